@@ -1,0 +1,137 @@
+// The manifest: all that a launch needs to know about a compiled module. It travels inside the PTX and the
+// cubin, so prebuilt and cached kernels are checked with no compiler loaded.
+#pragma once
+
+#include "image/integer.h"
+#include "support/text.h"
+#include "support/vec.h"
+
+enum { IMAGE_MAX_RANK = 6 };
+
+typedef enum ImageTypeKind {
+#define SCALAR(id, name, size, class) IMAGE_##id,
+#include "image/scalars.def"
+#undef SCALAR
+    IMAGE_STRUCT,  // or a union, or anything else that only has a name, a size and an alignment
+    IMAGE_VOID,    // the target of `void *`
+    IMAGE_GENERIC, // a type parameter of a template
+} ImageTypeKind;
+
+typedef struct ImageField ImageField;
+
+typedef struct ImageType {
+    ImageTypeKind kind;
+    uint32_t lanes; // 1, or 4 for float4, whose kind is IMAGE_F32
+    uint32_t size, alignment;
+    const char *name;       // as C spells it: "float4", "Particle", "struct Point", "T"
+    Vec(ImageField) fields; // of a struct
+} ImageType;
+
+struct ImageField {
+    const char *name;
+    uint32_t offset, count; // count: 1, or all the elements of an array
+    ImageType type;
+};
+
+// An integer computed from the launch. Operands are earlier entries of ImageKernel.expressions.
+typedef struct ImageExpression {
+    enum { IMAGE_LITERAL, IMAGE_SLOT, IMAGE_BLOCK_DIM, IMAGE_GRID_DIM, IMAGE_OPERATION, IMAGE_SELECT } kind;
+    IntegerOp op;
+    uint32_t bits; // of the result
+    uint32_t operands[3];
+    int64_t value; // the literal, the slot's index or the axis
+} ImageExpression;
+
+typedef struct ImageExtent {
+    enum {
+        IMAGE_EXTENT_BINDS,   // takes any extent: `[]`, or the first use of a bound name
+        IMAGE_EXTENT_CHECKED, // must equal `expression`, which has 64 bits
+    } kind;
+    uint32_t expression;
+    const char *text; // what the brackets hold: "", "K", "N + 1"
+} ImageExtent;
+
+// A parameter as the source declares it.
+typedef struct ImageParameter {
+    const char *name;
+    enum { IMAGE_BY_VALUE, IMAGE_POINTER, IMAGE_TENSOR } kind;
+    ImageType type;  // of the value, the pointer's target or the tensor's element
+    bool writable;   // a pointer or tensor whose target is not const
+    bool specialize; // a scalar whose value selects the instance; it still has its slot
+    uint32_t rank;
+    ImageExtent extents[IMAGE_MAX_RANK];
+} ImageParameter;
+
+// A parameter of the compiled function. The first slots are the source's parameters, in order, each a value
+// or a data pointer; the extents that bind and the outer strides (in elements) follow as int64_t. Slots are
+// packed like the members of a C struct, which is CUDA's own ABI.
+typedef struct ImageSlot {
+    enum { IMAGE_SLOT_ARGUMENT, IMAGE_SLOT_EXTENT, IMAGE_SLOT_STRIDE } kind;
+    uint32_t parameter, dimension;
+    uint32_t offset, size;
+} ImageSlot;
+
+// How a variant runs. It may be launched only when every fact that it was compiled for holds (image/facts.h).
+typedef struct ImageVariant {
+    uint32_t candidate, candidate_count;
+    uint32_t grid[3], block[3]; // to launch with, in place of the caller's
+    const char *title;          // "specialized", "tile 4x8"
+} ImageVariant;
+
+typedef struct ImageKernel {
+    const char *name;
+    // A kernel with type parameters or [specialize] parameters is listed once as a template, which has only
+    // `name`, `generics`, `parameters` and `block`, and once for each instance that was built.
+    bool is_template;
+    Vec(const char *) generics;
+    const char *instance; // the types' names, then the [specialize] values: "float,3"; or ""
+    const char *symbol;   // the entry point; the name itself unless this is an instance
+    Vec(ImageParameter) parameters;
+    Vec(ImageSlot) slots;
+    Vec(ImageExpression) expressions;
+    uint32_t block[3];    // from [block], or zeros
+    uint32_t max_threads; // from __launch_bounds__, or zero
+    uint32_t fixed_shared_bytes;
+    uint32_t sized_shared; // the expression for the bytes of launch-sized arrays; `extern __shared__` follows
+    bool needs_fibers;     // threads of a block wait for each other: barriers, warp operations or spin loops
+    bool waits_on_grid;    // has a grid barrier, so it needs a cooperative launch
+    bool prints;
+    ImageVariant *variant;   // NULL in the general variant
+    const char *explanation; // for people: what was folded, which checks remain, why no tile was legal
+} ImageKernel;
+
+// A place where a kernel can fault.
+typedef struct ImageSite {
+    enum { IMAGE_SITE_INDEX, IMAGE_SITE_ASSERT } kind;
+    const char *file;
+    uint32_t line, column;
+    const char *text;   // the indexed array, or the asserted condition
+    uint32_t dimension; // of the index
+} ImageSite;
+
+// A variable that outlives launches: [global], [constant] or static. The generic instances and the variants
+// of one source are separate modules that must share it. The first module loaded that has `symbol` owns a
+// writable variable, and the runtime stores that address in each module's `link_symbol`. Each module has its
+// own copy of a [constant] variable, and the runtime keeps them equal.
+typedef struct ImageVariable {
+    const char *name;        // the same in every module of one source
+    const char *symbol;      // its storage here, or ""
+    const char *link_symbol; // the pointer that this module's code reaches it through, or ""
+    bool is_constant, host_visible;
+    ImageType type; // of an element
+    uint32_t rank;
+    int64_t extents[IMAGE_MAX_RANK];
+    uint64_t size;
+} ImageVariable;
+
+typedef struct ImageManifest {
+    Vec(ImageKernel) kernels;
+    Vec(ImageSite) sites;
+    Vec(ImageVariable) variables;
+} ImageManifest;
+
+// The text form is versioned, and holds only printable ASCII and newlines.
+void manifest_write(Text *text, const ImageManifest *manifest);
+
+// Returns NULL, or why the text is no valid manifest. Moves `*cursor` past it.
+const char *manifest_read(Arena *arena, const char **cursor, ImageManifest *manifest);

@@ -1,0 +1,176 @@
+#include "ir/build.h"
+
+#include <string.h>
+
+IrModule *ir_module_new(Arena *arena) {
+    IrModule *module = arena_new(arena, IrModule);
+    module->arena = arena;
+    return module;
+}
+
+IrGlobal *ir_global_new(IrModule *module, const char *name, IrSpace space, uint64_t size,
+                        uint32_t alignment) {
+    IrGlobal *global = arena_new(module->arena, IrGlobal);
+    *global = (IrGlobal){.name = name, .space = space, .size = size, .alignment = alignment, .variable = -1};
+    vec_push(module->arena, &module->globals, global);
+    return global;
+}
+
+IrFunction *ir_function_new(IrModule *module, const char *name, IrType result) {
+    IrFunction *function = arena_new(module->arena, IrFunction);
+    *function = (IrFunction){.module = module, .name = name, .result = result, .kernel = -1};
+    vec_push(module->arena, &module->functions, function);
+    ir_block_new(function);
+    return function;
+}
+
+IrBlock *ir_block_new(IrFunction *function) {
+    IrBlock *block = arena_new(function->module->arena, IrBlock);
+    block->id = function->blocks.count;
+    vec_push(function->module->arena, &function->blocks, block);
+    return block;
+}
+
+static IrValue *value_new(IrFunction *function, IrOp op, IrType type, uint32_t operand_count) {
+    IrValue *value = arena_allocate(function->module->arena, 1, sizeof *value + operand_count * sizeof value);
+    value->op = op;
+    value->type = type;
+    value->id = function->value_count++;
+    value->operand_count = operand_count;
+    value->operands = (IrValue **)(value + 1);
+    return value;
+}
+
+IrValue *ir_parameter_new(IrFunction *function, IrType type) {
+    IrValue *parameter = value_new(function, IR_PARAMETER, type, 0);
+    parameter->as.parameter.index = function->parameters.count;
+    vec_push(function->module->arena, &function->parameters, parameter);
+    return parameter;
+}
+
+// Each detail that is used here fits in `bits`.
+static IrValue *floating_value(IrFunction *function, IrOp op, IrType type, IrDetail detail) {
+    int64_t key[] = {op << 8 | type, detail.bits};
+    MapEntry *entry = map_enter(function->module->arena, &function->floating, key, sizeof key);
+    if (!entry->value) {
+        IrValue *value = value_new(function, op, type, 0);
+        value->as.bits = detail.bits;
+        entry->value = value;
+    }
+    return entry->value;
+}
+
+IrValue *ir_constant(IrFunction *function, IrType type, int64_t bits) {
+    bits = integer_wrap((uint64_t)bits, ir_type_bits(type));
+    return floating_value(function, IR_CONSTANT, type, (IrDetail){.bits = bits});
+}
+
+IrValue *ir_float(IrFunction *function, IrType type, double number) {
+    int64_t bits = 0;
+    if (type == IR_F32)
+        memcpy(&bits, &(float){(float)number}, sizeof(float));
+    else
+        memcpy(&bits, &number, sizeof number);
+    return ir_constant(function, type, bits);
+}
+
+IrValue *ir_global(IrFunction *function, IrGlobal *global) {
+    return floating_value(function, IR_GLOBAL, IR_PTR, (IrDetail){.global = global});
+}
+
+IrValue *ir_launch(IrFunction *function, IrLaunchKind kind, uint32_t axis) {
+    IrType type = kind >= IR_GLOBAL_IDX ? IR_I64 : IR_I32;
+    return floating_value(function, IR_LAUNCH, type, (IrDetail){.launch = {kind, axis}});
+}
+
+IrBuilder ir_builder_before(IrFunction *function, IrValue *value) {
+    return (IrBuilder){
+        .function = function, .block = value->block, .before = value, .position = value->position};
+}
+
+void ir_insert(IrBlock *block, IrValue *before, IrValue *value) {
+    value->block = block;
+    value->next = before;
+    value->previous = before ? before->previous : block->last;
+    *(value->previous ? &value->previous->next : &block->first) = value;
+    *(before ? &before->previous : &block->last) = value;
+}
+
+IrValue *ir_emit(IrBuilder *builder, IrOp op, IrType type, uint32_t count, IrValue *const *operands) {
+    IrValue *value = value_new(builder->function, op, type, count);
+    if (operands) memcpy(value->operands, operands, count * sizeof value);
+    value->position = builder->position;
+    ir_insert(builder->block, builder->before, value);
+    return value;
+}
+
+IrValue *ir_binary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b) {
+    bool compares = (op >= IR_EQ && op <= IR_ULE) || (op >= IR_FEQ && op <= IR_FLE);
+    return IR_EMIT(builder, op, compares ? IR_I1 : a->type, a, b);
+}
+
+IrValue *ir_resize(IrBuilder *builder, IrValue *value, IrType type, bool is_signed) {
+    if (value->type == type) return value;
+    return IR_EMIT(builder, type < value->type ? IR_TRUNC : is_signed ? IR_SEXT : IR_ZEXT, type, value);
+}
+
+IrValue *ir_element(IrBuilder *builder, IrValue *base, IrValue *index, int64_t scale) {
+    IrValue *element =
+        IR_EMIT(builder, IR_ELEMENT, IR_PTR, base, index, ir_constant(builder->function, IR_I64, 1));
+    element->as.scale = scale;
+    return element;
+}
+
+IrValue *ir_offset(IrBuilder *builder, IrValue *base, int64_t bytes) {
+    return bytes ? ir_element(builder, base, ir_constant(builder->function, IR_I64, bytes), 1) : base;
+}
+
+IrValue *ir_local(IrBuilder *builder, uint32_t size, uint32_t alignment) {
+    IrBlock *entry = builder->function->blocks.items[0];
+    IrBuilder top = {builder->function, entry, entry->first, builder->position};
+    IrValue *local = ir_emit(&top, IR_LOCAL, IR_PTR, 0, NULL);
+    local->as.memory.size = size;
+    local->as.memory.alignment = alignment;
+    return local;
+}
+
+IrValue *ir_load(IrBuilder *builder, IrType type, IrValue *address, uint32_t alignment) {
+    IrValue *load = IR_EMIT(builder, IR_LOAD, type, address);
+    load->as.memory.alignment = alignment;
+    return load;
+}
+
+IrValue *ir_store(IrBuilder *builder, IrValue *address, IrValue *value, uint32_t alignment) {
+    IrValue *store = IR_EMIT(builder, IR_STORE, IR_VOID, address, value);
+    store->as.memory.alignment = alignment;
+    return store;
+}
+
+IrValue *ir_phi(IrFunction *function, IrBlock *block, IrType type) {
+    IrBuilder top = {.function = function, .block = block, .before = block->first};
+    return ir_emit(&top, IR_PHI, type, block->predecessors.count, NULL);
+}
+
+static void edge_add(IrBuilder *builder, int index, IrBlock *target) {
+    builder->block->successors[index] = target;
+    vec_push(builder->function->module->arena, &target->predecessors, builder->block);
+}
+
+void ir_jump(IrBuilder *builder, IrBlock *target) {
+    ir_emit(builder, IR_JUMP, IR_VOID, 0, NULL);
+    edge_add(builder, 0, target);
+}
+
+void ir_branch(IrBuilder *builder, IrValue *condition, IrBlock *if_true, IrBlock *if_false) {
+    if (if_true == if_false) {
+        ir_jump(builder, if_true);
+        return;
+    }
+    IR_EMIT(builder, IR_BRANCH, IR_VOID, condition);
+    edge_add(builder, 0, if_true);
+    edge_add(builder, 1, if_false);
+}
+
+void ir_return(IrBuilder *builder, IrValue *value) {
+    ir_emit(builder, IR_RETURN, IR_VOID, value != NULL, &value);
+}

@@ -1,0 +1,275 @@
+// The IR: monomorphic, typed SSA over a plain control-flow graph. Bounds checks, barriers, launch values and
+// tensor addresses are single instructions until codegen. Aggregates live in memory: a helper takes a struct
+// as a pointer to a copy and a tensor as its pointer, extents and strides. Values keep no list of their uses;
+// a pass marks one as replaced, and a later sweep rewrites the operands.
+#pragma once
+
+#include "image/manifest.h"
+#include "support/map.h"
+
+typedef struct IrValue IrValue;
+typedef struct IrBlock IrBlock;
+typedef struct IrFunction IrFunction;
+typedef struct IrGlobal IrGlobal;
+typedef struct IrModule IrModule;
+
+// i1 is only for conditions: in memory a bool is an i8.
+typedef enum IrType {
+    IR_VOID,
+    IR_I1,
+    IR_I8,
+    IR_I16,
+    IR_I32,
+    IR_I64,
+    IR_F32,
+    IR_F64,
+    IR_PTR,
+    IR_TUPLE
+} IrType;
+
+typedef enum IrEffect {
+    IR_READS = 1 << 0,
+    IR_WRITES = 1 << 1,
+    IR_ORDERS = 1 << 2,      // other threads' writes may become visible here, and this thread's to them
+    IR_CONVERGENT = 1 << 3,  // threads must reach it together
+    IR_BARRIER = 1 << 4,     // all threads of the block must reach it
+    IR_WAITS = 1 << 5,       // its meaning depends on real warps or on other threads' progress
+    IR_FAULTS = 1 << 6,      // may leave the kernel
+    IR_EXTERNAL = 1 << 7,    // seen outside the kernel's memory, or differs at each call
+    IR_APPROXIMATE = 1 << 8, // not correctly rounded, so folding could change its result
+    IR_UNIQUE = 1 << 9,      // two are never the same value
+    IR_TERMINATES = 1 << 10,
+    IR_BLOCK_BARRIER = IR_ORDERS | IR_CONVERGENT | IR_BARRIER,
+    IR_WARP_WIDE = IR_CONVERGENT | IR_WAITS,
+} IrEffect;
+
+typedef enum IrOp {
+#define INTEGER(id, text, commutes) IR_##id,
+#include "image/integer.def"
+#undef INTEGER
+#define OP(id, text, operands, effects) IR_##id,
+#include "ir/ops.def"
+#undef OP
+    IR_OP_COUNT
+} IrOp;
+
+typedef enum IrBuiltin {
+#define BUILTIN(id, name, signature, effects) BUILTIN_##id,
+#include "ir/builtins.def"
+#undef BUILTIN
+    BUILTIN_COUNT
+} IrBuiltin;
+
+typedef enum IrFlag {
+    IR_NO_SIGNED_WRAP =
+        1 << 0,           // add, sub, mul: C's signed arithmetic. kcc's own passes assume that it wraps.
+    IR_DEFINED = 1 << 1,  // shift, division, ftos, ftou: proved to need no guard for its special cases
+    IR_VOLATILE = 1 << 2, // load, store, copy, zero
+    // Pointer parameters.
+    IR_RESTRICT = 1 << 3,  // declared so in the source; only the passes read it
+    IR_NO_ALIAS = 1 << 4,  // LLVM's noalias is safe here, other threads considered
+    IR_READ_ONLY = 1 << 5, // nothing is written through it
+} IrFlag;
+
+// The first four are i32, and the last two i64.
+typedef enum IrLaunchKind {
+    IR_THREAD_IDX,
+    IR_BLOCK_IDX,
+    IR_BLOCK_DIM,
+    IR_GRID_DIM,
+    IR_GLOBAL_IDX,
+    IR_GLOBAL_DIM,
+} IrLaunchKind;
+
+typedef enum IrAtomicOp {
+    IR_ATOMIC_LOAD,
+    IR_ATOMIC_STORE,
+    IR_ATOMIC_EXCHANGE,
+    IR_ATOMIC_COMPARE,
+    IR_ATOMIC_ADD, // of integers or floats
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_SMIN,
+    IR_ATOMIC_SMAX,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_INCREMENT, // CUDA's wrapping atomicInc and atomicDec, on i32
+    IR_ATOMIC_DECREMENT,
+} IrAtomicOp;
+
+typedef enum IrOrder { IR_RELAXED, IR_ACQUIRE, IR_RELEASE, IR_ACQ_REL, IR_SEQ_CST } IrOrder;
+typedef enum IrScope { IR_SCOPE_BLOCK, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM } IrScope;
+
+// Line 0 means none. `file` indexes IrModule.files.
+typedef struct IrPosition {
+    uint32_t line;
+    uint16_t column, file;
+} IrPosition;
+
+// Inline PTX in LLVM's form: operands are $0, $1 and so on, outputs first, and constraints read
+// "=r,l,~{memory}".
+typedef struct IrAssembly {
+    const char *text, *constraints;
+    Vec(IrType) outputs;
+} IrAssembly;
+
+typedef union IrDetail {
+    int64_t bits; // an integer, sign-extended (true is -1), or the bits of a float
+    IrGlobal *global;
+    IrFunction *callee;
+    const IrAssembly *assembly;
+    IrBuiltin builtin;
+    int64_t scale;
+    uint32_t index;
+    uint32_t site; // indexes the manifest's sites
+    struct {
+        uint32_t index;
+        uint32_t size; // nonzero: a kernel's struct, passed by value; the parameter points to a private copy
+        uint32_t alignment; // of what it points to, or 0
+        uint32_t region;    // as in ImageSlotFact
+    } parameter;
+    struct {
+        IrLaunchKind kind;
+        uint32_t axis;
+    } launch;
+    struct {
+        uint32_t size, alignment, id;
+        IrType type;
+    } memory;
+    struct {
+        IrAtomicOp op;
+        IrOrder order;
+        IrScope scope;
+    } atomic;
+    struct {
+        uint32_t parameter, dimension;
+    } extent;
+} IrDetail;
+
+struct IrValue {
+    IrOp op : 8;
+    IrType type : 8;
+    unsigned flags : 16;
+    uint32_t id; // below IrFunction.value_count; indexes side tables
+    uint32_t operand_count;
+    IrPosition position;
+    IrValue **operands;
+    IrDetail as;
+    IrBlock *block; // NULL for constants, parameters, globals and launch values
+    IrValue *previous, *next;
+    IrValue *replacement;
+};
+
+typedef Vec(IrValue *) IrValues;
+typedef Vec(IrBlock *) IrBlocks;
+
+enum { IR_UNROLL_NEVER = 1, IR_UNROLL_FULLY = INT32_MAX };
+
+struct IrBlock {
+    uint32_t id;     // its index in IrFunction.blocks
+    uint32_t unroll; // on a loop's header: 0, a factor or one of the two above
+    IrValue *first, *last;
+    IrBlock *successors[2];
+    IrBlocks predecessors;
+};
+
+struct IrFunction {
+    IrModule *module;
+    const char *name; // unique in the module; a valid C identifier
+    IrPosition position;
+    IrType result;
+    IrValues parameters; // a kernel's are its slots
+    IrBlocks blocks;     // the entry is first and has no predecessors; after the passes, in reverse postorder
+    int32_t kernel;      // its index in the manifest's kernels, or -1 for a helper
+    enum { IR_INLINE_AUTO, IR_INLINE_ALWAYS, IR_INLINE_NEVER } inlining;
+    unsigned effects;       // of all that it does and calls; set by ir_summarize
+    uint32_t block_size[3]; // the hardware's, where it is fixed, or zeros
+    uint32_t grid_size[3];
+    uint32_t logical_block_size[3]; // of a coarsened kernel, for its fault reports; else zeros
+    uint32_t value_count;
+    Map floating; // constants, globals and launch values, each made once
+};
+
+typedef enum IrSpace {
+    IR_SPACE_TABLE,    // never written: const data and string literals
+    IR_SPACE_GLOBAL,   // [global] and static variables
+    IR_SPACE_CONSTANT, // [constant]: written only by the host
+    IR_SPACE_SHARED,   // [shared] with a constant size
+} IrSpace;
+
+// The eight bytes at `offset` hold the address of `target` plus `addend`.
+typedef struct IrRelocation {
+    uint64_t offset;
+    IrGlobal *target;
+    int64_t addend;
+} IrRelocation;
+
+struct IrGlobal {
+    const char
+        *name; // unique in the module, and the same in every compile of one source; a valid C identifier
+    IrSpace space;
+    uint64_t size;
+    uint32_t alignment;
+    int32_t variable;              // its index in the manifest's variables, or -1
+    const uint8_t *data;           // `size` bytes, or NULL for zeros
+    Vec(IrRelocation) relocations; // by rising offset
+};
+
+struct IrModule {
+    Arena *arena;
+    Vec(IrFunction *) functions;
+    Vec(IrGlobal *) globals;
+    Vec(const char *) files;
+    // The front end fills in signatures, sites and variables; the passes add expressions and what they learn.
+    ImageManifest manifest;
+    bool fast_math;
+};
+
+typedef struct IrOpInfo {
+    const char *name;
+    int operand_count;
+    unsigned effects;
+    bool commutes;
+} IrOpInfo;
+
+typedef struct IrBuiltinInfo {
+    const char *name, *signature;
+    unsigned effects;
+} IrBuiltinInfo;
+
+extern const IrOpInfo ir_ops[IR_OP_COUNT];
+extern const IrBuiltinInfo ir_builtins[BUILTIN_COUNT];
+
+// The IR type of one letter of a builtin's signature.
+IrType ir_signature_type(char letter);
+unsigned ir_effects(const IrValue *value);
+unsigned ir_type_bits(IrType type);
+
+static inline unsigned ir_type_size(IrType type) { return (ir_type_bits(type) + 7) / 8; }
+static inline bool ir_type_is_integer(IrType type) { return type >= IR_I1 && type <= IR_I64; }
+static inline bool ir_type_is_float(IrType type) { return type == IR_F32 || type == IR_F64; }
+static inline bool ir_is_constant(const IrValue *value) { return value->op == IR_CONSTANT; }
+
+#define ir_each_block(block, function)                                                                       \
+    for (IrBlock * block, **block##_at = (function)->blocks.items,                                           \
+                          **block##_end = block##_at + (function)->blocks.count;                             \
+         block##_at < block##_end && (block = *block##_at); block##_at++)
+
+// The body may remove `value`, or insert before it.
+#define ir_each(value, block)                                                                                \
+    for (IrValue *value = (block)->first, *value##_next; value && (value##_next = value->next, true);        \
+         value = value##_next)
+
+#define ir_each_phi(phi, block)                                                                              \
+    for (IrValue *phi = (block)->first, *phi##_next;                                                         \
+         phi && phi->op == IR_PHI && (phi##_next = phi->next, true); phi = phi##_next)
+
+// `operand` points to each operand in turn.
+#define ir_each_operand(operand, value)                                                                      \
+    for (IrValue **operand = (value)->operands; operand < (value)->operands + (value)->operand_count;        \
+         operand++)
+
+#define ir_each_successor(successor, block)                                                                  \
+    for (IrBlock * successor, *const *successor##_at = (block)->successors;                                  \
+         successor##_at < (block)->successors + 2 && (successor = *successor##_at); successor##_at++)

@@ -1,0 +1,7 @@
+// The rules that all IR keeps between passes.
+#pragma once
+
+#include "ir/ir.h"
+
+// Returns NULL, or the first broken rule.
+const char *ir_verify(IrModule *module);

@@ -1,0 +1,39 @@
+// Memory that is freed by lifetime. Allocation never returns NULL: when memory runs out it jumps to the
+// innermost arena_try on this thread, so that code in between needs no error paths.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
+
+typedef struct ArenaChunk ArenaChunk;
+
+// A zeroed Arena is empty and ready.
+typedef struct Arena {
+    ArenaChunk *chunks;
+    char *cursor, *limit;
+    size_t reserved; // bytes taken from the system
+} Arena;
+
+// Calls `work`, and returns false if it ran out of memory in any arena. The arenas stay valid and can be
+// freed; what `work` was building is unfinished.
+bool arena_try(void (*work)(void *context), void *context);
+
+// Leaves the innermost arena_try, as a failed allocation does.
+_Noreturn void arena_exhausted(void);
+
+// Zeroed memory, aligned for any type.
+void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *arena_copy(Arena *arena, const void *data, size_t size);
+char *arena_string(Arena *arena, const char *text, size_t length);
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+// Frees everything, and leaves the arena empty and ready.
+void arena_free(Arena *arena);
+
+#define arena_new(arena, T) ((T *)arena_allocate(arena, 1, sizeof(T)))
+#define arena_array(arena, T, count) ((T *)arena_allocate(arena, count, sizeof(T)))

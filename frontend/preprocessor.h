@@ -1,0 +1,45 @@
+// From source text to the tokens that the parser reads: C11's preprocessor, then for CUDA the removal of host
+// code, then the built-in declarations whose names are mentioned.
+#pragma once
+
+#include "frontend/token.h"
+#include "support/diagnostics.h"
+
+// A header in memory. It is found by exactly this name, before any file.
+typedef struct PreprocessorHeader {
+    const char *name, *text;
+} PreprocessorHeader;
+
+typedef struct PreprocessorOptions {
+    const char *path; // names the source in messages; "quoted" includes are sought beside it
+    const char *text; // need not end in NUL; if NULL, the source is read from `path`
+    size_t length;
+    bool cuda;
+    unsigned arch; // __KCC_ARCH__: 90 for sm_90, 0 for the cpu
+    const char *const *include_folders;
+    const char *const *defines; // NAME, NAME=VALUE or NAME(PARAMETERS)=VALUE
+    const PreprocessorHeader *headers;
+    const char *const *kernels; // CUDA code that these do not reach is dropped; none means every kernel
+    size_t include_folder_count, define_count, header_count, kernel_count;
+} PreprocessorOptions;
+
+// A path that was tried on disk. The result stands while each is still absent, or still has its hash.
+typedef struct PreprocessorInput {
+    const char *path;
+    bool found;
+    uint64_t hash; // XXH3_64bits of the file's bytes
+} PreprocessorInput;
+
+typedef struct Preprocessed {
+    // Built-in declarations, TOKEN_PRELUDE_END, the source, TOKEN_END. Keywords have their own kinds.
+    Tokens tokens;
+    Vec(PreprocessorInput) inputs; // each once, in order; the source is first if it was read from disk
+    bool used_arch;                // if not, the tokens are the same for every `arch`
+} Preprocessed;
+
+// Allocates in the arena of `names`. After an error the tokens are not worth parsing: they could only give
+// more messages about the same mistake.
+Preprocessed preprocess(const PreprocessorOptions *options, Names *names, Diagnostics *diagnostics);
+
+// Offers every built-in name that the source could have used, whether or not it was loaded.
+void preprocessor_suggest(bool cuda, Suggestion *suggestion);

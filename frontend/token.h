@@ -1,0 +1,53 @@
+// Tokens, and the table that gives each spelling one Name, so that names compare as pointers.
+#pragma once
+
+#include "support/source.h"
+
+typedef enum TokenKind {
+#define TOKEN(id, description) TOKEN_##id,
+#include "frontend/tokens.def"
+    TOKEN_KIND_COUNT
+} TokenKind;
+
+typedef struct Name {
+    void *binding, *tag; // the parser's and the checker's to use as they like; NULL at first
+    struct Macro *macro;
+    struct Name *next; // in its hash bucket
+    uint32_t hash, length;
+    uint32_t mark;   // scratch for one step of preprocessing at a time
+    uint8_t keyword; // the TokenKind of an identifier with this spelling; 0 if it is no keyword
+    uint8_t flags;   // the preprocessor's
+    char text[];     // ends in NUL
+} Name;
+
+// Start one as `Names names = {.arena = arena}`.
+typedef struct Names {
+    Arena *arena;
+    Name **buckets;
+    uint32_t count, capacity;
+} Names;
+
+Name *name_intern(Names *names, const char *text, size_t length);
+
+enum TokenFlag {
+    TOKEN_AFTER_SPACE = 1,
+    TOKEN_STARTS_LINE = 2,
+    TOKEN_NO_EXPAND = 4, // named a macro during that macro's own expansion (C11 6.10.3.4)
+};
+
+typedef struct Token {
+    uint8_t kind; // a TokenKind
+    uint8_t flags;
+    uint16_t parameter; // which one, in a macro's body
+    Location location;
+    Name *name; // the spelling of an identifier, keyword or literal, with any quotes; else usually NULL
+} Token;
+
+typedef Vec(Token) Tokens;
+
+// A punctuator's or keyword's usual spelling, or words for the other kinds.
+const char *token_kind_text(TokenKind kind);
+
+static inline const char *token_text(const Token *token) {
+    return token->name ? token->name->text : token_kind_text(token->kind);
+}

@@ -1,0 +1,125 @@
+// The compiler as its callers see it: one table of functions in a library that is loaded on first need. The
+// command and the runtime both go through it. Every function may be called from any thread.
+#pragma once
+
+#include "image/facts.h"
+#include "image/manifest.h"
+
+// A target is a compute capability, such as 90 for sm_90, or this.
+enum { COMPILER_CPU = 0 };
+
+typedef enum CompilerEmit {
+    COMPILER_EMIT_NOTHING, // only diagnostics
+    COMPILER_EMIT_AST,
+    COMPILER_EMIT_IR, // after ir_prepare
+    COMPILER_EMIT_LLVM,
+    COMPILER_EMIT_NVVM,
+    COMPILER_EMIT_PTX,
+    COMPILER_EMIT_BINARY, // a cubin; for cpu, a relocatable object for Compiler.load
+} CompilerEmit;
+
+typedef struct CompilerStrings {
+    const char *const *items;
+    uint32_t count;
+} CompilerStrings;
+
+// A file that #include finds in memory, before any folder.
+typedef struct CompilerHeader {
+    const char *name, *text;
+} CompilerHeader;
+
+// Zeroed options are the defaults.
+typedef struct CompilerOptions {
+    CompilerStrings include_folders;
+    CompilerStrings defines;  // "NAME" or "NAME=value"
+    CompilerStrings warnings; // what follows -W: "error", "all", "no-unused"
+    const CompilerHeader *headers;
+    uint32_t header_count;
+    bool no_optimize, line_tables, fast_math;
+    bool color;  // in diagnostics
+    bool verify; // check the IR after every pass, as debug builds always do
+} CompilerOptions;
+
+typedef struct CompilerInstance {
+    const char *kernel;
+    const char *arguments; // as ImageKernel.instance: "float,3"
+} CompilerInstance;
+
+typedef struct CompilerVariant {
+    const char *symbol;
+    ImageFacts facts;
+    uint32_t candidate;
+} CompilerVariant;
+
+typedef struct CompilerRequest {
+    // Names the input in messages, anchors its quoted includes, and is read when `text` is NULL. The ending
+    // .cu selects CUDA's dialect, and .kir the IR's text form.
+    const char *path;
+    const char *text;
+    bool is_prepared; // `text` is the `ir` of an earlier result, whatever `path` says
+    CompilerOptions options;
+    uint32_t target;
+    char target_suffix; // 'a' for sm_90a, or zero
+    CompilerEmit emit;
+    bool keep_ir;                      // fill CompilerResult.ir
+    const CompilerInstance *instances; // built beside all the kernels that are not templates
+    uint32_t instance_count;
+    const CompilerVariant *variant; // if set, only this is built
+} CompilerRequest;
+
+// A file that the result depends on.
+typedef struct CompilerDependency {
+    const char *path;
+    const char *text; // its bytes as they were read, or NULL: it was looked for and not found
+    size_t length;
+} CompilerDependency;
+
+typedef enum CompilerStatus {
+    COMPILER_OK,
+    COMPILER_BAD_SOURCE, // or a bad option, instance or target
+    COMPILER_NO_FILE,    // `path` cannot be read
+    COMPILER_NO_TOOLKIT, // a library that the target needs is missing
+    COMPILER_OUT_OF_MEMORY,
+    COMPILER_INTERNAL_ERROR,
+} CompilerStatus;
+
+// All that a result points to lives in its arena, which the caller frees with arena_free, on failure too.
+typedef struct CompilerResult {
+    Arena arena;
+    const char *diagnostics; // errors and warnings, ready to print; never NULL
+    const char *output;      // followed by a NUL that `output_size` does not count
+    size_t output_size;
+    ImageManifest manifest; // also inside PTX and cubins (image/embed.h), but not inside cpu objects
+    const char *ir;         // the text after ir_prepare, from which variants are built
+    Vec(CompilerDependency) dependencies;
+} CompilerResult;
+
+// A cpu object in executable memory.
+typedef struct CompilerCode CompilerCode;
+
+enum { COMPILER_MESSAGE_SIZE = 512 };
+
+typedef struct Compiler {
+    uint32_t version; // COMPILER_TABLE_VERSION
+    // Overwrites `*result`.
+    CompilerStatus (*compile)(const CompilerRequest *request, CompilerResult *result);
+    // Returns NULL and says why in `message`. The object's bytes are copied.
+    CompilerCode *(*load)(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]);
+    // The address of a kernel's CpuEntry, of a variable's `symbol` or `link_symbol`, or of
+    // IMAGE_FAULT_SYMBOL. NULL if there is none; a module in which nothing can fault has no fault channel.
+    void *(*find)(CompilerCode *code, const char *symbol);
+    void (*unload)(CompilerCode *code);
+} Compiler;
+
+enum { COMPILER_TABLE_VERSION = 1 };
+
+// The rest is in the small static library kcc_compiler_client, which holds no compiler.
+
+// Loads libkcc-compiler.so, once, from the folder of libkcc or from the library folder of the running
+// command. Returns NULL, with the reason in `*error`, which lasts as long as the process.
+const Compiler *compiler_open(const char **error);
+
+// Appends bytes that differ whenever the builds that make code for `target` do: the compiler's, and libNVVM's
+// and nvJitLink's or this processor's model. Loads none of them. Returns false if the compiler is not
+// installed.
+bool compiler_identify(Text *identity, uint32_t target);

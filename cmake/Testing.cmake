@@ -1,0 +1,48 @@
+# Registers tests with CTest and with the packed archive. Tests run in the build folder, whose data/ links
+# to the checkout's folders and whose layout the archive repeats, so one command line serves both.
+
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+set(KCC_DATA_FOLDERS bench docs samples stdlib tests README.md)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/data)
+foreach(name ${KCC_DATA_FOLDERS})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)
+endforeach()
+
+# kcc_add_command_test(name COMMAND program arguments... [TIMEOUT seconds] [LABELS labels...] [NO_PACK])
+# Paths are relative to the build folder: bin/kcc, data/tests/... Exit status 77 is a skip. NO_PACK is for
+# tests that need the checkout or development tools.
+function(kcc_add_command_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test NO_PACK TIMEOUT "COMMAND;LABELS")
+  if(NOT test_TIMEOUT)
+    set(test_TIMEOUT 300)
+  endif()
+  add_test(NAME ${name} COMMAND env ${test_COMMAND} WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+  # Criterion passes a test whose process fails only as it exits, which is when leaks are reported.
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${test_TIMEOUT} LABELS "${test_LABELS}" SKIP_RETURN_CODE 77
+    FAIL_REGULAR_EXPRESSION "(ERROR|WARNING): [A-Za-z]+Sanitizer"
+    ENVIRONMENT "KCC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+  if(NOT test_NO_PACK)
+    list(JOIN test_COMMAND "' '" command)
+    set_property(GLOBAL APPEND_STRING PROPERTY KCC_PACKED_TESTS "${name} '${command}'\n")
+  endif()
+endfunction()
+
+# kcc_add_test(name SOURCES files... [LIBRARIES targets...] [DEVICE] [TIMEOUT s] [LABELS ...] [NO_PACK])
+# Builds the Criterion program bin/test_<name>. DEVICE adds libkcc and tests/harness/device.h.
+function(kcc_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "DEVICE;NO_PACK" TIMEOUT "SOURCES;LIBRARIES;LABELS")
+  add_executable(test_${name} ${test_SOURCES})
+  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} kcc_harness m)
+  if(test_DEVICE)
+    target_link_libraries(test_${name} PRIVATE kcc_harness_device)
+    list(APPEND test_LABELS device)
+  endif()
+  if(test_NO_PACK)
+    set(packing NO_PACK)
+  else()
+    set_property(GLOBAL APPEND PROPERTY KCC_PACKED_TARGETS test_${name})
+  endif()
+  kcc_add_command_test(${name} COMMAND bin/test_${name} TIMEOUT "${test_TIMEOUT}" LABELS ${test_LABELS}
+                       ${packing})
+endfunction()

@@ -1,0 +1,7 @@
+add_library(kcc_harness STATIC harness.c)
+target_link_libraries(kcc_harness PUBLIC kcc_support PkgConfig::CRITERION)
+
+add_library(kcc_harness_device STATIC EXCLUDE_FROM_ALL device.c)
+target_link_libraries(kcc_harness_device PUBLIC kcc_harness kcc)
+
+kcc_add_test(harness SOURCES harness_test.c)

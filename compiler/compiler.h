@@ -35,7 +35,7 @@ typedef struct CompilerOptions {
     CompilerStrings warnings; // what follows -W: "error", "all", "no-unused"
     const CompilerHeader *headers;
     uint32_t header_count;
-    bool no_optimize, line_tables, fast_math;
+    bool no_optimize, line_tables, fast_math, no_warnings;
     bool color;  // in diagnostics
     bool verify; // check the IR after every pass, as debug builds always do
 } CompilerOptions;
@@ -64,14 +64,15 @@ typedef struct CompilerRequest {
     bool keep_ir;                      // fill CompilerResult.ir
     const CompilerInstance *instances; // built beside all the kernels that are not templates
     uint32_t instance_count;
+    CompilerStrings kernels;        // in CUDA source, build only these; none means all
     const CompilerVariant *variant; // if set, only this is built
 } CompilerRequest;
 
 // A file that the result depends on.
 typedef struct CompilerDependency {
     const char *path;
-    const char *text; // its bytes as they were read, or NULL: it was looked for and not found
-    size_t length;
+    bool found;    // false: it was looked for, and must stay absent
+    uint64_t hash; // XXH3_64bits of its bytes
 } CompilerDependency;
 
 typedef enum CompilerStatus {
@@ -91,6 +92,7 @@ typedef struct CompilerResult {
     size_t output_size;
     ImageManifest manifest; // also inside PTX and cubins (image/embed.h), but not inside cpu objects
     const char *ir;         // the text after ir_prepare, from which variants are built
+    bool depends_on_target; // the source asked for the architecture, so `ir` is for this target alone
     Vec(CompilerDependency) dependencies;
 } CompilerResult;
 

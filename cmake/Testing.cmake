@@ -9,6 +9,8 @@ foreach(name ${KCC_DATA_FOLDERS})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)
 endforeach()
 
+add_custom_target(thread_tests) # the programs labelled `threads`, which also run under TSan
+
 # kcc_add_command_test(name COMMAND program arguments... [TIMEOUT seconds] [LABELS labels...] [NO_PACK])
 # Paths are relative to the build folder: bin/kcc, data/tests/... Exit status 77 is a skip. NO_PACK is for
 # tests that need the checkout or development tools.
@@ -21,7 +23,7 @@ function(kcc_add_command_test name)
   # Criterion passes a test whose process fails only as it exits, which is when leaks are reported.
   set_tests_properties(${name} PROPERTIES TIMEOUT ${test_TIMEOUT} LABELS "${test_LABELS}" SKIP_RETURN_CODE 77
     FAIL_REGULAR_EXPRESSION "(ERROR|WARNING): [A-Za-z]+Sanitizer"
-    ENVIRONMENT "KCC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache")
+    ENVIRONMENT "KCC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache;CRITERION_VERBOSITY_LEVEL=1")
   if(NOT test_NO_PACK)
     list(JOIN test_COMMAND "' '" command)
     set_property(GLOBAL APPEND_STRING PROPERTY KCC_PACKED_TESTS "${name} '${command}'\n")
@@ -40,9 +42,22 @@ function(kcc_add_test name)
   endif()
   if(test_NO_PACK)
     set(packing NO_PACK)
-  else()
-    set_property(GLOBAL APPEND PROPERTY KCC_PACKED_TARGETS test_${name})
+    set_property(GLOBAL APPEND_STRING PROPERTY KCC_UNPACKED "${PROJECT_BINARY_DIR}/bin/test_${name}\n")
+  endif()
+  if(threads IN_LIST test_LABELS)
+    add_dependencies(thread_tests test_${name})
   endif()
   kcc_add_command_test(${name} COMMAND bin/test_${name} TIMEOUT "${test_TIMEOUT}" LABELS ${test_LABELS}
                        ${packing})
+endfunction()
+
+# Defines the pack target, once every test is registered.
+function(kcc_add_pack_target)
+  get_property(tests GLOBAL PROPERTY KCC_PACKED_TESTS)
+  get_property(unpacked GLOBAL PROPERTY KCC_UNPACKED)
+  file(WRITE ${PROJECT_BINARY_DIR}/tests.txt "${tests}")
+  file(WRITE ${PROJECT_BINARY_DIR}/unpacked.txt "${unpacked}")
+  add_custom_target(pack VERBATIM USES_TERMINAL
+    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/Pack.cmake)
 endfunction()

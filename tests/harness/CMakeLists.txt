@@ -1,5 +1,7 @@
 add_library(kcc_harness STATIC harness.c)
 target_link_libraries(kcc_harness PUBLIC kcc_support PkgConfig::CRITERION)
+# An old-style RPATH also serves Criterion's own libraries, which the packed archive carries.
+target_link_options(kcc_harness INTERFACE LINKER:--disable-new-dtags)
 
 add_library(kcc_harness_device STATIC EXCLUDE_FROM_ALL device.c)
 target_link_libraries(kcc_harness_device PUBLIC kcc_harness kcc)

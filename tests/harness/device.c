@@ -20,10 +20,7 @@ kcc_device *test_device(void) {
     return device;
 }
 
-bool test_on_gpu(void) {
-    const char *name = getenv("KCC_DEVICE");
-    return name && *name ? strncmp(name, "cuda", 4) == 0 : access("/dev/nvidiactl", F_OK) == 0;
-}
+bool test_on_gpu(void) { return kcc_device_describe(test_device())->is_gpu; }
 
 void test_require_gpu(void) {
     if (!test_on_gpu()) cr_skip_test("needs a GPU");

@@ -1,0 +1,40 @@
+# The script behind the pack target: puts what BUILD holds, with the libraries that it needs, into
+# BUILD/kcc-tests.tar.gz. The host that unpacks it supplies the C and C++ runtimes, CUDA and MPI.
+cmake_minimum_required(VERSION 3.22)
+
+cmake_path(ABSOLUTE_PATH BUILD)
+set(tree ${BUILD}/kcc-tests)
+set(archive ${BUILD}/kcc-tests.tar.gz)
+set(limit 40000000)
+
+file(GLOB programs ${BUILD}/bin/*)
+file(STRINGS ${BUILD}/unpacked.txt unpacked)
+list(REMOVE_ITEM programs ${unpacked})
+file(GLOB libraries ${BUILD}/lib/*.so*)
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|mpi)\\.so" "^lib(kcc|cu|nv|nccl)")
+
+file(REMOVE_RECURSE ${tree})
+file(COPY ${programs} DESTINATION ${tree}/bin)
+file(COPY ${libraries} DESTINATION ${tree}/lib)
+file(GLOB own ${tree}/bin/* ${tree}/lib/*.so)
+execute_process(COMMAND strip --strip-debug ${own} COMMAND_ERROR_IS_FATAL ANY)
+file(COPY ${needed} DESTINATION ${tree}/lib FOLLOW_SYMLINK_CHAIN)
+file(COPY ${BUILD}/tests.txt ${CMAKE_CURRENT_LIST_DIR}/../tests/harness/run-tests DESTINATION ${tree})
+file(GLOB generated ${BUILD}/share ${BUILD}/libexec)
+file(COPY ${generated} DESTINATION ${tree})
+file(GLOB links ${BUILD}/data/*)
+foreach(link ${links})
+  file(REAL_PATH ${link} original)
+  if(EXISTS ${original})
+    file(COPY ${original} DESTINATION ${tree}/data)
+  endif()
+endforeach()
+
+execute_process(COMMAND tar -czf ${archive} kcc-tests WORKING_DIRECTORY ${BUILD} COMMAND_ERROR_IS_FATAL ANY)
+file(REMOVE_RECURSE ${tree})
+file(SIZE ${archive} size)
+if(size GREATER limit)
+  message(FATAL_ERROR "${archive} has ${size} bytes, over the limit of ${limit}")
+endif()
+message(STATUS "${archive}: ${size} bytes. Unpack it and run kcc-tests/run-tests.")

@@ -1,0 +1,28 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/measure\\.c$")
+add_executable(bench ${sources})
+target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_support kcc::cuda_headers Threads::Threads m)
+target_compile_definitions(bench PRIVATE BENCH_CUDA_ROOT="${KCC_CUDA_ROOT}")
+
+add_executable(bench_measure measure.c)
+add_dependencies(bench bench_measure kcc_cli)
+
+kcc_add_command_test(bench_kernels COMMAND bin/bench kernels --sizes tiny LABELS device)
+
+# nvcc's builds of the kernels, as written and with __restrict__. nvcc needs a C++ compiler, and kcc does not.
+set(KCC_BENCH_ARCHITECTURES 75 90 CACHE STRING "What nvcc builds for; other GPUs get its PTX")
+find_program(KCC_NVCC nvcc PATHS ${KCC_CUDA_ROOT}/bin NO_DEFAULT_PATH)
+find_program(KCC_NVCC_HOST_COMPILER g++)
+if(KCC_NVCC AND KCC_NVCC_HOST_COMPILER)
+  file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
+  list(TRANSFORM KCC_BENCH_ARCHITECTURES REPLACE "(.+)" "-gencode=arch=compute_\\1,code=[sm_\\1,compute_\\1]"
+       OUTPUT_VARIABLE targets)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/bench)
+  foreach(form plain restrict)
+    set(image ${PROJECT_BINARY_DIR}/share/bench/${form}.fatbin)
+    add_custom_command(OUTPUT ${image} DEPENDS ${kernels} Join.cmake VERBATIM
+      COMMAND ${CMAKE_COMMAND} -DFORM=${form} -P ${CMAKE_CURRENT_SOURCE_DIR}/Join.cmake
+      COMMAND ${KCC_NVCC} -O3 -fatbin ${targets} ${form}.cu -o ${image})
+    target_sources(bench PRIVATE ${image})
+  endforeach()
+endif()

@@ -1,0 +1,50 @@
+// What the benchmark's sections share. Any failure of kcc or of a peer ends the program.
+#pragma once
+
+#include <err.h>
+#include <kcc.h>
+#include <stdio.h>
+
+#include "support/arena.h"
+
+typedef struct Bench {
+    Arena arena;
+    const char *kernels, *sizes; // names with commas between them; `kernels` is NULL for all
+    bool wrong;                  // an output was wrong: the run goes on, and fails at its end
+    kcc_device *tuned, *untuned;
+} Bench;
+
+#define SECTION(name, by_default, about) void section_##name(Bench *bench);
+#include "bench/sections.def"
+#undef SECTION
+
+#define CHECK(call) ((call) == KCC_OK ? (void)0 : errx(1, "%s:%d: %s", __FILE__, __LINE__, kcc_last_error()))
+
+// The default device, opened on first use: with default settings, and as with KCC_TUNE=off.
+kcc_device *bench_device(Bench *bench);
+kcc_device *bench_untuned_device(Bench *bench);
+
+// The absolute form of a path that is relative to the folder that holds bin/, such as "data/bench/data.kc".
+const char *bench_path(Bench *bench, const char *format, ...) PRINTF_LIKE(2, 3);
+
+kcc_kernel *bench_kernel(kcc_device *device, const char *path, const char *name);
+
+// Whether a list of names with commas between them holds `name`. NULL holds every name.
+bool bench_lists(const char *list, const char *name);
+
+double bench_seconds(void);
+
+// Sorts the values.
+double bench_median(double *values, size_t count);
+
+// A geometric mean in the making; zeroed, it is empty. Ratios that are not finite were not measured.
+typedef struct Mean {
+    double logarithms;
+    int count;
+} Mean;
+
+void mean_add(Mean *mean, double ratio);
+double mean_value(Mean mean);
+
+// Prints a table's cell, or a dash for a value that is not finite.
+void bench_cell(int width, int decimals, double value, const char *unit);

@@ -1,0 +1,179 @@
+// Compile time, from source to PTX for sm_90, with every cache off. It needs no GPU. Within a process kcc
+// meets NVRTC, both already loaded and warm; as a whole process it meets nvcc.
+#include <dlfcn.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench/bench.h"
+#include "bench/problems.h"
+#include "compiler/compiler.h"
+
+enum { LIBRARY_RUNS = 7, PROCESS_RUNS = 3 };
+
+// NVRTC is a peer, not a dependency, so its few calls are declared here.
+typedef struct Nvrtc {
+    int (*create)(void **program, const char *source, const char *name, int count, void *headers,
+                  void *names);
+    int (*compile)(void *program, int count, const char *const *options);
+    int (*destroy)(void **program);
+} Nvrtc;
+
+typedef struct Compilers {
+    Bench *bench;
+    const char *toolkit;
+    const Compiler *kcc;
+    Nvrtc nvrtc; // zeroed if it is not installed
+    Mean kc_gain, cu_gain;
+} Compilers;
+
+static Compilers compilers_open(Bench *bench) {
+    const char *error, *toolkit = getenv("CUDA_PATH");
+    Compilers compilers = {
+        .bench = bench, .toolkit = toolkit ? toolkit : BENCH_CUDA_ROOT, .kcc = compiler_open(&error)};
+    if (!compilers.kcc) errx(1, "%s", error);
+    void *library = dlopen(arena_format(&bench->arena, "%s/lib64/libnvrtc.so", compilers.toolkit), RTLD_LAZY);
+    if (library) {
+        compilers.nvrtc = (Nvrtc){dlsym(library, "nvrtcCreateProgram"), dlsym(library, "nvrtcCompileProgram"),
+                                  dlsym(library, "nvrtcDestroyProgram")};
+    }
+    return compilers;
+}
+
+static void kcc_compile(const Compilers *compilers, const char *path, const char *source) {
+    CompilerRequest request = {.path = path, .text = source, .target = 90, .emit = COMPILER_EMIT_PTX};
+    CompilerResult result;
+    if (compilers->kcc->compile(&request, &result) != COMPILER_OK) errx(1, "%s", result.diagnostics);
+    arena_free(&result.arena);
+}
+
+static void nvrtc_compile(const Compilers *compilers, const char *path, const char *source) {
+    const char *options[] = {"-arch=compute_90", "--no-cache", "-DINFINITY=__int_as_float(0x7f800000)",
+                             arena_format(&compilers->bench->arena, "-I%s/include", compilers->toolkit)};
+    const Nvrtc *nvrtc = &compilers->nvrtc;
+    void *program;
+    if (nvrtc->create(&program, source, path, 0, NULL, NULL) ||
+        nvrtc->compile(program, COUNT_OF(options), options))
+        errx(1, "NVRTC cannot compile %s", path);
+    nvrtc->destroy(&program);
+}
+
+typedef void Compile(const Compilers *compilers, const char *path, const char *source);
+
+static double library_milliseconds(const Compilers *compilers, Compile *compile, const char *path) {
+    char *source = NULL;
+    size_t capacity = 0;
+    FILE *file = fopen(path, "r");
+    if (!file || getdelim(&source, &capacity, '\0', file) < 0) err(1, "%s", path);
+    fclose(file);
+
+    double times[LIBRARY_RUNS];
+    for (int i = 0; i < LIBRARY_RUNS; i++) {
+        double start = bench_seconds();
+        compile(compilers, path, source);
+        times[i] = 1e3 * (bench_seconds() - start);
+    }
+    free(source);
+    return bench_median(times, LIBRARY_RUNS);
+}
+
+static void library_row(Compilers *compilers, const char *folder, const char *name) {
+    if (!bench_lists(compilers->bench->kernels, name)) return;
+    const char *cu = bench_path(compilers->bench, "data/bench/%s/%s.cu", folder, name);
+    const char *kc = bench_path(compilers->bench, "data/bench/%s/%s.kc", folder, name);
+    double peer = compilers->nvrtc.create ? library_milliseconds(compilers, nvrtc_compile, cu) : NAN;
+    double cu_time = library_milliseconds(compilers, kcc_compile, cu);
+    double kc_time = library_milliseconds(compilers, kcc_compile, kc);
+    mean_add(&compilers->cu_gain, peer / cu_time);
+    mean_add(&compilers->kc_gain, peer / kc_time);
+
+    printf("%-16s", name);
+    bench_cell(9, 1, peer, "");
+    printf(" %9.1f %9.1f", cu_time, kc_time);
+    bench_cell(9, 2, peer / cu_time, "x");
+    bench_cell(9, 2, peer / kc_time, "x");
+    putchar('\n');
+}
+
+typedef struct Cost {
+    double milliseconds, megabytes;
+} Cost;
+
+static Cost process_run(const char *const command[]) {
+    int ends[2], status;
+    pid_t child;
+    posix_spawn_file_actions_t actions;
+    if (pipe(ends) != 0) err(1, "pipe");
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    if (posix_spawn(&child, command[0], &actions, NULL, (char *const *)command, environ) != 0 ||
+        waitpid(child, &status, 0) < 0 || status != 0)
+        errx(1, "cannot measure %s", command[1]);
+    posix_spawn_file_actions_destroy(&actions);
+
+    char answer[64] = "", *rest;
+    if (read(ends[0], answer, sizeof answer - 1) < 0) err(1, "pipe");
+    close(ends[0]);
+    close(ends[1]);
+    double seconds = strtod(answer, &rest);
+    return (Cost){1e3 * seconds, strtod(rest, NULL) / 1024};
+}
+
+// `flags` are the compiler's spellings of "stop at PTX" and "for sm_90".
+static Cost process_cost(Bench *bench, const char *program, const char *const flags[2], const char *path) {
+    if (access(program, X_OK) != 0) return (Cost){NAN, NAN};
+    const char *output = arena_format(&bench->arena, "%s/bench.ptx", getenv("KCC_CACHE_DIR"));
+    const char *command[] = {
+        bench_path(bench, "bin/bench_measure"), program, flags[0], flags[1], path, "-o", output, NULL};
+    double times[PROCESS_RUNS], sizes[PROCESS_RUNS];
+    for (int i = 0; i < PROCESS_RUNS; i++) {
+        Cost cost = process_run(command);
+        times[i] = cost.milliseconds;
+        sizes[i] = cost.megabytes;
+    }
+    remove(output);
+    return (Cost){bench_median(times, PROCESS_RUNS), bench_median(sizes, PROCESS_RUNS)};
+}
+
+// nvcc takes half a second a run, so only a few kernels are tried unless others are asked for.
+static void process_rows(const Compilers *compilers, const char *folder, const char *name) {
+    static const char *const nvcc_flags[] = {"-ptx", "-arch=sm_90"};
+    static const char *const kcc_flags[] = {"--emit=ptx", "--arch=sm_90"};
+    Bench *bench = compilers->bench;
+    if (!bench_lists(bench->kernels ? bench->kernels : "add,box_filter,matmul_tiled,half_axpy", name)) return;
+    const char *stem = bench_path(bench, "data/bench/%s/%s", folder, name);
+    const char *nvcc = arena_format(&bench->arena, "%s/bin/nvcc", compilers->toolkit);
+    Cost peer = process_cost(bench, nvcc, nvcc_flags, arena_format(&bench->arena, "%s.cu", stem));
+    static const char *const endings[] = {"cu", "kc"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const char *path = arena_format(&bench->arena, "%s.%s", stem, endings[i]);
+        Cost own = process_cost(bench, bench_path(bench, "bin/kcc"), kcc_flags, path);
+        printf("%-16s", arena_format(&bench->arena, "%s.%s", name, endings[i]));
+        bench_cell(9, 0, peer.milliseconds, "");
+        bench_cell(9, 1, own.milliseconds, "");
+        bench_cell(9, 1, peer.milliseconds / own.milliseconds, "x");
+        bench_cell(9, 0, peer.megabytes, "");
+        bench_cell(9, 0, own.megabytes, "");
+        bench_cell(9, 2, own.megabytes / peer.megabytes, "x");
+        putchar('\n');
+    }
+}
+
+void section_compile(Bench *bench) {
+    Compilers compilers = compilers_open(bench);
+    printf("%-16s %9s %9s %9s %9s %9s\n", "in process", "NVRTC ms", ".cu ms", ".kc ms", ".cu gain",
+           ".kc gain");
+    for (const Plain *plain = plains; plain->name; plain++) library_row(&compilers, "kernels", plain->name);
+    printf("%-46s", "geometric mean");
+    bench_cell(9, 2, mean_value(compilers.cu_gain), "x");
+    bench_cell(9, 2, mean_value(compilers.kc_gain), "x");
+    putchar('\n');
+    library_row(&compilers, "half", "half_axpy"); // apart from the mean: NVRTC spends its time in cuda_fp16.h
+
+    printf("\n%-16s %9s %9s %9s %9s %9s %9s\n", "whole process", "nvcc ms", "kcc ms", "gain", "nvcc MiB",
+           "kcc MiB", "share");
+    for (const Plain *plain = plains; plain->name; plain++) process_rows(&compilers, "kernels", plain->name);
+    process_rows(&compilers, "half", "half_axpy");
+}

@@ -1,0 +1,115 @@
+// How each plain kernel is launched, and at which sizes.
+#include "bench/problems.h"
+
+#define TENSOR(role, type, spread, ...) {ROLE_##role, KCC_##type, KCC_SHAPE(__VA_ARGS__), 0, spread, 0}
+#define FLOATS(role, ...) TENSOR(role, F32, 1, __VA_ARGS__)
+#define BYTES(role, ...) TENSOR(role, U8, 256, __VA_ARGS__)
+#define INT(n) {.role = ROLE_SCALAR, .type = KCC_I32, .value = (n)}
+#define FLOAT(x) {.role = ROLE_SCALAR, .type = KCC_F32, .value = (x)}
+#define EXTENT(n) {.role = ROLE_EXTENT, .type = KCC_I32, .value = (n)}
+#define LINE(n) .threads = {n, 1, 1}, .block = {256, 1, 1}
+#define SQUARE(n) .threads = {n, n, 1}, .block = {16, 16, 1}
+
+static Problem add(int64_t n) {
+    return (Problem){LINE(n), {FLOATS(INPUT, n), FLOATS(INPUT, n), FLOATS(OUTPUT, n), EXTENT(n)}, 0};
+}
+
+static Problem grayscale(int64_t n) {
+    return (Problem){SQUARE(n), {BYTES(INPUT, n, n, 4), BYTES(OUTPUT, n, n), EXTENT(n), EXTENT(n)}, 1};
+}
+
+static Problem box_filter(int64_t n) {
+    return (Problem){
+        SQUARE(n), {BYTES(INPUT, n, n, 4), BYTES(OUTPUT, n, n, 4), EXTENT(n), EXTENT(n), INT(3)}, 0};
+}
+
+static Problem matmul(int64_t n) {
+    return (Problem){
+        SQUARE(n), {FLOATS(INPUT, n, n), FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n)}, 0};
+}
+
+static Problem matmul_tiled(int64_t n) {
+    int64_t width = 32, tiles = (n + width - 1) / width;
+    Problem problem = matmul(n);
+    problem.block[0] = problem.block[1] = width;
+    problem.operands[4] = (Operand)INT(width);
+    problem.operands[5] = (Operand)INT(tiles);
+    return problem;
+}
+
+static Problem square_map(int64_t n) {
+    return (Problem){SQUARE(n), {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n)}, 0};
+}
+
+static Problem convolution(int64_t n) {
+    return (Problem){
+        SQUARE(n),
+        {FLOATS(INPUT, n + 8, n + 8), FLOATS(INPUT, 7, 7), FLOATS(OUTPUT, n, n), EXTENT(n), EXTENT(7)},
+        0};
+}
+
+static Problem syrk(int64_t n) {
+    return (Problem){SQUARE(n), {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n), FLOAT(0.5)}, 0};
+}
+
+// Pulls from opposite sides cancel, so a sum's rounding follows the number of bodies, not its own size.
+static Problem nbody(int64_t n) {
+    return (Problem){LINE(n), {FLOATS(INPUT, n, 4), FLOATS(OUTPUT, n, 4), EXTENT(n)}, 1e-5 * n};
+}
+
+static Problem stencil3d(int64_t n) {
+    return (Problem){{n, n, n}, {32, 4, 2}, {FLOATS(INPUT, n, n, n), FLOATS(OUTPUT, n, n, n), EXTENT(n)}, 0};
+}
+
+static Problem histogram(int64_t n) {
+    return (Problem){LINE(n), {TENSOR(INPUT, I32, 4096, n), TENSOR(OUTPUT, I32, 0, 4096), EXTENT(n)}, 0};
+}
+
+// Rows hold 9 to 23 entries, scattered over a band beside the diagonal.
+static Problem spmv(int64_t n) {
+    int64_t entries = 16 * (n + 1), band = 4096;
+    Operand starts = TENSOR(INPUT, I32, 8, n + 1), columns = TENSOR(INPUT, I32, band, entries);
+    starts.slope = 16;
+    columns.slope = 1.0 / 16;
+    return (Problem){
+        LINE(n),
+        {starts, columns, FLOATS(INPUT, entries), FLOATS(INPUT, n + 1 + band), FLOATS(OUTPUT, n), EXTENT(n)},
+        0};
+}
+
+static Problem softmax(int64_t n) {
+    int64_t rows = 64 * n + n % 64;
+    return (Problem){
+        LINE(rows), {FLOATS(INPUT, rows, n), FLOATS(OUTPUT, rows, n), EXTENT(rows), EXTENT(n)}, 0};
+}
+
+static Problem reduce(int64_t n) {
+    return (Problem){LINE(n), {FLOATS(INPUT, n), FLOATS(OUTPUT, (n + 255) / 256), EXTENT(n)}, 0};
+}
+
+static Problem matvec(int64_t n) {
+    return (Problem){LINE(n), {FLOATS(INPUT, n, n), FLOATS(INPUT, n), FLOATS(OUTPUT, n), EXTENT(n)}, 0};
+}
+
+const char *const size_names[SIZE_COUNT] = {"round", "ragged", "small", "tiny"};
+
+const Plain plains[] = {
+    {"add", add, GROUP_TEN, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
+    {"grayscale", grayscale, GROUP_TEN, {8192, 8189, 256, 37}},
+    {"box_filter", box_filter, GROUP_TEN, {8192, 8189, 256, 37}},
+    {"matmul", matmul, GROUP_TEN, {4096, 4093, 128, 37}},
+    {"matmul_tiled", matmul_tiled, GROUP_TEN, {4096, 4093, 128, 37}},
+    {"jacobi", square_map, GROUP_TEN, {8192, 8189, 256, 37}},
+    {"transpose", square_map, GROUP_TEN, {8192, 8189, 256, 37}},
+    {"convolution", convolution, GROUP_TEN, {8192, 8189, 256, 37}},
+    {"syrk", syrk, GROUP_TEN, {2048, 2045, 128, 37}},
+    {"nbody", nbody, GROUP_TEN, {270336, 270333, 1024, 301}},
+    {"stencil3d", stencil3d, GROUP_OTHER, {512, 509, 32, 11}},
+    {"histogram", histogram, GROUP_INDIRECT, {1 << 25, (1 << 25) - 3, 1 << 16, 1001}},
+    {"spmv", spmv, GROUP_INDIRECT, {1 << 22, (1 << 22) - 3, 4096, 301}},
+    {"softmax", softmax, GROUP_OTHER, {1024, 1021, 32, 5}},
+    {"reduce", reduce, GROUP_OTHER, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
+    {"matvec", matvec, GROUP_OTHER, {16384, 16381, 256, 37}},
+    {"vecmat", matvec, GROUP_OTHER, {16384, 16381, 256, 37}},
+    {0},
+};

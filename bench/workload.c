@@ -1,0 +1,173 @@
+// The tuned device owns the memory, and the untuned one views it, so that every contender works on the same
+// addresses. The tools run on the untuned device, out of the tuner's sight.
+#include "bench/workload.h"
+
+Tools tools_load(Bench *bench) {
+    kcc_module *module;
+    Tools tools;
+    CHECK(
+        kcc_module_load(bench_untuned_device(bench), bench_path(bench, "data/bench/data.kc"), NULL, &module));
+    CHECK(kcc_module_kernel(module, "fill", &tools.fill));
+    CHECK(kcc_module_kernel(module, "compare", &tools.compare));
+    return tools;
+}
+
+Contender contender_compile(Bench *bench, kcc_device *device, const Plain *plain, Dialect dialect) {
+    const char *path =
+        bench_path(bench, "data/bench/kernels/%s.%s", plain->name, dialect == DIALECT_CU ? "cu" : "kc");
+    return (Contender){
+        .device = device, .kernel = bench_kernel(device, path, plain->name), .dialect = dialect};
+}
+
+bool workload_wanted(Bench *bench, const Plain *plain, Size size) {
+    const char *usual = kcc_device_describe(bench_device(bench))->is_gpu ? "round,ragged,small" : "small";
+    return bench_lists(bench->kernels, plain->name) &&
+           bench_lists(bench->sizes ? bench->sizes : usual, size_names[size]);
+}
+
+static int64_t tensor_count(const kcc_tensor *tensor) {
+    return (int64_t)(kcc_tensor_bytes(tensor) / kcc_type_size(kcc_tensor_type(tensor)));
+}
+
+static kcc_tensor *tensor_flatten(Workload *workload, const kcc_tensor *tensor, kcc_type type) {
+    kcc_tensor *flat;
+    CHECK(kcc_tensor_wrap(workload->bench->untuned, type, KCC_SHAPE(tensor_count(tensor)), NULL,
+                          kcc_tensor_data(tensor), &flat));
+    return flat;
+}
+
+static void operands_fill(Workload *workload, Role role) {
+    CHECK(kcc_sync(workload->bench->tuned));
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        const Operand *operand = &workload->problem.operands[i];
+        if (operand->role != role) continue;
+        KCC_SCOPED(tensor) flat = tensor_flatten(workload, workload->tuned.of[i], operand->type);
+        CHECK(kcc_launch(workload->tools.fill, KCC_CONFIG(.threads = {tensor_count(flat)}), flat, i,
+                         operand->value, operand->spread, operand->slope));
+    }
+    CHECK(kcc_sync(workload->bench->untuned));
+}
+
+void workload_reset(Workload *workload) { operands_fill(workload, ROLE_OUTPUT); }
+
+Workload workload_create(Bench *bench, Tools tools, Problem problem) {
+    Workload workload = {.bench = bench, .tools = tools, .problem = problem};
+    for (int axis = 0; axis < 3; axis++) {
+        workload.config.block[axis] = problem.block[axis];
+        workload.config.grid[axis] = (problem.threads[axis] + problem.block[axis] - 1) / problem.block[axis];
+    }
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        const Operand *operand = &problem.operands[i];
+        if (operand->role != ROLE_INPUT && operand->role != ROLE_OUTPUT) continue;
+        CHECK(kcc_tensor_create(bench->tuned, operand->type, operand->shape, &workload.tuned.of[i]));
+        CHECK(kcc_tensor_wrap(bench->untuned, operand->type, operand->shape, NULL,
+                              kcc_tensor_data(workload.tuned.of[i]), &workload.untuned.of[i]));
+    }
+    operands_fill(&workload, ROLE_INPUT);
+    operands_fill(&workload, ROLE_OUTPUT);
+    return workload;
+}
+
+void tensors_free(Tensors *tensors) {
+    for (int i = 0; i < MAX_OPERANDS; i++) kcc_tensor_free(tensors->of[i]);
+    *tensors = (Tensors){0};
+}
+
+void workload_free(Workload *workload) {
+    CHECK(kcc_sync(workload->bench->untuned));
+    tensors_free(&workload->untuned);
+    tensors_free(&workload->tuned);
+}
+
+typedef union Parameter {
+    void *address;
+    int integer;
+    float real;
+} Parameter;
+
+// The operands in the forms that both kinds of launch take.
+typedef struct Call {
+    size_t count;
+    kcc_argument arguments[MAX_OPERANDS];
+    Parameter values[MAX_OPERANDS];
+    void *parameters[MAX_OPERANDS];
+} Call;
+
+static void call_prepare(Call *call, const Workload *workload, const Contender *contender) {
+    const Tensors *tensors =
+        contender->device == workload->bench->tuned ? &workload->tuned : &workload->untuned;
+    for (int i = 0; i < MAX_OPERANDS && workload->problem.operands[i].role != ROLE_END; i++) {
+        const Operand *operand = &workload->problem.operands[i];
+        if (operand->role == ROLE_EXTENT && contender->dialect == DIALECT_KC) continue;
+        Parameter *value = call->parameters[call->count] = &call->values[call->count];
+        kcc_argument *argument = &call->arguments[call->count++];
+        if (tensors->of[i]) {
+            value->address = kcc_tensor_data(tensors->of[i]);
+            *argument = kcc_argument_tensor(tensors->of[i]);
+        } else if (operand->type == KCC_I32) {
+            value->integer = (int)operand->value;
+            *argument = kcc_argument_signed(value->integer);
+        } else {
+            value->real = (float)operand->value;
+            *argument = kcc_argument_float(value->real);
+        }
+    }
+}
+
+double workload_launch(Workload *workload, const Contender *contender, int count) {
+    Call call = {0};
+    call_prepare(&call, workload, contender);
+    double start = bench_seconds();
+    for (int i = 0; i < count; i++) {
+        if (contender->peer.function)
+            peer_launch(contender->peer, &workload->config, call.parameters);
+        else
+            CHECK(kcc_launch_with(contender->kernel, workload->config, call.arguments, call.count));
+    }
+    return bench_seconds() - start;
+}
+
+double workload_time(Workload *workload, const Contender *contender, int count) {
+    KCC_SCOPED(event) start = NULL;
+    KCC_SCOPED(event) stop = NULL;
+    double milliseconds;
+    CHECK(kcc_event_create(contender->device, &start));
+    CHECK(kcc_event_create(contender->device, &stop));
+    CHECK(kcc_event_record(start, NULL));
+    workload_launch(workload, contender, count);
+    CHECK(kcc_event_record(stop, NULL));
+    CHECK(kcc_event_elapsed(start, stop, &milliseconds));
+    CHECK(kcc_sync(contender->device));
+    return milliseconds / count;
+}
+
+Tensors workload_snapshot(Workload *workload) {
+    Tensors snapshot = {0};
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        const Operand *operand = &workload->problem.operands[i];
+        if (operand->role != ROLE_OUTPUT) continue;
+        CHECK(kcc_tensor_create(workload->bench->tuned, operand->type, operand->shape, &snapshot.of[i]));
+        CHECK(kcc_tensor_copy(snapshot.of[i], workload->tuned.of[i]));
+    }
+    CHECK(kcc_sync(workload->bench->tuned));
+    return snapshot;
+}
+
+bool workload_matches(Workload *workload, const Tensors *snapshot, Match match) {
+    KCC_SCOPED(tensor) flag = NULL;
+    CHECK(kcc_tensor_create(workload->bench->untuned, KCC_I32, KCC_SHAPE(1), &flag));
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        if (!snapshot->of[i]) continue;
+        kcc_type type = workload->problem.operands[i].type;
+        if (match == MATCH_BITS && type == KCC_F32) type = KCC_I32;
+        double relative = type == KCC_F32 ? 1e-4 : 0,
+               absolute = match == MATCH_BITS ? 0 : workload->problem.slack;
+        KCC_SCOPED(tensor) found = tensor_flatten(workload, workload->tuned.of[i], type);
+        KCC_SCOPED(tensor) expected = tensor_flatten(workload, snapshot->of[i], type);
+        CHECK(kcc_launch(workload->tools.compare, KCC_CONFIG(.threads = {tensor_count(found)}), found,
+                         expected, relative, absolute, flag));
+    }
+    int differs;
+    CHECK(kcc_tensor_read(flag, &differs, sizeof differs));
+    return !differs;
+}

@@ -26,4 +26,4 @@ void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_
 
 // Declares `item` as a pointer to each element in turn. The loop must not push to `vec`.
 #define vec_each(item, vec)                                                                                  \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)

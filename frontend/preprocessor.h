@@ -20,6 +20,7 @@ typedef struct PreprocessorOptions {
     const char *const *defines; // NAME, NAME=VALUE or NAME(PARAMETERS)=VALUE
     const PreprocessorHeader *headers;
     const char *const *kernels; // CUDA code that these do not reach is dropped; none means every kernel
+    const char *mentions;       // NULL, or text whose built-in names are loaded too, such as "half,float4"
     size_t include_folder_count, define_count, header_count, kernel_count;
 } PreprocessorOptions;
 

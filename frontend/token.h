@@ -3,6 +3,8 @@
 
 #include "support/source.h"
 
+#include <string.h>
+
 typedef enum TokenKind {
 #define TOKEN(id, description) TOKEN_##id,
 #include "frontend/tokens.def"
@@ -33,6 +35,7 @@ enum TokenFlag {
     TOKEN_AFTER_SPACE = 1,
     TOKEN_STARTS_LINE = 2,
     TOKEN_NO_EXPAND = 4, // named a macro during that macro's own expansion (C11 6.10.3.4)
+    TOKEN_PACKED = 8,    // `struct` or `union` under #pragma pack
 };
 
 typedef struct Token {
@@ -50,4 +53,8 @@ const char *token_kind_text(TokenKind kind);
 
 static inline const char *token_text(const Token *token) {
     return token->name ? token->name->text : token_kind_text(token->kind);
+}
+
+static inline bool token_is_word(const Token *token, const char *word) {
+    return token->kind == TOKEN_IDENTIFIER && !strcmp(token->name->text, word);
 }

@@ -1,0 +1,243 @@
+// Finding, reading and opening files, with a record of every path tried on disk.
+#include "frontend/preprocessor/state.h"
+#include "support/utf8.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { INCLUDE_DEPTH_LIMIT = 200, INCLUSION_LIMIT = 1 << 18, FILE_SIZE_LIMIT = 1 << 30 };
+
+typedef struct Header {
+    Contents *contents; // NULL if it was not found
+    const char *path;
+    size_t next_folder;
+} Header;
+
+static Contents *contents_make(Preprocessor *pp, const char *text, size_t length) {
+    Contents *contents = arena_new(pp->arena, Contents);
+    *contents = (Contents){.text = text, .length = length};
+    return contents;
+}
+
+typedef struct Reading {
+    Preprocessor *pp;
+    int descriptor, error;
+    size_t expected;
+    Contents *contents;
+} Reading;
+
+// Reads to the end, since a pipe has no size.
+static void descriptor_read(void *context) {
+    Reading *reading = context;
+    size_t length = 0, capacity = reading->expected + 2;
+    char *text = arena_array(reading->pp->arena, char, capacity);
+    for (ssize_t count;
+         (count = TEMP_FAILURE_RETRY(read(reading->descriptor, text + length, capacity - 1 - length)));) {
+        if (count < 0 || (length += (size_t)count) > FILE_SIZE_LIMIT) {
+            reading->error = count < 0 ? errno : EFBIG;
+            return;
+        }
+        if (length + 1 < capacity) continue;
+        capacity *= 2;
+        text = memcpy(arena_array(reading->pp->arena, char, capacity), text, length);
+    }
+    reading->contents = contents_make(reading->pp, text, length);
+    reading->contents->hash = XXH3_64bits(text, length);
+}
+
+// Returns 0 or an errno.
+static int path_read(Preprocessor *pp, const char *path, bool is_source, Contents **contents) {
+    struct stat status;
+    if (stat(path, &status)) return errno;
+    if (S_ISDIR(status.st_mode)) return EISDIR;
+    if (!S_ISREG(status.st_mode) && !(is_source && S_ISFIFO(status.st_mode))) return ENOTSUP;
+    if (status.st_size > FILE_SIZE_LIMIT) return EFBIG;
+    uint64_t identity[] = {status.st_dev, status.st_ino};
+    MapEntry *entry = map_enter(pp->arena, &pp->inodes, identity, sizeof identity);
+    if ((*contents = entry->value)) return 0;
+    Reading reading = {pp, open(path, O_RDONLY | O_CLOEXEC), .expected = (size_t)status.st_size};
+    if (reading.descriptor < 0) return errno;
+    bool had_memory = arena_try(descriptor_read, &reading);
+    close(reading.descriptor);
+    if (!had_memory) arena_exhausted();
+    *contents = entry->value = reading.contents;
+    return reading.error;
+}
+
+// `location` is 0 for the source itself, which has to exist.
+static Contents *path_try(Preprocessor *pp, const char *path, Location location) {
+    uint32_t known = pp->paths.count;
+    MapEntry *entry = map_enter(pp->arena, &pp->paths, path, strlen(path));
+    if (pp->paths.count == known) return entry->value;
+    Contents *contents = NULL;
+    int error = path_read(pp, path, !location, &contents);
+    if (error && (!location || (error != ENOENT && error != ENOTDIR && error != EISDIR)))
+        preprocessor_stop(pp, location, "cannot read '%s': %s", path,
+                          error == ENOTSUP ? "it is not a regular file" : strerror(error));
+    vec_push(pp->arena, &pp->result.inputs,
+             (PreprocessorInput){entry->key, contents, contents ? contents->hash : 0});
+    return entry->value = contents;
+}
+
+static Header header_on_disk(Preprocessor *pp, const char *folder, size_t length, const char *name,
+                             Location location) {
+    const char *separator = length && folder[length - 1] != '/' ? "/" : "";
+    const char *path = arena_format(pp->arena, "%.*s%s%s", (int)length, folder, separator, name);
+    return (Header){path_try(pp, path, location), path, 0};
+}
+
+// Texts in memory are told apart by their addresses.
+static Header header_in_memory(Preprocessor *pp, const char *path, const char *text, bool built_in) {
+    MapEntry *entry = map_enter(pp->arena, &pp->inodes, (const void *)&text, sizeof text);
+    if (!entry->value) entry->value = contents_make(pp, text, strlen(text));
+    Contents *contents = entry->value;
+    contents->built_in = built_in;
+    return (Header){contents, path, 0};
+}
+
+static Header header_built_in(Preprocessor *pp, const char *name) {
+    const char *text = library_header(pp->library, name);
+    return text ? header_in_memory(pp, arena_format(pp->arena, "<%s>", name), text, true) : (Header){0};
+}
+
+static size_t folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+static Header header_given(Preprocessor *pp, const char *folder, size_t length, const char *name) {
+    for (size_t i = 0; i < pp->options->header_count; i++) {
+        const PreprocessorHeader *header = &pp->options->headers[i];
+        if (!strncmp(header->name, folder, length) && !strcmp(header->name + length, name))
+            return header_in_memory(pp, arena_string(pp->arena, header->name, strlen(header->name)),
+                                    header->text, false);
+    }
+    return (Header){0};
+}
+
+static Header header_in_folders(Preprocessor *pp, size_t first, const char *name, Location location) {
+    Header header = {0};
+    for (size_t i = first; !header.contents && i < pp->options->include_folder_count; i++) {
+        const char *folder = pp->options->include_folders[i];
+        header = header_on_disk(pp, folder, strlen(folder), name, location);
+        header.next_folder = i + 1;
+    }
+    return header;
+}
+
+static Header header_find(Preprocessor *pp, const char *delimited, bool next, Location location) {
+    const OpenFile *includer = &vec_last(&pp->files);
+    const char *name = arena_string(pp->arena, delimited + 1, strlen(delimited) - 2);
+    bool quoted = *delimited == '"' && !next;
+    size_t beside = folder_length(includer->path);
+    Header header = quoted ? header_given(pp, includer->path, beside, name) : (Header){0};
+    if (!header.contents && !next) header = header_given(pp, "", 0, name);
+    if (header.contents) return header;
+    if (*name == '/') return header_on_disk(pp, "", 0, name, location);
+    if (quoted) header = header_on_disk(pp, includer->path, beside, name, location);
+    // Build lines for CUDA often name the toolkit's folder, whose headers only nvcc can read.
+    if (!header.contents && (!quoted || pp->options->cuda)) header = header_built_in(pp, name);
+    if (!header.contents) header = header_in_folders(pp, next ? includer->next_folder : 0, name, location);
+    return header.contents ? header : header_built_in(pp, name);
+}
+
+static const char *encoding_problem(const char *text, size_t length) {
+    if (!memchr(text, 0, length)) return NULL;
+    if (length >= 4 &&
+        (!memcmp(text + 1, "\0\0\0", 3) || !memcmp(text, "\xFF\xFE\0\0", 4) || !memcmp(text, "\0\0", 2)))
+        return "is UTF-32 or binary; save it as UTF-8 text";
+    if (length >= 2 && (!text[0] || !text[1] || !memcmp(text, "\xFF\xFE", 2) || !memcmp(text, "\xFE\xFF", 2)))
+        return "is UTF-16; save it as UTF-8";
+    return "holds a NUL byte, so it is not UTF-8 text";
+}
+
+// In a comment such bytes do no harm. Anywhere else they also get an error, later.
+static void utf8_check(Preprocessor *pp, const SourceFile *file) {
+    uint32_t code;
+    for (size_t i = 0, size; (i += utf8_ascii_length(file->text + i, file->length - i)) < file->length;
+         i += size) {
+        if ((size = utf8_decode(file->text + i, &code))) continue;
+        diagnostic_warning(
+            pp->diagnostics, WARNING_INVALID_UTF8, file->start + (Location)i,
+            "this file is not valid UTF-8; if it is Latin-1 or Windows-1252, save it as UTF-8");
+        return;
+    }
+}
+
+static void header_open(Preprocessor *pp, Header header, Location location) {
+    const char *text = header.contents->text, *problem = encoding_problem(text, header.contents->length);
+    if (problem) {
+        preprocessor_stop(pp, location, "'%s' %s", header.path, problem);
+        return;
+    }
+    size_t mark = strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3;
+    Sources *sources = pp->diagnostics->sources;
+    SourceFile *file = source_add_file(sources, header.path, text + mark, header.contents->length - mark);
+    if (!file || sources->files.count > INCLUSION_LIMIT) {
+        preprocessor_stop(pp, location, "too much is included: the limits are 2 GiB and %d inclusions",
+                          INCLUSION_LIMIT);
+        return;
+    }
+    file->built_in = header.contents->built_in;
+    utf8_check(pp, file);
+    Lexer lexer = lexer_for_file(pp->names, pp->diagnostics, file), ahead = lexer;
+    vec_push(pp->arena, &pp->files,
+             (OpenFile){lexer, header.contents, header.path, pp->conditions.count, header.next_folder,
+                        lexer_next(&ahead).location});
+}
+
+void text_open(Preprocessor *pp, const char *path, const char *text) {
+    header_open(pp, header_in_memory(pp, path, text, false), 0);
+}
+
+void source_open(Preprocessor *pp) {
+    const PreprocessorOptions *options = pp->options;
+    const char *path = arena_format(pp->arena, "%s", options->path ? options->path : "<source>");
+    Contents *contents =
+        options->text
+            ? contents_make(pp, arena_string(pp->arena, options->text, options->length), options->length)
+            : path_try(pp, path, 0);
+    if (contents) header_open(pp, (Header){contents, path, 0}, 0);
+}
+
+const char *header_name_read(Preprocessor *pp, Location location) {
+    Token token = token_next(pp);
+    if (token.kind == TOKEN_STRING && strchr("\"<", token.name->text[0]) && token.name->length > 2)
+        return token.name->text;
+    if (token.kind == TOKEN_LESS) {
+        Text name = {.arena = pp->arena};
+        for (; token.kind != TOKEN_END; token = token_next_raw(pp)) {
+            if (name.length > 1 && token.flags & TOKEN_AFTER_SPACE) text_add(&name, " ");
+            text_add(&name, token_text(&token));
+            if (token.kind == TOKEN_GREATER) return name.data;
+        }
+    }
+    diagnostic_error(pp->diagnostics, location, "expected a header's name, as \"name\" or <name>");
+    return NULL;
+}
+
+bool header_exists(Preprocessor *pp, const char *name, Location location) {
+    return header_find(pp, name, false, location).contents;
+}
+
+void header_include(Preprocessor *pp, const char *name, bool next, Location location) {
+    Header header = header_find(pp, name, next, location);
+    if (pp->stopped) return;
+    if (!header.contents && pp->options->cuda)
+        diagnostic_warning(pp->diagnostics, WARNING_MISSING_HEADER, location,
+                           "cannot find %s; if device code needs it, name its folder with -I", name);
+    else if (!header.contents)
+        preprocessor_stop(pp, location, "cannot find %s; name its folder with -I", name);
+    else if (header.contents->once || (header.contents->guard && header.contents->guard->macro))
+        return;
+    else if (pp->files.count > INCLUDE_DEPTH_LIMIT)
+        preprocessor_stop(pp, location, "#include is nested more than %d deep; does %s include itself?",
+                          INCLUDE_DEPTH_LIMIT, name);
+    else
+        header_open(pp, header, location);
+}

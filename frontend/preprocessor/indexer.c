@@ -1,0 +1,181 @@
+// A tool of the build: writes the C tables of library.h.
+//
+//     indexer OUTPUT STDLIB_FOLDER HEADER...
+//
+// Each prelude is preprocessed and split into declarations here, once, so that users' macros cannot touch it
+// and no compilation pays for it. The macros still defined at its end are built in too.
+#include "frontend/preprocessor/outline.h"
+#include "frontend/preprocessor/state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct Indexer {
+    char **arguments;
+    Arena arena;
+    Text output, strings, prelude;
+    Vec(LibraryEntry) entries;
+    uint32_t header_count;
+    bool written;
+} Indexer;
+
+static uint32_t string_add(Indexer *indexer, const char *text) {
+    uint32_t offset = (uint32_t)indexer->strings.length;
+    text_append(&indexer->strings, text, strlen(text) + 1);
+    return offset;
+}
+
+static void entry_add(Indexer *indexer, const Name *name, size_t line, bool is_macro) {
+    vec_push(&indexer->arena, &indexer->entries,
+             (LibraryEntry){name->hash, string_add(indexer, name->text), (uint32_t)line, is_macro});
+}
+
+static void declarations_index(Indexer *indexer, const Outline *outline) {
+    const DeclaredName *declared = outline->names.items, *names_end = declared + outline->names.count;
+    for (uint32_t i = 0; i < outline->declarations.count; i++) {
+        const Declaration *declaration = &outline->declarations.items[i];
+        for (const Name *last = NULL; declared < names_end && declared->declaration == i;
+             last = declared++->name)
+            if (declared->name != last) entry_add(indexer, declared->name, indexer->prelude.length, false);
+        for (uint32_t j = declaration->start; j < declaration->end; j++)
+            text_format(&indexer->prelude, "%s%s", token_text(&outline->tokens[j]),
+                        j + 1 < declaration->end ? " " : "\n");
+    }
+}
+
+// The prelude's lines and tokens need no splices or comments, so a definition is respelled from its tokens.
+static void macro_index(Indexer *indexer, Preprocessor *pp, const Macro *macro) {
+    Lexer lexer =
+        lexer_for_file(pp->names, pp->diagnostics, source_file(pp->diagnostics->sources, macro->location));
+    while (lexer_next(&lexer).location != macro->location) continue;
+    lexer.in_directive = true;
+    entry_add(indexer, macro->name, indexer->prelude.length, true);
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_NEWLINE;)
+        text_format(&indexer->prelude, "%s%s", token.flags & TOKEN_AFTER_SPACE ? " " : "",
+                    token_text(&token));
+    text_add(&indexer->prelude, "\n");
+}
+
+static void macros_index(Indexer *indexer, Preprocessor *pp) {
+    Vec(const Macro *) macros = {0};
+    for (uint32_t i = 0; i < pp->names->capacity; i++)
+        for (const Name *name = pp->names->buckets[i]; name; name = name->next)
+            if (name->macro && name->macro->location) vec_push(&indexer->arena, &macros, name->macro);
+    vec_each (macro, &macros) macro_index(indexer, pp, *macro);
+}
+
+static int entry_compare(const void *a, const void *b) {
+    const LibraryEntry *x = a, *y = b;
+    return x->hash != y->hash ? (x->hash > y->hash) - (x->hash < y->hash)
+                              : (x->line > y->line) - (x->line < y->line);
+}
+
+static void bytes_write(Text *output, const char *name, const Text *bytes) {
+    text_format(output, "static const char %s[] =\n\"", name);
+    for (size_t i = 0; i < bytes->length; i++) {
+        unsigned char c = (unsigned char)bytes->data[i];
+        text_format(output, c < ' ' || c > '~' || strchr("\"\\?", c) ? "\\%03o" : "%c", c);
+        if (c == '\n' || !c) text_add(output, "\"\n\"");
+    }
+    text_add(output, "\";\n");
+}
+
+static void library_write(Indexer *indexer, const char *dialect) {
+    Text *output = &indexer->output;
+    bytes_write(output, arena_format(&indexer->arena, "%s_prelude", dialect), &indexer->prelude);
+    if (indexer->entries.count)
+        qsort(indexer->entries.items, indexer->entries.count, sizeof(LibraryEntry), entry_compare);
+    text_format(output, "static const LibraryEntry %s_entries[] = {\n", dialect);
+    vec_each (entry, &indexer->entries)
+        text_format(output, "{%uU, %u, %u, %d},\n", entry->hash, entry->name, entry->line, entry->is_macro);
+    text_format(
+        output,
+        "};\nconst Library library_for_%s = {%s_prelude, strings, %s_entries, headers, %zu, %u, %u};\n",
+        dialect, dialect, dialect, indexer->prelude.length, indexer->entries.count, indexer->header_count);
+    indexer->prelude.length = indexer->entries.count = 0;
+}
+
+static bool prelude_index(Indexer *indexer, const char *dialect) {
+    Arena *arena = &indexer->arena;
+    const char *folder = indexer->arguments[1], *include = arena_format(arena, "%s/include", folder);
+    PreprocessorOptions options = {.path = arena_format(arena, "%s/prelude/%s.h", folder, dialect),
+                                   .include_folders = &include,
+                                   .include_folder_count = 1};
+    Sources sources = {.arena = arena};
+    Names names = {.arena = arena};
+    Diagnostics diagnostics = {&sources, {.arena = arena}, .options.warnings_are_errors = true};
+    Library empty = {.prelude = ""};
+    Preprocessor pp = preprocessor_make(&options, &empty, &names, &diagnostics);
+    Tokens tokens = preprocessor_run(&pp);
+    Outline outline;
+    if (diagnostics.error_count || !outline_make(&outline, arena, &tokens, &diagnostics)) {
+        fputs(text_string(&diagnostics.text), stderr);
+        return false;
+    }
+    declarations_index(indexer, &outline);
+    macros_index(indexer, &pp);
+    library_write(indexer, dialect);
+    return true;
+}
+
+static char *file_text(Indexer *indexer, const char *folder, const char *name) {
+    const char *path = arena_format(&indexer->arena, "%s/%s%s", indexer->arguments[1], folder, name);
+    FILE *file = fopen(path, "r");
+    if (!file) {
+        perror(path);
+        return NULL;
+    }
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = getdelim(&text, &capacity, 0, file);
+    fclose(file);
+    char *copy = arena_string(&indexer->arena, text, length < 0 ? 0 : (size_t)length);
+    free(text);
+    return copy;
+}
+
+static void header_add(Indexer *indexer, const char *name, uint32_t text) {
+    text_format(&indexer->output, "{%u, %u},\n", string_add(indexer, name), text);
+    indexer->header_count++;
+}
+
+static bool headers_index(Indexer *indexer) {
+    text_add(&indexer->output, "static const LibraryHeader headers[] = {\n");
+    for (char **name = indexer->arguments + 2; *name; name++) {
+        const char *text = file_text(indexer, "include/", *name);
+        if (!text) return false;
+        header_add(indexer, *name, string_add(indexer, text));
+    }
+    char *stubs = file_text(indexer, "prelude/", "stubs.txt");
+    if (!stubs) return false;
+    uint32_t nothing = string_add(indexer, "");
+    for (char *line; (line = strsep(&stubs, "\n"));)
+        for (char *name; (name = strsep(&line, " ")) && *name && *name != '#';)
+            header_add(indexer, name, nothing);
+    text_add(&indexer->output, "};\n");
+    return true;
+}
+
+static void tables_write(void *context) {
+    Indexer *indexer = context;
+    indexer->output = indexer->strings = indexer->prelude = (Text){.arena = &indexer->arena};
+    if (!headers_index(indexer) || !prelude_index(indexer, "c") || !prelude_index(indexer, "cuda")) return;
+    Text head = {.arena = &indexer->arena};
+    text_add(&head, "#include \"frontend/preprocessor/library.h\"\n");
+    bytes_write(&head, "strings", &indexer->strings);
+    FILE *file = fopen(indexer->arguments[0], "w");
+    indexer->written = file && fprintf(file, "%s%s", head.data, indexer->output.data) > 0;
+    if (file && fclose(file)) indexer->written = false;
+    if (!indexer->written) perror(indexer->arguments[0]);
+}
+
+int main(int count, char **arguments) {
+    if (count < 3) {
+        fputs("usage: indexer OUTPUT STDLIB_FOLDER HEADER...\n", stderr);
+        return 2;
+    }
+    Indexer indexer = {.arguments = arguments + 1};
+    bool done = arena_try(tables_write, &indexer) && indexer.written;
+    arena_free(&indexer.arena);
+    return !done;
+}

@@ -1,0 +1,40 @@
+#include "frontend/preprocessor/state.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static const LibraryEntry *first_with_hash(const Library *library, uint32_t hash) {
+    uint32_t low = 0;
+    for (uint32_t high = library->entry_count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (library->entries[middle].hash < hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return library->entries + low;
+}
+
+const LibraryEntry *library_next(const Library *library, const Name *name, const LibraryEntry *previous) {
+    if (!library->entry_count) return NULL;
+    for (const LibraryEntry *entry = previous ? previous + 1 : first_with_hash(library, name->hash);
+         entry < library->entries + library->entry_count && entry->hash == name->hash; entry++)
+        if (!strcmp(library->strings + entry->name, name->text)) return entry;
+    return NULL;
+}
+
+const char *library_header(const Library *library, const char *name) {
+    for (uint32_t i = 0; i < library->header_count; i++) {
+        const char *pattern = library->strings + library->headers[i].name;
+        if (*pattern == *name && !fnmatch(pattern, name, 0))
+            return library->strings + library->headers[i].text;
+    }
+    return NULL;
+}
+
+Lexer library_lexer(Preprocessor *pp, const LibraryEntry *entry) {
+    Lexer lexer = lexer_make(pp->names, pp->diagnostics, pp->library->prelude, pp->library_start);
+    lexer.cursor += entry->line;
+    lexer.in_directive = true;
+    return lexer;
+}

@@ -1,0 +1,47 @@
+// Splits C or C++ into its outermost declarations without parsing them: brackets are matched, and a few
+// tokens outside all brackets tell where a declaration ends, what it is and which names it declares.
+#pragma once
+
+#include "frontend/token.h"
+#include "support/diagnostics.h"
+
+typedef struct Declaration {
+    uint32_t start, end; // of its tokens
+    uint32_t type_end;   // just after the struct, union or enum that it declares; 0 if there is none
+    bool is_function, is_typedef, is_template, is_constant, is_constexpr;
+    bool is_kernel, on_device;
+} Declaration;
+
+typedef struct DeclaredName {
+    Name *name;
+    uint32_t token, declaration;
+    bool is_type;
+} DeclaredName;
+
+typedef struct Outline {
+    Arena *arena;
+    const Token *tokens; // ends in TOKEN_END
+    uint32_t *partners;  // for each opening bracket, where it closes
+    Vec(Declaration) declarations;
+    Vec(DeclaredName) names;
+    Vec(Name *) namespaces; // their contents count as outermost, as do those of extern "C"
+} Outline;
+
+// Returns false after reporting brackets that do not match.
+bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics);
+
+// Measures the member of a struct that starts at `start`.
+Declaration outline_member(const Outline *outline, uint32_t start);
+
+// The token after the one at `index`, or after its closing bracket if it opens one.
+static inline uint32_t outline_after(const Outline *outline, uint32_t index) {
+    return (outline->partners[index] ? outline->partners[index] : index) + 1;
+}
+
+// The token after the template arguments that open at `index`; 0 if they never close.
+uint32_t outline_after_angles(const Outline *outline, uint32_t index);
+
+// Whether `token` starts C++'s `::`.
+static inline bool token_is_scope(const Token *token) {
+    return token[0].kind == TOKEN_COLON && token[1].kind == TOKEN_COLON;
+}

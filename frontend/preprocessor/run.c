@@ -1,0 +1,99 @@
+// Translation phases 1 to 4: from the options to the source's fully expanded tokens.
+#include "frontend/preprocessor/state.h"
+
+#include <string.h>
+
+static Name *word_intern(Names *names, const char *word) { return name_intern(names, word, strlen(word)); }
+
+static void keywords_enter(Names *names) {
+    static const struct {
+        char text[31];
+        uint8_t kind;
+    } keywords[] = {
+#define TOKEN(id, description)
+#define KEYWORD(id, spelling) {spelling, TOKEN_##id},
+#define ALIAS KEYWORD
+#include "frontend/tokens.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        word_intern(names, keywords[i].text)->keyword = keywords[i].kind;
+}
+
+static void computed_macro_define(Preprocessor *pp, const char *word, MacroKind kind) {
+    Macro *macro = arena_new(pp->arena, Macro);
+    *macro = (Macro){.kind = kind, .name = word_intern(pp->names, word)};
+    macro_set(macro->name, macro);
+}
+
+Preprocessor preprocessor_make(const PreprocessorOptions *options, const Library *library, Names *names,
+                               Diagnostics *diagnostics) {
+    Preprocessor pp = {
+        .options = options,
+        .library = library,
+        .arena = names->arena,
+        .names = names,
+        .diagnostics = diagnostics,
+        .scratch = {.arena = names->arena},
+        .defined = word_intern(names, "defined"),
+        .pragma_operator = word_intern(names, "_Pragma"),
+        .va_args = word_intern(names, "__VA_ARGS__"),
+        .va_opt = word_intern(names, "__VA_OPT__"),
+    };
+    keywords_enter(names);
+    computed_macro_define(&pp, "__FILE__", MACRO_FILE);
+    computed_macro_define(&pp, "__LINE__", MACRO_LINE);
+    computed_macro_define(&pp, "__COUNTER__", MACRO_COUNTER);
+    computed_macro_define(&pp, "__KCC_ARCH__", MACRO_KCC_ARCH);
+    computed_macro_define(&pp, "__has_include", MACRO_HAS_INCLUDE);
+    if (options->cuda) computed_macro_define(&pp, "__CUDA_ARCH__", MACRO_CUDA_ARCH);
+    SourceFile *file =
+        source_add_file(diagnostics->sources, "<built-in>", library->prelude, library->prelude_length);
+    if (!file) arena_exhausted();
+    file->built_in = true;
+    pp.library_start = file->start;
+    return pp;
+}
+
+void preprocessor_stop(Preprocessor *pp, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!pp->stopped) diagnostic_verror(pp->diagnostics, location, format, arguments);
+    va_end(arguments);
+    pp->stopped = true;
+}
+
+// Each definition is a file of its own, so that none can run on into the next.
+static void definition_run(Preprocessor *pp, const char *definition) {
+    if (strpbrk(definition, "\r\n")) {
+        preprocessor_stop(pp, 0, "the definition '%s' must be on one line", definition);
+        return;
+    }
+    int length = (int)strcspn(definition, "=");
+    text_open(pp, "<command line>",
+              arena_format(pp->arena, "#define %.*s %s", length, definition,
+                           definition[length] ? definition + length + 1 : "1"));
+    token_next(pp);
+    pp->files.count = 0;
+}
+
+Tokens preprocessor_run(Preprocessor *pp) {
+    for (size_t i = 0; i < pp->options->define_count; i++) definition_run(pp, pp->options->defines[i]);
+    source_open(pp);
+    Tokens tokens = {0};
+    // `assert` needs no header, so neither does turning it off.
+    if (!pp->stopped && word_intern(pp->names, "NDEBUG")->macro) header_include(pp, "<assert.h>", false, 0);
+    for (;;) {
+        Token token = token_next(pp);
+        if (token.kind == TOKEN_IDENTIFIER) {
+            if (token.name == pp->pragma_operator) {
+                pragma_operator_run(pp, token.location);
+                continue;
+            }
+            if (token.name->keyword) token.kind = token.name->keyword;
+            if (pp->packing && (token.kind == TOKEN_STRUCT || token.kind == TOKEN_UNION))
+                token.flags |= TOKEN_PACKED;
+        }
+        vec_push(pp->arena, &tokens, token);
+        if (token.kind == TOKEN_END) return tokens;
+    }
+}

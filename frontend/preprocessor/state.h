@@ -1,0 +1,159 @@
+// What the parts of the preprocessor share. Tokens come from a stack of frames, each a macro's replacement or
+// some other list, and when that is empty from a stack of open files.
+#pragma once
+
+#include "frontend/preprocessor.h"
+#include "frontend/preprocessor/lexer.h"
+#include "frontend/preprocessor/library.h"
+
+enum NameFlag {
+    NAME_LOOKED_UP = 1, // the library was asked for its macro
+    NAME_MENTIONED = 2, // the library was asked for its declarations
+};
+
+typedef enum MacroKind {
+    MACRO_OBJECT,
+    MACRO_FUNCTION,
+    MACRO_FILE,
+    MACRO_LINE,
+    MACRO_COUNTER,
+    MACRO_KCC_ARCH,
+    MACRO_CUDA_ARCH,
+    MACRO_HAS_INCLUDE,
+} MacroKind;
+
+typedef struct Macro {
+    MacroKind kind;
+    Name *name;
+    Location location;
+    bool variadic; // then the last parameter takes the rest
+    bool active;   // being expanded
+    uint32_t parameter_count, body_count;
+    const Token *body; // __VA_OPT__ is a TOKEN_PARAMETER numbered `parameter_count`
+} Macro;
+
+typedef struct Frame {
+    const Token *cursor, *end;
+    Macro *macro;  // active until the frame is left
+    Tokens buffer; // released then
+    bool bounded;  // its end reads as TOKEN_END
+} Frame;
+
+// The contents of a file, however many times and by whichever path it is included.
+typedef struct Contents {
+    const char *text;
+    size_t length;
+    uint64_t hash;
+    bool built_in, once;
+    Name *guard; // while this macro is defined, including the file does nothing
+} Contents;
+
+typedef struct OpenFile {
+    Lexer lexer;
+    Contents *contents;
+    const char *path;
+    uint32_t outer_conditions;
+    size_t next_folder; // where #include_next starts
+    Location first_token;
+} OpenFile;
+
+typedef struct Condition {
+    Location location;
+    bool taken, seen_else;
+    Name *guard; // of an #ifndef that opens its file and has had no other branch
+} Condition;
+
+typedef struct Argument {
+    uint32_t start, end, expanded_start, expanded_end;
+    bool is_expanded;
+} Argument;
+
+typedef struct SavedMacro {
+    Name *name;
+    Macro *macro;
+} SavedMacro;
+
+typedef struct Preprocessor {
+    const PreprocessorOptions *options;
+    const Library *library;
+    Arena *arena;
+    Names *names;
+    Diagnostics *diagnostics;
+    Preprocessed result;
+    bool stopped; // after an error that nothing sensible can follow
+
+    Vec(OpenFile) files;
+    Vec(Condition) conditions;
+    Map paths, inodes; // to Contents
+    Location library_start;
+
+    Vec(Frame) frames;
+    Vec(Argument) arguments;
+    Vec(Tokens) spare_buffers;
+    Text scratch;
+    uint8_t pending_space; // left by a macro that expanded to nothing
+    uint32_t nesting, counter;
+    uint64_t expansion_work;
+
+    Vec(SavedMacro) saved_macros;
+    Vec(bool) saved_packings;
+    bool packing;
+    Name *defined, *pragma_operator, *va_args, *va_opt;
+} Preprocessor;
+
+static inline Lexer *current_lexer(Preprocessor *pp) { return &vec_last(&pp->files).lexer; }
+
+// run.c
+Preprocessor preprocessor_make(const PreprocessorOptions *options, const Library *library, Names *names,
+                               Diagnostics *diagnostics);
+Tokens preprocessor_run(Preprocessor *pp); // the last is TOKEN_END
+void preprocessor_stop(Preprocessor *pp, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// include.c
+void source_open(Preprocessor *pp);
+void text_open(Preprocessor *pp, const char *path, const char *text);
+// Reads a header's name from the tokens of the top frame, and returns it with its delimiters, or NULL.
+const char *header_name_read(Preprocessor *pp, Location location);
+bool header_exists(Preprocessor *pp, const char *name, Location location);
+void header_include(Preprocessor *pp, const char *name, bool next, Location location);
+
+// macro.c
+Macro *macro_load(Preprocessor *pp, Name *name);
+static inline Macro *macro_find(Preprocessor *pp, Name *name) {
+    return name->flags & NAME_LOOKED_UP ? name->macro : macro_load(pp, name);
+}
+void macro_set(Name *name, Macro *macro);
+// Reads the rest of a #define line, after the name.
+void macro_define(Preprocessor *pp, Lexer *lexer, const Token *name);
+
+// expand.c
+Tokens buffer_take(Preprocessor *pp);
+void buffer_release(Preprocessor *pp, Tokens buffer);
+void frame_push(Preprocessor *pp, Tokens buffer, Macro *macro, bool bounded);
+// Leaves the innermost bounded frame, and all above it.
+void frame_leave_bounded(Preprocessor *pp);
+Token token_next_raw(Preprocessor *pp);
+Token token_next(Preprocessor *pp);
+void tokens_expand(Preprocessor *pp, const Token *tokens, uint32_t count, Tokens *expanded);
+
+// substitute.c
+typedef struct Invocation {
+    const Macro *macro;
+    Location location;
+    uint32_t first_argument; // in Preprocessor.arguments
+    Tokens raw, expanded;    // the arguments' tokens
+} Invocation;
+Tokens invocation_substitute(Preprocessor *pp, Invocation *invocation);
+Token string_token_make(Preprocessor *pp, const char *text, Location location);
+
+// directive.c
+void directive_run(Preprocessor *pp, const Token *hash);
+// The rest of the directive's line, in a buffer.
+Tokens line_read(Preprocessor *pp, Lexer *lexer);
+
+// condition.c: evaluates the tokens of the top frame.
+bool condition_evaluate(Preprocessor *pp, Location location);
+
+// pragma.c
+void pragma_run(Preprocessor *pp, Lexer *lexer, Location location);
+void pragma_operator_run(Preprocessor *pp, Location location);

@@ -1,0 +1,42 @@
+#include "frontend/token.h"
+
+#include <string.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static void names_grow(Names *names) {
+    if (names->capacity > UINT32_MAX / 4) arena_exhausted();
+    uint32_t capacity = names->capacity ? names->capacity * 4 : 512;
+    Name **buckets = arena_array(names->arena, Name *, capacity);
+    for (uint32_t i = 0; i < names->capacity; i++)
+        for (Name *name = names->buckets[i], *next; name; name = next) {
+            next = name->next;
+            name->next = buckets[name->hash & (capacity - 1)];
+            buckets[name->hash & (capacity - 1)] = name;
+        }
+    names->buckets = buckets;
+    names->capacity = capacity;
+}
+
+Name *name_intern(Names *names, const char *text, size_t length) {
+    if (names->count >= names->capacity) names_grow(names);
+    uint32_t hash = (uint32_t)XXH3_64bits(text, length);
+    Name **bucket = &names->buckets[hash & (names->capacity - 1)];
+    for (Name *name = *bucket; name; name = name->next)
+        if (name->hash == hash && name->length == length && !memcmp(name->text, text, length)) return name;
+    Name *name = arena_allocate(names->arena, 1, offsetof(Name, text) + length + 1);
+    name->hash = hash;
+    name->length = (uint32_t)length;
+    name->next = *bucket;
+    memcpy(name->text, text, length);
+    names->count++;
+    return *bucket = name;
+}
+
+const char *token_kind_text(TokenKind kind) {
+    static const char *const texts[] = {
+#define TOKEN(id, description) description,
+#include "frontend/tokens.def"
+    };
+    return texts[kind];
+}

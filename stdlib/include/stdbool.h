@@ -1,0 +1,9 @@
+// These names work without this header too, but are then no macros.
+#pragma once
+
+#ifndef __cplusplus
+#define bool _Bool
+#define true 1
+#define false 0
+#endif
+#define __bool_true_false_are_defined 1

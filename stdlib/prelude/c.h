@@ -1,0 +1,102 @@
+// What every kernel can use without an #include. The build indexes each declaration, and each macro that is
+// still defined at the end, by its name; a compilation loads only those that it mentions. They lie in a scope
+// around the user's, so users may define the same names. Functions may be overloaded. There is no
+// __KCC_ARCH__ here, since this is preprocessed only once.
+
+#define __KCC__ 1
+#define __STDC__ 1
+#define __STDC_VERSION__ 201112L
+#define __STDC_HOSTED__ 0
+#define __STDC_NO_ATOMICS__ 1
+#define __STDC_NO_COMPLEX__ 1
+#define __STDC_NO_THREADS__ 1
+#define __STDC_NO_VLA__ 1
+#define __STDC_UTF_16__ 1
+#define __STDC_UTF_32__ 1
+// The same source always gives the same code.
+#define __DATE__ "Jan  1 1970"
+#define __TIME__ "00:00:00"
+
+// What portable code asks of GCC and Clang.
+#define __LP64__ 1
+#define _LP64 1
+#define __CHAR_BIT__ 8
+#define __SIZEOF_SHORT__ 2
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_LONG_LONG__ 8
+#define __SIZEOF_POINTER__ 8
+#define __SIZEOF_FLOAT__ 4
+#define __SIZEOF_DOUBLE__ 8
+#define __SCHAR_MAX__ 0x7f
+#define __SHRT_MAX__ 0x7fff
+#define __INT_MAX__ 0x7fffffff
+#define __LONG_MAX__ 0x7fffffffffffffffL
+#define __LONG_LONG_MAX__ 0x7fffffffffffffffLL
+#define __SIZE_TYPE__ unsigned long
+#define __PTRDIFF_TYPE__ long
+#define __INTPTR_TYPE__ long
+#define __UINTPTR_TYPE__ unsigned long
+#define __WCHAR_TYPE__ int
+#define __INT8_TYPE__ signed char
+#define __INT16_TYPE__ short
+#define __INT32_TYPE__ int
+#define __INT64_TYPE__ long
+#define __UINT8_TYPE__ unsigned char
+#define __UINT16_TYPE__ unsigned short
+#define __UINT32_TYPE__ unsigned
+#define __UINT64_TYPE__ unsigned long
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __has_attribute(name) 0
+#define __has_builtin(name) 0
+#define __has_c_attribute(name) 0
+#define __has_cpp_attribute(name) 0
+#define __has_extension(name) 0
+#define __has_feature(name) 0
+#define __extension__
+#define __FUNCTION__ __func__
+#define __PRETTY_FUNCTION__ __func__
+#define typeof __typeof__
+#define __builtin_popcountll __builtin_popcountl
+#define __builtin_clzll __builtin_clzl
+#define __builtin_ctzll __builtin_ctzl
+#define __builtin_ffsll __builtin_ffsl
+
+typedef _Bool bool;
+enum { false, true };
+typedef _Float16 half;
+typedef __bf16 bfloat16;
+
+#include "float.h"
+#include "limits.h"
+#include "stdint.h"
+
+#include "math.h"
+#include "string.h"
+
+#include <kcc/types.h>
+#define KCC_INLINE static inline
+KCC_EACH_VECTOR_FAMILY(KCC_VECTOR_FAMILY)
+#undef KCC_INLINE
+#undef KCC_EACH_VECTOR_FAMILY
+#undef KCC_VECTOR_FAMILY
+#undef KCC_TYPES_H
+
+typedef struct __attribute__((aligned(4))) half2 {
+    half x, y;
+} half2;
+
+typedef struct __attribute__((aligned(4))) bfloat162 {
+    bfloat16 x, y;
+} bfloat162;
+
+static inline half2 make_half2(half x, half y) { return (half2){x, y}; }
+static inline bfloat162 make_bfloat162(bfloat16 x, bfloat16 y) { return (bfloat162){x, y}; }
+
+// As <kcc/types.h> has them on the host.
+static inline float half_to_float(half value) { return value; }
+static inline half half_from_float(float value) { return (half)value; }
+static inline float bfloat16_to_float(bfloat16 value) { return value; }
+static inline bfloat16 bfloat16_from_float(float value) { return (bfloat16)value; }

@@ -1,0 +1,78 @@
+#include "tests/preprocessor/fixture.h"
+
+#include <sys/stat.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+Test(include, search_order_and_record) {
+    const char *folders[] = {test_scratch("empty"), test_scratch("répertoire")};
+    mkdir(folders[1], 0700);
+    test_write("a.h", "beside\n#include <a.h>");
+    test_write("répertoire/a.h", "folder");
+    const char *path = test_write("main.kc", "#define NAME \"a.h\"\n#include NAME\n#include <limits.h>");
+    Outcome outcome = fixture_run(
+        (PreprocessorOptions){.path = path, .include_folders = folders, .include_folder_count = 2});
+    assert_tokens(outcome, "beside folder");
+    const PreprocessorInput *inputs = outcome.preprocessed.inputs.items;
+    cr_assert_eq(outcome.preprocessed.inputs.count, 4);
+    cr_assert_str_eq(inputs[0].path, path);
+    cr_assert_str_eq(inputs[2].path, test_scratch("empty/a.h"));
+    cr_assert(!inputs[2].found && inputs[3].found);
+    cr_assert_eq(inputs[3].hash, XXH3_64bits("folder", 6));
+}
+
+Test(include, once_and_guards) {
+    test_write("once.h", "#pragma once\nonce");
+    test_write("guard.h", "// comment\n#ifndef G\n#define G\nguard\n#endif\n");
+    test_write("tail.h", "#ifndef T\n#define T\n#endif\ntail");
+    test_write("else.h", "#ifndef E\n#define E\n#else\nagain\n#endif");
+    const char *all = "#include \"once.h\"\n#include \"./once.h\"\n#include \"guard.h\"\n#include "
+                      "\"tail.h\"\n#include \"else.h\"\n";
+    assert_tokens(
+        preprocess_text(test_format("%s%s#undef G\n%s", all, all, all), .path = test_scratch("main.kc")),
+        "once guard tail tail again guard tail again");
+}
+
+Test(include, headers_in_memory) {
+    PreprocessorHeader headers[] = {
+        {"lib/a.h", "#pragma once\na\n#include \"b.h\""}, {"lib/b.h", "b"}, {"math.h", "mine"}};
+    Outcome outcome = preprocess_text("#include <lib/a.h>\n#include \"lib/a.h\"\n#include <math.h>",
+                                      .headers = headers, .header_count = 3);
+    assert_tokens(outcome, "a b mine");
+    cr_assert_eq(outcome.preprocessed.inputs.count, 0);
+}
+
+Test(include, failures) {
+    assert_message(preprocess_text("#include \"absent.h\""), "1:10: error: cannot find \"absent.h\"");
+    assert_message(preprocess_text("#include \"absent.h\"", .cuda = true),
+                   "warning: cannot find \"absent.h\"");
+    assert_message(fixture_run((PreprocessorOptions){.path = test_scratch("absent.kc")}), "No such file");
+    cr_assert_eq(mkfifo(test_scratch("pipe.h"), 0600), 0);
+    assert_message(preprocess_text("#include \"pipe.h\"", .path = test_scratch("a.kc")),
+                   "not a regular file");
+    const char *path = test_write("self.kc", "#include \"self.kc\"\n#include \"self.kc\"");
+    assert_message(fixture_run((PreprocessorOptions){.path = path}), "nested more than 200 deep");
+}
+
+Test(include, line_endings_and_marks_change_nothing) {
+    static const char *const texts[] = {
+        "#define A \\\n 1\n// é\n\tA \"é\" @\n",
+        "\xEF\xBB\xBF#define A \\\r\n 1\r\n// é\r\n\tA \"é\" @\r\n",
+        "#define A \\\r 1\r// é\r\tA \"é\" @",
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        Outcome outcome = preprocess_text(texts[i]);
+        cr_assert_str_eq(outcome.source, "1 \"é\" @");
+        cr_assert_str_eq(outcome.messages,
+                         "test.kc:4:8: error: stray '@'\n    4 | \tA \"é\" @\n      | \t      ^\n");
+    }
+}
+
+Test(include, other_encodings_are_named) {
+    assert_message(preprocess_text("\xFF\xFEi\0n\0", .length = 6), "is UTF-16");
+    assert_message(preprocess_text("\0i\0n", .length = 4), "is UTF-16");
+    assert_message(preprocess_text("\xFF\xFE\0\0i\0\0\0", .length = 8), "is UTF-32");
+    assert_message(preprocess_text("int\0x", .length = 5), "NUL byte");
+    assert_message(preprocess_text("// caf\xE9"), "1:7: warning: this file is not valid UTF-8");
+    assert_message(preprocess_text("int caf\xE9;"), "1:8: error: this byte is not valid UTF-8");
+}

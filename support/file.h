@@ -1,0 +1,17 @@
+// Whole files, read and replaced.
+#pragma once
+
+#include "support/text.h"
+
+#include <fcntl.h>
+
+// Appends a file's bytes. `folder` is a descriptor or AT_FDCWD. Sets errno on failure, as do the two below.
+bool file_read(int folder, const char *path, Text *text);
+
+typedef struct Bytes {
+    const void *data;
+    size_t size;
+} Bytes;
+
+// Replaces a file with the joined parts, whole or not at all. A new file gets `mode`, less the umask.
+bool file_replace(int folder, const char *path, const Bytes *parts, size_t count, unsigned mode);

@@ -1,0 +1,80 @@
+// Compiles the source once, and writes what was asked for.
+#include "cli/output.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The oldest GPU of CUDA 13, whose PTX every later one runs.
+enum { DEFAULT_ARCH = 75 };
+
+static void dependency_add(Command *command, const char *path) {
+    vec_each (known, &command->dependencies)
+        if (strcmp(*known, path) == 0) return;
+    vec_push(command->arena, &command->dependencies, arena_string(command->arena, path, strlen(path)));
+}
+
+static void message_show(Command *command, const char *message) {
+    MapEntry *shown = map_enter(command->arena, &command->shown, message, strlen(message));
+    if (!shown->value) (void)fputs(message, stderr);
+    shown->value = command;
+}
+
+static bool template_is_built(const ImageManifest *manifest, const char *name) {
+    vec_each (kernel, &manifest->kernels)
+        if (!kernel->is_template && strcmp(kernel->name, name) == 0) return true;
+    return false;
+}
+
+static void templates_report(Command *command, const ImageManifest *manifest) {
+    if (command->form < FORM_PTX || command->request.options.no_warnings) return;
+    vec_each (kernel, &manifest->kernels) {
+        if (kernel->is_template && !template_is_built(manifest, kernel->name))
+            message_show(
+                command,
+                arena_format(command->arena,
+                             "kcc: note: '%s' is left out, since no --instance %s=... chooses its %s\n",
+                             kernel->name, kernel->name, kernel->generics.count ? "types" : "values"));
+    }
+}
+
+int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result) {
+    const char *error;
+    const Compiler *compiler = compiler_open(&error);
+    *result = (CompilerResult){0};
+    if (!compiler) return command_fail("%s", error);
+    CompilerStatus status = compiler->compile(request, result);
+    message_show(command, result->diagnostics);
+    if (status) return EXIT_FAILURE;
+    templates_report(command, &result->manifest);
+    dependency_add(command, command->request.path);
+    vec_each (dependency, &result->dependencies)
+        if (dependency->found) dependency_add(command, dependency->path);
+    return 0;
+}
+
+static Arch arch_choose(const Command *command) {
+    if (command->archs.count) return command->archs.items[0];
+    uint32_t native = command->form == FORM_CUBIN ? devices_first_arch() : 0;
+    return (Arch){.number = native ? native : DEFAULT_ARCH};
+}
+
+int command_build(Command *command) {
+    static const CompilerEmit emits[] = {
+        [FORM_NONE] = COMPILER_EMIT_NOTHING, [FORM_AST] = COMPILER_EMIT_AST,   [FORM_IR] = COMPILER_EMIT_IR,
+        [FORM_LLVM] = COMPILER_EMIT_LLVM,    [FORM_NVVM] = COMPILER_EMIT_NVVM, [FORM_PTX] = COMPILER_EMIT_PTX,
+        [FORM_CUBIN] = COMPILER_EMIT_BINARY};
+    if (command->form == FORM_C) return command_misuse("C output is not available yet");
+    Arch arch = arch_choose(command);
+    CompilerRequest request = command->request;
+    request.target = arch.number;
+    request.target_suffix = arch.suffix;
+    request.emit = emits[command->form];
+    CompilerResult result;
+    int status = command_compile(command, &request, &result);
+    if (!status) status = output_dependencies(command);
+    if (!status && command->form)
+        status = output_write(command, command->output, result.output, result.output_size);
+    arena_free(&result.arena);
+    return status;
+}

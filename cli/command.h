@@ -1,0 +1,50 @@
+// What the command line asks of the compiler, and how the command ends.
+#pragma once
+
+#include "compiler/compiler.h"
+#include "support/map.h"
+
+enum { EXIT_USAGE = 2 };
+
+typedef enum Form {
+    FORM_NONE,
+    FORM_AST,
+    FORM_IR,
+    FORM_LLVM,
+    FORM_NVVM,
+    FORM_PTX,
+    FORM_CUBIN,
+    FORM_C,
+    FORM_COUNT
+} Form;
+
+typedef struct Arch {
+    uint32_t number; // or COMPILER_CPU
+    char suffix;
+} Arch;
+
+typedef struct Command {
+    Arena *arena;
+    CompilerRequest request; // but for its target, and what it emits
+    Form form;
+    const char *output; // "-" is the standard output
+    Vec(Arch) archs;    // as given
+    bool writes_dependencies, phony_dependencies;
+    const char *dependency_file, *dependency_target;
+    Vec(const char *) dependencies; // the files that were read so far
+    Map shown;                      // diagnostics that an earlier target already gave
+} Command;
+
+// Each prints "kcc: error: " and the message, and returns the exit status.
+int command_fail(const char *format, ...) PRINTF_LIKE(1, 2);
+int command_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
+
+// These return an exit status, having printed any error.
+int command_parse(Command *command, int count, char **arguments);
+int command_build(Command *command);
+// Shows the diagnostics and notes the files that were read. The caller frees the result.
+int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result);
+int command_devices(int count, char **arguments);
+
+// The architecture of this machine's first GPU, or zero.
+uint32_t devices_first_arch(void);

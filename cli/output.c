@@ -1,0 +1,77 @@
+#include "cli/output.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *path_ending(const char *path) {
+    const char *dot = strrchr(basename(path), '.');
+    return dot ? dot : "";
+}
+
+const char *path_with_ending(Arena *arena, const char *path, const char *ending) {
+    return arena_format(arena, "%.*s%s", (int)(strlen(path) - strlen(path_ending(path))), path, ending);
+}
+
+int output_check(const Command *command, const char *path) {
+    struct stat written, read;
+    if (stat(path, &written) != 0 || !S_ISREG(written.st_mode)) return 0;
+    vec_each (input, &command->dependencies) {
+        if (stat(*input, &read) == 0 && read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+            return command_fail("the output '%s' would replace the input '%s'; choose another name with -o",
+                                path, *input);
+    }
+    return 0;
+}
+
+int output_write(const Command *command, const char *path, const void *data, size_t size) {
+    bool prints = strcmp(path, "-") == 0;
+    if (!prints && output_check(command, path)) return EXIT_FAILURE;
+    bool written = prints ? fwrite(data, 1, size, stdout) == size && fflush(stdout) == 0
+                          : file_replace(AT_FDCWD, path, &(Bytes){data, size}, 1, DEFFILEMODE);
+    return written ? 0
+                   : command_fail("cannot write %s: %s",
+                                  prints ? "the standard output" : arena_format(command->arena, "'%s'", path),
+                                  strerror(errno));
+}
+
+// As gcc spells names for Make, which Ninja reads too. Backslashes are special only before what is escaped.
+static void name_escape(Text *rule, const char *path) {
+    for (size_t backslashes = 0; *path; path++) {
+        if (strchr(" \t#:", *path))
+            for (size_t i = 0; i <= backslashes; i++) text_add(rule, "\\");
+        if (*path == '$') text_add(rule, "$");
+        backslashes = *path == '\\' ? backslashes + 1 : 0;
+        text_append(rule, path, 1);
+    }
+}
+
+int output_dependencies(const Command *command) {
+    if (!command->writes_dependencies) return 0;
+    bool has_file = command->output && strcmp(command->output, "-") != 0;
+    const char *target = has_file ? command->output
+                                  : path_with_ending(command->arena, basename(command->request.path), ".ptx");
+    Text rule = {.arena = command->arena};
+    if (command->dependency_target)
+        text_add(&rule, command->dependency_target);
+    else
+        name_escape(&rule, target);
+    text_add(&rule, ":");
+    vec_each (path, &command->dependencies) {
+        if (strchr(*path, '\n'))
+            return command_fail("Make has no way to name '%s', which holds a line break", *path);
+        text_add(&rule, " \\\n ");
+        name_escape(&rule, *path);
+    }
+    text_add(&rule, "\n");
+    for (uint32_t i = 1; command->phony_dependencies && i < command->dependencies.count; i++) {
+        name_escape(&rule, command->dependencies.items[i]);
+        text_add(&rule, ":\n");
+    }
+    const char *path =
+        command->dependency_file ? command->dependency_file : path_with_ending(command->arena, target, ".d");
+    return output_write(command, path, rule.data, rule.length);
+}

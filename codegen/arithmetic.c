@@ -1,0 +1,112 @@
+// Arithmetic, comparisons and conversions. The IR defines the cases that LLVM leaves open
+// (image/integer.def), so shifts and divisions get guards unless they are proved or plainly seen to need
+// none.
+#include "codegen/lowering.h"
+
+static const LLVMOpcode opcodes[IR_OP_COUNT] = {
+    [IR_ADD] = LLVMAdd,     [IR_SUB] = LLVMSub,     [IR_MUL] = LLVMMul,     [IR_SDIV] = LLVMSDiv,
+    [IR_UDIV] = LLVMUDiv,   [IR_SREM] = LLVMSRem,   [IR_UREM] = LLVMURem,   [IR_AND] = LLVMAnd,
+    [IR_OR] = LLVMOr,       [IR_XOR] = LLVMXor,     [IR_SHL] = LLVMShl,     [IR_LSHR] = LLVMLShr,
+    [IR_ASHR] = LLVMAShr,   [IR_FADD] = LLVMFAdd,   [IR_FSUB] = LLVMFSub,   [IR_FMUL] = LLVMFMul,
+    [IR_FDIV] = LLVMFDiv,   [IR_SEXT] = LLVMSExt,   [IR_ZEXT] = LLVMZExt,   [IR_TRUNC] = LLVMTrunc,
+    [IR_FTOS] = LLVMFPToSI, [IR_FTOU] = LLVMFPToUI, [IR_STOF] = LLVMSIToFP, [IR_UTOF] = LLVMUIToFP,
+};
+
+static const LLVMIntPredicate integer_predicates[IR_OP_COUNT] = {
+    [IR_EQ] = LLVMIntEQ,    [IR_NE] = LLVMIntNE,    [IR_SLT] = LLVMIntSLT,  [IR_SLE] = LLVMIntSLE,
+    [IR_ULT] = LLVMIntULT,  [IR_ULE] = LLVMIntULE,  [IR_SMIN] = LLVMIntSLT, [IR_SMAX] = LLVMIntSGT,
+    [IR_UMIN] = LLVMIntULT, [IR_UMAX] = LLVMIntUGT,
+};
+
+static const LLVMRealPredicate float_predicates[IR_OP_COUNT] = {
+    [IR_FEQ] = LLVMRealOEQ, [IR_FNE] = LLVMRealUNE, [IR_FLT] = LLVMRealOLT, [IR_FLE] = LLVMRealOLE};
+
+static bool count_is_in_range(const IrValue *count, unsigned bits) {
+    if (ir_is_constant(count)) return (uint64_t)count->as.bits < bits;
+    if (count->op == IR_ZEXT || count->op == IR_SEXT)
+        return count->operands[0]->type != IR_I1 && count_is_in_range(count->operands[0], bits);
+    return count->op == IR_AND && ir_is_constant(count->operands[1]) &&
+           count_is_in_range(count->operands[1], bits);
+}
+
+static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef shifted = operands[0], count = operands[1];
+    unsigned bits = ir_type_bits(value->type);
+    if (value->flags & IR_DEFINED || count_is_in_range(value->operands[1], bits))
+        return LLVMBuildBinOp(builder, opcodes[value->op], shifted, count, "");
+    LLVMValueRef native = codegen->target->arithmetic(codegen, value, operands);
+    if (native) return native;
+    LLVMValueRef last = emit_integer(codegen, value->type, bits - 1);
+    LLVMValueRef fits = LLVMBuildICmp(builder, LLVMIntULE, count, last, "");
+    if (value->op == IR_ASHR)
+        return LLVMBuildAShr(builder, shifted, LLVMBuildSelect(builder, fits, count, last, ""), "");
+    LLVMValueRef result = LLVMBuildBinOp(builder, opcodes[value->op], shifted, count, "");
+    return LLVMBuildSelect(builder, fits, result, emit_integer(codegen, value->type, 0), "");
+}
+
+// The special cases divide by one instead, which is already right for MIN / -1 and MIN % -1.
+static LLVMValueRef division_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef dividend = operands[0], divisor = operands[1];
+    const IrValue *known = value->operands[1];
+    if (value->flags & IR_DEFINED || (ir_is_constant(known) && known->as.bits != 0 && known->as.bits != -1))
+        return LLVMBuildBinOp(builder, opcodes[value->op], dividend, divisor, "");
+    LLVMValueRef all_set = emit_integer(codegen, value->type, UINT64_MAX);
+    LLVMValueRef by_zero = LLVMBuildIsNull(builder, divisor, ""), special = by_zero;
+    if (value->op == IR_SDIV || value->op == IR_SREM) {
+        LLVMValueRef minimum = emit_integer(codegen, value->type, 1ULL << (ir_type_bits(value->type) - 1));
+        LLVMValueRef is_minimum = LLVMBuildICmp(builder, LLVMIntEQ, dividend, minimum, "");
+        LLVMValueRef overflows =
+            LLVMBuildAnd(builder, is_minimum, LLVMBuildICmp(builder, LLVMIntEQ, divisor, all_set, ""), "");
+        special = LLVMBuildOr(builder, by_zero, overflows, "");
+    }
+    divisor = LLVMBuildSelect(builder, special, emit_integer(codegen, value->type, 1), divisor, "");
+    LLVMValueRef result = LLVMBuildBinOp(builder, opcodes[value->op], dividend, divisor, "");
+    bool is_quotient = value->op == IR_SDIV || value->op == IR_UDIV;
+    return LLVMBuildSelect(builder, by_zero, is_quotient ? all_set : dividend, result, "");
+}
+
+LLVMValueRef lower_float_to_integer(Codegen *codegen, LLVMValueRef value, IrType type, bool is_signed) {
+    IrValue conversion = {.op = is_signed ? IR_FTOS : IR_FTOU, .type = type};
+    LLVMValueRef native = codegen->target->arithmetic(codegen, &conversion, &value);
+    if (native) return native;
+    const char *name =
+        arena_format(codegen->arena, "llvm.fpto%ci.sat.i%u.f%u", is_signed ? 's' : 'u', ir_type_bits(type),
+                     LLVMTypeOf(value) == codegen->types[IR_F32] ? 32 : 64);
+    return emit_call(codegen, name, type, 1, &value);
+}
+
+// The name tells the NVVM writer of the flag where LLVM's C API, before version 18, cannot.
+static LLVMValueRef no_wrap_lower(LLVMBuilderRef builder, IrOp op, LLVMValueRef *operands) {
+    return (op == IR_ADD   ? LLVMBuildNSWAdd
+            : op == IR_SUB ? LLVMBuildNSWSub
+                           : LLVMBuildNSWMul)(builder, operands[0], operands[1], "nsw");
+}
+
+static LLVMValueRef conversion_lower(Codegen *codegen, const IrValue *value, LLVMValueRef operand) {
+    LLVMTypeRef type = codegen->types[value->type];
+    if (value->op == IR_FNEG) return LLVMBuildFNeg(codegen->builder, operand, "");
+    if (value->op == IR_FCONVERT) return LLVMBuildFPCast(codegen->builder, operand, type, "");
+    if (value->op == IR_BITCAST) return emit_reinterpret(codegen, operand, value->type);
+    if ((value->op == IR_FTOS || value->op == IR_FTOU) && !(value->flags & IR_DEFINED))
+        return lower_float_to_integer(codegen, operand, value->type, value->op == IR_FTOS);
+    return LLVMBuildCast(codegen->builder, opcodes[value->op], operand, type, "");
+}
+
+LLVMValueRef lower_arithmetic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    LLVMBuilderRef builder = codegen->builder;
+    IrOp op = value->op;
+    if (value->operand_count == 1) return conversion_lower(codegen, value, operands[0]);
+    if (op == IR_FMA) return emit_intrinsic(codegen, "fma", 3, operands);
+    if (op == IR_SELECT) return LLVMBuildSelect(builder, operands[0], operands[1], operands[2], "");
+    if (op >= IR_SHL && op <= IR_ASHR) return shift_lower(codegen, value, operands);
+    if (op >= IR_SDIV && op <= IR_UREM) return division_lower(codegen, value, operands);
+    if (op <= IR_MUL && value->flags & IR_NO_SIGNED_WRAP) return no_wrap_lower(builder, op, operands);
+    if (float_predicates[op])
+        return LLVMBuildFCmp(builder, float_predicates[op], operands[0], operands[1], "");
+    if (!integer_predicates[op]) return LLVMBuildBinOp(builder, opcodes[op], operands[0], operands[1], "");
+    LLVMValueRef holds = LLVMBuildICmp(builder, integer_predicates[op], operands[0], operands[1], "");
+    return op >= IR_SMIN && op <= IR_UMAX ? LLVMBuildSelect(builder, holds, operands[0], operands[1], "")
+                                          : holds;
+}

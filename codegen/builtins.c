@@ -1,0 +1,97 @@
+// The builtins that are the same on every target: those that LLVM has an intrinsic for, and those made of
+// others.
+#include "codegen/lowering.h"
+
+static LLVMValueRef zeros_count(Codegen *codegen, const char *end, LLVMValueRef value) {
+    return emit_resize(
+        codegen, emit_intrinsic(codegen, end, VALUES(value, emit_integer(codegen, IR_I1, false))), IR_I32);
+}
+
+static LLVMValueRef first_set(Codegen *codegen, LLVMValueRef value) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef position =
+        LLVMBuildAdd(builder, zeros_count(codegen, "cttz", value), emit_integer(codegen, IR_I32, 1), "");
+    return LLVMBuildSelect(builder, LLVMBuildIsNull(builder, value, ""), emit_integer(codegen, IR_I32, 0),
+                           position, "");
+}
+
+static LLVMValueRef absolute(Codegen *codegen, LLVMValueRef value) {
+    LLVMValueRef is_negative =
+        LLVMBuildICmp(codegen->builder, LLVMIntSLT, value, LLVMConstNull(LLVMTypeOf(value)), "");
+    return LLVMBuildSelect(codegen->builder, is_negative, LLVMBuildNeg(codegen->builder, value, ""), value,
+                           "");
+}
+
+static LLVMValueRef rounded_to_long(Codegen *codegen, IrBuiltin rounding, LLVMValueRef *operands) {
+    return lower_float_to_integer(codegen, lower_builtin(codegen, rounding, operands), IR_I64, true);
+}
+
+static LLVMValueRef bfloat_to_float(Codegen *codegen, LLVMValueRef value) {
+    LLVMValueRef bits = LLVMBuildShl(codegen->builder, emit_resize(codegen, value, IR_I32),
+                                     emit_integer(codegen, IR_I32, 16), "");
+    return emit_reinterpret(codegen, bits, IR_F32);
+}
+
+LLVMValueRef lower_float_to_bfloat(Codegen *codegen, LLVMValueRef value) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef bits = emit_reinterpret(codegen, value, IR_I32),
+                 half_word = emit_integer(codegen, IR_I32, 16);
+    LLVMValueRef odd = LLVMBuildAnd(builder, LLVMBuildLShr(builder, bits, half_word, ""),
+                                    emit_integer(codegen, IR_I32, 1), "");
+    LLVMValueRef bias = LLVMBuildAdd(builder, odd, emit_integer(codegen, IR_I32, INT16_MAX), "");
+    LLVMValueRef rounded = emit_resize(
+        codegen, LLVMBuildLShr(builder, LLVMBuildAdd(builder, bits, bias, ""), half_word, ""), IR_I16);
+    LLVMValueRef is_nan = LLVMBuildFCmp(builder, LLVMRealUNO, value, value, "");
+    return LLVMBuildSelect(builder, is_nan, emit_integer(codegen, IR_I16, INT16_MAX), rounded, "");
+}
+
+// Rounding to odd first keeps the second rounding from erring.
+static LLVMValueRef double_to_bfloat(Codegen *codegen, LLVMValueRef value) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef cut = lower_builtin(codegen, BUILTIN_DOUBLE_TO_FLOAT_RZ, &value);
+    LLVMValueRef inexact =
+        LLVMBuildFCmp(builder, LLVMRealUNE, LLVMBuildFPExt(builder, cut, LLVMTypeOf(value), ""), value, "");
+    LLVMValueRef bits = emit_reinterpret(codegen, cut, IR_I32);
+    LLVMValueRef odd = emit_reinterpret(
+        codegen, LLVMBuildOr(builder, bits, emit_resize(codegen, inexact, IR_I32), ""), IR_F32);
+    return lower_builtin(codegen, BUILTIN_FLOAT_TO_BFLOAT, &odd);
+}
+
+LLVMValueRef lower_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    switch (builtin) {
+    case BUILTIN_SQRTF:
+    case BUILTIN_SQRT: return emit_intrinsic(codegen, "sqrt", 1, operands);
+    case BUILTIN_FMAF:
+    case BUILTIN_FMA: return emit_intrinsic(codegen, "fma", 3, operands);
+    case BUILTIN_NEARBYINTF: return lower_builtin(codegen, BUILTIN_RINTF, operands);
+    case BUILTIN_NEARBYINT: return lower_builtin(codegen, BUILTIN_RINT, operands);
+    case BUILTIN_LRINTF:
+    case BUILTIN_LLRINTF: return rounded_to_long(codegen, BUILTIN_RINTF, operands);
+    case BUILTIN_LRINT:
+    case BUILTIN_LLRINT: return rounded_to_long(codegen, BUILTIN_RINT, operands);
+    case BUILTIN_LROUNDF:
+    case BUILTIN_LLROUNDF: return rounded_to_long(codegen, BUILTIN_ROUNDF, operands);
+    case BUILTIN_LROUND:
+    case BUILTIN_LLROUND: return rounded_to_long(codegen, BUILTIN_ROUND, operands);
+    case BUILTIN_BFLOAT_TO_FLOAT: return bfloat_to_float(codegen, operands[0]);
+    case BUILTIN_DOUBLE_TO_BFLOAT: return double_to_bfloat(codegen, operands[0]);
+    case BUILTIN_ABS:
+    case BUILTIN_LABS:
+    case BUILTIN_LLABS: return absolute(codegen, operands[0]);
+    case BUILTIN_POPCOUNT:
+    case BUILTIN_POPCOUNTL:
+        return emit_resize(codegen, emit_intrinsic(codegen, "ctpop", 1, operands), IR_I32);
+    case BUILTIN_CLZ:
+    case BUILTIN_CLZL: return zeros_count(codegen, "ctlz", operands[0]);
+    case BUILTIN_CTZ:
+    case BUILTIN_CTZL: return zeros_count(codegen, "cttz", operands[0]);
+    case BUILTIN_FFS:
+    case BUILTIN_FFSL: return first_set(codegen, operands[0]);
+    case BUILTIN_BIT_REVERSE32:
+    case BUILTIN_BIT_REVERSE64: return emit_intrinsic(codegen, "bitreverse", 1, operands);
+    case BUILTIN_BSWAP16:
+    case BUILTIN_BSWAP32:
+    case BUILTIN_BSWAP64: return emit_intrinsic(codegen, "bswap", 1, operands);
+    default: return codegen->target->builtin(codegen, builtin, operands);
+    }
+}

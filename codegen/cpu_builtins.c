@@ -1,0 +1,76 @@
+// Builtins on the cpu: an LLVM intrinsic, or else a call under the builtin's own name, which the loader finds
+// in native/ or in libm. Such a call passes bools and 16-bit values as 32 bits, and one that involves other
+// threads gets the fiber first.
+#include "codegen/cpu.h"
+
+#include <string.h>
+
+static const char *const intrinsics[BUILTIN_COUNT] = {
+    [BUILTIN_FABSF] = "fabs",         [BUILTIN_FABS] = "fabs",         [BUILTIN_FLOORF] = "floor",
+    [BUILTIN_FLOOR] = "floor",        [BUILTIN_CEILF] = "ceil",        [BUILTIN_CEIL] = "ceil",
+    [BUILTIN_ROUNDF] = "round",       [BUILTIN_ROUND] = "round",       [BUILTIN_TRUNCATEF] = "trunc",
+    [BUILTIN_TRUNCATE] = "trunc",     [BUILTIN_RINTF] = "rint",        [BUILTIN_RINT] = "rint",
+    [BUILTIN_COPYSIGNF] = "copysign", [BUILTIN_COPYSIGN] = "copysign",
+};
+
+// libm and LLVM may give either zero when both are; merging the sign bits gives the GPU's answer.
+static LLVMValueRef extreme_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef a, LLVMValueRef b) {
+    LLVMBuilderRef builder = codegen->builder;
+    bool is_minimum = builtin == BUILTIN_FMINF || builtin == BUILTIN_FMIN;
+    IrType type = ir_signature_type(ir_builtins[builtin].signature[0]),
+           bits = type == IR_F32 ? IR_I32 : IR_I64;
+    LLVMValueRef a_bits = emit_reinterpret(codegen, a, bits), b_bits = emit_reinterpret(codegen, b, bits);
+    LLVMValueRef merged = emit_reinterpret(
+        codegen, LLVMBuildBinOp(builder, is_minimum ? LLVMOr : LLVMAnd, a_bits, b_bits, ""), type);
+    LLVMValueRef chosen = LLVMBuildSelect(
+        builder, LLVMBuildFCmp(builder, is_minimum ? LLVMRealOLT : LLVMRealOGT, a, b, ""), a, b, "");
+    chosen = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, b, b, ""), a, chosen, "");
+    return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOEQ, a, b, ""), merged, chosen, "");
+}
+
+static LLVMValueRef high_product_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef a, LLVMValueRef b) {
+    LLVMBuilderRef builder = codegen->builder;
+    bool is_signed = builtin == BUILTIN_MUL_HIGH || builtin == BUILTIN_MUL_HIGH64;
+    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(a));
+    LLVMTypeRef wide = LLVMIntTypeInContext(codegen->context, 2 * bits);
+    LLVMValueRef wide_a = LLVMBuildIntCast2(builder, a, wide, is_signed, "");
+    LLVMValueRef product =
+        LLVMBuildMul(builder, wide_a, LLVMBuildIntCast2(builder, b, wide, is_signed, ""), "");
+    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, product, LLVMConstInt(wide, bits, false), ""),
+                          LLVMTypeOf(a), "");
+}
+
+static IrType type_passed(char letter) {
+    return letter == 'b' || letter == 'h' ? IR_I32 : ir_signature_type(letter);
+}
+
+static LLVMValueRef library_call(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    const IrBuiltinInfo *info = &ir_builtins[builtin];
+    Vec(LLVMValueRef) arguments = {0};
+    if (info->effects & (IR_CONVERGENT | IR_WAITS))
+        vec_push(codegen->arena, &arguments, codegen->body.hidden[HIDDEN_FIBER]);
+    if (builtin == BUILTIN_ACTIVE_MASK)
+        vec_push(codegen->arena, &arguments, emit_integer(codegen, IR_I32, codegen->next_call_site++));
+    for (const char *letter = info->signature + 1; *letter; letter++, operands++)
+        vec_push(codegen->arena, &arguments,
+                 type_passed(*letter) == IR_I32 ? emit_resize(codegen, *operands, IR_I32) : *operands);
+    IrType result = type_passed(info->signature[0]);
+    LLVMValueRef call = emit_call(codegen, info->name, result, arguments.count, arguments.items);
+    // LLVM would otherwise rewrite or fold the calls of some variants, and so change their last bits.
+    emit_call_attribute(codegen, call, "nobuiltin");
+    emit_call_touches(codegen, call,
+                      info->effects & ~(unsigned)IR_APPROXIMATE ? TOUCHES_ANYTHING : TOUCHES_NOTHING);
+    return result == IR_I32 ? emit_resize(codegen, call, ir_signature_type(info->signature[0])) : call;
+}
+
+LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    if (intrinsics[builtin])
+        return emit_intrinsic(codegen, intrinsics[builtin],
+                              (uint32_t)strlen(ir_builtins[builtin].signature) - 1, operands);
+    if (builtin >= BUILTIN_FMINF && builtin <= BUILTIN_FMAX)
+        return extreme_lower(codegen, builtin, operands[0], operands[1]);
+    if (builtin >= BUILTIN_MUL_HIGH && builtin <= BUILTIN_UMUL_HIGH64)
+        return high_product_lower(codegen, builtin, operands[0], operands[1]);
+    if (builtin == BUILTIN_FLOAT_TO_BFLOAT) return lower_float_to_bfloat(codegen, operands[0]);
+    return library_call(codegen, builtin, operands);
+}

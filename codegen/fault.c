@@ -1,0 +1,62 @@
+// Checks. Each is a comparison and a branch that is never taken; all the failing sides of a function meet in
+// one block, which reports (image/fault.h) and leaves.
+#include "image/fault.h"
+#include "codegen/lowering.h"
+
+#include <stdalign.h>
+
+LLVMValueRef fault_channel(Codegen *codegen) {
+    if (!codegen->channel) {
+        const char *name =
+            arena_format(codegen->arena, "%s" IMAGE_FAULT_SYMBOL, codegen->target->export_prefix);
+        LLVMTypeRef type = emit_bytes_type(codegen, sizeof(ImageFaultChannel), alignof(ImageFaultChannel));
+        codegen->channel = global_add(codegen, type, name, SPACE_GLOBAL, alignof(ImageFaultChannel));
+        LLVMSetInitializer(codegen->channel, LLVMConstNull(type));
+    }
+    return codegen->channel;
+}
+
+static void fault_start(Codegen *codegen) {
+    Body *body = &codegen->body;
+    LLVMBuilderRef builder = codegen->builder;
+    body->fault_block = emit_block(codegen);
+    LLVMPositionBuilderAtEnd(builder, body->fault_block);
+    body->fault.site = LLVMBuildPhi(builder, codegen->types[IR_I32], "");
+    body->fault.index = LLVMBuildPhi(builder, codegen->types[IR_I64], "");
+    body->fault.extent = LLVMBuildPhi(builder, codegen->types[IR_I64], "");
+    for (uint32_t axis = 0; axis < 3 && body->ir->logical_block_size[0]; axis++)
+        body->fault.thread[axis] = LLVMBuildPhi(builder, codegen->types[IR_I64], "");
+}
+
+void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands) {
+    Body *body = &codegen->body;
+    LLVMBuilderRef builder = codegen->builder;
+    bool is_index = check->op == IR_CHECK;
+    LLVMValueRef passes =
+        is_index ? LLVMBuildICmp(builder, LLVMIntULT, operands[0], operands[1], "") : operands[0];
+    LLVMBasicBlockRef failing = emit_guard(codegen, passes), next = LLVMGetInsertBlock(builder);
+    if (!body->fault_block) fault_start(codegen);
+
+    LLVMPositionBuilderAtEnd(builder, failing);
+    LLVMValueRef site = codegen->target->fault_site(codegen, check->as.site),
+                 zero = emit_integer(codegen, IR_I64, 0);
+    LLVMAddIncoming(body->fault.site, &site, &failing, 1);
+    LLVMAddIncoming(body->fault.index, is_index ? &operands[0] : &zero, &failing, 1);
+    LLVMAddIncoming(body->fault.extent, is_index ? &operands[1] : &zero, &failing, 1);
+    for (uint32_t axis = 0, at = is_index ? 2 : 1; axis < 3 && body->fault.thread[axis]; axis++, at++) {
+        LLVMValueRef thread =
+            at < check->operand_count ? operands[at] : lower_launch(codegen, IR_GLOBAL_IDX, axis);
+        LLVMAddIncoming(body->fault.thread[axis], &thread, &failing, 1);
+    }
+    LLVMBuildBr(builder, body->fault_block);
+    LLVMPositionBuilderAtEnd(builder, next);
+}
+
+void fault_finish(Codegen *codegen) {
+    Body *body = &codegen->body;
+    if (!body->fault_block) return;
+    LLVMPositionBuilderAtEnd(codegen->builder, body->fault_block);
+    lines_set(codegen, body->ir->position);
+    codegen->target->fault_report(codegen, &body->fault);
+    lower_early_return(codegen);
+}

@@ -1,0 +1,186 @@
+// The GPU target: kernels with CUDA's ABI, in the terms that libNVVM understands.
+#include "codegen/gpu.h"
+
+#include <string.h>
+
+static LLVMValueRef assembly_call(Codegen *codegen, const char *text, const char *constraints,
+                                  bool has_effects, LLVMTypeRef result, uint32_t count,
+                                  LLVMValueRef *arguments) {
+    LLVMTypeRef type = emit_signature(codegen, result, count, arguments);
+    // LLVM 16 takes the strings as writable, and only reads them.
+    LLVMValueRef assembly =
+        LLVMGetInlineAsm(type, (char *)text, strlen(text), (char *)constraints, strlen(constraints),
+                         has_effects, false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(codegen->builder, type, assembly, arguments, count, "");
+}
+
+static char constraint_letter(Codegen *codegen, LLVMTypeRef type) {
+    static const char letters[] = {
+        [IR_I16] = 'h', [IR_I32] = 'r', [IR_I64] = 'l', [IR_F32] = 'f', [IR_F64] = 'd'};
+    for (IrType candidate = IR_I16; candidate <= IR_F64; candidate++)
+        if (type == codegen->types[candidate]) return letters[candidate];
+    return 'l';
+}
+
+LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
+                     LLVMValueRef *arguments) {
+    Text constraints = {.arena = codegen->arena};
+    if (result != IR_VOID)
+        text_format(&constraints, ",=%c", constraint_letter(codegen, codegen->types[result]));
+    for (uint32_t i = 0; i < count; i++)
+        text_format(&constraints, ",%c", constraint_letter(codegen, LLVMTypeOf(arguments[i])));
+    if (touches == TOUCHES_ANYTHING) text_add(&constraints, ",~{memory}");
+    LLVMValueRef call = assembly_call(codegen, text, constraints.data ? constraints.data + 1 : "",
+                                      touches != TOUCHES_NOTHING, codegen->types[result], count, arguments);
+    emit_call_touches(codegen, call, touches);
+    return call;
+}
+
+LLVMValueRef gpu_ptx_together(Codegen *codegen, const char *text, Touches touches, IrType result,
+                              uint32_t count, LLVMValueRef *arguments) {
+    LLVMValueRef call = gpu_ptx(codegen, text, touches, result, count, arguments);
+    emit_call_attribute(codegen, call, "convergent");
+    return call;
+}
+
+static LLVMValueRef gpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    const IrAssembly *assembly = value->as.assembly;
+    uint32_t count = assembly->outputs.count;
+    LLVMTypeRef *types = arena_array(codegen->arena, LLVMTypeRef, count);
+    for (uint32_t i = 0; i < count; i++) types[i] = codegen->types[assembly->outputs.items[i]];
+    LLVMTypeRef result = count > 1 ? LLVMStructTypeInContext(codegen->context, types, count, false)
+                         : count   ? types[0]
+                                   : codegen->types[IR_VOID];
+    LLVMValueRef call = assembly_call(codegen, assembly->text, assembly->constraints, true, result,
+                                      value->operand_count, operands);
+    emit_call_attribute(codegen, call, "convergent");
+    emit_call_touches(codegen, call, TOUCHES_ANYTHING);
+    LLVMValueRef *members = codegen->body.tuples[value->id] =
+        arena_array(codegen->arena, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = count > 1 ? LLVMBuildExtractValue(codegen->builder, call, i, "") : call;
+    codegen->output->has_assembly = true;
+    return call;
+}
+
+static void kernel_annotate(Codegen *codegen, LLVMValueRef kernel, const char *key, uint32_t value) {
+    LLVMContextRef context = codegen->context;
+    LLVMMetadataRef members[] = {LLVMValueAsMetadata(kernel),
+                                 LLVMMDStringInContext2(context, key, strlen(key)),
+                                 LLVMValueAsMetadata(emit_integer(codegen, IR_I32, value))};
+    LLVMAddNamedMetadataOperand(
+        codegen->module, "nvvm.annotations",
+        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, members, COUNT_OF(members))));
+}
+
+static LLVMValueRef gpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
+    const ImageKernel *described = function_kernel(codegen, kernel);
+    LLVMValueRef function = function_declare(codegen, kernel, described->symbol, 0);
+    vec_each (at, &kernel->parameters) {
+        const IrDetail *detail = &(*at)->as;
+        if (!detail->parameter.size) continue;
+        LLVMTypeRef type = emit_bytes_type(codegen, detail->parameter.size, detail->parameter.alignment);
+        unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+        LLVMAddAttributeAtIndex(function, detail->parameter.index + 1,
+                                LLVMCreateTypeAttribute(codegen->context, by_value, type));
+    }
+    static const char *const required[] = {"reqntidx", "reqntidy", "reqntidz"};
+    kernel_annotate(codegen, function, "kernel", 1);
+    for (uint32_t axis = 0; axis < 3 && kernel->block_size[0]; axis++)
+        kernel_annotate(codegen, function, required[axis], kernel->block_size[axis]);
+    if (!kernel->block_size[0] && described->max_threads)
+        kernel_annotate(codegen, function, "maxntidx", described->max_threads);
+    return function;
+}
+
+static LLVMValueRef gpu_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
+    static const char *const registers[] = {
+        [IR_THREAD_IDX] = "tid", [IR_BLOCK_IDX] = "ctaid", [IR_BLOCK_DIM] = "ntid", [IR_GRID_DIM] = "nctaid"};
+    const char *name =
+        arena_format(codegen->arena, "llvm.nvvm.read.ptx.sreg.%s.%c", registers[kind], "xyz"[axis]);
+    return emit_call(codegen, name, IR_I32, 0, NULL);
+}
+
+static LLVMValueRef gpu_shared_base(Codegen *codegen, uint32_t alignment) {
+    enum { WIDEST_ACCESS = 16 };
+    if (!codegen->sized_shared)
+        codegen->sized_shared = global_add(codegen, emit_bytes_type(codegen, 0, 1), "kcc_sized_shared",
+                                           SPACE_SHARED, WIDEST_ACCESS);
+    if (alignment > LLVMGetAlignment(codegen->sized_shared))
+        LLVMSetAlignment(codegen->sized_shared, alignment);
+    return LLVMBuildFreeze(codegen->builder,
+                           LLVMConstPointerCast(codegen->sized_shared, codegen->types[IR_PTR]), "");
+}
+
+// Whether unrolling may turn a count into a constant. libNVVM should then see the shift, not inline PTX.
+static bool count_may_fold(const IrValue *count, unsigned depth) {
+    if (ir_is_constant(count) || count->op == IR_PHI) return true;
+    if (!depth || count->op >= IR_CONSTANT) return false;
+    ir_each_operand (operand, count)
+        if (!count_may_fold(*operand, depth - 1)) return false;
+    return true;
+}
+
+// PTX clamps a shift's count, which it takes as 32 bits.
+static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    enum { FOLD_DEPTH = 4 };
+    const IrValue *count = value->operands[1];
+    bool is_widened = (count->op == IR_ZEXT || count->op == IR_SEXT) && count->operands[0]->type <= IR_I32;
+    if (value->type < IR_I32 || (value->type == IR_I64 && !is_widened) || count_may_fold(count, FOLD_DEPTH))
+        return NULL;
+    const char *instruction = value->op == IR_SHL ? "shl.b" : value->op == IR_LSHR ? "shr.u" : "shr.s";
+    const char *text =
+        arena_format(codegen->arena, "%s%u $0, $1, $2;", instruction, ir_type_bits(value->type));
+    return gpu_ptx(codegen, text, TOUCHES_NOTHING, value->type,
+                   VALUES(operands[0], emit_resize(codegen, operands[1], IR_I32)));
+}
+
+// PTX saturates, but only from f32 to 32 bits does it turn NaN into zero.
+static LLVMValueRef conversion_lower(Codegen *codegen, const IrValue *value, LLVMValueRef operand) {
+    unsigned from = LLVMTypeOf(operand) == codegen->types[IR_F32] ? 32 : 64, to = ir_type_bits(value->type);
+    const char *text =
+        arena_format(codegen->arena, "cvt.rzi.%c%u.f%u $0, $1;", value->op == IR_FTOS ? 's' : 'u', to, from);
+    LLVMValueRef converted = gpu_ptx(codegen, text, TOUCHES_NOTHING, value->type, 1, &operand);
+    if (from == 32 && to == 32) return converted;
+    LLVMValueRef is_nan = LLVMBuildFCmp(codegen->builder, LLVMRealUNO, operand, operand, "");
+    return LLVMBuildSelect(codegen->builder, is_nan, emit_integer(codegen, value->type, 0), converted, "");
+}
+
+static LLVMValueRef gpu_arithmetic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    bool converts = value->op == IR_FTOS || value->op == IR_FTOU;
+    return converts ? conversion_lower(codegen, value, operands[0]) : shift_lower(codegen, value, operands);
+}
+
+// vprintf takes its arguments packed like the members of a struct.
+static LLVMValueRef gpu_print(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    LLVMValueRef packed = emit_local(codegen, value->operand_count * sizeof(uint64_t), sizeof(uint64_t));
+    for (uint32_t i = 1, offset = 0; i < value->operand_count; i++) {
+        uint32_t size = ir_type_size(value->operands[i]->type);
+        offset = (offset + size - 1) & -size;
+        emit_store(codegen, emit_field(codegen, packed, offset), operands[i], size);
+        offset += size;
+    }
+    return emit_call(codegen, "vprintf", IR_I32, VALUES(operands[0], packed));
+}
+
+const Target gpu_target = {
+    .triple = "nvptx64-nvidia-cuda",
+    .layout =
+        "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-f64:64:64-v16:16:16-"
+        "v32:32:32-v64:64:64-v128:128:128-n16:32:64",
+    .export_prefix = "",
+    .hidden_count = HIDDEN_THREAD,
+    .has_address_spaces = true,
+    .declare_kernel = gpu_declare_kernel,
+    .launch = gpu_launch,
+    .shared_base = gpu_shared_base,
+    .arithmetic = gpu_arithmetic,
+    .atomic = gpu_atomic,
+    .builtin = gpu_builtin,
+    .print = gpu_print,
+    .assembly = gpu_assembly,
+    .fence = gpu_fence,
+    .poll = gpu_poll,
+    .fault_site = gpu_fault_site,
+    .fault_report = gpu_fault_report,
+};

@@ -1,0 +1,112 @@
+// Builtins on the GPU: an NVVM intrinsic, a line of PTX, or else libdevice's function of the same name. The
+// first two spare most kernels the millisecond that libdevice takes to read.
+#include "codegen/gpu.h"
+
+#include <string.h>
+
+// After "llvm.nvvm."
+static const char *const intrinsics[BUILTIN_COUNT] = {
+    [BUILTIN_FABSF] = "fabs.f",          [BUILTIN_FABS] = "fabs.d",
+    [BUILTIN_FLOORF] = "floor.f",        [BUILTIN_FLOOR] = "floor.d",
+    [BUILTIN_CEILF] = "ceil.f",          [BUILTIN_CEIL] = "ceil.d",
+    [BUILTIN_TRUNCATEF] = "trunc.f",     [BUILTIN_TRUNCATE] = "trunc.d",
+    [BUILTIN_FMINF] = "fmin.f",          [BUILTIN_FMIN] = "fmin.d",
+    [BUILTIN_FMAXF] = "fmax.f",          [BUILTIN_FMAX] = "fmax.d",
+    [BUILTIN_MUL_HIGH] = "mulhi.i",      [BUILTIN_UMUL_HIGH] = "mulhi.ui",
+    [BUILTIN_MUL_HIGH64] = "mulhi.ll",   [BUILTIN_UMUL_HIGH64] = "mulhi.ull",
+    [BUILTIN_SYNC_THREADS] = "barrier0",
+};
+
+// Bools cross as 32 bits. A shuffle's last operand is the mask of its segment, and the lane at which it is
+// clamped.
+#define WITH_PREDICATE(operand, body) "{ .reg .pred p; setp.ne.u32 p, " operand ", 0; " body " }"
+#define SHUFFLE(mode, clamp)                                                                                 \
+    "{ .reg .b32 c; mad.lo.s32 c, $4, -256, 8192 + " clamp "; shfl.sync." mode ".b32 $0, $2, $3, c, $1; }"
+static const char *const instructions[BUILTIN_COUNT] = {
+    [BUILTIN_RINTF] = "cvt.rni.f32.f32 $0, $1;",
+    [BUILTIN_RINT] = "cvt.rni.f64.f64 $0, $1;",
+    [BUILTIN_RSQRTF] = "rsqrt.approx.f32 $0, $1;",
+    [BUILTIN_HALF_TO_FLOAT] = "cvt.f32.f16 $0, $1;",
+    [BUILTIN_FLOAT_TO_HALF] = "cvt.rn.f16.f32 $0, $1;",
+    [BUILTIN_DOUBLE_TO_HALF] = "cvt.rn.f16.f64 $0, $1;",
+    [BUILTIN_FLOAT_TO_BFLOAT] = "cvt.rn.bf16.f32 $0, $1;",
+    [BUILTIN_SYNC_THREADS_COUNT] = WITH_PREDICATE("$1", "bar.red.popc.u32 $0, 0, p;"),
+    [BUILTIN_SYNC_THREADS_AND] = WITH_PREDICATE("$1", "bar.red.and.pred p, 0, p; selp.u32 $0, 1, 0, p;"),
+    [BUILTIN_SYNC_THREADS_OR] = WITH_PREDICATE("$1", "bar.red.or.pred p, 0, p; selp.u32 $0, 1, 0, p;"),
+    [BUILTIN_SYNC_WARP] = "bar.warp.sync $0;",
+    [BUILTIN_SHUFFLE] = SHUFFLE("idx", "31"),
+    [BUILTIN_SHUFFLE_UP] = SHUFFLE("up", "0"),
+    [BUILTIN_SHUFFLE_DOWN] = SHUFFLE("down", "31"),
+    [BUILTIN_SHUFFLE_XOR] = SHUFFLE("bfly", "31"),
+    [BUILTIN_WARP_BALLOT] = WITH_PREDICATE("$2", "vote.sync.ballot.b32 $0, p, $1;"),
+    [BUILTIN_WARP_ANY] = WITH_PREDICATE("$2", "vote.sync.any.pred p, p, $1; selp.u32 $0, 1, 0, p;"),
+    [BUILTIN_WARP_ALL] = WITH_PREDICATE("$2", "vote.sync.all.pred p, p, $1; selp.u32 $0, 1, 0, p;"),
+    [BUILTIN_WARP_MATCH32] = "match.any.sync.b32 $0, $2, $1;",
+    [BUILTIN_WARP_MATCH64] = "match.any.sync.b64 $0, $2, $1;",
+    [BUILTIN_ACTIVE_MASK] = "activemask.b32 $0;",
+    [BUILTIN_CLOCK] = "mov.u64 $0, %clock64;",
+    [BUILTIN_CLOCK_NS] = "mov.u64 $0, %globaltimer;",
+    [BUILTIN_SLEEP_NS] = "nanosleep.u32 $0;",
+};
+
+// What --fast-math substitutes, as nvcc's does.
+static const IrBuiltin fast_twins[BUILTIN_COUNT] = {
+    [BUILTIN_EXPF] = BUILTIN_FAST_EXPF,     [BUILTIN_EXP10F] = BUILTIN_FAST_EXP10F,
+    [BUILTIN_LOGF] = BUILTIN_FAST_LOGF,     [BUILTIN_LOG2F] = BUILTIN_FAST_LOG2F,
+    [BUILTIN_LOG10F] = BUILTIN_FAST_LOG10F, [BUILTIN_SINF] = BUILTIN_FAST_SINF,
+    [BUILTIN_COSF] = BUILTIN_FAST_COSF,     [BUILTIN_TANF] = BUILTIN_FAST_TANF,
+    [BUILTIN_POWF] = BUILTIN_FAST_POWF,     [BUILTIN_SINCOSF] = BUILTIN_FAST_SINCOSF,
+};
+
+static LLVMValueRef instruction_lower(Codegen *codegen, IrBuiltin builtin, uint32_t count,
+                                      LLVMValueRef *operands) {
+    const IrBuiltinInfo *info = &ir_builtins[builtin];
+    for (uint32_t i = 0; i < count; i++)
+        if (info->signature[i + 1] == 'b') operands[i] = emit_resize(codegen, operands[i], IR_I32);
+    Touches touches = info->effects & (IR_ORDERS | IR_EXTERNAL) ? TOUCHES_ANYTHING
+                      : info->effects & IR_WAITS                ? TOUCHES_HIDDEN_STATE
+                                                                : TOUCHES_NOTHING;
+    IrType type = ir_signature_type(info->signature[0]);
+    LLVMValueRef result = (info->effects & IR_CONVERGENT ? gpu_ptx_together : gpu_ptx)(
+        codegen, instructions[builtin], touches, type == IR_I1 ? IR_I32 : type, count, operands);
+    return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
+}
+
+// libNVVM evaluates approximate instructions exactly where it knows their operands, which only some variants
+// do. An exponent meets exact operations alone, and a known one saves much of pow.
+static void operands_hide(Codegen *codegen, IrBuiltin builtin, uint32_t count, LLVMValueRef *operands) {
+    if (builtin == BUILTIN_POWF || builtin == BUILTIN_POW) count = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        IrType type = ir_signature_type(ir_builtins[builtin].signature[i + 1]);
+        if (ir_type_is_float(type))
+            operands[i] = gpu_ptx(codegen, type == IR_F32 ? "mov.f32 $0, $1;" : "mov.f64 $0, $1;",
+                                  TOUCHES_NOTHING, type, 1, &operands[i]);
+    }
+}
+
+static LLVMValueRef libdevice_call(Codegen *codegen, IrBuiltin builtin, uint32_t count,
+                                   LLVMValueRef *operands) {
+    const IrBuiltinInfo *info = &ir_builtins[builtin];
+    if (info->effects & IR_APPROXIMATE && !codegen->ir->fast_math)
+        operands_hide(codegen, builtin, count, operands);
+    codegen->output->uses_libdevice = true;
+    const char *name = arena_format(codegen->arena, "__nv_%s", info->name + strspn(info->name, "_"));
+    return emit_call(codegen, name, ir_signature_type(info->signature[0]), count, operands);
+}
+
+LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    enum { FIRST_BFLOAT_ARCH = 80 };
+    if (codegen->ir->fast_math && fast_twins[builtin]) builtin = fast_twins[builtin];
+    const char *signature = ir_builtins[builtin].signature;
+    uint32_t count = (uint32_t)strlen(signature) - 1;
+    if (builtin == BUILTIN_SYNC_GRID) {
+        gpu_sync_grid(codegen);
+        return NULL;
+    }
+    if (builtin == BUILTIN_FLOAT_TO_BFLOAT && codegen->options.arch < FIRST_BFLOAT_ARCH)
+        return lower_float_to_bfloat(codegen, operands[0]);
+    if (instructions[builtin]) return instruction_lower(codegen, builtin, count, operands);
+    if (!intrinsics[builtin]) return libdevice_call(codegen, builtin, count, operands);
+    const char *name = arena_format(codegen->arena, "llvm.nvvm.%s", intrinsics[builtin]);
+    return emit_call(codegen, name, ir_signature_type(signature[0]), count, operands);
+}

@@ -1,0 +1,175 @@
+// What the files of codegen share: the state of one lowering, and the table of what differs between targets.
+#pragma once
+
+#include "codegen/codegen.h"
+
+#include <llvm-c/Core.h>
+
+typedef struct Codegen Codegen;
+
+// Helpers serve several kernels, so they take these after their own parameters.
+typedef enum Hidden {
+    HIDDEN_KERNEL,     // i32: the running kernel's index, for fault reports
+    HIDDEN_SIZED_BASE, // i32: where the launch-sized arrays start in the target's block of shared memory
+    HIDDEN_THREAD,     // cpu: the thread's indices
+    HIDDEN_FIBER,      // cpu: what the hooks take, or null in a kernel that runs without fibers
+    HIDDEN_COUNT
+} Hidden;
+
+// What a failed check reports. `thread` is set only in coarsened kernels.
+typedef struct Fault {
+    LLVMValueRef site, index, extent, thread[3];
+} Fault;
+
+// NVPTX's numbering. On the cpu everything is generic.
+typedef enum AddressSpace {
+    SPACE_GENERIC = 0,
+    SPACE_GLOBAL = 1,
+    SPACE_SHARED = 3,
+    SPACE_CONSTANT = 4
+} AddressSpace;
+
+typedef struct Target {
+    const char *triple, *layout;
+    const char *export_prefix; // of the symbols that the runtime looks up
+    uint32_t hidden_count;
+    bool has_address_spaces;
+
+    // Adds the function that holds a kernel's body, and whatever the runtime needs to call it.
+    LLVMValueRef (*declare_kernel)(Codegen *codegen, IrFunction *kernel);
+    LLVMValueRef (*launch)(Codegen *codegen, IrLaunchKind kind, uint32_t axis); // the four i32 kinds
+    LLVMValueRef (*shared_base)(Codegen *codegen, uint32_t alignment);
+    // A shift or a conversion to integer whose special cases the hardware gets right; else NULL.
+    LLVMValueRef (*arithmetic)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+    LLVMValueRef (*atomic)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+    LLVMValueRef (*builtin)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+    LLVMValueRef (*print)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+    LLVMValueRef (*assembly)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+    void (*fence)(Codegen *codegen, IrOrder order, IrScope scope);
+    void (*poll)(Codegen *codegen);
+    LLVMValueRef (*fault_site)(Codegen *codegen, uint32_t site); // starts the failing side of one check
+    void (*fault_report)(Codegen *codegen, const Fault *fault);  // and makes the thread leave once it returns
+    void (*after_faulting_call)(Codegen *codegen);               // NULL if such a call never returns
+} Target;
+
+extern const Target gpu_target, cpu_target;
+
+// Where one function's fixed shared arrays lie.
+typedef struct SharedLayout {
+    Map placed;            // IrGlobal to its uint64_t offset from Target.shared_base; the rest are variables
+    uint64_t placed_bytes; // rounded up, so that the launch-sized arrays can follow
+    uint64_t fixed_bytes;
+} SharedLayout;
+
+// The function being lowered.
+typedef struct Body {
+    IrFunction *ir;
+    LLVMValueRef function;
+    LLVMValueRef *values;             // by id
+    LLVMValueRef **tuples;            // by id: the members
+    LLVMBasicBlockRef *starts, *ends; // by block id: checks split a block
+    LLVMMetadataRef *loops;           // by the header's id
+    LLVMValueRef hidden[HIDDEN_COUNT];
+    LLVMBasicBlockRef fault_block;
+    Fault fault; // its phis
+    SharedLayout shared;
+    LLVMMetadataRef subprogram, *scopes; // scopes: by file
+} Body;
+
+struct Codegen {
+    Arena *arena;
+    IrModule *ir;
+    const Target *target;
+    CodegenOptions options;
+    CodegenOutput *output;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMBuilderRef builder;
+    LLVMTypeRef types[IR_TUPLE];
+    Map objects;       // IrFunction or IrGlobal to its function or storage
+    Map links;         // IrGlobal to the pointer that it is reached through
+    Map helper_shared; // the set of shared IrGlobals that helpers use
+    LLVMValueRef channel, sized_shared;
+    LLVMMetadataRef *files;
+    uint32_t next_call_site;
+    Body body;
+};
+
+#define VALUES(...) COUNT_OF(((LLVMValueRef[]){__VA_ARGS__})), ((LLVMValueRef[]){__VA_ARGS__})
+
+// emit.c: LLVM's C API, made brief.
+
+// What a call may touch. The numbers are those of LLVM's `memory` attribute.
+typedef enum Touches { TOUCHES_NOTHING = 0, TOUCHES_HIDDEN_STATE = 12, TOUCHES_ANYTHING = -1 } Touches;
+
+void *object_find(const Map *map, const void *object);
+void object_enter(Codegen *codegen, Map *map, const void *object, void *value);
+LLVMValueRef emit_integer(Codegen *codegen, IrType type, uint64_t value);
+LLVMAttributeRef emit_attribute(Codegen *codegen, const char *name, uint64_t value);
+void emit_function_attribute(Codegen *codegen, LLVMValueRef function, const char *name);
+void emit_call_attribute(Codegen *codegen, LLVMValueRef call, const char *name);
+void emit_call_touches(Codegen *codegen, LLVMValueRef call, Touches touches);
+LLVMTypeRef emit_signature(Codegen *codegen, LLVMTypeRef result, uint32_t count, LLVMValueRef *arguments);
+// Declares `name` on first use, with the arguments' types.
+LLVMValueRef emit_call(Codegen *codegen, const char *name, IrType result, uint32_t count,
+                       LLVMValueRef *arguments);
+// Calls an intrinsic that is overloaded on its first argument, whose type the result has.
+LLVMValueRef emit_intrinsic(Codegen *codegen, const char *name, uint32_t count, LLVMValueRef *arguments);
+LLVMValueRef emit_offset(Codegen *codegen, LLVMValueRef base, LLVMValueRef bytes);
+LLVMValueRef emit_field(Codegen *codegen, LLVMValueRef base, uint64_t offset);
+LLVMValueRef emit_load(Codegen *codegen, LLVMTypeRef type, LLVMValueRef address, uint32_t alignment);
+LLVMValueRef emit_store(Codegen *codegen, LLVMValueRef address, LLVMValueRef value, uint32_t alignment);
+LLVMValueRef emit_resize(Codegen *codegen, LLVMValueRef value, IrType type); // as unsigned
+LLVMValueRef emit_reinterpret(Codegen *codegen, LLVMValueRef value, IrType type);
+// `size` bytes, as the widest words that the alignment allows.
+LLVMTypeRef emit_bytes_type(Codegen *codegen, uint64_t size, uint32_t alignment);
+LLVMValueRef emit_local(Codegen *codegen, uint64_t size, uint32_t alignment);
+LLVMBasicBlockRef emit_block(Codegen *codegen);
+LLVMMetadataRef emit_node(Codegen *codegen, const char *label, uint32_t count, LLVMValueRef *values);
+void emit_metadata(Codegen *codegen, LLVMValueRef instruction, const char *kind, LLVMMetadataRef node);
+// Goes on in a new block if `passes`, and returns the rarely taken other one, still empty.
+LLVMBasicBlockRef emit_guard(Codegen *codegen, LLVMValueRef passes);
+
+// module.c
+// A function with `function`'s parameters and the first `hidden_count` hidden ones.
+LLVMValueRef function_declare(Codegen *codegen, IrFunction *function, const char *name,
+                              uint32_t hidden_count);
+ImageKernel *function_kernel(Codegen *codegen, const IrFunction *function);
+const char *name_private(Codegen *codegen, const char *role, const char *name);
+const char *name_public(Codegen *codegen, const char *name);
+
+// function.c
+void function_lower(Codegen *codegen, IrFunction *function);
+LLVMValueRef lower_value(Codegen *codegen, const IrValue *value);
+LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis);
+void lower_early_return(Codegen *codegen);
+
+// fault.c
+LLVMValueRef fault_channel(Codegen *codegen);
+void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands);
+void fault_finish(Codegen *codegen);
+
+// arithmetic.c, memory.c and builtins.c
+LLVMValueRef lower_arithmetic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+LLVMValueRef lower_float_to_integer(Codegen *codegen, LLVMValueRef value, IrType type, bool is_signed);
+LLVMValueRef lower_memory(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+LLVMValueRef lower_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands, IrOrder order);
+LLVMAtomicOrdering lower_order(IrOrder order);
+LLVMValueRef lower_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+LLVMValueRef lower_float_to_bfloat(Codegen *codegen, LLVMValueRef value);
+
+// globals.c and shared.c
+LLVMValueRef global_add(Codegen *codegen, LLVMTypeRef type, const char *name, AddressSpace space,
+                        uint32_t alignment);
+void globals_define(Codegen *codegen);
+void globals_link_tables(Codegen *codegen);
+LLVMValueRef global_address(Codegen *codegen, IrGlobal *global);
+void shared_survey(Codegen *codegen);
+SharedLayout shared_layout(Codegen *codegen, IrFunction *function);
+void shared_publish(Codegen *codegen, ImageKernel *kernel, const SharedLayout *layout);
+
+// lines.c
+void lines_start_module(Codegen *codegen);
+void lines_start_function(Codegen *codegen);
+void lines_set(Codegen *codegen, IrPosition position);
+void lines_finish_module(Codegen *codegen);

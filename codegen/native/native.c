@@ -1,0 +1,173 @@
+// Turns bitcode into an object for this processor, and links such an object into memory with ORC.
+#include "codegen/native/native.h"
+#include "codegen/native/library.h"
+#include "image/fault.h"
+
+#include <gnu/lib-names.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Found once, and kept.
+static struct {
+    pthread_once_t once;
+    char *triple, *processor, *features;
+    LLVMTargetRef target;
+} host = {.once = PTHREAD_ONCE_INIT};
+
+static void host_detect(void) {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    host.triple = LLVMGetDefaultTargetTriple();
+    host.processor = LLVMGetHostCPUName();
+    host.features = LLVMGetHostCPUFeatures();
+    LLVMGetTargetFromTriple(host.triple, &host.target, NULL);
+}
+
+static bool succeeded(LLVMErrorRef error, char *message) {
+    if (!error) return true;
+    char *text = LLVMGetErrorMessage(error);
+    if (!message[0]) (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", text);
+    LLVMDisposeErrorMessage(text);
+    return false;
+}
+
+// Without a handler LLVM prints its remarks, and exits on an error.
+static void diagnostic_keep(LLVMDiagnosticInfoRef diagnostic, void *message) {
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
+    char *text = LLVMGetDiagInfoDescription(diagnostic);
+    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", text);
+    LLVMDisposeMessage(text);
+}
+
+static void module_adopt(LLVMModuleRef module, LLVMTargetMachineRef machine) {
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetTarget(module, host.triple);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+    // A large frame must not step over the guard page of a fiber's stack.
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function))
+            LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
+}
+
+static LLVMMemoryBufferRef module_compile(LLVMModuleRef module, bool optimize, char *message) {
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+        host.target, host.triple, host.processor, host.features,
+        optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
+    module_adopt(module, machine);
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, optimize);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, optimize);
+    LLVMMemoryBufferRef object = NULL;
+    char *error = NULL;
+    if (succeeded(LLVMRunPasses(module, optimize ? "default<O2>" : "default<O0>", machine, options),
+                  message) &&
+        LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &object))
+        (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", error);
+    LLVMDisposeMessage(error);
+    LLVMDisposePassBuilderOptions(options);
+    LLVMDisposeTargetMachine(machine);
+    return object;
+}
+
+static void *native_compile(const void *bitcode, size_t size, bool optimize, size_t *object_size,
+                            char message[NATIVE_MESSAGE_SIZE]) {
+    pthread_once(&host.once, host_detect);
+    message[0] = 0;
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(context, diagnostic_keep, message);
+    LLVMMemoryBufferRef input = LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "kcc", false),
+                        object = NULL;
+    LLVMModuleRef module;
+    if (!LLVMParseBitcodeInContext2(context, input, &module))
+        object = module_compile(module, optimize, message);
+    void *copy = NULL;
+    if (object && !message[0]) {
+        *object_size = LLVMGetBufferSize(object);
+        copy = malloc(*object_size);
+        if (copy)
+            memcpy(copy, LLVMGetBufferStart(object), *object_size);
+        else
+            (void)snprintf(message, NATIVE_MESSAGE_SIZE, "out of memory");
+    }
+    LLVMDisposeMemoryBuffer(object);
+    LLVMDisposeMemoryBuffer(input);
+    LLVMContextDispose(context);
+    return copy;
+}
+
+struct NativeCode {
+    LLVMOrcLLJITRef jit;
+    char message[NATIVE_MESSAGE_SIZE]; // the linker's first error
+};
+
+static void link_error_keep(void *code, LLVMErrorRef error) {
+    succeeded(error, ((NativeCode *)code)->message);
+}
+
+static LLVMErrorRef functions_define(LLVMOrcLLJITRef jit, const LibraryFunction *functions) {
+    size_t count = 0;
+    while (functions[count].name) count++;
+    LLVMOrcCSymbolMapPair symbols[count];
+    for (size_t i = 0; i < count; i++)
+        symbols[i] = (LLVMOrcCSymbolMapPair){
+            LLVMOrcLLJITMangleAndIntern(jit, functions[i].name),
+            {(uintptr_t)functions[i].address,
+             {LLVMJITSymbolGenericFlagsExported | LLVMJITSymbolGenericFlagsCallable, 0}}};
+    return LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit), LLVMOrcAbsoluteSymbols(symbols, count));
+}
+
+static bool code_link(NativeCode *code, const void *object, size_t size) {
+    LLVMOrcLLJITRef jit = code->jit;
+    LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
+    LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), link_error_keep, code);
+    LLVMOrcDefinitionGeneratorRef system; // libm, and libc behind it
+    if (!succeeded(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&system, LIBM_SO, 0, NULL, NULL),
+                   code->message))
+        return false;
+    LLVMOrcJITDylibAddGenerator(library, system);
+    LLVMOrcExecutorAddress address;
+    // Looking up any symbol links the whole object, and every object has a fault channel.
+    return succeeded(functions_define(jit, library_math), code->message) &&
+           succeeded(functions_define(jit, library_threads), code->message) &&
+           succeeded(LLVMOrcLLJITAddObjectFile(
+                         jit, library, LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "kcc")),
+                     code->message) &&
+           succeeded(LLVMOrcLLJITLookup(jit, &address, NATIVE_PREFIX IMAGE_FAULT_SYMBOL), code->message);
+}
+
+static void native_unload(NativeCode *code) {
+    if (code->jit) succeeded(LLVMOrcDisposeLLJIT(code->jit), code->message);
+    free(code);
+}
+
+static NativeCode *native_load(const void *object, size_t size, char message[NATIVE_MESSAGE_SIZE]) {
+    pthread_once(&host.once, host_detect);
+    NativeCode *code = calloc(1, sizeof *code);
+    if (code && succeeded(LLVMOrcCreateLLJIT(&code->jit, NULL), code->message) &&
+        code_link(code, object, size))
+        return code;
+    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", code ? code->message : "out of memory");
+    if (code) native_unload(code);
+    return NULL;
+}
+
+static void *native_find(NativeCode *code, const char *symbol) {
+    char *name;
+    if (asprintf(&name, NATIVE_PREFIX "%s", symbol) < 0) return NULL;
+    LLVMOrcExecutorAddress address = 0;
+    LLVMConsumeError(LLVMOrcLLJITLookup(code->jit, &address, name));
+    free(name);
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): ORC gives addresses as integers
+}
+
+__attribute__((visibility("default")))
+const Native kcc_native = {native_compile, native_load, native_find, native_unload};

@@ -1,0 +1,25 @@
+// LLVM's optimizer, host back end and JIT linker. They are most of kcc's size and only the cpu device needs
+// them, so they live in a library of their own, libkcc-native.so, which takes bitcode.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Starts the symbols of kernels and variables, so that none can stand in for a library function.
+#define NATIVE_PREFIX "kcc."
+
+#define NATIVE_TABLE_SYMBOL "kcc_native"
+
+enum { NATIVE_MESSAGE_SIZE = 512 };
+
+typedef struct NativeCode NativeCode;
+
+// A function that fails returns NULL and says why in `message`.
+typedef struct Native {
+    // Returns a relocatable object for this processor, from malloc.
+    void *(*compile)(const void *bitcode, size_t size, bool optimize, size_t *object_size,
+                     char message[NATIVE_MESSAGE_SIZE]);
+    NativeCode *(*load)(const void *object, size_t size, char message[NATIVE_MESSAGE_SIZE]);
+    void *(*find)(NativeCode *code, const char *symbol);
+    void (*unload)(NativeCode *code);
+} Native;

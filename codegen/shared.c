@@ -1,0 +1,71 @@
+// Lays out shared arrays of constant size. On a GPU they are variables, up to the 48 KB that PTX allows; the
+// rest, and on the cpu all of them, are placed in the block of shared memory ahead of the launch-sized
+// arrays. The arrays that helpers use come first, so that they lie at the same place in every kernel that
+// makes a call.
+#include "codegen/lowering.h"
+
+enum { GPU_VARIABLE_LIMIT = 48 * 1024, GPU_SIZED_ALIGNMENT = 128, CPU_SIZED_ALIGNMENT = 1024 };
+
+static uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) & -alignment; }
+
+// Adds the arrays that `function` itself uses to the set, and returns whether it makes calls.
+static bool arrays_collect(Codegen *codegen, IrFunction *function, Map *arrays) {
+    bool calls = false;
+    ir_each_block (block, function)
+        ir_each (value, block) {
+            calls |= value->op == IR_CALL;
+            ir_each_operand (operand, value) {
+                if ((*operand)->op == IR_GLOBAL && (*operand)->as.global->space == IR_SPACE_SHARED)
+                    object_enter(codegen, arrays, (*operand)->as.global, *operand);
+            }
+        }
+    return calls;
+}
+
+void shared_survey(Codegen *codegen) {
+    vec_each (function, &codegen->ir->functions) {
+        if ((*function)->kernel < 0) arrays_collect(codegen, *function, &codegen->helper_shared);
+    }
+}
+
+static void array_place(Codegen *codegen, SharedLayout *layout, const IrGlobal *array) {
+    uint64_t variable_end = round_up(layout->fixed_bytes, array->alignment) + array->size;
+    if (codegen->target->has_address_spaces && variable_end <= GPU_VARIABLE_LIMIT) {
+        layout->fixed_bytes = variable_end;
+        return;
+    }
+    uint64_t offset = round_up(layout->placed_bytes, array->alignment);
+    object_enter(codegen, &layout->placed, array, arena_copy(codegen->arena, &offset, sizeof offset));
+    layout->placed_bytes = offset + array->size;
+}
+
+SharedLayout shared_layout(Codegen *codegen, IrFunction *function) {
+    SharedLayout layout = {0};
+    Map own = {0}, none = {0};
+    bool calls = arrays_collect(codegen, function, &own);
+    const Map *common = calls || function->kernel < 0 ? &codegen->helper_shared : &none;
+    vec_each (array, &codegen->ir->globals)
+        if (object_find(common, *array)) array_place(codegen, &layout, *array);
+    vec_each (array, &codegen->ir->globals) {
+        if (object_find(&own, *array) && !object_find(common, *array)) array_place(codegen, &layout, *array);
+    }
+    bool on_gpu = codegen->target->has_address_spaces;
+    if (!on_gpu) layout.fixed_bytes = layout.placed_bytes;
+    layout.placed_bytes = round_up(layout.placed_bytes, on_gpu ? GPU_SIZED_ALIGNMENT : CPU_SIZED_ALIGNMENT);
+    return layout;
+}
+
+void shared_publish(Codegen *codegen, ImageKernel *kernel, const SharedLayout *layout) {
+    kernel->fixed_shared_bytes =
+        layout->fixed_bytes < UINT32_MAX ? (uint32_t)layout->fixed_bytes : UINT32_MAX;
+    if (!codegen->target->has_address_spaces || !layout->placed_bytes) return;
+    uint32_t placed = kernel->expressions.count;
+    vec_push(codegen->arena, &kernel->expressions,
+             (ImageExpression){.kind = IMAGE_LITERAL, .bits = 64, .value = (int64_t)layout->placed_bytes});
+    vec_push(codegen->arena, &kernel->expressions,
+             (ImageExpression){.kind = IMAGE_OPERATION,
+                               .op = INTEGER_ADD,
+                               .bits = 64,
+                               .operands = {kernel->sized_shared, placed}});
+    kernel->sized_shared = placed + 1;
+}

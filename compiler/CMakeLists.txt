@@ -1,0 +1,7 @@
+add_library(kcc_compiler_client STATIC client.c)
+target_link_libraries(kcc_compiler_client PUBLIC kcc_toolkit kcc_image Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(kcc_compiler SHARED pipeline.c table.c)
+set_target_properties(kcc_compiler PROPERTIES OUTPUT_NAME kcc-compiler)
+target_link_libraries(kcc_compiler PRIVATE $<TARGET_NAME_IF_EXISTS:kcc_frontend> kcc_codegen kcc_nvvm kcc_compiler_client)
+add_dependencies(kcc_compiler kcc_native)

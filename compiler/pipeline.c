@@ -1,0 +1,244 @@
+// The one way from source to code, for the command and the runtime alike. Each step returns whether to go on:
+// it stops on failure, or when it has made what the request asks for.
+#include "compiler/pipeline.h"
+#include "compiler/libraries.h"
+#include "frontend/frontend.h"
+#include "image/embed.h"
+#include "ir/optimize.h"
+#include "ir/text.h"
+#include "nvvm/nvvm.h"
+#include "support/file.h"
+
+#include <errno.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Core.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool fail(Pipeline *pipeline, CompilerStatus status, const char *message) {
+    pipeline->status = status;
+    diagnostic_error(&pipeline->diagnostics, 0, "%s%s",
+                     status == COMPILER_INTERNAL_ERROR ? "internal error in kcc: " : "", message);
+    return false;
+}
+
+static bool source_is_sound(Pipeline *pipeline) {
+    if (pipeline->diagnostics.error_count && !pipeline->status) pipeline->status = COMPILER_BAD_SOURCE;
+    return !pipeline->status;
+}
+
+static bool verifies(const Pipeline *pipeline) {
+#ifdef NDEBUG
+    return pipeline->request->options.verify;
+#else
+    return pipeline != NULL;
+#endif
+}
+
+static bool path_ends(const char *path, const char *ending) {
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    return dot && strcmp(dot, ending) == 0;
+}
+
+static bool options_apply(Pipeline *pipeline) {
+    const CompilerOptions *options = &pipeline->request->options;
+    pipeline->diagnostics.options =
+        (DiagnosticOptions){.colour = options->color, .no_warnings = options->no_warnings};
+    for (uint32_t i = 0; i < options->warnings.count; i++)
+        if (!diagnostic_options_apply(&pipeline->diagnostics.options, options->warnings.items[i]))
+            diagnostic_error(&pipeline->diagnostics, 0, "unknown warning option '-W%s'",
+                             options->warnings.items[i]);
+    return source_is_sound(pipeline);
+}
+
+static bool ir_read(Pipeline *pipeline) {
+    const CompilerRequest *request = pipeline->request;
+    Text text = {.arena = pipeline->arena};
+    if (!request->text && !file_read(AT_FDCWD, request->path, &text))
+        return fail(pipeline, COMPILER_NO_FILE,
+                    arena_format(pipeline->arena, "cannot read '%s': %s", request->path, strerror(errno)));
+    const char *error = NULL;
+    pipeline->module = ir_parse(pipeline->arena, request->text ? request->text : text_string(&text), &error);
+    return pipeline->module ||
+           fail(pipeline, COMPILER_BAD_SOURCE,
+                arena_format(pipeline->arena, "%s: %s", request->path ? request->path : "IR", error));
+}
+
+static FrontendOptions frontend_options(Pipeline *pipeline) {
+    const CompilerRequest *request = pipeline->request;
+    const CompilerOptions *options = &request->options;
+    PreprocessorHeader *headers = arena_array(pipeline->arena, PreprocessorHeader, options->header_count);
+    for (uint32_t i = 0; i < options->header_count; i++)
+        headers[i] = (PreprocessorHeader){options->headers[i].name, options->headers[i].text};
+    FrontendInstance *instances = arena_array(pipeline->arena, FrontendInstance, request->instance_count);
+    for (uint32_t i = 0; i < request->instance_count; i++)
+        instances[i] = (FrontendInstance){request->instances[i].kernel, request->instances[i].arguments};
+    return (FrontendOptions){
+        .source = {.path = request->path,
+                   .text = request->text,
+                   .length = request->text ? strlen(request->text) : 0,
+                   .cuda = path_ends(request->path, ".cu") || path_ends(request->path, ".cuh"),
+                   .arch = request->target,
+                   .include_folders = options->include_folders.items,
+                   .include_folder_count = options->include_folders.count,
+                   .defines = options->defines.items,
+                   .define_count = options->defines.count,
+                   .headers = headers,
+                   .header_count = options->header_count,
+                   .kernels = request->kernels.items,
+                   .kernel_count = request->kernels.count},
+        .instances = instances,
+        .instance_count = request->instance_count,
+        .syntax_tree = request->emit == COMPILER_EMIT_AST ? &pipeline->output : NULL};
+}
+
+static bool source_read(Pipeline *pipeline) {
+    CompilerResult *result = pipeline->result;
+    FrontendOptions options = frontend_options(pipeline);
+    FrontendResult built = frontend_compile(pipeline->arena, &options, &pipeline->diagnostics);
+    vec_each (input, &built.preprocessed.inputs)
+        vec_push(pipeline->arena, &result->dependencies,
+                 (CompilerDependency){input->path, input->found, input->hash});
+    result->depends_on_target = built.preprocessed.used_arch;
+    if (!pipeline->request->text && !(result->dependencies.count && result->dependencies.items[0].found))
+        pipeline->status = COMPILER_NO_FILE;
+    pipeline->module = built.module;
+    return source_is_sound(pipeline) && built.module;
+}
+
+static Location position_locate(Pipeline *pipeline, IrPosition position) {
+    if (!position.line || position.file >= pipeline->module->files.count) return 0;
+    return source_locate(&pipeline->sources, (SourcePosition){pipeline->module->files.items[position.file],
+                                                              position.line, position.column});
+}
+
+static void finding_report(void *context, IrFinding finding, IrPosition position, IrPosition related) {
+    Pipeline *pipeline = context;
+    Diagnostics *diagnostics = &pipeline->diagnostics;
+    Location location = position_locate(pipeline, position), cause = position_locate(pipeline, related);
+    switch (finding) {
+    case IR_FINDING_DIVERGENT_BARRIER:
+        diagnostic_warning(diagnostics, WARNING_DIVERGENT_BARRIER, location,
+                           "every thread of the block must reach this barrier, but some may not");
+        if (cause) diagnostic_note(diagnostics, cause, "this condition differs between threads");
+        break;
+    case IR_FINDING_NOT_LAUNCH_VALUE:
+        diagnostic_error(diagnostics, location,
+                         "this extent must be known at launch: make it from constants, scalar parameters, "
+                         "bound extents and blockDim");
+        break;
+    }
+}
+
+static IrPassOptions pass_options(Pipeline *pipeline) {
+    return (IrPassOptions){.optimize = !pipeline->request->options.no_optimize,
+                           .verify = verifies(pipeline),
+                           .report = finding_report,
+                           .context = pipeline};
+}
+
+static bool passes_check(Pipeline *pipeline, const char *error) {
+    pipeline->result->manifest = pipeline->module->manifest;
+    return source_is_sound(pipeline) && (!error || fail(pipeline, COMPILER_INTERNAL_ERROR, error));
+}
+
+static bool module_prepare(Pipeline *pipeline) {
+    const CompilerRequest *request = pipeline->request;
+    IrPassOptions options = pass_options(pipeline);
+    if (!request->is_prepared) {
+        pipeline->module->fast_math |= request->options.fast_math;
+        codegen_name_kernels(pipeline->module);
+        if (!passes_check(pipeline, ir_prepare(pipeline->module, &options))) return false;
+    }
+    Text kept = {.arena = pipeline->arena},
+         *text = request->emit == COMPILER_EMIT_IR ? &pipeline->output : &kept;
+    if (request->keep_ir || text != &kept) ir_print(text, pipeline->module);
+    pipeline->result->ir = text->data;
+    return text == &kept;
+}
+
+static bool module_finish(Pipeline *pipeline) {
+    const CompilerVariant *variant = pipeline->request->variant;
+    IrPassOptions options = pass_options(pipeline);
+    const char *error = variant ? ir_finish_variant(pipeline->module, &options, variant->symbol,
+                                                    &variant->facts, variant->candidate)
+                                : ir_finish(pipeline->module, &options);
+    return passes_check(pipeline, error) && pipeline->request->emit != COMPILER_EMIT_NOTHING;
+}
+
+static bool module_lower(Pipeline *pipeline) {
+    const CompilerRequest *request = pipeline->request;
+    CodegenOutput *llvm = &pipeline->llvm;
+    CodegenOptions options = {request->target,
+                              request->options.line_tables && request->target != COMPILER_CPU};
+    codegen_module(pipeline->module, &options, llvm);
+    if (llvm->error)
+        diagnostic_error(&pipeline->diagnostics, position_locate(pipeline, llvm->error_position), "%s",
+                         llvm->error);
+    if (!passes_check(pipeline, verifies(pipeline) ? codegen_verify(pipeline->arena, llvm) : NULL))
+        return false;
+    if (request->emit != COMPILER_EMIT_LLVM) return true;
+    pipeline->object = LLVMPrintModuleToString(llvm->module); // from malloc
+    text_add(&pipeline->output, pipeline->object);
+    return false;
+}
+
+static bool cpu_compile(Pipeline *pipeline) {
+    if (pipeline->request->emit != COMPILER_EMIT_BINARY)
+        return fail(pipeline, COMPILER_BAD_SOURCE, "NVVM IR and PTX are for GPUs, not for the cpu");
+    const char *error;
+    const Native *native = native_open(&error);
+    if (!native) return fail(pipeline, COMPILER_NO_TOOLKIT, error);
+    pipeline->bitcode = LLVMWriteBitcodeToMemoryBuffer(pipeline->llvm.module);
+    size_t size;
+    char message[NATIVE_MESSAGE_SIZE];
+    pipeline->object =
+        native->compile(LLVMGetBufferStart(pipeline->bitcode), LLVMGetBufferSize(pipeline->bitcode),
+                        !pipeline->request->options.no_optimize, &size, message);
+    if (!pipeline->object) return fail(pipeline, COMPILER_INTERNAL_ERROR, message);
+    text_append(&pipeline->output, pipeline->object, size);
+    return true;
+}
+
+// NVIDIA's tools also refuse sound IR: a bad line of inline PTX, or more of some memory than a GPU has.
+static bool nvvm_check(Pipeline *pipeline, const NvvmJob *job, NvvmStatus status) {
+    return status == NVVM_DONE ||
+           fail(pipeline, status == NVVM_MISSING ? COMPILER_NO_TOOLKIT : COMPILER_BAD_SOURCE, job->error);
+}
+
+static bool gpu_compile(Pipeline *pipeline) {
+    const CompilerRequest *request = pipeline->request;
+    NvvmJob job = {.arena = pipeline->arena,
+                   .library_folder = library_folder(),
+                   .arch = arena_format(pipeline->arena, "%u%.1s", request->target, &request->target_suffix),
+                   .optimize = !request->options.no_optimize,
+                   .fast_math = pipeline->module->fast_math,
+                   .line_tables = request->options.line_tables,
+                   .uses_libdevice = pipeline->llvm.uses_libdevice,
+                   .verify = verifies(pipeline) || pipeline->llvm.has_assembly};
+    Text nvvm = {.arena = pipeline->arena}, ptx = nvvm, cubin = nvvm;
+    if (!nvvm_check(pipeline, &job, nvvm_write(&job, pipeline->llvm.module, &nvvm))) return false;
+    if (request->emit >= COMPILER_EMIT_PTX) {
+        if (!nvvm_check(pipeline, &job, nvvm_compile(&job, &nvvm, &ptx))) return false;
+        embed_manifest(&ptx, &pipeline->module->manifest);
+    }
+    if (request->emit == COMPILER_EMIT_BINARY &&
+        !nvvm_check(pipeline, &job, nvvm_assemble(&job, &ptx, &cubin)))
+        return false;
+    pipeline->output = cubin.data ? cubin : ptx.data ? ptx : nvvm;
+    return true;
+}
+
+void pipeline_run(Pipeline *pipeline) {
+    const CompilerRequest *request = pipeline->request;
+    bool is_ir = request->is_prepared || path_ends(request->path, ".kir");
+    if (!options_apply(pipeline) || !(is_ir ? ir_read : source_read)(pipeline)) return;
+    if (!module_prepare(pipeline) || !module_finish(pipeline) || !module_lower(pipeline)) return;
+    (request->target == COMPILER_CPU ? cpu_compile : gpu_compile)(pipeline);
+}
+
+void pipeline_release(Pipeline *pipeline) {
+    codegen_dispose(&pipeline->llvm);
+    LLVMDisposeMemoryBuffer(pipeline->bitcode);
+    free(pipeline->object);
+}

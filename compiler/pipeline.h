@@ -1,0 +1,29 @@
+// One request on its way through the compiler.
+#pragma once
+
+#include "codegen/codegen.h"
+#include "codegen/native/native.h"
+#include "compiler/compiler.h"
+#include "support/diagnostics.h"
+
+typedef struct Pipeline {
+    const CompilerRequest *request;
+    CompilerResult *result;
+    Arena *arena; // the result's
+    CompilerStatus status;
+    Sources sources;
+    Diagnostics diagnostics;
+    IrModule *module;
+    Text output;
+    // What lies outside the arena; pipeline_release frees it.
+    CodegenOutput llvm;
+    LLVMMemoryBufferRef bitcode;
+    void *object;
+} Pipeline;
+
+// Call it under arena_try, on a large stack.
+void pipeline_run(Pipeline *pipeline);
+void pipeline_release(Pipeline *pipeline);
+
+// Returns NULL, with the reason in `*error`.
+const Native *native_open(const char **error);

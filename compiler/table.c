@@ -1,0 +1,77 @@
+// The compiler library's one exported symbol. A compile runs on a thread of its own, because deep sources and
+// libNVVM overflow the small stacks that callers may have.
+#include "compiler/libraries.h"
+#include "compiler/pipeline.h"
+#include "frontend/frontend.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+static void pipeline_work(void *pipeline) { pipeline_run(pipeline); }
+
+static void *pipeline_thread(void *context) {
+    Pipeline *pipeline = context;
+    if (!arena_try(pipeline_work, pipeline)) pipeline->status = COMPILER_OUT_OF_MEMORY;
+    pipeline_release(pipeline);
+    return NULL;
+}
+
+static bool thread_run(Pipeline *pipeline) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    bool started = pthread_attr_setstacksize(&attributes, FRONTEND_STACK_SIZE) == 0 &&
+                   pthread_create(&thread, &attributes, pipeline_thread, pipeline) == 0;
+    pthread_attr_destroy(&attributes);
+    if (started) pthread_join(thread, NULL);
+    return started;
+}
+
+static CompilerStatus table_compile(const CompilerRequest *request, CompilerResult *result) {
+    *result = (CompilerResult){0};
+    Arena *arena = &result->arena;
+    Pipeline pipeline = {.request = request,
+                         .result = result,
+                         .arena = arena,
+                         .sources = {.arena = arena},
+                         .output = {.arena = arena}};
+    pipeline.diagnostics = (Diagnostics){.sources = &pipeline.sources, .text = {.arena = arena}};
+    if (!thread_run(&pipeline)) pipeline.status = COMPILER_OUT_OF_MEMORY;
+    result->diagnostics = pipeline.status == COMPILER_OUT_OF_MEMORY
+                              ? "error: the compiler ran out of memory\n"
+                              : text_string(&pipeline.diagnostics.text);
+    result->output = pipeline.status ? "" : text_string(&pipeline.output);
+    result->output_size = pipeline.status ? 0 : pipeline.output.length;
+    return pipeline.status;
+}
+
+static LibraryTable native;
+
+static void native_load(void) { library_load(&native, LIBRARY_NATIVE, NATIVE_TABLE_SYMBOL); }
+
+const Native *native_open(const char **error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, native_load);
+    *error = native.error;
+    return native.table;
+}
+
+_Static_assert((int)COMPILER_MESSAGE_SIZE == (int)NATIVE_MESSAGE_SIZE, "messages are passed through");
+
+static CompilerCode *table_load(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]) {
+    const char *error;
+    const Native *table = native_open(&error);
+    if (!table) (void)snprintf(message, COMPILER_MESSAGE_SIZE, "%s", error);
+    return table ? (CompilerCode *)table->load(object, size, message) : NULL;
+}
+
+static void *table_find(CompilerCode *code, const char *symbol) {
+    return ((const Native *)native.table)->find((NativeCode *)code, symbol);
+}
+
+static void table_unload(CompilerCode *code) {
+    if (code) ((const Native *)native.table)->unload((NativeCode *)code);
+}
+
+__attribute__((visibility("default")))
+const Compiler kcc_compiler = {COMPILER_TABLE_VERSION, table_compile, table_load, table_find, table_unload};

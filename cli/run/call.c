@@ -1,0 +1,245 @@
+// Files are loaded first, because they settle the element types of generic kernels. Then come the literals,
+// and last the tensors whose shapes follow from all of those.
+#include "cli/run/call.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/run/literal.h"
+#include "cli/run/picture.h"
+#include "cli/run/report.h"
+
+#define ZEROS "zeros:"
+
+bool path_ends_with(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
+const char *assignments_find(const Assignments *assignments, const char *name) {
+    vec_each (assignment, assignments) {
+        if (strcmp(assignment->name, name) == 0) return assignment->value;
+    }
+    return NULL;
+}
+
+int call_parameter(const Call *call, const char *name) {
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        if (strcmp(call->signature->parameters[i].name, name) == 0) return (int)i;
+    }
+    return -1;
+}
+
+static bool parameter_is_generic_in(const kcc_parameter *parameter, const char *type_name) {
+    return parameter->type == KCC_NO_TYPE && strcmp(parameter->type_name, type_name) == 0;
+}
+
+static bool name_is_type_parameter(const Call *call, const char *name) {
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        if (parameter_is_generic_in(&call->signature->parameters[i], name)) return true;
+    }
+    return false;
+}
+
+// The type that is declared, or given as `T=int`, or that another tensor has settled. Else KCC_NO_TYPE.
+static kcc_type parameter_type(const Call *call, const kcc_parameter *parameter) {
+    if (parameter->type != KCC_NO_TYPE) return parameter->type;
+    const char *chosen = assignments_find(&call->given, parameter->type_name);
+    for (kcc_type type = KCC_BOOL; chosen && type <= KCC_F64; type++) {
+        if (strcmp(kcc_type_name(type), chosen) == 0) return type;
+    }
+    if (chosen)
+        report_misuse(call->signature, "%s: '%s' is not a type such as float, int or uint8_t",
+                      parameter->type_name, chosen);
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        if (call->tensors[i] &&
+            parameter_is_generic_in(&call->signature->parameters[i], parameter->type_name))
+            return kcc_tensor_type(call->tensors[i]);
+    }
+    return KCC_NO_TYPE;
+}
+
+// The number that the last brackets hold, as in [H][W][3], or zero.
+static int parameter_last_extent(const kcc_parameter *parameter) {
+    if (parameter->rank == 0) return 0;
+    char *end;
+    long extent = strtol(parameter->extents[parameter->rank - 1], &end, 10);
+    return *end || extent > INT16_MAX ? 0 : (int)extent;
+}
+
+static kcc_tensor *array_upload(const Call *call, Array array) {
+    kcc_tensor *tensor;
+    report_status(call->signature,
+                  kcc_tensor_upload(call->device, array.type, array.shape, array.bytes, &tensor));
+    return tensor;
+}
+
+static kcc_tensor *picture_bind(const Call *call, const kcc_parameter *parameter, const char *path) {
+    bool is_pointer = parameter->kind == KCC_PARAMETER_POINTER;
+    int rank = parameter->rank + (parameter->lanes > 1);
+    int channels = parameter->lanes > 1 ? parameter->lanes : rank == 2 ? 1 : parameter_last_extent(parameter);
+    kcc_type type = parameter_type(call, parameter);
+    if ((!is_pointer && parameter->rank != 2 && (parameter->rank != 3 || rank != 3)) || channels > 4 ||
+        (type && !type_is_number(type)))
+        report_misuse(call->signature, "%s cannot take a PNG, which needs [H][W] or [H][W][channels]",
+                      parameter->name);
+    Array array = picture_load(call->arena, path, channels, type);
+    if (is_pointer ? array.shape.extents[2] == 1 : rank == 2) array.shape.rank = 2;
+    return array_upload(call, array);
+}
+
+static bool value_is_file(const char *value) {
+    return path_ends_with(value, ".npy") || path_ends_with(value, ".png");
+}
+
+static kcc_tensor *file_bind(const Call *call, const kcc_parameter *parameter, const char *path) {
+    if (path_ends_with(path, ".png")) return picture_bind(call, parameter, path);
+    kcc_tensor *tensor;
+    report_status(NULL, kcc_tensor_load(call->device, path, &tensor));
+    return tensor;
+}
+
+static kcc_tensor *literal_bind(const Call *call, Literal literal) {
+    const kcc_parameter *parameter = literal.parameter;
+    kcc_type type = parameter_type(call, parameter);
+    if (type == KCC_NO_TYPE) type = KCC_F32;
+    if (literal.text[0] == '[') return array_upload(call, literal_array(literal, type));
+    if (strncmp(literal.text, ZEROS, strlen(ZEROS)) != 0) {
+        report_misuse(call->signature,
+                      "%s takes a .npy or .png file, a list such as [1,2,3], or zeros:4x4, but not '%s'",
+                      parameter->name, literal.text);
+    }
+    literal.text += strlen(ZEROS);
+    kcc_shape shape = literal_extents(literal, KCC_MAX_RANK);
+    bool lacks_lanes = parameter->lanes > 1 && shape.rank == (parameter->rank ? parameter->rank : 1);
+    if (lacks_lanes && shape.rank < KCC_MAX_RANK) shape.extents[shape.rank++] = parameter->lanes;
+    kcc_tensor *tensor;
+    report_status(call->signature, kcc_tensor_create(call->device, type, shape, &tensor));
+    return tensor;
+}
+
+static void tensor_set(Call *call, size_t index, kcc_tensor *tensor) {
+    call->tensors[index] = tensor;
+    call->arguments[index] = kcc_argument_tensor(tensor);
+}
+
+static void given_bind(Call *call, bool files) {
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        const kcc_parameter *parameter = &call->signature->parameters[i];
+        const char *value = assignments_find(&call->given, parameter->name);
+        bool is_value = parameter->kind == KCC_PARAMETER_VALUE;
+        if (!value || files != (!is_value && value_is_file(value))) continue;
+        Literal literal = {call->arena, call->signature, parameter->name, value, parameter};
+        if (is_value)
+            call->arguments[i] = literal_value(literal);
+        else
+            tensor_set(call, i, files ? file_bind(call, parameter, value) : literal_bind(call, literal));
+    }
+}
+
+// Whether some brackets hold just this name. Tensors that are already there must agree with its value.
+static bool extent_check(const Call *call, const char *name, const int64_t *value) {
+    bool found = false;
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        const kcc_parameter *parameter = &call->signature->parameters[i];
+        kcc_shape shape = call->tensors[i] ? kcc_tensor_shape(call->tensors[i]) : (kcc_shape){0};
+        for (int d = 0; d < parameter->rank; d++) {
+            if (strcmp(parameter->extents[d], name) != 0) continue;
+            found = true;
+            if (value && d < shape.rank && shape.extents[d] != *value) {
+                report_misuse(call->signature, "%s is given as %lld, but is %lld in %s", name,
+                              (long long)*value, (long long)shape.extents[d], parameter->name);
+            }
+        }
+    }
+    return found;
+}
+
+// Checks before any file is read that each word means something, and that nothing needed is left out.
+static void names_check(const Call *call) {
+    vec_each (given, &call->given) {
+        if (call_parameter(call, given->name) < 0 && !name_is_type_parameter(call, given->name) &&
+            !extent_check(call, given->name, NULL))
+            report_misuse(call->signature, "there is no parameter or extent '%s'", given->name);
+    }
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        const kcc_parameter *parameter = &call->signature->parameters[i];
+        if (assignments_find(&call->given, parameter->name) ||
+            (parameter->kind == KCC_PARAMETER_TENSOR && parameter->writable))
+            continue;
+        report_misuse(call->signature, "%s is missing: give it as %s=%s", parameter->name, parameter->name,
+                      parameter->kind == KCC_PARAMETER_VALUE ? "VALUE"
+                                                             : "FILE, as a list, or as " ZEROS "SHAPE");
+    }
+}
+
+static const kcc_extent *extents_given(const Call *call) {
+    kcc_extent *extents = arena_array(call->arena, kcc_extent, call->given.count + 1), *next = extents;
+    vec_each (given, &call->given) {
+        if (call_parameter(call, given->name) >= 0 || name_is_type_parameter(call, given->name)) continue;
+        Literal literal = {call->arena, call->signature, given->name, given->value, NULL};
+        *next = (kcc_extent){given->name, literal_extents(literal, 1).extents[0]};
+        extent_check(call, given->name, &next++->value);
+    }
+    return extents;
+}
+
+static void rest_create(Call *call) {
+    const kcc_extent *extents = extents_given(call);
+    size_t count = call->signature->parameter_count;
+    for (size_t i = 0; i < count; i++) {
+        if (call->arguments[i].kind != KCC_ARGUMENT_NONE) continue;
+        kcc_type type;
+        kcc_shape shape;
+        kcc_tensor *tensor;
+        report_status(call->signature,
+                      kcc_kernel_infer(call->kernel, call->arguments, count, extents, i, &type, &shape));
+        report_status(call->signature, kcc_tensor_create(call->device, type, shape, &tensor));
+        tensor_set(call, i, tensor);
+    }
+}
+
+void call_bind(Call *call) {
+    call->arguments = arena_array(call->arena, kcc_argument, call->signature->parameter_count);
+    call->tensors = arena_array(call->arena, kcc_tensor *, call->signature->parameter_count);
+    names_check(call);
+    given_bind(call, true);
+    given_bind(call, false);
+    rest_create(call);
+}
+
+// A vector's lanes, or a last extent of up to 4 in [H][W][C] or [N][3], but not in [4][4] or [M][N].
+static bool parameter_has_channels(const kcc_parameter *parameter, kcc_shape shape) {
+    if (parameter->lanes > 1) return true;
+    if (shape.rank < 2 || shape.extents[shape.rank - 1] > 4) return false;
+    bool has_named_rows = parameter->rank == 2 && !isdigit((unsigned char)parameter->extents[0][0]);
+    if (parameter->rank == 3 && strcmp(parameter->extents[2], parameter->extents[1]) == 0)
+        return false; // a cube
+    return shape.rank >= 3 || (has_named_rows && parameter_last_extent(parameter));
+}
+
+void call_choose_threads(Call *call) {
+    for (size_t i = 0; i < call->signature->parameter_count; i++) {
+        const kcc_parameter *parameter = &call->signature->parameters[i];
+        if (!call->tensors[i] || !parameter->writable) continue;
+        kcc_shape shape = kcc_tensor_shape(call->tensors[i]);
+        shape.rank -= parameter_has_channels(parameter, shape);
+        if (shape.rank > 3) break;
+        call->config.threads[0] = 1;
+        for (int axis = 0; axis < shape.rank; axis++)
+            call->config.threads[axis] = shape.extents[shape.rank - 1 - axis];
+        for (int axis = 0; axis < shape.rank; axis++) {
+            if (!shape.extents[axis]) memset(call->config.threads, 0, sizeof call->config.threads);
+        }
+        return;
+    }
+    report_misuse(call->signature,
+                  "give --threads or --grid: no writable tensor of up to 3 dimensions decides them");
+}
+
+void call_launch(const Call *call) {
+    report_status(call->signature, kcc_launch_with(call->kernel, call->config, call->arguments,
+                                                   call->signature->parameter_count));
+}

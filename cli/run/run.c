@@ -1,0 +1,173 @@
+// `kcc run`: compiles a kernel, launches it on the command line's values, and prints or saves what it wrote.
+#include "cli/run/run.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/run/literal.h"
+#include "cli/run/outputs.h"
+#include "cli/run/report.h"
+#include "cli/run/timing.h"
+#include "support/text.h"
+
+static const char usage[] =
+    "usage: kcc run FILE [KERNEL] [NAME=VALUE...] [options]\n"
+    "\n"
+    "  a=in.npy  a=in.png  a=[1,2,3]  a=zeros:512x512    a tensor\n"
+    "  n=4  s='{.dt=0.01, .steps=8}'                     a number or a struct\n"
+    "  N=100  T=int                                      an extent, or a generic kernel's type\n"
+    "\n"
+    "  --save NAME=FILE   write a tensor to a .npy or .png file instead of printing it\n"
+    "  --threads X,Y,Z    by default, one for each element of the first writable tensor\n"
+    "  --grid X,Y,Z       blocks, in place of --threads\n"
+    "  --block X,Y,Z      threads in each block\n"
+    "  --shared-bytes N   for extern __shared__\n"
+    "  --device D         cuda:0, cpu or check\n"
+    "  --time             tune the kernel and print its median time\n"
+    "  --explain          tune the kernel and print what the optimizer did\n"
+    "  -I DIR  -D X=Y  -W WARNING  -O0  -g  --fast-math  as for compiling\n";
+
+typedef Vec(const char *) Strings;
+
+typedef struct Run {
+    Arena arena;
+    int argc;
+    char **argv;
+    const char *path, *kernel_name, *device_id;
+    Strings include_folders, defines, warnings;
+    kcc_options options;
+    Assignments saves;
+    bool sized, time, explain;
+    Call call;
+} Run;
+
+static Assignment assignment_parse(Run *run, const char *word) {
+    const char *equals = strchr(word, '=');
+    if (!equals || equals == word) report_misuse(NULL, "expected NAME=VALUE, but found '%s'", word);
+    return (Assignment){arena_string(&run->arena, word, (size_t)(equals - word)), equals + 1};
+}
+
+static void word_parse(Run *run, const char *word) {
+    if (!run->path) {
+        run->path = word;
+    } else if (!run->kernel_name && !run->call.given.count && !strchr(word, '=')) {
+        run->kernel_name = word;
+    } else {
+        Assignment given = assignment_parse(run, word);
+        if (assignments_find(&run->call.given, given.name))
+            report_misuse(NULL, "%s is given twice; a value with commas in braces needs quotes in a shell",
+                          given.name);
+        vec_push(&run->arena, &run->call.given, given);
+    }
+}
+
+static kcc_shape extents_parse(Run *run, const char *option, int limit) {
+    return literal_extents((Literal){.arena = &run->arena, .name = option, .text = optarg}, limit);
+}
+
+static void axes_parse(Run *run, const char *option, int64_t axes[3]) {
+    memcpy(axes, extents_parse(run, option, 3).extents, 3 * sizeof *axes);
+}
+
+static void option_apply(Run *run, int option) {
+    kcc_config *config = &run->call.config;
+    run->sized |= option == 't' || option == 'G';
+    switch (option) {
+    case 1: word_parse(run, optarg); break;
+    case 's': vec_push(&run->arena, &run->saves, assignment_parse(run, optarg)); break;
+    case 't': axes_parse(run, "--threads", config->threads); break;
+    case 'G': axes_parse(run, "--grid", config->grid); break;
+    case 'b': axes_parse(run, "--block", config->block); break;
+    case 'm': config->shared_bytes = (size_t)extents_parse(run, "--shared-bytes", 1).extents[0]; break;
+    case 'd': run->device_id = optarg; break;
+    case 'T': run->time = true; break;
+    case 'e': run->explain = true; break;
+    case 'I': vec_push(&run->arena, &run->include_folders, optarg); break;
+    case 'D': vec_push(&run->arena, &run->defines, optarg); break;
+    case 'W': vec_push(&run->arena, &run->warnings, optarg); break;
+    case 'O': run->options.no_optimize = strcmp(optarg, "0") == 0; break;
+    case 'g': run->options.debug = true; break;
+    case 'f': run->options.fast_math = true; break;
+    case 'h': fputs(usage, stdout); exit(0);
+    case ':': report_misuse(NULL, "%s needs a value", run->argv[optind - 1]);
+    default: report_misuse(NULL, "unknown option '%s'; see 'kcc run --help'", run->argv[optind - 1]);
+    }
+}
+
+static void options_parse(Run *run) {
+    static const struct option options[] = {
+        {"save", required_argument, NULL, 's'},
+        {"threads", required_argument, NULL, 't'},
+        {"grid", required_argument, NULL, 'G'},
+        {"block", required_argument, NULL, 'b'},
+        {"shared-bytes", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'},
+        {"time", no_argument, NULL, 'T'},
+        {"explain", no_argument, NULL, 'e'},
+        {"fast-math", no_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option; (option = getopt_long(run->argc, run->argv, "-:I:D:W:O:gh", options, NULL)) != -1;)
+        option_apply(run, option);
+    while (optind < run->argc) word_parse(run, run->argv[optind++]);
+    if (!run->path) report_misuse(NULL, "no kernel file; see 'kcc run --help'");
+}
+
+static const char *const *strings_finish(Arena *arena, Strings *strings) {
+    vec_push(arena, strings, NULL);
+    return strings->items;
+}
+
+static kcc_module *module_load(Run *run) {
+    kcc_module *module;
+    run->options.include_dirs = strings_finish(&run->arena, &run->include_folders);
+    run->options.defines = strings_finish(&run->arena, &run->defines);
+    run->options.warnings = strings_finish(&run->arena, &run->warnings);
+    report_status(NULL, kcc_module_load(run->call.device, run->path, &run->options, &module));
+    fputs(kcc_module_warnings(module), stderr);
+    return module;
+}
+
+static kcc_kernel *kernel_choose(Run *run, kcc_module *module) {
+    Text names = {.arena = &run->arena};
+    const char *name, *wanted = run->kernel_name;
+    for (size_t i = 0; (name = kcc_module_kernel_name(module, i)); i++)
+        text_format(&names, "%s%s", i ? ", " : "", name);
+    if (!names.length) report_failure("%s has no kernel", run->path);
+    if (!wanted && kcc_module_kernel_name(module, 1))
+        report_misuse(NULL, "name one of the kernels: %s", names.data);
+    kcc_kernel *kernel;
+    if (kcc_module_kernel(module, wanted ? wanted : names.data, &kernel) != KCC_OK)
+        report_misuse(NULL, "%s", kcc_last_error());
+    return kernel;
+}
+
+static void run_all(void *context) {
+    Run *run = context;
+    Call *call = &run->call;
+    options_parse(run);
+    report_status(NULL, kcc_device_open(run->device_id, &call->device));
+    call->kernel = kernel_choose(run, module_load(run));
+    call->signature = kcc_kernel_signature(call->kernel);
+    call_bind(call);
+    if (!run->sized) call_choose_threads(call);
+    outputs_check(call, &run->saves, run->path);
+
+    Timing timing = run->time || run->explain ? timing_begin(call) : (Timing){0};
+    call_launch(call);
+    report_status(NULL, kcc_sync(call->device));
+    outputs_deliver(call, &run->saves);
+    if (run->time) timing_print_median(&timing);
+    report_status(NULL, kcc_device_close(call->device));
+}
+
+int command_run(int argc, char **argv) {
+    Run run = {.argc = argc, .argv = argv, .call.arena = &run.arena};
+    if (!arena_try(run_all, &run)) report_failure("out of memory");
+    arena_free(&run.arena);
+    if (fflush(stdout) != 0 || ferror(stdout)) report_failure("cannot write the output: %s", strerror(errno));
+    return 0;
+}

@@ -1,0 +1,15 @@
+// --time and --explain, which launch the kernel again and again. Each launch starts from the same tensors.
+#pragma once
+
+#include "cli/run/call.h"
+
+typedef struct Timing {
+    const Call *call;
+    kcc_tensor **originals; // of the writable tensors
+    kcc_event *start, *stop;
+} Timing;
+
+// Call it before the first launch.
+Timing timing_begin(const Call *call);
+
+void timing_print_median(const Timing *timing);

@@ -1,0 +1,6 @@
+// Shared by the host and a kernel.
+#pragma once
+
+typedef struct World {
+    float gravity, seconds;
+} World;

@@ -10,6 +10,7 @@
 typedef struct Bench {
     Arena arena;
     const char *kernels, *sizes; // names with commas between them; `kernels` is NULL for all
+    const char *scratch;         // a folder that is removed at the end
     bool wrong;                  // an output was wrong: the run goes on, and fails at its end
     kcc_device *tuned, *untuned;
 } Bench;

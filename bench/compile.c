@@ -2,16 +2,16 @@
 // meets NVRTC, both already loaded and warm; as a whole process it meets nvcc.
 #include <dlfcn.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench/bench.h"
 #include "bench/problems.h"
+#include "bench/process.h"
 #include "compiler/compiler.h"
+#include "support/file.h"
 
-enum { LIBRARY_RUNS = 7, PROCESS_RUNS = 3 };
+enum { LIBRARY_RUNS = 7 };
 
 // NVRTC is a peer, not a dependency, so its few calls are declared here.
 typedef struct Nvrtc {
@@ -63,19 +63,14 @@ static void nvrtc_compile(const Compilers *compilers, const char *path, const ch
 typedef void Compile(const Compilers *compilers, const char *path, const char *source);
 
 static double library_milliseconds(const Compilers *compilers, Compile *compile, const char *path) {
-    char *source = NULL;
-    size_t capacity = 0;
-    FILE *file = fopen(path, "r");
-    if (!file || getdelim(&source, &capacity, '\0', file) < 0) err(1, "%s", path);
-    fclose(file);
-
+    Text source = {.arena = &compilers->bench->arena};
+    if (!file_read(AT_FDCWD, path, &source)) err(1, "%s", path);
     double times[LIBRARY_RUNS];
     for (int i = 0; i < LIBRARY_RUNS; i++) {
         double start = bench_seconds();
-        compile(compilers, path, source);
+        compile(compilers, path, text_string(&source));
         times[i] = 1e3 * (bench_seconds() - start);
     }
-    free(source);
     return bench_median(times, LIBRARY_RUNS);
 }
 
@@ -97,44 +92,11 @@ static void library_row(Compilers *compilers, const char *folder, const char *na
     putchar('\n');
 }
 
-typedef struct Cost {
-    double milliseconds, megabytes;
-} Cost;
-
-static Cost process_run(const char *const command[]) {
-    int ends[2], status;
-    pid_t child;
-    posix_spawn_file_actions_t actions;
-    if (pipe(ends) != 0) err(1, "pipe");
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    if (posix_spawn(&child, command[0], &actions, NULL, (char *const *)command, environ) != 0 ||
-        waitpid(child, &status, 0) < 0 || status != 0)
-        errx(1, "cannot measure %s", command[1]);
-    posix_spawn_file_actions_destroy(&actions);
-
-    char answer[64] = "", *rest;
-    if (read(ends[0], answer, sizeof answer - 1) < 0) err(1, "pipe");
-    close(ends[0]);
-    close(ends[1]);
-    double seconds = strtod(answer, &rest);
-    return (Cost){1e3 * seconds, strtod(rest, NULL) / 1024};
-}
-
 // `flags` are the compiler's spellings of "stop at PTX" and "for sm_90".
 static Cost process_cost(Bench *bench, const char *program, const char *const flags[2], const char *path) {
     if (access(program, X_OK) != 0) return (Cost){NAN, NAN};
-    const char *output = arena_format(&bench->arena, "%s/bench.ptx", getenv("KCC_CACHE_DIR"));
-    const char *command[] = {
-        bench_path(bench, "bin/bench_measure"), program, flags[0], flags[1], path, "-o", output, NULL};
-    double times[PROCESS_RUNS], sizes[PROCESS_RUNS];
-    for (int i = 0; i < PROCESS_RUNS; i++) {
-        Cost cost = process_run(command);
-        times[i] = cost.milliseconds;
-        sizes[i] = cost.megabytes;
-    }
-    remove(output);
-    return (Cost){bench_median(times, PROCESS_RUNS), bench_median(sizes, PROCESS_RUNS)};
+    const char *output = arena_format(&bench->arena, "%s/out.ptx", bench->scratch);
+    return process_measure(bench, (const char *[]){program, flags[0], flags[1], path, "-o", output, NULL});
 }
 
 // nvcc takes half a second a run, so only a few kernels are tried unless others are asked for.

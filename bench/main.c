@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/bench.h"
+#include "support/file.h"
 
 typedef struct Section {
     const char *name, *about;
@@ -62,9 +63,9 @@ int main(int argc, char **argv) {
     for (int i = optind; i < argc; i++) section_find(argv[i]);
 
     // No figure may come from an earlier run: the driver's cache is off, and kcc's starts empty.
-    char cache[] = P_tmpdir "/kcc-bench-XXXXXX";
-    if (!mkdtemp(cache)) err(1, "%s", cache);
-    setenv("KCC_CACHE_DIR", cache, true);
+    char scratch[] = P_tmpdir "/kcc-bench-XXXXXX";
+    if (!(bench.scratch = mkdtemp(scratch))) err(1, "%s", scratch);
+    setenv("KCC_CACHE_DIR", arena_format(&bench.arena, "%s/cache", scratch), true);
     setenv("CUDA_CACHE_DISABLE", "1", true);
     setvbuf(stdout, NULL, _IOLBF, 0);
 
@@ -75,8 +76,7 @@ int main(int argc, char **argv) {
 
     CHECK(kcc_device_close(bench.untuned));
     CHECK(kcc_device_close(bench.tuned));
-    CHECK(kcc_cache_clear());
-    remove(cache);
+    folder_remove(scratch);
     arena_free(&bench.arena);
     if (bench.wrong) warnx("an output was wrong");
     return bench.wrong;

@@ -2,6 +2,7 @@
 #include "support/file.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -71,3 +72,10 @@ bool file_replace(int folder, const char *path, const Bytes *parts, size_t count
     errno = error;
     return false;
 }
+
+static int entry_remove(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+bool folder_remove(const char *path) { return nftw(path, entry_remove, 16, FTW_DEPTH | FTW_PHYS) == 0; }

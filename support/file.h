@@ -15,3 +15,6 @@ typedef struct Bytes {
 
 // Replaces a file with the joined parts, whole or not at all. A new file gets `mode`, less the umask.
 bool file_replace(int folder, const char *path, const Bytes *parts, size_t count, unsigned mode);
+
+// Removes a folder with all that it holds. Links are removed, not followed.
+bool folder_remove(const char *path);

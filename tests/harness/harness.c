@@ -4,16 +4,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "support/file.h"
 
 static Arena arena;
 static char *scratch_folder;
@@ -44,13 +44,8 @@ const char *const *test_data_glob(const char *pattern) {
     return paths;
 }
 
-static int scratch_remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static void scratch_remove(void) {
-    if (getpid() == scratch_owner) nftw(scratch_folder, scratch_remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (getpid() == scratch_owner) folder_remove(scratch_folder);
 }
 
 const char *test_scratch(const char *name) {
@@ -71,14 +66,10 @@ const char *test_write(const char *name, const char *text) {
 }
 
 char *test_read(const char *path, size_t *size) {
-    struct stat status = {0};
-    FILE *file = fopen(path, "rb");
-    cr_assert(file && fstat(fileno(file), &status) == 0, "%s: %s", path, strerror(errno));
-    char *bytes = arena_array(&arena, char, (size_t)status.st_size + 1);
-    size_t count = fread(bytes, 1, (size_t)status.st_size, file);
-    fclose(file);
-    if (size) *size = count;
-    return bytes;
+    Text text = {.arena = &arena};
+    cr_assert(file_read(AT_FDCWD, path, &text), "%s: %s", path, strerror(errno));
+    if (size) *size = text.length;
+    return text.data ? text.data : arena_new(&arena, char);
 }
 
 TestRun test_run_vector(const char *const arguments[]) {

@@ -1,0 +1,46 @@
+// Commands run under bench_measure, which answers through a pipe.
+#include "bench/process.h"
+
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { RUNS = 3 };
+
+static Cost process_run(const char *const command[]) {
+    int ends[2], status;
+    pid_t child;
+    posix_spawn_file_actions_t actions;
+    if (pipe(ends) != 0) err(1, "pipe");
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    if (posix_spawn(&child, command[0], &actions, NULL, (char *const *)command, environ) != 0 ||
+        waitpid(child, &status, 0) < 0 || status != 0)
+        errx(1, "cannot measure %s", command[1]);
+    posix_spawn_file_actions_destroy(&actions);
+
+    char answer[64] = "", *rest;
+    if (read(ends[0], answer, sizeof answer - 1) < 0) err(1, "pipe");
+    close(ends[0]);
+    close(ends[1]);
+    double seconds = strtod(answer, &rest);
+    return (Cost){1e3 * seconds, strtod(rest, NULL) / 1024};
+}
+
+Cost process_measure(Bench *bench, const char *const command[]) {
+    size_t count = 0;
+    while (command[count]) count++;
+    const char **measured = arena_array(&bench->arena, const char *, count + 2);
+    measured[0] = bench_path(bench, "bin/bench_measure");
+    memcpy(measured + 1, command, count * sizeof *command);
+
+    double times[RUNS], sizes[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        Cost cost = process_run(measured);
+        times[i] = cost.milliseconds;
+        sizes[i] = cost.megabytes;
+    }
+    return (Cost){bench_median(times, RUNS), bench_median(sizes, RUNS)};
+}

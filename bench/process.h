@@ -1,0 +1,11 @@
+// What a whole process costs.
+#pragma once
+
+#include "bench/bench.h"
+
+typedef struct Cost {
+    double milliseconds, megabytes;
+} Cost;
+
+// The medians of three runs of a command that prints nothing. The list ends with NULL.
+Cost process_measure(Bench *bench, const char *const command[]);

@@ -14,6 +14,10 @@ foreach(folder support image ir frontend codegen nvvm compiler runtime stdlib cl
   endif()
 endforeach()
 
+if(TARGET kcc_cli)
+  include(cmake/Install.cmake)
+endif()
+
 if(KCC_BUILD_TESTS)
   enable_testing()
   include(cmake/Testing.cmake)

@@ -38,6 +38,7 @@ typedef struct Command {
 // Each prints "kcc: error: " and the message, and returns the exit status.
 int command_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 int command_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
+void error_print(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 
 // These return an exit status, having printed any error.
 int command_parse(Command *command, int count, char **arguments);
@@ -45,6 +46,8 @@ int command_build(Command *command);
 // Shows the diagnostics and notes the files that were read. The caller frees the result.
 int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result);
 int command_devices(int count, char **arguments);
+int command_run(int argc, char **argv);
+int command_cache(int argc, char **argv);
 
 // The architecture of this machine's first GPU, or zero.
 uint32_t devices_first_arch(void);

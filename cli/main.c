@@ -27,8 +27,7 @@ static const char help[] =
     "  --verify             check kcc's own IR after every pass\n"
     "  --help, --version\n";
 
-static void error_print(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
-static void error_print(const char *format, va_list arguments) {
+void error_print(const char *format, va_list arguments) {
     (void)fputs("kcc: error: ", stderr);
     (void)vfprintf(stderr, format, arguments);
     (void)fputs("\n", stderr);
@@ -79,7 +78,7 @@ static int compile(int count, char **arguments) {
 static const struct {
     const char *name;
     int (*run)(int count, char **arguments);
-} subcommands[] = {{"devices", command_devices}};
+} subcommands[] = {{"devices", command_devices}, {"run", command_run}, {"cache", command_cache}};
 
 int main(int count, char **arguments) {
     for (size_t i = 0; count > 1 && i < COUNT_OF(subcommands); i++)

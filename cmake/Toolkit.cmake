@@ -26,6 +26,7 @@ function(toolkit_fetch)
     execute_process(COMMAND ${Python3_EXECUTABLE} -m pip install --quiet --disable-pip-version-check --no-deps
                             --only-binary=:all: --target ${staging} --requirement ${wheels}
                     COMMAND_ERROR_IS_FATAL ANY)
+    file(REMOVE_RECURSE ${staging}/nvidia/cu13/nvvm/bin) # nvcc's front end
     file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kcc)
     file(RENAME ${staging}/nvidia/cu13 ${root})
     file(REMOVE_RECURSE ${staging})

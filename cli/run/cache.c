@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/command.h"
 #include "cli/run/report.h"
-#include "cli/run/run.h"
 
 int command_cache(int argc, char **argv) {
     bool clear = argc == 2 && strcmp(argv[1], "clear") == 0;

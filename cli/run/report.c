@@ -5,27 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-PRINTF_LIKE(1, 0) static void report_print(const char *format, va_list arguments) {
-    fputs("kcc: error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-}
+#include "cli/command.h"
 
 void report_failure(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_print(format, arguments);
+    error_print(format, arguments);
     va_end(arguments);
-    exit(1);
+    exit(EXIT_FAILURE);
 }
 
 void report_misuse(const kcc_signature *signature, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    report_print(format, arguments);
+    error_print(format, arguments);
     va_end(arguments);
     if (signature) fprintf(stderr, "the kernel is %s\n", signature->text);
-    exit(2);
+    exit(EXIT_USAGE);
 }
 
 void report_status(const kcc_signature *signature, kcc_status status) {
@@ -36,5 +32,5 @@ void report_status(const kcc_signature *signature, kcc_status status) {
     if (status != KCC_ERROR_COMPILE) report_failure("%s", message);
     size_t length = strlen(message); // diagnostics carry their own labels
     fprintf(stderr, "%s%s", message, length && message[length - 1] == '\n' ? "" : "\n");
-    exit(1);
+    exit(EXIT_FAILURE);
 }

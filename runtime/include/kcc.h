@@ -277,6 +277,7 @@ typedef struct kcc_parameter {
     const char *extents[KCC_MAX_RANK]; // what the brackets hold: "", "K", "N + 1"
     size_t field_count;                // of a struct
     const kcc_field *fields;
+    size_t size, alignment; // of the value or the element, lanes included
 } kcc_parameter;
 
 typedef struct kcc_signature {

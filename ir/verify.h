@@ -3,5 +3,5 @@
 
 #include "ir/ir.h"
 
-// Returns NULL, or the first broken rule.
+// Returns NULL, or the first broken rule. Tidies the functions, and puts callees first.
 const char *ir_verify(IrModule *module);

@@ -1,0 +1,209 @@
+// The manifest's text form. One description of each record serves both directions, so they cannot disagree.
+// Reading checks every count and index: the text may come from a damaged file.
+#include "image/manifest.h"
+
+#include "support/reader.h"
+
+#include <string.h>
+
+enum { MANIFEST_VERSION = 1, DEEPEST_STRUCT = 256 };
+
+typedef struct Codec {
+    Text *text;     // when writing
+    Reader *reader; // when reading
+    const char *end;
+    unsigned depth;
+} Codec;
+
+static int64_t code_integer(Codec *codec, int64_t value, int64_t least, int64_t most) {
+    if (codec->reader) return reader_integer(codec->reader, least, most);
+    text_format(codec->text, " %ld", value);
+    return value;
+}
+
+// These store only when reading: a manifest that is being written may be shared between threads.
+#define CODE_RANGE(codec, field, least, most)                                                                \
+    do {                                                                                                     \
+        int64_t coded = code_integer(codec, (int64_t)(field), least, most);                                  \
+        if ((codec)->reader) (field) = (__typeof__(field))coded;                                             \
+    } while (0)
+#define CODE(codec, field, most) CODE_RANGE(codec, field, 0, most)
+
+// Declares `item` for each element of the list, which reading allocates first.
+#define CODE_EACH(codec, item, vec)                                                                          \
+    CODE(codec, (vec)->count, (codec)->reader ? ((codec)->end - (codec)->reader->cursor) / 3 : 0);           \
+    if ((codec)->reader) {                                                                                   \
+        (vec)->capacity = (vec)->count;                                                                      \
+        (vec)->items = arena_allocate((codec)->reader->arena, (vec)->count, sizeof *(vec)->items);           \
+    }                                                                                                        \
+    vec_each (item, vec)
+
+static void code_label(Codec *codec, const char *label) {
+    if (codec->reader)
+        reader_expect(codec->reader, label);
+    else
+        text_format(codec->text, "\n%s", label);
+}
+
+static void code_string(Codec *codec, const char **string) {
+    if (codec->reader) {
+        Text text = reader_string(codec->reader);
+        *string = text_string(&text);
+    } else {
+        text_add(codec->text, " ");
+        text_quote(codec->text, *string, *string ? strlen(*string) : 0);
+    }
+}
+
+static void code_triple(Codec *codec, uint32_t triple[3]) {
+    for (int axis = 0; axis < 3; axis++) CODE(codec, triple[axis], UINT32_MAX);
+}
+
+static void code_type(Codec *codec, ImageType *type) {
+    CODE(codec, type->kind, IMAGE_GENERIC);
+    CODE(codec, type->lanes, 16);
+    CODE(codec, type->size, UINT32_MAX);
+    CODE(codec, type->alignment, UINT32_MAX);
+    code_string(codec, &type->name);
+    if (++codec->depth > DEEPEST_STRUCT && codec->reader) reader_fail(codec->reader, "structs nest too deeply");
+    CODE_EACH(codec, field, &type->fields) {
+        code_label(codec, "field");
+        code_string(codec, &field->name);
+        CODE(codec, field->offset, type->size);
+        CODE(codec, field->count, UINT32_MAX);
+        code_type(codec, &field->type);
+    }
+    codec->depth--;
+}
+
+static void code_parameter(Codec *codec, ImageParameter *parameter) {
+    code_label(codec, "parameter");
+    code_string(codec, &parameter->name);
+    CODE(codec, parameter->kind, IMAGE_TENSOR);
+    CODE(codec, parameter->writable, 1);
+    CODE(codec, parameter->specialize, 1);
+    CODE(codec, parameter->rank, IMAGE_MAX_RANK);
+    for (ImageExtent *extent = parameter->extents; extent < parameter->extents + parameter->rank; extent++) {
+        CODE(codec, extent->kind, IMAGE_EXTENT_CHECKED);
+        CODE(codec, extent->expression, UINT32_MAX);
+        code_string(codec, &extent->text);
+    }
+    code_type(codec, &parameter->type);
+}
+
+static void code_slot(Codec *codec, ImageSlot *slot, const ImageKernel *kernel) {
+    code_label(codec, "slot");
+    CODE(codec, slot->kind, IMAGE_SLOT_STRIDE);
+    CODE(codec, slot->parameter, (int64_t)kernel->parameters.count - 1);
+    CODE(codec, slot->dimension, IMAGE_MAX_RANK - 1);
+    CODE(codec, slot->offset, INT32_MAX);
+    CODE(codec, slot->size, INT32_MAX);
+}
+
+static void code_expression(Codec *codec, ImageExpression *expression, const ImageKernel *kernel) {
+    code_label(codec, "expression");
+    CODE(codec, expression->kind, IMAGE_SELECT);
+    CODE_RANGE(codec, expression->bits, 1, 64);
+    switch (expression->kind) {
+    case IMAGE_LITERAL: CODE_RANGE(codec, expression->value, INT64_MIN, INT64_MAX); break;
+    case IMAGE_SLOT: CODE(codec, expression->value, (int64_t)kernel->slots.count - 1); break;
+    case IMAGE_BLOCK_DIM:
+    case IMAGE_GRID_DIM: CODE(codec, expression->value, 2); break;
+    case IMAGE_OPERATION:
+    case IMAGE_SELECT:
+        CODE(codec, expression->op, INTEGER_OP_COUNT - 1);
+        for (int i = 0; i < 3; i++) CODE(codec, expression->operands[i], expression - kernel->expressions.items - 1);
+    }
+}
+
+static void code_variant(Codec *codec, ImageKernel *kernel) {
+    if (!code_integer(codec, kernel->variant != NULL, 0, 1)) return;
+    if (codec->reader) kernel->variant = arena_new(codec->reader->arena, ImageVariant);
+    code_label(codec, "variant");
+    code_string(codec, &kernel->variant->title);
+    CODE(codec, kernel->variant->candidate, UINT32_MAX);
+    CODE(codec, kernel->variant->candidate_count, UINT32_MAX);
+    code_triple(codec, kernel->variant->grid);
+    code_triple(codec, kernel->variant->block);
+}
+
+// A kernel has no expressions until the passes have finished with it.
+static void kernel_check_expressions(Reader *reader, const ImageKernel *kernel) {
+    uint32_t limit = kernel->expressions.count ? kernel->expressions.count : 1;
+    bool valid = kernel->sized_shared < limit;
+    vec_each (parameter, &kernel->parameters)
+        for (uint32_t i = 0; i < parameter->rank; i++) valid &= parameter->extents[i].expression < limit;
+    if (!valid) reader_fail(reader, "kernel %s names an expression that it lacks", kernel->name);
+}
+
+static void code_kernel(Codec *codec, ImageKernel *kernel) {
+    code_label(codec, "kernel");
+    code_string(codec, &kernel->name);
+    code_string(codec, &kernel->instance);
+    code_string(codec, &kernel->symbol);
+    CODE(codec, kernel->is_template, 1);
+    CODE_EACH(codec, generic, &kernel->generics) code_string(codec, generic);
+    CODE_EACH(codec, parameter, &kernel->parameters) code_parameter(codec, parameter);
+    CODE_EACH(codec, slot, &kernel->slots) code_slot(codec, slot, kernel);
+    CODE_EACH(codec, expression, &kernel->expressions) code_expression(codec, expression, kernel);
+    code_label(codec, "launch");
+    code_triple(codec, kernel->block);
+    CODE(codec, kernel->max_threads, UINT32_MAX);
+    CODE(codec, kernel->fixed_shared_bytes, UINT32_MAX);
+    CODE(codec, kernel->sized_shared, UINT32_MAX);
+    CODE(codec, kernel->needs_fibers, 1);
+    CODE(codec, kernel->waits_on_grid, 1);
+    CODE(codec, kernel->prints, 1);
+    code_string(codec, &kernel->explanation);
+    code_variant(codec, kernel);
+    if (codec->reader) kernel_check_expressions(codec->reader, kernel);
+}
+
+static void code_site(Codec *codec, ImageSite *site) {
+    code_label(codec, "site");
+    CODE(codec, site->kind, IMAGE_SITE_ASSERT);
+    code_string(codec, &site->file);
+    CODE(codec, site->line, UINT32_MAX);
+    CODE(codec, site->column, UINT32_MAX);
+    code_string(codec, &site->text);
+    CODE(codec, site->dimension, UINT32_MAX);
+}
+
+static void code_variable(Codec *codec, ImageVariable *variable) {
+    code_label(codec, "variable");
+    code_string(codec, &variable->name);
+    code_string(codec, &variable->symbol);
+    code_string(codec, &variable->link_symbol);
+    CODE(codec, variable->is_constant, 1);
+    CODE(codec, variable->host_visible, 1);
+    CODE(codec, variable->size, INT64_MAX);
+    CODE(codec, variable->rank, IMAGE_MAX_RANK);
+    for (uint32_t i = 0; i < variable->rank; i++) CODE(codec, variable->extents[i], INT64_MAX);
+    code_type(codec, &variable->type);
+}
+
+static void code_manifest(Codec *codec, ImageManifest *manifest) {
+    CODE_EACH(codec, kernel, &manifest->kernels) code_kernel(codec, kernel);
+    CODE_EACH(codec, site, &manifest->sites) code_site(codec, site);
+    CODE_EACH(codec, variable, &manifest->variables) code_variable(codec, variable);
+    code_label(codec, "end");
+}
+
+void manifest_write(Text *text, const ImageManifest *manifest) {
+    text_format(text, "kcc-manifest %d", MANIFEST_VERSION);
+    code_manifest(&(Codec){.text = text}, (ImageManifest *)manifest);
+    text_add(text, "\n");
+}
+
+const char *manifest_read(Arena *arena, const char **cursor, ImageManifest *manifest) {
+    Reader reader = {.arena = arena, .start = *cursor, .cursor = *cursor};
+    reader_expect(&reader, "kcc-manifest");
+    int64_t version = reader_integer(&reader, 1, INT32_MAX);
+    if (version != MANIFEST_VERSION)
+        return arena_format(arena, "its manifest has version %ld, and this kcc reads version %d", version,
+                            MANIFEST_VERSION);
+    *manifest = (ImageManifest){0};
+    code_manifest(&(Codec){.reader = &reader, .end = *cursor + strlen(*cursor)}, manifest);
+    *cursor = reader.cursor;
+    return reader.error ? arena_format(arena, "its manifest is damaged (%s)", reader.error) : NULL;
+}

@@ -1,0 +1,133 @@
+#include "ir/analysis/variance.h"
+
+typedef struct Finder {
+    Arena *arena;
+    const IrFunction *function;
+    Variance result;
+    Dominators dominators, post_dominators;
+    Divergence **starting; // by block id
+    uint32_t *visited, visit;
+    IrBlocks region;
+    bool changed;
+} Finder;
+
+Axes variance_of(const Variance *variance, const IrValue *value) {
+    const VarianceQuery *query = &variance->query;
+    if (value->op != IR_LAUNCH) return variance->values[value->id];
+    Axes axis = (Axes)(1 << value->as.launch.axis);
+    switch (value->as.launch.kind) {
+    case IR_THREAD_IDX:
+    case IR_GLOBAL_IDX: return query->axes & axis;
+    case IR_BLOCK_IDX: return query->block_axes & axis;
+    default: return 0;
+    }
+}
+
+// Threads that load from one address get one value, or the kernel has a race. Private memory, and any effect
+// that happens once for each thread, differ along every axis.
+static Axes instruction_axes(const Variance *variance, const IrValue *value) {
+    unsigned effects = ir_effects(value);
+    if (value->op == IR_BUILTIN && effects & IR_BARRIER) return 0;
+    if (value->op == IR_EXPECT_EXTENT || value->op == IR_JUMP) return 0;
+    if (value->op == IR_CALL || value->op == IR_ATOMIC || value->op == IR_COPY ||
+        effects & (IR_UNIQUE | IR_EXTERNAL | IR_CONVERGENT))
+        return variance->query.axes;
+    Axes axes = 0;
+    ir_each_operand (operand, value) axes |= variance_of(variance, *operand);
+    return axes;
+}
+
+static void axes_add(Finder *finder, Axes *axes, Axes more) {
+    finder->changed |= more & ~*axes;
+    *axes |= more;
+}
+
+static bool is_in_region(const Finder *finder, const IrBlock *block) { return finder->visited[block->id] == finder->visit; }
+
+// Collects the blocks between `entry` and `exit`.
+static void region_collect(Finder *finder, IrBlock *entry, const IrBlock *exit) {
+    finder->visit++;
+    finder->region.count = 0;
+    IrBlock *block = entry;
+    for (uint32_t next = 0; block; block = next < finder->region.count ? finder->region.items[next++] : NULL)
+        ir_each_successor (successor, block)
+            if (successor != exit && !is_in_region(finder, successor)) {
+                finder->visited[successor->id] = finder->visit;
+                vec_push(finder->arena, &finder->region, successor);
+            }
+}
+
+static bool region_has_side_entry(const Finder *finder, const IrBlock *entry) {
+    vec_each (block, &finder->region)
+        vec_each (predecessor, &(*block)->predecessors)
+            if (*predecessor != entry && !is_in_region(finder, *predecessor)) return true;
+    return is_in_region(finder, entry);
+}
+
+static bool post_dominates(const Finder *finder, const IrBlock *a, const IrBlock *b) {
+    while (b && b != a) b = finder->post_dominators.parent[b->id];
+    return b == a;
+}
+
+// The function's entry and end always close a region, so this stops.
+static Divergence region_find(Finder *finder, IrBlock *branch) {
+    IrBlock **after = finder->post_dominators.parent;
+    Divergence region = {.entry = branch, .exit = after[branch->id]};
+    for (;;) {
+        region_collect(finder, region.entry, region.exit);
+        if (!finder->result.query.self_contained || !region_has_side_entry(finder, region.entry)) return region;
+        region.entry = finder->dominators.parent[region.entry->id];
+        while (region.exit && (region.exit == region.entry || !post_dominates(finder, region.exit, region.entry)))
+            region.exit = after[region.exit->id];
+    }
+}
+
+// Spreads the divergence of one branch over all that its region defines, and over the phis where it ends.
+static void divergence_spread(Finder *finder, IrBlock *branch) {
+    Variance *variance = &finder->result;
+    Divergence found = region_find(finder, branch), **known = &finder->starting[found.entry->id];
+    if (!*known) *known = arena_new(finder->arena, Divergence);
+    found.axes = (*known)->axes | variance->values[branch->last->id];
+    if (variance->query.self_contained) {
+        found.axes |= variance->values[found.entry->last->id];
+        vec_each (block, &finder->region)
+            ir_each (value, *block) found.axes |= variance->values[value->id];
+        if (found.exit)
+            ir_each_phi (phi, found.exit) found.axes |= variance->values[phi->id];
+    }
+    **known = found;
+    vec_each (block, &finder->region) {
+        variance->within[(*block)->id] = *known;
+        ir_each (value, *block) axes_add(finder, &variance->values[value->id], found.axes);
+    }
+    if (found.exit)
+        ir_each_phi (phi, found.exit) axes_add(finder, &variance->values[phi->id], found.axes);
+}
+
+static void variance_sweep(Finder *finder) {
+    Variance *variance = &finder->result;
+    ir_each_block (block, finder->function) variance->within[block->id] = NULL;
+    ir_each_block (block, finder->function) {
+        ir_each (value, block) axes_add(finder, &variance->values[value->id], instruction_axes(variance, value));
+        if (block->last->op == IR_BRANCH && variance->values[block->last->id] && !variance->within[block->id])
+            divergence_spread(finder, block);
+    }
+}
+
+Variance variance_find(Arena *arena, const IrFunction *function, VarianceQuery query) {
+    uint32_t count = function->blocks.count;
+    Finder finder = {
+        .arena = arena,
+        .function = function,
+        .result = {query, arena_array(arena, Axes, function->value_count), arena_array(arena, Divergence *, count)},
+        .dominators = dominators_find(arena, function),
+        .post_dominators = post_dominators_find(arena, function),
+        .starting = arena_array(arena, Divergence *, count),
+        .visited = arena_array(arena, uint32_t, count),
+    };
+    do {
+        finder.changed = false;
+        variance_sweep(&finder);
+    } while (finder.changed);
+    return finder.result;
+}

@@ -1,0 +1,72 @@
+#include "support/reader.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_word_byte(char byte) {
+    return (byte >= '0' && byte <= '9') || ((byte | 32) >= 'a' && (byte | 32) <= 'z') || byte == '_' ||
+           byte == '.' || byte == '$' || (unsigned char)byte >= 0x80;
+}
+
+void reader_fail(Reader *reader, const char *format, ...) {
+    if (reader->error) return;
+    unsigned line = 1;
+    for (const char *at = reader->start; at < reader->cursor; at++) line += *at == '\n';
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vformat(reader->arena, format, arguments);
+    va_end(arguments);
+    reader->error = arena_format(reader->arena, "line %u: %s", line, message);
+}
+
+char reader_peek(Reader *reader, bool same_line) {
+    if (reader->error) return 0;
+    while (*reader->cursor == ' ' || *reader->cursor == '\t' || *reader->cursor == '\r' ||
+           (*reader->cursor == '\n' && !same_line))
+        reader->cursor++;
+    return *reader->cursor;
+}
+
+bool reader_accept(Reader *reader, const char *token) {
+    if (reader_peek(reader, false) != *token) return false;
+    size_t length = strlen(token);
+    if (strncmp(reader->cursor, token, length) != 0) return false;
+    if (is_word_byte(token[length - 1]) && is_word_byte(reader->cursor[length])) return false;
+    reader->cursor += length;
+    return true;
+}
+
+void reader_expect(Reader *reader, const char *token) {
+    if (!reader_accept(reader, token)) reader_fail(reader, "expected '%s'", token);
+}
+
+const char *reader_word(Reader *reader) {
+    if (!is_word_byte(reader_peek(reader, false))) {
+        reader_fail(reader, "expected a name");
+        return "";
+    }
+    const char *start = reader->cursor;
+    while (is_word_byte(*reader->cursor)) reader->cursor++;
+    return arena_string(reader->arena, start, (size_t)(reader->cursor - start));
+}
+
+int64_t reader_integer(Reader *reader, int64_t least, int64_t most) {
+    reader_peek(reader, false);
+    char *end;
+    errno = 0;
+    int64_t value = strtoll(reader->cursor, &end, 0);
+    if (reader->error || end == reader->cursor || errno || value < least || value > most) {
+        reader_fail(reader, "expected an integer from %ld to %ld", least, most);
+        return least > 0 ? least : 0;
+    }
+    reader->cursor = end;
+    return value;
+}
+
+Text reader_string(Reader *reader) {
+    Text text = {.arena = reader->arena};
+    if (!reader_peek(reader, false) || !text_unquote(&text, &reader->cursor))
+        reader_fail(reader, "expected a string");
+    return text;
+}

@@ -65,7 +65,8 @@ static void code_type(Codec *codec, ImageType *type) {
     CODE(codec, type->size, UINT32_MAX);
     CODE(codec, type->alignment, UINT32_MAX);
     code_string(codec, &type->name);
-    if (++codec->depth > DEEPEST_STRUCT && codec->reader) reader_fail(codec->reader, "structs nest too deeply");
+    if (++codec->depth > DEEPEST_STRUCT && codec->reader)
+        reader_fail(codec->reader, "structs nest too deeply");
     CODE_EACH(codec, field, &type->fields) {
         code_label(codec, "field");
         code_string(codec, &field->name);
@@ -112,7 +113,8 @@ static void code_expression(Codec *codec, ImageExpression *expression, const Ima
     case IMAGE_OPERATION:
     case IMAGE_SELECT:
         CODE(codec, expression->op, INTEGER_OP_COUNT - 1);
-        for (int i = 0; i < 3; i++) CODE(codec, expression->operands[i], expression - kernel->expressions.items - 1);
+        for (int i = 0; i < 3; i++)
+            CODE(codec, expression->operands[i], expression - kernel->expressions.items - 1);
     }
 }
 

@@ -49,13 +49,16 @@ void ir_operand_add(IrFunction *function, IrValue *value, IrValue *operand) {
     // Outside the value's own allocation, capacity is the next power of two.
     uint32_t count = value->operand_count;
     if (value->operands == (IrValue **)(value + 1) || !(count & (count - 1))) {
-        IrValue **larger = arena_array(function->module->arena, IrValue *, 2ul << (31 - __builtin_clz(count | 1)));
+        IrValue **larger =
+            arena_array(function->module->arena, IrValue *, 2ul << (31 - __builtin_clz(count | 1)));
         value->operands = memcpy(larger, value->operands, count * sizeof value);
     }
     value->operands[value->operand_count++] = operand;
 }
 
-bool ir_is_pure(const IrValue *value) { return value->op != IR_PHI && !(ir_effects(value) & ~IR_APPROXIMATE); }
+bool ir_is_pure(const IrValue *value) {
+    return value->op != IR_PHI && !(ir_effects(value) & ~IR_APPROXIMATE);
+}
 
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor) {
     uint32_t index = block->predecessors.count - 1;
@@ -111,7 +114,8 @@ void ir_block_move_tail(IrValue *first, IrBlock *to) {
         ir_remove(value);
         ir_insert(to, NULL, value);
     }
-    ir_each_successor (successor, from) successor->predecessors.items[ir_predecessor_index(successor, from)] = to;
+    ir_each_successor (successor, from)
+        successor->predecessors.items[ir_predecessor_index(successor, from)] = to;
     memcpy(to->successors, from->successors, sizeof to->successors);
     memset(from->successors, 0, sizeof from->successors);
 }

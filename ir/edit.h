@@ -40,8 +40,8 @@ void ir_block_move_tail(IrValue *first, IrBlock *to);
 // Makes what the builder emits next conditional, and returns the block where both paths meet.
 IrBlock *ir_begin_if(IrBuilder *builder, IrValue *condition);
 
-// Drops unreachable blocks, puts the rest in reverse postorder and resolves all operands. Every analysis expects
-// this state, and every pass leaves it.
+// Drops unreachable blocks, puts the rest in reverse postorder and resolves all operands. Every analysis
+// expects this state, and every pass leaves it.
 void ir_tidy(IrFunction *function);
 
 uint32_t ir_instruction_count(const IrFunction *function);

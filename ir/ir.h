@@ -69,7 +69,7 @@ typedef enum IrFlag {
     IR_RESTRICT = 1 << 3,  // declared so in the source; only the passes read it
     IR_NO_ALIAS = 1 << 4,  // LLVM's noalias is safe here, other threads considered
     IR_READ_ONLY = 1 << 5, // nothing is written through it
-    IR_UNIFORM = 1 << 6, // a branch that a pass put around copies of barriers: all threads of a block agree
+    IR_UNIFORM = 1 << 6,   // a branch that a pass put around copies of barriers: all threads of a block agree
 } IrFlag;
 
 // The first four are i32, and the last two i64.

@@ -1,4 +1,5 @@
-// Reads the IR's text form. Anything may be named before its definition, which later fills in the same object.
+// Reads the IR's text form. Anything may be named before its definition, which later fills in the same
+// object.
 #include "ir/edit.h"
 #include "ir/spelling.h"
 #include "ir/text.h"
@@ -94,7 +95,8 @@ static IrValue *parse_launch_value(Parser *parser) {
 static IrValue *parse_operand(Parser *parser) {
     Reader *reader = &parser->reader;
     if (reader_accept(reader, "%")) return parse_value_name(parser);
-    if (reader_peek(reader, false) == '@') return ir_global(parser->builder.function, parse_global_name(parser, NULL));
+    if (reader_peek(reader, false) == '@')
+        return ir_global(parser->builder.function, parse_global_name(parser, NULL));
     int type = accept_one_of(reader, ir_type_names);
     if (type <= IR_VOID || type == IR_TUPLE) return parse_launch_value(parser);
     return ir_constant(parser->builder.function, (IrType)type, reader_integer(reader, INT64_MIN, INT64_MAX));
@@ -153,7 +155,8 @@ static IrAssembly *parse_assembly(Parser *parser) {
     IrAssembly *assembly = arena_new(parser->arena, IrAssembly);
     assembly->text = parse_string(&parser->reader);
     assembly->constraints = parse_string(&parser->reader);
-    for (int type; reader_peek(&parser->reader, true) != '\n' && (type = accept_one_of(&parser->reader, ir_type_names)) > 0;)
+    for (int type; reader_peek(&parser->reader, true) != '\n' &&
+                   (type = accept_one_of(&parser->reader, ir_type_names)) > 0;)
         vec_push(parser->arena, &assembly->outputs, (IrType)type);
     return assembly;
 }
@@ -205,7 +208,8 @@ static void parse_block(Parser *parser) {
 
 // Puts the operands in the order of the block's predecessors.
 static void phi_finish(Parser *parser, const PendingPhi *pending) {
-    IrValue *phi = pending->phi, **written = arena_copy(parser->arena, phi->operands, phi->operand_count * sizeof phi);
+    IrValue *phi = pending->phi,
+            **written = arena_copy(parser->arena, phi->operands, phi->operand_count * sizeof phi);
     bool matches = phi->operand_count == phi->block->predecessors.count;
     for (uint32_t i = 0, j = 0; matches && i < phi->operand_count; i++) {
         uint32_t tries = phi->operand_count;
@@ -291,13 +295,16 @@ static void parse_module(Parser *parser) {
     reader_expect(reader, "kcc-ir");
     int64_t version = reader_integer(reader, 1, INT32_MAX);
     if (version != IR_TEXT_VERSION)
-        reader_fail(reader, "the IR has version %ld, and this kcc reads version %d", version, IR_TEXT_VERSION);
+        reader_fail(reader, "the IR has version %ld, and this kcc reads version %d", version,
+                    IR_TEXT_VERSION);
     parser->module->fast_math = reader_accept(reader, "fast_math");
-    while (reader_accept(reader, "file")) vec_push(parser->arena, &parser->module->files, parse_string(reader));
+    while (reader_accept(reader, "file"))
+        vec_push(parser->arena, &parser->module->files, parse_string(reader));
     while (reader_accept(reader, "data")) parse_global(parser);
     while (reader_accept(reader, "function")) parse_function(parser);
     if (parser->undefined) reader_fail(reader, "a name is used but never defined");
-    if (!reader->error) reader->error = manifest_read(parser->arena, &reader->cursor, &parser->module->manifest);
+    if (!reader->error)
+        reader->error = manifest_read(parser->arena, &reader->cursor, &parser->module->manifest);
     if (reader_peek(reader, false)) reader_fail(reader, "expected the end");
 }
 

@@ -27,7 +27,8 @@ static void print_operand(Printer *printer, const IrValue *value) {
     else if (value->type == IR_F64 && value->as.bits >= 0)
         text_format(text, "f64 0x%016lx", value->as.bits);
     else
-        text_format(text, "%s %ld", ir_type_names[value->type], value->type == IR_I1 ? -value->as.bits : value->as.bits);
+        text_format(text, "%s %ld", ir_type_names[value->type],
+                    value->type == IR_I1 ? -value->as.bits : value->as.bits);
 }
 
 static void print_details(Text *text, const IrValue *value) {
@@ -115,15 +116,16 @@ void ir_print_function(Text *text, const IrFunction *function) {
 }
 
 static void print_global(Text *text, const IrGlobal *global) {
-    text_format(text, "data %s @%s size %lu align %u", ir_space_names[global->space], global->name, global->size,
-                global->alignment);
+    text_format(text, "data %s @%s size %lu align %u", ir_space_names[global->space], global->name,
+                global->size, global->alignment);
     if (global->variable >= 0) text_format(text, " variable %d", global->variable);
     if (global->data) {
         text_add(text, " = ");
         text_quote(text, (const char *)global->data, global->size);
     }
     vec_each (relocation, &global->relocations)
-        text_format(text, " address %lu @%s %ld", relocation->offset, relocation->target->name, relocation->addend);
+        text_format(text, " address %lu @%s %ld", relocation->offset, relocation->target->name,
+                    relocation->addend);
     text_add(text, "\n");
 }
 

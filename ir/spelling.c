@@ -1,13 +1,17 @@
 #include "ir/spelling.h"
 
-const char *const ir_type_names[] = {"void", "i1", "i8", "i16", "i32", "i64", "f32", "f64", "ptr", "tuple", NULL};
-const char *const ir_flag_names[] = {"nsw", "defined", "volatile", "restrict", "noalias", "readonly", "uniform", NULL};
-const char *const ir_launch_names[] = {"threadIdx", "blockIdx", "blockDim", "gridDim", "globalIdx", "globalDim", NULL};
+const char *const ir_type_names[] = {"void", "i1",  "i8",  "i16",   "i32", "i64",
+                                     "f32",  "f64", "ptr", "tuple", NULL};
+const char *const ir_flag_names[] = {"nsw",     "defined",  "volatile", "restrict",
+                                     "noalias", "readonly", "uniform",  NULL};
+const char *const ir_launch_names[] = {"threadIdx", "blockIdx",  "blockDim", "gridDim",
+                                       "globalIdx", "globalDim", NULL};
 const char *const ir_space_names[] = {"table", "global", "constant", "shared", NULL};
 const char *const ir_inlining_names[] = {"auto", "always", "never", NULL};
 
-static const char *const atomic_names[] = {"load", "store", "exchange", "compare", "add",  "and",       "or",       "xor",
-                                           "smin", "smax",  "umin",     "umax",    "increment", "decrement", NULL};
+static const char *const atomic_names[] = {"load", "store", "exchange",  "compare",   "add",
+                                           "and",  "or",    "xor",       "smin",      "smax",
+                                           "umin", "umax",  "increment", "decrement", NULL};
 static const char *const order_names[] = {"relaxed", "acquire", "release", "acq_rel", "seq_cst", NULL};
 static const char *const scope_names[] = {"block", "device", "system", NULL};
 

@@ -6,8 +6,8 @@
 enum { IR_TEXT_VERSION = 1 };
 
 // Each list ends in NULL.
-extern const char *const ir_type_names[], *const ir_flag_names[], *const ir_launch_names[],
-    *const ir_space_names[], *const ir_inlining_names[];
+extern const char *const ir_type_names[],
+    *const ir_flag_names[], *const ir_launch_names[], *const ir_space_names[], *const ir_inlining_names[];
 
 // A 32-bit member of IrDetail, written `name=value` unless it is zero.
 typedef struct IrField {

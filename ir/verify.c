@@ -23,7 +23,8 @@ static bool is_alignment(uint32_t alignment) { return alignment && !(alignment &
 static bool integer_is_well_typed(const IrValue *value) {
     IrType a = operand_type(value, 0), result = value->type;
     if (value->op >= IR_SEXT)
-        return ir_type_is_integer(a) && ir_type_is_integer(result) && (value->op == IR_TRUNC ? result < a : result > a);
+        return ir_type_is_integer(a) && ir_type_is_integer(result) &&
+               (value->op == IR_TRUNC ? result < a : result > a);
     if (value->op < IR_EQ) return ir_type_is_integer(result) && operands_are(value, 0, result);
     return result == IR_I1 && operands_are(value, 0, a) && (ir_type_is_integer(a) || a == IR_PTR);
 }
@@ -59,7 +60,8 @@ static bool builtin_is_well_typed(const IrValue *call) {
 
 static bool check_is_well_typed(const IrFunction *function, const IrValue *check) {
     uint32_t own = check->op == IR_CHECK ? 2 : 1;
-    return (check->operand_count == own || check->operand_count == own + 3) && operands_are(check, 1, IR_I64) &&
+    return (check->operand_count == own || check->operand_count == own + 3) &&
+           operands_are(check, 1, IR_I64) &&
            operand_type(check, 0) == (check->op == IR_CHECK ? IR_I64 : IR_I1) &&
            check->as.site < function->module->manifest.sites.count;
 }
@@ -87,9 +89,11 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
         return value->operand_count == value->block->predecessors.count && ir_type_bits(result) &&
                operands_are(value, 0, result) && (!value->previous || value->previous->op == IR_PHI);
     case IR_EXTRACT: return result && result == tuple_member(value->operands[0], value->as.index);
-    case IR_ELEMENT: return result == IR_PTR && a == IR_PTR && value->operand_count % 2 && operands_are(value, 1, IR_I64);
+    case IR_ELEMENT:
+        return result == IR_PTR && a == IR_PTR && value->operand_count % 2 && operands_are(value, 1, IR_I64);
     case IR_LOCAL: return result == IR_PTR && !value->block->id && is_alignment(value->as.memory.alignment);
-    case IR_SHARED ... IR_SHARED_AT: return result == IR_PTR && a == IR_I64 && is_alignment(value->as.memory.alignment);
+    case IR_SHARED ... IR_SHARED_AT:
+        return result == IR_PTR && a == IR_I64 && is_alignment(value->as.memory.alignment);
     case IR_LOAD: return accesses && is_storable(result);
     case IR_STORE: return accesses && is_storable(b);
     case IR_LOAD_MANY: return accesses && result == IR_TUPLE && is_storable(value->as.memory.type);
@@ -161,14 +165,16 @@ static const char *uniform_branches_verify(Arena *scratch, const IrFunction *fun
     ir_each_block (block, function) {
         if (!(block->last->flags & IR_UNIFORM)) continue;
         if (!variance.values) variance = variance_find(scratch, function, (VarianceQuery){.axes = 7});
-        if (variance_of(&variance, block->last)) return "barriers were copied under a thread-dependent condition";
+        if (variance_of(&variance, block->last))
+            return "barriers were copied under a thread-dependent condition";
     }
     return NULL;
 }
 
 static const char *function_verify(Arena *scratch, IrFunction *function) {
     const char *error;
-    if (function->kernel >= (int64_t)function->module->manifest.kernels.count) return "it is not in the manifest";
+    if (function->kernel >= (int64_t)function->module->manifest.kernels.count)
+        return "it is not in the manifest";
     ir_each_block (block, function)
         if ((error = block_verify_edges(block))) return error;
     ir_tidy(function);
@@ -185,14 +191,15 @@ static const char *function_verify(Arena *scratch, IrFunction *function) {
     ir_each_block (block, function)
         ir_each (value, block)
             if ((error = instruction_verify(&verifier, value)))
-                return arena_format(function->module->arena, "%s in b%u, from line %u, %s", ir_ops[value->op].name,
-                                    block->id, value->position.line, error);
+                return arena_format(function->module->arena, "%s in b%u, from line %u, %s",
+                                    ir_ops[value->op].name, block->id, value->position.line, error);
     return uniform_branches_verify(scratch, function);
 }
 
 const char *ir_verify(IrModule *module) {
     vec_each (global, &module->globals)
-        if (!is_alignment((*global)->alignment) || (*global)->variable >= (int64_t)module->manifest.variables.count)
+        if (!is_alignment((*global)->alignment) ||
+            (*global)->variable >= (int64_t)module->manifest.variables.count)
             return arena_format(module->arena, "@%s is ill-formed", (*global)->name);
     vec_each (function, &module->functions) {
         const char *error = function_verify(module->arena, *function);

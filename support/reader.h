@@ -1,5 +1,5 @@
-// Reads kcc's own text formats: words, integers, quoted strings and punctuation between blanks. The first error
-// sticks, and every later read then gives nothing, so callers check once at the end.
+// Reads kcc's own text formats: words, integers, quoted strings and punctuation between blanks. The first
+// error sticks, and every later read then gives nothing, so callers check once at the end.
 #pragma once
 
 #include "support/text.h"
@@ -14,7 +14,8 @@ typedef struct Reader {
 
 void reader_fail(Reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
-// The next byte that is no blank, or NUL at the end and after an error. With `same_line`, a newline is no blank.
+// The next byte that is no blank, or NUL at the end and after an error. With `same_line`, a newline is no
+// blank.
 char reader_peek(Reader *reader, bool same_line);
 
 // Takes `token` if it comes next. A word must match whole.

@@ -8,7 +8,9 @@ static MapEntry *mark_of(Arena *arena, Map *marks, const void *object) {
     return map_enter(arena, marks, (const void *)&object, sizeof object);
 }
 
-static bool is_marked(const Map *marks, const void *object) { return map_find(marks, (const void *)&object, sizeof object); }
+static bool is_marked(const Map *marks, const void *object) {
+    return map_find(marks, (const void *)&object, sizeof object);
+}
 
 // Returns whether the mark is new.
 static bool mark(Arena *arena, Map *marks, void *object) {
@@ -60,7 +62,8 @@ static void mark_relocated(IrModule *module, Map *used) {
     while (pending.count) {
         IrGlobal *global = vec_pop(&pending);
         vec_each (relocation, &global->relocations)
-            if (mark(module->arena, used, relocation->target)) vec_push(module->arena, &pending, relocation->target);
+            if (mark(module->arena, used, relocation->target))
+                vec_push(module->arena, &pending, relocation->target);
     }
 }
 

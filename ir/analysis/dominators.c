@@ -55,8 +55,8 @@ Dominators dominators_find(Arena *arena, const IrFunction *function) {
     return tree;
 }
 
-// Numbers the blocks from 1, so that each has a successor with a smaller number, or returns. A block that cannot
-// reach a return keeps 0.
+// Numbers the blocks from 1, so that each has a successor with a smaller number, or returns. A block that
+// cannot reach a return keeps 0.
 static IrBlock **blocks_order_backward(Arena *arena, const IrFunction *function, int32_t *number) {
     IrBlock **order = arena_array(arena, IrBlock *, function->blocks.count + 2);
     int32_t count = 1;

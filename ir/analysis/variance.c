@@ -42,7 +42,9 @@ static void axes_add(Finder *finder, Axes *axes, Axes more) {
     *axes |= more;
 }
 
-static bool is_in_region(const Finder *finder, const IrBlock *block) { return finder->visited[block->id] == finder->visit; }
+static bool is_in_region(const Finder *finder, const IrBlock *block) {
+    return finder->visited[block->id] == finder->visit;
+}
 
 // Collects the blocks between `entry` and `exit`.
 static void region_collect(Finder *finder, IrBlock *entry, const IrBlock *exit) {
@@ -75,9 +77,11 @@ static Divergence region_find(Finder *finder, IrBlock *branch) {
     Divergence region = {.entry = branch, .exit = after[branch->id]};
     for (;;) {
         region_collect(finder, region.entry, region.exit);
-        if (!finder->result.query.self_contained || !region_has_side_entry(finder, region.entry)) return region;
+        if (!finder->result.query.self_contained || !region_has_side_entry(finder, region.entry))
+            return region;
         region.entry = finder->dominators.parent[region.entry->id];
-        while (region.exit && (region.exit == region.entry || !post_dominates(finder, region.exit, region.entry)))
+        while (region.exit &&
+               (region.exit == region.entry || !post_dominates(finder, region.exit, region.entry)))
             region.exit = after[region.exit->id];
     }
 }
@@ -108,7 +112,8 @@ static void variance_sweep(Finder *finder) {
     Variance *variance = &finder->result;
     ir_each_block (block, finder->function) variance->within[block->id] = NULL;
     ir_each_block (block, finder->function) {
-        ir_each (value, block) axes_add(finder, &variance->values[value->id], instruction_axes(variance, value));
+        ir_each (value, block)
+            axes_add(finder, &variance->values[value->id], instruction_axes(variance, value));
         if (block->last->op == IR_BRANCH && variance->values[block->last->id] && !variance->within[block->id])
             divergence_spread(finder, block);
     }
@@ -119,7 +124,8 @@ Variance variance_find(Arena *arena, const IrFunction *function, VarianceQuery q
     Finder finder = {
         .arena = arena,
         .function = function,
-        .result = {query, arena_array(arena, Axes, function->value_count), arena_array(arena, Divergence *, count)},
+        .result = {query, arena_array(arena, Axes, function->value_count),
+                   arena_array(arena, Divergence *, count)},
         .dominators = dominators_find(arena, function),
         .post_dominators = post_dominators_find(arena, function),
         .starting = arena_array(arena, Divergence *, count),

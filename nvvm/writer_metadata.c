@@ -52,9 +52,12 @@ static void numbered_write(Writer *writer, LLVMValueRef node) {
     writer->text = text;
 }
 
+// The assembler ends a file's name at a double quote, even an escaped one.
 static void file_write(Text *text, LLVMMetadataRef scope) {
     unsigned length;
-    const char *path = LLVMDIFileGetFilename(LLVMDIScopeGetFile(scope), &length);
+    const char *name = LLVMDIFileGetFilename(LLVMDIScopeGetFile(scope), &length);
+    char *path = arena_string(text->arena, name, length);
+    for (char *quote = path; (quote = strchr(quote, '"'));) *quote = '\'';
     text_add(text, "!DIFile(filename: ");
     text_quote(text, path, length);
     text_add(text, ", directory: \"\")");

@@ -109,6 +109,14 @@ IrValue *ir_binary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b) {
     return IR_EMIT(builder, op, compares ? IR_I1 : a->type, a, b);
 }
 
+IrValue *ir_binary_with(IrBuilder *builder, IrOp op, IrValue *a, int64_t b) {
+    return ir_binary(builder, op, a, ir_constant(builder->function, a->type, b));
+}
+
+IrValue *ir_select(IrBuilder *builder, IrValue *condition, IrValue *if_true, IrValue *if_false) {
+    return IR_EMIT(builder, IR_SELECT, if_true->type, condition, if_true, if_false);
+}
+
 IrValue *ir_resize(IrBuilder *builder, IrValue *value, IrType type, bool is_signed) {
     if (value->type == type) return value;
     return IR_EMIT(builder, type < value->type ? IR_TRUNC : is_signed ? IR_SEXT : IR_ZEXT, type, value);

@@ -37,6 +37,9 @@ IrValue *ir_emit(IrBuilder *builder, IrOp op, IrType type, uint32_t count, IrVal
 
 // Arithmetic has the type of `a`, and a comparison i1.
 IrValue *ir_binary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b);
+// The same, with a constant for `b`.
+IrValue *ir_binary_with(IrBuilder *builder, IrOp op, IrValue *a, int64_t b);
+IrValue *ir_select(IrBuilder *builder, IrValue *condition, IrValue *if_true, IrValue *if_false);
 // Extends or truncates an integer, if `type` differs from its own.
 IrValue *ir_resize(IrBuilder *builder, IrValue *value, IrType type, bool is_signed);
 // base + scale * index, for an i64 index.

@@ -28,6 +28,11 @@ void ir_move_to_end(IrValue *value, IrBlock *block) {
     ir_insert(block, block->last, value);
 }
 
+void ir_speculate(IrValue *value, IrBlock *block) {
+    value->flags &= ~(IR_DEFINED | IR_NO_SIGNED_WRAP);
+    ir_move_to_end(value, block);
+}
+
 IrValue *ir_emit_copy(IrBuilder *builder, const IrValue *value) {
     IrValue *copy = ir_emit(builder, value->op, value->type, value->operand_count, value->operands);
     copy->flags = value->flags;

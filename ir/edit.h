@@ -15,6 +15,8 @@ void ir_remove(IrValue *value);
 void ir_replace(IrValue *value, IrValue *replacement);
 // Moves `value` to the end of `block`, before the terminator.
 void ir_move_to_end(IrValue *value, IrBlock *block);
+// The same, for a pure instruction that will run under fewer conditions: what they proved of it is dropped.
+void ir_speculate(IrValue *value, IrBlock *block);
 // A copy of an instruction that is no jump or branch, with the same operands.
 IrValue *ir_emit_copy(IrBuilder *builder, const IrValue *value);
 // `value` itself if it sits in a block; else the same constant, global or launch value in `function`.

@@ -45,3 +45,22 @@ unsigned ir_type_bits(IrType type) {
         [IR_I64] = 64, [IR_F32] = 32, [IR_F64] = 64, [IR_PTR] = 64};
     return bits[type];
 }
+
+IrOp ir_comparison_inverse(IrOp op) {
+    static const IrOp inverses[] = {[IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,   [IR_SLT] = IR_SLE,
+                                    [IR_SLE] = IR_SLT, [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT};
+    return inverses[op];
+}
+
+bool ir_element_offset(const IrValue *element, int64_t *offset) {
+    for (uint32_t i = 1; i < element->operand_count; i += 2) {
+        const IrValue *index = element->operands[i], *stride = element->operands[i + 1];
+        int64_t bytes;
+        if (!ir_is_constant(index) || !ir_is_constant(stride) ||
+            __builtin_mul_overflow(index->as.bits, stride->as.bits, &bytes) ||
+            __builtin_mul_overflow(bytes, element->as.scale, &bytes) ||
+            __builtin_add_overflow(*offset, bytes, offset))
+            return false;
+    }
+    return true;
+}

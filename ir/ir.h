@@ -246,11 +246,37 @@ extern const IrBuiltinInfo ir_builtins[BUILTIN_COUNT];
 IrType ir_signature_type(char letter);
 unsigned ir_effects(const IrValue *value);
 unsigned ir_type_bits(IrType type);
+// Adds to `*offset` the bytes by which an element moves its base. Returns false unless they are a constant.
+bool ir_element_offset(const IrValue *element, int64_t *offset);
+// The integer comparison that, with the operands swapped, gives the opposite of `op`.
+IrOp ir_comparison_inverse(IrOp op);
 
 static inline unsigned ir_type_size(IrType type) { return (ir_type_bits(type) + 7) / 8; }
 static inline bool ir_type_is_integer(IrType type) { return type >= IR_I1 && type <= IR_I64; }
 static inline bool ir_type_is_float(IrType type) { return type == IR_F32 || type == IR_F64; }
 static inline bool ir_is_constant(const IrValue *value) { return value->op == IR_CONSTANT; }
+
+static inline bool ir_is_integer(const IrValue *value, int64_t number) {
+    return ir_is_constant(value) && value->as.bits == number;
+}
+static inline bool ir_is_comparison(const IrValue *value) {
+    return value->op >= IR_EQ && value->op <= IR_ULE;
+}
+static inline bool ir_is_division(const IrValue *value) {
+    return value->op >= IR_SDIV && value->op <= IR_UREM;
+}
+static inline bool ir_is_extension(const IrValue *value) {
+    return value->op == IR_SEXT || value->op == IR_ZEXT;
+}
+static inline IrValue *ir_first_non_phi(const IrBlock *block) {
+    IrValue *value = block->first;
+    while (value->op == IR_PHI) value = value->next;
+    return value;
+}
+
+static inline ImageKernel *ir_kernel_of(const IrFunction *function) {
+    return &function->module->manifest.kernels.items[function->kernel];
+}
 
 #define ir_each_block(block, function)                                                                       \
     for (IrBlock * block, **block##_at = (function)->blocks.items,                                           \
@@ -265,6 +291,11 @@ static inline bool ir_is_constant(const IrValue *value) { return value->op == IR
 #define ir_each_phi(phi, block)                                                                              \
     for (IrValue *phi = (block)->first, *phi##_next;                                                         \
          phi && phi->op == IR_PHI && (phi##_next = phi->next, true); phi = phi##_next)
+
+// Every instruction of a function, under the same rule. `break` only leaves the block.
+#define ir_each_instruction(value, function)                                                                 \
+    ir_each_block (value##_block, function)                                                                  \
+        ir_each (value, value##_block)
 
 // `operand` points to each operand in turn.
 #define ir_each_operand(operand, value)                                                                      \

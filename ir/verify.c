@@ -171,7 +171,7 @@ static const char *uniform_branches_verify(Arena *scratch, const IrFunction *fun
     return NULL;
 }
 
-static const char *function_verify(Arena *scratch, IrFunction *function) {
+const char *ir_verify_function(Arena *scratch, IrFunction *function) {
     const char *error;
     if (function->kernel >= (int64_t)function->module->manifest.kernels.count)
         return "it is not in the manifest";
@@ -202,7 +202,7 @@ const char *ir_verify(IrModule *module) {
             (*global)->variable >= (int64_t)module->manifest.variables.count)
             return arena_format(module->arena, "@%s is ill-formed", (*global)->name);
     vec_each (function, &module->functions) {
-        const char *error = function_verify(module->arena, *function);
+        const char *error = ir_verify_function(module->arena, *function);
         if (error) return arena_format(module->arena, "in @%s: %s", (*function)->name, error);
     }
     IrFunction *recursive = ir_summarize(module);

@@ -5,3 +5,4 @@
 
 // Returns NULL, or the first broken rule. Tidies the functions, and puts callees first.
 const char *ir_verify(IrModule *module);
+const char *ir_verify_function(Arena *scratch, IrFunction *function);

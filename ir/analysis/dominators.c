@@ -52,6 +52,8 @@ Dominators dominators_find(Arena *arena, const IrFunction *function) {
     Dominators tree = {.parent = arena_array(arena, IrBlock *, count)};
     for (uint32_t i = 1; i < count; i++) tree.parent[i] = function->blocks.items[parent[i]];
     tree_number(arena, &tree, parent, count);
+    tree.preorder = arena_array(arena, IrBlock *, count);
+    ir_each_block (block, function) tree.preorder[tree.first[block->id]] = block;
     return tree;
 }
 

@@ -7,6 +7,7 @@ typedef struct Dominators {
     // By block id. The entry has no parent. In the post-dominator tree, neither has a block after which paths
     // meet only by leaving the function, or never.
     IrBlock **parent;
+    IrBlock **preorder;
     uint32_t *first, *size; // a block's subtree is a run in preorder
 } Dominators;
 

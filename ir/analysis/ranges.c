@@ -1,0 +1,229 @@
+#include "ir/analysis/ranges.h"
+
+#include "ir/edit.h"
+
+// What the runtime refuses to launch beyond, on every device.
+static const Wide block_limit = 1024, grid_limit = INT32_MAX, extent_limit = (Wide)1 << 48;
+
+static Interval size_interval(uint32_t fixed, Wide limit) {
+    return fixed ? (Interval){fixed, fixed} : (Interval){1, limit};
+}
+
+static Interval launch_interval(const Ranges *ranges, IrLaunchKind kind, uint32_t axis) {
+    Interval block = size_interval(ranges->function->block_size[axis], block_limit);
+    Interval grid = size_interval(ranges->function->grid_size[axis], grid_limit);
+    Interval global = ranges->box ? ranges->box->axes[axis] : (Interval){0, block.high * grid.high - 1};
+    switch (kind) {
+    case IR_THREAD_IDX: return (Interval){0, block.high - 1};
+    case IR_BLOCK_IDX: return (Interval){global.low / block.high, global.high / block.high};
+    case IR_BLOCK_DIM: return block;
+    case IR_GRID_DIM: return grid;
+    case IR_GLOBAL_IDX: return global;
+    default: return interval_multiply(block, grid);
+    }
+}
+
+static Range *range_new(const Ranges *ranges, IrValue *value) {
+    Range *range = arena_new(ranges->arena, Range);
+    range->interval = interval_of_type(ir_type_is_integer(value->type) ? value->type : IR_I1);
+    range->form = (Linear){.count = 1, .terms = {{value, 1}}};
+    if (value->id < ranges->count) ranges->values[value->id] = range;
+    return range;
+}
+
+// Brings the parts of a range into agreement.
+static void range_settle(const Ranges *ranges, Range *range) {
+    unsigned zeros = form_zeros(ranges, &range->form);
+    unsigned constant_zeros =
+        range->form.constant ? (unsigned)__builtin_ctzll((uint64_t)range->form.constant) : 64;
+    if (constant_zeros < zeros) zeros = constant_zeros;
+    if (zeros > range->zeros) range->zeros = zeros;
+    if (range->zeros && range->zeros < 32) {
+        Wide unit = (Wide)1 << range->zeros;
+        Interval aligned = {(range->interval.low + unit - 1) & -unit, range->interval.high & -unit};
+        if (aligned.low <= aligned.high) range->interval = aligned;
+    }
+    if (range->interval.low == range->interval.high)
+        range->form = (Linear){.constant = (int64_t)range->interval.low};
+}
+
+static void launch_describe(const Ranges *ranges, IrValue *value, Range *range) {
+    IrLaunchKind kind = value->as.launch.kind;
+    range->interval = launch_interval(ranges, kind, value->as.launch.axis);
+    if (kind != IR_THREAD_IDX && kind != IR_BLOCK_IDX && kind != IR_GLOBAL_IDX) return;
+    IrValue *size =
+        ir_launch(ranges->function, kind == IR_GLOBAL_IDX ? IR_GLOBAL_DIM : kind + 2, value->as.launch.axis);
+    if (value->id < ranges->count) range->own = assume_gap(ranges, value, size, 1, NULL);
+}
+
+static bool is_extent(const IrFunction *function, const IrValue *parameter) {
+    if (function->kernel < 0) return false;
+    const ImageKernel *kernel = ir_kernel_of(function);
+    uint32_t slot = parameter->as.parameter.index;
+    return slot < kernel->slots.count && kernel->slots.items[slot].kind == IMAGE_SLOT_EXTENT;
+}
+
+const Range *range_of(const Ranges *ranges, IrValue *value) {
+    if (value->id < ranges->count && ranges->values[value->id]) return ranges->values[value->id];
+    Range *range = range_new(ranges, value);
+    if (!ir_type_is_integer(value->type)) return range;
+    if (ir_is_constant(value)) range->interval = (Interval){value->as.bits, value->as.bits};
+    if (value->op == IR_LAUNCH) launch_describe(ranges, value, range);
+    if (value->op == IR_PARAMETER && is_extent(ranges->function, value))
+        range->interval = (Interval){0, extent_limit};
+    if (range->interval.low == range->interval.high) range_settle(ranges, range);
+    return range;
+}
+
+static const Fact *edge_context(const Ranges *ranges, const IrBlock *from, const IrBlock *to) {
+    const Fact *context = ranges->at_end[from->id];
+    if (!from->successors[1]) return context;
+    return assume_condition(ranges, from->last->operands[0], from->successors[0] == to, context);
+}
+
+// A counter that runs toward its bound, seen as rising: it passes the test while `direction * (bound - phi)`
+// is at least `gap`.
+typedef struct Course {
+    Counter counter;
+    int direction, gap;
+    Interval start, bound, stride; // the stride is positive
+} Course;
+
+// Returns false unless the counter surely moves toward the bound, and stops before it wraps.
+static bool course_find(const Ranges *ranges, const Loop *loop, Course *course) {
+    Counter counter = loop_counter(ranges->function, &ranges->loops, loop);
+    if (!counter.phi || counter.op == IR_EQ) return false;
+    const Fact *context = ranges->at_end[loop->preheader->id];
+    Interval step = interval_at(ranges, counter.step, context), all = interval_of_type(counter.phi->type);
+    int direction = step.low > 0 ? 1 : -1;
+    *course = (Course){counter,
+                       direction,
+                       counter.op != IR_SLE && counter.op != IR_ULE,
+                       interval_at(ranges, counter.start, context),
+                       interval_at(ranges, counter.bound, context),
+                       interval_multiply(step, (Interval){direction, direction})};
+    if (course->stride.low <= 0) return false;
+    if (counter.op == IR_NE)
+        return course->stride.high == 1 &&
+               (direction > 0 ? prove_gap(ranges, counter.start, counter.bound, 0, context)
+                              : prove_gap(ranges, counter.bound, counter.start, 0, context));
+    if (counter.is_reversed != (direction < 0)) return false;
+    if (counter.op >= IR_ULT) all.low = 0;
+    if (course->start.low < all.low || course->bound.low < all.low) return false;
+    return direction > 0 ? course->bound.high - course->gap + course->stride.high <= all.high
+                         : course->bound.low + course->gap - course->stride.high >= all.low;
+}
+
+Interval ranges_trip_count(const Ranges *ranges, const Loop *loop) {
+    Course course;
+    if (!course_find(ranges, loop, &course)) return (Interval){-1, -1};
+    Interval rise = {course.bound.low - course.start.high, course.bound.high - course.start.low};
+    Linear form;
+    if (linear_combine(&form, &range_of(ranges, course.counter.bound)->form, 1,
+                       &range_of(ranges, course.counter.start)->form, -1))
+        rise = interval_meet(rise, form_interval(ranges, &form, ranges->at_end[loop->preheader->id]));
+    Interval distance = course.direction > 0 ? rise : (Interval){-rise.high, -rise.low};
+    return (Interval){wide_max(0, wide_floor(distance.low - course.gap, course.stride.high) + 1),
+                      wide_max(0, wide_floor(distance.high - course.gap, course.stride.low) + 1)};
+}
+
+static void counter_describe(const Ranges *ranges, const Course *course, Range *range) {
+    const Counter *counter = &course->counter;
+    Wide overshoot = course->stride.high - course->gap;
+    range->never_wraps = true;
+    if (course->direction > 0) {
+        range->interval =
+            (Interval){course->start.low, wide_max(course->start.high, course->bound.high + overshoot)};
+        range->own = assume_gap(ranges, counter->start, counter->phi, 0, NULL);
+    } else {
+        range->interval =
+            (Interval){wide_min(course->start.low, course->bound.low - overshoot), course->start.high};
+        range->own = assume_gap(ranges, counter->phi, counter->start, 0, NULL);
+    }
+    if (counter->op == IR_NE)
+        range->own = course->direction > 0 ? assume_gap(ranges, counter->phi, counter->bound, 0, range->own)
+                                           : assume_gap(ranges, counter->bound, counter->phi, 0, range->own);
+}
+
+// A value that is halved, or otherwise shrinks toward zero, as the stride of a reduction does.
+static bool only_shrinks(const IrValue *phi, const IrValue *next) {
+    if (next->op != IR_SDIV && next->op != IR_UDIV && next->op != IR_LSHR && next->op != IR_ASHR)
+        return false;
+    return next->operands[0] == phi && ir_is_constant(next->operands[1]) && next->operands[1]->as.bits > 0;
+}
+
+static void carried_describe(const Ranges *ranges, const Loop *loop, IrValue *phi, Range *range) {
+    IrValue *start = *ir_incoming(phi, loop->preheader);
+    IrValue *step = loop_step_of(ranges->function, &ranges->loops, loop, phi);
+    Interval first = interval_at(ranges, start, ranges->at_end[loop->preheader->id]);
+    if (first.low >= 0 && only_shrinks(phi, *ir_incoming(phi, loop->latch))) {
+        range->interval = (Interval){0, first.high};
+        range->own = assume_gap(ranges, phi, start, 0, NULL);
+    }
+    if (!step) return;
+    range->zeros = (unsigned)wide_min(range_of(ranges, start)->zeros, range_of(ranges, step)->zeros);
+    Course course;
+    if (!course_find(ranges, loop, &course)) return;
+    if (course.counter.phi == phi) {
+        counter_describe(ranges, &course, range);
+        return;
+    }
+    Wide trips = wide_min(ranges_trip_count(ranges, loop).high, INT64_MAX);
+    Interval moved = interval_multiply(range_of(ranges, step)->interval, (Interval){0, trips});
+    Interval reach = {first.low + moved.low, first.high + moved.high};
+    if (trips < INT64_MAX && interval_fits(reach, phi->type)) range->interval = reach;
+}
+
+static void phi_describe(const Ranges *ranges, IrValue *phi, Range *range) {
+    const IrBlock *block = phi->block;
+    const Loop *loop = loop_around(&ranges->loops, block);
+    if (loop && loop->header == block) {
+        carried_describe(ranges, loop, phi, range);
+        return;
+    }
+    Interval all = {range->interval.high, range->interval.low};
+    unsigned zeros = 64;
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+        const IrBlock *from = block->predecessors.items[i];
+        if (from->id >= block->id) return;
+        all = interval_join(all, interval_at(ranges, phi->operands[i], ranges->at_end[from->id]));
+        zeros = (unsigned)wide_min(zeros, range_of(ranges, phi->operands[i])->zeros);
+    }
+    range->interval = all;
+    range->zeros = zeros;
+}
+
+// Returns what holds after the instruction.
+static const Fact *instruction_describe(const Ranges *ranges, IrValue *value, const Fact *context) {
+    Range *range = range_new(ranges, value);
+    IrValue **operands = value->operands;
+    range->context = context;
+    if (value->op == IR_ASSERT) return assume_condition(ranges, operands[0], true, context);
+    if (value->op == IR_CHECK) {
+        if (!prove_gap(ranges, NULL, operands[0], 0, context) ||
+            !prove_gap(ranges, operands[0], operands[1], 1, context))
+            return assume_comparison(ranges, IR_ULT, operands[0], operands[1], context);
+        range->interval = (Interval){-1, -1};
+    }
+    if (!ir_type_is_integer(value->type)) return context;
+    (value->op == IR_PHI ? phi_describe : range_transfer)(ranges, value, range);
+    if (range->interval.low > range->interval.high) range->interval = interval_of_type(value->type);
+    range_settle(ranges, range);
+    return context;
+}
+
+Ranges ranges_find(Arena *arena, IrFunction *function, const Box *box) {
+    Ranges ranges = {.arena = arena, .function = function, .box = box, .loops = loops_find(arena, function)};
+    ranges.count = function->value_count + 64; // with room for the launch values that facts name
+    ranges.values = arena_array(arena, Range *, ranges.count);
+    ranges.at_end = arena_array(arena, const Fact *, function->blocks.count);
+    ir_each_block (block, function) {
+        const IrBlock *parent = ranges.loops.dominators.parent[block->id];
+        const Fact *context = !parent                          ? NULL
+                              : block->predecessors.count == 1 ? edge_context(&ranges, parent, block)
+                                                               : ranges.at_end[parent->id];
+        ir_each (value, block) context = instruction_describe(&ranges, value, context);
+        ranges.at_end[block->id] = context;
+    }
+    return ranges;
+}

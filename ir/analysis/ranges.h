@@ -1,0 +1,70 @@
+// What is known of each integer: an interval, its low zero bits, and the linear form that it equals. A value
+// has a form only where its arithmetic is proved not to wrap; any other value is an atom, and its own form.
+// Branches and checks add facts, from which ir/analysis/prover.c derives more. One walk finds it all: a
+// loop's counter gets its interval from the header's test, and other loop-carried values get none.
+#pragma once
+
+#include "ir/analysis/linear.h"
+#include "ir/analysis/loops.h"
+
+// `form` is not negative. Facts make a list from the latest back, which blocks share with their dominators.
+typedef struct Fact {
+    Linear form;
+    const struct Fact *next;
+} Fact;
+
+typedef struct Range {
+    Interval interval; // a true i1 is -1; a check that cannot fail is true too
+    Linear form;
+    unsigned zeros;
+    bool never_wraps;    // an add, sub or mul, or a counter
+    IrValue *same;       // an operand that it always equals, or NULL
+    const Fact *context; // what holds where the instruction runs
+    const Fact *own;     // what holds of an atom wherever it is used
+} Range;
+
+// The values of globalIdx for which a function is compiled.
+typedef struct Box {
+    Interval axes[3];
+} Box;
+
+typedef struct Ranges {
+    Arena *arena;
+    IrFunction *function;
+    const Box *box; // or NULL for the whole grid
+    Loops loops;
+    Range **values; // by id
+    uint32_t count;
+    const Fact **at_end; // by block id
+} Ranges;
+
+Ranges ranges_find(Arena *arena, IrFunction *function, const Box *box);
+// Works for any value. Nothing is known of an instruction made since the analysis.
+const Range *range_of(const Ranges *ranges, IrValue *value);
+
+// The least and the most times that a loop's test passes. `low` is -1 if they are unknown.
+Interval ranges_trip_count(const Ranges *ranges, const Loop *loop);
+
+// From ir/analysis/prover.c.
+
+typedef enum Verdict { VERDICT_UNKNOWN, VERDICT_FALSE, VERDICT_TRUE } Verdict;
+
+Interval form_interval(const Ranges *ranges, const Linear *form, const Fact *context);
+// The low bits that are zero in the sum of the terms, the constant aside.
+unsigned form_zeros(const Ranges *ranges, const Linear *form);
+Interval interval_at(const Ranges *ranges, IrValue *value, const Fact *context);
+// Whether `form + constant` is surely not negative.
+bool prove_form(const Ranges *ranges, const Linear *form, Wide constant, const Fact *context);
+// Whether `b - a` is surely at least `gap`. NULL stands for zero.
+bool prove_gap(const Ranges *ranges, IrValue *a, IrValue *b, int64_t gap, const Fact *context);
+Verdict prove_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, const Fact *context);
+
+// Each returns `context` with more facts.
+const Fact *assume_form(const Ranges *ranges, const Linear *form, Wide constant, const Fact *context);
+const Fact *assume_gap(const Ranges *ranges, IrValue *a, IrValue *b, int64_t gap, const Fact *context);
+const Fact *assume_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, const Fact *context);
+const Fact *assume_condition(const Ranges *ranges, IrValue *condition, bool truth, const Fact *context);
+
+// From ir/analysis/transfer.c: the range of an integer instruction that is no phi, from those of its
+// operands.
+void range_transfer(const Ranges *ranges, IrValue *value, Range *range);

@@ -1,0 +1,130 @@
+#include "ir/clone.h"
+
+#include "ir/edit.h"
+
+Cloner cloner_new(Arena *scratch, const IrFunction *from, IrFunction *into) {
+    return (Cloner){.into = into,
+                    .value_count = from->value_count,
+                    .values = arena_array(scratch, IrValue *, from->value_count),
+                    .blocks = arena_array(scratch, IrBlock *, from->blocks.count)};
+}
+
+IrValue *cloner_find(const Cloner *cloner, IrValue *value) {
+    IrValue *copy = value->id < cloner->value_count ? cloner->values[value->id] : NULL;
+    return copy ? copy : ir_import(cloner->into, value);
+}
+
+IrValue *clone_instruction(Cloner *cloner, IrBuilder *builder, const IrValue *value) {
+    IrValue *copy = value->op == IR_LOCAL
+                        ? ir_local(builder, value->as.memory.size, value->as.memory.alignment)
+                        : ir_emit_copy(builder, value);
+    ir_each_operand (operand, copy) *operand = cloner_find(cloner, *operand);
+    if (!copy->position.line) copy->position = cloner->position;
+    return cloner->values[value->id] = copy;
+}
+
+typedef struct Copy {
+    Cloner *cloner;
+    const Region *region;
+    IrBlock *end;
+    IrValue *result; // a phi in `end`
+} Copy;
+
+static IrBlock *target_of(const Copy *copy, const IrBlock *successor) {
+    return successor == copy->region->exit ? copy->end : copy->cloner->blocks[successor->id];
+}
+
+static void terminator_clone(Copy *copy, IrBuilder *builder, const IrBlock *block) {
+    const IrValue *last = block->last;
+    IrValue *operand = last->operand_count ? cloner_find(copy->cloner, last->operands[0]) : NULL;
+    builder->position = last->position.line ? last->position : copy->cloner->position;
+    if (last->op == IR_RETURN) {
+        if (operand && !copy->result) copy->result = ir_phi(builder->function, copy->end, operand->type);
+        if (operand) ir_operand_add(builder->function, copy->result, operand);
+        ir_jump(builder, copy->end);
+        return;
+    }
+    IrBlock *first = target_of(copy, block->successors[0]);
+    IrBlock *second = operand ? target_of(copy, block->successors[1]) : NULL;
+    if (!first || !second) {
+        ir_jump(builder, first ? first : second);
+        return;
+    }
+    ir_branch(builder, operand, first, second);
+    builder->block->last->flags = last->flags;
+}
+
+static void block_clone(Copy *copy, const IrValue *first, IrBlock *target) {
+    IrBuilder builder = {.function = copy->cloner->into, .block = target};
+    for (const IrValue *value = first; value->next; value = value->next) {
+        if (value->op == IR_PHI)
+            copy->cloner->values[value->id] = ir_emit(&builder, IR_PHI, value->type, 0, NULL);
+        else
+            clone_instruction(copy->cloner, &builder, value);
+    }
+    terminator_clone(copy, &builder, first->block);
+}
+
+// Edges were added in the order in which blocks were copied, so operands are too.
+static void phis_feed(Copy *copy, IrBlock *block) {
+    ir_each_successor (successor, block) {
+        IrBlock *target = target_of(copy, successor);
+        IrValue *twin = target ? target->first : NULL;
+        for (IrValue *phi = successor->first; twin && phi->op == IR_PHI; phi = phi->next, twin = twin->next)
+            ir_operand_add(copy->cloner->into, twin, cloner_find(copy->cloner, *ir_incoming(phi, block)));
+    }
+}
+
+IrValue *clone_region(Cloner *cloner, IrBuilder *builder, const Region *region) {
+    Copy copy = {cloner, region, ir_block_new(cloner->into), NULL};
+    vec_each (block, &region->blocks) {
+        cloner->blocks[(*block)->id] = ir_block_new(cloner->into);
+        cloner->blocks[(*block)->id]->unroll = (*block)->unroll;
+    }
+    block_clone(&copy, region->first, builder->block);
+    vec_each (block, &region->blocks) block_clone(&copy, (*block)->first, cloner->blocks[(*block)->id]);
+    builder->block = copy.end;
+    if (region->exit)
+        ir_each_phi (phi, region->exit) ir_emit(builder, IR_PHI, phi->type, 0, NULL);
+    phis_feed(&copy, region->first->block);
+    vec_each (block, &region->blocks) phis_feed(&copy, *block);
+    vec_each (block, &region->blocks) cloner->blocks[(*block)->id] = NULL;
+    if (region->exit)
+        for (IrValue *phi = region->exit->first, *twin = copy.end->first; twin;
+             phi = phi->next, twin = twin->next)
+            cloner->values[phi->id] = twin;
+    return copy.result;
+}
+
+Region region_of_function(const IrFunction *function) {
+    return (Region){.first = function->blocks.items[0]->first,
+                    .blocks = {.items = function->blocks.items + 1, .count = function->blocks.count - 1}};
+}
+
+IrFunction *clone_heading(const IrFunction *function) {
+    IrFunction *copy = arena_copy(function->module->arena, function, sizeof *function);
+    copy->parameters = (IrValues){0};
+    copy->blocks = (IrBlocks){0};
+    copy->floating = (Map){0};
+    copy->value_count = 0;
+    ir_block_new(copy);
+    vec_each (parameter, &function->parameters) {
+        IrValue *twin = ir_parameter_new(copy, (*parameter)->type);
+        twin->as = (*parameter)->as;
+        twin->flags = (*parameter)->flags;
+    }
+    return copy;
+}
+
+IrFunction *clone_function(Arena *scratch, const IrFunction *function) {
+    IrFunction *copy = clone_heading(function);
+    Cloner cloner = cloner_new(scratch, function, copy);
+    vec_each (parameter, &function->parameters)
+        cloner.values[(*parameter)->id] = copy->parameters.items[(*parameter)->as.parameter.index];
+    IrBuilder builder = {.function = copy, .block = copy->blocks.items[0], .position = function->position};
+    Region whole = region_of_function(function);
+    IrValue *result = clone_region(&cloner, &builder, &whole);
+    ir_return(&builder, result);
+    ir_tidy(copy);
+    return copy;
+}

@@ -1,0 +1,38 @@
+// Copying code, within a function or into another. Inlining, unrolling and coarsening are all made of this.
+#pragma once
+
+#include "ir/build.h"
+
+typedef struct Cloner {
+    IrFunction *into;
+    uint32_t value_count;
+    IrValue **values;    // by the original's id: its latest copy, or what stands for it
+    IrBlock **blocks;    // by the original's id
+    IrPosition position; // for instructions that have none
+} Cloner;
+
+// The code from `first` until control reaches `exit`, or returns if that is NULL.
+typedef struct Region {
+    IrValue *first;
+    IrBlocks blocks; // those after the block of `first`, in reverse postorder
+    IrBlock *exit;
+} Region;
+
+Cloner cloner_new(Arena *scratch, const IrFunction *from, IrFunction *into);
+// What stands for `value`: its copy, or else itself.
+IrValue *cloner_find(const Cloner *cloner, IrValue *value);
+
+// Copies an instruction that is no phi and no terminator.
+IrValue *clone_instruction(Cloner *cloner, IrBuilder *builder, const IrValue *value);
+
+// Copies a region to the end of the builder's block, and leaves the builder in a new block that stands for
+// the exit and has copies of its phis. A branch that leaves the region elsewhere is taken to stay inside.
+// Returns what the region returns, or NULL.
+IrValue *clone_region(Cloner *cloner, IrBuilder *builder, const Region *region);
+
+Region region_of_function(const IrFunction *function);
+// A function with the parameters and properties of `function` and an empty entry. The module does not list
+// it.
+IrFunction *clone_heading(const IrFunction *function);
+// The same, with the code.
+IrFunction *clone_function(Arena *scratch, const IrFunction *function);

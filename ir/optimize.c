@@ -1,0 +1,120 @@
+// The pipelines that every compile runs. They do only what LLVM cannot: it sees a check as a branch, and
+// knows nothing of launches.
+#include "ir/analysis/calls.h"
+#include "ir/pipeline.h"
+#include "ir/verify.h"
+
+#include <string.h>
+
+enum { LOCALS_ROUNDS = 3, HOIST_ROUNDS = 4 };
+
+typedef struct Entry {
+    Pass pass;
+    IrModule *module;
+    void (*work)(Pass *pass, IrModule *module, void *context);
+    void *context;
+} Entry;
+
+static void entry_work(void *context) {
+    Entry *entry = context;
+    entry->work(&entry->pass, entry->module, entry->context);
+}
+
+const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
+                           void (*work)(Pass *pass, IrModule *module, void *context), void *context) {
+    Arena scratch = {0};
+    const char *error = NULL;
+    Entry entry = {
+        {.scratch = &scratch, .options = options, .error = &error, .lanes = 1}, module, work, context};
+    bool had_memory = arena_try(entry_work, &entry);
+    arena_free(&scratch);
+    if (!had_memory) arena_exhausted();
+    if (error) return error;
+    ir_summarize(module);
+    ir_drop_unused(module);
+    return options->verify ? ir_verify(module) : NULL;
+}
+
+static void function_prepare(Pass *pass) {
+    RUN(pass, inline);
+    RUN(pass, locals);
+    passes_clean(pass);
+    // Promoting a pointer may show that what it points to can be promoted too.
+    for (int round = 0; round < LOCALS_ROUNDS && RUN(pass, locals); round++) passes_clean(pass);
+    while (RUN(pass, precompute)) RUN(pass, simplify);
+    if (pass->function->kernel >= 0) RUN(pass, barrier_warnings);
+}
+
+static void module_prepare(Pass *pass, IrModule *module, void *context) {
+    (void)context;
+    vec_each (function, &module->functions) ir_tidy(*function);
+    if (pass->options->verify && (*pass->error = ir_verify(module))) return;
+    ir_summarize(module);
+    ir_drop_unused(module);
+    vec_each (function, &module->functions) {
+        pass->function = *function;
+        function_prepare(pass);
+    }
+    ir_drop_unused(module);
+    vec_each (function, &module->functions) { // only now: a helper's arithmetic may index its caller's tensor
+        pass->function = *function;
+        if (RUN(pass, widen)) passes_clean(pass);
+        RUN(pass, wrapping);
+    }
+}
+
+const char *ir_prepare(IrModule *module, const IrPassOptions *options) {
+    return pipeline_enter(module, options, module_prepare, NULL);
+}
+
+void pipeline_settle(Pass *pass) {
+    RUN(pass, shared_layout);
+    if (pass->options->optimize) {
+        passes_sharpen(pass);
+        for (int round = 0; round < HOIST_ROUNDS && RUN(pass, hoist_checks); round++) passes_sharpen(pass);
+    }
+    RUN(pass, polls);
+    pass->function->effects = ir_function_effects(pass->function);
+}
+
+static void needs_survey(Arena *arena, const IrFunction *function, ImageKernel *kernel, Map *visited) {
+    MapEntry *entry = map_enter(arena, visited, (const void *)&function, sizeof function);
+    if (entry->value) return;
+    entry->value = kernel;
+    ir_each_instruction (value, function) {
+        if (value->op == IR_CALL) needs_survey(arena, value->as.callee, kernel, visited);
+        kernel->prints |= value->op == IR_PRINTF;
+        kernel->waits_on_grid |= value->op == IR_BUILTIN && value->as.builtin == BUILTIN_SYNC_GRID;
+        kernel->needs_fibers |= value->op == IR_POLL || ir_effects(value) & IR_CONVERGENT;
+    }
+}
+
+void pipeline_describe(const IrFunction *kernel) {
+    Map visited = {0};
+    needs_survey(kernel->module->arena, kernel, ir_kernel_of(kernel), &visited);
+}
+
+static void kernel_finish(Pass *pass) {
+    IrFunction *kernel = pass->function;
+    memcpy(kernel->block_size, ir_kernel_of(kernel)->block, sizeof kernel->block_size);
+    RUN(pass, extents);
+    RUN(pass, geometry);
+    pipeline_settle(pass);
+    if (pass->options->optimize) RUN(pass, aliasing);
+    Text explanation = {.arena = kernel->module->arena};
+    explain_checks(pass->scratch, &explanation, "checks left", kernel);
+    ir_kernel_of(kernel)->explanation = explanation.data;
+    pipeline_describe(kernel);
+}
+
+static void module_finish(Pass *pass, IrModule *module, void *context) {
+    (void)context;
+    vec_each (function, &module->functions) {
+        pass->function = *function;
+        ((*function)->kernel < 0 ? pipeline_settle : kernel_finish)(pass);
+    }
+}
+
+const char *ir_finish(IrModule *module, const IrPassOptions *options) {
+    return pipeline_enter(module, options, module_finish, NULL);
+}

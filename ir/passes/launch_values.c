@@ -1,0 +1,162 @@
+// Moves to the manifest what the runtime must work out before a launch: the extents that tensors must have,
+// and the layout of the launch-sized shared arrays.
+#include "ir/passes/pass.h"
+
+enum { EXPRESSION_DEPTH = 256, SHARED_ALIGNMENT = 16 };
+
+typedef struct Exporter {
+    Pass *pass;
+    ImageKernel *kernel;
+    Map indices; // from a value's id to its expression
+} Exporter;
+
+static uint32_t expression_add(Exporter *exporter, ImageExpression expression) {
+    vec_push(exporter->pass->function->module->arena, &exporter->kernel->expressions, expression);
+    return exporter->kernel->expressions.count - 1;
+}
+
+static bool value_export(Exporter *exporter, IrValue *value, int depth, uint32_t *index);
+
+static bool launch_describe(Exporter *exporter, const IrValue *value, ImageExpression *expression) {
+    IrLaunchKind kind = value->as.launch.kind;
+    expression->kind = kind == IR_BLOCK_DIM ? IMAGE_BLOCK_DIM : IMAGE_GRID_DIM;
+    expression->value = value->as.launch.axis;
+    if (kind != IR_GLOBAL_DIM) return kind == IR_BLOCK_DIM || kind == IR_GRID_DIM;
+    uint32_t grid = expression_add(exporter, *expression);
+    expression->kind = IMAGE_BLOCK_DIM;
+    *expression = (ImageExpression){.kind = IMAGE_OPERATION,
+                                    .op = INTEGER_MUL,
+                                    .bits = 64,
+                                    .operands = {grid, expression_add(exporter, *expression)}};
+    return true;
+}
+
+static bool value_describe(Exporter *exporter, const IrValue *value, int depth, ImageExpression *expression) {
+    switch (value->op) {
+    case IR_CONSTANT: expression->value = value->as.bits; return true;
+    case IR_PARAMETER:
+        expression->kind = IMAGE_SLOT;
+        expression->value = value->as.parameter.index;
+        return true;
+    case IR_LAUNCH: return launch_describe(exporter, value, expression);
+    case IR_SELECT: expression->kind = IMAGE_SELECT; break;
+    case IR_ADD ... IR_TRUNC:
+        expression->kind = IMAGE_OPERATION;
+        expression->op = (IntegerOp)value->op;
+        break;
+    default: return false;
+    }
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (!value_export(exporter, value->operands[i], depth - 1, &expression->operands[i])) return false;
+    return true;
+}
+
+static bool value_export(Exporter *exporter, IrValue *value, int depth, uint32_t *index) {
+    const uint32_t *known = map_find(&exporter->indices, &value->id, sizeof value->id);
+    ImageExpression expression = {.kind = IMAGE_LITERAL, .bits = ir_type_bits(value->type)};
+    if (!known &&
+        (!depth || !ir_type_is_integer(value->type) || !value_describe(exporter, value, depth, &expression)))
+        return false;
+    *index = known ? *known : expression_add(exporter, expression);
+    Arena *scratch = exporter->pass->scratch;
+    if (!known)
+        map_enter(scratch, &exporter->indices, &value->id, sizeof value->id)->value =
+            arena_copy(scratch, index, sizeof *index);
+    return true;
+}
+
+// Reports the instruction if its operand is no function of the launch.
+static bool operand_export(Exporter *exporter, IrValue *user, uint32_t *index) {
+    if (exporter->kernel && value_export(exporter, user->operands[0], EXPRESSION_DEPTH, index)) return true;
+    pass_report(exporter->pass, IR_FINDING_NOT_LAUNCH_VALUE, user->position, (IrPosition){0});
+    return false;
+}
+
+bool pass_extents(Pass *pass) {
+    Exporter exporter = {.pass = pass, .kernel = ir_kernel_of(pass->function)};
+    bool changed = false;
+    ir_each_instruction (value, pass->function) {
+        if (value->op != IR_EXPECT_EXTENT) continue;
+        ImageParameter *tensor = &exporter.kernel->parameters.items[value->as.extent.parameter];
+        operand_export(&exporter, value, &tensor->extents[value->as.extent.dimension].expression);
+        ir_remove(value);
+        changed = true;
+    }
+    return changed;
+}
+
+typedef struct Array {
+    uint32_t id, alignment;
+    IrValue *bytes, *offset;
+} Array;
+
+typedef Vec(Array) Arrays;
+
+static Array *array_find(Arena *scratch, Arrays *arrays, uint32_t id) {
+    vec_each (array, arrays)
+        if (array->id == id) return array;
+    vec_push(scratch, arrays, (Array){.id = id, .alignment = SHARED_ALIGNMENT});
+    return &vec_last(arrays);
+}
+
+// Moves the computation of a launch value to `block`, where each instruction follows its operands.
+static void value_gather(IrValue *value, IrBlock *block) {
+    if (!value->block || value->block == block) return;
+    ir_each_operand (operand, value) value_gather(*operand, block);
+    ir_speculate(value, block);
+}
+
+static void array_measure(Exporter *exporter, IrBuilder *builder, Array *array, IrValue *shared) {
+    const int64_t beyond_any_device = (int64_t)1
+                                      << 40; // so that a negative size is refused, and no sum wraps
+    uint32_t index;
+    if (shared->as.memory.alignment > array->alignment) array->alignment = shared->as.memory.alignment;
+    if (!array->id || !operand_export(exporter, shared, &index)) return;
+    value_gather(shared->operands[0], builder->block);
+    IrValue *bytes = ir_binary_with(builder, IR_UMIN, shared->operands[0], beyond_any_device);
+    array->bytes = array->bytes ? ir_binary(builder, IR_UMAX, array->bytes, bytes) : bytes;
+}
+
+static IrValue *array_place(IrBuilder *builder, Array *array, IrValue *end) {
+    array->offset =
+        ir_binary_with(builder, IR_AND, ir_binary_with(builder, IR_ADD, end, array->alignment - 1),
+                       -(int64_t)array->alignment);
+    return array->bytes ? ir_binary(builder, IR_ADD, array->offset, array->bytes) : array->offset;
+}
+
+// A block of its own at the top of the function, which holds only the locals.
+static IrBuilder prologue_begin(IrFunction *function) {
+    IrBlock *entry = function->blocks.items[0], *rest = ir_block_new(function);
+    ir_block_move_tail(entry->first, rest);
+    IrBuilder builder = {.function = function, .block = entry, .position = function->position};
+    ir_jump(&builder, rest);
+    ir_each (value, rest)
+        if (value->op == IR_LOCAL) ir_move_to_end(value, entry);
+    return ir_builder_before(function, entry->last);
+}
+
+bool pass_shared_layout(Pass *pass) {
+    IrFunction *function = pass->function;
+    Exporter exporter = {.pass = pass, .kernel = function->kernel < 0 ? NULL : ir_kernel_of(function)};
+    IrValues uses = {0};
+    ir_each_instruction (value, function)
+        if (value->op == IR_SHARED) vec_push(pass->scratch, &uses, value);
+    IrValue *end = ir_constant(function, IR_I64, 0);
+    IrBuilder builder = uses.count ? prologue_begin(function) : (IrBuilder){0};
+    Arrays arrays = {0};
+    vec_each (use, &uses)
+        array_measure(&exporter, &builder, array_find(pass->scratch, &arrays, (*use)->as.memory.id), *use);
+    for (int is_extern = 0; is_extern < 2; is_extern++)
+        vec_each (array, &arrays)
+            if ((array->id == 0) == is_extern) end = array_place(&builder, array, end);
+    vec_each (use, &uses) {
+        const Array *array = array_find(pass->scratch, &arrays, (*use)->as.memory.id);
+        IrValue *placed = IR_EMIT(&builder, IR_SHARED_AT, IR_PTR, array->offset);
+        placed->as.memory.id = array->id;
+        placed->as.memory.alignment = array->alignment;
+        ir_replace(*use, placed);
+    }
+    if (exporter.kernel) value_export(&exporter, end, INT32_MAX, &exporter.kernel->sized_shared);
+    ir_tidy(function);
+    return uses.count;
+}

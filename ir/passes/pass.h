@@ -1,0 +1,61 @@
+// The passes, one to a file. Each takes a tidy function (ir/edit.h), leaves it tidy, and returns whether it
+// changed anything.
+#pragma once
+
+#include "ir/analysis/ranges.h"
+#include "ir/edit.h"
+#include "ir/optimize.h"
+
+typedef struct Pass {
+    Arena *scratch; // emptied after each pass
+    IrFunction *function;
+    const IrPassOptions *options;
+    const char **error; // the first that the verifier found; passes no longer run once it is set
+    const Box *box;     // if set, the function only runs for these threads
+    uint32_t lanes;     // how many logical threads will share the code, for the budget of unrolling
+    uint32_t unroll;    // the factor for loops that are too long to unroll fully
+} Pass;
+
+// Runs a pass, then traces and verifies as the options ask.
+bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name);
+#define RUN(pass, name) pass_run(pass, pass_##name, #name)
+
+// Folds, removes dead code and tidies control flow, until little is left to gain.
+void passes_clean(Pass *pass);
+// The same, with what the ranges prove.
+void passes_sharpen(Pass *pass);
+
+static inline void pass_report(const Pass *pass, IrFinding finding, IrPosition position, IrPosition related) {
+    if (pass->options->report) pass->options->report(pass->options->context, finding, position, related);
+}
+
+// For every function.
+bool pass_inline(Pass *pass);
+bool pass_locals(Pass *pass);
+bool pass_simplify(Pass *pass);
+bool pass_dead_code(Pass *pass);
+bool pass_flow(Pass *pass);
+bool pass_precompute(Pass *pass);
+bool pass_widen(Pass *pass);
+bool pass_wrapping(Pass *pass);
+bool pass_loop_heads(Pass *pass);
+bool pass_prune(Pass *pass);
+bool pass_hoist_checks(Pass *pass);
+bool pass_polls(Pass *pass);
+
+// For kernels.
+bool pass_barrier_warnings(Pass *pass);
+bool pass_extents(Pass *pass);
+bool pass_shared_layout(Pass *pass);
+bool pass_geometry(Pass *pass);
+bool pass_aliasing(Pass *pass);
+
+// For variants.
+bool pass_global_index(Pass *pass);
+bool pass_promote(Pass *pass);
+bool pass_split(Pass *pass);
+bool pass_unroll_fully(Pass *pass);
+bool pass_unroll_partly(Pass *pass);
+bool pass_merge(Pass *pass);
+bool pass_addresses(Pass *pass);
+bool pass_narrow(Pass *pass);

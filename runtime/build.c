@@ -1,0 +1,207 @@
+// Keys and packed builds are runs of fields. A field is its length, its bytes, and zeros up to a multiple of
+// eight, of which there is at least one: so strings and images are used where they lie.
+#include "runtime/build.h"
+
+#include "image/embed.h"
+#include "runtime/error.h"
+#include "runtime/system.h"
+
+#include <string.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static size_t field_padding(size_t size) { return sizeof(uint64_t) - size % sizeof(uint64_t); }
+
+static void field_add(Text *text, const void *data, uint64_t size) {
+    text_append(text, (const char *)&size, sizeof size);
+    if (size) text_append(text, data, size);
+    text_append(text, (const char *)&(uint64_t){0}, field_padding(size));
+}
+
+static void field_add_string(Text *text, const char *string) {
+    field_add(text, string, string ? strlen(string) : 0);
+}
+
+static void field_add_number(Text *text, uint64_t number) { field_add(text, &number, sizeof number); }
+
+static void field_add_strings(Text *text, CompilerStrings strings) {
+    field_add_number(text, strings.count);
+    for (uint32_t i = 0; i < strings.count; i++) field_add_string(text, strings.items[i]);
+}
+
+// NULL data once the bytes run out.
+static Bytes field_take(Bytes *rest) {
+    uint64_t size = 0;
+    if (rest->size < 2 * sizeof size) return (Bytes){0};
+    memcpy(&size, rest->data, sizeof size);
+    if (size >= rest->size || sizeof size + size + field_padding(size) > rest->size) return (Bytes){0};
+    const char *data = (const char *)rest->data + sizeof size;
+    *rest = (Bytes){data + size + field_padding(size), rest->size - sizeof size - size - field_padding(size)};
+    return (Bytes){data, size};
+}
+
+static void options_describe(Text *text, const CompilerOptions *options) {
+    field_add_strings(text, options->include_folders);
+    field_add_strings(text, options->defines);
+    field_add_strings(text, options->warnings);
+    field_add_number(text, options->header_count);
+    for (uint32_t i = 0; i < options->header_count; i++) {
+        field_add_string(text, options->headers[i].name);
+        field_add_string(text, options->headers[i].text);
+    }
+    bool flags[] = {options->no_optimize, options->line_tables, options->fast_math, options->no_warnings};
+    field_add(text, flags, sizeof flags);
+}
+
+static void variant_describe(Text *text, const CompilerVariant *variant) {
+    const ImageFacts *facts = &variant->facts;
+    field_add_string(text, variant->symbol);
+    field_add(text, facts->grid, sizeof facts->grid);
+    field_add(text, facts->block, sizeof facts->block);
+    field_add_number(text, facts->processors);
+    field_add_number(text, variant->candidate);
+    for (const ImageSlotFact *slot = facts->slots; slot < facts->slots + facts->slot_count; slot++) {
+        int64_t members[] = {slot->known, slot->value, slot->alignment, slot->region};
+        field_add(text, members, sizeof members);
+    }
+}
+
+bool build_key(Arena *scratch, const CompilerRequest *request, CacheKey *key) {
+    Text text = {.arena = scratch};
+    field_add_string(&text, "kcc build " KCC_VERSION_TEXT);
+    field_add_string(&text, request->path);
+    field_add_string(&text, request->text);
+    uint32_t modes[] = {request->target,  (uint32_t)request->target_suffix,
+                        request->emit,    request->is_prepared,
+                        request->keep_ir, request->instance_count};
+    field_add(&text, modes, sizeof modes);
+    for (uint32_t i = 0; i < request->instance_count; i++) {
+        field_add_string(&text, request->instances[i].kernel);
+        field_add_string(&text, request->instances[i].arguments);
+    }
+    field_add_strings(&text, request->kernels);
+    options_describe(&text, &request->options);
+    if (request->variant) variant_describe(&text, request->variant);
+    if (!compiler_identify(&text, request->target)) return false;
+    *key = cache_key(text.data, text.length);
+    return true;
+}
+
+void build_pack(Text *bytes, const Build *build) {
+    Text manifest = {.arena = bytes->arena};
+    manifest_write(&manifest, &build->manifest);
+    field_add(bytes, build->image.data, build->image.size);
+    field_add_string(bytes, build->warnings);
+    field_add_string(bytes, build->ir);
+    field_add_string(bytes, manifest.data);
+    vec_each (dependency, &build->dependencies) {
+        field_add_string(bytes, dependency->path);
+        field_add(bytes, &dependency->hash, dependency->found ? sizeof dependency->hash : 0);
+    }
+}
+
+bool build_unpack(Bytes bytes, Build *build) {
+    build->image = field_take(&bytes);
+    build->warnings = field_take(&bytes).data;
+    Bytes ir = field_take(&bytes);
+    build->ir = ir.size ? ir.data : NULL;
+    const char *manifest = field_take(&bytes).data;
+    if (!manifest || manifest_read(&build->arena, &manifest, &build->manifest)) return false;
+    while (bytes.size) {
+        Bytes path = field_take(&bytes), hash = field_take(&bytes);
+        if (!hash.data) return false;
+        CompilerDependency dependency = {path.data, hash.size == sizeof(uint64_t), 0};
+        if (dependency.found) memcpy(&dependency.hash, hash.data, hash.size);
+        vec_push(&build->arena, &build->dependencies, dependency);
+    }
+    return true;
+}
+
+typedef struct Order {
+    const CompilerRequest *request;
+    bool uses_cache;
+    Build *build;
+    Arena scratch;
+} Order;
+
+static bool dependency_holds(Arena *scratch, const CompilerDependency *dependency) {
+    Text text = {.arena = scratch};
+    if (!file_read(AT_FDCWD, dependency->path, &text)) return !dependency->found;
+    return dependency->found && XXH3_64bits(text_string(&text), text.length) == dependency->hash;
+}
+
+static bool order_read_cache(Order *order, CacheKey key) {
+    Build *build = order->build;
+    bool is_current = build_unpack(cache_get(&build->arena, key), build);
+    vec_each (dependency, &build->dependencies)
+        is_current = is_current && dependency_holds(&order->scratch, dependency);
+    if (is_current) return true;
+    arena_free(&build->arena);
+    *build = (Build){0};
+    return false;
+}
+
+static kcc_status order_compile(const Order *order) {
+    static const kcc_status statuses[] = {[COMPILER_BAD_SOURCE] = KCC_ERROR_COMPILE,
+                                          [COMPILER_NO_FILE] = KCC_ERROR_FILE,
+                                          [COMPILER_NO_TOOLKIT] = KCC_ERROR_UNAVAILABLE,
+                                          [COMPILER_OUT_OF_MEMORY] = KCC_ERROR_MEMORY,
+                                          [COMPILER_INTERNAL_ERROR] = KCC_ERROR_COMPILE};
+    const char *error = NULL;
+    const Compiler *compiler = compiler_open(&error);
+    if (!compiler) return fail(KCC_ERROR_UNAVAILABLE, "%s", error);
+    CompilerResult result;
+    CompilerStatus status = compiler->compile(order->request, &result);
+    *order->build = (Build){
+        .arena = result.arena,
+        .image = {result.output, result.output_size},
+        .manifest = result.manifest,
+        .warnings = result.diagnostics,
+        .ir = result.ir,
+        .dependencies = {result.dependencies.items, result.dependencies.count, result.dependencies.capacity}};
+    if (status == COMPILER_OK) return KCC_OK;
+    size_t length = strlen(result.diagnostics);
+    if (length && result.diagnostics[length - 1] == '\n') length--;
+    return fail(statuses[status], "%.*s", (int)length, result.diagnostics);
+}
+
+static kcc_status order_fill(void *context) {
+    Order *order = context;
+    const CompilerRequest *request = order->request;
+    CacheKey key;
+    bool has_key = order->uses_cache && build_key(&order->scratch, request, &key);
+    if (has_key && order_read_cache(order, key)) {
+        log_line("read %s from the cache", request->path);
+        return KCC_OK;
+    }
+    int64_t start = system_nanoseconds();
+    TRY(order_compile(order));
+    log_line("compiled %s in %.1f ms", request->path, (double)(system_nanoseconds() - start) / 1e6);
+    if (!has_key) return KCC_OK;
+    Text packed = {.arena = &order->scratch};
+    build_pack(&packed, order->build);
+    cache_put(key, (Bytes){packed.data, packed.length});
+    return KCC_OK;
+}
+
+kcc_status build_obtain(const CompilerRequest *request, bool uses_cache, Build *build) {
+    Order order = {request, uses_cache, build, {0}};
+    kcc_status status = error_guard(order_fill, &order);
+    arena_free(&order.scratch);
+    return status;
+}
+
+static kcc_status image_read(void *context) {
+    Build *build = context;
+    build->image.data = arena_string(&build->arena, build->image.data, build->image.size);
+    bool found = false;
+    const char *error =
+        embed_extract(&build->arena, build->image.data, build->image.size, &build->manifest, &found);
+    build->is_foreign = !found;
+    return error ? fail(KCC_ERROR_FILE, "cannot load the module: %s", error) : KCC_OK;
+}
+
+kcc_status build_from_image(const void *image, size_t size, Build *build) {
+    *build = (Build){.image = {image, size}, .warnings = ""};
+    return error_guard(image_read, build);
+}

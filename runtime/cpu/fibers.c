@@ -1,0 +1,215 @@
+// The scheduler sweeps a block: each fiber that is ready runs until it ends, waits or yields. Then the warp
+// operations and the barrier that everyone has reached are settled. A thread that has ended counts as
+// arrived, and when nothing can be settled the waiting lanes go on without the others, so no kernel hangs on
+// a barrier.
+#include "runtime/cpu/fibers.h"
+
+#include "runtime/cpu/context.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+// A GPU's thread may have 512 KB of arrays. Only pages that are touched cost memory, and the odd size spreads
+// the stacks' tops over the cache's sets.
+enum { STACK_BYTES = (576 << 10) + 448 };
+
+typedef struct Warp {
+    uint32_t live, ready, at_operation; // masks of lanes; the live ones that are neither wait at the barrier
+} Warp;
+
+typedef struct Fiber {
+    CpuThread thread; // first, so that a hook finds the rest
+    Fibers *block;
+    Warp *warp;
+    uint32_t lane_bit;
+    void *context;
+    uint32_t op, mask, argument; // what it waits for
+    uint64_t value, result;
+} Fiber;
+
+struct Fibers {
+    char *stacks;
+    uint32_t capacity;
+    CpuEntry *entry;
+    const void *slots;
+    void *scheduler;
+    struct {
+        uint32_t arrived, agreed;
+        bool spans_grid;
+    } gathering, opened; // the barrier's next round, and its last
+    bool has_progressed; // some fiber did more than yield in this sweep
+    Warp warps[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE];
+    Fiber fibers[];
+};
+
+#define each_lane(lane, mask)                                                                                \
+    for (uint32_t rest_##lane = (mask), lane; rest_##lane && (lane = __builtin_ctz(rest_##lane), true);      \
+         rest_##lane &= rest_##lane - 1)
+
+Fibers *fibers_create(uint32_t capacity) {
+    Fibers *fibers = malloc(sizeof *fibers + capacity * sizeof(Fiber));
+    if (!fibers) return NULL;
+    fibers->capacity = capacity;
+    size_t size = (size_t)capacity * STACK_BYTES;
+    fibers->stacks = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (fibers->stacks == MAP_FAILED) {
+        free(fibers);
+        return NULL;
+    }
+    madvise(fibers->stacks, size, MADV_NOHUGEPAGE);
+    return fibers;
+}
+
+void fibers_free(Fibers *fibers) {
+    if (fibers) munmap(fibers->stacks, (size_t)fibers->capacity * STACK_BYTES);
+    free(fibers);
+}
+
+static void fiber_wait(Fiber *fiber) {
+    fiber->warp->ready &= ~fiber->lane_bit;
+    context_switch(&fiber->context, fiber->block->scheduler);
+}
+
+static uint32_t hook_barrier(CpuThread *thread, uint32_t kind, uint32_t predicate) {
+    Fibers *block = ((Fiber *)thread)->block;
+    block->gathering.arrived++;
+    block->gathering.agreed += predicate != 0;
+    block->gathering.spans_grid |= kind == CPU_BARRIER_GRID;
+    block->has_progressed = true;
+    fiber_wait((Fiber *)thread);
+    return kind == CPU_BARRIER_AND ? block->opened.agreed == block->opened.arrived : block->opened.agreed;
+}
+
+static uint64_t hook_warp(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument) {
+    Fiber *fiber = (Fiber *)thread;
+    fiber->op = op;
+    fiber->mask = mask | fiber->lane_bit;
+    fiber->value = value;
+    fiber->argument = argument;
+    fiber->warp->at_operation |= fiber->lane_bit;
+    fiber->block->has_progressed = true;
+    fiber_wait(fiber);
+    return fiber->result;
+}
+
+static void hook_yield(CpuThread *thread) {
+    Fiber *fiber = (Fiber *)thread;
+    context_switch(&fiber->context, fiber->block->scheduler);
+}
+
+static void *fiber_main(void *argument) {
+    Fiber *fiber = argument;
+    fiber->block->entry(fiber->block->slots, &fiber->thread);
+    fiber->warp->live &= ~fiber->lane_bit;
+    fiber->warp->ready &= ~fiber->lane_bit;
+    fiber->block->has_progressed = true;
+    return fiber->block->scheduler;
+}
+
+// The waiting lanes that are at the same operation as `leader`.
+static uint32_t group_find(const Warp *warp, const Fiber *lanes, const Fiber *leader) {
+    uint32_t group = 0;
+    each_lane (lane, warp->at_operation & leader->mask) {
+        const Fiber *other = &lanes[lane];
+        bool same_site = leader->op != CPU_WARP_ACTIVE_MASK || other->argument == leader->argument;
+        if (other->op == leader->op && other->mask == leader->mask && same_site) group |= other->lane_bit;
+    }
+    return group;
+}
+
+static uint32_t group_select(const Fiber *lanes, uint32_t group, uint64_t value) {
+    uint32_t equal = 0;
+    each_lane (lane, group) equal |= lanes[lane].value == value ? lanes[lane].lane_bit : 0;
+    return equal;
+}
+
+static void group_settle(Warp *warp, Fiber *lanes, uint32_t group, CpuWarpOp op) {
+    uint32_t mask = op == CPU_WARP_BALLOT ? group & ~group_select(lanes, group, 0) : group;
+    each_lane (lane, group) {
+        Fiber *fiber = &lanes[lane];
+        uint32_t source = fiber->argument % CPU_WARP_SIZE;
+        if (op == CPU_WARP_SHUFFLE)
+            fiber->result = group >> source & 1 ? lanes[source].value : fiber->value;
+        else
+            fiber->result = op == CPU_WARP_MATCH ? group_select(lanes, group, fiber->value) : mask;
+    }
+    warp->at_operation &= ~group;
+    warp->ready |= group;
+}
+
+// Lanes that ask who is active wait for those that can still catch up: the earliest call site goes first, and
+// only once no other operation can be settled.
+static void warp_settle(Warp *warp, Fiber *lanes, bool forced) {
+    const Fiber *asking = NULL;
+    uint32_t waiting = warp->at_operation;
+    for (uint32_t left = waiting; left;) {
+        const Fiber *leader = &lanes[__builtin_ctz(left)];
+        uint32_t group = group_find(warp, lanes, leader);
+        left &= ~group;
+        if (leader->op == CPU_WARP_ACTIVE_MASK)
+            asking = asking && asking->argument < leader->argument ? asking : leader;
+        else if (forced || group == (leader->mask & warp->live))
+            group_settle(warp, lanes, group, leader->op);
+    }
+    if (asking && warp->at_operation == waiting)
+        group_settle(warp, lanes, group_find(warp, lanes, asking), asking->op);
+}
+
+// Returns whether any fiber is ready for the next sweep.
+static bool block_sweep(Fibers *block, uint32_t warp_count, bool forced) {
+    uint32_t ready = 0;
+    for (uint32_t i = 0; i < warp_count; i++) {
+        Warp *warp = &block->warps[i];
+        Fiber *lanes = &block->fibers[i * CPU_WARP_SIZE];
+        each_lane (lane, warp->ready) context_switch(&block->scheduler, lanes[lane].context);
+        if (warp->at_operation) warp_settle(warp, lanes, forced);
+        ready |= warp->ready;
+    }
+    return ready != 0;
+}
+
+static void barrier_open(Fibers *block, uint32_t warp_count, GridBarrier *grid) {
+    block->opened = block->gathering;
+    block->gathering = (__typeof__(block->gathering)){0};
+    if (block->opened.spans_grid && grid) grid_barrier_wait(grid);
+    for (uint32_t i = 0; i < warp_count; i++) block->warps[i].ready = block->warps[i].live;
+}
+
+static uint32_t fibers_start(Fibers *block, const CpuThread *model) {
+    static const CpuHooks hooks = {hook_barrier, hook_warp, hook_yield};
+    const uint32_t *size = model->block_size;
+    uint32_t count = size[0] * size[1] * size[2];
+    CpuThread thread = *model;
+    thread.hooks = &hooks;
+    for (uint32_t i = 0; i < count; i++) {
+        Fiber *fiber = &block->fibers[i];
+        fiber->thread = thread;
+        fiber->block = block;
+        fiber->warp = &block->warps[i / CPU_WARP_SIZE];
+        fiber->lane_bit = 1U << i % CPU_WARP_SIZE;
+        fiber->context = context_create(block->stacks + (size_t)(i + 1) * STACK_BYTES, fiber_main, fiber);
+        uint32_t so_far = fiber->lane_bit | (fiber->lane_bit - 1);
+        *fiber->warp = (Warp){so_far, so_far, 0};
+        for (int axis = 0; axis < 3 && ++thread.thread[axis] == size[axis]; axis++) thread.thread[axis] = 0;
+    }
+    return (count + CPU_WARP_SIZE - 1) / CPU_WARP_SIZE;
+}
+
+void fibers_run(Fibers *fibers, CpuEntry *entry, const void *slots, const CpuThread *block,
+                GridBarrier *grid) {
+    fibers->entry = entry;
+    fibers->slots = slots;
+    fibers->gathering = (__typeof__(fibers->gathering)){0};
+    uint32_t warp_count = fibers_start(fibers, block);
+    for (;;) {
+        fibers->has_progressed = false;
+        if (block_sweep(fibers, warp_count, false)) {
+            if (!fibers->has_progressed) sched_yield(); // what they wait for is on another core
+        } else if (!block_sweep(fibers, warp_count, true)) {
+            if (!fibers->gathering.arrived) return;
+            barrier_open(fibers, warp_count, grid);
+        }
+    }
+}

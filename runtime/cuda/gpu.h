@@ -1,0 +1,64 @@
+// An open GPU, and the parts of its backend.
+#pragma once
+
+#include "runtime/cuda/driver.h"
+
+typedef struct Staging Staging;
+
+typedef struct Gpu {
+    CUdevice handle;
+    CUcontext context; // the primary one, which the CUDA runtime and PyTorch share
+    CUmemoryPool pool;
+    pthread_mutex_t staging_lock;
+    Staging *staging;
+} Gpu;
+
+static inline Gpu *gpu_of(const kcc_device *device) { return device->native; }
+
+// Returns whether the thread had another context, which gpu_leave gives back. If the context cannot be made
+// current, the calls that follow say so.
+static inline bool gpu_enter(const kcc_device *device) {
+    CUcontext current = NULL, own = gpu_of(device)->context;
+    (void)driver.cuCtxGetCurrent(&current);
+    if (current == own) return false;
+    if (current) return driver.cuCtxPushCurrent(own) == CUDA_SUCCESS;
+    (void)driver.cuCtxSetCurrent(own);
+    return false;
+}
+
+static inline void gpu_leave(const bool *pushed) {
+    if (*pushed) (void)driver.cuCtxPopCurrent(&(CUcontext){NULL});
+}
+
+// Makes the device's context current until the scope ends.
+#define GPU_ENTER(device) __attribute__((cleanup(gpu_leave), unused)) const bool pushed_ = gpu_enter(device)
+
+kcc_status gpu_pool_create(kcc_device *device);
+kcc_status gpu_enable_peer(kcc_device *device, kcc_device *peer);
+kcc_status gpu_memory_left(kcc_device *device, size_t *bytes);
+kcc_status gpu_memory_trim(kcc_device *device);
+kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
+                               void **address);
+void gpu_memory_free(kcc_device *device, kcc_memory memory, void *address);
+kcc_status gpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory);
+
+// Whether the driver knows nothing of the address: it is ordinary host memory.
+bool gpu_memory_is_pageable(const void *address);
+
+kcc_status gpu_submit(kcc_device *device, void *stream, const Command *command);
+kcc_status gpu_graph_create(kcc_device *device, const Command *const *commands, size_t count, void **graph);
+
+kcc_status gpu_transfer(kcc_device *device, void *stream, const Copy *copy);
+void gpu_staging_free(Staging *staging);
+
+kcc_status gpu_code_load(kcc_device *device, const void *image, size_t size, void **code);
+void gpu_code_unload(kcc_device *device, void *code);
+kcc_status gpu_code_describe(kcc_device *device, void *code, Arena *arena, ImageManifest *manifest);
+kcc_status gpu_code_function(kcc_device *device, void *code, Function *function);
+void *gpu_code_variable(kcc_device *device, void *code, const char *symbol);
+kcc_status gpu_resident_blocks(kcc_device *device, const Dispatch *dispatch, int64_t *blocks);
+
+static inline CUdeviceptr gpu_address(const void *pointer) { return (uintptr_t)pointer; }
+static inline void *gpu_pointer(CUdeviceptr address) {
+    return (void *)(uintptr_t)address;
+} // NOLINT(*-int-to-ptr)

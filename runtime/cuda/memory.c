@@ -1,0 +1,116 @@
+// A GPU's memory. kcc has a pool of its own, so that its settings touch no other library in the process.
+#include "runtime/cuda/gpu.h"
+
+#include <string.h>
+
+kcc_status gpu_pool_create(kcc_device *device) {
+    GPU_ENTER(device);
+    Gpu *gpu = gpu_of(device);
+    CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .location = {CU_MEM_LOCATION_TYPE_DEVICE, device->index}};
+    TRY(DRIVER(device, cuMemPoolCreate, &gpu->pool, &properties));
+    // By default a pool hands its memory back at every synchronization.
+    TRY(DRIVER(device, cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+               &(cuuint64_t){UINT64_MAX}));
+    // Or an allocation could make the default stream wait for a persistent kernel.
+    return DRIVER(device, cuMemPoolSetAttribute, gpu->pool, CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES,
+                  &(int){0});
+}
+
+kcc_status gpu_enable_peer(kcc_device *device, kcc_device *peer) {
+    if (device->index == peer->index) return KCC_OK;
+    GPU_ENTER(device);
+    int possible = 0;
+    TRY(DRIVER(device, cuDeviceCanAccessPeer, &possible, gpu_of(device)->handle, gpu_of(peer)->handle));
+    if (!possible)
+        return fail(KCC_ERROR_UNAVAILABLE, "%s has no peer path to %s", device->info.id, peer->info.id);
+    CUresult result = driver.cuCtxEnablePeerAccess(gpu_of(peer)->context, 0);
+    if (result != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
+        TRY(driver_check(device, result, "cuCtxEnablePeerAccess"));
+    CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, device->index},
+                              CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    return DRIVER(device, cuMemPoolSetAccess, gpu_of(peer)->pool, &access, 1);
+}
+
+kcc_status gpu_memory_left(kcc_device *device, size_t *bytes) {
+    GPU_ENTER(device);
+    return DRIVER(device, cuMemGetInfo, bytes, &(size_t){0});
+}
+
+kcc_status gpu_memory_trim(kcc_device *device) {
+    GPU_ENTER(device);
+    return DRIVER(device, cuMemPoolTrimTo, gpu_of(device)->pool, 0);
+}
+
+static CUresult pool_allocate(const Gpu *gpu, size_t size, bool zeroed, void **address) {
+    CUdeviceptr created = 0;
+    CUresult result = driver.cuMemAllocFromPoolAsync(&created, size, gpu->pool, NULL);
+    if (result == CUDA_SUCCESS && zeroed) result = driver.cuMemsetD8Async(created, 0, size, NULL);
+    if (result != CUDA_SUCCESS && created) (void)driver.cuMemFreeAsync(created, NULL);
+    *address = gpu_pointer(created);
+    return result;
+}
+
+static CUresult host_allocate(kcc_memory memory, size_t size, bool zeroed, void **address) {
+    CUdeviceptr managed = 0;
+    CUresult result =
+        memory == KCC_MEMORY_PINNED
+            ? driver.cuMemHostAlloc(address, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)
+            : driver.cuMemAllocManaged(&managed, size, CU_MEM_ATTACH_GLOBAL);
+    if (managed) *address = gpu_pointer(managed);
+    if (result == CUDA_SUCCESS && zeroed) memset(*address, 0, size);
+    return result;
+}
+
+kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
+                               void **address) {
+    GPU_ENTER(device);
+    bool is_pooled = memory == KCC_MEMORY_DEVICE;
+    // A pool that is asked for the impossible first takes all that there is.
+    CUresult result = size > (is_pooled ? device->info.memory_bytes : system_memory())
+                          ? CUDA_ERROR_OUT_OF_MEMORY
+                      : is_pooled ? pool_allocate(gpu_of(device), size, zeroed, address)
+                                  : host_allocate(memory, size, zeroed, address);
+    if (result != CUDA_ERROR_OUT_OF_MEMORY) return driver_check(device, result, "allocating memory");
+    return fail(KCC_ERROR_MEMORY, "%s is out of memory: cannot allocate %zu bytes",
+                is_pooled ? device->info.id : "the host", size);
+}
+
+void gpu_memory_free(kcc_device *device, kcc_memory memory, void *address) {
+    GPU_ENTER(device);
+    (void)(memory == KCC_MEMORY_PINNED ? driver.cuMemFreeHost(address)
+                                       : driver.cuMemFree(gpu_address(address)));
+}
+
+typedef struct Place {
+    unsigned type; // a CUmemorytype, or zero for an address that the driver does not know
+    unsigned is_managed;
+    int gpu;
+    CUdeviceptr on_device;
+} Place;
+
+static Place place_find(const void *address) {
+    Place place = {0};
+    CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                                        CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+    void *values[] = {&place.type, &place.is_managed, &place.gpu, &place.on_device};
+    CUresult result =
+        driver.cuPointerGetAttributes(COUNT_OF(attributes), attributes, values, gpu_address(address));
+    return result == CUDA_SUCCESS ? place : (Place){0};
+}
+
+bool gpu_memory_is_pageable(const void *address) { return place_find(address).type == 0; }
+
+kcc_status gpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory) {
+    GPU_ENTER(device);
+    Place place = place_find(address);
+    *memory = place.is_managed                   ? KCC_MEMORY_UNIFIED
+              : place.type == CU_MEMORYTYPE_HOST ? KCC_MEMORY_PINNED
+                                                 : KCC_MEMORY_DEVICE;
+    if (place.type && *memory == KCC_MEMORY_DEVICE && place.gpu != device->index)
+        return fail(KCC_ERROR_ARGUMENT, "the memory is on cuda:%d, not on %s", place.gpu, device->info.id);
+    if (place.type && place.on_device == gpu_address(address)) return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT, "%s cannot reach the memory at %p: upload ordinary host memory instead",
+                device->info.id, address);
+}

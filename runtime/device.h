@@ -1,0 +1,74 @@
+// An open device, and how it reports faults.
+#pragma once
+
+#include "image/fault.h"
+#include "runtime/backend.h"
+#include "runtime/error.h"
+#include "runtime/stream.h"
+#include "runtime/system.h"
+
+enum { DEVICE_MAX_GUESTS = 32, DEVICE_MESSAGE_SIZE = 1024 };
+
+typedef struct Faults {
+    pthread_mutex_t lock;
+    ImageFaultChannel channel;         // each unit's copy has the address of its manifest as `module`
+    char message[DEVICE_MESSAGE_SIZE]; // of the fault in the record, once described
+} Faults;
+
+struct kcc_device {
+    Object object;
+    const Backend *backend;
+    void *native;
+    int index; // among the GPUs
+    kcc_device_info info;
+    unsigned generation; // of the process that opened it
+    atomic_bool is_lost;
+    bool logs_launches;
+
+    kcc_stream stream;  // the default one
+    kcc_stream service; // for the runtime's own small copies, which must not wait behind kernels
+    kcc_stream reaper;  // where memory waits for the streams that still use it
+    pthread_mutex_t order_lock;
+    void *ordered_event; // on the default stream, after the last call that all streams must follow
+    atomic_uint_fast64_t stream_count;
+
+    pthread_mutex_t lock; // recursive; guards what follows, and graphs that are being recorded
+    Object *handles[HANDLE_KIND_COUNT];
+    kcc_device *guests[DEVICE_MAX_GUESTS]; // the devices whose kernels may use this one's memory; retained
+    size_t guest_count;
+    char loss[DEVICE_MESSAGE_SIZE];
+
+    Faults faults;
+};
+
+kcc_status device_refuse(const kcc_device *device);
+
+// Fails if the device is lost, or was opened before a fork.
+static inline kcc_status device_check(const kcc_device *device) {
+    return device->generation == system_generation() && !device->is_lost ? KCC_OK : device_refuse(device);
+}
+
+// Whether work on `device` may use the memory of `owner`.
+bool device_reaches(const kcc_device *device, kcc_device *owner);
+
+// Visits the default stream and the user's, with no lock held, until a visit fails.
+kcc_status device_each_stream(kcc_device *device, kcc_status (*visit)(kcc_stream *stream, void *context),
+                              void *context);
+
+// Waits for all streams, without reporting faults.
+kcc_status device_drain(kcc_device *device);
+
+// Writes a few bytes of device memory at once, whatever kernels are running.
+kcc_status device_poke(kcc_device *device, void *address, const void *data, size_t size);
+
+kcc_status fault_start(kcc_device *device);
+void fault_stop(kcc_device *device);
+
+// Returns a fault that a kernel has recorded, once, and readies the device for the next.
+kcc_status fault_report(kcc_device *device);
+
+// Puts a recorded fault into words while its module is still there to explain it.
+void fault_describe(kcc_device *device);
+
+// Marks the device as lost to `cause`, blaming the kernels that were running, and returns that error.
+kcc_status fault_lose_device(kcc_device *device, const char *cause);

@@ -1,0 +1,38 @@
+// How the library fails, and what it says when KCC_LOG asks.
+#pragma once
+
+#include "support/arena.h"
+
+#include <kcc.h>
+
+void error_set(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((cold));
+
+// Sets this thread's message, which the arguments may quote, and yields `status`.
+#define fail(status, ...) (error_set(__VA_ARGS__), (status))
+#define fail_memory() fail(KCC_ERROR_MEMORY, "out of host memory")
+
+// Returns from the enclosing function if `call` fails.
+#define TRY(call)                                                                                            \
+    do {                                                                                                     \
+        kcc_status tried_ = (call);                                                                          \
+        if (tried_ != KCC_OK) return tried_;                                                                 \
+    } while (0)
+
+// Returns an error that names the enclosing public function if `pointer` is NULL.
+#define REQUIRE(pointer)                                                                                     \
+    do {                                                                                                     \
+        if (!(pointer)) return fail(KCC_ERROR_ARGUMENT, "%s: '%s' is NULL", __func__, #pointer);             \
+    } while (0)
+
+// The same for a result, which is cleared so that a failed call leaves no stale handle.
+#define REQUIRE_RESULT(result)                                                                               \
+    do {                                                                                                     \
+        REQUIRE(result);                                                                                     \
+        *(result) = NULL;                                                                                    \
+    } while (0)
+
+// Runs work that allocates in arenas. Exhaustion leaves it at once, so it must hold no lock of its own.
+kcc_status error_guard(kcc_status (*work)(void *context), void *context);
+
+bool log_is_on(void);
+void log_line(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -1,0 +1,134 @@
+// Events. One that is recorded while its stream records a graph marks a place in that graph, and a stream
+// that waits for it joins the recording.
+#include "runtime/device.h"
+#include "runtime/graph.h"
+
+struct kcc_event {
+    Object object;
+    void *native;
+    // Where it was last recorded: on a stream, in a graph, or nowhere yet. Retained, under the device's lock.
+    Use place;
+    kcc_graph *graph;
+};
+
+static void event_move(kcc_event *event, Use place, kcc_graph *graph) {
+    kcc_device *device = event->object.device;
+    if (place.stream) object_retain(place.stream->keeper);
+    pthread_mutex_lock(&device->lock);
+    kcc_stream *old_stream = event->place.stream;
+    kcc_graph *old_graph = event->graph;
+    event->place = place;
+    event->graph = graph;
+    pthread_mutex_unlock(&device->lock);
+    if (old_stream) object_release(old_stream->keeper);
+    object_release((Object *)old_graph);
+}
+
+static void event_finish(void *object) {
+    kcc_event *event = object;
+    event_move(event, (Use){0}, NULL);
+    if (event->native) event->object.device->backend->event_destroy(event->object.device, event->native);
+}
+
+kcc_status kcc_event_create(kcc_device *device, kcc_event **event) {
+    REQUIRE_RESULT(event);
+    REQUIRE(device);
+    TRY(device_check(device));
+    kcc_event *created = object_create(device, sizeof *created, event_finish);
+    if (!created) return fail_memory();
+    TRY(handle_finish(&created->object, HANDLE_PLAIN,
+                      device->backend->event_create(device, true, &created->native)));
+    *event = created;
+    return KCC_OK;
+}
+
+void kcc_event_free(kcc_event *event) { handle_free(event); }
+
+kcc_status kcc_event_record(kcc_event *event, kcc_stream *stream) {
+    REQUIRE(event);
+    TRY(stream_resolve(event->object.device, &stream));
+    kcc_graph *graph = graph_being_recorded(stream);
+    if (graph) {
+        event_move(event, (Use){0}, graph);
+        return KCC_OK;
+    }
+    uint64_t serial = stream->submitted;
+    TRY(stream_submit(stream, &(Command){COMMAND_RECORD, .native = event->native}));
+    event_move(event, (Use){stream, serial}, NULL);
+    return KCC_OK;
+}
+
+static kcc_status event_refuse_graph(void) {
+    return fail(KCC_ERROR_ARGUMENT,
+                "the event was recorded into a graph, so it only joins streams to that recording");
+}
+
+// The event's last place, with its stream retained.
+static kcc_status event_place(kcc_event *event, Use *place) {
+    kcc_device *device = event->object.device;
+    TRY(device_check(device));
+    pthread_mutex_lock(&device->lock);
+    bool in_graph = event->graph != NULL;
+    *place = event->place;
+    if (place->stream) object_retain(place->stream->keeper);
+    pthread_mutex_unlock(&device->lock);
+    return in_graph ? event_refuse_graph() : KCC_OK;
+}
+
+// An event that was never recorded is done.
+static kcc_status event_query(kcc_event *event, bool wait, bool *done, bool *recorded) {
+    kcc_device *device = event->object.device;
+    Use place = {0};
+    TRY(event_place(event, &place));
+    *done = true;
+    *recorded = place.stream != NULL;
+    if (!place.stream) return KCC_OK;
+    kcc_status status = device->backend->event_query(device, event->native, wait, done);
+    if (status == KCC_OK && *done) stream_advance(place.stream, place.serial);
+    object_release(place.stream->keeper);
+    return status;
+}
+
+kcc_status kcc_event_sync(kcc_event *event) {
+    REQUIRE(event);
+    TRY(event_query(event, true, &(bool){0}, &(bool){0}));
+    return fault_report(event->object.device);
+}
+
+kcc_status kcc_event_done(kcc_event *event, bool *done) {
+    REQUIRE(event);
+    REQUIRE(done);
+    return event_query(event, false, done, &(bool){0});
+}
+
+kcc_status kcc_event_elapsed(kcc_event *start, kcc_event *stop, double *milliseconds) {
+    REQUIRE(start);
+    REQUIRE(stop);
+    REQUIRE(milliseconds);
+    kcc_device *device = start->object.device;
+    if (stop->object.device != device)
+        return fail(KCC_ERROR_ARGUMENT, "the events belong to different devices");
+    bool started = false, stopped = false;
+    TRY(event_query(start, true, &(bool){0}, &started));
+    TRY(event_query(stop, true, &(bool){0}, &stopped));
+    if (!started || !stopped)
+        return fail(KCC_ERROR_ARGUMENT, "the %s event was never recorded", started ? "stop" : "start");
+    TRY(device->backend->event_elapsed(device, start->native, stop->native, milliseconds));
+    return fault_report(device);
+}
+
+kcc_status kcc_stream_wait(kcc_stream *stream, kcc_event *event) {
+    REQUIRE(event);
+    kcc_device *device = event->object.device;
+    if (!stream) stream = &device->stream;
+    TRY(device_check(device));
+    TRY(device_check(stream->object.device));
+    pthread_mutex_lock(&device->lock);
+    bool in_graph = event->graph != NULL, joined = in_graph && graph_join(event->graph, stream);
+    pthread_mutex_unlock(&device->lock);
+    if (in_graph) return joined ? KCC_OK : event_refuse_graph();
+    TRY(stream_refuse_recording(stream, "wait for an event from outside the graph"));
+    if (stream->object.device->backend != device->backend)
+        return event_query(event, true, &(bool){0}, &(bool){0});
+    return stream_submit(stream, &(Command){COMMAND_WAIT, .native = event->native});
+}

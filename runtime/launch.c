@@ -1,0 +1,85 @@
+// Launching. The common path allocates nothing, takes no mutex and reads only the manifest.
+#include "runtime/launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *arguments, size_t count) {
+    TRY(kernel_select(kernel, arguments, count, &launch->instance));
+    const Function *function = &launch->instance->function;
+    launch->image = function->image;
+    launch->arguments = arguments;
+    launch->dispatch = (Dispatch){.function = function};
+    launch->resources[0] = module_resource(kernel->module);
+    launch->resource_count = 1;
+    launch->values[0] = 0; // the unused operand of a conversion
+    memset(launch->slots, 0, function->slot_bytes);
+    return KCC_OK;
+}
+
+static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_config *config,
+                                 const kcc_argument *arguments, size_t count) {
+    launch->stream = config->stream;
+    TRY(stream_resolve(kernel->module->object.device, &launch->stream));
+    TRY(launch_start(launch, kernel, arguments, count));
+    for (uint32_t i = 0; i < count; i++) TRY(launch_bind(launch, i));
+    launch_bind_extents(launch);
+    TRY(launch_set_geometry(launch, config));
+    launch_evaluate(launch);
+    for (uint32_t i = 0; i < count; i++) TRY(launch_check_shape(launch, i));
+    return launch_size_shared(launch);
+}
+
+static kcc_status launch_check_resident(const Launch *launch) {
+    kcc_device *device = launch->stream->object.device;
+    const uint32_t *grid = launch->dispatch.grid;
+    int64_t resident = 0, blocks = (int64_t)grid[0] * grid[1] * grid[2];
+    TRY(device->backend->resident_blocks(device, &launch->dispatch, &resident));
+    if (blocks <= resident) return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT,
+                "a cooperative launch runs all its blocks at once, and %s holds %" PRId64
+                " of these, not %" PRId64,
+                device->info.id, resident, blocks);
+}
+
+kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
+    const uint32_t *grid = dispatch->grid, *block = dispatch->block;
+    if (launch->stream->object.device->logs_launches)
+        log_line("launching %s: grid %ux%ux%u, block %ux%ux%u", dispatch->function->image->symbol, grid[0],
+                 grid[1], grid[2], block[0], block[1], block[2]);
+    Command command = {COMMAND_LAUNCH, launch->slots, dispatch->function->slot_bytes, .dispatch = dispatch};
+    return stream_enqueue(launch->stream,
+                          &(Work){command, launch->resources, launch->resource_count, launch->image->name});
+}
+
+static kcc_status launch_run(Launch *launch) {
+    if (!launch->dispatch.grid[0]) return KCC_OK;
+    if (launch->dispatch.cooperative) TRY(launch_check_resident(launch));
+    return launch_submit(launch, &launch->dispatch);
+}
+
+// Names the kernel in the message of a call that was wrong.
+static kcc_status launch_explain(const kcc_kernel *kernel, kcc_status status) {
+    if (status != KCC_ERROR_ARGUMENT && status != KCC_ERROR_NOT_FOUND) return status;
+    return fail(status, "cannot launch '%s': %s", kernel->image->name, kcc_last_error());
+}
+
+kcc_status kcc_launch_with(kcc_kernel *kernel, kcc_config config, const kcc_argument *arguments,
+                           size_t count) {
+    REQUIRE(kernel);
+    if (count) REQUIRE(arguments);
+    Launch launch;
+    kcc_status status = launch_prepare(&launch, kernel, &config, arguments, count);
+    return launch_explain(kernel, status == KCC_OK ? launch_run(&launch) : status);
+}
+
+kcc_status kcc_kernel_resident_blocks(kcc_kernel *kernel, kcc_config config, const kcc_argument *arguments,
+                                      size_t count, int64_t *blocks) {
+    REQUIRE(kernel);
+    if (count) REQUIRE(arguments);
+    REQUIRE(blocks);
+    Launch launch;
+    TRY(launch_explain(kernel, launch_prepare(&launch, kernel, &config, arguments, count)));
+    kcc_device *device = kernel->module->object.device;
+    return device->backend->resident_blocks(device, &launch.dispatch, blocks);
+}

@@ -1,0 +1,53 @@
+// A launch on its way from the caller's arguments to a stream. It lives on the stack, and is too large to
+// zero.
+#pragma once
+
+#include "runtime/kernel.h"
+
+#include <stdalign.h>
+
+typedef struct Launch {
+    Instance *instance;
+    const ImageKernel *image;      // the instance's
+    const kcc_argument *arguments; // one for each parameter
+    kcc_stream *stream;
+    Dispatch dispatch; // an empty grid means no work
+    size_t extra_shared;
+    size_t resource_count;
+    Resource resources[FUNCTION_MAX_SLOTS + 2]; // the module, the tensors, and room for a variant
+    alignas(max_align_t) char slots[FUNCTION_MAX_SLOT_BYTES];
+    int64_t values[FUNCTION_MAX_EXPRESSIONS]; // of the kernel's expressions
+} Launch;
+
+// Selects the instance, and readies the launch for the steps below.
+kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *arguments, size_t count);
+
+// Sets the dispatch's grid and block.
+kcc_status launch_set_geometry(Launch *launch, const kcc_config *config);
+
+// Checks one argument, and stores it in its slot.
+kcc_status launch_bind(Launch *launch, uint32_t index);
+
+// Stores the extents and strides of the tensors that were given.
+void launch_bind_extents(Launch *launch);
+
+// Computes `values` from the slots and the geometry.
+void launch_evaluate(Launch *launch);
+
+// Checks a tensor's extents against `values`.
+kcc_status launch_check_shape(const Launch *launch, uint32_t index);
+
+// Checks that the shared memory of `dispatch->function` fits, given `values`, and sets its size.
+kcc_status launch_size_shared(Launch *launch);
+
+// Queues the launch, or records it if the stream is recording. `dispatch` may be a variant's, with its unit
+// among the resources.
+kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch);
+
+// An integer slot's value, sign-extended.
+int64_t launch_slot(const Launch *launch, uint32_t slot);
+
+static inline const kcc_tensor *launch_tensor(const Launch *launch, uint32_t index) {
+    const kcc_argument *argument = &launch->arguments[index];
+    return argument->kind == KCC_ARGUMENT_TENSOR ? argument->as.tensor : NULL;
+}

@@ -1,0 +1,60 @@
+// A module is one source. Each image that was built from it is a unit: the first, one for each generic
+// instance that a launch asked for, and the tuner's variants. Units share the module's variables.
+#pragma once
+
+#include "runtime/build.h"
+#include "runtime/tensor.h"
+
+typedef struct Unit {
+    Object object;
+    kcc_module *module; // which outlives it
+    struct Unit *next;
+    Build build;
+    void *code;
+    bool is_variant; // the module does not hold it, so launches track it apart
+    Uses uses;       // of a variant
+} Unit;
+
+struct Variable {
+    kcc_module *module;
+    const ImageVariable *image; // in the unit that owns the storage
+    void *address;
+    Uses writes; // of a [constant]: the copies that bring the other units up to date
+    Variable *next;
+};
+
+struct kcc_module {
+    Object object;
+    Uses uses;
+    // How to build more of it. `text` is NULL in a module that was loaded from an image.
+    CompilerRequest request;
+    bool uses_cache;
+    Unit *first;
+
+    pthread_mutex_t lock; // recursive; guards what follows
+    Arena arena;
+    Unit *units;
+    Variable *variables;
+    kcc_kernel *kernels; // those that were asked for
+};
+
+static inline Resource module_resource(kcc_module *module) {
+    return (Resource){&module->uses, &module->object};
+}
+
+// Makes a module of a finished build, which it takes over, on failure too.
+kcc_status module_from_build(kcc_device *device, Build *build, kcc_module **module);
+
+// Loads a build, which it takes over, and joins it to the module's variables and the device's fault channel.
+// The module holds the unit, unless it is a variant: that reference is the caller's, to release before the
+// module ends.
+kcc_status unit_load(kcc_module *module, Build *build, bool is_variant, Unit **unit);
+
+// Finds a kernel of the unit's manifest in its code.
+kcc_status unit_function(const Unit *unit, const ImageKernel *image, Function *function);
+
+// Adopts the unit's new variables, and points it at the rest. The caller holds the module's lock.
+kcc_status variables_link(Unit *unit);
+
+// Queues the copies that carry a write of a [constant] variable to every unit.
+kcc_status variable_spread(Variable *variable, kcc_stream *stream);

@@ -1,0 +1,151 @@
+// The host's end of a queue. A ring that the host takes part in is pinned memory, which both sides poll.
+#include "runtime/tensor.h"
+#include "stdlib/include/kcc/ring.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+// A waiting host spins, then shares its core, then sleeps.
+enum { SPIN_NANOSECONDS = 20000, YIELD_NANOSECONDS = 2000000, SLEEP_MICROSECONDS = 100 };
+
+struct kcc_queue {
+    Object object;
+    kcc_tensor *tensor; // a kcc_ring, and more of them as room for the messages
+    kcc_ring *ring;     // NULL if the host cannot reach it
+    size_t message_size, capacity;
+    pthread_mutex_t push_lock, pop_lock; // the host's threads take turns to be its one producer or consumer
+};
+
+static void queue_finish(void *object) {
+    kcc_queue *queue = object;
+    if (queue->tensor) object_release(&queue->tensor->object);
+}
+
+static kcc_status queue_start(kcc_queue *queue, kcc_queue_ends ends) {
+    kcc_device *device = queue->object.device;
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(queue->message_size, queue->capacity, &bytes) ||
+        bytes > device->info.memory_bytes)
+        return fail(KCC_ERROR_MEMORY, "%zu messages of %zu bytes do not fit in memory", queue->capacity,
+                    queue->message_size);
+    kcc_type type = kcc_type_struct("kcc_queue", sizeof(kcc_ring), _Alignof(kcc_ring));
+    TRY(tensor_allocate(device, ends == KCC_QUEUE_HOST ? KCC_MEMORY_PINNED : KCC_MEMORY_DEVICE, type,
+                        KCC_SHAPE((int64_t)(2 + bytes / sizeof(kcc_ring))), false, &queue->tensor));
+    handle_withdraw(&queue->tensor->object);
+    if (ends == KCC_QUEUE_HOST) queue->ring = (kcc_ring *)queue->tensor->data;
+    kcc_ring ring = {.message_size = queue->message_size, .capacity = queue->capacity};
+    TRY(uses_prepare(queue->tensor->storage->uses, &device->service));
+    return device_poke(device, queue->tensor->data, &ring, sizeof ring);
+}
+
+kcc_status kcc_queue_create(kcc_device *device, kcc_queue_ends ends, size_t message_size, size_t capacity,
+                            kcc_queue **queue) {
+    REQUIRE_RESULT(queue);
+    REQUIRE(device);
+    if (!message_size || !capacity || (unsigned)ends > KCC_QUEUE_KERNELS)
+        return fail(KCC_ERROR_ARGUMENT, "a queue needs a kind of ends, a message size and a capacity");
+    kcc_queue *created = object_create(device, sizeof *created, queue_finish);
+    if (!created) return fail_memory();
+    created->object.waits_for_kernels = true;
+    created->message_size = message_size;
+    created->capacity = capacity;
+    created->push_lock = created->pop_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    TRY(handle_finish(&created->object, HANDLE_QUEUE, queue_start(created, ends)));
+    *queue = created;
+    return KCC_OK;
+}
+
+static uint64_t word_read(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
+
+static char *queue_slot(const kcc_queue *queue, uint64_t count) {
+    return (char *)(queue->ring + 1) + count % queue->capacity * queue->message_size;
+}
+
+// Each returns KCC_ERROR_TIMEOUT if it would have to wait.
+static kcc_status queue_try_push(kcc_queue *queue, void *message) {
+    kcc_ring *ring = queue->ring;
+    uint64_t pushed = word_read(&ring->pushed);
+    if (word_read(&ring->stopped)) return KCC_ERROR_STOPPED;
+    if (pushed - word_read(&ring->popped) >= queue->capacity) return KCC_ERROR_TIMEOUT;
+    memcpy(queue_slot(queue, pushed), message, queue->message_size);
+    __atomic_store_n(&ring->pushed, pushed + 1, __ATOMIC_RELEASE);
+    return KCC_OK;
+}
+
+static kcc_status queue_try_pop(kcc_queue *queue, void *message) {
+    kcc_ring *ring = queue->ring;
+    uint64_t popped = word_read(&ring->popped), stopped = word_read(&ring->stopped);
+    if (word_read(&ring->pushed) == popped) return stopped ? KCC_ERROR_STOPPED : KCC_ERROR_TIMEOUT;
+    memcpy(message, queue_slot(queue, popped), queue->message_size);
+    __atomic_store_n(&ring->popped, popped + 1, __ATOMIC_RELEASE);
+    return KCC_OK;
+}
+
+// The other end may have failed, and will then never answer.
+static kcc_status queue_pause(kcc_device *device, int64_t waited) {
+    if (waited < SPIN_NANOSECONDS) return KCC_OK;
+    TRY(fault_report(device));
+    if (waited < YIELD_NANOSECONDS) {
+        sched_yield();
+        return KCC_OK;
+    }
+    usleep(SLEEP_MICROSECONDS);
+    return device->backend->event_query(device, device->ordered_event, false,
+                                        &(bool){0}); // finds a ruined context
+}
+
+static kcc_status queue_move(kcc_queue *queue, bool pushes, void *message, size_t size, int64_t timeout) {
+    kcc_device *device = queue->object.device;
+    TRY(device_check(device));
+    if (!queue->ring) return fail(KCC_ERROR_ARGUMENT, "both ends of this queue are kernels");
+    if (size != queue->message_size)
+        return fail(KCC_ERROR_ARGUMENT, "the message has %zu bytes, but the queue's have %zu", size,
+                    queue->message_size);
+    pthread_mutex_t *lock = pushes ? &queue->push_lock : &queue->pop_lock;
+    for (int64_t start = 0;;) {
+        pthread_mutex_lock(lock);
+        kcc_status status = (pushes ? queue_try_push : queue_try_pop)(queue, message);
+        pthread_mutex_unlock(lock);
+        if (status != KCC_ERROR_TIMEOUT)
+            return status == KCC_OK ? KCC_OK : fail(status, "the queue has been stopped");
+        int64_t now = system_nanoseconds();
+        if (!start) start = now;
+        if (now - start >= timeout)
+            return fail(status, "the queue stayed %s for %" PRId64 " ns", pushes ? "full" : "empty", timeout);
+        TRY(queue_pause(device, now - start));
+    }
+}
+
+kcc_status kcc_queue_push(kcc_queue *queue, const void *message, size_t size, int64_t timeout_ns) {
+    REQUIRE(queue);
+    REQUIRE(message);
+    return queue_move(queue, true, (void *)message, size, timeout_ns);
+}
+
+kcc_status kcc_queue_pop(kcc_queue *queue, void *message, size_t size, int64_t timeout_ns) {
+    REQUIRE(queue);
+    REQUIRE(message);
+    return queue_move(queue, false, message, size, timeout_ns);
+}
+
+kcc_status kcc_queue_stop(kcc_queue *queue) {
+    REQUIRE(queue);
+    kcc_device *device = queue->object.device;
+    TRY(device_check(device));
+    if (!queue->ring)
+        return device_poke(device, queue->tensor->data + offsetof(kcc_ring, stopped), &(uint64_t){1},
+                           sizeof(uint64_t));
+    __atomic_store_n(&queue->ring->stopped, 1, __ATOMIC_RELEASE);
+    return KCC_OK;
+}
+
+void kcc_queue_free(kcc_queue *queue) {
+    if (handle_is_live(queue)) (void)kcc_queue_stop(queue);
+    handle_free(queue);
+}
+
+kcc_argument kcc_argument_queue(const kcc_queue *queue) {
+    return kcc_argument_tensor(queue ? queue->tensor : NULL);
+}

@@ -1,0 +1,192 @@
+// The manifest's expressions, and the extents that they decide: checked in a launch, or inferred for a tensor
+// that is yet to be made.
+#include "runtime/launch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+int64_t launch_slot(const Launch *launch, uint32_t slot) {
+    const ImageSlot *place = &launch->image->slots.items[slot];
+    uint64_t value = 0;
+    if (place->size >= sizeof value) {
+        memcpy(&value, launch->slots + place->offset, sizeof value);
+        return (int64_t)value;
+    }
+    memcpy(&value, launch->slots + place->offset, place->size);
+    return integer_wrap(value, 8 * place->size);
+}
+
+static int64_t expression_evaluate(const Launch *launch, const ImageExpression *expression) {
+    const int64_t *values = launch->values;
+    const uint32_t *operands = expression->operands;
+    switch (expression->kind) {
+    case IMAGE_LITERAL: return expression->value;
+    case IMAGE_SLOT:
+        return integer_wrap((uint64_t)launch_slot(launch, (uint32_t)expression->value), expression->bits);
+    case IMAGE_BLOCK_DIM: return launch->dispatch.block[expression->value];
+    case IMAGE_GRID_DIM: return launch->dispatch.grid[expression->value];
+    case IMAGE_SELECT: return values[operands[values[operands[0]] ? 1 : 2]];
+    case IMAGE_OPERATION: break;
+    }
+    return integer_evaluate(expression->op, launch->image->expressions.items[operands[0]].bits,
+                            expression->bits, values[operands[0]], values[operands[1]]);
+}
+
+void launch_evaluate(Launch *launch) {
+    int64_t *value = launch->values;
+    vec_each (expression, &launch->image->expressions) *value++ = expression_evaluate(launch, expression);
+}
+
+typedef struct Inputs {
+    bool slots[FUNCTION_MAX_SLOTS];
+    bool geometry;
+} Inputs;
+
+// Operands come before their uses, so one pass backwards finds all that an expression reads.
+static Inputs expression_inputs(const ImageKernel *image, uint32_t index) {
+    Inputs inputs = {0};
+    bool reached[FUNCTION_MAX_EXPRESSIONS] = {0};
+    reached[index] = true;
+    for (uint32_t i = index + 1; i-- > 0;) {
+        const ImageExpression *expression = &image->expressions.items[i];
+        if (!reached[i]) continue;
+        if (expression->kind == IMAGE_SLOT) inputs.slots[expression->value] = true;
+        inputs.geometry |= expression->kind == IMAGE_BLOCK_DIM || expression->kind == IMAGE_GRID_DIM;
+        int count = expression->kind == IMAGE_SELECT      ? 3
+                    : expression->kind != IMAGE_OPERATION ? 0
+                    : expression->op < INTEGER_SEXT       ? 2
+                                                          : 1;
+        for (int operand = 0; operand < count; operand++) reached[expression->operands[operand]] = true;
+    }
+    return inputs;
+}
+
+// The scalar parameter or the bound name that a slot holds.
+static const char *slot_name(const ImageKernel *image, const ImageSlot *slot) {
+    const ImageParameter *parameter = &image->parameters.items[slot->parameter];
+    return slot->kind == IMAGE_SLOT_EXTENT ? parameter->extents[slot->dimension].text : parameter->name;
+}
+
+// "b has 512 rows, but K is 256 from a", or "row has 9 elements, but N + 1 is 11, as N is 10 from y".
+static kcc_status extent_refuse(const Launch *launch, const ImageParameter *parameter, uint32_t dimension,
+                                int64_t actual) {
+    const ImageKernel *image = launch->image;
+    const ImageExtent *extent = &parameter->extents[dimension];
+    const char *unit = parameter->rank == 1 ? "element" : dimension ? "column" : "row";
+    if (parameter->rank > 2)
+        error_set("%s has the extent %" PRId64 " in dimension %u", parameter->name, actual, dimension);
+    else
+        error_set("%s has %" PRId64 " %s%s", parameter->name, actual, unit, actual == 1 ? "" : "s");
+    int64_t expected = launch->values[extent->expression];
+    if (strspn(extent->text, "0123456789") == strlen(extent->text))
+        return fail(KCC_ERROR_ARGUMENT, "%s, but must have %" PRId64, kcc_last_error(), expected);
+    error_set("%s, but %s is %" PRId64, kcc_last_error(), extent->text, expected);
+    Inputs inputs = expression_inputs(image, extent->expression);
+    const char *joint = ", as";
+    for (uint32_t i = 0; i < image->slots.count; i++) {
+        const ImageSlot *slot = &image->slots.items[i];
+        if (!inputs.slots[i]) continue;
+        if (strcmp(slot_name(image, slot), extent->text) != 0)
+            error_set("%s%s %s is %" PRId64, kcc_last_error(), joint, slot_name(image, slot),
+                      launch_slot(launch, i));
+        if (slot->kind == IMAGE_SLOT_EXTENT)
+            error_set("%s from %s", kcc_last_error(), image->parameters.items[slot->parameter].name);
+        joint = " and";
+    }
+    return KCC_ERROR_ARGUMENT;
+}
+
+kcc_status launch_check_shape(const Launch *launch, uint32_t index) {
+    const ImageParameter *parameter = &launch->image->parameters.items[index];
+    for (uint32_t i = 0; i < parameter->rank; i++) {
+        const ImageExtent *extent = &parameter->extents[i];
+        int64_t actual = launch->arguments[index].as.tensor->shape.extents[i];
+        if (extent->kind == IMAGE_EXTENT_CHECKED && actual != launch->values[extent->expression])
+            return extent_refuse(launch, parameter, i, actual);
+    }
+    return KCC_OK;
+}
+
+// A bound name's value: from any given tensor that has the name alone in its brackets, or else from
+// `extents`.
+static bool name_look_up(const Launch *launch, const kcc_extent *extents, const char *name, int64_t *value) {
+    for (uint32_t i = 0; *name && i < launch->image->parameters.count; i++) {
+        const ImageParameter *parameter = &launch->image->parameters.items[i];
+        for (uint32_t j = 0; launch_tensor(launch, i) && j < parameter->rank; j++) {
+            *value = launch_tensor(launch, i)->shape.extents[j];
+            if (strcmp(parameter->extents[j].text, name) == 0) return true;
+        }
+    }
+    for (; extents && extents->name; extents++) {
+        *value = extents->value;
+        if (strcmp(extents->name, name) == 0) return true;
+    }
+    return false;
+}
+
+// Fills every slot that can be known, and marks it.
+static kcc_status slots_infer(Launch *launch, const kcc_extent *extents, Inputs *known) {
+    const ImageKernel *image = launch->image;
+    for (uint32_t i = 0; i < image->parameters.count; i++)
+        if ((known->slots[i] = launch->arguments[i].kind != KCC_ARGUMENT_NONE)) TRY(launch_bind(launch, i));
+    launch_bind_extents(launch);
+    for (uint32_t i = image->parameters.count; i < image->slots.count; i++) {
+        const ImageSlot *slot = &image->slots.items[i];
+        int64_t value = 0;
+        known->slots[i] = known->slots[slot->parameter];
+        if (known->slots[i] || slot->kind != IMAGE_SLOT_EXTENT) continue;
+        known->slots[i] = name_look_up(launch, extents, slot_name(image, slot), &value);
+        memcpy(launch->slots + slot->offset, &value, sizeof value);
+    }
+    return KCC_OK;
+}
+
+static kcc_status extent_infer(const Launch *launch, const Inputs *known, uint32_t index, uint32_t dimension,
+                               int64_t *value) {
+    const ImageKernel *image = launch->image;
+    const ImageParameter *parameter = &image->parameters.items[index];
+    const ImageExtent *extent = &parameter->extents[dimension];
+    Inputs inputs = {0};
+    if (extent->kind == IMAGE_EXTENT_CHECKED) {
+        inputs = expression_inputs(image, extent->expression);
+        *value = launch->values[extent->expression];
+    }
+    for (uint32_t i = 0; i < image->slots.count; i++) {
+        const ImageSlot *slot = &image->slots.items[i];
+        bool is_own =
+            slot->kind == IMAGE_SLOT_EXTENT && slot->parameter == index && slot->dimension == dimension;
+        if (is_own) *value = launch_slot(launch, i);
+        if (known->slots[i] || !(is_own || inputs.slots[i])) continue;
+        if (!*slot_name(image, slot))
+            return fail(KCC_ERROR_ARGUMENT, "%s takes any extent, so it must be given", parameter->name);
+        return fail(KCC_ERROR_ARGUMENT, "the shape of %s depends on %s, which is not known", parameter->name,
+                    slot_name(image, slot));
+    }
+    if (inputs.geometry)
+        return fail(KCC_ERROR_ARGUMENT, "the shape of %s depends on the launch's size", parameter->name);
+    return KCC_OK;
+}
+
+kcc_status kcc_kernel_infer(kcc_kernel *kernel, const kcc_argument *arguments, size_t count,
+                            const kcc_extent *extents, size_t index, kcc_type *type, kcc_shape *shape) {
+    REQUIRE(kernel);
+    REQUIRE(arguments);
+    REQUIRE(type);
+    REQUIRE(shape);
+    TRY(device_check(kernel->module->object.device));
+    Launch launch;
+    TRY(launch_start(&launch, kernel, arguments, count));
+    if (index >= count)
+        return fail(KCC_ERROR_ARGUMENT, "%s has no parameter %zu", kernel->signature.text, index);
+    const ImageParameter *parameter = &launch.image->parameters.items[index];
+    if (parameter->kind != IMAGE_TENSOR)
+        return fail(KCC_ERROR_ARGUMENT, "%s has no extents to give it a shape", parameter->name);
+    Inputs known = {0};
+    TRY(slots_infer(&launch, extents, &known));
+    launch_evaluate(&launch);
+    *shape = (kcc_shape){.rank = (int)parameter->rank};
+    for (uint32_t i = 0; i < parameter->rank; i++)
+        TRY(extent_infer(&launch, &known, (uint32_t)index, i, &shape->extents[i]));
+    *type = type_of_elements(&parameter->type, shape);
+    return KCC_OK;
+}

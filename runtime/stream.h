@@ -1,0 +1,105 @@
+// Streams, and the record of which streams have used a thing.
+//
+// Each stream numbers its commands, and remembers the last number that it was seen to finish. Memory, modules
+// and graphs note their last number on each stream. So a launch makes no driver call to be tracked, and only
+// a read or a free pays, by waiting for the streams that are still behind.
+#pragma once
+
+#include "runtime/command.h"
+#include "runtime/object.h"
+
+#include <pthread.h>
+
+enum { STREAM_RECENT_KERNELS = 8, USES_INLINE = 2 };
+
+typedef struct RecentKernel {
+    _Atomic(const char *) name; // valid until `serial` completes
+    atomic_uint_fast64_t serial;
+} RecentKernel;
+
+struct kcc_stream {
+    Object object;
+    Object *keeper; // `object`, or the device's for a stream that is part of it
+    void *native;
+    bool is_foreign;
+    atomic_bool is_exposed; // others may queue work on it that no Uses records
+    uint64_t ordinal;       // among the device's streams
+    atomic_uint_fast64_t submitted, completed;
+    atomic_uint_fast64_t followed;  // the default stream's last ordered call that this stream has waited for
+    _Atomic(kcc_graph *) recording; // changed under the device's lock
+    RecentKernel recent[STREAM_RECENT_KERNELS];
+};
+
+typedef struct Use {
+    kcc_stream *stream; // retained
+    uint64_t serial;
+} Use;
+
+// A zeroed one, given its device, is unused.
+typedef struct Uses {
+    kcc_device *device;
+    atomic_uint_fast64_t ordered; // on the default stream: the last call that all streams must follow
+    atomic_bool is_exposed;       // the address was given out, so any exposed stream may be using it
+    atomic_flag lock;
+    uint32_t count;
+    Use first[USES_INLINE], *more;
+} Uses;
+
+// What a command uses: the record to note it in, and the object that a graph must keep alive.
+typedef struct Resource {
+    Uses *uses;
+    Object *owner;
+} Resource;
+
+typedef struct Work {
+    Command command;
+    const Resource *resources;
+    size_t resource_count;
+    const char *kernel; // to blame if the device is lost; or NULL
+} Work;
+
+kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default);
+void stream_stop(kcc_stream *stream);
+
+// Checks the device, and turns NULL into its default stream.
+kcc_status stream_resolve(kcc_device *device, kcc_stream **stream);
+
+// Fails if the stream is recording a graph, in which `action` is not possible.
+kcc_status stream_refuse_recording(const kcc_stream *stream, const char *action);
+
+// Queues a command that nothing needs to track, even while the stream is recording.
+kcc_status stream_submit(kcc_stream *stream, const Command *command);
+
+// Queues work and notes its uses. stream_enqueue adds it to the graph instead, if one is being recorded.
+kcc_status stream_run(kcc_stream *stream, const Work *work);
+kcc_status stream_enqueue(kcc_stream *stream, const Work *work);
+
+// Neither reports faults.
+kcc_status stream_drain(kcc_stream *stream);
+kcc_status stream_transfer(kcc_stream *stream, const Copy *copy);
+
+// Makes later work on `stream` follow all that is now on `leader`.
+kcc_status stream_follow(kcc_stream *stream, kcc_stream *leader);
+
+// Notes that the stream has been seen to reach `serial`.
+void stream_advance(kcc_stream *stream, uint64_t serial);
+
+static inline bool use_is_pending(Use use) { return use.serial > atomic_load(&use.stream->completed); }
+
+// Makes `stream` follow the last ordered call on the thing.
+kcc_status uses_prepare(Uses *uses, kcc_stream *stream);
+void uses_note(Uses *uses, kcc_stream *stream, uint64_t serial);
+
+// Makes all later work on the thing follow what is now on the default stream.
+kcc_status uses_order(Uses *uses);
+
+// Makes `stream` follow all earlier work on the thing. With a NULL stream, the host waits for it.
+kcc_status uses_follow(Uses *uses, kcc_stream *stream);
+
+// Whether a stream other than the default one may still be using the thing.
+bool uses_are_scattered(Uses *uses);
+
+void uses_free(Uses *uses);
+
+// Waits for the work that kcc queued on the thing, and frees the record.
+void uses_finish(Uses *uses);

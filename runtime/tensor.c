@@ -1,0 +1,222 @@
+// Creating, describing and freeing tensors.
+#include "runtime/tensor.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *shape_format(kcc_shape shape, char text[SHAPE_TEXT_SIZE]) {
+    size_t length = 0;
+    *text = '\0';
+    for (int i = 0; i < shape.rank; i++)
+        length +=
+            (size_t)snprintf(text + length, SHAPE_TEXT_SIZE - length, "[%" PRId64 "]", shape.extents[i]);
+    return text;
+}
+
+// Taken from the smallest stride up, each dimension must step past all that the smaller ones span.
+static bool tensor_overlaps_itself(const kcc_tensor *tensor) {
+    for (int i = 0; i < tensor->shape.rank; i++) {
+        int64_t stride = llabs(tensor->strides[i]), span = 1;
+        for (int j = 0; j < tensor->shape.rank; j++) {
+            int64_t other = llabs(tensor->strides[j]);
+            if (other < stride || (other == stride && j > i)) span += other * (tensor->shape.extents[j] - 1);
+        }
+        if (tensor->shape.extents[i] > 1 && stride < span) return true;
+    }
+    return false;
+}
+
+void tensor_measure(kcc_tensor *tensor) {
+    int64_t count = 1, low = 0, high = 1, size = (int64_t)tensor->element_size;
+    tensor->is_contiguous = true;
+    for (int i = tensor->shape.rank - 1; i >= 0; i--) {
+        int64_t extent = tensor->shape.extents[i], reach = tensor->strides[i] * (extent - 1);
+        if (extent > 1 && tensor->strides[i] != count) tensor->is_contiguous = false;
+        *(reach < 0 ? &low : &high) += reach;
+        count *= extent;
+    }
+    tensor->bytes = (size_t)(count * size);
+    tensor->is_contiguous |= count == 0;
+    tensor->begin = count && tensor->data ? tensor->data + low * size : tensor->data;
+    tensor->end = count && tensor->data ? tensor->data + high * size : tensor->data;
+    tensor->overlaps_itself = !tensor->is_contiguous && tensor_overlaps_itself(tensor);
+}
+
+// No product of extents, strides and the element's size may come near overflow.
+static bool product_is_sane(int64_t a, int64_t b, int64_t *product) {
+    const int64_t limit = INT64_C(1) << 58;
+    return !__builtin_mul_overflow(a, b, product) && *product < limit && *product > -limit;
+}
+
+static kcc_status tensor_set_strides(kcc_tensor *tensor, const int64_t *strides) {
+    char text[SHAPE_TEXT_SIZE];
+    int64_t size = (int64_t)tensor->element_size, packed = size, reach = 0;
+    bool is_empty = false;
+    for (int i = 0; i < tensor->shape.rank; i++) is_empty |= tensor->shape.extents[i] == 0;
+    for (int i = tensor->shape.rank - 1; i >= 0; i--) {
+        int64_t extent = tensor->shape.extents[i];
+        if (extent < 0)
+            return fail(KCC_ERROR_ARGUMENT, "the shape %s has a negative extent",
+                        shape_format(tensor->shape, text));
+        // Other libraries put anything at all in a stride that is never stepped along.
+        tensor->strides[i] = strides && extent > 1 && !is_empty ? strides[i] : packed / size;
+        if (extent > TENSOR_MAX_EXTENT || !product_is_sane(packed, extent ? extent : 1, &packed) ||
+            !product_is_sane(tensor->strides[i], extent, &reach) || !product_is_sane(reach, size, &reach))
+            return fail(KCC_ERROR_MEMORY, "a tensor of shape %s is too large for any memory",
+                        shape_format(tensor->shape, text));
+    }
+    return KCC_OK;
+}
+
+kcc_status tensor_lay_out(kcc_type type, kcc_shape shape, const int64_t *strides, void *data,
+                          kcc_tensor *layout) {
+    if (!type_is_valid(type)) return fail(KCC_ERROR_ARGUMENT, "the element type is none that kcc knows");
+    if (shape.rank < 1 || shape.rank > KCC_MAX_RANK)
+        return fail(KCC_ERROR_ARGUMENT, "a tensor's rank must be 1 to %d, but is %d", KCC_MAX_RANK,
+                    shape.rank);
+    *layout = (kcc_tensor){
+        .data = data, .type = type, .element_size = kcc_type_size(type), .shape.rank = shape.rank};
+    memcpy(layout->shape.extents, shape.extents, (size_t)shape.rank * sizeof *shape.extents);
+    TRY(tensor_set_strides(layout, strides));
+    if (layout->strides[shape.rank - 1] != 1)
+        return fail(KCC_ERROR_ARGUMENT,
+                    "the innermost stride must be 1, but is %" PRId64 ": make a contiguous copy",
+                    layout->strides[shape.rank - 1]);
+    tensor_measure(layout);
+    return KCC_OK;
+}
+
+// Leaves out the object, which other threads may be counting and relinking.
+static void layout_copy(kcc_tensor *to, const kcc_tensor *from) {
+    size_t start = offsetof(kcc_tensor, storage);
+    memcpy((char *)to + start, (const char *)from + start, sizeof *to - start);
+}
+
+kcc_tensor tensor_layout(const kcc_tensor *tensor) {
+    kcc_tensor layout = {.object.device = tensor->object.device};
+    layout_copy(&layout, tensor);
+    return layout;
+}
+
+static void tensor_finish(void *object) { object_release(&((kcc_tensor *)object)->storage->object); }
+
+kcc_status tensor_publish(const kcc_tensor *layout, kcc_tensor **tensor) {
+    kcc_tensor *created = object_create(layout->storage->object.device, sizeof *created, tensor_finish);
+    if (!created) return fail_memory();
+    layout_copy(created, layout);
+    object_retain(&created->storage->object);
+    created->object.waits_for_kernels =
+        created->storage->memory != KCC_MEMORY_DEVICE && !created->storage->give_back;
+    handle_publish(&created->object, HANDLE_PLAIN);
+    *tensor = created;
+    return KCC_OK;
+}
+
+// Pool memory goes back in stream order, so the host never waits for it.
+static void storage_return_to_pool(Storage *storage) {
+    kcc_device *device = storage->object.device;
+    kcc_stream *stream = uses_are_scattered(storage->uses) ? &device->reaper : &device->stream;
+    if (uses_follow(storage->uses, stream) == KCC_OK)
+        (void)stream_submit(stream, &(Command){COMMAND_RELEASE, .native = storage->base});
+    uses_free(storage->uses);
+}
+
+static void storage_finish(void *object) {
+    Storage *storage = object;
+    kcc_device *device = storage->object.device;
+    if (storage->give_back) {
+        uses_finish(&storage->own_uses);
+        storage->give_back(storage->lender);
+    } else if (storage->base && storage->memory == KCC_MEMORY_DEVICE) {
+        storage_return_to_pool(storage);
+    } else if (storage->base) {
+        (void)uses_follow(storage->uses, NULL);
+        uses_free(storage->uses);
+        device->backend->memory_free(device, storage->memory, storage->base);
+    }
+}
+
+static Storage *storage_create(kcc_device *device) {
+    Storage *storage = object_create(device, sizeof *storage, storage_finish);
+    if (!storage) return NULL;
+    storage->own_uses.device = device;
+    storage->uses = &storage->own_uses;
+    return storage;
+}
+
+static kcc_status storage_allocate(Storage *storage, kcc_tensor *layout, bool zeroed) {
+    kcc_device *device = storage->object.device;
+    storage->size = layout->bytes;
+    void *base = NULL; // an empty tensor has an address too
+    TRY(device->backend->memory_allocate(device, storage->memory, storage->size ? storage->size : 1, zeroed,
+                                         &base));
+    layout->data = storage->base = base;
+    layout->storage = storage;
+    tensor_measure(layout);
+    return storage->memory == KCC_MEMORY_DEVICE ? uses_order(storage->uses) : KCC_OK;
+}
+
+kcc_status tensor_allocate(kcc_device *device, kcc_memory memory, kcc_type type, kcc_shape shape, bool zeroed,
+                           kcc_tensor **tensor) {
+    TRY(device_check(device));
+    if ((unsigned)memory > KCC_MEMORY_UNIFIED)
+        return fail(KCC_ERROR_ARGUMENT, "%d is no kind of memory", memory);
+    kcc_tensor layout;
+    TRY(tensor_lay_out(type, shape, NULL, NULL, &layout));
+    Storage *storage = storage_create(device);
+    if (!storage) return fail_memory();
+    storage->memory = memory;
+    kcc_status status = storage_allocate(storage, &layout, zeroed);
+    if (status == KCC_OK) status = tensor_publish(&layout, tensor);
+    object_release(&storage->object);
+    return status;
+}
+
+kcc_status tensor_borrow(kcc_device *device, const kcc_tensor *layout, void (*give_back)(void *lender),
+                         void *lender, kcc_tensor **tensor) {
+    Storage *storage = storage_create(device);
+    if (!storage) return fail_memory();
+    kcc_tensor placed = *layout;
+    placed.storage = storage;
+    kcc_status status = tensor_publish(&placed, tensor);
+    if (status == KCC_OK) {
+        storage->base = layout->begin;
+        storage->size = (size_t)(layout->end - layout->begin);
+        storage->give_back = give_back;
+        storage->lender = lender;
+    }
+    object_release(&storage->object);
+    return status;
+}
+
+kcc_status kcc_tensor_create_in(kcc_device *device, kcc_memory memory, kcc_type type, kcc_shape shape,
+                                kcc_tensor **tensor) {
+    REQUIRE_RESULT(tensor);
+    REQUIRE(device);
+    return tensor_allocate(device, memory, type, shape, true, tensor);
+}
+
+kcc_status kcc_tensor_create(kcc_device *device, kcc_type type, kcc_shape shape, kcc_tensor **tensor) {
+    REQUIRE_RESULT(tensor);
+    REQUIRE(device);
+    return tensor_allocate(device, KCC_MEMORY_DEVICE, type, shape, true, tensor);
+}
+
+void kcc_tensor_free(kcc_tensor *tensor) { handle_free(tensor); }
+
+kcc_status tensor_check_device(const kcc_tensor *tensor, const kcc_device *device, const char *name) {
+    if (device_reaches(device, tensor->object.device)) return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT, "%s is on another device (%s, not this %s)", name,
+                tensor->object.device->info.id, device->info.id);
+}
+
+kcc_device *kcc_tensor_device(const kcc_tensor *tensor) { return tensor ? tensor->object.device : NULL; }
+kcc_type kcc_tensor_type(const kcc_tensor *tensor) { return tensor ? tensor->type : KCC_NO_TYPE; }
+kcc_shape kcc_tensor_shape(const kcc_tensor *tensor) { return tensor ? tensor->shape : (kcc_shape){0}; }
+size_t kcc_tensor_bytes(const kcc_tensor *tensor) { return tensor ? tensor->bytes : 0; }
+
+int64_t kcc_tensor_stride(const kcc_tensor *tensor, int dimension) {
+    return tensor && dimension >= 0 && dimension < tensor->shape.rank ? tensor->strides[dimension] : 0;
+}

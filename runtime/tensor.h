@@ -1,0 +1,74 @@
+// A tensor is an unchanging view of counted storage.
+#pragma once
+
+#include "runtime/device.h"
+#include "runtime/type.h"
+
+#define TENSOR_MAX_EXTENT (INT64_C(1) << 48) // the optimizer's range analysis relies on it
+
+typedef struct Variable Variable;
+
+typedef struct Storage {
+    Object object;
+    char *base;
+    size_t size;
+    kcc_memory memory;
+    Uses *uses; // `own_uses`, or its module's for a variable
+    Uses own_uses;
+    Variable *constant; // the [constant] variable that this is, whose copies must follow each write
+    // Set for memory that is someone else's: called after the last use.
+    void (*give_back)(void *lender);
+    void *lender;
+} Storage;
+
+struct kcc_tensor {
+    Object object;
+    Storage *storage;
+    char *data;
+    kcc_type type;
+    size_t element_size;
+    kcc_shape shape;
+    int64_t strides[KCC_MAX_RANK]; // in elements; the last is 1
+    // What tensor_measure derives from the above.
+    size_t bytes;      // when packed
+    char *begin, *end; // the addresses that it spans
+    bool is_contiguous, overlaps_itself;
+};
+
+static inline Resource tensor_resource(const kcc_tensor *tensor) {
+    return (Resource){tensor->storage->uses, &tensor->storage->object};
+}
+
+// Whether the spans of their addresses meet.
+static inline bool tensors_overlap(const kcc_tensor *a, const kcc_tensor *b) {
+    return (uintptr_t)a->begin < (uintptr_t)b->end && (uintptr_t)b->begin < (uintptr_t)a->end;
+}
+
+// Describes a tensor with no storage yet, after checking the type and the shape. NULL strides are packed.
+kcc_status tensor_lay_out(kcc_type type, kcc_shape shape, const int64_t *strides, void *data,
+                          kcc_tensor *layout);
+
+// The tensor's layout and storage, as a value to derive a view from.
+kcc_tensor tensor_layout(const kcc_tensor *tensor);
+
+// Fills the derived members, after a change to the data, the shape or the strides.
+void tensor_measure(kcc_tensor *tensor);
+
+// Makes a handle with this layout, which retains the layout's storage.
+kcc_status tensor_publish(const kcc_tensor *layout, kcc_tensor **tensor);
+
+kcc_status tensor_allocate(kcc_device *device, kcc_memory memory, kcc_type type, kcc_shape shape, bool zeroed,
+                           kcc_tensor **tensor);
+
+// Makes a tensor over someone else's memory. Only on success is `give_back` ever called. The caller may
+// adjust the new storage before it hands the tensor out.
+kcc_status tensor_borrow(kcc_device *device, const kcc_tensor *layout, void (*give_back)(void *lender),
+                         void *lender, kcc_tensor **tensor);
+
+enum { SHAPE_TEXT_SIZE = KCC_MAX_RANK * 24 };
+
+// "[2][3]"
+const char *shape_format(kcc_shape shape, char text[SHAPE_TEXT_SIZE]);
+
+// Fails unless work on `device` may use the tensor, which the message calls `name`.
+kcc_status tensor_check_device(const kcc_tensor *tensor, const kcc_device *device, const char *name);

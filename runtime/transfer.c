@@ -1,0 +1,287 @@
+// Reading, writing, copying and filling tensors. A call without a stream runs on the default stream, between
+// a wait for the tensor's earlier work and a mark that its later work must follow.
+#include "runtime/module.h"
+#include "runtime/tensor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Where a call's commands go, and what they use.
+typedef struct Transfer {
+    kcc_stream *stream;
+    bool is_ordered;
+    const kcc_tensor *written;
+    Resource resources[2];
+    size_t resource_count;
+} Transfer;
+
+static kcc_status transfer_check_written(const Transfer *transfer) {
+    const kcc_tensor *tensor = transfer->written;
+    if (!tensor) return KCC_OK;
+    if (tensor->overlaps_itself)
+        return fail(KCC_ERROR_ARGUMENT, "cannot write to a tensor that overlaps itself");
+    return tensor->storage->constant
+               ? stream_refuse_recording(transfer->stream, "write a [constant] variable")
+               : KCC_OK;
+}
+
+// Takes `stream` and `is_ordered` as set. Either tensor may be NULL.
+static kcc_status transfer_begin(Transfer *transfer, const kcc_tensor *to, const kcc_tensor *from) {
+    const kcc_tensor *tensors[] = {to, from};
+    kcc_device *device = transfer->stream ? transfer->stream->object.device : (to ? to : from)->object.device;
+    TRY(stream_resolve(device, &transfer->stream));
+    if (transfer->is_ordered)
+        TRY(stream_refuse_recording(transfer->stream, "use a tensor call that is not _async"));
+    transfer->written = to;
+    TRY(transfer_check_written(transfer));
+    for (size_t i = 0; i < COUNT_OF(tensors); i++) {
+        if (!tensors[i]) continue;
+        TRY(tensor_check_device(tensors[i], device, "the tensor"));
+        transfer->resources[transfer->resource_count++] = tensor_resource(tensors[i]);
+        if (transfer->is_ordered) TRY(uses_follow(tensors[i]->storage->uses, transfer->stream));
+    }
+    return KCC_OK;
+}
+
+static kcc_status transfer_add(const Transfer *transfer, Command command) {
+    return stream_enqueue(transfer->stream,
+                          &(Work){command, transfer->resources, transfer->resource_count, NULL});
+}
+
+static kcc_status transfer_end(const Transfer *transfer) {
+    if (transfer->written && transfer->written->storage->constant)
+        TRY(variable_spread(transfer->written->storage->constant, transfer->stream));
+    for (size_t i = 0; transfer->is_ordered && i < transfer->resource_count; i++) {
+        Uses *uses = transfer->resources[i].uses;
+        TRY(stream_follow(&uses->device->stream, transfer->stream));
+        TRY(uses_order(uses));
+    }
+    return KCC_OK;
+}
+
+// A copy between two layouts of one shape. One without storage is the host's.
+static Copy copy_between(const kcc_tensor *to, const kcc_tensor *from) {
+    int64_t size = (int64_t)to->element_size;
+    Copy copy = {to->data,       from->data,       !to->storage,
+                 !from->storage, to->element_size, .rank = to->shape.rank};
+    for (int i = 0; i < copy.rank; i++) {
+        copy.extents[i] = to->shape.extents[i];
+        copy.to_strides[i] = to->strides[i] * size;
+        copy.from_strides[i] = from->strides[i] * size;
+    }
+    copy_simplify(&copy);
+    return copy;
+}
+
+static kcc_status host_lay_out(const kcc_tensor *tensor, const void *host, size_t size, kcc_tensor *layout) {
+    char text[SHAPE_TEXT_SIZE];
+    if (size != tensor->bytes)
+        return fail(KCC_ERROR_ARGUMENT, "the host buffer has %zu bytes, but the tensor, %s %s, has %zu", size,
+                    kcc_type_name(tensor->type), shape_format(tensor->shape, text), tensor->bytes);
+    if (size && !host) return fail(KCC_ERROR_ARGUMENT, "the host buffer is NULL");
+    return tensor_lay_out(tensor->type, tensor->shape, NULL, (void *)host, layout);
+}
+
+static kcc_status transfer_host(Transfer transfer, const kcc_tensor *tensor, const void *host, size_t size,
+                                bool reads) {
+    kcc_tensor packed;
+    TRY(host_lay_out(tensor, host, size, &packed));
+    TRY(transfer_begin(&transfer, reads ? NULL : tensor, reads ? tensor : NULL));
+    if (size == 0) return transfer.is_ordered ? stream_drain(transfer.stream) : KCC_OK;
+    Copy copy = reads ? copy_between(&packed, tensor) : copy_between(tensor, &packed);
+    if (!transfer.is_ordered)
+        TRY(transfer_add(&transfer, (Command){COMMAND_COPY, .copy = &copy}));
+    else
+        TRY(stream_transfer(transfer.stream, &copy));
+    // A finished copy leaves nothing for later work to follow.
+    return reads || (transfer.is_ordered && !tensor->storage->constant) ? KCC_OK : transfer_end(&transfer);
+}
+
+kcc_status kcc_tensor_read(const kcc_tensor *tensor, void *host, size_t size) {
+    REQUIRE(tensor);
+    TRY(transfer_host((Transfer){.is_ordered = true}, tensor, host, size, true));
+    return fault_report(tensor->object.device);
+}
+
+kcc_status kcc_tensor_write(kcc_tensor *tensor, const void *host, size_t size) {
+    REQUIRE(tensor);
+    return transfer_host((Transfer){.is_ordered = true}, tensor, host, size, false);
+}
+
+kcc_status kcc_tensor_read_async(const kcc_tensor *tensor, void *host, size_t size, kcc_stream *stream) {
+    REQUIRE(tensor);
+    return transfer_host((Transfer){.stream = stream}, tensor, host, size, true);
+}
+
+kcc_status kcc_tensor_write_async(kcc_tensor *tensor, const void *host, size_t size, kcc_stream *stream) {
+    REQUIRE(tensor);
+    return transfer_host((Transfer){.stream = stream}, tensor, host, size, false);
+}
+
+// Nothing else can be using a new tensor, so this works while the default stream records too.
+static kcc_status upload_into(const kcc_tensor *tensor, const void *host) {
+    if (tensor->bytes == 0) return KCC_OK;
+    if (!host) return fail(KCC_ERROR_ARGUMENT, "kcc_tensor_upload: 'host' is NULL");
+    Copy copy = {tensor->data, host, .from_host = true, .width = tensor->bytes};
+    return stream_transfer(&tensor->object.device->stream, &copy);
+}
+
+kcc_status kcc_tensor_upload(kcc_device *device, kcc_type type, kcc_shape shape, const void *host,
+                             kcc_tensor **tensor) {
+    REQUIRE_RESULT(tensor);
+    REQUIRE(device);
+    kcc_tensor *created = NULL;
+    TRY(tensor_allocate(device, KCC_MEMORY_DEVICE, type, shape, false, &created));
+    kcc_status status = upload_into(created, host);
+    if (status == KCC_OK)
+        *tensor = created;
+    else
+        kcc_tensor_free(created);
+    return status;
+}
+
+static kcc_status copy_through_host(Transfer transfer, kcc_tensor *to, const kcc_tensor *from) {
+    if (transfer.stream) {
+        TRY(stream_refuse_recording(transfer.stream, "copy between devices that are not peers"));
+        TRY(stream_drain(transfer.stream));
+    }
+    void *host = malloc(to->bytes);
+    if (!host) return fail_memory();
+    kcc_status status = kcc_tensor_read(from, host, to->bytes);
+    if (status == KCC_OK) status = kcc_tensor_write(to, host, to->bytes);
+    free(host);
+    return status;
+}
+
+static kcc_status copy_directly(Transfer transfer, const kcc_tensor *to, const kcc_tensor *from) {
+    TRY(transfer_begin(&transfer, to, from));
+    Copy copy = copy_between(to, from);
+    TRY(transfer_add(&transfer, (Command){COMMAND_COPY, .copy = &copy}));
+    return transfer_end(&transfer);
+}
+
+// As memmove does, reads all before it writes any.
+static kcc_status copy_through_spare(Transfer transfer, const kcc_tensor *to, const kcc_tensor *from) {
+    kcc_tensor *spare = NULL;
+    TRY(tensor_allocate(transfer.stream->object.device, KCC_MEMORY_DEVICE, to->type, to->shape, false,
+                        &spare));
+    kcc_status status = copy_directly(transfer, spare, from);
+    if (status == KCC_OK) status = copy_directly(transfer, to, spare);
+    kcc_tensor_free(spare);
+    return status;
+}
+
+static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_tensor *from) {
+    char to_text[SHAPE_TEXT_SIZE], from_text[SHAPE_TEXT_SIZE];
+    if (to->type != from->type || to->shape.rank != from->shape.rank ||
+        memcmp(to->shape.extents, from->shape.extents, sizeof to->shape.extents) != 0)
+        return fail(KCC_ERROR_ARGUMENT, "cannot copy %s %s to %s %s", kcc_type_name(from->type),
+                    shape_format(from->shape, from_text), kcc_type_name(to->type),
+                    shape_format(to->shape, to_text));
+    kcc_device *target = to->object.device, *source = from->object.device;
+    TRY(device_check(target));
+    TRY(device_check(source));
+    if (to->bytes == 0) return KCC_OK;
+    if (!transfer.stream)
+        transfer.stream = device_reaches(target, source) ? &target->stream : &source->stream;
+    const kcc_device *device = transfer.stream->object.device;
+    if (!device_reaches(device, target) || !device_reaches(device, source))
+        return copy_through_host(transfer, to, from);
+    return tensors_overlap(to, from) ? copy_through_spare(transfer, to, from)
+                                     : copy_directly(transfer, to, from);
+}
+
+kcc_status kcc_tensor_copy(kcc_tensor *to, const kcc_tensor *from) {
+    REQUIRE(to);
+    REQUIRE(from);
+    return transfer_copy((Transfer){.is_ordered = true}, to, from);
+}
+
+kcc_status kcc_tensor_copy_async(kcc_tensor *to, const kcc_tensor *from, kcc_stream *stream) {
+    REQUIRE(to);
+    REQUIRE(from);
+    return transfer_copy((Transfer){.stream = stream ? stream : &to->object.device->stream}, to, from);
+}
+
+// Fills the first row of `rows` with an element whose bytes repeat, or else only its first element. Sets
+// `*filled` to the bytes done.
+static kcc_status fill_seed(const Transfer *transfer, const Copy *rows, const char *element, size_t size,
+                            size_t *filled) {
+    uint32_t widest = 4;
+    while ((size | (uintptr_t)rows->to) % widest) widest /= 2;
+    for (uint32_t unit = 1; unit <= widest; unit *= 2) {
+        if (memcmp(element, element + unit, size - unit) != 0) continue;
+        Fill fill = {rows->to, rows->width / unit, 0, unit};
+        memcpy(&fill.pattern, element, unit);
+        *filled = rows->width;
+        return transfer_add(transfer, (Command){COMMAND_FILL, .fill = &fill});
+    }
+    for (size_t offset = 0; offset < size; offset += widest) {
+        Fill fill = {rows->to + offset, 1, 0, widest};
+        memcpy(&fill.pattern, element + offset, widest);
+        TRY(transfer_add(transfer, (Command){COMMAND_FILL, .fill = &fill}));
+    }
+    *filled = size;
+    return KCC_OK;
+}
+
+// Repeats the first of `count` equal parts, `stride` bytes apart, by doubling what is already there.
+static kcc_status fill_spread(const Transfer *transfer, const Copy *part, int64_t count, int64_t stride) {
+    for (int64_t done = 1; done < count; done *= 2) {
+        Copy copy = {part->to + done * stride, part->to, .width = part->width, .rank = part->rank + 1};
+        copy.extents[0] = done < count - done ? done : count - done;
+        copy.to_strides[0] = stride;
+        memcpy(copy.extents + 1, part->extents, (size_t)part->rank * sizeof(int64_t));
+        memcpy(copy.to_strides + 1, part->to_strides, (size_t)part->rank * sizeof(int64_t));
+        memcpy(copy.from_strides, copy.to_strides, sizeof copy.to_strides);
+        copy_simplify(&copy);
+        TRY(transfer_add(transfer, (Command){COMMAND_COPY, .copy = &copy}));
+    }
+    return KCC_OK;
+}
+
+// Devices fill only runs of up to four bytes. Any element and any layout follow from that by copies.
+static kcc_status fill_layout(const Transfer *transfer, const kcc_tensor *tensor, const char *element) {
+    Copy whole = copy_between(tensor, tensor);
+    size_t filled = 0;
+    TRY(fill_seed(transfer, &whole, element, tensor->element_size, &filled));
+    TRY(fill_spread(transfer, &(Copy){whole.to, .width = filled}, (int64_t)(whole.width / filled),
+                    (int64_t)filled));
+    for (int dimension = whole.rank - 1; dimension >= 0; dimension--) {
+        Copy part = whole;
+        while (part.rank > whole.rank - 1 - dimension) part = copy_part(&part, 0);
+        TRY(fill_spread(transfer, &part, whole.extents[dimension], whole.to_strides[dimension]));
+    }
+    return KCC_OK;
+}
+
+static kcc_status fill_with(Transfer transfer, const kcc_tensor *tensor, const kcc_argument *value,
+                            char *element) {
+    kcc_type type = tensor->type;
+    if (type_is_scalar(type))
+        TRY(scalar_convert(value, type, "the value", element));
+    else
+        TRY(value_convert(value, kcc_type_name(type), tensor->element_size, type_alignment(type), "the value",
+                          element));
+    TRY(transfer_begin(&transfer, tensor, NULL));
+    if (tensor->bytes) TRY(fill_layout(&transfer, tensor, element));
+    return transfer_end(&transfer);
+}
+
+static kcc_status transfer_fill(Transfer transfer, const kcc_tensor *tensor, const kcc_argument *value) {
+    char *element = malloc(tensor->element_size);
+    if (!element) return fail_memory();
+    kcc_status status = fill_with(transfer, tensor, value, element);
+    free(element);
+    return status;
+}
+
+kcc_status kcc_tensor_fill_with(kcc_tensor *tensor, kcc_argument value) {
+    REQUIRE(tensor);
+    return transfer_fill((Transfer){.is_ordered = true}, tensor, &value);
+}
+
+kcc_status kcc_tensor_fill_with_async(kcc_tensor *tensor, kcc_argument value, kcc_stream *stream) {
+    REQUIRE(tensor);
+    return transfer_fill((Transfer){.stream = stream}, tensor, &value);
+}

@@ -1,0 +1,40 @@
+// Element types, and the conversion of tagged numbers to them.
+#pragma once
+
+#include "image/manifest.h"
+
+#include <kcc.h>
+
+_Static_assert(KCC_BOOL == IMAGE_BOOL + 1 && KCC_F64 == IMAGE_F64 + 1, "the scalars are listed in one order");
+
+static inline bool type_is_scalar(kcc_type type) { return type >= KCC_BOOL && type <= KCC_F64; }
+static inline bool type_is_float(kcc_type type) { return type >= KCC_F16 && type <= KCC_F64; }
+bool type_is_signed(kcc_type type);
+
+// The scalar that the type is or, for a vector, is made of; else KCC_NO_TYPE.
+static inline kcc_type type_scalar_of(const ImageType *type) {
+    return type->kind <= IMAGE_F64 ? (kcc_type)type->kind + 1 : KCC_NO_TYPE;
+}
+
+// The same, or the struct that it is. KCC_NO_TYPE for void and for a type parameter.
+kcc_type type_of_image(const ImageType *type);
+
+// The element type of a tensor of `type`. A vector's lanes become one more dimension of `shape`.
+kcc_type type_of_elements(const ImageType *type, kcc_shape *shape);
+
+// The name of the vector of `lanes` scalars, less that number: "uchar". NULL if the type has no vectors.
+const char *type_vector_stem(kcc_type type);
+
+bool type_is_valid(kcc_type type);
+size_t type_alignment(kcc_type type);
+
+// Stores a number as a scalar of `type`, as C converts it but never losing an integer's value. `name` says
+// what it is for, in the error.
+kcc_status scalar_convert(const kcc_argument *argument, kcc_type type, const char *name, void *bytes);
+
+// Stores a KCC_VALUE whose size and alignment must be as given.
+kcc_status value_convert(const kcc_argument *argument, const char *type_name, size_t size, size_t alignment,
+                         const char *name, void *bytes);
+
+// "a tensor", "an integer": for errors.
+const char *argument_kind_name(const kcc_argument *argument);

@@ -1,0 +1,123 @@
+// Which streams have used a thing. Every launch passes through here, so the lock is a flag, held for a few
+// instructions and never across a wait.
+#include "runtime/device.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+static void uses_lock(Uses *uses) {
+    while (atomic_flag_test_and_set_explicit(&uses->lock, memory_order_acquire)) sched_yield();
+}
+
+static void uses_unlock(Uses *uses) { atomic_flag_clear_explicit(&uses->lock, memory_order_release); }
+
+// Entries never move to another index, so a walk may drop the lock between them.
+static Use *uses_at(Uses *uses, uint32_t index) {
+    return index < USES_INLINE ? &uses->first[index] : &uses->more[index - USES_INLINE];
+}
+
+// The stream's own entry, else one whose work is done, else a new one. NULL if memory runs out.
+static Use *uses_place(Uses *uses, const kcc_stream *stream) {
+    for (uint32_t i = 0; i < uses->count; i++)
+        if (uses_at(uses, i)->stream == stream) return uses_at(uses, i);
+    for (uint32_t i = 0; i < uses->count; i++)
+        if (!use_is_pending(*uses_at(uses, i))) return uses_at(uses, i);
+    if (uses->count >= USES_INLINE) {
+        Use *more = reallocarray(uses->more, uses->count - USES_INLINE + 1, sizeof *more);
+        if (!more) return NULL;
+        uses->more = more;
+    }
+    Use *use = uses_at(uses, uses->count++);
+    *use = (Use){0};
+    return use;
+}
+
+void uses_note(Uses *uses, kcc_stream *stream, uint64_t serial) {
+    uses_lock(uses);
+    Use *use = uses_place(uses, stream);
+    kcc_stream *before = use ? use->stream : stream;
+    if (before != stream) object_retain(stream->keeper);
+    if (use && (before != stream || use->serial < serial)) *use = (Use){stream, serial};
+    uses_unlock(uses);
+    if (before && before != stream) object_release(before->keeper);
+    if (!use) (void)stream_drain(stream); // finished work needs no record
+}
+
+kcc_status uses_prepare(Uses *uses, kcc_stream *stream) {
+    kcc_device *home = uses->device;
+    if (stream == &home->stream) return KCC_OK;
+    uint64_t ordered = atomic_load(&uses->ordered);
+    bool at_home = stream->object.device == home;
+    if (!use_is_pending((Use){&home->stream, ordered})) return KCC_OK;
+    if (at_home && ordered <= atomic_load(&stream->followed)) return KCC_OK;
+    TRY(stream_submit(stream, &(Command){COMMAND_WAIT, .native = home->ordered_event}));
+    if (at_home) atomic_store(&stream->followed, ordered);
+    return KCC_OK;
+}
+
+kcc_status uses_order(Uses *uses) {
+    kcc_device *device = uses->device;
+    // Under the lock, the event is always at or past the greatest number handed out.
+    pthread_mutex_lock(&device->order_lock);
+    kcc_status status =
+        stream_submit(&device->stream, &(Command){COMMAND_RECORD, .native = device->ordered_event});
+    uint64_t serial = atomic_fetch_add(&device->stream.submitted, 1) + 1;
+    atomic_store(&uses->ordered, serial);
+    pthread_mutex_unlock(&device->order_lock);
+    uses_note(uses, &device->stream, serial);
+    return status;
+}
+
+// The next stream with pending work, retained; NULL after the last.
+static kcc_stream *uses_next_pending(Uses *uses, uint32_t *index) {
+    kcc_stream *stream = NULL;
+    uses_lock(uses);
+    for (; !stream && *index < uses->count; ++*index)
+        if (use_is_pending(*uses_at(uses, *index))) stream = uses_at(uses, *index)->stream;
+    if (stream) object_retain(stream->keeper);
+    uses_unlock(uses);
+    return stream;
+}
+
+static kcc_status follow_or_wait(kcc_stream *stream, kcc_stream *leader) {
+    return stream ? stream_follow(stream, leader) : stream_drain(leader);
+}
+
+static kcc_status uses_follow_noted(Uses *uses, kcc_stream *stream) {
+    kcc_status status = KCC_OK;
+    uint32_t index = 0;
+    for (kcc_stream *leader; status == KCC_OK && (leader = uses_next_pending(uses, &index));) {
+        status = follow_or_wait(stream, leader);
+        object_release(leader->keeper);
+    }
+    return status;
+}
+
+static kcc_status follow_if_exposed(kcc_stream *leader, void *stream) {
+    bool is_default = leader == &leader->object.device->stream;
+    return is_default || leader->is_exposed ? follow_or_wait(stream, leader) : KCC_OK;
+}
+
+kcc_status uses_follow(Uses *uses, kcc_stream *stream) {
+    TRY(uses_follow_noted(uses, stream));
+    return uses->is_exposed ? device_each_stream(uses->device, follow_if_exposed, stream) : KCC_OK;
+}
+
+bool uses_are_scattered(Uses *uses) {
+    bool scattered = uses->is_exposed;
+    uses_lock(uses);
+    for (uint32_t i = 0; i < uses->count; i++)
+        scattered |= uses_at(uses, i)->stream != &uses->device->stream && use_is_pending(*uses_at(uses, i));
+    uses_unlock(uses);
+    return scattered;
+}
+
+void uses_free(Uses *uses) {
+    for (uint32_t i = 0; i < uses->count; i++) object_release(uses_at(uses, i)->stream->keeper);
+    free(uses->more);
+}
+
+void uses_finish(Uses *uses) {
+    (void)uses_follow_noted(uses, NULL);
+    uses_free(uses);
+}

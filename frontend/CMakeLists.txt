@@ -1,1 +1,6 @@
 add_subdirectory(preprocessor)
+add_subdirectory(parser)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c check/*.c lower/*.c)
+add_library(kcc_frontend STATIC ${sources})
+target_link_libraries(kcc_frontend PUBLIC kcc_parser kcc_preprocessor kcc_ir)

@@ -7,6 +7,9 @@
 // The front end refuses what nests deeper than this, so a thread's stack of FRONTEND_STACK_SIZE is enough.
 enum { FRONTEND_MAX_DEPTH = 10000, FRONTEND_STACK_SIZE = 64 << 20 };
 
+// Of generic and specialized functions: in all, and in a chain of one calling the next.
+enum { FRONTEND_MAX_INSTANCES = 4096, FRONTEND_MAX_INSTANCE_DEPTH = 256 };
+
 typedef struct FrontendInstance {
     const char *kernel;
     const char *arguments; // the types' names, then the [specialize] values: "float,3"

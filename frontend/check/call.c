@@ -1,0 +1,140 @@
+// Calls: finds what is called, and converts the arguments to its parameters.
+#include "frontend/check/checker.h"
+
+bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, uint32_t most) {
+    uint32_t count = site->arguments.count, limit = count < least ? least : most;
+    if (count >= least && count <= most) return true;
+    report_error(checker, site->location, "'%s' takes %s%u argument%s, not %u", site->name,
+                 least == most   ? ""
+                 : count < least ? "at least "
+                                 : "at most ",
+                 limit, limit == 1 ? "" : "s", count);
+    return false;
+}
+
+uint32_t signature_least_count(const Signature *signature) {
+    uint32_t least = signature->parameters.count;
+    while (least && signature->parameters.items[least - 1].fallback) least--;
+    return least;
+}
+
+static bool count_check(Checker *checker, const CallSite *site, const Function *callee) {
+    const Signature *signature = callee->type->signature;
+    bool takes_more = signature->is_variadic || !signature->has_prototype;
+    if (call_check_count(checker, site, signature_least_count(signature),
+                         takes_more ? UINT32_MAX : signature->parameters.count))
+        return true;
+    report_previous(checker, callee->symbol->location);
+    return false;
+}
+
+bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type) {
+    Expression **argument = &site->arguments.items[index];
+    bool is_plain =
+        type_is_arithmetic(type) && type_is_arithmetic((*argument)->type); // needs no words for a message
+    *argument = convert_to_assign(
+        checker, *argument, type,
+        is_plain ? "" : arena_format(checker->arena, "parameter %u of '%s'", index + 1, site->name));
+    return !expression_is_error(*argument);
+}
+
+// A tensor stays a place: its type says where to find its extents and strides.
+static bool tensor_check(Checker *checker, const CallSite *site, uint32_t index, const Type *tensor) {
+    const Expression *argument = site->arguments.items[index];
+    const Type *given = argument->type;
+    const char *problem = NULL;
+    if (given->kind != TYPE_ARRAY || !type_is_complete(given))
+        problem = ", which has no extent; pass a tensor, a row or an array";
+    else if (type_rank(given) != type_rank(tensor) ||
+             !type_matches(type_element(given), type_element(tensor)))
+        problem = "";
+    else if (given->qualifiers & ~tensor->qualifiers & ~QUALIFIER_RESTRICT)
+        problem = "; give the parameter the same qualifiers";
+    for (const Type *a = given, *b = tensor; !problem && a->kind == TYPE_ARRAY; a = a->base, b = b->base)
+        if (!a->array.extent.variable && !b->array.extent.variable &&
+            a->array.extent.length != b->array.extent.length)
+            problem = "";
+    if (problem)
+        report_error(checker, argument->location,
+                     "parameter %u of '%s' is the tensor '%s', but this is '%s'%s", index + 1, site->name,
+                     NAME_OF(tensor), NAME_OF(given), problem);
+    return !problem;
+}
+
+bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
+    const Signature *signature = callee->type->signature;
+    if (!count_check(checker, site, callee)) return false;
+    bool is_sound = true;
+    for (uint32_t i = 0; i < signature->parameters.count; i++) {
+        const Parameter *parameter = &signature->parameters.items[i];
+        if (i == site->arguments.count) vec_push(checker->arena, &site->arguments, parameter->fallback);
+        const Type *type = parameter->symbol->type;
+        is_sound &= parameter->dimensions ? tensor_check(checker, site, i, type->base)
+                                          : call_convert(checker, site, i, type);
+    }
+    for (uint32_t i = signature->parameters.count; i < site->arguments.count; i++)
+        site->arguments.items[i] = convert_variadic(checker, site->arguments.items[i]);
+    return is_sound;
+}
+
+static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
+    Function *caller = checker->context.function;
+    if (callee->is_kernel)
+        return report_error(checker, site->location,
+                            "'%s' is a kernel, which only the host can launch; move its work to a helper",
+                            site->name);
+    if (callee->is_template)
+        callee = count_check(checker, site, callee)
+                     ? template_instantiate_call(checker, callee, &site->arguments, site->location)
+                     : NULL;
+    if (!callee || !call_bind(checker, site, callee)) return &checker->error;
+    const Type *result = callee->type->base;
+    if (result->kind != TYPE_VOID && !type_is_complete(result))
+        return report_error(checker, site->location, "'%s' returns the incomplete type '%s'", site->name,
+                            NAME_OF(result));
+    Expression *call = node_new(checker, EXPRESSION_CALL, result, site->location);
+    call->callee = callee;
+    call->arguments = site->arguments;
+    if (caller && !checker->context.is_unevaluated) {
+        function_require(checker, callee, site->location);
+        vec_push(checker->arena, &caller->calls, (Call){call, !callee->type->signature->has_prototype});
+        if (callee->never_returns && checker->context.body) checker->context.body->is_reachable = false;
+    }
+    return result->is_reference ? node_dereference(checker, call) : call;
+}
+
+// The binding of the function that is called; NULL after an error.
+static Binding *callee_find(Checker *checker, const SyntaxExpression *syntax) {
+    while (syntax->kind == SYNTAX_PREFIX &&
+           (syntax->token->kind == TOKEN_STAR || syntax->token->kind == TOKEN_AMPERSAND))
+        syntax = syntax->left;
+    if (syntax->kind == SYNTAX_SELECTION) {
+        const SyntaxExpression *chosen = selection_choose(checker, syntax);
+        return chosen ? callee_find(checker, chosen) : NULL;
+    }
+    Binding *binding = syntax->kind == SYNTAX_NAME ? scope_find(checker, syntax->token->name) : NULL;
+    if (binding && symbol_is_callable(binding->symbol)) return binding;
+    if (syntax->kind == SYNTAX_NAME && !binding) {
+        report_undeclared(checker, syntax->token, "function");
+        return NULL;
+    }
+    const Expression *callee = expression_check(checker, syntax);
+    if (!expression_is_error(callee))
+        report_error(checker, syntax->first->location, "this is '%s', not a function", NAME_OF(callee->type));
+    return NULL;
+}
+
+Expression *call_check(Checker *checker, const SyntaxExpression *syntax) {
+    Binding *binding = callee_find(checker, syntax->callee);
+    CallSite site = {.syntax = syntax, binding ? binding->name->text : NULL, syntax->first->location};
+    bool is_sound = binding;
+    syntax_each (argument, syntax->arguments) {
+        vec_push(checker->arena, &site.arguments, expression_check(checker, argument));
+        is_sound &= !expression_is_error(vec_last(&site.arguments));
+    }
+    const Symbol *symbol = is_sound ? overload_resolve(checker, binding, &site) : NULL;
+    if (!symbol) return &checker->error;
+    if (symbol->kind == SYMBOL_FUNCTION) return function_call(checker, symbol->function, &site);
+    return symbol->kind == SYMBOL_BUILTIN ? builtin_call(checker, symbol->index, &site)
+                                          : intrinsic_call(checker, symbol, &site);
+}

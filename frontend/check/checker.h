@@ -1,0 +1,336 @@
+// What the checker's files share. A construct with an error gets the error type, and nothing that has that
+// type is complained of again.
+#pragma once
+
+#include "frontend/check/check.h"
+#include "frontend/literal.h"
+
+enum { DEPTH_BUILTIN, DEPTH_PRELUDE, DEPTH_FILE };
+
+// The state of the function body being checked.
+typedef struct Body {
+    Statement **end; // where the next statement goes
+    Map labels;
+    Vec(Label *) named_labels;
+    Label *exit, *again; // where break and continue go
+    Switch *choice;
+    bool is_reachable, is_broken;
+    uint16_t loops, conditions; // around this point
+    uint32_t earlier_errors;
+} Body;
+
+// What changes when the checker turns to a template or a built-in function. Their text sees the bindings up
+// to `horizon` and its own, from `floor` on, but none in between.
+typedef struct Context {
+    uint32_t horizon, floor;
+    Function *function;
+    Body *body;
+    const Expressions *values; // for the [specialize] parameters
+    Expression *extents;       // assignments that the variable arrays just declared need
+    bool in_parameters, is_unchecked, is_unevaluated, used_extent;
+} Context;
+
+typedef struct Checker {
+    Arena *arena;
+    Names *names;
+    Diagnostics *diagnostics;
+    const FrontendOptions *options;
+    bool cuda, overloads_math;
+    Context context;
+    Vec(Binding *) bindings;
+    uint32_t serial, depth, nesting, instance_count, shared_count;
+    Map linked;  // a name's variable or functions with linkage
+    Map defined; // the names of the functions that the source defines
+    Map excused; // names that may be undeclared because of an error already reported
+    Map members; // by tag and name
+    const Type *index_types[2];
+    Vec(Function *) functions, queue;
+    Vec(Symbol *) variables;
+    Program program;
+    Expression error;
+} Checker;
+
+#define checker_new(checker, T, ...) ((T *)arena_copy((checker)->arena, &(T){__VA_ARGS__}, sizeof(T)))
+#define UNUSED __attribute__((unused))
+#define NAME_OF(type) type_name(checker->arena, type)
+
+static inline bool has_keyword(const SyntaxSpecifiers *specifiers, TokenKind keyword) {
+    return specifiers->keywords & KEYWORD_BIT(keyword);
+}
+
+static inline bool symbol_is_callable(const Symbol *symbol) {
+    return symbol->kind == SYMBOL_FUNCTION || (symbol->kind > SYMBOL_FUNCTION && !symbol->type);
+}
+
+static inline bool condition_may_be(const Expression *condition, bool truth) {
+    return !expression_is_constant(condition) || expression_is_error(condition) ||
+           condition->integer == truth;
+}
+
+// report.c. The first two return the erroneous expression and type.
+Expression *report_error(Checker *checker, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+const Type *report_type_error(Checker *checker, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
+void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+void report_previous(Checker *checker, Location location);
+void report_undeclared(Checker *checker, const Token *name, const char *what);
+// "; did you mean 'x'?", or "".
+const char *report_suggestion(Checker *checker, const Suggestion *suggestion);
+void report_excuse(Checker *checker, const Name *name);
+bool report_is_excused(const Checker *checker, const Name *name);
+// Every recursion over the syntax passes through these. If the first fails, the second is not called.
+bool nesting_enter(Checker *checker, Location location);
+static inline void nesting_leave(Checker *checker) { checker->nesting--; }
+
+// scope.c
+uint32_t scope_open(Checker *checker);
+void scope_close(Checker *checker, uint32_t mark);
+void scope_bind(Checker *checker, Name *name, Symbol *symbol, bool is_tag);
+// Binds a new symbol, and complains if its scope has the name already.
+void scope_declare(Checker *checker, Symbol *symbol);
+// The first binding from this one on that the present text can see.
+Binding *scope_visible(const Checker *checker, Binding *binding);
+Binding *scope_find(Checker *checker, Name *name);
+// Binds the builtin of this name, if there is one, beneath all its other bindings.
+Binding *scope_add_builtin(Checker *checker, Name *name);
+Symbol *scope_find_here(const Checker *checker, const Name *name);
+// What a typedef's name means, or NULL.
+const Type *scope_find_type(Checker *checker, Name *name);
+Symbol *symbol_new(Checker *checker, SymbolKind kind, const Token *name, const Type *type);
+static inline bool scope_is_file(const Checker *checker) { return checker->depth <= DEPTH_FILE; }
+
+// usage.c
+void usage_track(Checker *checker, Symbol *symbol, bool is_initialized);
+void usage_read(Checker *checker, Symbol *symbol, Location location, bool is_update);
+void usage_write(const Expression *place);
+void usage_report(Checker *checker, const Symbol *symbol);
+
+// attributes.c
+typedef enum Placement {
+    ON_FUNCTION = 1 << 0,
+    ON_PARAMETER = 1 << 1,
+    ON_LOCAL = 1 << 2,
+    ON_FILE_VARIABLE = 1 << 3,
+    ON_LOOP = 1 << 4,
+    ON_STATEMENT = 1 << 5,
+    ON_TYPE = 1 << 6, // or a member
+    ON_ANYTHING = (1 << 7) - 1,
+} Placement;
+
+typedef struct Attributes {
+    const SyntaxAttribute *found[ATTRIBUTE_UNKNOWN];
+    uint32_t alignment;
+} Attributes;
+
+void attributes_add(Checker *checker, Attributes *attributes, const SyntaxAttribute *list,
+                    Placement placement);
+Attributes attributes_gather(Checker *checker, const SyntaxDeclaration *declaration,
+                             const SyntaxDeclarator *declarator, Placement placement);
+// Looks without checking.
+const SyntaxAttribute *attributes_find(const SyntaxDeclaration *declaration, AttributeKind kind);
+
+// specifiers.c. The type is NULL for `auto` alone.
+const Type *specifiers_check(Checker *checker, const SyntaxSpecifiers *specifiers, bool stands_alone);
+// For where `auto` cannot be.
+const Type *specifiers_type(Checker *checker, const SyntaxSpecifiers *specifiers);
+unsigned qualifiers_check(Checker *checker, uint64_t keywords, Location location);
+
+// tag.c
+const Type *tag_check(Checker *checker, const SyntaxTag *syntax, bool stands_alone);
+const Type *tag_make_vector(Checker *checker, const char *name, const Type *element);
+// The member with this name, or the anonymous member that holds it; NULL after an error.
+const Member *tag_find_member(Checker *checker, const Type *record, const Token *name);
+
+// declarator.c
+// Applies the derivations from `first` up to `end`.
+const Type *derivations_apply(Checker *checker, const Type *type, const SyntaxDerivation *first,
+                              const SyntaxDerivation *end);
+const Type *declarator_check(Checker *checker, const Type *base, const SyntaxDeclaration *declaration,
+                             const SyntaxDeclarator *declarator);
+const Type *type_name_check(Checker *checker, const SyntaxDeclaration *declaration);
+// Returns false after an error.
+bool extent_check(Checker *checker, const SyntaxDerivation *array, Extent *extent);
+const Type *array_check(Checker *checker, const Type *element, Extent extent, Location location);
+// Makes `value`, which may be NULL, follow the assignments that new variable arrays need.
+Expression *extents_take(Checker *checker, Expression *value);
+
+// signature.c
+const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
+                            const SyntaxDeclaration *declaration);
+
+// declaration.c
+void declaration_check(Checker *checker, const SyntaxDeclaration *declaration);
+
+// variable.c. A NULL type is inferred.
+void variable_declare(Checker *checker, const SyntaxDeclaration *declaration,
+                      const SyntaxDeclarator *declarator, const Type *type);
+Expression *variable_literal(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
+Expression *variable_string(Checker *checker, const StringLiteral *string, Location location);
+void variables_finish(Checker *checker);
+
+// function.c
+void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
+                    const SyntaxDeclarator *declarator, const Type *type, bool is_template);
+// Has the body of an instance or a built-in function checked later.
+void function_require(Checker *checker, Function *function, Location location);
+void function_check_body(Checker *checker, Function *function);
+// Returns the context to go back to.
+Context context_enter(Checker *checker, Function *function);
+
+// generic.c
+bool template_is_declared(const SyntaxDeclaration *declaration);
+void template_declare(Checker *checker, const SyntaxDeclaration *declaration);
+void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types);
+// The types that these arguments give the template; one that they do not give is NULL.
+Types template_deduce(Checker *checker, const Function *template, const Expressions *arguments);
+// Each returns NULL after an error.
+Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
+Function *template_instantiate_call(Checker *checker, Function *template, const Expressions *arguments,
+                                    Location location);
+uint32_t template_type_count(const Function *template);
+
+// kernel.c
+void kernel_check_heading(Checker *checker, const Function *kernel);
+void kernel_check_geometry(Checker *checker, Function *kernel);
+void kernels_select(Checker *checker);
+
+// graph.c
+void graph_check(Checker *checker);
+
+// statement.c
+Statement *statement_add(Checker *checker, StatementKind kind, Location location, Expression *expression);
+void statements_check(Checker *checker, const SyntaxStatement *first);
+Expression *statement_expression_check(Checker *checker, const SyntaxExpression *syntax);
+
+// jump.c
+void jump_check(Checker *checker, const SyntaxStatement *syntax);
+void label_place(Checker *checker, Label *label, Location location);
+void switch_finish(Checker *checker, Switch *choice);
+void labels_finish(Checker *checker);
+
+// assembly.c
+void assembly_check(Checker *checker, const SyntaxStatement *syntax);
+
+// initializer.c. Completes `*type` if it is an array without a length.
+Initializer initializer_check(Checker *checker, const Type **type, const SyntaxInitializer *syntax);
+// Returns false after an error.
+bool string_check(Checker *checker, const SyntaxExpression *syntax, StringLiteral *string);
+const Type *literal_type(LiteralType type);
+
+// constant.c
+Expression *constant_integer(Checker *checker, const Type *type, int64_t value, Location location);
+Expression *constant_real(Checker *checker, const Type *type, double value, Location location);
+Expression *constant_convert(Checker *checker, const Expression *value, const Type *type);
+const char *constant_spell(Checker *checker, const Expression *value);
+// NULL if it is not folded.
+Expression *constant_binary(Checker *checker, IrOp op, const Type *type, const Expression *left,
+                            const Expression *right);
+// Finds the static variable, or none, and the offset that an address always has.
+bool constant_address(const Expression *value, Relocation *address);
+// The integer constant that `syntax` must be; NULL after an error.
+const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what);
+void constant_store(Checker *checker, Symbol *variable, const Initializer *initializer);
+
+// node.c
+Expression *node_new(Checker *checker, ExpressionKind kind, const Type *type, Location location);
+Expression *node_pair(Checker *checker, ExpressionKind kind, const Type *type, Expression *left,
+                      Expression *right);
+Expression *node_variable(Checker *checker, Symbol *symbol, Location location);
+Expression *node_temporary(Checker *checker, const Type *type, Location location);
+Expression *node_dereference(Checker *checker, Expression *pointer);
+Expression *node_address(Checker *checker, Expression *place, const Type *type);
+Expression *node_member(Checker *checker, Expression *record, const Member *member);
+// `first` may be NULL.
+Expression *node_comma(Checker *checker, Expression *first, Expression *second);
+Expression *node_binary(Checker *checker, IrOp op, const Type *type, Expression *left, Expression *right);
+Expression *node_conditional(Checker *checker, Expression *condition, Expression *left, Expression *right);
+Expression *node_instruction(Checker *checker, IrOp op, const Type *type, IrDetail detail,
+                             Expressions arguments, Location location);
+// Stores `*value` in a temporary, which `*value` then reads. Returns the assignment.
+Expression *node_save(Checker *checker, Expression **value);
+Expression *node_extent(Checker *checker, Extent extent, Location location);
+Expression *node_size(Checker *checker, const Type *type, Location location);
+
+// convert.c
+// Reads a place, or turns an array into a pointer (C11 6.3.2.1).
+Expression *convert_to_value(Checker *checker, Expression *expression);
+// Between scalar types, with no questions asked.
+Expression *convert(Checker *checker, Expression *value, const Type *type);
+Expression *convert_to_condition(Checker *checker, Expression *expression);
+// As by assignment (C11 6.5.16.1). `role` names the destination in messages.
+Expression *convert_to_assign(Checker *checker, Expression *expression, const Type *type, const char *role);
+Expression *convert_by_cast(Checker *checker, Expression *expression, const Type *type, Location location);
+Expression *convert_bits(Checker *checker, Expression *value, const Type *type);
+Expression *convert_variadic(Checker *checker, Expression *expression);
+bool is_assignable(const Expression *expression, const Type *to);
+bool is_null_constant(const Expression *value);
+
+// expression.c. The first may give a place; the last is for where the value is not used.
+Expression *expression_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *value_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *effect_check(Checker *checker, const SyntaxExpression *syntax);
+// The type of an expression that is not evaluated, or of a type name.
+const Type *operand_type(Checker *checker, const SyntaxExpression *syntax);
+
+// The expression that _Generic chooses; NULL after an error.
+const SyntaxExpression *selection_choose(Checker *checker, const SyntaxExpression *syntax);
+
+// access.c
+Expression *name_check(Checker *checker, const Token *name);
+Expression *index_check(Checker *checker, const SyntaxExpression *syntax);
+// An unchecked element of an array, or of what a pointer points to.
+Expression *element_make(Checker *checker, Expression *base, Expression *index, Location location);
+Expression *member_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *dereference_check(Checker *checker, Expression *pointer, Location location);
+Expression *address_check(Checker *checker, Expression *place, Location location);
+Expression *offsetof_check(Checker *checker, const SyntaxExpression *syntax);
+bool place_check_writable(Checker *checker, const Expression *place, Location location);
+
+// operator.c
+Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
+                           Location location);
+Expression *operator_negate(Checker *checker, Expression *value);
+Expression *unary_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *binary_check(Checker *checker, const SyntaxExpression *syntax);
+
+// conditional.c
+Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *logical_check(Checker *checker, const SyntaxExpression *syntax);
+// A bool as the result of an operator: C makes it an int.
+Expression *truth_result(Checker *checker, Expression *truth);
+
+// call.c
+typedef struct CallSite {
+    const SyntaxExpression *syntax;
+    const char *name;
+    Location location;
+    Expressions arguments; // not yet converted
+} CallSite;
+
+Expression *call_check(Checker *checker, const SyntaxExpression *syntax);
+uint32_t signature_least_count(const Signature *signature);
+bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, uint32_t most);
+// Converts an argument in place, and returns false after an error.
+bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type);
+bool call_bind(Checker *checker, CallSite *site, const Function *callee);
+
+// overload.c. Gives a function, a builtin or an intrinsic; NULL after an error.
+const Symbol *overload_resolve(Checker *checker, Binding *first, const CallSite *site);
+
+// builtin.c
+// The built-in meaning of a name that nothing declares, or NULL.
+Symbol *builtin_find(Checker *checker, Name *name);
+void builtin_suggest(Suggestion *suggestion);
+bool builtin_takes_count(const Symbol *symbol, uint32_t count);
+Expression *builtin_call(Checker *checker, IrBuiltin builtin, CallSite *site);
+// One axis of threadIdx or its kin; NULL if `symbol` is none of them.
+Expression *builtin_index(Checker *checker, const Symbol *symbol, uint32_t axis, Location location);
+Expression *builtin_value(Checker *checker, const Symbol *symbol, Location location);
+Expression *intrinsic_call(Checker *checker, const Symbol *symbol, CallSite *site);
+
+// intrinsic.c, atomic.c and format.c define these, for the rows of intrinsics.def.
+typedef Expression *Intrinsic(Checker *checker, CallSite *site, int variant);
+Intrinsic intrinsic_length, intrinsic_extreme, intrinsic_assert, intrinsic_abort, intrinsic_shuffle,
+    intrinsic_match, intrinsic_real, intrinsic_hint, intrinsic_is_constant, intrinsic_choose,
+    intrinsic_atomic, intrinsic_fence, intrinsic_printf;
+enum { ATOMIC_SUBTRACT = -1, FIRST_SCOPE = 16, WARP_SIZE = 32 };

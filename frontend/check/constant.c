@@ -1,0 +1,216 @@
+// Constants: their arithmetic, which is the IR's own, constant addresses, and the bytes of static variables.
+#include "frontend/check/checker.h"
+#include "support/float16.h"
+
+#include <math.h>
+
+static unsigned type_bits(const Type *type) { return ir_type_bits(type_ir(type)); }
+
+Expression *constant_integer(Checker *checker, const Type *type, int64_t value, Location location) {
+    Expression *node = node_new(checker, EXPRESSION_CONSTANT, type, location);
+    unsigned bits = type_bits(type);
+    node->integer =
+        type_is_signed(type) ? integer_wrap((uint64_t)value, bits) : (int64_t)integer_unsigned(value, bits);
+    return node;
+}
+
+static int fraction_bits(const Type *type) {
+    return type->kind == TYPE_HALF ? HALF_FRACTION_BITS : BFLOAT16_FRACTION_BITS;
+}
+
+Expression *constant_real(Checker *checker, const Type *type, double value, Location location) {
+    Expression *node = node_new(checker, EXPRESSION_CONSTANT, type, location);
+    if (type_is_narrow_float(type))
+        value = float16_widen(float16_narrow(value, fraction_bits(type)), fraction_bits(type));
+    node->real = type->kind == TYPE_FLOAT ? (float)value : value;
+    return node;
+}
+
+int64_t constant_bits(const Expression *value) {
+    if (type_is_narrow_float(value->type)) return float16_narrow(value->real, fraction_bits(value->type));
+    if (value->type->kind != TYPE_FLOAT) return value->integer;
+    uint32_t bits;
+    memcpy(&bits, &(float){(float)value->real}, sizeof bits);
+    return bits;
+}
+
+// As the IR's ftos and ftou, through 32 bits or 64.
+static int64_t real_truncate(double value, const Type *type) {
+    uint64_t top = (uint64_t)1 << (type_size(type) == 8 ? 63 : 31);
+    if (isnan(value)) return 0;
+    if (type_is_signed(type))
+        return value >= (double)top    ? (int64_t)(top - 1)
+               : value <= -(double)top ? (int64_t)-top
+                                       : (int64_t)value;
+    return (int64_t)(value >= 2 * (double)top ? 2 * top - 1 : value <= 0 ? 0 : (uint64_t)value);
+}
+
+Expression *constant_convert(Checker *checker, const Expression *value, const Type *type) {
+    Location location = value->location;
+    bool is_real = type_is_float(value->type), is_signed = type_is_signed(value->type);
+    if (type->kind == TYPE_BOOL)
+        return constant_integer(checker, type, is_real ? value->real != 0 : value->integer != 0, location);
+    if (!type_is_float(type))
+        return constant_integer(checker, type, is_real ? real_truncate(value->real, type) : value->integer,
+                                location);
+    if (is_real) return constant_real(checker, type, value->real, location);
+    if (type->kind == TYPE_FLOAT) // rounded once
+        return constant_real(checker, type,
+                             is_signed ? (float)value->integer : (float)(uint64_t)value->integer, location);
+    return constant_real(checker, type, is_signed ? (double)value->integer : (double)(uint64_t)value->integer,
+                         location);
+}
+
+const char *constant_spell(Checker *checker, const Expression *value) {
+    if (type_is_float(value->type)) return arena_format(checker->arena, "%.17g", value->real);
+    return arena_format(checker->arena, type_is_signed(value->type) ? "%lld" : "%llu",
+                        (long long)value->integer);
+}
+
+// A double has over twice a float's digits, so rounding its result gives the float's own.
+static double real_evaluate(IrOp op, double a, double b) {
+    switch (op) {
+    case IR_FADD: return a + b;
+    case IR_FSUB: return a - b;
+    case IR_FMUL: return a * b;
+    case IR_FDIV: return a / b;
+    case IR_FEQ: return a == b;
+    case IR_FNE: return a != b;
+    case IR_FLT: return a < b;
+    default: return a <= b;
+    }
+}
+
+Expression *constant_binary(Checker *checker, IrOp op, const Type *type, const Expression *left,
+                            const Expression *right) {
+    if (type_is_float(left->type)) {
+        double result = real_evaluate(op, left->real, right->real);
+        return type_is_float(type) ? constant_real(checker, type, result, left->location)
+                                   : constant_integer(checker, type, result != 0, left->location);
+    }
+    if (op >= IR_SDIV && op <= IR_UREM && !right->integer) return NULL; // C does not call this a constant
+    unsigned bits = type_bits(left->type);
+    int64_t result =
+        integer_evaluate((IntegerOp)op, bits, type_bits(type), integer_wrap((uint64_t)left->integer, bits),
+                         integer_wrap((uint64_t)right->integer, bits));
+    return constant_integer(checker, type, result, left->location);
+}
+
+static bool address_move(Relocation *address, uint64_t bytes) {
+    address->addend = (int64_t)((uint64_t)address->addend + bytes);
+    return true;
+}
+
+static bool place_address(const Expression *place, Relocation *address) {
+    switch (place->kind) {
+    case EXPRESSION_VARIABLE:
+        *address = (Relocation){.target = place->symbol};
+        return place->symbol->lasting && place->symbol->lasting->space != IR_SPACE_SHARED;
+    case EXPRESSION_DEREFERENCE: return constant_address(place->left, address);
+    case EXPRESSION_MEMBER:
+        return place_address(place->left, address) && address_move(address, place->offset);
+    case EXPRESSION_INDEX:
+        return expression_is_constant(place->right) && !place->type->is_variable &&
+               (place->left->type->kind == TYPE_ARRAY ? place_address : constant_address)(place->left,
+                                                                                          address) &&
+               address_move(address, (uint64_t)place->right->integer * type_size(place->type));
+    default: return false;
+    }
+}
+
+bool constant_address(const Expression *value, Relocation *address) {
+    if (type_is_float(value->type) || type_size(value->type) != sizeof(uint64_t)) return false;
+    switch (value->kind) {
+    case EXPRESSION_CONSTANT: *address = (Relocation){.addend = value->integer}; return true;
+    case EXPRESSION_ADDRESS: return place_address(value->left, address);
+    case EXPRESSION_CONVERT: return constant_address(value->left, address);
+    case EXPRESSION_BINARY:
+        return (value->op == IR_ADD || value->op == IR_SUB) && expression_is_constant(value->right) &&
+               constant_address(value->left, address) &&
+               address_move(address, value->op == IR_ADD ? (uint64_t)value->right->integer
+                                                         : -(uint64_t)value->right->integer);
+    default: return false;
+    }
+}
+
+const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what) {
+    const Expression *value = value_check(checker, syntax);
+    if (expression_is_constant(value) && type_is_integer(value->type)) return value;
+    if (!expression_is_error(value))
+        report_error(checker, syntax->first->location, "%s must be an integer constant", what);
+    return NULL;
+}
+
+// Forgets the addresses that lay in these bytes, and returns where one at `offset` belongs.
+static uint32_t relocations_clear(Static *lasting, uint64_t offset, uint64_t size) {
+    uint32_t end = lasting->relocations.count;
+    Relocation *items = lasting->relocations.items;
+    while (end && items[end - 1].offset >= offset + size) end--;
+    uint32_t start = end;
+    while (start && items[start - 1].offset + sizeof(uint64_t) > offset) start--;
+    if (start < end) memmove(items + start, items + end, (lasting->relocations.count - end) * sizeof *items);
+    lasting->relocations.count -= end - start;
+    return start;
+}
+
+static void relocation_add(Checker *checker, Static *lasting, Relocation relocation) {
+    uint32_t at = relocations_clear(lasting, relocation.offset, sizeof(uint64_t));
+    vec_push(checker->arena, &lasting->relocations, relocation);
+    Relocation *items = lasting->relocations.items;
+    memmove(items + at + 1, items + at, (lasting->relocations.count - 1 - at) * sizeof *items);
+    items[at] = relocation;
+}
+
+static uint8_t *data_reach(Checker *checker, Static *lasting, uint64_t offset) {
+    if (!lasting->data) lasting->data = arena_array(checker->arena, uint8_t, lasting->size);
+    return lasting->data + offset;
+}
+
+// GCC lets a compound literal or a const variable stand for its value.
+static bool aggregate_store(Checker *checker, Static *lasting, const InitialValue *entry) {
+    const Expression *place = entry->value->kind == EXPRESSION_LOAD ? entry->value->left : NULL;
+    const Static *source = place && place->kind == EXPRESSION_VARIABLE ? place->symbol->lasting : NULL;
+    if (!source || source == lasting || !source->is_initialized ||
+        (place->symbol->name && source->space != IR_SPACE_TABLE))
+        return false;
+    if (source->data)
+        memcpy(data_reach(checker, lasting, entry->offset), source->data, type_size(entry->type));
+    vec_each (relocation, &source->relocations)
+        relocation_add(
+            checker, lasting,
+            (Relocation){entry->offset + relocation->offset, relocation->target, relocation->addend});
+    return true;
+}
+
+static bool entry_store(Checker *checker, Static *lasting, const InitialValue *entry) {
+    const Expression *value = entry->value;
+    uint64_t size = type_size(entry->type);
+    relocations_clear(lasting, entry->offset, size);
+    if (lasting->data) memset(lasting->data + entry->offset, 0, size);
+    if (!value || expression_is_error(value)) return true;
+    if (type_is_aggregate(entry->type)) return aggregate_store(checker, lasting, entry);
+    Relocation address = {0};
+    if (expression_is_constant(value))
+        address.addend = constant_bits(value);
+    else if (!constant_address(value, &address))
+        return false;
+    address.offset = entry->offset;
+    if (address.target)
+        relocation_add(checker, lasting, address);
+    else if (address.addend)
+        memcpy(data_reach(checker, lasting, entry->offset), &address.addend, size);
+    return true;
+}
+
+void constant_store(Checker *checker, Symbol *variable, const Initializer *initializer) {
+    Static *lasting = variable->lasting;
+    lasting->size = type_size(variable->type);
+    vec_each (entry, initializer)
+        if (entry->offset + type_size(entry->type) > lasting->size)
+            lasting->size = entry->offset + type_size(entry->type);
+    vec_each (entry, initializer)
+        if (!entry_store(checker, lasting, entry))
+            report_error(
+                checker, entry->value->location,
+                "a static variable starts with its value before any kernel runs, so this must be a constant");
+}

@@ -1,0 +1,168 @@
+// Conversions: the implicit ones (C11 6.3), those of assignment (6.5.16.1), and casts.
+#include "frontend/check/checker.h"
+
+static Expression *array_decay(Checker *checker, Expression *array) {
+    if (type_is_strided(array->type))
+        return report_error(checker, array->location,
+                            "the rows of a '%s' may lie apart, so it is not a pointer; index it, or pass it "
+                            "to a parameter that binds an extent",
+                            NAME_OF(array->type));
+    return node_address(checker, array, type_pointer(checker->arena, array->type->base));
+}
+
+Expression *convert_to_value(Checker *checker, Expression *expression) {
+    const Type *type = expression->type;
+    if (!expression_is_place(expression) || type_is_error(type)) return expression;
+    if (type->kind == TYPE_ARRAY) return array_decay(checker, expression);
+    if (type->kind == TYPE_VOID)
+        return convert(checker, node_address(checker, expression, type_pointer(checker->arena, type)),
+                       BASIC(VOID));
+    if (!type_is_complete(type))
+        return report_error(checker, expression->location, "this has the incomplete type '%s'",
+                            NAME_OF(type));
+    if (expression->kind == EXPRESSION_VARIABLE || expression->kind == EXPRESSION_LITERAL) {
+        const Expression *constant = expression->symbol->constant;
+        if (constant) {
+            Expression *copy = arena_copy(checker->arena, constant, sizeof *constant);
+            copy->location = expression->location;
+            return copy;
+        }
+        usage_read(checker, expression->symbol, expression->location, false);
+    }
+    return node_pair(checker, EXPRESSION_LOAD, type_unqualified(checker->arena, type), expression, NULL);
+}
+
+Expression *convert(Checker *checker, Expression *value, const Type *type) {
+    if (value->type == type || expression_is_error(value)) return value;
+    if (type_is_error(type)) return &checker->error;
+    type = type_unqualified(checker->arena, type);
+    if (type->kind != TYPE_VOID && expression_is_constant(value))
+        return constant_convert(checker, value, type);
+    if (type->kind == TYPE_BOOL && value->kind == EXPRESSION_CONVERT && value->left->type->kind == TYPE_BOOL)
+        return value->left;
+    Relocation address;
+    if (type_is_integer(type) && value->type->kind == TYPE_POINTER && constant_address(value, &address) &&
+        (!address.target || type->kind == TYPE_BOOL))
+        return convert(
+            checker,
+            constant_integer(checker, BASIC(LONG), address.target ? 1 : address.addend, value->location),
+            type);
+    return node_pair(checker, EXPRESSION_CONVERT, type, value, NULL);
+}
+
+Expression *convert_to_condition(Checker *checker, Expression *expression) {
+    Expression *value = convert_to_value(checker, expression);
+    if (type_is_scalar(value->type) || expression_is_error(value))
+        return convert(checker, value, BASIC(BOOL));
+    return report_error(checker, value->location, "a condition must be a number or a pointer, not '%s'",
+                        NAME_OF(value->type));
+}
+
+bool is_null_constant(const Expression *value) {
+    const Type *type = value->type;
+    return expression_is_constant(value) && !value->integer &&
+           (type_is_integer(type) ||
+            (type->kind == TYPE_POINTER && type->base->kind == TYPE_VOID && !type->base->qualifiers));
+}
+
+// Whether two types differ at most in qualifiers and signs, which compilers only warn of.
+static bool types_resemble(const Type *a, const Type *b) {
+    if (a->kind == b->kind && (a->kind == TYPE_POINTER || a->kind == TYPE_ARRAY))
+        return types_resemble(a->base, b->base) &&
+               (a->is_variable || b->is_variable || type_size(a) == type_size(b));
+    return type_matches(a, b) || (type_is_integer(a) && type_is_integer(b) && type_size(a) == type_size(b));
+}
+
+static Expression *pointer_assign(Checker *checker, Expression *value, const Type *type, const char *role) {
+    const Type *to = type->base, *from = value->type->base;
+    if (to->kind != TYPE_VOID && from->kind != TYPE_VOID && !type_matches(to, from)) {
+        report_warning(checker, WARNING_POINTER_TYPES, value->location, "%s is '%s', but this is '%s'", role,
+                       NAME_OF(type), NAME_OF(value->type));
+    } else if (from->qualifiers & ~to->qualifiers & ~QUALIFIER_RESTRICT) {
+        report_warning(checker, WARNING_DISCARDED_QUALIFIERS, value->location,
+                       "%s is '%s', which drops a qualifier of '%s'", role, NAME_OF(type),
+                       NAME_OF(value->type));
+    }
+    return convert(checker, value, type);
+}
+
+// A const reference to anything but a variable of its own type refers to a copy.
+static Expression *reference_bind(Checker *checker, Expression *expression, const Type *type,
+                                  const char *role) {
+    const Type *target = type->base;
+    bool keeps_const = !(expression->type->qualifiers & ~target->qualifiers & QUALIFIER_CONST);
+    if (expression->flags & IS_LVALUE && type_matches(expression->type, target) && keeps_const)
+        return node_address(checker, expression, type);
+    if (!(target->qualifiers & QUALIFIER_CONST) || target->kind == TYPE_ARRAY)
+        return report_error(checker, expression->location,
+                            "%s is '%s', so it needs a variable of that type that it may change", role,
+                            NAME_OF(type));
+    Expression *value = convert_to_assign(checker, expression, target, role);
+    if (expression_is_error(value)) return value;
+    Expression *assignment = node_save(checker, &value);
+    return node_comma(checker, assignment, node_address(checker, assignment->left, type));
+}
+
+// threadIdx, uint3 and dim3 stand for each other, as in CUDA.
+static bool vectors_match(const Type *a, const Type *b) {
+    return a->kind == TYPE_RECORD && b->kind == TYPE_RECORD && a->tag->is_vector && b->tag->is_vector &&
+           a->tag->size == b->tag->size &&
+           a->tag->members.items[0].type->kind == b->tag->members.items[0].type->kind;
+}
+
+bool is_assignable(const Expression *expression, const Type *to) {
+    const Type *from = expression->type;
+    if (to->kind == TYPE_RECORD) return type_matches(to, from) || vectors_match(to, from);
+    if (from->kind != TYPE_POINTER && from->kind != TYPE_ARRAY)
+        return to->kind == TYPE_POINTER ? is_null_constant(expression)
+                                        : type_is_arithmetic(to) && type_is_arithmetic(from);
+    if (to->kind != TYPE_POINTER) return to->kind == TYPE_BOOL;
+    return to->base->kind == TYPE_VOID || from->base->kind == TYPE_VOID ||
+           types_resemble(to->base, from->base);
+}
+
+static const char *mismatch_advice(const Type *to, const Type *from) {
+    if (to->kind == TYPE_POINTER && type_matches(to->base, from)) return "; take its address with &";
+    if (from->kind == TYPE_POINTER && type_matches(from->base, to)) return "; index it, or follow it with *";
+    return "";
+}
+
+Expression *convert_to_assign(Checker *checker, Expression *expression, const Type *type, const char *role) {
+    if (expression_is_error(expression) || type_is_error(type)) return &checker->error;
+    if (type->is_reference) return reference_bind(checker, expression, type, role);
+    Expression *value = convert_to_value(checker, expression);
+    const Type *from = value->type;
+    if (type_is_error(from)) return value;
+    if (!is_assignable(value, type))
+        return report_error(checker, value->location, "%s is '%s', but this is '%s'%s", role, NAME_OF(type),
+                            NAME_OF(from), mismatch_advice(type, from));
+    if (type->kind == TYPE_RECORD)
+        return type_matches(type, from) ? value : convert_bits(checker, value, type);
+    return type->kind == TYPE_POINTER && from->kind == TYPE_POINTER
+               ? pointer_assign(checker, value, type, role)
+               : convert(checker, value, type);
+}
+
+Expression *convert_by_cast(Checker *checker, Expression *expression, const Type *type, Location location) {
+    if (expression_is_error(expression) || type_is_error(type)) return &checker->error;
+    if (type->is_reference && expression->flags & IS_LVALUE)
+        return node_dereference(checker, node_address(checker, expression, type));
+    Expression *value = convert_to_value(checker, expression);
+    const Type *from = value->type;
+    if (type_is_error(from) || (type->kind == TYPE_RECORD && type_matches(type, from))) return value;
+    bool mixes = (type->kind == TYPE_POINTER && type_is_float(from)) ||
+                 (from->kind == TYPE_POINTER && type_is_float(type));
+    if (type->kind == TYPE_VOID ||
+        (type_is_scalar(type) && type_is_scalar(from) && !mixes && !type->is_reference))
+        return convert(checker, value, type);
+    return report_error(checker, location, "'%s' cannot be cast to '%s'", NAME_OF(from), NAME_OF(type));
+}
+
+Expression *convert_bits(Checker *checker, Expression *value, const Type *type) {
+    return node_pair(checker, EXPRESSION_BIT_CAST, type_unqualified(checker->arena, type), value, NULL);
+}
+
+Expression *convert_variadic(Checker *checker, Expression *expression) {
+    Expression *value = convert_to_value(checker, expression);
+    return convert(checker, value, type_is_float(value->type) ? BASIC(DOUBLE) : type_promoted(value->type));
+}

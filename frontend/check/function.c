@@ -1,0 +1,173 @@
+// Declaring and defining functions. The body of an instance or a built-in function is checked only once it is
+// called, after the rest of the source.
+#include "frontend/check/checker.h"
+
+static bool may_overload(Checker *checker, Location location) {
+    return checker->cuda || source_is_built_in(checker->diagnostics->sources, location);
+}
+
+// A prototype such as `int printf(const char *, ...);` only repeats what is built in.
+static const Binding *repeated_built_in(Checker *checker, Name *name) {
+    if (checker->depth == DEPTH_PRELUDE || map_find(&checker->defined, &name, sizeof name)) return NULL;
+    const Binding *binding = scope_find(checker, name);
+    return binding && binding->depth < DEPTH_FILE && binding->symbol->kind >= SYMBOL_FUNCTION ? binding
+                                                                                              : NULL;
+}
+
+static bool is_bound_here(const Checker *checker, const Symbol *symbol) {
+    for (const Binding *binding = symbol->name->binding; binding && binding->depth == checker->depth;
+         binding = binding->shadowed)
+        if (binding->symbol == symbol) return true;
+    return false;
+}
+
+static Function *function_find(Checker *checker, const Token *name, const Type *type, bool is_template) {
+    MapEntry *entry = map_enter(checker->arena, &checker->linked, &name->name, sizeof name->name);
+    bool overloads = entry->value && may_overload(checker, name->location);
+    for (Symbol *earlier = entry->value; earlier; earlier = earlier->next_overload) {
+        bool is_function = earlier->kind == SYMBOL_FUNCTION;
+        if (is_function && overloads && !signature_matches(earlier->type->signature, type->signature))
+            continue;
+        if (is_function && earlier->function->is_template == is_template && type_matches(earlier->type, type))
+            return earlier->function;
+        report_error(checker, name->location, "'%s' is declared as '%s', but was '%s'", name->name->text,
+                     NAME_OF(type), NAME_OF(earlier->type));
+        report_previous(checker, earlier->location);
+        break;
+    }
+    Symbol *symbol = symbol_new(checker, SYMBOL_FUNCTION, name, type);
+    symbol->function =
+        checker_new(checker, Function, symbol, type, .is_template = is_template,
+                    .is_built_in = source_file(checker->diagnostics->sources, name->location)->built_in);
+    if (entry->value) scope_bind(checker, symbol->name, symbol, false);
+    symbol->next_overload = entry->value;
+    entry->value = symbol;
+    vec_push(checker->arena, &checker->functions, symbol->function);
+    return symbol->function;
+}
+
+static void attributes_apply(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
+                             const SyntaxDeclarator *declarator) {
+    Attributes attributes = attributes_gather(checker, declaration, declarator, ON_FUNCTION);
+    const SyntaxAttribute *const *found = attributes.found;
+    if (function->is_kernel && !checker->cuda && !found[ATTRIBUTE_KERNEL])
+        report_error(checker, declarator->name->location, "each declaration of a kernel needs [kernel]");
+    function->is_kernel |= found[ATTRIBUTE_KERNEL] || found[ATTRIBUTE_CUDA_GLOBAL];
+    function->is_unchecked |= found[ATTRIBUTE_UNCHECKED] != NULL;
+    function->never_returns |= has_keyword(declaration->specifiers, TOKEN_NORETURN);
+    if (found[ATTRIBUTE_ALWAYS_INLINE]) function->inlining = IR_INLINE_ALWAYS;
+    if (found[ATTRIBUTE_NOINLINE]) function->inlining = IR_INLINE_NEVER;
+    if (found[ATTRIBUTE_BLOCK]) function->block = found[ATTRIBUTE_BLOCK];
+    if (found[ATTRIBUTE_LAUNCH_BOUNDS]) function->launch_bounds = found[ATTRIBUTE_LAUNCH_BOUNDS];
+    if (found[ATTRIBUTE_BLOCK] && !function->is_kernel)
+        report_error(checker, function->block->token->location, "only a kernel has a block size");
+}
+
+// The latest declaration says the most, but keeps the default arguments of those before it.
+static void heading_adopt(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
+                          const Type *type) {
+    const Signature *earlier = function->type->signature;
+    if (function->definition || (earlier->has_prototype && !type->signature->has_prototype)) return;
+    for (uint32_t i = 0; i < earlier->parameters.count; i++) {
+        Parameter *parameter = &type->signature->parameters.items[i];
+        if (!parameter->fallback) parameter->fallback = earlier->parameters.items[i].fallback;
+    }
+    function->type = function->symbol->type = type;
+    function->heading = declaration;
+    function->generic = attributes_find(declaration, ATTRIBUTE_GENERIC);
+    function->horizon = checker->serial;
+}
+
+static void function_define(Checker *checker, Function *function, const SyntaxDeclaration *declaration) {
+    const Token *name = declaration->last->name;
+    if (function->definition) {
+        report_error(checker, name->location, "'%s' is already defined", name->name->text);
+        report_previous(checker, function->definition->last->name->location);
+        return;
+    }
+    function->definition = declaration;
+    if (function->type->signature->is_variadic)
+        report_error(checker, name->location, "variadic functions are not supported");
+    if (function->is_kernel) kernel_check_heading(checker, function);
+    if (function->is_template ? function->is_kernel : !function->is_built_in || function->is_kernel)
+        function_check_body(checker, function);
+}
+
+void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
+                    const SyntaxDeclarator *declarator, const Type *type, bool is_template) {
+    const Token *name = declarator->name;
+    if (declarator->initializer)
+        report_error(checker, declarator->initializer->token->location, "a function takes no initializer");
+    if (repeated_built_in(checker, name->name)) return;
+    Function *function = function_find(checker, name, type, is_template);
+    if (!is_bound_here(checker, function->symbol)) {
+        const Symbol *neighbour = scope_find_here(checker, name->name);
+        if (neighbour && neighbour->kind == SYMBOL_FUNCTION)
+            scope_bind(checker, name->name, function->symbol, false);
+        else
+            scope_declare(checker, function->symbol);
+    }
+    attributes_apply(checker, function, declaration, declarator);
+    heading_adopt(checker, function, declaration, type);
+    if (declaration->kind == DECLARE_FUNCTION) function_define(checker, function, declaration);
+}
+
+void function_require(Checker *checker, Function *function, Location location) {
+    if (function->is_queued || !(function->is_built_in || function->instance)) return;
+    const Function *caller = checker->context.function;
+    function->is_queued = true;
+    function->origin.function = caller;
+    function->origin.location = location;
+    function->origin.depth = caller ? caller->origin.depth + 1 : 1;
+    vec_push(checker->arena, &checker->queue, function);
+}
+
+Context context_enter(Checker *checker, Function *function) {
+    Context outer = checker->context;
+    checker->context = (Context){.horizon = function->horizon,
+                                 .floor = checker->serial + 1,
+                                 .function = function,
+                                 .is_unchecked = function->is_unchecked || checker->cuda};
+    return outer;
+}
+
+static void body_check(Checker *checker, Function *function) {
+    const SyntaxStatement *block = function->definition->function.body;
+    const Type *result = function->type->base;
+    const char *name = function->symbol->name->text;
+    Body *body = checker->context.body;
+    if (result->kind != TYPE_VOID && !type_is_complete(result))
+        report_error(checker, function->symbol->location, "'%s' returns the incomplete type '%s'", name,
+                     NAME_OF(result));
+    vec_each (parameter, &function->type->signature->parameters) {
+        Symbol *symbol = parameter->symbol;
+        if (!type_is_complete(symbol->type))
+            symbol->type =
+                report_type_error(checker, symbol->location, "this parameter has the incomplete type '%s'",
+                                  NAME_OF(symbol->type));
+    }
+    statements_check(checker, block->body);
+    labels_finish(checker);
+    bool is_sound = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
+    if (is_sound && body->is_reachable && result->kind != TYPE_VOID && strcmp(name, "main") != 0)
+        report_warning(checker, WARNING_RETURN_TYPE, block->close->location,
+                       "'%s' can reach its end without returning a value", name);
+}
+
+// A template has only its block size checked.
+void function_check_body(Checker *checker, Function *function) {
+    Context outer = context_enter(checker, function);
+    Body body = {
+        .end = &function->body, .is_reachable = true, .earlier_errors = checker->diagnostics->error_count};
+    uint32_t mark = scope_open(checker);
+    template_bind(checker, function->generic, function->is_template ? NULL : &function->arguments.types);
+    vec_each (binding, &function->type->signature->scope)
+        scope_bind(checker, (*binding)->name, (*binding)->symbol, (*binding)->is_tag);
+    if (function->is_kernel) kernel_check_geometry(checker, function);
+    if (!function->is_template) {
+        checker->context.body = &body;
+        body_check(checker, function);
+    }
+    scope_close(checker, mark);
+    checker->context = outer;
+}

@@ -1,0 +1,182 @@
+// Templates: functions with [generic] types or [specialize] parameters. A template's heading is checked once
+// with placeholders, to match arguments against, and each instance is checked afresh from the syntax.
+#include "frontend/check/checker.h"
+
+bool template_is_declared(const SyntaxDeclaration *declaration) {
+    const SyntaxDerivation *derivation = declaration->last ? declaration->last->outermost : NULL;
+    if (!derivation || derivation->kind != DERIVE_FUNCTION) return false;
+    syntax_each (parameter, derivation->function.parameters)
+        if (attributes_find(parameter, ATTRIBUTE_SPECIALIZE)) return true;
+    return attributes_find(declaration, ATTRIBUTE_GENERIC);
+}
+
+uint32_t template_type_count(const Function *template) {
+    uint32_t count = 0;
+    if (template->generic)
+        syntax_each (name, template->generic->arguments) count++;
+    return count;
+}
+
+// Without `types`, the names are bound to placeholders.
+void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types) {
+    uint32_t index = 0;
+    syntax_each (name, generic ? generic->arguments : NULL) {
+        if (name->kind == SYNTAX_NAME) {
+            const Type *type =
+                types ? types->items[index]
+                      : checker_new(checker, Type, TYPE_GENERIC, .generic = {index, name->token->name->text});
+            scope_declare(checker, symbol_new(checker, SYMBOL_TYPE, name->token, type));
+        } else {
+            report_error(checker, name->first->location, "'generic' takes the names of types");
+        }
+        index++;
+    }
+}
+
+static const Type *heading_check(Checker *checker, const SyntaxDeclaration *declaration, const Types *types) {
+    uint32_t mark = scope_open(checker);
+    template_bind(checker, attributes_find(declaration, ATTRIBUTE_GENERIC), types);
+    const Type *type = declarator_check(checker, specifiers_type(checker, declaration->specifiers),
+                                        declaration, declaration->last);
+    scope_close(checker, mark);
+    return type;
+}
+
+void template_declare(Checker *checker, const SyntaxDeclaration *declaration) {
+    if (!scope_is_file(checker) || declaration->declarators->next) {
+        report_error(checker, declaration->token->location,
+                     "a generic or specialized function is declared alone, at file scope");
+        return;
+    }
+    const Type *type = heading_check(checker, declaration, NULL);
+    if (!type_is_error(type)) function_enter(checker, declaration, declaration->last, type, true);
+}
+
+// A type that is found behind a pointer or in a tensor is exact. One that is passed by value only has to
+// convert, so it counts where no exact one is found, and several numbers give their common type.
+typedef struct Deduction {
+    const Type *type;
+    bool is_exact;
+} Deduction;
+
+static void deduce(Checker *checker, Deduction *deductions, const Type *pattern, const Type *type,
+                   bool is_exact) {
+    if (pattern->kind == TYPE_GENERIC) {
+        Deduction *deduction = &deductions[pattern->generic.index];
+        if (type->kind == TYPE_ARRAY && !is_exact) type = type_pointer(checker->arena, type->base);
+        type = type_unqualified(checker->arena, type);
+        if (!deduction->type || (is_exact && !deduction->is_exact))
+            *deduction = (Deduction){type, is_exact};
+        else if (!deduction->is_exact && type_is_arithmetic(type) && type_is_arithmetic(deduction->type) &&
+                 type->kind != deduction->type->kind)
+            deduction->type = type_common(type, deduction->type);
+    } else if (pattern->is_reference) {
+        deduce(checker, deductions, pattern->base, type, true);
+    } else if (pattern->kind == TYPE_ARRAY) {
+        deduce(checker, deductions, type_element(pattern),
+               type_element(type->kind == TYPE_POINTER ? type->base : type), true);
+    } else if (pattern->kind == TYPE_POINTER && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)) {
+        deduce(checker, deductions, pattern->base, type->base, true);
+    }
+}
+
+Types template_deduce(Checker *checker, const Function *template, const Expressions *arguments) {
+    uint32_t count = template_type_count(template);
+    Deduction *deductions = arena_array(checker->arena, Deduction, count);
+    const Signature *signature = template->type->signature;
+    for (uint32_t i = 0; i < arguments->count && i < signature->parameters.count; i++)
+        deduce(checker, deductions, signature->parameters.items[i].symbol->type, arguments->items[i]->type,
+               false);
+    Types types = {0};
+    for (uint32_t i = 0; i < count; i++) vec_push(checker->arena, &types, deductions[i].type);
+    return types;
+}
+
+static bool arguments_equal(const Arguments *a, const Arguments *b) {
+    for (uint32_t i = 0; i < a->values.count; i++)
+        if (a->values.items[i]->integer != b->values.items[i]->integer) return false;
+    for (uint32_t i = 0; i < a->types.count; i++)
+        if (!type_matches(a->types.items[i], b->types.items[i])) return false;
+    return true;
+}
+
+static const char *arguments_spell(Checker *checker, const Arguments *arguments) {
+    Text text = {.arena = checker->arena};
+    vec_each (type, &arguments->types) text_format(&text, ",%s", NAME_OF(*type));
+    vec_each (value, &arguments->values) text_format(&text, ",%s", constant_spell(checker, *value));
+    return text.length ? text.data + 1 : "";
+}
+
+Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location) {
+    vec_each (instance, &template->instances)
+        if (arguments_equal(&(*instance)->arguments, &arguments)) return *instance;
+    const Function *caller = checker->context.function;
+    if (checker->instance_count == FRONTEND_MAX_INSTANCES ||
+        (caller && caller->origin.depth >= FRONTEND_MAX_INSTANCE_DEPTH)) {
+        report_error(checker, location, "too many instances: there can be %d, within each other %d deep",
+                     FRONTEND_MAX_INSTANCES, FRONTEND_MAX_INSTANCE_DEPTH);
+        return NULL;
+    }
+    checker->instance_count++;
+    Function *instance = arena_copy(checker->arena, template, sizeof *template);
+    instance->is_template = false;
+    instance->arguments = arguments;
+    instance->instance = arguments_spell(checker, &arguments);
+    function_require(checker, instance, location);
+    Context outer = context_enter(checker, instance);
+    checker->context.values = &arguments.values;
+    instance->type = heading_check(checker, template->heading, &arguments.types);
+    checker->context = outer;
+    if (type_is_error(instance->type)) {
+        instance->definition = NULL;
+        return NULL;
+    }
+    vec_push(checker->arena, &template->instances, instance);
+    vec_push(checker->arena, &checker->functions, instance);
+    return instance;
+}
+
+static bool values_gather(Checker *checker, const Function *template, const Expressions *given,
+                          Arguments *arguments) {
+    const Signature *signature = template->type->signature;
+    for (uint32_t i = 0; i < signature->parameters.count; i++) {
+        const Parameter *parameter = &signature->parameters.items[i];
+        if (!parameter->is_specialized) continue;
+        const Type *type = parameter->symbol->type;
+        if (type->kind == TYPE_GENERIC) type = arguments->types.items[type->generic.index];
+        Expression *value =
+            convert_to_assign(checker, i < given->count ? given->items[i] : parameter->fallback, type,
+                              "a specialized parameter");
+        if (expression_is_error(value)) return false;
+        if (!expression_is_constant(value)) {
+            report_error(checker, value->location,
+                         "argument %u of '%s' is specialized, so it must be a constant", i + 1,
+                         template->symbol->name->text);
+            return false;
+        }
+        vec_push(checker->arena, &arguments->values, value);
+    }
+    return true;
+}
+
+Function *template_instantiate_call(Checker *checker, Function *template, const Expressions *given,
+                                    Location location) {
+    const char *name = template->symbol->name->text;
+    if (!template->definition) {
+        report_error(checker, location,
+                     "'%s' is generic or specialized, so it must be defined before it is called", name);
+        return NULL;
+    }
+    Arguments arguments = {.types = template_deduce(checker, template, given)};
+    uint32_t index = 0;
+    syntax_each (generic, template->generic ? template->generic->arguments : NULL) {
+        if (arguments.types.items[index++]) continue;
+        report_error(checker, location, "the arguments of '%s' do not say what type '%s' is", name,
+                     token_text(generic->token));
+        report_previous(checker, template->symbol->location);
+        return NULL;
+    }
+    return values_gather(checker, template, given, &arguments)
+               ? template_instantiate(checker, template, arguments, location)
+               : NULL;
+}

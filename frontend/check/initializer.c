@@ -1,0 +1,248 @@
+// Initializers (C11 6.7.9). Braces and designators are flattened to a list of values at offsets.
+#include "frontend/check/checker.h"
+
+// An aggregate that is being filled, and the element or member that comes next.
+typedef struct Level {
+    const Type *type;
+    uint64_t offset;
+    int64_t index;
+} Level;
+
+typedef struct Filler {
+    Checker *checker;
+    Initializer entries;
+    Vec(Level) levels;
+    bool is_designated; // so some part may be given twice
+    int64_t length;     // of the outermost array, so far
+} Filler;
+
+static void object_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *syntax);
+
+static void entry_add(Filler *filler, uint64_t offset, const Type *type, Expression *value) {
+    vec_push(filler->checker->arena, &filler->entries, (InitialValue){offset, type, value});
+}
+
+static bool level_is_full(const Level *level) {
+    if (level->type->kind == TYPE_RECORD) return level->index >= level->type->tag->members.count;
+    return level->index == level->type->array.extent.length;
+}
+
+static void level_advance(Level *level) {
+    bool is_union = level->type->kind == TYPE_RECORD && level->type->tag->keyword == TOKEN_UNION;
+    level->index = is_union ? level->type->tag->members.count : level->index + 1;
+}
+
+// The part of the innermost level that comes next.
+static Level part_next(Filler *filler) {
+    const Level *level = &vec_last(&filler->levels);
+    if (level->type->kind == TYPE_RECORD) {
+        const Member *member = &level->type->tag->members.items[level->index];
+        return (Level){.type = member->type, level->offset + member->offset};
+    }
+    if (filler->levels.count == 1 && level->index >= filler->length) filler->length = level->index + 1;
+    return (Level){.type = level->type->base,
+                   level->offset + (uint64_t)level->index * type_size(level->type->base)};
+}
+
+static bool is_string_for(const Type *type, const SyntaxInitializer *syntax) {
+    return type->kind == TYPE_ARRAY && type_is_integer(type->base) && syntax->expression &&
+           syntax->expression->kind == SYNTAX_STRING && !syntax->designators;
+}
+
+static void string_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxExpression *syntax) {
+    Checker *checker = filler->checker;
+    StringLiteral string;
+    Location location = syntax->token->location;
+    if (!string_check(checker, syntax, &string)) return;
+    if (string.element_size != type_size(type->base)) {
+        report_error(checker, location, "a string of '%s' cannot fill an array of '%s'",
+                     NAME_OF(literal_type(string.element)), NAME_OF(type->base));
+        return;
+    }
+    int64_t room = type->array.extent.length, count = room >= 0 && room < string.count ? room : string.count;
+    if (count < string.count - 1)
+        report_warning(checker, WARNING_EXCESS_INITIALIZERS, location, "this string is too long for '%s'",
+                       NAME_OF(type));
+    if (!filler->levels.count) filler->length = count;
+    if (filler->is_designated) entry_add(filler, offset, type, NULL);
+    const Type *element = type_unqualified(checker->arena, type->base);
+    for (int64_t i = 0; i < count; i++) {
+        int64_t character = 0;
+        memcpy(&character, string.bytes + i * string.element_size, string.element_size);
+        entry_add(filler, offset + (uint64_t)i * string.element_size, element,
+                  constant_integer(checker, element, character, location));
+    }
+}
+
+static void value_fill(Filler *filler, const Type *type, uint64_t offset, Expression *value) {
+    Checker *checker = filler->checker;
+    if (type->kind == TYPE_ARRAY && !expression_is_error(value))
+        value = report_error(checker, value->location, "an array is initialized by a list in braces");
+    entry_add(
+        filler, offset, type,
+        convert_to_assign(checker, value, type, filler->levels.count ? "this element" : "the variable"));
+}
+
+// Without braces of its own, a value goes to the first part that can take it.
+static void element_fill(Filler *filler, const SyntaxInitializer *syntax) {
+    Level part = part_next(filler);
+    if (!syntax->expression) {
+        object_fill(filler, part.type, part.offset, syntax);
+        return;
+    }
+    SyntaxInitializer plain = {.expression = syntax->expression};
+    Expression *value = expression_check(filler->checker, syntax->expression);
+    while (type_is_aggregate(part.type) && !level_is_full(&part) && !is_string_for(part.type, &plain) &&
+           !is_assignable(value, part.type)) {
+        vec_push(filler->checker->arena, &filler->levels, part);
+        part = part_next(filler);
+    }
+    if (is_string_for(part.type, &plain))
+        string_fill(filler, part.type, part.offset, syntax->expression);
+    else
+        value_fill(filler, part.type, part.offset, value);
+}
+
+static bool member_designate(Filler *filler, const Token *name) {
+    for (;;) {
+        Level *level = &vec_last(&filler->levels);
+        const Member *member = tag_find_member(filler->checker, level->type, name);
+        if (!member) return false;
+        level->index = member - level->type->tag->members.items;
+        if (member->name) return true;
+        vec_push(filler->checker->arena, &filler->levels, part_next(filler));
+    }
+}
+
+static bool index_designate(Filler *filler, const SyntaxExpression *syntax) {
+    Checker *checker = filler->checker;
+    Level *level = &vec_last(&filler->levels);
+    const Expression *index = constant_check(checker, syntax, "a designator");
+    if (!index || type_is_error(level->type)) return false;
+    if (level->type->kind != TYPE_ARRAY) {
+        report_error(checker, index->location, "'%s' is not an array", NAME_OF(level->type));
+        return false;
+    }
+    int64_t length = level->type->array.extent.length;
+    level->index = index->integer;
+    if ((uint64_t)index->integer <
+        (length >= 0 ? (uint64_t)length : TYPE_MAX_SIZE / (type_size(level->type->base) + 1)))
+        return true;
+    report_error(checker, index->location, "index %s is outside '%s'", constant_spell(checker, index),
+                 NAME_OF(level->type));
+    return false;
+}
+
+// `[first ... last]` fills the last element, and its entries are repeated for the others.
+static void range_repeat(Filler *filler, uint32_t start, int64_t count, uint64_t step) {
+    uint32_t end = filler->entries.count;
+    for (uint32_t i = start; i < end; i++) {
+        InitialValue entry = filler->entries.items[i];
+        if (entry.value && !expression_is_constant(entry.value) && filler->checker->context.body)
+            filler->entries.items[i].value = node_save(filler->checker, &entry.value);
+        for (int64_t back = 1; back <= count; back++)
+            entry_add(filler, entry.offset - (uint64_t)back * step, entry.type, entry.value);
+    }
+}
+
+static bool designated_fill(Filler *filler, const SyntaxDesignator *designator,
+                            const SyntaxInitializer *syntax) {
+    Checker *checker = filler->checker;
+    if (!(designator->index ? index_designate(filler, designator->index)
+                            : member_designate(filler, designator->token)))
+        return false;
+    Level first = vec_last(&filler->levels);
+    if (designator->last && !index_designate(filler, designator->last)) return false;
+    int64_t repeats = vec_last(&filler->levels).index - first.index;
+    uint32_t start = filler->entries.count;
+    if (designator->next) {
+        vec_push(checker->arena, &filler->levels, part_next(filler));
+        if (!designated_fill(filler, designator->next, syntax)) return false;
+    } else {
+        element_fill(filler, syntax);
+    }
+    if (repeats < 0) report_error(checker, designator->token->location, "this range ends before it starts");
+    if (repeats > 0) range_repeat(filler, start, repeats, type_size(first.type->base));
+    return true;
+}
+
+static void list_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *first) {
+    Checker *checker = filler->checker;
+    if (filler->is_designated) entry_add(filler, offset, type, NULL);
+    vec_push(checker->arena, &filler->levels, (Level){.type = type, offset});
+    uint32_t depth = filler->levels.count;
+    syntax_each (element, first) {
+        if (element->designators) {
+            filler->levels.count = depth;
+            filler->is_designated = true;
+            if (!designated_fill(filler, element->designators, element)) break;
+        } else if (level_is_full(&vec_last(&filler->levels))) {
+            report_warning(checker, WARNING_EXCESS_INITIALIZERS, element->token->location,
+                           "'%s' has no room for this value", NAME_OF(type));
+            continue;
+        } else {
+            element_fill(filler, element);
+        }
+        level_advance(&vec_last(&filler->levels));
+        while (filler->levels.count > depth && level_is_full(&vec_last(&filler->levels))) {
+            filler->levels.count--;
+            level_advance(&vec_last(&filler->levels));
+        }
+    }
+    filler->levels.count = depth - 1;
+}
+
+// C++ lets braces hold a whole struct of the same type.
+static bool braces_hold_whole(Checker *checker, const Type *type, const SyntaxInitializer *only) {
+    if (!only || only->next) return false;
+    return is_string_for(type, only) || (checker->cuda && type->kind == TYPE_RECORD && only->expression &&
+                                         !only->designators && only->expression->kind == SYNTAX_NAME &&
+                                         type_matches(operand_type(checker, only->expression), type));
+}
+
+static void object_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *syntax) {
+    Checker *checker = filler->checker;
+    const SyntaxInitializer *first = syntax->elements;
+    if (!nesting_enter(checker, syntax->token->location)) return;
+    if (is_string_for(type, syntax)) {
+        string_fill(filler, type, offset, syntax->expression);
+    } else if (syntax->expression) {
+        value_fill(filler, type, offset, expression_check(checker, syntax->expression));
+    } else if (type_is_aggregate(type) && !braces_hold_whole(checker, type, first)) {
+        list_fill(filler, type, offset, first);
+    } else if (!first) {
+        entry_add(filler, offset, type, NULL);
+    } else if (type_is_error(type) || (!first->next && !first->designators)) {
+        object_fill(filler, type, offset, first);
+    } else {
+        report_error(checker, (first->next ? first->next : first)->token->location,
+                     "'%s' takes just one value", NAME_OF(type));
+    }
+    nesting_leave(checker);
+}
+
+Initializer initializer_check(Checker *checker, const Type **type, const SyntaxInitializer *syntax) {
+    Filler filler = {.checker = checker};
+    Location location = syntax->token->location;
+    if (!type_is_complete(*type) && (*type)->kind != TYPE_ARRAY)
+        *type = report_type_error(checker, location, "the incomplete type '%s' cannot be initialized",
+                                  NAME_OF(*type));
+    entry_add(&filler, 0, *type, NULL);
+    object_fill(&filler, *type, 0, syntax);
+    if (!type_is_complete(*type))
+        *type = array_check(checker, (*type)->base, (Extent){.length = filler.length}, location);
+    filler.entries.items[0].type = *type;
+    uint64_t given = 0, size = type_size(*type);
+    for (const InitialValue *entry = filler.entries.items + 1;
+         entry < filler.entries.items + filler.entries.count; entry++) {
+        given += type_size(entry->type);
+        if (checker->context.body && !type_is_error(*type) && entry->offset + type_size(entry->type) > size)
+            report_error(checker, location,
+                         "only a static variable's flexible array member can be initialized");
+    }
+    if (given == size && !filler.is_designated) { // nothing is left to zero
+        filler.entries.items++;
+        filler.entries.count--;
+    }
+    return filler.entries;
+}

@@ -1,0 +1,109 @@
+// The built-in functions that take more than one type. Their numbers of arguments are already checked.
+#include "frontend/check/checker.h"
+
+#include <math.h>
+
+static Expression *argument_value(Checker *checker, CallSite *site, uint32_t index) {
+    return site->arguments.items[index] = convert_to_value(checker, site->arguments.items[index]);
+}
+
+static Expression *type_refuse(Checker *checker, const CallSite *site, const Expression *argument) {
+    if (expression_is_error(argument)) return &checker->error;
+    return report_error(checker, argument->location, "'%s' cannot take '%s'", site->name,
+                        NAME_OF(argument->type));
+}
+
+Expression *intrinsic_length(Checker *checker, CallSite *site, UNUSED int variant) {
+    const Expression *array = site->arguments.items[0];
+    if (array->type->kind == TYPE_ARRAY && type_is_complete(array->type))
+        return node_extent(checker, array->type->array.extent, site->location);
+    return report_error(checker, array->location, "'len' takes a tensor or an array, not '%s'%s",
+                        NAME_OF(array->type),
+                        array->type->kind == TYPE_POINTER
+                            ? "; a helper's parameter is a tensor if it binds an extent, as in 'a[N]'"
+                            : "");
+}
+
+Expression *intrinsic_extreme(Checker *checker, CallSite *site, int op) {
+    Expression *a = argument_value(checker, site, 0), *b = argument_value(checker, site, 1);
+    if (!type_is_arithmetic(a->type) || !type_is_arithmetic(b->type))
+        return type_refuse(checker, site, type_is_arithmetic(a->type) ? b : a);
+    const Type *type = type_common(a->type, b->type);
+    if (type_is_integer(type))
+        return node_binary(checker, type_is_signed(type) ? op : op - IR_SMIN + IR_UMIN, type,
+                           convert(checker, a, type), convert(checker, b, type));
+    IrBuiltin for_float = op == IR_SMIN ? BUILTIN_FMINF : BUILTIN_FMAXF;
+    return convert(checker, builtin_call(checker, for_float + (type->kind == TYPE_DOUBLE), site), type);
+}
+
+static Expression *assertion_make(Checker *checker, const CallSite *site, Expression *condition,
+                                  const char *text) {
+    if (expression_is_error(condition)) return condition;
+    if (checker->context.body && !condition_may_be(condition, true))
+        checker->context.body->is_reachable = false;
+    Expression *node = node_pair(checker, EXPRESSION_ASSERT, BASIC(VOID), condition, NULL);
+    node->location = site->location;
+    node->text = text;
+    return node;
+}
+
+Expression *intrinsic_assert(Checker *checker, CallSite *site, UNUSED int variant) {
+    const char *text =
+        syntax_spell(checker->arena, (TokenRange){site->syntax->token + 1, site->syntax->close});
+    return assertion_make(checker, site, convert_to_condition(checker, site->arguments.items[0]), text);
+}
+
+Expression *intrinsic_abort(Checker *checker, CallSite *site, UNUSED int variant) {
+    return assertion_make(checker, site, constant_integer(checker, BASIC(BOOL), false, site->location),
+                          arena_format(checker->arena, "%s()", site->name));
+}
+
+Expression *intrinsic_shuffle(Checker *checker, CallSite *site, int builtin) {
+    if (site->arguments.count == 3)
+        vec_push(checker->arena, &site->arguments,
+                 constant_integer(checker, BASIC(INT), WARP_SIZE, site->location));
+    const Expression *value = argument_value(checker, site, 1);
+    if (value->type->kind <= TYPE_VOID || type_leaf_count(value->type) > TYPE_MAX_LEAVES)
+        return type_refuse(checker, site, value);
+    if (!call_convert(checker, site, 0, BASIC(UNSIGNED)) || !call_convert(checker, site, 2, BASIC(INT)) ||
+        !call_convert(checker, site, 3, BASIC(INT)))
+        return &checker->error;
+    Expression *node = node_instruction(checker, IR_BUILTIN, value->type, (IrDetail){.builtin = builtin},
+                                        site->arguments, site->location);
+    node->kind = EXPRESSION_SHUFFLE;
+    return node;
+}
+
+Expression *intrinsic_match(Checker *checker, CallSite *site, UNUSED int variant) {
+    Expression *value = argument_value(checker, site, 1);
+    if (!type_is_scalar(value->type)) return type_refuse(checker, site, value);
+    uint64_t size = type_size(value->type);
+    if (!type_is_integer(value->type))
+        site->arguments.items[1] = convert_bits(checker, value,
+                                                size == 8   ? BASIC(LONG)
+                                                : size == 4 ? BASIC(INT)
+                                                            : BASIC(SHORT));
+    return builtin_call(checker, size == 8 ? BUILTIN_WARP_MATCH64 : BUILTIN_WARP_MATCH32, site);
+}
+
+// Only the functions that give a NaN have an argument: its payload, which is not kept.
+Expression *intrinsic_real(Checker *checker, CallSite *site, int kind) {
+    return constant_real(checker, &basic_types[kind], site->arguments.count ? NAN : INFINITY, site->location);
+}
+
+// A hint only passes on its first argument, as the given kind of type.
+Expression *intrinsic_hint(Checker *checker, CallSite *site, int kind) {
+    const Type *type = kind == TYPE_POINTER ? type_pointer(checker->arena, BASIC(VOID)) : &basic_types[kind];
+    return convert_by_cast(checker, site->arguments.items[0], type, site->location);
+}
+
+Expression *intrinsic_is_constant(Checker *checker, CallSite *site, UNUSED int variant) {
+    return constant_integer(checker, BASIC(INT), expression_is_constant(argument_value(checker, site, 0)),
+                            site->location);
+}
+
+Expression *intrinsic_choose(Checker *checker, CallSite *site, UNUSED int variant) {
+    const Expression *condition = convert_to_condition(checker, site->arguments.items[0]);
+    if (expression_is_constant(condition)) return site->arguments.items[condition->integer ? 1 : 2];
+    return report_error(checker, condition->location, "'%s' chooses by a constant", site->name);
+}

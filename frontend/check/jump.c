@@ -1,0 +1,113 @@
+// Labels, cases, and the statements that jump to them.
+#include "frontend/check/checker.h"
+
+#include <stdlib.h>
+
+void label_place(Checker *checker, Label *label, Location location) {
+    label->definition = location;
+    checker->context.body->is_reachable |= label->is_reached;
+    statement_add(checker, STATEMENT_LABEL, location, NULL)->label = label;
+}
+
+static void jump_add(Checker *checker, Label *label, Location location) {
+    Body *body = checker->context.body;
+    statement_add(checker, STATEMENT_GOTO, location, NULL)->label = label;
+    label->is_reached |= body->is_reachable;
+    body->is_reachable = false;
+}
+
+static Label *label_find(Checker *checker, const Token *name) {
+    Body *body = checker->context.body;
+    MapEntry *entry = map_enter(checker->arena, &body->labels, &name->name, sizeof name->name);
+    if (!entry->value) {
+        entry->value = checker_new(checker, Label, name, .is_reached = true);
+        vec_push(checker->arena, &body->named_labels, entry->value);
+    }
+    return entry->value;
+}
+
+static void label_check(Checker *checker, const Token *name) {
+    Label *label = label_find(checker, name);
+    if (label->definition) {
+        report_error(checker, name->location, "there is already a label '%s'", name->name->text);
+        report_previous(checker, label->definition);
+    }
+    label_place(checker, label, name->location);
+}
+
+void labels_finish(Checker *checker) {
+    const Body *body = checker->context.body;
+    vec_each (label, &body->named_labels) {
+        const Token *name = (*label)->first_use;
+        if ((*label)->definition || report_is_excused(checker, name->name) ||
+            diagnostic_limit_reached(checker->diagnostics))
+            continue;
+        Suggestion suggestion = {.wanted = name->name->text};
+        vec_each (other, &body->named_labels)
+            if ((*other)->definition) suggestion_offer(&suggestion, (*other)->first_use->name->text);
+        report_error(checker, name->location, "there is no label '%s'%s", name->name->text,
+                     report_suggestion(checker, &suggestion));
+    }
+}
+
+static bool bound_check(Checker *checker, const Switch *choice, const SyntaxExpression *syntax,
+                        uint64_t *bound) {
+    const Expression *value = constant_check(checker, syntax, "a case");
+    if (!value || type_is_error(choice->type)) return false;
+    *bound = (uint64_t)constant_convert(checker, value, choice->type)->integer + choice->bias;
+    return true;
+}
+
+static void case_check(Checker *checker, const SyntaxStatement *syntax) {
+    Switch *choice = checker->context.body->choice;
+    Location location = syntax->token->location;
+    Case entry = {.label = checker_new(checker, Label, .is_reached = true)};
+    label_place(checker, entry.label, location);
+    if (!choice) {
+        report_error(checker, location, "'%s' is not inside a switch", token_text(syntax->token));
+    } else if (!syntax->expression) {
+        if (choice->otherwise) report_error(checker, location, "this switch already has a default");
+        choice->otherwise = entry.label;
+    } else if (bound_check(checker, choice, syntax->expression, &entry.first)) {
+        entry.last = entry.first;
+        if (syntax->last) bound_check(checker, choice, syntax->last, &entry.last);
+        if (entry.first <= entry.last) vec_push(checker->arena, &choice->cases, entry);
+    }
+}
+
+static int case_compare(const void *a, const void *b) {
+    const Case *x = a, *y = b;
+    if (x->first != y->first) return x->first < y->first ? -1 : 1;
+    return (x->label->definition > y->label->definition) - (x->label->definition < y->label->definition);
+}
+
+void switch_finish(Checker *checker, Switch *choice) {
+    Case *cases = choice->cases.items;
+    if (cases) qsort(cases, choice->cases.count, sizeof *cases, case_compare);
+    for (uint32_t i = 1; i < choice->cases.count; i++) {
+        if (cases[i].first > cases[i - 1].last) continue;
+        const Expression *value =
+            constant_integer(checker, choice->type, (int64_t)(cases[i].first - choice->bias), 0);
+        report_error(checker, cases[i].label->definition, "this switch already has a case for %s",
+                     constant_spell(checker, value));
+        report_previous(checker, cases[i - 1].label->definition);
+    }
+}
+
+void jump_check(Checker *checker, const SyntaxStatement *syntax) {
+    const Body *body = checker->context.body;
+    Location location = syntax->token->location;
+    Label *target = syntax->kind == SYNTAX_BREAK ? body->exit : body->again;
+    if (syntax->kind == SYNTAX_LABEL)
+        label_check(checker, syntax->token);
+    else if (syntax->kind == SYNTAX_CASE)
+        case_check(checker, syntax);
+    else if (syntax->kind == SYNTAX_GOTO)
+        jump_add(checker, label_find(checker, syntax->token), location);
+    else if (target)
+        jump_add(checker, target, location);
+    else
+        report_error(checker, location,
+                     syntax->kind == SYNTAX_BREAK ? "'break' is not inside a loop or a switch"
+                                                  : "'continue' is not inside a loop");
+}

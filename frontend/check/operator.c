@@ -1,0 +1,256 @@
+// Arithmetic, comparison and assignment (C11 6.5.3 to 6.5.17).
+#include "frontend/check/checker.h"
+
+typedef struct Operator {
+    enum { NOT_BINARY, TAKES_NUMBERS, TAKES_INTEGERS, SHIFTS, COMPARES, COMPARES_REVERSED } class;
+    IrOp for_signed, for_unsigned, for_float;
+    TokenKind assigns; // the operator within a compound assignment
+} Operator;
+
+static const Operator operators[TOKEN_KIND_COUNT] = {
+    [TOKEN_PLUS] = {TAKES_NUMBERS, IR_ADD, IR_ADD, .for_float = IR_FADD},
+    [TOKEN_MINUS] = {TAKES_NUMBERS, IR_SUB, IR_SUB, .for_float = IR_FSUB},
+    [TOKEN_STAR] = {TAKES_NUMBERS, IR_MUL, IR_MUL, .for_float = IR_FMUL},
+    [TOKEN_SLASH] = {TAKES_NUMBERS, IR_SDIV, IR_UDIV, .for_float = IR_FDIV},
+    [TOKEN_PERCENT] = {TAKES_INTEGERS, IR_SREM, .for_unsigned = IR_UREM},
+    [TOKEN_AMPERSAND] = {TAKES_INTEGERS, IR_AND, .for_unsigned = IR_AND},
+    [TOKEN_PIPE] = {TAKES_INTEGERS, IR_OR, .for_unsigned = IR_OR},
+    [TOKEN_CARET] = {TAKES_INTEGERS, IR_XOR, .for_unsigned = IR_XOR},
+    [TOKEN_SHIFT_LEFT] = {SHIFTS, IR_SHL, .for_unsigned = IR_SHL},
+    [TOKEN_SHIFT_RIGHT] = {SHIFTS, IR_ASHR, .for_unsigned = IR_LSHR},
+    [TOKEN_EQUAL] = {COMPARES, IR_EQ, IR_EQ, .for_float = IR_FEQ},
+    [TOKEN_NOT_EQUAL] = {COMPARES, IR_NE, IR_NE, .for_float = IR_FNE},
+    [TOKEN_LESS] = {COMPARES, IR_SLT, IR_ULT, .for_float = IR_FLT},
+    [TOKEN_LESS_EQUAL] = {COMPARES, IR_SLE, IR_ULE, .for_float = IR_FLE},
+    [TOKEN_GREATER] = {COMPARES_REVERSED, IR_SLT, IR_ULT, .for_float = IR_FLT},
+    [TOKEN_GREATER_EQUAL] = {COMPARES_REVERSED, IR_SLE, IR_ULE, .for_float = IR_FLE},
+    [TOKEN_PLUS_ASSIGN] = {.assigns = TOKEN_PLUS},
+    [TOKEN_MINUS_ASSIGN] = {.assigns = TOKEN_MINUS},
+    [TOKEN_STAR_ASSIGN] = {.assigns = TOKEN_STAR},
+    [TOKEN_SLASH_ASSIGN] = {.assigns = TOKEN_SLASH},
+    [TOKEN_PERCENT_ASSIGN] = {.assigns = TOKEN_PERCENT},
+    [TOKEN_AMPERSAND_ASSIGN] = {.assigns = TOKEN_AMPERSAND},
+    [TOKEN_PIPE_ASSIGN] = {.assigns = TOKEN_PIPE},
+    [TOKEN_CARET_ASSIGN] = {.assigns = TOKEN_CARET},
+    [TOKEN_SHIFT_LEFT_ASSIGN] = {.assigns = TOKEN_SHIFT_LEFT},
+    [TOKEN_SHIFT_RIGHT_ASSIGN] = {.assigns = TOKEN_SHIFT_RIGHT},
+    [TOKEN_INCREMENT] = {.assigns = TOKEN_PLUS},
+    [TOKEN_DECREMENT] = {.assigns = TOKEN_MINUS},
+};
+
+// half and bfloat16 are computed in float, and rounded after each operation.
+static Expression *operand_convert(Checker *checker, Expression *value, const Type *type) {
+    value = convert(checker, value, type);
+    return type_is_narrow_float(type) ? convert(checker, value, BASIC(FLOAT)) : value;
+}
+
+// As in GCC and Clang, a compound assignment reads its variable after it has evaluated its right side.
+static Expression *operation_make(Checker *checker, const Operator *row, const Type *type, Expression *left,
+                                  Expression *right) {
+    IrOp op = type_is_float(type)    ? row->for_float
+              : type_is_signed(type) ? row->for_signed
+                                     : row->for_unsigned;
+    bool is_reversed = row->class == COMPARES_REVERSED, is_update = left->kind == EXPRESSION_CURRENT;
+    left = operand_convert(checker, left, type);
+    right = operand_convert(checker, right, type);
+    Expression *node = node_binary(checker, op, row->class >= COMPARES ? BASIC(BOOL) : left->type,
+                                   is_reversed ? right : left, is_reversed ? left : right);
+    node->location = left->location;
+    if (is_reversed || is_update) node->flags |= RIGHT_IS_FIRST;
+    return row->class >= COMPARES ? truth_result(checker, node) : convert(checker, node, type);
+}
+
+// A wide count is capped before it is narrowed, so that it still shifts every bit out.
+static Expression *shift_make(Checker *checker, const Operator *row, Expression *left, Expression *count) {
+    const Type *type = type_promoted(left->type);
+    if (type_size(count->type) > type_size(type))
+        count = node_binary(checker, IR_UMIN, count->type, count,
+                            constant_integer(checker, count->type, 64, count->location));
+    return operation_make(checker, row, type, left, count);
+}
+
+static Expression *pointer_move(Checker *checker, Expression *pointer, Expression *count, bool is_back,
+                                Location location) {
+    count = convert(checker, count, BASIC(LONG));
+    Expression *element =
+        element_make(checker, pointer, is_back ? operator_negate(checker, count) : count, location);
+    return expression_is_error(element) ? element : node_address(checker, element, pointer->type);
+}
+
+static Expression *pointers_subtract(Checker *checker, Expression *left, Expression *right,
+                                     Location location) {
+    const Type *element = left->type->base;
+    if (!type_matches(element, right->type->base) ||
+        (!type_is_complete(element) && element->kind != TYPE_VOID))
+        return NULL;
+    Relocation first, second;
+    Expression *bytes =
+        constant_address(left, &first) && constant_address(right, &second) && first.target == second.target
+            ? constant_integer(checker, BASIC(LONG),
+                               (int64_t)((uint64_t)first.addend - (uint64_t)second.addend), location)
+            : node_binary(checker, IR_SUB, BASIC(LONG), convert(checker, left, BASIC(LONG)),
+                          convert(checker, right, BASIC(LONG)));
+    uint64_t size = element->is_variable ? 0 : type_size(element);
+    if (size && !(size & (size - 1))) // the division is exact
+        return node_binary(checker, IR_ASHR, BASIC(LONG), bytes,
+                           constant_integer(checker, BASIC(LONG), __builtin_ctzll(size), location));
+    return node_binary(checker, IR_SDIV, BASIC(LONG), bytes,
+                       convert(checker, node_size(checker, element, location), BASIC(LONG)));
+}
+
+static Expression *pointers_compare(Checker *checker, const Operator *row, Expression *left,
+                                    Expression *right, Location location) {
+    const Type *a = left->type, *b = right->type;
+    if (a->kind != b->kind && !is_null_constant(a->kind == TYPE_POINTER ? right : left)) return NULL;
+    if (a->kind == b->kind && a->base->kind != TYPE_VOID && b->base->kind != TYPE_VOID &&
+        !type_matches(a->base, b->base))
+        report_warning(checker, WARNING_POINTER_TYPES, location, "this compares '%s' with '%s'", NAME_OF(a),
+                       NAME_OF(b));
+    return operation_make(checker, row, a->kind == TYPE_POINTER ? a : b, left, right);
+}
+
+static Expression *pointer_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
+                                 Location location) {
+    if (operators[kind].class >= COMPARES)
+        return pointers_compare(checker, &operators[kind], left, right, location);
+    if (kind != TOKEN_PLUS && kind != TOKEN_MINUS) return NULL;
+    if (type_is_integer(right->type))
+        return pointer_move(checker, left, right, kind == TOKEN_MINUS, location);
+    if (kind == TOKEN_PLUS)
+        return type_is_integer(left->type) ? pointer_move(checker, right, left, false, location) : NULL;
+    return left->type->kind == right->type->kind ? pointers_subtract(checker, left, right, location) : NULL;
+}
+
+static void promotion_warn(Checker *checker, const Expression *variable, const Expression *constant) {
+    if (variable->type->kind == TYPE_FLOAT && !expression_is_constant(variable) &&
+        constant->type->kind == TYPE_DOUBLE && expression_is_constant(constant))
+        report_warning(checker, WARNING_DOUBLE_PROMOTION, constant->location,
+                       "this double constant makes float arithmetic run in double, which is slow on most "
+                       "GPUs; end it in f");
+}
+
+// In a template, the same text may serve signed types too.
+static void sign_warn(Checker *checker, const Expression *variable, const Expression *zero, bool result,
+                      Location location) {
+    const Function *function = checker->context.function;
+    if (!type_is_integer(variable->type) || type_is_signed(type_promoted(variable->type)) ||
+        expression_is_constant(variable))
+        return;
+    if (type_is_integer(zero->type) && is_null_constant(zero) &&
+        !(function && function->arguments.types.count))
+        report_warning(checker, WARNING_UNSIGNED_COMPARE, location,
+                       "this is %s true: '%s' is never below zero; convert it to int or long first",
+                       result ? "always" : "never", NAME_OF(variable->type));
+}
+
+static Expression *numbers_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
+                                 Location location) {
+    const Operator *row = &operators[kind];
+    bool needs_integers = row->class == TAKES_INTEGERS || row->class == SHIFTS;
+    if (needs_integers && (type_is_float(left->type) || type_is_float(right->type))) return NULL;
+    if (row->class == SHIFTS) return shift_make(checker, row, left, right);
+    if (row->class == TAKES_NUMBERS) {
+        promotion_warn(checker, left, right);
+        promotion_warn(checker, right, left);
+    }
+    if (kind == TOKEN_LESS || kind == TOKEN_GREATER_EQUAL)
+        sign_warn(checker, left, right, kind != TOKEN_LESS, location);
+    if (kind == TOKEN_GREATER || kind == TOKEN_LESS_EQUAL)
+        sign_warn(checker, right, left, kind != TOKEN_GREATER, location);
+    return operation_make(checker, row, type_common(left->type, right->type), left, right);
+}
+
+Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
+                           Location location) {
+    if (expression_is_error(left) || expression_is_error(right)) return &checker->error;
+    Expression *result = NULL;
+    if (type_is_arithmetic(left->type) && type_is_arithmetic(right->type))
+        result = numbers_apply(checker, kind, left, right, location);
+    else if (type_is_scalar(left->type) && type_is_scalar(right->type))
+        result = pointer_apply(checker, kind, left, right, location);
+    if (result) return result;
+    const char *advice = left->type->kind == TYPE_RECORD || right->type->kind == TYPE_RECORD
+                             ? "; apply it to each member"
+                         : kind == TOKEN_PERCENT && type_is_arithmetic(left->type) ? "; use fmod"
+                                                                                   : "";
+    return report_error(checker, location, "'%s' cannot take '%s' and '%s'%s", token_kind_text(kind),
+                        NAME_OF(left->type), NAME_OF(right->type), advice);
+}
+
+Expression *operator_negate(Checker *checker, Expression *value) {
+    const Type *type = value->type;
+    if (!type_is_float(type))
+        return node_binary(checker, IR_SUB, type, constant_integer(checker, type, 0, value->location), value);
+    if (expression_is_constant(value)) return constant_real(checker, type, -value->real, value->location);
+    value = operand_convert(checker, value, type);
+    return convert(checker, node_pair(checker, EXPRESSION_NEGATE, value->type, value, NULL), type);
+}
+
+static Expression *assignment_check(Checker *checker, const Token *token, Expression *place,
+                                    Expression *source) {
+    TokenKind kind = operators[token->kind].assigns;
+    if (kind && place->kind == EXPRESSION_VARIABLE) usage_read(checker, place->symbol, place->location, true);
+    if (!place_check_writable(checker, place, token->location)) return &checker->error;
+    const Type *type = type_unqualified(checker->arena, place->type);
+    if (kind)
+        source = operator_apply(checker, kind, node_new(checker, EXPRESSION_CURRENT, type, place->location),
+                                convert_to_value(checker, source), token->location);
+    source = convert_to_assign(checker, source, type, "the left side");
+    usage_write(place);
+    return expression_is_error(source)
+               ? source
+               : node_pair(checker, kind ? EXPRESSION_UPDATE : EXPRESSION_ASSIGN, type, place, source);
+}
+
+static Expression *sign_check(Checker *checker, const Token *token, Expression *value) {
+    if (expression_is_error(value)) return value;
+    if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type))
+        return report_error(checker, token->location, "'%s' cannot take '%s'", token_text(token),
+                            NAME_OF(value->type));
+    value = convert(checker, value, type_promoted(value->type));
+    if (token->kind == TOKEN_TILDE)
+        return node_binary(checker, IR_XOR, value->type, value,
+                           constant_integer(checker, value->type, -1, token->location));
+    return token->kind == TOKEN_MINUS ? operator_negate(checker, value) : value;
+}
+
+Expression *unary_check(Checker *checker, const SyntaxExpression *syntax) {
+    const Token *token = syntax->token;
+    Expression *operand = expression_check(checker, syntax->left);
+    switch (token->kind) {
+    case TOKEN_AMPERSAND: return address_check(checker, operand, token->location);
+    case TOKEN_STAR: return dereference_check(checker, operand, token->location);
+    case TOKEN_BANG:
+        operand = convert_to_condition(checker, operand);
+        if (expression_is_error(operand)) return operand;
+        return truth_result(checker,
+                            node_binary(checker, IR_XOR, BASIC(BOOL), operand,
+                                        constant_integer(checker, BASIC(BOOL), true, token->location)));
+    case TOKEN_INCREMENT:
+    case TOKEN_DECREMENT:
+        operand = assignment_check(checker, token, operand,
+                                   constant_integer(checker, BASIC(INT), 1, token->location));
+        if (syntax->kind == SYNTAX_POSTFIX) operand->flags |= GIVES_OLD;
+        return operand;
+    default: return sign_check(checker, token, convert_to_value(checker, operand));
+    }
+}
+
+Expression *binary_check(Checker *checker, const SyntaxExpression *syntax) {
+    const Token *token = syntax->token;
+    if (token->kind == TOKEN_AND || token->kind == TOKEN_OR) return logical_check(checker, syntax);
+    if (operators[token->kind].class) {
+        Expression *left = value_check(checker, syntax->left);
+        return operator_apply(checker, token->kind, left, value_check(checker, syntax->right),
+                              token->location);
+    }
+    if (token->kind == TOKEN_COMMA) {
+        Expression *first = effect_check(checker, syntax->left);
+        return node_comma(checker, first, value_check(checker, syntax->right));
+    }
+    Expression *left = expression_check(checker, syntax->left),
+               *right = expression_check(checker, syntax->right);
+    if (token->kind == TOKEN_TYPES_COMPATIBLE)
+        return constant_integer(checker, BASIC(INT), type_matches(left->type, right->type), token->location);
+    return assignment_check(checker, token, left, right);
+}

@@ -1,0 +1,136 @@
+// The checker's messages. Each says which instances led to it, and one about kcc's own text moves to the call
+// in the user's.
+#include "frontend/check/checker.h"
+
+#include <fnmatch.h>
+
+enum { MAX_INSTANCE_NOTES = 6 };
+
+static void instances_note(Checker *checker, const Function *function) {
+    for (int count = 0; function && count < MAX_INSTANCE_NOTES; function = function->origin.function) {
+        if (!function->instance) continue;
+        diagnostic_note(checker->diagnostics, function->origin.location, "in the instance of '%s' for %s",
+                        function->symbol->name->text, function->instance);
+        count++;
+    }
+}
+
+static void error_add(Checker *checker, Location location, const char *format, va_list arguments) {
+    const Function *function = checker->context.function;
+    const char *message = arena_vformat(checker->arena, format, arguments), *callee = NULL;
+    for (; function && function->is_built_in && function->origin.location;
+         function = function->origin.function) {
+        location = function->origin.location;
+        callee = function->symbol->name->text;
+    }
+    if (callee) message = arena_format(checker->arena, "in '%s': %s", callee, message);
+    diagnostic_error(checker->diagnostics, location, "%s", message);
+    instances_note(checker, function);
+}
+
+Expression *report_error(Checker *checker, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    error_add(checker, location, format, arguments);
+    va_end(arguments);
+    return &checker->error;
+}
+
+const Type *report_type_error(Checker *checker, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    error_add(checker, location, format, arguments);
+    va_end(arguments);
+    return BASIC(ERROR);
+}
+
+void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostic_vwarning(checker->diagnostics, warning, location, format, arguments);
+    va_end(arguments);
+    instances_note(checker, checker->context.function);
+}
+
+void report_previous(Checker *checker, Location location) {
+    if (location && !source_is_built_in(checker->diagnostics->sources, location))
+        diagnostic_note(checker->diagnostics, location, "it is declared here");
+}
+
+const char *report_suggestion(Checker *checker, const Suggestion *suggestion) {
+    return suggestion->best ? arena_format(checker->arena, "; did you mean '%s'?", suggestion->best) : "";
+}
+
+void report_excuse(Checker *checker, const Name *name) {
+    map_enter(checker->arena, &checker->excused, &name, sizeof name)->value = checker;
+}
+
+bool report_is_excused(const Checker *checker, const Name *name) {
+    return map_find(&checker->excused, &name, sizeof name);
+}
+
+// Why a well-known name is missing, or what the language has in its place.
+static const char *absence_explain(const Checker *checker, const char *name) {
+    static const struct {
+        const char *pattern, *reason;
+        bool in_cuda;
+    } absences[] = {
+        {"?(__builtin_)@(malloc|calloc|realloc|free|aligned_alloc|alloca|strdup)", "kernels have no heap",
+         true},
+        {"?(__builtin_)va_@(list|start|arg|end|copy)", "variadic functions are not supported", true},
+        {"@(setjmp|longjmp|jmp_buf)", "non-local jumps are not supported", true},
+        {"@(FILE|stdin|stdout|stderr|fopen|fclose|fprintf|fputs|fputc|fflush|fread|fwrite|?(f)scanf|getchar)",
+         "kernels have no files; use printf", true},
+        {"?(_)exit", "a kernel cannot end the program; return from it, or call abort", true},
+        {"__@(u|)int128?(_t)", "128-bit integers are not supported", true},
+        {"@(tex[123]D*|surf[123]D*|cuda@(Texture|Surface)Object_t)",
+         "textures and surfaces are not supported", true},
+        {"__@(global|device|shared|constant)__",
+         "it is CUDA's; use [kernel], [shared] or [constant], or name the file .cu", false},
+        {"__syncthreads", "it is CUDA's; use sync_threads, or name the file .cu", false},
+        {"atomic@(Add|Sub|Min|Max|And|Or|Xor|Inc|Dec|Exch|CAS)",
+         "it is CUDA's; use atomic_add and its kin, or name the file .cu", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(absences); i++)
+        if ((absences[i].in_cuda || !checker->cuda) && fnmatch(absences[i].pattern, name, FNM_EXTMATCH) == 0)
+            return absences[i].reason;
+    return NULL;
+}
+
+void report_undeclared(Checker *checker, const Token *name, const char *what) {
+    if (report_is_excused(checker, name->name) || diagnostic_limit_reached(checker->diagnostics)) return;
+    report_excuse(checker, name->name);
+    const char *text = name->name->text, *reason = absence_explain(checker, text);
+    const Binding *tag = scope_visible(checker, name->name->tag);
+    if (reason) {
+        report_error(checker, name->location, "'%s' is not available: %s", text, reason);
+    } else if (tag) {
+        report_error(checker, name->location, "unknown %s '%s'; did you mean '%s %s'?", what, text,
+                     token_kind_text(tag->symbol->type->tag->keyword), text);
+    } else {
+        Suggestion suggestion = {.wanted = text};
+        for (uint32_t i = checker->bindings.count; i--;) {
+            Binding *binding = checker->bindings.items[i];
+            if (!binding->is_tag && scope_visible(checker, binding) == binding)
+                suggestion_offer(&suggestion, binding->name->text);
+        }
+        for (TokenKind kind = TOKEN_AUTO; kind <= TOKEN_WHILE; kind++)
+            suggestion_offer(&suggestion, token_kind_text(kind));
+        builtin_suggest(&suggestion);
+        preprocessor_suggest(checker->cuda, &suggestion);
+        const char *advice = report_suggestion(checker, &suggestion);
+        if (checker->context.in_parameters && !checker->cuda && strcmp(what, "name") == 0)
+            advice = "; to bind an extent, a name must stand alone in some parameter's brackets";
+        report_error(checker, name->location, "unknown %s '%s'%s", what, text, advice);
+    }
+}
+
+bool nesting_enter(Checker *checker, Location location) {
+    if (checker->nesting < FRONTEND_MAX_DEPTH) {
+        checker->nesting++;
+        return true;
+    }
+    if (!checker->diagnostics->error_count)
+        report_error(checker, location, "the source nests more than %d levels deep", FRONTEND_MAX_DEPTH);
+    return false;
+}

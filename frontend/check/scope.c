@@ -1,0 +1,84 @@
+// Scopes. Each name points to its innermost binding, so a lookup takes no search, and closing a scope puts
+// back what its bindings shadowed.
+#include "frontend/check/checker.h"
+
+static void **binding_slot(Name *name, bool is_tag) { return is_tag ? &name->tag : &name->binding; }
+
+uint32_t scope_open(Checker *checker) {
+    checker->depth++;
+    return checker->bindings.count;
+}
+
+void scope_close(Checker *checker, uint32_t mark) {
+    for (uint32_t i = mark; i < checker->bindings.count; i++)
+        usage_report(checker, checker->bindings.items[i]->symbol);
+    while (checker->bindings.count > mark) {
+        const Binding *binding = vec_pop(&checker->bindings);
+        *binding_slot(binding->name, binding->is_tag) = binding->shadowed;
+    }
+    checker->depth--;
+}
+
+void scope_bind(Checker *checker, Name *name, Symbol *symbol, bool is_tag) {
+    void **slot = binding_slot(name, is_tag);
+    *slot = checker_new(checker, Binding, name, symbol, *slot, ++checker->serial, checker->depth, is_tag);
+    vec_push(checker->arena, &checker->bindings, *slot);
+}
+
+void scope_declare(Checker *checker, Symbol *symbol) {
+    if (!symbol->name) return;
+    const Symbol *earlier = scope_find_here(checker, symbol->name);
+    if (earlier) {
+        report_error(checker, symbol->location, "'%s' is already declared in this scope", symbol->name->text);
+        report_previous(checker, earlier->location);
+    }
+    scope_bind(checker, symbol->name, symbol, false);
+}
+
+Binding *scope_visible(const Checker *checker, Binding *binding) {
+    while (binding && binding->serial > checker->context.horizon && binding->serial < checker->context.floor)
+        binding = binding->shadowed;
+    return binding;
+}
+
+Binding *scope_add_builtin(Checker *checker, Name *name) {
+    Symbol *builtin = builtin_find(checker, name);
+    if (!builtin) return NULL;
+    Binding *binding = checker_new(checker, Binding, .name = name, .symbol = builtin);
+    Binding *last = name->binding;
+    while (last && last->shadowed) last = last->shadowed;
+    if (last)
+        last->shadowed = binding;
+    else
+        name->binding = binding;
+    return binding;
+}
+
+Binding *scope_find(Checker *checker, Name *name) {
+    Binding *binding = scope_visible(checker, name->binding);
+    return binding ? binding : scope_add_builtin(checker, name);
+}
+
+Symbol *scope_find_here(const Checker *checker, const Name *name) {
+    const Binding *binding = name->binding;
+    return binding && binding->depth == checker->depth ? binding->symbol : NULL;
+}
+
+const Type *scope_find_type(Checker *checker, Name *name) {
+    const Binding *binding = scope_visible(checker, name->binding);
+    const Binding *tag = checker->cuda ? scope_visible(checker, name->tag) : NULL;
+    if (binding && binding->symbol->kind != SYMBOL_TYPE) binding = NULL;
+    if (tag && (!binding || binding->depth < tag->depth)) binding = tag;
+    return binding ? binding->symbol->type : NULL;
+}
+
+Symbol *symbol_new(Checker *checker, SymbolKind kind, const Token *name, const Type *type) {
+    Symbol *symbol = arena_new(checker->arena, Symbol);
+    symbol->kind = kind;
+    symbol->type = type;
+    if (name) {
+        symbol->name = name->name;
+        symbol->location = name->location;
+    }
+    return symbol;
+}

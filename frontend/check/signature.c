@@ -1,0 +1,251 @@
+// Parameter lists. Brackets are resolved after the other parameters, and after every bare name in them is
+// bound, so that an extent may mention whatever the list declares.
+#include "frontend/check/checker.h"
+
+typedef struct Pending {
+    const SyntaxDeclaration *declaration;
+    const SyntaxDeclarator *declarator;
+    const Type *element;                    // what the brackets hold
+    Vec(const SyntaxDerivation *) brackets; // innermost first
+    Attributes attributes;
+} Pending;
+
+typedef Vec(Pending) Pendings;
+
+static void pending_add(Checker *checker, Pendings *list, const SyntaxDeclaration *declaration,
+                        const SyntaxDeclarator *declarator) {
+    vec_push(checker->arena, list, (Pending){.declaration = declaration, .declarator = declarator});
+}
+
+// In `f(a, b) int a; { ... }` the declarations follow the names, and one that is missing means int.
+static void old_parameter_add(Checker *checker, Pendings *list, const SyntaxDeclaration *function,
+                              const Token *name) {
+    syntax_each (declaration, function->function.old_parameters)
+        syntax_each (declarator, declaration->declarators) {
+            if (declarator->name->name != name->name) continue;
+            pending_add(checker, list, declaration, declarator);
+            return;
+        }
+    SyntaxSpecifiers *specifiers = checker_new(checker, SyntaxSpecifiers, .token = name);
+    pending_add(checker, list,
+                checker_new(checker, SyntaxDeclaration, .token = name, .specifiers = specifiers),
+                checker_new(checker, SyntaxDeclarator, .name = name));
+}
+
+static Pendings parameters_list(Checker *checker, const SyntaxDerivation *syntax,
+                                const SyntaxDeclaration *function) {
+    Pendings list = {0};
+    syntax_each (declaration, syntax->function.parameters)
+        pending_add(checker, &list, declaration, declaration->last);
+    syntax_each (name, syntax->function.names) {
+        if (function && function->kind == DECLARE_FUNCTION)
+            old_parameter_add(checker, &list, function, name->token);
+        else
+            report_undeclared(checker, name->token, "type");
+    }
+    return list;
+}
+
+static Location pending_location(const Pending *pending) {
+    return (pending->declarator->name ? pending->declarator->name : pending->declaration->token)->location;
+}
+
+static void element_check(Checker *checker, Pending *pending) {
+    const SyntaxDerivation *first = pending->declarator->derivations;
+    syntax_each (derivation, first) {
+        if (derivation->kind == DERIVE_ARRAY)
+            vec_push(checker->arena, &pending->brackets, derivation);
+        else
+            pending->brackets.count = 0;
+    }
+    pending->attributes = attributes_gather(checker, pending->declaration, pending->declarator, ON_PARAMETER);
+    pending->element = derivations_apply(checker, specifiers_type(checker, pending->declaration->specifiers),
+                                         first, pending->brackets.count ? pending->brackets.items[0] : NULL);
+}
+
+static bool has_brackets(const Pending *pending) {
+    return pending->brackets.count || pending->element->kind == TYPE_ARRAY;
+}
+
+static void specialize(Checker *checker, Parameter *parameter, uint32_t *value_count) {
+    Symbol *symbol = parameter->symbol;
+    const Expressions *values = checker->context.values;
+    parameter->is_specialized = true;
+    if (!type_is_arithmetic(symbol->type) && symbol->type->kind != TYPE_GENERIC &&
+        !type_is_error(symbol->type))
+        report_error(checker, symbol->location, "only a number can be specialized, not '%s'",
+                     NAME_OF(symbol->type));
+    else if (values && *value_count < values->count)
+        symbol->meaning = convert(checker, values->items[(*value_count)++], symbol->type);
+}
+
+static void parameter_declare(Checker *checker, Parameter *parameter, const Pending *pending,
+                              const Type *type) {
+    Location location = pending_location(pending);
+    if (type->kind == TYPE_FUNCTION)
+        type = report_type_error(checker, location, "function pointers are not supported");
+    if (type->kind == TYPE_VOID) type = report_type_error(checker, location, "a parameter cannot be void");
+    Symbol *symbol = parameter->symbol =
+        symbol_new(checker, SYMBOL_VARIABLE, pending->declarator->name, type);
+    symbol->location = location;
+    symbol->is_unchecked = pending->attributes.found[ATTRIBUTE_UNCHECKED];
+    scope_declare(checker, symbol);
+    const SyntaxInitializer *fallback = pending->declarator->initializer;
+    if (!fallback) return;
+    if ((checker->cuda || source_is_built_in(checker->diagnostics->sources, location)) &&
+        fallback->expression)
+        parameter->fallback = expression_check(checker, fallback->expression);
+    else
+        report_error(checker, fallback->token->location,
+                     "default arguments are C++; pass the value in each call");
+}
+
+static Symbol *extent_new(Checker *checker, const Token *name) {
+    Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, name,
+                                type_qualified(checker->arena, BASIC(LONG), QUALIFIER_CONST));
+    symbol->is_extent = true;
+    return symbol;
+}
+
+// In a helper, C lets a file-scope variable be an extent.
+static bool name_binds(Checker *checker, Name *name, bool is_kernel) {
+    const Binding *binding = scope_visible(checker, name->binding);
+    if (!binding) return strcmp(name->text, "warpSize") != 0;
+    const Symbol *symbol = binding->symbol;
+    if (symbol->kind != SYMBOL_VARIABLE) return symbol->kind != SYMBOL_INTRINSIC || !symbol->type;
+    return binding->depth != checker->depth && is_kernel && !symbol->constant && !symbol->meaning;
+}
+
+static void extents_bind(Checker *checker, const Pending *pending, bool is_kernel) {
+    for (uint32_t i = pending->brackets.count; i--;) {
+        const SyntaxExpression *length = pending->brackets.items[i]->array.length;
+        if (!length || length->kind != SYNTAX_NAME || length->token->kind != TOKEN_IDENTIFIER) continue;
+        Name *name = length->token->name;
+        if (name_binds(checker, name, is_kernel))
+            scope_bind(checker, name, extent_new(checker, length->token), false);
+    }
+}
+
+// The extent that these brackets bind, or NULL.
+static Symbol *bracket_binding(Checker *checker, const SyntaxDerivation *bracket) {
+    const SyntaxExpression *length = bracket->array.length;
+    if (!length || length->kind != SYNTAX_NAME || !length->token->name) return NULL;
+    Symbol *symbol = scope_find_here(checker, length->token->name);
+    if (!symbol || !symbol->is_extent || symbol->usage.is_tracked) return NULL;
+    symbol->usage.is_tracked = symbol->usage.is_written = true;
+    return symbol;
+}
+
+static bool dimension_check(Checker *checker, const SyntaxDerivation *bracket, Extent *extent,
+                            Dimension *dimension) {
+    const SyntaxExpression *length = bracket->array.length;
+    Symbol *bound = bracket_binding(checker, bracket);
+    dimension->text =
+        length ? syntax_spell(checker->arena, (TokenRange){length->first, bracket->array.close}) : "";
+    dimension->binds = bound || !length;
+    if (!bound) return extent_check(checker, bracket, extent);
+    *extent = (Extent){-1, bound};
+    return checker->context.used_extent = true;
+}
+
+static const Type *tensor_make(Checker *checker, const Pending *pending, const Type *type, uint32_t rank,
+                               const Extent *extents) {
+    if (rank > IMAGE_MAX_RANK)
+        return report_type_error(checker, pending_location(pending), "a tensor has at most %d dimensions",
+                                 IMAGE_MAX_RANK);
+    if (type_is_error(array_check(checker, type, (Extent){0}, pending_location(pending))))
+        return BASIC(ERROR);
+    for (uint32_t i = rank; i--;) {
+        Extent extent = extents[i];
+        if (extent.length < 0 && !extent.variable) extent.variable = extent_new(checker, NULL);
+        type = type_array(checker->arena, type, extent, i + 1 < rank ? extent_new(checker, NULL) : NULL);
+    }
+    return type_reference(checker->arena, type);
+}
+
+static const Type *pointer_make(Checker *checker, const Pending *pending, const Type *type, uint32_t rank,
+                                const Extent *extents) {
+    for (uint32_t i = rank; i--;) type = array_check(checker, type, extents[i], pending_location(pending));
+    return type_is_error(type) ? type : type_pointer(checker->arena, type->base);
+}
+
+static void brackets_check(Checker *checker, Parameter *parameter, const Pending *pending, bool is_kernel) {
+    uint32_t written = pending->brackets.count, rank = written + type_rank(pending->element);
+    Extent *extents = arena_array(checker->arena, Extent, rank);
+    Dimension *dimensions = arena_array(checker->arena, Dimension, rank);
+    const Type *type = pending->element;
+    for (uint32_t i = written; i < rank; i++, type = type->base) {
+        extents[i] = type->array.extent;
+        dimensions[i].binds = extents[i].length < 0;
+        dimensions[i].text =
+            dimensions[i].binds ? "" : arena_format(checker->arena, "%lld", (long long)extents[i].length);
+    }
+    checker->context.used_extent = false;
+    for (uint32_t i = 0; i < written; i++)
+        if (!dimension_check(checker, pending->brackets.items[written - 1 - i], &extents[i], &dimensions[i]))
+            type = BASIC(ERROR);
+    if (rank + type_depth(type) > TYPE_MAX_DEPTH)
+        type = report_type_error(checker, pending_location(pending),
+                                 "this type nests more than %d levels deep", TYPE_MAX_DEPTH);
+    bool is_tensor = !checker->cuda && (is_kernel || checker->context.used_extent);
+    type = (is_tensor ? tensor_make : pointer_make)(checker, pending, type, rank, extents);
+    if (written)
+        type = type_qualified(
+            checker->arena, type,
+            qualifiers_check(checker, vec_last(&pending->brackets)->qualifiers, pending_location(pending)));
+    parameter->dimensions = is_tensor && !type_is_error(type) ? dimensions : NULL;
+    parameter->has_origin = !is_tensor && !checker->cuda;
+    parameter_declare(checker, parameter, pending, type);
+}
+
+static void parameters_check(Checker *checker, Signature *signature, Pendings list, bool is_kernel) {
+    uint32_t value_count = 0;
+    vec_each (pending, &list) {
+        element_check(checker, pending);
+        if (list.count == 1 && pending->element->kind == TYPE_VOID && !pending->declarator->name &&
+            !has_brackets(pending))
+            return;
+        vec_push(checker->arena, &signature->parameters, (Parameter){0});
+        Parameter *parameter = &vec_last(&signature->parameters);
+        const SyntaxAttribute *specialized = pending->attributes.found[ATTRIBUTE_SPECIALIZE];
+        if (!has_brackets(pending)) parameter_declare(checker, parameter, pending, pending->element);
+        if (specialized && parameter->symbol) specialize(checker, parameter, &value_count);
+        if (specialized && !parameter->symbol)
+            report_error(checker, specialized->token->location,
+                         "only a number can be specialized, not an array");
+    }
+    vec_each (pending, &list)
+        if (!checker->cuda) extents_bind(checker, pending, is_kernel);
+    for (uint32_t i = 0; i < list.count; i++)
+        if (has_brackets(&list.items[i]))
+            brackets_check(checker, &signature->parameters.items[i], &list.items[i], is_kernel);
+}
+
+// `declaration` is NULL unless this is the type of what it declares.
+const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
+                            const SyntaxDeclaration *declaration) {
+    Location location = syntax->token->location;
+    if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
+        result = report_type_error(checker, location, "a function cannot return %s",
+                                   result->kind == TYPE_ARRAY ? "an array" : "a function");
+    if (!nesting_enter(checker, location)) return BASIC(ERROR);
+    Signature *signature = arena_new(checker->arena, Signature);
+    signature->is_variadic = syntax->function.is_variadic;
+    signature->has_prototype = syntax->function.parameters || checker->cuda ||
+                               (declaration && declaration->kind == DECLARE_FUNCTION);
+    Context outer = checker->context;
+    checker->context.extents = NULL;
+    checker->context.in_parameters = true;
+    uint32_t mark = scope_open(checker);
+    parameters_check(checker, signature, parameters_list(checker, syntax, declaration),
+                     declaration && attributes_find(declaration, ATTRIBUTE_KERNEL));
+    signature->extents = checker->context.extents;
+    for (uint32_t i = mark; i < checker->bindings.count; i++)
+        vec_push(checker->arena, &signature->scope, checker->bindings.items[i]);
+    checker->context.body = NULL; // it is too early to say what is unused
+    scope_close(checker, mark);
+    checker->context = outer;
+    nesting_leave(checker);
+    return checker_new(checker, Type, TYPE_FUNCTION, .base = type_unqualified(checker->arena, result),
+                       .signature = signature);
+}

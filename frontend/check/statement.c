@@ -1,0 +1,196 @@
+// Statements (C11 6.8). The checker follows whether each point can be reached, for its warnings.
+#include "frontend/check/checker.h"
+
+static void statement_check(Checker *checker, const SyntaxStatement *syntax);
+
+Statement *statement_add(Checker *checker, StatementKind kind, Location location, Expression *expression) {
+    Body *body = checker->context.body;
+    Statement *statement = checker_new(checker, Statement, kind, location, .expression = expression);
+    if (!body) return statement;
+    *body->end = statement;
+    body->end = &statement->next;
+    return statement;
+}
+
+void statements_check(Checker *checker, const SyntaxStatement *first) {
+    syntax_each (statement, first) statement_check(checker, statement);
+}
+
+// Checks a statement into a list of its own.
+static Statement *branch_check(Checker *checker, const SyntaxStatement *syntax, bool is_reachable) {
+    Body *body = checker->context.body;
+    Statement *first = NULL, **end = body->end;
+    body->end = &first;
+    body->is_reachable = is_reachable;
+    if (syntax) statement_check(checker, syntax);
+    body->end = end;
+    return first;
+}
+
+static Expression *condition_check(Checker *checker, const SyntaxExpression *syntax) {
+    return syntax ? convert_to_condition(checker, expression_check(checker, syntax))
+                  : constant_integer(checker, BASIC(BOOL), true, 0);
+}
+
+static void if_check(Checker *checker, const SyntaxStatement *syntax) {
+    Body *body = checker->context.body;
+    Expression *condition = condition_check(checker, syntax->expression);
+    Statement *statement =
+        statement_add(checker, STATEMENT_IF, syntax->expression->first->location, condition);
+    bool starts = body->is_reachable;
+    body->conditions++;
+    statement->body = branch_check(checker, syntax->body, starts && condition_may_be(condition, true));
+    bool ends = body->is_reachable;
+    statement->otherwise =
+        branch_check(checker, syntax->otherwise, starts && condition_may_be(condition, false));
+    body->is_reachable |= ends;
+    body->conditions--;
+}
+
+// nvcc ignores a pragma whose count is not positive.
+static uint32_t unroll_check(Checker *checker, const SyntaxAttribute *unroll) {
+    if (!unroll || !unroll->arguments) return unroll ? IR_UNROLL_FULLY : 0;
+    const Expression *count = constant_check(checker, unroll->arguments, "a count to unroll by");
+    if (count && count->integer > 0)
+        return count->integer < IR_UNROLL_FULLY ? (uint32_t)count->integer : IR_UNROLL_FULLY;
+    if (count && unroll->is_bracketed)
+        report_error(checker, count->location, "a count to unroll by must be positive; 1 forbids unrolling");
+    return 0;
+}
+
+static void loop_check(Checker *checker, const SyntaxStatement *syntax, const SyntaxAttribute *unroll) {
+    Body *body = checker->context.body;
+    uint32_t mark = scope_open(checker);
+    if (syntax->start) statement_check(checker, syntax->start);
+    Statement *loop =
+        statement_add(checker, STATEMENT_LOOP,
+                      (syntax->expression ? syntax->expression->first : syntax->token)->location, NULL);
+    Label *outer_exit = body->exit, *outer_again = body->again, *exit = arena_new(checker->arena, Label),
+          *again = arena_new(checker->arena, Label);
+    loop->loop.again = again;
+    loop->loop.unroll = unroll_check(checker, unroll);
+    loop->loop.tests_last = syntax->token->kind == TOKEN_DO;
+    body->loops++;
+    if (!loop->loop.tests_last) loop->expression = condition_check(checker, syntax->expression);
+    bool starts = body->is_reachable;
+    body->exit = exit;
+    body->again = again;
+    loop->body = branch_check(checker, syntax->body, starts);
+    body->exit = outer_exit;
+    body->again = outer_again;
+    body->is_reachable |= again->is_reached;
+    if (syntax->step) loop->loop.step = effect_check(checker, syntax->step);
+    if (loop->loop.tests_last) loop->expression = condition_check(checker, syntax->expression);
+    body->is_reachable = (body->is_reachable || (starts && !loop->loop.tests_last)) &&
+                         condition_may_be(loop->expression, false);
+    body->loops--;
+    label_place(checker, exit, syntax->token->location);
+    scope_close(checker, mark);
+}
+
+// A switch that names every value of an enum is taken to need no default.
+static void switch_check(Checker *checker, const SyntaxStatement *syntax) {
+    Body *body = checker->context.body;
+    Expression *value = value_check(checker, syntax->expression);
+    if (!type_is_integer(value->type) && !expression_is_error(value))
+        value =
+            report_error(checker, value->location, "switch takes an integer, not '%s'", NAME_OF(value->type));
+    const Type *type = type_promoted(value->type);
+    Statement *statement = statement_add(checker, STATEMENT_SWITCH, syntax->expression->first->location,
+                                         convert(checker, value, type));
+    Switch *outer_choice = body->choice,
+           *choice = checker_new(checker, Switch, type, .bias = (uint64_t)type_is_signed(type) << 63);
+    Label *outer_exit = body->exit, *exit = arena_new(checker->arena, Label);
+    statement->choice = body->choice = choice;
+    body->exit = exit;
+    body->conditions++;
+    statement->body = branch_check(checker, syntax->body, false);
+    body->conditions--;
+    body->choice = outer_choice;
+    body->exit = outer_exit;
+    switch_finish(checker, choice);
+    if (!choice->otherwise) {
+        choice->otherwise = exit;
+        exit->is_reached |= !value->type->tag || choice->cases.count < value->type->tag->enumerator_count;
+    }
+    label_place(checker, exit, syntax->token->location);
+}
+
+static void return_check(Checker *checker, const SyntaxStatement *syntax) {
+    const Function *function = checker->context.function;
+    const Type *result = function->type->base;
+    Location location = syntax->token->location;
+    Expression *value = syntax->expression ? expression_check(checker, syntax->expression) : NULL;
+    if (value && result->kind != TYPE_VOID)
+        value = convert_to_assign(checker, value, result, "the result");
+    else if (value && value->type->kind != TYPE_VOID && !expression_is_error(value))
+        report_error(checker, location, "'%s' returns void, so this return takes no value",
+                     function->symbol->name->text);
+    else if (!value && result->kind != TYPE_VOID && !type_is_error(result))
+        report_error(checker, location, "'%s' must return a value of type '%s'", function->symbol->name->text,
+                     NAME_OF(result));
+    statement_add(checker, STATEMENT_RETURN, location, value);
+    checker->context.body->is_reachable = false;
+}
+
+static void block_check(Checker *checker, const SyntaxStatement *syntax) {
+    uint32_t mark = scope_open(checker);
+    statements_check(checker, syntax->body);
+    scope_close(checker, mark);
+}
+
+static void kind_check(Checker *checker, const SyntaxStatement *syntax, const SyntaxAttribute *unroll) {
+    switch (syntax->kind) {
+    case SYNTAX_EXPRESSION:
+        if (syntax->expression)
+            statement_add(checker, STATEMENT_EXPRESSION, syntax->expression->first->location,
+                          effect_check(checker, syntax->expression));
+        break;
+    case SYNTAX_DECLARATION: declaration_check(checker, syntax->declaration); break;
+    case SYNTAX_BLOCK: block_check(checker, syntax); break;
+    case SYNTAX_IF: if_check(checker, syntax); break;
+    case SYNTAX_SWITCH: switch_check(checker, syntax); break;
+    case SYNTAX_LOOP: loop_check(checker, syntax, unroll); break;
+    case SYNTAX_RETURN: return_check(checker, syntax); break;
+    case SYNTAX_ASSEMBLY: assembly_check(checker, syntax); break;
+    default: jump_check(checker, syntax);
+    }
+}
+
+static void statement_check(Checker *checker, const SyntaxStatement *syntax) {
+    if (!nesting_enter(checker, syntax->token->location)) return;
+    bool was_unchecked = checker->context.is_unchecked;
+    const SyntaxAttribute *unroll = NULL;
+    if (syntax->attributes) {
+        Attributes attributes = {0};
+        attributes_add(checker, &attributes, syntax->attributes,
+                       syntax->kind == SYNTAX_LOOP ? ON_LOOP : ON_STATEMENT);
+        checker->context.is_unchecked |= attributes.found[ATTRIBUTE_UNCHECKED] != NULL;
+        unroll = attributes.found[ATTRIBUTE_UNROLL];
+    }
+    kind_check(checker, syntax, unroll);
+    checker->context.is_unchecked = was_unchecked;
+    nesting_leave(checker);
+}
+
+// GNU C's `({ ...; value; })`.
+Expression *statement_expression_check(Checker *checker, const SyntaxExpression *syntax) {
+    Body *body = checker->context.body;
+    if (!body || checker->context.in_parameters)
+        return report_error(checker, syntax->token->location, "statements can only be inside a function");
+    Expression *node = node_new(checker, EXPRESSION_STATEMENTS, BASIC(VOID), syntax->token->location);
+    Statement **end = body->end;
+    body->end = &node->statements;
+    uint32_t mark = scope_open(checker);
+    syntax_each (statement, syntax->block->body) {
+        if (!statement->next && statement->kind == SYNTAX_EXPRESSION && statement->expression) {
+            node->result = value_check(checker, statement->expression);
+            node->type = node->result->type;
+        } else {
+            statement_check(checker, statement);
+        }
+    }
+    scope_close(checker, mark);
+    body->end = end;
+    return node;
+}

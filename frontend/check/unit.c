@@ -1,0 +1,41 @@
+// The order of checking: the built-in declarations, the source, and then the bodies that calls asked for.
+#include "frontend/check/checker.h"
+
+static void declarations_check(Checker *checker, const SyntaxDeclaration *first) {
+    scope_open(checker);
+    checker->linked = (Map){0};
+    syntax_each (declaration, first)
+        if (!diagnostic_limit_reached(checker->diagnostics)) declaration_check(checker, declaration);
+}
+
+static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
+    syntax_each (declaration, first) {
+        if (declaration->kind != DECLARE_FUNCTION) continue;
+        const Name *name = declaration->last->name->name;
+        map_enter(checker->arena, &checker->defined, &name, sizeof name)->value = checker;
+    }
+}
+
+Program check_unit(Names *names, const SyntaxUnit *unit, const FrontendOptions *options,
+                   Diagnostics *diagnostics) {
+    static const char tgmath[] = "__KCC_TGMATH__";
+    Checker checker = {.arena = names->arena,
+                       .names = names,
+                       .diagnostics = diagnostics,
+                       .options = options,
+                       .cuda = options->source.cuda,
+                       .overloads_math =
+                           options->source.cuda || name_intern(names, tgmath, sizeof tgmath - 1)->macro,
+                       .error = {EXPRESSION_CONSTANT, .type = BASIC(ERROR)}};
+    definitions_note(&checker, unit->declarations);
+    declarations_check(&checker, unit->prelude);
+    declarations_check(&checker, unit->declarations);
+    kernels_select(&checker);
+    for (uint32_t i = 0; i < checker.queue.count && !diagnostic_limit_reached(diagnostics); i++) {
+        Function *function = checker.queue.items[i];
+        if (function->definition && !function->body) function_check_body(&checker, function);
+    }
+    variables_finish(&checker);
+    graph_check(&checker);
+    return checker.program;
+}

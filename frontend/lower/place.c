@@ -1,0 +1,174 @@
+// The addresses of variables, members and elements, and the bounds checks on the way to them.
+#include "frontend/lower/lowerer.h"
+
+Home *home_find(Lowerer *lowerer, Symbol *symbol) {
+    if (!symbol->home || symbol->home->function != lowerer->builder.function) {
+        symbol->home = arena_new(lowerer->arena, Home);
+        symbol->home->function = lowerer->builder.function;
+    }
+    return symbol->home;
+}
+
+static Place variable_place(Lowerer *lowerer, Symbol *symbol) {
+    uint32_t alignment = type_alignment(symbol->type);
+    Place place = {.alignment = symbol->alignment > alignment ? symbol->alignment : alignment,
+                   symbol->type->qualifiers & QUALIFIER_VOLATILE};
+    if (symbol->lasting) {
+        place.address = ir_global(lowerer->builder.function, static_require(lowerer, symbol));
+        return place;
+    }
+    Home *home = home_find(lowerer, symbol);
+    if (!home->address)
+        home->address = ir_local(&lowerer->builder, (uint32_t)type_size(symbol->type), place.alignment);
+    place.address = home->address;
+    return place;
+}
+
+IrValue *variable_read(Lowerer *lowerer, Symbol *symbol) {
+    IrValue *value = symbol->lasting ? NULL : home_find(lowerer, symbol)->value;
+    return value ? value : place_load(lowerer, variable_place(lowerer, symbol), type_ir(symbol->type));
+}
+
+IrValue *extent_lower(Lowerer *lowerer, const Type *array) {
+    Extent extent = array->array.extent;
+    return extent.variable ? variable_read(lowerer, extent.variable)
+                           : emit_constant(lowerer, IR_I64, extent.length);
+}
+
+// A pointer is taken as an array of what it points to.
+IrValue *stride_lower(Lowerer *lowerer, const Type *array) {
+    if (type_is_strided(array)) return variable_read(lowerer, array->array.stride);
+    int64_t constant = 1;
+    IrValue *stride = NULL;
+    for (const Type *row = array->base; row->kind == TYPE_ARRAY; row = row->base) {
+        if (row->array.extent.variable)
+            stride = stride ? ir_binary(&lowerer->builder, IR_MUL, stride, extent_lower(lowerer, row))
+                            : extent_lower(lowerer, row);
+        else
+            constant = (int64_t)((uint64_t)constant * (uint64_t)row->array.extent.length);
+    }
+    if (stride && constant == 1) return stride;
+    IrValue *factor = emit_constant(lowerer, IR_I64, constant);
+    return stride ? ir_binary(&lowerer->builder, IR_MUL, stride, factor) : factor;
+}
+
+// An array of length zero is GNU C's flexible array member.
+static Origin array_origin(Lowerer *lowerer, const Type *array) {
+    if (!array->array.extent.variable && array->array.extent.length <= 0) return (Origin){0};
+    return (Origin){emit_constant(lowerer, IR_I1, true), extent_lower(lowerer, array)};
+}
+
+Origin origin_lower(Lowerer *lowerer, const Expression *pointer) {
+    const Type *element = pointer->type->base;
+    if (pointer->kind == EXPRESSION_CONVERT && pointer->left->type->kind == TYPE_POINTER)
+        pointer = pointer->left;
+    if (pointer->kind != EXPRESSION_ADDRESS && pointer->kind != EXPRESSION_LOAD) return (Origin){0};
+    const Expression *place = pointer->left;
+    if (!type_matches(element, pointer->type->base)) return (Origin){0};
+    if (pointer->kind == EXPRESSION_ADDRESS && place->type->kind == TYPE_ARRAY &&
+        place->type->base == pointer->type->base)
+        return array_origin(lowerer, place->type);
+    bool is_parameter = pointer->kind == EXPRESSION_LOAD && place->kind == EXPRESSION_VARIABLE &&
+                        !place->symbol->is_modified && !place->symbol->lasting;
+    return is_parameter ? home_find(lowerer, place->symbol)->origin : (Origin){0};
+}
+
+// Where the origin is not known, the check is of index 0 against extent 1.
+static void check_lower(Lowerer *lowerer, const Expression *element, const Expression *first,
+                        uint32_t dimension, IrValue *index, bool may_be_end) {
+    IrBuilder *builder = &lowerer->builder;
+    const Expression *base = element->left;
+    Origin origin = base->type->kind == TYPE_ARRAY  ? array_origin(lowerer, base->type)
+                    : base->kind == EXPRESSION_LOAD ? origin_lower(lowerer, base)
+                                                    : (Origin){0};
+    if (!origin.extent) return;
+    if (ir_is_constant(index) && ir_is_constant(origin.extent) &&
+        (uint64_t)index->as.bits < (uint64_t)origin.extent->as.bits + may_be_end)
+        return;
+    const SyntaxExpression *syntax = first->syntax ? first->syntax : element->syntax;
+    IrValue *zero = emit_constant(lowerer, IR_I64, 0);
+    position_set(lowerer, element->location);
+    if (!ir_is_constant(origin.is_known))
+        index = IR_EMIT(builder, IR_SELECT, IR_I64, origin.is_known, index, zero);
+    IrValue *extent = may_be_end
+                          ? ir_binary(builder, IR_ADD, origin.extent, emit_constant(lowerer, IR_I64, 1))
+                          : origin.extent;
+    IR_EMIT(builder, IR_CHECK, IR_VOID, index, extent)->as.site =
+        site_add(lowerer, IMAGE_SITE_INDEX,
+                 syntax_spell(lowerer->arena, (TokenRange){syntax->left->first, syntax->token}), dimension);
+}
+
+static bool continues_index(const Expression *element) {
+    return element->left->kind == EXPRESSION_INDEX && element->left->type->kind == TYPE_ARRAY;
+}
+
+// `a[i][j]` is one instruction, with an index and a stride for each dimension.
+static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be_end) {
+    uint32_t rank = 1;
+    for (const Expression *element = last; continues_index(element); element = element->left) rank++;
+    const Expression *elements[rank];
+    elements[rank - 1] = last;
+    for (uint32_t i = rank - 1; i; i--) elements[i - 1] = elements[i]->left;
+    const Expression *base = elements[0]->left;
+    const Type *unit = type_element(last->type);
+    Place place = base->type->kind == TYPE_ARRAY
+                      ? place_lower(lowerer, base)
+                      : (Place){value_lower(lowerer, base), .alignment = type_alignment(base->type->base)};
+    IrValue *operands[1 + 2 * rank];
+    operands[0] = place.address;
+    uint64_t steps = place.alignment;
+    for (uint32_t i = 0; i < rank; i++) {
+        IrValue *index = operands[1 + 2 * i] = value_lower(lowerer, elements[i]->right);
+        if (elements[i]->flags & IS_CHECKED)
+            check_lower(lowerer, elements[i], elements[0], i, index, may_be_end);
+        IrValue *stride = operands[2 + 2 * i] = stride_lower(lowerer, elements[i]->left->type);
+        steps |= type_size(unit) * (ir_is_constant(stride) ? (uint64_t)stride->as.bits : 1) *
+                 (ir_is_constant(index) ? (uint64_t)index->as.bits : 1);
+    }
+    if (type_size(unit)) {
+        place.address = ir_emit(&lowerer->builder, IR_ELEMENT, IR_PTR, 1 + 2 * rank, operands);
+        place.address->as.scale = (int64_t)type_size(unit);
+    }
+    return (Place){place.address, (uint32_t)(steps & -steps), last->type->qualifiers & QUALIFIER_VOLATILE};
+}
+
+static Place literal_lower(Lowerer *lowerer, const Expression *literal) {
+    Place whole = variable_place(lowerer, literal->symbol);
+    vec_each (entry, &literal->initializer) {
+        Place part = place_offset(lowerer, whole, entry->offset);
+        if (entry->value)
+            place_fill(lowerer, part, entry->value);
+        else
+            place_zero(lowerer, part, entry->type);
+    }
+    return whole;
+}
+
+Place place_lower(Lowerer *lowerer, const Expression *expression) {
+    bool is_volatile = expression->type->qualifiers & QUALIFIER_VOLATILE;
+    switch (expression->kind) {
+    case EXPRESSION_VARIABLE: return variable_place(lowerer, expression->symbol);
+    case EXPRESSION_LITERAL: return literal_lower(lowerer, expression);
+    case EXPRESSION_INDEX: return element_lower(lowerer, expression, false);
+    case EXPRESSION_LOAD: return place_lower(lowerer, expression->left);
+    case EXPRESSION_MEMBER: {
+        Place member = place_offset(lowerer, place_lower(lowerer, expression->left), expression->offset);
+        member.is_volatile |= is_volatile;
+        return member;
+    }
+    case EXPRESSION_DEREFERENCE: {
+        const Expression *pointer = expression->left;
+        IrValue *address = pointer->kind == EXPRESSION_ADDRESS ? place_lower(lowerer, pointer->left).address
+                                                               : value_lower(lowerer, pointer);
+        return (Place){address, type_alignment(expression->type), is_volatile};
+    }
+    default: return (Place){value_lower(lowerer, expression), type_alignment(expression->type), false};
+    }
+}
+
+IrValue *address_lower(Lowerer *lowerer, const Expression *address) {
+    const Expression *place = address->left;
+    return (place->kind == EXPRESSION_INDEX ? element_lower(lowerer, place, address->flags & MAY_BE_END)
+                                            : place_lower(lowerer, place))
+        .address;
+}

@@ -1,0 +1,3 @@
+add_library(kcc_parser STATIC actions.c feed.c names.c recover.c)
+kcc_add_parser(kcc_parser grammar.y)
+target_link_libraries(kcc_parser PUBLIC kcc_preprocessor)

@@ -1,0 +1,136 @@
+// Syntax errors. Each gets one message; then the statement or declaration around it is skipped whole, by
+// counting brackets from its start, so that nothing inside it can give another.
+#include "frontend/parser/parser.h"
+
+#include <string.h>
+
+static int bracket_step(const Token *token) {
+    switch (token->kind) {
+    case TOKEN_LEFT_PAREN:
+    case TOKEN_LEFT_BRACKET:
+    case TOKEN_LEFT_BRACE: return 1;
+    case TOKEN_RIGHT_PAREN:
+    case TOKEN_RIGHT_BRACKET:
+    case TOKEN_RIGHT_BRACE: return -1;
+    default: return 0;
+    }
+}
+
+static void note_opener(Parser *parser, const Token *token) {
+    for (int depth = 0; token > parser->first;) {
+        depth += bracket_step(--token);
+        if (depth <= 0) continue;
+        diagnostic_note(parser->diagnostics, token->location, "to match this '%s'", token_text(token));
+        return;
+    }
+}
+
+// What the source seems to ask for, where that is something that the language leaves out.
+static const char *refusal(const Token *previous, const Token *token) {
+    if (token->kind == TOKEN_AND && token[1].kind == TOKEN_IDENTIFIER)
+        return "addresses of labels are not supported";
+    if (!previous) return NULL;
+    if (previous->kind == TOKEN_GOTO && token->kind == TOKEN_STAR) return "computed goto is not supported";
+    if (previous->kind == TOKEN_ASM && token->kind == TOKEN_GOTO) return "asm goto is not supported";
+    if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_IDENTIFIER &&
+        parser_attribute_kind(token + 1, true) != ATTRIBUTE_UNKNOWN)
+        return "attributes go in one list before the whole declaration or statement";
+    return NULL;
+}
+
+static const char *expectation(const Expected *expected, bool *closes) {
+    *closes = false;
+    if (expected->expression && expected->declaration && expected->brace) return "a statement";
+    if (expected->expression && expected->semicolon) return "an expression or ';'";
+    if (expected->expression) return "an expression";
+    if (expected->declaration && !expected->comma) return expected->semicolon ? "a declaration" : "a type";
+    if (expected->name) return "a name";
+    if (expected->semicolon) return "';'";
+    *closes = expected->paren || expected->bracket || expected->brace;
+    if (expected->paren) return "')'";
+    if (expected->bracket) return "']'";
+    return expected->brace ? "'}'" : NULL;
+}
+
+static bool ends_line_before(Parser *parser, const Token *token) {
+    Sources *sources = parser->diagnostics->sources;
+    return source_position(sources, parser->previous->location).line !=
+           source_position(sources, token->location).line;
+}
+
+void parser_report(Parser *parser, const Token *token, const Expected *expected) {
+    bool closes;
+    const char *wanted = expectation(expected, &closes), *refused = refusal(parser->previous, token);
+    if (!wanted && expected->only) wanted = arena_format(parser->arena, "'%s'", expected->only);
+    if (token->kind == TOKEN_END && expected->brace) {
+        wanted = "'}'";
+        closes = true;
+    }
+    const char *found = token->kind == TOKEN_END ? "the end of the file"
+                                                 : arena_format(parser->arena, "'%s'", token_text(token));
+    parser->error = token;
+    parser->lacks_semicolon = !refused && expected->semicolon && !expected->expression && !expected->name &&
+                              parser->previous &&
+                              (token->kind == TOKEN_RIGHT_BRACE || ends_line_before(parser, token));
+    if (refused) {
+        diagnostic_error(parser->diagnostics, token->location, "%s", refused);
+    } else if (parser->lacks_semicolon) {
+        Location end = parser->previous->location;
+        if (!source_expansion(parser->diagnostics->sources, end))
+            end += (Location)strlen(token_text(parser->previous));
+        diagnostic_error(parser->diagnostics, end, "expected ';' before %s", found);
+    } else if (parser->in_body && token->kind == TOKEN_LEFT_BRACE && expected->semicolon && expected->comma &&
+               !expected->bracket && parser->previous->kind == TOKEN_RIGHT_PAREN) {
+        diagnostic_error(parser->diagnostics, token->location,
+                         "expected ';' before '{'; a function cannot be defined inside another");
+    } else if (wanted) {
+        diagnostic_error(parser->diagnostics, token->location, "expected %s before %s", wanted, found);
+        if (closes) note_opener(parser, token);
+    } else {
+        diagnostic_error(parser->diagnostics, token->location, "did not expect %s here", found);
+    }
+}
+
+// After the braces of a struct or an initializer the declaration goes on, and after those of a body it ends.
+static bool braces_end_item(const Token *open, const Token *start) {
+    if (open == start) return true;
+    TokenKind before = open[-1].kind;
+    return before != TOKEN_ASSIGN && before != TOKEN_LEFT_PAREN && start->kind != TOKEN_TYPEDEF &&
+           start->kind != TOKEN_DO &&
+           (before == TOKEN_RIGHT_PAREN || before == TOKEN_ELSE ||
+            (start->kind != TOKEN_STRUCT && start->kind != TOKEN_UNION && start->kind != TOKEN_ENUM));
+}
+
+// The first token after the item that began at `start`. Only braces are trusted to balance.
+static const Token *item_end(const Parser *parser, const Token *start) {
+    const Token *token = start, *open = start;
+    int braces = 0, header_semicolons = 0;
+    for (; token->kind != TOKEN_END && token->kind != TOKEN_PRELUDE_END; token++) {
+        bool ends = false;
+        if (braces == 0 && token == parser->error && parser->lacks_semicolon && header_semicolons == 0) break;
+        if (token->kind == TOKEN_LEFT_BRACE && braces++ == 0) {
+            open = token;
+            header_semicolons = 0;
+        } else if (token->kind == TOKEN_RIGHT_BRACE) {
+            if (braces == 0) return token + !parser->in_body;
+            ends = --braces == 0 && braces_end_item(open, start);
+        } else if (braces == 0 && token->kind == TOKEN_FOR) {
+            header_semicolons = 2;
+        } else if (braces == 0 && token->kind == TOKEN_SEMICOLON) {
+            ends = header_semicolons == 0;
+            header_semicolons -= !ends;
+        }
+        if (ends && token >= parser->error && token[1].kind != TOKEN_ELSE) return token + 1;
+    }
+    return token;
+}
+
+SyntaxDeclaration *parser_recover(Parser *parser, const Token *start) {
+    const Token *end = item_end(parser, start);
+    if (diagnostic_limit_reached(parser->diagnostics) || end == start) return NULL;
+    if (end->kind == TOKEN_END && parser->in_body) return NULL;
+    parser->cursor = end;
+    parser->current = end - 1;
+    parser->starts_old_parameters = false;
+    return parser_node(parser, SyntaxDeclaration, DECLARE_BROKEN, start, .end = end);
+}

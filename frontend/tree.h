@@ -1,0 +1,296 @@
+// The checked program: every name resolved, every conversion explicit, constants folded and generics
+// instantiated. It has far fewer kinds of node than the syntax, and lowering it cannot fail.
+#pragma once
+
+#include "frontend/syntax.h"
+#include "frontend/type.h"
+
+typedef struct Expression Expression;
+typedef struct Statement Statement;
+typedef struct Function Function;
+
+typedef Vec(Expression *) Expressions;
+
+typedef struct Relocation {
+    uint64_t offset;
+    Symbol *target;
+    int64_t addend;
+} Relocation;
+
+// What a variable has if it outlives calls.
+typedef struct Static {
+    IrSpace space;
+    bool is_defined, is_initialized, is_host_visible;
+    const Function *owner; // of a local one
+    uint8_t *data;         // NULL for zeros
+    uint64_t size;         // of the data, which a flexible array member may make larger than the type
+    Vec(Relocation) relocations;
+    IrGlobal *ir;
+} Static;
+
+// What the warnings about variables go by.
+typedef struct Usage {
+    bool is_tracked, is_used, is_written, is_read_surely;
+    uint16_t loops, conditions; // around its declaration
+    Location early_read;        // the first read with no write before it
+} Usage;
+
+typedef enum SymbolKind {
+    SYMBOL_VARIABLE,
+    SYMBOL_TYPE,
+    SYMBOL_FUNCTION,
+    SYMBOL_BUILTIN,
+    SYMBOL_INTRINSIC
+} SymbolKind;
+
+struct Symbol {
+    uint8_t kind;     // a SymbolKind
+    bool is_modified; // assigned to, or its address is taken
+    bool is_extent, is_unchecked, is_register;
+    Location location;
+    uint32_t alignment; // from an attribute, or 0
+    Name *name;         // NULL in one that the checker made
+    const Type *type;
+    union {
+        struct {
+            const Expression *meaning;  // what its name stands for, if that is not the variable itself
+            const Expression *constant; // what reading it gives, if that is known
+            Static *lasting;
+        };
+        Function *function;
+        uint32_t index; // of a builtin or an intrinsic
+    };
+    Symbol *next_overload;
+    Usage usage;
+    struct Home *home; // lowering's
+};
+
+// A name in a scope.
+typedef struct Binding {
+    Name *name;
+    Symbol *symbol;
+    struct Binding *shadowed;
+    uint32_t serial; // counts all bindings, in the order that they were made
+    uint16_t depth;
+    bool is_tag;
+} Binding;
+
+typedef struct Dimension {
+    bool binds;
+    const char *text;
+} Dimension;
+
+typedef struct Parameter {
+    Symbol *symbol;        // a tensor's is a reference to its array
+    Dimension *dimensions; // of a tensor; else NULL
+    Expression *fallback;  // C++'s default argument
+    bool is_specialized;
+    bool has_origin; // a pointer in brackets: the caller says how long its array is, if it knows
+} Parameter;
+
+struct Signature {
+    Vec(Parameter) parameters;
+    bool has_prototype, is_variadic;
+    Vec(Binding *) scope; // all that the parameter list declares
+    Expression *extents;  // computes those that are expressions; may be NULL
+};
+
+typedef enum ExpressionKind {
+    // Places, which name an object.
+    EXPRESSION_VARIABLE,
+    EXPRESSION_LITERAL,     // initializes `symbol`, and names it
+    EXPRESSION_DEREFERENCE, // of `left`
+    EXPRESSION_INDEX,       // `left` is an array or a pointer, and `right` a long
+    EXPRESSION_MEMBER,
+    // Values.
+    EXPRESSION_CONSTANT,
+    EXPRESSION_LOAD,
+    EXPRESSION_ADDRESS,
+    EXPRESSION_CONVERT,
+    EXPRESSION_BIT_CAST,
+    EXPRESSION_NEGATE, // a float
+    EXPRESSION_BINARY,
+    EXPRESSION_CONDITIONAL, // && and || too
+    EXPRESSION_COMMA,
+    EXPRESSION_ASSIGN,
+    EXPRESSION_UPDATE,        // an assignment whose `right` mentions the current value of `left`
+    EXPRESSION_ATOMIC_UPDATE, // the same, by compare-and-swap; gives the old value
+    EXPRESSION_CURRENT,
+    EXPRESSION_CALL,
+    EXPRESSION_INSTRUCTION, // one instruction of the IR, on the arguments
+    EXPRESSION_SHUFFLE,     // a builtin instruction for each word of the second argument
+    EXPRESSION_ASSERT,
+    EXPRESSION_STATEMENTS, // runs `statements`, then gives `result` if there is one
+} ExpressionKind;
+
+enum ExpressionFlag {
+    IS_LVALUE = 1 << 0,
+    IS_CHECKED = 1 << 1,     // index
+    MAY_BE_END = 1 << 2,     // address: C allows one element past the end of an array (6.5.6)
+    RIGHT_IS_FIRST = 1 << 3, // binary: the order of evaluation
+    GIVES_OLD = 1 << 4,      // update
+};
+
+// Sets the bytes at `offset` to `value`, or to zeros of `type` if that is NULL. Later entries win.
+typedef struct InitialValue {
+    uint64_t offset;
+    const Type *type;
+    Expression *value;
+} InitialValue;
+
+typedef Vec(InitialValue) Initializer;
+
+struct Expression {
+    uint8_t kind;  // an ExpressionKind
+    uint8_t flags; // ExpressionFlags
+    uint8_t op;    // the IrOp of a binary expression or an instruction
+    Location location;
+    const Type *type;
+    union {
+        int64_t integer; // or a pointer; an unsigned one is zero-extended
+        double real;
+        struct {
+            Symbol *symbol;
+            Initializer initializer;
+        };
+        struct {
+            Expression *left, *right; // a single operand is `left`
+            union {
+                Expression *condition;
+                uint64_t offset;                // of a member
+                const SyntaxExpression *syntax; // of an index, for its fault's message
+                const char *text;               // of an assertion
+                const IrDetail *atomic;
+            };
+        };
+        struct {
+            Expressions arguments;
+            union {
+                Function *callee;
+                const IrDetail *detail;
+            };
+        };
+        struct {
+            Statement *statements;
+            Expression *result;
+        };
+    };
+};
+
+static inline bool expression_is_place(const Expression *expression) {
+    return expression->kind <= EXPRESSION_MEMBER;
+}
+static inline bool expression_is_constant(const Expression *expression) {
+    return expression->kind == EXPRESSION_CONSTANT;
+}
+static inline bool expression_is_error(const Expression *expression) {
+    return type_is_error(expression->type);
+}
+
+// A scalar constant as it lies in memory.
+int64_t constant_bits(const Expression *value);
+
+// A target of goto, break, continue or switch.
+typedef struct Label {
+    const Token *first_use;
+    Location definition;
+    bool is_reached;
+    IrBlock *block;
+} Label;
+
+// The bounds are ordered as unsigned numbers, once the switch's `bias` is added.
+typedef struct Case {
+    uint64_t first, last;
+    Label *label;
+} Case;
+
+typedef struct Switch {
+    const Type *type;
+    uint64_t bias;
+    Vec(Case) cases; // in rising order
+    Label *otherwise;
+} Switch;
+
+typedef struct AssemblyOutput {
+    Expression *place;
+    bool is_read;
+} AssemblyOutput;
+
+typedef struct Assembly {
+    IrAssembly ir;
+    Vec(AssemblyOutput) outputs;
+    Expressions inputs;
+} Assembly;
+
+typedef enum StatementKind {
+    STATEMENT_EXPRESSION,
+    STATEMENT_IF,
+    STATEMENT_LOOP,
+    STATEMENT_SWITCH,
+    STATEMENT_LABEL,
+    STATEMENT_GOTO,
+    STATEMENT_RETURN,
+    STATEMENT_ASSEMBLY,
+} StatementKind;
+
+// Statements are chained through `next`. Blocks leave no trace.
+struct Statement {
+    StatementKind kind;
+    Location location;
+    Expression *expression; // the condition or value, if any
+    Statement *body;
+    union {
+        Statement *otherwise;
+        struct {
+            Expression *step;
+            Label *again; // where `continue` goes
+            uint32_t unroll;
+            bool tests_last;
+        } loop;
+        Switch *choice;
+        Label *label;
+        Assembly *assembly;
+    };
+    Statement *next;
+};
+
+typedef Vec(const Type *) Types;
+
+// What makes an instance of a template.
+typedef struct Arguments {
+    Types types;
+    Expressions values; // of the [specialize] parameters
+} Arguments;
+
+typedef struct Call {
+    Expression *expression;
+    bool lacked_prototype;
+} Call;
+
+struct Function {
+    Symbol *symbol;
+    const Type *type;
+    bool is_kernel, is_template, is_built_in, is_unchecked, never_returns, is_queued;
+    uint8_t inlining; // as in IrFunction
+    const SyntaxDeclaration *heading, *definition;
+    const SyntaxAttribute *generic, *block, *launch_bounds;
+    uint32_t horizon; // the serial of the last binding that its text can see
+    uint32_t block_size[3], max_threads;
+    Vec(Function *) instances; // of a template
+    Arguments arguments;       // of an instance
+    const char *instance;      // the same as text, or NULL
+    struct {
+        const Function *function;
+        Location location;
+        uint32_t depth;
+    } origin; // the first call of an instance or a built-in function
+    Statement *body;
+    Vec(Call) calls;
+    enum { WALK_NOT_SEEN, WALK_INSIDE, WALK_DONE } walk;
+    IrFunction *ir;
+};
+
+typedef struct Program {
+    Vec(Function *) kernels; // those to build, and the templates
+    Vec(Symbol *) variables; // those that the host can name
+} Program;

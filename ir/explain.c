@@ -17,7 +17,7 @@ static void checks_survey(Arena *scratch, IrFunction *function, uint8_t *fates, 
     }
 }
 
-void explain_checks(Arena *scratch, Text *text, const char *heading, IrFunction *kernel) {
+void explain_checks(Arena *scratch, Text *text, IrFunction *kernel) {
     const ImageManifest *manifest = &kernel->module->manifest;
     Map visited = {0}, said = {0};
     uint8_t *fates = NULL;
@@ -25,7 +25,7 @@ void explain_checks(Arena *scratch, Text *text, const char *heading, IrFunction 
         fates = arena_array(scratch, uint8_t, manifest->sites.count);
         checks_survey(scratch, kernel, fates, &visited);
     }
-    text_format(text, "%s:", heading);
+    text_add(text, "checks left:");
     for (uint32_t i = 0; fates && i < manifest->sites.count; i++) {
         if (fates[i] == GONE) continue;
         const ImageSite *site = &manifest->sites.items[i];

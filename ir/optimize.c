@@ -67,11 +67,15 @@ const char *ir_prepare(IrModule *module, const IrPassOptions *options) {
     return pipeline_enter(module, options, module_prepare, NULL);
 }
 
+void pipeline_hoist(Pass *pass) {
+    for (int round = 0; round < HOIST_ROUNDS && RUN(pass, hoist_checks); round++) passes_sharpen(pass);
+}
+
 void pipeline_settle(Pass *pass) {
     RUN(pass, shared_layout);
     if (pass->options->optimize) {
         passes_sharpen(pass);
-        for (int round = 0; round < HOIST_ROUNDS && RUN(pass, hoist_checks); round++) passes_sharpen(pass);
+        pipeline_hoist(pass);
     }
     RUN(pass, polls);
     pass->function->effects = ir_function_effects(pass->function);
@@ -102,7 +106,7 @@ static void kernel_finish(Pass *pass) {
     pipeline_settle(pass);
     if (pass->options->optimize) RUN(pass, aliasing);
     Text explanation = {.arena = kernel->module->arena};
-    explain_checks(pass->scratch, &explanation, "checks left", kernel);
+    explain_checks(pass->scratch, &explanation, kernel);
     ir_kernel_of(kernel)->explanation = explanation.data;
     pipeline_describe(kernel);
 }

@@ -7,6 +7,9 @@
 const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
                            void (*work)(Pass *pass, IrModule *module, void *context), void *context);
 
+// Takes checks out of loops, from the inside out.
+void pipeline_hoist(Pass *pass);
+
 // Lays out shared memory, removes and hoists checks, and adds polls.
 void pipeline_settle(Pass *pass);
 
@@ -14,4 +17,4 @@ void pipeline_settle(Pass *pass);
 void pipeline_describe(const IrFunction *kernel);
 
 // Appends a line on the checks that are left in a kernel and in the helpers that it calls.
-void explain_checks(Arena *scratch, Text *text, const char *heading, IrFunction *kernel);
+void explain_checks(Arena *scratch, Text *text, IrFunction *kernel);

@@ -56,6 +56,7 @@ bool pass_promote(Pass *pass);
 bool pass_split(Pass *pass);
 bool pass_unroll_fully(Pass *pass);
 bool pass_unroll_partly(Pass *pass);
-bool pass_merge(Pass *pass);
+bool pass_merge_loads(Pass *pass);
+bool pass_merge_stores(Pass *pass);
 bool pass_addresses(Pass *pass);
 bool pass_narrow(Pass *pass);

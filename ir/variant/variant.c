@@ -1,8 +1,14 @@
-// Builds a kernel for the launches that meet some facts.
+// Builds a kernel for the launches that meet some facts: specializes it, lists the plans that may suit it,
+// and carries one of them out.
 #include "ir/analysis/calls.h"
+#include "ir/clone.h"
 #include "ir/pipeline.h"
+#include "ir/variant/dispatch.h"
+#include "ir/variant/survey.h"
 
 #include <string.h>
+
+enum { PROMOTE_ROUNDS = 3, UNROLL_ROUNDS = 4 };
 
 typedef struct Request {
     const char *symbol;
@@ -10,15 +16,17 @@ typedef struct Request {
     uint32_t candidate;
 } Request;
 
+// Drops the other kernels. The wanted one then comes last.
 static IrFunction *kernel_isolate(IrModule *module, const char *symbol) {
     IrFunction *wanted = NULL;
     uint32_t kept = 0;
     vec_each (function, &module->functions) {
-        bool is_kernel = (*function)->kernel >= 0;
-        if (is_kernel && strcmp(ir_kernel_of(*function)->symbol, symbol) != 0) continue;
-        if (is_kernel) wanted = *function;
-        module->functions.items[kept++] = *function;
+        if ((*function)->kernel < 0)
+            module->functions.items[kept++] = *function;
+        else if (strcmp(ir_kernel_of(*function)->symbol, symbol) == 0)
+            wanted = *function;
     }
+    if (wanted) module->functions.items[kept++] = wanted;
     module->functions.count = kept;
     ir_drop_unused(module);
     return wanted;
@@ -40,31 +48,146 @@ static void facts_apply(IrFunction *kernel, const ImageFacts *facts) {
     ir_tidy(kernel);
 }
 
+static void memory_promote(Pass *pass) {
+    for (int round = 0; round < PROMOTE_ROUNDS && RUN(pass, promote); round++) {
+        RUN(pass, locals);
+        passes_sharpen(pass);
+    }
+}
+
+static void kernel_specialize(Pass *pass, const ImageFacts *facts) {
+    RUN(pass, extents);
+    facts_apply(pass->function, facts);
+    RUN(pass, geometry);
+    passes_clean(pass);
+    RUN(pass, global_index);
+    pipeline_settle(pass);
+    memory_promote(pass);
+}
+
+static void short_loops_unroll(Pass *pass) {
+    for (int round = 0; round < UNROLL_ROUNDS && RUN(pass, unroll_fully); round++) {
+        passes_sharpen(pass);
+        if (RUN(pass, locals)) passes_sharpen(pass);
+    }
+}
+
+static void loops_reshape(Pass *pass) {
+    if (RUN(pass, split)) passes_sharpen(pass);
+    pipeline_hoist(pass);
+    memory_promote(pass);
+    short_loops_unroll(pass);
+    if (!RUN(pass, unroll_partly)) return;
+    passes_sharpen(pass);
+    short_loops_unroll(pass);
+}
+
+static void accesses_combine(Pass *pass) {
+    passes_sharpen(pass);
+    if (RUN(pass, narrow)) passes_clean(pass);
+    if (RUN(pass, merge_loads)) passes_clean(pass);
+    RUN(pass, merge_stores);
+    RUN(pass, addresses);
+    passes_sharpen(pass);
+    RUN(pass, aliasing);
+}
+
+// Returns the kernel that runs the tiles, or NULL if they turn out not to be legal.
+static IrFunction *kernel_tile(Pass *pass, const Survey *survey, const Plan *plan, IrFunction *interior) {
+    Pass inner = *pass;
+    inner.function = interior;
+    inner.box = &survey->interior;
+    inner.lanes = plan->tile[0] * plan->tile[1];
+    loops_reshape(&inner);
+    IrFunction *kernel = clone_heading(pass->function);
+    memcpy(kernel->logical_block_size, kernel->block_size, sizeof kernel->block_size);
+    Dispatch dispatch = {
+        pass->scratch,
+        survey,
+        plan,
+        interior,
+        clone_function(pass->scratch, pass->function),
+        {.function = kernel, .block = kernel->blocks.items[0], .position = kernel->position}};
+    if (*pass->error || !(survey->needs_blocks ? dispatch_blocks : dispatch_free)(&dispatch)) return NULL;
+    ir_return(&dispatch.builder, NULL);
+    ir_tidy(kernel);
+    return kernel;
+}
+
+static void folded_explain(Text *text, const ImageKernel *kernel, const ImageFacts *facts) {
+    text_format(text, "folded: grid %ux%ux%u, block %ux%ux%u", facts->grid[0], facts->grid[1], facts->grid[2],
+                facts->block[0], facts->block[1], facts->block[2]);
+    for (uint32_t i = 0; i < kernel->slots.count; i++) {
+        const ImageSlot *slot = &kernel->slots.items[i];
+        const ImageParameter *parameter = &kernel->parameters.items[slot->parameter];
+        const char *extent = parameter->extents[slot->dimension].text;
+        if (!facts->slots[i].known) continue;
+        if (slot->kind == IMAGE_SLOT_ARGUMENT || (slot->kind == IMAGE_SLOT_EXTENT && *extent))
+            text_format(text, ", %s", slot->kind == IMAGE_SLOT_ARGUMENT ? parameter->name : extent);
+        else
+            text_format(text, ", %s %u of %s", slot->kind == IMAGE_SLOT_EXTENT ? "extent" : "stride",
+                        slot->dimension, parameter->name);
+        text_format(text, " = %ld", facts->slots[i].value);
+    }
+    text_add(text, "\n");
+}
+
+static void variant_describe(Pass *pass, const Request *request, const Survey *survey, const Plan *plan,
+                             uint32_t plan_count) {
+    IrFunction *kernel = pass->function;
+    Arena *arena = kernel->module->arena;
+    ImageKernel *described = ir_kernel_of(kernel);
+    ImageVariant *variant = described->variant = arena_new(arena, ImageVariant);
+    *variant = (ImageVariant){
+        .candidate = request->candidate, .candidate_count = plan_count, .title = plan_title(arena, plan)};
+    memcpy(variant->block, kernel->block_size, sizeof variant->block);
+    memcpy(variant->grid, kernel->grid_size, sizeof variant->grid);
+    Text text = {.arena = arena};
+    folded_explain(&text, described, request->facts);
+    if (survey->obstacle) text_format(&text, "no tile is legal: %s\n", survey->obstacle);
+    if (plan->tile[0])
+        text_format(&text, "interior: %.1f%% of the threads\n",
+                    100 * (double)box_volume(&survey->interior) / (double)box_volume(&survey->whole));
+    explain_checks(pass->scratch, &text, kernel);
+    described->explanation = text.data;
+    pipeline_describe(kernel);
+}
+
+static void plan_carry_out(Pass *pass, const Survey *survey, Plan *plan, IrFunction *interior) {
+    pass->unroll = plan->unroll;
+    IrFunction *tiled = plan->tile[0] ? kernel_tile(pass, survey, plan, interior) : NULL;
+    if (tiled) {
+        pass->function = vec_last(&tiled->module->functions) = tiled;
+        RUN(pass, geometry);
+    } else {
+        *plan = (Plan){.unroll = plan->unroll};
+        if (plan->unroll) loops_reshape(pass);
+    }
+    accesses_combine(pass);
+}
+
 static void variant_build(Pass *pass, IrModule *module, void *context) {
     const Request *request = context;
-    IrFunction *kernel = kernel_isolate(module, request->symbol);
-    if (!kernel || kernel->parameters.count != request->facts->slot_count || request->candidate) {
-        *pass->error = "the variant does not fit the module";
+    IrFunction *kernel = kernel_isolate(module, request->symbol), *interior;
+    if (!kernel || kernel->parameters.count != request->facts->slot_count) {
+        *pass->error = "the variant's facts fit no kernel of the module";
         return;
     }
     vec_each (function, &module->functions) {
         pass->function = *function;
         if (*function != kernel) pipeline_settle(pass);
     }
-    pass->function = kernel;
-    RUN(pass, extents);
-    facts_apply(kernel, request->facts);
-    RUN(pass, geometry);
-    pipeline_settle(pass);
-    RUN(pass, aliasing);
-    ImageVariant *variant = ir_kernel_of(kernel)->variant = arena_new(module->arena, ImageVariant);
-    *variant = (ImageVariant){.candidate_count = 1, .title = "specialized"};
-    memcpy(variant->block, kernel->block_size, sizeof variant->block);
-    memcpy(variant->grid, kernel->grid_size, sizeof variant->grid);
-    Text explanation = {.arena = module->arena};
-    explain_checks(pass->scratch, &explanation, "checks left", kernel);
-    ir_kernel_of(kernel)->explanation = explanation.data;
-    pipeline_describe(kernel);
+    kernel_specialize(pass, request->facts);
+    if (*pass->error) return;
+    Survey survey = survey_kernel(pass, request->facts->processors, &interior);
+    Plans plans = plans_list(module->arena, &survey);
+    if (request->candidate >= plans.count) {
+        *pass->error = "the kernel has no such variant";
+        return;
+    }
+    Plan *plan = &plans.items[request->candidate];
+    plan_carry_out(pass, &survey, plan, interior);
+    if (!*pass->error) variant_describe(pass, request, &survey, plan, plans.count);
 }
 
 const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,

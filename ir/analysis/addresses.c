@@ -1,0 +1,75 @@
+#include "ir/analysis/addresses.h"
+
+static bool element_add(const Ranges *ranges, const IrValue *element, Linear *offset) {
+    Linear sum = *offset;
+    for (uint32_t i = 1; i < element->operand_count; i += 2) {
+        const Linear *index = &range_of(ranges, element->operands[i])->form;
+        const Linear *stride = &range_of(ranges, element->operands[i + 1])->form;
+        int64_t bytes;
+        if ((index->count && stride->count) ||
+            __builtin_mul_overflow((stride->count ? index : stride)->constant, element->as.scale, &bytes) ||
+            !linear_combine(&sum, &sum, 1, stride->count ? stride : index, bytes))
+            return false;
+    }
+    *offset = sum;
+    return true;
+}
+
+Address address_of(const Ranges *ranges, IrValue *pointer) {
+    Address address = {.base = pointer};
+    while (address.base->op == IR_ELEMENT && element_add(ranges, address.base, &address.offset))
+        address.base = address.base->operands[0];
+    return address;
+}
+
+static uint32_t base_alignment(const IrValue *base) {
+    switch (base->op) {
+    case IR_PARAMETER: return base->as.parameter.alignment ? base->as.parameter.alignment : 1;
+    case IR_GLOBAL: return base->as.global->alignment;
+    case IR_LOCAL:
+    case IR_SHARED_AT: return base->as.memory.alignment;
+    default: return 1;
+    }
+}
+
+uint32_t address_alignment(const Ranges *ranges, const Address *address, uint32_t limit) {
+    unsigned zeros = form_zeros(ranges, &address->offset);
+    uint32_t limits = limit | base_alignment(address->base) | (zeros < 32 ? 1U << zeros : 0);
+    return limits & -limits;
+}
+
+bool is_plain_access(const IrValue *instruction) {
+    return instruction->op >= IR_LOAD && instruction->op <= IR_STORE_MANY &&
+           !(instruction->flags & IR_VOLATILE);
+}
+
+static int64_t access_size(const IrValue *instruction) {
+    switch (instruction->op) {
+    case IR_LOAD: return ir_type_size(instruction->type);
+    case IR_LOAD_MANY: return instruction->as.memory.size * ir_type_size(instruction->as.memory.type);
+    default: return (instruction->operand_count - 1) * ir_type_size(instruction->operands[1]->type);
+    }
+}
+
+Access access_of(const Ranges *ranges, const Origins *origins, const IrValue *instruction) {
+    IrValue *pointer = instruction->operands[0];
+    return (Access){address_of(ranges, pointer), origin_of(origins, pointer), access_size(instruction)};
+}
+
+bool accesses_may_overlap(const Origins *origins, const Access *a, const Access *b) {
+    if (a->address.base != b->address.base || !linear_is_parallel(&a->address.offset, &b->address.offset, 1))
+        return origins_may_overlap(origins, a->origin, b->origin);
+    Wide distance = (Wide)b->address.offset.constant - a->address.offset.constant;
+    return distance < a->size && -distance < b->size;
+}
+
+IrValue *linear_emit(IrBuilder *builder, const Linear *form, IrType type) {
+    IrValue *sum = NULL;
+    linear_each (term, form) {
+        IrValue *product =
+            ir_binary_with(builder, IR_MUL, ir_resize(builder, term->atom, type, true), term->factor);
+        sum = sum ? ir_binary(builder, IR_ADD, sum, product) : product;
+    }
+    return sum ? ir_binary_with(builder, IR_ADD, sum, form->constant)
+               : ir_constant(builder->function, type, form->constant);
+}

@@ -1,0 +1,40 @@
+// Rewrites `blockIdx * blockDim + threadIdx`, however it is spelled, as globalIdx. One variable then places
+// the thread, and its range can be narrowed to the interior of the data.
+#include "ir/analysis/addresses.h"
+#include "ir/passes/pass.h"
+
+// Returns whether `form` held the sum along any axis.
+static bool form_rebase(IrFunction *function, Linear *form) {
+    bool found = false;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        IrValue *thread = ir_launch(function, IR_THREAD_IDX, axis),
+                *block = ir_launch(function, IR_BLOCK_IDX, axis);
+        int64_t factor = linear_factor_of(form, thread), size = function->block_size[axis];
+        if (!factor || linear_factor_of(form, block) != (Wide)factor * size) continue;
+        const Term changes[] = {{thread, -1}, {block, -size}, {ir_launch(function, IR_GLOBAL_IDX, axis), 1}};
+        Linear rebased = *form;
+        bool fits = true;
+        for (size_t i = 0; i < COUNT_OF(changes); i++)
+            fits &=
+                linear_combine(&rebased, &rebased, 1, &(Linear){.count = 1, .terms = {changes[i]}}, factor);
+        if (fits) *form = rebased;
+        found |= fits;
+    }
+    return found;
+}
+
+bool pass_global_index(Pass *pass) {
+    IrFunction *function = pass->function;
+    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
+    bool changed = false;
+    ir_each_instruction (value, function) {
+        if (value->op != IR_ADD && value->op != IR_SUB && value->op != IR_OR) continue;
+        Linear form = range_of(&ranges, value)->form;
+        if (!form_rebase(function, &form)) continue;
+        IrBuilder builder = ir_builder_before(function, value);
+        ir_replace(value, linear_emit(&builder, &form, value->type));
+        changed = true;
+    }
+    if (changed) ir_tidy(function);
+    return changed;
+}

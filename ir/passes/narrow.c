@@ -1,0 +1,58 @@
+// Does in 32 bits the long arithmetic whose values are known to fit. A GPU has no 64-bit adder, and its
+// 64-bit division is a subroutine.
+#include "ir/passes/pass.h"
+
+static bool operands_fit(const Ranges *ranges, IrValue *value, Wide low) {
+    ir_each_operand (operand, value) {
+        Interval interval = interval_at(ranges, *operand, range_of(ranges, value)->context);
+        if ((*operand)->type != IR_I64 || interval.low < low || interval.high > INT32_MAX) return false;
+    }
+    return true;
+}
+
+static bool can_narrow(const Ranges *ranges, IrValue *value) {
+    if (ir_is_comparison(value) || value->op == IR_STOF) return operands_fit(ranges, value, INT32_MIN);
+    if (value->type != IR_I64 || !interval_fits(range_of(ranges, value)->interval, IR_I32)) return false;
+    switch (value->op) {
+    case IR_ADD ... IR_MUL:
+    case IR_AND ... IR_XOR:
+    case IR_SELECT:
+    case IR_PHI: return true;
+    case IR_SDIV:
+    case IR_SREM:
+    case IR_SMIN ... IR_UMAX: return operands_fit(ranges, value, INT32_MIN);
+    case IR_UDIV:
+    case IR_UREM: return operands_fit(ranges, value, 0) && value->flags & IR_DEFINED;
+    case IR_SHL ... IR_ASHR:
+        return operands_fit(ranges, value, 0) && range_of(ranges, value->operands[1])->interval.high < 32;
+    default: return false;
+    }
+}
+
+static void instruction_narrow(IrFunction *function, IrValue *value) {
+    IrBuilder builder = ir_builder_before(function, value);
+    IrValue *narrow = ir_emit_copy(&builder, value);
+    narrow->flags = 0;
+    for (uint32_t i = 0; i < narrow->operand_count; i++) {
+        builder = ir_builder_before(function,
+                                    value->op == IR_PHI ? value->block->predecessors.items[i]->last : narrow);
+        if (narrow->operands[i]->type == IR_I64)
+            narrow->operands[i] = ir_resize(&builder, narrow->operands[i], IR_I32, true);
+    }
+    if (value->type == IR_I64) {
+        narrow->type = IR_I32;
+        builder = ir_builder_before(function, value->op == IR_PHI ? ir_first_non_phi(value->block) : value);
+        narrow = ir_resize(&builder, narrow, IR_I64, true);
+    }
+    ir_replace(value, narrow);
+}
+
+bool pass_narrow(Pass *pass) {
+    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+    IrValues chosen = {0};
+    ir_each_instruction (value, pass->function)
+        if (can_narrow(&ranges, value)) vec_push(pass->scratch, &chosen, value);
+    vec_each (value, &chosen) instruction_narrow(pass->function, *value);
+    ir_tidy(pass->function);
+    return chosen.count;
+}

@@ -1,0 +1,95 @@
+// Unrolls innermost loops whose trip count is known, so that neighbouring iterations can share and merge
+// their loads. The budget counts the copies that coarsening will make.
+#include "ir/passes/pass.h"
+#include "ir/passes/peel.h"
+
+enum {
+    FULL_TRIPS = 64,
+    LOOP_BUDGET = 24000,
+    LANE_BUDGET = 3000,
+    FUNCTION_BUDGET = 4 * LOOP_BUDGET,
+    EVALUATION_DEPTH = 6
+};
+
+// A loop that is not counted, such as one that halves a stride, is run on its constants.
+typedef struct Simulation {
+    const Loop *loop;
+    IrValue **now; // by phi id: a constant, or NULL if the value is unknown
+    IrFunction *function;
+} Simulation;
+
+static IrValue *evaluate(const Simulation *simulation, IrValue *value, int depth) {
+    if (ir_is_constant(value)) return value;
+    if (value->op == IR_PHI)
+        return value->block == simulation->loop->header ? simulation->now[value->id] : NULL;
+    if (value->op > IR_TRUNC || !depth) return NULL;
+    IrValue *a = evaluate(simulation, value->operands[0], depth - 1);
+    IrValue *b = a && value->operand_count == 2 ? evaluate(simulation, value->operands[1], depth - 1) : a;
+    if (!b) return NULL;
+    return ir_constant(simulation->function, value->type,
+                       integer_evaluate((IntegerOp)value->op, ir_type_bits(a->type),
+                                        ir_type_bits(value->type), a->as.bits, b->as.bits));
+}
+
+static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop) {
+    Simulation simulation = {loop, arena_array(pass->scratch, IrValue *, pass->function->value_count),
+                             pass->function};
+    IrValues next = {0};
+    for (int64_t trips = 0; trips <= FULL_TRIPS; trips++) {
+        next.count = 0;
+        ir_each_phi (phi, loop->header)
+            vec_push(pass->scratch, &next,
+                     evaluate(&simulation, *ir_incoming(phi, trips ? loop->latch : loop->preheader),
+                              EVALUATION_DEPTH));
+        uint32_t i = 0;
+        ir_each_phi (phi, loop->header) simulation.now[phi->id] = next.items[i++];
+        const IrValue *test = evaluate(&simulation, loop->header->last->operands[0], EVALUATION_DEPTH);
+        if (!test) break;
+        if ((test->as.bits != 0) != loop_stays_if_true(&ranges->loops, loop)) return trips;
+    }
+    return -1;
+}
+
+// Returns -1 if the loop is not one to unroll.
+static int64_t trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) {
+    if (!loop->leaves_at_header || !loop->is_innermost || loop->header->unroll == IR_UNROLL_NEVER) return -1;
+    Interval trips = ranges_trip_count(ranges, loop);
+    if (trips.low < 0) return trips_simulate(pass, ranges, loop);
+    return trips.low == trips.high && trips.low <= INT32_MAX ? (int64_t)trips.low : -1;
+}
+
+static bool budget_take(const Pass *pass, const Loop *loop, int64_t copies, int64_t *function_size) {
+    int64_t size = copies * loop->size;
+    if (size > LANE_BUDGET || size * pass->lanes > LOOP_BUDGET ||
+        (*function_size + size) * pass->lanes > FUNCTION_BUDGET)
+        return false;
+    *function_size += size;
+    return true;
+}
+
+static bool loops_unroll(Pass *pass, bool fully) {
+    IrFunction *function = pass->function;
+    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
+    int64_t size = ir_instruction_count(function);
+    bool changed = false;
+    vec_each (at, &ranges.loops.all) {
+        Loop *loop = *at;
+        int64_t trips = trips_known(pass, &ranges, loop), copies = pass->unroll;
+        if (fully) {
+            if (trips < 0 || trips > FULL_TRIPS || !budget_take(pass, loop, trips, &size)) continue;
+            bool stays = loop_stays_if_true(&ranges.loops, loop);
+            if (trips) loop_peel(pass->scratch, function, &ranges.loops, loop, 1, (uint32_t)trips);
+            ir_branch_decide(loop->header, !stays);
+        } else {
+            while (copies > 1 && (2 * copies > trips || !budget_take(pass, loop, copies, &size))) copies /= 2;
+            if (copies < 2) continue;
+            loop_peel(pass->scratch, function, &ranges.loops, loop, trips / copies, (uint32_t)copies);
+        }
+        changed = true;
+    }
+    if (changed) ir_tidy(function);
+    return changed;
+}
+
+bool pass_unroll_fully(Pass *pass) { return loops_unroll(pass, true); }
+bool pass_unroll_partly(Pass *pass) { return loops_unroll(pass, false); }

@@ -1,0 +1,28 @@
+// Coarsening: one hardware thread runs a tile of logical threads, its lanes, in step. An instruction is
+// copied once for each value that it takes across the tile, so what a row or the whole tile agrees on is done
+// once. Where lanes may part ways, each runs that region in turn. Between barriers logical threads are
+// unordered, so any such interleaving is one that the kernel allows.
+#pragma once
+
+#include "ir/analysis/variance.h"
+#include "ir/build.h"
+
+// A logical thread's place in the launch that the caller asked for.
+typedef struct Lane {
+    IrValue *thread[3], *block[3], *global[3];
+} Lane;
+
+typedef struct Tile {
+    uint32_t size[2];
+    Axes block_axes; // along which its lanes may lie in different blocks
+    Lane *lanes;     // row by row
+} Tile;
+
+// Why no tile can run the kernel, or NULL.
+const char *coarsen_obstacle(Arena *scratch, IrFunction *kernel);
+// The same, for what depends on the axes of the tile.
+const char *coarsen_obstacle_along(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes);
+
+// Emits `body`, which it uses up, for all lanes. The builder's function has the same parameters. Returns
+// false, and emits nothing, if there is an obstacle.
+bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *tile);

@@ -1,0 +1,197 @@
+#include "ir/edit.h"
+#include "ir/variant/dispatch.h"
+
+enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4 };
+
+// Along one axis, the tile at position p of `first..end` has its lanes at `p * scale + lane * step`.
+typedef struct Run {
+    int64_t first, end, scale, step;
+    int64_t origin, blocks; // hardware blocks start at a multiple of their size, to keep rows aligned
+    uint32_t block;
+} Run;
+
+typedef struct Layout {
+    Run runs[3];
+    Box covered; // by the tiles
+} Layout;
+
+static Run run_plan(Interval interior, int64_t lanes, bool spreads, Interval *covered) {
+    Run run = {.scale = spreads ? 1 : lanes, .step = 1};
+    run.first = (int64_t)wide_ceiling(interior.low, run.scale);
+    run.end = (int64_t)wide_floor(interior.high + 1, run.scale);
+    if (spreads) {
+        run.step = (run.end - run.first) / lanes;
+        if (run.step >= 256 * WARP) run.step -= run.step % WARP;
+        run.end = run.first + run.step;
+    }
+    *covered = (Interval){run.first * run.scale, run.first * run.scale + (run.end - run.first) * lanes - 1};
+    return run;
+}
+
+// Blocks shrink to fit narrow data, and to leave no processor without work.
+static void blocks_shape(const Dispatch *dispatch, Run runs[3]) {
+    uint32_t threads = dispatch->plan->threads, width = dispatch->plan->width;
+    Wide tiles = 1;
+    for (int axis = 0; axis < 3; axis++) tiles *= runs[axis].end - runs[axis].first;
+    while (threads > WARP && tiles < (Wide)threads * BLOCKS_PER_PROCESSOR * dispatch->survey->processors)
+        threads /= 2;
+    if (width > threads) width = threads;
+    while (width < threads && threads / width / 2 >= runs[1].end - runs[1].first) width *= 2;
+    while (width > 1 && width / 2 >= runs[0].end - runs[0].first &&
+           threads / width < runs[1].end - runs[1].first)
+        width /= 2;
+    for (int axis = 0; axis < 3; axis++) {
+        Run *run = &runs[axis];
+        run->block = axis == 0 ? width : axis == 1 ? threads / width : 1;
+        run->origin = run->first - run->first % run->block;
+        run->blocks = (int64_t)wide_ceiling(run->end - run->origin, run->block);
+    }
+}
+
+static Layout layout_plan(const Dispatch *dispatch) {
+    const Plan *plan = dispatch->plan;
+    Layout layout;
+    for (int axis = 0; axis < 3; axis++)
+        layout.runs[axis] = run_plan(dispatch->survey->interior.axes[axis], axis < 2 ? plan->tile[axis] : 1,
+                                     plan->spreads && !axis, &layout.covered.axes[axis]);
+    blocks_shape(dispatch, layout.runs);
+    return layout;
+}
+
+static Lane lane_at(Dispatch *dispatch, IrValue *const global[3]) {
+    IrBuilder *builder = &dispatch->builder;
+    Lane lane;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t size = dispatch->survey->kernel->block_size[axis];
+        lane.global[axis] = global[axis];
+        lane.block[axis] =
+            ir_resize(builder, ir_binary_with(builder, IR_UDIV, global[axis], size), IR_I32, false);
+        lane.thread[axis] =
+            ir_resize(builder, ir_binary_with(builder, IR_UREM, global[axis], size), IR_I32, false);
+    }
+    return lane;
+}
+
+// Takes the lowest digit, in base `radix`, off `*number`.
+static IrValue *digit_take(IrBuilder *builder, IrValue **number, int64_t radix) {
+    IrValue *digit = ir_binary_with(builder, IR_UREM, *number, radix);
+    *number = ir_binary_with(builder, IR_UDIV, *number, radix);
+    return digit;
+}
+
+static void continue_if(IrBuilder *builder, IrValue *condition, IrBlock *otherwise) {
+    IrBlock *next = ir_block_new(builder->function);
+    ir_branch(builder, condition, next, otherwise);
+    builder->block = next;
+}
+
+static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *block, IrValue *thread,
+                          IrBlock *end) {
+    IrBuilder *builder = &dispatch->builder;
+    const Plan *plan = dispatch->plan;
+    IrValue *corner[3];
+    Tile tile = {.size = {plan->tile[0], plan->tile[1]},
+                 .lanes = arena_array(dispatch->scratch, Lane, plan->tile[0] * plan->tile[1])};
+    for (int axis = 0; axis < 3; axis++) {
+        const Run *run = &layout->runs[axis];
+        IrValue *position =
+            ir_binary_with(builder, IR_MUL, digit_take(builder, &block, run->blocks), run->block);
+        position = ir_binary_with(
+            builder, IR_ADD, ir_binary(builder, IR_ADD, position, digit_take(builder, &thread, run->block)),
+            run->origin);
+        continue_if(builder,
+                    ir_binary(builder, IR_SLE, ir_constant(builder->function, IR_I64, run->first), position),
+                    end);
+        continue_if(builder, ir_binary_with(builder, IR_SLT, position, run->end), end);
+        corner[axis] = ir_binary_with(builder, IR_MUL, position, run->scale);
+        if (run->scale == 1 || dispatch->survey->kernel->block_size[axis] % run->scale)
+            tile.block_axes |= (Axes)(1 << axis);
+    }
+    for (uint32_t lane = 0; lane < tile.size[0] * tile.size[1]; lane++)
+        tile.lanes[lane] =
+            lane_at(dispatch, (IrValue *[]){ir_binary_with(builder, IR_ADD, corner[0],
+                                                           lane % tile.size[0] * layout->runs[0].step),
+                                            ir_binary_with(builder, IR_ADD, corner[1], lane / tile.size[0]),
+                                            corner[2]});
+    return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
+}
+
+// Cuts the whole launch, less the covered box, into a slab for each axis. A slab is as thick as the borders
+// on both sides together, and leaves out what the slabs of later axes hold.
+static int64_t slab_length(const Dispatch *dispatch, const Layout *layout, int slab, int axis) {
+    Wide whole = box_length(&dispatch->survey->whole, axis), covered = box_length(&layout->covered, axis);
+    return (int64_t)(axis < slab ? whole : axis == slab ? whole - covered : covered);
+}
+
+static int64_t slab_volume(const Dispatch *dispatch, const Layout *layout, int slab) {
+    return slab_length(dispatch, layout, slab, 0) * slab_length(dispatch, layout, slab, 1) *
+           slab_length(dispatch, layout, slab, 2);
+}
+
+static IrValue *slab_coordinate(IrBuilder *builder, const Layout *layout, int slab, int axis,
+                                IrValue *digit) {
+    int64_t low = (int64_t)layout->covered.axes[axis].low;
+    if (axis != slab) return ir_binary_with(builder, IR_ADD, digit, axis < slab ? 0 : low);
+    IrValue *beyond = ir_binary_with(builder, IR_ADD, digit, (int64_t)box_length(&layout->covered, axis));
+    return ir_select(builder, ir_binary_with(builder, IR_SLT, digit, low), digit, beyond);
+}
+
+static bool borders_emit(Dispatch *dispatch, const Layout *layout, IrValue *number, IrBlock *end) {
+    IrBuilder *builder = &dispatch->builder;
+    IrBlock *found = ir_block_new(builder->function);
+    IrValue *global[3];
+    for (int axis = 0; axis < 3; axis++) global[axis] = ir_phi(builder->function, found, IR_I64);
+    for (int slab = 0; slab < 3; slab++) {
+        int64_t volume = slab_volume(dispatch, layout, slab);
+        if (!volume) continue;
+        IrBlock *later = ir_block_new(builder->function);
+        IrValue *digits = number;
+        continue_if(builder, ir_binary_with(builder, IR_SLT, number, volume), later);
+        for (int axis = 0; axis < 3; axis++)
+            ir_operand_add(
+                builder->function, global[axis],
+                slab_coordinate(builder, layout, slab, axis,
+                                digit_take(builder, &digits, slab_length(dispatch, layout, slab, axis))));
+        ir_jump(builder, found);
+        builder->block = later;
+        number = ir_binary_with(builder, IR_SUB, number, volume);
+    }
+    ir_jump(builder, end);
+    builder->block = found;
+    Lane lane = lane_at(dispatch, global);
+    return coarsen(dispatch->scratch, builder, dispatch->general, &(Tile){.size = {1, 1}, .lanes = &lane});
+}
+
+bool dispatch_free(Dispatch *dispatch) {
+    IrBuilder *builder = &dispatch->builder;
+    IrFunction *kernel = builder->function;
+    Layout layout = layout_plan(dispatch);
+    uint32_t threads = layout.runs[0].block * layout.runs[1].block;
+    Wide border_blocks =
+        wide_ceiling(box_volume(&dispatch->survey->whole) - box_volume(&layout.covered), threads);
+    Wide blocks = border_blocks + (Wide)layout.runs[0].blocks * layout.runs[1].blocks * layout.runs[2].blocks;
+    if (blocks > INT32_MAX || box_volume(&layout.covered) <= 0) return false;
+    for (int axis = 0; axis < 3; axis++) {
+        kernel->block_size[axis] = axis ? 1 : threads;
+        kernel->grid_size[axis] = axis ? 1 : (uint32_t)blocks;
+    }
+    IrValue *block = ir_resize(builder, ir_launch(kernel, IR_BLOCK_IDX, 0), IR_I64, false);
+    IrValue *thread = ir_resize(builder, ir_launch(kernel, IR_THREAD_IDX, 0), IR_I64, false);
+    IrBlock *end = ir_block_new(kernel);
+    if (border_blocks) {
+        IrBlock *interior = ir_block_new(kernel);
+        continue_if(builder, ir_binary_with(builder, IR_SLT, block, (int64_t)border_blocks), interior);
+        if (!borders_emit(dispatch, &layout,
+                          ir_binary(builder, IR_ADD, ir_binary_with(builder, IR_MUL, block, threads), thread),
+                          end))
+            return false;
+        ir_jump(builder, end);
+        builder->block = interior;
+    }
+    if (!interior_emit(dispatch, &layout, ir_binary_with(builder, IR_SUB, block, (int64_t)border_blocks),
+                       thread, end))
+        return false;
+    ir_jump(builder, end);
+    builder->block = end;
+    return true;
+}

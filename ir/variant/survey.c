@@ -1,0 +1,85 @@
+#include "ir/variant/survey.h"
+
+#include "ir/analysis/spans.h"
+#include "ir/clone.h"
+#include "ir/variant/coarsen.h"
+
+enum { INTERIOR_ROUNDS = 3, SHORT_LOOP = 16, WIDEST_ELEMENT = 8 };
+
+static bool needs_blocks(const IrFunction *kernel) {
+    ir_each_instruction (value, kernel) {
+        if (value->op == IR_SHARED_AT || ir_effects(value) & IR_BARRIER) return true;
+        if (value->op == IR_ATOMIC && value->as.atomic.scope == IR_SCOPE_BLOCK) return true;
+        ir_each_operand (operand, value)
+            if ((*operand)->op == IR_GLOBAL && (*operand)->as.global->space == IR_SPACE_SHARED) return true;
+    }
+    return false;
+}
+
+static Interval whole_blocks(Interval span, Wide size) {
+    return (Interval){wide_ceiling(span.low, size), wide_floor(span.high + 1, size) - 1};
+}
+
+// The interior keeps at least half of each axis.
+static Interval axis_narrow(const Survey *survey, const Ranges *ranges, uint32_t axis) {
+    IrFunction *body = ranges->function;
+    Wide size = body->block_size[axis], half = (box_length(&survey->whole, (int)axis) + 1) / 2;
+    Interval before = survey->interior.axes[axis];
+    Interval span = span_settle(ranges, &body->blocks, ir_launch(body, IR_GLOBAL_IDX, axis), before, half);
+    Interval touched = {span.low / size, span.high / size};
+    Interval blocks =
+        span_settle(ranges, &body->blocks, ir_launch(body, IR_BLOCK_IDX, axis),
+                    survey->needs_blocks ? whole_blocks(span, size) : touched, wide_ceiling(half, size));
+    span = interval_meet(span, (Interval){blocks.low * size, (blocks.high + 1) * size - 1});
+    return span.low <= span.high ? span : before;
+}
+
+// Each round may show comparisons that the last one hid, such as those on an unsigned `x - 1`.
+static void interior_find(Pass *pass, Survey *survey) {
+    for (int round = 0; round < INTERIOR_ROUNDS; round++) {
+        Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+        Box narrowed;
+        for (uint32_t axis = 0; axis < 3; axis++) narrowed.axes[axis] = axis_narrow(survey, &ranges, axis);
+        if (box_volume(&narrowed) == box_volume(&survey->interior)) break;
+        survey->interior = narrowed;
+        passes_sharpen(pass);
+    }
+}
+
+static void body_measure(Pass *pass, Survey *survey) {
+    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+    vec_each (loop, &ranges.loops.all) {
+        Interval trips = ranges_trip_count(&ranges, *loop);
+        survey->has_loops |= trips.low < 0 || trips.high > SHORT_LOOP;
+    }
+    ir_each_instruction (value, pass->function) {
+        survey->size++;
+        if (value->op != IR_LOAD && value->op != IR_STORE) continue;
+        uint32_t size = ir_type_size(value->op == IR_LOAD ? value->type : value->operands[1]->type);
+        if (size < survey->narrowest) survey->narrowest = size;
+    }
+}
+
+Survey survey_kernel(Pass *pass, uint32_t processors, IrFunction **interior) {
+    IrFunction *kernel = pass->function;
+    Survey survey = {.kernel = kernel,
+                     .needs_blocks = needs_blocks(kernel),
+                     .narrowest = WIDEST_ELEMENT,
+                     .processors = processors};
+    for (int axis = 0; axis < 3; axis++)
+        survey.whole.axes[axis] = (Interval){0, (Wide)kernel->block_size[axis] * kernel->grid_size[axis] - 1};
+    survey.interior = survey.whole;
+    survey.obstacle = box_volume(&survey.whole) > (Wide)1 << 48 ? "the launch is too large"
+                                                                : coarsen_obstacle(pass->scratch, kernel);
+    Pass inner = *pass;
+    inner.function = *interior = clone_function(pass->scratch, kernel);
+    inner.box = &survey.interior;
+    if (!survey.obstacle) interior_find(&inner, &survey);
+    body_measure(&inner, &survey);
+    if (survey.needs_blocks && !survey.obstacle) {
+        Axes axes = (Axes)((kernel->block_size[0] > 1) | (kernel->block_size[1] > 1) << 1);
+        survey.obstacle =
+            coarsen_obstacle_along(pass->scratch, clone_function(pass->scratch, kernel), axes, 0);
+    }
+    return survey;
+}

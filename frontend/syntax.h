@@ -27,6 +27,8 @@ typedef enum AttributeKind {
     ATTRIBUTE_UNKNOWN
 } AttributeKind;
 
+AttributeKind syntax_attribute_kind(const Token *name, bool is_bracketed);
+
 // From a bracketed list, __attribute__, _Alignas or #pragma unroll.
 struct SyntaxAttribute {
     AttributeKind kind;

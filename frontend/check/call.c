@@ -96,7 +96,7 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
     call->callee = callee;
     call->arguments = site->arguments;
     if (caller && !checker->context.is_unevaluated) {
-        function_require(checker, callee, site->location);
+        
         vec_push(checker->arena, &caller->calls, (Call){call, !callee->type->signature->has_prototype});
         if (callee->never_returns && checker->context.body) checker->context.body->is_reachable = false;
     }

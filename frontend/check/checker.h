@@ -16,7 +16,8 @@ typedef struct Body {
     Switch *choice;
     bool is_reachable, is_broken;
     uint16_t loops, conditions; // around this point
-    uint32_t earlier_errors;
+    uint32_t entry_count; // of the labels and cases so far
+uint32_t earlier_errors;
 } Body;
 
 // What changes when the checker turns to a template or a built-in function. Their text sees the bindings up
@@ -171,6 +172,7 @@ void variables_finish(Checker *checker);
 // function.c
 void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
                     const SyntaxDeclarator *declarator, const Type *type, bool is_template);
+void function_note_origin(Checker *checker, Function *function, Location location);
 // Has the body of an instance or a built-in function checked later.
 void function_require(Checker *checker, Function *function, Location location);
 void function_check_body(Checker *checker, Function *function);

@@ -13,8 +13,10 @@ static Expression *branch_check(Checker *checker, const SyntaxExpression *syntax
     bool was_reachable = body->is_reachable;
     body->is_reachable &= condition_may_be(condition, when);
     body->conditions++;
+uint32_t call_count = checker->context.function->calls.count;
     Expression *value = value_check(checker, syntax);
-    body->conditions--;
+    if (!condition_may_be(condition, when)) checker->context.function->calls.count = call_count;
+body->conditions--;
     body->is_reachable = was_reachable;
     return value;
 }

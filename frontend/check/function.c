@@ -112,13 +112,17 @@ void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
     if (declaration->kind == DECLARE_FUNCTION) function_define(checker, function, declaration);
 }
 
-void function_require(Checker *checker, Function *function, Location location) {
-    if (function->is_queued || !(function->is_built_in || function->instance)) return;
+void function_note_origin(Checker *checker, Function *function, Location location) {
     const Function *caller = checker->context.function;
-    function->is_queued = true;
     function->origin.function = caller;
     function->origin.location = location;
     function->origin.depth = caller ? caller->origin.depth + 1 : 1;
+    }
+
+void function_require(Checker *checker, Function *function, Location location) {
+    if (function->is_queued || !(function->is_built_in || function->instance)) return;
+    function->is_queued = true;
+    function_note_origin(checker, function, location);
     vec_push(checker->arena, &checker->queue, function);
 }
 
@@ -148,8 +152,9 @@ static void body_check(Checker *checker, Function *function) {
     }
     statements_check(checker, block->body);
     labels_finish(checker);
+vec_each (call, &function->calls) function_require(checker, call->expression->callee, call->expression->location);
     bool is_sound = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
-    if (is_sound && body->is_reachable && result->kind != TYPE_VOID && strcmp(name, "main") != 0)
+    if (is_sound && body->is_reachable && result->kind > TYPE_VOID && strcmp(name, "main") != 0)
         report_warning(checker, WARNING_RETURN_TYPE, block->close->location,
                        "'%s' can reach its end without returning a value", name);
 }

@@ -112,7 +112,7 @@ Function *template_instantiate(Checker *checker, Function *template, Arguments a
         if (arguments_equal(&(*instance)->arguments, &arguments)) return *instance;
     const Function *caller = checker->context.function;
     if (checker->instance_count == FRONTEND_MAX_INSTANCES ||
-        (caller && caller->origin.depth >= FRONTEND_MAX_INSTANCE_DEPTH)) {
+        (caller && caller->origin.depth > FRONTEND_MAX_INSTANCE_DEPTH)) {
         report_error(checker, location, "too many instances: there can be %d, within each other %d deep",
                      FRONTEND_MAX_INSTANCES, FRONTEND_MAX_INSTANCE_DEPTH);
         return NULL;
@@ -122,7 +122,7 @@ Function *template_instantiate(Checker *checker, Function *template, Arguments a
     instance->is_template = false;
     instance->arguments = arguments;
     instance->instance = arguments_spell(checker, &arguments);
-    function_require(checker, instance, location);
+    function_note_origin(checker, instance, location);
     Context outer = context_enter(checker, instance);
     checker->context.values = &arguments.values;
     instance->type = heading_check(checker, template->heading, &arguments.types);

@@ -102,7 +102,9 @@ void report_undeclared(Checker *checker, const Token *name, const char *what) {
     report_excuse(checker, name->name);
     const char *text = name->name->text, *reason = absence_explain(checker, text);
     const Binding *tag = scope_visible(checker, name->name->tag);
-    if (reason) {
+ if (name[-1].kind == TOKEN_LEFT_BRACKET && name[-2].kind == TOKEN_RIGHT_PAREN && syntax_attribute_kind(name, true) != ATTRIBUTE_UNKNOWN) {
+ report_error(checker, name->location, "attributes go in one list before the whole declaration or statement");
+ } else if (reason) {
         report_error(checker, name->location, "'%s' is not available: %s", text, reason);
     } else if (tag) {
         report_error(checker, name->location, "unknown %s '%s'; did you mean '%s %s'?", what, text,

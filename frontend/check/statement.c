@@ -32,6 +32,16 @@ static Expression *condition_check(Checker *checker, const SyntaxExpression *syn
                   : constant_integer(checker, BASIC(BOOL), true, 0);
 }
 
+// A branch that can never run is dropped with its calls, which is how a specialized recursion ends.
+static Statement *arm_check(Checker *checker, const SyntaxStatement *syntax, bool starts, bool may_run) {
+    Function *function = checker->context.function;
+    uint32_t call_count = function->calls.count, entry_count = checker->context.body->entry_count;
+    Statement *first = branch_check(checker, syntax, starts && may_run);
+    if (may_run || checker->context.body->entry_count != entry_count) return first;
+    function->calls.count = call_count;
+    return NULL;
+}
+
 static void if_check(Checker *checker, const SyntaxStatement *syntax) {
     Body *body = checker->context.body;
     Expression *condition = condition_check(checker, syntax->expression);
@@ -39,10 +49,10 @@ static void if_check(Checker *checker, const SyntaxStatement *syntax) {
         statement_add(checker, STATEMENT_IF, syntax->expression->first->location, condition);
     bool starts = body->is_reachable;
     body->conditions++;
-    statement->body = branch_check(checker, syntax->body, starts && condition_may_be(condition, true));
+    statement->body = arm_check(checker, syntax->body, starts, condition_may_be(condition, true));
     bool ends = body->is_reachable;
     statement->otherwise =
-        branch_check(checker, syntax->otherwise, starts && condition_may_be(condition, false));
+        arm_check(checker, syntax->otherwise, starts, condition_may_be(condition, false));
     body->is_reachable |= ends;
     body->conditions--;
 }

@@ -37,7 +37,7 @@ SyntaxStatement *parser_label(Parser *parser, SyntaxStatement *label, SyntaxStat
 
 SyntaxAttribute *parser_attribute(Parser *parser, const Token *name, bool is_bracketed,
                                   SyntaxExpression *arguments) {
-    AttributeKind kind = parser_attribute_kind(name, is_bracketed);
+    AttributeKind kind = syntax_attribute_kind(name, is_bracketed);
     if (kind == ATTRIBUTE_UNKNOWN && !is_bracketed) return NULL;
     if (kind == ATTRIBUTE_GENERIC)
         syntax_each (argument, arguments)

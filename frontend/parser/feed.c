@@ -9,7 +9,7 @@ static const uint8_t grammar_kinds[TOKEN_KIND_COUNT] = {
 #include "frontend/tokens.def"
 };
 
-AttributeKind parser_attribute_kind(const Token *name, bool is_bracketed) {
+AttributeKind syntax_attribute_kind(const Token *name, bool is_bracketed) {
     static const char *const names[][2] = {
 #define ATTRIBUTE(id, name, gnu_name, least, most, places) {gnu_name, name},
 #include "frontend/attributes.def"
@@ -87,13 +87,13 @@ static bool opens_attributes(Parser *parser, const Token *open) {
     if (!close) return false;
     const Token *after = close + 1;
     bool word_follows = after->kind == TOKEN_IDENTIFIER || is_keyword(after);
-    AttributeKind kind = parser_attribute_kind(open + 1, true);
+    AttributeKind kind = syntax_attribute_kind(open + 1, true);
     bool opens = kind == ATTRIBUTE_UNCHECKED ? after->kind != TOKEN_ASSIGN && after->kind != TOKEN_DOT &&
                                                    after->kind != TOKEN_STRING &&
                                                    (leads || word_follows || after->kind == TOKEN_LEFT_BRACE)
                                              : (leads || kind != ATTRIBUTE_UNKNOWN) && word_follows;
     opens |= leads && kind != ATTRIBUTE_UNKNOWN && after->kind == TOKEN_LEFT_BRACKET && after[1].name &&
-             parser_attribute_kind(after + 1, true) != ATTRIBUTE_UNKNOWN;
+             syntax_attribute_kind(after + 1, true) != ATTRIBUTE_UNKNOWN;
     opens |= leads && after->kind == TOKEN_LEFT_BRACE;
     if (opens) parser->attributes_end = close;
     return opens;
@@ -143,7 +143,7 @@ static bool in_generic_list(const Parser *parser, const Token *name) {
     if (!parser->attributes_end || name > parser->attributes_end) return false;
     while (name[-1].kind == TOKEN_COMMA && name[-2].kind == TOKEN_IDENTIFIER) name -= 2;
     return name[-1].kind == TOKEN_LEFT_PAREN && name[-2].kind == TOKEN_IDENTIFIER &&
-           parser_attribute_kind(name - 2, true) == ATTRIBUTE_GENERIC;
+           syntax_attribute_kind(name - 2, true) == ATTRIBUTE_GENERIC;
 }
 
 static int classify_name(const Parser *parser, const Token *name) {
@@ -164,7 +164,7 @@ static const Token *skip_idle_attribute(const Token *token) {
     const Token *end = after_parentheses(token + 1);
     for (const Token *word = token + 2; word < end; word++) {
         if (word->kind != TOKEN_IDENTIFIER) continue;
-        AttributeKind kind = parser_attribute_kind(word, false);
+        AttributeKind kind = syntax_attribute_kind(word, false);
         if (kind != ATTRIBUTE_UNKNOWN &&
             (kind != ATTRIBUTE_UNUSED || end->kind != TOKEN_SEMICOLON || token[-1].kind != TOKEN_COLON))
             return token;

@@ -39,7 +39,7 @@ int parser_next_token(Parser *parser);
 // The lookahead as the scopes now stand.
 int parser_reclassify(const Parser *parser, int lookahead);
 bool parser_starts_specifiers(const Token *token);
-AttributeKind parser_attribute_kind(const Token *name, bool is_bracketed);
+
 
 // names.c
 NameClass parser_name_class(const Name *name);

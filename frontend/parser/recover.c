@@ -33,7 +33,7 @@ static const char *refusal(const Token *previous, const Token *token) {
     if (previous->kind == TOKEN_GOTO && token->kind == TOKEN_STAR) return "computed goto is not supported";
     if (previous->kind == TOKEN_ASM && token->kind == TOKEN_GOTO) return "asm goto is not supported";
     if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_IDENTIFIER &&
-        parser_attribute_kind(token + 1, true) != ATTRIBUTE_UNKNOWN)
+        syntax_attribute_kind(token + 1, true) != ATTRIBUTE_UNKNOWN)
         return "attributes go in one list before the whole declaration or statement";
     return NULL;
 }

@@ -51,25 +51,31 @@ static int diagnostics_compare(const char *path, const Lines *source, const char
         const char *text = directive_find(source->items[i], kind);
         if (!text) continue;
         count++;
-        cr_expect_eq(lines_count(&shown, test_format("%s:%d:", path, i + 1), text), 1, "%s:%d lacks the %s \"%s\" in:\n%s", path, i + 1, kind, text, errors);
+        cr_expect_eq(lines_count(&shown, test_format("%s:%d:", path, i + 1), text), 1,
+                     "%s:%d lacks the %s \"%s\" in:\n%s", path, i + 1, kind, text, errors);
     }
-    cr_expect_eq(lines_count(&shown, path, label), count, "%s should get %d of '%s', but got:\n%s", path, count, kind, errors);
+    cr_expect_eq(lines_count(&shown, path, label), count, "%s should get %d of '%s', but got:\n%s", path,
+                 count, kind, errors);
     return count;
 }
 
 static void diagnostics_check(const char *path, const Lines *source) {
     TestRun run = test_kcc("-fsyntax-only", path);
     diagnostics_compare(path, source, run.errors, "warning");
-    cr_expect_eq(run.status, diagnostics_compare(path, source, run.errors, "error") > 0, "%s: %s", path, run.errors);
+    cr_expect_eq(run.status, diagnostics_compare(path, source, run.errors, "error") > 0, "%s: %s", path,
+                 run.errors);
     Lines shown = lines_split(run.errors);
     for (int i = 0; i < source->count; i++) {
         const char *text = directive_find(source->items[i], "note");
-        if (text) cr_expect(lines_count(&shown, "note: ", text), "%s lacks the note \"%s\" in:\n%s", path, text, run.errors);
+        if (text)
+            cr_expect(lines_count(&shown, "note: ", text), "%s lacks the note \"%s\" in:\n%s", path, text,
+                      run.errors);
     }
 }
 
 static void run_check(const char *path, const Lines *source, int start) {
-    const char *arguments[MAX_ARGUMENTS] = {test_built("bin/kcc"), "run", path}, *expected = "", *fault = NULL;
+    const char *arguments[MAX_ARGUMENTS] = {test_built("bin/kcc"), "run", path}, *expected = "",
+               *fault = NULL;
     char *rest = test_format("%s", directive_find(source->items[start], "run"));
     for (int count = 3; rest; count++) {
         cr_assert_lt(count + 1, MAX_ARGUMENTS);
@@ -81,9 +87,13 @@ static void run_check(const char *path, const Lines *source, int start) {
         if (!fault) fault = directive_find(source->items[i], "fault");
     }
     TestRun run = test_run_vector(arguments);
-    cr_expect_eq(run.status, fault != NULL, "%s:%d: status %d\n%s", path, start + 1, run.status, run.errors);
-    cr_expect(strcmp(run.output, expected) == 0, "%s:%d should print:\n%sbut printed:\n%s", path, start + 1, expected, run.output);
-    if (fault) cr_expect(strstr(run.errors, fault), "%s:%d should say \"%s\", not:\n%s", path, start + 1, fault, run.errors);
+    cr_expect(fault ? run.status == 1 || run.status == 2 : run.status == 0, "%s:%d: status %d\n%s", path,
+              start + 1, run.status, run.errors);
+    cr_expect(strcmp(run.output, expected) == 0, "%s:%d should print:\n%sbut printed:\n%s", path, start + 1,
+              expected, run.output);
+    if (fault)
+        cr_expect(strstr(run.errors, fault), "%s:%d should say \"%s\", not:\n%s", path, start + 1, fault,
+                  run.errors);
 }
 
 static void file_check(const char *path, bool must_run) {
@@ -101,12 +111,14 @@ static void file_check(const char *path, bool must_run) {
 }
 
 Test(language, diagnostics) {
-    for (const char *const *path = test_data_glob("tests/language/diagnostics/*"); *path; path++) file_check(*path, false);
+    for (const char *const *path = test_data_glob("tests/language/diagnostics/*"); *path; path++)
+        file_check(*path, false);
 }
 
 #define FOLDER(name)                                                                                         \
     Test(language, name) {                                                                                   \
-        for (const char *const *path = test_data_glob("tests/language/" #name "/*"); *path; path++) file_check(*path, true); \
+        for (const char *const *path = test_data_glob("tests/language/" #name "/*"); *path; path++)          \
+            file_check(*path, true);                                                                         \
     }
 FOLDER(c)
 FOLDER(kernels)

@@ -20,12 +20,14 @@ Test(limits, nesting) {
     static const struct {
         const char *before, *middle, *after;
     } shapes[] = {
-        {"", "n = 1", " + n"}, {"- ", "n", ""}, {"n = ", "1", ""}, {"{", "n++;", "}"}, {"abs(", "n", ")"}, {"(char)", "n", ""},
+        {"", "n = 1", " + n"}, {"- ", "n", ""},    {"n = ", "1", ""},
+        {"{", "n++;", "}"},    {"abs(", "n", ")"}, {"(char)", "n", ""},
     };
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         for (int over = 0; over < 2; over++) {
             size_t depth = over ? FRONTEND_MAX_DEPTH + 1 : FRONTEND_MAX_DEPTH - 100;
-            source_check(test_format("[kernel] void f(int n) { %s%s%s; }", repeat(shapes[i].before, depth), shapes[i].middle, repeat(shapes[i].after, depth)),
+            source_check(test_format("[kernel] void f(int n) { %s%s%s; }", repeat(shapes[i].before, depth),
+                                     shapes[i].middle, repeat(shapes[i].after, depth)),
                          over ? "nests" : NULL);
         }
     source_check(test_format("int x = %s1;", repeat("(", 1000000)), "nests");
@@ -40,7 +42,8 @@ Test(limits, instances) {
     source_check(test_format(chain, FRONTEND_MAX_INSTANCE_DEPTH + 1), "too many instances");
     static const char many[] = "void f([specialize] int n) {}\nvoid g(void) { %s }";
     source_check(test_format(many, repeat("f(__LINE__);\n", FRONTEND_MAX_INSTANCES)), NULL);
-    source_check(test_format(many, repeat("f(__LINE__);\n", FRONTEND_MAX_INSTANCES + 1)), "too many instances");
+    source_check(test_format(many, repeat("f(__LINE__);\n", FRONTEND_MAX_INSTANCES + 1)),
+                 "too many instances");
 }
 
 Test(limits, sizes) {
@@ -50,17 +53,23 @@ Test(limits, sizes) {
 }
 
 Test(requests, instances) {
-    const char *path = test_write("scale.kc", "typedef struct { int a; } Box;\n"
-                                              "[kernel, generic(T)] void fill(T a[1], T x, [specialize] char n) { a[0] = x; }\n");
-    TestRun run = test_kcc(path, "--emit", "ir", "-o", "-", "--instance", "fill=unsigned char, 0x10", "--instance", "fill=Box,-1", "--instance", "fill=half2,0");
+    const char *path = test_write(
+        "scale.kc", "typedef struct { int a; } Box;\n"
+                    "[kernel, generic(T)] void fill(T a[1], T x, [specialize] char n) { a[0] = x; }\n");
+    TestRun run = test_kcc(path, "--emit", "ir", "-o", "-", "--instance", "fill=unsigned char, 0x10",
+                           "--instance", "fill=Box,-1", "--instance", "fill=half2,0");
     cr_assert_eq(run.status, 0, "%s", run.errors);
     assert_contains(run.output, "\"uint8_t,16\"");
     assert_contains(run.output, "\"Box,-1\"");
     static const char *const mistakes[][2] = {
-        {"fil=int,1", "did you mean 'fill'?"}, {"fill=int", "lacks the value"}, {"fill=real,1", "'real' is not the name of a type"},
-        {"fill=int,128", "'128' is not a value of 'char'"}, {"fill=int,1,2", "too many arguments"},
+        {"fil=int,1", "did you mean 'fill'?"},
+        {"fill=int", "lacks the value"},
+        {"fill=real,1", "'real' is not the name of a type"},
+        {"fill=int,128", "'128' is not a value of 'char'"},
+        {"fill=int,1,2", "too many arguments"},
     };
-    for (size_t i = 0; i < COUNT_OF(mistakes); i++) assert_contains(test_kcc(path, "-fsyntax-only", "--instance", mistakes[i][0]).errors, mistakes[i][1]);
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+        assert_contains(test_kcc(path, "-fsyntax-only", "--instance", mistakes[i][0]).errors, mistakes[i][1]);
 }
 
 Test(requests, syntax_tree) {

@@ -4,7 +4,8 @@
 Test(manual, examples_compile) {
     static const char opening[] = "```c\n";
     int count = 0;
-    for (const char *at = test_read(test_data("docs/language.md"), NULL); (at = strstr(at, opening)); count++) {
+    for (const char *at = test_read(test_data("docs/language.md"), NULL); (at = strstr(at, opening));
+         count++) {
         at += sizeof opening - 1;
         const char *example = test_format("%.*s", (int)(strstr(at, "```") - at), at);
         TestRun run = test_kcc("-fsyntax-only", "-Werror", test_write("example.kc", example));

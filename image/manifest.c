@@ -155,6 +155,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel) {
     CODE(codec, kernel->sized_shared, UINT32_MAX);
     CODE(codec, kernel->needs_fibers, 1);
     CODE(codec, kernel->waits_on_grid, 1);
+    CODE(codec, kernel->polls, 1);
     CODE(codec, kernel->prints, 1);
     code_string(codec, &kernel->explanation);
     code_variant(codec, kernel);

@@ -95,6 +95,7 @@ typedef struct ImageKernel {
     uint32_t sized_shared; // the expression for the bytes of launch-sized arrays; `extern __shared__` follows
     bool needs_fibers;     // threads of a block wait for each other: barriers, warp operations or spin loops
     bool waits_on_grid;    // has a grid barrier, so it needs a cooperative launch
+    bool polls;            // has a loop that may wait on other threads, other kernels or the host
     bool prints;
     ImageVariant *variant;   // NULL in the general variant
     const char *explanation; // for people: what was folded, which checks remain, why no tile was legal

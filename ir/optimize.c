@@ -87,6 +87,7 @@ static void needs_survey(Arena *arena, const IrFunction *function, ImageKernel *
     entry->value = kernel;
     ir_each_instruction (value, function) {
         if (value->op == IR_CALL) needs_survey(arena, value->as.callee, kernel, visited);
+        kernel->polls |= value->op == IR_POLL;
         kernel->prints |= value->op == IR_PRINTF;
         kernel->waits_on_grid |= value->op == IR_BUILTIN && value->as.builtin == BUILTIN_SYNC_GRID;
         kernel->needs_fibers |= value->op == IR_POLL || ir_effects(value) & IR_CONVERGENT;

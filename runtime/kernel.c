@@ -1,6 +1,8 @@
 // Finding kernels and their instances' code.
 #include "runtime/kernel.h"
 
+#include "runtime/tuner/tuner.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,12 +52,14 @@ kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instanc
     }
     if (!image || image->parameters.count != kernel->image->parameters.count)
         return fail(KCC_ERROR_COMPILE, "'%s' has changed since the module was loaded", kernel->image->name);
-    return unit_function(instance->unit, image, &instance->function);
+    TRY(unit_function(instance->unit, image, &instance->function));
+    return tuner_create(instance);
 }
 
 void kernel_finish(kcc_kernel *kernel) {
     for (Instance *instance = kernel->instances, *next; instance; instance = next) {
         next = instance->next;
+        tuner_free(instance->tuner);
         free(instance);
     }
     pthread_mutex_destroy(&kernel->lock);
@@ -84,7 +88,8 @@ static kcc_status search_add(Search *search, const ImageKernel *image) {
                            .image = image,
                            .signature = signature_describe(&module->arena, image),
                            .choice_count = image->generics.count,
-                           .lock = PTHREAD_MUTEX_INITIALIZER};
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .pin = KCC_UNPINNED};
     vec_each (parameter, &image->parameters) kernel->choice_count += parameter->specialize;
     if (kernel->choice_count > KERNEL_MAX_CHOICES)
         return fail(KCC_ERROR_ARGUMENT, "kernel '%s' has more than %d type and [specialize] parameters",

@@ -11,10 +11,13 @@ typedef struct Choice {
     uint64_t lanes; // of a type
 } Choice;
 
+typedef struct Tuner Tuner;
+
 typedef struct Instance {
     struct Instance *next;
     Unit *unit;
     Function function;
+    Tuner *tuner;
     Choice choices[]; // the kernel's `choice_count`
 } Instance;
 
@@ -26,6 +29,8 @@ struct kcc_kernel {
     uint32_t choice_count;
     pthread_mutex_t lock; // held while an instance is built
     _Atomic(Instance *) instances;
+    _Atomic(Instance *) latest; // of the last launch
+    atomic_int pin;
 };
 
 void kernel_finish(kcc_kernel *kernel);

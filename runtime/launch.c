@@ -1,6 +1,8 @@
 // Launching. The common path allocates nothing, takes no mutex and reads only the manifest.
 #include "runtime/launch.h"
 
+#include "runtime/tuner/tuner.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -52,10 +54,10 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
                           &(Work){command, launch->resources, launch->resource_count, launch->image->name});
 }
 
-static kcc_status launch_run(Launch *launch) {
+static kcc_status launch_run(Launch *launch, kcc_kernel *kernel) {
     if (!launch->dispatch.grid[0]) return KCC_OK;
     if (launch->dispatch.cooperative) TRY(launch_check_resident(launch));
-    return launch_submit(launch, &launch->dispatch);
+    return tuner_launch(kernel, launch);
 }
 
 // Names the kernel in the message of a call that was wrong.
@@ -70,7 +72,7 @@ kcc_status kcc_launch_with(kcc_kernel *kernel, kcc_config config, const kcc_argu
     if (count) REQUIRE(arguments);
     Launch launch;
     kcc_status status = launch_prepare(&launch, kernel, &config, arguments, count);
-    return launch_explain(kernel, status == KCC_OK ? launch_run(&launch) : status);
+    return launch_explain(kernel, status == KCC_OK ? launch_run(&launch, kernel) : status);
 }
 
 kcc_status kcc_kernel_resident_blocks(kcc_kernel *kernel, kcc_config config, const kcc_argument *arguments,

@@ -184,6 +184,7 @@ kcc_status tensor_borrow(kcc_device *device, const kcc_tensor *layout, void (*gi
     if (status == KCC_OK) {
         storage->base = layout->begin;
         storage->size = (size_t)(layout->end - layout->begin);
+        storage->is_borrowed = true;
         storage->give_back = give_back;
         storage->lender = lender;
     }

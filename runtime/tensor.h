@@ -16,6 +16,7 @@ typedef struct Storage {
     Uses *uses; // `own_uses`, or its module's for a variable
     Uses own_uses;
     Variable *constant; // the [constant] variable that this is, whose copies must follow each write
+    bool is_borrowed;
     // Set for memory that is someone else's: called after the last use.
     void (*give_back)(void *lender);
     void *lender;

@@ -323,6 +323,30 @@ KCC_API kcc_status kcc_launch_with(kcc_kernel *kernel, kcc_config config, const 
 KCC_API kcc_status kcc_kernel_resident_blocks(kcc_kernel *kernel, kcc_config config,
                                               const kcc_argument *arguments, size_t count, int64_t *blocks);
 
+// ---- Tuning
+//
+// A kernel's launches start on its general variant, and move to a faster one that is built for their
+// signature: sizes, steady integer arguments, alignment and overlap. These calls are about the signature of
+// the kernel's latest launch.
+
+enum { KCC_GENERAL = -1, KCC_UNPINNED = -2 }; // in place of a candidate's number
+
+typedef struct kcc_tuning {
+    bool settled;   // no more candidates will be tried
+    int candidates; // how many there are; zero until one is compiled
+    int finished;   // how many of them have had all their trials
+    int chosen;     // the candidate that launches use for now, or KCC_GENERAL
+} kcc_tuning;
+
+KCC_API kcc_status kcc_tuning_describe(kcc_kernel *kernel, kcc_tuning *tuning);
+
+// Says, for people, what the optimizer did and how each candidate fared. The caller frees `*text` with free.
+KCC_API kcc_status kcc_tuning_explain(kcc_kernel *kernel, char **text);
+
+// Makes all later launches run one candidate, counted from zero, or KCC_GENERAL, whatever KCC_TUNE says. A
+// launch with a new signature compiles it at once, and fails if it cannot. Candidate 0 always exists.
+KCC_API kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate);
+
 // ---- Streams and events
 //
 // Work on one stream runs in order. Streams, the default one too, run independently unless events join them.

@@ -1,0 +1,119 @@
+// Every tuned launch is fingerprinted, so this allocates nothing and makes no call to the device.
+#include "runtime/tuner/fingerprint.h"
+
+#include <string.h>
+
+enum { MOST_ALIGNMENT = 16, REGION_SHIFT = 8 };
+
+void roles_assign(const ImageKernel *image, uint8_t *roles) {
+    memset(roles, SLOT_FOLDED, image->slots.count);
+    for (uint32_t i = 0; i < image->parameters.count; i++) {
+        const ImageParameter *parameter = &image->parameters.items[i];
+        if (parameter->kind != IMAGE_BY_VALUE)
+            roles[i] = SLOT_POINTER;
+        else if (parameter->type.kind > IMAGE_U64 || parameter->type.lanes != 1)
+            roles[i] = SLOT_FREE;
+    }
+}
+
+// The memory that one pointer may reach.
+typedef struct Span {
+    uintptr_t begin, end;
+    uint32_t slot, region;
+} Span;
+
+// False if the pointer may reach anything: it is a bare address, or may lead to a variable of the module.
+static bool span_find(const Launch *launch, uint32_t slot, Span *span) {
+    const kcc_tensor *tensor = launch_tensor(launch, slot);
+    *span = (Span){.slot = slot};
+    if (!tensor) return !launch->arguments[slot].as.pointer;
+    const Storage *storage = tensor->storage;
+    bool is_whole = launch->image->parameters.items[slot].kind == IMAGE_POINTER;
+    span->begin = (uintptr_t)(is_whole ? storage->base : tensor->begin);
+    span->end = is_whole ? span->begin + storage->size : (uintptr_t)tensor->end;
+    return !storage->is_borrowed || !launch->instance->unit->build.manifest.variables.count;
+}
+
+// Joins the last span to those that it meets. A region is named after its first slot, whatever the addresses.
+static void span_join(Span *spans, Span *last) {
+    last->region = last->slot + 1;
+    for (const Span *other = spans; other < last; other++) {
+        if (other->begin >= last->end || last->begin >= other->end) continue;
+        uint32_t kept = other->region < last->region ? other->region : last->region;
+        uint32_t lost = other->region + last->region - kept;
+        for (Span *span = spans; span <= last; span++)
+            if (span->region == lost) span->region = kept;
+    }
+}
+
+static int64_t address_alignment(int64_t address) {
+    address = (address & (MOST_ALIGNMENT - 1)) | MOST_ALIGNMENT;
+    return address & -address;
+}
+
+uint32_t fingerprint_take(Fingerprint *print, const Launch *launch) {
+    const Dispatch *dispatch = &launch->dispatch;
+    memcpy(print->geometry.grid, dispatch->grid, sizeof dispatch->grid);
+    memcpy(print->geometry.block, dispatch->block, sizeof dispatch->block);
+    print->geometry.sized_shared = dispatch->sized_shared;
+    print->geometry.is_cooperative = dispatch->cooperative;
+    Span spans[FUNCTION_MAX_SLOTS], *end = spans;
+    for (uint32_t i = 0; i < print->count; i++) {
+        print->words[i] = print->roles[i] == SLOT_FREE ? 0 : launch_slot(launch, i);
+        if (print->roles[i] != SLOT_POINTER) continue;
+        print->words[i] = address_alignment(print->words[i]);
+        if (span_find(launch, i, end)) span_join(spans, end++);
+    }
+    for (const Span *span = spans; span < end; span++)
+        print->words[span->slot] |= (int64_t)span->region << REGION_SHIFT;
+    return fingerprint_hash(print);
+}
+
+uint32_t fingerprint_hash(const Fingerprint *print) {
+    enum { FACTOR = 0x01000193 };
+    uint32_t hash = 0;
+    for (int axis = 0; axis < 3; axis++) hash = hash * FACTOR + print->geometry.grid[axis];
+    for (uint32_t i = 0; i < print->count; i++)
+        if (print->roles[i] == SLOT_POINTER) hash = hash * FACTOR + (uint32_t)print->words[i];
+    return hash;
+}
+
+// Compares the geometry, and the slots whose role is `least` or stricter.
+static bool fingerprint_matches(const Fingerprint *print, const Fingerprint *other, SlotRole least) {
+    for (uint32_t i = 0; i < print->count; i++)
+        if (print->roles[i] >= least && print->words[i] != other->words[i]) return false;
+    return memcmp(&print->geometry, &other->geometry, sizeof print->geometry) == 0;
+}
+
+bool fingerprint_is_sibling(const Fingerprint *print, const Fingerprint *other) {
+    return fingerprint_matches(print, other, SLOT_POINTER);
+}
+
+bool fingerprint_admits(const Fingerprint *print, const Fingerprint *launched) {
+    return fingerprint_matches(print, launched, SLOT_FOLDED);
+}
+
+void fingerprint_copy(Fingerprint *print, const Fingerprint *from, const uint8_t *roles) {
+    print->geometry = from->geometry;
+    print->count = from->count;
+    for (uint32_t i = 0; i < from->count; i++) {
+        print->roles[i] = roles[i];
+        print->words[i] = roles[i] == SLOT_FREE ? 0 : from->words[i];
+    }
+}
+
+ImageFacts fingerprint_facts(Arena *arena, const Fingerprint *print, const kcc_device *device) {
+    ImageSlotFact *slots = arena_array(arena, ImageSlotFact, print->count);
+    for (uint32_t i = 0; i < print->count; i++) {
+        int64_t word = print->words[i];
+        if (print->roles[i] == SLOT_FOLDED) slots[i] = (ImageSlotFact){.known = true, .value = word};
+        if (print->roles[i] != SLOT_POINTER) continue;
+        slots[i].alignment = (uint32_t)word % (1 << REGION_SHIFT);
+        slots[i].region = (uint32_t)word >> REGION_SHIFT;
+    }
+    ImageFacts facts = {
+        .processors = (uint32_t)device->info.processors, .slot_count = print->count, .slots = slots};
+    memcpy(facts.grid, print->geometry.grid, sizeof facts.grid);
+    memcpy(facts.block, print->geometry.block, sizeof facts.block);
+    return facts;
+}

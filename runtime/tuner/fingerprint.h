@@ -1,0 +1,40 @@
+// A launch's signature: all that a variant may assume about it, and never an address.
+#pragma once
+
+#include "runtime/launch.h"
+
+// A folded slot is an integer whose value a variant assumes; a free one may hold anything.
+typedef enum SlotRole { SLOT_FREE, SLOT_FOLDED, SLOT_POINTER } SlotRole;
+
+typedef struct Geometry {
+    uint32_t grid[3], block[3];
+    uint32_t sized_shared, is_cooperative;
+} Geometry;
+
+// The arrays have an entry for each slot of the kernel.
+typedef struct Fingerprint {
+    Geometry geometry;
+    uint32_t count;
+    uint8_t *roles;
+    int64_t *words; // an integer's value, or a pointer's alignment and region; zero in a free slot
+} Fingerprint;
+
+// The roles that fold every integer.
+void roles_assign(const ImageKernel *image, uint8_t *roles);
+
+// Fills the geometry and the words, by the roles. Returns a hash of the geometry and the pointers' words,
+// which all fingerprints that admit the launch share.
+uint32_t fingerprint_take(Fingerprint *print, const Launch *launch);
+
+// Whether the two differ in nothing but integers.
+bool fingerprint_is_sibling(const Fingerprint *print, const Fingerprint *other);
+
+// Whether a launch, taken with every integer folded, meets all that `print` assumes.
+bool fingerprint_admits(const Fingerprint *print, const Fingerprint *launched);
+
+// Copies the words, but frees the slots that are free in `roles`. `print` has its own arrays.
+void fingerprint_copy(Fingerprint *print, const Fingerprint *from, const uint8_t *roles);
+
+uint32_t fingerprint_hash(const Fingerprint *print);
+
+ImageFacts fingerprint_facts(Arena *arena, const Fingerprint *print, const kcc_device *device);

@@ -1,0 +1,42 @@
+// A pinned launch hides nothing: whatever is wrong with its candidate is the launch's error.
+#include "runtime/tuner/pin.h"
+
+typedef struct Pinning {
+    Pin *pin;
+    const Instance *instance;
+    const Fingerprint *launched;
+    uint32_t candidate;
+    Build build;
+} Pinning;
+
+static kcc_status pin_build(void *context) {
+    Pinning *pinning = context;
+    Pin *pin = pinning->pin;
+    const Fingerprint *launched = pinning->launched;
+    pin->print.roles = arena_array(&pin->arena, uint8_t, launched->count);
+    pin->print.words = arena_array(&pin->arena, int64_t, launched->count);
+    fingerprint_copy(&pin->print, launched, launched->roles);
+    CompilerRequest request = variant_request(&pin->arena, pinning->instance, launched, pinning->candidate);
+    TRY(build_obtain(&request, pinning->instance->unit->module->uses_cache, &pinning->build));
+    return variant_load(pinning->instance, &launched->geometry, &pinning->build, &pin->variant);
+}
+
+kcc_status pin_update(Pin *pin, const Instance *instance, const Fingerprint *launched, uint32_t candidate) {
+    if (pin->variant.unit && pin->variant.function->image->variant->candidate == candidate &&
+        fingerprint_admits(&pin->print, launched))
+        return KCC_OK;
+    pin_clear(pin);
+    if (!instance->unit->build.ir)
+        return fail(KCC_ERROR_UNAVAILABLE,
+                    "'%s' has no candidates: its module was loaded without source or IR",
+                    instance->function.image->name);
+    Pinning pinning = {pin, instance, launched, candidate, .build = {.ir = NULL}};
+    kcc_status status = error_guard(pin_build, &pinning);
+    arena_free(&pinning.build.arena);
+    return status;
+}
+
+void pin_clear(Pin *pin) {
+    variant_release(&pin->variant);
+    arena_free(&pin->arena);
+}

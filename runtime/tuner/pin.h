@@ -1,0 +1,16 @@
+// Launches that the program has pinned to one candidate, to test or to study it.
+#pragma once
+
+#include "runtime/tuner/variant.h"
+
+// The variant of the latest pinned launch. A zeroed one is empty.
+typedef struct Pin {
+    Arena arena;
+    Fingerprint print;
+    Variant variant;
+} Pin;
+
+// Makes the pin hold this candidate for this launch, compiling it in the process if it is new.
+kcc_status pin_update(Pin *pin, const Instance *instance, const Fingerprint *launched, uint32_t candidate);
+
+void pin_clear(Pin *pin);

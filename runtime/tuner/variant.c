@@ -1,0 +1,112 @@
+// Loading and launching variants.
+#include "runtime/tuner/variant.h"
+
+#include <string.h>
+
+CompilerRequest variant_request(Arena *arena, const Instance *instance, const Fingerprint *print,
+                                uint32_t candidate) {
+    const kcc_device *device = instance->unit->object.device;
+    const ImageKernel *image = instance->function.image;
+    CompilerVariant *variant = arena_new(arena, CompilerVariant);
+    *variant = (CompilerVariant){.symbol = image->symbol, .candidate = candidate};
+    if (print) variant->facts = fingerprint_facts(arena, print, device);
+    return (CompilerRequest){.path = arena_format(arena, "a variant of %s", image->name),
+                             .text = instance->unit->build.ir,
+                             .is_prepared = true,
+                             .options.line_tables = instance->unit->module->request.options.line_tables,
+                             .target = (uint32_t)device->info.arch,
+                             .emit = COMPILER_EMIT_BINARY,
+                             .variant = variant};
+}
+
+const ImageKernel *variant_image(const Build *build) {
+    vec_each (image, &build->manifest.kernels)
+        if (image->variant) return image;
+    return NULL;
+}
+
+Dispatch geometry_dispatch(const Geometry *geometry, const Function *function) {
+    const ImageVariant *variant = function->image->variant;
+    Dispatch dispatch = {.function = function,
+                         .sized_shared = geometry->sized_shared,
+                         .cooperative = geometry->is_cooperative};
+    memcpy(dispatch.grid, variant ? variant->grid : geometry->grid, sizeof dispatch.grid);
+    memcpy(dispatch.block, variant ? variant->block : geometry->block, sizeof dispatch.block);
+    return dispatch;
+}
+
+// Blocks that wait for each other must all be running, so a variant may not fit fewer of them at once.
+static kcc_status residence_check(kcc_device *device, const Dispatch *general, const Dispatch *own) {
+    if (memcmp(general->grid, own->grid, sizeof own->grid) != 0 ||
+        memcmp(general->block, own->block, sizeof own->block) != 0)
+        return fail(KCC_ERROR_UNAVAILABLE, "a launch whose blocks run together takes no tiles");
+    int64_t before = 0, after = 0;
+    TRY(device->backend->resident_blocks(device, general, &before));
+    TRY(device->backend->resident_blocks(device, own, &after));
+    if (after >= before || after >= (int64_t)own->grid[0] * own->grid[1] * own->grid[2]) return KCC_OK;
+    return fail(KCC_ERROR_UNAVAILABLE, "fewer of the variant's blocks run at once");
+}
+
+typedef struct Fitting {
+    const Instance *instance;
+    const Geometry *geometry;
+    Variant *variant;
+} Fitting;
+
+static kcc_status variant_fit(void *context) {
+    const Fitting *fitting = context;
+    const Function *general = &fitting->instance->function;
+    Unit *unit = fitting->variant->unit;
+    const ImageKernel *image = variant_image(&unit->build);
+    Function *function = arena_new(&unit->build.arena, Function);
+    if (image) TRY(unit_function(unit, image, function));
+    if (!image || image->slots.count != general->image->slots.count ||
+        function->slot_bytes != general->slot_bytes)
+        return fail(KCC_ERROR_FILE, "the code is no variant of '%s'", general->image->name);
+    fitting->variant->function = function;
+    Dispatch own = geometry_dispatch(fitting->geometry, function);
+    if (own.block[0] * own.block[1] * own.block[2] > function->max_threads)
+        return fail(KCC_ERROR_UNAVAILABLE, "the variant needs too many registers for its block");
+    if (!own.cooperative && !general->image->polls) return KCC_OK;
+    Dispatch launched = geometry_dispatch(fitting->geometry, general);
+    return residence_check(unit->object.device, &launched, &own);
+}
+
+kcc_status variant_load(const Instance *instance, const Geometry *geometry, Build *build, Variant *variant) {
+    TRY(unit_load(instance->unit->module, build, true, &variant->unit));
+    kcc_status status = error_guard(variant_fit, &(Fitting){instance, geometry, variant});
+    if (status != KCC_OK) variant_release(variant);
+    return status;
+}
+
+void variant_release(Variant *variant) {
+    object_release((Object *)variant->unit);
+    *variant = (Variant){0};
+}
+
+// A variant lays out its shared arrays anew, from the sizes that the kernel sees.
+static kcc_status variant_size_shared(Launch *launch, Dispatch *dispatch) {
+    const ImageKernel *image = launch->image;
+    Dispatch general = launch->dispatch;
+    launch->image = dispatch->function->image;
+    launch->dispatch.function = dispatch->function;
+    launch_evaluate(launch);
+    kcc_status status = launch_size_shared(launch);
+    dispatch->sized_shared = launch->dispatch.sized_shared;
+    launch->image = image;
+    launch->dispatch = general;
+    return status;
+}
+
+kcc_status variant_submit(Variant variant, Launch *launch) {
+    const ImageVariant *geometry = variant.function->image->variant;
+    Dispatch dispatch = launch->dispatch;
+    dispatch.function = variant.function;
+    memcpy(dispatch.grid, geometry->grid, sizeof dispatch.grid);
+    memcpy(dispatch.block, geometry->block, sizeof dispatch.block);
+    if (dispatch.sized_shared) TRY(variant_size_shared(launch, &dispatch));
+    launch->resources[launch->resource_count++] = (Resource){&variant.unit->uses, &variant.unit->object};
+    kcc_status status = launch_submit(launch, &dispatch);
+    launch->resource_count--;
+    return status;
+}

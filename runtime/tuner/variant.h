@@ -1,0 +1,29 @@
+// One candidate for one fingerprint: what to ask of the compiler, and its code on the device.
+#pragma once
+
+#include "runtime/tuner/fingerprint.h"
+
+// A zeroed one is not loaded.
+typedef struct Variant {
+    Unit *unit;
+    const Function *function; // in the unit's arena, since queued commands point to it
+} Variant;
+
+// The request for a candidate of the instance. With no `print`, what all such requests have in common.
+CompilerRequest variant_request(Arena *arena, const Instance *instance, const Fingerprint *print,
+                                uint32_t candidate);
+
+// The kernel that a variant's build was made for, or NULL.
+const ImageKernel *variant_image(const Build *build);
+
+// Loads a build, which it takes over. Fails if the code cannot stand in for launches of this geometry.
+kcc_status variant_load(const Instance *instance, const Geometry *geometry, Build *build, Variant *variant);
+
+// Waits for the variant's launches and unloads it, unless a graph still holds it.
+void variant_release(Variant *variant);
+
+// Queues the launch with the variant's code and geometry. The launch is left as it was.
+kcc_status variant_submit(Variant variant, Launch *launch);
+
+// A launch of this geometry as the hardware sees it, with the general function or a variant's.
+Dispatch geometry_dispatch(const Geometry *geometry, const Function *function);

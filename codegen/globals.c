@@ -144,7 +144,8 @@ LLVMValueRef global_address(Codegen *codegen, IrGlobal *global) {
     if (global->space == IR_SPACE_SHARED) return shared_address(codegen, global);
     LLVMValueRef link = object_find(&codegen->links, global);
     if (!link) return storage_address(codegen, global);
-    LLVMValueRef address = emit_load(codegen, codegen->types[IR_PTR], link, sizeof(uint64_t));
+    LLVMValueRef address = emit_load(codegen, codegen->types[IR_PTR],
+                                     LLVMConstPointerCast(link, codegen->types[IR_PTR]), sizeof(uint64_t));
     if (!codegen->target->has_address_spaces) return address;
     // Naming the space lets accesses skip the generic window.
     address = LLVMBuildAddrSpaceCast(codegen->builder, address,

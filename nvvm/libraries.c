@@ -9,6 +9,7 @@
 #include <nvvm.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -16,14 +17,15 @@
 
 #define NVVM_FUNCTIONS(X)                                                                                    \
     X(nvvmIRVersion)                                                                                         \
-    X(nvvmGetErrorString) X(nvvmCreateProgram) X(nvvmDestroyProgram) X(nvvmAddModuleToProgram)               \
-        X(nvvmLazyAddModuleToProgram) X(nvvmVerifyProgram) X(nvvmCompileProgram)                             \
-            X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult) X(nvvmGetProgramLogSize)                   \
-                X(nvvmGetProgramLog)
+    X(nvvmGetErrorString)                                                                                    \
+    X(nvvmCreateProgram) X(nvvmDestroyProgram) X(nvvmAddModuleToProgram) X(nvvmLazyAddModuleToProgram)       \
+        X(nvvmVerifyProgram) X(nvvmCompileProgram) X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult)     \
+            X(nvvmGetProgramLogSize) X(nvvmGetProgramLog)
 #define LINK_FUNCTIONS(X)                                                                                    \
     X(nvJitLinkCreate)                                                                                       \
-    X(nvJitLinkDestroy) X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetLinkedCubinSize)              \
-        X(nvJitLinkGetLinkedCubin) X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog)
+    X(nvJitLinkDestroy)                                                                                      \
+    X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)       \
+        X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog)
 
 #define DECLARE(name) __typeof__(name) *(name);
 #define RESOLVE(name) &&(loaded.name = symbol_find(library, #name))
@@ -94,7 +96,7 @@ NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text) {
     if (!library_require(job, &loaded.has_nvvm, nvvm_open)) return NVVM_MISSING;
     int version[WRITER_VERSION_PARTS];
     loaded.nvvmIRVersion(&version[0], &version[1], &version[2], &version[3]);
-    job->error = writer_write(text, module, version);
+    job->error = writer_write(text, module, version, (unsigned)strtoul(job->arch, NULL, 10));
     return job->error ? NVVM_REFUSED : NVVM_DONE;
 }
 

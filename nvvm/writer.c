@@ -14,7 +14,9 @@ static void attribute_write(Writer *writer, LLVMAttributeRef attribute) {
     unsigned kind = LLVMGetEnumAttributeKind(attribute);
     for (size_t i = 0; i < COUNT_OF(unchanged); i++)
         if (kind == attribute_kind(unchanged[i])) writer_print(writer, " %s", unchanged[i]);
-    if (kind == attribute_kind("byval")) writer_print(writer, " byval");
+    if (kind == attribute_kind("byval"))
+        writer_print(writer, writer->types_by_value ? " byval(%T)" : " byval",
+                     LLVMGetTypeAttributeValue(attribute));
     if (kind == attribute_kind("align"))
         writer_print(writer, " align %u", (unsigned)LLVMGetEnumAttributeValue(attribute));
     // Codegen limits a call to no memory, or to memory that the program cannot reach.
@@ -91,11 +93,14 @@ static void body_write(Writer *writer, LLVMValueRef function) {
     writer_print(writer, "}\n");
 }
 
-const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS]) {
+const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS],
+                         unsigned arch) {
+    enum { FIRST_ARCH_OF_NEW_PARSER = 100 };
     Writer writer = {.text = text,
                      .nodes = {.arena = text->arena},
                      .context = LLVMGetModuleContext(module),
-                     .next_node = 1};
+                     .next_node = 1,
+                     .types_by_value = arch >= FIRST_ARCH_OF_NEW_PARSER};
     writer_print(&writer, "target datalayout = \"%s\"\ntarget triple = \"%s\"\n\n",
                  LLVMGetDataLayoutStr(module), LLVMGetTarget(module));
     for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))

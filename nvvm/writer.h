@@ -11,7 +11,8 @@
 enum { WRITER_VERSION_PARTS = 4 };
 
 // `version` is what nvvmIRVersion gives. Returns NULL, or names what has no LLVM 7 form here.
-const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS]);
+const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS],
+                         unsigned arch);
 
 // The rest is shared by the writer's own files.
 
@@ -22,6 +23,7 @@ typedef struct Writer {
     Map numbers; // of values, blocks and metadata
     uint32_t next_value, next_node;
     bool adds_floats;
+    bool types_by_value;        // from compute_100 a newer parser reads the text, and differs in this alone
     LLVMMetadataRef subprogram; // of the function being written, or NULL
     const char *error;
 } Writer;

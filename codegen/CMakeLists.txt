@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c gang/*.c)
 add_library(kcc_codegen STATIC ${sources})
 target_link_libraries(kcc_codegen PUBLIC kcc_ir kcc::llvm)
 

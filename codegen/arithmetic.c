@@ -45,13 +45,31 @@ static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValu
     return LLVMBuildSelect(builder, fits, result, emit_integer(codegen, value->type, 0), "");
 }
 
+// No processor divides vectors of integers. A quotient of doubles is too near the true one to cross an
+// integer.
+static LLVMValueRef divide(Codegen *codegen, const IrValue *value, LLVMValueRef dividend,
+                           LLVMValueRef divisor) {
+    LLVMBuilderRef builder = codegen->builder;
+    if (codegen->types == codegen->scalars || value->type == IR_I64 || LLVMIsConstant(divisor))
+        return LLVMBuildBinOp(builder, opcodes[value->op], dividend, divisor, "");
+    bool is_signed = value->op == IR_SDIV || value->op == IR_SREM;
+    LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef real = LLVMBuildCast(builder, widen, dividend, codegen->types[IR_F64], "");
+    real =
+        LLVMBuildFDiv(builder, real, LLVMBuildCast(builder, widen, divisor, codegen->types[IR_F64], ""), "");
+    LLVMValueRef quotient =
+        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, real, codegen->types[value->type], "");
+    if (value->op == IR_SDIV || value->op == IR_UDIV) return quotient;
+    return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
+}
+
 // The special cases divide by one instead, which is already right for MIN / -1 and MIN % -1.
 static LLVMValueRef division_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     LLVMBuilderRef builder = codegen->builder;
     LLVMValueRef dividend = operands[0], divisor = operands[1];
     const IrValue *known = value->operands[1];
     if (value->flags & IR_DEFINED || (ir_is_constant(known) && known->as.bits != 0 && known->as.bits != -1))
-        return LLVMBuildBinOp(builder, opcodes[value->op], dividend, divisor, "");
+        return divide(codegen, value, dividend, divisor);
     LLVMValueRef all_set = emit_integer(codegen, value->type, UINT64_MAX);
     LLVMValueRef by_zero = LLVMBuildIsNull(builder, divisor, ""), special = by_zero;
     if (value->op == IR_SDIV || value->op == IR_SREM) {
@@ -62,19 +80,14 @@ static LLVMValueRef division_lower(Codegen *codegen, const IrValue *value, LLVMV
         special = LLVMBuildOr(builder, by_zero, overflows, "");
     }
     divisor = LLVMBuildSelect(builder, special, emit_integer(codegen, value->type, 1), divisor, "");
-    LLVMValueRef result = LLVMBuildBinOp(builder, opcodes[value->op], dividend, divisor, "");
+    LLVMValueRef result = divide(codegen, value, dividend, divisor);
     bool is_quotient = value->op == IR_SDIV || value->op == IR_UDIV;
     return LLVMBuildSelect(builder, by_zero, is_quotient ? all_set : dividend, result, "");
 }
 
 LLVMValueRef lower_float_to_integer(Codegen *codegen, LLVMValueRef value, IrType type, bool is_signed) {
     IrValue conversion = {.op = is_signed ? IR_FTOS : IR_FTOU, .type = type};
-    LLVMValueRef native = codegen->target->arithmetic(codegen, &conversion, &value);
-    if (native) return native;
-    const char *name =
-        arena_format(codegen->arena, "llvm.fpto%ci.sat.i%u.f%u", is_signed ? 's' : 'u', ir_type_bits(type),
-                     LLVMTypeOf(value) == codegen->types[IR_F32] ? 32 : 64);
-    return emit_call(codegen, name, type, 1, &value);
+    return codegen->target->arithmetic(codegen, &conversion, &value);
 }
 
 // The name tells the NVVM writer of the flag where LLVM's C API, before version 18, cannot.

@@ -4,7 +4,7 @@
 
 static LLVMValueRef zeros_count(Codegen *codegen, const char *end, LLVMValueRef value) {
     return emit_resize(
-        codegen, emit_intrinsic(codegen, end, VALUES(value, emit_integer(codegen, IR_I1, false))), IR_I32);
+        codegen, emit_intrinsic(codegen, end, VALUES(value, LLVMConstNull(codegen->scalars[IR_I1]))), IR_I32);
 }
 
 static LLVMValueRef first_set(Codegen *codegen, LLVMValueRef value) {

@@ -1,20 +1,12 @@
-// The cpu target. A kernel's body is a function of one thread, and its entry (image/cpu.h) calls that once,
-// or in a loop over the block. The entry works on its own copy of the CpuThread, which LLVM keeps in
-// registers. A thread that faults marks that copy and returns, and so does each caller in turn.
+// The cpu target: launch values, faults, atomics and printing. cpu_entry.c says how its kernels are called.
 #include "codegen/cpu.h"
 #include "codegen/native/native.h"
-#include "image/cpu.h"
 #include "image/fault.h"
 
 #include <stdalign.h>
 
-typedef struct ThreadState {
-    CpuThread thread;
-    uint8_t leaving;
-} ThreadState;
-
-static LLVMValueRef state_word(Codegen *codegen, LLVMValueRef state, size_t member, uint32_t axis) {
-    return emit_field(codegen, state, member + axis * sizeof(uint32_t));
+LLVMValueRef cpu_axis_address(Codegen *codegen, LLVMValueRef base, size_t member, uint32_t axis) {
+    return emit_field(codegen, base, member + axis * sizeof(uint32_t));
 }
 
 static LLVMValueRef cpu_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
@@ -23,7 +15,7 @@ static LLVMValueRef cpu_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axi
                                      [IR_BLOCK_DIM] = offsetof(CpuThread, block_size),
                                      [IR_GRID_DIM] = offsetof(CpuThread, grid_size)};
     return emit_load(codegen, codegen->types[IR_I32],
-                     state_word(codegen, codegen->body.hidden[HIDDEN_THREAD], members[kind], axis), 0);
+                     cpu_axis_address(codegen, codegen->body.hidden[HIDDEN_THREAD], members[kind], axis), 0);
 }
 
 static LLVMValueRef cpu_shared_base(Codegen *codegen, uint32_t alignment) {
@@ -33,97 +25,9 @@ static LLVMValueRef cpu_shared_base(Codegen *codegen, uint32_t alignment) {
                      0);
 }
 
-// What an entry passes to the body.
-typedef struct Entry {
-    IrFunction *kernel;
-    LLVMValueRef body, slots, state, *arguments;
-} Entry;
-
-static void entry_call(Codegen *codegen, const Entry *entry) {
-    const ImageSlot *slots = function_kernel(codegen, entry->kernel)->slots.items;
-    vec_each (at, &entry->kernel->parameters) {
-        uint32_t index = (*at)->as.parameter.index, size = (*at)->as.parameter.size;
-        if (size) // each thread may change its own copy of a struct
-            LLVMBuildMemCpy(codegen->builder, entry->arguments[index], 1,
-                            emit_field(codegen, entry->slots, slots[index].offset), 1,
-                            emit_integer(codegen, IR_I64, size));
-    }
-    emit_store(codegen, emit_field(codegen, entry->state, offsetof(ThreadState, leaving)),
-               emit_integer(codegen, IR_I8, false), 0);
-    LLVMBuildCall2(codegen->builder, LLVMGlobalGetValueType(entry->body), entry->body, entry->arguments,
-                   LLVMCountParams(entry->body), "");
-}
-
-// Calls the body for each thread in the first `axes` axes, x innermost. No size is zero.
-static void entry_loop(Codegen *codegen, const Entry *entry, uint32_t axes) {
-    if (!axes) {
-        entry_call(codegen, entry);
-        return;
-    }
-    LLVMBuilderRef builder = codegen->builder;
-    uint32_t axis = axes - 1, fixed = entry->kernel->block_size[axis];
-    LLVMValueRef size =
-        fixed ? emit_integer(codegen, IR_I32, fixed)
-              : emit_load(codegen, codegen->types[IR_I32],
-                          state_word(codegen, entry->state, offsetof(CpuThread, block_size), axis), 0);
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder), loop = emit_block(codegen);
-    LLVMBuildBr(builder, loop);
-    LLVMPositionBuilderAtEnd(builder, loop);
-    LLVMValueRef index = LLVMBuildPhi(builder, codegen->types[IR_I32], "");
-    emit_store(codegen, state_word(codegen, entry->state, offsetof(CpuThread, thread), axis), index, 0);
-    entry_loop(codegen, entry, axis);
-    LLVMValueRef next = LLVMBuildNSWAdd(builder, index, emit_integer(codegen, IR_I32, 1), "");
-    LLVMAddIncoming(index, (LLVMValueRef[]){emit_integer(codegen, IR_I32, 0), next},
-                    (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(builder)}, 2);
-    LLVMBasicBlockRef after = emit_block(codegen);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntSLT, next, size, ""), loop, after);
-    LLVMPositionBuilderAtEnd(builder, after);
-}
-
-static void entry_load_arguments(Codegen *codegen, Entry *entry, LLVMValueRef fiber) {
-    const ImageSlot *slots = function_kernel(codegen, entry->kernel)->slots.items;
-    uint32_t count = entry->kernel->parameters.count;
-    entry->arguments = arena_array(codegen->arena, LLVMValueRef, count + HIDDEN_COUNT);
-    for (uint32_t i = 0; i < count; i++) {
-        const IrValue *parameter = entry->kernel->parameters.items[i];
-        entry->arguments[i] =
-            parameter->as.parameter.size
-                ? emit_local(codegen, parameter->as.parameter.size, parameter->as.parameter.alignment)
-                : emit_load(codegen, codegen->types[parameter->type],
-                            emit_field(codegen, entry->slots, slots[i].offset), 1);
-    }
-    LLVMValueRef *hidden = entry->arguments + count;
-    hidden[HIDDEN_KERNEL] = hidden[HIDDEN_SIZED_BASE] =
-        emit_integer(codegen, IR_I32, 0); // the body knows these
-    hidden[HIDDEN_THREAD] = entry->state;
-    hidden[HIDDEN_FIBER] = fiber;
-}
-
-static LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
-    const ImageKernel *described = function_kernel(codegen, kernel);
-    Entry entry = {.kernel = kernel,
-                   .body = function_declare(codegen, kernel, name_private(codegen, "body", described->symbol),
-                                            HIDDEN_COUNT)};
-    LLVMSetLinkage(entry.body, LLVMInternalLinkage);
-    emit_function_attribute(codegen, entry.body, "alwaysinline");
-
-    LLVMTypeRef pointer = codegen->types[IR_PTR], parameters[] = {pointer, pointer};
-    LLVMValueRef function =
-        LLVMAddFunction(codegen->module, arena_format(codegen->arena, NATIVE_PREFIX "%s", described->symbol),
-                        LLVMFunctionType(codegen->types[IR_VOID], parameters, COUNT_OF(parameters), false));
-    emit_function_attribute(codegen, function, "nounwind");
-    LLVMBasicBlockRef start = LLVMAppendBasicBlockInContext(codegen->context, function, "");
-    LLVMPositionBuilderAtEnd(codegen->builder, start);
-    LLVMPositionBuilderAtEnd(codegen->output->prologue, start);
-    LLVMValueRef thread = LLVMGetParam(function, 1);
-    entry.slots = LLVMGetParam(function, 0);
-    entry.state = emit_local(codegen, sizeof(ThreadState), alignof(ThreadState));
-    LLVMBuildMemCpy(codegen->builder, entry.state, alignof(CpuThread), thread, alignof(CpuThread),
-                    emit_integer(codegen, IR_I64, sizeof(CpuThread)));
-    entry_load_arguments(codegen, &entry, described->needs_fibers ? thread : LLVMConstNull(pointer));
-    entry_loop(codegen, &entry, described->needs_fibers ? 0 : 3);
-    LLVMBuildRetVoid(codegen->builder);
-    return entry.body;
+void cpu_become_lane(Codegen *codegen, LLVMValueRef lane) {
+    emit_store(codegen, emit_field(codegen, codegen->body.hidden[HIDDEN_THREAD], offsetof(CpuThread, thread)),
+               LLVMBuildAdd(codegen->builder, cpu_launch(codegen, IR_THREAD_IDX, 0), lane, ""), 0);
 }
 
 static LLVMValueRef leaving_address(Codegen *codegen) {
@@ -135,9 +39,7 @@ static void leaving_mark(Codegen *codegen) {
 }
 
 static void leave_if(Codegen *codegen, LLVMValueRef flag) {
-    LLVMBasicBlockRef leaving = emit_guard(codegen, LLVMBuildIsNull(codegen->builder, flag, ""));
-    LLVMBasicBlockRef next = LLVMGetInsertBlock(codegen->builder);
-    LLVMPositionBuilderAtEnd(codegen->builder, leaving);
+    LLVMBasicBlockRef next = emit_rarely(codegen, LLVMBuildIsNull(codegen->builder, flag, ""));
     leaving_mark(codegen);
     lower_early_return(codegen);
     LLVMPositionBuilderAtEnd(codegen->builder, next);
@@ -150,6 +52,24 @@ static void cpu_after_faulting_call(Codegen *codegen) {
 static void cpu_poll(Codegen *codegen) {
     leave_if(codegen, emit_call(codegen, "kcc_poll", IR_I32,
                                 VALUES(codegen->body.hidden[HIDDEN_FIBER], fault_channel(codegen))));
+}
+
+void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values) {
+    LLVMValueRef first = emit_reinterpret(codegen, operands[WATCH_OPERAND_FIRST], IR_I64);
+    LLVMValueRef second = emit_reinterpret(codegen, operands[WATCH_OPERAND_SECOND], IR_I64);
+    leave_if(codegen, emit_call(codegen, "kcc_watch", IR_I32,
+                                VALUES(codegen->body.hidden[HIDDEN_THREAD], operands[WATCH_OPERAND_SITE],
+                                       lanes, values, first, second)));
+}
+
+static void cpu_watch(Codegen *codegen, LLVMValueRef *operands) {
+    if (LLVMIsNull(operands[WATCH_OPERAND_WHEN])) return;
+    LLVMBasicBlockRef next =
+        emit_rarely(codegen, LLVMBuildNot(codegen->builder, operands[WATCH_OPERAND_WHEN], ""));
+    LLVMValueRef value = emit_local(codegen, sizeof(uint64_t), sizeof(uint64_t));
+    emit_store(codegen, value, operands[WATCH_OPERAND_VALUE], 0);
+    cpu_watch_call(codegen, operands, emit_integer(codegen, IR_I32, 1), value);
+    emit_rejoin(codegen, next);
 }
 
 static LLVMValueRef cpu_fault_site(Codegen *codegen, uint32_t site) {
@@ -171,16 +91,38 @@ static void cpu_fault_report(Codegen *codegen, const Fault *fault) {
         emit_store(codegen,
                    emit_field(codegen, record, offsetof(ImageFault, thread) + axis * sizeof(int64_t)), thread,
                    0);
-        emit_store(codegen, state_word(codegen, record, offsetof(ImageFault, block_size), axis), size, 0);
+        emit_store(codegen, cpu_axis_address(codegen, record, offsetof(ImageFault, block_size), axis), size,
+                   0);
     }
     emit_call_attribute(
         codegen, emit_call(codegen, "kcc_report", IR_VOID, VALUES(fault_channel(codegen), record)), "cold");
     leaving_mark(codegen);
 }
 
+// LLVM's saturating conversion would take a vector apart.
 static LLVMValueRef cpu_arithmetic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
-    (void)codegen, (void)value, (void)operands;
-    return NULL;
+    if (value->op != IR_FTOS && value->op != IR_FTOU) return NULL;
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef real = operands[0];
+    IrType from = LLVMTypeOf(real) == codegen->types[IR_F32] ? IR_F32 : IR_F64;
+    bool is_signed = value->op == IR_FTOS;
+    uint64_t largest = UINT64_MAX >> (64 - ir_type_bits(value->type) + is_signed);
+    double limit = 2.0 * (double)((largest >> 1) + 1);
+    LLVMValueRef result =
+        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, real, codegen->types[value->type], "");
+    const struct {
+        LLVMRealPredicate test;
+        double bound;
+        uint64_t result;
+    } cases[] = {{LLVMRealOGE, limit, largest},
+                 {LLVMRealOLT, is_signed ? -limit : 0, is_signed ? ~largest : 0},
+                 {LLVMRealUNO, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        result = LLVMBuildSelect(
+            builder,
+            LLVMBuildFCmp(builder, cases[i].test, real, emit_real(codegen, from, cases[i].bound), ""),
+            emit_integer(codegen, value->type, cases[i].result), result, "");
+    return result;
 }
 
 static LLVMValueRef cpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
@@ -232,6 +174,7 @@ const Target cpu_target = {
     .assembly = cpu_assembly,
     .fence = cpu_fence,
     .poll = cpu_poll,
+    .watch = cpu_watch,
     .fault_site = cpu_fault_site,
     .fault_report = cpu_fault_report,
     .after_faulting_call = cpu_after_faulting_call,

@@ -2,5 +2,28 @@
 #pragma once
 
 #include "codegen/lowering.h"
+#include "image/cpu.h"
 
+// An entry works on its own copy of the CpuThread, which LLVM keeps in registers. A thread that faults marks
+// that copy and returns, and so does each caller in turn.
+typedef struct ThreadState {
+    CpuThread thread;
+    uint8_t leaving;
+} ThreadState;
+
+// cpu.c
+// The address of one word of a triple at `member` of a ThreadState or an ImageFault.
+LLVMValueRef cpu_axis_address(Codegen *codegen, LLVMValueRef base, size_t member, uint32_t axis);
+// For a gang that is about to leave: makes the launch values those of one of its lanes.
+void cpu_become_lane(Codegen *codegen, LLVMValueRef lane);
+
+// Reports the event of a watch instruction for these `lanes`, whose `values` are in memory.
+void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values);
+
+// cpu_entry.c
+LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel);
+
+// cpu_builtins.c
 LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+// Whether its lowering calls no library, and so serves for vectors too.
+bool cpu_builtin_is_inline(IrBuiltin builtin);

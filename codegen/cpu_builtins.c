@@ -2,6 +2,7 @@
 // in native/ or in libm. Such a call passes bools and 16-bit values as 32 bits, and one that involves other
 // threads gets the fiber first.
 #include "codegen/cpu.h"
+#include "codegen/native/native.h"
 
 #include <string.h>
 
@@ -31,13 +32,14 @@ static LLVMValueRef extreme_lower(Codegen *codegen, IrBuiltin builtin, LLVMValue
 static LLVMValueRef high_product_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef a, LLVMValueRef b) {
     LLVMBuilderRef builder = codegen->builder;
     bool is_signed = builtin == BUILTIN_MUL_HIGH || builtin == BUILTIN_MUL_HIGH64;
-    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(a));
-    LLVMTypeRef wide = LLVMIntTypeInContext(codegen->context, 2 * bits);
+    IrType type = ir_signature_type(ir_builtins[builtin].signature[0]);
+    LLVMTypeRef wide = LLVMIntTypeInContext(codegen->context, 2 * ir_type_bits(type));
+    if (codegen->types != codegen->scalars) wide = LLVMVectorType(wide, LLVMGetVectorSize(LLVMTypeOf(a)));
+    LLVMValueRef bits = LLVMBuildZExt(builder, emit_integer(codegen, type, ir_type_bits(type)), wide, "");
     LLVMValueRef wide_a = LLVMBuildIntCast2(builder, a, wide, is_signed, "");
     LLVMValueRef product =
         LLVMBuildMul(builder, wide_a, LLVMBuildIntCast2(builder, b, wide, is_signed, ""), "");
-    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, product, LLVMConstInt(wide, bits, false), ""),
-                          LLVMTypeOf(a), "");
+    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, product, bits, ""), LLVMTypeOf(a), "");
 }
 
 static IrType type_passed(char letter) {
@@ -63,6 +65,37 @@ static LLVMValueRef library_call(Codegen *codegen, IrBuiltin builtin, LLVMValueR
     return result == IR_I32 ? emit_resize(codegen, call, ir_signature_type(info->signature[0])) : call;
 }
 
+// Two roundings stay within the two units in the last place that CUDA allows.
+static LLVMValueRef reciprocal_root_lower(Codegen *codegen, LLVMValueRef *operands) {
+    return LLVMBuildFDiv(codegen->builder, emit_real(codegen, IR_F32, 1),
+                         emit_intrinsic(codegen, "sqrt", 1, operands), "");
+}
+
+static LLVMValueRef pause_lower(Codegen *codegen) {
+    LLVMValueRef call = emit_call(codegen, NATIVE_PAUSE, IR_VOID, 0, NULL);
+    emit_rejoin(codegen, emit_block(codegen));
+    return call;
+}
+
+bool cpu_builtin_is_inline(IrBuiltin builtin) {
+    switch (builtin) {
+    case BUILTIN_SQRTF ... BUILTIN_NEARBYINT:
+    case BUILTIN_FMINF ... BUILTIN_FMAX:
+    case BUILTIN_LRINTF ... BUILTIN_LLROUND:
+    case BUILTIN_ABS ... BUILTIN_BSWAP64:
+    case BUILTIN_MUL_HIGH ... BUILTIN_UMUL_HIGH64:
+    case BUILTIN_COPYSIGNF:
+    case BUILTIN_COPYSIGN:
+    case BUILTIN_FMAF:
+    case BUILTIN_FMA:
+    case BUILTIN_RSQRTF:
+    case BUILTIN_FAST_FDIVIDEF:
+    case BUILTIN_BFLOAT_TO_FLOAT:
+    case BUILTIN_FLOAT_TO_BFLOAT: return true;
+    default: return false;
+    }
+}
+
 LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     if (intrinsics[builtin])
         return emit_intrinsic(codegen, intrinsics[builtin],
@@ -72,5 +105,10 @@ LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (builtin >= BUILTIN_MUL_HIGH && builtin <= BUILTIN_UMUL_HIGH64)
         return high_product_lower(codegen, builtin, operands[0], operands[1]);
     if (builtin == BUILTIN_FLOAT_TO_BFLOAT) return lower_float_to_bfloat(codegen, operands[0]);
+    if (builtin == BUILTIN_RSQRTF) return reciprocal_root_lower(codegen, operands);
+    if (builtin == BUILTIN_FAST_FDIVIDEF)
+        return LLVMBuildFDiv(codegen->builder, operands[0], operands[1], "");
+    const ImageKernel *kernel = function_kernel(codegen, codegen->body.ir);
+    if (builtin == BUILTIN_SYNC_THREADS && kernel && !kernel->needs_fibers) return pause_lower(codegen);
     return library_call(codegen, builtin, operands);
 }

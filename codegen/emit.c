@@ -11,8 +11,25 @@ void object_enter(Codegen *codegen, Map *map, const void *object, void *value) {
     map_enter(codegen->arena, map, (const void *)&object, sizeof object)->value = value;
 }
 
+static LLVMValueRef constant_spread(Codegen *codegen, IrType type, LLVMValueRef scalar) {
+    if (codegen->types == codegen->scalars) return scalar;
+    unsigned count = LLVMGetVectorSize(codegen->types[type]);
+    LLVMValueRef lanes[count];
+    for (unsigned i = 0; i < count; i++) lanes[i] = scalar;
+    return LLVMConstVector(lanes, count);
+}
+
 LLVMValueRef emit_integer(Codegen *codegen, IrType type, uint64_t value) {
-    return LLVMConstInt(codegen->types[type], integer_unsigned((int64_t)value, ir_type_bits(type)), false);
+    uint64_t bits = integer_unsigned((int64_t)value, ir_type_bits(type));
+    return constant_spread(codegen, type, LLVMConstInt(codegen->scalars[type], bits, false));
+}
+
+LLVMValueRef emit_real(Codegen *codegen, IrType type, double value) {
+    return constant_spread(codegen, type, LLVMConstReal(codegen->scalars[type], value));
+}
+
+LLVMValueRef emit_lane(Codegen *codegen, uint32_t lane) {
+    return LLVMConstInt(codegen->scalars[IR_I32], lane, false);
 }
 
 LLVMAttributeRef emit_attribute(Codegen *codegen, const char *name, uint64_t value) {
@@ -41,25 +58,29 @@ LLVMTypeRef emit_signature(Codegen *codegen, LLVMTypeRef result, uint32_t count,
     return LLVMFunctionType(result, types, count, false);
 }
 
-static LLVMValueRef call_named(Codegen *codegen, const char *name, LLVMTypeRef result, uint32_t count,
-                               LLVMValueRef *arguments) {
-    LLVMValueRef function = LLVMGetNamedFunction(codegen->module, name);
-    if (!function)
-        function = LLVMAddFunction(codegen->module, name, emit_signature(codegen, result, count, arguments));
+static LLVMValueRef call_make(Codegen *codegen, LLVMValueRef function, uint32_t count,
+                              LLVMValueRef *arguments) {
     return LLVMBuildCall2(codegen->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
 }
 
 LLVMValueRef emit_call(Codegen *codegen, const char *name, IrType result, uint32_t count,
                        LLVMValueRef *arguments) {
-    return call_named(codegen, name, codegen->types[result], count, arguments);
+    LLVMValueRef function = LLVMGetNamedFunction(codegen->module, name);
+    if (!function)
+        function = LLVMAddFunction(codegen->module, name,
+                                   emit_signature(codegen, codegen->types[result], count, arguments));
+    return call_make(codegen, function, count, arguments);
+}
+
+LLVMValueRef emit_overload(Codegen *codegen, const char *name, uint32_t count, LLVMTypeRef *types) {
+    name = arena_format(codegen->arena, "llvm.%s", name);
+    return LLVMGetIntrinsicDeclaration(codegen->module, LLVMLookupIntrinsicID(name, strlen(name)), types,
+                                       count);
 }
 
 LLVMValueRef emit_intrinsic(Codegen *codegen, const char *name, uint32_t count, LLVMValueRef *arguments) {
     LLVMTypeRef type = LLVMTypeOf(arguments[0]);
-    bool is_integer = LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
-    unsigned bits = is_integer ? LLVMGetIntTypeWidth(type) : type == codegen->types[IR_F32] ? 32 : 64;
-    name = arena_format(codegen->arena, "llvm.%s.%c%u", name, is_integer ? 'i' : 'f', bits);
-    return call_named(codegen, name, type, count, arguments);
+    return call_make(codegen, emit_overload(codegen, name, 1, &type), count, arguments);
 }
 
 LLVMValueRef emit_offset(Codegen *codegen, LLVMValueRef base, LLVMValueRef bytes) {
@@ -135,4 +156,30 @@ LLVMBasicBlockRef emit_guard(Codegen *codegen, LLVMValueRef passes) {
                   emit_node(codegen, "branch_weights", COUNT_OF(weights), weights));
     LLVMPositionBuilderAtEnd(codegen->builder, next);
     return rare;
+}
+
+LLVMBasicBlockRef emit_rarely(Codegen *codegen, LLVMValueRef skips) {
+    LLVMBasicBlockRef rare = emit_guard(codegen, skips), next = LLVMGetInsertBlock(codegen->builder);
+    LLVMPositionBuilderAtEnd(codegen->builder, rare);
+    return next;
+}
+
+void emit_rejoin(Codegen *codegen, LLVMBasicBlockRef next) {
+    LLVMBuildBr(codegen->builder, next);
+    LLVMPositionBuilderAtEnd(codegen->builder, next);
+}
+
+EmitLoop emit_loop(Codegen *codegen, LLVMValueRef first) {
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(codegen->builder), header = emit_block(codegen);
+    emit_rejoin(codegen, header);
+    EmitLoop loop = {LLVMBuildPhi(codegen->builder, LLVMTypeOf(first), "")};
+    LLVMAddIncoming(loop.variable, &first, &before, 1);
+    return loop;
+}
+
+void emit_repeat(Codegen *codegen, EmitLoop loop, LLVMValueRef next, LLVMValueRef repeats) {
+    LLVMBasicBlockRef last = LLVMGetInsertBlock(codegen->builder), after = emit_block(codegen);
+    LLVMAddIncoming(loop.variable, &next, &last, 1);
+    LLVMBuildCondBr(codegen->builder, repeats, LLVMGetInstructionParent(loop.variable), after);
+    LLVMPositionBuilderAtEnd(codegen->builder, after);
 }

@@ -28,16 +28,17 @@ static void fault_start(Codegen *codegen) {
         body->fault.thread[axis] = LLVMBuildPhi(builder, codegen->types[IR_I64], "");
 }
 
-void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands) {
-    Body *body = &codegen->body;
-    LLVMBuilderRef builder = codegen->builder;
-    bool is_index = check->op == IR_CHECK;
-    LLVMValueRef passes =
-        is_index ? LLVMBuildICmp(builder, LLVMIntULT, operands[0], operands[1], "") : operands[0];
-    LLVMBasicBlockRef failing = emit_guard(codegen, passes), next = LLVMGetInsertBlock(builder);
-    if (!body->fault_block) fault_start(codegen);
+LLVMValueRef check_passes(Codegen *codegen, const IrValue *check, LLVMValueRef *operands) {
+    return check->op == IR_CHECK ? LLVMBuildICmp(codegen->builder, LLVMIntULT, operands[0], operands[1], "")
+                                 : operands[0];
+}
 
-    LLVMPositionBuilderAtEnd(builder, failing);
+void fault_raise(Codegen *codegen, const IrValue *check, LLVMValueRef *operands) {
+    Body *body = &codegen->body;
+    bool is_index = check->op == IR_CHECK;
+    LLVMBasicBlockRef failing = LLVMGetInsertBlock(codegen->builder);
+    if (!body->fault_block) fault_start(codegen);
+    LLVMPositionBuilderAtEnd(codegen->builder, failing);
     LLVMValueRef site = codegen->target->fault_site(codegen, check->as.site),
                  zero = emit_integer(codegen, IR_I64, 0);
     LLVMAddIncoming(body->fault.site, &site, &failing, 1);
@@ -48,8 +49,13 @@ void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands)
             at < check->operand_count ? operands[at] : lower_launch(codegen, IR_GLOBAL_IDX, axis);
         LLVMAddIncoming(body->fault.thread[axis], &thread, &failing, 1);
     }
-    LLVMBuildBr(builder, body->fault_block);
-    LLVMPositionBuilderAtEnd(builder, next);
+    LLVMBuildBr(codegen->builder, body->fault_block);
+}
+
+void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands) {
+    LLVMBasicBlockRef next = emit_rarely(codegen, check_passes(codegen, check, operands));
+    fault_raise(codegen, check, operands);
+    LLVMPositionBuilderAtEnd(codegen->builder, next);
 }
 
 void fault_finish(Codegen *codegen) {

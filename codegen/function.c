@@ -1,6 +1,6 @@
 // Lowers one function: its blocks in reverse postorder, so that operands come first, and then the phis'
 // operands. Values that sit in no block are made on first use, in a prologue ahead of the entry.
-#include "codegen/lowering.h"
+#include "codegen/gang/gang.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -64,7 +64,6 @@ void lower_early_return(Codegen *codegen) {
         LLVMBuildRet(codegen->builder, LLVMConstNull(codegen->types[result]));
 }
 
-// `operands` has room for the hidden ones.
 static LLVMValueRef call_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     uint32_t count = value->operand_count;
     for (uint32_t i = 0; i < codegen->target->hidden_count; i++) operands[count++] = codegen->body.hidden[i];
@@ -104,7 +103,7 @@ static void jump_lower(Codegen *codegen, const IrBlock *block, LLVMValueRef cond
     }
 }
 
-static LLVMValueRef instruction_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     const Target *target = codegen->target;
     if (value->op >= IR_ELEMENT && value->op <= IR_ATOMIC) return lower_memory(codegen, value, operands);
     switch (value->op) {
@@ -115,6 +114,9 @@ static LLVMValueRef instruction_lower(Codegen *codegen, const IrValue *value, LL
     case IR_ASM: return target->assembly(codegen, value, operands);
     case IR_FENCE: target->fence(codegen, value->as.atomic.order, value->as.atomic.scope); return NULL;
     case IR_POLL: target->poll(codegen); return NULL;
+    case IR_WATCH:
+        if (target->watch) target->watch(codegen, operands);
+        return NULL;
     case IR_CHECK:
     case IR_ASSERT: lower_check(codegen, value, operands); return NULL;
     case IR_JUMP: jump_lower(codegen, value->block, NULL); return NULL;
@@ -140,7 +142,7 @@ static void block_lower(Codegen *codegen, IrBlock *block) {
             arena_array(codegen->arena, LLVMValueRef, value->operand_count + hidden_count);
         for (uint32_t i = 0; i < value->operand_count; i++)
             operands[i] = lower_value(codegen, value->operands[i]);
-        body->values[value->id] = instruction_lower(codegen, value, operands);
+        body->values[value->id] = lower_instruction(codegen, value, operands);
     }
     body->ends[block->id] = LLVMGetInsertBlock(codegen->builder);
 }
@@ -176,6 +178,18 @@ static void body_start(Codegen *codegen, IrFunction *function) {
     lines_start_function(codegen);
 }
 
+// Each thread may change its own copy of a struct parameter, which a GPU makes by itself.
+static void structs_copy(Codegen *codegen, IrFunction *kernel) {
+    vec_each (at, &kernel->parameters) {
+        const IrDetail *detail = &(*at)->as;
+        if (!detail->parameter.size) continue;
+        LLVMValueRef copy = emit_local(codegen, detail->parameter.size, detail->parameter.alignment);
+        LLVMBuildMemCpy(codegen->builder, copy, 1, lower_value(codegen, *at), 1,
+                        emit_integer(codegen, IR_I64, detail->parameter.size));
+        codegen->body.values[(*at)->id] = copy;
+    }
+}
+
 static void kernel_start(Codegen *codegen, IrFunction *kernel) {
     Body *body = &codegen->body;
     body->hidden[HIDDEN_KERNEL] = emit_integer(codegen, IR_I32, (uint32_t)kernel->kernel);
@@ -183,13 +197,19 @@ static void kernel_start(Codegen *codegen, IrFunction *kernel) {
     shared_publish(codegen, function_kernel(codegen, kernel), &body->shared);
     LLVMPositionBuilderAtEnd(codegen->builder, body->starts[0]);
     globals_link_tables(codegen);
+    if (!codegen->options.arch) structs_copy(codegen, kernel);
 }
 
 void function_lower(Codegen *codegen, IrFunction *function) {
     body_start(codegen, function);
     if (function->kernel >= 0) kernel_start(codegen, function);
-    ir_each_block (block, function) block_lower(codegen, block);
-    ir_each_block (block, function) phis_fill(codegen, block);
+    const GangPlan *plan = object_find(&codegen->gangs, function);
+    if (plan) {
+        gang_lower(codegen, plan);
+    } else {
+        ir_each_block (block, function) block_lower(codegen, block);
+        ir_each_block (block, function) phis_fill(codegen, block);
+    }
     fault_finish(codegen);
     LLVMBuildBr(codegen->output->prologue, codegen->body.starts[0]);
 }

@@ -12,7 +12,7 @@ typedef enum Hidden {
     HIDDEN_KERNEL,     // i32: the running kernel's index, for fault reports
     HIDDEN_SIZED_BASE, // i32: where the launch-sized arrays start in the target's block of shared memory
     HIDDEN_THREAD,     // cpu: the thread's indices
-    HIDDEN_FIBER,      // cpu: what the hooks take, or null in a kernel that runs without fibers
+    HIDDEN_FIBER,      // cpu: what the hooks take; without fibers, the frame of a body that pauses, or null
     HIDDEN_COUNT
 } Hidden;
 
@@ -39,7 +39,7 @@ typedef struct Target {
     LLVMValueRef (*declare_kernel)(Codegen *codegen, IrFunction *kernel);
     LLVMValueRef (*launch)(Codegen *codegen, IrLaunchKind kind, uint32_t axis); // the four i32 kinds
     LLVMValueRef (*shared_base)(Codegen *codegen, uint32_t alignment);
-    // A shift or a conversion to integer whose special cases the hardware gets right; else NULL.
+    // Any conversion to integer, or a shift whose special cases the hardware gets right; else NULL.
     LLVMValueRef (*arithmetic)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     LLVMValueRef (*atomic)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     LLVMValueRef (*builtin)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
@@ -47,6 +47,7 @@ typedef struct Target {
     LLVMValueRef (*assembly)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     void (*fence)(Codegen *codegen, IrOrder order, IrScope scope);
     void (*poll)(Codegen *codegen);
+    void (*watch)(Codegen *codegen, LLVMValueRef *operands);     // NULL on a GPU
     LLVMValueRef (*fault_site)(Codegen *codegen, uint32_t site); // starts the failing side of one check
     void (*fault_report)(Codegen *codegen, const Fault *fault);  // and makes the thread leave once it returns
     void (*after_faulting_call)(Codegen *codegen);               // NULL if such a call never returns
@@ -85,10 +86,12 @@ struct Codegen {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
-    LLVMTypeRef types[IR_TUPLE];
-    Map objects;       // IrFunction or IrGlobal to its function or storage
-    Map links;         // IrGlobal to the pointer that it is reached through
-    Map helper_shared; // the set of shared IrGlobals that helpers use
+    LLVMTypeRef scalars[IR_TUPLE];
+    LLVMTypeRef *types; // the scalars, or their vectors while a gang lowers an operation
+    Map objects;        // IrFunction or IrGlobal to its function or storage
+    Map links;          // IrGlobal to the pointer that it is reached through
+    Map gangs;          // a kernel's IrFunction to its GangPlan, if it has one
+    Map helper_shared;  // the set of shared IrGlobals that helpers use
     LLVMValueRef channel, sized_shared;
     LLVMMetadataRef *files;
     uint32_t next_call_site;
@@ -105,6 +108,8 @@ typedef enum Touches { TOUCHES_NOTHING = 0, TOUCHES_HIDDEN_STATE = 12, TOUCHES_A
 void *object_find(const Map *map, const void *object);
 void object_enter(Codegen *codegen, Map *map, const void *object, void *value);
 LLVMValueRef emit_integer(Codegen *codegen, IrType type, uint64_t value);
+LLVMValueRef emit_real(Codegen *codegen, IrType type, double value);
+LLVMValueRef emit_lane(Codegen *codegen, uint32_t lane); // an index into a vector
 LLVMAttributeRef emit_attribute(Codegen *codegen, const char *name, uint64_t value);
 void emit_function_attribute(Codegen *codegen, LLVMValueRef function, const char *name);
 void emit_call_attribute(Codegen *codegen, LLVMValueRef call, const char *name);
@@ -113,6 +118,8 @@ LLVMTypeRef emit_signature(Codegen *codegen, LLVMTypeRef result, uint32_t count,
 // Declares `name` on first use, with the arguments' types.
 LLVMValueRef emit_call(Codegen *codegen, const char *name, IrType result, uint32_t count,
                        LLVMValueRef *arguments);
+// Declares the intrinsic llvm.`name` for these types.
+LLVMValueRef emit_overload(Codegen *codegen, const char *name, uint32_t count, LLVMTypeRef *types);
 // Calls an intrinsic that is overloaded on its first argument, whose type the result has.
 LLVMValueRef emit_intrinsic(Codegen *codegen, const char *name, uint32_t count, LLVMValueRef *arguments);
 LLVMValueRef emit_offset(Codegen *codegen, LLVMValueRef base, LLVMValueRef bytes);
@@ -130,6 +137,19 @@ void emit_metadata(Codegen *codegen, LLVMValueRef instruction, const char *kind,
 // Goes on in a new block if `passes`, and returns the rarely taken other one, still empty.
 LLVMBasicBlockRef emit_guard(Codegen *codegen, LLVMValueRef passes);
 
+// Goes on in the rarely taken block, and returns the other one.
+LLVMBasicBlockRef emit_rarely(Codegen *codegen, LLVMValueRef skips);
+// Jumps to `next`, and goes on there.
+void emit_rejoin(Codegen *codegen, LLVMBasicBlockRef next);
+
+// A loop that runs at least once. Its variable starts as `first`, and is `next` in each turn that follows.
+typedef struct EmitLoop {
+    LLVMValueRef variable;
+} EmitLoop;
+
+EmitLoop emit_loop(Codegen *codegen, LLVMValueRef first);
+void emit_repeat(Codegen *codegen, EmitLoop loop, LLVMValueRef next, LLVMValueRef repeats);
+
 // module.c
 // A function with `function`'s parameters and the first `hidden_count` hidden ones.
 LLVMValueRef function_declare(Codegen *codegen, IrFunction *function, const char *name,
@@ -141,17 +161,25 @@ const char *name_public(Codegen *codegen, const char *name);
 // function.c
 void function_lower(Codegen *codegen, IrFunction *function);
 LLVMValueRef lower_value(Codegen *codegen, const IrValue *value);
+// Any instruction but a phi. For a call, `operands` has room for the hidden ones.
+LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis);
 void lower_early_return(Codegen *codegen);
 
 // fault.c
 LLVMValueRef fault_channel(Codegen *codegen);
+LLVMValueRef check_passes(Codegen *codegen, const IrValue *check, LLVMValueRef *operands);
+// Ends the builder's block with the report that `check` failed.
+void fault_raise(Codegen *codegen, const IrValue *check, LLVMValueRef *operands);
 void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands);
 void fault_finish(Codegen *codegen);
 
 // arithmetic.c, memory.c and builtins.c
 LLVMValueRef lower_arithmetic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_float_to_integer(Codegen *codegen, LLVMValueRef value, IrType type, bool is_signed);
+// address + scale * index * stride; `is_inside` promises that this stays within the object.
+LLVMValueRef lower_dimension(Codegen *codegen, LLVMValueRef address, int64_t scale, LLVMValueRef index,
+                             LLVMValueRef stride, bool is_inside);
 LLVMValueRef lower_memory(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands, IrOrder order);
 LLVMAtomicOrdering lower_order(IrOrder order);

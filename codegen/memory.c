@@ -1,19 +1,24 @@
 // Addresses, loads, stores and atomics.
 #include "codegen/lowering.h"
 
+static LLVMValueRef product_lower(Codegen *codegen, LLVMValueRef a, LLVMValueRef b) {
+    return b == emit_integer(codegen, IR_I64, 1) ? a : LLVMBuildMul(codegen->builder, a, b, "");
+}
+
+LLVMValueRef lower_dimension(Codegen *codegen, LLVMValueRef address, int64_t scale, LLVMValueRef index,
+                             LLVMValueRef stride, bool is_inside) {
+    uint64_t limits = (uint64_t)scale | sizeof(uint64_t), word = limits & -limits;
+    LLVMValueRef words = emit_integer(codegen, IR_I64, (uint64_t)(scale / (int64_t)word));
+    index = product_lower(codegen, index, product_lower(codegen, stride, words));
+    return (is_inside ? LLVMBuildInBoundsGEP2 : LLVMBuildGEP2)(
+        codegen->builder, LLVMIntTypeInContext(codegen->context, (unsigned)word * 8), address, &index, 1, "");
+}
+
 // Each dimension is its own step, so that LLVM can hoist the outer ones and fold constants into the access.
 static LLVMValueRef element_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
-    LLVMBuilderRef builder = codegen->builder;
-    uint64_t scale = (uint64_t)value->as.scale, limits = scale | sizeof(uint64_t), word = limits & -limits;
-    LLVMTypeRef word_type = LLVMIntTypeInContext(codegen->context, (unsigned)word * 8);
-    LLVMValueRef words = emit_integer(codegen, IR_I64, (uint64_t)(value->as.scale / (int64_t)word));
-    LLVMValueRef one = emit_integer(codegen, IR_I64, 1), address = operands[0];
-    for (uint32_t i = 1; i < value->operand_count; i += 2) {
-        LLVMValueRef stride =
-            words == one ? operands[i + 1] : LLVMBuildMul(builder, operands[i + 1], words, "");
-        LLVMValueRef index = stride == one ? operands[i] : LLVMBuildMul(builder, operands[i], stride, "");
-        address = LLVMBuildInBoundsGEP2(builder, word_type, address, &index, 1, "");
-    }
+    LLVMValueRef address = operands[0];
+    for (uint32_t i = 1; i < value->operand_count; i += 2)
+        address = lower_dimension(codegen, address, value->as.scale, operands[i], operands[i + 1], true);
     return address;
 }
 

@@ -58,7 +58,8 @@ ImageKernel *function_kernel(Codegen *codegen, const IrFunction *function) {
 
 static void parameter_describe(Codegen *codegen, LLVMValueRef function, const IrValue *parameter) {
     unsigned index = parameter->as.parameter.index + 1, alignment = parameter->as.parameter.alignment;
-    if (parameter->type != IR_PTR) return;
+    // On the cpu a struct's address is that of its slot, which only the body's copy makes private.
+    if (parameter->type != IR_PTR || (parameter->as.parameter.size && !codegen->options.arch)) return;
     if (parameter->flags & IR_NO_ALIAS)
         LLVMAddAttributeAtIndex(function, index, emit_attribute(codegen, "noalias", 0));
     if (parameter->flags & IR_READ_ONLY)
@@ -98,6 +99,7 @@ static void codegen_start(Codegen *codegen) {
     output->prologue = LLVMCreateBuilderInContext(context);
     LLVMSetTarget(codegen->module, codegen->target->triple);
     LLVMSetDataLayout(codegen->module, codegen->target->layout);
+    codegen->types = codegen->scalars;
     codegen->types[IR_VOID] = LLVMVoidTypeInContext(context);
     for (IrType type = IR_I1; type <= IR_I64; type++)
         codegen->types[type] = LLVMIntTypeInContext(context, ir_type_bits(type));

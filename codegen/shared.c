@@ -11,14 +11,13 @@ static uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + ali
 // Adds the arrays that `function` itself uses to the set, and returns whether it makes calls.
 static bool arrays_collect(Codegen *codegen, IrFunction *function, Map *arrays) {
     bool calls = false;
-    ir_each_block (block, function)
-        ir_each (value, block) {
-            calls |= value->op == IR_CALL;
-            ir_each_operand (operand, value) {
-                if ((*operand)->op == IR_GLOBAL && (*operand)->as.global->space == IR_SPACE_SHARED)
-                    object_enter(codegen, arrays, (*operand)->as.global, *operand);
-            }
+    ir_each_instruction (value, function) {
+        calls |= value->op == IR_CALL;
+        ir_each_operand (operand, value) {
+            if ((*operand)->op == IR_GLOBAL && (*operand)->as.global->space == IR_SPACE_SHARED)
+                object_enter(codegen, arrays, (*operand)->as.global, *operand);
         }
+    }
     return calls;
 }
 

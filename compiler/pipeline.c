@@ -6,6 +6,7 @@
 #include "image/embed.h"
 #include "ir/optimize.h"
 #include "ir/text.h"
+#include "ir/watch/watch.h"
 #include "nvvm/nvvm.h"
 #include "support/file.h"
 
@@ -148,6 +149,8 @@ static bool module_prepare(Pipeline *pipeline) {
     if (!request->is_prepared) {
         pipeline->module->fast_math |= request->options.fast_math;
         codegen_name_kernels(pipeline->module);
+        if (request->options.watch && !passes_check(pipeline, ir_watch(pipeline->module, &options)))
+            return false;
         if (!passes_check(pipeline, ir_prepare(pipeline->module, &options))) return false;
     }
     Text kept = {.arena = pipeline->arena},
@@ -169,8 +172,14 @@ static bool module_finish(Pipeline *pipeline) {
 static bool module_lower(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
     CodegenOutput *llvm = &pipeline->llvm;
-    CodegenOptions options = {request->target,
-                              request->options.line_tables && request->target != COMPILER_CPU};
+    CodegenOptions options = {.arch = request->target, .line_tables = request->options.line_tables};
+    if (request->target == COMPILER_CPU) {
+        const char *error;
+        pipeline->native = native_open(&error);
+        if (!pipeline->native) return fail(pipeline, COMPILER_NO_TOOLKIT, error);
+        // A debugger should step through one thread at a time.
+        if (!request->options.no_optimize && !options.line_tables) options.lanes = pipeline->native->lanes();
+    }
     codegen_module(pipeline->module, &options, llvm);
     if (llvm->error)
         diagnostic_error(&pipeline->diagnostics, position_locate(pipeline, llvm->error_position), "%s",
@@ -186,15 +195,12 @@ static bool module_lower(Pipeline *pipeline) {
 static bool cpu_compile(Pipeline *pipeline) {
     if (pipeline->request->emit != COMPILER_EMIT_BINARY)
         return fail(pipeline, COMPILER_BAD_SOURCE, "NVVM IR and PTX are for GPUs, not for the cpu");
-    const char *error;
-    const Native *native = native_open(&error);
-    if (!native) return fail(pipeline, COMPILER_NO_TOOLKIT, error);
     pipeline->bitcode = LLVMWriteBitcodeToMemoryBuffer(pipeline->llvm.module);
     size_t size;
     char message[NATIVE_MESSAGE_SIZE];
     pipeline->object =
-        native->compile(LLVMGetBufferStart(pipeline->bitcode), LLVMGetBufferSize(pipeline->bitcode),
-                        !pipeline->request->options.no_optimize, &size, message);
+        pipeline->native->compile(LLVMGetBufferStart(pipeline->bitcode), LLVMGetBufferSize(pipeline->bitcode),
+                                  !pipeline->request->options.no_optimize, &size, message);
     if (!pipeline->object) return fail(pipeline, COMPILER_INTERNAL_ERROR, message);
     text_append(&pipeline->output, pipeline->object, size);
     return true;

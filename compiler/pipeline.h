@@ -14,6 +14,7 @@ typedef struct Pipeline {
     Sources sources;
     Diagnostics diagnostics;
     IrModule *module;
+    const Native *native; // for the cpu
     Text output;
     // What lies outside the arena; pipeline_release frees it.
     CodegenOutput llvm;

@@ -61,7 +61,7 @@ _Static_assert((int)COMPILER_MESSAGE_SIZE == (int)NATIVE_MESSAGE_SIZE, "messages
 static CompilerCode *table_load(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]) {
     const char *error;
     const Native *table = native_open(&error);
-    if (!table) (void)snprintf(message, COMPILER_MESSAGE_SIZE, "%s", error);
+    if (!table) (void)snprintf(message, COMPILER_MESSAGE_SIZE, "%.*s", COMPILER_MESSAGE_SIZE - 1, error);
     return table ? (CompilerCode *)table->load(object, size, message) : NULL;
 }
 

@@ -1,9 +1,18 @@
 // The contract between kernels compiled for the cpu device and the runtime that schedules them.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct CpuThread CpuThread;
+typedef struct WatchSite WatchSite;
+
+enum { CPU_WARP_SIZE = 32 };
+
+// Declares `lane` as the number of each bit of `mask` in turn.
+#define each_lane(lane, mask)                                                                                \
+    for (uint32_t lane##_rest = (mask), lane; lane##_rest && (lane = __builtin_ctz(lane##_rest), true);      \
+         lane##_rest &= lane##_rest - 1)
 
 typedef enum CpuBarrier { CPU_BARRIER_COUNT, CPU_BARRIER_AND, CPU_BARRIER_OR, CPU_BARRIER_GRID } CpuBarrier;
 
@@ -15,11 +24,18 @@ typedef enum CpuWarpOp {
     CPU_WARP_ACTIVE_MASK, // the lanes that reach this operation together; `argument` names the call site
 } CpuWarpOp;
 
-// Only a kernel whose manifest says `needs_fibers` calls these.
+// Only a kernel whose manifest says `needs_fibers` calls the first three.
 typedef struct CpuHooks {
     uint32_t (*barrier)(CpuThread *thread, uint32_t kind, uint32_t predicate);
     uint64_t (*warp)(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
     void (*yield)(CpuThread *thread); // from a loop that waits on other threads
+    // Memory for the block, aligned to 1024, in which threads without fibers keep their place at a barrier.
+    // NULL if there is none: the block then returns at once.
+    void *(*reserve)(CpuThread *thread, uint64_t size);
+    // On the check device (image/watch.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
+    // selects one of `values`. Returns nonzero if they must leave the kernel.
+    uint32_t (*watch)(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
+                      uint64_t first, uint64_t second);
 } CpuHooks;
 
 struct CpuThread {
@@ -27,6 +43,7 @@ struct CpuThread {
     char *shared; // aligned to 1024: `fixed_shared_bytes`, then at the next multiple of 1024 the launch-sized
                   // part
     const CpuHooks *hooks;
+    void *watcher; // for `watch`
 };
 
 // With `needs_fibers`, a call runs the one thread that `thread` describes. Without, it runs the whole block

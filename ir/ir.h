@@ -102,6 +102,14 @@ typedef enum IrAtomicOp {
 typedef enum IrOrder { IR_RELAXED, IR_ACQUIRE, IR_RELEASE, IR_ACQ_REL, IR_SEQ_CST } IrOrder;
 typedef enum IrScope { IR_SCOPE_BLOCK, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM } IrScope;
 
+enum {
+    WATCH_OPERAND_SITE,
+    WATCH_OPERAND_WHEN,
+    WATCH_OPERAND_VALUE,
+    WATCH_OPERAND_FIRST,
+    WATCH_OPERAND_SECOND
+};
+
 // Line 0 means none. `file` indexes IrModule.files.
 typedef struct IrPosition {
     uint32_t line;

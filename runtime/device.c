@@ -28,7 +28,7 @@ static bool id_names_gpu(const char *id, int *index) {
     return !*end && number == *index;
 }
 
-static kcc_status device_choose(const char *id, const Backend **backend, int *index) {
+static kcc_status device_choose(const char *id, const Backend **backend, int *index, bool *is_watched) {
     const char *origin = id ? "" : " (from KCC_DEVICE)";
     if (!id) id = getenv("KCC_DEVICE");
     if (!id || !*id) {
@@ -36,7 +36,8 @@ static kcc_status device_choose(const char *id, const Backend **backend, int *in
         TRY(cuda_count(&gpus));
         id = gpus ? "cuda" : "cpu";
     }
-    *backend = strcmp(id, "cpu") == 0 || strcmp(id, "check") == 0 ? &cpu_backend : &cuda_backend;
+    *is_watched = strcmp(id, "check") == 0;
+    *backend = *is_watched || strcmp(id, "cpu") == 0 ? &cpu_backend : &cuda_backend;
     if (*backend == &cpu_backend || id_names_gpu(id, index)) return KCC_OK;
     return fail(KCC_ERROR_NOT_FOUND, "there is no device '%s'%s: use cpu, check, cuda or cuda:N", id, origin);
 }
@@ -73,11 +74,13 @@ kcc_status kcc_device_open(const char *id, kcc_device **device) {
     REQUIRE_RESULT(device);
     const Backend *backend = NULL;
     int index = 0;
-    TRY(device_choose(id, &backend, &index));
+    bool is_watched = false;
+    TRY(device_choose(id, &backend, &index, &is_watched));
     kcc_device *opened = object_create(NULL, sizeof *opened, device_finish);
     if (!opened) return fail_memory();
     opened->backend = backend;
     opened->index = index;
+    opened->is_watched = is_watched;
     kcc_status status = device_start(opened);
     if (status != KCC_OK) {
         object_release(&opened->object);

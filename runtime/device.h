@@ -13,6 +13,7 @@ typedef struct Faults {
     pthread_mutex_t lock;
     ImageFaultChannel channel;         // each unit's copy has the address of its manifest as `module`
     char message[DEVICE_MESSAGE_SIZE]; // of the fault in the record, once described
+    char *report;                      // the check device's, from malloc
 } Faults;
 
 struct kcc_device {
@@ -24,6 +25,7 @@ struct kcc_device {
     unsigned generation; // of the process that opened it
     atomic_bool is_lost;
     bool logs_launches;
+    bool is_watched; // the check device
 
     kcc_stream stream;  // the default one
     kcc_stream service; // for the runtime's own small copies, which must not wait behind kernels
@@ -66,6 +68,9 @@ void fault_stop(kcc_device *device);
 
 // Returns a fault that a kernel has recorded, once, and readies the device for the next.
 kcc_status fault_report(kcc_device *device);
+
+// Makes a copy of `report` the device's fault, unless an earlier one is waiting. False if memory ran out.
+bool fault_add_report(kcc_device *device, const char *report);
 
 // Puts a recorded fault into words while its module is still there to explain it.
 void fault_describe(kcc_device *device);

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 kcc_status fault_start(kcc_device *device) {
@@ -22,10 +23,24 @@ void fault_stop(kcc_device *device) {
     if (channel->claim)
         (void)stream_submit(&device->stream, &(Command){COMMAND_RELEASE, .native = channel->claim});
     if (channel->record) device->backend->memory_free(device, KCC_MEMORY_PINNED, channel->record);
+    free(device->faults.report);
 }
 
 static bool fault_is_recorded(const Faults *faults) {
     return __atomic_load_n(&faults->channel.record->ready, __ATOMIC_ACQUIRE);
+}
+
+static bool fault_is_waiting(const Faults *faults) {
+    return fault_is_recorded(faults) || __atomic_load_n(&faults->report, __ATOMIC_ACQUIRE);
+}
+
+bool fault_add_report(kcc_device *device, const char *report) {
+    Faults *faults = &device->faults;
+    pthread_mutex_lock(&faults->lock);
+    if (!faults->report) __atomic_store_n(&faults->report, strdup(report), __ATOMIC_RELEASE);
+    bool is_kept = faults->report;
+    pthread_mutex_unlock(&faults->lock);
+    return is_kept;
 }
 
 static void message_add(char message[DEVICE_MESSAGE_SIZE], const char *format, ...) PRINTF_LIKE(2, 3);
@@ -80,17 +95,20 @@ void fault_describe(kcc_device *device) {
 
 static kcc_status fault_take(kcc_device *device) {
     Faults *faults = &device->faults;
-    if (!fault_is_recorded(faults)) return KCC_OK; // another thread took it
-    if (!*faults->message) message_add_fault(faults->message, faults->channel.record);
+    if (!fault_is_waiting(faults)) return KCC_OK; // another thread took it
+    if (fault_is_recorded(faults) && !*faults->message)
+        message_add_fault(faults->message, faults->channel.record);
     __atomic_store_n(&faults->channel.record->ready, 0, __ATOMIC_RELEASE);
     TRY(device_poke(device, faults->channel.claim, &(uint32_t){0}, sizeof(uint32_t)));
-    error_set("%s", faults->message);
+    char *report = __atomic_exchange_n(&faults->report, NULL, __ATOMIC_RELEASE);
+    error_set("%s%s%s", report ? report : "", report && *faults->message ? "\n" : "", faults->message);
+    free(report);
     *faults->message = '\0';
     return KCC_ERROR_FAULT;
 }
 
 kcc_status fault_report(kcc_device *device) {
-    if (!fault_is_recorded(&device->faults)) return KCC_OK;
+    if (!fault_is_waiting(&device->faults)) return KCC_OK;
     // The claim stays set until the faulted launch is over, on whichever stream: its other threads must not
     // report again, and its waiting loops must see the claim to end.
     TRY(device_drain(device));

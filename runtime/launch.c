@@ -1,5 +1,6 @@
 // Launching. The common path allocates nothing, takes no mutex and reads only the manifest.
 #include "runtime/launch.h"
+#include "runtime/check/device.h"
 
 #include "runtime/tuner/tuner.h"
 
@@ -50,8 +51,9 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
         log_line("launching %s: grid %ux%ux%u, block %ux%ux%u", dispatch->function->image->symbol, grid[0],
                  grid[1], grid[2], block[0], block[1], block[2]);
     Command command = {COMMAND_LAUNCH, launch->slots, dispatch->function->slot_bytes, .dispatch = dispatch};
-    return stream_enqueue(launch->stream,
-                          &(Work){command, launch->resources, launch->resource_count, launch->image->name});
+    Work work = {command, launch->resources, launch->resource_count, launch->image->name};
+    return launch->stream->object.device->is_watched ? check_enqueue(launch, work)
+                                                     : stream_enqueue(launch->stream, &work);
 }
 
 static kcc_status launch_run(Launch *launch, kcc_kernel *kernel) {

@@ -14,7 +14,6 @@ static double reciprocal_cbrt(double x) { return 1 / cbrt(x); }
 static double reciprocal_hypot(double x, double y) { return 1 / hypot(x, y); }
 static double norm3(double x, double y, double z) { return (double)hypotl(hypotl(x, y), z); }
 static double reciprocal_norm3(double x, double y, double z) { return 1 / norm3(x, y, z); }
-static float divide(float x, float y) { return x / y; }
 
 // The reduction is exact, so whole and half turns give exact zeros.
 static double sin_pi(double x) {
@@ -70,7 +69,6 @@ static double inverse_normal_cdf(double p) { return 0 - M_SQRT2 * inverse_erfc(2
 #define FLOAT_TWIN(function, parameters, arguments)                                                          \
     static float function##_float parameters { return (float)function arguments; }
 #define FLOAT_TWIN1(function) FLOAT_TWIN(function, (float x), (x))
-FLOAT_TWIN1(reciprocal_sqrt)
 FLOAT_TWIN1(reciprocal_cbrt)
 FLOAT_TWIN1(sin_pi)
 FLOAT_TWIN1(cos_pi)
@@ -126,13 +124,13 @@ static uint32_t byte_permute(uint32_t low, uint32_t high, uint32_t selector) {
 
 // clang-format off
 const LibraryFunction library_math[] = {
-    TWINS("rsqrt", reciprocal_sqrt), TWINS("rcbrt", reciprocal_cbrt), TWINS("rhypot", reciprocal_hypot),
+    LIBRARY_FUNCTION("rsqrt", reciprocal_sqrt), TWINS("rcbrt", reciprocal_cbrt), TWINS("rhypot", reciprocal_hypot),
     TWINS("norm3d", norm3), TWINS("rnorm3d", reciprocal_norm3),
     TWINS("sinpi", sin_pi), TWINS("cospi", cos_pi), TWINS("sincospi", sincos_pi),
     TWINS("erfcx", scaled_erfc), TWINS("erfinv", inverse_erf), TWINS("erfcinv", inverse_erfc),
     TWINS("normcdf", normal_cdf), TWINS("normcdfinv", inverse_normal_cdf),
     FAST(expf), FAST(exp10f), FAST(logf), FAST(log2f), FAST(log10f), FAST(powf),
-    FAST(sinf), FAST(cosf), FAST(tanf), FAST(sincosf), LIBRARY_FUNCTION("fast_fdividef", divide),
+    FAST(sinf), FAST(cosf), FAST(tanf), FAST(sincosf), 
     MODES(fadd), MODES(fmul), MODES(fdiv), MODES(fsqrt), MODES(fmaf),
     MODES(dadd), MODES(dmul), MODES(ddiv), MODES(dsqrt), MODES(fma), MODES(double2float),
     LIBRARY_FUNCTION("__builtin_half_to_float", half_to_float),

@@ -1,12 +1,14 @@
 // Turns bitcode into an object for this processor, and links such an object into memory with ORC.
 #include "codegen/native/native.h"
 #include "codegen/native/library.h"
+#include "codegen/native/split.h"
 #include "image/fault.h"
 
 #include <gnu/lib-names.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/OrcEE.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
@@ -28,6 +30,13 @@ static void host_detect(void) {
     host.processor = LLVMGetHostCPUName();
     host.features = LLVMGetHostCPUFeatures();
     LLVMGetTargetFromTriple(host.triple, &host.target, NULL);
+}
+
+// Gangs need masked loads and stores.
+static unsigned native_lanes(void) {
+    pthread_once(&host.once, host_detect);
+    if (strstr(host.features, "+avx512bw") && strstr(host.features, "+avx512vl")) return 16;
+    return strstr(host.features, "+avx2") ? 8 : 1;
 }
 
 static bool succeeded(LLVMErrorRef error, char *message) {
@@ -58,22 +67,38 @@ static void module_adopt(LLVMModuleRef module, LLVMTargetMachineRef machine) {
             LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
 }
 
+static bool passes_run(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes,
+                       char *message) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, true);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    bool ran = succeeded(LLVMRunPasses(module, passes, machine, options), message);
+    LLVMDisposePassBuilderOptions(options);
+    return ran;
+}
+
+// These passes keep every block. They leave little to save in a frame, and none of it inside an inner loop.
+static bool pauses_split(LLVMModuleRef module, LLVMTargetMachineRef machine, char *message) {
+    if (!LLVMGetNamedFunction(module, NATIVE_PAUSE)) return true;
+    if (!passes_run(module, machine, "function(sroa<preserve-cfg>,early-cse,adce,lcssa)", message))
+        return false;
+    if (module_split(module)) return true;
+    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "out of memory");
+    return false;
+}
+
 static LLVMMemoryBufferRef module_compile(LLVMModuleRef module, bool optimize, char *message) {
     LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
         host.target, host.triple, host.processor, host.features,
         optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
     module_adopt(module, machine);
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(options, optimize);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, optimize);
     LLVMMemoryBufferRef object = NULL;
     char *error = NULL;
-    if (succeeded(LLVMRunPasses(module, optimize ? "default<O2>" : "default<O0>", machine, options),
-                  message) &&
+    if (pauses_split(module, machine, message) &&
+        passes_run(module, machine, optimize ? "default<O2>" : "default<O0>", message) &&
         LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &object))
         (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", error);
     LLVMDisposeMessage(error);
-    LLVMDisposePassBuilderOptions(options);
     LLVMDisposeTargetMachine(machine);
     return object;
 }
@@ -144,6 +169,23 @@ static bool code_link(NativeCode *code, const void *object, size_t size) {
            succeeded(LLVMOrcLLJITLookup(jit, &address, NATIVE_PREFIX IMAGE_FAULT_SYMBOL), code->message);
 }
 
+// This layer tells gdb of each object, and is the same in every LLVM's C API.
+static LLVMOrcObjectLayerRef layer_create(void *context, LLVMOrcExecutionSessionRef session,
+                                          const char *triple) {
+    (void)context, (void)triple;
+    LLVMOrcObjectLayerRef layer = LLVMOrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+    LLVMOrcRTDyldObjectLinkingLayerRegisterJITEventListener(layer, LLVMCreateGDBRegistrationListener());
+    return layer;
+}
+
+static bool jit_create(NativeCode *code, const void *object, size_t size) {
+    static const char line_section[] = ".debug_line";
+    LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
+    if (memmem(object, size, line_section, sizeof line_section))
+        LLVMOrcLLJITBuilderSetObjectLinkingLayerCreator(builder, layer_create, NULL);
+    return succeeded(LLVMOrcCreateLLJIT(&code->jit, builder), code->message);
+}
+
 static void native_unload(NativeCode *code) {
     if (code->jit) succeeded(LLVMOrcDisposeLLJIT(code->jit), code->message);
     free(code);
@@ -152,9 +194,7 @@ static void native_unload(NativeCode *code) {
 static NativeCode *native_load(const void *object, size_t size, char message[NATIVE_MESSAGE_SIZE]) {
     pthread_once(&host.once, host_detect);
     NativeCode *code = calloc(1, sizeof *code);
-    if (code && succeeded(LLVMOrcCreateLLJIT(&code->jit, NULL), code->message) &&
-        code_link(code, object, size))
-        return code;
+    if (code && jit_create(code, object, size) && code_link(code, object, size)) return code;
     (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", code ? code->message : "out of memory");
     if (code) native_unload(code);
     return NULL;
@@ -170,4 +210,4 @@ static void *native_find(NativeCode *code, const char *symbol) {
 }
 
 __attribute__((visibility("default")))
-const Native kcc_native = {native_compile, native_load, native_find, native_unload};
+const Native kcc_native = {native_lanes, native_compile, native_load, native_find, native_unload};

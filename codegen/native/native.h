@@ -8,6 +8,12 @@
 // Starts the symbols of kernels and variables, so that none can stand in for a library function.
 #define NATIVE_PREFIX "kcc."
 
+// A kernel's body may pause, by calling this at the end of a block. Its last parameter is then its frame,
+// whose first word is its state, and a variable named after it with the suffix receives the frame's size.
+#define NATIVE_PAUSE "kcc_pause"
+#define NATIVE_FRAME_SUFFIX ".frame"
+enum { NATIVE_STATE_DONE, NATIVE_STATE_START };
+
 #define NATIVE_TABLE_SYMBOL "kcc_native"
 
 enum { NATIVE_MESSAGE_SIZE = 512 };
@@ -16,6 +22,8 @@ typedef struct NativeCode NativeCode;
 
 // A function that fails returns NULL and says why in `message`.
 typedef struct Native {
+    // How many threads this processor runs well in its vector registers: 16, 8 or 1.
+    unsigned (*lanes)(void);
     // Returns a relocatable object for this processor, from malloc.
     void *(*compile)(const void *bitcode, size_t size, bool optimize, size_t *object_size,
                      char message[NATIVE_MESSAGE_SIZE]);

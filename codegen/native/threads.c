@@ -95,6 +95,13 @@ static void yield(CpuThread *fiber) {
     if (fiber) fiber->hooks->yield(fiber);
 }
 
+static void *reserve(CpuThread *thread, uint64_t size) { return thread->hooks->reserve(thread, size); }
+
+static uint32_t watch(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
+                      uint64_t first, uint64_t second) {
+    return thread->hooks->watch(thread, site, lanes, values, first, second);
+}
+
 static uint32_t poll_fault(CpuThread *fiber, const ImageFaultChannel *channel) {
     yield(fiber);
     return channel->claim && __atomic_load_n(channel->claim, __ATOMIC_RELAXED);
@@ -142,6 +149,8 @@ const LibraryFunction library_threads[] = {
     LIBRARY_FUNCTION("clock", clock_ns),
     LIBRARY_FUNCTION("clock_ns", clock_ns),
     LIBRARY_FUNCTION("sleep_ns", yield),
+    LIBRARY_FUNCTION("kcc_reserve", reserve),
+    LIBRARY_FUNCTION("kcc_watch", watch),
     LIBRARY_FUNCTION("kcc_poll", poll_fault),
     LIBRARY_FUNCTION("kcc_report", report),
     LIBRARY_FUNCTION("kcc_increment", increment),

@@ -1,4 +1,4 @@
-// The cpu device: its memory, its code, and the table of its backend.
+// The cpu device: its code, and the table of its backend.
 #include "compiler/compiler.h"
 #include "runtime/cpu/cpu.h"
 
@@ -8,7 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MEMORY_ALIGNMENT = 256 }; // as on a GPU
 enum {
     LEAST_RESIDENT_BLOCKS = 32
 }; // a cooperative launch's limit should not hang on how few cores there are
@@ -39,17 +38,19 @@ void cpu_describe(kcc_device_info *info) {
 static kcc_status cpu_open(kcc_device *device, int index) {
     (void)index;
     cpu_describe(&device->info);
-    Workers *workers = device->native = malloc(sizeof *workers);
-    if (!workers) return fail_memory();
-    *workers = (Workers){.capacity = device->info.processors - 1,
-                         .lock = PTHREAD_MUTEX_INITIALIZER,
-                         .work_came = PTHREAD_COND_INITIALIZER,
-                         .helper_left = PTHREAD_COND_INITIALIZER};
+    if (device->is_watched) memcpy(device->info.id, "check", sizeof "check");
+    CpuDevice *cpu = device->native = malloc(sizeof *cpu);
+    if (!cpu) return fail_memory();
+    *cpu = (CpuDevice){.workers = {.capacity = device->info.processors - 1,
+                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .work_came = PTHREAD_COND_INITIALIZER,
+                                   .helper_left = PTHREAD_COND_INITIALIZER},
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
     return KCC_OK;
 }
 
 static void cpu_close(kcc_device *device) {
-    workers_stop(device->native);
+    workers_stop(&cpu_of(device)->workers);
     free(device->native);
 }
 
@@ -68,28 +69,6 @@ static kcc_status cpu_memory_trim(kcc_device *device) {
     (void)device;
     malloc_trim(0);
     return KCC_OK;
-}
-
-// calloc has no aligned form, and only it can leave fresh pages untouched. Its own pointer lies before the
-// data.
-kcc_status cpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
-                               void **address) {
-    (void)memory;
-    char *start = size > device->info.memory_bytes ? NULL
-                  : zeroed                         ? calloc(1, size + MEMORY_ALIGNMENT)
-                                                   : malloc(size + MEMORY_ALIGNMENT);
-    if (!start)
-        return fail(KCC_ERROR_MEMORY, "%s is out of memory: cannot allocate %zu bytes", device->info.id,
-                    size);
-    void **data = (void **)(start + MEMORY_ALIGNMENT - (uintptr_t)start % MEMORY_ALIGNMENT);
-    data[-1] = start;
-    *address = (void *)data;
-    return KCC_OK;
-}
-
-void cpu_memory_free(kcc_device *device, kcc_memory memory, void *address) {
-    (void)device, (void)memory;
-    free(((void **)address)[-1]);
 }
 
 static kcc_status cpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory) {

@@ -2,31 +2,28 @@
 #pragma once
 
 #include "image/cpu.h"
+#include "runtime/check/check.h"
 #include "runtime/command.h"
+#include "runtime/cpu/grid.h"
 
-#include <pthread.h>
-
-enum { CPU_WARP_SIZE = 32, CPU_MAX_BLOCK_THREADS = 1024 };
+enum { CPU_MAX_BLOCK_THREADS = 1024 };
 enum { CPU_MAX_SHARED_BYTES = 227 << 10, CPU_SHARED_ALIGNMENT = 1024 }; // as much as the roomiest GPU has
 
-// The barrier of a cooperative launch. A block that has ended counts as arrived.
-typedef struct GridBarrier {
-    pthread_mutex_t lock;
-    pthread_cond_t opened;
-    uint64_t running, waiting, round;
-} GridBarrier;
+typedef struct CpuLaunch {
+    const Dispatch *dispatch;
+    const void *slots;
+    Grid *grid;       // of a cooperative launch
+    Checker *checker; // on the check device
+} CpuLaunch;
 
-void grid_barrier_wait(GridBarrier *barrier);
-void grid_barrier_leave(GridBarrier *barrier);
+extern const CpuHooks runner_hooks;
 
-// What a thread needs to run blocks: shared memory, and fibers with their stacks.
+// What a thread needs to run blocks: shared memory, and the threads' frames or fibers.
 typedef struct Runner Runner;
 
 // Makes `*runner`, which starts as NULL, fit for the launch. Returns false if memory runs out.
 bool runner_prepare(Runner **runner, const Dispatch *dispatch);
 void runner_free(Runner *runner);
 
-// Runs the blocks from `first` up to `end`, counted with x innermost. `grid` is NULL unless the launch is
-// cooperative.
-void runner_run(Runner *runner, const Dispatch *dispatch, const void *slots, GridBarrier *grid,
-                uint64_t first, uint64_t end);
+// Runs the blocks from `first` up to `end`, counted with x innermost. Returns false if memory ran out.
+bool runner_run(Runner *runner, const CpuLaunch *launch, uint64_t first, uint64_t end);

@@ -1,8 +1,18 @@
-// The parts of the cpu device's backend. Its `native` is a Workers.
+// The parts of the cpu device's backend.
 #pragma once
 
 #include "runtime/cpu/workers.h"
 #include "runtime/device.h"
+
+typedef struct Allocation Allocation;
+
+typedef struct CpuDevice {
+    Workers workers;
+    pthread_mutex_t lock;
+    Allocation *allocations; // kept only by the check device
+} CpuDevice;
+
+static inline CpuDevice *cpu_of(const kcc_device *device) { return device->native; }
 
 typedef struct CpuGraph {
     const Command *const *commands;
@@ -12,6 +22,9 @@ typedef struct CpuGraph {
 kcc_status cpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
                                void **address);
 void cpu_memory_free(kcc_device *device, kcc_memory memory, void *address);
+
+// On the check device: moves `*address` to the start of the allocation that holds it or ends there.
+bool cpu_memory_find(kcc_device *device, uintptr_t *address, size_t *size);
 
 kcc_status cpu_stream_create(kcc_device *device, bool is_default, void **stream);
 void cpu_stream_destroy(kcc_device *device, void *stream);

@@ -38,14 +38,11 @@ struct Fibers {
         uint32_t arrived, agreed;
         bool spans_grid;
     } gathering, opened; // the barrier's next round, and its last
+    bool has_yielded;
     bool has_progressed; // some fiber did more than yield in this sweep
     Warp warps[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE];
     Fiber fibers[];
 };
-
-#define each_lane(lane, mask)                                                                                \
-    for (uint32_t rest_##lane = (mask), lane; rest_##lane && (lane = __builtin_ctz(rest_##lane), true);      \
-         rest_##lane &= rest_##lane - 1)
 
 Fibers *fibers_create(uint32_t capacity) {
     Fibers *fibers = malloc(sizeof *fibers + capacity * sizeof(Fiber));
@@ -72,7 +69,7 @@ static void fiber_wait(Fiber *fiber) {
     context_switch(&fiber->context, fiber->block->scheduler);
 }
 
-static uint32_t hook_barrier(CpuThread *thread, uint32_t kind, uint32_t predicate) {
+uint32_t fiber_barrier(CpuThread *thread, uint32_t kind, uint32_t predicate) {
     Fibers *block = ((Fiber *)thread)->block;
     block->gathering.arrived++;
     block->gathering.agreed += predicate != 0;
@@ -82,7 +79,7 @@ static uint32_t hook_barrier(CpuThread *thread, uint32_t kind, uint32_t predicat
     return kind == CPU_BARRIER_AND ? block->opened.agreed == block->opened.arrived : block->opened.agreed;
 }
 
-static uint64_t hook_warp(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument) {
+uint64_t fiber_warp(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument) {
     Fiber *fiber = (Fiber *)thread;
     fiber->op = op;
     fiber->mask = mask | fiber->lane_bit;
@@ -94,8 +91,9 @@ static uint64_t hook_warp(CpuThread *thread, uint32_t op, uint32_t mask, uint64_
     return fiber->result;
 }
 
-static void hook_yield(CpuThread *thread) {
+void fiber_yield(CpuThread *thread) {
     Fiber *fiber = (Fiber *)thread;
+    fiber->block->has_yielded = true;
     context_switch(&fiber->context, fiber->block->scheduler);
 }
 
@@ -170,19 +168,17 @@ static bool block_sweep(Fibers *block, uint32_t warp_count, bool forced) {
     return ready != 0;
 }
 
-static void barrier_open(Fibers *block, uint32_t warp_count, GridBarrier *grid) {
+static void barrier_open(Fibers *block, uint32_t warp_count, Grid *grid) {
     block->opened = block->gathering;
     block->gathering = (__typeof__(block->gathering)){0};
-    if (block->opened.spans_grid && grid) grid_barrier_wait(grid);
+    if (block->opened.spans_grid && grid) grid_barrier(grid);
     for (uint32_t i = 0; i < warp_count; i++) block->warps[i].ready = block->warps[i].live;
 }
 
 static uint32_t fibers_start(Fibers *block, const CpuThread *model) {
-    static const CpuHooks hooks = {hook_barrier, hook_warp, hook_yield};
     const uint32_t *size = model->block_size;
     uint32_t count = size[0] * size[1] * size[2];
     CpuThread thread = *model;
-    thread.hooks = &hooks;
     for (uint32_t i = 0; i < count; i++) {
         Fiber *fiber = &block->fibers[i];
         fiber->thread = thread;
@@ -197,14 +193,15 @@ static uint32_t fibers_start(Fibers *block, const CpuThread *model) {
     return (count + CPU_WARP_SIZE - 1) / CPU_WARP_SIZE;
 }
 
-void fibers_run(Fibers *fibers, CpuEntry *entry, const void *slots, const CpuThread *block,
-                GridBarrier *grid) {
+void fibers_run(Fibers *fibers, CpuEntry *entry, const void *slots, const CpuThread *block, Grid *grid) {
     fibers->entry = entry;
     fibers->slots = slots;
     fibers->gathering = (__typeof__(fibers->gathering)){0};
+    fibers->has_yielded = false;
     uint32_t warp_count = fibers_start(fibers, block);
     for (;;) {
-        fibers->has_progressed = false;
+        if (fibers->has_yielded && grid) grid_yield(grid);
+        fibers->has_progressed = fibers->has_yielded = false;
         if (block_sweep(fibers, warp_count, false)) {
             if (!fibers->has_progressed) sched_yield(); // what they wait for is on another core
         } else if (!block_sweep(fibers, warp_count, true)) {

@@ -1,4 +1,5 @@
 // A stream on the cpu is a queue of commands, and a thread that starts when there is first work for it.
+#include "runtime/check/device.h"
 #include "runtime/cpu/cpu.h"
 
 #include <stdalign.h>
@@ -37,7 +38,9 @@ static void fill_run(const Fill *fill) {
 static bool command_run(CpuStream *stream, const Command *command) {
     switch (command->kind) {
     case COMMAND_LAUNCH:
-        return workers_run(stream->device->native, &stream->runner, command->dispatch, command->data);
+        if (stream->device->is_watched) return check_run(stream->device, &stream->runner, command);
+        return workers_run(&cpu_of(stream->device)->workers, &stream->runner,
+                           (CpuLaunch){.dispatch = command->dispatch, .slots = command->data});
     case COMMAND_COPY: copy_run(command->copy); break;
     case COMMAND_FILL: fill_run(command->fill); break;
     case COMMAND_CALL: (void)command->call(NULL, command->data); break;

@@ -10,10 +10,10 @@
 enum { RUNS_PER_THREAD = 16 }; // enough to even out blocks of unequal cost
 
 struct Job {
-    const Dispatch *dispatch;
-    const void *slots;
+    CpuLaunch launch;
     uint64_t block_count, run_length;
     atomic_uint_fast64_t claimed;
+    atomic_bool has_failed;
     int helpers;
     Job *next;
 };
@@ -21,8 +21,8 @@ struct Job {
 static void job_work(Job *job, Runner *runner) {
     for (uint64_t first; (first = atomic_fetch_add(&job->claimed, job->run_length)) < job->block_count;) {
         uint64_t end = first + job->run_length;
-        runner_run(runner, job->dispatch, job->slots, NULL, first,
-                   end < job->block_count ? end : job->block_count);
+        if (!runner_run(runner, &job->launch, first, end < job->block_count ? end : job->block_count))
+            job->has_failed = true;
     }
 }
 
@@ -44,7 +44,7 @@ static void *worker_main(void *context) {
         }
         job->helpers++;
         pthread_mutex_unlock(&workers->lock);
-        if (runner_prepare(&runner, job->dispatch)) job_work(job, runner);
+        if (runner_prepare(&runner, job->launch.dispatch)) job_work(job, runner);
         pthread_mutex_lock(&workers->lock);
         job_withdraw(workers, job);
         if (--job->helpers == 0) pthread_cond_broadcast(&workers->helper_left);
@@ -83,9 +83,9 @@ void workers_stop(Workers *workers) {
 }
 
 typedef struct Team {
-    const Job *job;
-    GridBarrier barrier;
-    bool is_complete; // every block has its thread; read under the barrier's lock
+    Job *job;
+    Grid grid;
+    bool is_complete; // every block has its thread; set before any starts
 } Team;
 
 typedef struct Member {
@@ -98,49 +98,47 @@ typedef struct Member {
 static void *member_main(void *context) {
     const Member *member = context;
     Team *team = member->team;
-    pthread_mutex_lock(&team->barrier.lock);
-    bool runs = team->is_complete;
-    pthread_mutex_unlock(&team->barrier.lock);
-    if (runs)
-        runner_run(member->runner, team->job->dispatch, team->job->slots, &team->barrier, member->block,
-                   member->block + 1);
-    grid_barrier_leave(&team->barrier);
+    grid_enter(&team->grid, member->block);
+    if (team->is_complete &&
+        !runner_run(member->runner, &team->job->launch, member->block, member->block + 1))
+        team->job->has_failed = true;
+    grid_leave(&team->grid);
     return NULL;
 }
 
-static bool team_run(const Job *job) {
+static bool team_run(Job *job) {
     Member *members = calloc(job->block_count, sizeof *members);
     if (!members) return false;
-    Team team = {
-        job, {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .running = job->block_count}, false};
+    Team team = {job, grid_make(job->block_count, job->launch.checker), false};
+    job->launch.grid = &team.grid;
     uint64_t started = 0;
-    pthread_mutex_lock(&team.barrier.lock);
+    pthread_mutex_lock(&team.grid.lock);
     for (; started < job->block_count; started++) {
         Member *member = &members[started];
         *member = (Member){.team = &team, .block = started};
-        if (!runner_prepare(&member->runner, job->dispatch) ||
+        if (!runner_prepare(&member->runner, job->launch.dispatch) ||
             !system_start_thread(&member->thread, member_main, member))
             break;
     }
     team.is_complete = started == job->block_count;
-    pthread_mutex_unlock(&team.barrier.lock);
-    for (uint64_t i = 0; i < job->block_count; i++) {
-        if (i < started) pthread_join(members[i].thread, NULL);
-        runner_free(members[i].runner);
-    }
+    pthread_mutex_unlock(&team.grid.lock);
+    for (uint64_t i = 0; i < started; i++) pthread_join(members[i].thread, NULL);
+    for (uint64_t i = 0; i < job->block_count; i++) runner_free(members[i].runner);
     free(members);
-    return team.is_complete;
+    job->launch.grid = NULL;
+    return team.is_complete && !job->has_failed;
 }
 
-bool workers_run(Workers *workers, Runner **runner, const Dispatch *dispatch, const void *slots) {
-    Job job = {dispatch, slots,
-               .block_count = (uint64_t)dispatch->grid[0] * dispatch->grid[1] * dispatch->grid[2]};
+bool workers_run(Workers *workers, Runner **runner, CpuLaunch launch) {
+    const Dispatch *dispatch = launch.dispatch;
+    Job job = {launch, .block_count = (uint64_t)dispatch->grid[0] * dispatch->grid[1] * dispatch->grid[2]};
     if (dispatch->cooperative) return team_run(&job);
     if (!runner_prepare(runner, dispatch)) return false;
+    if (job.block_count == 1 || !workers->capacity || launch.checker)
+        return runner_run(*runner, &launch, 0, job.block_count);
     job.run_length = job.block_count / ((uint64_t)(workers->capacity + 1) * RUNS_PER_THREAD) + 1;
-    bool is_shared = job.block_count > 1 && workers->capacity > 0;
-    if (is_shared) job_offer(workers, &job);
+    job_offer(workers, &job);
     job_work(&job, *runner);
-    if (is_shared) job_await(workers, &job);
-    return true;
+    job_await(workers, &job);
+    return !job.has_failed;
 }

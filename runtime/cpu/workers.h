@@ -20,4 +20,4 @@ void workers_stop(Workers *workers);
 
 // Runs a launch to its end. The caller runs blocks too, on `*runner`, so a launch goes on even while every
 // worker is held by a persistent kernel. Returns false if memory or threads ran out.
-bool workers_run(Workers *workers, Runner **runner, const Dispatch *dispatch, const void *slots);
+bool workers_run(Workers *workers, Runner **runner, CpuLaunch launch);

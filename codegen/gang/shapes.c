@@ -1,0 +1,105 @@
+// Finds how values differ between lanes. Strides matter for addresses: they turn gathers into plain loads.
+#include "codegen/gang/plan.h"
+
+static const Shape uniform = {SHAPE_UNIFORM, 0}, varying = {SHAPE_VARYING, 0};
+
+Shape shape_of(const GangPlan *plan, const IrValue *value) {
+    if (value->block) return plan->shapes[value->id];
+    return counts_lanes(value) ? (Shape){SHAPE_STRIDED, 1} : uniform;
+}
+
+// A tensor's outer strides are free, but those of `[H][W][4]` nearly always follow from its fixed extents.
+int64_t stride_expected(const GangPlan *plan, const IrValue *stride) {
+    if (ir_is_constant(stride)) return stride->as.bits;
+    if (stride->op != IR_PARAMETER) return 0;
+    const ImageKernel *kernel = &plan->kernel->module->manifest.kernels.items[plan->kernel->kernel];
+    const ImageSlot *slot = &kernel->slots.items[stride->as.parameter.index];
+    if (slot->kind != IMAGE_SLOT_STRIDE) return 0;
+    const ImageParameter *tensor = &kernel->parameters.items[slot->parameter];
+    uint64_t dense = 1;
+    for (uint32_t inner = slot->dimension + 1; inner < tensor->rank; inner++) {
+        if (tensor->extents[inner].kind != IMAGE_EXTENT_CHECKED) return 0;
+        const ImageExpression *extent = &kernel->expressions.items[tensor->extents[inner].expression];
+        dense *= extent->kind == IMAGE_LITERAL ? (uint64_t)extent->value : 0;
+    }
+    return (int64_t)dense;
+}
+
+// a + factor * b
+static Shape shape_sum(Shape a, uint64_t factor, Shape b) {
+    return (Shape){a.kind > b.kind ? a.kind : b.kind, (int64_t)((uint64_t)a.stride + factor * b.stride)};
+}
+
+static Shape element_shape(const GangPlan *plan, const IrValue *element) {
+    Shape shape = shape_of(plan, element->operands[0]);
+    for (uint32_t i = 1; i < element->operand_count; i += 2) {
+        const IrValue *index = element->operands[i], *stride = element->operands[i + 1];
+        if (!is_uniform(plan, stride)) return varying;
+        if (is_uniform(plan, index)) continue;
+        int64_t expected = stride_expected(plan, stride);
+        if (!expected) return varying;
+        shape = shape_sum(shape, (uint64_t)expected * element->as.scale, shape_of(plan, index));
+        if (!ir_is_constant(stride) && shape.kind < SHAPE_LIKELY) shape.kind = SHAPE_LIKELY;
+    }
+    return shape;
+}
+
+// An extension keeps the stride unless the narrow value wraps within the gang, which a thread's index cannot.
+static Shape extension_shape(const GangPlan *plan, const IrValue *narrow) {
+    enum { MAX_STRIDE = 1 << 20 };
+    Shape shape = shape_of(plan, narrow);
+    if (narrow->type != IR_I32 || shape.stride < -MAX_STRIDE || shape.stride > MAX_STRIDE) return varying;
+    if (narrow->op != IR_LAUNCH && shape.kind < SHAPE_LIKELY) shape.kind = SHAPE_LIKELY;
+    return shape;
+}
+
+// For an instruction with an operand that is not uniform.
+static Shape operation_shape(const GangPlan *plan, const IrValue *value) {
+    IrValue *const *operands = value->operands;
+    Shape first = shape_of(plan, operands[0]);
+    switch (value->op) {
+    case IR_ADD: return shape_sum(first, 1, shape_of(plan, operands[1]));
+    case IR_SUB: return shape_sum(first, UINT64_MAX, shape_of(plan, operands[1]));
+    case IR_MUL:
+        if (ir_is_constant(operands[0]))
+            return shape_sum(uniform, operands[0]->as.bits, shape_of(plan, operands[1]));
+        return ir_is_constant(operands[1]) ? shape_sum(uniform, operands[1]->as.bits, first) : varying;
+    case IR_SHL:
+        if (!ir_is_constant(operands[1]) || (uint64_t)operands[1]->as.bits >= ir_type_bits(value->type))
+            return varying;
+        return shape_sum(uniform, 1ULL << operands[1]->as.bits, first);
+    case IR_TRUNC: return first;
+    case IR_SEXT:
+    case IR_ZEXT: return extension_shape(plan, operands[0]);
+    case IR_ELEMENT: return element_shape(plan, value);
+    default: return varying;
+    }
+}
+
+static Shape shape_join(Shape a, Shape b) {
+    if (a.kind < b.kind) return shape_join(b, a);
+    if (b.kind == SHAPE_UNKNOWN) return a;
+    return a.stride == b.stride && (a.kind == b.kind || b.kind != SHAPE_UNIFORM) ? a : varying;
+}
+
+// Threads that load from one address get one value, or the kernel has a race.
+static Shape instruction_shape(const GangPlan *plan, const IrValue *value) {
+    if (plan->blended[value->id] || runs_for_each_thread(value)) return varying;
+    Shape shape = {SHAPE_UNKNOWN, 0};
+    if (value->op == IR_PHI) {
+        ir_each_operand (operand, value) shape = shape_join(shape, shape_of(plan, *operand));
+        return shape;
+    }
+    bool all_uniform = true;
+    ir_each_operand (operand, value) all_uniform &= is_uniform(plan, *operand);
+    if (all_uniform) return uniform;
+    shape = operation_shape(plan, value);
+    if (shape.kind == SHAPE_VARYING || value->type < IR_I32) return varying;
+    return (Shape){shape.kind, integer_wrap(shape.stride, ir_type_bits(value->type))};
+}
+
+bool shape_update(GangPlan *plan, const IrValue *value) {
+    Shape *known = &plan->shapes[value->id], old = *known;
+    *known = shape_join(old, instruction_shape(plan, value));
+    return known->kind != old.kind;
+}

@@ -1,0 +1,133 @@
+// Accesses to memory. Each is reported with its origin, the pointer that its address was derived from, so
+// that running off one array is caught even where another lies behind it. Origins follow phis and selects; a
+// pointer that was loaded, passed or returned is its own origin.
+#include "ir/watch/watch.h"
+
+typedef struct Origin {
+    IrValue *pointer, *size;
+} Origin;
+
+typedef struct Tracer {
+    Watcher *watcher;
+    // By value id.
+    Origin *origins;
+    bool *is_used;
+    bool has_fences;
+} Tracer;
+
+static IrValue *root_find(IrValue *pointer) {
+    while (pointer->op == IR_ELEMENT) pointer = pointer->operands[0];
+    return pointer;
+}
+
+static IrValue *root_size(IrFunction *function, const IrValue *root) {
+    if (root->op == IR_SHARED && root->as.memory.id) return root->operands[0];
+    uint64_t size = root->op == IR_GLOBAL      ? root->as.global->size
+                    : root->op == IR_LOCAL     ? root->as.memory.size
+                    : root->op == IR_PARAMETER ? root->as.parameter.size
+                                               : 0;
+    return ir_constant(function, IR_I64, (int64_t)size);
+}
+
+// A copy of a phi or a select, whose pointer operands are still to be replaced.
+static IrValue *choice_copy(IrFunction *function, IrValue *choice, IrType type) {
+    IrBuilder builder = ir_builder_before(function, choice);
+    IrValue *copy = ir_emit_copy(&builder, choice);
+    copy->type = type;
+    return copy;
+}
+
+static Origin origin_find(Tracer *tracer, IrValue *pointer) {
+    IrFunction *function = tracer->watcher->function;
+    IrValue *root = root_find(pointer);
+    if (root->op != IR_PHI && root->op != IR_SELECT) return (Origin){root, root_size(function, root)};
+    Origin *origin = &tracer->origins[root->id];
+    if (origin->pointer) return *origin;
+    *origin = (Origin){choice_copy(function, root, IR_PTR), choice_copy(function, root, IR_I64)};
+    for (uint32_t i = root->op == IR_SELECT; i < root->operand_count; i++) {
+        Origin choice = origin_find(tracer, root->operands[i]);
+        origin->pointer->operands[i] = choice.pointer;
+        origin->size->operands[i] = choice.size;
+    }
+    return *origin;
+}
+
+static const char *root_name(const IrFunction *function, const IrValue *root) {
+    if (root->op != IR_PARAMETER || function->kernel < 0) return NULL;
+    const ImageKernel *kernel = &function->module->manifest.kernels.items[function->kernel];
+    return kernel->parameters.items[root->as.parameter.index].name;
+}
+
+static bool is_private(IrValue *address) {
+    const IrValue *root = root_find(address);
+    return root->op == IR_LOCAL || (root->op == IR_PARAMETER && root->as.parameter.size);
+}
+
+static bool watches_access(const IrValue *value) {
+    return value->op == IR_WATCH && watch_event(value).kind <= WATCH_UPDATE;
+}
+
+static uint32_t access_flags(const IrValue *access) {
+    if (access->op != IR_ATOMIC)
+        return access->flags & IR_VOLATILE ? WATCH_ATOMIC | WATCH_PLAIN_IF_SHARED : 0;
+    return WATCH_ATOMIC | (access->as.atomic.scope == IR_SCOPE_BLOCK ? WATCH_BLOCK_SCOPE : 0) |
+           (access->as.atomic.order >= IR_RELEASE ? WATCH_RELEASES : 0);
+}
+
+// With `is_announced`, only those to such variables; without, all but those to private memory.
+static void accesses_watch(Watcher *watcher, const bool *is_announced) {
+    uint32_t skipped = 0;
+    ir_each_instruction (access, watcher->function)
+        for (uint32_t i = access->operand_count; i--;) { // a copy reads before it writes
+            Reach reach = watch_reach_whole(access, i, &skipped);
+            IrValue *address = access->operands[i];
+            if (!reach.size || (is_announced ? !is_private(address) || !is_announced[root_find(address)->id]
+                                             : is_private(address)))
+                continue;
+            WatchKind kind = !reach.writes ? WATCH_READ : reach.reads ? WATCH_UPDATE : WATCH_WRITE;
+            watch_emit(watcher, access, access,
+                       (Event){kind, access_flags(access), reach.size, reach.alignment, .value = address});
+        }
+}
+
+void watch_accesses(Watcher *watcher) { accesses_watch(watcher, NULL); }
+
+void watch_forget_private(Watcher *watcher) {
+    ir_each_instruction (value, watcher->function)
+        if (watches_access(value) && is_private(value->operands[WATCH_OPERAND_VALUE])) ir_remove(value);
+}
+
+static void origin_add(Tracer *tracer, IrValue *watch) {
+    Event event = watch_event(watch);
+    event.value = watch->operands[WATCH_OPERAND_VALUE];
+    IrValue *root = root_find(event.value);
+    Origin origin = origin_find(tracer, root);
+    event.operands[0] = origin.pointer;
+    event.operands[1] = origin.size;
+    event.detail = root_name(tracer->watcher->function, root);
+    if (root->op == IR_GLOBAL &&
+        (root->as.global->space == IR_SPACE_TABLE || root->as.global->space == IR_SPACE_CONSTANT))
+        event.flags |= WATCH_CONSTANT;
+    if (event.flags & WATCH_ATOMIC && watch->next->op != IR_WATCH && tracer->is_used[watch->next->id])
+        event.flags |= WATCH_ACQUIRES;
+    if (tracer->has_fences) event.flags &= ~WATCH_PLAIN_IF_SHARED;
+    watch_emit(tracer->watcher, watch, watch, event);
+    ir_remove(watch);
+}
+
+void watch_origins(Watcher *watcher) {
+    Arena *arena = watcher->module->arena;
+    uint32_t count = watcher->function->value_count;
+    Tracer tracer = {watcher, arena_array(arena, Origin, count), arena_array(arena, bool, count), false};
+    bool *is_announced = arena_array(arena, bool, count);
+    ir_each_instruction (value, watcher->function) {
+        ir_each_operand (operand, value) tracer.is_used[(*operand)->id] = true;
+        tracer.has_fences |= value->op == IR_FENCE;
+        if (value->op == IR_WATCH &&
+            (watch_event(value).kind == WATCH_LOCAL || watch_event(value).kind == WATCH_ARGUMENT))
+            is_announced[value->operands[WATCH_OPERAND_VALUE]->id] = true;
+    }
+    accesses_watch(watcher, is_announced);
+    ir_each_instruction (value, watcher->function)
+        if (watches_access(value)) origin_add(&tracer, value);
+}

@@ -1,0 +1,57 @@
+// Instruments a module for the check device: every access, barrier and doubtful operation gets a `watch`
+// instruction that reports it (image/watch.h). This happens before any optimization could hide a mistake.
+#pragma once
+
+#include "image/watch.h"
+#include "ir/edit.h"
+#include "ir/optimize.h"
+
+// Takes the front end's IR, and leaves IR for ir_prepare. Returns NULL, or the message of an internal error.
+const char *ir_watch(IrModule *module, const IrPassOptions *options);
+
+// The rest is shared by the files of this folder.
+
+typedef struct Watcher {
+    IrModule *module;
+    IrFunction *function;
+    uint32_t site_count;
+} Watcher;
+
+// What is left NULL is true, or zero.
+typedef struct Event {
+    WatchKind kind;
+    uint32_t flags, size, alignment;
+    const char *detail;
+    IrValue *when, *value, *operands[2];
+} Event;
+
+// Emits the event ahead of `place`, with the source position of `subject`.
+void watch_emit(Watcher *watcher, IrValue *place, const IrValue *subject, Event event);
+// The kind, flags, size and alignment that a watch instruction was made with.
+Event watch_event(const IrValue *watch);
+
+// The bytes that an instruction reaches through one of its operands. `size` is 0 if it reaches none.
+typedef struct Reach {
+    uint32_t size, alignment;
+    bool reads, writes;
+} Reach;
+
+Reach watch_reach(const IrValue *value, uint32_t operand);
+// The same, for a walk through a block. The front end copies a small struct with a load for each member, of
+// which some may rightly be unwritten. The first load here reaches them all, and `*skipped` counts the others
+// off.
+Reach watch_reach_whole(const IrValue *value, uint32_t operand, uint32_t *skipped);
+
+void watch_arithmetic(Watcher *watcher);
+void watch_threads(Watcher *watcher);
+
+// locals.c. Flags the variables that are ready for registers; the last round also announces all others.
+void watch_locals(Watcher *watcher, bool is_last_round);
+
+// memory.c
+// Watches the accesses that are not plainly to private memory, with no origins yet.
+void watch_accesses(Watcher *watcher);
+// Drops the watches of those that have turned out to be.
+void watch_forget_private(Watcher *watcher);
+// Watches the accesses to announced variables, and gives every access its origin.
+void watch_origins(Watcher *watcher);

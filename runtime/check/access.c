@@ -1,0 +1,152 @@
+// Whether an access may touch memory at all. It must be aligned, and lie within the object that its pointer
+// came from. The threads of one that does not leave the kernel.
+#include "runtime/check/checker.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// An object that starts at `address` is preferred to one that ends there.
+static const CheckObject *object_search(const Checker *checker, uintptr_t address) {
+    const CheckObject *ending = NULL;
+    for (const ObjectLink *link = checker->objects; link; link = link->next) {
+        if (link->object.start <= address && address < link->object.end) return &link->object;
+        if (link->object.end == address) ending = &link->object;
+    }
+    return ending;
+}
+
+// Objects that overlap become one, so that each address has one answer.
+const CheckObject *object_add(Checker *checker, CheckObject object) {
+    for (ObjectLink *link = checker->objects; link; link = link->next) {
+        CheckObject *known = &link->object;
+        if (known->start >= object.end || object.start >= known->end) continue;
+        if (object.start < known->start) known->start = object.start;
+        if (object.end > known->end) known->end = object.end;
+        if (object.use > known->use) known->use = object.use;
+        return known;
+    }
+    ObjectLink *link = checker_allocate(checker, sizeof *link);
+    if (!link) return NULL;
+    *link = (ObjectLink){object, checker->objects};
+    checker->objects = link;
+    return &link->object;
+}
+
+static const CheckObject *object_find(Checker *checker, uintptr_t address) {
+    const CheckObject *object = object_search(checker, address);
+    CheckObject found;
+    if (object || !checker->launch.locate(checker->launch.context, address, &found)) return object;
+    return object_add(checker, found);
+}
+
+static SiteState *site_enter(Checker *checker, const WatchSite *site) {
+    if (site->id >= checker->site_capacity) {
+        uint32_t capacity = 2 * site->id + 1;
+        SiteState *sites = checker_allocate(checker, capacity * sizeof *sites);
+        if (!sites) return NULL;
+        if (checker->sites) memcpy(sites, checker->sites, checker->site_capacity * sizeof *sites);
+        checker->sites = sites;
+        checker->site_capacity = capacity;
+    }
+    checker->sites[site->id].site = site;
+    return &checker->sites[site->id];
+}
+
+typedef struct Bounds {
+    CheckObject object;
+    bool is_shared;
+    bool is_unknown; // someone else's memory, or a local variable behind a pointer that was stored or passed
+} Bounds;
+
+static Bounds bounds_find(CheckBlock *block, SiteState *state, uintptr_t origin, uint64_t size) {
+    Checker *checker = block->checker;
+    size_t shared_bytes = checker->launch.shared_bytes;
+    bool is_shared = origin - block->shared <= shared_bytes;
+    bool is_constant = state->site->flags & WATCH_CONSTANT;
+    if (size)
+        return (Bounds){
+            {origin, origin + size, is_constant ? CHECK_CONSTANT : CHECK_WRITABLE}, is_shared, false};
+    if (is_shared)
+        return (Bounds){{block->shared, block->shared + shared_bytes, CHECK_WRITABLE}, true, false};
+    const CheckObject *last = state->object;
+    if (state->origin != origin && !(last && last->start <= origin && origin < last->end))
+        state->object = shadow_is_private(checker, origin) ? NULL : object_find(checker, origin);
+    state->origin = origin;
+    return state->object ? (Bounds){*state->object, false, false}
+                         : (Bounds){{0, UINTPTR_MAX, CHECK_WRITABLE}, false, true};
+}
+
+static void trespass_report(Checker *checker, Actor actor, const Bounds *bounds, uintptr_t address) {
+    const WatchSite *site = actor.site;
+    const char *verb = site->kind == WATCH_READ ? "reads" : "writes", *name = site->text + site->detail;
+    int64_t offset = (int64_t)(address - bounds->object.start);
+    uint64_t size = bounds->object.end - bounds->object.start;
+    Finding *finding = finding_add(checker, MISTAKE_BOUNDS, actor, (Actor){0});
+    if (bounds->is_unknown)
+        finding_describe(finding, NULL, "%s %u bytes through %s pointer", verb, site->size,
+                         address < 4096 ? "a null" : "a wild");
+    else if (*name)
+        finding_describe(finding, NULL,
+                         "%s %u bytes at offset %" PRId64 " of the %" PRIu64 " bytes behind '%.60s'", verb,
+                         site->size, offset, size, name);
+    else
+        finding_describe(finding, NULL, "%s %u bytes at offset %" PRId64 " of %s of %" PRIu64 " bytes", verb,
+                         site->size, offset, bounds->is_shared ? "a shared array" : "an object", size);
+}
+
+static bool is_within(const Bounds *bounds, uintptr_t address, uint32_t size) {
+    uint64_t length = bounds->object.end - bounds->object.start;
+    return size <= length && address - bounds->object.start <= length - size;
+}
+
+static bool access_is_allowed(Checker *checker, Actor actor, const Bounds *bounds, uintptr_t address) {
+    const WatchSite *site = actor.site;
+    if (bounds->is_unknown
+            ? !shadow_is_mapped(checker, address) || !shadow_is_mapped(checker, address + site->size - 1)
+            : !is_within(bounds, address, site->size)) {
+        trespass_report(checker, actor, bounds, address);
+    } else if (address & (site->alignment - 1)) {
+        finding_describe(finding_add(checker, MISTAKE_ALIGNMENT, actor, (Actor){0}), NULL,
+                         "%s %u bytes at an address that is %u past a multiple of %u",
+                         site->kind == WATCH_READ ? "reads" : "writes", site->size,
+                         (unsigned)(address % site->alignment), site->alignment);
+    } else if (site->kind != WATCH_READ && bounds->object.use == CHECK_CONSTANT) {
+        finding_describe(finding_add(checker, MISTAKE_BOUNDS, actor, (Actor){0}), NULL,
+                         "writes to constant data");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+// The most common event by far, and all that it takes.
+static bool reads_are_sound(const WatchSite *site, const Bounds *bounds, uint32_t lanes,
+                            const uint64_t *addresses) {
+    uint64_t farthest = 0, bits = 0;
+    each_lane (lane, lanes) {
+        uint64_t offset = addresses[lane] - bounds->object.start;
+        farthest = offset > farthest ? offset : farthest;
+        bits |= addresses[lane];
+    }
+    return is_within(bounds, bounds->object.start + farthest, site->size) && !(bits & (site->alignment - 1));
+}
+
+bool access_watch(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
+                  const uint64_t *addresses, uintptr_t origin, uint64_t size) {
+    Checker *checker = block->checker;
+    SiteState *state = site_enter(checker, site);
+    if (!state) return false;
+    Bounds bounds = bounds_find(block, state, origin, size);
+    bool is_recorded =
+        bounds.object.use == CHECK_WRITABLE || site->kind != WATCH_READ || site->flags & WATCH_ATOMIC;
+    if (!is_recorded && reads_are_sound(site, &bounds, lanes, addresses)) return true;
+    bool goes_on = true;
+    each_lane (lane, lanes) {
+        Actor actor = {site, block->number, first + lane};
+        if (!access_is_allowed(checker, actor, &bounds, addresses[lane]))
+            goes_on = false;
+        else if (is_recorded)
+            shadow_access(block, actor, addresses[lane], bounds.is_shared);
+    }
+    return goes_on;
+}

@@ -1,0 +1,47 @@
+// The check device's watcher. It follows one launch, whose threads take turns on a single core in a fixed
+// order, and says what they did wrong. The cpu device's scheduler runs them.
+#pragma once
+
+#include "image/cpu.h"
+#include "image/watch.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct Checker Checker;
+typedef struct CheckBlock CheckBlock;
+
+// Memory that a kernel may reach: a whole allocation, or a variable.
+typedef struct CheckObject {
+    uintptr_t start, end;
+    enum {
+        CHECK_CONSTANT,
+        CHECK_READ_ONLY, // as far as the signature says, so its reads go unrecorded
+        CHECK_WRITABLE,
+    } use;
+} CheckObject;
+
+typedef struct CheckLaunch {
+    const char *kernel;
+    uint32_t grid[3], block[3];
+    size_t shared_bytes; // of a block, from CpuThread.shared
+    const CheckObject *arguments;
+    size_t argument_count;
+    // Finds the device's allocation that holds `address` or ends there.
+    bool (*locate)(void *context, uintptr_t address, CheckObject *found);
+    void *context;
+    const CpuHooks *hooks; // the scheduler's
+    uint32_t *claim;       // set when a thread must leave, so that none waits for it (image/fault.h)
+} CheckLaunch;
+
+// These two return NULL if memory ran out. What they return lasts until checker_free.
+Checker *checker_new(const CheckLaunch *launch);
+// The state of one block at a time.
+CheckBlock *checker_add_block(Checker *checker);
+
+// Readies `block` for the block that `thread` describes, and sets the thread's hooks and watcher.
+void check_block_start(CheckBlock *block, CpuThread *thread);
+
+// One line for each mistake, or NULL if there was none.
+const char *checker_report(Checker *checker);
+void checker_free(Checker *checker);

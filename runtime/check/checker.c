@@ -1,0 +1,135 @@
+// The watcher's life, and the events that kernels send it.
+#include "runtime/check/checker.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Allocation {
+    Arena *arena;
+    size_t size;
+    void *memory;
+} Allocation;
+
+static void allocation_make(void *context) {
+    Allocation *allocation = context;
+    allocation->memory = arena_allocate(allocation->arena, 1, allocation->size);
+}
+
+void *checker_allocate(Checker *checker, size_t size) {
+    Allocation allocation = {&checker->arena, size, NULL};
+    checker->is_exhausted |= !arena_try(allocation_make, &allocation);
+    return allocation.memory;
+}
+
+void **radix_find(Checker *checker, Radix *radix, uint64_t key, bool adds) {
+    void **entry = &radix->root;
+    for (int level = RADIX_LEVELS - 1; level >= 0; level--) {
+        if (!*entry && adds) *entry = checker_allocate(checker, sizeof(void *) << RADIX_BITS);
+        if (!*entry) return NULL;
+        entry = (void **)*entry + (key >> level * RADIX_BITS) % (1U << RADIX_BITS);
+    }
+    return entry;
+}
+
+static void arithmetic_report(Checker *checker, Actor actor, int64_t a, int64_t b) {
+    static const Mistake mistakes[] = {[WATCH_UNWRITTEN] = MISTAKE_UNWRITTEN,
+                                       [WATCH_OVERFLOW] = MISTAKE_OVERFLOW,
+                                       [WATCH_SHIFT] = MISTAKE_SHIFT,
+                                       [WATCH_DIVISION] = MISTAKE_DIVISION};
+    const WatchSite *site = actor.site;
+    Finding *finding = finding_add(checker, mistakes[site->kind], actor, (Actor){0});
+    const char *operator= site->text + site->detail;
+    if (site->kind == WATCH_UNWRITTEN)
+        finding_describe(finding, NULL, "reads a local variable that it never wrote");
+    else if (site->kind == WATCH_SHIFT)
+        finding_describe(finding, NULL, "shifts a value of %u bits by %" PRId64, 8 * site->size, b);
+    else
+        finding_describe(finding, NULL, "computes %" PRId64 " %s %" PRId64 " in %u bits", a, operator, b,
+                         8 * site->size);
+}
+
+static void activity_set(CheckBlock *block, Actor actor, Activity activity) {
+    block->threads[actor.thread].activity = activity;
+    block->threads[actor.thread].site = actor.site;
+}
+
+static void event_watch(CheckBlock *block, Actor actor, uint64_t value, uint64_t first, uint64_t second) {
+    const WatchSite *site = actor.site;
+    switch ((WatchKind)site->kind) {
+    case WATCH_LOCAL:
+    case WATCH_ARGUMENT: shadow_announce(block, actor, value); break;
+    case WATCH_DATA:
+        object_add(block->checker,
+                   (CheckObject){value, value + site->size,
+                                 site->flags & WATCH_CONSTANT ? CHECK_CONSTANT : CHECK_WRITABLE});
+        break;
+    case WATCH_FENCE: order_release(block, actor.thread, site->flags & WATCH_BLOCK_SCOPE); break;
+    case WATCH_BARRIER: activity_set(block, actor, THREAD_AT_BARRIER); break;
+    case WATCH_PASSED: barrier_passed(block, actor); break;
+    case WATCH_WARP: activity_set(block, actor, THREAD_AT_WARP_OP); break;
+    case WATCH_END: activity_set(block, actor, THREAD_ENDED); break;
+    default: arithmetic_report(block->checker, actor, (int64_t)first, (int64_t)second);
+    }
+}
+
+static uint32_t watch(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
+                      uint64_t first, uint64_t second) {
+    CheckBlock *block = thread->watcher;
+    uint32_t number = thread_number(thread);
+    bool goes_on = true;
+    if (site->kind <= WATCH_UPDATE)
+        goes_on = access_watch(block, site, number, lanes, values, first, second);
+    else
+        each_lane (lane, lanes)
+            event_watch(block, (Actor){site, block->number, number + lane}, values[lane], first, second);
+    if (goes_on && !block->checker->is_exhausted) return false;
+    block->checker->has_stopped_thread = true;
+    __atomic_store_n(block->checker->launch.claim, 1, __ATOMIC_RELAXED);
+    return true;
+}
+
+Checker *checker_new(const CheckLaunch *launch) {
+    Checker *checker = calloc(1, sizeof *checker);
+    if (!checker) return NULL;
+    checker->launch = *launch;
+    checker->hooks = *launch->hooks;
+    checker->hooks.warp = warp_watch;
+    checker->hooks.watch = watch;
+    checker->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
+    for (size_t i = 0; i < launch->argument_count; i++) object_add(checker, launch->arguments[i]);
+    if (!checker->is_exhausted) return checker;
+    checker_free(checker);
+    return NULL;
+}
+
+CheckBlock *checker_add_block(Checker *checker) {
+    size_t count = checker->thread_count;
+    CheckBlock *block = checker_allocate(checker, sizeof *block);
+    if (!block) return NULL;
+    *block =
+        (CheckBlock){.checker = checker,
+                     .threads = checker_allocate(checker, count * sizeof(CheckThread)),
+                     .warp_times = checker_allocate(checker, count * sizeof(WarpTimes)),
+                     .released_within = checker_allocate(checker, sizeof(Released) + count * sizeof(Time))};
+    return checker->is_exhausted ? NULL : block;
+}
+
+// The times that the last block left are earlier than all of this one's, so they can stay.
+void check_block_start(CheckBlock *block, CpuThread *thread) {
+    Checker *checker = block->checker;
+    block->number = thread->block[0] +
+                    thread->grid_size[0] * (thread->block[1] + thread->grid_size[1] * thread->block[2]);
+    block->shared = (uintptr_t)thread->shared;
+    block->barrier_time = time_advance(checker);
+    block->acquired = 0;
+    block->has_released_within = false;
+    memset(block->threads, 0, checker->thread_count * sizeof *block->threads);
+    thread->hooks = &checker->hooks;
+    thread->watcher = block;
+}
+
+void checker_free(Checker *checker) {
+    arena_free(&checker->arena);
+    free(checker);
+}

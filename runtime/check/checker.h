@@ -1,0 +1,148 @@
+// What the files of the watcher share. Time is one counter for the launch, which advances whenever threads
+// synchronize. An access is recorded with its time, and each kind of synchronization keeps the time before
+// which it has ordered accesses.
+#pragma once
+
+#include "runtime/check/check.h"
+#include "support/arena.h"
+
+enum { CHECK_MAX_FINDINGS = 16 };
+
+typedef uint32_t Time;
+
+// A sparse table of pointers, by a key of RADIX_LEVELS * RADIX_BITS bits.
+enum { RADIX_BITS = 9, RADIX_LEVELS = 4 };
+typedef struct Radix {
+    void *root;
+} Radix;
+
+// A thread at a place in the source.
+typedef struct Actor {
+    const WatchSite *site;
+    uint32_t block, thread; // each counted with x innermost
+} Actor;
+
+typedef enum Mistake {
+    MISTAKE_BOUNDS,
+    MISTAKE_ALIGNMENT,
+    MISTAKE_UNWRITTEN,
+    MISTAKE_RACE,
+    MISTAKE_BARRIER,
+    MISTAKE_WARP,
+    MISTAKE_OVERFLOW,
+    MISTAKE_SHIFT,
+    MISTAKE_DIVISION,
+} Mistake;
+
+// The first mistake of one kind on one line, or between two, and how often it was made.
+typedef struct Finding {
+    Mistake mistake;
+    Actor actor, other; // `other.site` is NULL if one thread is enough to tell it
+    uint64_t count;
+    char what[160];
+    const char *what_other;
+} Finding;
+
+typedef enum Space { SPACE_GLOBAL, SPACE_SHARED, SPACE_PRIVATE } Space;
+
+// What a site last learned about the origin of its pointers.
+typedef struct SiteState {
+    const WatchSite *site;
+    uintptr_t origin;
+    const CheckObject *object; // NULL if it lies in none
+} SiteState;
+
+// The times before which a block's accesses were released by a fence: all of them, and each thread's own.
+typedef struct Released {
+    Time all, of[];
+} Released;
+
+typedef struct ObjectLink {
+    CheckObject object;
+    struct ObjectLink *next;
+} ObjectLink;
+
+struct Checker {
+    Arena arena;
+    CheckLaunch launch;
+    CpuHooks hooks;
+    uint32_t thread_count, grid_barriers;
+    Time now, grid_barrier_time;
+    SiteState *sites; // by id
+    uint32_t site_capacity;
+    ObjectLink *objects;
+    Radix pages, released; // by address, and by block
+    uintptr_t last_page_number;
+    struct Page *last_page;
+    bool has_stopped_thread; // so what other threads miss from now on is no mistake of theirs
+    bool is_exhausted;
+    uint32_t finding_count;
+    bool has_more_findings;
+    Finding findings[CHECK_MAX_FINDINGS];
+};
+
+typedef enum Activity { THREAD_RUNNING, THREAD_AT_BARRIER, THREAD_AT_WARP_OP, THREAD_ENDED } Activity;
+
+typedef struct CheckThread {
+    Activity activity;
+    const WatchSite *site;  // where it waits or ended
+    uint32_t warp_op, mask; // that it waits with
+    Time acquired;          // it has seen what was released up to this time
+} CheckThread;
+
+typedef struct WarpTimes {
+    Time of[CPU_WARP_SIZE];
+} WarpTimes;
+
+struct CheckBlock {
+    Checker *checker;
+    uint32_t number, grid_barriers;
+    uintptr_t shared;
+    Time barrier_time, acquired;
+    CheckThread *threads;
+    WarpTimes *warp_times; // by thread: before when sync_warp has ordered each lane of its warp ahead of it
+    Released *released_within; // by fences whose scope is the block
+    bool has_released_within;
+};
+
+// checker.c
+// Zeroed memory that lasts as long as the checker, or NULL, which ends the watch.
+void *checker_allocate(Checker *checker, size_t size);
+// The entry for `key`, or NULL if it is absent and either `adds` is false or memory ran out.
+void **radix_find(Checker *checker, Radix *radix, uint64_t key, bool adds);
+
+// report.c
+// Counts a mistake. Returns its finding to be described if it is the first of its kind there, and else NULL.
+Finding *finding_add(Checker *checker, Mistake mistake, Actor actor, Actor other);
+void finding_describe(Finding *finding, const char *other, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// access.c
+// For the threads first + i, where i is a bit of `lanes`. Returns false if they must leave the kernel
+// instead.
+bool access_watch(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
+                  const uint64_t *addresses, uintptr_t origin, uint64_t size);
+const CheckObject *object_add(Checker *checker, CheckObject object);
+
+// shadow.c
+void shadow_access(CheckBlock *block, Actor actor, uintptr_t address, bool is_shared);
+void shadow_announce(CheckBlock *block, Actor actor, uintptr_t address);
+bool shadow_is_private(Checker *checker, uintptr_t address);
+// Whether the process may touch `address` at all.
+bool shadow_is_mapped(Checker *checker, uintptr_t address);
+
+// order.c
+Time time_advance(Checker *checker);
+// Whether synchronization puts what `earlier` did at `time` before what `thread` does now.
+bool order_holds(const CheckBlock *block, uint32_t thread, Actor earlier, Time time, bool was_atomic);
+void order_release(CheckBlock *block, uint32_t thread, bool within_block);
+void order_join_block(CheckBlock *block, bool with_grid);
+void order_join_warp(CheckBlock *block, uint32_t warp_start, uint32_t mask);
+
+// meetings.c
+void barrier_passed(CheckBlock *block, Actor actor);
+uint64_t warp_watch(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
+
+static inline uint32_t thread_number(const CpuThread *thread) {
+    return thread->thread[0] +
+           thread->block_size[0] * (thread->thread[1] + thread->block_size[1] * thread->thread[2]);
+}

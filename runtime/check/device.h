@@ -1,0 +1,12 @@
+// The check device is the cpu device with `is_watched` set. These are the places where the two differ.
+#pragma once
+
+#include "runtime/cpu/cpu.h"
+#include "runtime/launch.h"
+
+// Queues `work`, a launch, with the bounds of its tensors behind its slots.
+kcc_status check_enqueue(const Launch *launch, Work work);
+
+// Runs such a launch, and leaves any report as the device's fault. Returns false if memory or threads ran
+// out.
+bool check_run(kcc_device *device, Runner **runner, const Command *command);

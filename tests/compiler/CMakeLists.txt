@@ -1,0 +1,7 @@
+if(NOT TARGET kcc_cli)
+  return()
+endif()
+kcc_add_test(compiler SOURCES table_test.c writer_test.c command_test.c LIBRARIES kcc_compiler_client)
+add_dependencies(test_compiler kcc_cli)
+kcc_add_test(operations SOURCES operations_test.c builtins_test.c LIBRARIES kcc_ir DEVICE)
+add_dependencies(test_operations kcc_cli)

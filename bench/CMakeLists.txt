@@ -26,3 +26,9 @@ if(KCC_NVCC AND KCC_NVCC_HOST_COMPILER)
     target_sources(bench PRIVATE ${image})
   endforeach()
 endif()
+
+# The same kernels in OpenCL C, for PoCL.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/share/bench/add.cl DEPENDS ${kernels} OpenCL.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_BINARY_DIR}/share/bench -P ${CMAKE_CURRENT_SOURCE_DIR}/OpenCL.cmake)
+target_sources(bench PRIVATE ${PROJECT_BINARY_DIR}/share/bench/add.cl)

@@ -1,17 +1,21 @@
 // Compiles the source once, and writes what was asked for.
+#include "cli/launchers/launchers.h"
 #include "cli/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-// The oldest GPU of CUDA 13, whose PTX every later one runs.
-enum { DEFAULT_ARCH = 75 };
-
-static void dependency_add(Command *command, const char *path) {
+void command_note_input(Command *command, const char *path) {
     vec_each (known, &command->dependencies)
         if (strcmp(*known, path) == 0) return;
     vec_push(command->arena, &command->dependencies, arena_string(command->arena, path, strlen(path)));
+}
+
+void command_note_inputs(Command *command, const CompilerResult *result) {
+    command_note_input(command, command->request.path);
+    vec_each (dependency, &result->dependencies)
+        if (dependency->found) command_note_input(command, dependency->path);
 }
 
 static void message_show(Command *command, const char *message) {
@@ -20,21 +24,27 @@ static void message_show(Command *command, const char *message) {
     shown->value = command;
 }
 
-static bool template_is_built(const ImageManifest *manifest, const char *name) {
+void command_note(Command *command, const char *format, ...) {
+    if (command->request.options.no_warnings) return;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vformat(command->arena, format, arguments);
+    va_end(arguments);
+    message_show(command, arena_format(command->arena, "kcc: note: %s\n", message));
+}
+
+bool template_is_built(const ImageManifest *manifest, const char *name) {
     vec_each (kernel, &manifest->kernels)
         if (!kernel->is_template && strcmp(kernel->name, name) == 0) return true;
     return false;
 }
 
 static void templates_report(Command *command, const ImageManifest *manifest) {
-    if (command->form < FORM_PTX || command->request.options.no_warnings) return;
+    if (command->form < FORM_PTX) return;
     vec_each (kernel, &manifest->kernels) {
         if (kernel->is_template && !template_is_built(manifest, kernel->name))
-            message_show(
-                command,
-                arena_format(command->arena,
-                             "kcc: note: '%s' is left out, since no --instance %s=... chooses its %s\n",
-                             kernel->name, kernel->name, kernel->generics.count ? "types" : "values"));
+            command_note(command, "'%s' is left out, since no --instance %s=... chooses its %s", kernel->name,
+                         kernel->name, kernel->generics.count ? "types" : "values");
     }
 }
 
@@ -47,9 +57,7 @@ int command_compile(Command *command, const CompilerRequest *request, CompilerRe
     message_show(command, result->diagnostics);
     if (status) return EXIT_FAILURE;
     templates_report(command, &result->manifest);
-    dependency_add(command, command->request.path);
-    vec_each (dependency, &result->dependencies)
-        if (dependency->found) dependency_add(command, dependency->path);
+    command_note_inputs(command, result);
     return 0;
 }
 
@@ -64,7 +72,7 @@ int command_build(Command *command) {
         [FORM_NONE] = COMPILER_EMIT_NOTHING, [FORM_AST] = COMPILER_EMIT_AST,   [FORM_IR] = COMPILER_EMIT_IR,
         [FORM_LLVM] = COMPILER_EMIT_LLVM,    [FORM_NVVM] = COMPILER_EMIT_NVVM, [FORM_PTX] = COMPILER_EMIT_PTX,
         [FORM_CUBIN] = COMPILER_EMIT_BINARY};
-    if (command->form == FORM_C) return command_misuse("C output is not available yet");
+    if (command->form == FORM_C) return launchers_build(command);
     Arch arch = arch_choose(command);
     CompilerRequest request = command->request;
     request.target = arch.number;

@@ -6,6 +6,9 @@
 
 enum { EXIT_USAGE = 2 };
 
+// The oldest GPU of CUDA 13, whose PTX every later one runs.
+enum { DEFAULT_ARCH = 75 };
+
 typedef enum Form {
     FORM_NONE,
     FORM_AST,
@@ -29,6 +32,7 @@ typedef struct Command {
     Form form;
     const char *output; // "-" is the standard output
     Vec(Arch) archs;    // as given
+    const char *tuned;  // the record of a trial run
     bool writes_dependencies, phony_dependencies;
     const char *dependency_file, *dependency_target;
     Vec(const char *) dependencies; // the files that were read so far
@@ -39,6 +43,15 @@ typedef struct Command {
 int command_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 int command_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
 void error_print(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+
+// Prints "kcc: note: " and the message, once, unless warnings are off.
+void command_note(Command *command, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Add to `dependencies`.
+void command_note_input(Command *command, const char *path);
+void command_note_inputs(Command *command, const CompilerResult *result);
+
+bool template_is_built(const ImageManifest *manifest, const char *name);
 
 // These return an exit status, having printed any error.
 int command_parse(Command *command, int count, char **arguments);

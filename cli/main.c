@@ -16,6 +16,7 @@ static const char help[] =
     "  --arch ARCH          sm_75 to sm_121, native or cpu; C output takes several\n"
     "  --instance K=TYPES   build these instances of the generic kernel K\n"
     "  --kernel NAME        build only the kernels so named\n"
+    "  --tuned FILE         embed the variants that a run with KCC_TUNE_RECORD=FILE chose\n"
     "  -I FOLDER            look for included files there\n"
     "  -D NAME[=VALUE]      define a macro\n"
     "  -O0                  do not optimize\n"

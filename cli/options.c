@@ -14,12 +14,21 @@ static const struct {
     [FORM_NVVM] = {"nvvm", ".nvvm"}, [FORM_PTX] = {"ptx", ".ptx"}, [FORM_CUBIN] = {"cubin", ".cubin"},
     [FORM_C] = {"c", ".c"}};
 
-enum { OPTION_ARCH = 256, OPTION_EMIT, OPTION_INSTANCE, OPTION_KERNEL, OPTION_FAST_MATH, OPTION_VERIFY };
+enum {
+    OPTION_ARCH = 256,
+    OPTION_EMIT,
+    OPTION_INSTANCE,
+    OPTION_KERNEL,
+    OPTION_TUNED,
+    OPTION_FAST_MATH,
+    OPTION_VERIFY
+};
 
 static const struct option long_options[] = {{"arch", required_argument, NULL, OPTION_ARCH},
                                              {"emit", required_argument, NULL, OPTION_EMIT},
                                              {"instance", required_argument, NULL, OPTION_INSTANCE},
                                              {"kernel", required_argument, NULL, OPTION_KERNEL},
+                                             {"tuned", required_argument, NULL, OPTION_TUNED},
                                              {"fast-math", no_argument, NULL, OPTION_FAST_MATH},
                                              {"verify", no_argument, NULL, OPTION_VERIFY},
                                              {0}};
@@ -147,6 +156,7 @@ static int option_apply(Parser *parser, int option) {
     case OPTION_EMIT: return form_set(command, optarg);
     case OPTION_INSTANCE: return instance_add(parser, optarg);
     case OPTION_KERNEL: strings_add(parser, &command->request.kernels, optarg); return 0;
+    case OPTION_TUNED: command->tuned = optarg; return 0;
     case OPTION_FAST_MATH: options->fast_math = true; return 0;
     case OPTION_VERIFY: options->verify = true; return 0;
     case ':': return command_misuse("%s needs a value", parser->arguments[optind - 1]);
@@ -180,6 +190,8 @@ static int output_settle(Command *command) {
 static int archs_check(const Command *command) {
     if (command->archs.count > 1 && command->form != FORM_C && command->form != FORM_NONE)
         return command_misuse("only C output holds several architectures");
+    if (command->tuned && command->form != FORM_C && command->form != FORM_NONE)
+        return command_misuse("only C output holds the variants of --tuned");
     vec_each (arch, &command->archs) {
         if (arch->number == COMPILER_CPU && command->form >= FORM_NVVM && command->form <= FORM_CUBIN)
             return command_misuse("--arch cpu has no %s; it goes with --emit ir, llvm or c",

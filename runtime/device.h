@@ -16,6 +16,8 @@ typedef struct Faults {
     char *report;                      // the check device's, from malloc
 } Faults;
 
+typedef struct LoadedBundle LoadedBundle;
+
 struct kcc_device {
     Object object;
     const Backend *backend;
@@ -40,6 +42,7 @@ struct kcc_device {
     size_t guest_count;
     char loss[DEVICE_MESSAGE_SIZE];
 
+    _Atomic(LoadedBundle *) bundles;
     Faults faults;
 };
 

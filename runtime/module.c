@@ -78,6 +78,14 @@ static kcc_status request_set_lists(Arena *arena, const kcc_options *options, Co
     return KCC_OK;
 }
 
+CompilerRequest module_request(const kcc_device *device, const char *path) {
+    return (CompilerRequest){.path = path,
+                             .options.watch = device->is_watched,
+                             .target = (uint32_t)device->info.arch,
+                             .emit = COMPILER_EMIT_BINARY,
+                             .keep_ir = true};
+}
+
 typedef struct Recipe {
     kcc_module *module;
     const char *path, *source;
@@ -91,21 +99,17 @@ static kcc_status request_set(void *context) {
     kcc_module *module = recipe->module;
     Arena *arena = &module->arena;
     module->uses_cache = !options->no_cache;
-    module->request =
-        (CompilerRequest){.path = string_copy(arena, recipe->path),
-                          .text = string_copy(arena, recipe->source),
-                          .options = {.include_folders = strings_copy(arena, options->include_dirs),
-                                      .defines = strings_copy(arena, options->defines),
-                                      .warnings = strings_copy(arena, options->warnings),
-                                      .no_optimize = options->no_optimize,
-                                      .line_tables = options->debug,
-                                      .fast_math = options->fast_math,
-                                      .watch = module->object.device->is_watched},
-                          .target = (uint32_t)module->object.device->info.arch,
-                          .emit = COMPILER_EMIT_BINARY,
-                          .keep_ir = true,
-                          .kernels = strings_copy(arena, options->kernels)};
-    return request_set_lists(arena, options, &module->request);
+    CompilerRequest *request = &module->request;
+    *request = module_request(module->object.device, string_copy(arena, recipe->path));
+    request->text = string_copy(arena, recipe->source);
+    request->kernels = strings_copy(arena, options->kernels);
+    request->options.include_folders = strings_copy(arena, options->include_dirs);
+    request->options.defines = strings_copy(arena, options->defines);
+    request->options.warnings = strings_copy(arena, options->warnings);
+    request->options.no_optimize = options->no_optimize;
+    request->options.line_tables = options->debug;
+    request->options.fast_math = options->fast_math;
+    return request_set_lists(arena, options, request);
 }
 
 static kcc_status module_compile(kcc_device *device, Recipe recipe, kcc_module **module) {

@@ -2,6 +2,7 @@
 // instance that a launch asked for, and the tuner's variants. Units share the module's variables.
 #pragma once
 
+#include "image/choice.h"
 #include "runtime/build.h"
 #include "runtime/tensor.h"
 
@@ -23,6 +24,12 @@ struct Variable {
     Variable *next;
 };
 
+// A variant that a trial run chose, and that was built into the program.
+typedef struct Preset {
+    ImageChoice choice;
+    Bytes image; // a cubin; empty on cpu, where it is compiled from the IR
+} Preset;
+
 struct kcc_module {
     Object object;
     Uses uses;
@@ -30,6 +37,7 @@ struct kcc_module {
     CompilerRequest request;
     bool uses_cache;
     Unit *first;
+    Vec(Preset) presets;
 
     pthread_mutex_t lock; // recursive; guards what follows
     Arena arena;
@@ -41,6 +49,9 @@ struct kcc_module {
 static inline Resource module_resource(kcc_module *module) {
     return (Resource){&module->uses, &module->object};
 }
+
+// What every request for code that runs on the device has in common.
+CompilerRequest module_request(const kcc_device *device, const char *path);
 
 // Makes a module of a finished build, which it takes over, on failure too.
 kcc_status module_from_build(kcc_device *device, Build *build, kcc_module **module);

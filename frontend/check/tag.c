@@ -164,6 +164,7 @@ const Type *tag_check(Checker *checker, const SyntaxTag *syntax, bool stands_alo
     if (!tag) return BASIC(ERROR);
     if (!syntax->has_body)
         return !tag->is_complete && report_is_excused(checker, syntax->name->name) ? BASIC(ERROR) : tag->type;
+    if (syntax->name) tag->location = syntax->name->location;
     if (!nesting_enter(checker, tag->location)) return BASIC(ERROR);
     Attributes attributes = {0};
     attributes_add(checker, &attributes, syntax->attributes, ON_TYPE);

@@ -69,8 +69,8 @@ void position_set(Lowerer *lowerer, Location location);
 uint32_t site_add(Lowerer *lowerer, int kind, const char *text, uint32_t dimension);
 
 // manifest.c
-ImageKernel manifest_kernel(Arena *arena, const Function *kernel);
-ImageVariable manifest_variable(Arena *arena, const Symbol *symbol, const char *name);
+ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel);
+ImageVariable manifest_variable(Lowerer *lowerer, const Symbol *symbol, const char *name);
 
 // function.c
 void definition_lower(Lowerer *lowerer, const Function *function);

@@ -4,45 +4,47 @@
 // Structs of structs can have very many fields in all. Past this many, a struct has just a name and a size.
 enum { MAX_FIELDS = 1024 };
 
-static ImageType type_describe(Arena *arena, const Type *type, uint32_t *budget);
+static ImageType type_describe(Lowerer *lowerer, const Type *type, uint32_t *budget);
 
-static void fields_describe(Arena *arena, ImageType *described, const Tag *tag, uint64_t offset,
+static void fields_describe(Lowerer *lowerer, ImageType *described, const Tag *tag, uint64_t offset,
                             uint32_t *budget) {
     vec_each (member, &tag->members) {
         const Type *element = type_element(member->type);
         uint64_t size = type_size(member->type);
         if (!size) continue;
         if (member->name)
-            vec_push(arena, &described->fields,
+            vec_push(lowerer->arena, &described->fields,
                      (ImageField){member->name->text, (uint32_t)(offset + member->offset),
                                   (uint32_t)(size / type_size(element)),
-                                  type_describe(arena, element, budget)});
+                                  type_describe(lowerer, element, budget)});
         else
-            fields_describe(arena, described, element->tag, offset + member->offset, budget);
+            fields_describe(lowerer, described, element->tag, offset + member->offset, budget);
     }
 }
 
-static ImageType type_describe(Arena *arena, const Type *type, uint32_t *budget) {
+static ImageType type_describe(Lowerer *lowerer, const Type *type, uint32_t *budget) {
     if (!type_is_complete(type)) type = BASIC(VOID);
     ImageType described = {type_image_kind(type), 1, (uint32_t)type_size(type), type_alignment(type),
-                           .name = type_name(arena, type_unqualified(arena, type))};
+                           .name = type_name(lowerer->arena, type_unqualified(lowerer->arena, type))};
     if (type->kind != TYPE_RECORD) return described;
     const Tag *tag = type->tag;
+    const SourceFile *file = source_file(lowerer->sources, tag->location);
+    described.file = file ? file->path : NULL;
     if (tag->is_vector) {
         described.kind = type_image_kind(tag->members.items[0].type);
         described.lanes = tag->members.count;
     } else if (tag->members.count <= *budget) {
         *budget -= tag->members.count;
-        fields_describe(arena, &described, tag, 0, budget);
+        fields_describe(lowerer, &described, tag, 0, budget);
     }
     return described;
 }
 
-static ImageType element_describe(Arena *arena, const Type *type) {
-    return type_describe(arena, type_element(type), &(uint32_t){MAX_FIELDS});
+static ImageType element_describe(Lowerer *lowerer, const Type *type) {
+    return type_describe(lowerer, type_element(type), &(uint32_t){MAX_FIELDS});
 }
 
-static ImageParameter parameter_describe(Arena *arena, const Parameter *parameter) {
+static ImageParameter parameter_describe(Lowerer *lowerer, const Parameter *parameter) {
     const Symbol *symbol = parameter->symbol;
     bool is_indirect = symbol->type->kind == TYPE_POINTER;
     const Type *type = is_indirect ? symbol->type->base : symbol->type;
@@ -51,7 +53,7 @@ static ImageParameter parameter_describe(Arena *arena, const Parameter *paramete
         .kind = parameter->dimensions ? IMAGE_TENSOR
                 : is_indirect         ? IMAGE_POINTER
                                       : IMAGE_BY_VALUE,
-        .type = element_describe(arena, type),
+        .type = element_describe(lowerer, type),
         .writable = is_indirect && !(type->qualifiers & QUALIFIER_CONST),
         .specialize = parameter->is_specialized,
         .rank = parameter->dimensions ? type_rank(type) : 0,
@@ -64,7 +66,7 @@ static ImageParameter parameter_describe(Arena *arena, const Parameter *paramete
     return described;
 }
 
-ImageKernel manifest_kernel(Arena *arena, const Function *kernel) {
+ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel) {
     ImageKernel described = {.name = kernel->symbol->name->text,
                              .is_template = kernel->is_template,
                              .instance = kernel->instance ? kernel->instance : "",
@@ -73,20 +75,20 @@ ImageKernel manifest_kernel(Arena *arena, const Function *kernel) {
                              .explanation = ""};
     memcpy(described.block, kernel->block_size, sizeof described.block);
     syntax_each (generic, kernel->generic ? kernel->generic->arguments : NULL)
-        vec_push(arena, &described.generics, generic->token->name->text);
+        vec_push(lowerer->arena, &described.generics, generic->token->name->text);
     vec_each (parameter, &kernel->type->signature->parameters)
-        vec_push(arena, &described.parameters, parameter_describe(arena, parameter));
+        vec_push(lowerer->arena, &described.parameters, parameter_describe(lowerer, parameter));
     return described;
 }
 
-ImageVariable manifest_variable(Arena *arena, const Symbol *symbol, const char *name) {
+ImageVariable manifest_variable(Lowerer *lowerer, const Symbol *symbol, const char *name) {
     const Static *lasting = symbol->lasting;
     ImageVariable described = {name,
                                "",
                                "",
                                lasting->space == IR_SPACE_CONSTANT,
                                lasting->is_host_visible,
-                               element_describe(arena, symbol->type),
+                               element_describe(lowerer, symbol->type),
                                .size = lasting->ir->size};
     for (const Type *type = symbol->type; type->kind == TYPE_ARRAY && described.rank < IMAGE_MAX_RANK;
          type = type->base)

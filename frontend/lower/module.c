@@ -57,7 +57,7 @@ IrGlobal *static_require(Lowerer *lowerer, Symbol *symbol) {
     if (lasting->space == IR_SPACE_GLOBAL || lasting->space == IR_SPACE_CONSTANT) {
         global->variable = (int32_t)lowerer->module->manifest.variables.count;
         vec_push(lowerer->arena, &lowerer->module->manifest.variables,
-                 manifest_variable(lowerer->arena, symbol, global->name));
+                 manifest_variable(lowerer, symbol, global->name));
     }
     vec_push(lowerer->arena, &lowerer->statics, symbol);
     return global;
@@ -95,7 +95,7 @@ uint32_t site_add(Lowerer *lowerer, int kind, const char *text, uint32_t dimensi
 
 static void kernel_add(Lowerer *lowerer, Function *kernel) {
     ImageManifest *manifest = &lowerer->module->manifest;
-    ImageKernel described = manifest_kernel(lowerer->arena, kernel);
+    ImageKernel described = manifest_kernel(lowerer, kernel);
     if (!kernel->is_template) {
         IrFunction *function = function_require_ir(lowerer, kernel);
         function->kernel = (int32_t)manifest->kernels.count;

@@ -1,0 +1,151 @@
+// Compiles all that k.c embeds. Most sources never ask for the architecture, and then one IR and one PTX
+// serve every device.
+#include "cli/launchers/launchers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static kcc_image *image_add(Launchers *launchers, int kind, Arch arch, const char *data, size_t size) {
+    vec_push(launchers->arena, &launchers->images,
+             (kcc_image){kind, (int)arch.number, arch.suffix, NULL,
+                         (const unsigned char *)arena_string(launchers->arena, data, size), size});
+    return &vec_last(&launchers->images);
+}
+
+static const kcc_image *image_find(const Launchers *launchers, int kind, int arch) {
+    vec_each (image, &launchers->images)
+        if (image->kind == kind && (image->arch == arch || image->arch == KCC_ARCH_ANY)) return image;
+    return NULL;
+}
+
+static CompilerRequest request_for(const Command *command, Arch arch, CompilerEmit emit) {
+    CompilerRequest request = command->request;
+    request.target = arch.number;
+    request.target_suffix = arch.suffix;
+    request.emit = emit;
+    request.keep_ir = true;
+    return request;
+}
+
+static void ir_add(Launchers *launchers, Arch arch, const CompilerResult *result) {
+    if (image_find(launchers, KCC_IMAGE_IR, (int)arch.number)) return;
+    kcc_image *image = image_add(launchers, KCC_IMAGE_IR, arch, result->ir, strlen(result->ir));
+    if (!result->depends_on_target) image->arch = KCC_ARCH_ANY;
+}
+
+static int code_add(Launchers *launchers, Arch arch, int kind) {
+    static const CompilerEmit emits[] = {[KCC_IMAGE_CUBIN] = COMPILER_EMIT_BINARY,
+                                         [KCC_IMAGE_PTX] = COMPILER_EMIT_PTX,
+                                         [KCC_IMAGE_IR] =
+                                             COMPILER_EMIT_LLVM}; // refuses what the cpu cannot run
+    CompilerRequest request = request_for(launchers->command, arch, emits[kind]);
+    CompilerResult result;
+    int status = command_compile(launchers->command, &request, &result);
+    if (!status) ir_add(launchers, arch, &result);
+    if (!status && kind != KCC_IMAGE_IR) image_add(launchers, kind, arch, result.output, result.output_size);
+    if (launchers->first.ir || status)
+        arena_free(&result.arena);
+    else
+        launchers->first = result;
+    return status;
+}
+
+// For extras, which may fail without a word. The caller frees the result.
+static bool compile_quietly(const CompilerRequest *request, CompilerResult *result) {
+    return compiler_open(&(const char *){0})->compile(request, result) == COMPILER_OK;
+}
+
+static void cpu_offer(Launchers *launchers, bool is_watched) {
+    CompilerRequest request = request_for(launchers->command, (Arch){0}, COMPILER_EMIT_IR);
+    request.options.watch = is_watched;
+    CompilerResult result;
+    if (compile_quietly(&request, &result)) {
+        image_add(launchers, KCC_IMAGE_IR, (Arch){0}, result.ir, strlen(result.ir))->arch =
+            is_watched ? KCC_ARCH_CHECK : KCC_ARCH_CPU;
+        command_note_inputs(launchers->command, &result);
+    }
+    arena_free(&result.arena);
+}
+
+static int arch_compare(const void *left, const void *right) {
+    const Arch *a = left, *b = right;
+    return a->number != b->number ? (int)a->number - (int)b->number : a->suffix - b->suffix;
+}
+
+static int archs_build(Launchers *launchers) {
+    Command *command = launchers->command;
+    qsort(command->archs.items, command->archs.count, sizeof(Arch), arch_compare);
+    bool has_ptx = false;
+    vec_each (arch, &command->archs) {
+        if (arch > command->archs.items && arch_compare(arch - 1, arch) == 0) continue;
+        if (code_add(launchers, *arch, arch->number ? KCC_IMAGE_CUBIN : KCC_IMAGE_IR)) return EXIT_FAILURE;
+        if (!arch->number || arch->suffix || (has_ptx && !launchers->first.depends_on_target)) continue;
+        if (code_add(launchers, *arch, KCC_IMAGE_PTX)) return EXIT_FAILURE;
+        has_ptx = true;
+    }
+    return 0;
+}
+
+static const ImageKernel *choice_kernel(const Launchers *launchers, const ImageChoice *choice) {
+    vec_each (kernel, &launchers->first.manifest.kernels)
+        if (!kernel->is_template && strcmp(kernel->symbol, choice->symbol) == 0) return kernel;
+    return NULL;
+}
+
+// A variant runs beside the general kernel of its own architecture.
+static int choice_arch_build(Launchers *launchers, const ImageChoice *choice) {
+    if (!choice->arch || image_find(launchers, KCC_IMAGE_CUBIN, (int)choice->arch)) return 0;
+    return code_add(launchers, (Arch){.number = choice->arch}, KCC_IMAGE_CUBIN);
+}
+
+// Code for the cpu is for one model of processor, so only its choice is kept, to be compiled where it runs.
+static bool variant_add(Launchers *launchers, const ImageChoice *choice) {
+    const kcc_image *ir = image_find(launchers, KCC_IMAGE_IR, (int)choice->arch);
+    if (!ir) return false;
+    Arch arch = {choice->arch, ir->suffix};
+    CompilerRequest request = {.path = launchers->command->request.path,
+                               .text = (const char *)ir->data,
+                               .is_prepared = true,
+                               .options = launchers->command->request.options,
+                               .target = arch.number,
+                               .target_suffix = arch.suffix,
+                               .emit = arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_NOTHING,
+                               .variant =
+                                   &(CompilerVariant){choice->symbol, choice->facts, choice->candidate}};
+    CompilerResult result;
+    bool is_built = compile_quietly(&request, &result);
+    if (is_built) {
+        Text line = {.arena = launchers->arena};
+        choice_write(&line, choice);
+        image_add(launchers, KCC_IMAGE_VARIANT, arch, result.output, result.output_size)->choice = line.data;
+    }
+    arena_free(&result.arena);
+    return is_built;
+}
+
+static int variants_build(Launchers *launchers) {
+    Command *command = launchers->command;
+    Choices choices = {0};
+    if (choices_load(command, &choices)) return EXIT_FAILURE;
+    command_note_input(command, command->tuned);
+    vec_each (choice, &choices) {
+        const ImageKernel *kernel = choice_kernel(launchers, choice);
+        if (!kernel) continue;
+        bool fits = choice_fits(choice, kernel);
+        if (fits && choice_arch_build(launchers, choice)) return EXIT_FAILURE;
+        if (!fits || !variant_add(launchers, choice))
+            command_note(command, "'%s' has changed since the trial run, so a choice in '%s' is left out",
+                         kernel->name, command->tuned);
+    }
+    return 0;
+}
+
+int images_gather(Launchers *launchers) {
+    Command *command = launchers->command;
+    if (!command->archs.count) vec_push(command->arena, &command->archs, (Arch){.number = DEFAULT_ARCH});
+    if (archs_build(launchers)) return EXIT_FAILURE;
+    if (!image_find(launchers, KCC_IMAGE_IR, KCC_ARCH_CPU)) cpu_offer(launchers, false);
+    cpu_offer(launchers, true);
+    return command->tuned ? variants_build(launchers) : 0;
+}

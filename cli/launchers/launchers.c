@@ -1,0 +1,62 @@
+// Builds both files in memory, and writes them only once nothing else can go wrong.
+#include "cli/launchers/launchers.h"
+
+#include "cli/output.h"
+#include "support/file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *prefix_make(Arena *arena, const char *output) {
+    const char *stem = path_with_ending(arena, basename(output), "");
+    char *prefix = arena_format(arena, "%s%s", isalpha((unsigned char)*stem) ? "" : "k", stem);
+    for (char *letter = prefix; *letter; letter++)
+        if (!isalnum((unsigned char)*letter)) *letter = '_';
+    return prefix;
+}
+
+// k.c and k.h are likely names for the host code of k.kc, too.
+static int output_check_generated(const Command *command, const char *path) {
+    Text old = {.arena = command->arena};
+    if (output_check(command, path)) return EXIT_FAILURE;
+    if (!file_read(AT_FDCWD, path, &old) || !old.length ||
+        strncmp(old.data, LAUNCHERS_BANNER, strlen(LAUNCHERS_BANNER) - 1) == 0)
+        return 0;
+    return command_fail("'%s' exists, and kcc did not write it; choose another name with -o", path);
+}
+
+static void kernels_list(Launchers *launchers) {
+    const ImageManifest *manifest = &launchers->first.manifest;
+    vec_each (kernel, &manifest->kernels)
+        if (kernel->is_template ? template_is_built(manifest, kernel->name) : !*kernel->instance)
+            vec_push(launchers->arena, &launchers->kernels, kernel);
+}
+
+static int files_write(Launchers *launchers) {
+    Command *command = launchers->command;
+    const char *header_path = path_with_ending(launchers->arena, command->output, ".h");
+    Text declarations = {.arena = launchers->arena}, header = declarations, source = declarations;
+    if (strcmp(header_path, command->output) == 0)
+        return command_misuse("-o names the C file, and its header would be '%s' too", header_path);
+    if (output_check_generated(command, command->output) || output_check_generated(command, header_path) ||
+        declarations_write(launchers, &declarations))
+        return EXIT_FAILURE;
+    text_format(&header, LAUNCHERS_BANNER "#pragma once\n\n%s", declarations.data);
+    // Repeated and not included, since not every file's name can be spelled in an #include.
+    text_format(&source, LAUNCHERS_BANNER "%s", declarations.data);
+    definitions_write(launchers, &source);
+    return output_dependencies(command) || output_write(command, header_path, header.data, header.length) ||
+           output_write(command, command->output, source.data, source.length);
+}
+
+int launchers_build(Command *command) {
+    Launchers launchers = {command, command->arena, .prefix = prefix_make(command->arena, command->output)};
+    int status = images_gather(&launchers);
+    if (!status) {
+        kernels_list(&launchers);
+        status = files_write(&launchers);
+    }
+    arena_free(&launchers.first.arena);
+    return status;
+}

@@ -1,0 +1,102 @@
+// How a kernel's parameters look to the host.
+#include "cli/launchers/launchers.h"
+#include "cli/output.h"
+
+#include <string.h>
+
+// Names that a kernel may give a parameter, but that mean something else in a launcher, in C++ or after
+// common headers.
+static const char taken_names[] =
+    " config I NULL alignas alignof and and_eq asm assert bitand bitor catch char16_t char32_t char8_t class "
+    "co_await co_return co_yield compl complex concept const_cast consteval constexpr constinit decltype "
+    "delete "
+    "dynamic_cast errno explicit export friend linux mutable namespace new noexcept not not_eq nullptr "
+    "operator "
+    "or or_eq private protected public reinterpret_cast requires static_assert static_cast stderr stdin "
+    "stdout "
+    "template this thread_local throw try typeid typename typeof unix using virtual wchar_t xor xor_eq ";
+
+static bool name_is_taken(Arena *arena, const char *name) {
+    return !*name || strstr(taken_names, arena_format(arena, " %s ", name));
+}
+
+static bool kernel_has_parameter(const ImageKernel *kernel, const char *name) {
+    vec_each (parameter, &kernel->parameters)
+        if (strcmp(parameter->name, name) == 0) return true;
+    return false;
+}
+
+static const char *name_for_host(Arena *arena, const ImageKernel *kernel, uint32_t index) {
+    const char *name = kernel->parameters.items[index].name;
+    if (!name_is_taken(arena, name)) return name;
+    if (!*name) name = arena_format(arena, "unnamed%u", index + 1);
+    do name = arena_format(arena, "%s_", name);
+    while (kernel_has_parameter(kernel, name));
+    return name;
+}
+
+bool type_is_shared(const Launchers *launchers, const ImageType *type) {
+    if (type->kind != IMAGE_STRUCT || !type->file || strchr(type->name, '<'))
+        return false; // "struct <unnamed>"
+    vec_each (input, &launchers->command->dependencies)
+        if (strcmp(*input, type->file) == 0) return strcmp(path_ending(*input), ".h") == 0;
+    return false;
+}
+
+// A generic parameter has one type for the host if it does in all the instances that were built.
+static const ImageType *type_in_instances(const Launchers *launchers, const ImageKernel *kernel,
+                                          uint32_t index) {
+    const ImageType *declared = &kernel->parameters.items[index].type, *found = NULL;
+    if (declared->kind != IMAGE_GENERIC) return declared;
+    vec_each (instance, &launchers->first.manifest.kernels) {
+        if (instance->is_template || strcmp(instance->name, kernel->name) != 0) continue;
+        const ImageType *type = &instance->parameters.items[index].type;
+        if (found && strcmp(found->name, type->name) != 0) return declared;
+        found = type;
+    }
+    return found ? found : declared;
+}
+
+static HostParameter value_for_host(const Launchers *launchers, const ImageType *type, const char *name) {
+    static const struct {
+        const char *type, *kind;
+    } scalars[] = {[IMAGE_BOOL] = {"bool", "unsigned"},    [IMAGE_I8] = {"int8_t", "signed"},
+                   [IMAGE_U8] = {"uint8_t", "unsigned"},   [IMAGE_I16] = {"int16_t", "signed"},
+                   [IMAGE_U16] = {"uint16_t", "unsigned"}, [IMAGE_I32] = {"int", "signed"},
+                   [IMAGE_U32] = {"unsigned", "unsigned"}, [IMAGE_I64] = {"int64_t", "signed"},
+                   [IMAGE_U64] = {"uint64_t", "unsigned"}, [IMAGE_F16] = {"double", "float"},
+                   [IMAGE_BF16] = {"double", "float"},     [IMAGE_F32] = {"float", "float"},
+                   [IMAGE_F64] = {"double", "float"}};
+    Arena *arena = launchers->arena;
+    if (type->kind <= IMAGE_F64 && type->lanes == 1)
+        return (HostParameter){arena_format(arena, "%s %s", scalars[type->kind].type, name),
+                               arena_format(arena, "kcc_argument_%s(%s)", scalars[type->kind].kind, name)};
+    if ((type->lanes > 1 && type->kind != IMAGE_F16 && type->kind != IMAGE_BF16) ||
+        type_is_shared(launchers, type))
+        return (HostParameter){arena_format(arena, "%s %s", type->name, name),
+                               arena_format(arena, "KCC_VALUE(%s)", name)};
+    return (HostParameter){arena_format(arena, "kcc_argument %s", name), name};
+}
+
+HostParameter parameter_for_host(const Launchers *launchers, const ImageKernel *kernel, uint32_t index) {
+    Arena *arena = launchers->arena;
+    const ImageParameter *parameter = &kernel->parameters.items[index];
+    const char *name = name_for_host(arena, kernel, index);
+    if (parameter->kind == IMAGE_BY_VALUE)
+        return value_for_host(launchers, type_in_instances(launchers, kernel, index), name);
+    if (parameter->kind == IMAGE_POINTER && strcmp(parameter->type.name, "kcc_ring") == 0)
+        return (HostParameter){arena_format(arena, "kcc_queue *%s", name),
+                               arena_format(arena, "kcc_argument_queue(%s)", name)};
+    const char *argument = arena_format(arena, "kcc_argument_tensor(%s)", name);
+    if (parameter->kind == IMAGE_POINTER)
+        argument = arena_format(arena, "%s ? %s : KCC_POINTER(NULL)", name, argument);
+    return (HostParameter){arena_format(arena, "%skcc_tensor *%s", parameter->writable ? "" : "const ", name),
+                           argument};
+}
+
+void prototype_write(const Launchers *launchers, const ImageKernel *kernel, Text *text) {
+    text_format(text, "kcc_status %s_%s(kcc_config config", launchers->prefix, kernel->name);
+    for (uint32_t i = 0; i < kernel->parameters.count; i++)
+        text_format(text, ", %s", parameter_for_host(launchers, kernel, i).declaration);
+    text_add(text, ")");
+}

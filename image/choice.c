@@ -1,0 +1,70 @@
+#include "image/choice.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { CHOICE_VERSION = 1, MOST_SLOTS = 4096, LARGEST_BLOCK = 1024, LARGEST_ALIGNMENT = 16 };
+
+static void triple_write(Text *text, const char *label, const uint32_t triple[3]) {
+    text_format(text, " %s %u %u %u", label, triple[0], triple[1], triple[2]);
+}
+
+static void slot_write(Text *text, const ImageSlotFact *slot) {
+    if (slot->known)
+        text_format(text, " =%" PRId64, slot->value);
+    else if (slot->alignment || slot->region)
+        text_format(text, " *%u,%u", slot->alignment, slot->region);
+    else
+        text_add(text, " ?");
+}
+
+void choice_write(Text *text, const ImageChoice *choice) {
+    const ImageFacts *facts = &choice->facts;
+    text_format(text, "kcc-choice %d ", CHOICE_VERSION);
+    text_quote(text, choice->symbol, strlen(choice->symbol));
+    text_format(text, " arch %u processors %u", choice->arch, facts->processors);
+    triple_write(text, "grid", facts->grid);
+    triple_write(text, "block", facts->block);
+    text_format(text, " slots %u", facts->slot_count);
+    for (uint32_t i = 0; i < facts->slot_count; i++) slot_write(text, &facts->slots[i]);
+    text_format(text, " candidate %u\n", choice->candidate);
+}
+
+static uint32_t number_read(Reader *reader, const char *label, int64_t least, int64_t most) {
+    reader_expect(reader, label);
+    return (uint32_t)reader_integer(reader, least, most);
+}
+
+static void triple_read(Reader *reader, const char *label, uint32_t triple[3], int64_t most) {
+    reader_expect(reader, label);
+    for (int axis = 0; axis < 3; axis++) triple[axis] = (uint32_t)reader_integer(reader, 1, most);
+}
+
+static ImageSlotFact slot_read(Reader *reader) {
+    if (reader_accept(reader, "?")) return (ImageSlotFact){0};
+    if (reader_accept(reader, "="))
+        return (ImageSlotFact){.known = true, .value = reader_integer(reader, INT64_MIN, INT64_MAX)};
+    ImageSlotFact slot = {.alignment = number_read(reader, "*", 0, LARGEST_ALIGNMENT)};
+    if (slot.alignment & (slot.alignment - 1)) reader_fail(reader, "an alignment must be a power of two");
+    slot.region = number_read(reader, ",", 0, MOST_SLOTS);
+    return slot;
+}
+
+ImageChoice choice_read(Reader *reader) {
+    uint32_t version = number_read(reader, "kcc-choice", 1, INT32_MAX);
+    if (version != CHOICE_VERSION)
+        reader_fail(reader, "the choice has version %u, and this kcc reads version %d", version,
+                    CHOICE_VERSION);
+    Text symbol = reader_string(reader);
+    ImageChoice choice = {.symbol = text_string(&symbol), .arch = number_read(reader, "arch", 0, INT16_MAX)};
+    ImageFacts *facts = &choice.facts;
+    facts->processors = number_read(reader, "processors", 1, INT32_MAX);
+    triple_read(reader, "grid", facts->grid, INT32_MAX);
+    triple_read(reader, "block", facts->block, LARGEST_BLOCK);
+    facts->slot_count = number_read(reader, "slots", 0, MOST_SLOTS);
+    ImageSlotFact *slots = arena_array(reader->arena, ImageSlotFact, facts->slot_count);
+    for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_read(reader);
+    facts->slots = slots;
+    choice.candidate = number_read(reader, "candidate", 0, INT32_MAX);
+    return choice;
+}

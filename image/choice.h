@@ -1,0 +1,19 @@
+// What the tuner chose for one launch signature. A trial run records its choices, a line each, and a later
+// build embeds the variants that they name.
+#pragma once
+
+#include "image/facts.h"
+#include "support/reader.h"
+
+typedef struct ImageChoice {
+    const char *symbol;
+    uint32_t arch; // zero for the cpu
+    uint32_t candidate;
+    ImageFacts facts;
+} ImageChoice;
+
+// Appends a whole line. The candidate comes last, so lines for one signature differ only in their last word.
+void choice_write(Text *text, const ImageChoice *choice);
+
+// The result means nothing if the reader then has an error.
+ImageChoice choice_read(Reader *reader);

@@ -1,0 +1,9 @@
+// The record of a trial run, for `kcc --tuned`.
+#pragma once
+
+#include "image/choice.h"
+
+#include <kcc.h>
+
+// Appends to the file that KCC_TUNE_RECORD names, if any. Call it under error_guard.
+kcc_status record_choice(Arena *scratch, const ImageChoice *choice);

@@ -54,6 +54,33 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
     INLINE Integer __##T##2##name##_rd(T x) { return (Integer)floorf(x); }                                   \
     INLINE T __##name##2##T##_rn(Integer x) { return (T)x; }
 
+// clang-format off
+#define NUMBERS(T) \
+    INTEGER(T, short, short) INTEGER(T, int, int) INTEGER(T, ll, long long) \
+    INTEGER(T, ushort, ushort) INTEGER(T, uint, unsigned) INTEGER(T, ull, unsigned long long) \
+    ARITHMETIC(T, add, x + y) ARITHMETIC(T, sub, x - y) ARITHMETIC(T, mul, x * y) \
+    BINARY(T, __hdiv, __h2div, x / y) \
+    BINARY(T, __hmin, __hmin2, fminf(x, y)) \
+    BINARY(T, __hmax, __hmax2, fmaxf(x, y)) \
+    TERNARY(T, __hfma, __hfma2, x) \
+    TERNARY(T, __hfma_sat, __hfma2_sat, __saturatef(x)) \
+    TERNARY(T, __hfma_relu, __hfma2_relu, x < 0 ? 0 : x) \
+    UNARY(T, __hneg, __hneg2, -x) UNARY(T, __habs, __habs2, fabsf(x)) UNARY(T, hrcp, h2rcp, 1 / x)
+
+#define FUNCTIONS(T) \
+    FUNCTION(T, sqrt) FUNCTION(T, rsqrt) FUNCTION(T, exp) FUNCTION(T, exp2) FUNCTION(T, exp10) \
+    FUNCTION(T, log) FUNCTION(T, log2) FUNCTION(T, log10) FUNCTION(T, sin) FUNCTION(T, cos) \
+    FUNCTION(T, tanh) FUNCTION(T, ceil) FUNCTION(T, floor) FUNCTION(T, trunc) FUNCTION(T, rint)
+
+#define COMPARISONS(T) \
+    COMPARISON(T, eq, a == b)         COMPARISON(T, equ, !(a < b || a > b)) \
+    COMPARISON(T, ne, a < b || a > b) COMPARISON(T, neu, a != b) \
+    COMPARISON(T, lt, a < b)          COMPARISON(T, ltu, !(a >= b)) \
+    COMPARISON(T, le, a <= b)         COMPARISON(T, leu, !(a > b)) \
+    COMPARISON(T, gt, a > b)          COMPARISON(T, gtu, !(a <= b)) \
+    COMPARISON(T, ge, a >= b)         COMPARISON(T, geu, !(a < b))
+// clang-format on
+
 #define NARROW(T)                                                                                            \
     INLINE T __float2##T(float x) { return (T)x; }                                                           \
     INLINE T __float2##T##_rn(float x) { return (T)x; }                                                      \
@@ -87,27 +114,7 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
     INLINE float __high2float(T##2 v) { return v.y; }                                                        \
     INLINE bool __hisnan(T x) { return isnan(x); }                                                           \
     INLINE int __hisinf(T x) { return isinf(x) ? (x < 0 ? -1 : 1) : 0; }                                     \
-    INTEGER(T, short, short)                                                                                 \
-    INTEGER(T, ushort, ushort) INTEGER(T, int, int) INTEGER(T, uint, unsigned) INTEGER(T, ll, long long)     \
-        INTEGER(T, ull, unsigned long long) ARITHMETIC(T, add, x + y) ARITHMETIC(T, sub, x - y) ARITHMETIC(  \
-            T, mul, (x * y)) BINARY(T, __hdiv, __h2div, x / y) BINARY(T, __hmin, __hmin2, fminf(x, y))       \
-            BINARY(T, __hmax, __hmax2, fmaxf(x, y)) TERNARY(T, __hfma, __hfma2, x)                           \
-                TERNARY(T, __hfma_sat, __hfma2_sat, __saturatef(x))                                          \
-                    TERNARY(T, __hfma_relu, __hfma2_relu, x < 0 ? 0 : x) UNARY(T, __hneg, __hneg2, -x)       \
-                        UNARY(T, __habs, __habs2, fabsf(x)) UNARY(T, hrcp, h2rcp, 1 / x) FUNCTION(T, sqrt)   \
-                            FUNCTION(T, rsqrt) FUNCTION(T, exp) FUNCTION(T, exp2) FUNCTION(T, exp10)         \
-                                FUNCTION(T, log) FUNCTION(T, log2) FUNCTION(T, log10) FUNCTION(T, sin)       \
-                                    FUNCTION(T, cos) FUNCTION(T, tanh) FUNCTION(T, ceil) FUNCTION(T, floor)  \
-                                        FUNCTION(T, trunc) FUNCTION(T, rint) COMPARISON(T, eq, a == b)       \
-                                            COMPARISON(T, ne, a<b || a> b) COMPARISON(T, lt, a < b)          \
-                                                COMPARISON(T, le, a <= b) COMPARISON(T, gt, a > b)           \
-                                                    COMPARISON(T, ge, a >= b)                                \
-                                                        COMPARISON(T, equ, !(a < b || a > b))                \
-                                                            COMPARISON(T, neu, a != b)                       \
-                                                                COMPARISON(T, ltu, !(a >= b))                \
-                                                                    COMPARISON(T, leu, !(a > b))             \
-                                                                        COMPARISON(T, gtu, !(a <= b))        \
-                                                                            COMPARISON(T, geu, !(a < b))
+    NUMBERS(T) FUNCTIONS(T) COMPARISONS(T)
 
 NARROW(half)
 NARROW(bfloat16)
@@ -119,4 +126,7 @@ NARROW(bfloat16)
 #undef FUNCTION
 #undef COMPARISON
 #undef INTEGER
+#undef NUMBERS
+#undef FUNCTIONS
+#undef COMPARISONS
 #undef NARROW

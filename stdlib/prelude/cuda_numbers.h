@@ -102,16 +102,15 @@ INLINE float __double2float_rn(double x) { return (float)x; }
     INLINE Real __##name##2##Real##_ru(Integer x) { return __kcc_round_toward((Real)x, x, 1); }              \
     INLINE Real __##name##2##Real##_rd(Integer x) { return __kcc_round_toward((Real)x, x, -1); }             \
     INLINE Real __##name##2##Real##_rz(Integer x) { return __kcc_round_toward((Real)x, x, x > 0 ? -1 : 1); }
-#define CONVERT_ALL(Real)                                                                                    \
-    CONVERT(Real, int, int)                                                                                  \
-    CONVERT(Real, uint, unsigned) CONVERT(Real, ll, long long) CONVERT(Real, ull, unsigned long long)
-CONVERT_ALL(float) CONVERT_ALL(double)
+// clang-format off
+CONVERT(float, int, int)                CONVERT(double, int, int)
+CONVERT(float, uint, unsigned)          CONVERT(double, uint, unsigned)
+CONVERT(float, ll, long long)           CONVERT(double, ll, long long)
+CONVERT(float, ull, unsigned long long) CONVERT(double, ull, unsigned long long)
 #undef CONVERT
-#undef CONVERT_ALL
 
-    INLINE int __popc(unsigned x) {
-    return __builtin_popcount(x);
-}
+INLINE int __popc(unsigned x) { return __builtin_popcount(x); }
+// clang-format on
 INLINE int __popcll(unsigned long long x) { return __builtin_popcountl(x); }
 INLINE int __clz(int x) { return __builtin_clz(x); }
 INLINE int __clzll(long long x) { return __builtin_clzl(x); }

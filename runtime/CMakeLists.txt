@@ -1,6 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(kcc SHARED ${sources})
-target_include_directories(kcc PUBLIC include)
+# The host shares one of the kernels' headers. Their folder also holds a stdio.h, so it gets a copy.
+configure_file(${PROJECT_SOURCE_DIR}/stdlib/include/kcc/types.h ${PROJECT_BINARY_DIR}/include/kcc/types.h COPYONLY)
+target_include_directories(kcc PUBLIC include ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(kcc PRIVATE kcc_compiler_client kcc::cuda_headers Threads::Threads m)
 # Threads' error messages and the fork handler point into the library, so it stays loaded.
 target_link_options(kcc PRIVATE LINKER:-z,nodelete $<$<NOT:$<BOOL:${KCC_SANITIZE}>>:LINKER:--no-undefined>)

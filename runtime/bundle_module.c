@@ -1,5 +1,5 @@
-// Chooses among a bundle's images: a cubin, else PTX for the driver to compile, else the IR for kcc's
-// compiler.
+// Makes a module of a bundle: from a cubin, else from PTX for the driver to compile, else from the IR for
+// kcc's compiler.
 #include "runtime/bundle.h"
 
 #include <stdio.h>
@@ -7,22 +7,6 @@
 
 static int device_arch(const kcc_device *device) {
     return device->is_watched ? KCC_ARCH_CHECK : device->info.arch;
-}
-
-// A cubin runs on later GPUs of its major version, and PTX on all later ones. The suffix `a` ties either to
-// one GPU, and `f` to one major version. IR that asked for the architecture is right for that alone.
-static bool image_runs_on(const kcc_image *image, int arch) {
-    if (image->arch == arch || (image->arch == KCC_ARCH_ANY && arch != KCC_ARCH_CHECK)) return true;
-    if (image->kind == KCC_IMAGE_IR || image->suffix == 'a' || image->arch > arch) return false;
-    return (image->kind == KCC_IMAGE_PTX && !image->suffix) || image->arch / 10 == arch / 10;
-}
-
-static const kcc_image *image_choose(const kcc_bundle *bundle, int kind, int arch) {
-    const kcc_image *best = NULL;
-    for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++)
-        if (image->kind == kind && image_runs_on(image, arch) && (!best || image->arch > best->arch))
-            best = image;
-    return best;
 }
 
 typedef struct Attempt {
@@ -48,7 +32,7 @@ static kcc_status attempt_build(Attempt *attempt) {
     }
     TRY(build_from_image(image->data, image->size, &attempt->build));
     attempt->build.ir =
-        image_copy(&attempt->build.arena, image_choose(attempt->bundle, KCC_IMAGE_IR, image->arch));
+        image_copy(&attempt->build.arena, bundle_choose(attempt->bundle, KCC_IMAGE_IR, image->arch));
     return KCC_OK;
 }
 
@@ -87,7 +71,7 @@ kcc_status bundle_make_module(const kcc_bundle *bundle, kcc_device *device, kcc_
     char reasons[DEVICE_MESSAGE_SIZE] = "";
     kcc_status status = KCC_ERROR_UNAVAILABLE;
     for (size_t i = 0; i < COUNT_OF(kinds) && status_leaves_hope(status) && !*module; i++) {
-        Attempt attempt = {bundle, image_choose(bundle, kinds[i], arch), .device = device};
+        Attempt attempt = {bundle, bundle_choose(bundle, kinds[i], arch), .device = device};
         if (!attempt.image) continue;
         status = error_guard(attempt_run, &attempt);
         arena_free(&attempt.build.arena);

@@ -1,0 +1,8 @@
+kcc_add_test(launchers DEVICE LABELS threads
+             SOURCES launch_test.c images_test.c ${PROJECT_SOURCE_DIR}/runtime/bundle_choice.c)
+kcc_add_kernels(test_launchers typed.kc ARCHITECTURES sm_75 sm_90 sm_120
+                INSTANCES scale=float scale=int offset=int)
+
+kcc_add_test(launcher_files SOURCES files_test.c NO_PACK LABELS packaging)
+target_compile_definitions(test_launcher_files PRIVATE KCC_HEADERS="${PROJECT_SOURCE_DIR}/runtime/include")
+add_dependencies(test_launcher_files kcc_cli)

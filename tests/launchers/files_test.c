@@ -1,0 +1,158 @@
+// The files that `kcc -o k.c` writes, as the host's compilers and build tools see them.
+#include "tests/harness/harness.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define assert_succeeds(call)                                                                                \
+    do {                                                                                                     \
+        TestRun run = call;                                                                                  \
+        cr_assert_eq(run.status, 0, "%s%s", run.output, run.errors);                                         \
+    } while (0)
+
+#define assert_refuses(call, part)                                                                           \
+    do {                                                                                                     \
+        TestRun run = call;                                                                                  \
+        cr_assert_neq(run.status, 0);                                                                        \
+        assert_contains(run.errors, part);                                                                   \
+    } while (0)
+
+#define host_compile(compiler, ...)                                                                          \
+    test_run(compiler, "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror", "-I", KCC_HEADERS, "-I", \
+             test_built("include"), __VA_ARGS__)
+
+static void scratch_enter(void) { cr_assert_eq(chdir(test_scratch(".")), 0); }
+
+TestSuite(files, .init = scratch_enter);
+
+static const char shared_header[] = "#ifndef REAL\n#define REAL float\n#endif\n"
+                                    "typedef struct Pair { char tag; REAL value; } Pair;\n";
+static const char kernel[] = "[kernel] void set(float out[1 /* a\n\\\n b */ +\n0], Pair pair) {\n"
+                             "    float secret_name = pair.value; // a secret remark\n"
+                             "    printf(\"\\\"*/\\\\ ?\\?/\\n\");\n"
+                             "    out[globalIdx.x] = secret_name;\n"
+                             "}\n";
+
+static void sources_write(void) {
+    test_write("pair.h", shared_header);
+    test_write("k.kc", test_format("#include \"pair.h\"\n%s", kernel));
+}
+
+Test(files, compile_cleanly_as_c11_and_cpp17) {
+    assert_succeeds(
+        test_kcc(test_data("tests/launchers/typed.kc"), "-o", "typed.c", "--instance", "scale=float", "-w"));
+    assert_succeeds(host_compile("cc", "-std=c11", "-c", "typed.c"));
+    assert_succeeds(host_compile("c++", "-std=c++17", "-xc++", "-c", "typed.c"));
+    test_write("none.kc", "");
+    assert_succeeds(test_kcc("none.kc", "-o", "2 empty.c"));
+    assert_succeeds(host_compile("cc", "-std=c11", "-c", "2 empty.c"));
+    assert_contains(test_read("2 empty.h", NULL), "kcc_kernels_k2_empty;");
+}
+
+Test(files, are_reproducible_and_hold_no_source) {
+    sources_write();
+    assert_succeeds(test_kcc("k.kc", "-o", "k.c", "--arch", "sm_90,sm_75", "--arch", "cpu"));
+    const char *first = test_read("k.c", NULL);
+    cr_assert_eq(mkdir("elsewhere", 0700), 0);
+    assert_succeeds(test_run("cp", "k.kc", "pair.h", "elsewhere"));
+    cr_assert_eq(chdir("elsewhere"), 0);
+    assert_succeeds(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu,sm_75,sm_90,sm_75"));
+    cr_assert_str_eq(first, test_read("k.c", NULL));
+
+    size_t size;
+    assert_succeeds(host_compile("cc", "-c", "k.c"));
+    const char *object = test_read("k.o", &size);
+    cr_assert(memmem(object, size, "kcc-ir", strlen("kcc-ir")));
+    cr_assert_null(memmem(object, size, "secret", strlen("secret")));
+}
+
+Test(files, let_the_host_compiler_check_calls_and_layouts) {
+    sources_write();
+    assert_succeeds(test_kcc("k.kc", "-o", "k.c"));
+    test_write("call.c", "#include \"k.h\"\n"
+                         "kcc_status call(kcc_config config, kcc_tensor *out, Pair pair) {\n"
+                         "    return (void)out, (void)pair, k_set(config, ARGUMENTS);\n"
+                         "}\n");
+    assert_succeeds(host_compile("cc", "-c", "call.c", "-DARGUMENTS=out, pair"));
+    assert_refuses(host_compile("cc", "-c", "call.c", "-DARGUMENTS=out"), "too few arguments");
+    assert_refuses(host_compile("cc", "-c", "call.c", "-DARGUMENTS=out, 1"), "incompatible type");
+    assert_refuses(host_compile("cc", "-c", "call.c", "-DARGUMENTS=(const kcc_tensor *)out, pair"), "const");
+    assert_refuses(host_compile("cc", "-c", "k.c", "-DREAL=double"), "differs between host and kernel");
+}
+
+Test(files, replace_only_what_kcc_wrote) {
+    sources_write();
+    test_write("k.h", "int mine;\n");
+    test_write("host.c", "int main(void) {}\n");
+    assert_refuses(test_kcc("k.kc", "-o", "k.c"), "'k.h' exists, and kcc did not write it");
+    assert_refuses(test_kcc("k.kc", "-o", "host.c"), "'host.c' exists, and kcc did not write it");
+    assert_refuses(test_kcc("k.kc", "-o", "pair.c"), "would replace the input");
+    assert_refuses(test_kcc("k.kc", "-o", "out.c", "-DREAL=real"), "error:");
+    assert_refuses(test_kcc("k.kc", "-o", "absent/out.c"), "No such file");
+    cr_assert_str_eq(test_run("ls").output, "host.c\nk.h\nk.kc\npair.h\n");
+    cr_assert_str_eq(test_read("k.h", NULL), "int mine;\n");
+}
+
+// Builds a program whose kernel and header lie in a folder of this name, and asks Make what it depends on.
+static void name_check(const char *name) {
+    const char *source = test_format("%s/%s.kc", name, strchr(name, '/') ? "k" : name);
+    const char *header = test_format("%s/pair.h", name);
+    assert_succeeds(test_run("mkdir", "-p", "--", name));
+    test_write(header, shared_header);
+    test_write(source, test_format("#include \"pair.h\"\n%s", kernel));
+    assert_succeeds(test_kcc("-g", "-o", "k.ptx", "--", source));
+    assert_succeeds(test_kcc("-g", "-MD", "-o", "k.c", "--", source));
+    assert_succeeds(host_compile("cc", "-std=c11", "main.c", "k.c", test_built("lib/libkcc.so"),
+                                 test_format("-Wl,-rpath,%s", test_built("lib"))));
+    const char *output = test_run("./a.out").output;
+    assert_contains(output, "\"*/\\ ?\?/\n");
+    assert_contains(output, source);
+
+    cr_assert_eq(test_run("make", "--question").status, 0, "%s", test_read("k.d", NULL));
+    assert_succeeds(test_run("touch", "--date=tomorrow", "--", header));
+    cr_assert_eq(test_run("make", "--question").status, 1, "%s", test_read("k.d", NULL));
+}
+
+Test(files, keep_names_and_strings_as_text) {
+    test_write("Makefile", "k.c: ; true\ninclude k.d\n");
+    test_write("main.c",
+               "#include \"k.h\"\n#include <stdio.h>\n"
+               "int main(void) {\n"
+               "    kcc_device *device;\n"
+               "    kcc_tensor *out;\n"
+               "    Pair pair = {0, 0};\n"
+               "    if (kcc_device_open(NULL, &device) ||\n"
+               "        kcc_tensor_create(device, KCC_F32, KCC_SHAPE(1), &out) ||\n"
+               "        k_set(KCC_CONFIG(.grid = {1}, .block = {2}), out, pair) || kcc_sync(device))\n"
+               "        puts(kcc_last_error());\n"
+               "}\n");
+    name_check("a \"quoted\" 'name'");
+    name_check("back\\slash \\\\ #$HOME");
+    name_check("ends*/a comment/*");
+    name_check("-what?\?/%s%n: \xC3\xA9");
+}
+
+Test(files, embed_the_choices_of_a_trial_run) {
+    test_write("k.kc",
+               "[kernel] void fill(float a[N], int n) { if (globalIdx.x < N) a[globalIdx.x] = n; }\n");
+    const char *launch = "arch 90 processors 132 grid 4096 1 1 block 256 1 1";
+    test_write("k.tuned", test_format("kcc-choice 1 \"fill\" %s slots 3 *16,1 ? =1048576 candidate 0\n"
+                                      "kcc-choice 1 \"fill\" %s slots 3 *16,1 ? =1048576 candidate 1\r\n"
+                                      "kcc-choice 1 \"fill\" %s slots 3 =1 ? ? candidate 0\n"
+                                      "kcc-choice 1 \"other\" %s slots 0 candidate 0\n",
+                                      launch, launch, launch, launch));
+    TestRun run = test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned", "-MD");
+    cr_assert_str_eq(
+        run.errors,
+        "kcc: note: 'fill' has changed since the trial run, so a choice in 'k.tuned' is left out\n");
+    const char *source = test_read("k.c", NULL);
+    assert_contains(source, "{KCC_IMAGE_CUBIN, 90, ");
+    assert_contains(source, "=1048576 candidate 1");
+    cr_assert_null(strstr(source, "candidate 0"));
+    assert_contains(test_read("k.d", NULL), "k.tuned");
+
+    test_write("k.tuned", "\nkcc-choice 1 \"fill\" arch");
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "no record of a trial run: line 2");
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "absent"), "cannot read 'absent'");
+}

@@ -271,6 +271,7 @@ struct Function {
     Symbol *symbol;
     const Type *type;
     bool is_kernel, is_template, is_built_in, is_unchecked, never_returns, is_queued;
+    bool has_labels;  // so a jump may pass a declaration
     uint8_t inlining; // as in IrFunction
     const SyntaxDeclaration *heading, *definition;
     const SyntaxAttribute *generic, *block, *launch_bounds;

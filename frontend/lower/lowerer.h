@@ -1,4 +1,4 @@
-// What the files of lowering share. Variables stay in memory, for the passes to promote. A bool is an i1 as a
+// What the files of lowering share. Variables that change stay in memory, for the passes to promote. A bool is an i1 as a
 // value and a byte in memory, and half and bfloat16 are their 16 bits.
 #pragma once
 
@@ -16,7 +16,7 @@ typedef struct Origin {
     IrValue *is_known, *extent;
 } Origin;
 
-// Where a local variable is. A parameter that never changes needs no memory.
+// Where a local variable is. A scalar that never changes needs no memory.
 typedef struct Home {
     const IrFunction *function; // a default argument's temporaries are met in each caller
     IrValue *address, *value;

@@ -132,7 +132,19 @@ static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be
     return (Place){place.address, (uint32_t)(steps & -steps), last->type->qualifiers & QUALIFIER_VOLATILE};
 }
 
+// Whether a variable keeps its initial value, which comes before every use.
+static bool needs_no_memory(const Lowerer *lowerer, const Expression *literal) {
+    const Symbol *symbol = literal->symbol;
+    return symbol->name && type_is_scalar(symbol->type) && !symbol->is_modified && !(symbol->type->qualifiers & QUALIFIER_VOLATILE) &&
+           !lowerer->function->has_labels && literal->initializer.items[0].value;
+}
+
 static Place literal_lower(Lowerer *lowerer, const Expression *literal) {
+    if (needs_no_memory(lowerer, literal)) {
+        IrValue *value = value_lower(lowerer, literal->initializer.items[0].value);
+        home_find(lowerer, literal->symbol)->value = value;
+        return (Place){0};
+    }
     Place whole = variable_place(lowerer, literal->symbol);
     vec_each (entry, &literal->initializer) {
         Place part = place_offset(lowerer, whole, entry->offset);

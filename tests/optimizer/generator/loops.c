@@ -1,0 +1,156 @@
+// Loops, with counters of every shape.
+#include "tests/optimizer/generator/generator.h"
+
+enum { MOST_TRIPS = 300 };
+
+// The counter stays within `first..end - 1`.
+typedef struct Course {
+    const char *name;
+    Index first, end;
+    Index counter;
+    const char *start, *test, *step;
+} Course;
+
+static void bounds_choose(Generator *generator, Course *course) {
+    int64_t room = MOST_TRIPS / generator->scope.trips;
+    int64_t trips = number_of(generator, 1, 2, 3, 3, 4, 5, 8, 9, 16, 17, 20, 32, 37, 67, 72, 130);
+    if (trips > room) trips = between(generator, 1, room > 4 ? 4 : room);
+    Index length = size_make(generator, trips), moving = index_make(generator, 1);
+    course->first = index_constant(generator, chance(generator, 80) ? 0 : between(generator, 1, 3));
+    course->end = length;
+    switch (between(generator, 0, 11)) {
+    case 0 ... 1: // a window around zero
+        length = size_make(generator, (trips + 3) / 4);
+        course->first = index_subtract(generator, index_constant(generator, 0), length);
+        course->end = index_shift(generator, length, 1);
+        break;
+    case 2: // or beside the thread
+        course->first = moving;
+        course->end = index_add(generator, moving, length);
+        break;
+    case 3:
+        if (moving.low >= 0) course->end = index_remainder(generator, moving, length);
+        break;
+    case 4:
+        if (moving.low >= 0) course->first = index_remainder(generator, moving, length);
+        break;
+    }
+    generator->scope.trips *= trips;
+}
+
+static void rise_spell(Generator *generator, Course *course, const char *end, const char *step) {
+    const char *name = course->name;
+    bool meets = *step == '1' && !step[1] && course->first.high <= course->end.low;
+    course->start = course->first.text;
+    course->test = spell(generator,
+                         meets && chance(generator, 15) ? "%s != %s"
+                                                        : word_of(generator, "%s < %s", "%s < %s", "%s < %s",
+                                                                  "%2$s > %1$s", "%s + 1 <= %s"),
+                         name, end);
+    if (course->end.low > 0 && chance(generator, 12))
+        course->test = spell(generator, "%s <= %s - 1", name, end);
+    course->step = spell(generator, "%s += %s", name, step);
+}
+
+static void fall_spell(Generator *generator, Course *course, const char *first, const char *end,
+                       const char *step) {
+    const char *name = course->name;
+    course->start = spell(generator, "%s - 1", end);
+    course->test = spell(generator, word_of(generator, "%s >= %s", "%s > %s - 1"), name, first);
+    course->step = spell(generator, "%s -= %s", name, step);
+}
+
+static void counter_spell(Generator *generator, Course *course) {
+    const char *name = course->name, *type = index_type_names[course->counter.type];
+    // An unsigned bound would turn a negative counter into a large one.
+    bool casts = course->first.low < 0 || course->end.low < 0;
+    const char *first = spell(generator, "(%s)%s", type, course->first.text);
+    const char *signed_end = spell(generator, "(%s)%s", type, course->end.text);
+    const char *end = casts ? signed_end : course->end.text;
+    const char *step =
+        chance(generator, 70) ? "1" : size_make(generator, number_of(generator, 2, 3, 4, 16)).text;
+    int64_t shape = between(generator, 0, 19);
+    if (shape < 3 && course->counter.type != INDEX_UNSIGNED) {
+        fall_spell(generator, course, first, signed_end, spell(generator, "(int)%s", step));
+    } else if (shape == 3 && course->first.low == 0 && course->first.high == 0 && course->end.low >= 0) {
+        course->start = end;
+        course->test = spell(generator, word_of(generator, "%s-- > 0", "%s--"), name);
+        course->step = "";
+    } else if (shape == 4 && !casts) {
+        course->start = spell(generator, "%s / 2", end);
+        course->test = spell(generator, "%s > %s", name, first);
+        course->step = spell(generator, word_of(generator, "%s /= 2", "%s >>= 1"), name);
+    } else if (shape == 5 && !casts) {
+        rise_spell(generator, course, end, "2");
+        course->step = spell(generator, "%s = 2 * %s + 1", name, name);
+    } else {
+        rise_spell(generator, course, end, casts && *step != '1' ? spell(generator, "(int)%s", step) : step);
+    }
+}
+
+// A second value that the loop carries: a counter, or a pointer that walks along an input. Returns its step.
+static const char *follower_declare(Generator *generator, int64_t trips, const char **use) {
+    Index start = index_variable(generator), step = index_constant(generator, between(generator, 1, 4));
+    start = index_declare(generator, name_make(generator, "j"), start);
+    start.high += (trips + 1) * step.low;
+    start.is_uniform = false;
+    if (start.low < 0 || chance(generator, 50)) {
+        variable_add(generator, start);
+        return spell(generator, "%s += %s", start.text, step.text);
+    }
+    Index extent = size_make(generator, start.high + 1);
+    Tensor *input = tensor_new(generator, ROLE_INPUT, word_element, 1, &extent);
+    input->is_const = input->is_pointer = true;
+    input->is_exact = false;
+    tensor_allocate(generator, input);
+    const char *walker = name_make(generator, "p");
+    say(generator, "const unsigned *%s = %s + %s;", walker, input->name, start.text);
+    *use = spell(generator, "*%s", walker);
+    return spell(generator, "%s += %s", walker, step.text);
+}
+
+static void body_make(Generator *generator, const Course *course, const char *use) {
+    Scope *scope = &generator->scope;
+    scope->may_sync &= course->counter.is_uniform;
+    scope->may_break = !scope->may_sync;
+    scope->may_continue &= !scope->may_sync;
+    variable_add(generator, course->counter);
+    if (use) accumulate(generator, NULL, use);
+    statements_make(generator, (int)number_of(generator, 1, 1, 2, 3));
+}
+
+// Bounds are kept in variables unless they are cheap, since data that they were made from may change.
+static Index bound_keep(Generator *generator, Index bound) {
+    return bound.is_uniform ? bound : index_declare(generator, name_make(generator, "b"), bound);
+}
+
+void loop_make(Generator *generator) {
+    Scope outer = scope_open(generator, "");
+    Course course = {.name = name_make(generator, "k")};
+    bounds_choose(generator, &course);
+    int64_t trips = generator->scope.trips / outer.trips + 3;
+    course.first = bound_keep(generator, course.first);
+    course.end = bound_keep(generator, course.end);
+    IndexType type = index_type_choose(generator);
+    if (type == INDEX_UNSIGNED && (course.first.low < 0 || course.end.low < 0)) type = INDEX_INT;
+    int64_t low = course.first.low, high = course.end.high > low ? course.end.high - 1 : low;
+    course.counter = (Index){course.name, type, low, high, course.first.is_uniform && course.end.is_uniform};
+    counter_spell(generator, &course);
+    const char *use = NULL, *step = course.step, *type_name = index_type_names[type];
+    if (type == INDEX_INT && high < 1000 && low > -1000 && chance(generator, 8)) type_name = "short";
+    if (*step && generator->tensors.count < 12 && chance(generator, 15))
+        step = spell(generator, "%s, %s", step, follower_declare(generator, trips, &use));
+    const char *start = spell(generator, "%s %s = %s", type_name, course.name, course.start);
+    bool tests_last = *step && chance(generator, 8);
+    generator->scope.may_continue = !tests_last;
+    if (tests_last) say(generator, "%s;", start);
+    const char *heading =
+        tests_last ? spell(generator, "if (%s) do", course.test)
+                   : spell(generator, "%sfor (%s; %s; %s)",
+                           chance(generator, 90) ? "" : word_of(generator, "[unroll(1)] ", "[unroll(3)] "),
+                           start, course.test, step);
+    Scope around = scope_open(generator, heading);
+    body_make(generator, &course, use);
+    scope_close(generator, around, tests_last ? spell(generator, " while (%s, %s);", step, course.test) : "");
+    scope_close(generator, outer, "");
+}

@@ -1,7 +1,3 @@
-if(NOT TARGET kcc OR NOT TARGET kcc_compiler)
-  return()
-endif()
-
 file(GLOB sources CONFIGURE_DEPENDS *.c launchers/*.c run/*.c)
 add_executable(kcc_cli ${sources})
 set_target_properties(kcc_cli PROPERTIES OUTPUT_NAME kcc)

@@ -3,5 +3,5 @@ target_link_libraries(kcc_compiler_client PUBLIC kcc_toolkit kcc_image Threads::
 
 add_library(kcc_compiler SHARED pipeline.c table.c)
 set_target_properties(kcc_compiler PROPERTIES OUTPUT_NAME kcc-compiler)
-target_link_libraries(kcc_compiler PRIVATE $<TARGET_NAME_IF_EXISTS:kcc_frontend> kcc_codegen kcc_nvvm kcc_compiler_client)
+target_link_libraries(kcc_compiler PRIVATE kcc_frontend kcc_codegen kcc_nvvm kcc_compiler_client)
 add_dependencies(kcc_compiler kcc_native)

@@ -1,4 +1,1 @@
-if(NOT TARGET kcc_cli)
-  return()
-endif()
 kcc_add_test(check SOURCES cases_test.c reports_test.c fixture.c LIBRARIES kcc kcc_harness_device)

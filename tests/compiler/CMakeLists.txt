@@ -1,6 +1,3 @@
-if(NOT TARGET kcc_cli)
-  return()
-endif()
 kcc_add_test(compiler SOURCES table_test.c writer_test.c command_test.c LIBRARIES kcc_compiler_client)
 add_dependencies(test_compiler kcc_cli)
 kcc_add_test(operations SOURCES operations_test.c builtins_test.c LIBRARIES kcc_ir DEVICE)

@@ -1,5 +1,2 @@
-if(NOT TARGET kcc_cli)
-  return()
-endif()
 kcc_add_test(cpu SOURCES gangs_test.c program.c debugger_test.c LIBRARIES kcc kcc_harness_device kcc_support NO_PACK)
 add_dependencies(test_cpu kcc_cli)

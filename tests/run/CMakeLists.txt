@@ -1,6 +1,3 @@
-if(NOT TARGET kcc_cli)
-  return()
-endif()
 # These test the command line, which is the same on every device, and start kcc hundreds of times: they use cpu.
 kcc_add_test(run SOURCES arguments.c pictures.c saving.c LIBRARIES PNG::PNG)
 add_dependencies(test_run kcc_cli)

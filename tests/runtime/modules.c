@@ -1,0 +1,129 @@
+// Options, generic instances, variables and prebuilt images.
+#include "tests/runtime/fixture.h"
+
+TestSuite(modules, .timeout = 120);
+
+static kcc_module *load(const char *path) {
+    kcc_module *module = NULL;
+    assert_ok(kcc_module_load(test_device(), path, NULL, &module));
+    return module;
+}
+
+Test(modules, options_reach_the_compiler) {
+    static const char source[] = "#include <first.h>\n#include <second.h>\n"
+                                 "[kernel] void sum(int out[1]) { out[0] = FIRST + SECOND + THIRD; }";
+    test_write("second.h", "#define SECOND 20\n");
+    kcc_options options = {.headers = (kcc_header[]){{"first.h", "#define FIRST 1\n"}, {0}},
+                           .include_dirs = (const char *[]){test_scratch("."), NULL},
+                           .defines = (const char *[]){"THIRD=300", NULL}};
+    kcc_module *module = NULL;
+    kcc_kernel *missing = NULL;
+    assert_ok(kcc_module_compile(test_device(), source, &options, &module));
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1));
+    assert_ok(kcc_launch(test_kernel(module, "sum"), ONE_THREAD, out));
+    assert_holds(out, int, 321);
+    cr_assert_str_eq(kcc_module_kernel_name(module, 0), "sum");
+    cr_assert_null(kcc_module_kernel_name(module, 1));
+    assert_status(kcc_module_kernel(module, "total", &missing), KCC_ERROR_NOT_FOUND,
+                  "no kernel named 'total'; it has sum");
+
+    assert_status(kcc_module_compile(test_device(), "[kernel] void f(void) { x; }",
+                                     &(kcc_options){.name = "mine.kc"}, &module),
+                  KCC_ERROR_COMPILE, "mine.kc:1:25: error");
+    cr_assert_null(module);
+    assert_status(kcc_module_load(test_device(), test_scratch("none.kc"), NULL, &module), KCC_ERROR_FILE,
+                  "No such file");
+    assert_ok(kcc_module_compile(test_device(), "#warning mind\n", NULL, &module));
+    assert_contains(kcc_module_warnings(module), "mind");
+}
+
+Test(modules, instances_share_variables) {
+    kcc_module *module = load(test_data("tests/runtime/generics.kc"));
+    kcc_kernel *scale = test_kernel(module, "scale");
+    kcc_tensor *integers = counting(KCC_SHAPE(2)), *reals = upload(KCC_F64, KCC_SHAPE(2), (double[]){1, 2});
+    kcc_tensor *calls = NULL, *table = NULL;
+    assert_ok(kcc_module_variable(module, "calls", &calls));
+    assert_ok(kcc_module_variable(module, "table", &table));
+    assert_status(kcc_module_variable(module, "other", &(kcc_tensor *){0}), KCC_ERROR_NOT_FOUND, "'other'");
+
+    assert_ok(kcc_launch(scale, KCC_CONFIG(.threads = {2}), integers, integers, 2));
+    assert_holds(integers, int, 3, 5);
+    assert_ok(kcc_tensor_fill(table, 100)); // after one instance was loaded, and before the next
+    assert_ok(kcc_launch(scale, KCC_CONFIG(.threads = {2}), reals, reals, 0.5));
+    assert_ok(kcc_launch(scale, KCC_CONFIG(.threads = {2}), integers, integers, 1));
+    assert_holds(reals, double, 100.5, 101);
+    assert_holds(integers, int, 103, 105);
+    assert_refused(kcc_launch(scale, ONE_THREAD, integers, reals, 1),
+                   "out holds double, but T is int from in");
+    assert_refused(kcc_launch(scale, ONE_THREAD, integers, integers, 0.5), "factor must be int");
+    assert_refused(kcc_launch(scale, ONE_THREAD, table, table, 1), "[constant]");
+    kcc_module_free(module);
+    assert_holds(calls, long, 3);
+}
+
+Test(modules, arguments_select_the_instance) {
+    kcc_module *module = load(test_data("tests/runtime/generics.kc"));
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1));
+    assert_ok(kcc_launch(test_kernel(module, "measure"), ONE_THREAD, zeros(KCC_U8, KCC_SHAPE(5, 4)), out));
+    assert_holds(out, int, 20);
+    for (int steps = 1; steps < 5; steps++) {
+        assert_ok(kcc_launch(test_kernel(module, "ladder"), ONE_THREAD, out, 1 + steps % 2));
+        assert_holds(out, int, 4 + steps % 2 * 4);
+    }
+}
+
+static const char *prebuilt(const char *name) {
+    const char *path = test_scratch(name);
+    int arch = test_on_gpu() ? kcc_device_describe(test_device())->arch : 90;
+    TestRun run = test_kcc(test_data("tests/runtime/generics.kc"), "--instance", "scale=int", "--arch",
+                           test_format("sm_%d", arch), "-o", path);
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    return path;
+}
+
+Test(modules, prebuilt_images_are_checked_as_sources_are) {
+    if (!test_on_gpu()) {
+        assert_status(kcc_module_load(test_device(), prebuilt("k.ptx"), NULL, &(kcc_module *){0}),
+                      KCC_ERROR_UNAVAILABLE, "only on a GPU");
+        return;
+    }
+    const char *paths[] = {prebuilt("k.ptx"), prebuilt("k.cubin")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        kcc_kernel *scale = test_kernel(load(paths[i]), "scale");
+        kcc_tensor *a = counting(KCC_SHAPE(2)), *reals = zeros(KCC_F32, KCC_SHAPE(2));
+        assert_ok(kcc_launch(scale, KCC_CONFIG(.threads = {2}), a, a, 2));
+        assert_holds(a, int, 3, 5);
+        assert_refused(kcc_launch(scale, ONE_THREAD, a, slice(a, 0, 0, 1), 2), "N is 2 from in");
+        assert_status(kcc_launch(scale, ONE_THREAD, reals, reals, 2), KCC_ERROR_NOT_FOUND,
+                      "--instance scale=float");
+        size_t size = 0;
+        const char *image = test_read(paths[i], &size);
+        assert_status(kcc_module_load_image(test_device(), image, size - 100, &(kcc_module *){0}),
+                      KCC_ERROR_FILE, "image");
+    }
+}
+
+static const char *foreign_ptx(const char *version) {
+    return test_write("foreign.ptx",
+                      test_format(".version %s\n.target sm_75\n.address_size 64\n"
+                                  ".visible .entry put(.param .u64 to, .param .u32 value) {\n"
+                                  "  .reg .u64 a; .reg .u32 v;\n"
+                                  "  ld.param.u64 a, [to]; ld.param.u32 v, [value]; st.u32 [a], v; ret;\n}\n",
+                                  version));
+}
+
+Test(modules, foreign_ptx_gets_size_checks) {
+    test_require_gpu();
+    kcc_kernel *put = test_kernel(load(foreign_ptx("7.0")), "put");
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1));
+    assert_ok(kcc_launch(put, ONE_THREAD, out, -5));
+    assert_holds(out, int, -5);
+    assert_refused(kcc_launch(put, ONE_THREAD, out), "takes 2 arguments");
+    assert_refused(kcc_launch(put, ONE_THREAD, out, out), "argument 2 has 4 bytes");
+    assert_refused(kcc_launch(put, ONE_THREAD, out, 1L << 32), "does not fit");
+
+    assert_status(kcc_module_load(test_device(), foreign_ptx("99.9"), NULL, &(kcc_module *){0}),
+                  KCC_ERROR_UNAVAILABLE, "version 99.9, which is too new for a driver of CUDA ");
+    assert_status(kcc_module_load(test_device(), test_write("bad.ptx", "nonsense"), NULL, &(kcc_module *){0}),
+                  KCC_ERROR_FILE, "bad.ptx");
+}

@@ -1,11 +1,13 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/measure\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(measure|first_launch)\\.c$")
 add_executable(bench ${sources})
 target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_support kcc::cuda_headers Threads::Threads PNG::PNG m)
 target_compile_definitions(bench PRIVATE BENCH_CUDA_ROOT="${KCC_CUDA_ROOT}")
 
 add_executable(bench_measure measure.c)
-add_dependencies(bench bench_measure kcc_cli)
+add_executable(bench_first_launch first_launch.c)
+target_link_libraries(bench_first_launch PRIVATE kcc ${CMAKE_DL_LIBS})
+add_dependencies(bench bench_measure bench_first_launch kcc_cli)
 
 kcc_add_command_test(bench_kernels COMMAND bin/bench kernels --sizes tiny LABELS device)
 

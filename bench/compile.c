@@ -1,11 +1,11 @@
 // Compile time, from source to PTX for sm_90, with every cache off. It needs no GPU. Within a process kcc
 // meets NVRTC, both already loaded and warm; as a whole process it meets nvcc.
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "bench/bench.h"
+#include "bench/nvrtc.h"
 #include "bench/problems.h"
 #include "bench/process.h"
 #include "compiler/compiler.h"
@@ -13,32 +13,17 @@
 
 enum { LIBRARY_RUNS = 7 };
 
-// NVRTC is a peer, not a dependency, so its few calls are declared here.
-typedef struct Nvrtc {
-    int (*create)(void **program, const char *source, const char *name, int count, void *headers,
-                  void *names);
-    int (*compile)(void *program, int count, const char *const *options);
-    int (*destroy)(void **program);
-} Nvrtc;
-
 typedef struct Compilers {
     Bench *bench;
-    const char *toolkit;
     const Compiler *kcc;
-    Nvrtc nvrtc; // zeroed if it is not installed
+    Nvrtc nvrtc;
     Mean kc_gain, cu_gain;
 } Compilers;
 
 static Compilers compilers_open(Bench *bench) {
-    const char *error, *toolkit = getenv("CUDA_PATH");
-    Compilers compilers = {
-        .bench = bench, .toolkit = toolkit ? toolkit : BENCH_CUDA_ROOT, .kcc = compiler_open(&error)};
+    const char *error;
+    Compilers compilers = {.bench = bench, .kcc = compiler_open(&error), .nvrtc = nvrtc_open(bench)};
     if (!compilers.kcc) errx(1, "%s", error);
-    void *library = dlopen(arena_format(&bench->arena, "%s/lib64/libnvrtc.so", compilers.toolkit), RTLD_LAZY);
-    if (library) {
-        compilers.nvrtc = (Nvrtc){dlsym(library, "nvrtcCreateProgram"), dlsym(library, "nvrtcCompileProgram"),
-                                  dlsym(library, "nvrtcDestroyProgram")};
-    }
     return compilers;
 }
 
@@ -49,15 +34,8 @@ static void kcc_compile(const Compilers *compilers, const char *path, const char
     arena_free(&result.arena);
 }
 
-static void nvrtc_compile(const Compilers *compilers, const char *path, const char *source) {
-    const char *options[] = {"-arch=compute_90", "--no-cache", "-DINFINITY=__int_as_float(0x7f800000)",
-                             arena_format(&compilers->bench->arena, "-I%s/include", compilers->toolkit)};
-    const Nvrtc *nvrtc = &compilers->nvrtc;
-    void *program;
-    if (nvrtc->create(&program, source, path, 0, NULL, NULL) ||
-        nvrtc->compile(program, COUNT_OF(options), options))
-        errx(1, "NVRTC cannot compile %s", path);
-    nvrtc->destroy(&program);
+static void peer_compile(const Compilers *compilers, const char *path, const char *source) {
+    nvrtc_compile(&compilers->nvrtc, path, source, "-arch=compute_90", NULL);
 }
 
 typedef void Compile(const Compilers *compilers, const char *path, const char *source);
@@ -78,7 +56,7 @@ static void library_row(Compilers *compilers, const char *folder, const char *na
     if (!bench_lists(compilers->bench->kernels, name)) return;
     const char *cu = bench_path(compilers->bench, "data/bench/%s/%s.cu", folder, name);
     const char *kc = bench_path(compilers->bench, "data/bench/%s/%s.kc", folder, name);
-    double peer = compilers->nvrtc.create ? library_milliseconds(compilers, nvrtc_compile, cu) : NAN;
+    double peer = compilers->nvrtc.create ? library_milliseconds(compilers, peer_compile, cu) : NAN;
     double cu_time = library_milliseconds(compilers, kcc_compile, cu);
     double kc_time = library_milliseconds(compilers, kcc_compile, kc);
     mean_add(&compilers->cu_gain, peer / cu_time);
@@ -106,7 +84,7 @@ static void process_rows(const Compilers *compilers, const char *folder, const c
     Bench *bench = compilers->bench;
     if (!bench_lists(bench->kernels ? bench->kernels : "add,box_filter,matmul_tiled,half_axpy", name)) return;
     const char *stem = bench_path(bench, "data/bench/%s/%s", folder, name);
-    const char *nvcc = arena_format(&bench->arena, "%s/bin/nvcc", compilers->toolkit);
+    const char *nvcc = arena_format(&bench->arena, "%s/bin/nvcc", compilers->nvrtc.toolkit);
     Cost peer = process_cost(bench, nvcc, nvcc_flags, arena_format(&bench->arena, "%s.cu", stem));
     static const char *const endings[] = {"cu", "kc"};
     for (size_t i = 0; i < COUNT_OF(endings); i++) {

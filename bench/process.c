@@ -9,7 +9,7 @@
 
 enum { RUNS = 3 };
 
-static Cost process_run(const char *const command[]) {
+Cost process_run(const char *const command[]) {
     int ends[2], status;
     pid_t child;
     posix_spawn_file_actions_t actions;

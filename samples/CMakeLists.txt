@@ -15,6 +15,23 @@ kcc_add_sample(grayscale ARGUMENTS data/docs/mandelbrot.png gray.png)
 kcc_add_sample(box_filter ARGUMENTS data/docs/mandelbrot.png blurred.png)
 kcc_add_sample(matmul ARGUMENTS 203)
 kcc_add_sample(mandelbrot ARGUMENTS mandelbrot.png 400 300)
+kcc_add_sample(persistent)
+
+find_library(KCC_CUBLAS NAMES cublas libcublas.so.13 libcublas.so.12 PATHS ${KCC_CUDA_ROOT} PATH_SUFFIXES lib64 lib NO_DEFAULT_PATH)
+if(KCC_CUBLAS)
+  kcc_add_sample(cublas LIBRARIES ${KCC_CUBLAS} kcc::cuda_headers)
+  cmake_path(GET KCC_CUBLAS PARENT_PATH folder)
+  set_property(TARGET sample_cublas PROPERTY INSTALL_RPATH "$ORIGIN/../lib" ${folder})
+endif()
+
+find_package(MPI COMPONENTS C QUIET)
+if(MPI_FOUND)
+  kcc_add_sample(jacobi LIBRARIES MPI::MPI_C)
+  kcc_add_command_test(sample_jacobi_ranks LABELS device NO_PACK
+    COMMAND KCC_DEVICE=cpu ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe -n 4 bin/sample_jacobi)
+  # Open MPI leaks.
+  set_property(TEST sample_jacobi sample_jacobi_ranks APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endif()
 
 set(ptx ${PROJECT_BINARY_DIR}/share/samples/mandelbrot.ptx)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/samples)

@@ -148,6 +148,10 @@ static LLVMValueRef cpu_print(Codegen *codegen, const IrValue *value, LLVMValueR
 static LLVMValueRef cpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     (void)operands;
     const IrAssembly *assembly = value->as.assembly;
+    if (!*assembly->text && !assembly->outputs.count) { // only a barrier for the compiler
+        LLVMBuildFence(codegen->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+        return NULL;
+    }
     LLVMValueRef *members = codegen->body.tuples[value->id] =
         arena_array(codegen->arena, LLVMValueRef, assembly->outputs.count);
     vec_each (type, &assembly->outputs) *members++ = LLVMConstNull(codegen->types[*type]);

@@ -35,13 +35,15 @@ enum TokenFlag {
     TOKEN_AFTER_SPACE = 1,
     TOKEN_STARTS_LINE = 2,
     TOKEN_NO_EXPAND = 4, // named a macro during that macro's own expansion (C11 6.10.3.4)
-    TOKEN_PACKED = 8,    // `struct` or `union` under #pragma pack
 };
 
 typedef struct Token {
     uint8_t kind; // a TokenKind
     uint8_t flags;
-    uint16_t parameter; // which one, in a macro's body
+    union {
+        uint16_t parameter; // which one, in a macro's body
+        uint16_t packing;   // of `struct` or `union`: the most alignment that #pragma pack allows, or 0
+    };
     Location location;
     Name *name; // the spelling of an identifier, keyword or literal, with any quotes; else usually NULL
 } Token;

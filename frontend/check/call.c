@@ -77,6 +77,17 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
     return is_sound;
 }
 
+// memcpy and memmove of a known size are one instruction, so that a variable punned with them stays in a register.
+static Expression *copy_make(Checker *checker, const Function *callee, CallSite *site) {
+    if (!callee->is_built_in || (strcmp(site->name, "memcpy") != 0 && strcmp(site->name, "memmove") != 0)) return NULL;
+    const Expression *size = site->arguments.items[2];
+    if (!expression_is_constant(size) || size->integer <= 0 || size->integer > INT32_MAX) return NULL;
+    Expression *saving = node_save(checker, &site->arguments.items[0]);
+    site->arguments.count = 2;
+    Expression *copy = node_instruction(checker, IR_COPY, BASIC(VOID), (IrDetail){.memory = {(uint32_t)size->integer, .alignment = 1}}, site->arguments, site->location);
+    return node_comma(checker, saving, node_comma(checker, copy, site->arguments.items[0]));
+}
+
 static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
     Function *caller = checker->context.function;
     if (callee->is_kernel)
@@ -88,7 +99,9 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
                      ? template_instantiate_call(checker, callee, &site->arguments, site->location)
                      : NULL;
     if (!callee || !call_bind(checker, site, callee)) return &checker->error;
-    const Type *result = callee->type->base;
+    Expression *shortcut = copy_make(checker, callee, site);
+if (shortcut || (checker->cuda && (shortcut = constexpr_evaluate(checker, callee, site)))) return shortcut;
+const Type *result = callee->type->base;
     if (result->kind != TYPE_VOID && !type_is_complete(result))
         return report_error(checker, site->location, "'%s' returns the incomplete type '%s'", site->name,
                             NAME_OF(result));

@@ -74,6 +74,7 @@ const Type *report_type_error(Checker *checker, Location location, const char *f
 void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void report_previous(Checker *checker, Location location);
+void report_undefined(Checker *checker, const Name *name, Location location);
 void report_undeclared(Checker *checker, const Token *name, const char *what);
 // "; did you mean 'x'?", or "".
 const char *report_suggestion(Checker *checker, const Suggestion *suggestion);
@@ -315,6 +316,14 @@ bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, ui
 // Converts an argument in place, and returns false after an error.
 bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type);
 bool call_bind(Checker *checker, CallSite *site, const Function *callee);
+
+// constexpr.c. The constant that a call gives, or NULL.
+Expression *constexpr_evaluate(Checker *checker, const Function *callee, const CallSite *site);
+
+// pair.c. A NULL `left` asks for negation.
+bool pair_is_operand(const Type *type);
+Expression *pair_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right, Location location);
+Expression *pair_update(Checker *checker, TokenKind kind, Expression *place, Expression *right, Location location);
 
 // overload.c. Gives a function, a builtin or an intrinsic; NULL after an error.
 const Symbol *overload_resolve(Checker *checker, Binding *first, const CallSite *site);

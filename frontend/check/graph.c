@@ -23,8 +23,7 @@ static void function_walk(Checker *checker, Function *function, bool is_needed) 
             report_error(checker, location,
                          "recursion is not supported: '%s' calls '%s', which leads back to it",
                          function->symbol->name->text, name->text);
-        else if (!callee->definition && is_needed && !report_is_excused(checker, name))
-            report_error(checker, location, "'%s' is declared, but never defined", name->text);
+        else if (!callee->definition && is_needed) report_undefined(checker, name, location);
         else
             function_walk(checker, callee, is_needed);
     }

@@ -168,9 +168,11 @@ Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, E
         result = numbers_apply(checker, kind, left, right, location);
     else if (type_is_scalar(left->type) && type_is_scalar(right->type))
         result = pointer_apply(checker, kind, left, right, location);
+else if (operators[kind].class == TAKES_NUMBERS && pair_is_operand(left->type) && type_matches(left->type, right->type))
+result = pair_apply(checker, kind, left, right, location);
     if (result) return result;
     const char *advice = left->type->kind == TYPE_RECORD || right->type->kind == TYPE_RECORD
-                             ? "; apply it to each member"
+                             ? (checker->cuda ? "; overloaded operators are not supported" : "; apply it to each member")
                          : kind == TOKEN_PERCENT && type_is_arithmetic(left->type) ? "; use fmod"
                                                                                    : "";
     return report_error(checker, location, "'%s' cannot take '%s' and '%s'%s", token_kind_text(kind),
@@ -192,6 +194,7 @@ static Expression *assignment_check(Checker *checker, const Token *token, Expres
     if (kind && place->kind == EXPRESSION_VARIABLE) usage_read(checker, place->symbol, place->location, true);
     if (!place_check_writable(checker, place, token->location)) return &checker->error;
     const Type *type = type_unqualified(checker->arena, place->type);
+if (kind && pair_is_operand(type)) return pair_update(checker, kind, place, convert_to_value(checker, source), token->location);
     if (kind)
         source = operator_apply(checker, kind, node_new(checker, EXPRESSION_CURRENT, type, place->location),
                                 convert_to_value(checker, source), token->location);
@@ -204,7 +207,8 @@ static Expression *assignment_check(Checker *checker, const Token *token, Expres
 
 static Expression *sign_check(Checker *checker, const Token *token, Expression *value) {
     if (expression_is_error(value)) return value;
-    if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type))
+if (token->kind == TOKEN_MINUS && pair_is_operand(value->type)) return pair_apply(checker, token->kind, NULL, value, token->location);
+if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type))
         return report_error(checker, token->location, "'%s' cannot take '%s'", token_text(token),
                             NAME_OF(value->type));
     value = convert(checker, value, type_promoted(value->type));

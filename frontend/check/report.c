@@ -81,7 +81,8 @@ static const char *absence_explain(const Checker *checker, const char *name) {
         {"@(setjmp|longjmp|jmp_buf)", "non-local jumps are not supported", true},
         {"@(FILE|stdin|stdout|stderr|fopen|fclose|fprintf|fputs|fputc|fflush|fread|fwrite|?(f)scanf|getchar)",
          "kernels have no files; use printf", true},
-        {"?(_)exit", "a kernel cannot end the program; return from it, or call abort", true},
+        {"?(__builtin_)?(v)s?(n)printf", "a kernel can print, but not format a string", true},
+{"?(_)exit", "a kernel cannot end the program; return from it, or call abort", true},
         {"__@(u|)int128?(_t)", "128-bit integers are not supported", true},
         {"@(tex[123]D*|surf[123]D*|cuda@(Texture|Surface)Object_t)",
          "textures and surfaces are not supported", true},
@@ -95,6 +96,16 @@ static const char *absence_explain(const Checker *checker, const char *name) {
         if ((absences[i].in_cuda || !checker->cuda) && fnmatch(absences[i].pattern, name, FNM_EXTMATCH) == 0)
             return absences[i].reason;
     return NULL;
+}
+
+void report_undefined(Checker *checker, const Name *name, Location location) {
+    const char *reason = absence_explain(checker, name->text);
+    if (report_is_excused(checker, name)) return;
+    report_excuse(checker, name);
+    if (reason)
+        report_error(checker, location, "'%s' is not available: %s", name->text, reason);
+    else
+        report_error(checker, location, "'%s' is declared, but never defined", name->text);
 }
 
 void report_undeclared(Checker *checker, const Token *name, const char *what) {

@@ -70,20 +70,29 @@ static const Type *member_type(Checker *checker, const Type *type, const SyntaxD
                              NAME_OF(type));
 }
 
-static void members_check(Checker *checker, Tag *tag, const SyntaxDeclaration *declaration, bool is_packed) {
+typedef struct Packing {
+    bool is_tight;  // by the attribute, which a member's own alignment overrides
+    uint32_t limit; // by the pragma, which nothing overrides; or 0
+} Packing;
+
+static uint32_t member_alignment(const Type *type, const Attributes *attributes, Packing packing) {
+    uint32_t alignment = packing.is_tight || attributes->found[ATTRIBUTE_PACKED] ? 1 : type_alignment(type);
+    if (attributes->alignment > alignment) alignment = attributes->alignment;
+    return packing.limit && packing.limit < alignment ? packing.limit : alignment;
+}
+
+static void members_check(Checker *checker, Tag *tag, const SyntaxDeclaration *declaration, Packing packing) {
     const Type *base = specifiers_type(checker, declaration->specifiers);
     if (!declaration->declarators && base->kind == TYPE_RECORD && !base->tag->name &&
         declaration->specifiers->tag)
-        member_add(checker, tag, NULL, base, is_packed ? 1 : type_alignment(base),
+        member_add(checker, tag, NULL, base, member_alignment(base, &(Attributes){0}, packing),
                    declaration->token->location);
     syntax_each (declarator, declaration->declarators) {
         Attributes attributes = attributes_gather(checker, declaration, declarator, ON_TYPE);
         const Type *type = member_type(checker, declarator_check(checker, base, declaration, declarator),
                                        declarator, !declaration->next && !declarator->next);
-        uint32_t alignment = is_packed || attributes.found[ATTRIBUTE_PACKED] ? 1 : type_alignment(type);
-        if (attributes.alignment > alignment) alignment = attributes.alignment;
         if (declarator->name)
-            member_add(checker, tag, declarator->name->name, type, alignment, declarator->name->location);
+            member_add(checker, tag, declarator->name->name, type, member_alignment(type, &attributes, packing), declarator->name->location);
     }
 }
 
@@ -92,7 +101,7 @@ static void record_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, c
         if (declaration->kind == DECLARE_ASSERTION)
             declaration_check(checker, declaration);
         else
-            members_check(checker, tag, declaration, attributes->found[ATTRIBUTE_PACKED]);
+            members_check(checker, tag, declaration, (Packing){attributes->found[ATTRIBUTE_PACKED], syntax->keyword->packing});
     }
     if (attributes->alignment > tag->alignment) tag->alignment = attributes->alignment;
     tag->size = round_up(tag->size || !checker->cuda ? tag->size : 1, tag->alignment);

@@ -282,9 +282,7 @@ void variables_finish(Checker *checker) {
     vec_each (at, &checker->variables) {
         Symbol *symbol = *at;
         if (!symbol->lasting->is_defined) {
-            if (symbol->usage.early_read && !report_is_excused(checker, symbol->name))
-                report_error(checker, symbol->usage.early_read, "'%s' is declared, but never defined",
-                             symbol->name->text);
+            if (symbol->usage.early_read) report_undefined(checker, symbol->name, symbol->usage.early_read);
             continue;
         }
         if (symbol->type->kind == TYPE_ARRAY && !type_is_complete(symbol->type))

@@ -140,6 +140,7 @@ SyntaxDerivation *parser_array(Parser *parser, const Token *open, const SyntaxSp
 
 SyntaxDerivation *parser_function(Parser *parser, const Token *open, SyntaxDeclaration *parameters,
                                   bool is_variadic) {
+parser->after_parameters = parser->cursor;
     return parser_node(parser, SyntaxDerivation, DERIVE_FUNCTION, open,
                        .function = {parameters, NULL, is_variadic});
 }

@@ -181,6 +181,12 @@ static const Token *skip_idle_pragma(const Token *token) {
     return end->kind == TOKEN_FOR || end->kind == TOKEN_WHILE || end->kind == TOKEN_DO ? token : end;
 }
 
+static bool starts_untyped_function(const Parser *parser, const Token *name) {
+    if (parser->in_body || name->kind != TOKEN_IDENTIFIER || name[1].kind != TOKEN_LEFT_PAREN) return false;
+    bool is_item = at_item_start(parser) && (!parser->previous || parser->previous->kind != TOKEN_LEFT_BRACE);
+    return is_item && parser_name_class(name->name) != NAME_TYPE;
+}
+
 int parser_next_token(Parser *parser) {
     if (parser->starts_old_parameters) {
         parser->starts_old_parameters = false;
@@ -193,8 +199,11 @@ int parser_next_token(Parser *parser) {
         if (kept == token) break;
         token = kept;
     }
-    parser->previous = parser->current;
+    bool is_fed_again = parser->current == token && token->kind == TOKEN_IDENTIFIER;
+    parser->cursor = token;
+if (!is_fed_again) parser->previous = parser->current;
     parser->current = token;
+    if (!is_fed_again && starts_untyped_function(parser, token)) return GRAMMAR_NO_TYPE;
     parser->cursor = token + (token->kind != TOKEN_END);
     if (token->kind == TOKEN_IDENTIFIER) return classify_name(parser, token);
     if (token->kind == TOKEN_LEFT_BRACKET && opens_attributes(parser, token)) return GRAMMAR_ATTRIBUTES;

@@ -106,6 +106,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token CAST_TYPE "type of a cast"     // the `float` of `float(x)`
 %token ATTRIBUTES "attribute list"    // the `[` that opens one
 %token OLD_STYLE "parameter types"    // before the declarations in `f(a) int a; {`
+%token NO_TYPE "function with no type" // before `main() {`
 %token ATOMIC_TYPE "_Atomic type"     // before a parenthesis (C11 6.7.2.4)
 
 %type <mark> scope function_scope
@@ -115,7 +116,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %type <statement> statement plain_statement block block_item label for_start
 %type <statements> block_items
 %type <declaration> external definition declaration plain_declaration declarators declared first_declared
-%type <declaration> function_head old_parameters parameter plain_parameter type_name assertion member
+%type <declaration> old_parameters parameter plain_parameter type_name assertion member
 %type <declaration> member_declarators
 %type <declarations> externals members old_declarations
 %type <parameters> parameters
@@ -171,17 +172,10 @@ external:
 | error { RECOVER($$, @1); }
 
 definition:
-  function_head function_scope old_parameters block {
+  first_declared function_scope old_parameters block {
     $$->kind = DECLARE_FUNCTION, $$->function.old_parameters = $3, $$->function.body = $4;
     parser->in_body = false;
     CLOSE_SCOPE($2);
-  }
-
-function_head:
-  first_declared
-| IDENTIFIER "(" ")" {
-    $$ = parser_declaration(parser, @1, NODE(SyntaxSpecifiers, .token = @1),
-                            parser_derive(parser, parser_declarator(parser, @1), parser_function(parser, @2, NULL, false)));
   }
 
 function_scope: %empty { $$ = parser->scope.count; parser_declare_parameters(parser, $<declaration>0->last); }
@@ -260,7 +254,8 @@ assertion:
 
 // A typedef's name is a type only until the specifiers have one: after that it is the declarator.
 untyped:
-  modifier { $$ = parser_add_word(parser, NULL, @1); }
+  NO_TYPE { $$ = NODE(SyntaxSpecifiers, .token = @1); }
+| modifier { $$ = parser_add_word(parser, NULL, @1); }
 | specifier_attribute { $$ = parser_add_attributes(parser, NULL, $1), $$->token = @1; }
 | untyped modifier { $$ = parser_add_word(parser, $1, @2); }
 | untyped specifier_attribute { $$ = parser_add_attributes(parser, $1, $2); }

@@ -28,7 +28,8 @@ typedef struct Parser {
     bool lacks_semicolon;            // and whether a semicolon at the end of the line before would mend it
     bool starts_old_parameters;      // feed OLD_STYLE next
     bool in_body;
-    const Token *attributes_end; // the `]` of the last attribute list
+    const Token *after_parameters; // the token that follows the last parameter list
+const Token *attributes_end; // the `]` of the last attribute list
     Vec(Shadowed) scope;         // undone back to a mark when a scope closes
     Vec(Shadowed) generics;      // undone at the end of the declaration
     SyntaxUnit unit;

@@ -16,20 +16,21 @@ static int bracket_step(const Token *token) {
     }
 }
 
-static void note_opener(Parser *parser, const Token *token) {
-    for (int depth = 0; token > parser->first;) {
-        depth += bracket_step(--token);
-        if (depth <= 0) continue;
-        diagnostic_note(parser->diagnostics, token->location, "to match this '%s'", token_text(token));
-        return;
-    }
+// The innermost bracket that is open at `token`, or NULL.
+static const Token *opener_find(const Parser *parser, const Token *token) {
+    for (int depth = 0; token > parser->first;)
+        if ((depth += bracket_step(--token)) > 0) return token;
+    return NULL;
 }
 
 // What the source seems to ask for, where that is something that the language leaves out.
-static const char *refusal(const Token *previous, const Token *token) {
+static const char *refusal(const Parser *parser, const Token *token) {
+const Token *previous = parser->previous, *opener = opener_find(parser, token);
     if (token->kind == TOKEN_AND && token[1].kind == TOKEN_IDENTIFIER)
         return "addresses of labels are not supported";
     if (!previous) return NULL;
+if (opener && (token_is_word(opener - 1, "va_arg") || token_is_word(opener - 1, "__builtin_va_arg"))) return "variadic functions are not supported";
+if (parser->in_body && token->kind == TOKEN_LEFT_BRACE && token == parser->after_parameters) return "a function cannot be defined inside another";
     if (previous->kind == TOKEN_GOTO && token->kind == TOKEN_STAR) return "computed goto is not supported";
     if (previous->kind == TOKEN_ASM && token->kind == TOKEN_GOTO) return "asm goto is not supported";
     if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_IDENTIFIER &&
@@ -60,7 +61,7 @@ static bool ends_line_before(Parser *parser, const Token *token) {
 
 void parser_report(Parser *parser, const Token *token, const Expected *expected) {
     bool closes;
-    const char *wanted = expectation(expected, &closes), *refused = refusal(parser->previous, token);
+    const char *wanted = expectation(expected, &closes), *refused = refusal(parser, token);
     if (!wanted && expected->only) wanted = arena_format(parser->arena, "'%s'", expected->only);
     if (token->kind == TOKEN_END && expected->brace) {
         wanted = "'}'";
@@ -79,13 +80,10 @@ void parser_report(Parser *parser, const Token *token, const Expected *expected)
         if (!source_expansion(parser->diagnostics->sources, end))
             end += (Location)strlen(token_text(parser->previous));
         diagnostic_error(parser->diagnostics, end, "expected ';' before %s", found);
-    } else if (parser->in_body && token->kind == TOKEN_LEFT_BRACE && expected->semicolon && expected->comma &&
-               !expected->bracket && parser->previous->kind == TOKEN_RIGHT_PAREN) {
-        diagnostic_error(parser->diagnostics, token->location,
-                         "expected ';' before '{'; a function cannot be defined inside another");
     } else if (wanted) {
         diagnostic_error(parser->diagnostics, token->location, "expected %s before %s", wanted, found);
-        if (closes) note_opener(parser, token);
+        const Token *opener = closes ? opener_find(parser, token) : NULL;
+if (opener) diagnostic_note(parser->diagnostics, opener->location, "to match this '%s'", token_text(opener));
     } else {
         diagnostic_error(parser->diagnostics, token->location, "did not expect %s here", found);
     }

@@ -33,17 +33,24 @@ static void macro_stack_run(Preprocessor *pp, const Tokens *line, bool push) {
     }
 }
 
-// Only whether packing is on matters: a packed struct is refused, unless it is host code.
+static uint16_t packing_read(Preprocessor *pp, const Token *token) {
+    static const char *const allowed[] = {"1", "2", "4", "8", "16"};
+    for (size_t i = 0; i < COUNT_OF(allowed); i++)
+        if (!strcmp(token->name->text, allowed[i])) return (uint16_t)(1 << i);
+    diagnostic_error(pp->diagnostics, token->location, "#pragma pack takes 1, 2, 4, 8 or 16");
+    return 0;
+}
+
 static void pack_run(Preprocessor *pp, const Tokens *line) {
-    if (line->count == 3) pp->packing = false;
+    if (line->count == 3) pp->packing = 0;
     for (uint32_t i = 2; i + 1 < line->count; i++) {
         const Token *token = &line->items[i];
         if (token_is_word(token, "push"))
             vec_push(pp->arena, &pp->saved_packings, pp->packing);
         else if (token_is_word(token, "pop"))
-            pp->packing = pp->saved_packings.count && vec_pop(&pp->saved_packings);
+            pp->packing = pp->saved_packings.count ? vec_pop(&pp->saved_packings) : 0;
         else if (token->kind == TOKEN_NUMBER)
-            pp->packing = true;
+            pp->packing = packing_read(pp, token);
     }
 }
 

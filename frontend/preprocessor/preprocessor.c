@@ -51,9 +51,6 @@ static void source_scan(Loader *loader, const Tokens *tokens) {
         token_mention(loader, *token);
         if (token->kind == TOKEN_OTHER || token->kind == TOKEN_HASH || token->kind == TOKEN_PASTE)
             stray_report(loader->pp->diagnostics, token);
-        if (token->flags & TOKEN_PACKED &&
-            token[1 + (token[1].kind == TOKEN_IDENTIFIER)].kind == TOKEN_LEFT_BRACE)
-            diagnostic_error(loader->pp->diagnostics, token->location, "#pragma pack is not supported");
     }
 }
 

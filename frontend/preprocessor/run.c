@@ -90,8 +90,7 @@ Tokens preprocessor_run(Preprocessor *pp) {
                 continue;
             }
             if (token.name->keyword) token.kind = token.name->keyword;
-            if (pp->packing && (token.kind == TOKEN_STRUCT || token.kind == TOKEN_UNION))
-                token.flags |= TOKEN_PACKED;
+            if (token.kind == TOKEN_STRUCT || token.kind == TOKEN_UNION) token.packing = pp->packing;
         }
         vec_push(pp->arena, &tokens, token);
         if (token.kind == TOKEN_END) return tokens;

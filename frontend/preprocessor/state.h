@@ -96,8 +96,8 @@ typedef struct Preprocessor {
     uint64_t expansion_work;
 
     Vec(SavedMacro) saved_macros;
-    Vec(bool) saved_packings;
-    bool packing;
+    Vec(uint16_t) saved_packings;
+    uint16_t packing;
     Name *defined, *pragma_operator, *va_args, *va_opt;
 } Preprocessor;
 

@@ -32,7 +32,7 @@ Test(macro, mistakes_are_named_once) {
         {"a \"b", "1:3: error: this \" is not closed"},
         {"a @", "stray '@'"},
         {"a\xC2\xA0= 1", "1:2: error: stray character U+00A0"},
-        {"#pragma pack(push, 1)\nstruct A {};\n#pragma pack(pop)\nstruct B {};", "2:1: error: #pragma pack"},
+        {"#pragma pack(push, 3)\n", "1:20: error: #pragma pack takes"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Outcome outcome = preprocess_text(cases[i][0]);

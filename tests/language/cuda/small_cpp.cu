@@ -39,6 +39,22 @@ __global__ void overloads(float x) {
     printf("%g %x\n", __half2float(__hmul(__float2half(x), __float2half(2))), __float_as_uint(x)); // expect: -4.5 c0100000
 }
 
+__host__ __device__ constexpr int ceiling(int a, int b) { return (a + b - 1) / b; }
+__host__ __device__ constexpr int blocks(int n) { return n > 0 ? ceiling(n, 32) : 1; }
+__device__ float clamp(float low, float high, float x) { return fminf(fmaxf(x, low), high); }
+
+// run: extras --threads 1 --block 1 x=1.5
+__global__ void extras(float x) {
+    int counts[blocks(70)] = {};
+    half2 a = __floats2half2_rn(x, 2), b = -a * a;
+    b += a;
+    unsigned bits;
+    memcpy(&bits, &x, sizeof bits);
+    asm volatile("" ::: "memory");
+    printf("%d %g %g\n", (int)sizeof counts, __low2float(b), __high2float(b)); // expect: 12 -0.75 -2
+    printf("%x %g\n", bits, clamp(2, 3, x));                                   // expect: 3fc00000 2
+}
+
 // run: groups --threads 64 --block 64 out=[0]
 // expect: out = [2016]
 __global__ void __launch_bounds__(64) groups(int *__restrict__ out) {

@@ -21,7 +21,7 @@ install(FILES ${PROJECT_BINARY_DIR}/kccConfig.cmake ${PROJECT_BINARY_DIR}/kccCon
               cmake/package/kccAddKernels.cmake DESTINATION lib/cmake/kcc)
 install(FILES ${PROJECT_BINARY_DIR}/kcc.pc DESTINATION lib/pkgconfig)
 install(FILES docs/kcc.1 DESTINATION share/man/man1)
-install(FILES README.md DESTINATION share/doc/kcc)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/kcc)
 install(DIRECTORY docs DESTINATION share/doc/kcc PATTERN kcc.1 EXCLUDE)
 if(KCC_CUDA_FETCHED)
   install(DIRECTORY ${KCC_CUDA_ROOT} DESTINATION lib/kcc FILES_MATCHING

@@ -32,7 +32,7 @@ typedef struct CompilerHeader {
 typedef struct CompilerOptions {
     CompilerStrings include_folders;
     CompilerStrings defines;  // "NAME" or "NAME=value"
-    CompilerStrings warnings; // what follows -W: "error", "all", "no-unused"
+    CompilerStrings warnings; // what follows -W: "error", "all", "no-unused-extent"
     const CompilerHeader *headers;
     uint32_t header_count;
     bool no_optimize, line_tables, fast_math, no_warnings;

@@ -1,4 +1,5 @@
-# kcc_add_kernels(target file.kc... [ARCHITECTURES sm_90...] [INSTANCES matmul=float...] [OPTIONS flags...])
+# kcc_add_kernels(target file.kc... [ARCHITECTURES sm_90...] [INSTANCES matmul=float...] [TUNED record]
+#                 [OPTIONS flags...])
 #
 # Compiles each file k.kc into the target, which can then include "k.h" and call k_<kernel>(...). Kernels see
 # the target's include directories and definitions. ARCHITECTURES defaults to KCC_ARCHITECTURES.
@@ -6,7 +7,7 @@
 cmake_policy(VERSION 3.22) # depfiles under both Make and Ninja; include() keeps this from the caller
 
 function(kcc_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 kernels "" "" "ARCHITECTURES;INSTANCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 kernels "" TUNED "ARCHITECTURES;INSTANCES;OPTIONS")
   if(NOT kernels_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "kcc_add_kernels(${target}) names no kernel file")
   endif()
@@ -15,6 +16,10 @@ function(kcc_add_kernels target)
   endif()
   list(TRANSFORM kernels_ARCHITECTURES PREPEND --arch=)
   list(TRANSFORM kernels_INSTANCES PREPEND --instance=)
+  if(kernels_TUNED)
+    cmake_path(ABSOLUTE_PATH kernels_TUNED)
+    list(APPEND kernels_OPTIONS "--tuned=${kernels_TUNED}")
+  endif()
   set(includes "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,INCLUDE,.>")
   set(defines "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,INCLUDE,.>")
 

@@ -218,7 +218,7 @@ typedef struct kcc_options {
     const char *const *include_dirs; // -I
     const char *const *defines;      // -D: "NAME" or "NAME=value"
     const char *const *instances;    // --instance: "matmul=float,int"; others are built at their first launch
-    const char *const *warnings;     // -W: "error", "no-unused"
+    const char *const *warnings;     // -W: "error", "no-unused-extent"
     const char *const *kernels;      // in CUDA source, build only these
     const kcc_header *headers;       // in-memory headers; the list ends at a NULL name
     bool no_optimize;                // -O0

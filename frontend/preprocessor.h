@@ -44,3 +44,6 @@ Preprocessed preprocess(const PreprocessorOptions *options, Names *names, Diagno
 
 // Offers every built-in name that the source could have used, whether or not it was loaded.
 void preprocessor_suggest(bool cuda, Suggestion *suggestion);
+
+// Whether a CUDA file gives this name to a function or variable of the host, which the parser never sees.
+bool preprocessor_is_host_name(const Name *name);

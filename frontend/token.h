@@ -35,6 +35,7 @@ enum TokenFlag {
     TOKEN_AFTER_SPACE = 1,
     TOKEN_STARTS_LINE = 2,
     TOKEN_NO_EXPAND = 4, // named a macro during that macro's own expansion (C11 6.10.3.4)
+    TOKEN_QUALIFIED = 8, // followed C++'s `::`, which is gone
 };
 
 typedef struct Token {
@@ -52,6 +53,9 @@ typedef Vec(Token) Tokens;
 
 // A punctuator's or keyword's usual spelling, or words for the other kinds.
 const char *token_kind_text(TokenKind kind);
+
+// The name of the functions that overload an operator in a CUDA file, such as `__operator_PLUS`.
+Name *name_of_operator(Names *names, TokenKind kind);
 
 static inline const char *token_text(const Token *token) {
     return token->name ? token->name->text : token_kind_text(token->kind);

@@ -77,14 +77,18 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
     return is_sound;
 }
 
-// memcpy and memmove of a known size are one instruction, so that a variable punned with them stays in a register.
+// memcpy and memmove of a known size are one instruction, so that a variable punned with them stays in a
+// register.
 static Expression *copy_make(Checker *checker, const Function *callee, CallSite *site) {
-    if (!callee->is_built_in || (strcmp(site->name, "memcpy") != 0 && strcmp(site->name, "memmove") != 0)) return NULL;
+    if (!callee->is_built_in || (strcmp(site->name, "memcpy") != 0 && strcmp(site->name, "memmove") != 0))
+        return NULL;
     const Expression *size = site->arguments.items[2];
     if (!expression_is_constant(size) || size->integer <= 0 || size->integer > INT32_MAX) return NULL;
     Expression *saving = node_save(checker, &site->arguments.items[0]);
     site->arguments.count = 2;
-    Expression *copy = node_instruction(checker, IR_COPY, BASIC(VOID), (IrDetail){.memory = {(uint32_t)size->integer, .alignment = 1}}, site->arguments, site->location);
+    Expression *copy = node_instruction(checker, IR_COPY, BASIC(VOID),
+                                        (IrDetail){.memory = {(uint32_t)size->integer, .alignment = 1}},
+                                        site->arguments, site->location);
     return node_comma(checker, saving, node_comma(checker, copy, site->arguments.items[0]));
 }
 
@@ -100,8 +104,9 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
                      : NULL;
     if (!callee || !call_bind(checker, site, callee)) return &checker->error;
     Expression *shortcut = copy_make(checker, callee, site);
-if (shortcut || (checker->cuda && (shortcut = constexpr_evaluate(checker, callee, site)))) return shortcut;
-const Type *result = callee->type->base;
+    if (shortcut || (checker->cuda && (shortcut = constexpr_evaluate(checker, callee, site))))
+        return shortcut;
+    const Type *result = callee->type->base;
     if (result->kind != TYPE_VOID && !type_is_complete(result))
         return report_error(checker, site->location, "'%s' returns the incomplete type '%s'", site->name,
                             NAME_OF(result));
@@ -109,7 +114,7 @@ const Type *result = callee->type->base;
     call->callee = callee;
     call->arguments = site->arguments;
     if (caller && !checker->context.is_unevaluated) {
-        
+
         vec_push(checker->arena, &caller->calls, (Call){call, !callee->type->signature->has_prototype});
         if (callee->never_returns && checker->context.body) checker->context.body->is_reachable = false;
     }
@@ -150,4 +155,37 @@ Expression *call_check(Checker *checker, const SyntaxExpression *syntax) {
     if (symbol->kind == SYMBOL_FUNCTION) return function_call(checker, symbol->function, &site);
     return symbol->kind == SYMBOL_BUILTIN ? builtin_call(checker, symbol->index, &site)
                                           : intrinsic_call(checker, symbol, &site);
+}
+
+// As in C++, only structs, unions and enums have overloaded operators.
+static bool is_tagged(const Expression *operand) {
+    return operand && (operand->type->kind == TYPE_RECORD || type_is_integer(operand->type)) &&
+           operand->type->tag;
+}
+
+static bool operator_takes(const Binding *binding, const Expression *operand) {
+    if (!is_tagged(operand)) return false;
+    for (; binding; binding = binding->shadowed) {
+        if (binding->symbol->kind != SYMBOL_FUNCTION) continue;
+        vec_each (parameter, &binding->symbol->type->signature->parameters) {
+            const Type *type = parameter->symbol->type;
+            if (type->is_reference) type = type->base;
+            if (type->kind == TYPE_RECORD ? is_assignable(operand, type)
+                                          : type_is_integer(type) && type->tag == operand->type->tag)
+                return true;
+        }
+    }
+    return false;
+}
+
+Expression *call_operator(Checker *checker, const Token *token, Expression *left, Expression *right) {
+    if (!checker->cuda || (!is_tagged(left) && !is_tagged(right))) return NULL;
+    Binding *binding = scope_visible(checker, name_of_operator(checker->names, token->kind)->binding);
+    if (!operator_takes(binding, left) && !operator_takes(binding, right)) return NULL;
+    if (expression_is_error(left) || (right && expression_is_error(right))) return &checker->error;
+    CallSite site = {.name = arena_format(checker->arena, "operator%s", token_text(token)), token->location};
+    vec_push(checker->arena, &site.arguments, left);
+    if (right) vec_push(checker->arena, &site.arguments, right);
+    const Symbol *symbol = overload_resolve(checker, binding, &site);
+    return symbol ? function_call(checker, symbol->function, &site) : &checker->error;
 }

@@ -16,8 +16,8 @@ typedef struct Body {
     Switch *choice;
     bool is_reachable, is_broken;
     uint16_t loops, conditions; // around this point
-    uint32_t entry_count; // of the labels and cases so far
-uint32_t earlier_errors;
+    uint32_t entry_count;       // of the labels and cases so far
+    uint32_t earlier_errors;
 } Body;
 
 // What changes when the checker turns to a template or a built-in function. Their text sees the bindings up
@@ -272,6 +272,8 @@ bool is_null_constant(const Expression *value);
 Expression *expression_check(Checker *checker, const SyntaxExpression *syntax);
 Expression *value_check(Checker *checker, const SyntaxExpression *syntax);
 Expression *effect_check(Checker *checker, const SyntaxExpression *syntax);
+// For what is assigned or returned: in CUDA that may be a list, which takes the type that it goes to.
+Expression *source_check(Checker *checker, const SyntaxExpression *syntax, const Type *type);
 // The type of an expression that is not evaluated, or of a type name.
 const Type *operand_type(Checker *checker, const SyntaxExpression *syntax);
 
@@ -311,6 +313,8 @@ typedef struct CallSite {
 } CallSite;
 
 Expression *call_check(Checker *checker, const SyntaxExpression *syntax);
+// The call of a CUDA file's overloaded operator, or NULL if none takes such operands. `right` may be NULL.
+Expression *call_operator(Checker *checker, const Token *token, Expression *left, Expression *right);
 uint32_t signature_least_count(const Signature *signature);
 bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, uint32_t most);
 // Converts an argument in place, and returns false after an error.
@@ -322,8 +326,10 @@ Expression *constexpr_evaluate(Checker *checker, const Function *callee, const C
 
 // pair.c. A NULL `left` asks for negation.
 bool pair_is_operand(const Type *type);
-Expression *pair_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right, Location location);
-Expression *pair_update(Checker *checker, TokenKind kind, Expression *place, Expression *right, Location location);
+Expression *pair_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
+                       Location location);
+Expression *pair_update(Checker *checker, TokenKind kind, Expression *place, Expression *right,
+                        Location location);
 
 // overload.c. Gives a function, a builtin or an intrinsic; NULL after an error.
 const Symbol *overload_resolve(Checker *checker, Binding *first, const CallSite *site);

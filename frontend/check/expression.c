@@ -119,6 +119,9 @@ static Expression *kind_check(Checker *checker, const SyntaxExpression *syntax) 
     case SYNTAX_CALL: return call_check(checker, syntax);
     case SYNTAX_CAST: return cast_check(checker, syntax);
     case SYNTAX_LITERAL:
+        if (!syntax->type)
+            return report_error(checker, token->location, "this list needs its type in front, as in %s",
+                                checker->cuda ? "float2{1, 2}" : "(float2){1, 2}");
         return variable_literal(checker, type_name_check(checker, syntax->type), syntax->initializer);
     case SYNTAX_SELECTION:
         syntax = selection_choose(checker, syntax);
@@ -133,6 +136,14 @@ Expression *expression_check(Checker *checker, const SyntaxExpression *syntax) {
     Expression *expression = kind_check(checker, syntax);
     nesting_leave(checker);
     return expression_is_error(expression) ? &checker->error : expression;
+}
+
+Expression *source_check(Checker *checker, const SyntaxExpression *syntax, const Type *type) {
+    if (syntax->kind != SYNTAX_LITERAL || syntax->type || !checker->cuda)
+        return expression_check(checker, syntax);
+    return type_is_error(type)
+               ? &checker->error
+               : variable_literal(checker, type_unqualified(checker->arena, type), syntax->initializer);
 }
 
 Expression *value_check(Checker *checker, const SyntaxExpression *syntax) {

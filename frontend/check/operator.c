@@ -168,13 +168,15 @@ Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, E
         result = numbers_apply(checker, kind, left, right, location);
     else if (type_is_scalar(left->type) && type_is_scalar(right->type))
         result = pointer_apply(checker, kind, left, right, location);
-else if (operators[kind].class == TAKES_NUMBERS && pair_is_operand(left->type) && type_matches(left->type, right->type))
-result = pair_apply(checker, kind, left, right, location);
+    else if (operators[kind].class == TAKES_NUMBERS && pair_is_operand(left->type) &&
+             type_matches(left->type, right->type))
+        result = pair_apply(checker, kind, left, right, location);
     if (result) return result;
-    const char *advice = left->type->kind == TYPE_RECORD || right->type->kind == TYPE_RECORD
-                             ? (checker->cuda ? "; overloaded operators are not supported" : "; apply it to each member")
-                         : kind == TOKEN_PERCENT && type_is_arithmetic(left->type) ? "; use fmod"
-                                                                                   : "";
+    const char *advice =
+        left->type->kind == TYPE_RECORD || right->type->kind == TYPE_RECORD
+            ? (checker->cuda ? "; overloaded operators are not supported" : "; apply it to each member")
+        : kind == TOKEN_PERCENT && type_is_arithmetic(left->type) ? "; use fmod"
+                                                                  : "";
     return report_error(checker, location, "'%s' cannot take '%s' and '%s'%s", token_kind_text(kind),
                         NAME_OF(left->type), NAME_OF(right->type), advice);
 }
@@ -194,7 +196,8 @@ static Expression *assignment_check(Checker *checker, const Token *token, Expres
     if (kind && place->kind == EXPRESSION_VARIABLE) usage_read(checker, place->symbol, place->location, true);
     if (!place_check_writable(checker, place, token->location)) return &checker->error;
     const Type *type = type_unqualified(checker->arena, place->type);
-if (kind && pair_is_operand(type)) return pair_update(checker, kind, place, convert_to_value(checker, source), token->location);
+    if (kind && pair_is_operand(type))
+        return pair_update(checker, kind, place, convert_to_value(checker, source), token->location);
     if (kind)
         source = operator_apply(checker, kind, node_new(checker, EXPRESSION_CURRENT, type, place->location),
                                 convert_to_value(checker, source), token->location);
@@ -207,8 +210,9 @@ if (kind && pair_is_operand(type)) return pair_update(checker, kind, place, conv
 
 static Expression *sign_check(Checker *checker, const Token *token, Expression *value) {
     if (expression_is_error(value)) return value;
-if (token->kind == TOKEN_MINUS && pair_is_operand(value->type)) return pair_apply(checker, token->kind, NULL, value, token->location);
-if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type))
+    if (token->kind == TOKEN_MINUS && pair_is_operand(value->type))
+        return pair_apply(checker, token->kind, NULL, value, token->location);
+    if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type))
         return report_error(checker, token->location, "'%s' cannot take '%s'", token_text(token),
                             NAME_OF(value->type));
     value = convert(checker, value, type_promoted(value->type));
@@ -221,6 +225,9 @@ if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->
 Expression *unary_check(Checker *checker, const SyntaxExpression *syntax) {
     const Token *token = syntax->token;
     Expression *operand = expression_check(checker, syntax->left);
+    bool may_overload = syntax->kind == SYNTAX_PREFIX && token->kind != TOKEN_AMPERSAND;
+    Expression *call = may_overload ? call_operator(checker, token, operand, NULL) : NULL;
+    if (call) return call;
     switch (token->kind) {
     case TOKEN_AMPERSAND: return address_check(checker, operand, token->location);
     case TOKEN_STAR: return dereference_check(checker, operand, token->location);
@@ -243,17 +250,18 @@ Expression *unary_check(Checker *checker, const SyntaxExpression *syntax) {
 Expression *binary_check(Checker *checker, const SyntaxExpression *syntax) {
     const Token *token = syntax->token;
     if (token->kind == TOKEN_AND || token->kind == TOKEN_OR) return logical_check(checker, syntax);
-    if (operators[token->kind].class) {
-        Expression *left = value_check(checker, syntax->left);
-        return operator_apply(checker, token->kind, left, value_check(checker, syntax->right),
-                              token->location);
-    }
     if (token->kind == TOKEN_COMMA) {
         Expression *first = effect_check(checker, syntax->left);
         return node_comma(checker, first, value_check(checker, syntax->right));
     }
     Expression *left = expression_check(checker, syntax->left),
-               *right = expression_check(checker, syntax->right);
+               *right = source_check(checker, syntax->right, left->type),
+               *call = call_operator(checker, token, left, right);
+    if (call) return call;
+    if (operators[token->kind].class) {
+        left = convert_to_value(checker, left);
+        return operator_apply(checker, token->kind, left, convert_to_value(checker, right), token->location);
+    }
     if (token->kind == TOKEN_TYPES_COMPATIBLE)
         return constant_integer(checker, BASIC(INT), type_matches(left->type, right->type), token->location);
     return assignment_check(checker, token, left, right);

@@ -82,10 +82,14 @@ static const char *absence_explain(const Checker *checker, const char *name) {
         {"@(FILE|stdin|stdout|stderr|fopen|fclose|fprintf|fputs|fputc|fflush|fread|fwrite|?(f)scanf|getchar)",
          "kernels have no files; use printf", true},
         {"?(__builtin_)?(v)s?(n)printf", "a kernel can print, but not format a string", true},
-{"?(_)exit", "a kernel cannot end the program; return from it, or call abort", true},
+        {"?(_)exit", "a kernel cannot end the program; return from it, or call abort", true},
         {"__@(u|)int128?(_t)", "128-bit integers are not supported", true},
         {"@(tex[123]D*|surf[123]D*|cuda@(Texture|Surface)Object_t)",
          "textures and surfaces are not supported", true},
+        {"curand*", "cuRAND's device functions are not supported", true},
+        {"cuda[A-Z]*", "the CUDA runtime is for host code", true},
+        {"@(coalesced_@(group|threads)|@(labeled|binary)_partition|cluster_group|this_cluster)",
+         "of cooperative groups, only the grid, the block and tiles are supported", true},
         {"__@(global|device|shared|constant)__",
          "it is CUDA's; use [kernel], [shared] or [constant], or name the file .cu", false},
         {"__syncthreads", "it is CUDA's; use sync_threads, or name the file .cu", false},
@@ -113,9 +117,14 @@ void report_undeclared(Checker *checker, const Token *name, const char *what) {
     report_excuse(checker, name->name);
     const char *text = name->name->text, *reason = absence_explain(checker, text);
     const Binding *tag = scope_visible(checker, name->name->tag);
- if (name[-1].kind == TOKEN_LEFT_BRACKET && name[-2].kind == TOKEN_RIGHT_PAREN && syntax_attribute_kind(name, true) != ATTRIBUTE_UNKNOWN) {
- report_error(checker, name->location, "attributes go in one list before the whole declaration or statement");
- } else if (reason) {
+    if (name[-1].kind == TOKEN_LEFT_BRACKET && name[-2].kind == TOKEN_RIGHT_PAREN &&
+        syntax_attribute_kind(name, true) != ATTRIBUTE_UNKNOWN) {
+        report_error(checker, name->location,
+                     "attributes go in one list before the whole declaration or statement");
+    } else if (preprocessor_is_host_name(name->name)) {
+        report_error(checker, name->location,
+                     "'%s' belongs to the host; device code can use it if it is declared __device__", text);
+    } else if (reason) {
         report_error(checker, name->location, "'%s' is not available: %s", text, reason);
     } else if (tag) {
         report_error(checker, name->location, "unknown %s '%s'; did you mean '%s %s'?", what, text,

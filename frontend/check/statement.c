@@ -51,8 +51,7 @@ static void if_check(Checker *checker, const SyntaxStatement *syntax) {
     body->conditions++;
     statement->body = arm_check(checker, syntax->body, starts, condition_may_be(condition, true));
     bool ends = body->is_reachable;
-    statement->otherwise =
-        arm_check(checker, syntax->otherwise, starts, condition_may_be(condition, false));
+    statement->otherwise = arm_check(checker, syntax->otherwise, starts, condition_may_be(condition, false));
     body->is_reachable |= ends;
     body->conditions--;
 }
@@ -130,7 +129,7 @@ static void return_check(Checker *checker, const SyntaxStatement *syntax) {
     const Function *function = checker->context.function;
     const Type *result = function->type->base;
     Location location = syntax->token->location;
-    Expression *value = syntax->expression ? expression_check(checker, syntax->expression) : NULL;
+    Expression *value = syntax->expression ? source_check(checker, syntax->expression, result) : NULL;
     if (value && result->kind != TYPE_VOID)
         value = convert_to_assign(checker, value, result, "the result");
     else if (value && value->type->kind != TYPE_VOID && !expression_is_error(value))

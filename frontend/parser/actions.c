@@ -140,7 +140,7 @@ SyntaxDerivation *parser_array(Parser *parser, const Token *open, const SyntaxSp
 
 SyntaxDerivation *parser_function(Parser *parser, const Token *open, SyntaxDeclaration *parameters,
                                   bool is_variadic) {
-parser->after_parameters = parser->cursor;
+    parser->after_parameters = parser->cursor;
     return parser_node(parser, SyntaxDerivation, DERIVE_FUNCTION, open,
                        .function = {parameters, NULL, is_variadic});
 }
@@ -173,4 +173,18 @@ SyntaxDeclaration *parser_declare_last(Parser *parser, SyntaxDeclaration *declar
 SyntaxDeclaration *parser_simple_type(Parser *parser, const Token *word) {
     return parser_declaration(parser, word, parser_add_word(parser, NULL, word),
                               parser_declarator(parser, NULL));
+}
+
+SyntaxExpression *parser_construction(Parser *parser, const Token *type, SyntaxExpression *arguments) {
+    SyntaxDeclaration *name = parser_simple_type(parser, type);
+    if (arguments && !arguments->next)
+        return parser_node(parser, SyntaxExpression, SYNTAX_CAST, 0, type, type, .type = name,
+                           .operand = arguments);
+    SyntaxInitializer *list = parser_node(parser, SyntaxInitializer, .token = type), **end = &list->elements;
+    for (SyntaxExpression *argument = arguments; argument; argument = argument->next) {
+        *end = parser_node(parser, SyntaxInitializer, argument->first, .expression = argument);
+        end = &(*end)->next;
+    }
+    return parser_node(parser, SyntaxExpression, SYNTAX_LITERAL, 0, type, type, .type = name,
+                       .initializer = list);
 }

@@ -111,7 +111,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 
 %type <mark> scope function_scope
 %type <expression> expression optional_expression value cast unary postfix primary strings operand type_operand
-%type <expression> optional_arguments association name_expression
+%type <expression> optional_arguments association name_expression list argument
 %type <expressions> arguments associations names
 %type <statement> statement plain_statement block block_item label for_start
 %type <statements> block_items
@@ -469,6 +469,7 @@ plain_statement:
 | "break" ";" { $$ = STATEMENT(BREAK, @1, NULL, NULL); }
 | "continue" ";" { $$ = STATEMENT(CONTINUE, @1, NULL, NULL); }
 | "return" optional_expression ";" { $$ = STATEMENT(RETURN, @1, $2, NULL); }
+| "return" list ";" { $$ = STATEMENT(RETURN, @1, $2, NULL); }
 | "asm" qualifiers "(" assembly ")" ";" { $$ = STATEMENT(ASSEMBLY, @1, NULL, NULL), $$->assembly = $4; }
 | attributes plain_statement { $$ = $2, $$->attributes = parser_join_attributes($1, $$->attributes); }
 | PRAGMA_UNROLL optional_expression PRAGMA_END plain_statement {
@@ -530,6 +531,10 @@ value:
 | value "||" value { $$ = BINARY($1, @2, $3); }
 | value "?" optional_expression ":" value { $$ = OPERATOR(CONDITIONAL, @1, @2, $1, $5), $$->middle = $3; }
 | value assignment value %prec "=" { $$ = BINARY($1, @2, $3); }
+| value assignment list { $$ = BINARY($1, @2, $3); }
+
+// C++ lets a list take its type from where it goes.
+list: braced { $$ = NODE(SyntaxExpression, SYNTAX_LITERAL, 0, @1, @1, .initializer = $1); }
 
 assignment: "=" | "*=" | "/=" | "%=" | "+=" | "-=" | "<<=" | ">>=" | "&=" | "^=" | "|="
 
@@ -568,9 +573,7 @@ primary:
 | CAST_TYPE braced {
     $$ = NODE(SyntaxExpression, SYNTAX_LITERAL, 0, @1, @1, .type = parser_simple_type(parser, @1), .initializer = $2);
   }
-| CAST_TYPE "(" value ")" {
-    $$ = NODE(SyntaxExpression, SYNTAX_CAST, 0, @1, @1, .type = parser_simple_type(parser, @1), .operand = $3);
-  }
+| CAST_TYPE "(" optional_arguments ")" { $$ = parser_construction(parser, @1, $3); }
 | "_Generic" "(" value "," associations ")" {
     $$ = NODE(SyntaxExpression, SYNTAX_SELECTION, 0, @1, @1, .callee = $3, .arguments = $5.first, .close = @6);
   }
@@ -594,8 +597,10 @@ optional_arguments:
 | arguments { $$ = $1.first; }
 
 arguments:
-  value { list_start($$, $1); }
-| arguments "," value { list_append($$, $3); }
+  argument { list_start($$, $1); }
+| arguments "," argument { list_append($$, $3); }
+
+argument: value | list
 
 associations:
   association { list_start($$, $1); }

@@ -29,9 +29,9 @@ typedef struct Parser {
     bool starts_old_parameters;      // feed OLD_STYLE next
     bool in_body;
     const Token *after_parameters; // the token that follows the last parameter list
-const Token *attributes_end; // the `]` of the last attribute list
-    Vec(Shadowed) scope;         // undone back to a mark when a scope closes
-    Vec(Shadowed) generics;      // undone at the end of the declaration
+    const Token *attributes_end;   // the `]` of the last attribute list
+    Vec(Shadowed) scope;           // undone back to a mark when a scope closes
+    Vec(Shadowed) generics;        // undone at the end of the declaration
     SyntaxUnit unit;
 } Parser;
 
@@ -40,7 +40,6 @@ int parser_next_token(Parser *parser);
 // The lookahead as the scopes now stand.
 int parser_reclassify(const Parser *parser, int lookahead);
 bool parser_starts_specifiers(const Token *token);
-
 
 // names.c
 NameClass parser_name_class(const Name *name);
@@ -95,3 +94,5 @@ SyntaxDeclaration *parser_add_declarator(SyntaxDeclaration *declaration, SyntaxD
 // Brings the last declarator's name into scope.
 SyntaxDeclaration *parser_declare_last(Parser *parser, SyntaxDeclaration *declaration);
 SyntaxDeclaration *parser_simple_type(Parser *parser, const Token *word);
+// C++'s `float(x)`, which is a cast, and `float2()` or `half2(a, b)`, which are compound literals.
+SyntaxExpression *parser_construction(Parser *parser, const Token *type, SyntaxExpression *arguments);

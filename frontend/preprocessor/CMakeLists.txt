@@ -14,6 +14,6 @@ set(tables ${CMAKE_CURRENT_BINARY_DIR}/tables.c)
 add_custom_command(OUTPUT ${tables} DEPENDS kcc_indexer ${inputs} VERBATIM
   COMMAND kcc_indexer ${tables} ${stdlib} ${headers})
 
-add_library(kcc_preprocessor STATIC preprocessor.c select.c translate.c ${tables}
+add_library(kcc_preprocessor STATIC preprocessor.c select.c translate.c translate_library.c ${tables}
                                     $<TARGET_OBJECTS:kcc_preprocessor_core>)
 target_link_libraries(kcc_preprocessor PUBLIC kcc_support)

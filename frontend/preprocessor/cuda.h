@@ -9,7 +9,8 @@ typedef struct CudaName {
     Name *name;
     uint32_t first_declared; // an index in Outline.names plus one, or 0
     uint32_t hidden;         // by this many local declarations
-    bool is_type, is_namespace, reached;
+    const Name *scope;       // the namespace of that declaration
+    bool is_type, is_namespace, in_several_scopes, reached;
 } CudaName;
 
 typedef struct CudaFile {

@@ -157,6 +157,8 @@ static void word_scan(Scan *scan) {
     step(scan);
     if (token_is_word(token, "operator")) {
         scan->candidate = NULL;
+        if (here(scan)->kind != TOKEN_END && here(scan)[1].kind == TOKEN_LEFT_PAREN)
+            declaration->overloads = scan->at;
         while (here(scan)->kind != TOKEN_LEFT_PAREN && !ends_list(here(scan)->kind)) step(scan);
     } else if (token_is_word(token, "constexpr")) {
         declaration->is_constexpr = true;
@@ -256,11 +258,22 @@ static uint32_t wrapper_skip(Outline *outline, uint32_t at) {
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics) {
     *outline = (Outline){arena, tokens->items, .partners = arena_array(arena, uint32_t, tokens->count)};
     if (!brackets_match(outline, diagnostics)) return false;
+    Vec(const Name *) scopes = {0};
+    vec_push(arena, &scopes, NULL);
     for (uint32_t at = 0, next; tokens->items[at].kind != TOKEN_END; at = next) {
-        if ((next = wrapper_skip(outline, at)) != at) continue;
-        Declaration declaration = declaration_scan(outline, outline, at);
-        vec_push(arena, &outline->declarations, declaration);
-        next = declaration.end;
+        uint32_t namespace_count = outline->namespaces.count;
+        if ((next = wrapper_skip(outline, at)) == at) {
+            Declaration declaration = declaration_scan(outline, outline, at);
+            declaration.scope = vec_last(&scopes);
+            vec_push(arena, &outline->declarations, declaration);
+            next = declaration.end;
+        } else if (tokens->items[next - 1].kind == TOKEN_LEFT_BRACE) {
+            const Name *scope = outline->namespaces.count > namespace_count ? vec_last(&outline->namespaces)
+                                                                            : vec_last(&scopes);
+            vec_push(arena, &scopes, scope);
+        } else if (tokens->items[next - 1].kind == TOKEN_RIGHT_BRACE && scopes.count > 1) {
+            scopes.count--;
+        }
     }
     return true;
 }

@@ -8,6 +8,8 @@
 typedef struct Declaration {
     uint32_t start, end; // of its tokens
     uint32_t type_end;   // just after the struct, union or enum that it declares; 0 if there is none
+    uint32_t overloads;  // the token after `operator`, in a function that overloads one; else 0
+    const Name *scope;   // the innermost namespace around it, or NULL
     bool is_function, is_typedef, is_template, is_constant, is_constexpr;
     bool is_kernel, on_device;
 } Declaration;

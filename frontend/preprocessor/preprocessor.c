@@ -108,3 +108,5 @@ void preprocessor_suggest(bool cuda, Suggestion *suggestion) {
     for (uint32_t i = 0; i < library->entry_count; i++)
         suggestion_offer(suggestion, library->strings + library->entries[i].name);
 }
+
+bool preprocessor_is_host_name(const Name *name) { return name->flags & NAME_OF_HOST; }

@@ -1,6 +1,7 @@
 // Finds the declarations of a CUDA file that its kernels need, by following the names that each mentions.
 // Nothing else is translated or parsed, so host code may be any C++ at all.
 #include "frontend/preprocessor/cuda.h"
+#include "frontend/preprocessor/state.h"
 
 typedef struct Selected {
     uint32_t start, end; // of its translation
@@ -21,6 +22,8 @@ typedef struct Selection {
     uint32_t *next_declared; // chains the entries of Outline.names that share a name
     Tokens translated;
     Vec(uint32_t) pending;
+    uint32_t done;               // of `pending`
+    bool seen[TOKEN_KIND_COUNT]; // in what has been translated
     Vec(Local) locals;
 } Selection;
 
@@ -48,9 +51,15 @@ static void names_learn(Selection *selection) {
     vec_each (name, &file->outline.namespaces) name_learn(file, *name)->is_namespace = true;
     for (uint32_t i = file->outline.names.count; i--;) {
         const DeclaredName *declared = &file->outline.names.items[i];
-        if (!is_reachable(&file->outline, declared)) continue;
+        if (!is_reachable(&file->outline, declared)) {
+            declared->name->flags |= NAME_OF_HOST;
+            continue;
+        }
         CudaName *known = name_learn(file, declared->name);
         known->is_type |= declared->is_type;
+        const Name *scope = file->outline.declarations.items[declared->declaration].scope;
+        known->in_several_scopes |= known->first_declared && known->scope != scope;
+        known->scope = scope;
         selection->next_declared[i] = known->first_declared;
         known->first_declared = i + 1;
     }
@@ -105,16 +114,21 @@ static void locals_end(Selection *selection, uint32_t depth) {
 }
 
 // A parameter or local variable hides an outer name, which may well be some host object's.
-static void mentions_follow(Selection *selection, const Selected *selected) {
+static Refusal mentions_follow(Selection *selection, const Selected *selected) {
     const Token *first = selection->translated.items + selected->start;
     uint32_t braces = 0, parentheses = 0;
+    Refusal refusal = {0};
     for (const Token *token = first; token < selection->translated.items + selected->end; token++) {
+        selection->seen[token->kind] = true;
         if (token->kind == TOKEN_RIGHT_BRACE) locals_end(selection, braces);
         braces += (token->kind == TOKEN_LEFT_BRACE) - (token->kind == TOKEN_RIGHT_BRACE);
         parentheses += (token->kind == TOKEN_LEFT_PAREN) - (token->kind == TOKEN_RIGHT_PAREN);
         if (token->kind != TOKEN_IDENTIFIER || !token->name->mark) continue;
         if (token > first && (token[-1].kind == TOKEN_DOT || token[-1].kind == TOKEN_ARROW)) continue;
-        if ((!braces && !parentheses) || !is_declarator(&selection->file, first, token)) {
+        const CudaName *known = cuda_name(&selection->file, token->name);
+        if (token->flags & TOKEN_QUALIFIED && (known->hidden || known->in_several_scopes)) {
+            refusal = (Refusal){"names that differ only in their namespace", token->location};
+        } else if ((!braces && !parentheses) || !is_declarator(&selection->file, first, token)) {
             name_reach(selection, token->name, selected->kernel);
         } else if (!braces || !parentheses) { // the end of a `for` is not known, so its names hide nothing
             cuda_name(&selection->file, token->name)->hidden++;
@@ -122,12 +136,16 @@ static void mentions_follow(Selection *selection, const Selected *selected) {
         }
     }
     locals_end(selection, 0);
+    return refusal;
 }
 
 static void refusal_report(Selection *selection, Refusal refusal, const Declaration *declaration,
                            const Token *kernel) {
     diagnostic_error(selection->diagnostics, refusal.location, "C++ %s are not supported in device code",
                      refusal.what);
+    if (declaration->is_template && declaration->is_function)
+        diagnostic_note(selection->diagnostics, 0,
+                        "write [generic(T)] for a type, and a [specialize] parameter for a number");
     uint32_t at = (uint32_t)(kernel - selection->file.outline.tokens);
     if (at < declaration->start || at >= declaration->end)
         diagnostic_note(selection->diagnostics, kernel->location, "kernel '%s' needs this",
@@ -135,18 +153,48 @@ static void refusal_report(Selection *selection, Refusal refusal, const Declarat
 }
 
 static void pending_translate(Selection *selection) {
-    for (uint32_t i = 0; i < selection->pending.count; i++) {
-        uint32_t index = selection->pending.items[i];
+    while (selection->done < selection->pending.count) {
+        uint32_t index = selection->pending.items[selection->done++];
         const Declaration *declaration = &selection->file.outline.declarations.items[index];
         Selected *selected = &selection->selected[index];
         selected->start = selection->translated.count;
         Refusal refusal = cuda_translate(&selection->file, declaration, &selection->translated);
         selected->end = selection->translated.count;
-        if (refusal.what)
-            refusal_report(selection, refusal, declaration, selected->kernel);
-        else
-            mentions_follow(selection, selected);
+        if (!refusal.what) refusal = mentions_follow(selection, selected);
+        if (refusal.what) refusal_report(selection, refusal, declaration, selected->kernel);
     }
+}
+
+// Whether each parameter in the list that opens at `open` has a built-in type or one that a kernel reaches.
+static bool parameters_are_reached(const Selection *selection, uint32_t open) {
+    const Outline *outline = &selection->file.outline;
+    bool wants_type = true;
+    for (uint32_t i = open + 1; i < outline->partners[open]; i = outline_after(outline, i)) {
+        const Token *token = &outline->tokens[i];
+        if (wants_type && token->kind == TOKEN_IDENTIFIER) {
+            const CudaName *known = cuda_name(&selection->file, token->name);
+            if (known->first_declared ? !known->reached : !library_next(&library_for_cuda, token->name, NULL))
+                return false;
+        }
+        wants_type =
+            token->kind == TOKEN_COMMA ||
+            (wants_type && !cuda_token_is_type(&selection->file, token) && token->kind != TOKEN_IDENTIFIER);
+    }
+    return true;
+}
+
+// Only the checker knows which overloaded operators are called, so all those that could be are kept.
+// Returns whether there were more of them.
+static bool operators_reach(Selection *selection) {
+    const Outline *outline = &selection->file.outline;
+    for (uint32_t i = 0; selection->done && i < outline->declarations.count; i++) {
+        const Declaration *declaration = &outline->declarations.items[i];
+        if (declaration->overloads && declaration->on_device && !declaration->is_template &&
+            selection->seen[outline->tokens[declaration->overloads].kind] &&
+            parameters_are_reached(selection, declaration->overloads + 1))
+            declaration_reach(selection, i, selection->selected[selection->pending.items[0]].kernel);
+    }
+    return selection->done < selection->pending.count;
 }
 
 static bool kernel_is_named(const PreprocessorOptions *options, const Name *name) {
@@ -200,7 +248,8 @@ Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, Nam
         selection.next_declared = arena_array(arena, uint32_t, outline->names.count);
         names_learn(&selection);
         kernels_choose(&selection);
-        pending_translate(&selection);
+        do pending_translate(&selection);
+        while (operators_reach(&selection));
         for (uint32_t i = 0; i < outline->declarations.count; i++)
             for (uint32_t j = selection.selected[i].start; j < selection.selected[i].end; j++)
                 vec_push(arena, &kept, selection.translated.items[j]);

@@ -9,6 +9,7 @@
 enum NameFlag {
     NAME_LOOKED_UP = 1, // the library was asked for its macro
     NAME_MENTIONED = 2, // the library was asked for its declarations
+    NAME_OF_HOST = 4,   // a CUDA file gives it to a function or variable of the host
 };
 
 typedef enum MacroKind {

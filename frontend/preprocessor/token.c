@@ -40,3 +40,11 @@ const char *token_kind_text(TokenKind kind) {
     };
     return texts[kind];
 }
+
+Name *name_of_operator(Names *names, TokenKind kind) {
+    static const char *const spellings[] = {
+#define TOKEN(id, description) "__operator_" #id,
+#include "frontend/tokens.def"
+    };
+    return name_intern(names, spellings[kind], strlen(spellings[kind]));
+}

@@ -1,43 +1,33 @@
 // Rewrites the small C++ that C-style kernels use as C, token by token, and names the C++ that is left out.
 // References, overloads and functional casts pass through: they need types, so they are the checker's.
-#include "frontend/preprocessor/cuda.h"
+#include "frontend/preprocessor/translator.h"
 
 enum { NESTING_LIMIT = 256 };
 
-typedef struct Translator {
-    const CudaFile *file;
-    const Outline *outline;
-    const Declaration *declaration;
-    Tokens *output;
-    uint32_t at, depth;
-    bool in_heading; // of a function
-    Refusal refusal;
-} Translator;
-
-static void range_translate(Translator *translator, uint32_t start, uint32_t end);
-
-static const Token *here(const Translator *translator) {
-    return &translator->outline->tokens[translator->at];
+void refuse(Translator *translator, const char *format, ...) {
+    if (translator->refusal.what) return;
+    va_list arguments;
+    va_start(arguments, format);
+    translator->refusal =
+        (Refusal){arena_vformat(translator->outline->arena, format, arguments), here(translator)->location};
+    va_end(arguments);
 }
 
-// The token before the present one, within the declaration.
-static Token previous(const Translator *translator, uint32_t distance) {
-    return translator->at >= translator->declaration->start + distance ? *(here(translator) - distance)
-                                                                       : (Token){0};
+void kind_emit(Translator *translator, TokenKind kind) {
+    token_emit(translator, (Token){.kind = kind, .location = here(translator)->location});
 }
 
-static void refuse(Translator *translator, const char *what) {
-    if (!translator->refusal.what) translator->refusal = (Refusal){what, here(translator)->location};
+static void name_emit(Translator *translator, Name *name) {
+    token_emit(translator,
+               (Token){.kind = TOKEN_IDENTIFIER, .location = here(translator)->location, .name = name});
 }
 
-static void token_copy(Translator *translator) {
-    vec_push(translator->outline->arena, translator->output, *here(translator));
-    translator->at++;
-}
-
-static void kind_emit(Translator *translator, TokenKind kind) {
-    vec_push(translator->outline->arena, translator->output,
-             (Token){.kind = kind, .location = here(translator)->location});
+void word_emit(Translator *translator, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *word = arena_vformat(translator->outline->arena, format, arguments);
+    va_end(arguments);
+    name_emit(translator, name_intern(translator->file->names, word, strlen(word)));
 }
 
 // `(TYPE)(VALUE)`, or `*(TYPE *)&(VALUE)` for a reference, in parentheses.
@@ -74,7 +64,7 @@ static void using_translate(Translator *translator) {
         kind_emit(translator, TOKEN_LEFT_PAREN);
         range_translate(translator, translator->at + 3, end);
         kind_emit(translator, TOKEN_RIGHT_PAREN);
-        vec_push(translator->outline->arena, translator->output, token[1]);
+        token_emit(translator, token[1]);
     }
     translator->at = end;
 }
@@ -90,6 +80,25 @@ static void decltype_translate(Translator *translator) {
     translator->at++;
 }
 
+static void operator_translate(Translator *translator) {
+    if (translator->at + 1 != translator->declaration->overloads)
+        refuse(translator, "explicit calls of operators");
+    name_emit(translator, name_of_operator(translator->file->names, here(translator)[1].kind));
+    translator->at += 2;
+}
+
+// Its constructor is a function of the prelude, which has the default arguments.
+static void dim3_translate(Translator *translator) {
+    if (here(translator)[1].kind != TOKEN_LEFT_PAREN || !translator->in_body) {
+        token_copy(translator);
+        return;
+    }
+    word_emit(translator, "__kcc_dim3");
+    translator->at++;
+}
+
+static void tag_translate(Translator *translator);
+
 static void word_drop(Translator *translator) { translator->at++; }
 
 static const struct {
@@ -103,12 +112,14 @@ static const struct {
     {"using", .translate = using_translate},
     {"constexpr", .translate = constexpr_translate},
     {"decltype", .translate = decltype_translate},
+    {"class", .translate = tag_translate},
+    {"operator", .translate = operator_translate},
+    {"dim3", .translate = dim3_translate},
     {"noexcept", .translate = word_drop},
     {"mutable", .translate = word_drop},
     {"template", .refused = "templates"},
     {"typename", .refused = "templates"},
-    {"class", .refused = "classes"},
-    {"operator", .refused = "overloaded operators"},
+
     {"new", .refused = "'new' and 'delete'"},
     {"delete", .refused = "'new' and 'delete'"},
     {"try", .refused = "exceptions"},
@@ -123,51 +134,76 @@ static void qualified_translate(Translator *translator) {
     bool known = true;
     for (; token_is_scope(last + 1) && last[3].kind == TOKEN_IDENTIFIER; last += 3)
         known &= cuda_name(translator->file, last->name)->is_namespace;
-    uint32_t index = (uint32_t)(last - translator->outline->tokens);
+    uint32_t start = translator->at;
+    translator->at = (uint32_t)(last - translator->outline->tokens);
+    if (known && last != token && library_template_translate(translator)) return;
     bool has_arguments =
         last[1].kind == TOKEN_LESS && !cuda_name(translator->file, last->name)->first_declared;
-    if (known && last != token && !has_arguments) {
-        translator->at = index;
-        return;
-    }
-    refuse(translator, arena_format(translator->outline->arena, "%s, such as '%s::%s',",
-                                    has_arguments ? "templates" : "classes and libraries", token->name->text,
-                                    token_text(last)));
+    if (known && last != token && !has_arguments) return;
+    translator->at = start;
+    refuse(translator, "%s, such as '%s::%s',", has_arguments ? "templates" : "classes and libraries",
+           token->name->text, token_text(last));
 }
 
-// `group.sync()` becomes `__kcc_method_sync(group)`. The prelude has these for cooperative groups.
-static bool method_translate(Translator *translator) {
-    static const char *const methods[] = {"sync",        "size",         "thread_rank", "num_threads",
-                                          "group_index", "thread_index", "group_dim",   "dim_threads"};
-    const Token *token = here(translator);
-    uint32_t length = token[1].kind == TOKEN_LEFT_PAREN && token[2].kind == TOKEN_RIGHT_PAREN ? 3 : 1;
-    const Token *dot = token + length;
-    if (dot->kind != TOKEN_DOT || dot[1].kind != TOKEN_IDENTIFIER || dot[2].kind != TOKEN_LEFT_PAREN ||
-        dot[3].kind != TOKEN_RIGHT_PAREN || previous(translator, 1).kind == TOKEN_DOT ||
-        previous(translator, 1).kind == TOKEN_ARROW)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(methods); i++) {
-        if (!token_is_word(dot + 1, methods[i])) continue;
-        Token function = dot[1];
-        const char *name = arena_format(translator->outline->arena, "__kcc_method_%s", methods[i]);
-        function.name = name_intern(translator->file->names, name, strlen(name));
-        vec_push(translator->outline->arena, translator->output, function);
-        kind_emit(translator, TOKEN_LEFT_PAREN);
-        while (here(translator) < dot) token_copy(translator);
-        kind_emit(translator, TOKEN_RIGHT_PAREN);
-        translator->at += 4;
-        return true;
+static bool follows_type(const Translator *translator) {
+    Token before = previous(translator, 1);
+    return before.kind == TOKEN_IDENTIFIER || cuda_token_is_type(translator->file, &before);
+}
+
+static bool starts_declaration(const Translator *translator, const Token *token) {
+    if (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_IDENTIFIER) return true;
+    return token->kind == TOKEN_CONST || token->kind == TOKEN_STRUCT ||
+           (cuda_token_is_type(translator->file, token) && token[1].kind != TOKEN_LEFT_PAREN &&
+            token[1].kind != TOKEN_LEFT_BRACE && !token_is_scope(token + 1));
+}
+
+// `f<float>` or `f<real>(`, which no comparison looks like.
+static bool has_template_arguments(const Translator *translator, const Token *name) {
+    if (name[1].kind != TOKEN_LESS) return false;
+    if (name[2].kind != TOKEN_IDENTIFIER) return starts_declaration(translator, name + 2);
+    return name[3].kind == TOKEN_GREATER &&
+           (name[4].kind == TOKEN_LEFT_PAREN || name[4].kind == TOKEN_IDENTIFIER) &&
+           cuda_token_is_type(translator->file, name + 2);
+}
+
+// `int n(1)` becomes `int n = (1)`, and `half2 v(a, b)` becomes `half2 v = {a, b}`.
+static void constructions_translate(Translator *translator) {
+    const Outline *outline = translator->outline;
+    Token type = previous(translator, 1);
+    for (;;) {
+        token_copy(translator);
+        kind_emit(translator, TOKEN_ASSIGN);
+        uint32_t open = translator->at, close = outline->partners[open];
+        bool is_list = false;
+        if (token_is_word(&type, "dim3"))
+            word_emit(translator, "__kcc_dim3");
+        else
+            for (uint32_t i = open + 1; i < close; i = outline_after(outline, i))
+                is_list |= outline->tokens[i].kind == TOKEN_COMMA;
+        kind_emit(translator, is_list ? TOKEN_LEFT_BRACE : TOKEN_LEFT_PAREN);
+        range_translate(translator, open + 1, close);
+        kind_emit(translator, is_list ? TOKEN_RIGHT_BRACE : TOKEN_RIGHT_PAREN);
+        translator->at = close + 1;
+        const Token *next = here(translator);
+        if (next->kind != TOKEN_COMMA || next[1].kind != TOKEN_IDENTIFIER || next[2].kind != TOKEN_LEFT_PAREN)
+            return;
+        token_copy(translator);
     }
-    return false;
 }
 
 // `int n{1}` lacks only its `=`, and `Pair{1, 2}` its parentheses.
 static void braces_introduce(Translator *translator) {
-    Token before = previous(translator, 1);
-    bool declared = before.kind == TOKEN_IDENTIFIER || cuda_token_is_type(translator->file, &before);
+    bool declared = follows_type(translator);
     if (!declared) kind_emit(translator, TOKEN_LEFT_PAREN);
     token_copy(translator);
     kind_emit(translator, declared ? TOKEN_ASSIGN : TOKEN_RIGHT_PAREN);
+}
+
+static void name_copy(Translator *translator) {
+    bool is_qualified =
+        previous(translator, 1).kind == TOKEN_COLON && previous(translator, 2).kind == TOKEN_COLON;
+    token_copy(translator);
+    if (is_qualified) vec_last(translator->output).flags |= TOKEN_QUALIFIED;
 }
 
 static void identifier_translate(Translator *translator) {
@@ -175,23 +211,29 @@ static void identifier_translate(Translator *translator) {
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (token->name->text[0] != words[i].word[0] || !token_is_word(token, words[i].word)) continue;
         if (words[i].refused)
-            refuse(translator, words[i].refused);
+            refuse(translator, "%s", words[i].refused);
         else
             words[i].translate(translator);
         return;
     }
-    TokenKind before = previous(translator, 1).kind;
+    TokenKind before = previous(translator, 1).kind, after = token[1].kind;
     if (token_is_scope(token + 1))
         qualified_translate(translator);
-    else if ((before == TOKEN_DOT || before == TOKEN_ARROW) && token[1].kind == TOKEN_LEFT_PAREN)
-        refuse(translator, arena_format(translator->outline->arena, "member functions, such as '%s',",
-                                        token->name->text));
-    else if (token[1].kind == TOKEN_SHIFT_LEFT && token[2].kind == TOKEN_LESS)
+    else if ((before == TOKEN_DOT || before == TOKEN_ARROW) && after == TOKEN_LEFT_PAREN)
+        refuse(translator, "member functions, such as '%s',", token->name->text);
+    else if (after == TOKEN_SHIFT_LEFT && token[2].kind == TOKEN_LESS)
         refuse(translator, "kernel launches");
-    else if (token[1].kind == TOKEN_LEFT_BRACE)
+    else if (library_template_translate(translator) || library_method_translate(translator))
+        return;
+    else if (has_template_arguments(translator, token))
+        refuse(translator, "templates, such as '%s',", token->name->text);
+    else if (after == TOKEN_LEFT_BRACE)
         braces_introduce(translator);
-    else if (!method_translate(translator))
-        token_copy(translator);
+    else if (after == TOKEN_LEFT_PAREN && translator->in_body && follows_type(translator) &&
+             token[2].kind != TOKEN_RIGHT_PAREN && !starts_declaration(translator, token + 2))
+        constructions_translate(translator);
+    else
+        name_copy(translator);
 }
 
 // What only the host can call takes no room in the struct, so it can go.
@@ -218,7 +260,12 @@ static void member_translate(Translator *translator) {
 
 static void tag_translate(Translator *translator) {
     bool is_enum = here(translator)->kind == TOKEN_ENUM;
-    token_copy(translator);
+    if (here(translator)->kind == TOKEN_IDENTIFIER) { // a class with only data is a struct
+        kind_emit(translator, TOKEN_STRUCT);
+        translator->at++;
+    } else {
+        token_copy(translator);
+    }
     if (is_enum && (here(translator)->kind == TOKEN_STRUCT || token_is_word(here(translator), "class")))
         refuse(translator, "scoped enums");
     while (here(translator)->kind == TOKEN_ATTRIBUTE && !translator->refusal.what)
@@ -246,6 +293,22 @@ static void bracket_translate(Translator *translator) {
         refuse(translator, "lambdas");
     else
         token_copy(translator);
+}
+
+// `int a[2]{1, 2}` lacks its `=`.
+static void brace_translate(Translator *translator) {
+    Token attribute = previous(translator, 2);
+    if (previous(translator, 1).kind == TOKEN_RIGHT_BRACKET && attribute.kind != TOKEN_RIGHT_BRACKET &&
+        !token_is_word(&attribute, "unchecked"))
+        kind_emit(translator, TOKEN_ASSIGN);
+    token_copy(translator);
+}
+
+static void condition_translate(Translator *translator) {
+    const Token *token = here(translator);
+    if (token[1].kind == TOKEN_LEFT_PAREN && starts_declaration(translator, token + 2))
+        refuse(translator, "declarations in conditions");
+    token_copy(translator);
 }
 
 static void for_translate(Translator *translator) {
@@ -276,13 +339,17 @@ static void token_translate(Translator *translator) {
     case TOKEN_UNION:
     case TOKEN_ENUM: tag_translate(translator); break;
     case TOKEN_LEFT_BRACKET: bracket_translate(translator); break;
+    case TOKEN_LEFT_BRACE: brace_translate(translator); break;
+    case TOKEN_IF:
+    case TOKEN_WHILE:
+    case TOKEN_SWITCH: condition_translate(translator); break;
     case TOKEN_FOR: for_translate(translator); break;
     case TOKEN_COLON: colon_translate(translator); break;
     default: token_copy(translator);
     }
 }
 
-static void range_translate(Translator *translator, uint32_t start, uint32_t end) {
+void range_translate(Translator *translator, uint32_t start, uint32_t end) {
     translator->at = start;
     if (++translator->depth > NESTING_LIMIT) refuse(translator, "casts and structs nested this deep");
     while (translator->at < end && !translator->refusal.what) token_translate(translator);
@@ -300,6 +367,7 @@ Refusal cuda_translate(const CudaFile *file, const Declaration *declaration, Tok
     translator.in_heading = declaration->is_function;
     range_translate(&translator, declaration->start, body);
     translator.in_heading = false;
+    translator.in_body = declaration->is_function;
     if (!translator.refusal.what) range_translate(&translator, translator.at, end);
     if (type_only) kind_emit(&translator, TOKEN_SEMICOLON);
     return translator.refusal;

@@ -11,6 +11,9 @@
 #define __CUDACC_VER_MINOR__ 0
 #define CUDA_VERSION 13000
 #define CUDART_VERSION 13000
+#define __GNUC__ 12
+#define __GNUC_MINOR__ 0
+#define __x86_64__ 1
 #define __linux__ 1
 #define __unix__ 1
 #define RAND_MAX 2147483647
@@ -35,7 +38,9 @@
 #define alignas(bytes) __attribute__((aligned(bytes)))
 #define alignof _Alignof
 #define static_assert _Static_assert
-#define nullptr NULL
+#define nullptr ((void *)0)
+#undef NULL
+#define NULL 0L
 
 typedef unsigned short ushort;
 typedef unsigned uint;
@@ -48,7 +53,22 @@ typedef struct dim3 {
     unsigned x, y, z;
 } dim3;
 
+typedef struct cudaPitchedPtr {
+    void *ptr;
+    size_t pitch, xsize, ysize;
+} cudaPitchedPtr;
+
+typedef struct cudaExtent {
+    size_t width, height, depth;
+} cudaExtent;
+
+typedef long time_t;
+
 #define INLINE static inline __device__
+
+// The constructors of dim3.
+INLINE dim3 __kcc_dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) { return (dim3){x, y, z}; }
+INLINE dim3 __kcc_dim3(dim3 other) { return other; }
 
 INLINE void __syncthreads(void) { sync_threads(); }
 INLINE int __syncthreads_count(int predicate) { return sync_threads_count(predicate); }
@@ -61,12 +81,30 @@ INLINE void __threadfence_system(void) { atomic_fence(memory_order_seq_cst, memo
 INLINE long long clock64(void) { return clock(); }
 INLINE void __nanosleep(unsigned nanoseconds) { sleep_ns(nanoseconds); }
 #define __trap __builtin_trap
+#define __brkpt __builtin_trap
+
+// The copy is done at once, so there is nothing to wait for.
+INLINE void __pipeline_memcpy_async(void *to, const void *from, size_t size, size_t zeros = 0) {
+    memcpy(to, from, size - zeros);
+    memset((char *)to + size - zeros, 0, zeros);
+}
+INLINE void __pipeline_commit(void) {}
+INLINE void __pipeline_wait_prior(size_t count) {}
+
+INLINE size_t __cvta_generic_to_shared(const void *address) {
+    size_t offset;
+    asm("cvta.to.shared.u64 %0, %1;" : "=l"(offset) : "l"(address));
+    return offset;
+}
 
 #include "cuda_atomics.h"
 #include "cuda_numbers.h"
 #include "cuda_warps.h"
 
+#include "cuda_complex.h"
+#include "cuda_groups.h"
 #include "cuda_halves.h"
+#include "cuda_packed.h"
 
 // The cache hints are only hints, but for those that must see other blocks' stores.
 // clang-format off
@@ -85,44 +123,5 @@ STORE(__stcs)
 STORE(__stwt)
 #undef LOAD
 #undef STORE
-
-// Cooperative groups. A group has no state, and `group.name()` is rewritten as `__kcc_method_name(group)`.
-typedef struct thread_block {
-    char unused;
-} thread_block, thread_group;
-
-typedef struct grid_group {
-    char unused;
-} grid_group;
-
-INLINE thread_block this_thread_block(void) { return (thread_block){0}; }
-INLINE void __kcc_method_sync(thread_block group) { sync_threads(); }
-INLINE unsigned __kcc_method_size(thread_block group) { return blockDim.x * blockDim.y * blockDim.z; }
-INLINE unsigned __kcc_method_num_threads(thread_block group) { return __kcc_method_size(group); }
-INLINE unsigned __kcc_method_thread_rank(thread_block group) {
-    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-INLINE dim3 __kcc_method_group_index(thread_block group) {
-    return (dim3){blockIdx.x, blockIdx.y, blockIdx.z};
-}
-INLINE dim3 __kcc_method_thread_index(thread_block group) {
-    return (dim3){threadIdx.x, threadIdx.y, threadIdx.z};
-}
-INLINE dim3 __kcc_method_group_dim(thread_block group) { return (dim3){blockDim.x, blockDim.y, blockDim.z}; }
-INLINE dim3 __kcc_method_dim_threads(thread_block group) { return __kcc_method_group_dim(group); }
-
-INLINE grid_group this_grid(void) { return (grid_group){0}; }
-INLINE void __kcc_method_sync(grid_group group) { sync_grid(); }
-INLINE unsigned long long __kcc_method_size(grid_group group) {
-    return 1ULL * gridDim.x * gridDim.y * gridDim.z * __kcc_method_size(this_thread_block());
-}
-INLINE unsigned long long __kcc_method_num_threads(grid_group group) { return __kcc_method_size(group); }
-INLINE unsigned long long __kcc_method_thread_rank(grid_group group) {
-    unsigned long long block = (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    return block * __kcc_method_size(this_thread_block()) + __kcc_method_thread_rank(this_thread_block());
-}
-
-INLINE void sync(thread_block group) { sync_threads(); }
-INLINE void sync(grid_group group) { sync_grid(); }
 
 #undef INLINE

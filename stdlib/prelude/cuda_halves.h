@@ -38,7 +38,7 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
 #define ARITHMETIC(T, name, result)                                                                          \
     BINARY(T, __h##name, __h##name##2, result)                                                               \
     BINARY(T, __h##name##_rn, __h##name##2_rn, result)                                                       \
-        BINARY(T, __h##name##_sat, __h##name##2_sat, __saturatef(result))
+    BINARY(T, __h##name##_sat, __h##name##2_sat, __saturatef(result))
 
 #define FUNCTION(T, name) UNARY(T, h##name, h2##name, name##f(x))
 

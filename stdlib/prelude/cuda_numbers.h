@@ -4,25 +4,28 @@
 #define CUDART_NAN_F NAN
 #define CUDART_MAX_NORMAL_F FLT_MAX
 #define CUDART_MIN_DENORM_F FLT_TRUE_MIN
-#define CUDART_ZERO_F 0.0f
-#define CUDART_ONE_F 1.0f
-#define CUDART_PI_F ((float)M_PI)
-#define CUDART_PIO2_F ((float)M_PI_2)
-#define CUDART_PIO4_F ((float)M_PI_4)
-#define CUDART_SQRT_HALF_F ((float)M_SQRT1_2)
-#define CUDART_SQRT_TWO_F ((float)M_SQRT2)
-#define CUDART_LN2_F ((float)M_LN2)
-#define CUDART_L2E_F ((float)M_LOG2E)
+#define CUDART_NORM_HUGE_F FLT_MAX
 #define CUDART_INF HUGE_VAL
 #define CUDART_NAN ((double)NAN)
-#define CUDART_PI M_PI
-#define CUDART_PIO2 M_PI_2
-#define CUDART_PIO4 M_PI_4
-#define CUDART_SQRT_HALF M_SQRT1_2
-#define CUDART_SQRT_TWO M_SQRT2
-#define CUDART_LN2 M_LN2
-#define CUDART_L2E M_LOG2E
+#define CUDART_MIN_DENORM DBL_TRUE_MIN
 
+// clang-format off
+#define CONSTANT(name, value) \
+    static const double CUDART_##name = value; \
+    static const float CUDART_##name##_F = value;
+CONSTANT(ZERO, 0.0)            CONSTANT(NEG_ZERO, -0.0)    CONSTANT(ONE, 1.0)        CONSTANT(THIRD, 1.0 / 3)
+CONSTANT(PI, M_PI)             CONSTANT(PIO2, M_PI_2)      CONSTANT(PIO4, M_PI_4)    CONSTANT(3PIO4, 3 * M_PI_4)
+CONSTANT(SQRT_HALF, M_SQRT1_2) CONSTANT(SQRT_TWO, M_SQRT2) CONSTANT(2_OVER_PI, M_2_PI)
+CONSTANT(LN2, M_LN2)           CONSTANT(LNT, M_LN10)       CONSTANT(L2E, M_LOG2E)    CONSTANT(LGE, M_LOG10E)
+CONSTANT(L2T, 3.3219280948873623479) CONSTANT(LG2, 0.30102999566398119521) CONSTANT(LNPI, 1.1447298858494001741)
+CONSTANT(SQRT_2PI, 2.5066282746310005024)
+CONSTANT(SQRT_2OPI, 0.79788456080286535588) CONSTANT(SQRT_2_OVER_PI, 0.79788456080286535588)
+#undef CONSTANT
+
+#define __signbit signbit
+// clang-format on
+#define __signbitf signbit
+#define __fmaf_ieee_rn fmaf
 #define __expf fast_expf
 #define __exp10f fast_exp10f
 #define __logf fast_logf
@@ -42,12 +45,16 @@
 #define __finite isfinite
 #define __finitef isfinite
 
-INLINE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
+                        INLINE float __saturatef(float x) {
+    return fminf(fmaxf(x, 0), 1);
+}
 INLINE float saturate(float x) { return __saturatef(x); }
 INLINE float fdividef(float a, float b) { return a / b; }
 INLINE float __frsqrt_rn(float x) { return (float)(1 / sqrt((double)x)); }
 INLINE float norm4df(float a, float b, float c, float d) { return hypotf(hypotf(a, b), hypotf(c, d)); }
 INLINE double norm4d(double a, double b, double c, double d) { return hypot(hypot(a, b), hypot(c, d)); }
+INLINE float rnorm4df(float a, float b, float c, float d) { return 1 / norm4df(a, b, c, d); }
+INLINE double rnorm4d(double a, double b, double c, double d) { return 1 / norm4d(a, b, c, d); }
 
 // Each is its own expression, so none is fused with its neighbours.
 #define ROUNDED(T, letter, fused)                                                                            \

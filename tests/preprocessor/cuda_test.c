@@ -43,6 +43,9 @@ Test(cuda, small_cpp_becomes_c) {
         {"static_cast<float>(a) * 2", "( ( float ) ( a ) ) * 2"},
         {"reinterpret_cast<const T &>(a[0])", "( * ( const T * ) & ( a [ 0 ] ) )"},
         {"constexpr int n{1}; if constexpr (n) T{2}", "const int n = { 1 } ; if ( n ) ( T ) { 2 }"},
+        {"int a(1), b(a); half2 c(a, b); int f(int);",
+         "int a = ( 1 ) , b = ( a ) ; half2 c = { a , b } ; int f ( int ) ;"},
+        {"int a[2]{1}; a < float(2);", "int a [ 2 ] = { 1 } ; a < float ( 2 ) ;"},
         {"using R = float;", "typedef __typeof__ ( float ) R ;"},
         {"std::sqrt(::f(ns::x))", "sqrt ( f ( x ) )"},
         {"ns::this_thread_block().sync()", "__kcc_method_sync ( this_thread_block ( ) )"},
@@ -57,7 +60,13 @@ Test(cuda, small_cpp_becomes_c) {
 Test(cuda, other_cpp_is_refused_only_where_reached) {
     static const char *const cases[][3] = {
         {"template <class T> __device__ T f(T x) {}", "f(1)", "templates"},
-        {"class C {};", "C c", "classes"},
+        {"class C { __device__ C(); };", "C c", "member functions and constructors"},
+        {"", "load<float>(p)", "templates, such as 'load',"},
+        {"", "if (int n = 1) {}", "declarations in conditions"},
+        {"", "operator+(a, b)", "explicit calls of operators"},
+        {"namespace a { const int n = 1; }", "int n = a::n", "names that differ only in their namespace"},
+        {"namespace a { __device__ int f(int); } __device__ int f(float);", "a::f(1.0f)",
+         "names that differ only in their namespace"},
         {"struct S { __device__ int f() {} };", "S s", "member functions"},
         {"struct S : Base {};", "S s", "base classes"},
         {"struct S { virtual void f(); };", "S s", "virtual functions"},
@@ -78,6 +87,16 @@ Test(cuda, other_cpp_is_refused_only_where_reached) {
         assert_tokens(preprocess_cuda(text, .kernels = (const char *[]){"good"}, .kernel_count = 1),
                       GLOBAL "void good ( ) { }");
     }
+}
+
+Test(cuda, only_operators_that_could_be_called_get_through) {
+    assert_tokens(
+        preprocess_cuda("struct A { __device__ A(); }; struct B {}; __device__ A operator+(A, B);"
+                        "__device__ B operator+(const B &, int); __device__ B operator*(B, B);"
+                        "B operator+(B, B); __device__ glm::vec2 operator+(glm::vec2, B);"
+                        "template <class T> __device__ T operator+(T, T); __global__ void k(B b) { b + 1; }"),
+        "struct B { } ; " DEVICE "B __operator_PLUS ( const B & , int ) ; " GLOBAL
+        "void k ( B b ) { b + 1 ; }");
 }
 
 Test(cuda, template_kernels) {

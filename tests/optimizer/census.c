@@ -45,13 +45,15 @@ static void variant_note(Text *trace, const ImageKernel *kernel) {
 }
 
 static const char *candidates_build(Arena *arena, const Program *program, const char *ir, Text *trace) {
+    IrPassOptions options = {.optimize = true, .verify = true, .trace = trace};
     const char *error = NULL;
+    IrModule *general = ir_parse(arena, ir, &error);
+    if (!general || (error = ir_finish(general, &options))) return error;
     for (uint32_t candidate = 0, count = 1; candidate < count; candidate++) {
         IrModule *module = ir_parse(arena, ir, &error);
         if (!module) return error;
         const ImageKernel *kernel = module->manifest.kernels.items;
         ImageFacts facts = facts_make(arena, program, kernel);
-        IrPassOptions options = {.optimize = true, .verify = true, .trace = trace};
         text_format(trace, "\n; candidate %u\n", candidate);
         if ((error = ir_finish_variant(module, &options, kernel->symbol, &facts, candidate)))
             return arena_format(arena, "candidate %u: %s", candidate, error);

@@ -9,6 +9,6 @@ enum { CENSUS_EVENT_COUNT = 12 };
 // The names of passes, and of what else a variant may show.
 extern const char *const census_events[CENSUS_EVENT_COUNT];
 
-// Sets a bit for each event in any candidate. `trace` gets the IR after every pass. Returns NULL, or what
+// Sets a bit for each event in any variant. `trace` gets the IR after every pass. Returns NULL, or what
 // went wrong.
 const char *census_take(Arena *arena, const Program *program, Text *trace, unsigned *events);

@@ -159,7 +159,7 @@ Program program_generate(Arena *arena, uint64_t seed) {
     generator->usual_type =
         (IndexType)number_of(generator, INDEX_INT, INDEX_INT, INDEX_UNSIGNED, INDEX_LONG, INDEX_LONG);
     generator->pointer_percent = (int)number_of(generator, 0, 0, 30, 100);
-    generator->risk_percent = chance(generator, 30) ? 25 : 0;
+    generator->risk_percent = generator->pointer_percent < 100 && chance(generator, 40) ? 50 : 0;
     generator->has_barriers = chance(generator, 25);
     generator->has_atomics = chance(generator, 15);
     generator->statements_left = (int)number_of(generator, 1, 2, 2, 2, 3, 3, 4, 6);

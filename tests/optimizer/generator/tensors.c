@@ -183,7 +183,7 @@ static Tensor *tensor_choose(Generator *generator, Role role, bool to_write) {
 static Tensor *input_make(Generator *generator, int rank, const Index *indices) {
     int64_t numbers[VIEW_MAX_RANK], count = 1;
     for (int i = 0; i < rank; i++) {
-        numbers[i] = indices[i].high + 1 - (chance(generator, 20) ? between(generator, 1, 3) : 0);
+        numbers[i] = indices[i].high + 1 - (chance(generator, 20 + generator->risk_percent / 3) ? number_of(generator, 1, 1, 2, 3) : 0);
         if (numbers[i] < 1) numbers[i] = 1;
         if (chance(generator, 25)) numbers[i] += -numbers[i] & 3;
         count *= numbers[i];

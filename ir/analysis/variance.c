@@ -59,11 +59,12 @@ static void region_collect(Finder *finder, IrBlock *entry, const IrBlock *exit) 
             }
 }
 
-static bool region_has_side_entry(const Finder *finder, const IrBlock *entry) {
+// A block outside the region, other than `entry`, that leads into it; or NULL.
+static IrBlock *side_entry_find(const Finder *finder, const IrBlock *entry) {
     vec_each (block, &finder->region)
         vec_each (predecessor, &(*block)->predecessors)
-            if (*predecessor != entry && !is_in_region(finder, *predecessor)) return true;
-    return is_in_region(finder, entry);
+            if (*predecessor != entry && !is_in_region(finder, *predecessor)) return *predecessor;
+    return NULL;
 }
 
 static bool post_dominates(const Finder *finder, const IrBlock *a, const IrBlock *b) {
@@ -77,9 +78,14 @@ static Divergence region_find(Finder *finder, IrBlock *branch) {
     Divergence region = {.entry = branch, .exit = after[branch->id]};
     for (;;) {
         region_collect(finder, region.entry, region.exit);
-        if (!finder->result.query.self_contained || !region_has_side_entry(finder, region.entry))
-            return region;
-        region.entry = finder->dominators.parent[region.entry->id];
+        if (!finder->result.query.self_contained) return region;
+        const IrBlock *side = side_entry_find(finder, region.entry);
+        bool is_reentered = is_in_region(finder, region.entry);
+        if (!side && !is_reentered) return region;
+        if (!is_reentered && dominates(&finder->dominators, region.entry, side))
+            region.exit = after[region.exit->id]; // a loop comes back from beyond the exit
+        else
+            region.entry = finder->dominators.parent[region.entry->id];
         while (region.exit &&
                (region.exit == region.entry || !post_dominates(finder, region.exit, region.entry)))
             region.exit = after[region.exit->id];

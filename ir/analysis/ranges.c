@@ -31,8 +31,14 @@ static Range *range_new(const Ranges *ranges, IrValue *value) {
     return range;
 }
 
+static void constant_settle(Range *range) {
+    if (range->interval.low == range->interval.high)
+        range->form = (Linear){.constant = (int64_t)range->interval.low};
+}
+
 // Brings the parts of a range into agreement.
 static void range_settle(const Ranges *ranges, Range *range) {
+    constant_settle(range);
     unsigned zeros = form_zeros(ranges, &range->form);
     unsigned constant_zeros =
         range->form.constant ? (unsigned)__builtin_ctzll((uint64_t)range->form.constant) : 64;
@@ -43,8 +49,7 @@ static void range_settle(const Ranges *ranges, Range *range) {
         Interval aligned = {(range->interval.low + unit - 1) & -unit, range->interval.high & -unit};
         if (aligned.low <= aligned.high) range->interval = aligned;
     }
-    if (range->interval.low == range->interval.high)
-        range->form = (Linear){.constant = (int64_t)range->interval.low};
+    constant_settle(range);
 }
 
 static void launch_describe(const Ranges *ranges, IrValue *value, Range *range) {

@@ -28,8 +28,8 @@ static bool header_hoist(const Loops *loops, const Origins *origins, const Loop 
             moves = !follows_effect &&
                     (value->op == IR_CHECK ||
                      (value->op == IR_LOAD && !loop_may_write(origins, loop, value->operands[0])));
-        if (moves)
-            ir_move_to_end(value, loop->preheader);
+        if (moves) // what it passes may be what proved it safe
+            (follows_effect ? ir_speculate : ir_move_to_end)(value, loop->preheader);
         else
             follows_effect |= (ir_effects(value) & ~(IR_READS | IR_APPROXIMATE)) != 0;
         changed |= moves;

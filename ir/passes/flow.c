@@ -71,6 +71,7 @@ static void branch_flatten(IrFunction *function, IrBlock *block, IrBlock *const 
     IrBuilder builder = ir_builder_before(function, block->last);
     if (stores[0] && stores[1]) {
         stores[0]->operands[1] = ir_select(&builder, test, stores[0]->operands[1], stores[1]->operands[1]);
+        if (stores[1]->as.memory.alignment < stores[0]->as.memory.alignment) stores[0]->as = stores[1]->as;
         ir_insert(block, block->last, stores[0]);
     }
     bool keeps_true = sources[1] != block;

@@ -1,0 +1,130 @@
+#include "tests/ir/analyses.h"
+
+#include "ir/analysis/addresses.h"
+#include "ir/analysis/spans.h"
+#include "ir/clone.h"
+#include "ir/edit.h"
+#include "ir/variant/coarsen.h"
+
+#include <string.h>
+
+static int value_number(const IrFunction *function, const IrValue *wanted) {
+    if (wanted->op == IR_PARAMETER) return (int)wanted->as.parameter.index;
+    int number = (int)function->parameters.count;
+    ir_each_instruction (value, function) {
+        if (value == wanted) return number;
+        number += value->type != IR_VOID;
+    }
+    return -1;
+}
+
+static void block_print(Text *text, const char *label, const IrBlock *block) {
+    if (block)
+        text_format(text, "%s b%u", label, block->id);
+    else
+        text_format(text, "%s none", label);
+}
+
+static void dominators_print(Text *text, IrFunction *function) {
+    Dominators before = dominators_find(text->arena, function),
+               after = post_dominators_find(text->arena, function);
+    ir_each_block (block, function) {
+        block_print(text, "\n", block);
+        block_print(text, " after", before.parent[block->id]);
+        block_print(text, " before", after.parent[block->id]);
+    }
+}
+
+static void loops_print(Text *text, IrFunction *function) {
+    Ranges ranges = ranges_find(text->arena, function, NULL);
+    if (ranges.loops.is_irreducible) text_add(text, "irreducible\n");
+    vec_each (at, &ranges.loops.all) {
+        const Loop *loop = *at;
+        Interval trips = ranges_trip_count(&ranges, loop);
+        text_format(text, "loop depth %u, %u blocks, %s, trips %ld..%ld\n", loop->depth, loop->blocks.count,
+                    loop->leaves_at_header ? "one exit" : "other exits", (int64_t)trips.low,
+                    (int64_t)trips.high);
+    }
+}
+
+static void ranges_print(Text *text, IrFunction *function) {
+    Ranges ranges = ranges_find(text->arena, function, NULL);
+    ir_each_instruction (value, function) {
+        const Range *range = range_of(&ranges, value);
+        if (ir_type_is_integer(value->type))
+            text_format(text, "%%%d in %ld..%ld, zeros %u\n", value_number(function, value),
+                        (int64_t)range->interval.low, (int64_t)range->interval.high, range->zeros);
+    }
+}
+
+static void span_print(Text *text, IrFunction *function) {
+    Ranges ranges = ranges_find(text->arena, function, NULL);
+    IrValue *x = ir_launch(function, IR_GLOBAL_IDX, 0);
+    Interval whole = range_of(&ranges, x)->interval;
+    Interval span = span_settle(&ranges, &function->blocks, x, whole, whole.high * 3 / 4);
+    text_format(text, "span %ld..%ld\n", (int64_t)span.low, (int64_t)span.high);
+}
+
+// Says for each load whether it may read what the function's first store writes.
+static void overlaps_print(Text *text, IrFunction *function) {
+    Ranges ranges = ranges_find(text->arena, function, NULL);
+    Origins origins = origins_find(text->arena, function);
+    Access written = {0};
+    ir_each_instruction (value, function) {
+        if (value->op == IR_STORE && !written.size) written = access_of(&ranges, &origins, value);
+        if (value->op != IR_LOAD || !written.size) continue;
+        Access read = access_of(&ranges, &origins, value);
+        text_format(text, "%%%d %s\n", value_number(function, value),
+                    accesses_may_overlap(&origins, &written, &read) ? "may overlap" : "is apart");
+    }
+}
+
+static void variance_print(Text *text, IrFunction *function) {
+    static const char *const names[] = {"nothing", "x", "y", "both"};
+    Variance variance = variance_find(text->arena, function, (VarianceQuery){.axes = 3});
+    ir_each_instruction (value, function)
+        if (value->type != IR_VOID)
+            text_format(text, "%%%d along %s\n", value_number(function, value),
+                        names[variance_of(&variance, value)]);
+}
+
+// A lane's indices are all constants, so that what it does is easy to tell.
+static IrFunction *tile_make(Text *text, IrFunction *body) {
+    IrFunction *tiled = clone_heading(body);
+    Lane lanes[4];
+    for (int i = 0; i < 4; i++)
+        for (int axis = 0; axis < 3; axis++) {
+            lanes[i].block[axis] = ir_constant(tiled, IR_I32, 0);
+            lanes[i].thread[axis] = ir_constant(tiled, IR_I32, i >> axis & 1);
+            lanes[i].global[axis] = ir_constant(tiled, IR_I64, i >> axis & 1);
+        }
+    const char *obstacle = coarsen_obstacle(text->arena, body);
+    if (!obstacle) obstacle = coarsen_obstacle_along(text->arena, body, 3, 0);
+    IrBuilder builder = {.function = tiled, .block = tiled->blocks.items[0]};
+    if (obstacle || !coarsen(text->arena, &builder, body, &(Tile){.size = {2, 2}, .lanes = lanes})) {
+        text_format(text, "obstacle: %s\n", obstacle ? obstacle : "unforeseen");
+        return body;
+    }
+    ir_return(&builder, NULL);
+    ir_tidy(tiled);
+    return tiled;
+}
+
+bool analysis_print(Text *text, const char *name, IrFunction **function) {
+    static const struct {
+        const char *name;
+        void (*print)(Text *text, IrFunction *function);
+    } analyses[] = {{"dominators", dominators_print}, {"loops", loops_print},
+                    {"ranges", ranges_print},         {"span", span_print},
+                    {"overlaps", overlaps_print},     {"variance", variance_print}};
+    if (strcmp(name, "coarsen") == 0) {
+        *function = tile_make(text, *function);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(analyses); i++) {
+        if (strcmp(analyses[i].name, name) != 0) continue;
+        analyses[i].print(text, *function);
+        return true;
+    }
+    return false;
+}

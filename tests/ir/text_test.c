@@ -1,0 +1,188 @@
+// The text forms of the IR and the manifest, and the verifier, which guards what is read.
+#include "ir/text.h"
+#include "tests/ir/fixture.h"
+#include "tests/ir/sketch.h"
+
+static Arena arena;
+
+static void arena_release(void) { arena_free(&arena); }
+
+TestSuite(text, .fini = arena_release);
+
+static const char *module_print(const IrModule *module) {
+    Text text = {.arena = &arena};
+    ir_print(&text, module);
+    return text.data;
+}
+
+// Every kind of operand and detail, spelled as the printer does.
+static const char everything[] =
+    "fast_math\n"
+    "file \"a \\22b\\22.kc\"\n"
+    "data table @t size 8 align 8 = \"a\\00\\FF\\0Abcde\" address 0 @s -4\n"
+    "data shared @s size 64 align 16\n"
+    "\nfunction f64 @helper(i1 %0) inline never {\n"
+    "b0:\n"
+    "  %1 = f64 select(%0, f64 0x3ff0000000000000, f64 -4616189618054758400)\n"
+    "  return(%1)\n"
+    "}\n"
+    "\nfunction void @k(ptr %0 restrict noalias readonly align=16 region=2, ptr %1 size=12 align=4) kernel 0 "
+    "block 8 2 1 grid 3 1 1 logical_block 32 2 1 at 0:1:2 {\n"
+    "b0:\n"
+    "  %2 = ptr local size=8 align=4\n"
+    "  %3 = ptr element(%0, globalIdx.y, i64 -9223372036854775808) scale=-4 at 0:3:9\n"
+    "  %4 = tuple load_many(%3) size=2 type=f32 align=8\n"
+    "  %5 = f32 extract(%4) index=1\n"
+    "  store_many(@s, %5, f32 0xff800000) align=8\n"
+    "  copy(%2, %1) volatile size=8 align=4\n"
+    "  %6 = i32 atomic(%0, threadIdx.z, i32 -1) op=compare order=acq_rel scope=system\n"
+    "  %7 = tuple asm \"mov.u32 $0, $1;\" \"=r,r\" i32(%6)\n"
+    "  %8 = f64 call @helper(i1 1)\n"
+    "  %9 = i32 printf(@t, %8)\n"
+    "  jump b1\n"
+    "b1: unroll 3\n"
+    "  %10 = i64 phi(b0 i64 0, b1 %11)\n"
+    "  %11 = i64 add(%10, i64 1) nsw\n"
+    "  check(%11, globalDim.x)\n"
+    "  builtin sync_threads\n"
+    "  %12 = i1 ult(%11, i64 9)\n"
+    "  branch(%12) b1 b2 uniform\n"
+    "b2:\n"
+    "  return\n"
+    "}\n";
+
+Test(text, prints_what_it_read) {
+    assert_contains(module_print(module_parse(&arena, everything)), everything);
+}
+
+Test(text, reads_what_it_printed) {
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        const char *text = module_print(sketch_make(&arena, seed)), *error;
+        IrModule *module = ir_parse(&arena, text, &error);
+        cr_assert(module, "%s in:\n%s", error, text);
+        cr_assert_str_eq(module_print(module), text);
+    }
+}
+
+// Cached IR may be cut short or damaged. Each such text is refused with a message, or is valid.
+Test(text, survives_damage) {
+    const char *whole = module_print(module_parse(&arena, everything)), *error;
+    for (size_t length = strlen(whole), at = 0; at + 1 < length; at++) {
+        Arena scratch = {0};
+        cr_assert_null(ir_parse(&scratch, arena_string(&scratch, whole, at), &error), "cut at %zu", at);
+        char *damaged = arena_string(&scratch, whole, length);
+        for (const char *byte = "019 \n%@(x"; *byte; byte++) {
+            damaged[at] = *byte;
+            if (!ir_parse(&scratch, damaged, &error) && !error)
+                cr_assert_fail("no message for:\n%s", damaged);
+        }
+        arena_free(&scratch);
+    }
+}
+
+static void refusals_check(const char *const cases[][2], size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const char *error;
+        cr_assert_null(module_try(&arena, cases[i][0], &error), "accepted: %s", cases[i][0]);
+        assert_contains(error, cases[i][1]);
+    }
+}
+
+#define BODY(text) "function void @f(i32 %x, ptr %p, i1 %c) {; a: " text "; }"
+
+Test(text, malformed_text_is_refused) {
+    static const char *const cases[][2] = {
+        {BODY("%y = i32 frob(%x); return"), "line 2: expected an operation"},
+        {BODY("%y = i32 add(%x, %z); return"), "never defined"},
+        {BODY("jump nowhere"), "never defined"},
+        {BODY("%x = i32 add(i32 1, i32 1); return"), "defined twice"},
+        {BODY("jump a; a: return"), "defined twice"},
+        {BODY("%y = i32 add(%x, threadIdx.w); return"), "expected an operand"},
+        {BODY("%y = i32 add(%x, %x) align=4; return"), "add takes no such detail"},
+        {BODY("builtin frob; return"), "expected a builtin"},
+        {BODY("jump b; b: %y = i32 phi(b %x); return"), "each predecessor"},
+        {"data table @t size 3 align 1 = \"ab\"", "wrong size"},
+    };
+    refusals_check(cases, COUNT_OF(cases));
+    const char *error;
+    cr_assert_null(ir_parse(&arena, "kcc-ir 999", &error));
+    assert_contains(error, "version 999");
+}
+
+Test(text, the_verifier_refuses_broken_rules) {
+    static const char *const cases[][2] = {
+        {BODY("%y = i32 add(%x, i64 1); return"), "add in b0, from line 0, is ill-formed"},
+        {BODY("%y = i32 add(%x); return"), "wrong number of operands"},
+        {BODY("%y = i32 add(%y, %x); return"), "does not dominate"},
+        {BODY("branch(%c) b c; b: %y = i32 add(%x, %x); jump c; c: store(%p, %y) align=4; return"),
+         "does not dominate"},
+        {BODY("%y = i8 sext(%x); return"), "ill-formed"},
+        {BODY("%y = i32 load(%p) align=3; return"), "ill-formed"},
+        {BODY("store(%p, %c) align=1; return"), "ill-formed"},
+        {BODY("check(i64 0, i64 1) site=1; return"), "ill-formed"},
+        {BODY("%y = f32 builtin sqrtf(%x); return"), "ill-formed"},
+        {BODY("jump b; b: %l = ptr local size=4 align=4; return"), "ill-formed"},
+        {BODY("branch(%x) b c; b: return; c: return"), "ill-formed"},
+        {BODY("return(%x)"), "ill-formed"},
+        {BODY("return at 3:1:1"), "names a file"},
+        {BODY("branch(%c) b b; b: return"), "do not fit its terminator"},
+        {BODY("jump a"), "the entry has a predecessor"},
+        {BODY("call @f(%x, %p, %c); return"), "@f calls itself"},
+        {BODY("%t = i1 eq(threadIdx.x, %x); branch(%t) b c uniform; b: jump c; c: return"),
+         "thread-dependent"},
+        {"function void @k() kernel 1 {; a: return; }", "not in the manifest"},
+        {"data global @g size 4 align 0", "@g is ill-formed"},
+    };
+    refusals_check(cases, COUNT_OF(cases));
+}
+
+static const char *manifest_print(const ImageManifest *manifest) {
+    Text text = {.arena = &arena};
+    manifest_write(&text, manifest);
+    return text.data;
+}
+
+static const char *manifest_of(ImageKernel *kernel) {
+    ImageVariable variable = {.name = "v", .rank = 2, .extents = {3, 1L << 40}};
+    ImageSite site = {.kind = IMAGE_SITE_ASSERT, .file = "\xc3\xa9.kc", .text = "a == \"b\"\n"};
+    return manifest_print(&(ImageManifest){{kernel, 1, 1}, {&site, 1, 1}, {&variable, 1, 1}});
+}
+
+Test(text, manifests_read_back) {
+    ImageField field = {.name = "dt", .offset = 4, .count = 1, .type = {.kind = IMAGE_F32}};
+    ImageParameter parameter = {.name = "p",
+                                .type = {.kind = IMAGE_STRUCT, .size = 8, .fields = {&field, 1, 1}}};
+    ImageExpression expressions[] = {{.kind = IMAGE_LITERAL, .bits = 64, .value = INT64_MIN},
+                                     {.kind = IMAGE_OPERATION, .op = INTEGER_MUL, .bits = 32}};
+    ImageVariant variant = {.candidate = 2, .candidate_count = 3, .grid = {7, 1, 1}, .title = "tile 4x1"};
+    ImageKernel kernel = {.name = "k",
+                          .parameters = {&parameter, 1, 1},
+                          .expressions = {expressions, 2, 2},
+                          .variant = &variant};
+    const char *text = manifest_of(&kernel), *cursor = text;
+    for (const char *at = text; *at; at++) cr_assert(*at == '\n' || (*at >= ' ' && *at <= '~'));
+    ImageManifest read;
+    cr_assert_null(manifest_read(&arena, &cursor, &read));
+    cr_assert_str_eq(manifest_print(&read), text);
+    cr_assert_str_eq(read.kernels.items->parameters.items->type.fields.items->name, "dt");
+    cr_assert_eq(read.kernels.items->expressions.items->value, INT64_MIN);
+    cr_assert_eq(read.kernels.items->variant->grid[0], 7);
+    cr_assert_str_eq(read.sites.items->text, "a == \"b\"\n");
+    cr_assert_eq(read.variables.items->extents[1], 1L << 40);
+}
+
+Test(text, manifests_with_bad_indices_are_refused) {
+    ImageExpression later = {.kind = IMAGE_OPERATION, .bits = 64}, slot = {.kind = IMAGE_SLOT, .bits = 64};
+    ImageKernel kernels[] = {{.expressions = {&later, 1, 1}},
+                             {.expressions = {&slot, 1, 1}},
+                             {.slots = {&(ImageSlot){0}, 1, 1}},
+                             {.sized_shared = 1}};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        const char *cursor = manifest_of(&kernels[i]),
+                   *error = manifest_read(&arena, &cursor, &(ImageManifest){0});
+        cr_assert(error, "kernel %zu was accepted", i);
+        assert_contains(error, "damaged");
+    }
+    assert_contains(manifest_read(&arena, &(const char *){"kcc-manifest 999"}, &(ImageManifest){0}),
+                    "version 999");
+}

@@ -1,0 +1,1 @@
+kcc_add_test(containers SOURCES containers_test.c)

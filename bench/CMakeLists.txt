@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(measure|first_launch)\\.c$")
 add_executable(bench ${sources})
-target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_support kcc::cuda_headers Threads::Threads PNG::PNG m)
+target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_frontend kcc_support kcc::cuda_headers Threads::Threads PNG::PNG m)
 target_compile_definitions(bench PRIVATE BENCH_CUDA_ROOT="${KCC_CUDA_ROOT}")
 
 add_executable(bench_measure measure.c)

@@ -38,7 +38,7 @@ static bool verifies(const Pipeline *pipeline) {
 
 static bool path_ends(const char *path, const char *ending) {
     const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && strcmp(dot, ending) == 0;
+    return dot && strcasecmp(dot, ending) == 0;
 }
 
 static bool options_apply(Pipeline *pipeline) {

@@ -151,7 +151,7 @@ kcc_status kcc_module_load_image(kcc_device *device, const void *image, size_t s
 
 static bool path_names_image(const char *path) {
     const char *ending = strrchr(path, '.');
-    return ending && (strcmp(ending, ".ptx") == 0 || strcmp(ending, ".cubin") == 0);
+    return ending && (strcasecmp(ending, ".ptx") == 0 || strcasecmp(ending, ".cubin") == 0);
 }
 
 static kcc_status module_load(kcc_device *device, const char *path, Text *file, const kcc_options *options,

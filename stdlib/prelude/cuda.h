@@ -63,6 +63,8 @@ typedef struct cudaExtent {
 } cudaExtent;
 
 typedef long time_t;
+typedef double4 double4_16a;
+#define make_double4_16a make_double4
 
 #define INLINE static inline __device__
 
@@ -91,11 +93,29 @@ INLINE void __pipeline_memcpy_async(void *to, const void *from, size_t size, siz
 INLINE void __pipeline_commit(void) {}
 INLINE void __pipeline_wait_prior(size_t count) {}
 
-INLINE size_t __cvta_generic_to_shared(const void *address) {
-    size_t offset;
-    asm("cvta.to.shared.u64 %0, %1;" : "=l"(offset) : "l"(address));
-    return offset;
-}
+// Only a GPU has address spaces, so these are inline PTX.
+// clang-format off
+#define SPACE(space, Space) \
+    INLINE size_t __cvta_generic_to_##space(const void *address) { \
+        size_t offset; \
+        asm("cvta.to." #space ".u64 %0, %1;" : "=l"(offset) : "l"(address)); \
+        return offset; \
+    } \
+    INLINE void *__cvta_##space##_to_generic(size_t offset) { \
+        void *address; \
+        asm("cvta." #space ".u64 %0, %1;" : "=l"(address) : "l"(offset)); \
+        return address; \
+    } \
+    INLINE unsigned __is##Space(const void *address) { \
+        unsigned result; \
+        asm("{ .reg .pred p; isspacep." #space " p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(result) : "l"(address)); \
+        return result; \
+    }
+SPACE(global, Global)
+SPACE(shared, Shared)
+SPACE(local, Local)
+#undef SPACE
+// clang-format on
 
 #include "cuda_atomics.h"
 #include "cuda_numbers.h"

@@ -45,6 +45,9 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
 #define COMPARISON(T, name, result)                                                                          \
     INLINE bool __h##name(T a, T b) { return result; }                                                       \
     INLINE T##2 __h##name##2(T##2 a, T##2 b) { return (T##2){__h##name(a.x, b.x), __h##name(a.y, b.y)}; }    \
+    INLINE unsigned __h##name##2_mask(T##2 a, T##2 b) {                                                      \
+        return 0xFFFFU * __h##name(a.x, b.x) | 0xFFFF0000U * __h##name(a.y, b.y);                            \
+    }                                                                                                        \
     INLINE bool __hb##name##2(T##2 a, T##2 b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
 
 #define INTEGER(T, name, Integer)                                                                            \
@@ -62,6 +65,8 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
     BINARY(T, __hdiv, __h2div, x / y) \
     BINARY(T, __hmin, __hmin2, fminf(x, y)) \
     BINARY(T, __hmax, __hmax2, fmaxf(x, y)) \
+    BINARY(T, __hmin_nan, __hmin2_nan, isunordered(x, y) ? NAN : fminf(x, y)) \
+    BINARY(T, __hmax_nan, __hmax2_nan, isunordered(x, y) ? NAN : fmaxf(x, y)) \
     TERNARY(T, __hfma, __hfma2, x) \
     TERNARY(T, __hfma_sat, __hfma2_sat, __saturatef(x)) \
     TERNARY(T, __hfma_relu, __hfma2_relu, x < 0 ? 0 : x) \
@@ -113,6 +118,7 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
     INLINE float __low2float(T##2 v) { return v.x; }                                                         \
     INLINE float __high2float(T##2 v) { return v.y; }                                                        \
     INLINE bool __hisnan(T x) { return isnan(x); }                                                           \
+    INLINE T##2 __hisnan2(T##2 v) { return (T##2){isnan(v.x), isnan(v.y)}; }                                 \
     INLINE int __hisinf(T x) { return isinf(x) ? (x < 0 ? -1 : 1) : 0; }                                     \
     NUMBERS(T) FUNCTIONS(T) COMPARISONS(T)
 

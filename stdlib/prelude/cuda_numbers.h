@@ -56,6 +56,19 @@ INLINE double norm4d(double a, double b, double c, double d) { return hypot(hypo
 INLINE float rnorm4df(float a, float b, float c, float d) { return 1 / norm4df(a, b, c, d); }
 INLINE double rnorm4d(double a, double b, double c, double d) { return 1 / norm4d(a, b, c, d); }
 
+// clang-format off
+#define NORM(T, suffix) \
+    INLINE T norm##suffix(int count, const T *values) { \
+        T length = 0; \
+        for (int i = 0; i < count; i++) length = hypot(length, values[i]); \
+        return length; \
+    } \
+    INLINE T rnorm##suffix(int count, const T *values) { return 1 / norm##suffix(count, values); }
+NORM(float, f)
+NORM(double, )
+#undef NORM
+// clang-format on
+
 // Each is its own expression, so none is fused with its neighbours.
 #define ROUNDED(T, letter, fused)                                                                            \
     INLINE T __##letter##add_rn(T a, T b) { return a + b; }                                                  \
@@ -161,6 +174,22 @@ FUNNEL(__funnelshift_rc, >> min(count, 32U))
     INLINE T __dp4a(Vector a, Vector b, T sum) {                                                             \
         return __dp4a(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum);                              \
     }
+#define DOT2(T, Short, Byte)                                                                                 \
+    INLINE T __dp2a_lo(T a, T b, T sum) {                                                                    \
+        return sum + (unsigned)((Short)a * (Byte)b) + (unsigned)((Short)(a >> 16) * (Byte)(b >> 8));         \
+    }                                                                                                        \
+    INLINE T __dp2a_hi(T a, T b, T sum) { return __dp2a_lo(a, b >> 16, sum); }
 DOT4(int, signed char, char4)
 DOT4(unsigned, unsigned char, uchar4)
+DOT2(int, short, signed char)
+DOT2(unsigned, unsigned short, unsigned char)
 #undef DOT4
+#undef DOT2
+
+// The place of the `count`th set bit from `base` on, upwards or downwards by its sign.
+INLINE unsigned __fns(unsigned mask, unsigned base, int count) {
+    if (!count) return mask >> base & 1 ? base : ~0U;
+    for (int step = count > 0 ? 1 : -1; base < 32; base += step)
+        if (mask >> base & 1 && !(count -= step)) return base;
+    return ~0U;
+}

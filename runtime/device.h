@@ -34,7 +34,7 @@ struct kcc_device {
     kcc_stream reaper;  // where memory waits for the streams that still use it
     pthread_mutex_t order_lock;
     void *ordered_event; // on the default stream, after the last call that all streams must follow
-    atomic_uint_fast64_t stream_count;
+    atomic_uint_fast64_t stream_count, period_count;
 
     pthread_mutex_t lock; // recursive; guards what follows, and graphs that are being recorded
     Object *handles[HANDLE_KIND_COUNT];

@@ -52,7 +52,7 @@ kcc_status kcc_event_record(kcc_event *event, kcc_stream *stream) {
         event_move(event, (Use){0}, graph);
         return KCC_OK;
     }
-    uint64_t serial = stream->submitted;
+    uint64_t serial = stream_end_period(stream);
     TRY(stream_submit(stream, &(Command){COMMAND_RECORD, .native = event->native}));
     event_move(event, (Use){stream, serial}, NULL);
     return KCC_OK;

@@ -10,34 +10,56 @@
 // A waiting host spins, then shares its core, then sleeps.
 enum { SPIN_NANOSECONDS = 20000, YIELD_NANOSECONDS = 2000000, SLEEP_MICROSECONDS = 100 };
 
+// The host's threads take turns to be its one producer or consumer.
+typedef struct HostEnd {
+    pthread_mutex_t lock;
+    uint64_t count;
+} HostEnd;
+
 struct kcc_queue {
     Object object;
-    kcc_tensor *tensor; // a kcc_ring, and more of them as room for the messages
-    kcc_ring *ring;     // NULL if the host cannot reach it
+    kcc_tensor *handle; // what kernels take; its storage keeps the ring
+    kcc_ring *ring;
+    bool has_host;
     size_t message_size, capacity;
-    pthread_mutex_t push_lock, pop_lock; // the host's threads take turns to be its one producer or consumer
+    HostEnd producer, consumer;
 };
 
 static void queue_finish(void *object) {
     kcc_queue *queue = object;
-    if (queue->tensor) object_release(&queue->tensor->object);
+    if (queue->handle) object_release(&queue->handle->object);
 }
 
-static kcc_status queue_start(kcc_queue *queue, kcc_queue_ends ends) {
+// Memory that starts as `size` bytes of `data`, and is on none of the device's lists.
+static kcc_status part_create(kcc_device *device, kcc_memory memory, kcc_type type, size_t count,
+                              const void *data, size_t size, kcc_tensor **part) {
+    TRY(tensor_allocate(device, memory, type, KCC_SHAPE((int64_t)count), false, part));
+    handle_withdraw(&(*part)->object);
+    TRY(uses_prepare((*part)->storage->uses, &device->service));
+    return device_poke(device, (*part)->data, data, size);
+}
+
+static kcc_status queue_start(kcc_queue *queue) {
     kcc_device *device = queue->object.device;
     size_t bytes = 0;
     if (__builtin_mul_overflow(queue->message_size, queue->capacity, &bytes) ||
         bytes > device->info.memory_bytes)
         return fail(KCC_ERROR_MEMORY, "%zu messages of %zu bytes do not fit in memory", queue->capacity,
                     queue->message_size);
-    kcc_type type = kcc_type_struct("kcc_queue", sizeof(kcc_ring), _Alignof(kcc_ring));
-    TRY(tensor_allocate(device, ends == KCC_QUEUE_HOST ? KCC_MEMORY_PINNED : KCC_MEMORY_DEVICE, type,
-                        KCC_SHAPE((int64_t)(2 + bytes / sizeof(kcc_ring))), false, &queue->tensor));
-    handle_withdraw(&queue->tensor->object);
-    if (ends == KCC_QUEUE_HOST) queue->ring = (kcc_ring *)queue->tensor->data;
-    kcc_ring ring = {.message_size = queue->message_size, .capacity = queue->capacity};
-    TRY(uses_prepare(queue->tensor->storage->uses, &device->service));
-    return device_poke(device, queue->tensor->data, &ring, sizeof ring);
+    kcc_tensor *ring = NULL;
+    kcc_status status = part_create(device, queue->has_host ? KCC_MEMORY_PINNED : KCC_MEMORY_DEVICE, KCC_U8,
+                                    sizeof(kcc_ring) + bytes, &(kcc_ring){0}, sizeof(kcc_ring), &ring);
+    if (!ring) return status;
+    queue->ring = (kcc_ring *)ring->data;
+    kcc_ring_handle handle = {queue->ring, queue->message_size, .capacity = queue->capacity};
+    kcc_type type = kcc_type_struct("kcc_queue", sizeof handle, _Alignof(kcc_ring_handle));
+    if (status == KCC_OK)
+        status = part_create(device, KCC_MEMORY_DEVICE, type, 1, &handle, sizeof handle, &queue->handle);
+    if (queue->handle)
+        queue->handle->storage->pointee = &ring->object;
+    else
+        object_release(&ring->object);
+    return status;
 }
 
 kcc_status kcc_queue_create(kcc_device *device, kcc_queue_ends ends, size_t message_size, size_t capacity,
@@ -51,8 +73,9 @@ kcc_status kcc_queue_create(kcc_device *device, kcc_queue_ends ends, size_t mess
     created->object.waits_for_kernels = true;
     created->message_size = message_size;
     created->capacity = capacity;
-    created->push_lock = created->pop_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    TRY(handle_finish(&created->object, HANDLE_QUEUE, queue_start(created, ends)));
+    created->has_host = ends == KCC_QUEUE_HOST;
+    created->producer.lock = created->consumer.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    TRY(handle_finish(&created->object, HANDLE_QUEUE, queue_start(created)));
     *queue = created;
     return KCC_OK;
 }
@@ -63,23 +86,25 @@ static char *queue_slot(const kcc_queue *queue, uint64_t count) {
     return (char *)(queue->ring + 1) + count % queue->capacity * queue->message_size;
 }
 
-// Each returns KCC_ERROR_TIMEOUT if it would have to wait.
+// Each returns KCC_ERROR_TIMEOUT if it would have to wait, and KCC_ERROR_ARGUMENT if the end is a kernel's.
 static kcc_status queue_try_push(kcc_queue *queue, void *message) {
     kcc_ring *ring = queue->ring;
     uint64_t pushed = word_read(&ring->pushed);
+    if (pushed != queue->producer.count) return KCC_ERROR_ARGUMENT;
     if (word_read(&ring->stopped)) return KCC_ERROR_STOPPED;
     if (pushed - word_read(&ring->popped) >= queue->capacity) return KCC_ERROR_TIMEOUT;
     memcpy(queue_slot(queue, pushed), message, queue->message_size);
-    __atomic_store_n(&ring->pushed, pushed + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&ring->pushed, ++queue->producer.count, __ATOMIC_RELEASE);
     return KCC_OK;
 }
 
 static kcc_status queue_try_pop(kcc_queue *queue, void *message) {
     kcc_ring *ring = queue->ring;
     uint64_t popped = word_read(&ring->popped), stopped = word_read(&ring->stopped);
+    if (popped != queue->consumer.count) return KCC_ERROR_ARGUMENT;
     if (word_read(&ring->pushed) == popped) return stopped ? KCC_ERROR_STOPPED : KCC_ERROR_TIMEOUT;
     memcpy(message, queue_slot(queue, popped), queue->message_size);
-    __atomic_store_n(&ring->popped, popped + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&ring->popped, ++queue->consumer.count, __ATOMIC_RELEASE);
     return KCC_OK;
 }
 
@@ -99,15 +124,17 @@ static kcc_status queue_pause(kcc_device *device, int64_t waited) {
 static kcc_status queue_move(kcc_queue *queue, bool pushes, void *message, size_t size, int64_t timeout) {
     kcc_device *device = queue->object.device;
     TRY(device_check(device));
-    if (!queue->ring) return fail(KCC_ERROR_ARGUMENT, "both ends of this queue are kernels");
+    if (!queue->has_host) return fail(KCC_ERROR_ARGUMENT, "both ends of this queue are kernels");
     if (size != queue->message_size)
         return fail(KCC_ERROR_ARGUMENT, "the message has %zu bytes, but the queue's have %zu", size,
                     queue->message_size);
-    pthread_mutex_t *lock = pushes ? &queue->push_lock : &queue->pop_lock;
+    pthread_mutex_t *lock = pushes ? &queue->producer.lock : &queue->consumer.lock;
     for (int64_t start = 0;;) {
         pthread_mutex_lock(lock);
         kcc_status status = (pushes ? queue_try_push : queue_try_pop)(queue, message);
         pthread_mutex_unlock(lock);
+        if (status == KCC_ERROR_ARGUMENT)
+            return fail(status, "a kernel is this queue's %s", pushes ? "producer" : "consumer");
         if (status != KCC_ERROR_TIMEOUT)
             return status == KCC_OK ? KCC_OK : fail(status, "the queue has been stopped");
         int64_t now = system_nanoseconds();
@@ -134,11 +161,9 @@ kcc_status kcc_queue_stop(kcc_queue *queue) {
     REQUIRE(queue);
     kcc_device *device = queue->object.device;
     TRY(device_check(device));
-    if (!queue->ring)
-        return device_poke(device, queue->tensor->data + offsetof(kcc_ring, stopped), &(uint64_t){1},
-                           sizeof(uint64_t));
-    __atomic_store_n(&queue->ring->stopped, 1, __ATOMIC_RELEASE);
-    return KCC_OK;
+    if (queue->has_host) __atomic_store_n(&queue->ring->stopped, 1, __ATOMIC_RELEASE);
+    return device_poke(device, queue->handle->data + offsetof(kcc_ring_handle, stopped), &(uint64_t){1},
+                       sizeof(uint64_t));
 }
 
 void kcc_queue_free(kcc_queue *queue) {
@@ -147,5 +172,5 @@ void kcc_queue_free(kcc_queue *queue) {
 }
 
 kcc_argument kcc_argument_queue(const kcc_queue *queue) {
-    return kcc_argument_tensor(queue ? queue->tensor : NULL);
+    return kcc_argument_tensor(queue ? queue->handle : NULL);
 }

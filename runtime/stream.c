@@ -6,6 +6,7 @@ kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default)
     TRY(device->backend->stream_create(device, is_default, &stream->native));
     stream->object.device = device;
     stream->keeper = &device->object;
+    stream_end_period(stream);
     return KCC_OK;
 }
 
@@ -48,17 +49,30 @@ static void stream_note_kernel(kcc_stream *stream, const char *name, uint64_t se
 }
 
 kcc_status stream_run(kcc_stream *stream, const Work *work) {
-    for (size_t i = 0; i < work->resource_count; i++) TRY(uses_prepare(work->resources[i].uses, stream));
+    const Resource *end = work->resources + work->resource_count;
+    const kcc_device *device = stream->object.device;
+    for (const Resource *resource = work->resources; resource != end; resource++)
+        if (stream != &resource->uses->device->stream) TRY(uses_prepare(resource->uses, stream));
     TRY(stream_submit(stream, &work->command));
-    // Numbered only once it is queued, so that a wait that saw the number also waited for the command.
-    uint64_t serial = atomic_fetch_add(&stream->submitted, 1) + 1;
+    // Read only once the command is queued, so that whoever ends this period also waits for the command.
+    uint64_t serial = atomic_load(&stream->period);
     if (work->kernel) stream_note_kernel(stream, work->kernel, serial);
-    for (size_t i = 0; i < work->resource_count; i++) uses_note(work->resources[i].uses, stream, serial);
+    for (const Resource *resource = work->resources; resource != end; resource++)
+        if (resource->uses->device != device || resource->uses->noted != serial)
+            uses_note(resource->uses, stream, serial);
     return KCC_OK;
 }
 
 kcc_status stream_enqueue(kcc_stream *stream, const Work *work) {
     return atomic_load(&stream->recording) ? graph_record(stream, work) : stream_run(stream, work);
+}
+
+uint64_t stream_end_period(kcc_stream *stream) {
+    atomic_uint_fast64_t *count = &stream->object.device->period_count;
+    uint_fast64_t ended = atomic_load(&stream->period);
+    while (!atomic_compare_exchange_weak(&stream->period, &ended, atomic_fetch_add(count, 1) + 1)) {
+    }
+    return ended;
 }
 
 void stream_advance(kcc_stream *stream, uint64_t serial) {
@@ -69,7 +83,7 @@ void stream_advance(kcc_stream *stream, uint64_t serial) {
 
 kcc_status stream_drain(kcc_stream *stream) {
     kcc_device *device = stream->object.device;
-    uint64_t serial = atomic_load(&stream->submitted);
+    uint64_t serial = stream_end_period(stream);
     TRY(device->backend->stream_sync(device, stream->native));
     stream_advance(stream, serial);
     return KCC_OK;
@@ -77,7 +91,7 @@ kcc_status stream_drain(kcc_stream *stream) {
 
 kcc_status stream_transfer(kcc_stream *stream, const Copy *copy) {
     kcc_device *device = stream->object.device;
-    uint64_t serial = atomic_load(&stream->submitted);
+    uint64_t serial = stream_end_period(stream);
     TRY(device->backend->stream_transfer(device, stream->native, copy));
     stream_advance(stream, serial);
     return KCC_OK;
@@ -129,6 +143,7 @@ kcc_status kcc_stream_wrap(kcc_device *device, void *native, kcc_stream **stream
     created->native = native;
     created->is_foreign = true;
     created->is_exposed = true;
+    stream_end_period(created);
     stream_publish(created);
     *stream = created;
     return KCC_OK;

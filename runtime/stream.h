@@ -1,8 +1,9 @@
 // Streams, and the record of which streams have used a thing.
 //
-// Each stream numbers its commands, and remembers the last number that it was seen to finish. Memory, modules
-// and graphs note their last number on each stream. So a launch makes no driver call to be tracked, and only
-// a read or a free pays, by waiting for the streams that are still behind.
+// A stream's work falls into numbered periods, and one ends whenever somebody starts to wait for the stream.
+// The stream remembers the last period that it was seen to finish. Memory, modules and graphs note their last
+// period on each stream, which a run of launches does only once. So tracking costs a launch a few loads, and
+// only a read or a free pays, by waiting for the streams that are still behind.
 #pragma once
 
 #include "runtime/command.h"
@@ -22,9 +23,9 @@ struct kcc_stream {
     Object *keeper; // `object`, or the device's for a stream that is part of it
     void *native;
     bool is_foreign;
-    atomic_bool is_exposed; // others may queue work on it that no Uses records
-    uint64_t ordinal;       // among the device's streams
-    atomic_uint_fast64_t submitted, completed;
+    atomic_bool is_exposed;                 // others may queue work on it that no Uses records
+    uint64_t ordinal;                       // among the device's streams
+    atomic_uint_fast64_t period, completed; // no two streams of a device have a period's number in common
     atomic_uint_fast64_t followed;  // the default stream's last ordered call that this stream has waited for
     _Atomic(kcc_graph *) recording; // changed under the device's lock
     RecentKernel recent[STREAM_RECENT_KERNELS];
@@ -40,6 +41,7 @@ typedef struct Uses {
     kcc_device *device;
     atomic_uint_fast64_t ordered; // on the default stream: the last call that all streams must follow
     atomic_bool is_exposed;       // the address was given out, so any exposed stream may be using it
+    atomic_uint_fast64_t noted;   // the period last noted for one of the device's own streams
     atomic_flag lock;
     uint32_t count;
     Use first[USES_INLINE], *more;
@@ -81,7 +83,10 @@ kcc_status stream_transfer(kcc_stream *stream, const Copy *copy);
 // Makes later work on `stream` follow all that is now on `leader`.
 kcc_status stream_follow(kcc_stream *stream, kcc_stream *leader);
 
-// Notes that the stream has been seen to reach `serial`.
+// Ends the stream's period and returns it: a wait that starts now covers all its work.
+uint64_t stream_end_period(kcc_stream *stream);
+
+// Notes that the stream has been seen to finish `serial`.
 void stream_advance(kcc_stream *stream, uint64_t serial);
 
 static inline bool use_is_pending(Use use) { return use.serial > atomic_load(&use.stream->completed); }

@@ -126,6 +126,10 @@ static void storage_return_to_pool(Storage *storage) {
 static void storage_finish(void *object) {
     Storage *storage = object;
     kcc_device *device = storage->object.device;
+    if (storage->pointee) {
+        (void)uses_follow(storage->uses, NULL);
+        object_release(storage->pointee);
+    }
     if (storage->give_back) {
         uses_finish(&storage->own_uses);
         storage->give_back(storage->lender);

@@ -17,7 +17,8 @@ typedef struct Storage {
     Uses own_uses;
     Variable *constant; // the [constant] variable that this is, whose copies must follow each write
     bool is_borrowed;
-    // Set for memory that is someone else's: called after the last use.
+    Object *pointee; // memory that kernels reach only through this, released after its last use
+                     // Set for memory that is someone else's: called after the last use.
     void (*give_back)(void *lender);
     void *lender;
 } Storage;

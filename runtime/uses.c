@@ -1,5 +1,4 @@
-// Which streams have used a thing. Every launch passes through here, so the lock is a flag, held for a few
-// instructions and never across a wait.
+// Which streams have used a thing. The lock is a flag, held for a few instructions and never across a wait.
 #include "runtime/device.h"
 
 #include <sched.h>
@@ -38,6 +37,8 @@ void uses_note(Uses *uses, kcc_stream *stream, uint64_t serial) {
     kcc_stream *before = use ? use->stream : stream;
     if (before != stream) object_retain(stream->keeper);
     if (use && (before != stream || use->serial < serial)) *use = (Use){stream, serial};
+    if (use && stream->object.device == uses->device)
+        atomic_store_explicit(&uses->noted, serial, memory_order_release);
     uses_unlock(uses);
     if (before && before != stream) object_release(before->keeper);
     if (!use) (void)stream_drain(stream); // finished work needs no record
@@ -59,9 +60,10 @@ kcc_status uses_order(Uses *uses) {
     kcc_device *device = uses->device;
     // Under the lock, the event is always at or past the greatest number handed out.
     pthread_mutex_lock(&device->order_lock);
+    uint64_t serial = stream_end_period(&device->stream);
     kcc_status status =
         stream_submit(&device->stream, &(Command){COMMAND_RECORD, .native = device->ordered_event});
-    uint64_t serial = atomic_fetch_add(&device->stream.submitted, 1) + 1;
+
     atomic_store(&uses->ordered, serial);
     pthread_mutex_unlock(&device->order_lock);
     uses_note(uses, &device->stream, serial);

@@ -58,7 +58,7 @@ kcc_status variables_link(Unit *unit) {
 }
 
 static kcc_status variable_update_units(Variable *variable, kcc_stream *stream) {
-    uses_note(&variable->writes, stream, stream->submitted); // the write itself, which later units wait for
+    uses_note(&variable->writes, stream, stream->period); // the write itself, which later units wait for
     for (const Unit *unit = variable->module->units; unit; unit = unit->next)
         vec_each (image, &unit->build.manifest.variables) {
             if (image == variable->image || strcmp(image->name, variable->image->name) != 0) continue;

@@ -84,7 +84,7 @@ HostParameter parameter_for_host(const Launchers *launchers, const ImageKernel *
     const char *name = name_for_host(arena, kernel, index);
     if (parameter->kind == IMAGE_BY_VALUE)
         return value_for_host(launchers, type_in_instances(launchers, kernel, index), name);
-    if (parameter->kind == IMAGE_POINTER && strcmp(parameter->type.name, "kcc_ring") == 0)
+    if (parameter->kind == IMAGE_POINTER && strcmp(parameter->type.name, "kcc_ring_handle") == 0)
         return (HostParameter){arena_format(arena, "kcc_queue *%s", name),
                                arena_format(arena, "kcc_argument_queue(%s)", name)};
     const char *argument = arena_format(arena, "kcc_argument_tensor(%s)", name);

@@ -407,8 +407,8 @@ KCC_API kcc_status kcc_tensor_to_dlpack(const kcc_tensor *tensor, struct DLManag
 
 // ---- Queues for persistent kernels
 //
-// A ring of fixed-size messages from one producer to one consumer. A kernel includes <kcc/queue.h> and takes
-// a queue as `kcc_queue *`.
+// A ring of fixed-size messages from one producer to one consumer, each of which is the host or kernels for
+// good. A kernel includes <kcc/queue.h> and takes a queue as `kcc_queue *`.
 
 typedef enum kcc_queue_ends {
     KCC_QUEUE_HOST,    // one end may be the host

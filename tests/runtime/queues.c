@@ -39,10 +39,16 @@ Test(queues, both_ends_time_out) {
     assert_status(kcc_queue_pop(queue, &number, sizeof number, 1000), KCC_ERROR_TIMEOUT, "empty");
     assert_ok(kcc_launch(kernel("time_out"), ONE_THREAD, queue, out));
     assert_holds(out, int, 1, 1, 1);
-    assert_status(kcc_queue_push(queue, &number, sizeof number, 1000), KCC_ERROR_TIMEOUT, "full");
+    assert_refused(kcc_queue_push(queue, &number, sizeof number, 0), "a kernel is this queue's producer");
     assert_refused(kcc_queue_pop(queue, &number, sizeof(int), 0), "has 4 bytes");
     assert_ok(kcc_queue_pop(queue, &number, sizeof number, 0));
     cr_assert_eq(number, 5);
+
+    queue = queue_new(KCC_QUEUE_HOST, 2);
+    for (int i = 0; i < 2; i++) assert_ok(kcc_queue_push(queue, &number, sizeof number, 0));
+    assert_status(kcc_queue_push(queue, &number, sizeof number, 1000), KCC_ERROR_TIMEOUT, "full");
+    assert_ok(kcc_launch(kernel("time_out"), ONE_THREAD, queue, out));
+    assert_status(kcc_sync(test_device()), KCC_ERROR_FAULT, "host_never_pushed");
 }
 
 Test(queues, a_waiting_host_hears_of_a_fault) {
@@ -51,7 +57,7 @@ Test(queues, a_waiting_host_hears_of_a_fault) {
     assert_ok(kcc_queue_push(narrow, &(int){1}, sizeof(int), 0));
     relay_start(narrow, out, 1);
     assert_status(kcc_queue_pop(out, &(long){0}, sizeof(long), KCC_FOREVER), KCC_ERROR_FAULT,
-                  "sizeof *message == size");
+                  "queue->message_size");
 }
 
 Test(queues, frees_and_closing_do_not_wait_for_a_persistent_kernel) {

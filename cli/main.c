@@ -1,6 +1,7 @@
 // The kcc command: a word such as `devices` picks a subcommand, and anything else compiles.
 #include "cli/command.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,9 @@ static int compile(int count, char **arguments) {
         if (helps || strcmp(arguments[i], "--version") == 0)
             return fputs(helps ? help : "kcc " KCC_VERSION_TEXT "\n", stdout) == EOF;
     }
+    // The compiler's thread would otherwise grow its heap a page at a time, by hundreds of system calls.
+    enum { HEAP_STEP = 8 << 20 };
+    mallopt(M_TOP_PAD, HEAP_STEP);
     Invocation invocation = {.count = count, .arguments = arguments};
     bool finished = arena_try(compile_work, &invocation);
     arena_free(&invocation.arena);

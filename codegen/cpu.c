@@ -62,14 +62,28 @@ void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes
                                        lanes, values, first, second)));
 }
 
-static void cpu_watch(Codegen *codegen, LLVMValueRef *operands) {
-    if (LLVMIsNull(operands[WATCH_OPERAND_WHEN])) return;
+// In the prologue, since LLVM cannot know that the watcher leaves it alone.
+static LLVMValueRef quiet_bytes_load(Codegen *codegen, uint64_t parameter) {
+    codegen->builder = codegen->output->prologue;
+    LLVMValueRef table =
+        emit_field(codegen, codegen->body.hidden[HIDDEN_THREAD], offsetof(CpuThread, quiet_bytes));
+    table = emit_load(codegen, codegen->types[IR_PTR], table, 0);
+    LLVMValueRef bytes = emit_load(codegen, codegen->types[IR_I64],
+                                   emit_field(codegen, table, parameter * sizeof(uint64_t)), 0);
+    codegen->builder = codegen->output->builder;
+    return bytes;
+}
+
+static LLVMValueRef cpu_watch(Codegen *codegen, const IrValue *watch, LLVMValueRef *operands) {
+    if (watch->op == IR_QUIET_BYTES) return quiet_bytes_load(codegen, watch->operands[0]->as.bits);
+    if (LLVMIsNull(operands[WATCH_OPERAND_WHEN])) return NULL;
     LLVMBasicBlockRef next =
         emit_rarely(codegen, LLVMBuildNot(codegen->builder, operands[WATCH_OPERAND_WHEN], ""));
     LLVMValueRef value = emit_local(codegen, sizeof(uint64_t), sizeof(uint64_t));
     emit_store(codegen, value, operands[WATCH_OPERAND_VALUE], 0);
     cpu_watch_call(codegen, operands, emit_integer(codegen, IR_I32, 1), value);
     emit_rejoin(codegen, next);
+    return NULL;
 }
 
 static LLVMValueRef cpu_fault_site(Codegen *codegen, uint32_t site) {

@@ -163,6 +163,12 @@ static LLVMValueRef gpu_print(Codegen *codegen, const IrValue *value, LLVMValueR
     return emit_call(codegen, "vprintf", IR_I32, VALUES(operands[0], packed));
 }
 
+// Only IR that was built for the check device, and saved, brings these here.
+static LLVMValueRef gpu_watch(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    (void)value, (void)operands;
+    return emit_integer(codegen, IR_I64, 0);
+}
+
 const Target gpu_target = {
     .triple = "nvptx64-nvidia-cuda",
     .layout =
@@ -181,6 +187,7 @@ const Target gpu_target = {
     .assembly = gpu_assembly,
     .fence = gpu_fence,
     .poll = gpu_poll,
+    .watch = gpu_watch,
     .fault_site = gpu_fault_site,
     .fault_report = gpu_fault_report,
 };

@@ -47,7 +47,7 @@ typedef struct Target {
     LLVMValueRef (*assembly)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     void (*fence)(Codegen *codegen, IrOrder order, IrScope scope);
     void (*poll)(Codegen *codegen);
-    void (*watch)(Codegen *codegen, LLVMValueRef *operands);     // NULL on a GPU
+    LLVMValueRef (*watch)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands); // and quiet_bytes
     LLVMValueRef (*fault_site)(Codegen *codegen, uint32_t site); // starts the failing side of one check
     void (*fault_report)(Codegen *codegen, const Fault *fault);  // and makes the thread leave once it returns
     void (*after_faulting_call)(Codegen *codegen);               // NULL if such a call never returns

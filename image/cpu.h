@@ -43,7 +43,10 @@ struct CpuThread {
     char *shared; // aligned to 1024: `fixed_shared_bytes`, then at the next multiple of 1024 the launch-sized
                   // part
     const CpuHooks *hooks;
-    void *watcher; // for `watch`
+    // On the check device. Most reads are from tensors that nobody writes, and need no event if they lie
+    // within so many bytes after their parameter's address.
+    const uint64_t *quiet_bytes; // by parameter
+    void *watcher;
 };
 
 // With `needs_fibers`, a call runs the one thread that `thread` describes. Without, it runs the whole block

@@ -101,6 +101,7 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
     case IR_COPY ... IR_ZERO: return accesses && operands_are(value, 0, IR_PTR);
     case IR_ATOMIC: return atomic_is_well_typed(value);
     case IR_CHECK ... IR_ASSERT: return check_is_well_typed(function, value);
+    case IR_QUIET_BYTES: return a == IR_I64 && result == IR_I64 && ir_is_constant(value->operands[0]);
     case IR_EXPECT_EXTENT: return a == IR_I64 && extent_exists(function, value);
     case IR_CALL: return call_is_well_typed(value);
     case IR_BUILTIN: return builtin_is_well_typed(value);

@@ -97,6 +97,20 @@ void watch_forget_private(Watcher *watcher) {
         if (watches_access(value) && is_private(value->operands[WATCH_OPERAND_VALUE])) ir_remove(value);
 }
 
+// Whether a plain read through a kernel's parameter is more than the watcher has waved through.
+static IrValue *read_is_notable(IrFunction *kernel, IrValue *watch, IrValue *parameter, const Event *read) {
+    IrBuilder builder = ir_builder_before(kernel, watch);
+    IrValue *address = IR_EMIT(&builder, IR_BITCAST, IR_I64, read->value),
+            *slack = ir_constant(kernel, IR_I64, read->size - 1);
+    IrValue *offset = ir_binary(&builder, IR_SUB, address, IR_EMIT(&builder, IR_BITCAST, IR_I64, parameter));
+    IrValue *quiet =
+        IR_EMIT(&builder, IR_QUIET_BYTES, IR_I64, ir_constant(kernel, IR_I64, parameter->as.parameter.index));
+    IrValue *limit = ir_binary(&builder, IR_SUB, ir_binary(&builder, IR_UMAX, quiet, slack), slack);
+    IrValue *excess = ir_binary(&builder, IR_AND, address, ir_constant(kernel, IR_I64, read->alignment - 1));
+    IrValue *is_misaligned = ir_binary(&builder, IR_NE, excess, ir_constant(kernel, IR_I64, 0));
+    return ir_binary(&builder, IR_OR, ir_binary(&builder, IR_ULE, limit, offset), is_misaligned);
+}
+
 static void origin_add(Tracer *tracer, IrValue *watch) {
     Event event = watch_event(watch);
     event.value = watch->operands[WATCH_OPERAND_VALUE];
@@ -110,6 +124,8 @@ static void origin_add(Tracer *tracer, IrValue *watch) {
         event.flags |= WATCH_CONSTANT;
     if (event.flags & WATCH_ATOMIC && watch->next->op != IR_WATCH && tracer->is_used[watch->next->id])
         event.flags |= WATCH_ACQUIRES;
+    if (event.kind == WATCH_READ && !event.flags && event.detail && !is_private(root))
+        event.when = read_is_notable(tracer->watcher->function, watch, root, &event);
     if (tracer->has_fences) event.flags &= ~WATCH_PLAIN_IF_SHARED;
     watch_emit(tracer->watcher, watch, watch, event);
     ir_remove(watch);

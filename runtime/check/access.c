@@ -32,7 +32,7 @@ const CheckObject *object_add(Checker *checker, CheckObject object) {
     return &link->object;
 }
 
-static const CheckObject *object_find(Checker *checker, uintptr_t address) {
+const CheckObject *object_find(Checker *checker, uintptr_t address) {
     const CheckObject *object = object_search(checker, address);
     CheckObject found;
     if (object || !checker->launch.locate(checker->launch.context, address, &found)) return object;
@@ -119,9 +119,11 @@ static bool access_is_allowed(Checker *checker, Actor actor, const Bounds *bound
     return false;
 }
 
-// The most common event by far, and all that it takes.
-static bool reads_are_sound(const WatchSite *site, const Bounds *bounds, uint32_t lanes,
-                            const uint64_t *addresses) {
+// Judges all lanes at once, which is nearly always enough.
+static bool accesses_are_plainly_allowed(const WatchSite *site, const Bounds *bounds, uint32_t lanes,
+                                         const uint64_t *addresses) {
+    if (bounds->is_unknown || (site->kind != WATCH_READ && bounds->object.use == CHECK_CONSTANT))
+        return false;
     uint64_t farthest = 0, bits = 0;
     each_lane (lane, lanes) {
         uint64_t offset = addresses[lane] - bounds->object.start;
@@ -139,14 +141,12 @@ bool access_watch(CheckBlock *block, const WatchSite *site, uint32_t first, uint
     Bounds bounds = bounds_find(block, state, origin, size);
     bool is_recorded =
         bounds.object.use == CHECK_WRITABLE || site->kind != WATCH_READ || site->flags & WATCH_ATOMIC;
-    if (!is_recorded && reads_are_sound(site, &bounds, lanes, addresses)) return true;
-    bool goes_on = true;
-    each_lane (lane, lanes) {
-        Actor actor = {site, block->number, first + lane};
-        if (!access_is_allowed(checker, actor, &bounds, addresses[lane]))
-            goes_on = false;
-        else if (is_recorded)
-            shadow_access(block, actor, addresses[lane], bounds.is_shared);
-    }
-    return goes_on;
+    uint32_t allowed = lanes;
+    if (!accesses_are_plainly_allowed(site, &bounds, lanes, addresses))
+        each_lane (lane, lanes)
+            if (!access_is_allowed(checker, (Actor){site, block->number, first + lane}, &bounds,
+                                   addresses[lane]))
+                allowed &= ~(1U << lane);
+    if (is_recorded) shadow_access(block, site, first, allowed, addresses, bounds.is_shared);
+    return allowed == lanes;
 }

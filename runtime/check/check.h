@@ -21,11 +21,17 @@ typedef struct CheckObject {
     } use;
 } CheckObject;
 
+// Zeroed unless it is a tensor.
+typedef struct CheckArgument {
+    uintptr_t address;
+    CheckObject object;
+} CheckArgument;
+
 typedef struct CheckLaunch {
     const char *kernel;
     uint32_t grid[3], block[3];
-    size_t shared_bytes; // of a block, from CpuThread.shared
-    const CheckObject *arguments;
+    size_t shared_bytes;            // of a block, from CpuThread.shared
+    const CheckArgument *arguments; // by parameter
     size_t argument_count;
     // Finds the device's allocation that holds `address` or ends there.
     bool (*locate)(void *context, uintptr_t address, CheckObject *found);

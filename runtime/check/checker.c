@@ -65,8 +65,6 @@ static void event_watch(CheckBlock *block, Actor actor, uint64_t value, uint64_t
                                  site->flags & WATCH_CONSTANT ? CHECK_CONSTANT : CHECK_WRITABLE});
         break;
     case WATCH_FENCE: order_release(block, actor.thread, site->flags & WATCH_BLOCK_SCOPE); break;
-    case WATCH_BARRIER: activity_set(block, actor, THREAD_AT_BARRIER); break;
-    case WATCH_PASSED: barrier_passed(block, actor); break;
     case WATCH_WARP: activity_set(block, actor, THREAD_AT_WARP_OP); break;
     case WATCH_END: activity_set(block, actor, THREAD_ENDED); break;
     default: arithmetic_report(block->checker, actor, (int64_t)first, (int64_t)second);
@@ -80,6 +78,11 @@ static uint32_t watch(CpuThread *thread, const WatchSite *site, uint32_t lanes, 
     bool goes_on = true;
     if (site->kind <= WATCH_UPDATE)
         goes_on = access_watch(block, site, number, lanes, values, first, second);
+    else if (site->kind == WATCH_BARRIER)
+        each_lane (lane, lanes)
+            activity_set(block, (Actor){site, block->number, number + lane}, THREAD_AT_BARRIER);
+    else if (site->kind == WATCH_PASSED) // one lane speaks for all
+        barrier_passed(block, number + __builtin_ctz(lanes));
     else
         each_lane (lane, lanes)
             event_watch(block, (Actor){site, block->number, number + lane}, values[lane], first, second);
@@ -87,6 +90,20 @@ static uint32_t watch(CpuThread *thread, const WatchSite *site, uint32_t lanes, 
     block->checker->has_stopped_thread = true;
     __atomic_store_n(block->checker->launch.claim, 1, __ATOMIC_RELAXED);
     return true;
+}
+
+// Memory that one argument only reads may be written through another, so all are added before any is judged.
+static void arguments_add(Checker *checker) {
+    const CheckArgument *arguments = checker->launch.arguments;
+    size_t count = checker->launch.argument_count;
+    checker->quiet_bytes = checker_allocate(checker, count * sizeof(uint64_t));
+    for (size_t i = 0; i < count; i++)
+        if (arguments[i].address) object_add(checker, arguments[i].object);
+    for (size_t i = 0; i < count && !checker->is_exhausted; i++) {
+        const CheckObject *object = arguments[i].address ? object_find(checker, arguments[i].address) : NULL;
+        if (object && object->use != CHECK_WRITABLE)
+            checker->quiet_bytes[i] = object->end - arguments[i].address;
+    }
 }
 
 Checker *checker_new(const CheckLaunch *launch) {
@@ -97,7 +114,7 @@ Checker *checker_new(const CheckLaunch *launch) {
     checker->hooks.warp = warp_watch;
     checker->hooks.watch = watch;
     checker->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
-    for (size_t i = 0; i < launch->argument_count; i++) object_add(checker, launch->arguments[i]);
+    arguments_add(checker);
     if (!checker->is_exhausted) return checker;
     checker_free(checker);
     return NULL;
@@ -126,6 +143,7 @@ void check_block_start(CheckBlock *block, CpuThread *thread) {
     block->has_released_within = false;
     memset(block->threads, 0, checker->thread_count * sizeof *block->threads);
     thread->hooks = &checker->hooks;
+    thread->quiet_bytes = checker->quiet_bytes;
     thread->watcher = block;
 }
 

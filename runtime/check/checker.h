@@ -43,8 +43,6 @@ typedef struct Finding {
     const char *what_other;
 } Finding;
 
-typedef enum Space { SPACE_GLOBAL, SPACE_SHARED, SPACE_PRIVATE } Space;
-
 // What a site last learned about the origin of its pointers.
 typedef struct SiteState {
     const WatchSite *site;
@@ -71,6 +69,7 @@ struct Checker {
     SiteState *sites; // by id
     uint32_t site_capacity;
     ObjectLink *objects;
+    uint64_t *quiet_bytes;
     Radix pages, released; // by address, and by block
     uintptr_t last_page_number;
     struct Page *last_page;
@@ -121,10 +120,12 @@ void finding_describe(Finding *finding, const char *other, const char *format, .
 // instead.
 bool access_watch(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
                   const uint64_t *addresses, uintptr_t origin, uint64_t size);
+const CheckObject *object_find(Checker *checker, uintptr_t address);
 const CheckObject *object_add(Checker *checker, CheckObject object);
 
 // shadow.c
-void shadow_access(CheckBlock *block, Actor actor, uintptr_t address, bool is_shared);
+void shadow_access(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
+                   const uint64_t *addresses, bool is_shared);
 void shadow_announce(CheckBlock *block, Actor actor, uintptr_t address);
 bool shadow_is_private(Checker *checker, uintptr_t address);
 // Whether the process may touch `address` at all.
@@ -139,7 +140,7 @@ void order_join_block(CheckBlock *block, bool with_grid);
 void order_join_warp(CheckBlock *block, uint32_t warp_start, uint32_t mask);
 
 // meetings.c
-void barrier_passed(CheckBlock *block, Actor actor);
+void barrier_passed(CheckBlock *block, uint32_t passer);
 uint64_t warp_watch(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
 
 static inline uint32_t thread_number(const CpuThread *thread) {

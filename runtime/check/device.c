@@ -2,25 +2,31 @@
 
 #include <string.h>
 
-static size_t objects_offset(const Function *function) {
-    return (function->slot_bytes + alignof(CheckObject) - 1) & -alignof(CheckObject);
+static size_t arguments_offset(const Function *function) {
+    return (function->slot_bytes + alignof(CheckArgument) - 1) & -alignof(CheckArgument);
+}
+
+static CheckArgument argument_describe(const Launch *launch, uint32_t index) {
+    const kcc_tensor *tensor = launch_tensor(launch, index);
+    if (!tensor) return (CheckArgument){0};
+    uintptr_t start = (uintptr_t)tensor->storage->base;
+    bool is_writable = launch->image->parameters.items[index].writable;
+    return (CheckArgument){
+        (uintptr_t)tensor->data,
+        {start, start + tensor->storage->size, is_writable ? CHECK_WRITABLE : CHECK_READ_ONLY}};
 }
 
 kcc_status check_enqueue(const Launch *launch, Work work) {
-    alignas(max_align_t) char data[FUNCTION_MAX_SLOT_BYTES + FUNCTION_MAX_SLOTS * sizeof(CheckObject)] = {0};
+    alignas(max_align_t) char data[FUNCTION_MAX_SLOT_BYTES + FUNCTION_MAX_SLOTS * sizeof(CheckArgument)];
     memcpy(data, work.command.data, work.command.size);
-    size_t size = objects_offset(work.command.dispatch->function);
-    for (uint32_t i = 0; i < launch->image->parameters.count; i++) {
-        const kcc_tensor *tensor = launch_tensor(launch, i);
-        if (!tensor) continue;
-        uintptr_t start = (uintptr_t)tensor->storage->base;
-        CheckObject object = {start, start + tensor->storage->size,
-                              launch->image->parameters.items[i].writable ? CHECK_WRITABLE : CHECK_READ_ONLY};
-        memcpy(data + size, &object, sizeof object);
-        size += sizeof object;
+    size_t offset = arguments_offset(work.command.dispatch->function),
+           count = launch->image->parameters.count;
+    for (size_t i = 0; i < count; i++) {
+        CheckArgument argument = argument_describe(launch, (uint32_t)i);
+        memcpy(data + offset + i * sizeof argument, &argument, sizeof argument);
     }
     work.command.data = data;
-    work.command.size = size;
+    work.command.size = offset + count * sizeof(CheckArgument);
     return stream_enqueue(launch->stream, &work);
 }
 
@@ -34,14 +40,14 @@ static bool allocation_locate(void *device, uintptr_t address, CheckObject *foun
 bool check_run(kcc_device *device, Runner **runner, const Command *command) {
     const Dispatch *dispatch = command->dispatch;
     const ImageKernel *image = dispatch->function->image;
-    size_t offset = objects_offset(dispatch->function), fixed = image->fixed_shared_bytes;
+    size_t offset = arguments_offset(dispatch->function), fixed = image->fixed_shared_bytes;
     CheckLaunch launch = {.kernel = image->name,
                           .shared_bytes = dispatch->sized_shared ? ((fixed + CPU_SHARED_ALIGNMENT - 1) &
                                                                     -(size_t)CPU_SHARED_ALIGNMENT) +
                                                                        dispatch->sized_shared
                                                                  : fixed,
-                          .arguments = (const CheckObject *)((const char *)command->data + offset),
-                          .argument_count = (command->size - offset) / sizeof(CheckObject),
+                          .arguments = (const CheckArgument *)((const char *)command->data + offset),
+                          .argument_count = image->parameters.count,
                           .locate = allocation_locate,
                           .context = device,
                           .hooks = &runner_hooks,

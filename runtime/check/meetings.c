@@ -13,10 +13,10 @@ static Actor actor_of(const CheckBlock *block, uint32_t thread) {
     return (Actor){block->threads[thread].site, block->number, thread};
 }
 
-void barrier_passed(CheckBlock *block, Actor actor) {
+void barrier_passed(CheckBlock *block, uint32_t passer) {
     Checker *checker = block->checker;
-    if (block->threads[actor.thread].activity != THREAD_AT_BARRIER) return;
-    actor = actor_of(block, actor.thread);
+    if (block->threads[passer].activity != THREAD_AT_BARRIER) return;
+    Actor actor = actor_of(block, passer);
     bool is_reported = false;
     for (uint32_t number = 0; number < checker->thread_count; number++) {
         CheckThread *thread = &block->threads[number];

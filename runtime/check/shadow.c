@@ -27,9 +27,9 @@ typedef struct Page {
 
 typedef struct Access {
     CheckBlock *block;
-    Actor actor;
+    const WatchSite *site;
     Record record;
-    Space space;
+    bool is_shared;
 } Access;
 
 static Page *page_find(Checker *checker, uintptr_t address) {
@@ -79,9 +79,8 @@ static void record_put(const Access *access, Page *page, int plane, size_t cell)
 // Shared memory starts afresh with each block, so the records of another do not count there.
 static const Record *record_get(const Access *access, const Page *page, int plane, size_t cell) {
     const Record *record = page->planes[plane] ? &page->planes[plane][cell] : NULL;
-    return record && record->time && (access->space != SPACE_SHARED || record->block == access->record.block)
-               ? record
-               : NULL;
+    return record && record->time && (!access->is_shared || record->block == access->record.block) ? record
+                                                                                                   : NULL;
 }
 
 static Actor record_actor(const Access *access, const Record *record) {
@@ -92,7 +91,7 @@ static bool record_is_ordered(const Access *access, const Record *record) {
     if (record->block == access->record.block &&
         (record->thread == access->record.thread || record->time < access->block->barrier_time))
         return true;
-    return order_holds(access->block, access->actor.thread, (Actor){NULL, record->block, record->thread},
+    return order_holds(access->block, access->record.thread, (Actor){NULL, record->block, record->thread},
                        record->time, record->is_atomic);
 }
 
@@ -102,34 +101,38 @@ static bool records_conflict(const Access *access, const Record *earlier) {
     if (!earlier->writes && !later->writes) return false;
     if (!earlier->is_atomic || !later->is_atomic) return true;
     return earlier->block != later->block &&
-           (record_actor(access, earlier).site->flags | access->actor.site->flags) & WATCH_BLOCK_SCOPE;
+           (record_actor(access, earlier).site->flags | access->site->flags) & WATCH_BLOCK_SCOPE;
 }
 
 static void race_report(const Access *access, const Record *earlier) {
     static const char *const present[2][2] = {{"reads", "writes"}, {"atomically reads", "atomically writes"}};
     static const char *const past[2][2] = {{"read it", "wrote it"},
                                            {"atomically read it", "atomically wrote it"}};
-    Finding *finding =
-        finding_add(access->block->checker, MISTAKE_RACE, access->actor, record_actor(access, earlier));
+    Finding *finding = finding_add(access->block->checker, MISTAKE_RACE,
+                                   record_actor(access, &access->record), record_actor(access, earlier));
     finding_describe(finding, past[earlier->is_atomic][earlier->writes], "%s %s memory%s",
                      present[access->record.is_atomic][access->record.writes],
-                     access->space == SPACE_SHARED ? "shared" : "global",
+                     access->is_shared ? "shared" : "global",
                      earlier->is_atomic && access->record.is_atomic ? " with too narrow a scope" : "");
 }
 
 static void unwritten_report(const Access *access) {
-    finding_describe(finding_add(access->block->checker, MISTAKE_UNWRITTEN, access->actor, (Actor){0}), NULL,
-                     access->space == SPACE_SHARED ? "reads shared memory that its block has not written"
-                                                   : "reads a local variable that it never wrote");
+    finding_describe(finding_add(access->block->checker, MISTAKE_UNWRITTEN,
+                                 record_actor(access, &access->record), (Actor){0}),
+                     NULL,
+                     access->is_shared ? "reads shared memory that its block has not written"
+                                       : "reads a local variable that it never wrote");
 }
 
-// Returns whether the cell had been written.
+// These two return whether the cell had been written.
+static bool private_cell_visit(const Access *access, Page *page, size_t cell) {
+    bool was_written = record_get(access, page, PLANE_WRITE, cell);
+    if (access->record.writes) record_put(access, page, PLANE_WRITE, cell);
+    return was_written;
+}
+
 static bool cell_visit(const Access *access, Page *page, size_t cell) {
     bool was_written = record_get(access, page, PLANE_WRITE, cell), writes = access->record.writes;
-    if (access->space == SPACE_PRIVATE) {
-        if (writes) record_put(access, page, PLANE_WRITE, cell);
-        return was_written;
-    }
     bool keeps_first = false;
     for (int plane = 0; plane < PLANE_COUNT; plane++) {
         const Record *record = record_get(access, page, plane, cell);
@@ -161,36 +164,98 @@ static Cells cells_next(Checker *checker, uintptr_t *address, uintptr_t end) {
     return (Cells){page, from >> page->cell_bits, to >> page->cell_bits};
 }
 
-static Access access_describe(CheckBlock *block, Actor actor, bool is_shared) {
-    uint32_t flags = actor.site->flags;
-    bool is_atomic = flags & WATCH_ATOMIC && !(is_shared && flags & WATCH_PLAIN_IF_SHARED);
-    return (Access){block,
-                    actor,
-                    {block->checker->now, actor.block, actor.thread, actor.site->id,
-                     actor.site->kind != WATCH_READ, is_atomic},
-                    is_shared ? SPACE_SHARED : SPACE_GLOBAL};
+static Access access_describe(CheckBlock *block, const WatchSite *site, uint32_t thread, bool is_shared) {
+    bool is_atomic = site->flags & WATCH_ATOMIC && !(is_shared && site->flags & WATCH_PLAIN_IF_SHARED);
+    return (Access){
+        block,
+        site,
+        {block->checker->now, block->number, thread, site->id, site->kind != WATCH_READ, is_atomic},
+        is_shared};
 }
 
 // A struct has padding, and may have members that are never set, so a read needs only some byte written.
-void shadow_access(CheckBlock *block, Actor actor, uintptr_t address, bool is_shared) {
-    Checker *checker = block->checker;
-    const WatchSite *site = actor.site;
-    if (site->flags & WATCH_RELEASES) order_release(block, actor.thread, site->flags & WATCH_BLOCK_SCOPE);
-    Access access = access_describe(block, actor, is_shared);
-    if (access.record.is_atomic && site->flags & WATCH_ACQUIRES)
-        block->threads[actor.thread].acquired = checker->now;
-    bool was_written = false;
+static void range_visit(const Access *access, uintptr_t address) {
+    const WatchSite *site = access->site;
+    bool was_written = false, is_private = false;
     for (uintptr_t end = address + site->size; address < end;) {
-        Cells cells = cells_next(checker, &address, end);
-        if (cells.page && cells.page->is_private) access.space = SPACE_PRIVATE;
-        for (size_t cell = cells.first; cell < cells.end; cell++)
-            was_written |= cell_visit(&access, cells.page, cell);
+        Cells cells = cells_next(access->block->checker, &address, end);
+        for (size_t cell = cells.first; cell < cells.end; cell++) {
+            is_private = cells.page->is_private;
+            was_written |= is_private ? private_cell_visit(access, cells.page, cell)
+                                      : cell_visit(access, cells.page, cell);
+        }
     }
-    if (!was_written && site->kind != WATCH_WRITE && access.space != SPACE_GLOBAL) unwritten_report(&access);
+    if (!was_written && site->kind != WATCH_WRITE && (is_private || access->is_shared))
+        unwritten_report(access);
+}
+
+static bool record_is_settled(const Record *record, Record now, Time barrier_time, bool is_shared) {
+    if (record->block != now.block) return is_shared || !record->time;
+    return record->time < barrier_time || record->thread == now.thread;
+}
+
+// The common case, in a fraction of the steps: a plain access to one whole cell of the page last used, which
+// conflicts with nothing since the block's last barrier. Returns the lanes from the first that is not like
+// that.
+static uint32_t lanes_visit_quickly(const Access *access, uint32_t first, uint32_t lanes,
+                                    const uint64_t *addresses) {
+    const Checker *checker = access->block->checker;
+    const Page *page = checker->last_page;
+    Record now = access->record;
+    if (!page || page->is_private || now.is_atomic || access->site->size != 1U << page->cell_bits)
+        return lanes;
+    Record *written = page->planes[PLANE_WRITE], *earliest = page->planes[PLANE_FIRST],
+           *latest = page->planes[PLANE_LATEST];
+    if (!written || (!now.writes && !earliest)) return lanes;
+    uintptr_t start = checker->last_page_number << PAGE_BITS,
+              strays = -(uintptr_t)PAGE_BYTES | (access->site->size - 1);
+    Time barrier_time = access->block->barrier_time;
+    bool is_shared = access->is_shared;
+    for (unsigned cell_bits = page->cell_bits; lanes; lanes &= lanes - 1) {
+        uint32_t lane = __builtin_ctz(lanes);
+        size_t offset = addresses[lane] - start, cell = offset >> cell_bits;
+        now.thread = first + lane;
+        if (offset & strays || !record_is_settled(&written[cell], now, barrier_time, is_shared)) break;
+        bool keeps_first = earliest && !record_is_settled(&earliest[cell], now, barrier_time, is_shared);
+        bool has_latest = latest && !record_is_settled(&latest[cell], now, barrier_time, is_shared);
+        if (now.writes) {
+            if (keeps_first || has_latest) break;
+            written[cell] = now;
+        } else {
+            if (keeps_first && (!latest || earliest[cell].writes)) break;
+            if ((has_latest && latest[cell].writes) ||
+                (is_shared && (written[cell].block != now.block || !written[cell].time)))
+                break;
+            (keeps_first ? latest : earliest)[cell] = now;
+        }
+    }
+    return lanes;
+}
+
+// Of lanes that read one address, the first and the last are as many as a cell can keep.
+static uint32_t readers_thin(uint32_t lanes, const uint64_t *addresses) {
+    uint32_t first = __builtin_ctz(lanes), last = 31 - __builtin_clz(lanes);
+    each_lane (lane, lanes)
+        if (addresses[lane] != addresses[last]) return lanes;
+    return 1U << first | 1U << last;
+}
+
+void shadow_access(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
+                   const uint64_t *addresses, bool is_shared) {
+    Access access = access_describe(block, site, first, is_shared);
+    if (lanes && !access.record.writes && !access.record.is_atomic) lanes = readers_thin(lanes, addresses);
+    for (; (lanes = lanes_visit_quickly(&access, first, lanes, addresses)); lanes &= lanes - 1) {
+        uint32_t lane = __builtin_ctz(lanes), thread = first + lane;
+        if (site->flags & WATCH_RELEASES) order_release(block, thread, site->flags & WATCH_BLOCK_SCOPE);
+        access = access_describe(block, site, thread, is_shared);
+        if (access.record.is_atomic && site->flags & WATCH_ACQUIRES)
+            block->threads[thread].acquired = access.record.time;
+        range_visit(&access, addresses[lane]);
+    }
 }
 
 void shadow_announce(CheckBlock *block, Actor actor, uintptr_t address) {
-    Access access = access_describe(block, actor, false);
+    Access access = access_describe(block, actor.site, actor.thread, false);
     if (actor.site->kind == WATCH_LOCAL) access.record.time = 0;
     for (uintptr_t end = address + actor.site->size; address < end;) {
         Cells cells = cells_next(block->checker, &address, end);

@@ -29,12 +29,18 @@ static LLVMValueRef extreme_lower(Codegen *codegen, IrBuiltin builtin, LLVMValue
     return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOEQ, a, b, ""), merged, chosen, "");
 }
 
+// `type`, or a vector of it while a gang lowers an operation.
+static LLVMTypeRef type_spread(Codegen *codegen, LLVMTypeRef type) {
+    return codegen->types == codegen->scalars
+               ? type
+               : LLVMVectorType(type, LLVMGetVectorSize(codegen->types[IR_I1]));
+}
+
 static LLVMValueRef high_product_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef a, LLVMValueRef b) {
     LLVMBuilderRef builder = codegen->builder;
     bool is_signed = builtin == BUILTIN_MUL_HIGH || builtin == BUILTIN_MUL_HIGH64;
     IrType type = ir_signature_type(ir_builtins[builtin].signature[0]);
-    LLVMTypeRef wide = LLVMIntTypeInContext(codegen->context, 2 * ir_type_bits(type));
-    if (codegen->types != codegen->scalars) wide = LLVMVectorType(wide, LLVMGetVectorSize(LLVMTypeOf(a)));
+    LLVMTypeRef wide = type_spread(codegen, LLVMIntTypeInContext(codegen->context, 2 * ir_type_bits(type)));
     LLVMValueRef bits = LLVMBuildZExt(builder, emit_integer(codegen, type, ir_type_bits(type)), wide, "");
     LLVMValueRef wide_a = LLVMBuildIntCast2(builder, a, wide, is_signed, "");
     LLVMValueRef product =
@@ -71,6 +77,16 @@ static LLVMValueRef reciprocal_root_lower(Codegen *codegen, LLVMValueRef *operan
                          emit_intrinsic(codegen, "sqrt", 1, operands), "");
 }
 
+// Every processor that runs gangs converts halves itself.
+static LLVMValueRef half_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef value) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMTypeRef half = type_spread(codegen, LLVMHalfTypeInContext(codegen->context));
+    if (builtin == BUILTIN_HALF_TO_FLOAT)
+        return LLVMBuildFPExt(builder, LLVMBuildBitCast(builder, value, half, ""), codegen->types[IR_F32],
+                              "");
+    return LLVMBuildBitCast(builder, LLVMBuildFPTrunc(builder, value, half, ""), codegen->types[IR_I16], "");
+}
+
 static LLVMValueRef pause_lower(Codegen *codegen) {
     LLVMValueRef call = emit_call(codegen, NATIVE_PAUSE, IR_VOID, 0, NULL);
     emit_rejoin(codegen, emit_block(codegen));
@@ -90,6 +106,8 @@ bool cpu_builtin_is_inline(IrBuiltin builtin) {
     case BUILTIN_FMA:
     case BUILTIN_RSQRTF:
     case BUILTIN_FAST_FDIVIDEF:
+    case BUILTIN_HALF_TO_FLOAT:
+    case BUILTIN_FLOAT_TO_HALF:
     case BUILTIN_BFLOAT_TO_FLOAT:
     case BUILTIN_FLOAT_TO_BFLOAT: return true;
     default: return false;
@@ -105,6 +123,8 @@ LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (builtin >= BUILTIN_MUL_HIGH && builtin <= BUILTIN_UMUL_HIGH64)
         return high_product_lower(codegen, builtin, operands[0], operands[1]);
     if (builtin == BUILTIN_FLOAT_TO_BFLOAT) return lower_float_to_bfloat(codegen, operands[0]);
+    if ((builtin == BUILTIN_HALF_TO_FLOAT || builtin == BUILTIN_FLOAT_TO_HALF) && codegen->options.lanes > 1)
+        return half_lower(codegen, builtin, operands[0]);
     if (builtin == BUILTIN_RSQRTF) return reciprocal_root_lower(codegen, operands);
     if (builtin == BUILTIN_FAST_FDIVIDEF)
         return LLVMBuildFDiv(codegen->builder, operands[0], operands[1], "");

@@ -1,6 +1,7 @@
 // A gang's addresses, loads and stores. Lanes whose addresses lie close together make one masked access, and
 // others a gather or a scatter.
 #include "codegen/gang/gang.h"
+#include "codegen/gang/prepare.h"
 
 enum { MAX_SPACING = 4, MAX_CELLS = MAX_SPACING * GANG_MAX_LANES, FIRST_LANES_WITH_BYTE_MASKS = 16 };
 
@@ -81,6 +82,18 @@ static LLVMValueRef scattered_lower(Gang *gang, const Access *access) {
                         gang->mask, access->stored);
 }
 
+// The idle lanes' cells of a local array are there too. Without a masked access, LLVM can put them in
+// registers.
+static LLVMValueRef private_lower(Gang *gang, const Access *access) {
+    Codegen *codegen = gang->codegen;
+    LLVMValueRef address = gang_part(gang, access->instruction->operands[0], PART_FIRST);
+    LLVMValueRef held = emit_load(codegen, gang->vectors[access->type], address, ir_type_size(access->type));
+    if (!access->stored) return held;
+    emit_store(codegen, address, LLVMBuildSelect(codegen->builder, gang->mask, access->stored, held, ""),
+               ir_type_size(access->type));
+    return NULL;
+}
+
 static LLVMValueRef either_lower(Gang *gang, const Access *access, uint32_t spacing, LLVMValueRef is_close,
                                  LLVMValueRef mask) {
     LLVMBuilderRef builder = gang->codegen->builder;
@@ -108,6 +121,9 @@ LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
                           gang_part(gang, instruction->operands[1], PART_VECTOR)};
     int64_t stride = shape_of(gang->plan, address).stride, size = ir_type_size(access.type);
     if (stride <= 0 || stride % size || stride / size > MAX_SPACING) return scattered_lower(gang, &access);
+
+    if (address_root(address)->op == IR_LOCAL && shape_of(gang->plan, address).kind == SHAPE_STRIDED)
+        return private_lower(gang, &access);
 
     LLVMValueRef is_close = gang_part(gang, address, PART_EXACT), mask = gang->mask;
     if (access.type < IR_I32 && gang->plan->lanes < FIRST_LANES_WITH_BYTE_MASKS) {

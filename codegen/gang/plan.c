@@ -80,7 +80,7 @@ static bool barriers_find_all_lanes(const GangPlan *plan) {
 }
 
 GangPlan *gang_plan(IrFunction *kernel, uint32_t lanes) {
-    if (!gang_suits(kernel) || !gang_prepare(kernel)) return NULL;
+    if (!gang_suits(kernel) || !gang_prepare(kernel, lanes)) return NULL;
     Arena *arena = kernel->module->arena;
     GangPlan *plan = arena_new(arena, GangPlan);
     *plan = (GangPlan){.kernel = kernel,

@@ -7,14 +7,13 @@
 enum { MAX_INSTRUCTIONS = 2000 };
 
 static bool points_into_struct_parameter(const IrValue *address) {
-    while (address->op == IR_ELEMENT) address = address->operands[0];
+    address = address_root(address);
     return address->op == IR_PARAMETER && address->as.parameter.size;
 }
 
-// Lanes have no memory of their own, so they share a struct parameter, which they may only read.
+// Lanes share a struct parameter, so they may only read it.
 static bool instruction_suits(const IrValue *value) {
-    if (value->op == IR_LOCAL || value->op == IR_CALL || value->op == IR_PRINTF || value->flags & IR_VOLATILE)
-        return false;
+    if (value->op == IR_CALL || value->op == IR_PRINTF || value->flags & IR_VOLATILE) return false;
     for (uint32_t i = 0; i < value->operand_count; i++) {
         bool only_reads = value->op == IR_ELEMENT || value->op == IR_LOAD || value->op == IR_LOAD_MANY ||
                           value->op == IR_WATCH || (value->op == IR_COPY && i == 1);
@@ -67,7 +66,7 @@ static void blocks_order(const IrFunction *kernel, const Loops *loops, const Loo
     }
 }
 
-bool gang_prepare(IrFunction *kernel) {
+bool gang_prepare(IrFunction *kernel, uint32_t lanes) {
     Arena *arena = kernel->module->arena;
     runs_separate(kernel);
     ir_tidy(kernel);
@@ -76,7 +75,8 @@ bool gang_prepare(IrFunction *kernel) {
         if ((*loop)->latch->successors[1]) ir_edges_gather(kernel, &(*loop)->latch, 1, (*loop)->header);
     ir_tidy(kernel);
     loops = loops_find(arena, kernel);
-    if (loops.is_irreducible || kernel->blocks.count > GANG_MAX_BLOCKS) return false;
+    if (loops.is_irreducible || kernel->blocks.count > GANG_MAX_BLOCKS || !locals_interleave(kernel, lanes))
+        return false;
     IrBlocks order = {0};
     blocks_order(kernel, &loops, NULL, &order);
     kernel->blocks = order;

@@ -6,6 +6,12 @@
 bool gang_suits(const IrFunction *kernel);
 
 // Takes runs of values apart, gives each loop a last block that always goes round, and orders the
-// blocks so that edges lead forward and no loop is interleaved with what follows it. Returns false for
-// control flow that is too large or is irreducible. The kernel means the same either way.
-bool gang_prepare(IrFunction *kernel);
+// blocks so that edges lead forward and no loop is interleaved with what follows it. Returns false if control
+// flow is too large or irreducible, or a local cannot be interleaved. The kernel means the same either way.
+bool gang_prepare(IrFunction *kernel, uint32_t lanes);
+
+// private.c
+// Returns false, and changes nothing, if some local is used in a way that does not allow it.
+bool locals_interleave(IrFunction *kernel, uint32_t lanes);
+// What `address` is derived from by offsets alone.
+IrValue *address_root(const IrValue *address);

@@ -44,12 +44,20 @@ static Shape element_shape(const GangPlan *plan, const IrValue *element) {
     return shape;
 }
 
+// A gang starts at a multiple of its size, so the low bits of a thread's index are its lane.
+static bool is_lane(const GangPlan *plan, const IrValue *value) {
+    return value->op == IR_AND && counts_lanes(value->operands[0]) &&
+           value->operands[0]->as.launch.kind == IR_THREAD_IDX && ir_is_constant(value->operands[1]) &&
+           value->operands[1]->as.bits % plan->lanes == plan->lanes - 1;
+}
+
 // An extension keeps the stride unless the narrow value wraps within the gang, which a thread's index cannot.
 static Shape extension_shape(const GangPlan *plan, const IrValue *narrow) {
     enum { MAX_STRIDE = 1 << 20 };
     Shape shape = shape_of(plan, narrow);
     if (narrow->type != IR_I32 || shape.stride < -MAX_STRIDE || shape.stride > MAX_STRIDE) return varying;
-    if (narrow->op != IR_LAUNCH && shape.kind < SHAPE_LIKELY) shape.kind = SHAPE_LIKELY;
+    if (narrow->op != IR_LAUNCH && !is_lane(plan, narrow) && shape.kind < SHAPE_LIKELY)
+        shape.kind = SHAPE_LIKELY;
     return shape;
 }
 
@@ -68,6 +76,7 @@ static Shape operation_shape(const GangPlan *plan, const IrValue *value) {
         if (!ir_is_constant(operands[1]) || (uint64_t)operands[1]->as.bits >= ir_type_bits(value->type))
             return varying;
         return shape_sum(uniform, 1ULL << operands[1]->as.bits, first);
+    case IR_AND: return is_lane(plan, value) ? first : varying;
     case IR_TRUNC: return first;
     case IR_SEXT:
     case IR_ZEXT: return extension_shape(plan, operands[0]);

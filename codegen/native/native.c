@@ -36,7 +36,7 @@ static void host_detect(void) {
 static unsigned native_lanes(void) {
     pthread_once(&host.once, host_detect);
     if (strstr(host.features, "+avx512bw") && strstr(host.features, "+avx512vl")) return 16;
-    return strstr(host.features, "+avx2") ? 8 : 1;
+    return strstr(host.features, "+avx2") && strstr(host.features, "+f16c") ? 8 : 1;
 }
 
 static bool succeeded(LLVMErrorRef error, char *message) {

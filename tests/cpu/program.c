@@ -13,7 +13,8 @@ static unsigned pick(Generator *generator, unsigned count) {
     return (unsigned)(generator->state >> 33) % count;
 }
 
-#define PICK(generator, ...) ((const char *[]){__VA_ARGS__})[pick(generator, COUNT_OF(((const char *[]){__VA_ARGS__})))]
+#define PICK(generator, ...)                                                                                 \
+    ((const char *[]){__VA_ARGS__})[pick(generator, COUNT_OF(((const char *[]){__VA_ARGS__})))]
 
 // The variables start out the same in all threads, so which of them stay so is the compiler's to find.
 static const char *term(Generator *generator) {
@@ -27,18 +28,24 @@ static const char *term(Generator *generator) {
 static const char *expression(Generator *generator) {
     Arena *arena = generator->text->arena;
     const char *a = term(generator), *b = term(generator);
-    switch (pick(generator, 9)) {
+    switch (pick(generator, 10)) {
     case 0: return arena_format(arena, "in[%s %% 512 + %s * x]", a, PICK(generator, "1", "2", "3", "4", "5"));
     case 1: return arena_format(arena, "(x > 1 ? star[x - 2 + %s %% 2] : %s)", a, b);
-    case 2: return arena_format(arena, "((const unsigned char *)in)[%s %% 9 + %s * x]", a, PICK(generator, "1", "3", "4", "7"));
+    case 2:
+        return arena_format(arena, "((const unsigned char *)in)[%s %% 9 + %s * x]", a,
+                            PICK(generator, "1", "3", "4", "7"));
     case 3: return a;
-    default: return arena_format(arena, "(%s %s %s)", a, PICK(generator, "+", "+", "-", "*", "^", "/", "%", ">>"), b);
+    case 4: return arena_format(arena, "own[%s %% 20]", a);
+    default:
+        return arena_format(arena, "(%s %s %s)", a, PICK(generator, "+", "+", "-", "*", "^", "/", "%", ">>"),
+                            b);
     }
 }
 
 static const char *condition(Generator *generator) {
     const char *value = expression(generator);
-    return arena_format(generator->text->arena, "%s %s", value, PICK(generator, "& 1", "& 4", "% 3", "< 9", "% 7 == 1"));
+    return arena_format(generator->text->arena, "%s %s", value,
+                        PICK(generator, "& 1", "& 4", "% 3", "< 9", "% 7 == 1"));
 }
 
 static void statements_write(Generator *generator, unsigned depth, bool is_uniform);
@@ -46,7 +53,8 @@ static void statements_write(Generator *generator, unsigned depth, bool is_unifo
 static void loop_write(Generator *generator, unsigned depth, bool is_uniform) {
     const char *count = is_uniform ? "n" : expression(generator);
     unsigned k = generator->loops++;
-    text_format(generator->text, "for (unsigned k%u = 0, end = %s %% 4; k%u < end; k%u++) {\n", k, count, k, k);
+    text_format(generator->text, "for (unsigned k%u = 0, end = %s %% 4; k%u < end; k%u++) {\n", k, count, k,
+                k);
     statements_write(generator, depth + 1, is_uniform);
     text_add(generator->text, "}\n");
     generator->loops--;
@@ -72,7 +80,8 @@ static void exchange_write(Generator *generator) {
     const char *value = expression(generator);
     text_format(generator->text, "tile[t] = %s; sync_threads();\n", value);
     unsigned variable = pick(generator, VARIABLES);
-    text_format(generator->text, "v%u += tile[%s]; sync_threads();\n", variable, PICK(generator, "0", "size - 1 - t", "(t + 1) % size"));
+    text_format(generator->text, "v%u += tile[%s]; sync_threads();\n", variable,
+                PICK(generator, "0", "size - 1 - t", "(t + 1) % size"));
 }
 
 static void statement_write(Generator *generator, unsigned depth, bool is_uniform) {
@@ -89,28 +98,34 @@ static void statement_write(Generator *generator, unsigned depth, bool is_unifor
         branch_write(generator, depth);
     } else if (kind < 6) {
         const char *leaves = condition(generator);
-        const char *jump = kind == 4 ? PICK(generator, "break", "continue") : arena_format(text->arena, "goto skip%u", generator->labels);
+        const char *jump = kind == 4 ? PICK(generator, "break", "continue")
+                                     : arena_format(text->arena, "goto skip%u", generator->labels);
         text_format(text, "if (%s) %s;\n", leaves, jump);
     } else {
         const char *assignment = PICK(generator, "=", "+=", "+=");
-        text_format(text, "v%u %s %s;\n", variable, assignment, expression(generator));
+        const char *target = pick(generator, 6) ? arena_format(text->arena, "v%u", variable)
+                                                : arena_format(text->arena, "own[%s %% 20]", term(generator));
+        text_format(text, "%s %s %s;\n", target, assignment, expression(generator));
     }
 }
 
 static void statements_write(Generator *generator, unsigned depth, bool is_uniform) {
-    for (unsigned count = (depth ? 1 : 3) + pick(generator, 3); count; count--) statement_write(generator, depth, is_uniform);
+    for (unsigned count = (depth ? 1 : 3) + pick(generator, 3); count; count--)
+        statement_write(generator, depth, is_uniform);
 }
 
 void program_write(Text *text, const char *name, uint64_t seed) {
     Generator generator = {text, seed * 0x9e3779b97f4a7c15U, 0, 0};
-    text_format(text,
-                "[kernel] void %s(const unsigned in[%d], unsigned out[%d][], unsigned n) {\n"
-                "[shared] unsigned tile[256];\n"
-                "const unsigned *star = in;\n"
-                "unsigned x = threadIdx.x, t = threadIdx.y * blockDim.x + x, size = blockDim.x * blockDim.y;\n"
-                "unsigned v0 = 0, v1 = 1, v2 = n, v3 = 77;\n",
-                name, PROGRAM_INPUTS, PROGRAM_OUTPUTS);
+    text_format(
+        text,
+        "[kernel] void %s(const unsigned in[%d], unsigned out[%d][], unsigned n) {\n"
+        "[shared] unsigned tile[256];\n"
+        "const unsigned *star = in;\n"
+        "unsigned x = threadIdx.x, t = threadIdx.y * blockDim.x + x, size = blockDim.x * blockDim.y;\n"
+        "unsigned v0 = 0, v1 = 1, v2 = n, v3 = 77, own[20] = {5};\n",
+        name, PROGRAM_INPUTS, PROGRAM_OUTPUTS);
     statements_write(&generator, 0, true);
-    for (unsigned i = 0; i < VARIABLES; i++) text_format(text, "out[%u][blockIdx.x * size + t] = v%u;\n", i, i);
+    for (unsigned i = 0; i < VARIABLES; i++)
+        text_format(text, "out[%u][blockIdx.x * size + t] = v%u;\n", i, i);
     text_add(text, "}\n");
 }

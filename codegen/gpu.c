@@ -151,8 +151,28 @@ static LLVMValueRef gpu_arithmetic(Codegen *codegen, const IrValue *value, LLVMV
     return converts ? conversion_lower(codegen, value, operands[0]) : shift_lower(codegen, value, operands);
 }
 
+// The GPU's printf knows only the lengths h, l and ll. size_t, ptrdiff_t and intmax_t are all long.
+static LLVMValueRef format_respell(Codegen *codegen, const IrValue *format, LLVMValueRef lowered) {
+    const IrGlobal *table = format->op == IR_GLOBAL ? format->as.global : NULL;
+    if (!table || table->space != IR_SPACE_TABLE || !table->data) return lowered;
+    char *text = arena_string(codegen->arena, (const char *)table->data, table->size);
+    for (char *at = text; (at = strchr(at, '%'));) {
+        at += 1 + strspn(at + 1, "-+ #.*0123456789");
+        if (*at == 'z' || *at == 't' || *at == 'j') *at = 'l';
+        if (*at) at++;
+    }
+    if (memcmp(text, table->data, table->size) == 0) return lowered;
+    LLVMValueRef bytes = LLVMConstStringInContext(codegen->context, text, (unsigned)strlen(text), false);
+    const char *name = arena_format(codegen->arena, "kcc_format_%u", codegen->next_call_site++);
+    LLVMValueRef respelled = global_add(codegen, LLVMTypeOf(bytes), name, SPACE_GLOBAL, 1);
+    LLVMSetLinkage(respelled, LLVMInternalLinkage);
+    LLVMSetInitializer(respelled, bytes);
+    return LLVMConstPointerCast(respelled, codegen->types[IR_PTR]);
+}
+
 // vprintf takes its arguments packed like the members of a struct.
 static LLVMValueRef gpu_print(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    LLVMValueRef format = format_respell(codegen, value->operands[0], operands[0]);
     LLVMValueRef packed = emit_local(codegen, value->operand_count * sizeof(uint64_t), sizeof(uint64_t));
     for (uint32_t i = 1, offset = 0; i < value->operand_count; i++) {
         uint32_t size = ir_type_size(value->operands[i]->type);
@@ -160,7 +180,7 @@ static LLVMValueRef gpu_print(Codegen *codegen, const IrValue *value, LLVMValueR
         emit_store(codegen, emit_field(codegen, packed, offset), operands[i], size);
         offset += size;
     }
-    return emit_call(codegen, "vprintf", IR_I32, VALUES(operands[0], packed));
+    return emit_call(codegen, "vprintf", IR_I32, VALUES(format, packed));
 }
 
 // Only IR that was built for the check device, and saved, brings these here.

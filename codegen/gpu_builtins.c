@@ -94,6 +94,16 @@ static LLVMValueRef libdevice_call(Codegen *codegen, IrBuiltin builtin, uint32_t
     return emit_call(codegen, name, ir_signature_type(info->signature[0]), count, operands);
 }
 
+// libdevice gives NaN for a negative order, where the function is that of -n, negated if n is odd.
+static LLVMValueRef bessel_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef order = operands[0], magnitude = lower_builtin(codegen, BUILTIN_ABS, &order);
+    LLVMValueRef result = libdevice_call(codegen, builtin, VALUES(magnitude, operands[1]));
+    LLVMValueRef negates = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntNE, order, magnitude, ""),
+                                        emit_resize(codegen, order, IR_I1), "");
+    return LLVMBuildSelect(builder, negates, LLVMBuildFNeg(builder, result, ""), result, "");
+}
+
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     enum { FIRST_BFLOAT_ARCH = 80 };
     if (codegen->ir->fast_math && fast_twins[builtin]) builtin = fast_twins[builtin];
@@ -105,6 +115,7 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     }
     if (builtin == BUILTIN_FLOAT_TO_BFLOAT && codegen->options.arch < FIRST_BFLOAT_ARCH)
         return lower_float_to_bfloat(codegen, operands[0]);
+    if (builtin >= BUILTIN_JNF && builtin <= BUILTIN_YN) return bessel_lower(codegen, builtin, operands);
     if (instructions[builtin]) return instruction_lower(codegen, builtin, count, operands);
     if (!intrinsics[builtin]) return libdevice_call(codegen, builtin, count, operands);
     const char *name = arena_format(codegen->arena, "llvm.nvvm.%s", intrinsics[builtin]);

@@ -36,7 +36,7 @@ static void inputs_fill(uint64_t in[OPERANDS][ROW_KINDS][COLUMNS]) {
             in[operand][ROW_FLOAT][i] = real_bits(real_input(i, operand), true);
             in[operand][ROW_DOUBLE][i] = real_bits(real_input(i, operand), false);
             in[operand][ROW_INTEGER][i] = integers[choice(i, operand, COUNT_OF(integers))];
-            in[operand][ROW_SMALL][i] = choice(i, operand, 4);
+            in[operand][ROW_SMALL][i] = choice(i, operand, 6) - 2;
         }
 }
 

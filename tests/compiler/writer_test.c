@@ -81,6 +81,14 @@ Test(writer, data_may_point_to_data) {
     assert_contains(ptx, " counts[8]");
 }
 
+Test(writer, printf_gets_lengths_that_the_gpu_knows) {
+    CompilerRequest request = {.text = "[kernel] void k(void) { printf(\"%5zu %%z %td\", sizeof(int), 1L); }",
+                               .target = 90,
+                               .emit = COMPILER_EMIT_NVVM};
+    assert_contains(request_expect(request, COMPILER_OK), "%5lu %%z %ld");
+    ptx_of(request.text);
+}
+
 Test(writer, any_name_of_c_is_a_name_in_ptx) {
     const char *ptx =
         ptx_of("[global] int WARP_SZ; [kernel] void vprintf(void) { printf(\"%d\", WARP_SZ); }"

@@ -1,7 +1,7 @@
 #include "case.h"
 
 CASE(histogram_without_atomic) {
-    BUG(out[in[I] % 8]++, atomicAdd(&out[in[I] % 8], 1)); // finds writes global memory
+    BUG(out[in[I] % 8]++, atomicAdd(&out[in[I] % 8], 1)); // finds global memory, and thread
 }
 
 CASE(blocks_overwrite_each_other) {

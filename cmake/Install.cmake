@@ -15,6 +15,7 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/package/kccConfig.cmake.in kccConfig.cm
 configure_file(${CMAKE_CURRENT_LIST_DIR}/package/kcc.pc.in kcc.pc @ONLY)
 
 install(TARGETS kcc_cli kcc kcc_compiler kcc_native RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS kcc_helper RUNTIME DESTINATION libexec)
 install(DIRECTORY runtime/include/ DESTINATION include)
 install(FILES stdlib/include/kcc/types.h DESTINATION include/kcc)
 install(FILES ${PROJECT_BINARY_DIR}/kccConfig.cmake ${PROJECT_BINARY_DIR}/kccConfigVersion.cmake

@@ -1,4 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/tuner/helper/main\\.c$")
 add_library(kcc SHARED ${sources})
 # The host shares one of the kernels' headers. Their folder also holds a stdio.h, so it gets a copy.
 configure_file(${PROJECT_SOURCE_DIR}/stdlib/include/kcc/types.h ${PROJECT_BINARY_DIR}/include/kcc/types.h COPYONLY)
@@ -7,3 +8,10 @@ target_link_libraries(kcc PRIVATE kcc_compiler_client kcc::cuda_headers Threads:
 # Threads' error messages and the fork handler point into the library, so it stays loaded.
 target_link_options(kcc PRIVATE LINKER:-z,nodelete $<$<NOT:$<BOOL:${KCC_SANITIZE}>>:LINKER:--no-undefined>)
 add_dependencies(kcc kcc_compiler)
+
+add_executable(kcc_helper tuner/helper/main.c tuner/errand.c build.c cache.c error.c field.c system.c)
+set_target_properties(kcc_helper PROPERTIES OUTPUT_NAME kcc-helper
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_include_directories(kcc_helper PRIVATE include)
+target_link_libraries(kcc_helper PRIVATE kcc_compiler_client)
+add_dependencies(kcc kcc_helper)

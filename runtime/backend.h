@@ -28,6 +28,13 @@ typedef struct Backend {
     // Copies to or from the host after the stream's work, and waits.
     kcc_status (*stream_transfer)(kcc_device *device, void *stream, const Copy *copy);
 
+    // For other libraries' graphs; NULL where there are none. A capture anywhere in the process is ruined by
+    // a wait or a query, unless the thread is exempt: from the first call until the second, which takes its
+    // result.
+    bool (*stream_is_captured)(kcc_device *device, void *stream);
+    int (*captures_exempt)(kcc_device *device);
+    void (*captures_restore)(kcc_device *device, int mode);
+
     kcc_status (*event_create)(kcc_device *device, bool timed, void **event);
     void (*event_destroy)(kcc_device *device, void *event);
     kcc_status (*event_query)(kcc_device *device, void *event, bool wait, bool *done);

@@ -1,43 +1,18 @@
-// Keys and packed builds are runs of fields. A field is its length, its bytes, and zeros up to a multiple of
-// eight, of which there is at least one: so strings and images are used where they lie.
+// Keys and packed builds are runs of fields (runtime/field.h).
 #include "runtime/build.h"
 
 #include "image/embed.h"
 #include "runtime/error.h"
+#include "runtime/field.h"
 #include "runtime/system.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static size_t field_padding(size_t size) { return sizeof(uint64_t) - size % sizeof(uint64_t); }
-
-static void field_add(Text *text, const void *data, uint64_t size) {
-    text_append(text, (const char *)&size, sizeof size);
-    if (size) text_append(text, data, size);
-    text_append(text, (const char *)&(uint64_t){0}, field_padding(size));
-}
-
-static void field_add_string(Text *text, const char *string) {
-    field_add(text, string, string ? strlen(string) : 0);
-}
-
-static void field_add_number(Text *text, uint64_t number) { field_add(text, &number, sizeof number); }
-
 static void field_add_strings(Text *text, CompilerStrings strings) {
     field_add_number(text, strings.count);
     for (uint32_t i = 0; i < strings.count; i++) field_add_string(text, strings.items[i]);
-}
-
-// NULL data once the bytes run out.
-static Bytes field_take(Bytes *rest) {
-    uint64_t size = 0;
-    if (rest->size < 2 * sizeof size) return (Bytes){0};
-    memcpy(&size, rest->data, sizeof size);
-    if (size >= rest->size || sizeof size + size + field_padding(size) > rest->size) return (Bytes){0};
-    const char *data = (const char *)rest->data + sizeof size;
-    *rest = (Bytes){data + size + field_padding(size), rest->size - sizeof size - size - field_padding(size)};
-    return (Bytes){data, size};
 }
 
 static void options_describe(Text *text, const CompilerOptions *options) {

@@ -68,8 +68,8 @@ static kcc_status operation_queue(Operation operation, const kcc_tensor *to, con
                                   kcc_stream *stream) {
     kcc_comm *comm = operation.comm;
     TRY(stream_resolve(comm->object.device, &stream));
-    Resource resources[3] = {{&comm->uses, &comm->object}};
-    size_t count = 1;
+    Resource resources[4] = {{&comm->uses, &comm->object}, open_ended_resource(comm->object.device)};
+    size_t count = 2;
     const kcc_tensor *tensors[] = {to, from};
     for (size_t i = 0; i < COUNT_OF(tensors); i++) {
         if (!tensors[i]) continue;

@@ -13,6 +13,7 @@ typedef struct Function {
     void *native;
     uint32_t slot_bytes;
     uint32_t max_threads, max_sized_shared; // of a block, given its registers and its fixed shared arrays
+    int registers, local_bytes;             // of a thread on a GPU
 } Function;
 
 // A launch as the hardware sees it.

@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 
 #include "runtime/graph.h"
+#include "runtime/tuner/tuner.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -45,6 +46,7 @@ static kcc_status device_choose(const char *id, const Backend **backend, int *in
 // Also unwinds a start that failed part way.
 static void device_finish(void *object) {
     kcc_device *device = object;
+    tuning_stop(device);
     if (device->native) {
         fault_stop(device);
         if (device->ordered_event) device->backend->event_destroy(device, device->ordered_event);
@@ -62,6 +64,8 @@ static kcc_status device_start(kcc_device *device) {
     device->order_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     device->generation = system_generation();
     device->logs_launches = log_is_on();
+    device->open_ended.device = device;
+    TRY(tuning_start(device));
     TRY(device->backend->open(device, device->index));
     TRY(stream_start(&device->stream, device, true));
     TRY(stream_start(&device->service, device, false));
@@ -107,6 +111,7 @@ kcc_status kcc_device_close(kcc_device *device) {
     for (int kind = 0; kind < HANDLE_STREAM; kind++)
         while (device->handles[kind]) handle_free(device->handles[kind]);
     while (device->handles[HANDLE_STREAM]) kcc_stream_free((kcc_stream *)device->handles[HANDLE_STREAM]);
+    uses_free(&device->open_ended);
     while (device->guest_count) object_release(&device->guests[--device->guest_count]->object);
     object_release(&device->object); // an exported tensor or a peer may hold it a while longer
     return status;
@@ -205,6 +210,7 @@ kcc_status kcc_sync(kcc_device *device) {
     TRY(device_check(device));
     TRY(stream_refuse_recording(&device->stream, "wait"));
     TRY(device_drain(device));
+    tuning_resume(device);
     return fault_report(device);
 }
 

@@ -14,9 +14,12 @@ typedef struct Faults {
     ImageFaultChannel channel;         // each unit's copy has the address of its manifest as `module`
     char message[DEVICE_MESSAGE_SIZE]; // of the fault in the record, once described
     char *report;                      // the check device's, from malloc
+    atomic_uint reported;
 } Faults;
 
 typedef struct LoadedBundle LoadedBundle;
+
+typedef struct Tuning Tuning;
 
 struct kcc_device {
     Object object;
@@ -24,7 +27,8 @@ struct kcc_device {
     void *native;
     int index; // among the GPUs
     kcc_device_info info;
-    unsigned generation; // of the process that opened it
+    int processor_threads; // the most that a multiprocessor holds
+    unsigned generation;   // of the process that opened it
     atomic_bool is_lost;
     bool logs_launches;
     bool is_watched; // the check device
@@ -44,6 +48,8 @@ struct kcc_device {
 
     _Atomic(LoadedBundle *) bundles;
     Faults faults;
+    Tuning *tuning;
+    Uses open_ended; // the work that may be waiting for the host or for work that is not yet queued
 };
 
 kcc_status device_refuse(const kcc_device *device);
@@ -51,6 +57,10 @@ kcc_status device_refuse(const kcc_device *device);
 // Fails if the device is lost, or was opened before a fork.
 static inline kcc_status device_check(const kcc_device *device) {
     return device->generation == system_generation() && !device->is_lost ? KCC_OK : device_refuse(device);
+}
+
+static inline Resource open_ended_resource(kcc_device *device) {
+    return (Resource){&device->open_ended, &device->object};
 }
 
 // Whether work on `device` may use the memory of `owner`.
@@ -74,6 +84,9 @@ kcc_status fault_report(kcc_device *device);
 
 // Makes a copy of `report` the device's fault, unless an earlier one is waiting. False if memory ran out.
 bool fault_add_report(kcc_device *device, const char *report);
+
+// Whether any kernel has faulted since `faults.reported` had this value.
+bool fault_came_since(const kcc_device *device, unsigned reported);
 
 // Puts a recorded fault into words while its module is still there to explain it.
 void fault_describe(kcc_device *device);

@@ -43,6 +43,10 @@ bool fault_add_report(kcc_device *device, const char *report) {
     return is_kept;
 }
 
+bool fault_came_since(const kcc_device *device, unsigned reported) {
+    return fault_is_recorded(&device->faults) || device->faults.reported != reported;
+}
+
 static void message_add(char message[DEVICE_MESSAGE_SIZE], const char *format, ...) PRINTF_LIKE(2, 3);
 static void message_add(char message[DEVICE_MESSAGE_SIZE], const char *format, ...) {
     size_t length = strlen(message);
@@ -98,6 +102,7 @@ static kcc_status fault_take(kcc_device *device) {
     if (!fault_is_waiting(faults)) return KCC_OK; // another thread took it
     if (fault_is_recorded(faults) && !*faults->message)
         message_add_fault(faults->message, faults->channel.record);
+    faults->reported++;
     __atomic_store_n(&faults->channel.record->ready, 0, __ATOMIC_RELEASE);
     TRY(device_poke(device, faults->channel.claim, &(uint32_t){0}, sizeof(uint32_t)));
     char *report = __atomic_exchange_n(&faults->report, NULL, __ATOMIC_RELEASE);

@@ -15,6 +15,8 @@ kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *
     launch->dispatch = (Dispatch){.function = function};
     launch->resources[0] = module_resource(kernel->module);
     launch->resource_count = 1;
+    if (function->image->polls || launch->instance->unit->build.is_foreign)
+        launch->resources[launch->resource_count++] = open_ended_resource(kernel->module->object.device);
     launch->values[0] = 0; // the unused operand of a conversion
     memset(launch->slots, 0, function->slot_bytes);
     return KCC_OK;

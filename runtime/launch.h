@@ -14,7 +14,7 @@ typedef struct Launch {
     Dispatch dispatch; // an empty grid means no work
     size_t extra_shared;
     size_t resource_count;
-    Resource resources[FUNCTION_MAX_SLOTS + 2]; // the module, the tensors, and room for a variant
+    Resource resources[FUNCTION_MAX_SLOTS + 3]; // the tensors, the module, a variant, open-ended work
     alignas(max_align_t) char slots[FUNCTION_MAX_SLOT_BYTES];
     int64_t values[FUNCTION_MAX_EXPRESSIONS]; // of the kernel's expressions
 } Launch;

@@ -1,6 +1,7 @@
 // Streams: queueing, waiting, and the public calls.
 #include "runtime/device.h"
 #include "runtime/graph.h"
+#include "runtime/tuner/tuner.h"
 
 kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default) {
     TRY(device->backend->stream_create(device, is_default, &stream->native));
@@ -172,5 +173,6 @@ kcc_status kcc_stream_sync(kcc_stream *stream) {
     TRY(device_check(stream->object.device));
     TRY(stream_refuse_recording(stream, "wait"));
     TRY(stream_drain(stream));
+    tuning_resume(stream->object.device);
     return fault_report(stream->object.device);
 }

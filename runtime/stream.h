@@ -101,6 +101,9 @@ kcc_status uses_order(Uses *uses);
 // Makes `stream` follow all earlier work on the thing. With a NULL stream, the host waits for it.
 kcc_status uses_follow(Uses *uses, kcc_stream *stream);
 
+// Whether any work on the thing has not been seen to finish.
+bool uses_are_pending(Uses *uses);
+
 // Whether a stream other than the default one may still be using the thing.
 bool uses_are_scattered(Uses *uses);
 

@@ -2,6 +2,7 @@
 // a wait for the tensor's earlier work and a mark that its later work must follow.
 #include "runtime/module.h"
 #include "runtime/tensor.h"
+#include "runtime/tuner/tuner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,6 +101,7 @@ static kcc_status transfer_host(Transfer transfer, const kcc_tensor *tensor, con
 kcc_status kcc_tensor_read(const kcc_tensor *tensor, void *host, size_t size) {
     REQUIRE(tensor);
     TRY(transfer_host((Transfer){.is_ordered = true}, tensor, host, size, true));
+    tuning_resume(tensor->object.device);
     return fault_report(tensor->object.device);
 }
 

@@ -105,6 +105,12 @@ kcc_status uses_follow(Uses *uses, kcc_stream *stream) {
     return uses->is_exposed ? device_each_stream(uses->device, follow_if_exposed, stream) : KCC_OK;
 }
 
+bool uses_are_pending(Uses *uses) {
+    kcc_stream *stream = uses_next_pending(uses, &(uint32_t){0});
+    if (stream) object_release(stream->keeper);
+    return stream;
+}
+
 bool uses_are_scattered(Uses *uses) {
     bool scattered = uses->is_exposed;
     uses_lock(uses);

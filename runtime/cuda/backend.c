@@ -7,6 +7,8 @@ static kcc_status gpu_open(kcc_device *device, int index) {
     TRY(cuda_describe(index, &device->info));
     Gpu opened = {.staging_lock = PTHREAD_MUTEX_INITIALIZER};
     TRY(DRIVER(NULL, cuDeviceGet, &opened.handle, index));
+    TRY(DRIVER(NULL, cuDeviceGetAttribute, &device->processor_threads,
+               CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, opened.handle));
     TRY(DRIVER(NULL, cuDevicePrimaryCtxRetain, &opened.context, opened.handle));
     Gpu *gpu = device->native = malloc(sizeof *gpu);
     if (!gpu) {
@@ -62,6 +64,26 @@ static kcc_status gpu_stream_sync(kcc_device *device, void *stream) {
     return DRIVER(device, cuStreamSynchronize, stream);
 }
 
+// The legacy stream cannot be captured.
+static bool gpu_stream_is_captured(kcc_device *device, void *stream) {
+    GPU_ENTER(device);
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (stream) (void)driver.cuStreamIsCapturing(stream, &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+static int gpu_captures_exempt(kcc_device *device) {
+    GPU_ENTER(device);
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    (void)driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return (int)mode;
+}
+
+static void gpu_captures_restore(kcc_device *device, int mode) {
+    GPU_ENTER(device);
+    (void)driver.cuThreadExchangeStreamCaptureMode(&(CUstreamCaptureMode){mode});
+}
+
 static kcc_status gpu_event_create(kcc_device *device, bool timed, void **event) {
     GPU_ENTER(device);
     CUevent created = NULL;
@@ -110,6 +132,9 @@ const Backend cuda_backend = {
     .stream_submit = gpu_submit,
     .stream_sync = gpu_stream_sync,
     .stream_transfer = gpu_transfer,
+    .stream_is_captured = gpu_stream_is_captured,
+    .captures_exempt = gpu_captures_exempt,
+    .captures_restore = gpu_captures_restore,
     .event_create = gpu_event_create,
     .event_destroy = gpu_event_destroy,
     .event_query = gpu_event_query,

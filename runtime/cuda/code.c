@@ -83,6 +83,9 @@ kcc_status gpu_code_function(kcc_device *device, void *code, Function *function)
     TRY(DRIVER(device, cuModuleGetFunction, &found, code, function->image->symbol));
     TRY(DRIVER(device, cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, found));
     TRY(DRIVER(device, cuFuncGetAttribute, &fixed_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, found));
+    TRY(DRIVER(device, cuFuncGetAttribute, &function->registers, CU_FUNC_ATTRIBUTE_NUM_REGS, found));
+    TRY(DRIVER(device, cuFuncGetAttribute, &function->local_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+               found));
     function->native = found;
     function->max_threads = (uint32_t)threads;
     function->max_sized_shared = (uint32_t)device->info.max_shared_bytes - (uint32_t)fixed_shared;

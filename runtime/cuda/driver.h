@@ -21,7 +21,7 @@
     F(cuModuleGetFunctionCount) F(cuModuleGetGlobal) F(cuModuleLoadDataEx) F(cuModuleUnload) \
     F(cuOccupancyMaxActiveBlocksPerMultiprocessor) F(cuPointerGetAttributes) F(cuStreamBeginCapture) \
     F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamEndCapture) F(cuStreamGetCtx) F(cuStreamSynchronize) \
-    F(cuStreamWaitEvent)
+    F(cuStreamIsCapturing) F(cuStreamWaitEvent) F(cuThreadExchangeStreamCaptureMode)
 // clang-format on
 
 typedef struct Driver {

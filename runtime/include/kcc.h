@@ -340,6 +340,14 @@ typedef struct kcc_tuning {
 
 KCC_API kcc_status kcc_tuning_describe(kcc_kernel *kernel, kcc_tuning *tuning);
 
+// Has every candidate compiled in the background, and tried on the next launches, without waiting until the
+// kernel has run long enough to repay it.
+KCC_API kcc_status kcc_tuning_start(kcc_kernel *kernel);
+
+// The same, but waits for the candidates and for the trials under way. To settle, launch and call this in
+// turn. `tuning` may be NULL.
+KCC_API kcc_status kcc_tuning_wait(kcc_kernel *kernel, kcc_tuning *tuning);
+
 // Says, for people, what the optimizer did and how each candidate fared. The caller frees `*text` with free.
 KCC_API kcc_status kcc_tuning_explain(kcc_kernel *kernel, char **text);
 

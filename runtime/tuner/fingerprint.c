@@ -117,3 +117,23 @@ ImageFacts fingerprint_facts(Arena *arena, const Fingerprint *print, const kcc_d
     memcpy(facts.block, print->geometry.block, sizeof facts.block);
     return facts;
 }
+
+Fingerprint fingerprint_of_facts(Arena *arena, const ImageFacts *facts, const uint8_t *roles) {
+    Fingerprint print = {.count = facts->slot_count,
+                         .roles = arena_copy(arena, roles, facts->slot_count),
+                         .words = arena_array(arena, int64_t, facts->slot_count)};
+    memcpy(print.geometry.grid, facts->grid, sizeof facts->grid);
+    memcpy(print.geometry.block, facts->block, sizeof facts->block);
+    for (uint32_t i = 0; i < print.count; i++) {
+        const ImageSlotFact *slot = &facts->slots[i];
+        if (roles[i] == SLOT_POINTER)
+            print.words[i] = slot->alignment | (int64_t)slot->region << REGION_SHIFT;
+        else if (!slot->known)
+            print.roles[i] = SLOT_FREE;
+        else if (roles[i] == SLOT_FOLDED)
+            print.words[i] = slot->value;
+        else
+            print.geometry.grid[0] = 0;
+    }
+    return print;
+}

@@ -38,3 +38,6 @@ void fingerprint_copy(Fingerprint *print, const Fingerprint *from, const uint8_t
 uint32_t fingerprint_hash(const Fingerprint *print);
 
 ImageFacts fingerprint_facts(Arena *arena, const Fingerprint *print, const kcc_device *device);
+
+// The reverse. `roles` are those that fold every integer. Facts that do not suit them admit no launch.
+Fingerprint fingerprint_of_facts(Arena *arena, const ImageFacts *facts, const uint8_t *roles);

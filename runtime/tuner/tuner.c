@@ -1,76 +1,118 @@
-// Chooses the variant for each launch.
+// Chooses the variant for each launch. Most launches only find their contest, under a lock that is released
+// before the device is called.
 #include "runtime/tuner/tuner.h"
 
-#include "runtime/tuner/pin.h"
+#include "runtime/tuner/contest.h"
+#include "runtime/tuner/tuning.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
-struct Tuner {
-    pthread_mutex_t lock;
-    Pin pin;
-    uint8_t roles[];
-};
+typedef struct Start {
+    Tuner *tuner;
+    Arena scratch;
+} Start;
 
-kcc_status tuner_create(Instance *instance) {
-    const ImageKernel *image = instance->function.image;
-    Tuner *tuner = instance->tuner = calloc(1, sizeof *tuner + image->slots.count);
-    if (!tuner) return fail_memory();
-    tuner->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+// Returns why the instance is not tuned, or NULL.
+static const char *tuner_prepare(Tuner *tuner, Arena *scratch) {
+    const Unit *unit = tuner->instance->unit;
+    if (tuner->device->is_watched) return "this device checks the kernel as it is written";
+    if (tuner->device->tuning->mode == TUNE_OFF) return "KCC_TUNE is off";
+    if (unit->module->request.options.no_optimize) return "the module is not optimized";
+    archive_open(&tuner->archive, &tuner->arena, scratch, tuner->instance, tuner->roles);
+    if (tuner->archive.has_compiler || tuner->archive.verdicts.count) return NULL;
+    return unit->build.ir ? "the compiler is not installed" : "the module has only machine code";
+}
+
+static kcc_status tuner_start(void *context) {
+    Start *start = context;
+    Tuner *tuner = start->tuner;
+    const ImageKernel *image = tuner->instance->function.image;
+    tuner->roles = arena_array(&tuner->arena, uint8_t, image->slots.count);
     roles_assign(image, tuner->roles);
+    tuner->roster.roles = arena_copy(&tuner->arena, tuner->roles, image->slots.count);
+    tuner->roster.changes = arena_array(&tuner->arena, uint8_t, image->slots.count);
+    tuner->idleness = tuner_prepare(tuner, &start->scratch);
     return KCC_OK;
 }
 
+kcc_status tuner_create(Instance *instance) {
+    Tuner *tuner = instance->tuner = malloc(sizeof *tuner);
+    if (!tuner) return fail_memory();
+    *tuner = (Tuner){instance, instance->unit->object.device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Start start = {.tuner = tuner};
+    kcc_status status = error_guard(tuner_start, &start);
+    arena_free(&start.scratch);
+    if (status != KCC_OK) tuner_free(tuner);
+    return status;
+}
+
 void tuner_free(Tuner *tuner) {
+    Tuning *tuning = tuner->device->tuning;
+    pthread_mutex_lock(&tuning->resume_lock);
+    atomic_compare_exchange_strong(&tuning->deferred, &(Tuner *){tuner}, NULL);
+    pthread_mutex_unlock(&tuning->resume_lock);
     pin_clear(&tuner->pin);
+    roster_free(&tuner->roster);
+    arena_free(&tuner->arena);
     free(tuner);
 }
 
-kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
-    int pin = kernel->pin;
-    kernel->latest = launch->instance;
-    if (pin < 0) return launch_submit(launch, &launch->dispatch);
-    Tuner *tuner = launch->instance->tuner;
-    int64_t words[FUNCTION_MAX_SLOTS];
-    Fingerprint print = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
-    fingerprint_take(&print, launch);
+void tuning_resume(kcc_device *device) {
+    Tuning *tuning = device->tuning;
+    if (!tuning->deferred || pthread_mutex_trylock(&tuning->resume_lock) != 0) return;
+    Tuner *tuner = atomic_exchange(&tuning->deferred, NULL);
+    if (tuner && pthread_mutex_trylock(&tuner->lock) == 0) {
+        for (uint32_t i = 0; i < tuner->roster.count; i++)
+            contest_advance(tuner, tuner->roster.contests[i], PACE_WATCH);
+        pthread_mutex_unlock(&tuner->lock);
+    }
+    pthread_mutex_unlock(&tuning->resume_lock);
+}
+
+// A variant that cannot be launched is dropped, and the program never hears of it.
+static kcc_status launch_recover(Tuner *tuner, Variant variant, Launch *launch) {
+    TRY(device_check(tuner->device));
     pthread_mutex_lock(&tuner->lock);
-    kcc_status status = pin_update(&tuner->pin, launch->instance, &print, (uint32_t)pin);
+    for (uint32_t i = 0; i < tuner->roster.count; i++) contest_reject(tuner->roster.contests[i], variant);
+    pthread_mutex_unlock(&tuner->lock);
+    return launch_submit(launch, &launch->dispatch);
+}
+
+static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, uint32_t hash, Launch *launch) {
+    pthread_mutex_lock(&tuner->lock);
+    Contest *contest = contest_select(tuner, launched, hash);
+    Pick pick = contest ? contest_pick(tuner, contest, launch->stream) : (Pick){0};
+    Object *held = pick.variant.function ? &pick.variant.unit->object : NULL;
+    if (held) object_retain(held);
+    kcc_status status =
+        pick.is_trial ? duels_launch(&contest->race->duels, &contest->race->standings, pick.variant, launch)
+                      : KCC_OK;
+    pthread_mutex_unlock(&tuner->lock);
+    if (!pick.is_trial) status = variant_submit(pick.variant, launch);
+    if (status != KCC_OK && held && !launch->stream->recording)
+        status = launch_recover(tuner, pick.variant, launch);
+    object_release(held);
+    return status;
+}
+
+static kcc_status launch_pinned(Tuner *tuner, const Fingerprint *launched, uint32_t candidate,
+                                Launch *launch) {
+    pthread_mutex_lock(&tuner->lock);
+    kcc_status status = pin_update(&tuner->pin, tuner->instance, launched, candidate);
     if (status == KCC_OK) status = variant_submit(tuner->pin.variant, launch);
     pthread_mutex_unlock(&tuner->lock);
     return status;
 }
 
-kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate) {
-    REQUIRE(kernel);
-    if (candidate < KCC_UNPINNED) return fail(KCC_ERROR_ARGUMENT, "there is no candidate %d", candidate);
-    kernel->pin = candidate;
-    return KCC_OK;
-}
-
-kcc_status kcc_tuning_describe(kcc_kernel *kernel, kcc_tuning *tuning) {
-    REQUIRE(kernel);
-    REQUIRE(tuning);
-    *tuning = (kcc_tuning){.settled = true, .chosen = KCC_GENERAL};
-    Instance *instance = kernel->latest;
-    if (kernel->pin < 0 || !instance || !instance->tuner->pin.variant.unit) return KCC_OK;
-    const ImageVariant *variant = instance->tuner->pin.variant.function->image->variant;
-    tuning->candidates = (int)variant->candidate_count;
-    tuning->chosen = (int)variant->candidate;
-    return KCC_OK;
-}
-
-kcc_status kcc_tuning_explain(kcc_kernel *kernel, char **text) {
-    REQUIRE_RESULT(text);
-    REQUIRE(kernel);
-    Instance *instance = kernel->latest;
-    if (!instance) return fail(KCC_ERROR_ARGUMENT, "'%s' has not been launched", kernel->image->name);
-    const Function *function = kernel->pin >= 0 && instance->tuner->pin.variant.unit
-                                   ? instance->tuner->pin.variant.function
-                                   : &instance->function;
-    const ImageVariant *variant = function->image->variant;
-    return asprintf(text, "variant: %s\n%s", variant ? variant->title : "general",
-                    function->image->explanation) < 0
-               ? fail_memory()
-               : KCC_OK;
+kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
+    Tuner *tuner = launch->instance->tuner;
+    int pin = kernel->pin;
+    if (kernel->latest != launch->instance) kernel->latest = launch->instance;
+    if (pin == KCC_GENERAL || (pin == KCC_UNPINNED && tuner->idleness))
+        return launch_submit(launch, &launch->dispatch);
+    int64_t words[FUNCTION_MAX_SLOTS];
+    Fingerprint launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
+    uint32_t hash = fingerprint_take(&launched, launch);
+    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, hash, launch)
+                               : launch_pinned(tuner, &launched, (uint32_t)pin, launch);
 }

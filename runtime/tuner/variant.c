@@ -7,16 +7,16 @@ CompilerRequest variant_request(Arena *arena, const Instance *instance, const Fi
                                 uint32_t candidate) {
     const kcc_device *device = instance->unit->object.device;
     const ImageKernel *image = instance->function.image;
+    CompilerRequest request = module_request(device, arena_format(arena, "a variant of %s", image->name));
     CompilerVariant *variant = arena_new(arena, CompilerVariant);
     *variant = (CompilerVariant){.symbol = image->symbol, .candidate = candidate};
     if (print) variant->facts = fingerprint_facts(arena, print, device);
-    return (CompilerRequest){.path = arena_format(arena, "a variant of %s", image->name),
-                             .text = instance->unit->build.ir,
-                             .is_prepared = true,
-                             .options.line_tables = instance->unit->module->request.options.line_tables,
-                             .target = (uint32_t)device->info.arch,
-                             .emit = COMPILER_EMIT_BINARY,
-                             .variant = variant};
+    request.text = instance->unit->build.ir;
+    request.is_prepared = true;
+    request.keep_ir = false;
+    request.options.line_tables = instance->unit->module->request.options.line_tables;
+    request.variant = variant;
+    return request;
 }
 
 const ImageKernel *variant_image(const Build *build) {
@@ -99,6 +99,7 @@ static kcc_status variant_size_shared(Launch *launch, Dispatch *dispatch) {
 }
 
 kcc_status variant_submit(Variant variant, Launch *launch) {
+    if (!variant.function) return launch_submit(launch, &launch->dispatch);
     const ImageVariant *geometry = variant.function->image->variant;
     Dispatch dispatch = launch->dispatch;
     dispatch.function = variant.function;

@@ -3,7 +3,7 @@
 
 #include "runtime/tuner/fingerprint.h"
 
-// A zeroed one is not loaded.
+// One with no function stands for the general variant.
 typedef struct Variant {
     Unit *unit;
     const Function *function; // in the unit's arena, since queued commands point to it

@@ -1,0 +1,65 @@
+// Both ends come from one build of kcc, which the version confirms, so structs travel as they are.
+#include "runtime/tuner/errand.h"
+
+#include "runtime/field.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool text_send(int file, const Text *text) {
+    return write(file, text->data, text->length) == (ssize_t)text->length;
+}
+
+static Bytes rest_read(Arena *arena, int file, size_t offset) {
+    struct stat status;
+    if (fstat(file, &status) != 0 || (size_t)status.st_size <= offset) return (Bytes){0};
+    size_t size = (size_t)status.st_size - offset;
+    void *data = arena_allocate(arena, 1, size);
+    return pread(file, data, size, (off_t)offset) == (ssize_t)size ? (Bytes){data, size} : (Bytes){0};
+}
+
+size_t errand_send(Arena *scratch, int file, const Errand *errand) {
+    const CompilerVariant *variant = errand->request.variant;
+    Text text = {.arena = scratch};
+    field_add_string(&text, KCC_VERSION_TEXT);
+    field_add(&text, errand, sizeof *errand);
+    field_add(&text, variant, sizeof *variant);
+    field_add(&text, variant->facts.slots, variant->facts.slot_count * sizeof(ImageSlotFact));
+    field_add_string(&text, variant->symbol);
+    field_add_string(&text, errand->request.path);
+    field_add_string(&text, errand->request.text);
+    return text_send(file, &text) ? text.length : 0;
+}
+
+bool errand_receive(Arena *arena, int file, Errand *errand) {
+    Bytes rest = rest_read(arena, file, 0);
+    const char *version = field_take(&rest).data;
+    CompilerVariant *variant = arena_new(arena, CompilerVariant);
+    if (!version || strcmp(version, KCC_VERSION_TEXT) != 0 || !field_copy(&rest, errand, sizeof *errand) ||
+        !field_copy(&rest, variant, sizeof *variant))
+        return false;
+    Bytes slots = field_take(&rest);
+    variant->facts.slots = slots.data;
+    variant->symbol = field_take(&rest).data;
+    errand->request.variant = variant;
+    errand->request.path = field_take(&rest).data;
+    errand->request.text = field_take(&rest).data;
+    return errand->request.text && slots.size == variant->facts.slot_count * sizeof(ImageSlotFact);
+}
+
+bool reply_send(Arena *scratch, int file, const Build *build, const char *error) {
+    Text packed = {.arena = scratch}, text = packed;
+    if (build) build_pack(&packed, build);
+    field_add_string(&text, error);
+    field_add(&text, packed.data, packed.length);
+    return text_send(file, &text);
+}
+
+bool reply_receive(int file, size_t offset, Build *build, const char **error) {
+    Bytes rest = rest_read(&build->arena, file, offset);
+    const char *reason = field_take(&rest).data;
+    Bytes packed = field_take(&rest);
+    if (packed.data && !packed.size) *error = reason;
+    return packed.data && (!packed.size || build_unpack(packed, build));
+}

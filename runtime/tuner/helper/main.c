@@ -1,0 +1,43 @@
+// kcc-helper compiles one candidate for libkcc's tuner. As a process it can be killed at any moment, which a
+// thread inside libNVVM cannot, and its crash costs the program only that candidate.
+#include "runtime/tuner/errand.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { MOST_SECONDS = 60, NICENESS = 5 };
+
+// Ties the process to its parent's life, and keeps it out of the parent's way.
+static bool process_confine(pid_t parent) {
+    closefrom(STDERR_FILENO + 1); // an inherited pipe or lock would be held until the compile ends
+    setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return getppid() == parent;
+}
+
+static void errand_run(void *context) {
+    int *exit_status = context;
+    Arena arena = {0};
+    Errand errand;
+    if (!errand_receive(&arena, STDIN_FILENO, &errand)) {
+        (void)fputs("kcc-helper is run by libkcc " KCC_VERSION_TEXT ", and has no use of its own\n", stderr);
+        *exit_status = 2;
+        return;
+    }
+    if (!process_confine(errand.parent)) return;
+    Build build = {0};
+    kcc_status status = build_obtain(&errand.request, errand.uses_cache, &build);
+    if (status == KCC_ERROR_MEMORY) return; // no fault of the candidate's
+    *exit_status = !reply_send(&arena, STDIN_FILENO, status == KCC_OK ? &build : NULL, kcc_last_error());
+}
+
+int main(void) {
+    int exit_status = 1;
+    (void)arena_try(errand_run, &exit_status);
+    _exit(exit_status); // nothing needs the libraries' destructors, which are slow
+}

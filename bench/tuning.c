@@ -1,8 +1,24 @@
 // The benchmark's only calls on the tuner.
 #include "bench/tuning.h"
 
-void tuning_start(Workload *workload, const Contender *contender) { workload_time(workload, contender, 1); }
+#include <stdlib.h>
 
-void tuning_settle(Workload *workload, const Contender *contender) { workload_time(workload, contender, 1); }
+void tuning_start(Workload *workload, const Contender *contender) {
+    workload_time(workload, contender, 1);
+    CHECK(kcc_tuning_start(contender->kernel));
+}
 
-void tuning_explain(const Contender *contender) { puts(kcc_kernel_signature(contender->kernel)->text); }
+void tuning_settle(Workload *workload, const Contender *contender) {
+    for (kcc_tuning tuning = {0}; !tuning.settled;) {
+        workload_launch(workload, contender, 2);
+        CHECK(kcc_tuning_wait(contender->kernel, &tuning));
+    }
+    CHECK(kcc_sync(contender->device));
+}
+
+void tuning_explain(const Contender *contender) {
+    char *text;
+    CHECK(kcc_tuning_explain(contender->kernel, &text));
+    fputs(text, stdout);
+    free(text);
+}

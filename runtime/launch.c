@@ -59,6 +59,7 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
 }
 
 static kcc_status launch_run(Launch *launch, kcc_kernel *kernel) {
+    if (kernel->latest != launch->instance) kernel->latest = launch->instance;
     if (!launch->dispatch.grid[0]) return KCC_OK;
     if (launch->dispatch.cooperative) TRY(launch_check_resident(launch));
     return tuner_launch(kernel, launch);

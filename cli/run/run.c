@@ -159,6 +159,8 @@ static void run_all(void *context) {
     call_launch(call);
     report_status(NULL, kcc_sync(call->device));
     outputs_deliver(call, &run->saves);
+    if (run->time || run->explain) timing_settle(&timing);
+    if (run->explain) timing_print_explanation(&timing);
     if (run->time) timing_print_median(&timing);
     report_status(NULL, kcc_device_close(call->device));
 }

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cli/run/report.h"
 
@@ -37,6 +38,26 @@ static double timing_launch(const Timing *timing) {
     report_status(NULL, kcc_event_record(timing->stop, NULL));
     report_status(NULL, kcc_event_elapsed(timing->start, timing->stop, &milliseconds));
     return milliseconds;
+}
+
+void timing_settle(const Timing *timing) {
+    bool shows_progress = isatty(STDERR_FILENO);
+    if (shows_progress) fputs("tuning: compiling candidates", stderr);
+    for (kcc_tuning tuning;; timing_launch(timing)) {
+        report_status(NULL, kcc_tuning_wait(timing->call->kernel, &tuning));
+        if (shows_progress) fputs("\r\033[K", stderr);
+        if (tuning.settled) return;
+        report_status(NULL, kcc_sync(timing->call->device));
+        if (shows_progress)
+            fprintf(stderr, "tuning: %d of %d candidates tried", tuning.finished, tuning.candidates);
+    }
+}
+
+void timing_print_explanation(const Timing *timing) {
+    char *text;
+    report_status(NULL, kcc_tuning_explain(timing->call->kernel, &text));
+    fputs(text, stdout);
+    free(text);
 }
 
 static int time_compare(const void *left, const void *right) {

@@ -33,6 +33,8 @@ static kcc_status view_open(View *view, kcc_kernel *kernel, Pace pace) {
     } else if (pin >= 0 && tuner->pin.variant.function) {
         view->variant = tuner->pin.variant;
         view->geometry = &tuner->pin.print.geometry;
+    } else if (!view->idleness) {
+        view->idleness = "no launch has had any threads";
     }
     return KCC_OK;
 }
@@ -42,7 +44,7 @@ static void view_close(const View *view) { pthread_mutex_unlock(&view->tuner->lo
 static kcc_tuning view_describe(const View *view) {
     const Contest *contest = view->contest;
     const ImageVariant *variant = view->variant.function ? view->variant.function->image->variant : NULL;
-    kcc_tuning tuning = {.settled = view->idleness || (contest && contest->is_settled),
+    kcc_tuning tuning = {.settled = !contest || view->idleness || contest->is_settled,
                          .candidates = variant ? (int)variant->candidate_count : 0,
                          .chosen = variant ? (int)variant->candidate : KCC_GENERAL};
     if (contest && contest->is_settled) {
@@ -65,7 +67,8 @@ static kcc_status tuning_advance(kcc_kernel *kernel, Pace pace, kcc_tuning *tuni
 kcc_status kcc_tuning_describe(kcc_kernel *kernel, kcc_tuning *tuning) {
     REQUIRE(kernel);
     REQUIRE(tuning);
-    return tuning_advance(kernel, PACE_WATCH, tuning);
+    *tuning = (kcc_tuning){.chosen = KCC_GENERAL};
+    return kernel->latest ? tuning_advance(kernel, PACE_WATCH, tuning) : KCC_OK;
 }
 
 kcc_status kcc_tuning_start(kcc_kernel *kernel) {
@@ -90,9 +93,9 @@ static kcc_status view_explain(void *context) {
     const Function *general = &view->tuner->instance->function;
     const char *instance = general->image->instance;
     text_format(text, "kernel: %s%s%s\ntuning: ", general->image->name, *instance ? " for " : "", instance);
-    if (view->idleness)
+    if (view->idleness || !contest)
         text_format(text, "none, since %s\n", view->idleness);
-    else if (contest && contest->is_settled)
+    else if (contest->is_settled)
         text_add(text, contest->is_inherited ? "settled, in an earlier run\n" : "settled\n");
     else
         text_add(text, contest && contest->race && contest->race->batch

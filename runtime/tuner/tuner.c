@@ -107,7 +107,6 @@ static kcc_status launch_pinned(Tuner *tuner, const Fingerprint *launched, uint3
 kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
     Tuner *tuner = launch->instance->tuner;
     int pin = kernel->pin;
-    if (kernel->latest != launch->instance) kernel->latest = launch->instance;
     if (pin == KCC_GENERAL || (pin == KCC_UNPINNED && tuner->idleness))
         return launch_submit(launch, &launch->dispatch);
     int64_t words[FUNCTION_MAX_SLOTS];

@@ -1,0 +1,148 @@
+// What must hold in every variant, shown by pinning each in turn.
+#include "tests/tuner/spy.h"
+
+TestSuite(meaning, .fini = spy_close, .timeout = 120);
+
+enum { LENGTH = 512 };
+
+// Pins the candidate after `*candidate`, if there is one. Start from KCC_UNPINNED, and launch after each.
+static bool pin_next(kcc_kernel *kernel, int *candidate) {
+    if (*candidate >= 0) cr_assert_eq(spy.last, *candidate);
+    if (++*candidate > 0 && *candidate == tuning_of(kernel).candidates) return false;
+    assert_ok(kcc_tuning_pin(kernel, *candidate));
+    return true;
+}
+
+static int element(const kcc_tensor *tensor, int index) {
+    int host[LENGTH];
+    assert_ok(kcc_tensor_read(tensor, host, kcc_tensor_bytes(tensor)));
+    return host[index];
+}
+
+Test(meaning, pinning_works_with_tuning_off) {
+    spy_open("off");
+    Ramp ramp = ramp_create();
+    int candidate = KCC_UNPINNED;
+    while (pin_next(ramp.kernel, &candidate)) ramp_launch(&ramp, 7 - candidate, NULL);
+    cr_assert_gt(candidate, 1);
+    assert_contains(explanation_of(ramp.kernel), "the kernel is pinned\nvariant: specialized");
+    assert_ok(kcc_tuning_pin(ramp.kernel, candidate));
+    assert_fails(kcc_launch(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}), ramp.a, 1), "no such variant");
+    assert_fails(kcc_tuning_pin(ramp.kernel, -3), "there is no candidate -3");
+    assert_ok(kcc_tuning_pin(ramp.kernel, KCC_UNPINNED));
+    ramp_launch(&ramp, 1, NULL);
+    cr_assert_eq(spy.last, KCC_GENERAL);
+    ramp_check(&ramp);
+}
+
+static const char variables[] = "[global] int total[1];\n"
+                                "[constant] int weight;\n"
+                                "[kernel] void count(int a[N]) {\n"
+                                "    static int calls;\n"
+                                "    long i = globalIdx.x;\n"
+                                "    if (i == 0) { a[0] = ++calls; total[0] += weight; }\n"
+                                "    else if (i < N) a[i] = weight;\n"
+                                "}\n";
+
+Test(meaning, variants_share_variables_and_see_the_same_constants) {
+    spy_open("off");
+    kcc_module *module = spy_module(variables);
+    kcc_kernel *count = test_kernel(module, "count");
+    kcc_tensor *a = spy_tensor(KCC_SHAPE(LENGTH)), *total, *weight;
+    assert_ok(kcc_module_variable(module, "total", &total));
+    assert_ok(kcc_module_variable(module, "weight", &weight));
+    int calls = 0, sum = 0;
+    for (int candidate = KCC_UNPINNED; pin_next(count, &candidate);)
+        for (int i = 0; i < 2; i++) { // written before the variant is loaded, and after
+            assert_ok(kcc_tensor_fill(weight, 10 * ++calls));
+            assert_ok(kcc_launch(count, KCC_CONFIG(.threads = {LENGTH}), a));
+            cr_assert_eq(element(a, 0), calls);
+            cr_assert_eq(element(a, LENGTH - 1), 10 * calls);
+            cr_assert_eq(element(total, 0), sum += 10 * calls);
+        }
+}
+
+Test(meaning, a_tensor_may_be_a_variable_of_the_module) {
+    spy_open("off");
+    kcc_module *module = spy_module("[global] int table[512];\n"
+                                    "[kernel] void twice(int a[N], int out[N]) {\n"
+                                    "    long i = globalIdx.x;\n"
+                                    "    a[i] = 1; table[i] = 2; out[i] = a[i];\n"
+                                    "}\n");
+    kcc_kernel *twice = test_kernel(module, "twice");
+    kcc_tensor *table, *out = spy_tensor(KCC_SHAPE(LENGTH));
+    assert_ok(kcc_module_variable(module, "table", &table));
+    for (int candidate = KCC_UNPINNED; pin_next(twice, &candidate);) {
+        assert_ok(kcc_launch(twice, KCC_CONFIG(.threads = {LENGTH}), table, out));
+        cr_assert_eq(element(out, 100), 2);
+    }
+}
+
+Test(meaning, stores_pass_a_barrier_in_launch_sized_shared_memory) {
+    spy_open("off");
+    kcc_kernel *flip = spy_kernel("[kernel] void flip(int a[N], int out[N], int extra) {\n"
+                                  "    [shared] int s[blockDim.x + extra];\n"
+                                  "    int t = threadIdx.x, other = blockDim.x - 1 - t, before = a[t];\n"
+                                  "    s[t + extra] = t;\n"
+                                  "    sync_threads();\n"
+                                  "    a[other] = before + 1;\n"
+                                  "    sync_threads();\n"
+                                  "    out[t] = 1000 * (a[t] - before) + s[other + extra];\n"
+                                  "}\n");
+    kcc_tensor *a = spy_tensor(KCC_SHAPE(256)), *out = spy_tensor(KCC_SHAPE(256));
+    for (int candidate = KCC_UNPINNED; pin_next(flip, &candidate);) {
+        assert_ok(kcc_launch(flip, KCC_CONFIG(.threads = {256}), a, out, 13000));
+        cr_assert_eq(element(out, 5), 1250);
+    }
+}
+
+static const char gather[] = "[kernel] void gather(const int at[N], int a[N]) {\n"
+                             "    long i = globalIdx.x;\n"
+                             "    if (i < N) a[i] = at[at[i]];\n"
+                             "}\n";
+
+static kcc_tensor *indices_with_one_wrong(void) {
+    kcc_tensor *at = spy_tensor(KCC_SHAPE(LENGTH));
+    int host[LENGTH] = {[301] = 777};
+    assert_ok(kcc_tensor_write(at, host, sizeof host));
+    return at;
+}
+
+Test(meaning, every_variant_reports_the_same_fault) {
+    spy_open("off");
+    kcc_kernel *kernel = spy_kernel(gather);
+    kcc_tensor *at = indices_with_one_wrong(), *a = spy_tensor(KCC_SHAPE(LENGTH));
+    for (int candidate = KCC_UNPINNED; pin_next(kernel, &candidate);) {
+        assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {LENGTH}), at, a));
+        assert_fails(kcc_sync(spy.device),
+                     "index 777 is out of bounds for 'at', whose extent is 512, in kernel "
+                     "'gather', thread (45, 0, 0) of block (1, 0, 0)");
+        assert_contains(kcc_last_error(), "source.kc:3:");
+        assert_ok(kcc_sync(spy.device));
+    }
+}
+
+Test(meaning, a_fault_outlives_the_variant_that_it_came_from) {
+    spy_open("off");
+    kcc_kernel *kernel = spy_kernel(gather);
+    kcc_tensor *a = spy_tensor(KCC_SHAPE(LENGTH)), *right = spy_tensor(KCC_SHAPE(LENGTH));
+    assert_ok(kcc_tuning_pin(kernel, 0));
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {LENGTH}), indices_with_one_wrong(), a));
+    assert_ok(kcc_tuning_pin(kernel, 1));
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {LENGTH}), right, a));
+    cr_assert_eq(spy.unloads, 1);
+    assert_fails(kcc_sync(spy.device), "index 777 is out of bounds for 'at'");
+}
+
+Test(meaning, launches_that_fault_decide_nothing) {
+    spy_open("now");
+    spy.ratios[0] = 0.01;
+    kcc_kernel *kernel = spy_kernel(gather);
+    kcc_tensor *at = indices_with_one_wrong(), *a = spy_tensor(KCC_SHAPE(LENGTH));
+    for (int i = 0; i < 20; i++) {
+        assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {LENGTH}), at, a));
+        assert_fails(kcc_sync(spy.device), "index 777");
+    }
+    cr_assert_gt(spy.launches[0], 0);
+    cr_assert_eq(tuning_of(kernel).finished, 0);
+}

@@ -1,0 +1,160 @@
+// The spy reaches into the device to swap its backend, and uses nothing else that is private.
+#include "tests/tuner/spy.h"
+
+#include "runtime/device.h"
+
+#include <stdlib.h>
+
+enum { MOST_EVENTS = 4096 };
+
+Spy spy;
+
+static const Backend *real;
+static Backend spying;
+static pthread_t opener;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct Stamp {
+    void *event;
+    double time;
+} stamps[MOST_EVENTS];
+
+static struct Stamp *stamp_find(void *event) {
+    struct Stamp *stamp = stamps;
+    while (stamp < stamps + MOST_EVENTS - 1 && stamp->event && stamp->event != event) stamp++;
+    return stamp;
+}
+
+static bool launch_note(const ImageVariant *variant) {
+    if (variant && spy.refused >> variant->candidate & 1) return false;
+    spy.last = variant ? (int)variant->candidate : KCC_GENERAL;
+    spy.clock += spy.general_time * (variant ? spy.ratios[variant->candidate] : 1);
+    if (!variant) return true;
+    spy.launches[variant->candidate]++;
+    spy.variant_launches++;
+    return true;
+}
+
+static kcc_status spy_submit(kcc_device *device, void *stream, const Command *command) {
+    pthread_mutex_lock(&lock);
+    bool runs = command->kind != COMMAND_LAUNCH || launch_note(command->dispatch->function->image->variant);
+    if (command->kind == COMMAND_RECORD && command->native != device->ordered_event) {
+        *stamp_find(command->native) = (struct Stamp){command->native, spy.clock};
+        spy.timings++;
+    }
+    pthread_mutex_unlock(&lock);
+    return runs ? real->stream_submit(device, stream, command) : KCC_ERROR_DEVICE;
+}
+
+static kcc_status spy_elapsed(kcc_device *device, void *start, void *stop, double *milliseconds) {
+    kcc_status status = real->event_elapsed(device, start, stop, milliseconds);
+    pthread_mutex_lock(&lock);
+    *milliseconds = 1e3 * (stamp_find(stop)->time - stamp_find(start)->time);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static kcc_status spy_graph_create(kcc_device *device, const Command *const *commands, size_t count,
+                                   void **graph) {
+    for (size_t i = 0; i < count; i++)
+        if (commands[i]->kind == COMMAND_LAUNCH) launch_note(commands[i]->dispatch->function->image->variant);
+    return real->graph_create(device, commands, count, graph);
+}
+
+static kcc_status spy_load(kcc_device *device, const void *image, size_t size, void **code) {
+    pthread_mutex_lock(&lock);
+    spy.loads++;
+    spy.stray_loads += !pthread_equal(pthread_self(), opener);
+    pthread_mutex_unlock(&lock);
+    return real->code_load(device, image, size, code);
+}
+
+static void spy_unload(kcc_device *device, void *code) {
+    pthread_mutex_lock(&lock);
+    spy.unloads++;
+    pthread_mutex_unlock(&lock);
+    real->code_unload(device, code);
+}
+
+void spy_open(const char *mode) {
+    spy_close();
+    setenv("KCC_CACHE_DIR", test_scratch("cache"), true);
+    setenv("KCC_TUNE", mode, true);
+    spy = (Spy){.general_time = 1e-2, .last = KCC_GENERAL};
+    for (int i = 0; i < MAX_CANDIDATES; i++) spy.ratios[i] = 1;
+    assert_ok(kcc_device_open(NULL, &spy.device));
+    opener = pthread_self();
+    real = spy.device->backend;
+    spying = *real;
+    spying.stream_submit = spy_submit;
+    spying.event_elapsed = spy_elapsed;
+    spying.graph_create = spy_graph_create;
+    spying.code_load = spy_load;
+    spying.code_unload = spy_unload;
+    spy.device->backend = &spying;
+}
+
+void spy_close(void) {
+    assert_ok(kcc_device_close(spy.device));
+    spy.device = NULL;
+    cr_assert_eq(spy.loads, spy.unloads);
+}
+
+kcc_module *spy_module(const char *source) {
+    kcc_module *module;
+    assert_ok(kcc_module_compile(spy.device, source, NULL, &module));
+    return module;
+}
+
+kcc_kernel *spy_kernel(const char *source) {
+    kcc_module *module = spy_module(source);
+    return test_kernel(module, kcc_module_kernel_name(module, 0));
+}
+
+kcc_tensor *spy_tensor(kcc_shape shape) {
+    kcc_tensor *tensor;
+    assert_ok(kcc_tensor_create(spy.device, KCC_I32, shape, &tensor));
+    return tensor;
+}
+
+kcc_tuning tuning_awaited(kcc_kernel *kernel) {
+    kcc_tuning tuning;
+    assert_ok(kcc_tuning_wait(kernel, &tuning));
+    return tuning;
+}
+
+kcc_tuning tuning_of(kcc_kernel *kernel) {
+    kcc_tuning tuning;
+    assert_ok(kcc_tuning_describe(kernel, &tuning));
+    return tuning;
+}
+
+const char *explanation_of(kcc_kernel *kernel) {
+    char *text;
+    assert_ok(kcc_tuning_explain(kernel, &text));
+    const char *kept = test_format("%s", text);
+    free(text);
+    return kept;
+}
+
+Ramp ramp_create(void) {
+    kcc_module *module = spy_module("[kernel] void ramp(int a[N], int k) {\n"
+                                    "    long i = globalIdx.x;\n"
+                                    "    if (i < N) a[i] += i * k;\n"
+                                    "}\n");
+    return (Ramp){module, test_kernel(module, "ramp"), spy_tensor(KCC_SHAPE(RAMP_LENGTH)), 0};
+}
+
+void ramp_launch(Ramp *ramp, int k, kcc_stream *stream) {
+    assert_ok(kcc_launch(ramp->kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .stream = stream), ramp->a, k));
+    ramp->total += k;
+}
+
+void ramp_settle(Ramp *ramp, int k) {
+    settle(ramp->kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}), ramp->a, (ramp->total += k, k));
+}
+
+void ramp_check(const Ramp *ramp) {
+    int a[RAMP_LENGTH];
+    assert_ok(kcc_tensor_read(ramp->a, a, sizeof a));
+    for (int i = 0; i < RAMP_LENGTH; i++) cr_assert_eq(a[i], i * ramp->total, "a[%d] is %d", i, a[i]);
+}

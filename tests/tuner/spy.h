@@ -1,0 +1,59 @@
+// The test device, with an empty cache, behind a backend that counts what the tuner does. Kernels really run,
+// but their events read a scripted clock, so that the tuner's decisions do not depend on the machine.
+#pragma once
+
+#include "runtime/tuner/standings.h"
+#include "tests/harness/device.h"
+
+#include <stdatomic.h>
+
+typedef struct Spy {
+    kcc_device *device;
+    double general_time;           // of a launch, in seconds
+    double ratios[MAX_CANDIDATES]; // each candidate's time over that; 1 unless a test says otherwise
+    unsigned refused;              // a bit for each candidate whose launches fail
+    double clock;
+    int last;                        // the candidate that was last launched, or KCC_GENERAL
+    int launches[MAX_CANDIDATES];    // of each candidate
+    int variant_launches, timings;   // of all candidates; the events recorded
+    int loads, unloads, stray_loads; // of code; stray ones are not on the thread that opened the device
+} Spy;
+
+extern Spy spy;
+
+// Opens the device with this KCC_TUNE. To open it again keeps the cache, as a second process would.
+void spy_open(const char *mode);
+void spy_close(void);
+
+kcc_module *spy_module(const char *source);
+kcc_kernel *spy_kernel(const char *source); // the first
+kcc_tensor *spy_tensor(kcc_shape shape);    // of ints
+
+// Waits for the kernel's candidates and trials.
+kcc_tuning tuning_awaited(kcc_kernel *kernel);
+kcc_tuning tuning_of(kcc_kernel *kernel);
+const char *explanation_of(kcc_kernel *kernel);
+
+// Launches until tuning has settled, which it soon must.
+#define settle(kernel, ...)                                                                                  \
+    for (int round_ = 0; !round_ || !tuning_awaited(kernel).settled; round_++) {                             \
+        cr_assert_lt(round_, 2 * 9 * MAX_CANDIDATES, "%s", explanation_of(kernel));                          \
+        assert_ok(kcc_launch(kernel, __VA_ARGS__));                                                          \
+    }
+
+// A kernel with several candidates, which adds k * i to each a[i].
+typedef struct Ramp {
+    kcc_module *module;
+    kcc_kernel *kernel;
+    kcc_tensor *a;
+    int total; // of all the k so far
+} Ramp;
+
+enum { RAMP_LENGTH = 1000 };
+
+Ramp ramp_create(void);
+void ramp_launch(Ramp *ramp, int k, kcc_stream *stream);
+void ramp_settle(Ramp *ramp, int k);
+
+// Every launch so far has run exactly once.
+void ramp_check(const Ramp *ramp);

@@ -117,7 +117,10 @@ static void race_admit(Race *race, int candidate) {
         return;
     }
     const Function *function = entry->variant.function;
-    race->standings.entrants[candidate].stage = STAGE_TRIED;
+    // On a GPU a bad tile shows by spilling registers. On the cpu nothing gives it away.
+    bool is_suspect =
+        !race_device(race)->info.is_gpu || function->local_bytes > race->instance->function.local_bytes;
+    race->standings.entrants[candidate] = (Entrant){.stage = STAGE_TRIED, .is_suspect = is_suspect};
     entry->registers = function->registers;
     entry->title = race_keep(race, function->image->variant->title);
     if (!race->explanation) race->explanation = race_keep(race, function->image->explanation);

@@ -14,6 +14,9 @@ static const double cold_start = 40e-6;   // what a first launch may take longer
 static const double general_margin = 0.97, leader_margin = 0.99, least_gain = 0.2e-6;
 static const double landslide = 0.75;
 
+// What is set aside for a first trial, in launches of the general variant.
+static const double feared_ratio = 2, suspect_ratio = 12;
+
 double standings_ratio(const Standings *standings, int candidate) {
     if (candidate == KCC_GENERAL || !standings->entrants[candidate].duels) return 1;
     return standings->entrants[candidate].time / standings->entrants[candidate].baseline;
@@ -42,7 +45,10 @@ static bool entrant_wants_duel(const Standings *standings, const Entrant *entran
 }
 
 static double duel_price(const Standings *standings, int candidate) {
-    double ratio = standings->entrants[candidate].duels ? standings_ratio(standings, candidate) : 2;
+    const Entrant *entrant = &standings->entrants[candidate];
+    double ratio = entrant->duels        ? standings_ratio(standings, candidate)
+                   : entrant->is_suspect ? suspect_ratio
+                                         : feared_ratio;
     return timing_price +
            standings->general_time * fmax(0, ratio - standings_ratio(standings, standings->leader));
 }

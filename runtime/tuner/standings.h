@@ -14,6 +14,7 @@ typedef enum Stage { STAGE_AWAITED, STAGE_TRIED, STAGE_LEADING, STAGE_BEATEN, ST
 
 typedef struct Entrant {
     Stage stage;
+    bool is_suspect; // it may well be many times slower
     int duels, pending;
     double time, baseline; // its own, and what the general variant would have taken in the same duels
 } Entrant;

@@ -34,3 +34,7 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/share/bench/add.cl DEPENDS ${kernels} OpenCL.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_BINARY_DIR}/share/bench -P ${CMAKE_CURRENT_SOURCE_DIR}/OpenCL.cmake)
 target_sources(bench PRIVATE ${PROJECT_BINARY_DIR}/share/bench/add.cl)
+
+# embedded/run builds this program itself, against an installed kcc. Here it is only kept compiling.
+add_library(bench_embedded OBJECT embedded/main.c)
+kcc_add_kernels(bench_embedded kernels/matmul.kc)

@@ -91,6 +91,10 @@ TestRun test_run_vector(const char *const arguments[]) {
                      .errors = test_read(errors, NULL)};
 }
 
+void test_require_tool(const char *name) {
+    if (test_run("sh", "-c", "command -v \"$0\"", name).status) cr_skip_test("%s is not installed", name);
+}
+
 void test_assemble(const char *path, const char *const flags[]) {
     const char *setting = getenv("KCC_TEST_ASSEMBLE");
     if (setting && strcmp(setting, "0") == 0) return;

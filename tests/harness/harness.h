@@ -39,6 +39,9 @@ TestRun test_run_vector(const char *const arguments[]);
 #define test_run(...) test_run_vector((const char *const[]){__VA_ARGS__, NULL})
 #define test_kcc(...) test_run(test_built("bin/kcc"), __VA_ARGS__)
 
+// Skips the test, and says so, unless the program is in PATH.
+void test_require_tool(const char *name);
+
 // Compiles and assembles a kernel file for sm_75, sm_90 and sm_120. `flags` are further arguments for kcc,
 // ended by NULL, or NULL. KCC_TEST_ASSEMBLE=0 turns this off, for runs that follow one that has done it.
 void test_assemble(const char *path, const char *const flags[]);

@@ -43,11 +43,12 @@ Test(files, compile_cleanly_as_c11_and_cpp17) {
     assert_succeeds(
         test_kcc(test_data("tests/launchers/typed.kc"), "-o", "typed.c", "--instance", "scale=float", "-w"));
     assert_succeeds(host_compile("cc", "-std=c11", "-c", "typed.c"));
-    assert_succeeds(host_compile("c++", "-std=c++17", "-xc++", "-c", "typed.c"));
     test_write("none.kc", "");
     assert_succeeds(test_kcc("none.kc", "-o", "2 empty.c"));
     assert_succeeds(host_compile("cc", "-std=c11", "-c", "2 empty.c"));
     assert_contains(test_read("2 empty.h", NULL), "kcc_kernels_k2_empty;");
+    test_require_tool("c++");
+    assert_succeeds(host_compile("c++", "-std=c++17", "-xc++", "-c", "typed.c"));
 }
 
 Test(files, are_reproducible_and_hold_no_source) {

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { SMALLEST_CHUNK = 16 << 10, LARGEST_CHUNK = 1 << 20 };
+enum { SMALLEST_CHUNK = 16 << 10, LARGEST_CHUNK = 32 << 20, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -33,42 +34,32 @@ void arena_exhausted(void) {
     longjmp(*innermost_try, 1);
 }
 
+// Page faults would take most of a large compilation's time, so a large chunk asks for huge pages.
 static char *chunk_add(Arena *arena, size_t size) {
-    ArenaChunk *chunk = malloc(sizeof *chunk + size);
+    ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk) arena_exhausted();
+    size_t skipped = -(uintptr_t)chunk->data % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise(chunk->data + skipped, (size - skipped) & -(size_t)HUGE_PAGE, MADV_HUGEPAGE);
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->reserved += size;
     return chunk->data;
 }
 
-// Chunks double, so small arenas stay small. A large request gets its own and wastes none of the current one.
-static char *arena_grow(Arena *arena, size_t size) {
-    size_t capacity = arena->reserved < SMALLEST_CHUNK  ? SMALLEST_CHUNK
-                      : arena->reserved > LARGEST_CHUNK ? LARGEST_CHUNK
-                                                        : arena->reserved;
+// Chunks grow with the arena, so small ones stay small. A large request gets its own and wastes none of the
+// current one.
+void *arena_grow(Arena *arena, size_t count, size_t item_size) {
+    size_t size, capacity = arena->reserved / 2;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > PTRDIFF_MAX / 2) arena_exhausted();
+    capacity = capacity < SMALLEST_CHUNK  ? SMALLEST_CHUNK
+               : capacity > LARGEST_CHUNK ? LARGEST_CHUNK
+                                          : capacity;
     if (size > capacity / 4) return chunk_add(arena, size);
     char *data = chunk_add(arena, capacity);
     arena->cursor = data + size;
     arena->limit = data + capacity;
     return data;
-}
-
-void *arena_allocate(Arena *arena, size_t count, size_t size) {
-    size_t bytes;
-    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2) arena_exhausted();
-    bytes = (bytes + alignof(max_align_t) - 1) & -alignof(max_align_t);
-    char *data = arena->cursor;
-    if (data && bytes <= (size_t)(arena->limit - data))
-        arena->cursor += bytes;
-    else
-        data = arena_grow(arena, bytes);
-    return memset(data, 0, bytes);
-}
-
-void *arena_copy(Arena *arena, const void *data, size_t size) {
-    void *copy = arena_allocate(arena, size, 1);
-    return size ? memcpy(copy, data, size) : copy;
 }
 
 char *arena_string(Arena *arena, const char *text, size_t length) {

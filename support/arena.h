@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
@@ -25,9 +27,24 @@ bool arena_try(void (*work)(void *context), void *context);
 // Leaves the innermost arena_try, as a failed allocation does.
 _Noreturn void arena_exhausted(void);
 
-// Zeroed memory, aligned for any type.
-void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((malloc, returns_nonnull));
-void *arena_copy(Arena *arena, const void *data, size_t size);
+// The slow path of arena_allocate.
+void *arena_grow(Arena *arena, size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+
+// Zeroed memory, aligned for any type whose size divides the whole, and to at least 8 bytes.
+static inline void *arena_allocate(Arena *arena, size_t count, size_t size) {
+    size_t bytes, room = (uintptr_t)arena->limit - (uintptr_t)arena->cursor;
+    if (__builtin_mul_overflow(count, size, &bytes) || room < 16 || bytes > room - 16)
+        return arena_grow(arena, count, size);
+    char *data = arena->cursor + (-(uintptr_t)arena->cursor & (bytes % 16 ? 7 : 15));
+    arena->cursor = data + bytes;
+    return data;
+}
+
+static inline void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_allocate(arena, size, 1);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
 char *arena_string(Arena *arena, const char *text, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vformat(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);

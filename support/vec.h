@@ -21,6 +21,10 @@ void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_
         (vec)->items[(vec)->count++] = pushed_;                                                              \
     } while (0)
 
+// Gives an empty one room. What stays unused of much room costs no memory, since it is never touched.
+#define vec_reserve(arena, vec, room)                                                                        \
+    ((vec)->items = arena_allocate(arena, (vec)->capacity = (room), sizeof *(vec)->items))
+
 #define vec_pop(vec) ((vec)->items[--(vec)->count])
 #define vec_last(vec) ((vec)->items[(vec)->count - 1])
 

@@ -80,6 +80,8 @@ Tokens preprocessor_run(Preprocessor *pp) {
     for (size_t i = 0; i < pp->options->define_count; i++) definition_run(pp, pp->options->defines[i]);
     source_open(pp);
     Tokens tokens = {0};
+    // Dense code has a token for every two bytes.
+    if (!pp->stopped) vec_reserve(pp->arena, &tokens, (uint32_t)(vec_last(&pp->files).contents->length / 2));
     // `assert` needs no header, so neither does turning it off.
     if (!pp->stopped && word_intern(pp->names, "NDEBUG")->macro) header_include(pp, "<assert.h>", false, 0);
     for (;;) {

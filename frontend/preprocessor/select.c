@@ -246,10 +246,13 @@ Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, Nam
     if (outline_make(&selection.file.outline, arena, tokens, diagnostics)) {
         selection.selected = arena_array(arena, Selected, outline->declarations.count);
         selection.next_declared = arena_array(arena, uint32_t, outline->names.count);
+        vec_reserve(arena, &selection.translated, tokens->count);
         names_learn(&selection);
         kernels_choose(&selection);
         do pending_translate(&selection);
         while (operators_reach(&selection));
+        vec_reserve(arena, &kept,
+                    selection.translated.count + selection.translated.count / 8); // the prelude goes in front
         for (uint32_t i = 0; i < outline->declarations.count; i++)
             for (uint32_t j = selection.selected[i].start; j < selection.selected[i].end; j++)
                 vec_push(arena, &kept, selection.translated.items[j]);

@@ -1,5 +1,6 @@
 // `kcc run`: compiles a kernel, launches it on the command line's values, and prints or saves what it wrote.
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +126,11 @@ static kcc_module *module_load(Run *run) {
     run->options.include_dirs = strings_finish(&run->arena, &run->include_folders);
     run->options.defines = strings_finish(&run->arena, &run->defines);
     run->options.warnings = strings_finish(&run->arena, &run->warnings);
-    report_status(NULL, kcc_module_load(run->call.device, run->path, &run->options, &module));
+    const char *const wanted[] = {run->kernel_name, NULL};
+    kcc_options options = run->options;
+    // The other kernels of a CUDA file may use C++ that kcc refuses.
+    if (fnmatch("*.cu?(h)", run->path, FNM_EXTMATCH | FNM_CASEFOLD) == 0) options.kernels = wanted;
+    report_status(NULL, kcc_module_load(run->call.device, run->path, &options, &module));
     fputs(kcc_module_warnings(module), stderr);
     return module;
 }

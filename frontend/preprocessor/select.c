@@ -22,6 +22,7 @@ typedef struct Selection {
     uint32_t *next_declared; // chains the entries of Outline.names that share a name
     Tokens translated;
     Vec(uint32_t) pending;
+    uint32_t kernel_count;       // of those that are wanted
     uint32_t done;               // of `pending`
     bool seen[TOKEN_KIND_COUNT]; // in what has been translated
     Vec(Local) locals;
@@ -150,6 +151,10 @@ static void refusal_report(Selection *selection, Refusal refusal, const Declarat
     if (at < declaration->start || at >= declaration->end)
         diagnostic_note(selection->diagnostics, kernel->location, "kernel '%s' needs this",
                         kernel->name->text);
+    if (selection->kernel_count > 1 && !selection->options->kernel_count &&
+        selection->diagnostics->error_count == 1)
+        diagnostic_note(selection->diagnostics, 0,
+                        "to build only some kernels, name them with --kernel or kcc_options.kernels");
 }
 
 static void pending_translate(Selection *selection) {
@@ -249,6 +254,7 @@ Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, Nam
         vec_reserve(arena, &selection.translated, tokens->count);
         names_learn(&selection);
         kernels_choose(&selection);
+        selection.kernel_count = selection.pending.count;
         do pending_translate(&selection);
         while (operators_reach(&selection));
         vec_reserve(arena, &kept,

@@ -195,7 +195,7 @@ static void kernel_start(Codegen *codegen, IrFunction *kernel) {
     body->hidden[HIDDEN_SIZED_BASE] = emit_integer(codegen, IR_I32, body->shared.placed_bytes);
     shared_publish(codegen, function_kernel(codegen, kernel), &body->shared);
     LLVMPositionBuilderAtEnd(codegen->builder, body->starts[0]);
-    globals_link_tables(codegen);
+    globals_link(codegen);
     if (!codegen->options.arch) structs_copy(codegen, kernel);
 }
 

@@ -21,10 +21,29 @@ static bool module_is_variant(const IrModule *module) {
     return false;
 }
 
-static bool table_needs_linking(const IrGlobal *global) {
+// What a late address holds until a kernel sets it.
+static LLVMValueRef address_unset(Codegen *codegen) { return emit_integer(codegen, IR_I64, UINT64_MAX); }
+
+// An address is late if it cannot be in the initializer. A table learns where a shared variable is only when
+// the module is loaded, and PTX has no initializers that refer to each other, so each cycle is cut.
+// `open` maps each global that was met to itself while the search is within it.
+static void late_addresses_find(Codegen *codegen, IrGlobal *global, Map *open) {
+    if (object_find(open, global)) return;
+    object_enter(codegen, open, global, global);
     vec_each (relocation, &global->relocations) {
-        if (global->space == IR_SPACE_TABLE && global_is_linked(relocation->target)) return true;
+        IrGlobal *target = relocation->target;
+        if ((global->space == IR_SPACE_TABLE && global_is_linked(target)) ||
+            (global->space != IR_SPACE_CONSTANT && object_find(open, target) == target))
+            object_enter(codegen, &codegen->late, relocation, global);
+        else
+            late_addresses_find(codegen, target, open);
     }
+    object_enter(codegen, open, global, open);
+}
+
+static bool has_late_address(Codegen *codegen, const IrGlobal *global) {
+    vec_each (relocation, &global->relocations)
+        if (object_find(&codegen->late, relocation)) return true;
     return false;
 }
 
@@ -53,9 +72,11 @@ static LLVMValueRef initializer_make(Codegen *codegen, const IrGlobal *global) {
         if (relocation->offset > done)
             vec_push(codegen->arena, &parts, bytes_constant(codegen, global, done, relocation->offset));
         LLVMValueRef addend = emit_integer(codegen, IR_I64, (uint64_t)relocation->addend);
-        vec_push(
-            codegen->arena, &parts,
-            LLVMConstGEP2(codegen->types[IR_I8], storage_address(codegen, relocation->target), &addend, 1));
+        vec_push(codegen->arena, &parts,
+                 object_find(&codegen->late, relocation)
+                     ? address_unset(codegen)
+                     : LLVMConstGEP2(codegen->types[IR_I8], storage_address(codegen, relocation->target),
+                                     &addend, 1));
         done = relocation->offset + sizeof(uint64_t);
     }
     if (global->size > done)
@@ -81,7 +102,7 @@ static void storage_declare(Codegen *codegen, IrGlobal *global) {
                                       spaces[global->space], global->alignment);
     if (global->variable < 0) {
         LLVMSetLinkage(storage, LLVMInternalLinkage);
-        LLVMSetGlobalConstant(storage, global->space == IR_SPACE_TABLE && !table_needs_linking(global));
+        LLVMSetGlobalConstant(storage, global->space == IR_SPACE_TABLE && !has_late_address(codegen, global));
     }
     object_enter(codegen, &codegen->objects, global, storage);
 }
@@ -100,6 +121,8 @@ void globals_define(Codegen *codegen) {
     IrModule *module = codegen->ir;
     bool is_variant = module_is_variant(module);
     vec_each (variable, &module->manifest.variables) variable->symbol = variable->link_symbol = "";
+    Map open = {0};
+    vec_each (at, &module->globals) late_addresses_find(codegen, *at, &open);
     vec_each (at, &module->globals) {
         if ((*at)->space != IR_SPACE_SHARED && !(is_variant && global_is_linked(*at)))
             storage_declare(codegen, *at);
@@ -111,17 +134,21 @@ void globals_define(Codegen *codegen) {
     }
 }
 
-// A table that points at a shared variable cannot know its address until the module is loaded, so kernels
-// write it as they start. Every thread writes the same.
-void globals_link_tables(Codegen *codegen) {
-    vec_each (table, &codegen->ir->globals) {
-        if (!table_needs_linking(*table)) continue;
-        vec_each (relocation, &(*table)->relocations) {
-            if (!global_is_linked(relocation->target)) continue;
+// Every thread sets the late addresses as it starts. In a variable, the program may have changed one since.
+void globals_link(Codegen *codegen) {
+    vec_each (at, &codegen->ir->globals) {
+        vec_each (relocation, &(*at)->relocations) {
+            if (!object_find(&codegen->late, relocation)) continue;
+            LLVMValueRef place = emit_field(codegen, global_address(codegen, *at), relocation->offset);
             LLVMValueRef target = emit_field(codegen, global_address(codegen, relocation->target),
                                              (uint64_t)relocation->addend);
-            emit_store(codegen, emit_field(codegen, storage_address(codegen, *table), relocation->offset),
-                       target, sizeof(uint64_t));
+            if ((*at)->space == IR_SPACE_TABLE)
+                emit_store(codegen, place, target, sizeof(uint64_t));
+            else
+                LLVMBuildAtomicCmpXchg(
+                    codegen->builder, place, address_unset(codegen),
+                    LLVMBuildPtrToInt(codegen->builder, target, codegen->types[IR_I64], ""),
+                    LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingMonotonic, false);
         }
     }
 }

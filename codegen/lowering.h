@@ -89,6 +89,7 @@ struct Codegen {
     LLVMTypeRef scalars[IR_TUPLE];
     LLVMTypeRef *types; // the scalars, or their vectors while a gang lowers an operation
     Map objects;        // IrFunction or IrGlobal to its function or storage
+    Map late;           // the IrRelocations that kernels set as they start
     Map links;          // IrGlobal to the pointer that it is reached through
     Map gangs;          // a kernel's IrFunction to its GangPlan, if it has one
     Map helper_shared;  // the set of shared IrGlobals that helpers use
@@ -190,7 +191,7 @@ LLVMValueRef lower_float_to_bfloat(Codegen *codegen, LLVMValueRef value);
 LLVMValueRef global_add(Codegen *codegen, LLVMTypeRef type, const char *name, AddressSpace space,
                         uint32_t alignment);
 void globals_define(Codegen *codegen);
-void globals_link_tables(Codegen *codegen);
+void globals_link(Codegen *codegen);
 LLVMValueRef global_address(Codegen *codegen, IrGlobal *global);
 void shared_survey(Codegen *codegen);
 SharedLayout shared_layout(Codegen *codegen, IrFunction *function);

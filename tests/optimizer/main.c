@@ -12,11 +12,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_JOBS = 256, KERNEL_SECONDS = 600, STATUS_USAGE = 2, STATUS_NO_DEVICE = 3 };
+enum {
+    MOST_JOBS = 256,
+    KERNEL_SECONDS = 600,
+    PROGRESS_KERNELS = 500,
+    STATUS_USAGE = 2,
+    STATUS_NO_DEVICE = 3
+};
 
 static const char usage[] =
-    "usage: random_kernels [--first SEED] [--count N] [--jobs N] [--census | --print | --trace]\n"
+    "usage: random_kernels [--first SEED] [--count N] [--jobs N] [--scalar | --census | --print | --trace]\n"
     "Runs every variant of each kernel on $KCC_DEVICE, and compares it with the -O0 build.\n"
+    "  --scalar  compile with -g, so that the cpu device uses no vector lanes and builds sooner\n"
     "  --census  only build and verify the variants' IR; fail unless each pass had work to do\n"
     "  --print   only print the kernels and their launches\n"
     "  --trace   only print the variants' IR after every pass\n";
@@ -31,6 +38,7 @@ typedef struct Job {
 // Shared by all jobs.
 typedef struct Campaign {
     Mode mode;
+    bool is_scalar;
     uint64_t end;
     _Atomic uint64_t next;
     atomic_long kernels, failures, variants, tiled, faulting, events[CENSUS_EVENT_COUNT];
@@ -57,10 +65,12 @@ static const char *program_try(Campaign *campaign, Arena *arena, kcc_device *dev
     if (campaign->mode == MODE_PRINT)
         program_print(&text, program);
     else
-        error =
-            device ? trial_run(arena, device, program, &trial) : census_take(arena, program, &text, &events);
+        error = device ? trial_run(arena, device, program, campaign->is_scalar, &trial)
+                       : census_take(arena, program, &text, &events);
     if (campaign->mode >= MODE_PRINT) puts(text_string(&text));
-    campaign->kernels++;
+    long done = ++campaign->kernels;
+    if (done % PROGRESS_KERNELS == 0)
+        fprintf(stderr, "%ld kernels so far, %ld failures\n", done, campaign->failures);
     campaign->variants += trial.variants;
     campaign->tiled += trial.tiled;
     campaign->faulting += trial.faults;
@@ -134,14 +144,12 @@ static bool number_read(const char *text, uint64_t *number) {
 int main(int argc, char **argv) {
     enum { FIRST, COUNT, JOBS };
     uint64_t numbers[] = {[FIRST] = 0, [COUNT] = 100, [JOBS] = (uint64_t)sysconf(_SC_NPROCESSORS_ONLN)};
-    int mode = MODE_TRIAL;
-    const struct option options[] = {{"first", required_argument, NULL, 'n'},
-                                     {"count", required_argument, NULL, 'n'},
-                                     {"jobs", required_argument, NULL, 'n'},
-                                     {"census", no_argument, &mode, MODE_CENSUS},
-                                     {"print", no_argument, &mode, MODE_PRINT},
-                                     {"trace", no_argument, &mode, MODE_TRACE},
-                                     {0}};
+    int mode = MODE_TRIAL, is_scalar = false;
+    const struct option options[] = {
+        {"first", required_argument, NULL, 'n'},   {"count", required_argument, NULL, 'n'},
+        {"jobs", required_argument, NULL, 'n'},    {"census", no_argument, &mode, MODE_CENSUS},
+        {"print", no_argument, &mode, MODE_PRINT}, {"trace", no_argument, &mode, MODE_TRACE},
+        {"scalar", no_argument, &is_scalar, true}, {0}};
     bool is_valid = true;
     for (int found, index; (found = getopt_long(argc, argv, "", options, &index)) != -1;)
         is_valid &= !found || (found == 'n' && number_read(optarg, &numbers[index]));
@@ -155,8 +163,10 @@ int main(int argc, char **argv) {
         perror("mmap");
         return EXIT_FAILURE;
     }
-    *campaign =
-        (Campaign){.mode = (Mode)mode, .end = numbers[FIRST] + numbers[COUNT], .next = numbers[FIRST]};
+    *campaign = (Campaign){.mode = (Mode)mode,
+                           .is_scalar = is_scalar,
+                           .end = numbers[FIRST] + numbers[COUNT],
+                           .next = numbers[FIRST]};
     jobs_run(campaign, mode >= MODE_PRINT ? 1 : numbers[JOBS] < MOST_JOBS ? numbers[JOBS] : MOST_JOBS);
     if (mode < MODE_PRINT) totals_print(campaign);
     return campaign->failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -36,6 +36,7 @@ typedef struct Argument {
     const char *name;
     int64_t number; // if the view's rank is zero
     View view;
+    bool is_written;
 } Argument;
 
 typedef struct Program {

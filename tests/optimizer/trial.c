@@ -17,6 +17,7 @@ typedef struct Runner {
     Arena *arena;
     kcc_device *device;
     const Program *program;
+    bool is_scalar;
     Trial *trial;
     Storage *storages;
     kcc_argument *arguments;
@@ -88,7 +89,8 @@ static void arguments_make(Runner *runner) {
 }
 
 static kcc_kernel *kernel_compile(Runner *runner, bool optimize) {
-    kcc_options options = {.name = "random.kc", .no_optimize = !optimize, .no_cache = true};
+    kcc_options options = {
+        .name = "random.kc", .no_optimize = !optimize, .debug = runner->is_scalar, .no_cache = true};
     kcc_module **module = &runner->modules[optimize];
     kcc_kernel *kernel = NULL;
     if (succeeds(runner, kcc_module_compile(runner->device, runner->program->source, &options, module)))
@@ -109,11 +111,12 @@ static bool kernel_run(Runner *runner, kcc_kernel *kernel, int candidate) {
         !succeeds(runner, kcc_launch_with(kernel, config, runner->arguments, program->arguments.count)))
         return false;
     kcc_status status = kcc_sync(runner->device);
-    if (status == KCC_ERROR_FAULT) return true;
+    bool faults = status == KCC_ERROR_FAULT;
+    if (faults) status = KCC_OK;
     for (Storage *storage = runner->storages; storage < end && succeeds(runner, status); storage++)
         status = kcc_tensor_read(storage->tensor, storage->found, storage->size);
     succeeds(runner, status);
-    return false;
+    return faults;
 }
 
 static bool is_nan(const char *bytes, size_t size) {
@@ -136,13 +139,33 @@ static void storage_compare(Runner *runner, const Storage *storage) {
     }
 }
 
+static bool view_holds(const View *view, int64_t element) {
+    int64_t at = element - view->offset;
+    bool holds = at >= 0 && at < view_stride(view, -1);
+    for (int i = 0; i < view->rank; i++)
+        holds &= at / view_stride(view, i) % view->room[i] < view->extents[i];
+    return holds;
+}
+
+// After a fault the outputs may hold anything, but all memory around them is as it was.
+static void outputs_excuse(Runner *runner) {
+    vec_each (argument, &runner->program->arguments) {
+        if (!argument->is_written) continue;
+        Storage *storage = &runner->storages[argument->view.buffer];
+        for (size_t at = 0, size = storage->element->size; at < storage->size; at += size)
+            if (view_holds(&argument->view, (int64_t)(at / size)))
+                memcpy(storage->found + at, storage->before + at, size);
+    }
+}
+
 static void variant_compare(Runner *runner, kcc_kernel *kernel, int candidate) {
     bool faults = kernel_run(runner, kernel, candidate);
     if (faults != runner->trial->faults && !runner->error)
         runner->error = faults ? arena_format(runner->arena, "it faults, and the reference does not: %s",
                                               kcc_last_error())
                                : "it misses the reference's fault";
-    for (uint32_t i = 0; i < runner->program->buffers.count && !faults; i++)
+    if (faults) outputs_excuse(runner);
+    for (uint32_t i = 0; i < runner->program->buffers.count; i++)
         storage_compare(runner, &runner->storages[i]);
     char *explanation = NULL;
     kcc_tuning_explain(kernel, &explanation);
@@ -161,8 +184,10 @@ static void variants_compare(Runner *runner) {
     kcc_kernel *reference = kernel_compile(runner, false), *kernel = kernel_compile(runner, true);
     if (runner->error) return;
     runner->trial->faults = kernel_run(runner, reference, KCC_GENERAL);
-    for (uint32_t i = 0; i < runner->program->buffers.count; i++)
-        memcpy(runner->storages[i].expected, runner->storages[i].found, runner->storages[i].size);
+    for (uint32_t i = 0; i < runner->program->buffers.count; i++) {
+        Storage *storage = &runner->storages[i];
+        memcpy(storage->expected, runner->trial->faults ? storage->before : storage->found, storage->size);
+    }
     if (!runner->error) variant_compare(runner, kernel, KCC_GENERAL);
     kcc_tuning tuning = {.candidates = 1};
     for (int candidate = 0; candidate < tuning.candidates && !runner->error; candidate++) {
@@ -171,8 +196,10 @@ static void variants_compare(Runner *runner) {
     }
 }
 
-const char *trial_run(Arena *arena, kcc_device *device, const Program *program, Trial *trial) {
-    Runner runner = {.arena = arena, .device = device, .program = program, .trial = trial};
+const char *trial_run(Arena *arena, kcc_device *device, const Program *program, bool is_scalar,
+                      Trial *trial) {
+    Runner runner = {
+        .arena = arena, .device = device, .program = program, .is_scalar = is_scalar, .trial = trial};
     *trial = (Trial){0};
     arguments_make(&runner);
     if (!runner.error) variants_compare(&runner);

@@ -8,5 +8,5 @@ typedef struct Trial {
     bool faults;
 } Trial;
 
-// Returns NULL, or what went wrong.
-const char *trial_run(Arena *arena, kcc_device *device, const Program *program, Trial *trial);
+// `is_scalar` keeps the cpu device from running threads in vector lanes. Returns NULL, or what went wrong.
+const char *trial_run(Arena *arena, kcc_device *device, const Program *program, bool is_scalar, Trial *trial);

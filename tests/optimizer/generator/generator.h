@@ -31,7 +31,7 @@ typedef struct Tensor {
     const char *name;
     Role role;
     const Element *element;
-    bool is_parameter, is_const;
+    bool is_parameter, is_const, has_twin;
     bool is_pointer, is_flat; // a flat one has its index worked out in the source, as any pointer does
     bool is_exact;            // it is checked, and no index beyond `extents` passes
     Index extents[VIEW_MAX_RANK];
@@ -53,7 +53,7 @@ typedef struct Scope {
     int64_t trips; // of all the loops around it
     bool owns;     // the coordinates are inside the data
     bool may_sync; // the whole block gets here
-    bool may_break, may_continue;
+    bool may_break, may_continue, may_finish;
     Index coordinates[3];
 } Scope;
 
@@ -112,6 +112,7 @@ void tensor_allocate(Generator *generator, Tensor *tensor);
 const Element *element_choose(Generator *generator);
 extern const Element *const word_element;
 void outputs_make(Generator *generator);
+Tensor *input_make(Generator *generator, int rank, const Index *indices);
 Place place_at(Generator *generator, const Tensor *tensor, const Index *indices);
 Tensor *source_choose(Generator *generator, Index indices[VIEW_MAX_RANK]);
 Place place_to_read(Generator *generator);
@@ -136,6 +137,7 @@ void scope_close(Generator *generator, Scope outer, const char *ending);
 void variable_add(Generator *generator, Index variable);
 void statements_make(Generator *generator, int count);
 void accumulate(Generator *generator, const char *guard, const char *value);
+void place_update(Generator *generator, Place place, const char *value);
 // Opens a scope in which the coordinates lie inside the data.
 Scope domain_enter(Generator *generator, bool by_return);
 void results_store(Generator *generator);

@@ -86,7 +86,7 @@ static Index index_extreme(Generator *generator, Index a, Index b, bool is_minim
 // Mostly the latest variable or a coordinate, as in real kernels.
 Index index_variable(Generator *generator) {
     const Scope *scope = &generator->scope;
-    if (scope->variable_count && chance(generator, 50))
+    if (scope->variable_count && chance(generator, 60))
         return generator->variables
             .items[chance(generator, 70) ? scope->variable_count - 1
                                          : between(generator, 0, scope->variable_count - 1)];

@@ -3,8 +3,10 @@
 
 #include <string.h>
 
-static const char preamble[] = "typedef struct { float weight; int count; short low, high; } Cell;\n"
-                               "typedef struct { uint8_t red, green, blue, alpha; } Pixel;\n";
+static const char preamble[] =
+    "typedef struct { float weight; int count; short low, high; } Cell;\n"
+    "typedef struct { uint8_t red, green, blue, alpha; } Pixel;\n"
+    "__attribute__((noinline)) void stir(unsigned *to, unsigned by) { *to = *to * 5 + by; }\n";
 
 // How threads map to the data.
 typedef enum Mapping { MAPPING_DIRECT, MAPPING_FLAT, MAPPING_STRIDED } Mapping;
@@ -75,7 +77,9 @@ static void array_declare(Generator *generator) {
 static void work_make(Generator *generator, bool by_return) {
     Scope outer = domain_enter(generator, by_return);
     generator->scope.may_sync = false;
+    generator->scope.may_finish = true;
     if (generator->statements_left > 0) statements_make(generator, generator->statements_left);
+    say(generator, "finish:");
     results_store(generator);
     scope_close(generator, outer, "");
 }
@@ -109,9 +113,13 @@ static void extent_spell(Generator *generator, Text *text, Index extent) {
 }
 
 static void tensor_declare(Generator *generator, Text *text, const Tensor *tensor) {
-    Argument argument = {.name = tensor->name, .view = tensor->view};
+    Argument argument = {
+        .name = tensor->name, .view = tensor->view, .is_written = tensor->role != ROLE_INPUT};
     text_format(text, "%s%s %s%s", tensor->is_const ? "const " : "", tensor->element->name,
-                tensor->is_pointer ? "*" : "", tensor->name);
+                !tensor->is_pointer                         ? ""
+                : tensor->has_twin || chance(generator, 75) ? "*"
+                                                            : "*restrict ",
+                tensor->name);
     if (tensor->is_flat) {
         int64_t length = view_stride(&tensor->view, -1);
         argument.view = (View){tensor->view.buffer, tensor->view.offset, 1, {length}, {length}};

@@ -13,7 +13,8 @@ typedef struct Course {
 
 static void bounds_choose(Generator *generator, Course *course) {
     int64_t room = MOST_TRIPS / generator->scope.trips;
-    int64_t trips = number_of(generator, 1, 2, 3, 3, 4, 5, 8, 9, 16, 17, 20, 32, 37, 67, 72, 130);
+    int64_t trips =
+        number_of(generator, 1, 2, 3, 3, 4, 5, 8, 9, 16, 17, 20, 32, 37, 67, 67, 72, 72, 130, 130);
     if (trips > room) trips = between(generator, 1, room > 4 ? 4 : room);
     Index length = size_make(generator, trips), moving = index_make(generator, 1);
     course->first = index_constant(generator, chance(generator, 80) ? 0 : between(generator, 1, 3));
@@ -109,6 +110,24 @@ static const char *follower_declare(Generator *generator, int64_t trips, const c
     return spell(generator, "%s += %s", walker, step.text);
 }
 
+// Sums along a row or a column, which may end before the loop does, in a variable or in memory.
+static void sweep_make(Generator *generator, Index counter) {
+    Index indices[2] = {index_shift(generator, counter, number_of(generator, 0, 0, 0, -1, 2)),
+                        generator->scope.coordinates[between(generator, 0, generator->rank - 1)]};
+    if (chance(generator, 50)) {
+        indices[0] = indices[1];
+        indices[1] = counter;
+    }
+    const Tensor *input = input_make(generator, 2, indices);
+    if (!input) return;
+    const char *value = place_read(generator, place_at(generator, input, indices));
+    Place sum = chance(generator, 40) ? place_to_write(generator) : (Place){0};
+    if (sum.text)
+        place_update(generator, sum, value);
+    else
+        accumulate(generator, NULL, value);
+}
+
 static void body_make(Generator *generator, const Course *course, const char *use) {
     Scope *scope = &generator->scope;
     scope->may_sync &= course->counter.is_uniform;
@@ -116,7 +135,28 @@ static void body_make(Generator *generator, const Course *course, const char *us
     scope->may_continue &= !scope->may_sync;
     variable_add(generator, course->counter);
     if (use) accumulate(generator, NULL, use);
-    statements_make(generator, (int)number_of(generator, 1, 1, 2, 3));
+    bool sweeps = chance(generator, 40);
+    if (sweeps) sweep_make(generator, course->counter);
+    if (!sweeps || chance(generator, 40)) statements_make(generator, (int)number_of(generator, 1, 1, 2, 3));
+}
+
+// The test comes first, last, or inside, where some threads may skip it.
+static void statement_write(Generator *generator, const Course *course, const char *start, const char *step,
+                            const char *use) {
+    int64_t form = *step ? between(generator, 0, 15) : 15;
+    bool tests_last = form == 0, tests_inside = form == 1;
+    generator->scope.may_continue = !tests_last;
+    if (tests_last) say(generator, "%s;", start);
+    const char *hint = chance(generator, 90) ? "" : word_of(generator, "[unroll(1)] ", "[unroll(3)] ");
+    Scope around = scope_open(generator, tests_last ? spell(generator, "if (%s) do", course->test)
+                                                    : spell(generator, "%sfor (%s; %s; %s)", hint, start,
+                                                            tests_inside ? "" : course->test, step));
+    if (tests_inside && !around.may_sync && chance(generator, 50))
+        say(generator, "if (%s && (%s)) continue;", course->test, condition_make(generator, 0));
+    if (tests_inside) say(generator, "if (!(%s)) break;", course->test);
+    body_make(generator, course, use);
+    scope_close(generator, around,
+                tests_last ? spell(generator, " while (%s, %s);", step, course->test) : "");
 }
 
 // Bounds are kept in variables unless they are cheap, since data that they were made from may change.
@@ -141,16 +181,6 @@ void loop_make(Generator *generator) {
     if (*step && generator->tensors.count < 12 && chance(generator, 15))
         step = spell(generator, "%s, %s", step, follower_declare(generator, trips, &use));
     const char *start = spell(generator, "%s %s = %s", type_name, course.name, course.start);
-    bool tests_last = *step && chance(generator, 8);
-    generator->scope.may_continue = !tests_last;
-    if (tests_last) say(generator, "%s;", start);
-    const char *heading =
-        tests_last ? spell(generator, "if (%s) do", course.test)
-                   : spell(generator, "%sfor (%s; %s; %s)",
-                           chance(generator, 90) ? "" : word_of(generator, "[unroll(1)] ", "[unroll(3)] "),
-                           start, course.test, step);
-    Scope around = scope_open(generator, heading);
-    body_make(generator, &course, use);
-    scope_close(generator, around, tests_last ? spell(generator, " while (%s, %s);", step, course.test) : "");
+    statement_write(generator, &course, start, step, use);
     scope_close(generator, outer, "");
 }

@@ -56,6 +56,14 @@ static void window_make(Generator *generator) {
     }
 }
 
+// An integer is updated in unsigned arithmetic.
+void place_update(Generator *generator, Place place, const char *value) {
+    bool is_real = place.element->float_size && place.element->scalar;
+    say(generator, "%s%s %s= %s(%s);", guard_spell(generator, place.guard),
+        place_field(generator, place).text, word_of(generator, "", "+", "+", "-"),
+        is_real ? "" : "(uint64_t)(long)", value);
+}
+
 static void store_make(Generator *generator, Place place) {
     const char *guard = guard_spell(generator, place.guard), *field = place_field(generator, place).text;
     Place other = !place.element->scalar && chance(generator, 50) ? place_to_read(generator) : (Place){0};
@@ -66,10 +74,10 @@ static void store_make(Generator *generator, Place place) {
     else if (chance(generator, 10))
         say(generator, "%s{ if (%s) %s = u; else %s = f; }", guard, condition_make(generator, 0), field,
             field);
+    else if (place.element == word_element && chance(generator, 6))
+        say(generator, "%sstir(&%s, u);", guard, field);
     else
-        say(generator, "%s%s %s= %s%s);", guard, field, word_of(generator, "", "+", "+", "-"),
-            place.element->float_size && *place.element->fields[0] == 0 ? "(" : "(uint64_t)(long)(",
-            value_make(generator));
+        place_update(generator, place, value_make(generator));
 }
 
 // Each tensor of bins has one operation, and that commutes.
@@ -108,6 +116,7 @@ static bool exit_make(Generator *generator) {
     const Scope *scope = &generator->scope;
     const char *exit = scope->may_continue && chance(generator, 45) ? "continue"
                        : scope->may_break && chance(generator, 80)  ? "break"
+                       : scope->may_finish && chance(generator, 40) ? "goto finish"
                        : generator->has_barriers                    ? NULL
                                                                     : "return";
     if (exit) say(generator, "if (%s) %s;", condition_make(generator, 1), exit);
@@ -131,7 +140,10 @@ static bool statement_try(Generator *generator) {
     bool may_nest = scope->depth < DEEPEST && generator->statements_left > 0;
     int64_t choice = between(generator, 0, 99);
     Place place;
-    if (scope->may_sync && may_nest && chance(generator, 30))
+    const int64_t *block = generator->program->block;
+    if (scope->may_sync && block[0] * block[1] * block[2] % 32 == 0 && chance(generator, 4))
+        say(generator, "u += warp_shuffle_xor(~0u, u, %ld);", between(generator, 1, 31));
+    else if (scope->may_sync && may_nest && chance(generator, 30))
         (scope->owns || chance(generator, 70) ? exchange_make : section_make)(generator);
     else if (choice < 28 && may_nest)
         loop_make(generator);
@@ -162,6 +174,13 @@ void statements_make(Generator *generator, int count) {
     } while (--count > 0 && generator->statements_left > 0);
 }
 
+static bool outputs_are_exact(const Generator *generator) {
+    vec_each (tensor, &generator->tensors)
+        if ((*tensor)->role == ROLE_OWNED && !(*tensor)->is_exact) return false;
+    return true;
+}
+
+// Where checks would catch it, the guard may be off by one.
 Scope domain_enter(Generator *generator, bool by_return) {
     Text inside = {.arena = generator->arena}, outside = inside;
     Index coordinates[3] = {0};
@@ -169,6 +188,8 @@ Scope domain_enter(Generator *generator, bool by_return) {
         Index *coordinate = &coordinates[axis], size = generator->domain[axis];
         *coordinate = generator->scope.coordinates[axis];
         if (coordinate->high < size.low && chance(generator, 50)) continue;
+        if (chance(generator, generator->risk_percent / 5) && outputs_are_exact(generator))
+            size = index_shift(generator, size, 1);
         coordinate->high = size.low - 1;
         text_format(&inside, "%s%s < %s", inside.length ? " && " : "", coordinate->text, size.text);
         text_format(&outside, "%s%s >= %s", outside.length ? " || " : "", coordinate->text, size.text);

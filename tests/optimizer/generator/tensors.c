@@ -97,7 +97,7 @@ static void output_make(Generator *generator, const Element *element) {
     for (int i = 0; i < rank; i++) tensor->axes[i] = axes[i];
     tensor->is_mirrored = chance(generator, 8);
     parameter_shape(generator, tensor);
-    bool has_twin = chance(generator, 25);
+    bool has_twin = tensor->has_twin = chance(generator, 25);
     int64_t slack = has_twin && has_channels ? between(generator, 0, 2) : 0;
     if (slack) tensor->view.room[channel] += slack;
     tensor_allocate(generator, tensor);
@@ -180,10 +180,12 @@ static Tensor *tensor_choose(Generator *generator, Role role, bool to_write) {
 }
 
 // An input that the indices just fit, or overrun a little, as a stencil's do. NULL if it would be too large.
-static Tensor *input_make(Generator *generator, int rank, const Index *indices) {
+Tensor *input_make(Generator *generator, int rank, const Index *indices) {
     int64_t numbers[VIEW_MAX_RANK], count = 1;
     for (int i = 0; i < rank; i++) {
-        numbers[i] = indices[i].high + 1 - (chance(generator, 20 + generator->risk_percent / 3) ? number_of(generator, 1, 1, 2, 3) : 0);
+        numbers[i] =
+            indices[i].high + 1 -
+            (chance(generator, 25 + generator->risk_percent / 3) ? number_of(generator, 1, 1, 2, 3) : 0);
         if (numbers[i] < 1) numbers[i] = 1;
         if (chance(generator, 25)) numbers[i] += -numbers[i] & 3;
         count *= numbers[i];

@@ -18,13 +18,15 @@
 #define NVVM_FUNCTIONS(X)                                                                                    \
     X(nvvmIRVersion)                                                                                         \
     X(nvvmGetErrorString)                                                                                    \
-    X(nvvmCreateProgram) X(nvvmDestroyProgram) X(nvvmAddModuleToProgram) X(nvvmLazyAddModuleToProgram)       \
-        X(nvvmVerifyProgram) X(nvvmCompileProgram) X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult)     \
-            X(nvvmGetProgramLogSize) X(nvvmGetProgramLog)
+    X(nvvmCreateProgram)                                                                                     \
+    X(nvvmDestroyProgram) X(nvvmAddModuleToProgram) X(nvvmLazyAddModuleToProgram) X(nvvmVerifyProgram)       \
+        X(nvvmCompileProgram) X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult) X(nvvmGetProgramLogSize) \
+            X(nvvmGetProgramLog)
 #define LINK_FUNCTIONS(X)                                                                                    \
     X(nvJitLinkCreate)                                                                                       \
     X(nvJitLinkDestroy)                                                                                      \
-    X(nvJitLinkAddData) X(nvJitLinkComplete) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)       \
+    X(nvJitLinkAddData)                                                                                      \
+    X(nvJitLinkComplete) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)                           \
         X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog)
 
 #define DECLARE(name) __typeof__(name) *(name);
@@ -67,7 +69,16 @@ static bool nvvm_open(const Toolkit *toolkit) {
     return library NVVM_FUNCTIONS(RESOLVE) && libdevice_map(toolkit->libdevice);
 }
 
+// Each assembly takes some 8 MB and frees it, and glibc would return those pages and fault them in again
+// every time. Having once freed a block this large, it keeps twice as much (mallopt(3), on the dynamic
+// threshold).
+static void heap_retain(void) {
+    void *volatile block = malloc(16 << 20);
+    free(block);
+}
+
 static bool linker_open(const Toolkit *toolkit) {
+    heap_retain();
     void *library = dlopen(toolkit->jit_link, RTLD_LAZY | RTLD_LOCAL);
     return library LINK_FUNCTIONS(RESOLVE);
 }

@@ -1,7 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/threads\\.c$")
 kcc_add_test(runtime SOURCES ${sources} DEVICE)
-kcc_add_test(runtime_threads SOURCES threads.c fixture.c LIBRARIES Threads::Threads DEVICE LABELS threads)
+
+add_executable(test_runtime_threads threads.c)
+target_link_libraries(test_runtime_threads PRIVATE kcc kcc_support Threads::Threads)
+add_dependencies(thread_tests test_runtime_threads)
+kcc_add_command_test(runtime_threads COMMAND bin/test_runtime_threads data/tests/runtime/generics.kc LABELS device threads)
 
 # Python cannot load a library that was built for a sanitizer.
 if(NOT KCC_SANITIZE)

@@ -104,6 +104,14 @@ Test(cache, trouble_only_costs_a_compile) {
     cr_assert(gives_one());
 }
 
+Test(cache, a_killed_writers_draft_is_ignored_and_in_time_removed) {
+    cr_assert(gives_one());
+    const char *draft = test_write("deep/cache/.kcc-1-1", "half an entry");
+    cr_assert(cache_info().entries == 1 && access(draft, F_OK) == 0); // its writer may still be at work
+    cr_assert_eq(test_run("touch", "--date=yesterday", draft).status, 0);
+    cr_assert(cache_info().entries == 1 && access(draft, F_OK) != 0);
+}
+
 Test(cache, eight_processes_fill_it_together) {
     int children[8];
     for (size_t i = 0; i < COUNT_OF(children); i++) children[i] = child_start(gives_one);

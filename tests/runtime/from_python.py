@@ -91,7 +91,9 @@ def check_files(device, numpy):
     original = numpy.asfortranarray(numpy.arange(24, dtype=">f8").reshape(2, 3, 4))
     with tempfile.NamedTemporaryFile(suffix=".npy") as file:
         numpy.save(file.name, original)
-        check(kcc.kcc_tensor_save(create(kcc.kcc_tensor_load, device, file.name.encode()), file.name.encode()))
+        check(
+            kcc.kcc_tensor_save(create(kcc.kcc_tensor_load, device, file.name.encode()), file.name.encode())
+        )
         assert numpy.array_equal(numpy.load(file.name), original)
 
 

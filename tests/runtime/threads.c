@@ -1,13 +1,14 @@
-// Many threads on one device. Criterion's assertions are for the main thread, so the others return what
-// failed.
-#include "tests/runtime/fixture.h"
+// Sixteen threads compile, launch and free on one device. It is a plain program because Criterion cannot
+// start under TSan.
+#include "support/file.h"
 
+#include <err.h>
+#include <kcc.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { THREADS = 16, ROUNDS = 20 };
-
-TestSuite(threads, .timeout = 250);
 
 typedef struct Worker {
     pthread_t thread;
@@ -16,7 +17,7 @@ typedef struct Worker {
     kcc_kernel *scale; // generic, and shared by all
     kcc_tensor *input;
     int right_rounds;
-    char failure[512];
+
 } Worker;
 
 #define TRY(call)                                                                                            \
@@ -67,21 +68,41 @@ static kcc_status worker_work(Worker *worker) {
 
 static void *worker_main(void *context) {
     Worker *worker = context;
-    if (worker_work(worker) != KCC_OK) strncat(worker->failure, kcc_last_error(), sizeof worker->failure - 1);
+    if (worker_work(worker) != KCC_OK) errx(1, "thread %d: %s", worker->number, kcc_last_error());
     return NULL;
 }
 
-Test(threads, sixteen_compile_launch_and_free_together) {
-    setenv("KCC_CACHE_DIR", test_scratch("cache"), true);
+static kcc_status workers_run(const char *path, int *right_rounds) {
+    int input[600];
+    for (int i = 0; i < 600; i++) input[i] = i;
     kcc_module *module = NULL;
-    Worker model = {.device = test_device(), .input = counting(KCC_SHAPE(600))}, workers[THREADS];
-    assert_ok(kcc_module_load(model.device, test_data("tests/runtime/generics.kc"), NULL, &module));
-    model.scale = test_kernel(module, "scale");
+    Worker model = {0}, workers[THREADS];
+    TRY(kcc_device_open(NULL, &model.device));
+    TRY(kcc_tensor_upload(model.device, KCC_I32, KCC_SHAPE(600), input, &model.input));
+    TRY(kcc_module_load(model.device, path, NULL, &module));
+    TRY(kcc_module_kernel(module, "scale", &model.scale));
     for (int i = 0; i < THREADS; i++) {
         workers[i] = model;
         workers[i].number = i;
-        cr_assert_eq(pthread_create(&workers[i].thread, NULL, worker_main, &workers[i]), 0);
+        if (pthread_create(&workers[i].thread, NULL, worker_main, &workers[i]) != 0)
+            errx(1, "cannot start a thread");
     }
-    for (int i = 0; i < THREADS; i++) pthread_join(workers[i].thread, NULL);
-    for (int i = 0; i < THREADS; i++) cr_assert_eq(workers[i].right_rounds, ROUNDS, "%s", workers[i].failure);
+    for (int i = 0; i < THREADS; i++) {
+        pthread_join(workers[i].thread, NULL);
+        *right_rounds += workers[i].right_rounds;
+    }
+    return kcc_device_close(model.device);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 2) errx(2, "usage: test_runtime_threads generics.kc");
+    char cache[] = P_tmpdir "/kcc-threads-XXXXXX"; // empty, so that they all compile
+    if (!mkdtemp(cache)) err(1, "%s", cache);
+    setenv("KCC_CACHE_DIR", cache, true);
+    int right_rounds = 0;
+    kcc_status status = workers_run(argv[1], &right_rounds);
+    folder_remove(cache);
+    if (status != KCC_OK) errx(1, "%s", kcc_last_error());
+    printf("%d of %d rounds gave the right value\n", right_rounds, THREADS * ROUNDS);
+    return right_rounds != THREADS * ROUNDS;
 }

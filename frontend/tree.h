@@ -21,9 +21,10 @@ typedef struct Relocation {
 typedef struct Static {
     IrSpace space;
     bool is_defined, is_initialized, is_host_visible;
-    const Function *owner; // of a local one
-    uint8_t *data;         // NULL for zeros
-    uint64_t size;         // of the data, which a flexible array member may make larger than the type
+    Location initializer_use; // in another variable, before this one was defined
+    const Function *owner;    // of a local one
+    uint8_t *data;            // NULL for zeros
+    uint64_t size;            // of the data, which a flexible array member may make larger than the type
     Vec(Relocation) relocations;
     IrGlobal *ir;
 } Static;
@@ -262,10 +263,11 @@ typedef struct Arguments {
     Expressions values; // of the [specialize] parameters
 } Arguments;
 
-typedef struct Call {
+// A call, or the name of a variable that was not yet defined.
+typedef struct Use {
     Expression *expression;
     bool lacked_prototype;
-} Call;
+} Use;
 
 struct Function {
     Symbol *symbol;
@@ -286,7 +288,7 @@ struct Function {
         uint32_t depth;
     } origin; // the first call of an instance or a built-in function
     Statement *body;
-    Vec(Call) calls;
+    Vec(Use) uses;
     enum { WALK_NOT_SEEN, WALK_INSIDE, WALK_DONE } walk;
     IrFunction *ir;
 };

@@ -15,9 +15,11 @@ static Expression *variable_use(Checker *checker, Symbol *symbol, Location locat
         meaning->location = location;
         return meaning;
     }
-    if (symbol->lasting && !symbol->lasting->is_defined && !checker->context.is_unevaluated)
-        symbol->usage.early_read = location;
     Expression *variable = node_variable(checker, symbol, location);
+if (symbol->lasting && !symbol->lasting->is_defined && !checker->context.is_unevaluated) {
+    if (checker->context.function) vec_push(checker->arena, &checker->context.function->uses, (Use){.expression = variable});
+    else symbol->lasting->initializer_use = location;
+}
     if (!symbol->type->is_reference) return variable;
     return node_dereference(checker, node_pair(checker, EXPRESSION_LOAD, symbol->type, variable, NULL));
 }

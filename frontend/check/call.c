@@ -114,8 +114,8 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
     call->callee = callee;
     call->arguments = site->arguments;
     if (caller && !checker->context.is_unevaluated) {
-
-        vec_push(checker->arena, &caller->calls, (Call){call, !callee->type->signature->has_prototype});
+        
+        vec_push(checker->arena, &caller->uses, (Use){call, !callee->type->signature->has_prototype});
         if (callee->never_returns && checker->context.body) checker->context.body->is_reachable = false;
     }
     return result->is_reference ? node_dereference(checker, call) : call;

@@ -153,7 +153,8 @@ static void body_check(Checker *checker, Function *function) {
     statements_check(checker, block->body);
     labels_finish(checker);
 function->has_labels = body->entry_count;
-vec_each (call, &function->calls) function_require(checker, call->expression->callee, call->expression->location);
+vec_each (use, &function->uses)
+ if (use->expression->kind == EXPRESSION_CALL) function_require(checker, use->expression->callee, use->expression->location);
     bool is_sound = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
     if (is_sound && body->is_reachable && result->kind > TYPE_VOID && strcmp(name, "main") != 0)
         report_warning(checker, WARNING_RETURN_TYPE, block->close->location,

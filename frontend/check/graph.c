@@ -1,4 +1,4 @@
-// What only the whole call graph shows: recursion, and calls of functions that are never defined.
+// What only the whole call graph shows: recursion, and uses of what is never defined.
 #include "frontend/check/checker.h"
 
 // A call that came before any prototype is converted once the definition is known.
@@ -8,24 +8,34 @@ static void call_revisit(Checker *checker, Expression *call) {
     if (call_bind(checker, &site, call->callee)) call->arguments = site.arguments;
 }
 
+static void function_walk(Checker *checker, Function *function, bool is_needed);
+
+static void call_follow(Checker *checker, const Function *caller, const Use *use, bool is_needed) {
+    Function *callee = use->expression->callee;
+    const Name *name = callee->symbol->name;
+    Location location = use->expression->location;
+    if (use->lacked_prototype && callee->definition) call_revisit(checker, use->expression);
+    if (callee == caller)
+        report_error(checker, location, "recursion is not supported: '%s' calls itself", name->text);
+    else if (callee->walk == WALK_INSIDE)
+        report_error(checker, location, "recursion is not supported: '%s' calls '%s', which leads back to it", caller->symbol->name->text, name->text);
+    else if (!callee->definition && is_needed)
+        report_undefined(checker, name, location);
+    else
+        function_walk(checker, callee, is_needed);
+}
+
+// What no kernel needs may use what only the host defines.
 static void function_walk(Checker *checker, Function *function, bool is_needed) {
     if (function->walk != WALK_NOT_SEEN || !nesting_enter(checker, function->symbol->location)) return;
     function->walk = WALK_INSIDE;
-    vec_each (call, &function->calls) {
-        Function *callee = call->expression->callee;
-        const Name *name = callee->symbol->name;
-        Location location = call->expression->location;
+    vec_each (use, &function->uses) {
+        const Expression *expression = use->expression;
         checker->context.function = function;
-        if (call->lacked_prototype && callee->definition) call_revisit(checker, call->expression);
-        if (callee == function)
-            report_error(checker, location, "recursion is not supported: '%s' calls itself", name->text);
-        else if (callee->walk == WALK_INSIDE)
-            report_error(checker, location,
-                         "recursion is not supported: '%s' calls '%s', which leads back to it",
-                         function->symbol->name->text, name->text);
-        else if (!callee->definition && is_needed) report_undefined(checker, name, location);
-        else
-            function_walk(checker, callee, is_needed);
+        if (expression->kind == EXPRESSION_CALL)
+            call_follow(checker, function, use, is_needed);
+        else if (is_needed && !expression->symbol->lasting->is_defined)
+            report_undefined(checker, expression->symbol->name, expression->location);
     }
     function->walk = WALK_DONE;
     nesting_leave(checker);

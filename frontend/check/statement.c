@@ -16,13 +16,15 @@ void statements_check(Checker *checker, const SyntaxStatement *first) {
     syntax_each (statement, first) statement_check(checker, statement);
 }
 
-// Checks a statement into a list of its own.
+// Checks a statement into a list and a scope of its own.
 static Statement *branch_check(Checker *checker, const SyntaxStatement *syntax, bool is_reachable) {
     Body *body = checker->context.body;
     Statement *first = NULL, **end = body->end;
     body->end = &first;
     body->is_reachable = is_reachable;
-    if (syntax) statement_check(checker, syntax);
+    uint32_t mark = scope_open(checker);
+if (syntax) statement_check(checker, syntax);
+scope_close(checker, mark);
     body->end = end;
     return first;
 }
@@ -35,10 +37,10 @@ static Expression *condition_check(Checker *checker, const SyntaxExpression *syn
 // A branch that can never run is dropped with its calls, which is how a specialized recursion ends.
 static Statement *arm_check(Checker *checker, const SyntaxStatement *syntax, bool starts, bool may_run) {
     Function *function = checker->context.function;
-    uint32_t call_count = function->calls.count, entry_count = checker->context.body->entry_count;
+    uint32_t use_count = function->uses.count, entry_count = checker->context.body->entry_count;
     Statement *first = branch_check(checker, syntax, starts && may_run);
     if (may_run || checker->context.body->entry_count != entry_count) return first;
-    function->calls.count = call_count;
+    function->uses.count = use_count;
     return NULL;
 }
 
@@ -69,7 +71,6 @@ static uint32_t unroll_check(Checker *checker, const SyntaxAttribute *unroll) {
 
 static void loop_check(Checker *checker, const SyntaxStatement *syntax, const SyntaxAttribute *unroll) {
     Body *body = checker->context.body;
-    uint32_t mark = scope_open(checker);
     if (syntax->start) statement_check(checker, syntax->start);
     Statement *loop =
         statement_add(checker, STATEMENT_LOOP,
@@ -94,7 +95,6 @@ static void loop_check(Checker *checker, const SyntaxStatement *syntax, const Sy
                          condition_may_be(loop->expression, false);
     body->loops--;
     label_place(checker, exit, syntax->token->location);
-    scope_close(checker, mark);
 }
 
 // A switch that names every value of an enum is taken to need no default.
@@ -142,11 +142,7 @@ static void return_check(Checker *checker, const SyntaxStatement *syntax) {
     checker->context.body->is_reachable = false;
 }
 
-static void block_check(Checker *checker, const SyntaxStatement *syntax) {
-    uint32_t mark = scope_open(checker);
-    statements_check(checker, syntax->body);
-    scope_close(checker, mark);
-}
+
 
 static void kind_check(Checker *checker, const SyntaxStatement *syntax, const SyntaxAttribute *unroll) {
     switch (syntax->kind) {
@@ -156,7 +152,7 @@ static void kind_check(Checker *checker, const SyntaxStatement *syntax, const Sy
                           effect_check(checker, syntax->expression));
         break;
     case SYNTAX_DECLARATION: declaration_check(checker, syntax->declaration); break;
-    case SYNTAX_BLOCK: block_check(checker, syntax); break;
+    case SYNTAX_BLOCK: statements_check(checker, syntax->body); break;
     case SYNTAX_IF: if_check(checker, syntax); break;
     case SYNTAX_SWITCH: switch_check(checker, syntax); break;
     case SYNTAX_LOOP: loop_check(checker, syntax, unroll); break;
@@ -177,7 +173,10 @@ static void statement_check(Checker *checker, const SyntaxStatement *syntax) {
         checker->context.is_unchecked |= attributes.found[ATTRIBUTE_UNCHECKED] != NULL;
         unroll = attributes.found[ATTRIBUTE_UNROLL];
     }
-    kind_check(checker, syntax, unroll);
+    bool is_block = syntax->kind >= SYNTAX_BLOCK && syntax->kind <= SYNTAX_LOOP; // C11 6.8.4 and 6.8.5
+uint32_t mark = is_block ? scope_open(checker) : 0;
+kind_check(checker, syntax, unroll);
+if (is_block) scope_close(checker, mark);
     checker->context.is_unchecked = was_unchecked;
     nesting_leave(checker);
 }

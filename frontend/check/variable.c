@@ -282,7 +282,7 @@ void variables_finish(Checker *checker) {
     vec_each (at, &checker->variables) {
         Symbol *symbol = *at;
         if (!symbol->lasting->is_defined) {
-            if (symbol->usage.early_read) report_undefined(checker, symbol->name, symbol->usage.early_read);
+            if (symbol->lasting->initializer_use) report_undefined(checker, symbol->name, symbol->lasting->initializer_use);
             continue;
         }
         if (symbol->type->kind == TYPE_ARRAY && !type_is_complete(symbol->type))

@@ -183,7 +183,8 @@ static const Token *skip_idle_pragma(const Token *token) {
 
 static bool starts_untyped_function(const Parser *parser, const Token *name) {
     if (parser->in_body || name->kind != TOKEN_IDENTIFIER || name[1].kind != TOKEN_LEFT_PAREN) return false;
-    bool is_item = at_item_start(parser) && (!parser->previous || parser->previous->kind != TOKEN_LEFT_BRACE);
+    TokenKind before = parser->previous ? parser->previous->kind : TOKEN_SEMICOLON;
+bool is_item = before == TOKEN_RIGHT_BRACE ? parser->previous == parser->body_end : before != TOKEN_LEFT_BRACE && at_item_start(parser);
     return is_item && parser_name_class(name->name) != NAME_TYPE;
 }
 

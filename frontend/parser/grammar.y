@@ -174,7 +174,7 @@ external:
 definition:
   first_declared function_scope old_parameters block {
     $$->kind = DECLARE_FUNCTION, $$->function.old_parameters = $3, $$->function.body = $4;
-    parser->in_body = false;
+    parser->in_body = false, parser->body_end = $4->close;
     CLOSE_SCOPE($2);
   }
 

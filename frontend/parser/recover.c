@@ -32,7 +32,10 @@ const Token *previous = parser->previous, *opener = opener_find(parser, token);
 if (opener && (token_is_word(opener - 1, "va_arg") || token_is_word(opener - 1, "__builtin_va_arg"))) return "variadic functions are not supported";
 if (parser->in_body && token->kind == TOKEN_LEFT_BRACE && token == parser->after_parameters) return "a function cannot be defined inside another";
     if (previous->kind == TOKEN_GOTO && token->kind == TOKEN_STAR) return "computed goto is not supported";
-    if (previous->kind == TOKEN_ASM && token->kind == TOKEN_GOTO) return "asm goto is not supported";
+    static const char *const complex_words[] = {"complex", "__real__", "__imag__"};
+for (size_t i = 0; i < COUNT_OF(complex_words); i++)
+ if (token_is_word(token, complex_words[i]) || token_is_word(previous, complex_words[i])) return "_Complex is not supported; use float2 or double2";
+if (token->kind == TOKEN_GOTO && (previous->kind == TOKEN_ASM || previous->kind == TOKEN_VOLATILE)) return "asm goto is not supported";
     if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_IDENTIFIER &&
         syntax_attribute_kind(token + 1, true) != ATTRIBUTE_UNKNOWN)
         return "attributes go in one list before the whole declaration or statement";

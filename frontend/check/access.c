@@ -16,10 +16,12 @@ static Expression *variable_use(Checker *checker, Symbol *symbol, Location locat
         return meaning;
     }
     Expression *variable = node_variable(checker, symbol, location);
-if (symbol->lasting && !symbol->lasting->is_defined && !checker->context.is_unevaluated) {
-    if (checker->context.function) vec_push(checker->arena, &checker->context.function->uses, (Use){.expression = variable});
-    else symbol->lasting->initializer_use = location;
-}
+    if (symbol->lasting && !symbol->lasting->is_defined && !checker->context.is_unevaluated) {
+        if (checker->context.function)
+            vec_push(checker->arena, &checker->context.function->uses, (Use){.expression = variable});
+        else
+            symbol->lasting->initializer_use = location;
+    }
     if (!symbol->type->is_reference) return variable;
     return node_dereference(checker, node_pair(checker, EXPRESSION_LOAD, symbol->type, variable, NULL));
 }

@@ -114,7 +114,7 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
     call->callee = callee;
     call->arguments = site->arguments;
     if (caller && !checker->context.is_unevaluated) {
-        
+
         vec_push(checker->arena, &caller->uses, (Use){call, !callee->type->signature->has_prototype});
         if (callee->never_returns && checker->context.body) checker->context.body->is_reachable = false;
     }

@@ -13,9 +13,12 @@ typedef struct Frame {
 
 static Expression *node_evaluate(Checker *checker, const Frame *frame, Expression *node);
 
-static Expression *call_evaluate(Checker *checker, const Frame *caller, const Function *callee, const Expressions *arguments) {
+static Expression *call_evaluate(Checker *checker, const Frame *caller, const Function *callee,
+                                 const Expressions *arguments) {
     const Statement *body = callee->body;
-    if (!body || body->kind != STATEMENT_RETURN || !body->expression || arguments->count != callee->type->signature->parameters.count) return NULL;
+    if (!body || body->kind != STATEMENT_RETURN || !body->expression ||
+        arguments->count != callee->type->signature->parameters.count)
+        return NULL;
     Expression **values = arena_array(checker->arena, Expression *, arguments->count);
     for (uint32_t i = 0; i < arguments->count; i++)
         if (!(values[i] = node_evaluate(checker, caller, arguments->items[i]))) return NULL;
@@ -23,7 +26,9 @@ static Expression *call_evaluate(Checker *checker, const Frame *caller, const Fu
 }
 
 static Expression *parameter_read(const Frame *frame, const Expression *place) {
-    for (uint32_t i = 0; frame->signature && place->kind == EXPRESSION_VARIABLE && i < frame->signature->parameters.count; i++)
+    for (uint32_t i = 0;
+         frame->signature && place->kind == EXPRESSION_VARIABLE && i < frame->signature->parameters.count;
+         i++)
         if (frame->signature->parameters.items[i].symbol == place->symbol) return frame->arguments[i];
     return NULL;
 }
@@ -50,6 +55,7 @@ static Expression *node_evaluate(Checker *checker, const Frame *frame, Expressio
 }
 
 Expression *constexpr_evaluate(Checker *checker, const Function *callee, const CallSite *site) {
-    const Expression *value = call_evaluate(checker, &(Frame){.steps = &(uint32_t){0}}, callee, &site->arguments);
+    const Expression *value =
+        call_evaluate(checker, &(Frame){.steps = &(uint32_t){0}}, callee, &site->arguments);
     return value ? constant_integer(checker, value->type, value->integer, site->location) : NULL;
 }

@@ -67,7 +67,7 @@ bool is_null_constant(const Expression *value) {
 
 // Whether two types differ at most in qualifiers and signs, which compilers only warn of.
 static bool types_resemble(const Type *a, const Type *b) {
-if (type_matches(a, b)) return true;
+    if (type_matches(a, b)) return true;
     if (a->kind == b->kind && (a->kind == TYPE_POINTER || a->kind == TYPE_ARRAY))
         return types_resemble(a->base, b->base) &&
                (a->is_variable || b->is_variable || type_size(a) == type_size(b));

@@ -117,7 +117,7 @@ void function_note_origin(Checker *checker, Function *function, Location locatio
     function->origin.function = caller;
     function->origin.location = location;
     function->origin.depth = caller ? caller->origin.depth + 1 : 1;
-    }
+}
 
 void function_require(Checker *checker, Function *function, Location location) {
     if (function->is_queued || !(function->is_built_in || function->instance)) return;
@@ -152,9 +152,10 @@ static void body_check(Checker *checker, Function *function) {
     }
     statements_check(checker, block->body);
     labels_finish(checker);
-function->has_labels = body->entry_count;
-vec_each (use, &function->uses)
- if (use->expression->kind == EXPRESSION_CALL) function_require(checker, use->expression->callee, use->expression->location);
+    function->has_labels = body->entry_count;
+    vec_each (use, &function->uses)
+        if (use->expression->kind == EXPRESSION_CALL)
+            function_require(checker, use->expression->callee, use->expression->location);
     bool is_sound = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
     if (is_sound && body->is_reachable && result->kind > TYPE_VOID && strcmp(name, "main") != 0)
         report_warning(checker, WARNING_RETURN_TYPE, block->close->location,

@@ -18,7 +18,8 @@ static void call_follow(Checker *checker, const Function *caller, const Use *use
     if (callee == caller)
         report_error(checker, location, "recursion is not supported: '%s' calls itself", name->text);
     else if (callee->walk == WALK_INSIDE)
-        report_error(checker, location, "recursion is not supported: '%s' calls '%s', which leads back to it", caller->symbol->name->text, name->text);
+        report_error(checker, location, "recursion is not supported: '%s' calls '%s', which leads back to it",
+                     caller->symbol->name->text, name->text);
     else if (!callee->definition && is_needed)
         report_undefined(checker, name, location);
     else

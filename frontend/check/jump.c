@@ -96,8 +96,8 @@ void switch_finish(Checker *checker, Switch *choice) {
 
 void jump_check(Checker *checker, const SyntaxStatement *syntax) {
     Body *body = checker->context.body;
-Location location = syntax->token->location;
-body->entry_count += syntax->kind == SYNTAX_LABEL || syntax->kind == SYNTAX_CASE;
+    Location location = syntax->token->location;
+    body->entry_count += syntax->kind == SYNTAX_LABEL || syntax->kind == SYNTAX_CASE;
     Label *target = syntax->kind == SYNTAX_BREAK ? body->exit : body->again;
     if (syntax->kind == SYNTAX_LABEL)
         label_check(checker, syntax->token);

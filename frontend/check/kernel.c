@@ -171,7 +171,7 @@ static void instance_request(Checker *checker, const FrontendInstance *request) 
     Function *instance = template_instantiate(checker, template, arguments, 0);
     if (!instance) return;
     instance->instance = spelling.data + 1;
-function_require(checker, instance, 0);
+    function_require(checker, instance, 0);
     vec_each (kernel, &checker->program.kernels)
         if (*kernel == instance) return;
     vec_push(checker->arena, &checker->program.kernels, instance);

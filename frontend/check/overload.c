@@ -62,14 +62,16 @@ static uint32_t symbol_cost(const Symbol *symbol, const CallSite *site) {
 }
 
 // Whether it is a built-in name that CUDA lacks, which a CUDA program expects to have to itself.
-static bool is_foreign_to_cuda(const Name *name) { return fnmatch("@(clamp|len|atomic_*|warp_*|sync_*|fast_*)", name->text, FNM_EXTMATCH) == 0; }
+static bool is_foreign_to_cuda(const Name *name) {
+    return fnmatch("@(clamp|len|atomic_*|warp_*|sync_*|fast_*)", name->text, FNM_EXTMATCH) == 0;
+}
 
 // In C a declaration hides those of outer scopes. In CUDA the user's overloads join the built-in ones.
 static Binding *candidate_next(Checker *checker, Binding *binding) {
     Binding *next = scope_visible(checker, binding->shadowed);
     if (!next && checker->cuda && binding->depth) next = scope_add_builtin(checker, binding->name);
     if (!next || !symbol_is_callable(next->symbol)) return NULL;
-return next->depth == binding->depth || (checker->cuda && !is_foreign_to_cuda(next->name)) ? next : NULL;
+    return next->depth == binding->depth || (checker->cuda && !is_foreign_to_cuda(next->name)) ? next : NULL;
 }
 
 static void failure_report(Checker *checker, Binding *first, const CallSite *site, bool is_ambiguous) {

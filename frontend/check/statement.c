@@ -23,8 +23,8 @@ static Statement *branch_check(Checker *checker, const SyntaxStatement *syntax, 
     body->end = &first;
     body->is_reachable = is_reachable;
     uint32_t mark = scope_open(checker);
-if (syntax) statement_check(checker, syntax);
-scope_close(checker, mark);
+    if (syntax) statement_check(checker, syntax);
+    scope_close(checker, mark);
     body->end = end;
     return first;
 }
@@ -142,8 +142,6 @@ static void return_check(Checker *checker, const SyntaxStatement *syntax) {
     checker->context.body->is_reachable = false;
 }
 
-
-
 static void kind_check(Checker *checker, const SyntaxStatement *syntax, const SyntaxAttribute *unroll) {
     switch (syntax->kind) {
     case SYNTAX_EXPRESSION:
@@ -174,9 +172,9 @@ static void statement_check(Checker *checker, const SyntaxStatement *syntax) {
         unroll = attributes.found[ATTRIBUTE_UNROLL];
     }
     bool is_block = syntax->kind >= SYNTAX_BLOCK && syntax->kind <= SYNTAX_LOOP; // C11 6.8.4 and 6.8.5
-uint32_t mark = is_block ? scope_open(checker) : 0;
-kind_check(checker, syntax, unroll);
-if (is_block) scope_close(checker, mark);
+    uint32_t mark = is_block ? scope_open(checker) : 0;
+    kind_check(checker, syntax, unroll);
+    if (is_block) scope_close(checker, mark);
     checker->context.is_unchecked = was_unchecked;
     nesting_leave(checker);
 }

@@ -92,7 +92,8 @@ static void members_check(Checker *checker, Tag *tag, const SyntaxDeclaration *d
         const Type *type = member_type(checker, declarator_check(checker, base, declaration, declarator),
                                        declarator, !declaration->next && !declarator->next);
         if (declarator->name)
-            member_add(checker, tag, declarator->name->name, type, member_alignment(type, &attributes, packing), declarator->name->location);
+            member_add(checker, tag, declarator->name->name, type,
+                       member_alignment(type, &attributes, packing), declarator->name->location);
     }
 }
 
@@ -101,7 +102,8 @@ static void record_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, c
         if (declaration->kind == DECLARE_ASSERTION)
             declaration_check(checker, declaration);
         else
-            members_check(checker, tag, declaration, (Packing){attributes->found[ATTRIBUTE_PACKED], syntax->keyword->packing});
+            members_check(checker, tag, declaration,
+                          (Packing){attributes->found[ATTRIBUTE_PACKED], syntax->keyword->packing});
     }
     if (attributes->alignment > tag->alignment) tag->alignment = attributes->alignment;
     tag->size = round_up(tag->size || !checker->cuda ? tag->size : 1, tag->alignment);

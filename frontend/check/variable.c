@@ -282,7 +282,8 @@ void variables_finish(Checker *checker) {
     vec_each (at, &checker->variables) {
         Symbol *symbol = *at;
         if (!symbol->lasting->is_defined) {
-            if (symbol->lasting->initializer_use) report_undefined(checker, symbol->name, symbol->lasting->initializer_use);
+            if (symbol->lasting->initializer_use)
+                report_undefined(checker, symbol->name, symbol->lasting->initializer_use);
             continue;
         }
         if (symbol->type->kind == TYPE_ARRAY && !type_is_complete(symbol->type))

@@ -1,5 +1,5 @@
-// What the files of lowering share. Variables that change stay in memory, for the passes to promote. A bool is an i1 as a
-// value and a byte in memory, and half and bfloat16 are their 16 bits.
+// What the files of lowering share. Variables that change stay in memory, for the passes to promote. A bool
+// is an i1 as a value and a byte in memory, and half and bfloat16 are their 16 bits.
 #pragma once
 
 #include "frontend/lower/lower.h"

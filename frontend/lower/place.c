@@ -135,8 +135,9 @@ static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be
 // Whether a variable keeps its initial value, which comes before every use.
 static bool needs_no_memory(const Lowerer *lowerer, const Expression *literal) {
     const Symbol *symbol = literal->symbol;
-    return symbol->name && type_is_scalar(symbol->type) && !symbol->is_modified && !(symbol->type->qualifiers & QUALIFIER_VOLATILE) &&
-           !lowerer->function->has_labels && literal->initializer.items[0].value;
+    return symbol->name && type_is_scalar(symbol->type) && !symbol->is_modified &&
+           !(symbol->type->qualifiers & QUALIFIER_VOLATILE) && !lowerer->function->has_labels &&
+           literal->initializer.items[0].value;
 }
 
 static Place literal_lower(Lowerer *lowerer, const Expression *literal) {

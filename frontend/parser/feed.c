@@ -184,7 +184,8 @@ static const Token *skip_idle_pragma(const Token *token) {
 static bool starts_untyped_function(const Parser *parser, const Token *name) {
     if (parser->in_body || name->kind != TOKEN_IDENTIFIER || name[1].kind != TOKEN_LEFT_PAREN) return false;
     TokenKind before = parser->previous ? parser->previous->kind : TOKEN_SEMICOLON;
-bool is_item = before == TOKEN_RIGHT_BRACE ? parser->previous == parser->body_end : before != TOKEN_LEFT_BRACE && at_item_start(parser);
+    bool is_item = before == TOKEN_RIGHT_BRACE ? parser->previous == parser->body_end
+                                               : before != TOKEN_LEFT_BRACE && at_item_start(parser);
     return is_item && parser_name_class(name->name) != NAME_TYPE;
 }
 
@@ -202,7 +203,7 @@ int parser_next_token(Parser *parser) {
     }
     bool is_fed_again = parser->current == token && token->kind == TOKEN_IDENTIFIER;
     parser->cursor = token;
-if (!is_fed_again) parser->previous = parser->current;
+    if (!is_fed_again) parser->previous = parser->current;
     parser->current = token;
     if (!is_fed_again && starts_untyped_function(parser, token)) return GRAMMAR_NO_TYPE;
     parser->cursor = token + (token->kind != TOKEN_END);

@@ -29,10 +29,10 @@ typedef struct Parser {
     bool starts_old_parameters;      // feed OLD_STYLE next
     bool in_body;
     const Token *after_parameters; // the token that follows the last parameter list
-const Token *body_end; // the `}` of the last function
-const Token *attributes_end; // the `]` of the last attribute list
-    Vec(Shadowed) scope;         // undone back to a mark when a scope closes
-    Vec(Shadowed) generics;      // undone at the end of the declaration
+    const Token *body_end;         // the `}` of the last function
+    const Token *attributes_end;   // the `]` of the last attribute list
+    Vec(Shadowed) scope;           // undone back to a mark when a scope closes
+    Vec(Shadowed) generics;        // undone at the end of the declaration
     SyntaxUnit unit;
 } Parser;
 

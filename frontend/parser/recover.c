@@ -25,17 +25,21 @@ static const Token *opener_find(const Parser *parser, const Token *token) {
 
 // What the source seems to ask for, where that is something that the language leaves out.
 static const char *refusal(const Parser *parser, const Token *token) {
-const Token *previous = parser->previous, *opener = opener_find(parser, token);
+    const Token *previous = parser->previous, *opener = opener_find(parser, token);
     if (token->kind == TOKEN_AND && token[1].kind == TOKEN_IDENTIFIER)
         return "addresses of labels are not supported";
     if (!previous) return NULL;
-if (opener && (token_is_word(opener - 1, "va_arg") || token_is_word(opener - 1, "__builtin_va_arg"))) return "variadic functions are not supported";
-if (parser->in_body && token->kind == TOKEN_LEFT_BRACE && token == parser->after_parameters) return "a function cannot be defined inside another";
+    if (opener && (token_is_word(opener - 1, "va_arg") || token_is_word(opener - 1, "__builtin_va_arg")))
+        return "variadic functions are not supported";
+    if (parser->in_body && token->kind == TOKEN_LEFT_BRACE && token == parser->after_parameters)
+        return "a function cannot be defined inside another";
     if (previous->kind == TOKEN_GOTO && token->kind == TOKEN_STAR) return "computed goto is not supported";
     static const char *const complex_words[] = {"complex", "__real__", "__imag__"};
-for (size_t i = 0; i < COUNT_OF(complex_words); i++)
- if (token_is_word(token, complex_words[i]) || token_is_word(previous, complex_words[i])) return "_Complex is not supported; use float2 or double2";
-if (token->kind == TOKEN_GOTO && (previous->kind == TOKEN_ASM || previous->kind == TOKEN_VOLATILE)) return "asm goto is not supported";
+    for (size_t i = 0; i < COUNT_OF(complex_words); i++)
+        if (token_is_word(token, complex_words[i]) || token_is_word(previous, complex_words[i]))
+            return "_Complex is not supported; use float2 or double2";
+    if (token->kind == TOKEN_GOTO && (previous->kind == TOKEN_ASM || previous->kind == TOKEN_VOLATILE))
+        return "asm goto is not supported";
     if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_IDENTIFIER &&
         syntax_attribute_kind(token + 1, true) != ATTRIBUTE_UNKNOWN)
         return "attributes go in one list before the whole declaration or statement";
@@ -86,7 +90,8 @@ void parser_report(Parser *parser, const Token *token, const Expected *expected)
     } else if (wanted) {
         diagnostic_error(parser->diagnostics, token->location, "expected %s before %s", wanted, found);
         const Token *opener = closes ? opener_find(parser, token) : NULL;
-if (opener) diagnostic_note(parser->diagnostics, opener->location, "to match this '%s'", token_text(opener));
+        if (opener)
+            diagnostic_note(parser->diagnostics, opener->location, "to match this '%s'", token_text(opener));
     } else {
         diagnostic_error(parser->diagnostics, token->location, "did not expect %s here", found);
     }

@@ -163,11 +163,14 @@ static void body_start(Codegen *codegen, IrFunction *function) {
     *body = (Body){.ir = function,
                    .function = object_find(&codegen->objects, function),
                    .values = arena_array(arena, LLVMValueRef, function->value_count),
+                   .is_used = arena_array(arena, bool, function->value_count),
                    .tuples = arena_array(arena, LLVMValueRef *, function->value_count),
                    .starts = arena_array(arena, LLVMBasicBlockRef, function->blocks.count),
                    .ends = arena_array(arena, LLVMBasicBlockRef, function->blocks.count),
                    .loops = arena_array(arena, LLVMMetadataRef, function->blocks.count),
                    .shared = shared_layout(codegen, function)};
+    ir_each_instruction (value, function)
+        ir_each_operand (operand, value) body->is_used[(*operand)->id] = true;
     for (uint32_t i = function->parameters.count; i < LLVMCountParams(body->function); i++)
         body->hidden[i - function->parameters.count] = LLVMGetParam(body->function, i);
     LLVMPositionBuilderAtEnd(codegen->output->prologue,

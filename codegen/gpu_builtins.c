@@ -94,11 +94,18 @@ static LLVMValueRef libdevice_call(Codegen *codegen, IrBuiltin builtin, uint32_t
     return emit_call(codegen, name, ir_signature_type(info->signature[0]), count, operands);
 }
 
-// libdevice gives NaN for a negative order, where the function is that of -n, negated if n is odd.
+// libdevice gives NaN for a negative order, where the function is that of -n, negated if n is odd. It also
+// does for jn at zero from the second order on.
 static LLVMValueRef bessel_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     LLVMBuilderRef builder = codegen->builder;
     LLVMValueRef order = operands[0], magnitude = lower_builtin(codegen, BUILTIN_ABS, &order);
     LLVMValueRef result = libdevice_call(codegen, builtin, VALUES(magnitude, operands[1]));
+    if (builtin <= BUILTIN_JN) {
+        LLVMValueRef x = operands[1], zero = LLVMConstNull(LLVMTypeOf(x));
+        LLVMValueRef vanishes = LLVMBuildAnd(builder, LLVMBuildIsNotNull(builder, order, ""),
+                                             LLVMBuildFCmp(builder, LLVMRealOEQ, x, zero, ""), "");
+        result = LLVMBuildSelect(builder, vanishes, zero, result, "");
+    }
     LLVMValueRef negates = LLVMBuildAnd(builder, LLVMBuildICmp(builder, LLVMIntNE, order, magnitude, ""),
                                         emit_resize(codegen, order, IR_I1), "");
     return LLVMBuildSelect(builder, negates, LLVMBuildFNeg(builder, result, ""), result, "");

@@ -21,13 +21,17 @@ static const char *order_name(IrAtomicOp op, IrOrder order) {
     return op == IR_ATOMIC_STORE || order == IR_RELEASE ? "release" : "acq_rel";
 }
 
-static LLVMValueRef atomic_as_ptx(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+static const char *operation_name(IrAtomicOp op, IrType type) {
     static const char *const operations[] = {
         [IR_ATOMIC_LOAD] = "b",          [IR_ATOMIC_STORE] = "b",        [IR_ATOMIC_EXCHANGE] = "exch.b",
         [IR_ATOMIC_COMPARE] = "cas.b",   [IR_ATOMIC_ADD] = "add.u",      [IR_ATOMIC_AND] = "and.b",
         [IR_ATOMIC_OR] = "or.b",         [IR_ATOMIC_XOR] = "xor.b",      [IR_ATOMIC_SMIN] = "min.s",
         [IR_ATOMIC_SMAX] = "max.s",      [IR_ATOMIC_UMIN] = "min.u",     [IR_ATOMIC_UMAX] = "max.u",
         [IR_ATOMIC_INCREMENT] = "inc.u", [IR_ATOMIC_DECREMENT] = "dec.u"};
+    return op == IR_ATOMIC_ADD && ir_type_is_float(type) ? "add.f" : operations[op];
+}
+
+static LLVMValueRef atomic_as_ptx(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     static const char *const operand_lists[] = {NULL, "$0, [$1]", "$0, [$1], $2", "$0, [$1], $2, $3"};
     IrAtomicOp op = value->as.atomic.op;
     IrOrder order = value->as.atomic.order;
@@ -39,14 +43,35 @@ static LLVMValueRef atomic_as_ptx(Codegen *codegen, const IrValue *value, LLVMVa
                      stores                 ? "st"
                      : op == IR_ATOMIC_LOAD ? "ld"
                                             : "atom",
-                     order_name(op, order), scopes[value->as.atomic.scope],
-                     op == IR_ATOMIC_ADD && ir_type_is_float(type) ? "add.f" : operations[op],
+                     order_name(op, order), scopes[value->as.atomic.scope], operation_name(op, type),
                      ir_type_bits(type), stores ? "[$0], $1" : operand_lists[value->operand_count]);
     return gpu_ptx(codegen, text, TOUCHES_ANYTHING, stores ? IR_VOID : type, value->operand_count, operands);
 }
 
+// An atomic whose result is not used need not wait for it, unless a fence is to acquire through it. The
+// assembler sees that in a whole program, but nvJitLink gives it relocatable code.
+static bool atomic_is_reduction(Codegen *codegen, const IrValue *value) {
+    const IrFunction *function = codegen->body.ir;
+    const IrValue *root = ir_address_root(value->operands[0]);
+    bool is_global = root->op == IR_GLOBAL ? root->as.global->space == IR_SPACE_GLOBAL
+                                           : root->op == IR_PARAMETER && !root->as.parameter.size;
+    return is_global && function->kernel >= 0 && !(function->effects & IR_WAITS) &&
+           !codegen->body.is_used[value->id] && value->as.atomic.op >= IR_ATOMIC_ADD &&
+           value->as.atomic.order == IR_RELAXED;
+}
+
+static LLVMValueRef reduction_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    const char *text =
+        arena_format(codegen->arena, "red.relaxed.%s.global.%s%u [$0], $1;", scopes[value->as.atomic.scope],
+                     operation_name(value->as.atomic.op, value->type), ir_type_bits(value->type));
+    LLVMValueRef address = LLVMBuildAddrSpaceCast(
+        codegen->builder, operands[0], LLVMPointerTypeInContext(codegen->context, SPACE_GLOBAL), "");
+    return gpu_ptx(codegen, text, TOUCHES_ARGUMENTS, IR_VOID, VALUES(address, operands[1]));
+}
+
 // The common kinds stay LLVM's own, so that libNVVM can work out their address space.
 LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    if (atomic_is_reduction(codegen, value)) return reduction_lower(codegen, value, operands);
     IrAtomicOp op = value->as.atomic.op;
     bool is_common = op >= IR_ATOMIC_EXCHANGE && op <= IR_ATOMIC_UMAX && value->type != IR_I16 &&
                      value->as.atomic.order == IR_RELAXED && value->as.atomic.scope != IR_SCOPE_SYSTEM;
@@ -60,7 +85,6 @@ _Static_assert(offsetof(ImageFaultChannel, claim) == 0, "READ_CLAIM relies on it
     READ_CLAIM "mov.u32 flag, 0; @p ld.volatile.global.u32 flag, [claim]; setp.ne.u32 p, flag, 0; "
 
 void gpu_poll(Codegen *codegen) {
-    fault_channel(codegen);
     gpu_ptx(codegen, "{ .reg .pred p; .reg .b32 flag; .reg .b64 claim; " TEST_FAULTED "@p exit; }",
             TOUCHES_ANYTHING, IR_VOID, 0, NULL);
 }
@@ -87,7 +111,6 @@ static const char grid_arrival[] =
     "done: }";
 
 void gpu_sync_grid(Codegen *codegen) {
-    fault_channel(codegen);
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
     gpu_ptx_together(codegen, grid_arrival, TOUCHES_ANYTHING, IR_VOID, 0, NULL);
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
@@ -122,7 +145,6 @@ static void report_thread(Text *ptx, const IrFunction *function, uint32_t axis) 
 }
 
 void gpu_fault_report(Codegen *codegen, const Fault *fault) {
-    fault_channel(codegen);
     Text ptx = {.arena = codegen->arena};
     text_format(&ptx,
                 "{ .reg .pred p; .reg .b32 a, b; .reg .b64 claim, record, wide;\n"

@@ -67,6 +67,7 @@ typedef struct Body {
     IrFunction *ir;
     LLVMValueRef function;
     LLVMValueRef *values;             // by id
+    bool *is_used;                    // by id
     LLVMValueRef **tuples;            // by id: the members
     LLVMBasicBlockRef *starts, *ends; // by block id: checks split a block
     LLVMMetadataRef *loops;           // by the header's id
@@ -104,7 +105,12 @@ struct Codegen {
 // emit.c: LLVM's C API, made brief.
 
 // What a call may touch. The numbers are those of LLVM's `memory` attribute.
-typedef enum Touches { TOUCHES_NOTHING = 0, TOUCHES_HIDDEN_STATE = 12, TOUCHES_ANYTHING = -1 } Touches;
+typedef enum Touches {
+    TOUCHES_NOTHING = 0,
+    TOUCHES_ARGUMENTS = 3,
+    TOUCHES_HIDDEN_STATE = 12,
+    TOUCHES_ANYTHING = -1
+} Touches;
 
 void *object_find(const Map *map, const void *object);
 void object_enter(Codegen *codegen, Map *map, const void *object, void *value);

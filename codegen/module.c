@@ -123,7 +123,7 @@ void codegen_module(IrModule *module, const CodegenOptions *options, CodegenOutp
         object_enter(codegen, &codegen->objects, *at, declared);
     }
     globals_define(codegen);
-    if (!options->arch) fault_channel(codegen); // the loader links an object by looking it up
+    fault_channel(codegen); // the runtime always looks it up, and compute-sanitizer would report its absence
     lines_start_module(codegen);
     vec_each (at, &module->functions) function_lower(codegen, *at);
     lines_finish_module(codegen);

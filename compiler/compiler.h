@@ -109,7 +109,7 @@ typedef struct Compiler {
     // Returns NULL and says why in `message`. The object's bytes are copied.
     CompilerCode *(*load)(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]);
     // The address of a kernel's CpuEntry, of a variable's `symbol` or `link_symbol`, or of
-    // IMAGE_FAULT_SYMBOL. NULL if there is none; a module in which nothing can fault has no fault channel.
+    // IMAGE_FAULT_SYMBOL. NULL if there is none.
     void *(*find)(CompilerCode *code, const char *symbol);
     void (*unload)(CompilerCode *code);
 } Compiler;

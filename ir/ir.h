@@ -286,6 +286,12 @@ static inline ImageKernel *ir_kernel_of(const IrFunction *function) {
     return &function->module->manifest.kernels.items[function->kernel];
 }
 
+// What `address` is derived from by offsets alone.
+static inline IrValue *ir_address_root(const IrValue *address) {
+    while (address->op == IR_ELEMENT) address = address->operands[0];
+    return (IrValue *)address;
+}
+
 #define ir_each_block(block, function)                                                                       \
     for (IrBlock * block, **block##_at = (function)->blocks.items,                                           \
                           **block##_end = block##_at + (function)->blocks.count;                             \

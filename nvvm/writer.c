@@ -19,9 +19,13 @@ static void attribute_write(Writer *writer, LLVMAttributeRef attribute) {
                      LLVMGetTypeAttributeValue(attribute));
     if (kind == attribute_kind("align"))
         writer_print(writer, " align %u", (unsigned)LLVMGetEnumAttributeValue(attribute));
-    // Codegen limits a call to no memory, or to memory that the program cannot reach.
-    if (kind == attribute_kind("memory"))
-        writer_print(writer, LLVMGetEnumAttributeValue(attribute) ? " inaccessiblememonly" : " readnone");
+    if (kind != attribute_kind("memory")) return;
+    // Codegen limits a call to no memory, to its arguments', or to memory that the program cannot reach.
+    enum { ARGUMENT_BITS = 3 };
+    uint64_t touched = LLVMGetEnumAttributeValue(attribute);
+    writer_print(writer, !touched                  ? " readnone"
+                         : touched & ARGUMENT_BITS ? " argmemonly"
+                                                   : " inaccessiblememonly");
 }
 
 void writer_attributes(Writer *writer, LLVMValueRef function_or_call, LLVMAttributeIndex index) {

@@ -1,7 +1,6 @@
 // A gang's addresses, loads and stores. Lanes whose addresses lie close together make one masked access, and
 // others a gather or a scatter.
 #include "codegen/gang/gang.h"
-#include "codegen/gang/prepare.h"
 
 enum { MAX_SPACING = 4, MAX_CELLS = MAX_SPACING * GANG_MAX_LANES, FIRST_LANES_WITH_BYTE_MASKS = 16 };
 
@@ -122,7 +121,7 @@ LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
     int64_t stride = shape_of(gang->plan, address).stride, size = ir_type_size(access.type);
     if (stride <= 0 || stride % size || stride / size > MAX_SPACING) return scattered_lower(gang, &access);
 
-    if (address_root(address)->op == IR_LOCAL && shape_of(gang->plan, address).kind == SHAPE_STRIDED)
+    if (ir_address_root(address)->op == IR_LOCAL && shape_of(gang->plan, address).kind == SHAPE_STRIDED)
         return private_lower(gang, &access);
 
     LLVMValueRef is_close = gang_part(gang, address, PART_EXACT), mask = gang->mask;

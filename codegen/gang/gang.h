@@ -58,4 +58,4 @@ void gang_watch(Gang *gang, const IrValue *watch);
 // access.c
 LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part);
 // A load or a store. Returns the vector that was loaded.
-LLVMValueRef gang_access(Gang *gang, const IrValue *access);
+LLVMValueRef gang_access(Gang *gang, const IrValue *instruction);

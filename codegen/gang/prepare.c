@@ -7,7 +7,7 @@
 enum { MAX_INSTRUCTIONS = 2000 };
 
 static bool points_into_struct_parameter(const IrValue *address) {
-    address = address_root(address);
+    address = ir_address_root(address);
     return address->op == IR_PARAMETER && address->as.parameter.size;
 }
 

@@ -13,5 +13,3 @@ bool gang_prepare(IrFunction *kernel, uint32_t lanes);
 // private.c
 // Returns false, and changes nothing, if some local is used in a way that does not allow it.
 bool locals_interleave(IrFunction *kernel, uint32_t lanes);
-// What `address` is derived from by offsets alone.
-IrValue *address_root(const IrValue *address);

@@ -6,11 +6,6 @@
 
 enum { MAX_ARRAY_BYTES = 1024, MAX_ZEROED_CELLS = 64 };
 
-IrValue *address_root(const IrValue *address) {
-    while (address->op == IR_ELEMENT) address = address->operands[0];
-    return (IrValue *)address;
-}
-
 static bool use_suits(const IrValue *user, uint32_t operand, uint32_t *cell) {
     if (operand) return false;
     if (user->op == IR_ELEMENT || user->op == IR_ZERO) return true;
@@ -33,11 +28,11 @@ static uint32_t *cells_find(const IrFunction *kernel) {
     uint32_t *cells = arena_array(kernel->module->arena, uint32_t, kernel->value_count);
     ir_each_instruction (value, kernel)
         for (uint32_t i = 0; i < value->operand_count; i++) {
-            const IrValue *root = address_root(value->operands[i]);
+            const IrValue *root = ir_address_root(value->operands[i]);
             if (root->op == IR_LOCAL && !use_suits(value, i, &cells[root->id])) return NULL;
         }
     ir_each_instruction (value, kernel) {
-        const IrValue *root = address_root(value->op == IR_ZERO ? value->operands[0] : value);
+        const IrValue *root = ir_address_root(value->op == IR_ZERO ? value->operands[0] : value);
         if (root->op == IR_LOCAL && (!cells[root->id] || root->as.memory.size > MAX_ARRAY_BYTES ||
                                      !steps_by_cells(value, cells[root->id])))
             return NULL;
@@ -63,7 +58,7 @@ bool locals_interleave(IrFunction *kernel, uint32_t lanes) {
     const uint32_t *cells = cells_find(kernel);
     if (!cells) return false;
     ir_each_instruction (value, kernel) {
-        const IrValue *root = address_root(value->operand_count ? value->operands[0] : value);
+        const IrValue *root = ir_address_root(value->operand_count ? value->operands[0] : value);
         if (root->op != IR_LOCAL) continue;
         uint32_t cell = cells[root->id];
         if (value->op == IR_LOCAL) {

@@ -140,7 +140,8 @@ static void link_error_keep(void *code, LLVMErrorRef error) {
 
 static LLVMErrorRef functions_define(LLVMOrcLLJITRef jit, const LibraryFunction *functions) {
     size_t count = 0;
-    while (functions[count].name) count++;
+    do count++;
+    while (functions[count].name);
     LLVMOrcCSymbolMapPair symbols[count];
     for (size_t i = 0; i < count; i++)
         symbols[i] = (LLVMOrcCSymbolMapPair){

@@ -15,11 +15,6 @@ typedef struct Tracer {
     bool has_fences;
 } Tracer;
 
-static IrValue *root_find(IrValue *pointer) {
-    while (pointer->op == IR_ELEMENT) pointer = pointer->operands[0];
-    return pointer;
-}
-
 static IrValue *root_size(IrFunction *function, const IrValue *root) {
     if (root->op == IR_SHARED && root->as.memory.id) return root->operands[0];
     uint64_t size = root->op == IR_GLOBAL      ? root->as.global->size
@@ -39,7 +34,7 @@ static IrValue *choice_copy(IrFunction *function, IrValue *choice, IrType type) 
 
 static Origin origin_find(Tracer *tracer, IrValue *pointer) {
     IrFunction *function = tracer->watcher->function;
-    IrValue *root = root_find(pointer);
+    IrValue *root = ir_address_root(pointer);
     if (root->op != IR_PHI && root->op != IR_SELECT) return (Origin){root, root_size(function, root)};
     Origin *origin = &tracer->origins[root->id];
     if (origin->pointer) return *origin;
@@ -59,7 +54,7 @@ static const char *root_name(const IrFunction *function, const IrValue *root) {
 }
 
 static bool is_private(IrValue *address) {
-    const IrValue *root = root_find(address);
+    const IrValue *root = ir_address_root(address);
     return root->op == IR_LOCAL || (root->op == IR_PARAMETER && root->as.parameter.size);
 }
 
@@ -81,8 +76,9 @@ static void accesses_watch(Watcher *watcher, const bool *is_announced) {
         for (uint32_t i = access->operand_count; i--;) { // a copy reads before it writes
             Reach reach = watch_reach_whole(access, i, &skipped);
             IrValue *address = access->operands[i];
-            if (!reach.size || (is_announced ? !is_private(address) || !is_announced[root_find(address)->id]
-                                             : is_private(address)))
+            if (!reach.size ||
+                (is_announced ? !is_private(address) || !is_announced[ir_address_root(address)->id]
+                              : is_private(address)))
                 continue;
             WatchKind kind = !reach.writes ? WATCH_READ : reach.reads ? WATCH_UPDATE : WATCH_WRITE;
             watch_emit(watcher, access, access,
@@ -114,7 +110,7 @@ static IrValue *read_is_notable(IrFunction *kernel, IrValue *watch, IrValue *par
 static void origin_add(Tracer *tracer, IrValue *watch) {
     Event event = watch_event(watch);
     event.value = watch->operands[WATCH_OPERAND_VALUE];
-    IrValue *root = root_find(event.value);
+    IrValue *root = ir_address_root(event.value);
     Origin origin = origin_find(tracer, root);
     event.operands[0] = origin.pointer;
     event.operands[1] = origin.size;

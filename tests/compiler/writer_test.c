@@ -64,6 +64,14 @@ Test(writer, atomics_keep_their_order_and_scope) {
     for (size_t i = 0; i < COUNT_OF(parts); i++) assert_contains(ptx, parts[i]);
 }
 
+Test(writer, an_atomic_whose_result_is_not_used_does_not_wait) {
+    const char *ptx = ptx_of("[kernel] void k(int *p, double *d) { atomic_max(p + threadIdx.x, 3); "
+                             "atomic_add(d, 1.); p[99] = atomic_or(p, 1); }");
+    assert_contains(ptx, "red.relaxed.gpu.global.max.s32");
+    assert_contains(ptx, "red.relaxed.gpu.global.add.f64");
+    cr_assert_eq(occurrences(ptx, "atom."), 1, "%s", ptx);
+}
+
 Test(writer, blocks_and_unrolling_are_passed_on) {
     const char *source = "[kernel, block(32, 2)] void k(float *p, int n) { [unroll(%d)] for (int i = 0; i < "
                          "n; i++) p[i * 5] = 1; }";

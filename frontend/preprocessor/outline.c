@@ -157,7 +157,9 @@ static void word_scan(Scan *scan) {
     step(scan);
     if (token_is_word(token, "operator")) {
         scan->candidate = NULL;
-        if (here(scan)->kind != TOKEN_END && here(scan)[1].kind == TOKEN_LEFT_PAREN)
+        bool is_member = token > scan->outline->tokens && token[-1].kind == TOKEN_COLON;
+        if (!is_member && !here(scan)->name && here(scan)->kind != TOKEN_END &&
+            here(scan)[1].kind == TOKEN_LEFT_PAREN)
             declaration->overloads = scan->at;
         while (here(scan)->kind != TOKEN_LEFT_PAREN && !ends_list(here(scan)->kind)) step(scan);
     } else if (token_is_word(token, "constexpr")) {

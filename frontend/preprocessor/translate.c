@@ -81,8 +81,10 @@ static void decltype_translate(Translator *translator) {
 }
 
 static void operator_translate(Translator *translator) {
-    if (translator->at + 1 != translator->declaration->overloads)
+    if (translator->at + 1 != translator->declaration->overloads) {
         refuse(translator, "explicit calls of operators");
+        return;
+    }
     name_emit(translator, name_of_operator(translator->file->names, here(translator)[1].kind));
     translator->at += 2;
 }

@@ -93,6 +93,7 @@ Test(cuda, only_operators_that_could_be_called_get_through) {
     assert_tokens(
         preprocess_cuda("struct A { __device__ A(); }; struct B {}; __device__ A operator+(A, B);"
                         "__device__ B operator+(const B &, int); __device__ B operator*(B, B);"
+                        "__device__ A A::operator+(int) {} __device__ void *operator new(size_t n) {}"
                         "B operator+(B, B); __device__ glm::vec2 operator+(glm::vec2, B);"
                         "template <class T> __device__ T operator+(T, T); __global__ void k(B b) { b + 1; }"),
         "struct B { } ; " DEVICE "B __operator_PLUS ( const B & , int ) ; " GLOBAL

@@ -191,11 +191,19 @@ static inline bool expression_is_error(const Expression *expression) {
 // A scalar constant as it lies in memory.
 int64_t constant_bits(const Expression *value);
 
+// A declaration that computes a layout or an address, so that no jump may pass it (C11 6.8.6.1).
+typedef struct Guard {
+    const Token *name;
+    uint32_t depth; // of its scope
+    const struct Guard *outer;
+} Guard;
+
 // A target of goto, break, continue or switch.
 typedef struct Label {
     const Token *first_use;
     Location definition;
     bool is_reached;
+    const Guard *guard; // the innermost that is in scope at it
     IrBlock *block;
 } Label;
 
@@ -210,6 +218,7 @@ typedef struct Switch {
     uint64_t bias;
     Vec(Case) cases; // in rising order
     Label *otherwise;
+    const Guard *guard;
 } Switch;
 
 typedef struct AssemblyOutput {

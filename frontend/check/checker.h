@@ -7,11 +7,19 @@
 
 enum { DEPTH_BUILTIN, DEPTH_PRELUDE, DEPTH_FILE };
 
+typedef struct Jump {
+    Location location;
+    const Guard *guard;
+    const Label *label;
+} Jump;
+
 // The state of the function body being checked.
 typedef struct Body {
     Statement **end; // where the next statement goes
     Map labels;
     Vec(Label *) named_labels;
+    Vec(Jump) jumps;
+    const Guard *guard;
     Label *exit, *again; // where break and continue go
     Switch *choice;
     bool is_reachable, is_broken;
@@ -103,7 +111,9 @@ static inline bool scope_is_file(const Checker *checker) { return checker->depth
 
 // usage.c
 void usage_track(Checker *checker, Symbol *symbol, bool is_initialized);
-void usage_read(Checker *checker, Symbol *symbol, Location location, bool is_update);
+void usage_read(Checker *checker, const Expression *place, bool is_update);
+void usage_check_bounds(Checker *checker, const Expression *place);
+void usage_forget_read(const Expression *place);
 void usage_write(const Expression *place);
 void usage_report(Checker *checker, const Symbol *symbol);
 
@@ -230,6 +240,8 @@ Expression *constant_binary(Checker *checker, IrOp op, const Type *type, const E
                             const Expression *right);
 // Finds the static variable, or none, and the offset that an address always has.
 bool constant_address(const Expression *value, Relocation *address);
+// What reading a const variable gives, or in C++ an integer in a table; NULL if that is not known.
+Expression *constant_read(Checker *checker, const Expression *place);
 // The integer constant that `syntax` must be; NULL after an error.
 const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what);
 void constant_store(Checker *checker, Symbol *variable, const Initializer *initializer);
@@ -301,6 +313,8 @@ Expression *binary_check(Checker *checker, const SyntaxExpression *syntax);
 // conditional.c
 Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax);
 Expression *logical_check(Checker *checker, const SyntaxExpression *syntax);
+// In C++, `c ? a : b` can be assigned to. Any other expression is returned as it is.
+Expression *conditional_as_place(Checker *checker, Expression *expression);
 // A bool as the result of an operator: C makes it an int.
 Expression *truth_result(Checker *checker, Expression *truth);
 

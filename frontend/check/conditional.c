@@ -79,3 +79,22 @@ Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax) 
     }
     return node_comma(checker, saving, node_conditional(checker, condition, left, right));
 }
+
+static bool is_variable_read(const Expression *value) {
+    return value->kind == EXPRESSION_LOAD && value->left->flags & IS_LVALUE;
+}
+
+// It is made a choice of addresses only on demand, since that keeps both variables in memory.
+Expression *conditional_as_place(Checker *checker, Expression *expression) {
+    if (!checker->cuda || expression->kind != EXPRESSION_CONDITIONAL || !is_variable_read(expression->left) ||
+        !is_variable_read(expression->right))
+        return expression;
+    Expression *places[] = {expression->left->left, expression->right->left};
+    const Type *type = type_pointer(
+        checker->arena, type_qualified(checker->arena, places[0]->type, places[1]->type->qualifiers));
+    for (int i = 0; i < 2; i++) {
+        usage_forget_read(places[i]);
+        places[i] = node_address(checker, places[i], type);
+    }
+    return node_dereference(checker, node_conditional(checker, expression->condition, places[0], places[1]));
+}

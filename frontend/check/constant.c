@@ -133,6 +133,30 @@ bool constant_address(const Expression *value, Relocation *address) {
     }
 }
 
+// Floats in tables are not read, since folding their products would change which are fused.
+Expression *constant_read(Checker *checker, const Expression *place) {
+    if (place->kind == EXPRESSION_VARIABLE || place->kind == EXPRESSION_LITERAL) {
+        Expression *copy = place->symbol->constant
+                               ? arena_copy(checker->arena, place->symbol->constant, sizeof *copy)
+                               : NULL;
+        if (copy) copy->location = place->location;
+        return copy;
+    }
+    const Type *type = place->type;
+    Relocation address;
+    if (!checker->cuda || !type_is_integer(type) || type->qualifiers != QUALIFIER_CONST ||
+        !place_address(place, &address) || !address.target)
+        return NULL;
+    const Static *table = address.target->lasting;
+    uint64_t offset = (uint64_t)address.addend;
+    if (table->space != IR_SPACE_TABLE || table->relocations.count || offset >= table->size ||
+        type_size(type) > table->size - offset)
+        return NULL;
+    int64_t value = 0;
+    if (table->data) memcpy(&value, table->data + offset, type_size(type));
+    return constant_integer(checker, type_unqualified(checker->arena, type), value, place->location);
+}
+
 const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what) {
     const Expression *value = value_check(checker, syntax);
     if (expression_is_constant(value) && type_is_integer(value->type)) return value;

@@ -20,15 +20,10 @@ Expression *convert_to_value(Checker *checker, Expression *expression) {
     if (!type_is_complete(type))
         return report_error(checker, expression->location, "this has the incomplete type '%s'",
                             NAME_OF(type));
-    if (expression->kind == EXPRESSION_VARIABLE || expression->kind == EXPRESSION_LITERAL) {
-        const Expression *constant = expression->symbol->constant;
-        if (constant) {
-            Expression *copy = arena_copy(checker->arena, constant, sizeof *constant);
-            copy->location = expression->location;
-            return copy;
-        }
-        usage_read(checker, expression->symbol, expression->location, false);
-    }
+    Expression *constant = constant_read(checker, expression);
+    if (constant) return constant;
+    usage_read(checker, expression, false);
+    usage_check_bounds(checker, expression);
     return node_pair(checker, EXPRESSION_LOAD, type_unqualified(checker->arena, type), expression, NULL);
 }
 
@@ -91,6 +86,7 @@ static Expression *pointer_assign(Checker *checker, Expression *value, const Typ
 static Expression *reference_bind(Checker *checker, Expression *expression, const Type *type,
                                   const char *role) {
     const Type *target = type->base;
+    expression = conditional_as_place(checker, expression);
     bool keeps_const = !(expression->type->qualifiers & ~target->qualifiers & QUALIFIER_CONST);
     if (expression->flags & IS_LVALUE && type_matches(expression->type, target) && keeps_const)
         return node_address(checker, expression, type);

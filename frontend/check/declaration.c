@@ -55,6 +55,9 @@ static void declarator_declare(Checker *checker, const SyntaxDeclaration *declar
     const Type *type = base ? declarator_check(checker, base, declaration, declarator) : NULL;
     Expression *extents = checker->context.body ? extents_take(checker, NULL) : NULL;
     if (extents) statement_add(checker, STATEMENT_EXPRESSION, declarator->name->location, extents);
+    Body *body = checker->context.body;
+    if (body && type && (extents || type->is_variable || type->is_reference))
+        body->guard = checker_new(checker, Guard, declarator->name, checker->depth, body->guard);
     if (declaration->kind == DECLARE_FUNCTION && (!is_function || is_typedef))
         report_error(checker, declarator->name->location,
                      "'%s' has a body, but is not declared as a function", declarator->name->name->text);

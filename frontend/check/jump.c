@@ -5,6 +5,7 @@
 
 void label_place(Checker *checker, Label *label, Location location) {
     label->definition = location;
+    label->guard = checker->context.body->guard;
     checker->context.body->is_reachable |= label->is_reached;
     statement_add(checker, STATEMENT_LABEL, location, NULL)->label = label;
 }
@@ -12,6 +13,7 @@ void label_place(Checker *checker, Label *label, Location location) {
 static void jump_add(Checker *checker, Label *label, Location location) {
     Body *body = checker->context.body;
     statement_add(checker, STATEMENT_GOTO, location, NULL)->label = label;
+    if (label->first_use) vec_push(checker->arena, &body->jumps, (Jump){location, body->guard, label});
     label->is_reached |= body->is_reachable;
     body->is_reachable = false;
 }
@@ -35,8 +37,19 @@ static void label_check(Checker *checker, const Token *name) {
     label_place(checker, label, name->location);
 }
 
+static void guard_check(Checker *checker, Jump jump) {
+    const Guard *target = jump.label->guard;
+    while (jump.guard && jump.guard != target) jump.guard = jump.guard->outer;
+    if (jump.guard == target) return;
+    report_error(checker, jump.location,
+                 "this jump passes the declaration of '%s', which must run before it is used",
+                 target->name->name->text);
+    report_previous(checker, target->name->location);
+}
+
 void labels_finish(Checker *checker) {
     const Body *body = checker->context.body;
+    vec_each (jump, &body->jumps) guard_check(checker, *jump);
     vec_each (label, &body->named_labels) {
         const Token *name = (*label)->first_use;
         if ((*label)->definition || report_is_excused(checker, name->name) ||
@@ -63,6 +76,7 @@ static void case_check(Checker *checker, const SyntaxStatement *syntax) {
     Location location = syntax->token->location;
     Case entry = {.label = checker_new(checker, Label, .is_reached = true)};
     label_place(checker, entry.label, location);
+    if (choice) guard_check(checker, (Jump){location, choice->guard, entry.label});
     if (!choice) {
         report_error(checker, location, "'%s' is not inside a switch", token_text(syntax->token));
     } else if (!syntax->expression) {

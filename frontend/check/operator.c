@@ -193,7 +193,9 @@ Expression *operator_negate(Checker *checker, Expression *value) {
 static Expression *assignment_check(Checker *checker, const Token *token, Expression *place,
                                     Expression *source) {
     TokenKind kind = operators[token->kind].assigns;
-    if (kind && place->kind == EXPRESSION_VARIABLE) usage_read(checker, place->symbol, place->location, true);
+    place = conditional_as_place(checker, place);
+    if (kind) usage_read(checker, place, true);
+    usage_check_bounds(checker, place);
     if (!place_check_writable(checker, place, token->location)) return &checker->error;
     const Type *type = type_unqualified(checker->arena, place->type);
     if (kind && pair_is_operand(type))

@@ -16,6 +16,8 @@ void scope_close(Checker *checker, uint32_t mark) {
         const Binding *binding = vec_pop(&checker->bindings);
         *binding_slot(binding->name, binding->is_tag) = binding->shadowed;
     }
+    Body *body = checker->context.body;
+    while (body && body->guard && body->guard->depth == checker->depth) body->guard = body->guard->outer;
     checker->depth--;
 }
 

@@ -108,7 +108,8 @@ static void switch_check(Checker *checker, const SyntaxStatement *syntax) {
     Statement *statement = statement_add(checker, STATEMENT_SWITCH, syntax->expression->first->location,
                                          convert(checker, value, type));
     Switch *outer_choice = body->choice,
-           *choice = checker_new(checker, Switch, type, .bias = (uint64_t)type_is_signed(type) << 63);
+           *choice = checker_new(checker, Switch, type, .bias = (uint64_t)type_is_signed(type) << 63,
+                                 .guard = body->guard);
     Label *outer_exit = body->exit, *exit = arena_new(checker->arena, Label);
     statement->choice = body->choice = choice;
     body->exit = exit;

@@ -4,7 +4,8 @@
 // A GPU gives a thread no more memory of its own than this.
 enum { MAX_LOCAL_SIZE = 512 << 10 };
 
-// A local array with more initial values than this, all constants, is copied from a table.
+// A local array with more initial values than this, all constants, is copied from a table. A const one is the
+// table, whatever its size.
 enum { MAX_STORED_VALUES = 64 };
 
 typedef struct Variable {
@@ -148,7 +149,9 @@ static void shared_declare(Checker *checker, const Variable *variable) {
 }
 
 static bool is_table(const Symbol *symbol, const Initializer *initializer) {
-    if (symbol->type->kind != TYPE_ARRAY || initializer->count <= MAX_STORED_VALUES) return false;
+    bool is_const = symbol->type->qualifiers == QUALIFIER_CONST;
+    if (symbol->type->kind != TYPE_ARRAY || (!is_const && initializer->count <= MAX_STORED_VALUES))
+        return false;
     vec_each (entry, initializer)
         if (entry->value && !expression_is_constant(entry->value)) return false;
     return true;

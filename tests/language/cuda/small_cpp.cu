@@ -26,6 +26,10 @@ extern "C" __global__ void references(int n) {
     second(pair)++;
     int &alias = pair.a;
     alias *= 3;
+    constexpr int sizes[] = {1, 2};
+    int picked[sizes[1]] = {}, other;
+    (n > 0 ? other : picked[1]) = 4;
+    printf("%d %d\n", other, picked[1]); // expect: 4 0
     auto copy = pair;
     printf("%d %d %g %g\n", copy.a, copy.b, twice(n), twice(table[1], 1)); // expect: 6 10 18.5 5
 }

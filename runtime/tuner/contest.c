@@ -108,11 +108,11 @@ static bool tuner_is_due(Tuner *tuner) {
     return is_due;
 }
 
-static void contest_start(const Step *step) {
+static void contest_start(Step *step) {
     Tuner *tuner = step->tuner;
-    bool is_hurried = step->pace >= PACE_HURRY;
-    if (step->pace != PACE_WATCH && tuner->archive.has_compiler && (is_hurried || tuner_is_due(tuner)) &&
-        roster_make_room(&tuner->roster, tuner->device, is_hurried))
+    if (step->pace == PACE_BUDGET && !tuner_is_due(tuner)) return;
+    if (archive_has_compiler(&tuner->archive, &step->scratch) && step->pace != PACE_WATCH &&
+        roster_make_room(&tuner->roster, tuner->device, step->pace >= PACE_HURRY))
         step->contest->race = race_create(tuner->instance, &step->contest->print);
 }
 

@@ -11,9 +11,9 @@ struct Tuner {
     const char *idleness; // why launches are not tuned, or NULL
     uint8_t *roles;       // that fold every integer
     Arena arena;
-    Archive archive;
 
     pthread_mutex_t lock; // guards what follows
+    Archive archive;
     Roster roster;
     Pin pin;
     int64_t next_race; // the time before which none starts

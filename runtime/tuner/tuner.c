@@ -19,8 +19,7 @@ static const char *tuner_prepare(Tuner *tuner, Arena *scratch) {
     if (tuner->device->tuning->mode == TUNE_OFF) return "KCC_TUNE is off";
     if (unit->module->request.options.no_optimize) return "the module is not optimized";
     archive_open(&tuner->archive, &tuner->arena, scratch, tuner->instance, tuner->roles);
-    if (tuner->archive.has_compiler || tuner->archive.verdicts.count) return NULL;
-    return unit->build.ir ? "the compiler is not installed" : "the module has only machine code";
+    return unit->build.ir || tuner->archive.verdicts.count ? NULL : "the module has only machine code";
 }
 
 static kcc_status tuner_start(void *context) {

@@ -1,6 +1,6 @@
 // All of an instance's verdicts share one entry of the cache, which is read once. So a launch with new sizes
-// never waits for the disk. A verdict there is one field, which holds its choice, its count of candidates,
-// its report and its winner's build.
+// never waits for the disk. A verdict there is one field, which holds its compiler, its choice, its count of
+// candidates, its report and its winner's build.
 #include "runtime/tuner/verdicts.h"
 
 #include "runtime/field.h"
@@ -19,9 +19,21 @@ static void archive_add(Archive *archive, Arena *arena, const ImageFacts *facts,
     vec_push(arena, &archive->verdicts, verdict);
 }
 
-static void archive_read(Archive *archive, Arena *arena, const uint8_t *roles) {
+bool archive_has_compiler(Archive *archive, Arena *scratch) {
+    if (archive->knows_compiler || !archive->instance->unit->build.ir) return archive->has_compiler;
+    CompilerRequest request = variant_request(scratch, archive->instance, NULL, 0);
+    archive->has_compiler = build_key(scratch, &request, &archive->compiler);
+    archive->knows_compiler = true;
+    return archive->has_compiler;
+}
+
+static void archive_read(Archive *archive, Arena *arena, Arena *scratch, const uint8_t *roles) {
     Bytes rest = cache_get(arena, archive->key);
-    for (Bytes fields; (fields = field_take(&rest)).data;) {
+    for (Bytes fields; (fields = field_take(&rest)).data && archive_has_compiler(archive, scratch);) {
+        CacheKey compiler;
+        if (!field_copy(&fields, &compiler, sizeof compiler) ||
+            memcmp(&compiler, &archive->compiler, sizeof compiler) != 0)
+            continue;
         const char *line = field_take(&fields).data;
         Verdict verdict = {0};
         if (!line || !field_copy(&fields, &verdict.candidate_count, sizeof verdict.candidate_count)) return;
@@ -35,18 +47,17 @@ static void archive_read(Archive *archive, Arena *arena, const uint8_t *roles) {
 }
 
 // What wins depends on the model of the device, beyond its architecture.
-static void archive_locate(Archive *archive, Arena *scratch) {
-    const Unit *unit = archive->instance->unit;
-    const kcc_device_info *info = &unit->object.device->info;
-    CompilerRequest request = variant_request(scratch, archive->instance, NULL, 0);
-    CacheKey code = {0};
-    archive->has_compiler = build_key(scratch, &request, &code);
-    archive->uses_cache = archive->has_compiler && unit->module->uses_cache;
+static CacheKey archive_key(Arena *scratch, const Instance *instance) {
+    const kcc_device_info *info = &instance->unit->object.device->info;
+    const char *ir = instance->unit->build.ir;
+    CacheKey code = cache_key(ir, strlen(ir));
     Text text = {.arena = scratch};
+    field_add_string(&text, "kcc verdicts " KCC_VERSION_TEXT);
     field_add(&text, &code, sizeof code);
+    field_add_string(&text, instance->function.image->symbol);
     field_add_string(&text, info->name);
     field_add_number(&text, (uint64_t)info->processors);
-    archive->key = cache_key(text.data, text.length);
+    return cache_key(text.data, text.length);
 }
 
 void archive_open(Archive *archive, Arena *arena, Arena *scratch, const Instance *instance,
@@ -56,9 +67,10 @@ void archive_open(Archive *archive, Arena *arena, Arena *scratch, const Instance
         if (strcmp(preset->choice.symbol, instance->function.image->symbol) == 0)
             archive_add(archive, arena, &preset->choice.facts, roles,
                         (Verdict){.winner = (int)preset->choice.candidate, .report = "", .preset = preset});
-    if (!instance->unit->build.ir) return;
-    archive_locate(archive, scratch);
-    if (archive->uses_cache) archive_read(archive, arena, roles);
+    archive->uses_cache = instance->unit->build.ir && instance->unit->module->uses_cache;
+    if (!archive->uses_cache) return;
+    archive->key = archive_key(scratch, instance);
+    archive_read(archive, arena, scratch, roles);
 }
 
 const Verdict *archive_find(const Archive *archive, const Fingerprint *launched, uint32_t hash) {
@@ -71,11 +83,12 @@ const Verdict *archive_find(const Archive *archive, const Fingerprint *launched,
     return NULL;
 }
 
-kcc_status verdict_build(Arena *scratch, const Archive *archive, const Verdict *verdict, Build *build) {
+kcc_status verdict_build(Arena *scratch, Archive *archive, const Verdict *verdict, Build *build) {
     const Preset *preset = verdict->preset;
     if (!preset) return build_unpack(verdict->build, build) ? KCC_OK : fail(KCC_ERROR_FILE, "it is damaged");
     if (preset->image.size) return build_from_image(preset->image.data, preset->image.size, build);
-    if (!archive->has_compiler) return fail(KCC_ERROR_UNAVAILABLE, "it has no code, and cannot be compiled");
+    if (!archive_has_compiler(archive, scratch))
+        return fail(KCC_ERROR_UNAVAILABLE, "it has no code, and cannot be compiled");
     CompilerRequest request =
         variant_request(scratch, archive->instance, &verdict->print, (uint32_t)verdict->winner);
     return build_obtain(&request, archive->uses_cache, build);
@@ -94,6 +107,7 @@ void verdict_store(Arena *scratch, const Archive *archive, const Verdict *verdic
     Text line = {.arena = scratch}, fields = line, entry = line;
     ImageChoice choice = verdict_choice(scratch, archive, verdict);
     choice_write(&line, &choice);
+    field_add(&fields, &archive->compiler, sizeof archive->compiler);
     field_add_string(&fields, line.data);
     field_add(&fields, &verdict->candidate_count, sizeof verdict->candidate_count);
     field_add_string(&fields, verdict->report);

@@ -16,8 +16,10 @@ typedef struct Verdict {
 // An instance's verdicts from earlier runs.
 typedef struct Archive {
     const Instance *instance;
+    bool uses_cache;
     CacheKey key;
-    bool has_compiler, uses_cache;
+    bool knows_compiler, has_compiler;
+    CacheKey compiler;     // a stored variant serves only the compiler that made it
     Vec(Verdict) verdicts; // oldest first
 } Archive;
 
@@ -25,11 +27,14 @@ typedef struct Archive {
 void archive_open(Archive *archive, Arena *arena, Arena *scratch, const Instance *instance,
                   const uint8_t *roles);
 
+// Whether variants can be compiled. Finding out takes many system calls, which most programs never need.
+bool archive_has_compiler(Archive *archive, Arena *scratch);
+
 // The latest verdict that admits the launch, or NULL.
 const Verdict *archive_find(const Archive *archive, const Fingerprint *launched, uint32_t hash);
 
 // Gets the winner's code, without the compiler if it is stored.
-kcc_status verdict_build(Arena *scratch, const Archive *archive, const Verdict *verdict, Build *build);
+kcc_status verdict_build(Arena *scratch, Archive *archive, const Verdict *verdict, Build *build);
 
 // Adds a verdict to the disk cache.
 void verdict_store(Arena *scratch, const Archive *archive, const Verdict *verdict);

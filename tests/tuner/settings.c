@@ -1,6 +1,8 @@
 // KCC_TUNE, and what is kept for later runs.
 #include "tests/tuner/spy.h"
 
+#include "preset.h"
+
 #include <stdlib.h>
 
 TestSuite(settings, .fini = spy_close, .timeout = 120);
@@ -68,6 +70,22 @@ Test(settings, a_second_run_starts_on_the_winner) {
     ramp = ramp_create();
     ramp_launch(&ramp, 1, NULL);
     cr_assert_eq(spy.last, KCC_GENERAL);
+}
+
+Test(settings, an_embedded_winner_runs_from_the_first_launch) {
+    spy_open("auto");
+    const kcc_device_info *info = kcc_device_describe(spy.device);
+    if (info->is_gpu && info->arch != 90) cr_skip_test("the embedded choices are for sm_90 and the cpu");
+    Ramp ramp = {.a = spy_tensor(KCC_SHAPE(RAMP_LENGTH))};
+    assert_ok(kcc_bundle_kernel(&kcc_kernels_preset, spy.device, "ramp", &ramp.kernel));
+    for (int k = 0; k < 10; k++) {
+        ramp_launch(&ramp, k, NULL);
+        cr_assert_eq(spy.last, 0);
+    }
+    cr_assert(tuning_of(ramp.kernel).settled);
+    assert_ok(kcc_launch(ramp.kernel, KCC_CONFIG(.threads = {256}), ramp.a, 0));
+    cr_assert_eq(spy.last, KCC_GENERAL);
+    ramp_check(&ramp);
 }
 
 static kcc_kernel *filler(const char *value, bool no_cache) {

@@ -15,7 +15,10 @@ typedef struct Clone {
     alignas(max_align_t) char data[];
 } Clone;
 
-size_t command_clone_size(const Command *command) { return sizeof(Clone) + command->size; }
+// An arena aligns memory only as far as its size is aligned.
+size_t command_clone_size(const Command *command) {
+    return sizeof(Clone) + (command->size + alignof(Clone) - 1) / alignof(Clone) * alignof(Clone);
+}
 
 Command *command_clone(const Command *command, void *memory) {
     Clone *clone = memory;

@@ -1,3 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-kcc_add_test(tuner SOURCES ${sources} LIBRARIES Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE LABELS threads)
+list(FILTER sources EXCLUDE REGEX "/threads\\.c$")
+kcc_add_test(tuner SOURCES ${sources} LIBRARIES Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE)
 kcc_add_kernels(test_tuner preset.kc ARCHITECTURES sm_90 TUNED preset.tuned)
+
+add_executable(test_tuner_threads threads.c)
+target_link_libraries(test_tuner_threads PRIVATE kcc Threads::Threads)
+add_dependencies(thread_tests test_tuner_threads)
+kcc_add_command_test(tuner_threads COMMAND bin/test_tuner_threads LABELS device threads)

@@ -1,7 +1,6 @@
 // Who wins, and what finding out may cost.
 #include "tests/tuner/spy.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 TestSuite(trials, .fini = spy_close, .timeout = 120);
@@ -113,30 +112,4 @@ Test(trials, a_candidate_that_cannot_be_launched_is_dropped_without_harm) {
     ramp_launch(&ramp, 1, NULL);
     cr_assert_eq(tuning_of(ramp.kernel).chosen, KCC_GENERAL);
     ramp_check(&ramp);
-}
-
-static void *launches_run(void *context) {
-    Ramp *ramp = context;
-    kcc_stream *stream;
-    assert_ok(kcc_stream_create(spy.device, &stream));
-    for (int i = 0; i < 200; i++) {
-        ramp_launch(ramp, 1 + i % 2, stream);
-        if (i % 16 == 0) tuning_of(ramp->kernel);
-    }
-    kcc_stream_free(stream);
-    return NULL;
-}
-
-Test(trials, threads_share_a_kernel_while_it_is_tuned) {
-    spy_open("now");
-    spy.ratios[1] = 0.1;
-    Ramp shared = ramp_create(), ramps[4];
-    pthread_t threads[COUNT_OF(ramps)];
-    for (size_t i = 0; i < COUNT_OF(ramps); i++) {
-        ramps[i] = (Ramp){.kernel = shared.kernel, .a = spy_tensor(KCC_SHAPE(RAMP_LENGTH))};
-        cr_assert_eq(pthread_create(&threads[i], NULL, launches_run, &ramps[i]), 0);
-    }
-    for (size_t i = 0; i < COUNT_OF(ramps); i++) pthread_join(threads[i], NULL);
-    for (size_t i = 0; i < COUNT_OF(ramps); i++) ramp_check(&ramps[i]);
-    cr_assert(tuning_of(shared.kernel).settled);
 }

@@ -1,6 +1,7 @@
 // How a running kernel reports a failed check. The thread that changes `*claim` from zero fills the record
 // and sets `ready` last; every thread that fails then leaves the kernel. Loops that wait on other threads
-// leave too once `*claim` is set.
+// leave too once `*claim` is set. The host reads the record only after the kernel has ended, so no fence
+// precedes `ready`.
 #pragma once
 
 #include <stdint.h>

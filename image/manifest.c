@@ -99,6 +99,8 @@ static void code_slot(Codec *codec, ImageSlot *slot, const ImageKernel *kernel) 
     CODE(codec, slot->dimension, IMAGE_MAX_RANK - 1);
     CODE(codec, slot->offset, INT32_MAX);
     CODE(codec, slot->size, INT32_MAX);
+    CODE_RANGE(codec, slot->least, INT32_MIN, INT32_MAX);
+    CODE(codec, slot->most, INT32_MAX);
 }
 
 static void code_expression(Codec *codec, ImageExpression *expression, const ImageKernel *kernel) {
@@ -157,6 +159,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel) {
     CODE(codec, kernel->waits_on_grid, 1);
     CODE(codec, kernel->polls, 1);
     CODE(codec, kernel->prints, 1);
+    CODE(codec, kernel->assumes_small, 1);
     code_string(codec, &kernel->explanation);
     code_variant(codec, kernel);
     if (codec->reader) kernel_check_expressions(codec->reader, kernel);

@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "support/vec.h"
 
-enum { IMAGE_MAX_RANK = 6 };
+enum { IMAGE_MAX_RANK = 6, IMAGE_SMALL_LIMIT = 1 << 30 };
 
 typedef enum ImageTypeKind {
 #define SCALAR(id, name, size, class) IMAGE_##id,
@@ -71,6 +71,7 @@ typedef struct ImageSlot {
     enum { IMAGE_SLOT_ARGUMENT, IMAGE_SLOT_EXTENT, IMAGE_SLOT_STRIDE } kind;
     uint32_t parameter, dimension;
     uint32_t offset, size;
+    int32_t least, most; // of the values that a kernel with `assumes_small` takes; zeros for any
 } ImageSlot;
 
 // How a variant runs. It may be launched only when every fact that it was compiled for holds (image/facts.h).
@@ -99,6 +100,10 @@ typedef struct ImageKernel {
     bool waits_on_grid;    // has a grid barrier, so it needs a cooperative launch
     bool polls;            // has a loop that may wait on other threads, other kernels or the host
     bool prints;
+    // The code is right only if globalDim and the elements that each tensor of several dimensions spans are
+    // below IMAGE_SMALL_LIMIT, and each slot is within its limits. Only a caller that can compile the kernel
+    // again, for other launches, asks for this.
+    bool assumes_small;
     ImageVariant *variant;   // NULL in the general variant
     const char *explanation; // for people: what was folded, which checks remain, why no tile was legal
 } ImageKernel;

@@ -74,6 +74,8 @@ void pipeline_hoist(Pass *pass) {
 void pipeline_settle(Pass *pass) {
     RUN(pass, shared_layout);
     if (pass->options->optimize) {
+        RUN(pass, loop_heads);
+        if (RUN(pass, defer_checks)) RUN(pass, locals);
         passes_sharpen(pass);
         pipeline_hoist(pass);
     }
@@ -104,8 +106,20 @@ static void kernel_finish(Pass *pass) {
     memcpy(kernel->block_size, ir_kernel_of(kernel)->block, sizeof kernel->block_size);
     RUN(pass, extents);
     RUN(pass, geometry);
+    if (pass->options->optimize && pass->options->assumes_small) {
+        RUN(pass, loop_heads);
+        RUN(pass, assume_small);
+    }
     pipeline_settle(pass);
-    if (pass->options->optimize) RUN(pass, aliasing);
+    if (pass->options->optimize) {
+        if (RUN(pass, version_loops)) passes_sharpen(pass);
+        if (ir_kernel_of(kernel)->assumes_small) {
+            if (RUN(pass, narrow)) passes_sharpen(pass);
+            if (RUN(pass, small_offsets)) passes_clean(pass);
+        }
+        RUN(pass, aliasing);
+        RUN(pass, reductions);
+    }
     Text explanation = {.arena = kernel->module->arena};
     explain_checks(pass->scratch, &explanation, kernel);
     ir_kernel_of(kernel)->explanation = explanation.data;

@@ -89,7 +89,7 @@ bool fault_add_report(kcc_device *device, const char *report);
 bool fault_came_since(const kcc_device *device, unsigned reported);
 
 // Puts a recorded fault into words while its module is still there to explain it.
-void fault_describe(kcc_device *device);
+void fault_describe(kcc_device *device, const ImageManifest *manifest);
 
 // Marks the device as lost to `cause`, blaming the kernels that were running, and returns that error.
 kcc_status fault_lose_device(kcc_device *device, const char *cause);

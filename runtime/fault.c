@@ -89,10 +89,11 @@ static void message_add_fault(char *message, const ImageFault *fault) {
     message_add_thread(message, fault);
 }
 
-void fault_describe(kcc_device *device) {
+void fault_describe(kcc_device *device, const ImageManifest *manifest) {
     Faults *faults = &device->faults;
     pthread_mutex_lock(&faults->lock);
-    if (fault_is_recorded(faults) && !*faults->message)
+    if (fault_is_recorded(faults) && faults->channel.record->module == (uintptr_t)manifest &&
+        !*faults->message)
         message_add_fault(faults->message, faults->channel.record);
     pthread_mutex_unlock(&faults->lock);
 }

@@ -28,6 +28,14 @@ static const ImageKernel *unit_instance(const Unit *unit, const char *kernel, co
     return NULL;
 }
 
+static kcc_status unit_compile(kcc_module *module, const CompilerRequest *request, Unit **unit) {
+    Build build = {0};
+    kcc_status status = build_obtain(request, module->uses_cache, &build);
+    if (status == KCC_OK) return unit_load(module, &build, false, unit);
+    arena_free(&build.arena);
+    return status;
+}
+
 static kcc_status instance_compile(const kcc_kernel *kernel, const char *name, Unit **unit) {
     kcc_module *module = kernel->module;
     CompilerRequest request = module->request;
@@ -36,11 +44,7 @@ static kcc_status instance_compile(const kcc_kernel *kernel, const char *name, U
                     kernel->image->name, name);
     request.instances = &(CompilerInstance){kernel->image->name, name};
     request.instance_count = 1;
-    Build build = {0};
-    kcc_status status = build_obtain(&request, module->uses_cache, &build);
-    if (status == KCC_OK) return unit_load(module, &build, false, unit);
-    arena_free(&build.arena);
-    return status;
+    return unit_compile(module, &request, unit);
 }
 
 kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance) {
@@ -56,11 +60,49 @@ kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instanc
     return tuner_create(instance);
 }
 
+static void instance_free(Instance *instance) {
+    if (!instance) return;
+    instance_free(instance->large);
+    tuner_free(instance->tuner);
+    free(instance);
+}
+
+static kcc_status twin_load(const Instance *small, Instance *large) {
+    kcc_module *module = small->unit->module;
+    const ImageKernel *image = small->function.image;
+    CompilerRequest request = module_request(module->object.device, module->request.path);
+    request.text = small->unit->build.ir;
+    request.is_prepared = true;
+    request.options.line_tables = module->request.options.line_tables;
+    TRY(unit_compile(module, &request, &large->unit));
+    TRY(unit_function(large->unit, unit_instance(large->unit, image->name, image->instance),
+                      &large->function));
+    return tuner_create(large);
+}
+
+static kcc_status twin_add(Instance *small) {
+    Instance *large = calloc(1, sizeof *large);
+    if (!large) return fail_memory();
+    kcc_status status = twin_load(small, large);
+    if (status == KCC_OK)
+        small->large = large;
+    else
+        free(large);
+    return status;
+}
+
+kcc_status instance_enlarge(kcc_kernel *kernel, Instance **instance) {
+    pthread_mutex_lock(&kernel->lock);
+    kcc_status status = (*instance)->large ? KCC_OK : twin_add(*instance);
+    pthread_mutex_unlock(&kernel->lock);
+    if (status == KCC_OK) *instance = (*instance)->large;
+    return status;
+}
+
 void kernel_finish(kcc_kernel *kernel) {
     for (Instance *instance = kernel->instances, *next; instance; instance = next) {
         next = instance->next;
-        tuner_free(instance->tuner);
-        free(instance);
+        instance_free(instance);
     }
     pthread_mutex_destroy(&kernel->lock);
 }

@@ -18,6 +18,8 @@ typedef struct Instance {
     Unit *unit;
     Function function;
     Tuner *tuner;
+    _Atomic(struct Instance *)
+        large;        // its twin for the launches that it assumes away, once there has been one
     Choice choices[]; // the kernel's `choice_count`
 } Instance;
 
@@ -42,6 +44,9 @@ kcc_status kernel_select(kcc_kernel *kernel, const kcc_argument *arguments, size
 
 // Finds an instance's function among the module's units, or compiles it.
 kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance);
+
+// The twin of an instance that assumes small launches, which is compiled if it is new.
+kcc_status instance_enlarge(kcc_kernel *kernel, Instance **instance);
 
 // Call it under error_guard.
 kcc_signature signature_describe(Arena *arena, const ImageKernel *kernel);

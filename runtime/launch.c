@@ -22,6 +22,35 @@ kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *
     return KCC_OK;
 }
 
+static bool launch_is_small(const Launch *launch) {
+    const Dispatch *dispatch = &launch->dispatch;
+    bool is_small = true;
+    for (int axis = 0; axis < 3; axis++)
+        is_small &= (int64_t)dispatch->grid[axis] * dispatch->block[axis] < IMAGE_SMALL_LIMIT;
+    for (uint32_t i = 0; i < launch->image->slots.count; i++) {
+        const ImageSlot *slot = &launch->image->slots.items[i];
+        if (!slot->most) continue;
+        int64_t value = launch_slot(launch, i);
+        is_small &= value >= slot->least && value <= slot->most;
+    }
+    for (uint32_t i = 0; i < launch->image->parameters.count; i++) {
+        const kcc_tensor *tensor = launch_tensor(launch, i);
+        if (tensor && launch->image->parameters.items[i].rank > 1)
+            is_small &= tensor->end - tensor->begin <
+                        (int64_t)IMAGE_SMALL_LIMIT * launch->image->parameters.items[i].type.size;
+    }
+    return is_small;
+}
+
+// A launch with no threads runs no code, so any will do.
+static kcc_status launch_choose_code(Launch *launch, kcc_kernel *kernel) {
+    if (!launch->image->assumes_small || !launch->dispatch.grid[0] || launch_is_small(launch)) return KCC_OK;
+    TRY(instance_enlarge(kernel, &launch->instance));
+    launch->dispatch.function = &launch->instance->function;
+    launch->image = launch->instance->function.image;
+    return KCC_OK;
+}
+
 static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_config *config,
                                  const kcc_argument *arguments, size_t count) {
     launch->stream = config->stream;
@@ -30,6 +59,7 @@ static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_c
     for (uint32_t i = 0; i < count; i++) TRY(launch_bind(launch, i));
     launch_bind_extents(launch);
     TRY(launch_set_geometry(launch, config));
+    TRY(launch_choose_code(launch, kernel));
     launch_evaluate(launch);
     for (uint32_t i = 0; i < count; i++) TRY(launch_check_shape(launch, i));
     return launch_size_shared(launch);

@@ -13,7 +13,7 @@ static void unit_finish(void *object) {
         (void)uses_follow(&variable->writes, NULL);
     pthread_mutex_unlock(&module->lock);
     uses_finish(&unit->uses);
-    fault_describe(device);
+    fault_describe(device, &unit->build.manifest);
     if (unit->code) device->backend->code_unload(device, unit->code);
     arena_free(&unit->build.arena);
 }

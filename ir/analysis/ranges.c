@@ -12,14 +12,18 @@ static Interval size_interval(uint32_t fixed, Wide limit) {
 static Interval launch_interval(const Ranges *ranges, IrLaunchKind kind, uint32_t axis) {
     Interval block = size_interval(ranges->function->block_size[axis], block_limit);
     Interval grid = size_interval(ranges->function->grid_size[axis], grid_limit);
-    Interval global = ranges->box ? ranges->box->axes[axis] : (Interval){0, block.high * grid.high - 1};
+    Interval threads = interval_multiply(block, grid);
+    if (ranges->function->kernel >= 0 && ir_kernel_of(ranges->function)->assumes_small)
+        threads.high = IMAGE_SMALL_LIMIT - 1;
+    Interval global = ranges->box ? ranges->box->axes[axis] : (Interval){0, threads.high - 1};
     switch (kind) {
     case IR_THREAD_IDX: return (Interval){0, block.high - 1};
-    case IR_BLOCK_IDX: return (Interval){global.low / block.high, global.high / block.high};
+    case IR_BLOCK_IDX:
+        return (Interval){global.low / block.high, wide_min(global.high / block.low, grid.high - 1)};
     case IR_BLOCK_DIM: return block;
     case IR_GRID_DIM: return grid;
     case IR_GLOBAL_IDX: return global;
-    default: return interval_multiply(block, grid);
+    default: return threads;
     }
 }
 
@@ -61,11 +65,13 @@ static void launch_describe(const Ranges *ranges, IrValue *value, Range *range) 
     if (value->id < ranges->count) range->own = assume_gap(ranges, value, size, 1, NULL);
 }
 
-static bool is_extent(const IrFunction *function, const IrValue *parameter) {
-    if (function->kernel < 0) return false;
-    const ImageKernel *kernel = ir_kernel_of(function);
-    uint32_t slot = parameter->as.parameter.index;
-    return slot < kernel->slots.count && kernel->slots.items[slot].kind == IMAGE_SLOT_EXTENT;
+static void parameter_describe(const IrFunction *function, const IrValue *parameter, Range *range) {
+    if (function->kernel < 0 || parameter->as.parameter.index >= ir_kernel_of(function)->slots.count) return;
+    const ImageSlot *slot = &ir_kernel_of(function)->slots.items[parameter->as.parameter.index];
+    if (slot->most)
+        range->interval = (Interval){slot->least, slot->most};
+    else if (slot->kind == IMAGE_SLOT_EXTENT)
+        range->interval = (Interval){0, extent_limit};
 }
 
 const Range *range_of(const Ranges *ranges, IrValue *value) {
@@ -74,8 +80,7 @@ const Range *range_of(const Ranges *ranges, IrValue *value) {
     if (!ir_type_is_integer(value->type)) return range;
     if (ir_is_constant(value)) range->interval = (Interval){value->as.bits, value->as.bits};
     if (value->op == IR_LAUNCH) launch_describe(ranges, value, range);
-    if (value->op == IR_PARAMETER && is_extent(ranges->function, value))
-        range->interval = (Interval){0, extent_limit};
+    if (value->op == IR_PARAMETER) parameter_describe(ranges->function, value, range);
     if (range->interval.low == range->interval.high) range_settle(ranges, range);
     return range;
 }

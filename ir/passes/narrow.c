@@ -47,12 +47,30 @@ static void instruction_narrow(IrFunction *function, IrValue *value) {
     ir_replace(value, narrow);
 }
 
+// Shows LLVM which of the values that an address or a check takes whole are really ints.
+static bool operands_expose(const Ranges *ranges, IrValue *value) {
+    bool changed = false;
+    IrBuilder builder = ir_builder_before(ranges->function, value);
+    ir_each_operand (operand, value) {
+        IrValue *wide = *operand;
+        if ((wide->op != IR_PARAMETER && wide->op != IR_LAUNCH) || wide->type != IR_I64 ||
+            !interval_fits(range_of(ranges, wide)->interval, IR_I32))
+            continue;
+        *operand = ir_resize(&builder, ir_resize(&builder, wide, IR_I32, true), IR_I64, true);
+        changed = true;
+    }
+    return changed;
+}
+
 bool pass_narrow(Pass *pass) {
     Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
     IrValues chosen = {0};
-    ir_each_instruction (value, pass->function)
+    bool changed = false;
+    ir_each_instruction (value, pass->function) {
         if (can_narrow(&ranges, value)) vec_push(pass->scratch, &chosen, value);
+        if (value->op == IR_ELEMENT || value->op == IR_CHECK) changed |= operands_expose(&ranges, value);
+    }
     vec_each (value, &chosen) instruction_narrow(pass->function, *value);
     ir_tidy(pass->function);
-    return chosen.count;
+    return changed || chosen.count;
 }

@@ -40,7 +40,10 @@ bool pass_widen(Pass *pass);
 bool pass_wrapping(Pass *pass);
 bool pass_loop_heads(Pass *pass);
 bool pass_prune(Pass *pass);
+bool pass_defer_checks(Pass *pass);
 bool pass_hoist_checks(Pass *pass);
+bool pass_version_loops(Pass *pass);
+bool pass_narrow(Pass *pass);
 bool pass_polls(Pass *pass);
 
 // For kernels.
@@ -48,7 +51,10 @@ bool pass_barrier_warnings(Pass *pass);
 bool pass_extents(Pass *pass);
 bool pass_shared_layout(Pass *pass);
 bool pass_geometry(Pass *pass);
+bool pass_assume_small(Pass *pass);
+bool pass_small_offsets(Pass *pass);
 bool pass_aliasing(Pass *pass);
+bool pass_reductions(Pass *pass);
 
 // For variants.
 bool pass_global_index(Pass *pass);
@@ -59,4 +65,3 @@ bool pass_unroll_partly(Pass *pass);
 bool pass_merge_loads(Pass *pass);
 bool pass_merge_stores(Pass *pass);
 bool pass_addresses(Pass *pass);
-bool pass_narrow(Pass *pass);

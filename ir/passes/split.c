@@ -1,28 +1,38 @@
 // Splits a counted loop where the comparisons on its counter change their minds. The many iterations in the
-// middle then lose their guards, and only the few at the ends keep them.
+// middle then lose their guards, and only the few at the ends keep them. The middle gets a counter of its own
+// that starts at zero, so threads that start the loop in different places are seen to go round it together.
 #include "ir/analysis/spans.h"
 #include "ir/passes/pass.h"
 #include "ir/passes/peel.h"
 
 enum { FEWEST_TRIPS = 8, SIZE_LIMIT = 400 };
 
+// The iterations, out of the first `trips`, in which the comparisons on the counter are settled.
+static Interval middle_find(const Ranges *ranges, const Loop *loop, const Counter *counter, Wide trips) {
+    Interval whole = {0, trips - 1};
+    if (trips < FEWEST_TRIPS || !ir_is_constant(counter->step) || counter->step->as.bits < 0) return whole;
+    Wide step = counter->step->as.bits;
+    Interval start = range_of(ranges, counter->start)->interval,
+             all = {start.low, start.high + (trips - 1) * step};
+    IrBlocks body = {.items = loop->blocks.items + 1, .count = loop->blocks.count - 1};
+    Interval kept = span_settle(ranges, &body, counter->phi, all, (all.high - all.low) * 3 / 4);
+    Interval middle = {wide_ceiling(kept.low - start.low, step), wide_floor(kept.high - start.high, step)};
+    return middle.low <= middle.high ? middle : whole;
+}
+
 static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     Interval trips = ranges_trip_count(ranges, loop);
-    Counter counter = loop_counter(pass->function, &ranges->loops, loop);
-    if (!loop->leaves_at_header || loop->size > SIZE_LIMIT || trips.low < FEWEST_TRIPS ||
-        trips.low != trips.high || trips.low > INT32_MAX || !ir_is_constant(counter.step) ||
-        counter.step->as.bits < 0)
+    if (!loop->leaves_at_header || loop->size > SIZE_LIMIT || trips.low < 2 || trips.high > trips.low + 1 ||
+        trips.low > INT32_MAX)
         return false;
-    Wide step = counter.step->as.bits;
-    Interval start = range_of(ranges, counter.start)->interval,
-             all = {start.low, start.high + (trips.low - 1) * step};
-    IrBlocks body = {.items = loop->blocks.items + 1, .count = loop->blocks.count - 1};
-    Interval kept = span_settle(ranges, &body, counter.phi, all, (all.high - all.low) * 3 / 4);
-    int64_t first = (int64_t)wide_ceiling(kept.low - start.low, step),
-            end = (int64_t)wide_floor(kept.high - start.high, step) + 1;
-    if (end <= first || end - first == trips.low) return false;
-    if (first) loop_peel(pass->scratch, pass->function, &ranges->loops, loop, first, 1);
-    if (end < trips.low) loop_peel(pass->scratch, pass->function, &ranges->loops, loop, end - first, 1);
+    Counter counter = loop_counter(pass->function, &ranges->loops, loop);
+    Interval middle = middle_find(ranges, loop, &counter, trips.low);
+    bool is_uniform =
+        ir_is_constant(counter.start) || loop->is_innermost || pass->lanes == 1; // or is about to be unrolled
+    if (middle.low) loop_peel(pass->scratch, pass->function, &ranges->loops, loop, (int64_t)middle.low, 1);
+    if (middle.high == trips.low - 1 && is_uniform) return middle.low;
+    loop_peel(pass->scratch, pass->function, &ranges->loops, loop, (int64_t)(middle.high - middle.low + 1),
+              1);
     return true;
 }
 

@@ -50,12 +50,15 @@ static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop
     return -1;
 }
 
-// Returns -1 if the loop is not one to unroll.
-static int64_t trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) {
-    if (!loop->leaves_at_header || !loop->is_innermost || loop->header->unroll == IR_UNROLL_NEVER) return -1;
+// The trips that a loop makes in every thread, or in some one more, as a loop that strides over ragged data
+// does. Negative // if it is not one to unroll.
+static Interval trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) {
+    const Interval none = {-1, -1};
+    if (!loop->leaves_at_header || !loop->is_innermost || loop->header->unroll == IR_UNROLL_NEVER)
+        return none;
     Interval trips = ranges_trip_count(ranges, loop);
-    if (trips.low < 0) return trips_simulate(pass, ranges, loop);
-    return trips.low == trips.high && trips.low <= INT32_MAX ? (int64_t)trips.low : -1;
+    if (trips.low < 0) trips.low = trips.high = trips_simulate(pass, ranges, loop);
+    return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
 }
 
 static bool budget_take(const Pass *pass, const Loop *loop, int64_t copies, int64_t *function_size) {
@@ -74,12 +77,13 @@ static bool loops_unroll(Pass *pass, bool fully) {
     bool changed = false;
     vec_each (at, &ranges.loops.all) {
         Loop *loop = *at;
-        int64_t trips = trips_known(pass, &ranges, loop), copies = pass->unroll;
+        Interval known = trips_known(pass, &ranges, loop);
+        int64_t trips = (int64_t)known.low, copies = pass->unroll;
         if (fully) {
             if (trips < 0 || trips > FULL_TRIPS || !budget_take(pass, loop, trips, &size)) continue;
             bool stays = loop_stays_if_true(&ranges.loops, loop);
             if (trips) loop_peel(pass->scratch, function, &ranges.loops, loop, 1, (uint32_t)trips);
-            ir_branch_decide(loop->header, !stays);
+            if (known.high == trips) ir_branch_decide(loop->header, !stays);
         } else {
             while (copies > 1 && (2 * copies > trips || !budget_take(pass, loop, copies, &size))) copies /= 2;
             if (copies < 2) continue;

@@ -17,5 +17,6 @@ typedef struct Dispatch {
 // the borders, then blocks of tiles for the interior.
 bool dispatch_free(Dispatch *dispatch);
 
-// For a kernel with barriers or shared memory. The grid stays, and each block shrinks by the tile.
+// For a kernel with barriers or shared memory. Each block shrinks by the tile, and may stand for several
+// along x.
 bool dispatch_blocks(Dispatch *dispatch);

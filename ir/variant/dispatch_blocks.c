@@ -1,6 +1,7 @@
+#include "ir/edit.h"
 #include "ir/variant/dispatch.h"
 
-static Tile tile_make(Dispatch *dispatch) {
+static Tile tile_make(Dispatch *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     const Plan *plan = dispatch->plan;
@@ -16,7 +17,7 @@ static Tile tile_make(Dispatch *dispatch) {
                                             spreads ? 1 : logical / hardware);
             lane->thread[axis] =
                 ir_binary_with(builder, IR_ADD, first, offsets[axis] * (spreads ? hardware : 1));
-            lane->block[axis] = ir_launch(kernel, IR_BLOCK_IDX, axis);
+            lane->block[axis] = block[axis];
             IrValue *start = ir_binary_with(builder, IR_MUL,
                                             ir_resize(builder, lane->block[axis], IR_I64, false), logical);
             lane->global[axis] =
@@ -26,13 +27,13 @@ static Tile tile_make(Dispatch *dispatch) {
     return tile;
 }
 
-static IrValue *block_is_interior(Dispatch *dispatch) {
+static IrValue *block_is_interior(Dispatch *dispatch, IrValue *const blocks[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     IrValue *inside = ir_constant(kernel, IR_I1, true);
     for (uint32_t axis = 0; axis < 3; axis++) {
         Interval span = dispatch->survey->interior.axes[axis];
-        IrValue *block = ir_launch(kernel, IR_BLOCK_IDX, axis);
+        IrValue *block = blocks[axis];
         IrValue *first = ir_constant(kernel, IR_I32, (int64_t)(span.low / kernel->logical_block_size[axis]));
         inside = ir_binary(builder, IR_AND, inside, ir_binary(builder, IR_SLE, first, block));
         inside = ir_binary(
@@ -42,15 +43,17 @@ static IrValue *block_is_interior(Dispatch *dispatch) {
     return inside;
 }
 
-bool dispatch_blocks(Dispatch *dispatch) {
+static bool block_emit(Dispatch *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
-    for (int axis = 0; axis < 2; axis++) kernel->block_size[axis] /= dispatch->plan->tile[axis];
-    Tile tile = tile_make(dispatch);
+    Tile tile = tile_make(dispatch, block);
     if (box_volume(&dispatch->survey->interior) == box_volume(&dispatch->survey->whole))
         return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
+    // Few blocks run the general body, and it may be copied for each lane: it must be quick to compile.
+    Loops loops = loops_find(dispatch->scratch, dispatch->general);
+    vec_each (loop, &loops.all) (*loop)->header->unroll = IR_UNROLL_NEVER;
     IrBlock *sides[] = {ir_block_new(kernel), ir_block_new(kernel)}, *end = ir_block_new(kernel);
-    ir_branch(builder, block_is_interior(dispatch), sides[0], sides[1]);
+    ir_branch(builder, block_is_interior(dispatch, block), sides[0], sides[1]);
     builder->block->last->flags = IR_UNIFORM;
     for (int side = 0; side < 2; side++) {
         builder->block = sides[side];
@@ -60,4 +63,36 @@ bool dispatch_blocks(Dispatch *dispatch) {
     }
     builder->block = end;
     return true;
+}
+
+// A GPU starts only about one block a nanosecond, which is all that a short kernel's time may be.
+static bool blocks_emit_in_turn(Dispatch *dispatch, IrValue *block[3]) {
+    IrBuilder *builder = &dispatch->builder;
+    IrFunction *kernel = builder->function;
+    uint32_t count = kernel->grid_size[0], turns = dispatch->plan->blocks;
+    kernel->grid_size[0] = (count + turns - 1) / turns;
+    IrValue *first = ir_binary_with(builder, IR_MUL, block[0], turns);
+    IrValue *end = ir_binary_with(builder, IR_UMIN, ir_binary_with(builder, IR_ADD, first, turns), count);
+    IrBlock *header = ir_block_new(kernel), *body = ir_block_new(kernel), *exit = ir_block_new(kernel);
+    header->unroll = IR_UNROLL_NEVER;
+    ir_jump(builder, header);
+    builder->block = header;
+    block[0] = IR_EMIT(builder, IR_PHI, IR_I32, first);
+    ir_branch(builder, ir_binary(builder, IR_SLT, block[0], end), body, exit);
+    builder->block = body;
+    if (!block_emit(dispatch, block)) return false;
+    ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL)->as.builtin =
+        BUILTIN_SYNC_THREADS; // the next reuses shared memory
+    ir_operand_add(kernel, block[0], ir_binary_with(builder, IR_ADD, block[0], 1));
+    ir_jump(builder, header);
+    builder->block = exit;
+    return true;
+}
+
+bool dispatch_blocks(Dispatch *dispatch) {
+    IrFunction *kernel = dispatch->builder.function;
+    IrValue *block[3];
+    for (uint32_t axis = 0; axis < 3; axis++) block[axis] = ir_launch(kernel, IR_BLOCK_IDX, axis);
+    for (int axis = 0; axis < 2; axis++) kernel->block_size[axis] /= dispatch->plan->tile[axis];
+    return dispatch->plan->blocks > 1 ? blocks_emit_in_turn(dispatch, block) : block_emit(dispatch, block);
 }

@@ -1,58 +1,74 @@
 #include "ir/variant/plan.h"
 
-enum { WARP = 32, LANE_INSTRUCTION_LIMIT = 40000 };
+enum {
+    WARP = 32,
+    HEAVY_WORK = 250,
+    LANE_INSTRUCTION_LIMIT = 40000,
+    LEAST_THREADS_PER_PROCESSOR = 64,
+    LEAST_BLOCKS_PER_PROCESSOR = 64, // to run several in turn
+    MOST_TILES = 6,
+};
 
-typedef enum Suits {
-    LINES = 1 << 0,  // launches with one row of threads
-    PLANES = 1 << 1, // and with more
-    STRAIGHT = 1 << 2,
-    LOOPING = 1 << 3,
-    FREE = 1 << 4,
+// A kernel has one trait of each pair.
+typedef enum Traits {
+    LINES = 1 << 0, // its launch has one row of threads
+    PLANES = 1 << 1,
+    LIGHT = 1 << 2, // a thread has little to do, so memory sets the pace
+    HEAVY = 1 << 3,
+    FREE = 1 << 4, // it never notices its blocks
     IN_BLOCKS = 1 << 5,
-    WIDE_ELEMENTS = 1 << 6,
-    NARROW_ELEMENTS = 1 << 7,
-    ANY_BODY = STRAIGHT | LOOPING,
-    ANY_ELEMENTS = WIDE_ELEMENTS | NARROW_ELEMENTS,
-} Suits;
+    WORDS = 1 << 6,
+    BYTES = 1 << 7, // some element is narrower than a word
+} Traits;
 
 typedef struct Row {
-    Suits suits;
+    Traits needs;
     Plan plan;
 } Row;
 
-#define TILE(x, y, unroll, width, threads) {{x, y}, false, unroll, width, threads}
-#define SPREAD(x, y, unroll, width, threads) {{x, y}, true, unroll, width, threads}
+#define TILE(x, y) .tile = {x, y}
+#define SPREAD(x, y) .tile = {x, y}, .spreads = true
+#define BLOCK(x, y) .width = (x), .threads = (x) * (y)
 
 static const Row rows[] = {
 #include "ir/variant/plans.def"
 };
 
-static Suits survey_traits(const Survey *survey) {
-    return (box_length(&survey->whole, 1) > 1 ? PLANES : LINES) | (survey->has_loops ? LOOPING : STRAIGHT) |
-           (survey->needs_blocks ? IN_BLOCKS : FREE) |
-           (survey->narrowest < 4 ? NARROW_ELEMENTS : WIDE_ELEMENTS);
+static Traits survey_traits(const Survey *survey) {
+    bool has_rows =
+        survey->needs_blocks ? survey->kernel->block_size[1] > 1 : box_length(&survey->whole, 1) > 1;
+    return (has_rows ? PLANES : LINES) | (survey->work > HEAVY_WORK ? HEAVY : LIGHT) |
+           (survey->needs_blocks ? IN_BLOCKS : FREE) | (survey->narrowest < 4 ? BYTES : WORDS);
 }
 
 static bool plan_fits(const Survey *survey, const Plan *plan) {
-    const uint32_t *tile = plan->tile, *block = survey->kernel->block_size;
+    const uint32_t *tile = plan->tile, *block = survey->kernel->block_size, *grid = survey->kernel->grid_size;
     uint32_t lanes = tile[0] * tile[1];
     if (survey->obstacle || (uint64_t)survey->size * lanes > LANE_INSTRUCTION_LIMIT) return false;
-    if (survey->needs_blocks)
-        return block[0] % tile[0] == 0 && block[1] % tile[1] == 0 &&
-               block[0] * block[1] * block[2] >= lanes * WARP / 2;
-    return box_length(&survey->interior, 0) >= 2 * tile[0] - 1 &&
-           box_length(&survey->interior, 1) >= 2 * tile[1] - 1;
+    if (lanes > 4 &&
+        box_volume(&survey->whole) < (Wide)lanes * LEAST_THREADS_PER_PROCESSOR * survey->processors)
+        return false;
+    if (!survey->needs_blocks)
+        return box_length(&survey->interior, 0) >= 2 * tile[0] - 1 &&
+               box_length(&survey->interior, 1) >= 2 * tile[1] - 1;
+    if (plan->blocks && (grid[0] < plan->blocks || grid[0] > INT32_MAX / 2 ||
+                         (Wide)grid[0] * grid[1] * grid[2] <
+                             (Wide)plan->blocks * LEAST_BLOCKS_PER_PROCESSOR * survey->processors))
+        return false;
+    return block[0] % tile[0] == 0 && block[1] % tile[1] == 0 &&
+           block[0] * block[1] * block[2] >= lanes * WARP;
 }
 
 Plans plans_list(Arena *arena, const Survey *survey) {
     Plans plans = {0};
-    Suits traits = survey_traits(survey);
-    for (const Row *row = rows; row < rows + COUNT_OF(rows); row++)
-        if ((row->suits & traits) == traits && plan_fits(survey, &row->plan))
+    Traits traits = survey_traits(survey);
+    for (const Row *row = rows; row < rows + COUNT_OF(rows) && plans.count < MOST_TILES; row++)
+        if ((row->needs & traits) == row->needs && plan_fits(survey, &row->plan))
             vec_push(arena, &plans, row->plan);
     if (survey->has_loops && (!plans.count || survey->needs_blocks))
         vec_push(arena, &plans, (Plan){.unroll = 8});
     vec_push(arena, &plans, (Plan){0});
+    vec_each (plan, &plans) plan->unroll *= survey->has_loops;
     return plans;
 }
 
@@ -63,6 +79,7 @@ const char *plan_title(Arena *arena, const Plan *plan) {
     else
         text_add(&title, "specialized");
     if (plan->threads) text_format(&title, ", block %ux%u", plan->width, plan->threads / plan->width);
+    if (plan->blocks) text_format(&title, ", %u blocks in turn", plan->blocks);
     if (plan->unroll) text_format(&title, ", unroll %u", plan->unroll);
     return title.data;
 }

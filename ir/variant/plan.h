@@ -9,6 +9,7 @@ typedef struct Plan {
     uint32_t unroll; // 0 leaves loops to LLVM
     uint32_t width;  // the wanted width of a hardware block, for a kernel that is free of its blocks
     uint32_t threads; // and its wanted size
+    uint32_t blocks;  // for any other kernel: how many logical blocks a hardware one runs in turn
 } Plan;
 
 // What the plans are chosen from.
@@ -17,9 +18,10 @@ typedef struct Survey {
     Box whole, interior; // where threads run, and where their comparisons with the borders all come out alike
     bool needs_blocks;   // it has barriers or shared memory, so a hardware block must be a logical one
     const char *obstacle; // why no tile is legal, or NULL
-    bool has_loops;       // that are too long to unroll
+    double work;          // the instructions that a thread runs, roughly
     uint32_t narrowest;   // the size of the smallest element that it loads or stores
     uint32_t size;        // in instructions
+    bool has_loops;
     uint32_t processors;
 } Survey;
 

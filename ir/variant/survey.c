@@ -4,7 +4,7 @@
 #include "ir/clone.h"
 #include "ir/variant/coarsen.h"
 
-enum { INTERIOR_ROUNDS = 3, SHORT_LOOP = 16, WIDEST_ELEMENT = 8 };
+enum { INTERIOR_ROUNDS = 3, GUESSED_TRIPS = 16, WIDEST_ELEMENT = 8 };
 
 static bool needs_blocks(const IrFunction *kernel) {
     ir_each_instruction (value, kernel) {
@@ -46,17 +46,27 @@ static void interior_find(Pass *pass, Survey *survey) {
     }
 }
 
+static double block_frequency(const Ranges *ranges, const IrBlock *block) {
+    double frequency = 1;
+    for (const Loop *loop = loop_around(&ranges->loops, block); loop; loop = loop->parent) {
+        Interval trips = ranges_trip_count(ranges, loop);
+        frequency *= trips.low >= 0 && trips.high <= INT32_MAX / 2 ? (double)trips.high : GUESSED_TRIPS;
+    }
+    return frequency;
+}
+
 static void body_measure(Pass *pass, Survey *survey) {
     Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
-    vec_each (loop, &ranges.loops.all) {
-        Interval trips = ranges_trip_count(&ranges, *loop);
-        survey->has_loops |= trips.low < 0 || trips.high > SHORT_LOOP;
-    }
-    ir_each_instruction (value, pass->function) {
-        survey->size++;
-        if (value->op != IR_LOAD && value->op != IR_STORE) continue;
-        uint32_t size = ir_type_size(value->op == IR_LOAD ? value->type : value->operands[1]->type);
-        if (size < survey->narrowest) survey->narrowest = size;
+    survey->has_loops = ranges.loops.all.count;
+    ir_each_block (block, pass->function) {
+        double frequency = block_frequency(&ranges, block);
+        ir_each (value, block) {
+            survey->size++;
+            survey->work += frequency;
+            if (value->op != IR_LOAD && value->op != IR_STORE) continue;
+            uint32_t size = ir_type_size(value->op == IR_LOAD ? value->type : value->operands[1]->type);
+            if (size < survey->narrowest) survey->narrowest = size;
+        }
     }
 }
 

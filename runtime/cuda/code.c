@@ -58,7 +58,10 @@ static kcc_status function_describe(kcc_device *device, CUfunction function, Are
         vec_push(arena, &kernel->parameters,
                  (ImageParameter){.name = arena_format(arena, "argument %u", i + 1), .type = type});
         vec_push(arena, &kernel->slots,
-                 (ImageSlot){IMAGE_SLOT_ARGUMENT, i, 0, (uint32_t)offset, (uint32_t)size});
+                 (ImageSlot){.kind = IMAGE_SLOT_ARGUMENT,
+                             .parameter = i,
+                             .offset = (uint32_t)offset,
+                             .size = (uint32_t)size});
     }
     return KCC_OK;
 }

@@ -1,0 +1,100 @@
+// Compiles a kernel for small launches only (image/manifest.h), which nearly all are. Its long indices and
+// offsets then fit an int, and it runs like the same kernel written with ints.
+#include "ir/passes/pass.h"
+
+enum { BOUND_DEPTH = 3, LARGEST = IMAGE_SMALL_LIMIT - 1 };
+
+static void slot_limit(ImageSlot *slot, int32_t least, int32_t most) {
+    slot->least = least;
+    slot->most = most;
+}
+
+// The scalars that a loop starts or ends at.
+static void scalars_limit(ImageKernel *kernel, const IrValue *value, int depth) {
+    ImageSlot *slot = value->op == IR_PARAMETER ? &kernel->slots.items[value->as.parameter.index] : NULL;
+    if (slot && !slot->most && value->type >= IR_I32) slot_limit(slot, -LARGEST, LARGEST);
+    if (!depth || (value->op > IR_MUL && value->op != IR_SEXT)) return;
+    ir_each_operand (operand, value) scalars_limit(kernel, *operand, depth - 1);
+}
+
+// The stride that a dimension has if the constant extents after it are packed, as a pixel's channels are; or
+// 0.
+static int32_t packed_stride(const ImageKernel *kernel, const ImageSlot *slot) {
+    const ImageParameter *tensor = &kernel->parameters.items[slot->parameter];
+    int64_t stride = 1;
+    for (const ImageExtent *extent = tensor->extents + slot->dimension + 1;
+         extent < tensor->extents + tensor->rank; extent++) {
+        if (extent->kind != IMAGE_EXTENT_CHECKED || extent->expression >= kernel->expressions.count) return 0;
+        const ImageExpression *size = &kernel->expressions.items[extent->expression];
+        if (size->kind != IMAGE_LITERAL || size->value < 1 || size->value > LARGEST / stride) return 0;
+        stride *= size->value;
+    }
+    return (int32_t)stride;
+}
+
+bool pass_assume_small(Pass *pass) {
+    IrFunction *function = pass->function;
+    ImageKernel *kernel = ir_kernel_of(function);
+    vec_each (slot, &kernel->slots) {
+        if (slot->kind == IMAGE_SLOT_ARGUMENT) continue;
+        kernel->assumes_small = true;
+        int32_t packed = slot->kind == IMAGE_SLOT_STRIDE ? packed_stride(kernel, slot) : 0;
+        slot_limit(slot,
+                   packed                            ? packed
+                   : slot->kind == IMAGE_SLOT_EXTENT ? 1
+                                                     : -LARGEST,
+                   packed ? packed : LARGEST);
+        if (packed)
+            function->parameters.items[slot - kernel->slots.items]->replacement =
+                ir_constant(function, IR_I64, packed);
+    }
+    if (!kernel->assumes_small) return false;
+    ir_tidy(function);
+    Loops loops = loops_find(pass->scratch, function);
+    vec_each (loop, &loops.all) {
+        Counter counter = loop_counter(function, &loops, *loop);
+        if (!counter.phi) continue;
+        scalars_limit(kernel, counter.start, BOUND_DEPTH);
+        scalars_limit(kernel, counter.bound, BOUND_DEPTH);
+    }
+    return true;
+}
+
+static bool indexes_tensor(const ImageKernel *kernel, const IrValue *element) {
+    const IrValue *base = element->operands[0];
+    if (base->op != IR_PARAMETER || base->as.parameter.index >= kernel->parameters.count ||
+        element->operand_count <= 3)
+        return false;
+    const ImageParameter *parameter = &kernel->parameters.items[base->as.parameter.index];
+    return parameter->kind == IMAGE_TENSOR && element->as.scale == parameter->type.size;
+}
+
+// An element of a small tensor lies within an int of its start, and so does each step on the way there. A
+// constant last index stays apart, to go into the instruction.
+static void element_narrow(IrFunction *function, IrValue *element) {
+    IrBuilder builder = ir_builder_before(function, element);
+    IrValue *sum = NULL, **operands = element->operands;
+    uint32_t end = element->operand_count;
+    bool keeps_last = ir_is_constant(operands[end - 2]) && ir_is_integer(operands[end - 1], 1);
+    for (uint32_t i = 1; i < end - 2 * keeps_last; i += 2) {
+        IrValue *term = ir_binary(&builder, IR_MUL, ir_resize(&builder, operands[i], IR_I32, true),
+                                  ir_resize(&builder, operands[i + 1], IR_I32, true));
+        sum = sum ? ir_binary(&builder, IR_ADD, sum, term) : term;
+        sum->flags = term->flags = IR_NO_SIGNED_WRAP;
+    }
+    IrValue *narrow =
+        ir_element(&builder, operands[0], ir_resize(&builder, sum, IR_I64, true), element->as.scale);
+    ir_replace(element,
+               keeps_last ? ir_element(&builder, narrow, operands[end - 2], element->as.scale) : narrow);
+}
+
+bool pass_small_offsets(Pass *pass) {
+    bool changed = false;
+    ir_each_instruction (value, pass->function) {
+        if (value->op != IR_ELEMENT || !indexes_tensor(ir_kernel_of(pass->function), value)) continue;
+        element_narrow(pass->function, value);
+        changed = true;
+    }
+    ir_tidy(pass->function);
+    return changed;
+}

@@ -1,0 +1,85 @@
+// Makes cheap the checks on indices that a counted loop reads from memory, as in `x[columns[i]]`. A branch
+// there would keep each load waiting for the one before. Instead the index is clamped into the array, and the
+// largest seen is checked after the loop. This runs before any check is pruned on the strength of these.
+#include "ir/passes/pass.h"
+#include "ir/passes/sweep.h"
+
+enum { SOURCE_FUEL = 64 };
+
+typedef enum Source { FROM_MEMORY = 1, FROM_EARLIER_ITERATIONS = 2 } Source;
+
+static unsigned sources_find(const Sweep *sweep, const IrValue *value, int *fuel) {
+    if (value == sweep->counter.phi || !sweep_varies(sweep, value)) return 0;
+    if (--*fuel < 0 || (value->op != IR_LOAD && !ir_is_pure(value))) return FROM_EARLIER_ITERATIONS;
+    unsigned sources = value->op == IR_LOAD ? FROM_MEMORY : 0;
+    ir_each_operand (operand, value) sources |= sources_find(sweep, *operand, fuel);
+    return sources;
+}
+
+// After a bad index the loop computes with the wrong element. So none is deferred if any test that remains
+// could then fail, and be reported in place of the real fault.
+static IrValues checks_choose(const Sweep *sweep) {
+    const Ranges *ranges = sweep->ranges;
+    IrValues checks = {0};
+    vec_each (block, &sweep->loop->blocks)
+        ir_each (check, *block) {
+            if (!(ir_effects(check) & IR_FAULTS)) continue;
+            if (check->op == IR_CHECK && range_of(ranges, check)->interval.high) continue; // it cannot fail
+            if (check->op != IR_CHECK || !sweep_always_runs(sweep, *block)) return (IrValues){0};
+            unsigned sources = sources_find(sweep, check->operands[0], &(int){SOURCE_FUEL});
+            if (sources & FROM_EARLIER_ITERATIONS ||
+                !loop_hoist(&ranges->loops, sweep->loop, check->operands[1]))
+                return (IrValues){0};
+            if (!sources) continue;
+            if (range_of(ranges, check->operands[1])->interval.low < 1) return (IrValues){0};
+            vec_push(ranges->arena, &checks, check);
+        }
+    return checks;
+}
+
+static void check_defer(const Sweep *sweep, IrValue *check, IrValue *after) {
+    IrFunction *function = sweep->ranges->function;
+    IrValue *index = ir_resolve(check->operands[0]), *extent = check->operands[1];
+    IrBuilder builder = ir_builder_before(function, index);
+    bool is_int = ir_is_extension(index) && index->operands[0]->type == IR_I32 &&
+                  interval_fits(range_of(sweep->ranges, extent)->interval, IR_I32);
+    IrValue *raw = is_int ? index->operands[0] : ir_emit_copy(&builder, index);
+    uint32_t size = ir_type_size(raw->type);
+    IrValue *largest = ir_local(&builder, size, size);
+    ir_store(&builder, largest,
+             ir_binary(&builder, IR_UMAX, ir_load(&builder, raw->type, largest, size), raw), size);
+    IrValue *last = ir_resize(&builder, ir_binary_with(&builder, IR_ADD, extent, -1), raw->type, true);
+    ir_replace(index,
+               ir_resize(&builder, ir_binary(&builder, IR_UMIN, raw, last), IR_I64, index->op == IR_SEXT));
+
+    builder = ir_builder_before(function, sweep->loop->preheader->last);
+    ir_store(&builder, largest, ir_constant(function, raw->type, 0), size);
+    builder = ir_builder_before(function, after);
+    check->operands[0] =
+        ir_resize(&builder, ir_load(&builder, raw->type, largest, size), IR_I64, index->op == IR_SEXT);
+    ir_move_to_end(check, after->block);
+}
+
+bool pass_defer_checks(Pass *pass) {
+    IrFunction *function = pass->function;
+    if (!(ir_function_effects(function) & IR_FAULTS)) return false;
+    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
+    bool changed = false;
+    vec_each (at, &ranges.loops.all) {
+        const Loop *loop = *at;
+        Sweep sweep;
+        if (!loop->is_innermost ||
+            (loop->effects & (IR_FAULTS | IR_CONVERGENT | IR_EXTERNAL | IR_WAITS)) != IR_FAULTS ||
+            !sweep_begin(&sweep, &ranges, loop))
+            continue;
+        IrValues checks = checks_choose(&sweep);
+        if (!checks.count) continue;
+        IrBlock *header = loop->header;
+        IrBlock *exit = ir_edges_gather(function, &header, 1,
+                                        header->successors[loop_stays_if_true(&ranges.loops, loop)]);
+        vec_each (check, &checks) check_defer(&sweep, *check, exit->last);
+        changed = true;
+    }
+    ir_tidy(function);
+    return changed;
+}

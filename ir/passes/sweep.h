@@ -1,0 +1,32 @@
+// The values that an index takes in a counted loop. One that only rises or only falls is in bounds throughout
+// if it is in the first iteration and in the last.
+#pragma once
+
+#include "ir/analysis/ranges.h"
+
+typedef struct Sweep {
+    const Ranges *ranges;
+    const Loop *loop;
+    Counter counter;
+} Sweep;
+
+// Returns false unless the loop is sure to end at its header, after steps of a constant size.
+bool sweep_begin(Sweep *sweep, const Ranges *ranges, const Loop *loop);
+
+// Whether a check's extent is invariant and its index only rises or only falls. Hoists their invariant parts.
+bool sweep_covers(const Sweep *sweep, IrValue *check);
+
+// These emit before the loop. The last value of the counter means nothing unless the loop runs.
+IrValue *sweep_last_counter(const Sweep *sweep, IrBuilder *builder);
+IrValue *sweep_index_at(const Sweep *sweep, IrBuilder *builder, IrValue *index, IrValue *counter);
+
+static inline bool sweep_varies(const Sweep *sweep, const IrValue *value) {
+    return loop_contains(&sweep->ranges->loops, sweep->loop, value->block);
+}
+
+// Whether a block of the loop's own body runs in every iteration.
+static inline bool sweep_always_runs(const Sweep *sweep, const IrBlock *block) {
+    const Loops *loops = &sweep->ranges->loops;
+    return block != sweep->loop->header && loop_around(loops, block) == sweep->loop &&
+           dominates(&loops->dominators, block, sweep->loop->latch);
+}

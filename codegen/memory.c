@@ -18,7 +18,8 @@ LLVMValueRef lower_dimension(Codegen *codegen, LLVMValueRef address, int64_t sca
 static LLVMValueRef element_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     LLVMValueRef address = operands[0];
     for (uint32_t i = 1; i < value->operand_count; i += 2)
-        address = lower_dimension(codegen, address, value->as.scale, operands[i], operands[i + 1], true);
+        address = lower_dimension(codegen, address, value->as.scale, operands[i], operands[i + 1],
+                                  !(value->flags & IR_STRAYS));
     return address;
 }
 

@@ -21,8 +21,8 @@ static void pointer_result_write(Writer *writer, LLVMValueRef instruction, LLVMT
 static void element_write(Writer *writer, LLVMValueRef element) {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(element);
     address_write(writer, element, 0, type);
-    writer_print(writer, "%V.to = getelementptr inbounds %T, %T* %V.at, %A", element, type, type, element,
-                 operand(element, 1));
+    writer_print(writer, "%V.to = getelementptr%s %T, %T* %V.at, %A", element,
+                 LLVMIsInBounds(element) ? " inbounds" : "", type, type, element, operand(element, 1));
     writer_attachments(writer, element);
     pointer_result_write(writer, element, type);
 }

@@ -46,6 +46,11 @@ bool pass_addresses(Pass *pass) {
             pointer = step_emit(&ranges, &builder, pointer, outermost_take(&ranges, &rest),
                                 range_of(&ranges, access)->context);
         access->operands[0] = ir_offset(&builder, pointer, address.offset.constant);
+        bool is_direct =
+            pointer == address.base || (pointer->operands[0] == address.base && !address.offset.constant);
+        for (IrValue *step = access->operands[0]; !is_direct && step != address.base;
+             step = step->operands[0])
+            step->flags = IR_STRAYS;
         changed = true;
     }
     return changed;

@@ -10,11 +10,11 @@ static void slot_limit(ImageSlot *slot, int32_t least, int32_t most) {
 }
 
 // The scalars that a loop starts or ends at.
-static void scalars_limit(ImageKernel *kernel, const IrValue *value, int depth) {
+static void scalars_limit(ImageKernel *kernel, const IrValue *value, int32_t least, int depth) {
     ImageSlot *slot = value->op == IR_PARAMETER ? &kernel->slots.items[value->as.parameter.index] : NULL;
-    if (slot && !slot->most && value->type >= IR_I32) slot_limit(slot, -LARGEST, LARGEST);
+    if (slot && !slot->most && value->type >= IR_I32) slot_limit(slot, least, LARGEST);
     if (!depth || (value->op > IR_MUL && value->op != IR_SEXT)) return;
-    ir_each_operand (operand, value) scalars_limit(kernel, *operand, depth - 1);
+    ir_each_operand (operand, value) scalars_limit(kernel, *operand, least, depth - 1);
 }
 
 // The stride that a dimension has if the constant extents after it are packed, as a pixel's channels are; or
@@ -54,8 +54,8 @@ bool pass_assume_small(Pass *pass) {
     vec_each (loop, &loops.all) {
         Counter counter = loop_counter(function, &loops, *loop);
         if (!counter.phi) continue;
-        scalars_limit(kernel, counter.start, BOUND_DEPTH);
-        scalars_limit(kernel, counter.bound, BOUND_DEPTH);
+        scalars_limit(kernel, counter.bound, 0, BOUND_DEPTH);
+        scalars_limit(kernel, counter.start, -LARGEST, BOUND_DEPTH);
     }
     return true;
 }

@@ -21,7 +21,7 @@ static IrValue *phi_fold(IrValue *phi) {
 static IrValue *element_fold(IrBuilder *builder, IrValue *element) {
     IrValue *base = element->operands[0];
     int64_t offset = 0;
-    if (!ir_element_offset(element, &offset)) return NULL;
+    if (element->flags & IR_STRAYS || !ir_element_offset(element, &offset)) return NULL;
     int64_t total = offset;
     if (base->op == IR_ELEMENT && ir_element_offset(base, &total))
         return ir_offset(builder, base->operands[0], total);
@@ -97,7 +97,7 @@ static void instruction_number(Simplifier *simplifier, IrValue *value) {
     MapEntry *entry = map_enter(simplifier->scratch, &simplifier->seen, key, length * sizeof *key);
     IrValue *twin = entry->value;
     if (twin && dominates(&simplifier->dominators, twin->block, value->block)) {
-        twin->flags &= value->flags;
+        twin->flags = (twin->flags & value->flags) | ((twin->flags | value->flags) & IR_STRAYS);
         ir_replace(value, twin);
     } else {
         entry->value = value;

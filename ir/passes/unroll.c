@@ -5,9 +5,9 @@
 
 enum {
     FULL_TRIPS = 64,
-    LOOP_BUDGET = 24000,
+    LOOP_BUDGET = 12000,
     LANE_BUDGET = 3000,
-    FUNCTION_BUDGET = 4 * LOOP_BUDGET,
+    FUNCTION_BUDGET = 3 * LOOP_BUDGET,
     EVALUATION_DEPTH = 6
 };
 
@@ -61,31 +61,42 @@ static Interval trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) 
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
 }
 
-static bool budget_take(const Pass *pass, const Loop *loop, int64_t copies, int64_t *function_size) {
-    int64_t size = copies * loop->size;
-    if (size > LANE_BUDGET || size * pass->lanes > LOOP_BUDGET ||
-        (*function_size + size) * pass->lanes > FUNCTION_BUDGET)
+// The instructions of an iteration that will be left once its addresses are constants apart.
+static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
+    int64_t weight = 0;
+    vec_each (block, &loop->blocks)
+        ir_each (value, *block)
+            weight += value->op != IR_ELEMENT && value->op != IR_PHI && value->op != IR_JUMP &&
+                      !ir_is_extension(value) && !range_of(ranges, value)->never_wraps;
+    return weight;
+}
+
+static bool budget_take(const Pass *pass, const Ranges *ranges, const Loop *loop, int64_t copies,
+                        int64_t *spent) {
+    int64_t cost = copies * loop_weight(ranges, loop) * pass->lanes;
+    if (copies * loop->size > LANE_BUDGET || cost > LOOP_BUDGET || *spent + cost > FUNCTION_BUDGET)
         return false;
-    *function_size += size;
+    *spent += cost;
     return true;
 }
 
 static bool loops_unroll(Pass *pass, bool fully) {
     IrFunction *function = pass->function;
     Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    int64_t size = ir_instruction_count(function);
+    int64_t spent = (int64_t)ir_instruction_count(function) * pass->lanes / 4;
     bool changed = false;
     vec_each (at, &ranges.loops.all) {
         Loop *loop = *at;
         Interval known = trips_known(pass, &ranges, loop);
         int64_t trips = (int64_t)known.low, copies = pass->unroll;
         if (fully) {
-            if (trips < 0 || trips > FULL_TRIPS || !budget_take(pass, loop, trips, &size)) continue;
+            if (trips < 0 || trips > FULL_TRIPS || !budget_take(pass, &ranges, loop, trips, &spent)) continue;
             bool stays = loop_stays_if_true(&ranges.loops, loop);
             if (trips) loop_peel(pass->scratch, function, &ranges.loops, loop, 1, (uint32_t)trips);
             if (known.high == trips) ir_branch_decide(loop->header, !stays);
         } else {
-            while (copies > 1 && (2 * copies > trips || !budget_take(pass, loop, copies, &size))) copies /= 2;
+            while (copies > 1 && (2 * copies > trips || !budget_take(pass, &ranges, loop, copies, &spent)))
+                copies /= 2;
             if (copies < 2) continue;
             loop_peel(pass->scratch, function, &ranges.loops, loop, trips / copies, (uint32_t)copies);
         }

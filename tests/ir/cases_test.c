@@ -30,7 +30,8 @@ static const struct {
     STEP(loop_heads),   STEP(prune),         STEP(hoist_checks), STEP(polls),         STEP(barrier_warnings),
     STEP(extents),      STEP(shared_layout), STEP(geometry),     STEP(aliasing),      STEP(global_index),
     STEP(promote),      STEP(split),         STEP(unroll_fully), STEP(unroll_partly), STEP(merge_loads),
-    STEP(merge_stores), STEP(addresses),     STEP(narrow)};
+    STEP(merge_stores), STEP(addresses),     STEP(narrow),       STEP(defer_checks),  STEP(version_loops),
+    STEP(conjoin),      STEP(reductions)};
 
 static void finding_note(void *output, IrFinding finding, IrPosition position, IrPosition related) {
     (void)position;

@@ -1,0 +1,37 @@
+// A kernel that is compiled at run time assumes small launches. The others must get code of their own,
+// unnoticed.
+#include "tests/runtime/fixture.h"
+
+TestSuite(unusual, .timeout = 120);
+
+static const char source[] =
+    "[global] int launches;\n"
+    "[kernel] void sum(const int pairs[N][2], const int extra[], long from, long to, long out[3]) {\n"
+    "    out[0] = out[1] = 0;\n"
+    "    for (long i = 0; i < N; i++) out[0] += pairs[i][0] * pairs[i][1];\n"
+    "    for (long i = 0; i < len(extra); i++) out[0] += extra[i];\n"
+    "    for (long i = from; i < to; i++) out[1] += i;\n"
+    "    out[2] = ++launches;\n"
+    "}\n";
+
+Test(unusual, each_assumption_may_fail) {
+    kcc_kernel *sum = test_kernel(test_module(source), "sum");
+    kcc_tensor *pairs = counting(KCC_SHAPE(2, 2)), *extra = counting(KCC_SHAPE(3)),
+               *out = zeros(KCC_I64, KCC_SHAPE(3));
+    assert_ok(kcc_launch(sum, ONE_THREAD, pairs, extra, 1, 4, out));
+    assert_holds(out, long, 9, 6, 1);
+
+    kcc_tensor *spaced = NULL;
+    assert_ok(kcc_tensor_slice(counting(KCC_SHAPE(2, 3)), 1, 1, 3, &spaced));
+    assert_ok(kcc_launch(sum, ONE_THREAD, spaced, extra, 1, 4, out));
+    assert_holds(out, long, 25, 6, 2);
+
+    assert_ok(kcc_launch(sum, ONE_THREAD, pairs, zeros(KCC_I32, KCC_SHAPE(0)), 1, 4, out));
+    assert_holds(out, long, 6, 6, 3);
+
+    assert_ok(kcc_launch(sum, ONE_THREAD, pairs, extra, -4, -2, out));
+    assert_holds(out, long, 9, -7, 4);
+
+    assert_ok(kcc_launch(sum, ONE_THREAD, pairs, extra, 1L << 40, (1L << 40) + 2, out));
+    assert_holds(out, long, 9, (1L << 41) + 1, 5);
+}

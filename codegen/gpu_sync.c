@@ -159,8 +159,7 @@ void gpu_fault_report(Codegen *codegen, const Fault *fault) {
     report_store(&ptx, "u64", offsetof(ImageFault, index), "$2");
     report_store(&ptx, "u64", offsetof(ImageFault, extent), "$3");
     for (uint32_t axis = 0; axis < 3; axis++) report_thread(&ptx, codegen->body.ir, axis);
-    text_format(&ptx, "\n\tst.volatile.global.u32 [record+%zu], 1; exit; }",
-                offsetof(ImageFault, ready));
+    text_format(&ptx, "\n\tst.volatile.global.u32 [record+%zu], 1; exit; }", offsetof(ImageFault, ready));
     LLVMValueRef operands[] = {codegen->body.hidden[HIDDEN_KERNEL],
                                fault->site,
                                fault->index,

@@ -70,9 +70,8 @@ typedef enum IrFlag {
     IR_NO_ALIAS = 1 << 4,  // LLVM's noalias is safe here, other threads considered
     IR_READ_ONLY = 1 << 5, // nothing is written through it
     IR_UNIFORM = 1 << 6,   // a branch that a pass put around copies of barriers: all threads of a block agree
-    IR_REDUCTION = 1 << 7, // an atomic on device memory whose result is not used
     IR_STRAYS =
-        1 << 8, // an element that may start or end outside its object, as a step toward an address inside
+        1 << 7, // an element that may start or end outside its object, as a step toward an address inside
 } IrFlag;
 
 // The first four are i32, and the last two i64.

@@ -119,7 +119,6 @@ static void kernel_finish(Pass *pass) {
         }
         if (RUN(pass, conjoin)) RUN(pass, flow);
         RUN(pass, aliasing);
-        RUN(pass, reductions);
     }
     Text explanation = {.arena = kernel->module->arena};
     explain_checks(pass->scratch, &explanation, kernel);

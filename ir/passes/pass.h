@@ -55,7 +55,6 @@ bool pass_geometry(Pass *pass);
 bool pass_assume_small(Pass *pass);
 bool pass_small_offsets(Pass *pass);
 bool pass_aliasing(Pass *pass);
-bool pass_reductions(Pass *pass);
 
 // For variants.
 bool pass_global_index(Pass *pass);

@@ -90,7 +90,6 @@ static void accesses_combine(Pass *pass) {
     RUN(pass, addresses);
     passes_sharpen(pass);
     RUN(pass, aliasing);
-    RUN(pass, reductions);
 }
 
 // Returns the kernel that runs the tiles, or NULL if they turn out not to be legal.

@@ -50,11 +50,19 @@ INLINE double __kcc_narrow_fma(double a, double b, double c) {
     }                                                                                                        \
     INLINE bool __hb##name##2(T##2 a, T##2 b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); }
 
+// These saturate. A cast does so only for 32 and 64 bits.
+INLINE short __kcc_to_short(float x) { return clamp((int)x, SHRT_MIN, SHRT_MAX); }
+INLINE ushort __kcc_to_ushort(float x) { return min((unsigned)x, USHRT_MAX); }
+INLINE int __kcc_to_int(float x) { return (int)x; }
+INLINE unsigned __kcc_to_uint(float x) { return (unsigned)x; }
+INLINE long long __kcc_to_ll(float x) { return (long long)x; }
+INLINE unsigned long long __kcc_to_ull(float x) { return (unsigned long long)x; }
+
 #define INTEGER(T, name, Integer)                                                                            \
-    INLINE Integer __##T##2##name##_rz(T x) { return (Integer)(float)x; }                                    \
-    INLINE Integer __##T##2##name##_rn(T x) { return (Integer)rintf(x); }                                    \
-    INLINE Integer __##T##2##name##_ru(T x) { return (Integer)ceilf(x); }                                    \
-    INLINE Integer __##T##2##name##_rd(T x) { return (Integer)floorf(x); }                                   \
+    INLINE Integer __##T##2##name##_rz(T x) { return __kcc_to_##name(x); }                                   \
+    INLINE Integer __##T##2##name##_rn(T x) { return __kcc_to_##name(rintf(x)); }                            \
+    INLINE Integer __##T##2##name##_ru(T x) { return __kcc_to_##name(ceilf(x)); }                            \
+    INLINE Integer __##T##2##name##_rd(T x) { return __kcc_to_##name(floorf(x)); }                           \
     INLINE T __##name##2##T##_rn(Integer x) { return (T)x; }
 
 // clang-format off

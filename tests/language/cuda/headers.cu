@@ -30,6 +30,7 @@ __global__ void numbers(float x, unsigned word) {
     printf("%x %x %x %u\n", __vcmplts4(word, 0), __vmaxu2(word, 0x200), __vavgs4(word, 0), __vsadu4(word, 0)); // expect: ff0000 7fff0200 40ff0101 384
     printf("%d %u %u %d\n", __dp2a_hi(0xFFFE0003, word, 0u) == 3 * 255 + 65534 * 127, __fns(word, 1, 2), __fns(word, 15, -2), __fns(1, 1, 1)); // expect: 1 16 0 -1
     printf("%g %x\n", normf(2, &a.x), __hlt2_mask(half2(1, x), half2(x, 1))); // expect: 5 ffff
+    printf("%d %d\n", __half2short_rn(x * -20000), __bfloat162ushort_rz(x * 30000)); // expect: -32768 65535
     float copy[2];
     __pipeline_memcpy_async(copy, &a, 8, 4);
     __pipeline_commit();

@@ -9,7 +9,8 @@ add_executable(bench_first_launch first_launch.c)
 target_link_libraries(bench_first_launch PRIVATE kcc ${CMAKE_DL_LIBS})
 add_dependencies(bench bench_measure bench_first_launch kcc_cli)
 
-kcc_add_command_test(bench_kernels COMMAND bin/bench kernels --sizes tiny LABELS device)
+kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
+kcc_add_command_test(bench_tuning COMMAND bin/bench kernels --sizes tiny --kernels add,transpose LABELS device)
 
 # nvcc's builds of the kernels, as written and with __restrict__. nvcc needs a C++ compiler, and kcc does not.
 set(KCC_BENCH_ARCHITECTURES 75 90 CACHE STRING "What nvcc builds for; other GPUs get its PTX")

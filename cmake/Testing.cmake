@@ -9,7 +9,8 @@ foreach(name ${KCC_DATA_FOLDERS})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)
 endforeach()
 
-add_custom_target(thread_tests) # the programs labelled `threads`, which also run under TSan
+# The programs labelled `threads`, which also run under TSan. They are plain ones: Criterion cannot start there.
+add_custom_target(thread_tests)
 
 # kcc_add_command_test(name COMMAND program arguments... [TIMEOUT seconds] [LABELS labels...] [NO_PACK])
 # Paths are relative to the build folder: bin/kcc, data/tests/... Exit status 77 is a skip. NO_PACK is for
@@ -43,9 +44,6 @@ function(kcc_add_test name)
   if(test_NO_PACK)
     set(packing NO_PACK)
     set_property(GLOBAL APPEND_STRING PROPERTY KCC_UNPACKED "${PROJECT_BINARY_DIR}/bin/test_${name}\n")
-  endif()
-  if(threads IN_LIST test_LABELS)
-    add_dependencies(thread_tests test_${name})
   endif()
   kcc_add_command_test(${name} COMMAND bin/test_${name} TIMEOUT "${test_TIMEOUT}" LABELS ${test_LABELS}
                        ${packing})

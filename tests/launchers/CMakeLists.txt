@@ -1,5 +1,6 @@
-kcc_add_test(launchers DEVICE LABELS threads
-             SOURCES launch_test.c images_test.c ${PROJECT_SOURCE_DIR}/runtime/bundle_choice.c)
+kcc_add_test(launchers DEVICE LIBRARIES kcc_image
+             SOURCES launch_test.c images_test.c stored_test.c stored/version1.c
+                     ${PROJECT_SOURCE_DIR}/runtime/bundle_choice.c)
 kcc_add_kernels(test_launchers typed.kc ARCHITECTURES sm_75 sm_90 sm_120
                 INSTANCES scale=float scale=int offset=int)
 

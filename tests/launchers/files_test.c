@@ -95,6 +95,13 @@ Test(files, replace_only_what_kcc_wrote) {
     cr_assert_str_eq(test_read("k.h", NULL), "int mine;\n");
 }
 
+// Builds main.c with k.c, and returns what it prints.
+static const char *program_run(void) {
+    assert_succeeds(host_compile("cc", "-std=c11", "main.c", "k.c", test_built("lib/libkcc.so"),
+                                 test_format("-Wl,-rpath,%s", test_built("lib"))));
+    return test_run("./a.out").output;
+}
+
 // Builds a program whose kernel and header lie in a folder of this name, and asks Make what it depends on.
 static void name_check(const char *name) {
     const char *source = test_format("%s/%s.kc", name, strchr(name, '/') ? "k" : name);
@@ -104,9 +111,7 @@ static void name_check(const char *name) {
     test_write(source, test_format("#include \"pair.h\"\n%s", kernel));
     assert_succeeds(test_kcc("-g", "-o", "k.ptx", "--", source));
     assert_succeeds(test_kcc("-g", "-MD", "-o", "k.c", "--", source));
-    assert_succeeds(host_compile("cc", "-std=c11", "main.c", "k.c", test_built("lib/libkcc.so"),
-                                 test_format("-Wl,-rpath,%s", test_built("lib"))));
-    const char *output = test_run("./a.out").output;
+    const char *output = program_run();
     assert_contains(output, "\"*/\\ ?\?/\n");
     assert_contains(output, source);
 
@@ -134,9 +139,11 @@ Test(files, keep_names_and_strings_as_text) {
     name_check("-what?\?/%s%n: \xC3\xA9");
 }
 
+static const char fill_kernel[] =
+    "[kernel] void fill(float a[N], int n) { if (globalIdx.x < N) a[globalIdx.x] = n; }\n";
+
 Test(files, embed_the_choices_of_a_trial_run) {
-    test_write("k.kc",
-               "[kernel] void fill(float a[N], int n) { if (globalIdx.x < N) a[globalIdx.x] = n; }\n");
+    test_write("k.kc", fill_kernel);
     const char *launch = "arch 90 processors 132 grid 4096 1 1 block 256 1 1";
     test_write("k.tuned", test_format("kcc-choice 1 \"fill\" %s slots 3 *16,1 ? =1048576 candidate 0\n"
                                       "kcc-choice 1 \"fill\" %s slots 3 *16,1 ? =1048576 candidate 1\r\n"
@@ -156,4 +163,36 @@ Test(files, embed_the_choices_of_a_trial_run) {
     test_write("k.tuned", "\nkcc-choice 1 \"fill\" arch");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "no record of a trial run: line 2");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "absent"), "cannot read 'absent'");
+}
+
+// Prints the candidate that its one launch used.
+static const char tuning_program[] =
+    "#include \"k.h\"\n#include <stdio.h>\n"
+    "int main(void) {\n"
+    "    kcc_device *device;\n"
+    "    kcc_tensor *a;\n"
+    "    kcc_kernel *fill;\n"
+    "    kcc_tuning tuning;\n"
+    "    float sums[64];\n"
+    "    if (kcc_device_open(\"cpu\", &device) || kcc_tensor_create(device, KCC_F32, KCC_SHAPE(64), &a) ||\n"
+    "        kcc_bundle_kernel(&kcc_kernels_k, device, \"fill\", &fill) ||\n"
+    "        k_fill(KCC_CONFIG(.threads = {64}), a, 7) || kcc_tuning_describe(fill, &tuning) ||\n"
+    "        kcc_tensor_read(a, sums, sizeof sums) || kcc_device_close(device))\n"
+    "        return puts(kcc_last_error());\n"
+    "    printf(\"candidate %d gave %g\\n\", tuning.chosen, sums[63]);\n"
+    "}\n";
+
+static const char *tuned_run(int extent) {
+    test_write("k.tuned", test_format("kcc-choice 1 \"fill\" arch 0 processors 1 grid 1 1 1 block 256 1 1 "
+                                      "slots 3 *16,1 ? =%d candidate 0\n",
+                                      extent));
+    assert_succeeds(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"));
+    return program_run();
+}
+
+Test(files, run_an_embedded_choice_from_the_first_launch_that_it_fits) {
+    test_write("k.kc", fill_kernel);
+    test_write("main.c", tuning_program);
+    cr_assert_str_eq(tuned_run(64), "candidate 0 gave 7\n");
+    cr_assert_str_eq(tuned_run(63), "candidate -1 gave 7\n");
 }

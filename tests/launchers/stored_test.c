@@ -1,0 +1,40 @@
+// A file that the first release generated must keep working.
+#include "image/embed.h"
+#include "tests/harness/device.h"
+#include "tests/launchers/stored/version1.h"
+
+Test(stored, code_has_manifests_that_are_still_read) {
+    const kcc_bundle *bundle = &kcc_kernels_version1;
+    int read = 0;
+    for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++) {
+        if (image->kind == KCC_IMAGE_IR) continue;
+        Arena arena = {0};
+        ImageManifest manifest;
+        bool found;
+        const char *error = embed_extract(&arena, image->data, image->size, &manifest, &found);
+        cr_assert(found && !error, "%s", error);
+        const ImageKernel *kernel = &vec_last(&manifest.kernels);
+        cr_assert_str_eq(kernel->instance, "int");
+        cr_assert_str_eq(kernel->parameters.items[0].extents[0].text, "N + 1");
+        cr_assert_eq(kernel->block[0], 32);
+        cr_assert_str_eq(manifest.variables.items[0].name, "calls");
+        arena_free(&arena);
+        read++;
+    }
+    cr_assert_eq(read, 2);
+}
+
+// Once the IR's version is raised, this needs a GPU.
+Test(stored, kernels_still_run_and_are_checked) {
+    kcc_tensor *in, *out;
+    int result[1];
+    kcc_config config = {.threads = {1}};
+    assert_ok(kcc_tensor_upload(test_device(), KCC_I32, KCC_SHAPE(2), (int[]){5, 7}, &in));
+    assert_ok(kcc_tensor_create(test_device(), KCC_I32, KCC_SHAPE(1), &out));
+    assert_ok(version1_scale(config, in, out, 3));
+    assert_ok(kcc_tensor_read(out, result, sizeof result));
+    cr_assert_eq(result[0], 22);
+    assert_fails(version1_scale(config, in, in, 3), "N + 1");
+    assert_ok(version1_scale(config, in, out, 3));
+    assert_fails(kcc_sync(test_device()), "version1.kc:10:");
+}

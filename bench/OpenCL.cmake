@@ -15,6 +15,7 @@ foreach(kernel ${kernels})
   string(REPLACE __device__ "" text "${text}")
   string(REPLACE __shared__ local text "${text}")
   string(REPLACE "__syncthreads()" "barrier(CLK_LOCAL_MEM_FENCE)" text "${text}")
+  string(REGEX REPLACE ", (float [a-z]+\\[[A-Z]+\\]\\))" ", local \\1" text "${text}") # a shared array as a parameter
   string(REPLACE atomicAdd atomic_add text "${text}")
   string(REGEX REPLACE "(sqrt|exp|log|pow|sin|cos|tanh|floor|fabs|fmin|fmax)f\\(" "\\1(" text "${text}")
   string(REGEX REPLACE "((unsigned char|unsigned|int|float|float2|float4|double) \\*)" "global \\1" text "${text}")

@@ -11,21 +11,23 @@
 #define SQUARE(n) .threads = {n, n, 1}, .block = {16, 16, 1}
 
 static Problem add(int64_t n) {
-    return (Problem){LINE(n), {FLOATS(INPUT, n), FLOATS(INPUT, n), FLOATS(OUTPUT, n), EXTENT(n)}, 0};
+    return (Problem){LINE(n), .operands = {FLOATS(INPUT, n), FLOATS(INPUT, n), FLOATS(OUTPUT, n), EXTENT(n)}};
 }
 
 static Problem grayscale(int64_t n) {
-    return (Problem){SQUARE(n), {BYTES(INPUT, n, n, 4), BYTES(OUTPUT, n, n), EXTENT(n), EXTENT(n)}, 1};
+    return (Problem){SQUARE(n),
+                     .operands = {BYTES(INPUT, n, n, 4), BYTES(OUTPUT, n, n), EXTENT(n), EXTENT(n)},
+                     .slack = 1};
 }
 
 static Problem box_filter(int64_t n) {
     return (Problem){
-        SQUARE(n), {BYTES(INPUT, n, n, 4), BYTES(OUTPUT, n, n, 4), EXTENT(n), EXTENT(n), INT(3)}, 0};
+        SQUARE(n), .operands = {BYTES(INPUT, n, n, 4), BYTES(OUTPUT, n, n, 4), EXTENT(n), EXTENT(n), INT(3)}};
 }
 
 static Problem matmul(int64_t n) {
-    return (Problem){
-        SQUARE(n), {FLOATS(INPUT, n, n), FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n)}, 0};
+    return (Problem){SQUARE(n),
+                     .operands = {FLOATS(INPUT, n, n), FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n)}};
 }
 
 static Problem matmul_tiled(int64_t n) {
@@ -38,31 +40,34 @@ static Problem matmul_tiled(int64_t n) {
 }
 
 static Problem square_map(int64_t n) {
-    return (Problem){SQUARE(n), {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n)}, 0};
+    return (Problem){SQUARE(n), .operands = {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n)}};
 }
 
 static Problem convolution(int64_t n) {
-    return (Problem){
-        SQUARE(n),
-        {FLOATS(INPUT, n + 8, n + 8), FLOATS(INPUT, 7, 7), FLOATS(OUTPUT, n, n), EXTENT(n), EXTENT(7)},
-        0};
+    return (Problem){SQUARE(n), .operands = {FLOATS(INPUT, n + 8, n + 8), FLOATS(INPUT, 7, 7),
+                                             FLOATS(OUTPUT, n, n), EXTENT(n), EXTENT(7)}};
 }
 
 static Problem syrk(int64_t n) {
-    return (Problem){SQUARE(n), {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n), FLOAT(0.5)}, 0};
+    return (Problem){SQUARE(n),
+                     .operands = {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n), FLOAT(0.5)}};
 }
 
 // Pulls from opposite sides cancel, so a sum's rounding follows the number of bodies, not its own size.
 static Problem nbody(int64_t n) {
-    return (Problem){LINE(n), {FLOATS(INPUT, n, 4), FLOATS(OUTPUT, n, 4), EXTENT(n)}, 1e-5 * n};
+    return (Problem){LINE(n), .operands = {FLOATS(INPUT, n, 4), FLOATS(OUTPUT, n, 4), EXTENT(n)},
+                     .slack = 1e-5 * n};
 }
 
 static Problem stencil3d(int64_t n) {
-    return (Problem){{n, n, n}, {32, 4, 2}, {FLOATS(INPUT, n, n, n), FLOATS(OUTPUT, n, n, n), EXTENT(n)}, 0};
+    return (Problem){.threads = {n, n, n},
+                     .block = {32, 4, 2},
+                     .operands = {FLOATS(INPUT, n, n, n), FLOATS(OUTPUT, n, n, n), EXTENT(n)}};
 }
 
 static Problem histogram(int64_t n) {
-    return (Problem){LINE(n), {TENSOR(INPUT, I32, 4096, n), TENSOR(OUTPUT, I32, 0, 4096), EXTENT(n)}, 0};
+    return (Problem){LINE(n),
+                     .operands = {TENSOR(INPUT, I32, 4096, n), TENSOR(OUTPUT, I32, 0, 4096), EXTENT(n)}};
 }
 
 // Rows hold 9 to 23 entries, scattered over a band beside the diagonal.
@@ -71,24 +76,72 @@ static Problem spmv(int64_t n) {
     Operand starts = TENSOR(INPUT, I32, 8, n + 1), columns = TENSOR(INPUT, I32, band, entries);
     starts.slope = 16;
     columns.slope = 1.0 / 16;
-    return (Problem){
-        LINE(n),
-        {starts, columns, FLOATS(INPUT, entries), FLOATS(INPUT, n + 1 + band), FLOATS(OUTPUT, n), EXTENT(n)},
-        0};
+    return (Problem){LINE(n), .operands = {starts, columns, FLOATS(INPUT, entries),
+                                           FLOATS(INPUT, n + 1 + band), FLOATS(OUTPUT, n), EXTENT(n)}};
 }
 
 static Problem softmax(int64_t n) {
     int64_t rows = 64 * n + n % 64;
-    return (Problem){
-        LINE(rows), {FLOATS(INPUT, rows, n), FLOATS(OUTPUT, rows, n), EXTENT(rows), EXTENT(n)}, 0};
+    return (Problem){LINE(rows),
+                     .operands = {FLOATS(INPUT, rows, n), FLOATS(OUTPUT, rows, n), EXTENT(rows), EXTENT(n)}};
 }
 
 static Problem reduce(int64_t n) {
-    return (Problem){LINE(n), {FLOATS(INPUT, n), FLOATS(OUTPUT, (n + 255) / 256), EXTENT(n)}, 0};
+    return (Problem){LINE(n), .operands = {FLOATS(INPUT, n), FLOATS(OUTPUT, (n + 255) / 256), EXTENT(n)}};
 }
 
 static Problem matvec(int64_t n) {
-    return (Problem){LINE(n), {FLOATS(INPUT, n, n), FLOATS(INPUT, n), FLOATS(OUTPUT, n), EXTENT(n)}, 0};
+    return (Problem){LINE(n),
+                     .operands = {FLOATS(INPUT, n, n), FLOATS(INPUT, n), FLOATS(OUTPUT, n), EXTENT(n)}};
+}
+
+static Problem layer_norm(int64_t n) {
+    int64_t rows = 16 * n;
+    return (Problem){LINE(256 * rows),
+                     .operands = {FLOATS(INPUT, rows, n), FLOATS(INPUT, n), FLOATS(INPUT, n),
+                                  FLOATS(OUTPUT, rows, n), EXTENT(n)},
+                     .slack = 1e-5};
+}
+
+static Problem kmeans(int64_t n) {
+    return (Problem){LINE(n), .operands = {FLOATS(INPUT, n, 16), FLOATS(INPUT, 64, 16),
+                                           TENSOR(OUTPUT, I32, 64, n), EXTENT(n), EXTENT(64), EXTENT(16)}};
+}
+
+static Problem sobel(int64_t n) {
+    return (Problem){SQUARE(n),
+                     .operands = {TENSOR(INPUT, U8, 64, n, n), BYTES(OUTPUT, n, n), EXTENT(n), EXTENT(n)}};
+}
+
+static Problem black_scholes(int64_t n) {
+    Operand money = TENSOR(INPUT, F32, 25, n), years = TENSOR(INPUT, F32, 10, n);
+    money.value = 5;
+    years.value = 0.25;
+    return (Problem){LINE(n),
+                     .operands = {money, money, years, FLOATS(OUTPUT, n), FLOATS(OUTPUT, n), FLOAT(0.02),
+                                  FLOAT(0.3), EXTENT(n)},
+                     .slack = 1e-4};
+}
+
+// nvcc fuses other products than C does, and near the set's edge that changes the count.
+static Problem mandelbrot(int64_t n) {
+    return (Problem){SQUARE(n), .operands = {TENSOR(OUTPUT, I32, 1, n, n), EXTENT(n), INT(256)},
+                     .strays = 0.005};
+}
+
+static Problem floyd_warshall(int64_t n) {
+    return (Problem){SQUARE(n), .operands = {TENSOR(OUTPUT, I32, 1000, n, n), EXTENT(n), INT(7)}};
+}
+
+static Problem life(int64_t n) {
+    return (Problem){SQUARE(n), .operands = {TENSOR(INPUT, U8, 2, n, n), BYTES(OUTPUT, n, n), EXTENT(n)}};
+}
+
+static Problem max_pool(int64_t n) {
+    int64_t channels = n / 2;
+    return (Problem){LINE(channels * n * n),
+                     .operands = {FLOATS(INPUT, channels, 2 * n, 2 * n), FLOATS(OUTPUT, channels, n, n),
+                                  EXTENT(channels), EXTENT(2 * n), EXTENT(n), INT(2)}};
 }
 
 const char *const size_names[SIZE_COUNT] = {"round", "ragged", "small", "tiny"};
@@ -111,5 +164,13 @@ const Plain plains[] = {
     {"reduce", reduce, GROUP_OTHER, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
     {"matvec", matvec, GROUP_OTHER, {16384, 16381, 256, 37}},
     {"vecmat", matvec, GROUP_OTHER, {16384, 16381, 256, 37}},
+    {"layer_norm", layer_norm, GROUP_UNSEEN, {2048, 2045, 32, 5}},
+    {"kmeans", kmeans, GROUP_UNSEEN, {1 << 22, (1 << 22) - 3, 4096, 301}},
+    {"sobel", sobel, GROUP_UNSEEN, {8192, 8189, 256, 37}},
+    {"black_scholes", black_scholes, GROUP_UNSEEN, {1 << 25, (1 << 25) - 3, 1 << 16, 1001}},
+    {"mandelbrot", mandelbrot, GROUP_UNSEEN, {4096, 4093, 256, 37}},
+    {"floyd_warshall", floyd_warshall, GROUP_UNSEEN, {8192, 8189, 256, 37}},
+    {"life", life, GROUP_UNSEEN, {8192, 8189, 256, 37}},
+    {"max_pool", max_pool, GROUP_UNSEEN, {384, 381, 32, 11}},
     {0},
 };

@@ -28,7 +28,8 @@ enum { MAX_OPERANDS = 10 };
 typedef struct Problem {
     int64_t threads[3], block[3];
     Operand operands[MAX_OPERANDS];
-    double slack; // how far an output may be from nvcc's, beyond rounding in proportion to its size
+    double slack;  // how far an output may be from nvcc's, beyond rounding in proportion to its size
+    double strays; // the share of the outputs that may be further, where rounding is chaotic
 } Problem;
 
 typedef enum Group {

@@ -154,10 +154,13 @@ Tensors workload_snapshot(Workload *workload) {
 }
 
 bool workload_matches(Workload *workload, const Tensors *snapshot, Match match) {
+    double allowed = 0;
     KCC_SCOPED(tensor) flag = NULL;
     CHECK(kcc_tensor_create(workload->bench->untuned, KCC_I32, KCC_SHAPE(1), &flag));
     for (int i = 0; i < MAX_OPERANDS; i++) {
         if (!snapshot->of[i]) continue;
+        if (match == MATCH_CLOSELY)
+            allowed += workload->problem.strays * (double)tensor_count(snapshot->of[i]);
         kcc_type type = workload->problem.operands[i].type;
         if (match == MATCH_BITS && type == KCC_F32) type = KCC_I32;
         double relative = type == KCC_F32 ? 1e-4 : 0,
@@ -169,5 +172,5 @@ bool workload_matches(Workload *workload, const Tensors *snapshot, Match match) 
     }
     int differs;
     CHECK(kcc_tensor_read(flag, &differs, sizeof differs));
-    return !differs;
+    return differs <= allowed;
 }

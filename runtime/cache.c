@@ -109,7 +109,8 @@ typedef struct Entry {
 } Entry;
 
 typedef struct Survey {
-    DIR *folder;
+    int folder;
+    DIR *listing; // of `folder`, which it owns
     Arena arena;
     Vec(Entry) entries;
     size_t bytes;
@@ -120,8 +121,8 @@ static size_t pages_of(size_t bytes) { return (bytes + PAGE - 1) / PAGE; }
 // Lists only kcc's own files, since the user may have named any folder. Removes what killed writers left.
 static void survey_read(void *context) {
     Survey *survey = context;
-    int folder = dirfd(survey->folder);
-    for (const struct dirent *file; (file = readdir(survey->folder));) {
+    int folder = survey->folder;
+    for (const struct dirent *file; (file = readdir(survey->listing));) {
         const char *name = file->d_name;
         bool is_entry =
             strspn(name, "0123456789abcdef") == KEY_DIGITS && !strcmp(name + KEY_DIGITS, ENTRY_ENDING);
@@ -146,8 +147,8 @@ static int entry_compare(const void *left, const void *right) {
 // Removes the least recently used entries until `allowed` bytes are left, and counts what remains. Closes
 // `folder`. Returns false, with errno set, if something could not be read or removed.
 static bool folder_shrink(int folder, size_t allowed, kcc_cache_info *left) {
-    Survey survey = {.folder = fdopendir(folder)};
-    if (!survey.folder) {
+    Survey survey = {.folder = folder, .listing = fdopendir(folder)};
+    if (!survey.listing) {
         close(folder);
         return false;
     }
@@ -161,7 +162,7 @@ static bool folder_shrink(int folder, size_t allowed, kcc_cache_info *left) {
     }
     left->entries = survey.entries.count;
     left->bytes = survey.bytes;
-    closedir(survey.folder);
+    closedir(survey.listing);
     arena_free(&survey.arena);
     errno = error;
     return !error;

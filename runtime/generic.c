@@ -23,6 +23,7 @@ static Choice tensor_choice(const ImageParameter *parameter, const kcc_tensor *t
 static kcc_status type_choose(const ImageKernel *image, const char *generic, const kcc_argument *arguments,
                               Choice *choice) {
     const ImageParameter *source = NULL, *wanting = NULL;
+
     vec_each (parameter, &image->parameters) {
         const kcc_argument *argument = arguments++;
         if (parameter->kind == IMAGE_BY_VALUE || !parameter_has_type(parameter, generic)) continue;
@@ -61,7 +62,6 @@ static kcc_status choices_make(const ImageKernel *image, const kcc_argument *arg
         kcc_type type = specialized_type(image, parameter, choices);
         if (!type_is_scalar(type))
             return fail(KCC_ERROR_ARGUMENT, "%s is specialized, so it must be a scalar", parameter->name);
-        *next = (Choice){0};
         TRY(scalar_convert(argument, type, parameter->name, &next++->type_or_value));
     }
     return KCC_OK;
@@ -147,7 +147,10 @@ kcc_status kernel_select(kcc_kernel *kernel, const kcc_argument *arguments, size
         return fail(KCC_ERROR_ARGUMENT, "%s takes %u argument%s, but got %zu", kernel->signature.text, wanted,
                     wanted == 1 ? "" : "s", count);
     Choice choices[KERNEL_MAX_CHOICES];
-    if (kernel->image->is_template) TRY(choices_make(kernel->image, arguments, choices));
+    if (kernel->image->is_template) {
+        memset(choices, 0, sizeof choices);
+        TRY(choices_make(kernel->image, arguments, choices));
+    }
     if ((*instance = instance_find(kernel, choices))) return KCC_OK;
     pthread_mutex_lock(&kernel->lock);
     kcc_status status =

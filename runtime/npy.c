@@ -67,8 +67,9 @@ static const char *header_parse(const char *header, Array *array) {
 
 static const char *header_read(FILE *file, Array *array) {
     unsigned char start[LENGTH_OFFSET];
+
     if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, MAGIC, MAGIC_SIZE) != 0)
-        return ferror(file) ? strerror(errno) : "it is not a .npy file";
+        return "it is not a .npy file";
     if (start[MAGIC_SIZE] < 1 || start[MAGIC_SIZE] > 3) return "its version of the format is unknown";
     uint32_t length = 0;
     char header[MAX_HEADER + 1] = "";

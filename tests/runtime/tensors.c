@@ -1,9 +1,9 @@
 // Memory, views, copies and .npy files.
 #include "tests/runtime/fixture.h"
 
-#include <stdio.h>
+#include "support/file.h"
+
 #include <stdlib.h>
-#include <unistd.h>
 
 TestSuite(tensors, .timeout = 120);
 
@@ -114,10 +114,9 @@ Test(tensors, devices_copy_to_each_other) {
 
 static const char *npy_write(const char *header, const void *data, size_t size) {
     const char *path = test_scratch("made.npy");
-    FILE *file = fopen(path, "wb");
-    cr_assert_gt(fprintf(file, "\x93NUMPY\1%c%c%c%s", 0, (int)strlen(header), 0, header), 0);
-    cr_assert_eq(fwrite(data, 1, size, file), size);
-    cr_assert_eq(fclose(file), 0);
+    unsigned char start[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, strlen(header), 0};
+    Bytes parts[] = {{start, sizeof start}, {header, strlen(header)}, {data, size}};
+    cr_assert(file_replace(AT_FDCWD, path, parts, COUNT_OF(parts), 0600));
     return path;
 }
 

@@ -80,8 +80,8 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
 // memcpy and memmove of a known size are one instruction, so that a variable punned with them stays in a
 // register.
 static Expression *copy_make(Checker *checker, const Function *callee, CallSite *site) {
-    if (!callee->is_built_in || (strcmp(site->name, "memcpy") != 0 && strcmp(site->name, "memmove") != 0))
-        return NULL;
+    if (!callee->is_built_in || site->arguments.count != 3) return NULL;
+    if (strcmp(site->name, "memcpy") != 0 && strcmp(site->name, "memmove") != 0) return NULL;
     const Expression *size = site->arguments.items[2];
     if (!expression_is_constant(size) || size->integer <= 0 || size->integer > INT32_MAX) return NULL;
     Expression *saving = node_save(checker, &site->arguments.items[0]);

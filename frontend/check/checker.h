@@ -198,9 +198,10 @@ void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types
 Types template_deduce(Checker *checker, const Function *template, const Expressions *arguments);
 // Each returns NULL after an error.
 Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
-Function *template_instantiate_call(Checker *checker, Function *template, const Expressions *arguments,
+Function *template_instantiate_call(Checker *checker, Function *template, const Expressions *given,
                                     Location location);
-uint32_t template_type_count(const Function *template);
+// The type that a [specialize] parameter has in an instance.
+const Type *template_value_type(const Parameter *parameter, const Types *types);
 
 // kernel.c
 void kernel_check_heading(Checker *checker, const Function *kernel);

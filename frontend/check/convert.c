@@ -20,6 +20,8 @@ Expression *convert_to_value(Checker *checker, Expression *expression) {
     if (!type_is_complete(type))
         return report_error(checker, expression->location, "this has the incomplete type '%s'",
                             NAME_OF(type));
+    if (type_size(type) > INT32_MAX)
+        return report_error(checker, expression->location, "'%s' is too large to copy", NAME_OF(type));
     Expression *constant = constant_read(checker, expression);
     if (constant) return constant;
     usage_read(checker, expression, false);

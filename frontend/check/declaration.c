@@ -61,7 +61,7 @@ static void declarator_declare(Checker *checker, const SyntaxDeclaration *declar
     if (declaration->kind == DECLARE_FUNCTION && (!is_function || is_typedef))
         report_error(checker, declarator->name->location,
                      "'%s' has a body, but is not declared as a function", declarator->name->name->text);
-    else if (is_typedef)
+    else if (type && is_typedef)
         typedef_declare(checker, declaration, declarator, type);
     else if (type && type->kind == TYPE_FUNCTION)
         function_enter(checker, declaration, declarator, type, false);

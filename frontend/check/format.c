@@ -47,8 +47,11 @@ static bool width_read(Format *format) {
 
 static bool conversion_read(Format *format) {
     format->cursor += strspn(format->cursor, "-+ #0");
-    if (!width_read(format) || (*format->cursor == '.' && (format->cursor++, !width_read(format))))
-        return false;
+    if (!width_read(format)) return false;
+    if (*format->cursor == '.') {
+        format->cursor++;
+        if (!width_read(format)) return false;
+    }
     size_t modifiers = strspn(format->cursor, "hljzt");
     bool is_long = modifiers && *format->cursor != 'h';
     char letter = format->cursor[modifiers];

@@ -10,7 +10,7 @@ bool template_is_declared(const SyntaxDeclaration *declaration) {
     return attributes_find(declaration, ATTRIBUTE_GENERIC);
 }
 
-uint32_t template_type_count(const Function *template) {
+static uint32_t template_type_count(const Function *template) {
     uint32_t count = 0;
     if (template->generic)
         syntax_each (name, template->generic->arguments) count++;
@@ -93,6 +93,7 @@ Types template_deduce(Checker *checker, const Function *template, const Expressi
 }
 
 static bool arguments_equal(const Arguments *a, const Arguments *b) {
+    if (a->values.count != b->values.count || a->types.count != b->types.count) return false;
     for (uint32_t i = 0; i < a->values.count; i++)
         if (a->values.items[i]->integer != b->values.items[i]->integer) return false;
     for (uint32_t i = 0; i < a->types.count; i++)
@@ -136,14 +137,20 @@ Function *template_instantiate(Checker *checker, Function *template, Arguments a
     return instance;
 }
 
+const Type *template_value_type(const Parameter *parameter, const Types *types) {
+    const Type *type = parameter->symbol->type;
+    return type->kind == TYPE_GENERIC && type->generic.index < types->count
+               ? types->items[type->generic.index]
+               : type;
+}
+
 static bool values_gather(Checker *checker, const Function *template, const Expressions *given,
                           Arguments *arguments) {
     const Signature *signature = template->type->signature;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const Parameter *parameter = &signature->parameters.items[i];
         if (!parameter->is_specialized) continue;
-        const Type *type = parameter->symbol->type;
-        if (type->kind == TYPE_GENERIC) type = arguments->types.items[type->generic.index];
+        const Type *type = template_value_type(parameter, &arguments->types);
         Expression *value =
             convert_to_assign(checker, i < given->count ? given->items[i] : parameter->fallback, type,
                               "a specialized parameter");

@@ -1,6 +1,9 @@
 // Initializers (C11 6.7.9). Braces and designators are flattened to a list of values at offsets.
 #include "frontend/check/checker.h"
 
+// Each element that a range names takes memory here.
+enum { MAX_RANGE = 1 << 22 };
+
 // An aggregate that is being filled, and the element or member that comes next.
 typedef struct Level {
     const Type *type;
@@ -161,8 +164,12 @@ static bool designated_fill(Filler *filler, const SyntaxDesignator *designator,
     } else {
         element_fill(filler, syntax);
     }
-    if (repeats < 0) report_error(checker, designator->token->location, "this range ends before it starts");
-    if (repeats > 0) range_repeat(filler, start, repeats, type_size(first.type->base));
+    if (repeats < 0)
+        report_error(checker, designator->token->location, "this range ends before it starts");
+    else if (repeats >= MAX_RANGE)
+        report_error(checker, designator->token->location, "a range can name at most %d elements", MAX_RANGE);
+    else if (repeats)
+        range_repeat(filler, start, repeats, type_size(first.type->base));
     return true;
 }
 

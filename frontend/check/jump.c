@@ -97,7 +97,8 @@ static int case_compare(const void *a, const void *b) {
 
 void switch_finish(Checker *checker, Switch *choice) {
     Case *cases = choice->cases.items;
-    if (cases) qsort(cases, choice->cases.count, sizeof *cases, case_compare);
+    if (!cases) return;
+    qsort(cases, choice->cases.count, sizeof *cases, case_compare);
     for (uint32_t i = 1; i < choice->cases.count; i++) {
         if (cases[i].first > cases[i - 1].last) continue;
         const Expression *value =

@@ -127,6 +127,10 @@ static const char *type_canonical_name(const Type *type, const char *text) {
     return type_is_arithmetic(type) ? names[type_image_kind(type)] : text;
 }
 
+static void spelling_add(Text *spelling, const char *argument) {
+    text_format(spelling, "%s%s", spelling->length ? "," : "", argument);
+}
+
 // Returns NULL, or what is wrong. `spelling` gets the name that the runtime will look for.
 static const char *arguments_parse(Checker *checker, const Function *template, const char *cursor,
                                    Arguments *arguments, Text *spelling) {
@@ -137,18 +141,17 @@ static const char *arguments_parse(Checker *checker, const Function *template, c
         const Type *type = type_parse(checker, text);
         if (!type) return arena_format(checker->arena, "'%s' is not the name of a type", text);
         vec_push(checker->arena, &arguments->types, type);
-        text_format(spelling, ",%s", type_canonical_name(type, text));
+        spelling_add(spelling, type_canonical_name(type, text));
     }
     vec_each (parameter, &template->type->signature->parameters) {
         if (!parameter->is_specialized) continue;
-        const Type *type = parameter->symbol->type;
-        if (type->kind == TYPE_GENERIC) type = arguments->types.items[type->generic.index];
+        const Type *type = template_value_type(parameter, &arguments->types);
         if (!(text = argument_next(checker, &cursor)))
             return "it lacks the value of a [specialize] parameter";
         Expression *value = value_parse(checker, text, type_unqualified(checker->arena, type));
         if (!value) return arena_format(checker->arena, "'%s' is not a value of '%s'", text, NAME_OF(type));
         vec_push(checker->arena, &arguments->values, value);
-        text_format(spelling, ",%s", type_is_float(type) ? text : constant_spell(checker, value));
+        spelling_add(spelling, type_is_float(type) ? text : constant_spell(checker, value));
     }
     return cursor ? "it has too many arguments" : NULL;
 }
@@ -167,10 +170,10 @@ static void instance_request(Checker *checker, const FrontendInstance *request) 
         return;
     }
     vec_each (other, &template->instances)
-        if (strcmp((*other)->instance, spelling.data + 1) == 0) return;
+        if (strcmp((*other)->instance, text_string(&spelling)) == 0) return;
     Function *instance = template_instantiate(checker, template, arguments, 0);
     if (!instance) return;
-    instance->instance = spelling.data + 1;
+    instance->instance = text_string(&spelling);
     function_require(checker, instance, 0);
     vec_each (kernel, &checker->program.kernels)
         if (*kernel == instance) return;

@@ -22,7 +22,7 @@
 #include "frontend/frontend.h"
 
 // The stacks have their full size at once, so the parser allocates nothing outside the arena.
-#define YYMAXDEPTH (3 * FRONTEND_MAX_DEPTH)
+#define YYMAXDEPTH (8 * FRONTEND_MAX_DEPTH) // a `for` holds eight symbols
 #define YYINITDEPTH YYMAXDEPTH
 #define YYLLOC_DEFAULT(current, rule, count) ((current) = YYRHSLOC(rule, (count) != 0))
 

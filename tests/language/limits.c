@@ -20,8 +20,13 @@ Test(limits, nesting) {
     static const struct {
         const char *before, *middle, *after;
     } shapes[] = {
-        {"", "n = 1", " + n"}, {"- ", "n", ""},    {"n = ", "1", ""},
-        {"{", "n++;", "}"},    {"abs(", "n", ")"}, {"(char)", "n", ""},
+        {"", "n = 1", " + n"},
+        {"- ", "n", ""},
+        {"n = ", "1", ""},
+        {"{", "n++;", "}"},
+        {"abs(", "n", ")"},
+        {"(char)", "n", ""},
+        {"if (n > 1) n--; else ", "n++", ""},
     };
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         for (int over = 0; over < 2; over++) {
@@ -50,6 +55,8 @@ Test(limits, sizes) {
     source_check("void f(void) { char a[512 << 10]; }", NULL);
     source_check("void f(void) { char a[(512 << 10) + 1]; }", "a thread has at most");
     source_check("typedef char Huge[1L << 40][1L << 40];", "too large");
+    source_check("int a[] = {[0 ... 1 << 22] = 1};", "a range can name at most");
+    source_check("struct B { char c[1L << 31]; }; void f(struct B *b) { b[0] = b[1]; }", "too large to copy");
 }
 
 Test(requests, instances) {

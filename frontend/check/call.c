@@ -94,6 +94,7 @@ static Expression *copy_make(Checker *checker, const Function *callee, CallSite 
 
 static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
     Function *caller = checker->context.function;
+    if (checker->context.is_proofreading) return &checker->error;
     if (callee->is_kernel)
         return report_error(checker, site->location,
                             "'%s' is a kernel, which only the host can launch; move its work to a helper",

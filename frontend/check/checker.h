@@ -36,6 +36,7 @@ typedef struct Context {
     Body *body;
     const Expressions *values; // for the [specialize] parameters
     Expression *extents;       // assignments that the variable arrays just declared need
+    bool is_proofreading;      // only unknown names are reported
     bool in_parameters, is_unchecked, is_unevaluated, used_extent;
 } Context;
 
@@ -200,6 +201,7 @@ Types template_deduce(Checker *checker, const Function *template, const Expressi
 Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
 Function *template_instantiate_call(Checker *checker, Function *template, const Expressions *given,
                                     Location location);
+void template_proofread(Checker *checker, const Function *template);
 // The type that a [specialize] parameter has in an instance.
 const Type *template_value_type(const Parameter *parameter, const Types *types);
 

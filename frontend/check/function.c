@@ -131,6 +131,7 @@ Context context_enter(Checker *checker, Function *function) {
     checker->context = (Context){.horizon = function->horizon,
                                  .floor = checker->serial + 1,
                                  .function = function,
+                                 .is_proofreading = checker->context.is_proofreading,
                                  .is_unchecked = function->is_unchecked || checker->cuda};
     return outer;
 }

@@ -187,3 +187,16 @@ Function *template_instantiate_call(Checker *checker, Function *template, const 
                ? template_instantiate(checker, template, arguments, location)
                : NULL;
 }
+
+// Without an instance nothing is known of the types, but a misspelt name is a mistake for any of them.
+void template_proofread(Checker *checker, const Function *template) {
+    Function *draft = arena_copy(checker->arena, template, sizeof *template);
+    draft->is_template = false;
+    for (uint32_t i = template_type_count(template); i; i--)
+        vec_push(checker->arena, &draft->arguments.types, BASIC(ERROR));
+    Context outer = context_enter(checker, draft);
+    checker->context.is_proofreading = true;
+    draft->type = heading_check(checker, template->heading, &draft->arguments.types);
+    if (!type_is_error(draft->type)) function_check_body(checker, draft);
+    checker->context = outer;
+}

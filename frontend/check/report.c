@@ -15,7 +15,13 @@ static void instances_note(Checker *checker, const Function *function) {
     }
 }
 
+static bool is_silenced(Checker *checker) {
+    checker->diagnostics->dropping_notes |= checker->context.is_proofreading;
+    return checker->context.is_proofreading;
+}
+
 static void error_add(Checker *checker, Location location, const char *format, va_list arguments) {
+    if (is_silenced(checker)) return;
     const Function *function = checker->context.function;
     const char *message = arena_vformat(checker->arena, format, arguments), *callee = NULL;
     for (; function && function->is_built_in && function->origin.location;
@@ -45,6 +51,7 @@ const Type *report_type_error(Checker *checker, Location location, const char *f
 }
 
 void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...) {
+    if (is_silenced(checker)) return;
     va_list arguments;
     va_start(arguments, format);
     diagnostic_vwarning(checker->diagnostics, warning, location, format, arguments);
@@ -112,9 +119,7 @@ void report_undefined(Checker *checker, const Name *name, Location location) {
         report_error(checker, location, "'%s' is declared, but never defined", name->text);
 }
 
-void report_undeclared(Checker *checker, const Token *name, const char *what) {
-    if (report_is_excused(checker, name->name) || diagnostic_limit_reached(checker->diagnostics)) return;
-    report_excuse(checker, name->name);
+static void undeclared_explain(Checker *checker, const Token *name, const char *what) {
     const char *text = name->name->text, *reason = absence_explain(checker, text);
     const Binding *tag = scope_visible(checker, name->name->tag);
     if (name[-1].kind == TOKEN_LEFT_BRACKET && name[-2].kind == TOKEN_RIGHT_PAREN &&
@@ -124,6 +129,9 @@ void report_undeclared(Checker *checker, const Token *name, const char *what) {
     } else if (preprocessor_is_host_name(name->name)) {
         report_error(checker, name->location,
                      "'%s' belongs to the host; device code can use it if it is declared __device__", text);
+    } else if (map_find(&checker->defined, &name->name, sizeof name->name)) {
+        report_error(checker, name->location, "'%s' is defined further down; declare it before this use",
+                     text);
     } else if (reason) {
         report_error(checker, name->location, "'%s' is not available: %s", text, reason);
     } else if (tag) {
@@ -145,6 +153,15 @@ void report_undeclared(Checker *checker, const Token *name, const char *what) {
             advice = "; to bind an extent, a name must stand alone in some parameter's brackets";
         report_error(checker, name->location, "unknown %s '%s'%s", what, text, advice);
     }
+}
+
+void report_undeclared(Checker *checker, const Token *name, const char *what) {
+    if (report_is_excused(checker, name->name) || diagnostic_limit_reached(checker->diagnostics)) return;
+    report_excuse(checker, name->name);
+    bool was_proofreading = checker->context.is_proofreading;
+    checker->context.is_proofreading = false;
+    undeclared_explain(checker, name, what);
+    checker->context.is_proofreading = was_proofreading;
 }
 
 bool nesting_enter(Checker *checker, Location location) {

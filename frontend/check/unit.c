@@ -35,6 +35,12 @@ Program check_unit(Names *names, const SyntaxUnit *unit, const FrontendOptions *
         Function *function = checker.queue.items[i];
         if (function->definition && !function->body) function_check_body(&checker, function);
     }
+    for (uint32_t i = 0; i < checker.functions.count; i++) {
+        const Function *function = checker.functions.items[i];
+        if (function->is_template && function->definition && !function->is_built_in &&
+            !function->instances.count)
+            template_proofread(&checker, function);
+    }
     variables_finish(&checker);
     graph_check(&checker);
     return checker.program;

@@ -103,7 +103,7 @@ static kcc_status foreign_bind(Launch *launch, const ImageParameter *parameter, 
                 argument_kind_name(argument));
 }
 
-kcc_status launch_bind(Launch *launch, uint32_t index) {
+static kcc_status argument_bind(Launch *launch, uint32_t index) {
     const ImageParameter *parameter = &launch->image->parameters.items[index];
     const ImageType *type = &parameter->type;
     const kcc_argument *argument = &launch->arguments[index];
@@ -115,7 +115,7 @@ kcc_status launch_bind(Launch *launch, uint32_t index) {
     return value_convert(argument, type->name, type->size, type->alignment, parameter->name, slot);
 }
 
-void launch_bind_extents(Launch *launch) {
+static void extents_bind(Launch *launch) {
     const ImageKernel *image = launch->image;
     for (uint32_t i = image->parameters.count; i < image->slots.count; i++) {
         const ImageSlot *slot = &image->slots.items[i];
@@ -128,4 +128,12 @@ void launch_bind_extents(Launch *launch) {
         }
         memcpy(launch->slots + slot->offset, &value, sizeof value);
     }
+}
+
+// Flattened, since for a sound argument the calls would cost more than the checks.
+__attribute__((flatten)) kcc_status launch_bind(Launch *launch, bool allows_missing) {
+    for (uint32_t i = 0; i < launch->image->parameters.count; i++)
+        if (!allows_missing || launch->arguments[i].kind != KCC_ARGUMENT_NONE) TRY(argument_bind(launch, i));
+    extents_bind(launch);
+    return KCC_OK;
 }

@@ -50,6 +50,8 @@ static kcc_status block_choose(const ImageKernel *image, const kcc_config *confi
 }
 
 static kcc_status block_check(const Function *function, const int64_t block[3]) {
+
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         if (block[axis] < 1 || block[axis] > block_limits[axis])
             return fail(KCC_ERROR_ARGUMENT,
@@ -61,7 +63,7 @@ static kcc_status block_check(const Function *function, const int64_t block[3]) 
                 block[1], block[2], function->max_threads);
 }
 
-kcc_status launch_set_geometry(Launch *launch, const kcc_config *config) {
+__attribute__((flatten)) kcc_status launch_set_geometry(Launch *launch, const kcc_config *config) {
     bool has_grid = size_rank(config->grid);
     if (has_grid && size_rank(config->threads))
         return fail(KCC_ERROR_ARGUMENT, "give .threads or .grid, but not both");
@@ -71,6 +73,8 @@ kcc_status launch_set_geometry(Launch *launch, const kcc_config *config) {
     TRY(block_choose(launch->image, config, size_rank(given), block));
     TRY(block_check(launch->dispatch.function, block));
     bool is_empty = !size[0] || !size[1];
+
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         int64_t blocks = is_empty                      ? 0
                          : has_grid || size[axis] == 1 ? size[axis]

@@ -56,12 +56,11 @@ static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_c
     launch->stream = config->stream;
     TRY(stream_resolve(kernel->module->object.device, &launch->stream));
     TRY(launch_start(launch, kernel, arguments, count));
-    for (uint32_t i = 0; i < count; i++) TRY(launch_bind(launch, i));
-    launch_bind_extents(launch);
+    TRY(launch_bind(launch, false));
     TRY(launch_set_geometry(launch, config));
     TRY(launch_choose_code(launch, kernel));
     launch_evaluate(launch);
-    for (uint32_t i = 0; i < count; i++) TRY(launch_check_shape(launch, i));
+    TRY(launch_check_shapes(launch));
     return launch_size_shared(launch);
 }
 

@@ -25,17 +25,15 @@ kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *
 // Sets the dispatch's grid and block.
 kcc_status launch_set_geometry(Launch *launch, const kcc_config *config);
 
-// Checks one argument, and stores it in its slot.
-kcc_status launch_bind(Launch *launch, uint32_t index);
-
-// Stores the extents and strides of the tensors that were given.
-void launch_bind_extents(Launch *launch);
+// Checks the arguments, and stores them in the slots with their extents and strides. Arguments that are
+// KCC_ARGUMENT_NONE are skipped if `allows_missing`.
+kcc_status launch_bind(Launch *launch, bool allows_missing);
 
 // Computes `values` from the slots and the geometry.
 void launch_evaluate(Launch *launch);
 
-// Checks a tensor's extents against `values`.
-kcc_status launch_check_shape(const Launch *launch, uint32_t index);
+// Checks the tensors' extents against `values`.
+kcc_status launch_check_shapes(const Launch *launch);
 
 // Checks that the shared memory of `dispatch->function` fits, given `values`, and sets its size.
 kcc_status launch_size_shared(Launch *launch);

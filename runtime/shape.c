@@ -68,8 +68,8 @@ static const char *slot_name(const ImageKernel *image, const ImageSlot *slot) {
 }
 
 // "b has 512 rows, but K is 256 from a", or "row has 9 elements, but N + 1 is 11, as N is 10 from y".
-static kcc_status extent_refuse(const Launch *launch, const ImageParameter *parameter, uint32_t dimension,
-                                int64_t actual) {
+__attribute__((cold, noinline)) static kcc_status
+extent_refuse(const Launch *launch, const ImageParameter *parameter, uint32_t dimension, int64_t actual) {
     const ImageKernel *image = launch->image;
     const ImageExtent *extent = &parameter->extents[dimension];
     const char *unit = parameter->rank == 1 ? "element" : dimension ? "column" : "row";
@@ -96,13 +96,16 @@ static kcc_status extent_refuse(const Launch *launch, const ImageParameter *para
     return KCC_ERROR_ARGUMENT;
 }
 
-kcc_status launch_check_shape(const Launch *launch, uint32_t index) {
-    const ImageParameter *parameter = &launch->image->parameters.items[index];
-    for (uint32_t i = 0; i < parameter->rank; i++) {
-        const ImageExtent *extent = &parameter->extents[i];
-        int64_t actual = launch->arguments[index].as.tensor->shape.extents[i];
-        if (extent->kind == IMAGE_EXTENT_CHECKED && actual != launch->values[extent->expression])
-            return extent_refuse(launch, parameter, i, actual);
+kcc_status launch_check_shapes(const Launch *launch) {
+    const kcc_argument *argument = launch->arguments;
+    vec_each (parameter, &launch->image->parameters) {
+        for (uint32_t i = 0; i < parameter->rank; i++) {
+            const ImageExtent *extent = &parameter->extents[i];
+            int64_t actual = argument->as.tensor->shape.extents[i];
+            if (extent->kind == IMAGE_EXTENT_CHECKED && actual != launch->values[extent->expression])
+                return extent_refuse(launch, parameter, i, actual);
+        }
+        argument++;
     }
     return KCC_OK;
 }
@@ -127,9 +130,9 @@ static bool name_look_up(const Launch *launch, const kcc_extent *extents, const 
 // Fills every slot that can be known, and marks it.
 static kcc_status slots_infer(Launch *launch, const kcc_extent *extents, Inputs *known) {
     const ImageKernel *image = launch->image;
+    TRY(launch_bind(launch, true));
     for (uint32_t i = 0; i < image->parameters.count; i++)
-        if ((known->slots[i] = launch->arguments[i].kind != KCC_ARGUMENT_NONE)) TRY(launch_bind(launch, i));
-    launch_bind_extents(launch);
+        known->slots[i] = launch->arguments[i].kind != KCC_ARGUMENT_NONE;
     for (uint32_t i = image->parameters.count; i < image->slots.count; i++) {
         const ImageSlot *slot = &image->slots.items[i];
         int64_t value = 0;

@@ -126,11 +126,22 @@ static bool kernels_compare(Experiment *experiment, const IrFunction *original, 
 static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts, uint32_t candidate) {
     IrModule *module = sketch_make(&experiment->arena, experiment->seed);
     const char *error = ir_prepare(module, &options);
+    IrPassOptions chosen = options;
+    chosen.assumes_small = experiment->seed % 2;
     if (!error)
         error =
-            facts ? ir_finish_variant(module, &options, "k", facts, candidate) : ir_finish(module, &options);
+            facts ? ir_finish_variant(module, &options, "k", facts, candidate) : ir_finish(module, &chosen);
     cr_assert_null(error, "seed %lu: %s", experiment->seed, error);
     return module->functions.items[0];
+}
+
+static bool limits_hold(const Experiment *experiment, const IrFunction *kernel) {
+    const int64_t *argument = experiment->arguments;
+    vec_each (slot, &ir_kernel_of(kernel)->slots) {
+        if (slot->most && (*argument < slot->least || *argument > slot->most)) return false;
+        argument++;
+    }
+    return true;
 }
 
 static int general_try(Experiment *experiment) {
@@ -139,7 +150,7 @@ static int general_try(Experiment *experiment) {
     int judged = 0;
     for (int i = 0; i < LAUNCHES; i++) {
         arguments_choose(experiment, original);
-        judged += kernels_compare(experiment, original, general);
+        judged += limits_hold(experiment, general) && kernels_compare(experiment, original, general);
     }
     return judged;
 }
@@ -158,7 +169,7 @@ static int variants_try(Experiment *experiment) {
     }
     ImageFacts facts = {.grid = {GRID, 1, 1},
                         .block = {BLOCK, 1, 1},
-                        .processors = 1,
+                        .processors = experiment->seed % 2, // with none, every tile is worth a trial
                         .slot_count = SKETCH_PARAMETERS,
                         .slots = slots};
     for (uint32_t candidate = 0, count = 1; candidate < count; candidate++) {

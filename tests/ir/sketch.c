@@ -70,7 +70,8 @@ static IrValue *arithmetic_make(Sketcher *sketcher, IrType type) {
 
 static IrValue *input_load(Sketcher *sketcher) {
     IrBuilder *builder = &sketcher->builder;
-    IrValue *index = value_choose(sketcher, IR_I64);
+    IrValue *index = chance(sketcher, 25) ? ir_resize(builder, input_load(sketcher), IR_I64, true)
+                                          : value_choose(sketcher, IR_I64);
     if (chance(sketcher, 30)) index = ir_binary_with(builder, IR_AND, index, 31);
     IR_EMIT(builder, IR_CHECK, IR_VOID, index, parameter_get(sketcher, SKETCH_LENGTH));
     return ir_load(builder, IR_I32, ir_element(builder, parameter_get(sketcher, SKETCH_INPUT), index, 4), 4);
@@ -193,6 +194,9 @@ IrModule *sketch_make(Arena *arena, uint64_t seed) {
         arena, {seed}, {.function = function, .block = function->blocks.items[0]}, .statements_left = 30};
     IrBuilder *builder = &sketcher.builder;
     ir_remove(builder->block->last);
+    for (uint32_t i = 0; i < SKETCH_PARAMETERS; i++)
+        vec_push(arena, &ir_kernel_of(function)->slots,
+                 (ImageSlot){.kind = i == SKETCH_LENGTH ? IMAGE_SLOT_EXTENT : IMAGE_SLOT_ARGUMENT});
     sketcher.usual_type = random_of(&sketcher.random, IrType, IR_I8, IR_I32, IR_I32, IR_I64, IR_I64);
     for (int i = SKETCH_LENGTH; i < SKETCH_PARAMETERS; i++)
         vec_push(arena, &sketcher.values, parameter_get(&sketcher, i));

@@ -6,11 +6,12 @@
 
 #include <string.h>
 
-enum { PROCESSORS = 2, WIDEST_ALIGNMENT = 16 };
+enum { WIDEST_ALIGNMENT = 16 };
 
 const char *const census_events[CENSUS_EVENT_COUNT] = {
-    "tile",  "tile_in_blocks", "borders",       "global_index", "hoist_checks", "promote",
-    "split", "unroll_fully",   "unroll_partly", "narrow",       "merge_loads",  "merge_stores"};
+    "tile",         "tile_in_blocks", "blocks_in_turn", "borders",     "global_index", "hoist_checks",
+    "defer_checks", "version_loops",  "small_offsets",  "conjoin",     "promote",      "split",
+    "unroll_fully", "unroll_partly",  "narrow",         "merge_loads", "merge_stores"};
 
 static ImageSlotFact slot_describe(const Program *program, const ImageSlot *slot) {
     const Argument *argument = &program->arguments.items[slot->parameter];
@@ -28,7 +29,7 @@ static ImageFacts facts_make(Arena *arena, const Program *program, const ImageKe
     ImageSlotFact *slots = arena_array(arena, ImageSlotFact, kernel->slots.count);
     for (uint32_t i = 0; i < kernel->slots.count; i++)
         slots[i] = slot_describe(program, &kernel->slots.items[i]);
-    ImageFacts facts = {.processors = PROCESSORS, .slot_count = kernel->slots.count, .slots = slots};
+    ImageFacts facts = {.processors = 1, .slot_count = kernel->slots.count, .slots = slots};
     for (int axis = 0; axis < 3; axis++) {
         facts.grid[axis] = (uint32_t)program->grid[axis];
         facts.block[axis] = (uint32_t)program->block[axis];
@@ -41,11 +42,12 @@ static void variant_note(Text *trace, const ImageKernel *kernel) {
     bool is_tiled = strstr(kernel->variant->title, "tile");
     if (is_tiled) text_add(trace, kernel->needs_fibers ? "; after tile_in_blocks\n" : "; after tile\n");
     if (is_tiled && !strstr(kernel->explanation, "interior: 100")) text_add(trace, "; after borders\n");
+    if (strstr(kernel->variant->title, "in turn")) text_add(trace, "; after blocks_in_turn\n");
     text_format(trace, "; that was %s\n%s", kernel->variant->title, kernel->explanation);
 }
 
 static const char *candidates_build(Arena *arena, const Program *program, const char *ir, Text *trace) {
-    IrPassOptions options = {.optimize = true, .verify = true, .trace = trace};
+    IrPassOptions options = {.optimize = true, .assumes_small = true, .verify = true, .trace = trace};
     const char *error = NULL;
     IrModule *general = ir_parse(arena, ir, &error);
     if (!general || (error = ir_finish(general, &options))) return error;

@@ -1,5 +1,6 @@
 // Tries the optimizer on random kernels. Each job is a process that takes seeds until none is left, so a
 // crash or a hang is reported with its kernel and costs only that one.
+#include "runtime/device.h"
 #include "tests/optimizer/census.h"
 #include "tests/optimizer/trial.h"
 
@@ -85,6 +86,8 @@ static int job_work(Campaign *campaign, Job *job) {
         fprintf(stderr, "%s\n", kcc_last_error());
         return STATUS_NO_DEVICE;
     }
+    // Variants are planned for the device's size, and most plans would need huge launches on a real one.
+    if (device) device->info.processors = 1;
     for (bool failed = false; !failed && (job->seed = campaign->next++) < campaign->end;) {
         Arena arena = {0};
         Program program = program_generate(&arena, job->seed);

@@ -69,8 +69,9 @@ typedef struct Generator {
     int rank;        // of the data
     Index domain[3]; // its sizes
     IndexType usual_type;
-    int pointer_percent, risk_percent;
-    bool has_barriers, has_atomics;
+    int pointer_percent;
+    int risk_percent; // zero after the first risk, so that no other fault can hide the loss of its check
+    bool has_barriers, has_atomics, is_large, loves_loops;
     int statements_left, names;
     Vec(Size) sizes; // those that are parameters
     Vec(Tensor *) tensors;
@@ -99,6 +100,7 @@ Index index_multiply(Generator *generator, Index a, Index b);
 Index index_divide(Generator *generator, Index a, Index divisor);
 Index index_remainder(Generator *generator, Index a, Index divisor);
 Index index_variable(Generator *generator);
+Index index_from_data(Generator *generator, const char *value);
 Index index_make(Generator *generator, int depth);
 // An index below `extent`, at least where `*guard` holds, to which it may add.
 Index index_fit(Generator *generator, Index index, Index extent, const char **guard);
@@ -111,6 +113,8 @@ Tensor *tensor_new(Generator *generator, Role role, const Element *element, int 
 void tensor_allocate(Generator *generator, Tensor *tensor);
 const Element *element_choose(Generator *generator);
 extern const Element *const word_element;
+// Whether to write the one mistake that a kernel may have.
+bool risk_take(Generator *generator, int rarity);
 void outputs_make(Generator *generator);
 Tensor *input_make(Generator *generator, int rank, const Index *indices);
 Place place_at(Generator *generator, const Tensor *tensor, const Index *indices);

@@ -1,7 +1,7 @@
 // Integer expressions with known bounds, in any mix of int, unsigned and long.
 #include "tests/optimizer/generator/generator.h"
 
-enum { LARGEST_INDEX = 1 << 14 };
+enum { LARGEST_INDEX = 1 << 17 };
 
 const char *const index_type_names[] = {"int", "unsigned", "long"};
 
@@ -122,10 +122,11 @@ static Index index_part(Generator *generator, Index a) {
                       divisor.low - 1);
 }
 
-static Index index_from_data(Generator *generator) {
-    int64_t count = number_of(generator, 2, 5, 8, 20);
-    return (Index){spell(generator, "(int)(%s %% %ld)", integer_make(generator, 1), count), INDEX_INT, 0,
-                   count - 1, false};
+Index index_from_data(Generator *generator, const char *value) {
+    int64_t count = number_of(generator, 2, 5, 8, 20, 200);
+    IndexType type = index_type_choose(generator);
+    return (Index){spell(generator, "(%s)((unsigned)(int)%s %% %ld)", index_type_names[type], value, count),
+                   type, 0, count - 1, false};
 }
 
 static Index index_grow(Generator *generator, Index a, int depth) {
@@ -143,7 +144,7 @@ static Index index_grow(Generator *generator, Index a, int depth) {
     case 16: return index_bits(generator, a);
     case 17: return index_extreme(generator, a, index_make(generator, depth - 1), chance(generator, 50));
     case 18: return index_multiply(generator, a, index_variable(generator));
-    default: return index_from_data(generator);
+    default: return index_from_data(generator, integer_make(generator, 1));
     }
 }
 

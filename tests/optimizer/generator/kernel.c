@@ -12,18 +12,20 @@ static const char preamble[] =
 typedef enum Mapping { MAPPING_DIRECT, MAPPING_FLAT, MAPPING_STRIDED } Mapping;
 
 static const int64_t blocks[3][6][3] = {
-    {{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {96, 1, 1}, {22, 1, 1}},
-    {{16, 16, 1}, {16, 16, 1}, {8, 8, 1}, {32, 8, 1}, {4, 16, 1}, {7, 3, 1}},
+    {{128, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}, {96, 1, 1}, {22, 1, 1}},
+    {{16, 16, 1}, {32, 16, 1}, {8, 8, 1}, {32, 8, 1}, {8, 16, 1}, {7, 3, 1}},
     {{8, 8, 4}, {8, 8, 1}, {16, 4, 2}, {4, 8, 2}, {8, 2, 1}, {5, 3, 2}},
 };
 
 static int64_t domain_choose(Generator *generator) {
-    static const int64_t largest[3][3] = {{900}, {80, 50}, {30, 24, 5}};
+    // Only large launches get the largest tiles, whole hardware blocks, and blocks that run in turn.
+    static const int64_t largest[2][3][3] = {{{1500}, {80, 60}, {30, 24, 5}},
+                                             {{120000}, {400, 300}, {80, 60, 14}}};
     int64_t volume = 1;
     bool is_round = chance(generator, 40);
     for (int axis = 0; axis < generator->rank; axis++) {
-        int64_t most = largest[generator->rank - 1][axis],
-                size = between(generator, chance(generator, 90) ? most / 3 : 1, most);
+        int64_t most = largest[generator->is_large][generator->rank - 1][axis],
+                size = between(generator, chance(generator, 90) ? most / 2 : 1, most);
         if (is_round && axis < 2) size += -size & (generator->rank == 1 ? 127 : 15);
         generator->domain[axis] = size_make(generator, size);
         volume *= size;
@@ -34,7 +36,9 @@ static int64_t domain_choose(Generator *generator) {
 static void launch_choose(Generator *generator, Mapping mapping, int64_t volume) {
     Program *program = generator->program;
     int rank = mapping == MAPPING_FLAT ? 1 : generator->rank;
-    memcpy(program->block, random_item(&generator->random, blocks[rank - 1]), sizeof program->block);
+    int64_t choice =
+        generator->is_large && chance(generator, 60) ? 0 : between(generator, 0, COUNT_OF(*blocks) - 1);
+    memcpy(program->block, blocks[rank - 1][choice], sizeof program->block);
     for (int axis = 0; axis < 3; axis++) {
         int64_t threads = axis >= rank ? 1 : mapping == MAPPING_FLAT ? volume : generator->domain[axis].low;
         program->grid[axis] = (threads + program->block[axis] - 1) / program->block[axis];
@@ -167,8 +171,10 @@ Program program_generate(Arena *arena, uint64_t seed) {
     generator->usual_type =
         (IndexType)number_of(generator, INDEX_INT, INDEX_INT, INDEX_UNSIGNED, INDEX_LONG, INDEX_LONG);
     generator->pointer_percent = (int)number_of(generator, 0, 0, 30, 100);
-    generator->risk_percent = generator->pointer_percent < 100 && chance(generator, 40) ? 50 : 0;
-    generator->has_barriers = chance(generator, 25);
+    generator->risk_percent = generator->pointer_percent < 100 && chance(generator, 40) ? 80 : 0;
+    generator->loves_loops = chance(generator, generator->risk_percent ? 60 : 20);
+    generator->is_large = chance(generator, 12);
+    generator->has_barriers = chance(generator, generator->is_large ? 50 : 22);
     generator->has_atomics = chance(generator, 15);
     generator->statements_left = (int)number_of(generator, 1, 2, 2, 2, 3, 3, 4, 6);
     Mapping mapping = generator->rank > 1 && chance(generator, 20) ? MAPPING_FLAT

@@ -12,7 +12,7 @@ typedef struct Course {
 } Course;
 
 static void bounds_choose(Generator *generator, Course *course) {
-    int64_t room = MOST_TRIPS / generator->scope.trips;
+    int64_t room = (generator->is_large ? MOST_TRIPS / 8 : MOST_TRIPS) / generator->scope.trips;
     int64_t trips =
         number_of(generator, 1, 2, 3, 3, 4, 5, 8, 9, 16, 17, 20, 32, 37, 67, 67, 72, 72, 130, 130);
     if (trips > room) trips = between(generator, 1, room > 4 ? 4 : room);
@@ -118,9 +118,14 @@ static void sweep_make(Generator *generator, Index counter) {
         indices[0] = indices[1];
         indices[1] = counter;
     }
+
     const Tensor *input = input_make(generator, 2, indices);
     if (!input) return;
     const char *value = place_read(generator, place_at(generator, input, indices));
+    if (chance(generator, 30)) { // a gather
+        indices[0] = index_from_data(generator, value);
+        value = place_read(generator, place_at(generator, input_make(generator, 1, indices), indices));
+    }
     Place sum = chance(generator, 40) ? place_to_write(generator) : (Place){0};
     if (sum.text)
         place_update(generator, sum, value);
@@ -135,7 +140,7 @@ static void body_make(Generator *generator, const Course *course, const char *us
     scope->may_continue &= !scope->may_sync;
     variable_add(generator, course->counter);
     if (use) accumulate(generator, NULL, use);
-    bool sweeps = chance(generator, 40);
+    bool sweeps = chance(generator, generator->loves_loops ? 70 : 30);
     if (sweeps) sweep_make(generator, course->counter);
     if (!sweeps || chance(generator, 40)) statements_make(generator, (int)number_of(generator, 1, 1, 2, 3));
 }

@@ -145,7 +145,7 @@ static bool statement_try(Generator *generator) {
         say(generator, "u += warp_shuffle_xor(~0u, u, %ld);", between(generator, 1, 31));
     else if (scope->may_sync && may_nest && chance(generator, 30))
         (scope->owns || chance(generator, 70) ? exchange_make : section_make)(generator);
-    else if (choice < 28 && may_nest)
+    else if (choice < 28 ? may_nest : generator->scope.trips == 1 && generator->loves_loops && may_nest)
         loop_make(generator);
     else if (choice >= 28 && choice < 40 && may_nest)
         branch_make(generator);
@@ -159,7 +159,7 @@ static bool statement_try(Generator *generator) {
         return exit_make(generator);
     else if (choice >= 90 && choice < 98 && generator->has_atomics && generator->tensors.count < 12)
         atomic_make(generator);
-    else if (choice >= 98 && generator->risk_percent)
+    else if (choice >= 98 && risk_take(generator, 1))
         say(generator, "assert(%s);", condition_make(generator, 1));
     else
         return false;
@@ -188,8 +188,7 @@ Scope domain_enter(Generator *generator, bool by_return) {
         Index *coordinate = &coordinates[axis], size = generator->domain[axis];
         *coordinate = generator->scope.coordinates[axis];
         if (coordinate->high < size.low && chance(generator, 50)) continue;
-        if (chance(generator, generator->risk_percent / 5) && outputs_are_exact(generator))
-            size = index_shift(generator, size, 1);
+        if (outputs_are_exact(generator) && risk_take(generator, 4)) size = index_shift(generator, size, 1);
         coordinate->high = size.low - 1;
         text_format(&inside, "%s%s < %s", inside.length ? " && " : "", coordinate->text, size.text);
         text_format(&outside, "%s%s >= %s", outside.length ? " || " : "", coordinate->text, size.text);

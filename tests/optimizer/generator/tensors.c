@@ -1,7 +1,7 @@
 // Tensors, the memory behind them, and the places in them that a thread may touch.
 #include "tests/optimizer/generator/generator.h"
 
-enum { MOST_TENSORS = 9, LARGEST_INPUT = 1 << 17 };
+enum { MOST_TENSORS = 9, LARGEST_INPUT = 1 << 18 };
 
 #define SCALAR(name, type, size, float_size) {name, type, size, size, float_size, {"", "", "", ""}}
 
@@ -91,8 +91,10 @@ static void output_make(Generator *generator, const Element *element) {
     if (has_channels && channel < 0) axes[channel = rank++] = CHANNEL;
     Index extents[VIEW_MAX_RANK] = {0};
     for (int i = 0; i < rank; i++)
-        extents[i] = i == channel ? size_make(generator, number_of(generator, 2, 3, 4, 4, 8, 19))
-                                  : generator->domain[axes[i]];
+        extents[i] =
+            i == channel
+                ? size_make(generator, number_of(generator, 2, 3, 4, 4, 8, generator->is_large ? 2 : 19))
+                : generator->domain[axes[i]];
     Tensor *tensor = tensor_new(generator, ROLE_OWNED, element, rank, extents);
     for (int i = 0; i < rank; i++) tensor->axes[i] = axes[i];
     tensor->is_mirrored = chance(generator, 8);
@@ -121,12 +123,19 @@ static Index index_flatten(Generator *generator, const Tensor *tensor, const Ind
     return flat;
 }
 
+bool risk_take(Generator *generator, int rarity) {
+    bool is_in_loop = generator->scope.trips > 1;
+    if (!chance(generator, generator->risk_percent / rarity / (is_in_loop ? 1 : 4))) return false;
+    generator->risk_percent = 0;
+    return true;
+}
+
 // A risk is an index that goes unguarded, or is guarded as if the extent were one more.
 static Index index_admit(Generator *generator, const Tensor *tensor, int dimension, Index index,
                          const char **guard) {
     Index extent = tensor->extents[dimension];
-    if (tensor->is_exact && chance(generator, generator->risk_percent)) {
-        if (chance(generator, 50)) return index;
+    if (tensor->is_exact && (index.low < 0 || index.high >= extent.low) && risk_take(generator, 1)) {
+        if (chance(generator, 70)) return index;
         extent = index_shift(generator, extent, 1);
     }
     return index_fit(generator, index, extent, guard);
@@ -185,7 +194,7 @@ Tensor *input_make(Generator *generator, int rank, const Index *indices) {
     for (int i = 0; i < rank; i++) {
         numbers[i] =
             indices[i].high + 1 -
-            (chance(generator, 25 + generator->risk_percent / 3) ? number_of(generator, 1, 1, 2, 3) : 0);
+            (chance(generator, 25 + generator->risk_percent / 2) ? number_of(generator, 1, 1, 2, 3) : 0);
         if (numbers[i] < 1) numbers[i] = 1;
         if (chance(generator, 25)) numbers[i] += -numbers[i] & 3;
         count *= numbers[i];

@@ -16,6 +16,13 @@ static unsigned sources_find(const Sweep *sweep, const IrValue *value, int *fuel
     return sources;
 }
 
+// The clamp needs an element to land on. The header runs once more than the check, so what it reads last is
+// no index.
+static bool is_deferrable(const Sweep *sweep, const IrValue *check) {
+    return range_of(sweep->ranges, check->operands[1])->interval.low >= 1 &&
+           check->operands[0]->block != sweep->loop->header;
+}
+
 // After a bad index the loop computes with the wrong element. So none is deferred if any test that remains
 // could then fail, and be reported in place of the real fault.
 static IrValues checks_choose(const Sweep *sweep) {
@@ -27,11 +34,10 @@ static IrValues checks_choose(const Sweep *sweep) {
             if (check->op == IR_CHECK && range_of(ranges, check)->interval.high) continue; // it cannot fail
             if (check->op != IR_CHECK || !sweep_always_runs(sweep, *block)) return (IrValues){0};
             unsigned sources = sources_find(sweep, check->operands[0], &(int){SOURCE_FUEL});
-            if (sources & FROM_EARLIER_ITERATIONS ||
-                !loop_hoist(&ranges->loops, sweep->loop, check->operands[1]))
+            if (sources & FROM_EARLIER_ITERATIONS || sweep_varies(sweep, check->operands[1]))
                 return (IrValues){0};
             if (!sources) continue;
-            if (range_of(ranges, check->operands[1])->interval.low < 1) return (IrValues){0};
+            if (!is_deferrable(sweep, check)) return (IrValues){0};
             vec_push(ranges->arena, &checks, check);
         }
     return checks;

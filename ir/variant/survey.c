@@ -87,7 +87,8 @@ Survey survey_kernel(Pass *pass, uint32_t processors, IrFunction **interior) {
     if (!survey.obstacle) interior_find(&inner, &survey);
     body_measure(&inner, &survey);
     if (survey.needs_blocks && !survey.obstacle) {
-        Axes axes = (Axes)((kernel->block_size[0] > 1) | (kernel->block_size[1] > 1) << 1);
+        Axes axes = 0; // z too: a thread that skipped a barrier would run on into the next block in turn
+        for (int axis = 0; axis < 3; axis++) axes |= (Axes)((kernel->block_size[axis] > 1) << axis);
         survey.obstacle =
             coarsen_obstacle_along(pass->scratch, clone_function(pass->scratch, kernel), axes, 0);
     }

@@ -5,6 +5,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/variant/coarsen.h"
+#include "ir/variant/survey.h"
 
 #include <string.h>
 
@@ -88,6 +89,17 @@ static void variance_print(Text *text, IrFunction *function) {
                         names[variance_of(&variance, value)]);
 }
 
+static void survey_print(Text *text, IrFunction *function) {
+    Arena scratch = {0};
+    Pass pass = {.scratch = &scratch,
+                 .function = function,
+                 .options = &(IrPassOptions){0},
+                 .error = &(const char *){0}};
+    const char *obstacle = survey_kernel(&pass, 1, &(IrFunction *){0}).obstacle;
+    text_format(text, "obstacle: %s\n", obstacle ? obstacle : "none");
+    arena_free(&scratch);
+}
+
 // A lane's indices are all constants, so that what it does is easy to tell.
 static IrFunction *tile_make(Text *text, IrFunction *body) {
     IrFunction *tiled = clone_heading(body);
@@ -116,7 +128,8 @@ bool analysis_print(Text *text, const char *name, IrFunction **function) {
         void (*print)(Text *text, IrFunction *function);
     } analyses[] = {{"dominators", dominators_print}, {"loops", loops_print},
                     {"ranges", ranges_print},         {"span", span_print},
-                    {"overlaps", overlaps_print},     {"variance", variance_print}};
+                    {"overlaps", overlaps_print},     {"variance", variance_print},
+                    {"survey", survey_print}};
     if (strcmp(name, "coarsen") == 0) {
         *function = tile_make(text, *function);
         return true;

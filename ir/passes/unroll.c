@@ -13,15 +13,13 @@ enum {
 
 // A loop that is not counted, such as one that halves a stride, is run on its constants.
 typedef struct Simulation {
-    const Loop *loop;
-    IrValue **now; // by phi id: a constant, or NULL if the value is unknown
     IrFunction *function;
+    Map now; // from a phi's id to a constant, or NULL if the value is unknown
 } Simulation;
 
 static IrValue *evaluate(const Simulation *simulation, IrValue *value, int depth) {
     if (ir_is_constant(value)) return value;
-    if (value->op == IR_PHI)
-        return value->block == simulation->loop->header ? simulation->now[value->id] : NULL;
+    if (value->op == IR_PHI) return map_find(&simulation->now, &value->id, sizeof value->id);
     if (value->op > IR_TRUNC || !depth) return NULL;
     IrValue *a = evaluate(simulation, value->operands[0], depth - 1);
     IrValue *b = a && value->operand_count == 2 ? evaluate(simulation, value->operands[1], depth - 1) : a;
@@ -32,8 +30,7 @@ static IrValue *evaluate(const Simulation *simulation, IrValue *value, int depth
 }
 
 static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop) {
-    Simulation simulation = {loop, arena_array(pass->scratch, IrValue *, pass->function->value_count),
-                             pass->function};
+    Simulation simulation = {.function = pass->function};
     IrValues next = {0};
     for (int64_t trips = 0; trips <= FULL_TRIPS; trips++) {
         next.count = 0;
@@ -42,7 +39,8 @@ static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop
                      evaluate(&simulation, *ir_incoming(phi, trips ? loop->latch : loop->preheader),
                               EVALUATION_DEPTH));
         uint32_t i = 0;
-        ir_each_phi (phi, loop->header) simulation.now[phi->id] = next.items[i++];
+        ir_each_phi (phi, loop->header)
+            map_enter(pass->scratch, &simulation.now, &phi->id, sizeof phi->id)->value = next.items[i++];
         const IrValue *test = evaluate(&simulation, loop->header->last->operands[0], EVALUATION_DEPTH);
         if (!test) break;
         if ((test->as.bits != 0) != loop_stays_if_true(&ranges->loops, loop)) return trips;
@@ -51,7 +49,7 @@ static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop
 }
 
 // The trips that a loop makes in every thread, or in some one more, as a loop that strides over ragged data
-// does. Negative // if it is not one to unroll.
+// does. Negative if it is not one to unroll.
 static Interval trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) {
     const Interval none = {-1, -1};
     if (!loop->leaves_at_header || !loop->is_innermost || loop->header->unroll == IR_UNROLL_NEVER)

@@ -173,8 +173,8 @@ Program program_generate(Arena *arena, uint64_t seed) {
     generator->pointer_percent = (int)number_of(generator, 0, 0, 30, 100);
     generator->risk_percent = generator->pointer_percent < 100 && chance(generator, 40) ? 80 : 0;
     generator->loves_loops = chance(generator, generator->risk_percent ? 60 : 20);
-    generator->is_large = chance(generator, 12);
-    generator->has_barriers = chance(generator, generator->is_large ? 50 : 22);
+    generator->is_large = chance(generator, 14);
+    generator->has_barriers = chance(generator, generator->is_large ? 65 : 20);
     generator->has_atomics = chance(generator, 15);
     generator->statements_left = (int)number_of(generator, 1, 2, 2, 2, 3, 3, 4, 6);
     Mapping mapping = generator->rank > 1 && chance(generator, 20) ? MAPPING_FLAT

@@ -1,4 +1,4 @@
-// Launching. The common path allocates nothing, takes no mutex and reads only the manifest.
+// Launching. The common path allocates nothing and reads only the manifest.
 #include "runtime/launch.h"
 #include "runtime/check/device.h"
 

@@ -5,6 +5,7 @@
 #include "runtime/kernel.h"
 
 #include <stdalign.h>
+#include <string.h>
 
 typedef struct Launch {
     Instance *instance;
@@ -43,7 +44,16 @@ kcc_status launch_size_shared(Launch *launch);
 kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch);
 
 // An integer slot's value, sign-extended.
-int64_t launch_slot(const Launch *launch, uint32_t slot);
+static inline int64_t launch_slot(const Launch *launch, uint32_t slot) {
+    const ImageSlot *place = &launch->image->slots.items[slot];
+    uint64_t value = 0;
+    if (place->size >= sizeof value) {
+        memcpy(&value, launch->slots + place->offset, sizeof value);
+        return (int64_t)value;
+    }
+    memcpy(&value, launch->slots + place->offset, place->size);
+    return integer_wrap(value, 8 * place->size);
+}
 
 static inline const kcc_tensor *launch_tensor(const Launch *launch, uint32_t index) {
     const kcc_argument *argument = &launch->arguments[index];

@@ -5,17 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-int64_t launch_slot(const Launch *launch, uint32_t slot) {
-    const ImageSlot *place = &launch->image->slots.items[slot];
-    uint64_t value = 0;
-    if (place->size >= sizeof value) {
-        memcpy(&value, launch->slots + place->offset, sizeof value);
-        return (int64_t)value;
-    }
-    memcpy(&value, launch->slots + place->offset, place->size);
-    return integer_wrap(value, 8 * place->size);
-}
-
 static int64_t expression_evaluate(const Launch *launch, const ImageExpression *expression) {
     const int64_t *values = launch->values;
     const uint32_t *operands = expression->operands;

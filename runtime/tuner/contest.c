@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+enum { FIRST_LOOK = 8 };          // no fewer launches could pay for a trial
 enum { LONGEST_GAP = 128 };       // between looks, in launches
 enum { RACE_INTERVAL = 2000000 }; // between the starts of an instance's races, in nanoseconds
 
@@ -150,44 +151,67 @@ void contest_advance(Tuner *tuner, Contest *contest, Pace pace) {
     arena_free(&step.build.arena);
 }
 
-Contest *contest_select(Tuner *tuner, const Fingerprint *launched, uint32_t hash) {
+// NULL if memory runs out.
+static Contest *contest_select(Tuner *tuner, const Fingerprint *launched) {
     Roster *roster = &tuner->roster;
-    if (!roster->clock++) tuner->next_race = system_nanoseconds() + RACE_INTERVAL;
+    if (!roster->count) tuner->next_race = system_nanoseconds() + RACE_INTERVAL;
+    uint32_t hash = fingerprint_hash(launched);
     Contest *contest = roster_find(roster, launched, hash);
-    if (!contest)
-        contest = roster_enter(roster, launched, hash, archive_find(&tuner->archive, launched, hash));
-    if (contest) contest->last_used = roster->clock;
-    return roster->latest = contest;
+    if (contest) return contest;
+    contest = roster_enter(roster, launched, hash, archive_find(&tuner->archive, launched, hash));
+    if (contest && tuner->device->tuning->mode != TUNE_NOW) contest->next_look = FIRST_LOOK;
+    return contest;
 }
 
 static uint64_t contest_gap(const Contest *contest) {
     const Standings *standings = contest->race ? &contest->race->standings : NULL;
     if (standings && standings->is_hurried) return 1;
     if (!standings || !standings->general_time)
-        return contest->launches < LONGEST_GAP ? CONTEST_FIRST_LOOK : LONGEST_GAP;
+        return contest->launches < LONGEST_GAP ? FIRST_LOOK : LONGEST_GAP;
     double time = standings->general_time * standings_ratio(standings, standings->leader);
     return 1 + (uint64_t)fmin(look_interval / time, LONGEST_GAP);
 }
 
 static void contest_look(Tuner *tuner, Contest *contest) {
     bool is_now = tuner->device->tuning->mode == TUNE_NOW;
-    if (++contest->launches < contest->next_look && !is_now) return;
+    if (++contest->launches < contest->next_look) return;
     contest_advance(tuner, contest, is_now ? PACE_WAIT : PACE_BUDGET);
     if (contest_race(contest)) race_arrange(contest->race);
-    contest->next_look = contest->launches + contest_gap(contest);
+    contest->next_look = contest->launches + (is_now ? 0 : contest_gap(contest));
 }
 
-Pick contest_pick(Tuner *tuner, Contest *contest, kcc_stream *stream) {
+static Pick contest_deliberate(Tuner *tuner, Contest *contest, kcc_stream *stream) {
     if (contest->inheritance) contest_advance(tuner, contest, PACE_WATCH);
     if (!contest->is_settled) {
         // Another library's graph would not keep a variant alive, and the leader may yet be unloaded.
         if (stream_is_captured(stream)) return (Pick){0};
-        if (stream->recording) return (Pick){contest_leader(contest), false};
+        if (stream->recording) return (Pick){contest_leader(contest), NULL};
         contest_look(tuner, contest);
     }
+    Race *race = contest_race(contest);
     int candidate = KCC_GENERAL;
-    if (contest_race(contest) && race_next_trial(contest->race, &candidate))
-        return (Pick){race_variant(contest->race, candidate), true};
-    contest->is_exposed |= contest->is_settled && stream->is_exposed && stream->native;
-    return (Pick){contest_leader(contest), false};
+    if (race && race_next_trial(race, &candidate)) return (Pick){race_variant(race, candidate), race};
+    return (Pick){contest_leader(contest), NULL};
+}
+
+// Whether the launch needs only to be counted. If so, it runs the general variant.
+static bool contest_is_quiet(const Contest *contest) {
+    const Race *race = contest->race;
+    return contest->launches + 1 < contest->next_look && !contest->inheritance &&
+           (!race || (!race->batch && !race->duels.count));
+}
+
+Pick contest_pick(Tuner *tuner, const Fingerprint *launched, kcc_stream *stream) {
+    Contest *contest = tuner->roster.latest;
+    if (!contest || !fingerprint_admits(&contest->print, launched))
+        contest = tuner->roster.latest = contest_select(tuner, launched);
+    if (!contest) return (Pick){0};
+    contest->last_used = ++tuner->roster.clock;
+    Pick pick = {contest->winner, NULL};
+    if (!contest->is_settled && contest_is_quiet(contest))
+        contest->launches += !stream->recording;
+    else if (!contest->is_settled)
+        pick = contest_deliberate(tuner, contest, stream);
+    if (stream->is_exposed && stream->native) contest->is_exposed |= contest->is_settled;
+    return pick;
 }

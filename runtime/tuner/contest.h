@@ -19,16 +19,14 @@ struct Tuner {
     int64_t next_race; // the time before which none starts
 };
 
-// The contest of a launch, which becomes the roster's latest. NULL if memory runs out.
-Contest *contest_select(Tuner *tuner, const Fingerprint *launched, uint32_t hash);
-
 // What a launch is to run.
 typedef struct Pick {
     Variant variant;
-    bool is_trial; // it is the next of the race's open duel
+    Race *trial; // if the launch is the next of this race's open duel
 } Pick;
 
-Pick contest_pick(Tuner *tuner, Contest *contest, kcc_stream *stream);
+// Counts the launch in its contest, which becomes the roster's latest.
+Pick contest_pick(Tuner *tuner, const Fingerprint *launched, kcc_stream *stream);
 
 typedef enum Pace {
     PACE_WATCH,  // only take in what is ready

@@ -19,13 +19,13 @@ void roles_assign(const ImageKernel *image, uint8_t *roles) {
 // The memory that one pointer may reach.
 typedef struct Span {
     uintptr_t begin, end;
-    uint32_t slot, region;
+    int64_t *word;
 } Span;
 
 // False if the pointer may reach anything: it is a bare address, or may lead to a variable of the module.
 static bool span_find(const Launch *launch, uint32_t slot, Span *span) {
     const kcc_tensor *tensor = launch_tensor(launch, slot);
-    *span = (Span){.slot = slot};
+    span->begin = span->end = 0;
     if (!tensor) return !launch->arguments[slot].as.pointer;
     const Storage *storage = tensor->storage;
     bool is_whole = launch->image->parameters.items[slot].kind == IMAGE_POINTER;
@@ -34,16 +34,12 @@ static bool span_find(const Launch *launch, uint32_t slot, Span *span) {
     return !storage->is_borrowed || !launch->instance->unit->build.manifest.variables.count;
 }
 
-// Joins the last span to those that it meets. A region is named after its first slot, whatever the addresses.
-static void span_join(Span *spans, Span *last) {
-    last->region = last->slot + 1;
-    for (const Span *other = spans; other < last; other++) {
-        if (other->begin >= last->end || last->begin >= other->end) continue;
-        uint32_t kept = other->region < last->region ? other->region : last->region;
-        uint32_t lost = other->region + last->region - kept;
-        for (Span *span = spans; span <= last; span++)
-            if (span->region == lost) span->region = kept;
-    }
+// A region is named after its first slot, whatever the addresses.
+__attribute__((cold)) static void regions_join(const Span *spans, const Span *last, const Span *other) {
+    int64_t one = *last->word >> REGION_SHIFT, two = *other->word >> REGION_SHIFT;
+    int64_t kept = one < two ? one : two, lost = one + two - kept;
+    for (const Span *span = spans; span <= last; span++)
+        if (*span->word >> REGION_SHIFT == lost) *span->word -= (lost - kept) << REGION_SHIFT;
 }
 
 static int64_t address_alignment(int64_t address) {
@@ -51,22 +47,26 @@ static int64_t address_alignment(int64_t address) {
     return address & -address;
 }
 
-uint32_t fingerprint_take(Fingerprint *print, const Launch *launch) {
+void fingerprint_take(Fingerprint *print, const Launch *launch) {
     const Dispatch *dispatch = &launch->dispatch;
     memcpy(print->geometry.grid, dispatch->grid, sizeof dispatch->grid);
     memcpy(print->geometry.block, dispatch->block, sizeof dispatch->block);
     print->geometry.sized_shared = dispatch->sized_shared;
     print->geometry.is_cooperative = dispatch->cooperative;
-    Span spans[FUNCTION_MAX_SLOTS], *end = spans;
-    for (uint32_t i = 0; i < print->count; i++) {
-        print->words[i] = print->roles[i] == SLOT_FREE ? 0 : launch_slot(launch, i);
-        if (print->roles[i] != SLOT_POINTER) continue;
-        print->words[i] = address_alignment(print->words[i]);
-        if (span_find(launch, i, end)) span_join(spans, end++);
+    Span spans[FUNCTION_MAX_SLOTS], *last = spans;
+    const uint8_t *roles = print->roles;
+    int64_t *word = print->words;
+    for (uint32_t i = 0, count = print->count; i < count; i++, word++) {
+        *word = roles[i] == SLOT_FREE ? 0 : launch_slot(launch, i);
+        if (roles[i] != SLOT_POINTER) continue;
+        *word = address_alignment(*word);
+        if (!span_find(launch, i, last)) continue;
+        *word |= (int64_t)(i + 1) << REGION_SHIFT;
+        last->word = word;
+        for (const Span *other = spans; other < last; other++)
+            if (other->begin < last->end && last->begin < other->end) regions_join(spans, last, other);
+        last++;
     }
-    for (const Span *span = spans; span < end; span++)
-        print->words[span->slot] |= (int64_t)span->region << REGION_SHIFT;
-    return fingerprint_hash(print);
 }
 
 uint32_t fingerprint_hash(const Fingerprint *print) {
@@ -79,7 +79,7 @@ uint32_t fingerprint_hash(const Fingerprint *print) {
 }
 
 // Compares the geometry, and the slots whose role is `least` or stricter.
-static bool fingerprint_matches(const Fingerprint *print, const Fingerprint *other, SlotRole least) {
+static inline bool fingerprint_matches(const Fingerprint *print, const Fingerprint *other, SlotRole least) {
     for (uint32_t i = 0; i < print->count; i++)
         if (print->roles[i] >= least && print->words[i] != other->words[i]) return false;
     return memcmp(&print->geometry, &other->geometry, sizeof print->geometry) == 0;

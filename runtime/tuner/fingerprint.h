@@ -22,9 +22,8 @@ typedef struct Fingerprint {
 // The roles that fold every integer.
 void roles_assign(const ImageKernel *image, uint8_t *roles);
 
-// Fills the geometry and the words, by the roles. Returns a hash of the geometry and the pointers' words,
-// which all fingerprints that admit the launch share.
-uint32_t fingerprint_take(Fingerprint *print, const Launch *launch);
+// Fills the geometry and the words, by the roles.
+void fingerprint_take(Fingerprint *print, const Launch *launch);
 
 // Whether the two differ in nothing but integers.
 bool fingerprint_is_sibling(const Fingerprint *print, const Fingerprint *other);
@@ -35,6 +34,7 @@ bool fingerprint_admits(const Fingerprint *print, const Fingerprint *launched);
 // Copies the words, but frees the slots that are free in `roles`. `print` has its own arrays.
 void fingerprint_copy(Fingerprint *print, const Fingerprint *from, const uint8_t *roles);
 
+// Of the geometry and the pointers' words, so that siblings share it.
 uint32_t fingerprint_hash(const Fingerprint *print);
 
 ImageFacts fingerprint_facts(Arena *arena, const Fingerprint *print, const kcc_device *device);

@@ -16,7 +16,7 @@ static void contest_clear(Contest *contest) {
     race_free(contest->race);
     variant_release(&contest->winner);
     arena_free(&contest->arena);
-    *contest = (Contest){.print = contest->print, .next_look = CONTEST_FIRST_LOOK};
+    *contest = (Contest){.print = contest->print};
 }
 
 // A settled contest comes first, and then the contest that folds least: an argument was freed because it kept
@@ -27,10 +27,16 @@ static bool contest_outranks(const Contest *contest, const Contest *other) {
     return contest->is_settled ? order > 0 : order < 0;
 }
 
-Contest *roster_find(Roster *roster, const Fingerprint *launched, uint32_t hash) {
-    Contest *found = roster->latest;
-    if (found && fingerprint_admits(&found->print, launched)) return found;
-    found = NULL;
+// A whole sweep with no branch takes a few vector instructions, and settles the matter for new sizes.
+static bool roster_may_know(const Roster *roster, uint32_t hash) {
+    uint32_t matches = 0;
+    for (int i = 0; i < MAX_CONTESTS; i++) matches += roster->hashes[i] == hash;
+    return matches;
+}
+
+Contest *roster_find(const Roster *roster, const Fingerprint *launched, uint32_t hash) {
+    if (!roster_may_know(roster, hash)) return NULL;
+    Contest *found = NULL;
     for (uint32_t i = 0; i < roster->count; i++) {
         Contest *contest = roster->contests[i];
         if (roster->hashes[i] == hash && fingerprint_admits(&contest->print, launched) &&
@@ -60,8 +66,7 @@ static Contest *roster_place(Roster *roster, const Fingerprint *print, const uin
         while (contest_is_invested(roster->contests[index])) index = (index + 1) % MAX_CONTESTS;
     }
     Contest *contest = roster->contests[index];
-    contest->launches = 0;
-    contest->next_look = CONTEST_FIRST_LOOK;
+    contest->launches = contest->next_look = 0;
     fingerprint_copy(&contest->print, print, roles);
     roster->hashes[index] = hash;
     return contest;
@@ -70,6 +75,7 @@ static Contest *roster_place(Roster *roster, const Fingerprint *print, const uin
 // The last used contest that differs from the launch only in integers. A settled one does not count, since
 // its values held long enough to be worth folding.
 static const Contest *roster_sibling(const Roster *roster, const Fingerprint *launched, uint32_t hash) {
+    if (!roster_may_know(roster, hash)) return NULL;
     const Contest *found = NULL;
     for (uint32_t i = 0; i < roster->count; i++) {
         const Contest *contest = roster->contests[i];

@@ -6,7 +6,6 @@
 #include "runtime/tuner/verdicts.h"
 
 enum { MAX_INVESTED = 32, MAX_CONTESTS = 2 * MAX_INVESTED };
-enum { CONTEST_FIRST_LOOK = 8 }; // no fewer launches could pay for a trial
 
 // The tuning of one fingerprint. It is only counted at first, then has a race, and is settled at last.
 typedef struct Contest {
@@ -36,7 +35,7 @@ typedef struct Roster {
 } Roster;
 
 // The contest that admits a launch, or NULL.
-Contest *roster_find(Roster *roster, const Fingerprint *launched, uint32_t hash);
+Contest *roster_find(const Roster *roster, const Fingerprint *launched, uint32_t hash);
 
 // A contest for a launch that none admits, in place of one that was only being counted. `verdict` may be
 // NULL. Returns NULL if memory runs out.

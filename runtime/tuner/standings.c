@@ -7,11 +7,12 @@
 #include <math.h>
 
 static const double share = 0.035;
+static const double jitter = 2.5e-6;      // of a few times that events took, on an idle device
 static const double timing_price = 20e-6; // of a duel's four events
 static const double cold_start = 40e-6;   // what a first launch may take longer, its code not yet in a cache
 
 // A variant must clearly beat the general one, which is the safer choice when the data changes.
-static const double general_margin = 0.97, leader_margin = 0.99, least_gain = 0.2e-6;
+static const double general_margin = 0.97, leader_margin = 0.99, least_gain = 0.3e-6;
 static const double landslide = 0.75;
 
 // What is set aside for a first trial, in launches of the general variant.
@@ -35,7 +36,10 @@ bool standings_spend(Standings *standings, double price, double reserve) {
 
 // Noise is a larger part of a short launch.
 static int duels_needed(const Standings *standings) {
-    return standings->general_time > 2e-3 ? 3 : standings->general_time > 100e-6 ? 5 : 9;
+    return standings->general_time > 2e-3     ? 3
+           : standings->general_time > 100e-6 ? 5
+           : standings->general_time > 20e-6  ? 9
+                                              : 15;
 }
 
 // A candidate that has not run yet may be far slower, so it has one duel at a time.
@@ -81,9 +85,10 @@ static void standings_judge(Standings *standings, int candidate) {
     bool is_last = entrant->duels >= duels_needed(standings);
     double margin = !is_last ? landslide : standings->leader == KCC_GENERAL ? general_margin : leader_margin;
     int round = entrant->duels < (int)COUNT_OF(slack) ? entrant->duels : (int)COUNT_OF(slack);
-    if (entrant->duels > 1 && entrant->time < fmin(to_beat * margin, to_beat - least_gain))
+    double doubt = is_last ? least_gain : round == 1 ? cold_start : jitter;
+    if (round > 1 && entrant->time < fmin(to_beat * margin, to_beat - doubt))
         standings_promote(standings, candidate);
-    else if (is_last || entrant->time > to_beat * slack[round - 1] + (round == 1 ? cold_start : 0))
+    else if (is_last || entrant->time > to_beat * slack[round - 1] + doubt)
         entrant->stage = STAGE_BEATEN;
 }
 

@@ -77,17 +77,15 @@ static kcc_status launch_recover(Tuner *tuner, Variant variant, Launch *launch) 
     return launch_submit(launch, &launch->dispatch);
 }
 
-static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, uint32_t hash, Launch *launch) {
+static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, Launch *launch) {
     pthread_mutex_lock(&tuner->lock);
-    Contest *contest = contest_select(tuner, launched, hash);
-    Pick pick = contest ? contest_pick(tuner, contest, launch->stream) : (Pick){0};
+    Pick pick = contest_pick(tuner, launched, launch->stream);
     Object *held = pick.variant.function ? &pick.variant.unit->object : NULL;
     if (held) object_retain(held);
     kcc_status status =
-        pick.is_trial ? duels_launch(&contest->race->duels, &contest->race->standings, pick.variant, launch)
-                      : KCC_OK;
+        pick.trial ? duels_launch(&pick.trial->duels, &pick.trial->standings, pick.variant, launch) : KCC_OK;
     pthread_mutex_unlock(&tuner->lock);
-    if (!pick.is_trial) status = variant_submit(pick.variant, launch);
+    if (!pick.trial) status = variant_submit(pick.variant, launch);
     if (status != KCC_OK && held && !launch->stream->recording)
         status = launch_recover(tuner, pick.variant, launch);
     object_release(held);
@@ -110,7 +108,7 @@ kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
         return launch_submit(launch, &launch->dispatch);
     int64_t words[FUNCTION_MAX_SLOTS];
     Fingerprint launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
-    uint32_t hash = fingerprint_take(&launched, launch);
-    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, hash, launch)
+    fingerprint_take(&launched, launch);
+    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, launch)
                                : launch_pinned(tuner, &launched, (uint32_t)pin, launch);
 }

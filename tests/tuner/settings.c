@@ -37,7 +37,7 @@ Test(settings, now_compiles_at_the_first_launch_and_settles_with_no_other_call) 
     ramp_launch(&ramp, 1, NULL);
     int candidates = spy.loads - 1;
     cr_assert_gt(candidates, 2);
-    for (int i = 0; i < 2 * 9 * candidates; i++) ramp_launch(&ramp, 1, NULL);
+    for (int i = 0; i < 2 * 15 * candidates; i++) ramp_launch(&ramp, 1, NULL);
     cr_assert_eq(spy.last, 2);
     cr_assert(tuning_of(ramp.kernel).settled);
     ramp_check(&ramp);

@@ -37,7 +37,7 @@ const char *explanation_of(kcc_kernel *kernel);
 // Launches until tuning has settled, which it soon must.
 #define settle(kernel, ...)                                                                                  \
     for (int round_ = 0; !round_ || !tuning_awaited(kernel).settled; round_++) {                             \
-        cr_assert_lt(round_, 2 * 9 * MAX_CANDIDATES, "%s", explanation_of(kernel));                          \
+        cr_assert_lt(round_, 2 * 15 * MAX_CANDIDATES, "%s", explanation_of(kernel));                         \
         assert_ok(kcc_launch(kernel, __VA_ARGS__));                                                          \
     }
 

@@ -28,6 +28,17 @@ void error_set(const char *format, ...) {
     free(message_lost ? message : old);
 }
 
+char *error_set_aside(void) {
+    char *message = message_get();
+    if (message) pthread_setspecific(message_key, NULL);
+    return message;
+}
+
+void error_put_back(char *message) {
+    free(message_get());
+    pthread_setspecific(message_key, message);
+}
+
 const char *kcc_last_error(void) {
     if (message_lost) return "out of host memory";
     const char *message = message_get();

@@ -31,6 +31,10 @@ void error_set(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((cold));
         *(result) = NULL;                                                                                    \
     } while (0)
 
+// Around work whose failures the program never hears of, so that its last message lasts.
+char *error_set_aside(void);
+void error_put_back(char *message);
+
 // Runs work that allocates in arenas. Exhaustion leaves it at once, so it must hold no lock of its own.
 kcc_status error_guard(kcc_status (*work)(void *context), void *context);
 

@@ -9,7 +9,7 @@ typedef struct Settler {
 
 // Keeps the side on which `b - a` is always at least `above`, or the side on which it is always at most
 // `below`. NULL stands for zero.
-static void threshold_settle(Settler *settler, IrValue *a, IrValue *b, int below, int above,
+static void threshold_settle(Settler *settler, IrValue *a, IrValue *b, Wide below, Wide above,
                              const Fact *context) {
     Linear rest = range_of(settler->ranges, b)->form;
     if (a && !linear_combine(&rest, &rest, 1, &range_of(settler->ranges, a)->form, -1)) return;
@@ -27,8 +27,23 @@ static void threshold_settle(Settler *settler, IrValue *a, IrValue *b, int below
     if (longer.high - longer.low + 1 >= settler->least) settler->span = longer;
 }
 
+// An index that wraps around the data, as in `(x - 1 + n) % n`, is linear between the few places where it
+// does.
+static void wrap_settle(Settler *settler, IrValue *value, Wide period) {
+    enum { MOST_WRAPS = 2 };
+    const Fact *context = range_of(settler->ranges, value)->context;
+    Interval dividend = interval_at(settler->ranges, value->operands[0], context);
+    Wide first = wide_floor(dividend.low, period) + 1, last = wide_floor(dividend.high, period);
+    for (Wide wrap = first; wrap <= last && last - first < MOST_WRAPS; wrap++)
+        threshold_settle(settler, NULL, value->operands[0], wrap * period - 1, wrap * period, context);
+}
+
 static void instruction_settle(Settler *settler, IrValue *value) {
     IrOp op = value->op;
+    Wide right =
+        value->operand_count == 2 && ir_is_constant(value->operands[1]) ? value->operands[1]->as.bits : 0;
+    if (right > 0 && (op == IR_SREM || op == IR_UREM)) wrap_settle(settler, value, right);
+    if (right > 0 && op == IR_AND && !(right & (right + 1))) wrap_settle(settler, value, right + 1);
     bool orders = (op >= IR_SMIN && op <= IR_ULE) || op == IR_CHECK;
     if ((!orders && op != IR_ZEXT) || value->operands[0]->type == IR_PTR) return;
     const Fact *context = range_of(settler->ranges, value)->context;

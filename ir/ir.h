@@ -72,6 +72,7 @@ typedef enum IrFlag {
     IR_UNIFORM = 1 << 6,   // a branch that a pass put around copies of barriers: all threads of a block agree
     IR_STRAYS =
         1 << 7, // an element that may start or end outside its object, as a step toward an address inside
+    IR_AGREED = 1 << 8, // a branch that the lanes of a tile take together or not at all (ir/variant/guards.h)
 } IrFlag;
 
 // The first four are i32, and the last two i64.

@@ -28,7 +28,7 @@ Axes variance_of(const Variance *variance, const IrValue *value) {
 static Axes instruction_axes(const Variance *variance, const IrValue *value) {
     unsigned effects = ir_effects(value);
     if (value->op == IR_BUILTIN && effects & IR_BARRIER) return 0;
-    if (value->op == IR_EXPECT_EXTENT || value->op == IR_JUMP) return 0;
+    if (value->op == IR_EXPECT_EXTENT || value->op == IR_JUMP || value->flags & IR_AGREED) return 0;
     if (value->op == IR_CALL || value->op == IR_ATOMIC || value->op == IR_COPY ||
         effects & (IR_UNIQUE | IR_EXTERNAL | IR_CONVERGENT))
         return variance->query.axes;

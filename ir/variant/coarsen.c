@@ -4,6 +4,7 @@
 #include "ir/analysis/origins.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
+#include "ir/variant/guards.h"
 
 static const char *instruction_obstacle(const IrValue *value) {
     unsigned effects = ir_effects(value);
@@ -149,6 +150,23 @@ static void region_coarsen(Coarsener *coarsener, IrBuilder *builder, const Regio
     ir_jump(builder, coarsener->copies[region->exit->id]);
 }
 
+static void guard_coarsen(Coarsener *coarsener, IrBuilder *builder, const IrBlock *block) {
+    bool passes = guard_passes_if_true(block);
+    IrValue *all = ir_constant(builder->function, IR_I1, true),
+            *any = ir_constant(builder->function, IR_I1, false);
+    for (uint32_t lane = 0; lane < coarsener->lane_count; lane++) {
+        IrValue *own = ir_binary_with(
+            builder, IR_XOR, cloner_find(&coarsener->cloners[lane], block->last->operands[0]), !passes);
+        all = ir_binary(builder, IR_AND, all, own);
+        any = ir_binary(builder, IR_OR, any, own);
+    }
+    IrBlock *parted = ir_block_new(builder->function);
+    ir_branch(builder, all, coarsener->copies[block->successors[!passes]->id], parted);
+    builder->block = parted;
+    ir_branch(builder, any, coarsener->tile->retreat, coarsener->end);
+    vec_push(coarsener->scratch, &coarsener->edges, (Edge){(IrBlock *)block, block->successors[!passes]});
+}
+
 static void block_coarsen(Coarsener *coarsener, IrFunction *function, IrBlock *block) {
     IrBuilder builder = {
         .function = function, .block = coarsener->copies[block->id], .position = block->last->position};
@@ -159,6 +177,10 @@ static void block_coarsen(Coarsener *coarsener, IrFunction *function, IrBlock *b
     const Region *region = &coarsener->partition.regions[block->id];
     if (region->first) {
         region_coarsen(coarsener, &builder, region);
+        return;
+    }
+    if (block->last->flags & IR_AGREED) {
+        guard_coarsen(coarsener, &builder, block);
         return;
     }
     IrBlock **copies = coarsener->copies, *const *successors = block->successors;
@@ -207,10 +229,7 @@ bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *t
         for (IrLaunchKind kind = 0; kind <= IR_GLOBAL_IDX; kind++)
             ir_launch(body, kind, axis); // for the tables by id
     Coarsener coarsener = {.scratch = scratch, .tile = tile, .lane_count = tile->size[0] * tile->size[1]};
-    Axes axes = (Axes)((tile->size[0] > 1) | (tile->size[1] > 1) << 1);
-    if (partition_find(scratch, body, (VarianceQuery){axes, tile->block_axes & axes, true},
-                       &coarsener.partition))
-        return false;
+    if (partition_find(scratch, body, tile_query(tile), &coarsener.partition)) return false;
     checks_sign(body);
     coarsener.cloners = arena_array(scratch, Cloner, coarsener.lane_count);
     for (uint32_t lane = 0; lane < coarsener.lane_count; lane++)

@@ -16,7 +16,14 @@ typedef struct Tile {
     uint32_t size[2];
     Axes block_axes; // along which its lanes may lie in different blocks
     Lane *lanes;     // row by row
+    IrBlock
+        *retreat; // where to go if some lanes fail a guard, should the body have any (ir/variant/guards.h)
 } Tile;
+
+static inline VarianceQuery tile_query(const Tile *tile) {
+    Axes axes = (Axes)((tile->size[0] > 1) | (tile->size[1] > 1) << 1);
+    return (VarianceQuery){.axes = axes, .block_axes = tile->block_axes & axes, .self_contained = true};
+}
 
 // Why no tile can run the kernel, or NULL.
 const char *coarsen_obstacle(Arena *scratch, IrFunction *kernel);

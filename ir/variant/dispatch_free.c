@@ -1,5 +1,7 @@
+#include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/variant/dispatch.h"
+#include "ir/variant/guards.h"
 
 enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4 };
 
@@ -85,6 +87,38 @@ static void continue_if(IrBuilder *builder, IrValue *condition, IrBlock *otherwi
     builder->block = next;
 }
 
+// `index` counts the lanes of the tile at `corner`, row by row.
+static Lane lane_of_tile(Dispatch *dispatch, const Layout *layout, IrValue *const corner[3], IrValue *index) {
+    IrBuilder *builder = &dispatch->builder;
+    IrValue *across = ir_binary_with(builder, IR_MUL, digit_take(builder, &index, dispatch->plan->tile[0]),
+                                     layout->runs[0].step);
+    return lane_at(dispatch, (IrValue *[]){ir_binary(builder, IR_ADD, corner[0], across),
+                                           ir_binary(builder, IR_ADD, corner[1], index), corner[2]});
+}
+
+static bool lane_emit(Dispatch *dispatch, Lane lane) {
+    return coarsen(dispatch->scratch, &dispatch->builder,
+                   clone_function(dispatch->scratch, dispatch->general),
+                   &(Tile){.size = {1, 1}, .lanes = &lane});
+}
+
+// Runs the lanes of a tile one after another, in a loop.
+static bool retreat_emit(Dispatch *dispatch, const Layout *layout, IrValue *const corner[3], IrBlock *end) {
+    IrBuilder *builder = &dispatch->builder;
+    IrBlock *header = ir_block_new(builder->function);
+    header->unroll = IR_UNROLL_NEVER;
+    ir_jump(builder, header);
+    builder->block = header;
+    IrValue *index = IR_EMIT(builder, IR_PHI, IR_I64, ir_constant(builder->function, IR_I64, 0));
+    continue_if(builder,
+                ir_binary_with(builder, IR_SLT, index, dispatch->plan->tile[0] * dispatch->plan->tile[1]),
+                end);
+    if (!lane_emit(dispatch, lane_of_tile(dispatch, layout, corner, index))) return false;
+    ir_operand_add(builder->function, index, ir_binary_with(builder, IR_ADD, index, 1));
+    ir_jump(builder, header);
+    return true;
+}
+
 static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *block, IrValue *thread,
                           IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
@@ -109,10 +143,13 @@ static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *blo
     }
     for (uint32_t lane = 0; lane < tile.size[0] * tile.size[1]; lane++)
         tile.lanes[lane] =
-            lane_at(dispatch, (IrValue *[]){ir_binary_with(builder, IR_ADD, corner[0],
-                                                           lane % tile.size[0] * layout->runs[0].step),
-                                            ir_binary_with(builder, IR_ADD, corner[1], lane / tile.size[0]),
-                                            corner[2]});
+            lane_of_tile(dispatch, layout, corner, ir_constant(builder->function, IR_I64, lane));
+    if (guards_mark(dispatch->scratch, dispatch->interior, tile_query(&tile))) {
+        IrBlock *together = builder->block;
+        builder->block = tile.retreat = ir_block_new(builder->function);
+        if (!retreat_emit(dispatch, layout, corner, end)) return false;
+        builder->block = together;
+    }
     return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
 }
 
@@ -158,8 +195,7 @@ static bool borders_emit(Dispatch *dispatch, const Layout *layout, IrValue *numb
     }
     ir_jump(builder, end);
     builder->block = found;
-    Lane lane = lane_at(dispatch, global);
-    return coarsen(dispatch->scratch, builder, dispatch->general, &(Tile){.size = {1, 1}, .lanes = &lane});
+    return lane_emit(dispatch, lane_at(dispatch, global));
 }
 
 bool dispatch_free(Dispatch *dispatch) {

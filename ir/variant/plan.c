@@ -45,6 +45,8 @@ static bool plan_fits(const Survey *survey, const Plan *plan) {
     const uint32_t *tile = plan->tile, *block = survey->kernel->block_size, *grid = survey->kernel->grid_size;
     uint32_t lanes = tile[0] * tile[1];
     if (survey->obstacle || (uint64_t)survey->size * lanes > LANE_INSTRUCTION_LIMIT) return false;
+    for (int axis = 0; axis < 2; axis++)
+        if (tile[axis] > 1 && survey->is_parted[axis] && survey->work > HEAVY_WORK) return false;
     if (lanes > 4 &&
         box_volume(&survey->whole) < (Wide)lanes * LEAST_THREADS_PER_PROCESSOR * survey->processors)
         return false;

@@ -22,6 +22,7 @@ typedef struct Survey {
     uint32_t narrowest;   // the size of the smallest element that it loads or stores
     uint32_t size;        // in instructions
     bool has_loops;
+    bool is_parted[2]; // by axis: neighbouring threads would do most of their work apart
     uint32_t processors;
 } Survey;
 

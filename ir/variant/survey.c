@@ -3,8 +3,9 @@
 #include "ir/analysis/spans.h"
 #include "ir/clone.h"
 #include "ir/variant/coarsen.h"
+#include "ir/variant/guards.h"
 
-enum { INTERIOR_ROUNDS = 3, GUESSED_TRIPS = 16, WIDEST_ELEMENT = 8 };
+enum { INTERIOR_ROUNDS = 3, GUESSED_TRIPS = 16, PARTED_RATIO = 4, WIDEST_ELEMENT = 8 };
 
 static bool needs_blocks(const IrFunction *kernel) {
     ir_each_instruction (value, kernel) {
@@ -70,6 +71,27 @@ static void body_measure(Pass *pass, Survey *survey) {
     }
 }
 
+// Whether the lanes along an axis would do most of their work one after another.
+static bool axis_is_parted(Pass *pass, int axis) {
+    Pass trial = *pass;
+    trial.function = clone_function(pass->scratch, pass->function);
+    trial.lanes = 2;
+    trial.unroll = 2;
+    RUN(&trial, split);
+    RUN(&trial, unroll_partly); // which gives a loop a counter that the lanes share
+    passes_sharpen(&trial);
+    VarianceQuery query = {.axes = (Axes)(1 << axis), .self_contained = true};
+    Ranges ranges = ranges_find(pass->scratch, trial.function, pass->box);
+    guards_mark(pass->scratch, trial.function, query);
+    Variance variance = variance_find(pass->scratch, trial.function, query);
+    double apart = 0, together = 0;
+    ir_each_block (block, trial.function) {
+        double frequency = block_frequency(&ranges, block);
+        ir_each (value, block) *(variance.within[block->id] ? &apart : &together) += frequency;
+    }
+    return apart > PARTED_RATIO * together;
+}
+
 Survey survey_kernel(Pass *pass, uint32_t processors, IrFunction **interior) {
     IrFunction *kernel = pass->function;
     Survey survey = {.kernel = kernel,
@@ -86,6 +108,8 @@ Survey survey_kernel(Pass *pass, uint32_t processors, IrFunction **interior) {
     inner.box = &survey.interior;
     if (!survey.obstacle) interior_find(&inner, &survey);
     body_measure(&inner, &survey);
+    for (int axis = 0; axis < 2 && survey.has_loops && !survey.obstacle && !survey.needs_blocks; axis++)
+        survey.is_parted[axis] = axis_is_parted(&inner, axis);
     if (survey.needs_blocks && !survey.obstacle) {
         Axes axes = 0; // z too: a thread that skipped a barrier would run on into the next block in turn
         for (int axis = 0; axis < 3; axis++) axes |= (Axes)((kernel->block_size[axis] > 1) << axis);

@@ -63,7 +63,8 @@ static LLVMValueRef divide(Codegen *codegen, const IrValue *value, LLVMValueRef 
     return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
 }
 
-// The special cases divide by one instead, which is already right for MIN / -1 and MIN % -1.
+// The special cases divide by one instead. They depend on the divisor alone, so that divisions by one value
+// still share their reciprocal.
 static LLVMValueRef division_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     LLVMBuilderRef builder = codegen->builder;
     LLVMValueRef dividend = operands[0], divisor = operands[1];
@@ -72,15 +73,13 @@ static LLVMValueRef division_lower(Codegen *codegen, const IrValue *value, LLVMV
         return divide(codegen, value, dividend, divisor);
     LLVMValueRef all_set = emit_integer(codegen, value->type, UINT64_MAX);
     LLVMValueRef by_zero = LLVMBuildIsNull(builder, divisor, ""), special = by_zero;
-    if (value->op == IR_SDIV || value->op == IR_SREM) {
-        LLVMValueRef minimum = emit_integer(codegen, value->type, 1ULL << (ir_type_bits(value->type) - 1));
-        LLVMValueRef is_minimum = LLVMBuildICmp(builder, LLVMIntEQ, dividend, minimum, "");
-        LLVMValueRef overflows =
-            LLVMBuildAnd(builder, is_minimum, LLVMBuildICmp(builder, LLVMIntEQ, divisor, all_set, ""), "");
-        special = LLVMBuildOr(builder, by_zero, overflows, "");
-    }
+    LLVMValueRef by_minus_one = LLVMBuildICmp(builder, LLVMIntEQ, divisor, all_set, "");
+    if (value->op == IR_SDIV || value->op == IR_SREM)
+        special = LLVMBuildOr(builder, by_zero, by_minus_one, "");
     divisor = LLVMBuildSelect(builder, special, emit_integer(codegen, value->type, 1), divisor, "");
     LLVMValueRef result = divide(codegen, value, dividend, divisor);
+    if (value->op == IR_SDIV)
+        result = LLVMBuildSelect(builder, by_minus_one, LLVMBuildNeg(builder, dividend, ""), result, "");
     bool is_quotient = value->op == IR_SDIV || value->op == IR_UDIV;
     return LLVMBuildSelect(builder, by_zero, is_quotient ? all_set : dividend, result, "");
 }

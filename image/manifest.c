@@ -134,7 +134,7 @@ static void code_variant(Codec *codec, ImageKernel *kernel) {
 // A kernel has no expressions until the passes have finished with it.
 static void kernel_check_expressions(Reader *reader, const ImageKernel *kernel) {
     uint32_t limit = kernel->expressions.count ? kernel->expressions.count : 1;
-    bool valid = kernel->sized_shared < limit;
+    bool valid = kernel->sized_shared < limit && kernel->assumption < limit;
     vec_each (parameter, &kernel->parameters)
         for (uint32_t i = 0; i < parameter->rank; i++) valid &= parameter->extents[i].expression < limit;
     if (!valid) reader_fail(reader, "kernel %s names an expression that it lacks", kernel->name);
@@ -160,6 +160,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel) {
     CODE(codec, kernel->polls, 1);
     CODE(codec, kernel->prints, 1);
     CODE(codec, kernel->assumes_small, 1);
+    CODE(codec, kernel->assumption, UINT32_MAX);
     code_string(codec, &kernel->explanation);
     code_variant(codec, kernel);
     if (codec->reader) kernel_check_expressions(codec->reader, kernel);

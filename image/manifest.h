@@ -104,6 +104,7 @@ typedef struct ImageKernel {
     // below IMAGE_SMALL_LIMIT, and each slot is within its limits. Only a caller that can compile the kernel
     // again, for other launches, asks for this.
     bool assumes_small;
+    uint32_t assumption;     // with it: an expression that must also be true, or 0 for none
     ImageVariant *variant;   // NULL in the general variant
     const char *explanation; // for people: what was folded, which checks remain, why no tile was legal
 } ImageKernel;

@@ -77,6 +77,7 @@ void pipeline_settle(Pass *pass) {
         RUN(pass, loop_heads);
         if (RUN(pass, defer_checks)) RUN(pass, locals);
         passes_sharpen(pass);
+        if (RUN(pass, presume_checks)) passes_clean(pass);
         pipeline_hoist(pass);
     }
     RUN(pass, polls);

@@ -24,7 +24,7 @@ kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *
 
 static bool launch_is_small(const Launch *launch) {
     const Dispatch *dispatch = &launch->dispatch;
-    bool is_small = true;
+    bool is_small = !launch->image->assumption || launch->values[launch->image->assumption];
     for (int axis = 0; axis < 3; axis++)
         is_small &= (int64_t)dispatch->grid[axis] * dispatch->block[axis] < IMAGE_SMALL_LIMIT;
     for (uint32_t i = 0; i < launch->image->slots.count; i++) {
@@ -48,6 +48,7 @@ static kcc_status launch_choose_code(Launch *launch, kcc_kernel *kernel) {
     TRY(instance_enlarge(kernel, &launch->instance));
     launch->dispatch.function = &launch->instance->function;
     launch->image = launch->instance->function.image;
+    launch_evaluate(launch);
     return KCC_OK;
 }
 
@@ -58,9 +59,9 @@ static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_c
     TRY(launch_start(launch, kernel, arguments, count));
     TRY(launch_bind(launch, false));
     TRY(launch_set_geometry(launch, config));
-    TRY(launch_choose_code(launch, kernel));
     launch_evaluate(launch);
     TRY(launch_check_shapes(launch));
+    TRY(launch_choose_code(launch, kernel));
     return launch_size_shared(launch);
 }
 

@@ -53,6 +53,7 @@ bool pass_extents(Pass *pass);
 bool pass_shared_layout(Pass *pass);
 bool pass_geometry(Pass *pass);
 bool pass_assume_small(Pass *pass);
+bool pass_presume_checks(Pass *pass);
 bool pass_small_offsets(Pass *pass);
 bool pass_aliasing(Pass *pass);
 

@@ -35,3 +35,18 @@ Test(unusual, each_assumption_may_fail) {
     assert_ok(kcc_launch(sum, ONE_THREAD, pairs, extra, 1L << 40, (1L << 40) + 2, out));
     assert_holds(out, long, 9, (1L << 41) + 1, 5);
 }
+
+Test(unusual, a_check_left_to_the_launch_still_faults) {
+    kcc_kernel *mark = test_kernel(test_module("[kernel] void mark(const int wanted[], int out[N]) {\n"
+                                               "    if (wanted[blockIdx.x]) out[blockIdx.x] = 7;\n"
+                                               "}\n"),
+                                   "mark");
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(2)),
+               *wanted = upload(KCC_I32, KCC_SHAPE(4), (int[]){0, 1, 0, 1});
+    for (int blocks = 2; blocks <= 3; blocks++) {
+        assert_ok(kcc_launch(mark, KCC_CONFIG(.grid = {blocks}, .block = {1}), wanted, out));
+        assert_holds(out, int, 0, 7);
+    }
+    assert_ok(kcc_launch(mark, KCC_CONFIG(.grid = {4}, .block = {1}), wanted, out));
+    assert_fails(kcc_sync(test_device()), "index 3 is out of bounds for 'out'");
+}

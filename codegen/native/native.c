@@ -9,6 +9,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/OrcEE.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <pthread.h>
@@ -24,6 +25,9 @@ static struct {
 } host = {.once = PTHREAD_ONCE_INIT};
 
 static void host_detect(void) {
+    // LLVM 19's SLP vectorizer drops the sign extension from an operand of uitofp. A default pipeline runs it
+    // whatever the pass builder's options say.
+    LLVMParseCommandLineOptions(2, (const char *const[]){"kcc", "-vectorize-slp=false"}, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
     host.triple = LLVMGetDefaultTargetTriple();
@@ -71,7 +75,6 @@ static bool passes_run(LLVMModuleRef module, LLVMTargetMachineRef machine, const
                        char *message) {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetLoopVectorization(options, true);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
     bool ran = succeeded(LLVMRunPasses(module, passes, machine, options), message);
     LLVMDisposePassBuilderOptions(options);
     return ran;

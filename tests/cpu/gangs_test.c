@@ -14,7 +14,8 @@ TestSuite(gangs, .init = cpu_open, .fini = cpu_close);
 static kcc_kernel *kernel_compile(const char *source, kcc_options options) {
     kcc_module *module;
     options.no_cache = true;
-    cr_assert_eq(kcc_module_compile(cpu, source, &options, &module), KCC_OK, "%s\n%s", source, kcc_last_error());
+    cr_assert_eq(kcc_module_compile(cpu, source, &options, &module), KCC_OK, "%s\n%s", source,
+                 kcc_last_error());
     return test_kernel(module, "k");
 }
 
@@ -33,7 +34,8 @@ static Outputs program_run(kcc_kernel *kernel, kcc_tensor *in, int64_t width, in
     return outputs;
 }
 
-// The oracle is unoptimized and runs on fibers, which a counting barrier asks for. KCC_TEST_PROGRAMS sets how many.
+// The oracle is unoptimized and runs on fibers, which a counting barrier asks for. KCC_TEST_PROGRAMS sets how
+// many.
 Test(gangs, random_programs) {
     unsigned inputs[PROGRAM_INPUTS];
     for (unsigned i = 0; i < PROGRAM_INPUTS; i++) inputs[i] = i * 2654435761U >> 7;
@@ -45,11 +47,16 @@ Test(gangs, random_programs) {
         Text source = {.arena = &arena};
         program_write(&source, "k", seed);
         kcc_kernel *fast = kernel_compile(source.data, (kcc_options){0});
-        kcc_kernel *oracle = kernel_compile(source.data, (kcc_options){.no_optimize = true, .defines = (const char *[]){"sync_threads()=sync_threads_count(1)", NULL}});
+        kcc_kernel *oracle = kernel_compile(
+            source.data,
+            (kcc_options){.no_optimize = true,
+                          .defines = (const char *[]){"sync_threads()=sync_threads_count(1)", NULL}});
         static const int64_t blocks[][2] = {{64, 2}, {37, 3}, {1, 5}};
         for (size_t i = 0; i < COUNT_OF(blocks); i++) {
-            Outputs found = program_run(fast, in, blocks[i][0], blocks[i][1]), expected = program_run(oracle, in, blocks[i][0], blocks[i][1]);
-            cr_assert_arr_eq(&found, &expected, sizeof found, "seed %lu, block %zu:\n%s", seed, i, source.data);
+            Outputs found = program_run(fast, in, blocks[i][0], blocks[i][1]),
+                    expected = program_run(oracle, in, blocks[i][0], blocks[i][1]);
+            cr_assert_arr_eq(&found, &expected, sizeof found, "seed %lu, block %zu:\n%s", seed, i,
+                             source.data);
         }
         arena_free(&arena);
     }
@@ -62,30 +69,41 @@ static void body_expect(const char *body, int (*expected)(int t)) {
     KCC_SCOPED(tensor) out = NULL;
     assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(THREADS), &out));
     const char *source = test_format("[kernel] void k(int out[]) { int t = threadIdx.x; %s }", body);
-    assert_ok(kcc_launch(kernel_compile(source, (kcc_options){0}), KCC_CONFIG(.grid = {1}, .block = {THREADS}), out));
+    assert_ok(kcc_launch(kernel_compile(source, (kcc_options){0}),
+                         KCC_CONFIG(.grid = {1}, .block = {THREADS}), out));
     assert_ok(kcc_tensor_read(out, values, sizeof values));
-    for (int t = 0; t < THREADS; t++) cr_assert_eq(values[t], expected(t), "thread %d has %d after: %s", t, values[t], body);
+    for (int t = 0; t < THREADS; t++)
+        cr_assert_eq(values[t], expected(t), "thread %d has %d after: %s", t, values[t], body);
 }
 
 static int mirrored(int t) { return t < 20 ? 39 - t : 0; }
 static int counted(int t) { return t; }
 
 Test(gangs, writes_of_threads_that_return_are_seen_after_a_barrier) {
-    body_expect("[shared] int tile[40]; if (t >= 20) { tile[t] = t; return; } sync_threads(); out[t] = tile[39 - t];", mirrored);
+    body_expect(
+        "[shared] int tile[40]; if (t >= 20) { tile[t] = t; return; } sync_threads(); out[t] = tile[39 - t];",
+        mirrored);
 }
 
 Test(gangs, private_arrays_outlive_barriers) {
-    body_expect("int kept[3000]; for (int i = 0; i < 3000; i++) kept[i] = i + out[t]; sync_threads(); out[t] = kept[t];", counted);
+    body_expect("int kept[3000]; for (int i = 0; i < 3000; i++) kept[i] = i + out[t]; sync_threads(); out[t] "
+                "= kept[t];",
+                counted);
 }
 
-Test(gangs, a_divergent_barrier_does_not_hang) { body_expect("if (t % 3) sync_threads(); out[t] = t;", counted); }
+Test(gangs, a_divergent_barrier_does_not_hang) {
+    body_expect("if (t % 3) sync_threads(); out[t] = t;", counted);
+}
 
 Test(gangs, a_loop_may_have_two_entries) {
-    body_expect("int left = t, sum = 0; if (t % 2) goto odd; while (left) { left--, sum++; odd: left--, sum++; } out[t] = sum;", counted);
+    body_expect("int left = t, sum = 0; if (t % 2) goto odd; while (left) { left--, sum++; odd: left--, "
+                "sum++; } out[t] = sum;",
+                counted);
 }
 
 Test(gangs, an_index_may_wrap_in_lanes_that_do_not_use_it) {
-    body_expect("int *p = out + 5; long j = (unsigned)(t - 5); if (t >= 5) p[j] = t; else out[t] = t;", counted);
+    body_expect("int *p = out + 5; long j = (unsigned)(t - 5); if (t >= 5) p[j] = t; else out[t] = t;",
+                counted);
 }
 
 Test(gangs, idle_lanes_do_not_divide_or_load) {
@@ -95,7 +113,8 @@ Test(gangs, idle_lanes_do_not_divide_or_load) {
 Test(gangs, a_fault_names_its_own_thread) {
     KCC_SCOPED(tensor) out = NULL;
     assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(37), &out));
-    kcc_kernel *kernel = kernel_compile("[kernel] void k(int out[]) { if (threadIdx.x % 13 == 0) out[threadIdx.x] = 1; }", (kcc_options){0});
+    kcc_kernel *kernel = kernel_compile(
+        "[kernel] void k(int out[]) { if (threadIdx.x % 13 == 0) out[threadIdx.x] = 1; }", (kcc_options){0});
     assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .block = {48}), out));
     assert_fails(kcc_sync(cpu), "index 39 is out of bounds");
     assert_contains(kcc_last_error(), "thread (39, 0, 0)");
@@ -108,8 +127,28 @@ Test(gangs, a_slice_keeps_its_own_stride) {
     KCC_SCOPED(tensor) pairs = NULL;
     assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(ROWS, WIDE), &whole));
     assert_ok(kcc_tensor_slice(whole, 1, 0, 2, &pairs));
-    kcc_kernel *kernel = kernel_compile("[kernel] void k(int a[N][2]) { a[globalIdx.x][1] = globalIdx.x; }", (kcc_options){0});
+    kcc_kernel *kernel =
+        kernel_compile("[kernel] void k(int a[N][2]) { a[globalIdx.x][1] = globalIdx.x; }", (kcc_options){0});
     assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .block = {ROWS}), pairs));
     assert_ok(kcc_tensor_read(whole, values, sizeof values));
-    for (int row = 0; row < ROWS; row++) cr_assert(values[row][0] == 0 && values[row][1] == row && values[row][2] == 0);
+    for (int row = 0; row < ROWS; row++)
+        cr_assert(values[row][0] == 0 && values[row][1] == row && values[row][2] == 0);
+}
+
+// LLVM 19's SLP vectorizer drops the sign extension here.
+Test(gangs, a_negative_short_is_a_large_unsigned) {
+    short in[97] = {-1, [32] = -1, [64] = -1, [96] = -1};
+    float values[101];
+    KCC_SCOPED(tensor) shorts = NULL;
+    KCC_SCOPED(tensor) out = NULL;
+    assert_ok(kcc_tensor_upload(cpu, KCC_I16, KCC_SHAPE(97), in, &shorts));
+    assert_ok(kcc_tensor_create(cpu, KCC_F32, KCC_SHAPE(101), &out));
+    kcc_kernel *kernel =
+        kernel_compile("[kernel] void k(const short *restrict s, float *restrict f) {"
+                       "    unsigned a = s[0], b = s[32], c = s[64], d = s[96];"
+                       "    f[0] = f[4] + a; f[1] = f[36] + b; f[2] = f[68] + c; f[3] = f[100] + d; }",
+                       (kcc_options){.debug = true});
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .block = {1}), shorts, out));
+    assert_ok(kcc_tensor_read(out, values, sizeof values));
+    for (int i = 0; i < 4; i++) cr_assert_eq(values[i], 0x1p32F);
 }

@@ -118,6 +118,7 @@ static void kernel_finish(Pass *pass) {
             if (RUN(pass, narrow)) passes_sharpen(pass);
             if (RUN(pass, small_offsets)) passes_clean(pass);
         }
+        if (RUN(pass, stretches)) passes_clean(pass);
         if (RUN(pass, conjoin)) RUN(pass, flow);
         RUN(pass, aliasing);
     }

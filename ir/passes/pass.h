@@ -44,6 +44,7 @@ bool pass_defer_checks(Pass *pass);
 bool pass_hoist_checks(Pass *pass);
 bool pass_version_loops(Pass *pass);
 bool pass_narrow(Pass *pass);
+bool pass_stretches(Pass *pass);
 bool pass_conjoin(Pass *pass);
 bool pass_polls(Pass *pass);
 

@@ -31,7 +31,7 @@ static const struct {
     STEP(extents),      STEP(shared_layout), STEP(geometry),     STEP(aliasing),      STEP(global_index),
     STEP(promote),      STEP(split),         STEP(unroll_fully), STEP(unroll_partly), STEP(merge_loads),
     STEP(merge_stores), STEP(addresses),     STEP(narrow),       STEP(defer_checks),  STEP(version_loops),
-    STEP(conjoin)};
+    STEP(conjoin),      STEP(stretches)};
 
 static void finding_note(void *output, IrFinding finding, IrPosition position, IrPosition related) {
     (void)position;

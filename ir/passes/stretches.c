@@ -1,0 +1,65 @@
+// Runs a short loop with a long counter in stretches that an int can count. NVIDIA's assembler unrolls only
+// loops with an int counter far enough to hide the latency of their loads.
+#include "ir/passes/pass.h"
+#include "ir/passes/sweep.h"
+
+enum { SIZE_LIMIT = 32, STRETCH = 1 << 30 };
+
+static IrValue *stretch_length(Sweep *sweep, IrBuilder *builder) {
+    const Counter *counter = &sweep->counter;
+    int64_t step = counter->step->as.bits;
+    IrValue *last = sweep_last_counter(sweep, builder);
+    IrValue *span = step > 0 ? ir_binary(builder, IR_SUB, last, counter->start)
+                             : ir_binary(builder, IR_SUB, counter->start, last);
+    IrValue *more = ir_binary_with(builder, IR_UMIN,
+                                   ir_binary_with(builder, IR_UDIV, span, step > 0 ? step : -step), STRETCH);
+    IrValue *length = ir_binary_with(builder, IR_ADD, ir_resize(builder, more, IR_I32, false), 1);
+    return ir_select(builder, counter_test(builder, counter, counter->start), length,
+                     ir_constant(builder->function, IR_I32, 0));
+}
+
+static void loop_stretch(Sweep *sweep) {
+    IrFunction *function = sweep->ranges->function;
+    const Loop *loop = sweep->loop;
+    IrBlock *header = loop->header, *preheader = loop->preheader;
+    bool stays = loop_stays_if_true(&sweep->ranges->loops, loop);
+    IrBlock *exit = ir_edges_gather(function, &header, 1, header->successors[stays]);
+    IrBlock *again = ir_edges_gather(function, &header, 1, exit),
+            *outer = ir_edges_gather(function, &preheader, 1, header);
+    outer->unroll = IR_UNROLL_NEVER;
+    IrBuilder builder = ir_builder_before(function, again->last);
+    ir_remove(again->last);
+    ir_edge_drop(again, exit);
+    builder.before = NULL;
+    ir_branch(&builder, header->last->operands[0], stays ? outer : exit, stays ? exit : outer);
+
+    builder = ir_builder_before(function, outer->last);
+    ir_each_phi (phi, header)
+        *ir_incoming(phi, outer) = IR_EMIT(&builder, IR_PHI, phi->type, *ir_incoming(phi, outer), phi);
+    sweep->counter.start = *ir_incoming(sweep->counter.phi, outer);
+    IrValue *length = stretch_length(sweep, &builder), *count = ir_phi(function, header, IR_I32);
+    *ir_incoming(count, outer) = ir_constant(function, IR_I32, 0);
+    builder = ir_builder_before(function, header->last);
+    *ir_incoming(count, loop->latch) = ir_binary_with(&builder, IR_ADD, count, 1);
+    header->last->operands[0] =
+        stays ? ir_binary(&builder, IR_SLT, count, length) : ir_binary(&builder, IR_SLE, length, count);
+}
+
+bool pass_stretches(Pass *pass) {
+    IrFunction *function = pass->function;
+    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
+    bool changed = false;
+    vec_each (at, &ranges.loops.all) {
+        const Loop *loop = *at;
+        Sweep sweep;
+        if (!loop->is_innermost || loop->size > SIZE_LIMIT || (loop->effects & ~IR_APPROXIMATE) != IR_READS ||
+            loop->header->unroll || !sweep_begin(&sweep, &ranges, loop) ||
+            sweep.counter.phi->type != IR_I64 || ranges_trip_count(&ranges, loop).high <= STRETCH ||
+            ir_first_non_phi(loop->header)->next != loop->header->last)
+            continue;
+        loop_stretch(&sweep);
+        changed = true;
+    }
+    if (changed) ir_tidy(function);
+    return changed;
+}

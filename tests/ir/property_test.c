@@ -135,13 +135,34 @@ static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts
     return module->functions.items[0];
 }
 
+static int64_t expression_value(const Experiment *experiment, const ImageKernel *kernel, uint32_t index) {
+    const ImageExpression *expression = &kernel->expressions.items[index];
+    const uint32_t *operands = expression->operands;
+    switch (expression->kind) {
+    case IMAGE_LITERAL: return expression->value;
+    case IMAGE_SLOT:
+        return integer_wrap((uint64_t)experiment->arguments[expression->value], expression->bits);
+    case IMAGE_BLOCK_DIM: return expression->value ? 1 : BLOCK;
+    case IMAGE_GRID_DIM: return expression->value ? 1 : GRID;
+    case IMAGE_SELECT:
+        return expression_value(experiment, kernel,
+                                operands[expression_value(experiment, kernel, operands[0]) ? 1 : 2]);
+    default:
+        return integer_evaluate(
+            expression->op, kernel->expressions.items[operands[0]].bits, expression->bits,
+            expression_value(experiment, kernel, operands[0]),
+            expression->op < INTEGER_SEXT ? expression_value(experiment, kernel, operands[1]) : 0);
+    }
+}
+
 static bool limits_hold(const Experiment *experiment, const IrFunction *kernel) {
     const int64_t *argument = experiment->arguments;
     vec_each (slot, &ir_kernel_of(kernel)->slots) {
         if (slot->most && (*argument < slot->least || *argument > slot->most)) return false;
         argument++;
     }
-    return true;
+    uint32_t assumption = ir_kernel_of(kernel)->assumption;
+    return !assumption || expression_value(experiment, ir_kernel_of(kernel), assumption);
 }
 
 static int general_try(Experiment *experiment) {

@@ -129,13 +129,13 @@ static bool is_nan(const char *bytes, size_t size) {
 // Two NaNs may differ in their payloads.
 static void storage_compare(Runner *runner, const Storage *storage) {
     const Element *element = storage->element;
-    for (size_t at = 0; at < storage->size && !runner->error; at += element->size) {
+    for (size_t index = 0, at = 0; at < storage->size && !runner->error; index++, at += element->size) {
         const char *a = storage->expected + at, *b = storage->found + at;
         size_t skipped =
             is_nan(a, element->float_size) && is_nan(b, element->float_size) ? element->float_size : 0;
         if (memcmp(a + skipped, b + skipped, element->size - skipped) != 0)
-            runner->error = arena_format(runner->arena, "element %zu of buffer %td differs",
-                                         at / element->size, storage - runner->storages);
+            runner->error = arena_format(runner->arena, "element %zu of buffer %td differs", index,
+                                         storage - runner->storages);
     }
 }
 

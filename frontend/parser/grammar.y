@@ -21,9 +21,18 @@
 %code {
 #include "frontend/frontend.h"
 
-// The stacks have their full size at once, so the parser allocates nothing outside the arena.
+// The stacks grow in the arena, so running out of memory leaks nothing.
 #define YYMAXDEPTH (8 * FRONTEND_MAX_DEPTH) // a `for` holds eight symbols
-#define YYINITDEPTH YYMAXDEPTH
+#define STACK_GROW(stack, bytes, depth)                                                                      \
+    (*(stack) = memcpy(arena_allocate(parser->arena, depth, sizeof **(stack)), *(stack), bytes))
+#define yyoverflow(message, states, state_bytes, values, value_bytes, tokens, token_bytes, depth)            \
+    do {                                                                                                     \
+        if (*(depth) >= YYMAXDEPTH) YYNOMEM;                                                                 \
+        *(depth) *= 2;                                                                                       \
+        STACK_GROW(states, state_bytes, *(depth));                                                           \
+        STACK_GROW(values, value_bytes, *(depth));                                                           \
+        STACK_GROW(tokens, token_bytes, *(depth));                                                           \
+    } while (0)
 #define YYLLOC_DEFAULT(current, rule, count) ((current) = YYRHSLOC(rule, (count) != 0))
 
 #define NODE(T, ...) parser_node(parser, T, __VA_ARGS__)

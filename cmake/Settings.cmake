@@ -26,6 +26,10 @@ add_link_options(LINKER:--as-needed LINKER:--build-id)
 if(KCC_SANITIZE)
   add_compile_options(-fsanitize=${KCC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KCC_SANITIZE})
+  add_library(kcc_leaks INTERFACE)
+  target_sources(kcc_leaks INTERFACE
+                 "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${CMAKE_CURRENT_LIST_DIR}/leaks.c>")
+  link_libraries(kcc_leaks)
 endif()
 
 # LLVM's archives take the default linker ten times as long.

@@ -57,7 +57,7 @@ static void cpu_poll(Codegen *codegen) {
 void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values) {
     LLVMValueRef first = emit_reinterpret(codegen, operands[WATCH_OPERAND_FIRST], IR_I64);
     LLVMValueRef second = emit_reinterpret(codegen, operands[WATCH_OPERAND_SECOND], IR_I64);
-    leave_if(codegen, emit_call(codegen, "kcc_watch", IR_I32,
+    leave_if(codegen, emit_call(codegen, NATIVE_WATCH, IR_I32,
                                 VALUES(codegen->body.hidden[HIDDEN_THREAD], operands[WATCH_OPERAND_SITE],
                                        lanes, values, first, second)));
 }

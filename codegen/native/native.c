@@ -90,16 +90,38 @@ static bool pauses_split(LLVMModuleRef module, LLVMTargetMachineRef machine, cha
     return false;
 }
 
-static LLVMMemoryBufferRef module_compile(LLVMModuleRef module, bool optimize, char *message) {
-    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
-        host.target, host.triple, host.processor, host.features,
-        optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
+static LLVMTargetMachineRef machine_create(bool optimize) {
+    return LLVMCreateTargetMachine(host.target, host.triple, host.processor, host.features,
+                                   optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC,
+                                   LLVMCodeModelSmall);
+}
+
+static bool module_transform(LLVMModuleRef module, bool optimize, char *message) {
+    LLVMTargetMachineRef machine = machine_create(optimize);
     module_adopt(module, machine);
+    bool done = pauses_split(module, machine, message) &&
+                passes_run(module, machine, optimize ? "default<O2>" : "default<O0>", message);
+    LLVMDisposeTargetMachine(machine);
+    return done;
+}
+
+// The optimizing register allocator can take half a minute over a large kernel that has a call and a branch
+// at each of the check device's events, and such a kernel spends its time in the watcher anyway.
+static bool module_is_huge(LLVMModuleRef module) {
+    enum { MAX_BLOCKS = 600 };
+    if (!LLVMGetNamedFunction(module, NATIVE_WATCH)) return false;
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
+         function = LLVMGetNextFunction(function))
+        if (LLVMCountBasicBlocks(function) > MAX_BLOCKS) return true;
+    return false;
+}
+
+static LLVMMemoryBufferRef module_compile(LLVMModuleRef module, bool optimize, char *message) {
+    if (!module_transform(module, optimize, message)) return NULL;
+    LLVMTargetMachineRef machine = machine_create(optimize && !module_is_huge(module));
     LLVMMemoryBufferRef object = NULL;
     char *error = NULL;
-    if (pauses_split(module, machine, message) &&
-        passes_run(module, machine, optimize ? "default<O2>" : "default<O0>", message) &&
-        LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &object))
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &object))
         (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", error);
     LLVMDisposeMessage(error);
     LLVMDisposeTargetMachine(machine);

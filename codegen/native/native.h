@@ -14,6 +14,8 @@
 #define NATIVE_FRAME_SUFFIX ".frame"
 enum { NATIVE_STATE_DONE, NATIVE_STATE_START };
 
+#define NATIVE_WATCH "kcc_watch" // CpuHooks.watch
+
 #define NATIVE_TABLE_SYMBOL "kcc_native"
 
 enum { NATIVE_MESSAGE_SIZE = 512 };

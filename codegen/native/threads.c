@@ -1,6 +1,7 @@
 // What kernels on the cpu call to reach other threads and the host: barriers, warp operations, clocks and
 // faults.
 #include "codegen/native/library.h"
+#include "codegen/native/native.h"
 #include "image/cpu.h"
 #include "image/fault.h"
 
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { WARP_SIZE = 32, LAST_LANE = WARP_SIZE - 1 };
+enum { LAST_LANE = CPU_WARP_SIZE - 1 };
 
 static void sync_threads(CpuThread *fiber) { fiber->hooks->barrier(fiber, CPU_BARRIER_COUNT, 0); }
 static void sync_grid(CpuThread *fiber) { fiber->hooks->barrier(fiber, CPU_BARRIER_GRID, 0); }
@@ -55,8 +56,8 @@ typedef struct Segment {
 
 static Segment segment_find(const CpuThread *fiber, uint32_t width) {
     const uint32_t *at = fiber->thread, *size = fiber->block_size;
-    int lane = (int)((at[0] + size[0] * (at[1] + size[1] * at[2])) % WARP_SIZE);
-    int outer = (int)((WARP_SIZE - width) % WARP_SIZE);
+    int lane = (int)((at[0] + size[0] * (at[1] + size[1] * at[2])) % CPU_WARP_SIZE);
+    int outer = (int)((CPU_WARP_SIZE - width) % CPU_WARP_SIZE);
     return (Segment){lane, lane & outer, lane | (LAST_LANE & ~outer)};
 }
 
@@ -150,7 +151,7 @@ const LibraryFunction library_threads[] = {
     LIBRARY_FUNCTION("clock_ns", clock_ns),
     LIBRARY_FUNCTION("sleep_ns", yield),
     LIBRARY_FUNCTION("kcc_reserve", reserve),
-    LIBRARY_FUNCTION("kcc_watch", watch),
+    LIBRARY_FUNCTION(NATIVE_WATCH, watch),
     LIBRARY_FUNCTION("kcc_poll", poll_fault),
     LIBRARY_FUNCTION("kcc_report", report),
     LIBRARY_FUNCTION("kcc_increment", increment),

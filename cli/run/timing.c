@@ -43,13 +43,14 @@ static double timing_launch(const Timing *timing) {
 void timing_settle(const Timing *timing) {
     bool shows_progress = isatty(STDERR_FILENO);
     if (shows_progress) fputs("tuning: compiling candidates", stderr);
-    for (kcc_tuning tuning;; timing_launch(timing)) {
+    for (kcc_tuning tuning;;) {
         report_status(NULL, kcc_tuning_wait(timing->call->kernel, &tuning));
         if (shows_progress) fputs("\r\033[K", stderr);
         if (tuning.settled) return;
         report_status(NULL, kcc_sync(timing->call->device));
         if (shows_progress)
             fprintf(stderr, "tuning: %d of %d candidates tried", tuning.finished, tuning.candidates);
+        timing_launch(timing);
     }
 }
 

@@ -17,6 +17,7 @@ enum { MOST_GUESSES = 4, MOST_BLIND_FAILURES = 3 };
 
 typedef struct Job {
     Batch *batch;
+    unsigned candidate;
     pid_t process; // while it may be killed
     int file;
     Outcome outcome;
@@ -74,7 +75,7 @@ static void job_converse(void *context) {
     Outcome *outcome = &job->outcome;
     Errand errand = job->batch->errand;
     CompilerVariant variant = *errand.request.variant;
-    variant.candidate = (uint32_t)(job - job->batch->jobs);
+    variant.candidate = job->candidate;
     errand.request.variant = &variant;
     size_t offset = job->file < 0 ? 0 : errand_send(&outcome->build.arena, job->file, &errand);
     int error = errno;
@@ -108,7 +109,7 @@ static bool batch_has_work(const Batch *batch) {
 static void batch_note(Batch *batch, const Job *job) {
     const ImageKernel *image = job->outcome.error ? NULL : variant_image(&job->outcome.build);
     batch->ended++;
-    batch->ready |= 1U << (job - batch->jobs);
+    batch->ready |= 1U << job->candidate;
     if (image) batch->count = least_of((int)image->variant->candidate_count, MAX_CANDIDATES);
     if (!batch->count && batch->ended >= MOST_BLIND_FAILURES && batch->ended == batch->started)
         batch->count = batch->ended;
@@ -124,8 +125,8 @@ static void *helpers_work(void *context) {
             pthread_cond_wait(&helpers->changed, &helpers->lock);
             continue;
         }
-        Job *job = &batch->jobs[batch->started++];
-        job->batch = batch;
+        Job *job = &batch->jobs[batch->started];
+        *job = (Job){batch, .candidate = (unsigned)batch->started++};
         pthread_mutex_unlock(&helpers->lock);
         job_run(job);
         pthread_mutex_lock(&helpers->lock);

@@ -8,7 +8,7 @@
 
 // What a candidate costs the program: starting its helper, and the gaps in the device's work while its code
 // is loaded and unloaded. Where kernels or their launches need every core, the compile itself counts too.
-static const double load_price = 1.5e-3, usual_compile = 0.15;
+static const double load_price = 3e-3, usual_compile = 0.15;
 
 static kcc_device *race_device(const Race *race) { return race->duels.device; }
 

@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-static const double share = 0.035;
+static const double share = 0.025;
 static const double jitter = 2.5e-6;      // of a few times that events took, on an idle device
+static const double empty_launch = 8e-6;  // as events time it
 static const double timing_price = 20e-6; // of a duel's four events
 static const double cold_start = 40e-6;   // what a first launch may take longer, its code not yet in a cache
 
@@ -23,9 +24,12 @@ double standings_ratio(const Standings *standings, int candidate) {
     return standings->entrants[candidate].time / standings->entrants[candidate].baseline;
 }
 
+// Much of a very short time is the events' own, and the rest is mostly the launch's, which no variant
+// shortens.
 void standings_earn(Standings *standings, uint64_t launches) {
     double saved = 1 - standings_ratio(standings, standings->leader);
-    standings->credit += (double)launches * standings->general_time * (share + saved);
+    double time = fmax(standings->general_time - empty_launch, standings->general_time / 10);
+    standings->credit += (double)launches * time * (share + saved);
 }
 
 bool standings_spend(Standings *standings, double price, double reserve) {

@@ -56,7 +56,8 @@ Test(company, a_cooperative_launch_takes_no_tile) {
     for (int i = 0; i < MAX_CANDIDATES; i++) spy.ratios[i] = 0.3 + 0.02 * i;
     Ramp ramp = ramp_create();
     assert_fails(kcc_tuning_pin(ramp.kernel, -9), "no candidate");
-    settle(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), ramp.a, (ramp.total++, 1));
+    settle(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), ramp.a, 1);
+    ramp.total = spy.all_launches;
     assert_contains(kcc_last_error(), "no candidate"); // a dropped candidate is no failure of the program's
     assert_contains(explanation_of(ramp.kernel), "runs as: grid 4x1x1, block 256x1x1");
     assert_contains(explanation_of(ramp.kernel), "variant: specialized");
@@ -71,13 +72,13 @@ Test(company, a_kernel_with_a_grid_barrier_is_specialized) {
                                   "    sync_grid();\n"
                                   "    a[globalIdx.x] = next + 1;\n"
                                   "}\n");
-    int launches = 0, host[256];
+    int host[256];
     kcc_tensor *a = spy_tensor(KCC_SHAPE(256));
-    settle(turn, KCC_CONFIG(.grid = {4}, .block = {64}), (launches++, a));
+    settle(turn, KCC_CONFIG(.grid = {4}, .block = {64}), a);
     assert_contains(explanation_of(turn), "variant: specialized");
     assert_contains(explanation_of(turn), "no tile is legal");
     assert_ok(kcc_tensor_read(a, host, sizeof host));
-    for (int i = 0; i < 256; i++) cr_assert_eq(host[i], launches);
+    for (int i = 0; i < 256; i++) cr_assert_eq(host[i], spy.all_launches);
 }
 
 Test(company, nothing_is_loaded_beside_a_persistent_kernel) {

@@ -8,7 +8,8 @@ enum { LENGTH = 512 };
 // Pins the candidate after `*candidate`, if there is one. Start from KCC_UNPINNED, and launch after each.
 static bool pin_next(kcc_kernel *kernel, int *candidate) {
     if (*candidate >= 0) cr_assert_eq(spy.last, *candidate);
-    if (++*candidate > 0 && *candidate == tuning_of(kernel).candidates) return false;
+    ++*candidate;
+    if (*candidate > 0 && *candidate == tuning_of(kernel).candidates) return false;
     assert_ok(kcc_tuning_pin(kernel, *candidate));
     return true;
 }
@@ -54,11 +55,13 @@ Test(meaning, variants_share_variables_and_see_the_same_constants) {
     int calls = 0, sum = 0;
     for (int candidate = KCC_UNPINNED; pin_next(count, &candidate);)
         for (int i = 0; i < 2; i++) { // written before the variant is loaded, and after
-            assert_ok(kcc_tensor_fill(weight, 10 * ++calls));
+            calls++;
+            sum += 10 * calls;
+            assert_ok(kcc_tensor_fill(weight, 10 * calls));
             assert_ok(kcc_launch(count, KCC_CONFIG(.threads = {LENGTH}), a));
             cr_assert_eq(element(a, 0), calls);
             cr_assert_eq(element(a, LENGTH - 1), 10 * calls);
-            cr_assert_eq(element(total, 0), sum += 10 * calls);
+            cr_assert_eq(element(total, 0), sum);
         }
 }
 

@@ -28,6 +28,7 @@ static bool launch_note(const ImageVariant *variant) {
     if (variant && spy.refused >> variant->candidate & 1) return false;
     spy.last = variant ? (int)variant->candidate : KCC_GENERAL;
     spy.clock += spy.general_time * (variant ? spy.ratios[variant->candidate] : 1);
+    spy.all_launches++;
     if (!variant) return true;
     spy.launches[variant->candidate]++;
     spy.variant_launches++;

@@ -13,8 +13,9 @@ typedef struct Spy {
     double ratios[MAX_CANDIDATES]; // each candidate's time over that; 1 unless a test says otherwise
     unsigned refused;              // a bit for each candidate whose launches fail
     double clock;
-    int last;                        // the candidate that was last launched, or KCC_GENERAL
-    int launches[MAX_CANDIDATES];    // of each candidate
+    int last;                     // the candidate that was last launched, or KCC_GENERAL
+    int launches[MAX_CANDIDATES]; // of each candidate
+    int all_launches;
     int variant_launches, timings;   // of all candidates; the events recorded
     int loads, unloads, stray_loads; // of code; stray ones are not on the thread that opened the device
 } Spy;

@@ -60,7 +60,7 @@ Test(trials, work_that_shrinks_does_not_favour_the_last_candidate) {
 
 Test(trials, short_programs_compile_nothing) {
     spy_open("auto");
-    spy.general_time = 2e-6;
+    spy.general_time = 9e-6;
     Ramp ramp = ramp_create();
     for (int i = 0; i < 7; i++) ramp_launch(&ramp, 1, NULL);
     cr_assert_eq(spy.timings, 0);
@@ -72,7 +72,7 @@ Test(trials, short_programs_compile_nothing) {
 
 Test(trials, tuning_begins_unasked_and_stays_within_its_budget) {
     spy_open("auto");
-    spy.general_time = 0.1;
+    spy.general_time = 1;
     for (int i = 0; i < MAX_CANDIDATES; i++) spy.ratios[i] = 1.9;
     Ramp ramp = ramp_create();
     int launches = 0;

@@ -191,7 +191,8 @@ static inline bool expression_is_error(const Expression *expression) {
 // A scalar constant as it lies in memory.
 int64_t constant_bits(const Expression *value);
 
-// A declaration that computes a layout or an address, so that no jump may pass it (C11 6.8.6.1).
+// A declaration that computes a layout or an address, or the start of a statement expression: no jump may
+// pass it (C11 6.8.6.1).
 typedef struct Guard {
     const Token *name;
     uint32_t depth; // of its scope

@@ -41,6 +41,10 @@ static void guard_check(Checker *checker, Jump jump) {
     const Guard *target = jump.label->guard;
     while (jump.guard && jump.guard != target) jump.guard = jump.guard->outer;
     if (jump.guard == target) return;
+    if (!target->name->name) {
+        report_error(checker, jump.location, "this jumps into an expression");
+        return;
+    }
     report_error(checker, jump.location,
                  "this jump passes the declaration of '%s', which must run before it is used",
                  target->name->name->text);

@@ -36,7 +36,7 @@ static void constant_remember(Symbol *symbol, const Initializer *initializer) {
     const Type *type = symbol->type;
     const Expression *value = initializer->count == 1 ? initializer->items[0].value : NULL;
     if (type_is_scalar(type) && (type->qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST && value &&
-        expression_is_constant(value))
+        expression_is_constant(value) && !expression_is_error(value))
         symbol->constant = value;
 }
 

@@ -649,7 +649,6 @@ SyntaxUnit syntax_parse(Arena *arena, const Tokens *tokens, bool cuda, Diagnosti
     const Token *first = tokens->items;
     Parser parser = {arena, diagnostics, cuda, .first = first, .cursor = first};
     grammar_parse(&parser);
-    parser_close_generics(&parser);
-    parser_close_scope(&parser, 0);
+    parser_forget_names(&parser);
     return parser.unit;
 }

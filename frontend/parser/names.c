@@ -39,5 +39,12 @@ void parser_close_generics(Parser *parser) {
     while (parser->generics.count) {
         Shadowed shadowed = vec_pop(&parser->generics);
         shadowed.name->binding = shadowed.binding;
+        if (shadowed.binding) vec_push(parser->arena, &parser->scope, shadowed);
     }
+}
+
+// The two logs may interleave, so undoing them would not always lead back to NULL.
+void parser_forget_names(Parser *parser) {
+    parser_close_generics(parser);
+    vec_each (shadowed, &parser->scope) shadowed->name->binding = NULL;
 }

@@ -49,6 +49,7 @@ void parser_declare_generic(Parser *parser, const Token *name);
 void parser_declare_parameters(Parser *parser, const SyntaxDeclarator *declarator);
 void parser_close_scope(Parser *parser, uint32_t mark);
 void parser_close_generics(Parser *parser);
+void parser_forget_names(Parser *parser);
 
 // recover.c
 typedef struct Expected {

@@ -84,9 +84,27 @@ _Static_assert(offsetof(ImageFaultChannel, claim) == 0, "READ_CLAIM relies on it
 #define TEST_FAULTED                                                                                         \
     READ_CLAIM "mov.u32 flag, 0; @p ld.volatile.global.u32 flag, [claim]; setp.ne.u32 p, flag, 0; "
 
-void gpu_poll(Codegen *codegen) {
+static void leave_if_faulted(Codegen *codegen) {
     gpu_ptx(codegen, "{ .reg .pred p; .reg .b32 flag; .reg .b64 claim; " TEST_FAULTED "@p exit; }",
             TOUCHES_ANYTHING, IR_VOID, 0, NULL);
+}
+
+// A look at the flag takes two trips to memory, which would more than double a short wait, so few turns take
+// one.
+void gpu_poll(Codegen *codegen) {
+    enum { TURNS_PER_LOOK = 256 };
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef counter = emit_local(codegen, sizeof(uint32_t), sizeof(uint32_t));
+    LLVMBuildStore(codegen->output->prologue, emit_integer(codegen, IR_I32, 0), counter);
+    LLVMValueRef turns = LLVMBuildAdd(builder, emit_load(codegen, codegen->types[IR_I32], counter, 0),
+                                      emit_integer(codegen, IR_I32, 1), "");
+    emit_store(codegen, counter, turns, 0);
+    LLVMValueRef phase = LLVMBuildAnd(builder, turns, emit_integer(codegen, IR_I32, TURNS_PER_LOOK - 1), "");
+    LLVMBasicBlockRef rest = emit_block(codegen), look = emit_block(codegen);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, phase, ""), look, rest);
+    LLVMPositionBuilderAtEnd(builder, look);
+    leave_if_faulted(codegen);
+    emit_rejoin(codegen, rest);
 }
 
 // A cooperative launch gets a workspace from the driver, whose second word counts the blocks that have
@@ -114,7 +132,7 @@ void gpu_sync_grid(Codegen *codegen) {
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
     gpu_ptx_together(codegen, grid_arrival, TOUCHES_ANYTHING, IR_VOID, 0, NULL);
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
-    gpu_poll(codegen);
+    leave_if_faulted(codegen);
 }
 
 // With an effect on the failing side, libNVVM cannot fold checks together at the price of selects on the

@@ -121,6 +121,7 @@ static void kernel_finish(Pass *pass) {
         if (RUN(pass, stretches)) passes_clean(pass);
         if (RUN(pass, conjoin)) RUN(pass, flow);
         RUN(pass, aliasing);
+        RUN(pass, vectors);
     }
     Text explanation = {.arena = kernel->module->arena};
     explain_checks(pass->scratch, &explanation, kernel);

@@ -57,6 +57,7 @@ bool pass_assume_small(Pass *pass);
 bool pass_presume_checks(Pass *pass);
 bool pass_small_offsets(Pass *pass);
 bool pass_aliasing(Pass *pass);
+bool pass_vectors(Pass *pass);
 
 // For variants.
 bool pass_global_index(Pass *pass);

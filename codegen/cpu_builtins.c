@@ -125,6 +125,7 @@ LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (builtin == BUILTIN_FLOAT_TO_BFLOAT) return lower_float_to_bfloat(codegen, operands[0]);
     if ((builtin == BUILTIN_HALF_TO_FLOAT || builtin == BUILTIN_FLOAT_TO_HALF) && codegen->options.lanes > 1)
         return half_lower(codegen, builtin, operands[0]);
+    if (builtin == BUILTIN_SHARED_OFFSET) return operands[0];
     if (builtin == BUILTIN_RSQRTF) return reciprocal_root_lower(codegen, operands);
     if (builtin == BUILTIN_FAST_FDIVIDEF)
         return LLVMBuildFDiv(codegen->builder, operands[0], operands[1], "");

@@ -90,6 +90,9 @@ static LLVMValueRef gpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
         kernel_annotate(codegen, function, required[axis], kernel->block_size[axis]);
     if (!kernel->block_size[0] && described->max_threads)
         kernel_annotate(codegen, function, "maxntidx", described->max_threads);
+    // A coarsened variant needs more registers than the author was counting on.
+    if (described->resident_blocks && !kernel->logical_block_size[0])
+        kernel_annotate(codegen, function, "minctasm", described->resident_blocks);
     return function;
 }
 

@@ -111,6 +111,14 @@ static LLVMValueRef bessel_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueR
     return LLVMBuildSelect(builder, negates, LLVMBuildFNeg(builder, result, ""), result, "");
 }
 
+// As a cast, libNVVM can cancel it against the one that made the pointer.
+static LLVMValueRef shared_offset_lower(Codegen *codegen, LLVMValueRef address) {
+    LLVMValueRef shared =
+        LLVMBuildAddrSpaceCast(codegen->builder, emit_reinterpret(codegen, address, IR_PTR),
+                               LLVMPointerTypeInContext(codegen->context, SPACE_SHARED), "");
+    return LLVMBuildPtrToInt(codegen->builder, shared, codegen->types[IR_I64], "");
+}
+
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     enum { FIRST_BFLOAT_ARCH = 80 };
     if (codegen->ir->fast_math && fast_twins[builtin]) builtin = fast_twins[builtin];
@@ -123,6 +131,7 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (builtin == BUILTIN_FLOAT_TO_BFLOAT && codegen->options.arch < FIRST_BFLOAT_ARCH)
         return lower_float_to_bfloat(codegen, operands[0]);
     if (builtin >= BUILTIN_JNF && builtin <= BUILTIN_YN) return bessel_lower(codegen, builtin, operands);
+    if (builtin == BUILTIN_SHARED_OFFSET) return shared_offset_lower(codegen, operands[0]);
     if (instructions[builtin]) return instruction_lower(codegen, builtin, count, operands);
     if (!intrinsics[builtin]) return libdevice_call(codegen, builtin, count, operands);
     const char *name = arena_format(codegen->arena, "llvm.nvvm.%s", intrinsics[builtin]);

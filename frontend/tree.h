@@ -286,9 +286,9 @@ struct Function {
     bool has_labels;  // so a jump may pass a declaration
     uint8_t inlining; // as in IrFunction
     const SyntaxDeclaration *heading, *definition;
-    const SyntaxAttribute *generic, *block, *launch_bounds;
+    const SyntaxAttribute *generic, *block, *resident, *launch_bounds;
     uint32_t horizon; // the serial of the last binding that its text can see
-    uint32_t block_size[3], max_threads;
+    uint32_t block_size[3], max_threads, resident_blocks;
     Vec(Function *) instances; // of a template
     Arguments arguments;       // of an instance
     const char *instance;      // the same as text, or NULL

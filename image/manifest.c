@@ -153,6 +153,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel) {
     code_label(codec, "launch");
     code_triple(codec, kernel->block);
     CODE(codec, kernel->max_threads, UINT32_MAX);
+    CODE(codec, kernel->resident_blocks, UINT32_MAX);
     CODE(codec, kernel->fixed_shared_bytes, UINT32_MAX);
     CODE(codec, kernel->sized_shared, UINT32_MAX);
     CODE(codec, kernel->needs_fibers, 1);

@@ -108,6 +108,8 @@ static Expression *axis_check(Checker *checker, const SyntaxExpression *syntax) 
 }
 
 static Expression *member_select(Checker *checker, Expression *record, const Token *name) {
+    // Only in a template's heading, as in `typeof(v.x)`. Any type will do until each instance is checked.
+    if (record->type->kind == TYPE_GENERIC) return constant_integer(checker, BASIC(INT), 0, name->location);
     for (const Member *member; (member = tag_find_member(checker, record->type, name));) {
         record = node_member(checker, record, member);
         if (member->name) return record;

@@ -46,7 +46,21 @@ static bool block_depends_on_instance(const SyntaxAttribute *block, const Checke
     return false;
 }
 
+static void resident_check(Checker *checker, Function *kernel) {
+    enum { MAX_RESIDENT_BLOCKS = 32 };
+    const SyntaxExpression *syntax = kernel->resident->arguments;
+    const Expression *count = constant_check(checker, syntax, "a number of blocks");
+    if (!kernel->block)
+        report_error(checker, kernel->resident->token->location, "[resident] needs [block]");
+    else if (count && (count->integer < 1 || count->integer > MAX_RESIDENT_BLOCKS))
+        report_error(checker, syntax->first->location, "a multiprocessor holds 1 to %d blocks",
+                     MAX_RESIDENT_BLOCKS);
+    else if (count)
+        kernel->resident_blocks = (uint32_t)count->integer;
+}
+
 void kernel_check_geometry(Checker *checker, Function *kernel) {
+    if (kernel->resident && !kernel->is_template) resident_check(checker, kernel);
     if (kernel->launch_bounds && !kernel->is_template)
         kernel->max_threads = thread_count_check(checker, kernel->launch_bounds->arguments);
     if (!kernel->block || (kernel->is_template && block_depends_on_instance(kernel->block, checker))) return;

@@ -72,6 +72,7 @@ ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel) {
                              .instance = kernel->instance ? kernel->instance : "",
                              .symbol = "",
                              .max_threads = kernel->max_threads,
+                             .resident_blocks = kernel->resident_blocks,
                              .explanation = ""};
     memcpy(described.block, kernel->block_size, sizeof described.block);
     syntax_each (generic, kernel->generic ? kernel->generic->arguments : NULL)

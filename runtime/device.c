@@ -1,7 +1,6 @@
 // Finding, opening and closing devices.
 #include "runtime/device.h"
 
-#include "runtime/graph.h"
 #include "runtime/tuner/tuner.h"
 
 #include <ctype.h>
@@ -97,7 +96,7 @@ kcc_status kcc_device_open(const char *id, kcc_device **device) {
 
 static kcc_status visit_abandon(kcc_stream *stream, void *context) {
     (void)context;
-    graph_abandon(stream);
+    stream_abandon(stream);
     return KCC_OK;
 }
 

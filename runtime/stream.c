@@ -16,6 +16,12 @@ void stream_stop(kcc_stream *stream) {
     if (stream->keeper && !stream->is_foreign) device->backend->stream_destroy(device, stream->native);
 }
 
+void stream_abandon(kcc_stream *stream) {
+    graph_abandon(stream);
+    Attachment *attachment = atomic_exchange(&stream->attachment, NULL);
+    if (attachment) attachment->finish(attachment);
+}
+
 kcc_status stream_resolve(kcc_device *device, kcc_stream **stream) {
     TRY(device_check(device));
     if (!*stream) *stream = &device->stream;
@@ -160,7 +166,7 @@ kcc_stream *kcc_device_stream(kcc_device *device) { return device ? &device->str
 
 void kcc_stream_free(kcc_stream *stream) {
     if (!handle_is_live(stream) || stream->keeper != &stream->object) return;
-    graph_abandon(stream);
+    stream_abandon(stream);
     (void)stream_drain(stream);
     stream_advance(stream, UINT64_MAX); // even if that failed: a foreign stream may now be destroyed
     handle_free(stream);

@@ -1,0 +1,100 @@
+// Scans and selection: the algorithms that pass a total along a chain of tiles, in one launch.
+#include "stdlib/host/operation.h"
+#include "stdlib/host/program.h"
+
+enum {
+    THREADS = 256,
+    ROWS = 8,
+    LONGEST_RUN = 4,
+    BOARD_HEADING = 128, // the board as kernels/chain.h lays it out, at its largest
+    BOARD_BYTES_PER_TILE = 16
+};
+
+typedef struct Tiling {
+    int64_t run, tiles;
+} Tiling;
+
+static Tiling tiling_choose(int64_t count, int64_t element_size) {
+    int64_t run = clamp(WIDEST_ACCESS / element_size, 1, LONGEST_RUN);
+    return (Tiling){run, divide_up(count, THREADS * ROWS * run)};
+}
+
+// One tile needs no board.
+static kcc_status board_take(Call *call, Tiling tiling, kcc_argument *board) {
+    kcc_tensor *scratch = NULL;
+    if (tiling.tiles > 1)
+        TRY(call_scratch(call, SCRATCH_CHAIN, BOARD_HEADING + tiling.tiles * BOARD_BYTES_PER_TILE, &scratch));
+    *board = scratch ? KCC_ARGUMENT(scratch) : KCC_POINTER(NULL);
+    return KCC_OK;
+}
+
+static kcc_status scan(Call *call, kcc_reduction reduction, kcc_tensor *out, const kcc_tensor *in,
+                       bool is_exclusive) {
+    Operation operation = OPERATION_SUM;
+    TRY(operand_check(call, OPERAND(out)));
+    TRY(operand_check(call, OPERAND(in)));
+    TRY(operand_check_shape(call, OPERAND(out), kcc_tensor_shape(in)));
+    TRY(operation_choose(call, reduction, out, in, &operation));
+    Formula formula = {"in", &KCC_INPUTS("in", in), type_for_arithmetic(kcc_tensor_type(out)),
+                       .widest = tensor_element_size(out)};
+    TRY(formula_bind(call, &formula, OPERAND(out), true));
+
+    int64_t count = tensor_count(in);
+    Tiling tiling = tiling_choose(count, formula.widest);
+    kcc_kernel *kernel = NULL;
+    TRY(program_kernel(call,
+                       RECIPE("scan.kc", &formula, TYPE(Value, formula.result),
+                              TYPE(Out, kcc_tensor_type(out)), NUMBER(OPERATION, operation),
+                              NUMBER(IS_EXCLUSIVE, is_exclusive), NUMBER(THREADS, THREADS),
+                              NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
+                       "scan", &kernel));
+    kcc_argument board;
+    TRY(board_take(call, tiling, &board));
+    return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {tiling.tiles}, .stream = call->stream), out,
+                          count, board);
+}
+
+kcc_status kcc_scan(kcc_reduction reduction, kcc_tensor *out, const kcc_tensor *in, kcc_stream *stream) {
+    CALL_BEGIN(out, stream);
+    return scan(&call, reduction, out, in, false);
+}
+
+kcc_status kcc_scan_exclusive(kcc_reduction reduction, kcc_tensor *out, const kcc_tensor *in,
+                              kcc_stream *stream) {
+    CALL_BEGIN(out, stream);
+    return scan(&call, reduction, out, in, true);
+}
+
+static kcc_status selection_check(const Call *call, Formula *formula, const kcc_tensor *out,
+                                  const kcc_tensor *count) {
+    TRY(operand_check(call, OPERAND(out)));
+    TRY(operand_check(call, OPERAND(count)));
+    TRY(operand_check_type(call, OPERAND(count), KCC_I64));
+    TRY(operand_check_shape(call, OPERAND(count), KCC_SHAPE(1)));
+    TRY(operands_check_apart(call, OPERAND(count), OPERAND(out)));
+    TRY(formula_bind(call, formula, OPERAND(count), false));
+    TRY(formula_bind(call, formula, OPERAND(out), false));
+    if (!(formula->tensor_mask & 1))
+        return call_refuse(call, "the first input must be the tensor to select from");
+    return operand_check_type(call, OPERAND(out), formula->types[0]);
+}
+
+kcc_status kcc_select(const char *condition, kcc_tensor *out, kcc_tensor *count, kcc_inputs inputs,
+                      kcc_stream *stream) {
+    CALL_BEGIN(out, stream);
+    Formula formula = {condition, &inputs, .result = KCC_BOOL};
+    TRY(selection_check(&call, &formula, out, count));
+
+    int64_t length = tensor_count(formula.first);
+    Tiling tiling = tiling_choose(length ? length : 1, formula.widest); // someone must store the count
+    kcc_kernel *kernel = NULL;
+    TRY(program_kernel(&call,
+                       RECIPE("select.kc", &formula, TYPE(T, formula.types[0]),
+                              TYPE(Value, length <= UINT32_MAX ? KCC_U32 : KCC_U64), NUMBER(THREADS, THREADS),
+                              NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
+                       "select", &kernel));
+    kcc_argument board;
+    TRY(board_take(&call, tiling, &board));
+    return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {tiling.tiles}, .stream = call.stream), out,
+                          tensor_count(out), count, length, board);
+}

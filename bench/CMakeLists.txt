@@ -11,6 +11,7 @@ add_dependencies(bench bench_measure bench_first_launch kcc_cli)
 
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
 kcc_add_command_test(bench_tuning COMMAND bin/bench kernels --sizes tiny --kernels add,transpose LABELS device)
+kcc_add_command_test(bench_algorithms COMMAND bin/bench algorithms --sizes tiny --kernels sum,select LABELS device)
 
 # nvcc's builds of the kernels, as written and with __restrict__. nvcc needs a C++ compiler, and kcc does not.
 set(KCC_BENCH_ARCHITECTURES 75 90 CACHE STRING "What nvcc builds for; other GPUs get its PTX")
@@ -28,6 +29,13 @@ if(KCC_NVCC AND KCC_NVCC_HOST_COMPILER)
       COMMAND ${KCC_NVCC} -O3 -fatbin ${targets} ${form}.cu -o ${image})
     target_sources(bench PRIVATE ${image})
   endforeach()
+
+  # CUB takes nvcc a minute or more, so this is built only when named.
+  set(peers ${PROJECT_BINARY_DIR}/share/bench/peers.so)
+  add_custom_command(OUTPUT ${peers} DEPENDS peers/peers.cu peers/peers.h VERBATIM
+    COMMAND ${KCC_NVCC} -O3 -shared -Xcompiler=-fPIC ${targets} ${CMAKE_CURRENT_SOURCE_DIR}/peers/peers.cu -o ${peers}
+            -lcublas -Xlinker=-rpath=${KCC_CUDA_ROOT}/lib64)
+  add_custom_target(bench_peers DEPENDS ${peers})
 endif()
 
 # The same kernels in OpenCL C, for PoCL.

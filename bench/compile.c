@@ -2,6 +2,7 @@
 // meets NVRTC, both already loaded and warm; as a whole process it meets nvcc.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bench/bench.h"
@@ -57,14 +58,16 @@ static void library_row(Compilers *compilers, const char *folder, const char *na
     const char *cu = bench_path(compilers->bench, "data/bench/%s/%s.cu", folder, name);
     const char *kc = bench_path(compilers->bench, "data/bench/%s/%s.kc", folder, name);
     double peer = compilers->nvrtc.create ? library_milliseconds(compilers, peer_compile, cu) : NAN;
-    double cu_time = library_milliseconds(compilers, kcc_compile, cu);
+    bool uses_templates = strcmp(folder, "block") == 0;
+    double cu_time = uses_templates ? NAN : library_milliseconds(compilers, kcc_compile, cu);
     double kc_time = library_milliseconds(compilers, kcc_compile, kc);
     mean_add(&compilers->cu_gain, peer / cu_time);
     mean_add(&compilers->kc_gain, peer / kc_time);
 
     printf("%-16s", name);
     bench_cell(9, 1, peer, "");
-    printf(" %9.1f %9.1f", cu_time, kc_time);
+    bench_cell(9, 1, cu_time, "");
+    bench_cell(9, 1, kc_time, "");
     bench_cell(9, 2, peer / cu_time, "x");
     bench_cell(9, 2, peer / kc_time, "x");
     putchar('\n');
@@ -111,6 +114,7 @@ void section_compile(Bench *bench) {
     bench_cell(9, 2, mean_value(compilers.kc_gain), "x");
     putchar('\n');
     library_row(&compilers, "half", "half_axpy"); // apart from the mean: NVRTC spends its time in cuda_fp16.h
+    library_row(&compilers, "block", "block_sum"); // and here in CUB's headers
 
     printf("\n%-16s %9s %9s %9s %9s %9s %9s\n", "whole process", "nvcc ms", "kcc ms", "gain", "nvcc MiB",
            "kcc MiB", "share");

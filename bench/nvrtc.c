@@ -20,7 +20,8 @@ Nvrtc nvrtc_open(Bench *bench) {
 void nvrtc_compile(const Nvrtc *nvrtc, const char *path, const char *source, const char *arch_flag,
                    char **cubin) {
     const char *options[] = {arch_flag, "--no-cache", "-DINFINITY=__int_as_float(0x7f800000)",
-                             arena_format(nvrtc->arena, "-I%s/include", nvrtc->toolkit)};
+                             arena_format(nvrtc->arena, "-I%s/include", nvrtc->toolkit),
+                             arena_format(nvrtc->arena, "-I%s/include/cccl", nvrtc->toolkit)};
     void *program;
     size_t size;
     if (nvrtc->create(&program, source, path, 0, NULL, NULL) ||

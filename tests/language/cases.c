@@ -3,6 +3,7 @@
 //   // run: ARGUMENTS   starts a `kcc run` of the file, on the device that KCC_DEVICE names
 //   // expect: LINE     the next line that the run prints
 //   // fault: TEXT      the run fails, with this in its message
+//   // check: TEXT      the same, but only on the check device
 //   // error: TEXT      this line gets an error that holds the text; `warning:` likewise
 //   // note: TEXT       some note holds the text
 //
@@ -76,6 +77,8 @@ static void diagnostics_check(const char *path, const Lines *source) {
 static void run_check(const char *path, const Lines *source, int start) {
     const char *arguments[MAX_ARGUMENTS] = {test_built("bin/kcc"), "run", path}, *expected = "",
                *fault = NULL;
+    const char *device = getenv("KCC_DEVICE");
+    bool is_checked = device && strcmp(device, "check") == 0;
     char *rest = test_format("%s", directive_find(source->items[start], "run"));
     for (int count = 3; rest; count++) {
         cr_assert_lt(count + 1, MAX_ARGUMENTS);
@@ -85,6 +88,7 @@ static void run_check(const char *path, const Lines *source, int start) {
         const char *line = directive_find(source->items[i], "expect");
         if (line) expected = test_format("%s%s\n", expected, line);
         if (!fault) fault = directive_find(source->items[i], "fault");
+        if (!fault && is_checked) fault = directive_find(source->items[i], "check");
     }
     TestRun run = test_run_vector(arguments);
     cr_expect(fault ? run.status == 1 || run.status == 2 : run.status == 0, "%s:%d: status %d\n%s", path,

@@ -177,7 +177,9 @@ Function *template_instantiate_call(Checker *checker, Function *template, const 
     Arguments arguments = {.types = template_deduce(checker, template, given)};
     uint32_t index = 0;
     syntax_each (generic, template->generic ? template->generic->arguments : NULL) {
-        if (index < arguments.types.count && arguments.types.items[index++]) continue;
+        bool is_deduced = index < arguments.types.count && arguments.types.items[index];
+        index++;
+        if (is_deduced) continue;
         report_error(checker, location, "the arguments of '%s' do not say what type '%s' is", name,
                      token_text(generic->token));
         report_previous(checker, template->symbol->location);

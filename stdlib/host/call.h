@@ -1,5 +1,5 @@
 // One call of an algorithm: its stream, its operands and its scratch memory. Only call.c and operands.c see
-// the inside of the runtime; the algorithms use its public interface.
+// inside the runtime's handles; the algorithms launch through its public interface.
 #pragma once
 
 #include "runtime/error.h"

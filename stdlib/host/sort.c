@@ -120,9 +120,9 @@ static kcc_status sweeps_sort(Call *call, const Sort *sort) {
 // memory, and having a tile for every processor.
 static Tile tile_choose(const Call *call, const Sort *sort) {
     static const Tile tiny = {256, 4, 1}, small = {256, 16, 2},
-                      large_by_words[] = {[1] = {256, 40, 2}, {512, 24, 1}, {512, 16, 1}, {512, 12, 1}};
+                      large_by_words[] = {{256, 40, 2}, {512, 24, 1}, {512, 16, 1}, {512, 12, 1}};
     if (sort->count <= tiny.threads * tiny.items) return tiny;
-    Tile tile = large_by_words[divide_up(sort->key_size, 4) + divide_up(sort->payload_size, 4)];
+    Tile tile = large_by_words[divide_up(sort->key_size, 4) + divide_up(sort->payload_size, 4) - 1];
     if (sort->count < call->info->processors * tile.threads * tile.items) tile = small;
     int64_t cursors =
         (tile.threads / WARP_SIZE + 4) * DIGITS * (int64_t)sizeof(unsigned); // and a little besides

@@ -39,8 +39,9 @@ static void edges_check(kcc_type type, double lower, double upper) {
     NUMBERS values = numbers_create(2 * BINS);
     __int128 range = (__int128)upper - (__int128)lower;
     for (int bin = 0; bin < BINS; bin++) {
-        values[2 * bin] = (Number)((__int128)lower + (range * bin + BINS - 1) / BINS);
-        values[2 * bin + 1] = (Number)((__int128)lower + (range * (bin + 1) + BINS - 1) / BINS - 1);
+        __int128 first = (range * bin + BINS - 1) / BINS, next = (range * (bin + 1) + BINS - 1) / BINS;
+        values[2 * bin] = lower + (Number)first;
+        values[2 * bin + 1] = lower + (Number)(next - 1);
     }
     counts_check(type, 2 * BINS, values, BINS, lower, upper);
 }

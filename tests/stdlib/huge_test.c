@@ -26,7 +26,7 @@ Test(huge, every_algorithm_reaches_the_end) {
                *one = tensor_huge(KCC_I64, 1);
     assert_ok(kcc_map("i % 100", in, KCC_INPUTS(""), NULL));
     assert_ok(kcc_reduce(KCC_SUM, one, in, NULL));
-    cr_assert_eq(tensor_first(one), COUNT / 100 * 4950);
+    cr_assert_eq(tensor_first(one), 49.5L * COUNT);
 
     assert_ok(kcc_scan_exclusive(KCC_SUM, out, in, NULL));
     cr_assert_eq(matches("x == (i / 100 * 4950 + i % 100 * (i % 100 - 1) / 2) % 256", out), COUNT);

@@ -8,8 +8,9 @@
 
 #define EACH_PLAIN_TYPE(X)                                                                                   \
     X(KCC_BOOL, bool)                                                                                        \
-    X(KCC_I8, int8_t) X(KCC_U8, uint8_t) X(KCC_I16, int16_t) X(KCC_U16, uint16_t) X(KCC_I32, int32_t)        \
-        X(KCC_U32, uint32_t) X(KCC_I64, int64_t) X(KCC_U64, uint64_t) X(KCC_F32, float) X(KCC_F64, double)
+    X(KCC_I8, int8_t)                                                                                        \
+    X(KCC_U8, uint8_t) X(KCC_I16, int16_t) X(KCC_U16, uint16_t) X(KCC_I32, int32_t) X(KCC_U32, uint32_t)     \
+        X(KCC_I64, int64_t) X(KCC_U64, uint64_t) X(KCC_F32, float) X(KCC_F64, double)
 
 static int fraction_bits(kcc_type type) {
     return type == KCC_F16 ? HALF_FRACTION_BITS : BFLOAT16_FRACTION_BITS;
@@ -60,13 +61,15 @@ int64_t shape_count(kcc_shape shape) {
 
 kcc_tensor *tensor_of(kcc_type type, kcc_shape shape, int64_t skip, const Number *numbers) {
     int64_t count = shape_count(shape);
-    NUMBERS elements = numbers_create(skip + count);
+    Number *elements = numbers_create(skip + count);
     for (int64_t i = 0; i < count; i++)
         element_set(type, elements, skip + i, numbers ? numbers[i] : UNTOUCHED);
     KCC_SCOPED(tensor) whole = NULL;
     KCC_SCOPED(tensor) part = NULL;
     kcc_tensor *tensor = NULL;
-    assert_ok(kcc_tensor_upload(test_device(), type, KCC_SHAPE(skip + count), elements, &whole));
+    kcc_status uploaded = kcc_tensor_upload(test_device(), type, KCC_SHAPE(skip + count), elements, &whole);
+    free(elements);
+    assert_ok(uploaded);
     assert_ok(kcc_tensor_slice(whole, 0, skip, skip + count, &part));
     assert_ok(kcc_tensor_reshape(part, shape, &tensor));
     return tensor;

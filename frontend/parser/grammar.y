@@ -119,7 +119,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token ATOMIC_TYPE "_Atomic type"     // before a parenthesis (C11 6.7.2.4)
 
 %type <mark> scope function_scope
-%type <expression> expression optional_expression value cast unary postfix primary strings operand type_operand
+%type <expression> expression optional_expression value cast unary postfix strings operand type_operand
 %type <expression> optional_arguments association name_expression list argument
 %type <expressions> arguments associations names
 %type <statement> statement plain_statement block block_item label for_start
@@ -560,9 +560,9 @@ unary:
 prefix: "++" | "--" | "&" | "*" | "+" | "-" | "~" | "!"
 measure: "sizeof" | "_Alignof"
 
+// C's primary expressions are among these: a level of their own would cost each operand a reduction.
 postfix:
-  primary
-| postfix "[" expression "]" { $$ = OPERATOR(INDEX, @1, @2, $1, $3); }
+  postfix "[" expression "]" { $$ = OPERATOR(INDEX, @1, @2, $1, $3); }
 | postfix "(" optional_arguments ")" {
     $$ = NODE(SyntaxExpression, SYNTAX_CALL, 0, @1, @2, .callee = $1, .arguments = $3, .close = @4);
   }
@@ -570,9 +570,7 @@ postfix:
 | postfix "->" name { $$ = OPERATOR(MEMBER, @1, @2, $1, NULL); }
 | postfix "++" { $$ = OPERATOR(POSTFIX, @1, @2, $1, NULL); }
 | postfix "--" { $$ = OPERATOR(POSTFIX, @1, @2, $1, NULL); }
-
-primary:
-  name_expression
+| IDENTIFIER { $$ = OPERATOR(NAME, @1, @1, NULL, NULL); }
 | NUMBER { $$ = OPERATOR(NUMBER, @1, @1, NULL, NULL); }
 | CHARACTER { $$ = OPERATOR(NUMBER, @1, @1, NULL, NULL); }
 | strings

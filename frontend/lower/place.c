@@ -103,6 +103,10 @@ static bool continues_index(const Expression *element) {
 }
 
 // `a[i][j]` is one instruction, with an index and a stride for each dimension.
+static bool is_literal_zero(const Expression *index) {
+    return index->kind == EXPRESSION_CONSTANT && !index->integer;
+}
+
 static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be_end) {
     uint32_t rank = 1;
     for (const Expression *element = last; continues_index(element); element = element->left) rank++;
@@ -117,10 +121,12 @@ static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be
     IrValue *operands[1 + 2 * rank];
     operands[0] = place.address;
     uint64_t steps = place.alignment;
+    uint32_t ending = rank; // the end of `a` is also spelled &a[N][0], but &a[N][j] lies beyond it
+    while (ending > 1 && is_literal_zero(elements[ending - 1]->right)) ending--;
     for (uint32_t i = 0; i < rank; i++) {
         IrValue *index = operands[1 + 2 * i] = value_lower(lowerer, elements[i]->right);
         if (elements[i]->flags & IS_CHECKED)
-            check_lower(lowerer, elements[i], elements[0], i, index, may_be_end);
+            check_lower(lowerer, elements[i], elements[0], i, index, may_be_end && i + 1 >= ending);
         IrValue *stride = operands[2 + 2 * i] = stride_lower(lowerer, elements[i]->left->type);
         steps |= type_size(unit) * (ir_is_constant(stride) ? (uint64_t)stride->as.bits : 1) *
                  (ir_is_constant(index) ? (uint64_t)index->as.bits : 1);

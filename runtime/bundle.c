@@ -94,24 +94,27 @@ kcc_status kcc_bundle_launch(const kcc_bundle *bundle, size_t kernel, kcc_config
     return kcc_launch_with(loaded->kernels[kernel], config, arguments, count);
 }
 
-kcc_status kcc_bundle_kernel(const kcc_bundle *bundle, kcc_device *device, const char *name,
-                             kcc_kernel **kernel) {
-    REQUIRE_RESULT(kernel);
-    REQUIRE(bundle);
-    REQUIRE(device);
+static kcc_status bundle_module(const kcc_bundle *bundle, kcc_device *device, kcc_module **module) {
+    if (!bundle || !device) return fail(KCC_ERROR_ARGUMENT, "the %s is NULL", bundle ? "device" : "bundle");
     TRY(bundle_check(bundle));
     LoadedBundle *loaded;
     TRY(bundle_require(bundle, device, &loaded));
-    return kcc_module_kernel(loaded->module, name, kernel);
+    *module = loaded->module;
+    return KCC_OK;
+}
+
+kcc_status kcc_bundle_kernel(const kcc_bundle *bundle, kcc_device *device, const char *name,
+                             kcc_kernel **kernel) {
+    REQUIRE_RESULT(kernel);
+    kcc_module *module;
+    TRY(bundle_module(bundle, device, &module));
+    return kcc_module_kernel(module, name, kernel);
 }
 
 kcc_status kcc_bundle_variable(const kcc_bundle *bundle, kcc_device *device, const char *name,
                                kcc_tensor **tensor) {
     REQUIRE_RESULT(tensor);
-    REQUIRE(bundle);
-    REQUIRE(device);
-    TRY(bundle_check(bundle));
-    LoadedBundle *loaded;
-    TRY(bundle_require(bundle, device, &loaded));
-    return kcc_module_variable(loaded->module, name, tensor);
+    kcc_module *module;
+    TRY(bundle_module(bundle, device, &module));
+    return kcc_module_variable(module, name, tensor);
 }

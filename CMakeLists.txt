@@ -9,9 +9,7 @@ include(cmake/Toolkit.cmake)
 include(cmake/Generate.cmake)
 
 foreach(folder support image ir frontend codegen nvvm compiler runtime stdlib cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(cmake/Install.cmake)

@@ -1,6 +1,6 @@
-// The cpu device beside PoCL, and the check device beside it, on the plain kernels. All work on the same memory,
-// and kcc does not tune. A compile is timed from source to the end of a launch of one block, since PoCL makes its
-// code only then.
+// The cpu device beside PoCL, and the check device beside it, on the plain kernels. All work on the same
+// memory, and kcc does not tune. A compile is timed from source to the end of a launch of one block, since
+// PoCL makes its code only then.
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,7 +39,8 @@ static double launch_time(Race *race, Workload *workload, const Contender *conte
 }
 
 // `start` is when the compile began. The first launch's outputs become `*expected`, or must match it.
-static Timing launches_time(Race *race, Workload *workload, const Contender *contender, double start, Tensors *expected, bool sets) {
+static Timing launches_time(Race *race, Workload *workload, const Contender *contender, double start,
+                            Tensors *expected, bool sets) {
     Workload one_block = *workload;
     for (int axis = 0; axis < 3; axis++) one_block.config.grid[axis] = 1;
     launch_time(race, &one_block, contender);
@@ -55,7 +56,8 @@ static Timing launches_time(Race *race, Workload *workload, const Contender *con
     return (Timing){ready, best};
 }
 
-static Timing own_time(Race *race, Workload *workload, const Plain *plain, Dialect dialect, Tensors *expected) {
+static Timing own_time(Race *race, Workload *workload, const Plain *plain, Dialect dialect,
+                       Tensors *expected) {
     double start = bench_seconds();
     Contender contender = contender_compile(race->bench, race->bench->untuned, plain, dialect);
     return launches_time(race, workload, &contender, start, expected, dialect == DIALECT_CU);
@@ -75,7 +77,8 @@ static double check_time(Race *race, const Workload *workload, const Plain *plai
     for (int i = 0; i < MAX_OPERANDS; i++) {
         const Operand *operand = &workload->problem.operands[i];
         if (workload->tuned.of[i])
-            CHECK(kcc_tensor_wrap(race->check, operand->type, operand->shape, NULL, kcc_tensor_data(workload->tuned.of[i]), &watched.untuned.of[i]));
+            CHECK(kcc_tensor_wrap(race->check, operand->type, operand->shape, NULL,
+                                  kcc_tensor_data(workload->tuned.of[i]), &watched.untuned.of[i]));
     }
     Contender contender = contender_compile(race->bench, race->check, plain, DIALECT_KC);
     double best = fmin(launch_time(race, &watched, &contender), launch_time(race, &watched, &contender));
@@ -87,7 +90,8 @@ static void race_row(Race *race, const Plain *plain) {
     Workload workload = workload_create(race->bench, race->tools, problem_pose(plain));
     Tensors expected = {0};
     Timing own[DIALECT_COUNT];
-    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) own[dialect] = own_time(race, &workload, plain, dialect, &expected);
+    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
+        own[dialect] = own_time(race, &workload, plain, dialect, &expected);
     Timing peer = peer_time(race, &workload, plain, &expected);
     double checking = check_time(race, &workload, plain) / own[DIALECT_KC].run;
     printf("%-14s", plain->name);
@@ -127,13 +131,16 @@ void section_cpu(Bench *bench) {
     const kcc_device_info *info = kcc_device_describe(local.tuned);
     printf("%s, %d cores\n", info->name, info->processors);
     compilers_warm(&race);
-    printf("%-14s %9s %9s %9s %11s %9s %9s %11s\n", "", "PoCL ms", ".cu gain", ".kc gain", "compile ms", ".cu gain", ".kc gain", "check cost");
+    printf("%-14s %9s %9s %9s %11s %9s %9s %11s\n", "", "PoCL ms", ".cu gain", ".kc gain", "compile ms",
+           ".cu gain", ".kc gain", "check cost");
     for (const Plain *plain = plains; plain->name; plain++)
         if (bench_lists(local.kernels, plain->name)) race_row(&race, plain);
     printf("%-24s", "geometric mean");
-    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) bench_cell(9, 2, mean_value(race.speed[dialect]), "x");
+    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
+        bench_cell(9, 2, mean_value(race.speed[dialect]), "x");
     printf("%12s", "");
-    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) bench_cell(9, 1, mean_value(race.compile[dialect]), "x");
+    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
+        bench_cell(9, 1, mean_value(race.compile[dialect]), "x");
     bench_cell(11, 1, mean_value(race.checking), "x");
     putchar('\n');
 

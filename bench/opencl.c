@@ -19,7 +19,8 @@ enum { PLATFORM_NAME = 0x902, PLATFORM_VERSION = 0x901, DEVICE_TYPE_CPU = 2, MEM
     X(void *, CreateKernel, void *, const char *, int *)                                                     \
     X(void *, CreateBuffer, void *, uint64_t, size_t, void *, int *)                                         \
     X(int, SetKernelArg, void *, unsigned, size_t, const void *)                                             \
-    X(int, EnqueueNDRangeKernel, void *, void *, unsigned, size_t *, size_t *, size_t *, unsigned, void *, void *) \
+    X(int, EnqueueNDRangeKernel, void *, void *, unsigned, size_t *, size_t *, size_t *, unsigned, void *,   \
+      void *)                                                                                                \
     X(int, Finish, void *)                                                                                   \
     X(int, ReleaseMemObject, void *)                                                                         \
     X(int, ReleaseKernel, void *)                                                                            \
@@ -78,7 +79,8 @@ static void operand_bind(OpenCl *opencl, const Workload *workload, unsigned inde
     const kcc_tensor *tensor = workload->tuned.of[index];
     if (tensor) {
         void **buffer = &opencl->buffers[index];
-        REQUIRE(*buffer = opencl->CreateBuffer(opencl->context, MEM_USE_HOST_PTR, kcc_tensor_bytes(tensor), kcc_tensor_data(tensor), NULL));
+        REQUIRE(*buffer = opencl->CreateBuffer(opencl->context, MEM_USE_HOST_PTR, kcc_tensor_bytes(tensor),
+                                               kcc_tensor_data(tensor), NULL));
         REQUIRE(!opencl->SetKernelArg(opencl->kernel, index, sizeof *buffer, (void *)buffer));
     } else if (operand->type == KCC_I32) {
         REQUIRE(!opencl->SetKernelArg(opencl->kernel, index, sizeof(int), &(int){(int)operand->value}));
@@ -93,9 +95,11 @@ void opencl_build(OpenCl *opencl, const char *name, const Workload *workload) {
     if (!file_read(AT_FDCWD, path, &text)) err(1, "%s", path);
     const char *source = text_string(&text);
     REQUIRE(opencl->program = opencl->CreateProgramWithSource(opencl->context, 1, &source, NULL, NULL));
-    if (opencl->BuildProgram(opencl->program, 1, &opencl->device, "", NULL, NULL)) errx(1, "PoCL cannot compile %s", path);
+    if (opencl->BuildProgram(opencl->program, 1, &opencl->device, "", NULL, NULL))
+        errx(1, "PoCL cannot compile %s", path);
     REQUIRE(opencl->kernel = opencl->CreateKernel(opencl->program, name, NULL));
-    for (unsigned i = 0; i < MAX_OPERANDS && workload->problem.operands[i].role != ROLE_END; i++) operand_bind(opencl, workload, i);
+    for (unsigned i = 0; i < MAX_OPERANDS && workload->problem.operands[i].role != ROLE_END; i++)
+        operand_bind(opencl, workload, i);
 }
 
 void opencl_run(OpenCl *opencl, const Workload *workload) {
@@ -104,7 +108,8 @@ void opencl_run(OpenCl *opencl, const Workload *workload) {
         block[axis] = (size_t)workload->config.block[axis];
         threads[axis] = block[axis] * (size_t)workload->config.grid[axis];
     }
-    REQUIRE(!opencl->EnqueueNDRangeKernel(opencl->queue, opencl->kernel, 3, NULL, threads, block, 0, NULL, NULL));
+    REQUIRE(
+        !opencl->EnqueueNDRangeKernel(opencl->queue, opencl->kernel, 3, NULL, threads, block, 0, NULL, NULL));
     REQUIRE(!opencl->Finish(opencl->queue));
 }
 

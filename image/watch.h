@@ -5,7 +5,8 @@
 #include <stdint.h>
 
 typedef enum WatchKind {
-    // The value is an address. The operands are the pointer that it was derived from and, if the compiler knows
+    // The value is an address. The operands are the pointer that it was derived from and, if the compiler
+    // knows
     // it, the size of the object that starts there; else 0.
     WATCH_READ,
     WATCH_WRITE,
@@ -19,7 +20,8 @@ typedef enum WatchKind {
     WATCH_PASSED,  // after it
     WATCH_WARP,    // before a warp operation
     WATCH_END,     // the kernel's last statement is done; an earlier return is no event
-    // Mistakes that the kernel finds by itself. The operands are those of the operation, and `size` is theirs.
+    // Mistakes that the kernel finds by itself. The operands are those of the operation, and `size` is
+    // theirs.
     WATCH_UNWRITTEN,
     WATCH_OVERFLOW,
     WATCH_SHIFT,
@@ -34,7 +36,7 @@ typedef enum WatchFlag {
     WATCH_PLAIN_IF_SHARED = 1 << 4, // volatile, in a kernel without fences: not a flag, but trust in lockstep
     WATCH_CONSTANT = 1 << 5,        // in a table or a [constant] variable
     WATCH_GRID = 1 << 6,            // a barrier
-    WATCH_NAMES_LANE = 1 << 7,      // a shuffle that picks its source, and does not just run off the warp's end
+    WATCH_NAMES_LANE = 1 << 7, // a shuffle that picks its source, and does not just run off the warp's end
 } WatchFlag;
 
 enum { WATCH_ID_BITS = 20 };

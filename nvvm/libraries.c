@@ -19,15 +19,16 @@
     X(nvvmIRVersion)                                                                                         \
     X(nvvmGetErrorString)                                                                                    \
     X(nvvmCreateProgram)                                                                                     \
-    X(nvvmDestroyProgram) X(nvvmAddModuleToProgram) X(nvvmLazyAddModuleToProgram) X(nvvmVerifyProgram)       \
-        X(nvvmCompileProgram) X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult) X(nvvmGetProgramLogSize) \
-            X(nvvmGetProgramLog)
+    X(nvvmDestroyProgram)                                                                                    \
+    X(nvvmAddModuleToProgram) X(nvvmLazyAddModuleToProgram) X(nvvmVerifyProgram) X(nvvmCompileProgram)       \
+        X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult) X(nvvmGetProgramLogSize) X(nvvmGetProgramLog)
 #define LINK_FUNCTIONS(X)                                                                                    \
     X(nvJitLinkCreate)                                                                                       \
     X(nvJitLinkDestroy)                                                                                      \
     X(nvJitLinkAddData)                                                                                      \
-    X(nvJitLinkComplete) X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin)                           \
-        X(nvJitLinkGetErrorLogSize) X(nvJitLinkGetErrorLog)
+    X(nvJitLinkComplete)                                                                                     \
+    X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin) X(nvJitLinkGetErrorLogSize)                    \
+        X(nvJitLinkGetErrorLog)
 
 #define DECLARE(name) __typeof__(name) *(name);
 #define RESOLVE(name) &&(loaded.name = symbol_find(library, #name))

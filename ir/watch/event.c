@@ -81,8 +81,7 @@ Reach watch_reach(const IrValue *value, uint32_t operand) {
 }
 
 static bool load_continues(const IrValue *first, uint32_t end, const IrValue *load, int64_t *offset) {
-    if (load->op != IR_LOAD || load->flags != first->flags )
-        return false;
+    if (load->op != IR_LOAD || load->flags != first->flags) return false;
     const IrValue *address = load->operands[0];
     int64_t size = ir_type_size(load->type);
     *offset = 0;
@@ -100,7 +99,8 @@ Reach watch_reach_whole(const IrValue *value, uint32_t operand, uint32_t *skippe
     int64_t offset;
     uint32_t size = reach.size, count = 0;
     const IrValue *at = value->next;
-    for (; at->op == IR_ELEMENT && load_continues(value, size, at->next, &offset); at = at->next->next, count++)
+    for (; at->op == IR_ELEMENT && load_continues(value, size, at->next, &offset);
+         at = at->next->next, count++)
         size = (uint32_t)offset + ir_type_size(at->next->type);
     while (at->op == IR_WATCH) at = at->next;
     if (at->op != IR_STORE || at->operands[1] != value) return reach;

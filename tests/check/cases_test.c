@@ -29,7 +29,8 @@ static void cases_judge(const char *file) {
     for (int number = 1; rest; number++) {
         const char *line = strsep(&rest, "\n"), *mark = strstr(line, "// finds ");
         cr_assert(case_count < MAX_CASES && mark_count < MAX_CASES);
-        if (strncmp(line, "CASE(", 5) == 0) names[case_count++] = test_format("%.*s", (int)strcspn(line + 5, ")"), line + 5);
+        if (strncmp(line, "CASE(", 5) == 0)
+            names[case_count++] = test_format("%.*s", (int)strcspn(line + 5, ")"), line + 5);
         if (!mark) continue;
         places[mark_count] = test_format("%s:%d:", file, number);
         words[mark_count++] = mark + strlen("// finds ");
@@ -39,10 +40,12 @@ static void cases_judge(const char *file) {
     kcc_module *faulty = cases_load(path, NULL), *fixed = cases_load(path, "FIXED");
     for (size_t i = 0; i < case_count && i < mark_count; i++) {
         const char *report = case_run(faulty, names[i]), *twin = case_run(fixed, names[i]);
-        cr_expect(report_has(report, places[i], words[i]), "%s: expected \"%s\" at %s in:\n%s", names[i], words[i], places[i], report);
+        cr_expect(report_has(report, places[i], words[i]), "%s: expected \"%s\" at %s in:\n%s", names[i],
+                  words[i], places[i], report);
         cr_expect_str_empty(twin, "the twin of %s is accused:\n%s", names[i], twin);
         // This one's offset is the distance between two allocations.
-        if (strcmp(names[i], "into_the_other_tensor") != 0) cr_expect_str_eq(case_run(faulty, names[i]), report);
+        if (strcmp(names[i], "into_the_other_tensor") != 0)
+            cr_expect_str_eq(case_run(faulty, names[i]), report);
     }
 }
 

@@ -16,7 +16,9 @@ const char *case_run(kcc_module *module, const char *name) {
     KCC_SCOPED(tensor) out = NULL;
     assert_ok(kcc_tensor_upload(device, KCC_I32, KCC_SHAPE(CASE_THREADS), counting, &in));
     assert_ok(kcc_tensor_create(device, KCC_I32, KCC_SHAPE(CASE_THREADS), &out));
-    assert_ok(kcc_launch(test_kernel(module, name), KCC_CONFIG(.threads = {CASE_THREADS}, .block = {CASE_BLOCK}), in, out, CASE_THREADS));
+    assert_ok(kcc_launch(test_kernel(module, name),
+                         KCC_CONFIG(.threads = {CASE_THREADS}, .block = {CASE_BLOCK}), in, out,
+                         CASE_THREADS));
     kcc_status status = kcc_sync(device);
     cr_assert(status == KCC_OK || status == KCC_ERROR_FAULT, "%s: %s", name, kcc_last_error());
     return status ? test_format("%s", kcc_last_error()) : "";

@@ -6,7 +6,8 @@ TestSuite(reports, .fini = check_close);
 static const char *body_run(const char *body) {
     kcc_module *module;
     const char *source = test_format("[kernel] void k(const int in[N], int out[N], int n) {\n"
-                                     "int t = threadIdx.x, i = globalIdx.x;\n%s\n}\n", body);
+                                     "int t = threadIdx.x, i = globalIdx.x;\n%s\n}\n",
+                                     body);
     assert_ok(kcc_module_compile(check_device(), source, &(kcc_options){.name = "k.kc"}, &module));
     return case_run(module, "k");
 }
@@ -15,8 +16,9 @@ Test(reports, a_race_names_both_sides_once) {
     const char *report = body_run("if (blockIdx.x == 0) out[t] = 1;\n"
                                   "else n = out[t];");
     assert_contains(report, "k.kc:4:");
-    assert_contains(report, ": data race in kernel 'k': thread (0, 0, 0) of block (1, 0, 0) reads global memory, and "
-                            "thread (0, 0, 0) of block (0, 0, 0) wrote it at k.kc:3:");
+    assert_contains(report,
+                    ": data race in kernel 'k': thread (0, 0, 0) of block (1, 0, 0) reads global memory, and "
+                    "thread (0, 0, 0) of block (0, 0, 0) wrote it at k.kc:3:");
     assert_contains(report, " (64 times)");
     cr_assert_null(strchr(report, '\n'), "%s", report);
 }
@@ -25,7 +27,8 @@ Test(reports, each_mistake_gets_a_line_and_the_device_goes_on) {
     const char *report = body_run("int a = n / (i - 5);\n"
                                   "int b = 1 << i;\n"
                                   "out[i + 1] = a ^ b;");
-    assert_contains(report, "division by zero in kernel 'k': thread (5, 0, 0) of block (0, 0, 0) computes 128 / 0");
+    assert_contains(report,
+                    "division by zero in kernel 'k': thread (5, 0, 0) of block (0, 0, 0) computes 128 / 0");
     assert_contains(report, "bad shift");
     assert_contains(report, "index 128 is out of bounds");
     cr_assert_str_empty(body_run("out[i] = in[i];"));
@@ -54,21 +57,24 @@ Test(reports, sound_kernels_are_not_accused) {
         "if (t >= 40) return; out[i] = warp_shuffle_down(~0u, t, 1);",
         // Neighbouring bytes, and a struct with padding and a member that is never set.
         "((char *)out)[i] = 1;",
-        "struct { char c; int set, unset; } a, b[2]; a.c = 1; a.set = t; b[t % 2] = a; out[i] = b[t % 2].set;",
+        "struct { char c; int set, unset; } a, b[2]; a.c = 1; a.set = t; b[t % 2] = a; out[i] = b[t % "
+        "2].set;",
         // A pointer that leaves its array and comes back, and one that ends there.
         "const int *from_one = in - 1, *end = in + N; out[i] = from_one[i + 1] + end[-1 - i];",
         // Unsigned arithmetic wraps, and a narrow sum is made in an int.
         "unsigned u = 0u - i; short s = 32767; s += t; out[i] = u * u + s;",
         // Order passes from lane to lane through two warp barriers.
         "[shared] int cell[2]; int lane = t % 32; if (lane == 0) cell[t / 32] = t;"
-        "if (lane < 2) sync_warp(3); if (lane == 1 || lane == 2) sync_warp(6); if (lane == 2) out[i] = cell[t / 32];",
+        "if (lane < 2) sync_warp(3); if (lane == 1 || lane == 2) sync_warp(6); if (lane == 2) out[i] = "
+        "cell[t / 32];",
         // The last block sums, and resets the counter with a plain store.
         "if (t) return; out[1 + blockIdx.x] = i; atomic_fence(memory_order_seq_cst);"
         "if (atomic_add(out, 1) == 1) out[3] = out[1] + out[2], out[0] = 0;",
         // A lock within the block.
         "[shared] int lock, sum; if (!t) lock = sum = 0; sync_threads();"
         "while (atomic_exchange(&lock, 1, memory_order_acquire, memory_scope_block)) continue;"
-        "sum += t; atomic_store(&lock, 0, memory_order_release, memory_scope_block); sync_threads(); out[i] = sum;",
+        "sum += t; atomic_store(&lock, 0, memory_order_release, memory_scope_block); sync_threads(); out[i] "
+        "= sum;",
     };
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         const char *report = body_run(bodies[i]);
@@ -79,7 +85,9 @@ Test(reports, sound_kernels_are_not_accused) {
 Test(reports, a_tensor_given_twice_is_watched_as_one) {
     kcc_module *module;
     kcc_tensor *data;
-    assert_ok(kcc_module_compile(check_device(), "[kernel] void k(const int a[], int b[]) { b[globalIdx.x] = a[globalIdx.x ^ 1]; }", NULL, &module));
+    assert_ok(kcc_module_compile(
+        check_device(), "[kernel] void k(const int a[], int b[]) { b[globalIdx.x] = a[globalIdx.x ^ 1]; }",
+        NULL, &module));
     assert_ok(kcc_tensor_create(check_device(), KCC_I32, KCC_SHAPE(256), &data));
     assert_ok(kcc_launch(test_kernel(module, "k"), KCC_CONFIG(.threads = {256}), data, data));
     assert_fails(kcc_sync(check_device()), "data race");
@@ -88,9 +96,14 @@ Test(reports, a_tensor_given_twice_is_watched_as_one) {
 Test(reports, a_pointer_in_a_struct_is_held_to_its_tensor) {
     kcc_module *module;
     kcc_tensor *data;
-    assert_ok(kcc_module_compile(check_device(), "struct View { int *data; }; [kernel] void k(struct View v) { v.data[globalIdx.x] = 1; }", NULL, &module));
+    assert_ok(kcc_module_compile(
+        check_device(),
+        "struct View { int *data; }; [kernel] void k(struct View v) { v.data[globalIdx.x] = 1; }", NULL,
+        &module));
     assert_ok(kcc_tensor_create(check_device(), KCC_I32, KCC_SHAPE(255), &data));
-    struct { void *data; } view = {kcc_tensor_data(data)};
+    struct {
+        void *data;
+    } view = {kcc_tensor_data(data)};
     assert_ok(kcc_launch(test_kernel(module, "k"), KCC_CONFIG(.threads = {256}), KCC_VALUE(view)));
     assert_fails(kcc_sync(check_device()), "writes 4 bytes at offset 1020 of an object of 1020 bytes");
 }

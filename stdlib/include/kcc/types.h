@@ -3,39 +3,26 @@
 #ifndef KCC_TYPES_H
 #define KCC_TYPES_H
 
+// clang-format off
 // Calls X(name, element type) for each family of vectors: char1 to char4, and so on.
 #define KCC_EACH_VECTOR_FAMILY(X)                                                                            \
-    X(char, signed char)                                                                                     \
-    X(uchar, unsigned char) X(short, short) X(ushort, unsigned short) X(int, int) X(uint, unsigned)          \
-        X(long, long) X(ulong, unsigned long) X(longlong, long long) X(ulonglong, unsigned long long)        \
-            X(float, float) X(double, double)
+    X(char, signed char) X(uchar, unsigned char) X(short, short) X(ushort, unsigned short)                   \
+    X(int, int) X(uint, unsigned) X(long, long) X(ulong, unsigned long)                                      \
+    X(longlong, long long) X(ulonglong, unsigned long long) X(float, float) X(double, double)
 
 // Vectors of two and four are aligned to their size, up to 16 bytes. KCC_INLINE precedes each function.
 #define KCC_VECTOR_FAMILY(name, T)                                                                           \
-    typedef struct name##1 { T x; }                                                                          \
-    name##1;                                                                                                 \
-    typedef struct __attribute__((aligned(2 * sizeof(T)))) name##2 { T x, y; }                               \
-    name##2;                                                                                                 \
-    typedef struct name##3 { T x, y, z; }                                                                    \
-    name##3;                                                                                                 \
-    typedef struct __attribute__((aligned(sizeof(T) > 4 ? 16 : 4 * sizeof(T)))) name##4 { T x, y, z, w; }    \
-    name##4;                                                                                                 \
-    KCC_INLINE name##1 make_##name##1(T x) {                                                                 \
-        name##1 v = {x};                                                                                     \
-        return v;                                                                                            \
-    }                                                                                                        \
-    KCC_INLINE name##2 make_##name##2(T x, T y) {                                                            \
-        name##2 v = {x, y};                                                                                  \
-        return v;                                                                                            \
-    }                                                                                                        \
-    KCC_INLINE name##3 make_##name##3(T x, T y, T z) {                                                       \
-        name##3 v = {x, y, z};                                                                               \
-        return v;                                                                                            \
-    }                                                                                                        \
-    KCC_INLINE name##4 make_##name##4(T x, T y, T z, T w) {                                                  \
-        name##4 v = {x, y, z, w};                                                                            \
-        return v;                                                                                            \
-    }
+    typedef struct name##1 { T x; } name##1;                                                                 \
+    typedef struct __attribute__((aligned(2 * sizeof(T)))) name##2 { T x, y; } name##2;                      \
+    typedef struct name##3 { T x, y, z; } name##3;                                                           \
+    typedef struct __attribute__((aligned(sizeof(T) > 4 ? 16 : 4 * sizeof(T)))) name##4 {                    \
+        T x, y, z, w;                                                                                        \
+    } name##4;                                                                                               \
+    KCC_INLINE name##1 make_##name##1(T x) { name##1 v = {x}; return v; }                                    \
+    KCC_INLINE name##2 make_##name##2(T x, T y) { name##2 v = {x, y}; return v; }                            \
+    KCC_INLINE name##3 make_##name##3(T x, T y, T z) { name##3 v = {x, y, z}; return v; }                    \
+    KCC_INLINE name##4 make_##name##4(T x, T y, T z, T w) { name##4 v = {x, y, z, w}; return v; }
+// clang-format on
 
 #ifndef __KCC__
 

@@ -29,7 +29,11 @@ static Compilers compilers_open(Bench *bench) {
 }
 
 static void kcc_compile(const Compilers *compilers, const char *path, const char *source) {
-    CompilerRequest request = {.path = path, .text = source, .target = 90, .emit = COMPILER_EMIT_PTX};
+    CompilerRequest request = {.path = path,
+                               .text = source,
+                               .target = 90,
+                               .emit = COMPILER_EMIT_PTX,
+                               .assumes_small = true}; // as libkcc asks
     CompilerResult result;
     if (compilers->kcc->compile(&request, &result) != COMPILER_OK) errx(1, "%s", result.diagnostics);
     arena_free(&result.arena);

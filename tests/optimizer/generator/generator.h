@@ -119,6 +119,7 @@ void outputs_make(Generator *generator);
 Tensor *input_make(Generator *generator, int rank, const Index *indices);
 Place place_at(Generator *generator, const Tensor *tensor, const Index *indices);
 Tensor *source_choose(Generator *generator, Index indices[VIEW_MAX_RANK]);
+Place cell_choose(Generator *generator, bool to_write);
 Place place_to_read(Generator *generator);
 // `text` is NULL if there is none here.
 Place place_to_write(Generator *generator);

@@ -80,6 +80,14 @@ static void store_make(Generator *generator, Place place) {
         place_update(generator, place, value_make(generator));
 }
 
+// Reads a cell on both sides of a write, which may reach it under another name.
+static void echo_make(Generator *generator) {
+    const char *read = place_read(generator, cell_choose(generator, false));
+    accumulate(generator, NULL, read);
+    place_update(generator, cell_choose(generator, true), "u + 7");
+    accumulate(generator, NULL, read);
+}
+
 // Each tensor of bins has one operation, and that commutes.
 static void atomic_make(Generator *generator) {
     Index count = size_make(generator, number_of(generator, 1, 7, 16));
@@ -143,6 +151,8 @@ static bool statement_try(Generator *generator) {
     const int64_t *block = generator->program->block;
     if (scope->may_sync && block[0] * block[1] * block[2] % 32 == 0 && chance(generator, 4))
         say(generator, "u += warp_shuffle_xor(~0u, u, %ld);", between(generator, 1, 31));
+    else if (scope->owns && chance(generator, generator->tensors.items[0]->has_twin ? 35 : 2))
+        echo_make(generator);
     else if (scope->may_sync && may_nest && chance(generator, 30))
         (scope->owns || chance(generator, 70) ? exchange_make : section_make)(generator);
     else if (choice < 28 ? may_nest : generator->scope.trips == 1 && generator->loves_loops && may_nest)

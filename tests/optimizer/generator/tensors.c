@@ -235,7 +235,7 @@ Tensor *source_choose(Generator *generator, Index indices[VIEW_MAX_RANK]) {
     return tensor;
 }
 
-static Place cell_choose(Generator *generator, bool to_write) {
+Place cell_choose(Generator *generator, bool to_write) {
     const Tensor *tensor = tensor_choose(generator, ROLE_OWNED, to_write);
     Index channel = chance(generator, 55) ? index_constant(generator, between(generator, 0, 1))
                                           : index_make(generator, 1);

@@ -9,9 +9,10 @@
 enum { WIDEST_ALIGNMENT = 16 };
 
 const char *const census_events[CENSUS_EVENT_COUNT] = {
-    "tile",         "tile_in_blocks", "blocks_in_turn", "borders",     "global_index", "hoist_checks",
-    "defer_checks", "version_loops",  "small_offsets",  "conjoin",     "promote",      "split",
-    "unroll_fully", "unroll_partly",  "narrow",         "merge_loads", "merge_stores"};
+    "tile",         "tile_in_blocks", "blocks_in_turn", "borders",       "global_index",
+    "hoist_checks", "defer_checks",   "version_loops",  "small_offsets", "conjoin",
+    "promote",      "split",          "unroll_fully",   "unroll_partly", "narrow",
+    "merge_loads",  "merge_stores",   "presume_checks", "vectors"};
 
 static ImageSlotFact slot_describe(const Program *program, const ImageSlot *slot) {
     const Argument *argument = &program->arguments.items[slot->parameter];

@@ -4,7 +4,7 @@
 
 #include "tests/optimizer/program.h"
 
-enum { CENSUS_EVENT_COUNT = 17 };
+enum { CENSUS_EVENT_COUNT = 19 };
 
 // The names of passes, and of what else a variant may show.
 extern const char *const census_events[CENSUS_EVENT_COUNT];

@@ -116,7 +116,7 @@ extern const Element *const word_element;
 // Whether to write the one mistake that a kernel may have.
 bool risk_take(Generator *generator, int rarity);
 void outputs_make(Generator *generator);
-Tensor *input_make(Generator *generator, int rank, const Index *indices);
+Tensor *input_make(Generator *generator, const Element *element, int rank, const Index *indices);
 Place place_at(Generator *generator, const Tensor *tensor, const Index *indices);
 Tensor *source_choose(Generator *generator, Index indices[VIEW_MAX_RANK]);
 Place cell_choose(Generator *generator, bool to_write);

@@ -6,6 +6,7 @@
 static const char preamble[] =
     "typedef struct { float weight; int count; short low, high; } Cell;\n"
     "typedef struct { uint8_t red, green, blue, alpha; } Pixel;\n"
+    "typedef struct { _Alignas(16) unsigned x; unsigned y, z, w; } Quad;\n"
     "__attribute__((noinline)) void stir(unsigned *to, unsigned by) { *to = *to * 5 + by; }\n";
 
 // How threads map to the data.

@@ -119,12 +119,14 @@ static void sweep_make(Generator *generator, Index counter) {
         indices[1] = counter;
     }
 
-    const Tensor *input = input_make(generator, 2, indices);
+    const Tensor *input = input_make(generator, element_choose(generator), 2, indices);
     if (!input) return;
     const char *value = place_read(generator, place_at(generator, input, indices));
     if (chance(generator, 30)) { // a gather
         indices[0] = index_from_data(generator, value);
-        value = place_read(generator, place_at(generator, input_make(generator, 1, indices), indices));
+        value = place_read(
+            generator,
+            place_at(generator, input_make(generator, element_choose(generator), 1, indices), indices));
     }
     Place sum = chance(generator, 40) ? place_to_write(generator) : (Place){0};
     if (sum.text)

@@ -66,8 +66,12 @@ void place_update(Generator *generator, Place place, const char *value) {
 
 static void store_make(Generator *generator, Place place) {
     const char *guard = guard_spell(generator, place.guard), *field = place_field(generator, place).text;
-    Place other = !place.element->scalar && chance(generator, 50) ? place_to_read(generator) : (Place){0};
-    if (other.element == place.element)
+    Index index = index_variable(generator);
+    const Tensor *records = !place.element->scalar && chance(generator, 70)
+                                ? input_make(generator, place.element, 1, &index)
+                                : NULL;
+    Place other = records ? place_at(generator, records, &index) : (Place){0};
+    if (records)
         say(generator, "%s%s%s = %s;", guard, guard_spell(generator, other.guard), place.text, other.text);
     else if (place.element == word_element && generator->has_atomics && chance(generator, 30))
         say(generator, "%su += atomic_add(&%s, u);", guard, field);

@@ -15,6 +15,7 @@ static const Element elements[] = {
     SCALAR("uint64_t", KCC_U64, 8, 0),
     {"Cell", KCC_NO_TYPE, 12, 4, 4, {".weight", ".count", ".low", ".high"}},
     {"Pixel", KCC_NO_TYPE, 4, 1, 0, {".red", ".green", ".blue", ".alpha"}},
+    {"Quad", KCC_NO_TYPE, 16, 16, 0, {".x", ".y", ".z", ".w"}},
 };
 
 const Element *const word_element = &elements[0];
@@ -189,7 +190,7 @@ static Tensor *tensor_choose(Generator *generator, Role role, bool to_write) {
 }
 
 // An input that the indices just fit, or overrun a little, as a stencil's do. NULL if it would be too large.
-Tensor *input_make(Generator *generator, int rank, const Index *indices) {
+Tensor *input_make(Generator *generator, const Element *element, int rank, const Index *indices) {
     int64_t numbers[VIEW_MAX_RANK], count = 1;
     for (int i = 0; i < rank; i++) {
         numbers[i] =
@@ -202,7 +203,7 @@ Tensor *input_make(Generator *generator, int rank, const Index *indices) {
     if (count > LARGEST_INPUT) return NULL;
     Index extents[VIEW_MAX_RANK] = {0};
     for (int i = 0; i < rank; i++) extents[i] = size_make(generator, numbers[i]);
-    Tensor *tensor = tensor_new(generator, ROLE_INPUT, element_choose(generator), rank, extents);
+    Tensor *tensor = tensor_new(generator, ROLE_INPUT, element, rank, extents);
     tensor->is_const = chance(generator, 85);
     parameter_shape(generator, tensor);
     tensor_allocate(generator, tensor);
@@ -229,7 +230,7 @@ Tensor *source_choose(Generator *generator, Index indices[VIEW_MAX_RANK]) {
         tensor = tensor_choose(generator, ROLE_INPUT, false);
     for (int rank = (int)number_of(generator, 1, 2, generator->rank); !tensor; rank = 1) {
         indices_make(generator, rank, indices);
-        if ((tensor = input_make(generator, rank, indices))) return tensor;
+        if ((tensor = input_make(generator, element_choose(generator), rank, indices))) return tensor;
     }
     indices_make(generator, tensor->view.rank, indices);
     return tensor;

@@ -9,6 +9,7 @@ add_executable(bench_first_launch first_launch.c)
 target_link_libraries(bench_first_launch PRIVATE kcc ${CMAKE_DL_LIBS})
 add_dependencies(bench bench_measure bench_first_launch kcc_cli)
 
+kcc_add_command_test(bench_frontend COMMAND bin/bench frontend --sizes tiny)
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
 kcc_add_command_test(bench_tuning COMMAND bin/bench kernels --sizes tiny --kernels add,transpose LABELS device)
 kcc_add_command_test(bench_algorithms COMMAND bin/bench algorithms --sizes tiny --kernels sum,select LABELS device)

@@ -1,14 +1,19 @@
-// The front end alone, from text to IR, on one core. The source is the benchmark's plain kernels, repeated
+// The front end alone, from text to IR, on one core. The source is some of the plain kernels, repeated
 // under new names, so that it is ordinary code at any size. Linear growth shows as equal rows.
 #include <string.h>
 #include <time.h>
 
 #include "bench/bench.h"
-#include "bench/problems.h"
 #include "frontend/frontend.h"
 #include "support/file.h"
 
 enum { RUNS = 5, FEWEST_LINES = 1000, MOST_LINES = 100000 };
+
+// Each of these files defines only its kernel.
+static const char *const kernels[] = {"add",       "box_filter", "convolution",  "grayscale", "histogram",
+                                      "jacobi",    "matmul",     "matmul_tiled", "matvec",    "nbody",
+                                      "reduce",    "softmax",    "spmv",         "stencil3d", "syrk",
+                                      "transpose", "vecmat"};
 
 typedef struct Source {
     Text text;
@@ -26,11 +31,11 @@ static void copy_add(Source *source, const char *text, const char *kernel) {
 
 static void source_grow(Bench *bench, Source *source, const char *ending, size_t lines) {
     while (source->lines < lines) {
-        for (const Plain *plain = plains; plain->name; plain++) {
-            const char *path = bench_path(bench, "data/bench/kernels/%s.%s", plain->name, ending);
+        for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+            const char *path = bench_path(bench, "data/bench/kernels/%s.%s", kernels[i], ending);
             Text file = {.arena = &bench->arena};
             if (!file_read(AT_FDCWD, path, &file)) err(1, "%s", path);
-            copy_add(source, text_string(&file), plain->name);
+            copy_add(source, text_string(&file), kernels[i]);
         }
     }
 }
@@ -52,7 +57,8 @@ static double source_compile(const Source *source, bool cuda, size_t *bytes) {
 
 static void rows_print(Bench *bench, const char *ending) {
     Source source = {.text = {.arena = &bench->arena}};
-    for (size_t lines = FEWEST_LINES; lines <= MOST_LINES; lines *= 10) {
+    size_t most = bench->sizes && bench_lists(bench->sizes, "tiny") ? FEWEST_LINES : MOST_LINES;
+    for (size_t lines = FEWEST_LINES; lines <= most; lines *= 10) {
         source_grow(bench, &source, ending, lines);
         double times[RUNS], count = (double)source.lines;
         size_t bytes;

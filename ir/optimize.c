@@ -102,6 +102,19 @@ void pipeline_describe(const IrFunction *kernel) {
     needs_survey(kernel->module->arena, kernel, ir_kernel_of(kernel), &visited);
 }
 
+// Brings a checked kernel with long indices level with an unchecked one that uses ints.
+static void general_polish(Pass *pass) {
+    if (RUN(pass, version_loops)) passes_sharpen(pass);
+    if (ir_kernel_of(pass->function)->assumes_small) {
+        if (RUN(pass, narrow)) passes_sharpen(pass);
+        if (RUN(pass, small_offsets)) passes_clean(pass);
+    }
+    if (RUN(pass, stretches)) passes_clean(pass);
+    if (RUN(pass, conjoin)) RUN(pass, flow);
+    RUN(pass, aliasing);
+    RUN(pass, vectors);
+}
+
 static void kernel_finish(Pass *pass) {
     IrFunction *kernel = pass->function;
     memcpy(kernel->block_size, ir_kernel_of(kernel)->block, sizeof kernel->block_size);
@@ -112,17 +125,7 @@ static void kernel_finish(Pass *pass) {
         RUN(pass, assume_small);
     }
     pipeline_settle(pass);
-    if (pass->options->optimize) {
-        if (RUN(pass, version_loops)) passes_sharpen(pass);
-        if (ir_kernel_of(kernel)->assumes_small) {
-            if (RUN(pass, narrow)) passes_sharpen(pass);
-            if (RUN(pass, small_offsets)) passes_clean(pass);
-        }
-        if (RUN(pass, stretches)) passes_clean(pass);
-        if (RUN(pass, conjoin)) RUN(pass, flow);
-        RUN(pass, aliasing);
-        RUN(pass, vectors);
-    }
+    if (pass->options->optimize) general_polish(pass);
     Text explanation = {.arena = kernel->module->arena};
     explain_checks(pass->scratch, &explanation, kernel);
     ir_kernel_of(kernel)->explanation = explanation.data;

@@ -161,3 +161,8 @@ IrValue *counter_test(IrBuilder *builder, const Counter *counter, IrValue *value
     return counter->is_reversed ? ir_binary(builder, counter->op, counter->bound, value)
                                 : ir_binary(builder, counter->op, value, counter->bound);
 }
+
+IrBlock *loop_exit_new(IrFunction *function, const Loops *loops, const Loop *loop) {
+    return ir_edges_gather(function, &loop->header, 1,
+                           loop->header->successors[loop_stays_if_true(loops, loop)]);
+}

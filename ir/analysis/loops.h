@@ -52,6 +52,9 @@ Counter loop_counter(IrFunction *function, const Loops *loops, const Loop *loop)
 // Emits the test for another value of the counter.
 IrValue *counter_test(IrBuilder *builder, const Counter *counter, IrValue *value);
 
+// Puts a new block on the edge by which a loop leaves its header, and returns it.
+IrBlock *loop_exit_new(IrFunction *function, const Loops *loops, const Loop *loop);
+
 // Whether the loop goes on when the condition of the header's branch is true.
 static inline bool loop_stays_if_true(const Loops *loops, const Loop *loop) {
     return loop_contains(loops, loop, loop->header->successors[0]);

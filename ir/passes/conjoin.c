@@ -3,7 +3,7 @@
 // runs late, since `b` loses what `a` proved of it.
 #include "ir/passes/pass.h"
 
-enum { TEST_LIMIT = 4 };
+enum { TEST_LIMIT = 8 };
 
 static bool is_bare_test(const IrBlock *block) {
     if (block->predecessors.count != 1 || !block->successors[1] || block->last->flags) return false;

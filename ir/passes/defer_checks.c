@@ -1,7 +1,6 @@
 // Makes cheap the checks on indices that a counted loop reads from memory, as in `x[columns[i]]`. A branch
 // there would keep each load waiting for the one before. Instead the index is clamped into the array, and the
 // largest seen is checked after the loop. This runs before any check is pruned on the strength of these.
-#include "ir/passes/pass.h"
 #include "ir/passes/sweep.h"
 
 enum { SOURCE_FUEL = 64 };
@@ -66,26 +65,13 @@ static void check_defer(const Sweep *sweep, IrValue *check, IrValue *after) {
     ir_move_to_end(check, after->block);
 }
 
-bool pass_defer_checks(Pass *pass) {
-    IrFunction *function = pass->function;
-    if (!(ir_function_effects(function) & IR_FAULTS)) return false;
-    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    bool changed = false;
-    vec_each (at, &ranges.loops.all) {
-        const Loop *loop = *at;
-        Sweep sweep;
-        if (!loop->is_innermost ||
-            (loop->effects & (IR_FAULTS | IR_CONVERGENT | IR_EXTERNAL | IR_WAITS)) != IR_FAULTS ||
-            !sweep_begin(&sweep, &ranges, loop))
-            continue;
-        IrValues checks = checks_choose(&sweep);
-        if (!checks.count) continue;
-        IrBlock *header = loop->header;
-        IrBlock *exit = ir_edges_gather(function, &header, 1,
-                                        header->successors[loop_stays_if_true(&ranges.loops, loop)]);
-        vec_each (check, &checks) check_defer(&sweep, *check, exit->last);
-        changed = true;
-    }
-    ir_tidy(function);
-    return changed;
+static bool checks_defer(Sweep *sweep) {
+    if (sweep->loop->effects & (IR_CONVERGENT | IR_EXTERNAL | IR_WAITS)) return false;
+    IrValues checks = checks_choose(sweep);
+    if (!checks.count) return false;
+    IrBlock *exit = loop_exit_new(sweep->ranges->function, &sweep->ranges->loops, sweep->loop);
+    vec_each (check, &checks) check_defer(sweep, *check, exit->last);
+    return true;
 }
+
+bool pass_defer_checks(Pass *pass) { return sweeps_change(pass, IR_FAULTS, checks_defer); }

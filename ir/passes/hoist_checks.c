@@ -1,6 +1,5 @@
 // Takes out of counted loops the checks that run in every iteration. Their first and last indices are tested
 // before the loop, if it runs at all. So a thread faults exactly when it would have, only sooner.
-#include "ir/passes/pass.h"
 #include "ir/passes/sweep.h"
 
 // An index that moves by one would have failed just outside the array, and is reported so.

@@ -56,9 +56,7 @@ static Places places_find(const Promoter *promoter, const Loop *loop) {
 
 static void places_promote(IrFunction *function, const Loops *loops, const Loop *loop, const Counter *counter,
                            const Places *places) {
-    IrBlock *header = loop->header;
-    IrBlock *exit =
-        ir_edges_gather(function, &header, 1, header->successors[loop_stays_if_true(loops, loop)]);
+    IrBlock *exit = loop_exit_new(function, loops, loop);
     IrBuilder before = ir_builder_before(function, loop->preheader->last),
               after = ir_builder_before(function, exit->last);
     IrValue *runs = counter_test(&before, counter, counter->start);

@@ -1,6 +1,5 @@
 // Runs a short loop with a long counter in stretches that an int can count. NVIDIA's assembler unrolls only
 // loops with an int counter far enough to hide the latency of their loads.
-#include "ir/passes/pass.h"
 #include "ir/passes/sweep.h"
 
 enum { SIZE_LIMIT = 32, STRETCH = 1 << 30 };
@@ -23,7 +22,7 @@ static void loop_stretch(Sweep *sweep) {
     const Loop *loop = sweep->loop;
     IrBlock *header = loop->header, *preheader = loop->preheader;
     bool stays = loop_stays_if_true(&sweep->ranges->loops, loop);
-    IrBlock *exit = ir_edges_gather(function, &header, 1, header->successors[stays]);
+    IrBlock *exit = loop_exit_new(function, &sweep->ranges->loops, loop);
     IrBlock *again = ir_edges_gather(function, &header, 1, exit),
             *outer = ir_edges_gather(function, &preheader, 1, header);
     outer->unroll = IR_UNROLL_NEVER;
@@ -45,21 +44,16 @@ static void loop_stretch(Sweep *sweep) {
         stays ? ir_binary(&builder, IR_SLT, count, length) : ir_binary(&builder, IR_SLE, length, count);
 }
 
-bool pass_stretches(Pass *pass) {
-    IrFunction *function = pass->function;
-    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    bool changed = false;
-    vec_each (at, &ranges.loops.all) {
-        const Loop *loop = *at;
-        Sweep sweep;
-        if (!loop->is_innermost || loop->size > SIZE_LIMIT || (loop->effects & ~IR_APPROXIMATE) != IR_READS ||
-            loop->header->unroll || !sweep_begin(&sweep, &ranges, loop) ||
-            sweep.counter.phi->type != IR_I64 || ranges_trip_count(&ranges, loop).high <= STRETCH ||
-            ir_first_non_phi(loop->header)->next != loop->header->last)
-            continue;
-        loop_stretch(&sweep);
-        changed = true;
-    }
-    if (changed) ir_tidy(function);
-    return changed;
+static bool loop_try(Sweep *sweep) {
+    const Loop *loop = sweep->loop;
+    bool only_tests = ir_first_non_phi(loop->header)->next == loop->header->last; // so it can run more often
+    bool is_long =
+        sweep->counter.phi->type == IR_I64 && ranges_trip_count(sweep->ranges, loop).high > STRETCH;
+    if (!only_tests || !is_long || loop->size > SIZE_LIMIT || loop->effects & ~(IR_READS | IR_APPROXIMATE) ||
+        loop->header->unroll)
+        return false;
+    loop_stretch(sweep);
+    return true;
 }
+
+bool pass_stretches(Pass *pass) { return sweeps_change(pass, IR_READS, loop_try); }

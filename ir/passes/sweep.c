@@ -8,6 +8,18 @@ bool sweep_begin(Sweep *sweep, const Ranges *ranges, const Loop *loop) {
            ir_is_constant(sweep->counter.step) && sweep->counter.step->as.bits > INT32_MIN;
 }
 
+bool sweeps_change(Pass *pass, IrEffect effect, bool (*change)(Sweep *sweep)) {
+    if (!(ir_function_effects(pass->function) & effect)) return false;
+    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+    bool changed = false;
+    Sweep sweep;
+    vec_each (loop, &ranges.loops.all)
+        if ((*loop)->is_innermost && (*loop)->effects & effect && sweep_begin(&sweep, &ranges, *loop))
+            changed |= change(&sweep);
+    ir_tidy(pass->function);
+    return changed;
+}
+
 // Whether `value` is `a * counter + b`, for some invariant `a` and `b`, with no step that wraps. What the
 // ranges proved of the steps inside the loop may not hold before it, so this finds their intervals anew.
 static bool is_affine(const Sweep *sweep, IrValue *value, int depth, Interval *interval) {

@@ -2,7 +2,7 @@
 // if it is in the first iteration and in the last.
 #pragma once
 
-#include "ir/analysis/ranges.h"
+#include "ir/passes/pass.h"
 
 typedef struct Sweep {
     const Ranges *ranges;
@@ -12,6 +12,9 @@ typedef struct Sweep {
 
 // Returns false unless the loop is sure to end at its header, after steps of a constant size.
 bool sweep_begin(Sweep *sweep, const Ranges *ranges, const Loop *loop);
+
+// Offers to `change` each innermost loop of that kind which has `effect`. Returns whether it changed any.
+bool sweeps_change(Pass *pass, IrEffect effect, bool (*change)(Sweep *sweep));
 
 // Whether a check's extent is invariant and its index only rises or only falls. Hoists their invariant parts.
 bool sweep_covers(const Sweep *sweep, IrValue *check);

@@ -2,7 +2,6 @@
 // pass in every iteration, a copy of the loop without them runs first. The checked loop then finds nothing
 // left to do.
 #include "ir/clone.h"
-#include "ir/passes/pass.h"
 #include "ir/passes/sweep.h"
 
 enum { SIZE_LIMIT = 300 };
@@ -31,19 +30,18 @@ static IrValue *all_pass(const Sweep *sweep, IrBuilder *builder, const IrValues 
     return passes;
 }
 
-static void loop_version(Pass *pass, const Sweep *sweep, const IrValues *checks) {
-    IrFunction *function = pass->function;
+static void loop_version(const Sweep *sweep, const IrValues *checks) {
+    IrFunction *function = sweep->ranges->function;
     const Loop *loop = sweep->loop;
     IrBlock *header = loop->header, *unchecked = ir_block_new(function), *join = ir_block_new(function);
-    IrBlock *exit = ir_edges_gather(function, &header, 1,
-                                    header->successors[loop_stays_if_true(&sweep->ranges->loops, loop)]);
+    IrBlock *exit = loop_exit_new(function, &sweep->ranges->loops, loop);
     IrBuilder builder = ir_builder_before(function, loop->preheader->last);
     IrValue *passes = all_pass(sweep, &builder, checks);
     ir_block_move_tail(loop->preheader->last, join);
     builder.before = NULL;
     ir_branch(&builder, passes, unchecked, join);
     builder.block = unchecked;
-    Cloner cloner = cloner_new(pass->scratch, function, function);
+    Cloner cloner = cloner_new(sweep->ranges->arena, function, function);
     clone_region(&cloner, &builder, &(Region){join->last, loop->blocks, exit});
     ir_jump(&builder, join);
     vec_each (check, checks) ir_remove(cloner_find(&cloner, *check));
@@ -54,22 +52,12 @@ static void loop_version(Pass *pass, const Sweep *sweep, const IrValues *checks)
     header->unroll = IR_UNROLL_NEVER;
 }
 
-bool pass_version_loops(Pass *pass) {
-    IrFunction *function = pass->function;
-    if (!(ir_function_effects(function) & IR_FAULTS)) return false;
-    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    bool changed = false;
-    vec_each (at, &ranges.loops.all) {
-        const Loop *loop = *at;
-        Sweep sweep;
-        // Threads may take different copies, so neither may hold a barrier or a warp operation.
-        if (!loop->is_innermost || (loop->effects & (IR_FAULTS | IR_CONVERGENT)) != IR_FAULTS ||
-            loop->size > SIZE_LIMIT || !sweep_begin(&sweep, &ranges, loop))
-            continue;
-        IrValues checks = checks_choose(&sweep);
-        if (checks.count) loop_version(pass, &sweep, &checks);
-        changed |= checks.count != 0;
-    }
-    ir_tidy(function);
-    return changed;
+// Threads may take different copies, so neither may hold a barrier or a warp operation.
+static bool loop_try(Sweep *sweep) {
+    if (sweep->loop->effects & IR_CONVERGENT || sweep->loop->size > SIZE_LIMIT) return false;
+    IrValues checks = checks_choose(sweep);
+    if (checks.count) loop_version(sweep, &checks);
+    return checks.count;
 }
+
+bool pass_version_loops(Pass *pass) { return sweeps_change(pass, IR_FAULTS, loop_try); }

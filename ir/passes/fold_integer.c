@@ -78,12 +78,12 @@ static IrValue *identity_fold(IrBuilder *builder, IrValue *value, int64_t b) {
 }
 
 // (x op c) op d is x op (c op d). It keeps C's promise of no overflow if the constants' own result fits.
-static IrValue *constants_gather(IrBuilder *builder, IrValue *value) {
+static IrValue *constants_gather(IrBuilder *builder, IrValue *value, int64_t d) {
     IrValue *inner = value->operands[0];
     if (inner->op != value->op || !ir_ops[value->op].commutes || !ir_is_constant(inner->operands[1]))
         return NULL;
     unsigned bits = ir_type_bits(value->type);
-    int64_t c = inner->operands[1]->as.bits, d = value->operands[1]->as.bits;
+    int64_t c = inner->operands[1]->as.bits;
     int64_t both = integer_evaluate((IntegerOp)value->op, bits, bits, c, d);
     IrValue *gathered = ir_binary_with(builder, value->op, inner->operands[0], both);
     if (both == (value->op == IR_ADD ? (__int128)c + d : (__int128)c * d))
@@ -115,8 +115,8 @@ IrValue *fold_integer(IrBuilder *builder, IrValue *value) {
     }
     if (ir_is_comparison(value)) return comparison_fold(builder, value);
     if (a == b) return twins_fold(builder, value);
-    if (ir_is_constant(b) &&
-        ((folded = identity_fold(builder, value, b->as.bits)) || (folded = constants_gather(builder, value))))
+    if (ir_is_constant(b) && ((folded = identity_fold(builder, value, b->as.bits)) ||
+                              (folded = constants_gather(builder, value, b->as.bits))))
         return folded;
     return logic_fold(builder, value);
 }

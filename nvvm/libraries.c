@@ -15,20 +15,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// clang-format off
 #define NVVM_FUNCTIONS(X)                                                                                    \
-    X(nvvmIRVersion)                                                                                         \
-    X(nvvmGetErrorString)                                                                                    \
-    X(nvvmCreateProgram)                                                                                     \
-    X(nvvmDestroyProgram)                                                                                    \
+    X(nvvmIRVersion) X(nvvmGetErrorString) X(nvvmCreateProgram) X(nvvmDestroyProgram)                        \
     X(nvvmAddModuleToProgram) X(nvvmLazyAddModuleToProgram) X(nvvmVerifyProgram) X(nvvmCompileProgram)       \
-        X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult) X(nvvmGetProgramLogSize) X(nvvmGetProgramLog)
+    X(nvvmGetCompiledResultSize) X(nvvmGetCompiledResult) X(nvvmGetProgramLogSize) X(nvvmGetProgramLog)
 #define LINK_FUNCTIONS(X)                                                                                    \
-    X(nvJitLinkCreate)                                                                                       \
-    X(nvJitLinkDestroy)                                                                                      \
-    X(nvJitLinkAddData)                                                                                      \
-    X(nvJitLinkComplete)                                                                                     \
+    X(nvJitLinkCreate) X(nvJitLinkDestroy) X(nvJitLinkAddData) X(nvJitLinkComplete)                          \
     X(nvJitLinkGetLinkedCubinSize) X(nvJitLinkGetLinkedCubin) X(nvJitLinkGetErrorLogSize)                    \
-        X(nvJitLinkGetErrorLog)
+    X(nvJitLinkGetErrorLog)
+// clang-format on
 
 #define DECLARE(name) __typeof__(name) *(name);
 #define RESOLVE(name) &&(loaded.name = symbol_find(library, #name))

@@ -6,11 +6,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+// clang-format off
 #define EACH_PLAIN_TYPE(X)                                                                                   \
-    X(KCC_BOOL, bool)                                                                                        \
-    X(KCC_I8, int8_t)                                                                                        \
-    X(KCC_U8, uint8_t) X(KCC_I16, int16_t) X(KCC_U16, uint16_t) X(KCC_I32, int32_t) X(KCC_U32, uint32_t)     \
-        X(KCC_I64, int64_t) X(KCC_U64, uint64_t) X(KCC_F32, float) X(KCC_F64, double)
+    X(KCC_BOOL, bool) X(KCC_I8, int8_t) X(KCC_U8, uint8_t) X(KCC_I16, int16_t) X(KCC_U16, uint16_t)          \
+    X(KCC_I32, int32_t) X(KCC_U32, uint32_t) X(KCC_I64, int64_t) X(KCC_U64, uint64_t) X(KCC_F32, float)      \
+    X(KCC_F64, double)
+// clang-format on
 
 static int fraction_bits(kcc_type type) {
     return type == KCC_F16 ? HALF_FRACTION_BITS : BFLOAT16_FRACTION_BITS;

@@ -29,7 +29,8 @@ static const char *ptx_extract(Text *text, const char *ptx, size_t size) {
     const char *end = ptx + size, *cursor = memmem(ptx, size, declaration, sizeof declaration - 1);
     if (!cursor) return NULL;
     cursor = memchr(cursor, '{', (size_t)(end - cursor));
-    for (unsigned byte = 0; cursor && ++cursor < end;) {
+    if (!cursor) return damaged;
+    for (unsigned byte = 0; ++cursor < end;) {
         if (*cursor >= '0' && *cursor <= '9') byte = byte * 10 + (unsigned)(*cursor - '0');
         if (*cursor != ',' && *cursor != '}') continue;
         text_append(text, &(char){(char)byte}, 1);

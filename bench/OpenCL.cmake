@@ -1,5 +1,14 @@
 # Respells each of the plain CUDA kernels in OpenCL C, as FOLDER/<name>.cl, so that PoCL runs the same algorithm.
 file(GLOB kernels ${CMAKE_CURRENT_LIST_DIR}/kernels/*.cu)
+
+# OpenCL's math is overloaded, and converts no argument.
+foreach(name sqrt rsqrt exp log fabs)
+  string(APPEND math "#define ${name}f(x) ${name}((float)(x))\n")
+endforeach()
+foreach(name fmin fmax)
+  string(APPEND math "#define ${name}f(x, y) ${name}((float)(x), (float)(y))\n")
+endforeach()
+
 foreach(kernel ${kernels})
   file(READ ${kernel} text)
   set(axis 0)
@@ -17,8 +26,7 @@ foreach(kernel ${kernels})
   string(REPLACE "__syncthreads()" "barrier(CLK_LOCAL_MEM_FENCE)" text "${text}")
   string(REGEX REPLACE ", (float [a-z]+\\[[A-Z]+\\]\\))" ", local \\1" text "${text}") # a shared array as a parameter
   string(REPLACE atomicAdd atomic_add text "${text}")
-  string(REGEX REPLACE "(sqrt|exp|log|pow|sin|cos|tanh|floor|fabs|fmin|fmax)f\\(" "\\1(" text "${text}")
   string(REGEX REPLACE "((unsigned char|unsigned|int|float|float2|float4|double) \\*)" "global \\1" text "${text}")
   cmake_path(GET kernel STEM name)
-  file(WRITE ${FOLDER}/${name}.cl "${text}")
+  file(WRITE ${FOLDER}/${name}.cl "${math}${text}")
 endforeach()

@@ -71,7 +71,7 @@ typedef struct Generator {
     IndexType usual_type;
     int pointer_percent;
     int risk_percent; // zero after the first risk, so that no other fault can hide the loss of its check
-    bool has_barriers, has_atomics, is_large, loves_loops;
+    bool has_barriers, has_atomics, is_large, loves_loops, may_fault;
     int statements_left, names;
     Vec(Size) sizes; // those that are parameters
     Vec(Tensor *) tensors;

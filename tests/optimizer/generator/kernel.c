@@ -173,6 +173,7 @@ Program program_generate(Arena *arena, uint64_t seed) {
         (IndexType)number_of(generator, INDEX_INT, INDEX_INT, INDEX_UNSIGNED, INDEX_LONG, INDEX_LONG);
     generator->pointer_percent = (int)number_of(generator, 0, 0, 30, 100);
     generator->risk_percent = generator->pointer_percent < 100 && chance(generator, 40) ? 80 : 0;
+    generator->may_fault = generator->risk_percent;
     generator->loves_loops = chance(generator, generator->risk_percent ? 60 : 20);
     generator->is_large = chance(generator, 14);
     generator->has_barriers = chance(generator, generator->is_large ? 65 : 20);

@@ -257,7 +257,8 @@ Place place_to_write(Generator *generator) {
     if (!generator->scope.owns) return (Place){0};
     Place place = cell_choose(generator, true),
           other = chance(generator, 10) ? cell_choose(generator, true) : place;
-    if (other.text != place.text && other.element == place.element && !other.guard)
+    // `&` lets the last index be the extent, so a mistake there would go unchecked.
+    if (!generator->may_fault && other.text != place.text && other.element == place.element && !other.guard)
         place.text =
             spell(generator, "(*(%s ? &%s : &%s))", condition_make(generator, 0), place.text, other.text);
     return place;

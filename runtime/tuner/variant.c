@@ -67,7 +67,7 @@ static kcc_status variant_fit(void *context) {
     Dispatch own = geometry_dispatch(fitting->geometry, function);
     if (own.block[0] * own.block[1] * own.block[2] > function->max_threads)
         return fail(KCC_ERROR_UNAVAILABLE, "the variant needs too many registers for its block");
-    if (!own.cooperative && !general->image->polls) return KCC_OK;
+    if (!own.cooperative && !image->polls) return KCC_OK;
     Dispatch launched = geometry_dispatch(fitting->geometry, general);
     return residence_check(unit->object.device, &launched, &own);
 }

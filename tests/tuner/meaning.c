@@ -149,3 +149,28 @@ Test(meaning, launches_that_fault_decide_nothing) {
     cr_assert_gt(spy.launches[0], 0);
     cr_assert_eq(tuning_of(kernel).finished, 0);
 }
+
+// The general variant's loop polls only because a check may fail. The variant has neither.
+Test(meaning, a_variant_that_no_longer_polls_may_take_tiles) {
+    kcc_kernel *count = test_kernel(test_module("[kernel] void count(const int *flags, int out[N]) {\n"
+                                                "    int i = 0;\n"
+                                                "    do {\n"
+                                                "        if (flags[i] == 0) out[globalIdx.x]++;\n"
+                                                "        sync_threads();\n"
+                                                "    } while (++i < 3);\n"
+                                                "}\n"),
+                                    "count");
+    enum { THREADS = 256 };
+    kcc_tensor *flags, *out;
+    assert_ok(kcc_tensor_create(test_device(), KCC_I32, KCC_SHAPE(3), &flags));
+    assert_ok(kcc_tensor_create(test_device(), KCC_I32, KCC_SHAPE(THREADS), &out));
+    assert_ok(kcc_tuning_pin(count, 0));
+    assert_ok(kcc_launch(count, KCC_CONFIG(.threads = {THREADS}), flags, out));
+    int counts[THREADS];
+    assert_ok(kcc_tensor_read(out, counts, sizeof counts));
+    for (int i = 0; i < THREADS; i++) cr_assert_eq(counts[i], 3);
+    char *explanation;
+    assert_ok(kcc_tuning_explain(count, &explanation));
+    assert_contains(explanation, "variant: tile");
+    free(explanation);
+}

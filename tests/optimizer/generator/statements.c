@@ -78,7 +78,7 @@ static void store_make(Generator *generator, Place place) {
     else if (chance(generator, 10))
         say(generator, "%s{ if (%s) %s = u; else %s = f; }", guard, condition_make(generator, 0), field,
             field);
-    else if (place.element == word_element && chance(generator, 6))
+    else if (place.element == word_element && chance(generator, 6) && !generator->may_fault)
         say(generator, "%sstir(&%s, u);", guard, field);
     else
         place_update(generator, place, value_make(generator));

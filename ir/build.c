@@ -122,6 +122,10 @@ IrValue *ir_resize(IrBuilder *builder, IrValue *value, IrType type, bool is_sign
     return IR_EMIT(builder, type < value->type ? IR_TRUNC : is_signed ? IR_SEXT : IR_ZEXT, type, value);
 }
 
+IrValue *ir_bitcast(IrBuilder *builder, IrValue *value, IrType type) {
+    return value->type == type ? value : IR_EMIT(builder, IR_BITCAST, type, value);
+}
+
 IrValue *ir_element(IrBuilder *builder, IrValue *base, IrValue *index, int64_t scale) {
     IrValue *element =
         IR_EMIT(builder, IR_ELEMENT, IR_PTR, base, index, ir_constant(builder->function, IR_I64, 1));

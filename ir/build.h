@@ -42,6 +42,8 @@ IrValue *ir_binary_with(IrBuilder *builder, IrOp op, IrValue *a, int64_t b);
 IrValue *ir_select(IrBuilder *builder, IrValue *condition, IrValue *if_true, IrValue *if_false);
 // Extends or truncates an integer, if `type` differs from its own.
 IrValue *ir_resize(IrBuilder *builder, IrValue *value, IrType type, bool is_signed);
+// Reads the same bits as `type`, if that differs from their own.
+IrValue *ir_bitcast(IrBuilder *builder, IrValue *value, IrType type);
 // base + scale * index, for an i64 index.
 IrValue *ir_element(IrBuilder *builder, IrValue *base, IrValue *index, int64_t scale);
 IrValue *ir_offset(IrBuilder *builder, IrValue *base, int64_t bytes);

@@ -285,6 +285,11 @@ static inline IrValue *ir_first_non_phi(const IrBlock *block) {
     return value;
 }
 
+// The type that a load or a store moves.
+static inline IrType ir_access_type(const IrValue *access) {
+    return (access->op == IR_LOAD ? access : access->operands[1])->type;
+}
+
 static inline ImageKernel *ir_kernel_of(const IrFunction *function) {
     return &function->module->manifest.kernels.items[function->kernel];
 }

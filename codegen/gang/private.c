@@ -10,7 +10,7 @@ static bool use_suits(const IrValue *user, uint32_t operand, uint32_t *cell) {
     if (operand) return false;
     if (user->op == IR_ELEMENT || user->op == IR_ZERO) return true;
     if (user->op != IR_LOAD && user->op != IR_STORE) return false;
-    uint32_t size = ir_type_size((user->op == IR_LOAD ? user : user->operands[1])->type);
+    uint32_t size = ir_type_size(ir_access_type(user));
     if (!*cell) *cell = size;
     return *cell == size;
 }

@@ -42,12 +42,8 @@ typedef struct Promoter {
     Map phi_slices;
 } Promoter;
 
-static IrType access_type(const IrValue *access) {
-    return access->op == IR_LOAD ? access->type : access->operands[1]->type;
-}
-
 static int64_t access_size(const IrValue *access) {
-    return access->op == IR_ZERO ? access->as.memory.size : ir_type_size(access_type(access));
+    return access->op == IR_ZERO ? access->as.memory.size : ir_type_size(ir_access_type(access));
 }
 
 static bool use_is_simple(Promoter *promoter, IrValue *user, Place place) {
@@ -104,8 +100,9 @@ static Slice *slice_find(const Local *local, int64_t offset) {
 static bool slices_cut(Promoter *promoter, Local *local) {
     vec_each (access, &local->accesses)
         if ((*access)->op != IR_ZERO)
-            vec_push(promoter->scratch, &local->slices,
-                     (Slice){.offset = promoter->places[(*access)->id].offset, .type = access_type(*access)});
+            vec_push(
+                promoter->scratch, &local->slices,
+                (Slice){.offset = promoter->places[(*access)->id].offset, .type = ir_access_type(*access)});
     if (!local->slices.count) return true;
     qsort(local->slices.items, local->slices.count, sizeof(Slice), slice_compare);
     Slice *last = local->slices.items;
@@ -180,24 +177,20 @@ static void slice_write(Promoter *promoter, Slice *slice, const IrBlock *block, 
         arena_copy(promoter->scratch, &(Definition){value, block, slice->latest}, sizeof(Definition));
 }
 
-static IrValue *retyped(const Promoter *promoter, IrValue *access, IrValue *value, IrType type) {
-    IrBuilder builder = ir_builder_before(promoter->function, access);
-    return value->type == type ? value : IR_EMIT(&builder, IR_BITCAST, type, value);
-}
-
 static void instruction_rename(Promoter *promoter, IrValue *value) {
     const Place *place = &promoter->places[value->id];
     if (!place->local || place->local->stays) return;
+    IrBuilder builder = ir_builder_before(promoter->function, value);
     if (value->op == IR_LOAD) {
         IrValue *held = slice_read(promoter, slice_find(place->local, place->offset), value->block);
-        ir_replace(value, retyped(promoter, value, held, value->type));
+        ir_replace(value, ir_bitcast(&builder, held, value->type));
         return;
     }
     if (value->op == IR_STORE || value->op == IR_ZERO)
         each_slice_of(slice, place, value)
             slice_write(promoter, slice, value->block,
                         value->op == IR_ZERO ? ir_constant(promoter->function, slice->type, 0)
-                                             : retyped(promoter, value, value->operands[1], slice->type));
+                                             : ir_bitcast(&builder, value->operands[1], slice->type));
     ir_remove(value);
 }
 

@@ -29,10 +29,6 @@ typedef struct Merger {
     Vec(Chunk *) closed;
 } Merger;
 
-static IrValue *retyped(IrBuilder *builder, IrValue *value, IrType type) {
-    return value->type == type ? value : IR_EMIT(builder, IR_BITCAST, type, value);
-}
-
 static IrValue *address_of_index(IrBuilder *builder, const Chunk *chunk, const Member *member,
                                  uint32_t index) {
     return ir_offset(builder, member->access->operands[0],
@@ -58,7 +54,7 @@ static void loads_merge(IrFunction *function, const Chunk *chunk) {
         builder = ir_builder_before(function, member->access);
         IrValue *element = count > 1 ? IR_EMIT(&builder, IR_EXTRACT, type, loaded) : loaded;
         if (count > 1) element->as.index = member->index - start;
-        ir_replace(member->access, retyped(&builder, element, member->access->type));
+        ir_replace(member->access, ir_bitcast(&builder, element, member->access->type));
     }
 }
 
@@ -80,7 +76,7 @@ static void stores_merge(IrFunction *function, const Chunk *chunk) {
         if (!values[start]) continue;
         operands[0] = address_of_index(&builder, chunk, last, start);
         for (uint32_t i = 0; i < count; i++)
-            operands[1 + i] = retyped(&builder, values[start + i], values[start]->type);
+            operands[1 + i] = ir_bitcast(&builder, values[start + i], values[start]->type);
         IrValue *store =
             ir_emit(&builder, count > 1 ? IR_STORE_MANY : IR_STORE, IR_VOID, 1 + count, operands);
         store->as.memory.alignment =

@@ -12,10 +12,6 @@ typedef struct Promoter {
     Origins origins;
 } Promoter;
 
-static IrType type_held(const IrValue *access) {
-    return access->op == IR_LOAD ? access->type : access->operands[1]->type;
-}
-
 // The loads and stores of the place that `store` writes; none if anything else in the loop may touch it.
 static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, const IrValue *store) {
     Access place = access_of(&promoter->ranges, &promoter->origins, store);
@@ -24,7 +20,7 @@ static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, con
         ir_each (value, *block) {
             if (!origin_is_touched(&promoter->origins, place.origin, value, IR_READS | IR_WRITES)) continue;
             if (!is_plain_access(value) || value->op > IR_STORE) return (IrValues){0};
-            if (value->operands[0] == store->operands[0] && type_held(value) == type_held(store) &&
+            if (value->operands[0] == store->operands[0] && ir_access_type(value) == ir_access_type(store) &&
                 *block != loop->header) {
                 vec_push(promoter->scratch, &accesses, value);
                 continue;
@@ -65,7 +61,7 @@ static void places_promote(IrFunction *function, const Loops *loops, const Loop 
     vec_each (place, places) {
         const IrValue *sample = place->items[0];
         IrValue *address = sample->operands[0];
-        IrType type = type_held(sample);
+        IrType type = ir_access_type(sample);
         uint32_t size = ir_type_size(type),
                  alignment = sample->as.memory.alignment < size ? sample->as.memory.alignment : size;
         IrValue *local = ir_local(&before, size, size);

@@ -19,21 +19,18 @@ static Place access_place(const IrValue *access) {
     return place;
 }
 
-static IrType access_type(const IrValue *access) {
-    return (access->op == IR_LOAD ? access : access->operands[1])->type;
-}
-
 // Finds the accesses that follow `first` and fill the bytes to which it is aligned. Returns their count, or
 // zero.
 static uint32_t lanes_find(IrValue *first, IrValue *lanes[MOST_LANES]) {
-    uint32_t size = ir_type_size(access_type(first)), alignment = first->as.memory.alignment, found = 0;
+    uint32_t size = ir_type_size(ir_access_type(first)), alignment = first->as.memory.alignment, found = 0;
     uint32_t count = (alignment < WIDEST ? alignment : WIDEST) / size;
     Place start = access_place(first);
-    if (count < 2 || count > MOST_LANES || access_type(first) == IR_I1 || start.base->op == IR_LOCAL)
+    if (count < 2 || count > MOST_LANES || ir_access_type(first) == IR_I1 || start.base->op == IR_LOCAL)
         return 0;
     for (IrValue *value = first; value && found < count; value = value->next) {
         if (!ir_effects(value)) continue;
-        if (value->op != first->op || value->flags & IR_VOLATILE || access_type(value) != access_type(first))
+        if (value->op != first->op || value->flags & IR_VOLATILE ||
+            ir_access_type(value) != ir_access_type(first))
             return 0;
         Place place = access_place(value);
         if (place.base != start.base || place.offset != start.offset + found * size) return 0;

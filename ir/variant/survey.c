@@ -65,7 +65,7 @@ static void body_measure(Pass *pass, Survey *survey) {
             survey->size++;
             survey->work += frequency;
             if (value->op != IR_LOAD && value->op != IR_STORE) continue;
-            uint32_t size = ir_type_size(value->op == IR_LOAD ? value->type : value->operands[1]->type);
+            uint32_t size = ir_type_size(ir_access_type(value));
             if (size < survey->narrowest) survey->narrowest = size;
         }
     }

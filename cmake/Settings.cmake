@@ -3,6 +3,7 @@
 
 option(KCC_WERROR "Treat compiler warnings as errors" OFF)
 set(KCC_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize: address,undefined or thread")
+option(KCC_FUZZ "Build the libFuzzer programs of tests/fuzz, under ASan and UBSan; needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   if(PROJECT_IS_TOP_LEVEL)
@@ -23,6 +24,13 @@ add_compile_definitions(_GNU_SOURCE KCC_VERSION_TEXT="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 add_link_options(LINKER:--as-needed LINKER:--build-id)
 
+if(KCC_FUZZ)
+  set(KCC_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+if(KCC_SANITIZE MATCHES address)
+  add_compile_definitions(KCC_SANITIZE_ADDRESS)
+endif()
 if(KCC_SANITIZE)
   add_compile_options(-fsanitize=${KCC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KCC_SANITIZE})

@@ -57,7 +57,8 @@ void *arena_grow(Arena *arena, size_t count, size_t item_size) {
                                           : capacity;
     if (size > capacity / 4) return chunk_add(arena, size);
     char *data = chunk_add(arena, capacity);
-    arena->cursor = data + size;
+    arena_poison(data + size, capacity - size);
+    arena->cursor = data + size + ARENA_GAP;
     arena->limit = data + capacity;
     return data;
 }

@@ -11,6 +11,19 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define PRINTF_LIKE(format_index, first) __attribute__((format(printf, format_index, first)))
 
+// AddressSanitizer sees a chunk as one object. So under it a chunk starts poisoned, and a gap after each
+// allocation stays so.
+#ifdef KCC_SANITIZE_ADDRESS
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 16 };
+#define arena_poison __asan_poison_memory_region
+#define arena_unpoison __asan_unpoison_memory_region
+#else
+enum { ARENA_GAP = 0 };
+#define arena_poison(data, size) ((void)0)
+#define arena_unpoison(data, size) ((void)0)
+#endif
+
 typedef struct ArenaChunk ArenaChunk;
 
 // A zeroed Arena is empty and ready.
@@ -33,10 +46,11 @@ void *arena_grow(Arena *arena, size_t count, size_t size) __attribute__((malloc,
 // Zeroed memory, aligned for any type whose size divides the whole, and to at least 8 bytes.
 static inline void *arena_allocate(Arena *arena, size_t count, size_t size) {
     size_t bytes, room = (uintptr_t)arena->limit - (uintptr_t)arena->cursor;
-    if (__builtin_mul_overflow(count, size, &bytes) || room < 16 || bytes > room - 16)
+    if (__builtin_mul_overflow(count, size, &bytes) || room < 16 + ARENA_GAP || bytes > room - 16 - ARENA_GAP)
         return arena_grow(arena, count, size);
     char *data = arena->cursor + (-(uintptr_t)arena->cursor & (bytes % 16 ? 7 : 15));
-    arena->cursor = data + bytes;
+    arena->cursor = data + bytes + ARENA_GAP;
+    arena_unpoison(data, bytes);
     return data;
 }
 

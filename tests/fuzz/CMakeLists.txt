@@ -1,0 +1,27 @@
+# kcc_add_fuzz_target(SOURCES files... [LIBRARIES targets...]), in the folder NAME, makes the target fuzz_NAME,
+# which builds fuzz/NAME. With KCC_FUZZ that is a libFuzzer program. Otherwise it only replays inputs, and the test
+# fuzz_NAME gives it those in NAME/reproducers.
+function(kcc_add_fuzz_target)
+  cmake_parse_arguments(PARSE_ARGV 0 fuzz "" "" "SOURCES;LIBRARIES")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  add_executable(fuzz_${name} ${fuzz_SOURCES})
+  target_link_libraries(fuzz_${name} PRIVATE ${fuzz_LIBRARIES} kcc_support)
+  set_target_properties(fuzz_${name} PROPERTIES OUTPUT_NAME ${name}
+                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  if(KCC_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${name} PRIVATE kcc_fuzz_replay)
+    kcc_add_command_test(fuzz_${name} COMMAND fuzz/${name} data/tests/fuzz/${name}/reproducers NO_PACK)
+  endif()
+endfunction()
+
+add_library(kcc_fuzz_replay OBJECT replay.c)
+add_library(kcc_fuzz_no_files OBJECT no_files.c)
+target_link_options(kcc_fuzz_no_files INTERFACE LINKER:--wrap=stat,--wrap=open)
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

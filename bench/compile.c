@@ -33,7 +33,7 @@ static void kcc_compile(const Compilers *compilers, const char *path, const char
                                .text = source,
                                .target = 90,
                                .emit = COMPILER_EMIT_PTX,
-                               .assumes_small = true}; // as libkcc asks
+                               .launches = IMAGE_SMALL_LAUNCHES}; // as libkcc asks
     CompilerResult result;
     if (compilers->kcc->compile(&request, &result) != COMPILER_OK) errx(1, "%s", result.diagnostics);
     arena_free(&result.arena);

@@ -48,6 +48,16 @@ static void templates_report(Command *command, const ImageManifest *manifest) {
     }
 }
 
+CompilerRequest command_request(const Command *command, Arch arch, CompilerEmit emit) {
+    CompilerRequest request = command->request;
+    request.target = arch.number;
+    request.target_suffix = arch.suffix;
+    request.emit = emit;
+    // Code for a GPU may run where nothing can be compiled.
+    if (arch.number && emit != COMPILER_EMIT_NOTHING) request.launches = IMAGE_BOTH_LAUNCHES;
+    return request;
+}
+
 int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result) {
     const char *error;
     const Compiler *compiler = compiler_open(&error);
@@ -73,11 +83,7 @@ int command_build(Command *command) {
         [FORM_LLVM] = COMPILER_EMIT_LLVM,    [FORM_NVVM] = COMPILER_EMIT_NVVM, [FORM_PTX] = COMPILER_EMIT_PTX,
         [FORM_CUBIN] = COMPILER_EMIT_BINARY};
     if (command->form == FORM_C) return launchers_build(command);
-    Arch arch = arch_choose(command);
-    CompilerRequest request = command->request;
-    request.target = arch.number;
-    request.target_suffix = arch.suffix;
-    request.emit = emits[command->form];
+    CompilerRequest request = command_request(command, arch_choose(command), emits[command->form]);
     CompilerResult result;
     int status = command_compile(command, &request, &result);
     if (!status) status = output_dependencies(command);

@@ -51,6 +51,8 @@ void command_note(Command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 void command_note_input(Command *command, const char *path);
 void command_note_inputs(Command *command, const CompilerResult *result);
 
+CompilerRequest command_request(const Command *command, Arch arch, CompilerEmit emit);
+
 bool template_is_built(const ImageManifest *manifest, const char *name);
 
 // These return an exit status, having printed any error.

@@ -129,7 +129,7 @@ LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (builtin == BUILTIN_RSQRTF) return reciprocal_root_lower(codegen, operands);
     if (builtin == BUILTIN_FAST_FDIVIDEF)
         return LLVMBuildFDiv(codegen->builder, operands[0], operands[1], "");
-    const ImageKernel *kernel = function_kernel(codegen, codegen->body.ir);
+    const ImageKernel *kernel = codegen->body.ir->kernel < 0 ? NULL : ir_kernel_of(codegen->body.ir);
     if (builtin == BUILTIN_SYNC_THREADS && kernel && !kernel->needs_fibers) return pause_lower(codegen);
     return library_call(codegen, builtin, operands);
 }

@@ -115,7 +115,7 @@ static void rounds_loop(Codegen *codegen, Entry *entry, LLVMValueRef thread) {
 
 // A struct goes by its address among the slots, and the body copies it.
 static void arguments_load(Codegen *codegen, Entry *entry, LLVMValueRef slots, LLVMValueRef fiber) {
-    const ImageSlot *layout = function_kernel(codegen, entry->kernel)->slots.items;
+    const ImageSlot *layout = ir_kernel_of(entry->kernel)->slots.items;
     uint32_t count = entry->kernel->parameters.count;
     entry->arguments = arena_array(codegen->arena, LLVMValueRef, count + HIDDEN_COUNT);
     for (uint32_t i = 0; i < count; i++) {
@@ -146,7 +146,7 @@ static LLVMValueRef entry_start(Codegen *codegen, const char *symbol) {
 }
 
 LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
-    ImageKernel *described = function_kernel(codegen, kernel);
+    ImageKernel *described = ir_kernel_of(kernel);
     bool pauses = kernel_can_pause(kernel);
     described->needs_fibers &= !pauses;
     GangPlan *plan = codegen->options.lanes > 1 && !described->needs_fibers
@@ -154,7 +154,7 @@ LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
                          : NULL;
     object_enter(codegen, &codegen->gangs, kernel, plan);
 
-    const char *name = name_private(codegen, "body", described->symbol);
+    const char *name = name_private(codegen, "body", described->entry);
     Entry entry = {.kernel = kernel,
                    .lanes = plan ? plan->lanes : 1,
                    .body = function_declare(codegen, kernel, name, HIDDEN_COUNT)};
@@ -162,7 +162,7 @@ LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
     // A debugger knows only the lines of a function that describes itself, which the entry does not.
     emit_function_attribute(codegen, entry.body, codegen->options.line_tables ? "noinline" : "alwaysinline");
 
-    LLVMValueRef function = entry_start(codegen, described->symbol), thread = LLVMGetParam(function, 1);
+    LLVMValueRef function = entry_start(codegen, described->entry), thread = LLVMGetParam(function, 1);
     entry.state = emit_local(codegen, sizeof(ThreadState), alignof(ThreadState));
     LLVMBuildMemCpy(codegen->builder, entry.state, alignof(CpuThread), thread, alignof(CpuThread),
                     emit_integer(codegen, IR_I64, sizeof(CpuThread)));

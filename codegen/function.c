@@ -196,7 +196,7 @@ static void kernel_start(Codegen *codegen, IrFunction *kernel) {
     Body *body = &codegen->body;
     body->hidden[HIDDEN_KERNEL] = emit_integer(codegen, IR_I32, (uint32_t)kernel->kernel);
     body->hidden[HIDDEN_SIZED_BASE] = emit_integer(codegen, IR_I32, body->shared.placed_bytes);
-    shared_publish(codegen, function_kernel(codegen, kernel), &body->shared);
+    shared_publish(codegen, ir_kernel_of(kernel), &body->shared);
     LLVMPositionBuilderAtEnd(codegen->builder, body->starts[0]);
     globals_link(codegen);
     if (!codegen->options.arch) structs_copy(codegen, kernel);

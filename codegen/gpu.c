@@ -74,8 +74,8 @@ static void kernel_annotate(Codegen *codegen, LLVMValueRef kernel, const char *k
 }
 
 static LLVMValueRef gpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
-    const ImageKernel *described = function_kernel(codegen, kernel);
-    LLVMValueRef function = function_declare(codegen, kernel, described->symbol, 0);
+    const ImageKernel *described = ir_kernel_of(kernel);
+    LLVMValueRef function = function_declare(codegen, kernel, described->entry, 0);
     vec_each (at, &kernel->parameters) {
         const IrDetail *detail = &(*at)->as;
         if (!detail->parameter.size) continue;

@@ -161,7 +161,6 @@ void emit_repeat(Codegen *codegen, EmitLoop loop, LLVMValueRef next, LLVMValueRe
 // A function with `function`'s parameters and the first `hidden_count` hidden ones.
 LLVMValueRef function_declare(Codegen *codegen, IrFunction *function, const char *name,
                               uint32_t hidden_count);
-ImageKernel *function_kernel(Codegen *codegen, const IrFunction *function);
 const char *name_private(Codegen *codegen, const char *role, const char *name);
 const char *name_public(Codegen *codegen, const char *name);
 

@@ -52,10 +52,6 @@ const char *name_private(Codegen *codegen, const char *role, const char *name) {
     return name_escape(codegen->arena, arena_format(codegen->arena, "kcc_%s_", role), name);
 }
 
-ImageKernel *function_kernel(Codegen *codegen, const IrFunction *function) {
-    return function->kernel < 0 ? NULL : &codegen->ir->manifest.kernels.items[function->kernel];
-}
-
 static void parameter_describe(Codegen *codegen, LLVMValueRef function, const IrValue *parameter) {
     unsigned index = parameter->as.parameter.index + 1, alignment = parameter->as.parameter.alignment;
     // On the cpu a struct's address is that of its slot, which only the body's copy makes private.
@@ -91,6 +87,13 @@ static LLVMValueRef helper_declare(Codegen *codegen, IrFunction *helper) {
     return function;
 }
 
+static LLVMValueRef kernel_declare(Codegen *codegen, IrFunction *kernel) {
+    ImageKernel *described = ir_kernel_of(kernel);
+    described->entry =
+        kernel->is_twin ? name_private(codegen, "small", described->symbol) : described->symbol;
+    return codegen->target->declare_kernel(codegen, kernel);
+}
+
 static void codegen_start(Codegen *codegen) {
     CodegenOutput *output = codegen->output;
     LLVMContextRef context = codegen->context = output->context = LLVMContextCreate();
@@ -118,8 +121,7 @@ void codegen_module(IrModule *module, const CodegenOptions *options, CodegenOutp
     codegen_start(codegen);
     shared_survey(codegen);
     vec_each (at, &module->functions) {
-        LLVMValueRef declared =
-            (*at)->kernel < 0 ? helper_declare(codegen, *at) : codegen->target->declare_kernel(codegen, *at);
+        LLVMValueRef declared = ((*at)->kernel < 0 ? helper_declare : kernel_declare)(codegen, *at);
         object_enter(codegen, &codegen->objects, *at, declared);
     }
     globals_define(codegen);

@@ -62,7 +62,7 @@ typedef struct CompilerRequest {
     uint32_t target;
     char target_suffix; // 'a' for sm_90a, or zero
     CompilerEmit emit;
-    bool assumes_small;                // kernels may, as ImageKernel describes
+    ImageLaunches launches;
     bool keep_ir;                      // fill CompilerResult.ir
     const CompilerInstance *instances; // built beside all the kernels that are not templates
     uint32_t instance_count;

@@ -133,7 +133,7 @@ static void finding_report(void *context, IrFinding finding, IrPosition position
 
 static IrPassOptions pass_options(Pipeline *pipeline) {
     return (IrPassOptions){.optimize = !pipeline->request->options.no_optimize,
-                           .assumes_small = pipeline->request->assumes_small,
+                           .launches = pipeline->request->launches,
                            .verify = verifies(pipeline),
                            .report = finding_report,
                            .context = pipeline};

@@ -6,13 +6,14 @@
 
 #include <string.h>
 
-enum { MANIFEST_VERSION = 1, DEEPEST_STRUCT = 256 };
+enum { MANIFEST_VERSION = 2, DEEPEST_STRUCT = 256 };
 
 typedef struct Codec {
     Text *text;     // when writing
     Reader *reader; // when reading
     const char *end;
     unsigned depth;
+    int64_t version;
 } Codec;
 
 static int64_t code_integer(Codec *codec, int64_t value, int64_t least, int64_t most) {
@@ -140,7 +141,32 @@ static void kernel_check_expressions(Reader *reader, const ImageKernel *kernel) 
     if (!valid) reader_fail(reader, "kernel %s names an expression that it lacks", kernel->name);
 }
 
-static void code_kernel(Codec *codec, ImageKernel *kernel) {
+static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin);
+
+// A launch binds its arguments once, for either of the two.
+static bool twin_fits(const ImageKernel *twin, const ImageKernel *kernel) {
+    if (twin->slots.count != kernel->slots.count) return false;
+    for (uint32_t i = 0; i < twin->slots.count; i++)
+        if (memcmp(&twin->slots.items[i], &kernel->slots.items[i], offsetof(ImageSlot, least)) != 0)
+            return false;
+    return twin->assumes_small && !kernel->assumes_small &&
+           twin->parameters.count == kernel->parameters.count;
+}
+
+static void code_entry(Codec *codec, ImageKernel *kernel, bool is_twin) {
+    if (codec->version < 2) {
+        kernel->entry = kernel->symbol;
+        return;
+    }
+    code_string(codec, &kernel->entry);
+    if (!code_integer(codec, kernel->twin != NULL, 0, !is_twin)) return;
+    if (codec->reader) kernel->twin = arena_new(codec->reader->arena, ImageKernel);
+    code_kernel(codec, kernel->twin, true);
+    if (codec->reader && !twin_fits(kernel->twin, kernel))
+        reader_fail(codec->reader, "kernel %s is unlike its twin", kernel->name);
+}
+
+static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin) {
     code_label(codec, "kernel");
     code_string(codec, &kernel->name);
     code_string(codec, &kernel->instance);
@@ -164,6 +190,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel) {
     CODE(codec, kernel->assumption, UINT32_MAX);
     code_string(codec, &kernel->explanation);
     code_variant(codec, kernel);
+    code_entry(codec, kernel, is_twin);
     if (codec->reader) kernel_check_expressions(codec->reader, kernel);
 }
 
@@ -191,7 +218,7 @@ static void code_variable(Codec *codec, ImageVariable *variable) {
 }
 
 static void code_manifest(Codec *codec, ImageManifest *manifest) {
-    CODE_EACH(codec, kernel, &manifest->kernels) code_kernel(codec, kernel);
+    CODE_EACH(codec, kernel, &manifest->kernels) code_kernel(codec, kernel, false);
     CODE_EACH(codec, site, &manifest->sites) code_site(codec, site);
     CODE_EACH(codec, variable, &manifest->variables) code_variable(codec, variable);
     code_label(codec, "end");
@@ -199,7 +226,7 @@ static void code_manifest(Codec *codec, ImageManifest *manifest) {
 
 void manifest_write(Text *text, const ImageManifest *manifest) {
     text_format(text, "kcc-manifest %d", MANIFEST_VERSION);
-    code_manifest(&(Codec){.text = text}, (ImageManifest *)manifest);
+    code_manifest(&(Codec){.text = text, .version = MANIFEST_VERSION}, (ImageManifest *)manifest);
     text_add(text, "\n");
 }
 
@@ -207,11 +234,12 @@ const char *manifest_read(Arena *arena, const char **cursor, ImageManifest *mani
     Reader reader = {.arena = arena, .start = *cursor, .cursor = *cursor};
     reader_expect(&reader, "kcc-manifest");
     int64_t version = reader_integer(&reader, 1, INT32_MAX);
-    if (version != MANIFEST_VERSION)
-        return arena_format(arena, "its manifest has version %ld, and this kcc reads version %d", version,
-                            MANIFEST_VERSION);
+    if (version > MANIFEST_VERSION)
+        return arena_format(arena, "its manifest has version %ld, and this kcc reads up to version %d",
+                            version, MANIFEST_VERSION);
     *manifest = (ImageManifest){0};
-    code_manifest(&(Codec){.reader = &reader, .end = *cursor + strlen(*cursor)}, manifest);
+    code_manifest(&(Codec){.reader = &reader, .end = *cursor + strlen(*cursor), .version = version},
+                  manifest);
     *cursor = reader.cursor;
     return reader.error ? arena_format(arena, "its manifest is damaged (%s)", reader.error) : NULL;
 }

@@ -81,6 +81,13 @@ typedef struct ImageVariant {
     const char *title;          // "specialized", "tile 4x8"
 } ImageVariant;
 
+// The launches that kernels are compiled for. ImageKernel.assumes_small says which are small.
+typedef enum ImageLaunches {
+    IMAGE_ANY_LAUNCHES,
+    IMAGE_SMALL_LAUNCHES, // for a caller that can compile again
+    IMAGE_BOTH_LAUNCHES,  // any, and each kernel with tensors has a twin for the small ones
+} ImageLaunches;
+
 typedef struct ImageKernel {
     const char *name;
     // A kernel with type parameters or [specialize] parameters is listed once as a template, which has only
@@ -88,7 +95,8 @@ typedef struct ImageKernel {
     bool is_template;
     Vec(const char *) generics;
     const char *instance; // the types' names, then the [specialize] values: "float,3"; or ""
-    const char *symbol;   // the entry point; the name itself unless this is an instance
+    const char *symbol; // tells it from all others in the module; the name itself unless this is an instance
+    const char *entry;  // its function in the code, once there is code: `symbol`, except in a twin
     Vec(ImageParameter) parameters;
     Vec(ImageSlot) slots;
     Vec(ImageExpression) expressions;
@@ -102,12 +110,13 @@ typedef struct ImageKernel {
     bool polls;            // has a loop that may wait on other threads, other kernels or the host
     bool prints;
     // The code is right only if globalDim and the elements that each tensor of several dimensions spans are
-    // below IMAGE_SMALL_LIMIT, and each slot is within its limits. Only a caller that can compile the kernel
-    // again, for other launches, asks for this.
+    // below IMAGE_SMALL_LIMIT, and each slot is within its limits. Other launches need code that assumes
+    // nothing: the kernel that this one is the twin of, or else one that is compiled for them.
     bool assumes_small;
-    uint32_t assumption;     // with it: an expression that must also be true, or 0 for none
-    ImageVariant *variant;   // NULL in the general variant
-    const char *explanation; // for people: what was folded, which checks remain, why no tile was legal
+    uint32_t assumption;      // with it: an expression that must also be true, or 0 for none
+    struct ImageKernel *twin; // the same kernel with `assumes_small`, where the module has both
+    ImageVariant *variant;    // NULL in the general variant
+    const char *explanation;  // for people: what was folded, which checks remain, why no tile was legal
 } ImageKernel;
 
 // A place where a kernel can fault.

@@ -194,6 +194,7 @@ struct IrFunction {
     IrValues parameters; // a kernel's are its slots
     IrBlocks blocks;     // the entry is first and has no predecessors; after the passes, in reverse postorder
     int32_t kernel;      // its index in the manifest's kernels, or -1 for a helper
+    bool is_twin;        // it is the `twin` of that kernel
     enum { IR_INLINE_AUTO, IR_INLINE_ALWAYS, IR_INLINE_NEVER } inlining;
     unsigned effects;       // of all that it does and calls; set by ir_summarize
     uint32_t block_size[3]; // the hardware's, where it is fixed, or zeros
@@ -291,7 +292,8 @@ static inline IrType ir_access_type(const IrValue *access) {
 }
 
 static inline ImageKernel *ir_kernel_of(const IrFunction *function) {
-    return &function->module->manifest.kernels.items[function->kernel];
+    ImageKernel *kernel = &function->module->manifest.kernels.items[function->kernel];
+    return function->is_twin ? kernel->twin : kernel;
 }
 
 // What `address` is derived from by offsets alone.

@@ -1,6 +1,7 @@
 // The pipelines that every compile runs. They do only what LLVM cannot: it sees a check as a branch, and
 // knows nothing of launches.
 #include "ir/analysis/calls.h"
+#include "ir/clone.h"
 #include "ir/pipeline.h"
 #include "ir/verify.h"
 
@@ -120,7 +121,7 @@ static void kernel_finish(Pass *pass) {
     memcpy(kernel->block_size, ir_kernel_of(kernel)->block, sizeof kernel->block_size);
     RUN(pass, extents);
     RUN(pass, geometry);
-    if (pass->options->optimize && pass->options->assumes_small) {
+    if (pass->options->optimize && (kernel->is_twin || pass->options->launches == IMAGE_SMALL_LAUNCHES)) {
         RUN(pass, loop_heads);
         RUN(pass, assume_small);
     }
@@ -132,8 +133,26 @@ static void kernel_finish(Pass *pass) {
     pipeline_describe(kernel);
 }
 
+static void twin_add(Pass *pass, const IrFunction *function) {
+    Arena *arena = function->module->arena;
+    ImageKernel *kernel = ir_kernel_of(function);
+    if (kernel->slots.count == kernel->parameters.count) return; // no extents, so nothing to assume
+    ImageKernel *twin = kernel->twin = arena_copy(arena, kernel, sizeof *kernel);
+    twin->twin = NULL;
+    vec_detach(arena, &twin->parameters);
+    vec_detach(arena, &twin->slots);
+    vec_detach(arena, &twin->expressions);
+    IrFunction *copy = clone_function(pass->scratch, function);
+    copy->name = arena_format(arena, "kcc_small_%s", function->name);
+    copy->is_twin = true;
+    vec_push(arena, &function->module->functions, copy);
+}
+
 static void module_finish(Pass *pass, IrModule *module, void *context) {
     (void)context;
+    if (pass->options->optimize && pass->options->launches == IMAGE_BOTH_LAUNCHES)
+        for (uint32_t i = 0, count = module->functions.count; i < count; i++)
+            if (module->functions.items[i]->kernel >= 0) twin_add(pass, module->functions.items[i]);
     vec_each (function, &module->functions) {
         pass->function = *function;
         ((*function)->kernel < 0 ? pipeline_settle : kernel_finish)(pass);

@@ -11,10 +11,10 @@ typedef enum IrFinding {
 } IrFinding;
 
 typedef struct IrPassOptions {
-    bool optimize;      // false for -O0
-    bool assumes_small; // general variants may, as ImageKernel describes
-    bool verify;        // after every pass
-    Text *trace;        // if set, gets the IR after every pass
+    bool optimize; // false for -O0
+    ImageLaunches launches;
+    bool verify; // after every pass
+    Text *trace; // if set, gets the IR after every pass
     void (*report)(void *context, IrFinding finding, IrPosition position, IrPosition related); // may be NULL
     void *context;
 } IrPassOptions;

@@ -68,7 +68,7 @@ static bool check_is_well_typed(const IrFunction *function, const IrValue *check
 
 static bool extent_exists(const IrFunction *function, const IrValue *expectation) {
     if (function->kernel < 0) return false;
-    const ImageKernel *kernel = &function->module->manifest.kernels.items[function->kernel];
+    const ImageKernel *kernel = ir_kernel_of(function);
     return expectation->as.extent.parameter < kernel->parameters.count &&
            expectation->as.extent.dimension < kernel->parameters.items[expectation->as.extent.parameter].rank;
 }

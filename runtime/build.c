@@ -48,8 +48,8 @@ bool build_key(Arena *scratch, const CompilerRequest *request, CacheKey *key) {
     field_add_string(&text, request->path);
     field_add_string(&text, request->text);
     uint32_t modes[] = {
-        request->target,  (uint32_t)request->target_suffix, request->emit,         request->is_prepared,
-        request->keep_ir, request->instance_count,          request->assumes_small};
+        request->target,  (uint32_t)request->target_suffix, request->emit,    request->is_prepared,
+        request->keep_ir, request->instance_count,          request->launches};
     field_add(&text, modes, sizeof modes);
     for (uint32_t i = 0; i < request->instance_count; i++) {
         field_add_string(&text, request->instances[i].kernel);

@@ -28,6 +28,7 @@ static kcc_status attempt_build(Attempt *attempt) {
         CompilerRequest request = module_request(attempt->device, attempt->bundle->name);
         request.text = image_copy(&attempt->scratch, image);
         request.is_prepared = true;
+        request.launches = IMAGE_SMALL_LAUNCHES;
         return build_obtain(&request, true, &attempt->build);
     }
     TRY(build_from_image(image->data, image->size, &attempt->build));

@@ -47,6 +47,30 @@ static kcc_status instance_compile(const kcc_kernel *kernel, const char *name, U
     return unit_compile(module, &request, unit);
 }
 
+static void instance_free(Instance *instance) {
+    if (!instance) return;
+    instance_free(instance->large);
+    tuner_free(instance->tuner);
+    free(instance);
+}
+
+static kcc_status instance_start(Instance *instance, const ImageKernel *image) {
+    TRY(unit_function(instance->unit, image, &instance->function));
+    return tuner_create(instance);
+}
+
+static kcc_status large_add(Instance *small, Unit *unit, const ImageKernel *image) {
+    Instance *large = calloc(1, sizeof *large);
+    if (!large) return fail_memory();
+    large->unit = unit;
+    kcc_status status = instance_start(large, image);
+    if (status == KCC_OK)
+        small->large = large;
+    else
+        free(large);
+    return status;
+}
+
 kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance) {
     instance->unit = kernel->module->first;
     const ImageKernel *image = unit_instance(instance->unit, kernel->image->name, name);
@@ -56,44 +80,28 @@ kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instanc
     }
     if (!image || image->parameters.count != kernel->image->parameters.count)
         return fail(KCC_ERROR_COMPILE, "'%s' has changed since the module was loaded", kernel->image->name);
-    TRY(unit_function(instance->unit, image, &instance->function));
-    return tuner_create(instance);
+    if (!image->twin) return instance_start(instance, image);
+    TRY(large_add(instance, instance->unit, image));
+    kcc_status status = instance_start(instance, image->twin);
+    if (status != KCC_OK) instance_free(atomic_exchange(&instance->large, NULL));
+    return status;
 }
 
-static void instance_free(Instance *instance) {
-    if (!instance) return;
-    instance_free(instance->large);
-    tuner_free(instance->tuner);
-    free(instance);
-}
-
-static kcc_status twin_load(const Instance *small, Instance *large) {
+static kcc_status large_compile(Instance *small) {
     kcc_module *module = small->unit->module;
     const ImageKernel *image = small->function.image;
     CompilerRequest request = module_request(module->object.device, module->request.path);
     request.text = small->unit->build.ir;
     request.is_prepared = true;
     request.options.line_tables = module->request.options.line_tables;
-    TRY(unit_compile(module, &request, &large->unit));
-    TRY(unit_function(large->unit, unit_instance(large->unit, image->name, image->instance),
-                      &large->function));
-    return tuner_create(large);
-}
-
-static kcc_status twin_add(Instance *small) {
-    Instance *large = calloc(1, sizeof *large);
-    if (!large) return fail_memory();
-    kcc_status status = twin_load(small, large);
-    if (status == KCC_OK)
-        small->large = large;
-    else
-        free(large);
-    return status;
+    Unit *unit;
+    TRY(unit_compile(module, &request, &unit));
+    return large_add(small, unit, unit_instance(unit, image->name, image->instance));
 }
 
 kcc_status instance_enlarge(kcc_kernel *kernel, Instance **instance) {
     pthread_mutex_lock(&kernel->lock);
-    kcc_status status = (*instance)->large ? KCC_OK : twin_add(*instance);
+    kcc_status status = (*instance)->large ? KCC_OK : large_compile(*instance);
     pthread_mutex_unlock(&kernel->lock);
     if (status == KCC_OK) *instance = (*instance)->large;
     return status;

@@ -18,8 +18,8 @@ typedef struct Instance {
     Unit *unit;
     Function function;
     Tuner *tuner;
-    _Atomic(struct Instance *)
-        large;        // its twin for the launches that it assumes away, once there has been one
+    // For the launches that `function` assumes away. A prebuilt module has it, and others compile it on need.
+    _Atomic(struct Instance *) large;
     Choice choices[]; // the kernel's `choice_count`
 } Instance;
 
@@ -45,7 +45,7 @@ kcc_status kernel_select(kcc_kernel *kernel, const kcc_argument *arguments, size
 // Finds an instance's function among the module's units, or compiles it.
 kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance);
 
-// The twin of an instance that assumes small launches, which is compiled if it is new.
+// Moves from an instance that assumes small launches to its `large`.
 kcc_status instance_enlarge(kcc_kernel *kernel, Instance **instance);
 
 // Call it under error_guard.

@@ -80,7 +80,7 @@ static kcc_status launch_check_resident(const Launch *launch) {
 kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
     const uint32_t *grid = dispatch->grid, *block = dispatch->block;
     if (launch->stream->object.device->logs_launches)
-        log_line("launching %s: grid %ux%ux%u, block %ux%ux%u", dispatch->function->image->symbol, grid[0],
+        log_line("launching %s: grid %ux%ux%u, block %ux%ux%u", dispatch->function->image->entry, grid[0],
                  grid[1], grid[2], block[0], block[1], block[2]);
     Command command = {COMMAND_LAUNCH, launch->slots, dispatch->function->slot_bytes, .dispatch = dispatch};
     Work work = {command, launch->resources, launch->resource_count, launch->image->name};

@@ -102,7 +102,7 @@ static kcc_status request_set(void *context) {
     CompilerRequest *request = &module->request;
     *request = module_request(module->object.device, string_copy(arena, recipe->path));
     request->text = string_copy(arena, recipe->source);
-    request->assumes_small = true;
+    request->launches = IMAGE_SMALL_LAUNCHES;
     request->kernels = strings_copy(arena, options->kernels);
     request->options.include_folders = strings_copy(arena, options->include_dirs);
     request->options.defines = strings_copy(arena, options->defines);

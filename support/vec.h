@@ -25,6 +25,10 @@ void *vec_grow(Arena *arena, const void *items, uint32_t *capacity, size_t item_
 #define vec_reserve(arena, vec, room)                                                                        \
     ((vec)->items = arena_allocate(arena, (vec)->capacity = (room), sizeof *(vec)->items))
 
+// Makes one that was assigned from another stop sharing its items.
+#define vec_detach(arena, vec)                                                                               \
+    ((vec)->items = arena_copy(arena, (vec)->items, ((vec)->capacity = (vec)->count) * sizeof *(vec)->items))
+
 #define vec_pop(vec) ((vec)->items[--(vec)->count])
 #define vec_last(vec) ((vec)->items[(vec)->count - 1])
 

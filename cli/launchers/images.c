@@ -20,10 +20,7 @@ static const kcc_image *image_find(const Launchers *launchers, int kind, int arc
 }
 
 static CompilerRequest request_for(const Command *command, Arch arch, CompilerEmit emit) {
-    CompilerRequest request = command->request;
-    request.target = arch.number;
-    request.target_suffix = arch.suffix;
-    request.emit = emit;
+    CompilerRequest request = command_request(command, arch, emit);
     request.keep_ir = true;
     return request;
 }

@@ -12,7 +12,7 @@ Shape shape_of(const GangPlan *plan, const IrValue *value) {
 int64_t stride_expected(const GangPlan *plan, const IrValue *stride) {
     if (ir_is_constant(stride)) return stride->as.bits;
     if (stride->op != IR_PARAMETER) return 0;
-    const ImageKernel *kernel = &plan->kernel->module->manifest.kernels.items[plan->kernel->kernel];
+    const ImageKernel *kernel = ir_kernel_of(plan->kernel);
     const ImageSlot *slot = &kernel->slots.items[stride->as.parameter.index];
     if (slot->kind != IMAGE_SLOT_STRIDE) return 0;
     const ImageParameter *tensor = &kernel->parameters.items[slot->parameter];

@@ -26,7 +26,8 @@ void passes_clean(Pass *pass);
 void passes_sharpen(Pass *pass);
 
 static inline void pass_report(const Pass *pass, IrFinding finding, IrPosition position, IrPosition related) {
-    if (pass->options->report) pass->options->report(pass->options->context, finding, position, related);
+    if (pass->options->report && !pass->function->is_twin)
+        pass->options->report(pass->options->context, finding, position, related);
 }
 
 // For every function.

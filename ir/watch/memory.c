@@ -49,7 +49,7 @@ static Origin origin_find(Tracer *tracer, IrValue *pointer) {
 
 static const char *root_name(const IrFunction *function, const IrValue *root) {
     if (root->op != IR_PARAMETER || function->kernel < 0) return NULL;
-    const ImageKernel *kernel = &function->module->manifest.kernels.items[function->kernel];
+    const ImageKernel *kernel = ir_kernel_of(function);
     return kernel->parameters.items[root->as.parameter.index].name;
 }
 

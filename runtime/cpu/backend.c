@@ -130,7 +130,7 @@ static kcc_status cpu_code_function(kcc_device *device, void *code, Function *fu
     if (image->fixed_shared_bytes > CPU_MAX_SHARED_BYTES)
         return fail(KCC_ERROR_ARGUMENT, "kernel '%s' needs %u bytes of shared memory, but the device has %d",
                     image->name, image->fixed_shared_bytes, CPU_MAX_SHARED_BYTES);
-    function->native = cpu_code_variable(device, code, image->symbol);
+    function->native = cpu_code_variable(device, code, image->entry);
     function->max_threads = image->max_threads && image->max_threads < CPU_MAX_BLOCK_THREADS
                                 ? image->max_threads
                                 : CPU_MAX_BLOCK_THREADS;

@@ -50,7 +50,7 @@ static kcc_status function_describe(kcc_device *device, CUfunction function, Are
     TRY(DRIVER(device, cuFuncLoad, function));
     TRY(DRIVER(device, cuFuncGetName, &name, function));
     name = arena_string(arena, name, strlen(name));
-    *kernel = (ImageKernel){.name = name, .symbol = name, .instance = "", .explanation = ""};
+    *kernel = (ImageKernel){.name = name, .symbol = name, .entry = name, .instance = "", .explanation = ""};
     size_t offset = 0, size = 0;
     // The driver tells the count only by refusing an index.
     for (uint32_t i = 0; driver.cuFuncGetParamInfo(function, i, &offset, &size) == CUDA_SUCCESS; i++) {
@@ -83,7 +83,7 @@ kcc_status gpu_code_function(kcc_device *device, void *code, Function *function)
     GPU_ENTER(device);
     CUfunction found = NULL;
     int threads = 0, fixed_shared = 0;
-    TRY(DRIVER(device, cuModuleGetFunction, &found, code, function->image->symbol));
+    TRY(DRIVER(device, cuModuleGetFunction, &found, code, function->image->entry));
     TRY(DRIVER(device, cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, found));
     TRY(DRIVER(device, cuFuncGetAttribute, &fixed_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, found));
     TRY(DRIVER(device, cuFuncGetAttribute, &function->registers, CU_FUNC_ATTRIBUTE_NUM_REGS, found));

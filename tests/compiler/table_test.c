@@ -37,6 +37,27 @@ Test(table, the_manifest_travels_in_ptx_and_cubins) {
     }
 }
 
+Test(table, only_kernels_with_tensors_get_twins) {
+    CompilerRequest request = {.path = "k.kc",
+                               .text = ADD_SOURCE "[kernel] void bare(int *p) { *p = 1; }",
+                               .target = 90,
+                               .emit = COMPILER_EMIT_PTX,
+                               .launches = IMAGE_BOTH_LAUNCHES};
+    CompilerResult result;
+    cr_assert_eq(test_compiler()->compile(&request, &result), COMPILER_OK);
+    ImageManifest manifest = {0};
+    cr_assert_null(embed_extract(&result.arena, result.output, result.output_size, &manifest, &(bool){0}));
+    cr_assert_eq(manifest.kernels.count, 2);
+    const ImageKernel *add = manifest.kernels.items, *twin = add->twin;
+    cr_assert(!add->assumes_small && twin && twin->assumes_small && !add[1].twin);
+    cr_assert_str_eq(add->entry, "add");
+    cr_assert_str_eq(twin->symbol, "add");
+    assert_contains(result.output, ".entry add(");
+    assert_contains(result.output, test_format(".entry %s(", twin->entry));
+    cr_assert_str_neq(twin->entry, add->entry);
+    arena_free(&result.arena);
+}
+
 Test(table, kept_ir_compiles_to_the_same_code) {
     CompilerRequest request = {
         .path = "k.kc", .text = ADD_SOURCE, .target = 90, .emit = COMPILER_EMIT_PTX, .keep_ir = true};

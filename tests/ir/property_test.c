@@ -127,7 +127,7 @@ static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts
     IrModule *module = sketch_make(&experiment->arena, experiment->seed);
     const char *error = ir_prepare(module, &options);
     IrPassOptions chosen = options;
-    chosen.assumes_small = experiment->seed % 2;
+    chosen.launches = experiment->seed % 2 ? IMAGE_SMALL_LAUNCHES : IMAGE_ANY_LAUNCHES;
     if (!error)
         error =
             facts ? ir_finish_variant(module, &options, "k", facts, candidate) : ir_finish(module, &chosen);

@@ -48,7 +48,8 @@ static void variant_note(Text *trace, const ImageKernel *kernel) {
 }
 
 static const char *candidates_build(Arena *arena, const Program *program, const char *ir, Text *trace) {
-    IrPassOptions options = {.optimize = true, .assumes_small = true, .verify = true, .trace = trace};
+    IrPassOptions options = {
+        .optimize = true, .launches = IMAGE_SMALL_LAUNCHES, .verify = true, .trace = trace};
     const char *error = NULL;
     IrModule *general = ir_parse(arena, ir, &error);
     if (!general || (error = ir_finish(general, &options))) return error;

@@ -1,5 +1,5 @@
-// A kernel that is compiled at run time assumes small launches. The others must get code of their own,
-// unnoticed.
+// Kernels assume small launches. The others must get code of their own, unnoticed: compiled on need at run
+// time, and there from the start in a cubin.
 #include "tests/runtime/fixture.h"
 
 TestSuite(unusual, .timeout = 120);
@@ -12,10 +12,13 @@ static const char source[] =
     "    for (long i = 0; i < len(extra); i++) out[0] += extra[i];\n"
     "    for (long i = from; i < to; i++) out[1] += i;\n"
     "    out[2] = ++launches;\n"
+    "}\n"
+    "[kernel] void mark(const int wanted[], int out[N]) {\n"
+    "    if (wanted[blockIdx.x]) out[blockIdx.x] = 7;\n"
     "}\n";
 
-Test(unusual, each_assumption_may_fail) {
-    kcc_kernel *sum = test_kernel(test_module(source), "sum");
+static void assumptions_break(kcc_module *module) {
+    kcc_kernel *sum = test_kernel(module, "sum");
     kcc_tensor *pairs = counting(KCC_SHAPE(2, 2)), *extra = counting(KCC_SHAPE(3)),
                *out = zeros(KCC_I64, KCC_SHAPE(3));
     assert_ok(kcc_launch(sum, ONE_THREAD, pairs, extra, 1, 4, out));
@@ -36,11 +39,8 @@ Test(unusual, each_assumption_may_fail) {
     assert_holds(out, long, 9, (1L << 41) + 1, 5);
 }
 
-Test(unusual, a_check_left_to_the_launch_still_faults) {
-    kcc_kernel *mark = test_kernel(test_module("[kernel] void mark(const int wanted[], int out[N]) {\n"
-                                               "    if (wanted[blockIdx.x]) out[blockIdx.x] = 7;\n"
-                                               "}\n"),
-                                   "mark");
+static void launch_check_break(kcc_module *module) {
+    kcc_kernel *mark = test_kernel(module, "mark");
     kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(2)),
                *wanted = upload(KCC_I32, KCC_SHAPE(4), (int[]){0, 1, 0, 1});
     for (int blocks = 2; blocks <= 3; blocks++) {
@@ -49,4 +49,17 @@ Test(unusual, a_check_left_to_the_launch_still_faults) {
     }
     assert_ok(kcc_launch(mark, KCC_CONFIG(.grid = {4}, .block = {1}), wanted, out));
     assert_fails(kcc_sync(test_device()), "index 3 is out of bounds for 'out'");
+}
+
+Test(unusual, each_assumption_may_fail) { assumptions_break(test_module(source)); }
+
+Test(unusual, a_check_left_to_the_launch_still_faults) { launch_check_break(test_module(source)); }
+
+Test(unusual, a_cubin_holds_both_forms) {
+    test_require_gpu();
+    const char *path = test_scratch("k.cubin");
+    TestRun run = test_kcc(test_write("k.kc", source), "--arch", "native", "-o", path);
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    assumptions_break(test_module_load(path));
+    launch_check_break(test_module_load(path));
 }

@@ -1,14 +1,16 @@
 // Kernel speed. Every contender starts from the same outputs and makes the same number of launches, so the
-// result of each timed run can be checked: against nvcc's within rounding, and tuned against untuned bit for
-// bit. All candidates are set compiling before anything is timed, which keeps every core busy at once.
+// result of each timed run can be checked: against nvcc's within rounding, and prebuilt and tuned against
+// untuned bit for bit. All candidates are set compiling before anything is timed, which keeps every core busy
+// at once.
 #include <math.h>
 
+#include "bench/process.h"
 #include "bench/tuning.h"
 
-typedef enum Column { NVCC, RESTRICT, CU_OFF, KC_OFF, CU_TUNED, KC_TUNED, COLUMN_COUNT } Column;
+typedef enum Column { NVCC, RESTRICT, CU_OFF, KC_OFF, KC_BUILT, CU_TUNED, KC_TUNED, COLUMN_COUNT } Column;
 
-static const char *const column_names[] = {"nvcc",    "restrict",  ".cu off",
-                                           ".kc off", ".cu tuned", ".kc tuned"};
+static const char *const column_names[] = {"nvcc",      "restrict",  ".cu off",  ".kc off",
+                                           ".kc cubin", ".cu tuned", ".kc tuned"};
 
 typedef struct Entry {
     const Plain *plain;
@@ -61,6 +63,18 @@ static Race race_begin(Bench *bench) {
     return race;
 }
 
+// As the kcc command builds it.
+static Contender contender_prebuild(Bench *bench, const char *name) {
+    if (!kcc_device_describe(bench->untuned)->is_gpu) return (Contender){0};
+    const char *cubin = arena_format(&bench->arena, "%s/%s.cubin", bench->scratch, name);
+    const char *arch = arena_format(&bench->arena, "--arch=sm_%d", kcc_device_describe(bench->untuned)->arch);
+    process_run((const char *[]){bench_path(bench, "bin/bench_measure"), bench_path(bench, "bin/kcc"),
+                                 bench_path(bench, "data/bench/kernels/%s.kc", name), arch, "-o", cubin,
+                                 NULL});
+    return (Contender){
+        .device = bench->untuned, .kernel = bench_kernel(bench->untuned, cubin, name), .dialect = DIALECT_KC};
+}
+
 static void entry_add_rivals(Entry *entry, Bench *bench) {
     const char *name = entry->plain->name;
     entry->contenders[NVCC] = (Contender){.peer = peer_load(bench, "plain", name), .device = bench->untuned};
@@ -68,6 +82,7 @@ static void entry_add_rivals(Entry *entry, Bench *bench) {
         (Contender){.peer = peer_load(bench, "restrict", name), .device = bench->untuned};
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
         entry->contenders[CU_OFF + dialect] = contender_compile(bench, bench->untuned, entry->plain, dialect);
+    entry->contenders[KC_BUILT] = contender_prebuild(bench, name);
 }
 
 // One kernel at one size.
@@ -110,16 +125,18 @@ static double heat_run(Heat *heat, const Contender *contender, Column column) {
         workload_reset(&heat->workload);
         times[i] = workload_time(&heat->workload, contender, heat->launches);
         right &= workload_matches(&heat->workload, &heat->reference, MATCH_CLOSELY);
-        if (column >= CU_TUNED) right &= workload_matches(&heat->workload, untuned, MATCH_BITS);
+        if (column > KC_OFF) right &= workload_matches(&heat->workload, untuned, MATCH_BITS);
     }
     if (column == CU_OFF || column == KC_OFF) *untuned = workload_snapshot(&heat->workload);
     return right ? bench_median(times, heat->runs) : NAN;
 }
 
-// What the others are compared with: nvcc, where there is one.
-static Column entry_baseline(const Entry *entry) {
-    return entry->contenders[NVCC].peer.function ? NVCC : CU_OFF;
+static bool entry_has(const Entry *entry, Column column) {
+    return entry->contenders[column].kernel || entry->contenders[column].peer.function;
 }
+
+// What the others are compared with: nvcc, where there is one.
+static Column entry_baseline(const Entry *entry) { return entry_has(entry, NVCC) ? NVCC : CU_OFF; }
 
 static double entry_gain(const Entry *entry, Column column) {
     return entry->milliseconds[entry_baseline(entry)] / entry->milliseconds[column];
@@ -132,7 +149,7 @@ static void entry_run(const Race *race, Entry *entry, Size size) {
     tuning_settle(&heat.workload, &entry->contenders[KC_TUNED]);
     for (Column column = 0; column < COLUMN_COUNT; column++)
         entry->milliseconds[column] =
-            column < baseline ? NAN : heat_run(&heat, &entry->contenders[column], column);
+            entry_has(entry, column) ? heat_run(&heat, &entry->contenders[column], column) : NAN;
     heat_end(&heat);
 
     printf("%-13s %10lld", entry->plain->name, (long long)entry->plain->sizes[size]);
@@ -141,7 +158,7 @@ static void entry_run(const Race *race, Entry *entry, Size size) {
         bench_cell(9, 2, entry_gain(entry, column), "x");
     bench_cell(11, 2, entry->milliseconds[RESTRICT] / entry->milliseconds[KC_TUNED], "x");
     for (Column column = baseline; column < COLUMN_COUNT; column++) {
-        if (!isnan(entry->milliseconds[column])) continue;
+        if (!entry_has(entry, column) || !isnan(entry->milliseconds[column])) continue;
         printf("  WRONG: %s", column_names[column]);
         race->bench->wrong = true;
     }

@@ -144,6 +144,71 @@ static Problem max_pool(int64_t n) {
                                   EXTENT(channels), EXTENT(2 * n), EXTENT(n), INT(2)}};
 }
 
+static Problem saxpy(int64_t n) {
+    int64_t threads = n < 1 << 20 ? n / 4 : 1 << 20;
+    return (Problem){LINE(threads), .operands = {FLOATS(INPUT, n), FLOATS(OUTPUT, n), FLOAT(0.5), EXTENT(n)}};
+}
+
+static Problem embedding(int64_t n) {
+    int64_t tokens = 64 * n, words = 32 * n;
+    return (Problem){LINE(tokens * n),
+                     .operands = {TENSOR(INPUT, I32, words, tokens), FLOATS(INPUT, words, n),
+                                  FLOATS(OUTPUT, tokens, n), EXTENT(tokens), EXTENT(n)}};
+}
+
+// nvcc fuses a coordinate's product into its fraction, which then has more digits.
+static Problem resize(int64_t n) {
+    int64_t m = n * 3 / 5;
+    return (Problem){SQUARE(n), .operands = {FLOATS(INPUT, m, m), FLOATS(OUTPUT, n, n), EXTENT(m), EXTENT(n)},
+                     .slack = 1e-3};
+}
+
+static Problem conv_layer(int64_t n) {
+    int64_t channels = n / 4;
+    return (Problem){.threads = {n, n, channels},
+                     .block = {16, 16, 1},
+                     .operands = {FLOATS(INPUT, channels, n, n), FLOATS(INPUT, channels, channels, 3, 3),
+                                  FLOATS(OUTPUT, channels, n, n), EXTENT(channels), EXTENT(n), EXTENT(3)}};
+}
+
+static Problem bitonic(int64_t n) {
+    return (Problem){LINE(n), .operands = {TENSOR(INPUT, I32, 1e9, n), TENSOR(OUTPUT, I32, 1, n), EXTENT(n),
+                                           INT(64), INT(512)}};
+}
+
+static Problem fft_stage(int64_t rows) {
+    int64_t n = 2;
+    while (n < rows) n *= 2;
+    return (Problem){.threads = {n / 2, rows, 1},
+                     .block = {32, 8, 1},
+                     .operands = {FLOATS(INPUT, rows, n, 2), FLOATS(INPUT, 16, 2), FLOATS(OUTPUT, rows, n, 2),
+                                  EXTENT(rows), EXTENT(n), EXTENT(16)},
+                     .slack = 1e-6};
+}
+
+static Problem attention(int64_t n) {
+    int64_t heads = 12, depth = 64;
+    return (Problem){.threads = {n, n, heads},
+                     .block = {16, 16, 1},
+                     .operands = {FLOATS(INPUT, heads, n, depth), FLOATS(INPUT, heads, n, depth),
+                                  FLOATS(OUTPUT, heads, n, n), EXTENT(n), EXTENT(depth)}};
+}
+
+static Problem block_scan(int64_t n) {
+    return (Problem){LINE(n),
+                     .operands = {TENSOR(INPUT, I32, 1000, n), TENSOR(OUTPUT, I32, 1, n), EXTENT(n)}};
+}
+
+static Problem median(int64_t n) {
+    return (Problem){SQUARE(n), .operands = {BYTES(INPUT, n, n), BYTES(OUTPUT, n, n), EXTENT(n)}};
+}
+
+// A particle that only just reaches the floor may bounce a step later under other rounding.
+static Problem particles(int64_t n) {
+    return (Problem){LINE(n), .operands = {FLOATS(OUTPUT, n, 6), EXTENT(n), FLOAT(0.05)}, .slack = 1e-4,
+                     .strays = 0.001};
+}
+
 const char *const size_names[SIZE_COUNT] = {"round", "ragged", "small", "tiny"};
 
 const Plain plains[] = {
@@ -164,13 +229,23 @@ const Plain plains[] = {
     {"reduce", reduce, GROUP_OTHER, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
     {"matvec", matvec, GROUP_OTHER, {16384, 16381, 256, 37}},
     {"vecmat", matvec, GROUP_OTHER, {16384, 16381, 256, 37}},
-    {"layer_norm", layer_norm, GROUP_UNSEEN, {2048, 2045, 32, 5}},
-    {"kmeans", kmeans, GROUP_UNSEEN, {1 << 22, (1 << 22) - 3, 4096, 301}},
-    {"sobel", sobel, GROUP_UNSEEN, {8192, 8189, 256, 37}},
-    {"black_scholes", black_scholes, GROUP_UNSEEN, {1 << 25, (1 << 25) - 3, 1 << 16, 1001}},
-    {"mandelbrot", mandelbrot, GROUP_UNSEEN, {4096, 4093, 256, 37}},
-    {"floyd_warshall", floyd_warshall, GROUP_UNSEEN, {8192, 8189, 256, 37}},
-    {"life", life, GROUP_UNSEEN, {8192, 8189, 256, 37}},
-    {"max_pool", max_pool, GROUP_UNSEEN, {384, 381, 32, 11}},
+    {"layer_norm", layer_norm, GROUP_OTHER, {2048, 2045, 32, 5}},
+    {"kmeans", kmeans, GROUP_OTHER, {1 << 22, (1 << 22) - 3, 4096, 301}},
+    {"sobel", sobel, GROUP_OTHER, {8192, 8189, 256, 37}},
+    {"black_scholes", black_scholes, GROUP_OTHER, {1 << 25, (1 << 25) - 3, 1 << 16, 1001}},
+    {"mandelbrot", mandelbrot, GROUP_OTHER, {4096, 4093, 256, 37}},
+    {"floyd_warshall", floyd_warshall, GROUP_OTHER, {8192, 8189, 256, 37}},
+    {"life", life, GROUP_OTHER, {8192, 8189, 256, 37}},
+    {"max_pool", max_pool, GROUP_OTHER, {384, 381, 32, 11}},
+    {"saxpy", saxpy, GROUP_UNSEEN, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
+    {"embedding", embedding, GROUP_UNSEEN, {768, 765, 32, 5}},
+    {"resize", resize, GROUP_UNSEEN, {8192, 8189, 256, 37}},
+    {"conv_layer", conv_layer, GROUP_UNSEEN, {256, 253, 32, 11}},
+    {"bitonic", bitonic, GROUP_UNSEEN, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
+    {"fft_stage", fft_stage, GROUP_UNSEEN, {8192, 8189, 256, 37}},
+    {"attention", attention, GROUP_UNSEEN, {2048, 2045, 64, 21}},
+    {"block_scan", block_scan, GROUP_UNSEEN, {1 << 27, (1 << 27) - 3, 1 << 16, 1001}},
+    {"median", median, GROUP_UNSEEN, {8192, 8189, 256, 37}},
+    {"particles", particles, GROUP_UNSEEN, {1 << 24, (1 << 24) - 3, 1 << 14, 301}},
     {0},
 };

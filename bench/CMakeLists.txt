@@ -1,13 +1,18 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(measure|first_launch)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(bare_add|measure|first_launch)\\.c$")
 add_executable(bench ${sources})
 target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_frontend kcc_support kcc::cuda_headers Threads::Threads PNG::PNG m)
 target_compile_definitions(bench PRIVATE BENCH_CUDA_ROOT="${KCC_CUDA_ROOT}")
 
+kcc_add_kernels(bench features.kc ARCHITECTURES sm_75 sm_90 INSTANCES generic=float specialized=3)
+
+add_executable(bench_bare_add bare_add.c driver_calls.c)
+target_link_libraries(bench_bare_add PRIVATE kcc::cuda_headers ${CMAKE_DL_LIBS})
+target_include_directories(bench_bare_add PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 add_executable(bench_measure measure.c)
 add_executable(bench_first_launch first_launch.c)
 target_link_libraries(bench_first_launch PRIVATE kcc ${CMAKE_DL_LIBS})
-add_dependencies(bench bench_measure bench_first_launch kcc_cli)
+add_dependencies(bench bench_bare_add bench_measure bench_first_launch kcc_cli)
 
 kcc_add_command_test(bench_frontend COMMAND bin/bench frontend --sizes tiny)
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)

@@ -1,20 +1,9 @@
-// The driver is loaded by name, so that the benchmark starts on a machine without one.
+// The peers share the context of kcc's device.
 #include "bench/driver.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-void *driver_find(const char *name) {
-    void *function = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name);
-    if (!function) errx(1, "%s", dlerror());
-    return function;
-}
-
-void driver_check(CUresult result, const char *name) {
-    if (result != CUDA_SUCCESS) errx(1, "%s failed with CUDA error %d", name, (int)result);
-}
 
 bool driver_enter(Bench *bench) {
     const kcc_device_info *info = kcc_device_describe(bench_device(bench));

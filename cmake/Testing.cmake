@@ -3,7 +3,7 @@
 
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
-set(KCC_DATA_FOLDERS bench docs samples stdlib tests README.md)
+set(KCC_DATA_FOLDERS bench docs runtime samples stdlib tests README.md)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/data)
 foreach(name ${KCC_DATA_FOLDERS})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${PROJECT_BINARY_DIR}/data/${name} SYMBOLIC)

@@ -40,9 +40,11 @@ function(kcc_add_kernels target)
     target_sources(${target} PRIVATE "${output}.c" "${output}.h")
   endforeach()
 
-  # A library's users may call its kernels too. The link properties are set directly, because a target can use
-  # only one of target_link_libraries' two signatures.
-  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
+  # Only quoted includes search the folder, or math.kc would hide <math.h>. A library's users may call its kernels
+  # too. The link properties are set directly, because a target can use only one of target_link_libraries' two
+  # signatures.
+  target_compile_options(${target} PUBLIC
+    "$<BUILD_INTERFACE:$<IF:$<COMPILE_LANGUAGE:C,CXX>,-iquote,-I>${folder}>")
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES kcc::kcc)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES kcc::kcc)
 endfunction()

@@ -46,10 +46,12 @@ static int duels_needed(const Standings *standings) {
                                               : 15;
 }
 
-// A candidate that has not run yet may be far slower, so it has one duel at a time.
+// A candidate that has not run yet may be far slower, so it has one duel at a time. Only a duel ends in a
+// judgement, so one is due even if fewer are needed by now than it has had.
 static bool entrant_wants_duel(const Standings *standings, const Entrant *entrant) {
     return entrant->stage == STAGE_TRIED &&
-           entrant->duels + entrant->pending < (entrant->duels ? duels_needed(standings) : 1);
+           (!entrant->pending ||
+            (entrant->duels && entrant->duels + entrant->pending < duels_needed(standings)));
 }
 
 static double duel_price(const Standings *standings, int candidate) {

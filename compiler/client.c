@@ -36,23 +36,24 @@ const char *library_folder(void) {
     return folder;
 }
 
-void library_load(LibraryTable *loaded, const char *name, const char *symbol) {
+const void *library_load(LibraryTable *loaded, const char *name, const char *symbol) {
+    static pthread_mutex_t error_lock = PTHREAD_MUTEX_INITIALIZER;
+    if (loaded->table) return loaded->table;
     char path[PATH_MAX + NAME_MAX];
     (void)snprintf(path, sizeof path, "%s/%s", library_folder(), name);
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-    loaded->table = library ? dlsym(library, symbol) : NULL;
-    if (!loaded->table)
-        (void)snprintf(loaded->error, sizeof loaded->error, "kcc's compiler cannot be loaded: %s", dlerror());
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL), *table = library ? dlsym(library, symbol) : NULL;
+    if (table) return loaded->table = table;
+    const char *reason = dlerror();
+    pthread_mutex_lock(&error_lock);
+    if (!*loaded->error)
+        (void)snprintf(loaded->error, sizeof loaded->error, "kcc's compiler cannot be loaded: %s", reason);
+    pthread_mutex_unlock(&error_lock);
+    return NULL;
 }
 
-static LibraryTable compiler;
-
-static void compiler_load(void) { library_load(&compiler, LIBRARY_COMPILER, LIBRARY_COMPILER_SYMBOL); }
-
 const Compiler *compiler_open(const char **error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, compiler_load);
-    const Compiler *table = compiler.table;
+    static LibraryTable compiler;
+    const Compiler *table = library_load(&compiler, LIBRARY_COMPILER, LIBRARY_COMPILER_SYMBOL);
     if (table && table->version == COMPILER_TABLE_VERSION) return table;
     *error = table ? LIBRARY_COMPILER " belongs to another version of kcc" : compiler.error;
     return NULL;

@@ -107,15 +107,16 @@ typedef struct Compiler {
     uint32_t version; // COMPILER_TABLE_VERSION
     // Overwrites `*result`.
     CompilerStatus (*compile)(const CompilerRequest *request, CompilerResult *result);
-    // Returns NULL and says why in `message`. The object's bytes are copied.
+    // Returns NULL and says why in `message`, which is empty if memory ran out. The object's bytes are
+    // copied.
     CompilerCode *(*load)(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]);
     // The address of a kernel's CpuEntry, of a variable's `symbol` or `link_symbol`, or of
-    // IMAGE_FAULT_SYMBOL. NULL if there is none.
-    void *(*find)(CompilerCode *code, const char *symbol);
+    // IMAGE_FAULT_SYMBOL; NULL if there is none. Returns false if memory ran out.
+    bool (*find)(CompilerCode *code, const char *symbol, void **address);
     void (*unload)(CompilerCode *code);
 } Compiler;
 
-enum { COMPILER_TABLE_VERSION = 1 };
+enum { COMPILER_TABLE_VERSION = 2 };
 
 // The rest is in the small static library kcc_compiler_client, which holds no compiler.
 

@@ -11,10 +11,11 @@
 // The folder of the library that holds this code, or in a program the lib folder beside its own.
 const char *library_folder(void);
 
-// One attempt to load a table from a library, and its outcome.
+// A zeroed one is not loaded yet.
 typedef struct LibraryTable {
-    const void *table;
-    char error[PATH_MAX];
+    _Atomic(const void *) table;
+    char error[PATH_MAX]; // of the first attempt that failed
 } LibraryTable;
 
-void library_load(LibraryTable *loaded, const char *name, const char *symbol);
+// Returns the library's table, or NULL. Memory may have been short, so the next call then tries again.
+const void *library_load(LibraryTable *loaded, const char *name, const char *symbol);

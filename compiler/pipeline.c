@@ -55,9 +55,11 @@ static bool options_apply(Pipeline *pipeline) {
 static bool ir_read(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
     Text text = {.arena = pipeline->arena};
-    if (!request->text && !file_read(AT_FDCWD, request->path, &text))
+    if (!request->text && !file_read(AT_FDCWD, request->path, &text)) {
+        if (errno == ENOMEM) arena_exhausted();
         return fail(pipeline, COMPILER_NO_FILE,
                     arena_format(pipeline->arena, "cannot read '%s': %s", request->path, strerror(errno)));
+    }
     const char *error = NULL;
     pipeline->module = ir_parse(pipeline->arena, request->text ? request->text : text_string(&text), &error);
     return pipeline->module ||
@@ -188,8 +190,8 @@ static bool module_lower(Pipeline *pipeline) {
     if (!passes_check(pipeline, verifies(pipeline) ? codegen_verify(pipeline->arena, llvm) : NULL))
         return false;
     if (request->emit != COMPILER_EMIT_LLVM) return true;
-    pipeline->object = LLVMPrintModuleToString(llvm->module); // from malloc
-    text_add(&pipeline->output, pipeline->object);
+    pipeline->listing = LLVMPrintModuleToString(llvm->module);
+    text_add(&pipeline->output, pipeline->listing);
     return false;
 }
 
@@ -202,6 +204,7 @@ static bool cpu_compile(Pipeline *pipeline) {
     pipeline->object =
         pipeline->native->compile(LLVMGetBufferStart(pipeline->bitcode), LLVMGetBufferSize(pipeline->bitcode),
                                   !pipeline->request->options.no_optimize, &size, message);
+    if (!pipeline->object && !*message) arena_exhausted();
     if (!pipeline->object) return fail(pipeline, COMPILER_INTERNAL_ERROR, message);
     text_append(&pipeline->output, pipeline->object, size);
     return true;
@@ -247,5 +250,6 @@ void pipeline_run(Pipeline *pipeline) {
 void pipeline_release(Pipeline *pipeline) {
     codegen_dispose(&pipeline->llvm);
     LLVMDisposeMemoryBuffer(pipeline->bitcode);
+    LLVMDisposeMessage(pipeline->listing);
     free(pipeline->object);
 }

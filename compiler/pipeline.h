@@ -19,6 +19,7 @@ typedef struct Pipeline {
     // What lies outside the arena; pipeline_release frees it.
     CodegenOutput llvm;
     LLVMMemoryBufferRef bitcode;
+    char *listing;
     void *object;
 } Pipeline;
 

@@ -47,13 +47,9 @@ static CompilerStatus table_compile(const CompilerRequest *request, CompilerResu
 
 static LibraryTable native;
 
-static void native_load(void) { library_load(&native, LIBRARY_NATIVE, NATIVE_TABLE_SYMBOL); }
-
 const Native *native_open(const char **error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, native_load);
     *error = native.error;
-    return native.table;
+    return library_load(&native, LIBRARY_NATIVE, NATIVE_TABLE_SYMBOL);
 }
 
 _Static_assert((int)COMPILER_MESSAGE_SIZE == (int)NATIVE_MESSAGE_SIZE, "messages are passed through");
@@ -65,8 +61,8 @@ static CompilerCode *table_load(const void *object, size_t size, char message[CO
     return table ? (CompilerCode *)table->load(object, size, message) : NULL;
 }
 
-static void *table_find(CompilerCode *code, const char *symbol) {
-    return ((const Native *)native.table)->find((NativeCode *)code, symbol);
+static bool table_find(CompilerCode *code, const char *symbol, void **address) {
+    return ((const Native *)native.table)->find((NativeCode *)code, symbol, address);
 }
 
 static void table_unload(CompilerCode *code) {

@@ -23,6 +23,7 @@ typedef struct Backend {
     kcc_status (*stream_create)(kcc_device *device, bool is_default, void **stream);
     void (*stream_destroy)(kcc_device *device, void *stream);
     kcc_status (*stream_accept)(kcc_device *device, void *foreign_stream);
+    // COMMAND_RELEASE must not fail for want of memory.
     kcc_status (*stream_submit)(kcc_device *device, void *stream, const Command *command);
     kcc_status (*stream_sync)(kcc_device *device, void *stream);
     // Copies to or from the host after the stream's work, and waits.
@@ -53,8 +54,8 @@ typedef struct Backend {
     kcc_status (*code_describe)(kcc_device *device, void *code, Arena *arena, ImageManifest *manifest);
     // Fills the rest of `function` from its `image`.
     kcc_status (*code_function)(kcc_device *device, void *code, Function *function);
-    // NULL if there is none.
-    void *(*code_variable)(kcc_device *device, void *code, const char *symbol);
+    // The address is NULL if there is none.
+    kcc_status (*code_variable)(kcc_device *device, void *code, const char *symbol, void **address);
     kcc_status (*resident_blocks)(kcc_device *device, const Dispatch *dispatch, int64_t *blocks);
 } Backend;
 

@@ -102,7 +102,8 @@ typedef struct Order {
 
 static bool dependency_holds(Arena *scratch, const CompilerDependency *dependency) {
     Text text = {.arena = scratch};
-    if (!file_read(AT_FDCWD, dependency->path, &text)) return !dependency->found;
+    if (!file_read(AT_FDCWD, dependency->path, &text))
+        return !dependency->found && (errno == ENOENT || errno == ENOTDIR || errno == EISDIR);
     return dependency->found && XXH3_64bits(text_string(&text), text.length) == dependency->hash;
 }
 

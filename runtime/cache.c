@@ -211,8 +211,8 @@ static kcc_status cache_survey(size_t allowed, kcc_cache_info *info) {
     int folder = folder_open(false);
     if (folder >= 0 && allowed == 0) unlinkat(folder, LEDGER, 0);
     if (folder < 0 ? errno == ENOENT : folder_shrink(folder, allowed, info)) return KCC_OK;
-    return fail(KCC_ERROR_FILE, "cannot use the cache in '%s': %s", info->path,
-                folder < 0 && errno == EPERM ? "other users can write to it" : strerror(errno));
+    return fail_file("cannot use the cache in '%s': %s", info->path,
+                     folder < 0 && errno == EPERM ? "other users can write to it" : strerror(errno));
 }
 
 kcc_status kcc_cache_describe(kcc_cache_info *info) {

@@ -14,6 +14,7 @@ typedef struct Faults {
     ImageFaultChannel channel;         // each unit's copy has the address of its manifest as `module`
     char message[DEVICE_MESSAGE_SIZE]; // of the fault in the record, once described
     char *report;                      // the check device's, from malloc
+    atomic_bool lost_a_launch;         // on the cpu, for want of memory or threads
     atomic_uint reported;
 } Faults;
 
@@ -84,6 +85,10 @@ kcc_status fault_report(kcc_device *device);
 
 // Makes a copy of `report` the device's fault, unless an earlier one is waiting. False if memory ran out.
 bool fault_add_report(kcc_device *device, const char *report);
+
+// Notes that a queued kernel could not run. As after a fault, the kernels that may be waiting for it give up.
+// Only for a device whose memory the host reaches.
+void fault_add_lost_launch(kcc_device *device);
 
 // Whether any kernel has faulted since `faults.reported` had this value.
 bool fault_came_since(const kcc_device *device, unsigned reported);

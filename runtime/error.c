@@ -7,25 +7,38 @@
 #include <string.h>
 
 static pthread_key_t message_key;
-static pthread_once_t message_once = PTHREAD_ONCE_INIT;
-static _Thread_local bool message_lost;
+static bool has_key;
+static char lost_message[] = "out of host memory"; // stands in for one that there is no room for
 
-static void message_key_create(void) { pthread_key_create(&message_key, free); }
+static void message_free(void *message) {
+    if (message != lost_message) free(message);
+}
+
+static void message_key_create(void) { has_key = pthread_key_create(&message_key, message_free) == 0; }
 
 static char *message_get(void) {
-    pthread_once(&message_once, message_key_create);
-    return pthread_getspecific(message_key);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, message_key_create);
+    return has_key ? pthread_getspecific(message_key) : NULL;
+}
+
+static void message_replace(char *message) {
+    char *old = message_get();
+    message_free(has_key && pthread_setspecific(message_key, message) == 0 ? old : message);
+}
+
+static void message_format(const char *format, va_list arguments) {
+    int error = errno;
+    char *message = NULL;
+    message_replace(vasprintf(&message, format, arguments) < 0 ? lost_message : message);
+    errno = error;
 }
 
 void error_set(const char *format, ...) {
-    char *old = message_get(), *message = NULL;
     va_list arguments;
     va_start(arguments, format);
-    message_lost = vasprintf(&message, format, arguments) < 0;
+    message_format(format, arguments);
     va_end(arguments);
-    if (message_lost) return;
-    message_lost = pthread_setspecific(message_key, message) != 0;
-    free(message_lost ? message : old);
 }
 
 char *error_set_aside(void) {
@@ -34,13 +47,9 @@ char *error_set_aside(void) {
     return message;
 }
 
-void error_put_back(char *message) {
-    free(message_get());
-    pthread_setspecific(message_key, message);
-}
+void error_put_back(char *message) { message_replace(message); }
 
 const char *kcc_last_error(void) {
-    if (message_lost) return "out of host memory";
     const char *message = message_get();
     return message ? message : "";
 }

@@ -3,20 +3,20 @@
 
 #include "support/arena.h"
 
+#include <errno.h>
 #include <kcc.h>
 
+// Keeps errno.
 void error_set(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((cold));
 
 // Sets this thread's message, which the arguments may quote, and yields `status`.
 #define fail(status, ...) (error_set(__VA_ARGS__), (status))
 #define fail_memory() fail(KCC_ERROR_MEMORY, "out of host memory")
 
-// Returns from the enclosing function if `call` fails.
-#define TRY(call)                                                                                            \
-    do {                                                                                                     \
-        kcc_status tried_ = (call);                                                                          \
-        if (tried_ != KCC_OK) return tried_;                                                                 \
-    } while (0)
+// For a file operation that has set errno.
+#define fail_file(...) fail(errno == ENOMEM ? KCC_ERROR_MEMORY : KCC_ERROR_FILE, __VA_ARGS__)
+
+#define TRY KCC_TRY
 
 // Returns an error that names the enclosing public function if `pointer` is NULL.
 #define REQUIRE(pointer)                                                                                     \

@@ -31,7 +31,13 @@ static bool fault_is_recorded(const Faults *faults) {
 }
 
 static bool fault_is_waiting(const Faults *faults) {
-    return fault_is_recorded(faults) || __atomic_load_n(&faults->report, __ATOMIC_ACQUIRE);
+    return fault_is_recorded(faults) || __atomic_load_n(&faults->report, __ATOMIC_ACQUIRE) ||
+           faults->lost_a_launch;
+}
+
+void fault_add_lost_launch(kcc_device *device) {
+    __atomic_store_n(device->faults.channel.claim, 1, __ATOMIC_RELAXED);
+    device->faults.lost_a_launch = true;
 }
 
 bool fault_add_report(kcc_device *device, const char *report) {
@@ -44,7 +50,7 @@ bool fault_add_report(kcc_device *device, const char *report) {
 }
 
 bool fault_came_since(const kcc_device *device, unsigned reported) {
-    return fault_is_recorded(&device->faults) || device->faults.reported != reported;
+    return fault_is_waiting(&device->faults) || device->faults.reported != reported;
 }
 
 static void message_add(char message[DEVICE_MESSAGE_SIZE], const char *format, ...) PRINTF_LIKE(2, 3);
@@ -107,6 +113,11 @@ static kcc_status fault_take(kcc_device *device) {
     __atomic_store_n(&faults->channel.record->ready, 0, __ATOMIC_RELEASE);
     TRY(device_poke(device, faults->channel.claim, &(uint32_t){0}, sizeof(uint32_t)));
     char *report = __atomic_exchange_n(&faults->report, NULL, __ATOMIC_RELEASE);
+    if (!report && !*faults->message) {
+        faults->lost_a_launch = false;
+        return fail(KCC_ERROR_MEMORY,
+                    "a kernel did not run to its end: the host is out of memory or threads");
+    }
     error_set("%s%s%s", report ? report : "", report && *faults->message ? "\n" : "", faults->message);
     free(report);
     *faults->message = '\0';

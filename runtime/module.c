@@ -157,8 +157,7 @@ static bool path_names_image(const char *path) {
 
 static kcc_status module_load(kcc_device *device, const char *path, Text *file, const kcc_options *options,
                               kcc_module **module) {
-    if (!file_read(AT_FDCWD, path, file))
-        return fail(KCC_ERROR_FILE, "cannot read '%s': %s", path, strerror(errno));
+    if (!file_read(AT_FDCWD, path, file)) return fail_file("cannot read '%s': %s", path, strerror(errno));
     const char *text = text_string(file);
     if (path_names_image(path)) {
         kcc_status status = kcc_module_load_image(device, text, file->length, module);

@@ -64,6 +64,9 @@ kcc_status unit_load(kcc_module *module, Build *build, bool is_variant, Unit **u
 // Finds a kernel of the unit's manifest in its code.
 kcc_status unit_function(const Unit *unit, const ImageKernel *image, Function *function);
 
+// A variable's address in the unit's code, or NULL.
+kcc_status unit_address(const Unit *unit, const char *symbol, void **address);
+
 // Adopts the unit's new variables, and points it at the rest. The caller holds the module's lock.
 kcc_status variables_link(Unit *unit);
 

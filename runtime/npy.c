@@ -128,7 +128,7 @@ kcc_status kcc_tensor_load(kcc_device *device, const char *path, kcc_tensor **te
     REQUIRE(device);
     REQUIRE(path);
     FILE *file = fopen(path, "rbe");
-    kcc_status status = file ? array_load(device, file, tensor) : fail(KCC_ERROR_FILE, "%s", strerror(errno));
+    kcc_status status = file ? array_load(device, file, tensor) : fail_file("%s", strerror(errno));
     if (file) (void)fclose(file);
     return status == KCC_OK ? KCC_OK : fail(status, "cannot load '%s': %s", path, kcc_last_error());
 }
@@ -161,7 +161,7 @@ kcc_status kcc_tensor_save(const kcc_tensor *tensor, const char *path) {
     Bytes parts[] = {{header, header_write(tensor, header)}, {data, tensor->bytes}};
     kcc_status status = kcc_tensor_read(tensor, data, tensor->bytes);
     if (status == KCC_OK && !file_replace(AT_FDCWD, path, parts, COUNT_OF(parts), 0666))
-        status = fail(KCC_ERROR_FILE, "cannot write '%s': %s", path, strerror(errno));
+        status = fail_file("cannot write '%s': %s", path, strerror(errno));
     free(data);
     return status;
 }

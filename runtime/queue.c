@@ -52,7 +52,8 @@ static kcc_status queue_start(kcc_queue *queue) {
     if (!ring) return status;
     queue->ring = (kcc_ring *)ring->data;
     kcc_ring_handle handle = {queue->ring, queue->message_size, .capacity = queue->capacity};
-    kcc_type type = kcc_type_struct("kcc_queue", sizeof handle, _Alignof(kcc_ring_handle));
+    kcc_type type = KCC_NO_TYPE;
+    if (status == KCC_OK) status = type_intern("kcc_queue", sizeof handle, _Alignof(kcc_ring_handle), &type);
     if (status == KCC_OK)
         status = part_create(device, KCC_MEMORY_DEVICE, type, 1, &handle, sizeof handle, &queue->handle);
     if (queue->handle)

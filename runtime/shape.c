@@ -179,6 +179,5 @@ kcc_status kcc_kernel_infer(kcc_kernel *kernel, const kcc_argument *arguments, s
     *shape = (kcc_shape){.rank = (int)parameter->rank};
     for (uint32_t i = 0; i < parameter->rank; i++)
         TRY(extent_infer(&launch, &known, (uint32_t)index, i, &shape->extents[i]));
-    *type = type_of_elements(&parameter->type, shape);
-    return KCC_OK;
+    return type_of_elements(&parameter->type, type, shape);
 }

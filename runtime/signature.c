@@ -29,9 +29,11 @@ static kcc_parameter parameter_describe(Arena *arena, const ImageParameter *imag
                                                [IMAGE_TENSOR] = KCC_PARAMETER_TENSOR};
     Fields fields = {0};
     if (image->type.kind == IMAGE_STRUCT) fields_add(arena, &fields, &image->type, "", 0, 1);
+    kcc_type type = KCC_NO_TYPE;
+    if (type_of_image(&image->type, &type) != KCC_OK) arena_exhausted();
     kcc_parameter parameter = {.name = image->name,
                                .kind = kinds[image->kind],
-                               .type = type_of_image(&image->type),
+                               .type = type,
                                .lanes = image->type.lanes ? (int)image->type.lanes : 1,
                                .type_name = image->type.name,
                                .writable = image->writable,

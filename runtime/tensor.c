@@ -114,11 +114,11 @@ kcc_status tensor_publish(const kcc_tensor *layout, kcc_tensor **tensor) {
     return KCC_OK;
 }
 
-// Pool memory goes back in stream order, so the host never waits for it.
+// Pool memory goes back in stream order, so the host waits for it only if it has no memory to queue that.
 static void storage_return_to_pool(Storage *storage) {
     kcc_device *device = storage->object.device;
     kcc_stream *stream = uses_are_scattered(storage->uses) ? &device->reaper : &device->stream;
-    if (uses_follow(storage->uses, stream) == KCC_OK)
+    if (uses_follow(storage->uses, stream) == KCC_OK || uses_follow(storage->uses, NULL) == KCC_OK)
         (void)stream_submit(stream, &(Command){COMMAND_RELEASE, .native = storage->base});
     uses_free(storage->uses);
 }

@@ -38,9 +38,8 @@ static bool type_is(const TypeInfo *info, const char *name, size_t size, size_t 
     return info->size == size && info->alignment == alignment && strcmp(info->name, name) == 0;
 }
 
-kcc_type kcc_type_struct(const char *name, size_t size, size_t alignment) {
-    if (!name || !size || size > UINT32_MAX || __builtin_popcountl(alignment) != 1 || size % alignment)
-        return KCC_NO_TYPE;
+// KCC_NO_TYPE if memory runs out.
+static kcc_type struct_intern(const char *name, size_t size, size_t alignment) {
     for (kcc_type type = KCC_BOOL; type <= KCC_F64; type++)
         if (type_is(&scalars[type], name, size, alignment)) return type;
     for (TypeInfo *first = structs;;) {
@@ -55,22 +54,36 @@ kcc_type kcc_type_struct(const char *name, size_t size, size_t alignment) {
     }
 }
 
+kcc_status type_intern(const char *name, size_t size, size_t alignment, kcc_type *type) {
+    bool is_type =
+        name && size && size <= UINT32_MAX && __builtin_popcountl(alignment) == 1 && size % alignment == 0;
+    *type = is_type ? struct_intern(name, size, alignment) : KCC_NO_TYPE;
+    return is_type && !*type ? fail_memory() : KCC_OK;
+}
+
+kcc_type kcc_type_struct(const char *name, size_t size, size_t alignment) {
+    kcc_type type = KCC_NO_TYPE;
+    (void)type_intern(name, size, alignment, &type);
+    return type;
+}
+
 size_t kcc_type_size(kcc_type type) { return type_info(type)->size; }
 const char *kcc_type_name(kcc_type type) { return type_info(type)->name; }
 size_t type_alignment(kcc_type type) { return type_info(type)->alignment; }
 bool type_is_valid(kcc_type type) { return type_info(type)->size != 0; }
 bool type_is_signed(kcc_type type) { return type_info(type)->class == TYPE_SIGNED; }
 
-kcc_type type_of_image(const ImageType *type) {
-    return type->kind == IMAGE_STRUCT ? kcc_type_struct(type->name, type->size, type->alignment)
-                                      : type_scalar_of(type);
+kcc_status type_of_image(const ImageType *image, kcc_type *type) {
+    if (image->kind == IMAGE_STRUCT) return type_intern(image->name, image->size, image->alignment, type);
+    *type = type_scalar_of(image);
+    return KCC_OK;
 }
 
-kcc_type type_of_elements(const ImageType *type, kcc_shape *shape) {
-    if (type->lanes > 1 && shape->rank == KCC_MAX_RANK)
-        return kcc_type_struct(type->name, type->size, type->alignment);
-    if (type->lanes > 1) shape->extents[shape->rank++] = type->lanes;
-    return type_of_image(type);
+kcc_status type_of_elements(const ImageType *image, kcc_type *type, kcc_shape *shape) {
+    if (image->lanes > 1 && shape->rank == KCC_MAX_RANK)
+        return type_intern(image->name, image->size, image->alignment, type);
+    if (image->lanes > 1) shape->extents[shape->rank++] = image->lanes;
+    return type_of_image(image, type);
 }
 
 const char *type_vector_stem(kcc_type type) {

@@ -16,11 +16,14 @@ static inline kcc_type type_scalar_of(const ImageType *type) {
     return type->kind <= IMAGE_F64 ? (kcc_type)type->kind + 1 : KCC_NO_TYPE;
 }
 
-// The same, or the struct that it is. KCC_NO_TYPE for void and for a type parameter.
-kcc_type type_of_image(const ImageType *type);
+// As kcc_type_struct, but tells a want of memory from a description that is no type.
+kcc_status type_intern(const char *name, size_t size, size_t alignment, kcc_type *type);
 
-// The element type of a tensor of `type`. A vector's lanes become one more dimension of `shape`.
-kcc_type type_of_elements(const ImageType *type, kcc_shape *shape);
+// The scalar, or the struct that it is. KCC_NO_TYPE for void and for a type parameter.
+kcc_status type_of_image(const ImageType *image, kcc_type *type);
+
+// The element type of a tensor of `image`. A vector's lanes become one more dimension of `shape`.
+kcc_status type_of_elements(const ImageType *image, kcc_type *type, kcc_shape *shape);
 
 // The name of the vector of `lanes` scalars, less that number: "uchar". NULL if the type has no vectors.
 const char *type_vector_stem(kcc_type type);

@@ -24,9 +24,16 @@ static kcc_status unit_describe(void *context) {
     return device->backend->code_describe(device, unit->code, &unit->build.arena, &unit->build.manifest);
 }
 
+kcc_status unit_address(const Unit *unit, const char *symbol, void **address) {
+    kcc_device *device = unit->object.device;
+    *address = NULL;
+    return *symbol ? device->backend->code_variable(device, unit->code, symbol, address) : KCC_OK;
+}
+
 static kcc_status unit_open_channel(const Unit *unit) {
     kcc_device *device = unit->object.device;
-    void *address = device->backend->code_variable(device, unit->code, IMAGE_FAULT_SYMBOL);
+    void *address = NULL;
+    TRY(unit_address(unit, IMAGE_FAULT_SYMBOL, &address));
     ImageFaultChannel channel = device->faults.channel;
     channel.module = (uintptr_t)&unit->build.manifest;
     return address ? device_poke(device, address, &channel, sizeof channel) : KCC_OK;

@@ -9,11 +9,6 @@ static Variable *variable_find(const kcc_module *module, const char *name) {
     return variable;
 }
 
-static void *unit_address(const Unit *unit, const char *symbol) {
-    kcc_device *device = unit->object.device;
-    return *symbol ? device->backend->code_variable(device, unit->code, symbol) : NULL;
-}
-
 static kcc_status variable_copy(Variable *variable, void *to, kcc_stream *stream) {
     kcc_module *module = variable->module;
     Resource resources[] = {module_resource(module), {&variable->writes, &module->object}};
@@ -26,7 +21,8 @@ static kcc_status variable_join(Variable *variable, const Unit *unit, const Imag
     if (image->size != variable->image->size)
         return fail(KCC_ERROR_COMPILE, "the size of '%s' has changed since the module was loaded",
                     image->name);
-    void *address = unit_address(unit, image->is_constant ? image->symbol : image->link_symbol);
+    void *address = NULL;
+    TRY(unit_address(unit, image->is_constant ? image->symbol : image->link_symbol, &address));
     if (!address) return KCC_OK; // nothing here uses it
     if (!image->is_constant)
         return device_poke(device, address, &variable->address, sizeof variable->address);
@@ -39,7 +35,8 @@ static kcc_status variables_adopt(void *context) {
     kcc_module *module = unit->module;
     Variable *variables = module->variables;
     vec_each (image, &unit->build.manifest.variables) {
-        void *address = variable_find(module, image->name) ? NULL : unit_address(unit, image->symbol);
+        void *address = NULL;
+        if (!variable_find(module, image->name)) TRY(unit_address(unit, image->symbol, &address));
         if (!address) continue;
         Variable *variable = arena_new(&module->arena, Variable);
         *variable = (Variable){module, image, address, {.device = module->object.device}, variables};
@@ -62,7 +59,8 @@ static kcc_status variable_update_units(Variable *variable, kcc_stream *stream) 
     for (const Unit *unit = variable->module->units; unit; unit = unit->next)
         vec_each (image, &unit->build.manifest.variables) {
             if (image == variable->image || strcmp(image->name, variable->image->name) != 0) continue;
-            void *address = unit_address(unit, image->symbol);
+            void *address = NULL;
+            TRY(unit_address(unit, image->symbol, &address));
             if (address) TRY(variable_copy(variable, address, stream));
         }
     return KCC_OK;
@@ -79,7 +77,8 @@ static kcc_status variable_lay_out(const Variable *variable, kcc_tensor *layout)
     const ImageVariable *image = variable->image;
     kcc_shape shape = {(int)image->rank, {1}};
     memcpy(shape.extents, image->extents, image->rank * sizeof(int64_t));
-    kcc_type type = type_of_elements(&image->type, &shape);
+    kcc_type type = KCC_NO_TYPE;
+    TRY(type_of_elements(&image->type, &type, &shape));
     if (shape.rank == 0) shape.rank = 1;
     return tensor_lay_out(type, shape, NULL, variable->address, layout);
 }

@@ -83,11 +83,8 @@ static bool passes_run(LLVMModuleRef module, LLVMTargetMachineRef machine, const
 // These passes keep every block. They leave little to save in a frame, and none of it inside an inner loop.
 static bool pauses_split(LLVMModuleRef module, LLVMTargetMachineRef machine, char *message) {
     if (!LLVMGetNamedFunction(module, NATIVE_PAUSE)) return true;
-    if (!passes_run(module, machine, "function(sroa<preserve-cfg>,early-cse,adce,lcssa)", message))
-        return false;
-    if (module_split(module)) return true;
-    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "out of memory");
-    return false;
+    return passes_run(module, machine, "function(sroa<preserve-cfg>,early-cse,adce,lcssa)", message) &&
+           module_split(module);
 }
 
 static LLVMTargetMachineRef machine_create(bool optimize) {
@@ -143,10 +140,7 @@ static void *native_compile(const void *bitcode, size_t size, bool optimize, siz
     if (object && !message[0]) {
         *object_size = LLVMGetBufferSize(object);
         copy = malloc(*object_size);
-        if (copy)
-            memcpy(copy, LLVMGetBufferStart(object), *object_size);
-        else
-            (void)snprintf(message, NATIVE_MESSAGE_SIZE, "out of memory");
+        if (copy) memcpy(copy, LLVMGetBufferStart(object), *object_size);
     }
     LLVMDisposeMemoryBuffer(object);
     LLVMDisposeMemoryBuffer(input);
@@ -221,18 +215,20 @@ static NativeCode *native_load(const void *object, size_t size, char message[NAT
     pthread_once(&host.once, host_detect);
     NativeCode *code = calloc(1, sizeof *code);
     if (code && jit_create(code, object, size) && code_link(code, object, size)) return code;
-    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", code ? code->message : "out of memory");
+    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", code ? code->message : "");
     if (code) native_unload(code);
     return NULL;
 }
 
-static void *native_find(NativeCode *code, const char *symbol) {
-    char *name;
-    if (asprintf(&name, NATIVE_PREFIX "%s", symbol) < 0) return NULL;
-    LLVMOrcExecutorAddress address = 0;
-    LLVMConsumeError(LLVMOrcLLJITLookup(code->jit, &address, name));
+static bool native_find(NativeCode *code, const char *symbol, void **address) {
+    char *name = malloc(sizeof NATIVE_PREFIX + strlen(symbol));
+    if (!name) return false;
+    (void)sprintf(name, NATIVE_PREFIX "%s", symbol);
+    LLVMOrcExecutorAddress found = 0;
+    LLVMConsumeError(LLVMOrcLLJITLookup(code->jit, &found, name));
     free(name);
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): ORC gives addresses as integers
+    *address = (void *)(uintptr_t)found; // NOLINT(performance-no-int-to-ptr): ORC gives addresses as integers
+    return true;
 }
 
 __attribute__((visibility("default")))

@@ -22,7 +22,7 @@ enum { NATIVE_MESSAGE_SIZE = 512 };
 
 typedef struct NativeCode NativeCode;
 
-// A function that fails returns NULL and says why in `message`.
+// A function that fails returns NULL and says why in `message`, which is empty if memory ran out.
 typedef struct Native {
     // How many threads this processor runs well in its vector registers: 16, 8 or 1.
     unsigned (*lanes)(void);
@@ -30,6 +30,7 @@ typedef struct Native {
     void *(*compile)(const void *bitcode, size_t size, bool optimize, size_t *object_size,
                      char message[NATIVE_MESSAGE_SIZE]);
     NativeCode *(*load)(const void *object, size_t size, char message[NATIVE_MESSAGE_SIZE]);
-    void *(*find)(NativeCode *code, const char *symbol);
+    // Returns false if memory ran out.
+    bool (*find)(NativeCode *code, const char *symbol, void **address);
     void (*unload)(NativeCode *code);
 } Native;

@@ -48,6 +48,7 @@ CheckBlock *checker_add_block(Checker *checker);
 // Readies `block` for the block that `thread` describes, and sets the thread's hooks and watcher.
 void check_block_start(CheckBlock *block, CpuThread *thread);
 
-// One line for each mistake, or NULL if there was none.
-const char *checker_report(Checker *checker);
+// One line for each mistake, or NULL if there was none. Returns false if memory ran out, now or in the
+// launch.
+bool checker_report(Checker *checker, const char **text);
 void checker_free(Checker *checker);

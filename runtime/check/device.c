@@ -58,8 +58,8 @@ bool check_run(kcc_device *device, Runner **runner, const Command *command) {
     if (!checker) return false;
     bool ran = workers_run(&cpu_of(device)->workers, runner,
                            (CpuLaunch){dispatch, command->data, .checker = checker});
-    const char *report = checker_report(checker);
-    ran &= !report || fault_add_report(device, report);
+    const char *report = NULL;
+    ran &= checker_report(checker, &report) && (!report || fault_add_report(device, report));
     checker_free(checker);
     return ran;
 }

@@ -95,9 +95,9 @@ static void report_write(void *context) {
     if (checker->has_more_findings) text_add(&report->text, "\nand there are more");
 }
 
-const char *checker_report(Checker *checker) {
+bool checker_report(Checker *checker, const char **text) {
     Report report = {checker, {.arena = &checker->arena}};
-    if (checker->is_exhausted || !arena_try(report_write, &report))
-        return "the check device ran out of memory, and cut the kernel short";
-    return report.text.data;
+    bool had_memory = !checker->is_exhausted && arena_try(report_write, &report);
+    *text = had_memory ? report.text.data : NULL;
+    return had_memory;
 }

@@ -109,7 +109,8 @@ static kcc_status cpu_code_load(kcc_device *device, const void *image, size_t si
     if (!compiler) return fail(KCC_ERROR_UNAVAILABLE, "%s", error);
     char message[COMPILER_MESSAGE_SIZE];
     *code = compiler->load(image, size, message);
-    return *code ? KCC_OK : fail(KCC_ERROR_UNAVAILABLE, "cannot load the module: %s", message);
+    if (*code) return KCC_OK;
+    return *message ? fail(KCC_ERROR_UNAVAILABLE, "cannot load the module: %s", message) : fail_memory();
 }
 
 // Where there is code, the compiler has loaded.
@@ -120,9 +121,9 @@ static void cpu_code_unload(kcc_device *device, void *code) {
     code_compiler()->unload(code);
 }
 
-static void *cpu_code_variable(kcc_device *device, void *code, const char *symbol) {
+static kcc_status cpu_code_variable(kcc_device *device, void *code, const char *symbol, void **address) {
     (void)device;
-    return code_compiler()->find(code, symbol);
+    return code_compiler()->find(code, symbol, address) ? KCC_OK : fail_memory();
 }
 
 static kcc_status cpu_code_function(kcc_device *device, void *code, Function *function) {
@@ -130,7 +131,7 @@ static kcc_status cpu_code_function(kcc_device *device, void *code, Function *fu
     if (image->fixed_shared_bytes > CPU_MAX_SHARED_BYTES)
         return fail(KCC_ERROR_ARGUMENT, "kernel '%s' needs %u bytes of shared memory, but the device has %d",
                     image->name, image->fixed_shared_bytes, CPU_MAX_SHARED_BYTES);
-    function->native = cpu_code_variable(device, code, image->entry);
+    TRY(cpu_code_variable(device, code, image->entry, &function->native));
     function->max_threads = image->max_threads && image->max_threads < CPU_MAX_BLOCK_THREADS
                                 ? image->max_threads
                                 : CPU_MAX_BLOCK_THREADS;

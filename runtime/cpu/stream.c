@@ -22,7 +22,7 @@ typedef struct CpuStream {
     Task *first, **end;
     uint64_t queued, done;
     uint64_t awaited; // the least count of done tasks that someone waits for
-    bool has_thread, is_stopping, lost_a_launch;
+    bool has_thread, is_stopping;
     pthread_t thread;
     Runner *runner;
 } CpuStream;
@@ -73,10 +73,9 @@ static void *stream_main(void *context) {
         }
         if (!(stream->first = task->next)) stream->end = &stream->first;
         pthread_mutex_unlock(&stream->lock);
-        bool ran = command_run(stream, task->command);
+        if (!command_run(stream, task->command)) fault_add_lost_launch(stream->device);
         free(task);
         pthread_mutex_lock(&stream->lock);
-        stream->lost_a_launch |= !ran;
         if (++stream->done < stream->awaited) continue;
         stream->awaited = UINT64_MAX;
         pthread_cond_broadcast(&stream->work_done);
@@ -124,30 +123,32 @@ static kcc_status task_queue(CpuStream *stream, Task *task) {
     return is_possible ? KCC_OK : fail(KCC_ERROR_MEMORY, "the host is out of memory or threads");
 }
 
+kcc_status cpu_stream_sync(kcc_device *device, void *stream) {
+    (void)device;
+    CpuStream *own = stream;
+    pthread_mutex_lock(&own->lock);
+    stream_await(own, own->queued);
+    pthread_mutex_unlock(&own->lock);
+    return KCC_OK;
+}
+
+static kcc_status release_now(CpuStream *stream, const Command *command) {
+    TRY(cpu_stream_sync(stream->device, stream));
+    command_run(stream, command);
+    return KCC_OK;
+}
+
 kcc_status cpu_stream_submit(kcc_device *device, void *stream, const Command *command) {
     (void)device;
     CpuStream *own = stream;
     Task *task = malloc(sizeof *task + command_clone_size(command));
-    if (!task) return fail_memory();
+    if (!task) return command->kind == COMMAND_RELEASE ? release_now(own, command) : fail_memory();
     task->next = NULL;
     task->command = command_clone(command, task->memory);
     pthread_mutex_lock(&own->lock);
     kcc_status status = task_queue(own, task);
     pthread_mutex_unlock(&own->lock);
     return status;
-}
-
-kcc_status cpu_stream_sync(kcc_device *device, void *stream) {
-    (void)device;
-    CpuStream *own = stream;
-    pthread_mutex_lock(&own->lock);
-    stream_await(own, own->queued);
-    bool lost_a_launch = own->lost_a_launch;
-    own->lost_a_launch = false;
-    pthread_mutex_unlock(&own->lock);
-    return lost_a_launch
-               ? fail(KCC_ERROR_MEMORY, "a kernel did not run: the host is out of memory or threads")
-               : KCC_OK;
 }
 
 kcc_status cpu_stream_create(kcc_device *device, bool is_default, void **stream) {

@@ -97,11 +97,12 @@ kcc_status gpu_code_function(kcc_device *device, void *code, Function *function)
                   (int)function->max_sized_shared);
 }
 
-void *gpu_code_variable(kcc_device *device, void *code, const char *symbol) {
+kcc_status gpu_code_variable(kcc_device *device, void *code, const char *symbol, void **address) {
     GPU_ENTER(device);
-    CUdeviceptr address = 0;
-    return driver.cuModuleGetGlobal(&address, NULL, code, symbol) == CUDA_SUCCESS ? gpu_pointer(address)
-                                                                                  : NULL;
+    CUdeviceptr found = 0;
+    CUresult result = driver.cuModuleGetGlobal(&found, NULL, code, symbol);
+    *address = result == CUDA_SUCCESS ? gpu_pointer(found) : NULL;
+    return result == CUDA_ERROR_NOT_FOUND ? KCC_OK : driver_check(device, result, "cuModuleGetGlobal");
 }
 
 kcc_status gpu_resident_blocks(kcc_device *device, const Dispatch *dispatch, int64_t *blocks) {

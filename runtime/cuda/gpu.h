@@ -55,7 +55,7 @@ kcc_status gpu_code_load(kcc_device *device, const void *image, size_t size, voi
 void gpu_code_unload(kcc_device *device, void *code);
 kcc_status gpu_code_describe(kcc_device *device, void *code, Arena *arena, ImageManifest *manifest);
 kcc_status gpu_code_function(kcc_device *device, void *code, Function *function);
-void *gpu_code_variable(kcc_device *device, void *code, const char *symbol);
+kcc_status gpu_code_variable(kcc_device *device, void *code, const char *symbol, void **address);
 kcc_status gpu_resident_blocks(kcc_device *device, const Dispatch *dispatch, int64_t *blocks);
 
 static inline CUdeviceptr gpu_address(const void *pointer) { return (uintptr_t)pointer; }

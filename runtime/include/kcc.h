@@ -108,6 +108,7 @@ enum {
 
 #define KCC_STRUCT(T) kcc_type_struct(#T, sizeof(T), __alignof__(T))
 
+// KCC_NO_TYPE if no struct has such a size and alignment, or if memory runs out.
 KCC_API kcc_type kcc_type_struct(const char *name, size_t size, size_t alignment);
 KCC_API size_t kcc_type_size(kcc_type type);
 KCC_API const char *kcc_type_name(kcc_type type); // as a kernel spells it: "float", "Particle"

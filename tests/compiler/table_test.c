@@ -116,10 +116,12 @@ Test(table, a_cpu_object_loads_and_runs_a_block) {
     cr_assert_eq(compiler->compile(&request, &result), COMPILER_OK, "%s", result.diagnostics);
     CompilerCode *code = compiler->load(result.output, result.output_size, message);
     cr_assert_not_null(code, "%s", message);
-    cr_assert_null(compiler->find(code, "absent"));
+    void *entry = NULL;
+    cr_assert(compiler->find(code, "absent", &entry) && !entry);
+    cr_assert(compiler->find(code, "exit", &entry) && entry);
     int values[4] = {0}, *slots[] = {values};
-    ((CpuEntry *)compiler->find(code, "exit"))(
-        (const void *)slots, &(CpuThread){.block = {10}, .block_size = {3, 1, 1}, .grid_size = {11, 1, 1}});
+    ((CpuEntry *)entry)((const void *)slots,
+                        &(CpuThread){.block = {10}, .block_size = {3, 1, 1}, .grid_size = {11, 1, 1}});
     cr_assert_arr_eq(values, ((int[]){10, 11, 12, 0}), sizeof values);
     compiler->unload(code);
     arena_free(&result.arena);

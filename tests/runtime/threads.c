@@ -20,31 +20,25 @@ typedef struct Worker {
 
 } Worker;
 
-#define TRY(call)                                                                                            \
-    do {                                                                                                     \
-        kcc_status status_ = (call);                                                                         \
-        if (status_ != KCC_OK) return status_;                                                               \
-    } while (0)
-
 static kcc_status round_run(Worker *worker, kcc_kernel *add, kcc_stream *stream, int round) {
     KCC_SCOPED(tensor) a = NULL;
     KCC_SCOPED(tensor) view = NULL;
     KCC_SCOPED(event) event = NULL;
     KCC_SCOPED(graph) graph = NULL;
     kcc_config config = KCC_CONFIG(.threads = {600}, .stream = stream);
-    TRY(kcc_tensor_create(worker->device, KCC_I32, KCC_SHAPE(600), &a));
-    TRY(kcc_tensor_slice(a, 0, 599, 600, &view));
-    TRY(kcc_launch(worker->scale, config, worker->input, a, round));
-    if (stream) TRY(kcc_graph_begin(stream));
-    TRY(kcc_launch(add, config, a));
-    if (stream) TRY(kcc_graph_end(stream, &graph));
-    if (stream) TRY(kcc_graph_launch(graph, stream));
-    TRY(kcc_event_create(worker->device, &event));
-    TRY(kcc_event_record(event, stream));
-    TRY(kcc_stream_wait(NULL, event));
+    KCC_TRY(kcc_tensor_create(worker->device, KCC_I32, KCC_SHAPE(600), &a));
+    KCC_TRY(kcc_tensor_slice(a, 0, 599, 600, &view));
+    KCC_TRY(kcc_launch(worker->scale, config, worker->input, a, round));
+    if (stream) KCC_TRY(kcc_graph_begin(stream));
+    KCC_TRY(kcc_launch(add, config, a));
+    if (stream) KCC_TRY(kcc_graph_end(stream, &graph));
+    if (stream) KCC_TRY(kcc_graph_launch(graph, stream));
+    KCC_TRY(kcc_event_create(worker->device, &event));
+    KCC_TRY(kcc_event_record(event, stream));
+    KCC_TRY(kcc_stream_wait(NULL, event));
     int last = 0;
-    TRY(kcc_tensor_read(view, &last, sizeof last));
-    TRY(kcc_launch(add, config, a)); // still queued when the tensor is freed
+    KCC_TRY(kcc_tensor_read(view, &last, sizeof last));
+    KCC_TRY(kcc_launch(add, config, a)); // still queued when the tensor is freed
     worker->right_rounds += last == 599 * round + 3 + worker->number % 4;
     return KCC_OK;
 }
@@ -58,11 +52,11 @@ static kcc_status worker_work(Worker *worker) {
     KCC_SCOPED(module) module = NULL;
     KCC_SCOPED(stream) stream = NULL;
     kcc_kernel *add = NULL;
-    TRY(kcc_module_compile(worker->device, source, &(kcc_options){.defines = defines[worker->number % 4]},
-                           &module));
-    TRY(kcc_module_kernel(module, "add", &add));
-    if (worker->number % 3) TRY(kcc_stream_create(worker->device, &stream));
-    for (int round = 0; round < ROUNDS; round++) TRY(round_run(worker, add, stream, round));
+    KCC_TRY(kcc_module_compile(worker->device, source, &(kcc_options){.defines = defines[worker->number % 4]},
+                               &module));
+    KCC_TRY(kcc_module_kernel(module, "add", &add));
+    if (worker->number % 3) KCC_TRY(kcc_stream_create(worker->device, &stream));
+    for (int round = 0; round < ROUNDS; round++) KCC_TRY(round_run(worker, add, stream, round));
     return kcc_sync(worker->device);
 }
 
@@ -77,10 +71,10 @@ static kcc_status workers_run(const char *path, int *right_rounds) {
     for (int i = 0; i < 600; i++) input[i] = i;
     kcc_module *module = NULL;
     Worker model = {0}, workers[THREADS];
-    TRY(kcc_device_open(NULL, &model.device));
-    TRY(kcc_tensor_upload(model.device, KCC_I32, KCC_SHAPE(600), input, &model.input));
-    TRY(kcc_module_load(model.device, path, NULL, &module));
-    TRY(kcc_module_kernel(module, "scale", &model.scale));
+    KCC_TRY(kcc_device_open(NULL, &model.device));
+    KCC_TRY(kcc_tensor_upload(model.device, KCC_I32, KCC_SHAPE(600), input, &model.input));
+    KCC_TRY(kcc_module_load(model.device, path, NULL, &module));
+    KCC_TRY(kcc_module_kernel(module, "scale", &model.scale));
     for (int i = 0; i < THREADS; i++) {
         workers[i] = model;
         workers[i].number = i;

@@ -35,6 +35,13 @@ static inline kcc_argument kcc_argument_same(kcc_argument argument) { return arg
     kcc_argument_value(&(__VA_ARGS__), sizeof(__VA_ARGS__), __alignof__(__typeof__(__VA_ARGS__)))
 #define KCC_POINTER(address) kcc_argument_pointer(address)
 
+// Returns the status from the enclosing function if `call` fails.
+#define KCC_TRY(call)                                                                                        \
+    do {                                                                                                     \
+        kcc_status kcc_tried_ = (call);                                                                      \
+        if (kcc_tried_ != KCC_OK) return kcc_tried_;                                                         \
+    } while (0)
+
 // `KCC_SCOPED(tensor) a = NULL;` declares a kcc_tensor * that is freed when its scope ends.
 #define KCC_SCOPED(kind) __attribute__((cleanup(kcc_##kind##_cleanup))) kcc_##kind *
 

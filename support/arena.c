@@ -8,7 +8,13 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_CHUNK = 16 << 10, LARGEST_CHUNK = 32 << 20, HUGE_PAGE = 2 << 20 };
+#ifdef ARENA_UNPOOLED // for tests: each allocation takes a chunk of its own, so any of them can fail
+enum { SMALLEST_CHUNK = 1, LARGEST_CHUNK = 1 };
+#else
+enum { SMALLEST_CHUNK = 16 << 10, LARGEST_CHUNK = 32 << 20 };
+#endif
+
+enum { HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -55,7 +61,7 @@ void *arena_grow(Arena *arena, size_t count, size_t item_size) {
     capacity = capacity < SMALLEST_CHUNK  ? SMALLEST_CHUNK
                : capacity > LARGEST_CHUNK ? LARGEST_CHUNK
                                           : capacity;
-    if (size > capacity / 4) return chunk_add(arena, size);
+    if (size >= capacity / 4) return chunk_add(arena, size);
     char *data = chunk_add(arena, capacity);
     arena_poison(data + size, capacity - size);
     arena->cursor = data + size + ARENA_GAP;

@@ -14,7 +14,7 @@ static const char help[] =
     "\n"
     "  -o OUTPUT            a .ptx, .cubin or .c file (which gets a .h), or - for stdout\n"
     "  --emit FORM          ast, ir, llvm, nvvm, ptx, cubin or c, whatever OUTPUT ends in\n"
-    "  --arch ARCH          sm_75 to sm_121, native or cpu; C output takes several\n"
+    "  --arch ARCH          sm_50 to sm_121, native or cpu; C output takes several\n"
     "  --instance K=TYPES   build these instances of the generic kernel K\n"
     "  --kernel NAME        build only the kernels so named\n"
     "  --tuned FILE         embed the variants that a run with KCC_TUNE_RECORD=FILE chose\n"

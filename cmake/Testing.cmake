@@ -3,6 +3,15 @@
 
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
+# The oldest GPU that the toolkit knows, a middle one and the newest.
+if(KCC_CUDA_VERSION GREATER_EQUAL 13000)
+  set(KCC_TEST_ARCHITECTURES sm_75 sm_90 sm_120)
+elseif(KCC_CUDA_VERSION GREATER_EQUAL 12080)
+  set(KCC_TEST_ARCHITECTURES sm_50 sm_90 sm_120)
+else()
+  set(KCC_TEST_ARCHITECTURES sm_50 sm_70 sm_90)
+endif()
+
 set(KCC_DATA_FOLDERS bench docs runtime samples stdlib tests README.md)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/data)
 foreach(name ${KCC_DATA_FOLDERS})

@@ -1,7 +1,17 @@
-# Finds the CUDA toolkit, or else fetches the parts that kcc needs into the build folder. Sets
-# KCC_CUDA_ROOT and defines kcc::cuda_headers. Nothing links to the toolkit: it is loaded when needed.
+# Finds the CUDA toolkit, or else fetches the parts that kcc needs into the build folder. Sets KCC_CUDA_ROOT and
+# KCC_CUDA_VERSION (12090 for 12.9), and defines kcc::cuda_headers. Nothing links to the toolkit: it is loaded
+# when needed.
 
-option(KCC_FETCH_CUDA "Use NVIDIA's wheels even where a CUDA toolkit is installed" OFF)
+set(KCC_FETCH_CUDA OFF CACHE STRING "Use NVIDIA's wheels even where there is a toolkit: ON, or a release such as 13.0")
+
+function(toolkit_version root result)
+  set(line "")
+  if(EXISTS ${root}/include/cuda.h)
+    file(STRINGS ${root}/include/cuda.h line REGEX "^#define CUDA_VERSION +[0-9]+" LIMIT_COUNT 1)
+  endif()
+  string(REGEX MATCH "[0-9]+" version "${line} 0")
+  set(${result} ${version} PARENT_SCOPE)
+endfunction()
 
 function(toolkit_find)
   find_program(nvcc nvcc NO_CACHE)
@@ -14,23 +24,16 @@ function(toolkit_find)
 endfunction()
 
 function(toolkit_fetch)
-  set(root ${PROJECT_BINARY_DIR}/lib/kcc/cuda)
-  if(NOT EXISTS ${root})
-    set(wheels ${PROJECT_SOURCE_DIR}/cmake/cuda-wheels.txt)
-    set(staging ${PROJECT_BINARY_DIR}/wheels)
-    file(STRINGS ${wheels} names REGEX "^[^#]")
-    list(JOIN names " " names)
-    message(STATUS "Fetching NVIDIA's wheels (about 110 MB) into ${root}: ${names}")
-    find_package(Python3 REQUIRED COMPONENTS Interpreter)
-    file(REMOVE_RECURSE ${staging})
-    execute_process(COMMAND ${Python3_EXECUTABLE} -m pip install --quiet --disable-pip-version-check --no-deps
-                            --only-binary=:all: --target ${staging} --requirement ${wheels}
-                    COMMAND_ERROR_IS_FATAL ANY)
-    file(REMOVE_RECURSE ${staging}/nvidia/cu13/nvvm/bin) # nvcc's front end
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kcc)
-    file(RENAME ${staging}/nvidia/cu13 ${root})
-    file(REMOVE_RECURSE ${staging})
+  set(release 12.9) # serves the most GPUs and drivers
+  if(KCC_FETCH_CUDA MATCHES "\\.")
+    set(release ${KCC_FETCH_CUDA})
   endif()
+  set(root ${PROJECT_BINARY_DIR}/lib/kcc/cuda)
+  if(NOT EXISTS ${root}/wheels-${release}.txt)
+    file(REMOVE_RECURSE ${root})
+  endif()
+  execute_process(COMMAND ${CMAKE_COMMAND} -DRELEASE=${release} -DROOT=${root}
+                          -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/FetchCuda.cmake COMMAND_ERROR_IS_FATAL ANY)
   set(KCC_CUDA_ROOT ${root} PARENT_SCOPE)
   set(KCC_CUDA_FETCHED ON PARENT_SCOPE)
 endfunction()
@@ -38,8 +41,13 @@ endfunction()
 if(NOT KCC_FETCH_CUDA)
   toolkit_find()
 endif()
-if(KCC_FETCH_CUDA OR NOT KCC_CUDA_ROOT)
+toolkit_version("${KCC_CUDA_ROOT}" KCC_CUDA_VERSION)
+if(KCC_CUDA_ROOT AND KCC_CUDA_VERSION LESS 12040)
+  message(STATUS "${KCC_CUDA_ROOT} lacks the headers of CUDA 12.4 or later")
+endif()
+if(KCC_FETCH_CUDA OR KCC_CUDA_VERSION LESS 12040)
   toolkit_fetch()
+  toolkit_version(${KCC_CUDA_ROOT} KCC_CUDA_VERSION)
 endif()
 message(STATUS "Found the CUDA toolkit: ${KCC_CUDA_ROOT}")
 

@@ -169,11 +169,8 @@ static LLVMValueRef cpu_assembly(Codegen *codegen, const IrValue *value, LLVMVal
     LLVMValueRef *members = codegen->body.tuples[value->id] =
         arena_array(codegen->arena, LLVMValueRef, assembly->outputs.count);
     vec_each (type, &assembly->outputs) *members++ = LLVMConstNull(codegen->types[*type]);
-    if (!codegen->output->error) {
-        codegen->output->error = "inline PTX cannot run on the cpu device; put it under '#if __KCC_ARCH__', "
-                                 "with plain C under '#else'";
-        codegen->output->error_position = value->position;
-    }
+    lower_refuse(codegen, "inline PTX cannot run on the cpu device; put it under '#if __KCC_ARCH__', "
+                          "with plain C under '#else'");
     return NULL;
 }
 

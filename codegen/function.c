@@ -64,6 +64,12 @@ void lower_early_return(Codegen *codegen) {
         LLVMBuildRet(codegen->builder, LLVMConstNull(codegen->types[result]));
 }
 
+void lower_refuse(Codegen *codegen, const char *message) {
+    if (codegen->output->error) return;
+    codegen->output->error = message;
+    codegen->output->error_position = codegen->body.position;
+}
+
 static LLVMValueRef call_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     uint32_t count = value->operand_count;
     for (uint32_t i = 0; i < codegen->target->hidden_count; i++) operands[count++] = codegen->body.hidden[i];
@@ -105,6 +111,7 @@ static void jump_lower(Codegen *codegen, const IrBlock *block, LLVMValueRef cond
 
 LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     const Target *target = codegen->target;
+    codegen->body.position = value->position;
     if (value->op >= IR_ELEMENT && value->op <= IR_ATOMIC) return lower_memory(codegen, value, operands);
     switch (value->op) {
     case IR_EXTRACT: return codegen->body.tuples[value->operands[0]->id][value->as.index];

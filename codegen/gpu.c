@@ -3,6 +3,12 @@
 
 #include <string.h>
 
+void gpu_require(Codegen *codegen, const char *what, uint32_t arch) {
+    if (codegen->options.arch >= arch) return;
+    lower_refuse(codegen, arena_format(codegen->arena, "%s needs sm_%u or later, but the target is sm_%u",
+                                       what, arch, codegen->options.arch));
+}
+
 static LLVMValueRef assembly_call(Codegen *codegen, const char *text, const char *constraints,
                                   bool has_effects, LLVMTypeRef result, uint32_t count,
                                   LLVMValueRef *arguments) {

@@ -3,6 +3,12 @@
 
 #include "codegen/lowering.h"
 
+// Since sm_70 PTX has a memory model, and the lanes of a warp may part ways.
+static inline bool gpu_is_legacy(const Codegen *codegen) { return codegen->options.arch < 70; }
+
+// gpu.c
+// Refuses the instruction that is being lowered, unless the target is `arch` or later.
+void gpu_require(Codegen *codegen, const char *what, uint32_t arch);
 // Inline PTX with at most one result, which is $0; the arguments follow. The constraints come from the types.
 LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
                      LLVMValueRef *arguments);
@@ -10,11 +16,23 @@ LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType
 LLVMValueRef gpu_ptx_together(Codegen *codegen, const char *text, Touches touches, IrType result,
                               uint32_t count, LLVMValueRef *arguments);
 
+// gpu_builtins.c
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
 
+// gpu_sync.c
+// Whether LLVM's own instruction can do this update, leaving its order aside.
+bool gpu_atomic_is_common(const Codegen *codegen, const IrValue *value);
+// One ld, st or atom, with qualifiers such as ".relaxed.gpu".
+LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, const char *qualifiers,
+                                    LLVMValueRef *operands);
 LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 void gpu_fence(Codegen *codegen, IrOrder order, IrScope scope);
 void gpu_poll(Codegen *codegen);
 void gpu_sync_grid(Codegen *codegen);
 LLVMValueRef gpu_fault_site(Codegen *codegen, uint32_t site);
 void gpu_fault_report(Codegen *codegen, const Fault *fault);
+
+// gpu_legacy.c
+extern const char *const legacy_instructions[BUILTIN_COUNT]; // where they differ from gpu_builtins.c's
+LLVMValueRef legacy_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
+void legacy_fence(Codegen *codegen, IrScope scope);

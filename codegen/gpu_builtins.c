@@ -67,8 +67,10 @@ static LLVMValueRef instruction_lower(Codegen *codegen, IrBuiltin builtin, uint3
                       : info->effects & IR_WAITS                ? TOUCHES_HIDDEN_STATE
                                                                 : TOUCHES_NOTHING;
     IrType type = ir_signature_type(info->signature[0]);
+    const char *stand_in = gpu_is_legacy(codegen) ? legacy_instructions[builtin] : NULL;
     LLVMValueRef result = (info->effects & IR_CONVERGENT ? gpu_ptx_together : gpu_ptx)(
-        codegen, instructions[builtin], touches, type == IR_I1 ? IR_I32 : type, count, operands);
+        codegen, stand_in ? stand_in : instructions[builtin], touches, type == IR_I1 ? IR_I32 : type, count,
+        operands);
     return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
 }
 
@@ -122,8 +124,10 @@ static LLVMValueRef shared_offset_lower(Codegen *codegen, LLVMValueRef address) 
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     enum { FIRST_BFLOAT_ARCH = 80 };
     if (codegen->ir->fast_math && fast_twins[builtin]) builtin = fast_twins[builtin];
-    const char *signature = ir_builtins[builtin].signature;
-    uint32_t count = (uint32_t)strlen(signature) - 1;
+    const IrBuiltinInfo *info = &ir_builtins[builtin];
+    if (info->first_arch)
+        gpu_require(codegen, arena_format(codegen->arena, "'%s'", info->name), info->first_arch);
+    uint32_t count = (uint32_t)strlen(info->signature) - 1;
     if (builtin == BUILTIN_SYNC_GRID) {
         gpu_sync_grid(codegen);
         return NULL;
@@ -135,5 +139,5 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (instructions[builtin]) return instruction_lower(codegen, builtin, count, operands);
     if (!intrinsics[builtin]) return libdevice_call(codegen, builtin, count, operands);
     const char *name = arena_format(codegen->arena, "llvm.nvvm.%s", intrinsics[builtin]);
-    return emit_call(codegen, name, ir_signature_type(signature[0]), count, operands);
+    return emit_call(codegen, name, ir_signature_type(info->signature[0]), count, operands);
 }

@@ -9,6 +9,10 @@ static const char *const scopes[] = {
 
 void gpu_fence(Codegen *codegen, IrOrder order, IrScope scope) {
     if (order == IR_RELAXED) return;
+    if (gpu_is_legacy(codegen)) {
+        legacy_fence(codegen, scope);
+        return;
+    }
     const char *text =
         arena_format(codegen->arena, "fence.%s.%s;", order == IR_SEQ_CST ? "sc" : "acq_rel", scopes[scope]);
     gpu_ptx(codegen, text, TOUCHES_ANYTHING, IR_VOID, 0, NULL);
@@ -31,19 +35,15 @@ static const char *operation_name(IrAtomicOp op, IrType type) {
     return op == IR_ATOMIC_ADD && ir_type_is_float(type) ? "add.f" : operations[op];
 }
 
-static LLVMValueRef atomic_as_ptx(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, const char *qualifiers,
+                                    LLVMValueRef *operands) {
     static const char *const operand_lists[] = {NULL, "$0, [$1]", "$0, [$1], $2", "$0, [$1], $2, $3"};
     IrAtomicOp op = value->as.atomic.op;
-    IrOrder order = value->as.atomic.order;
     bool stores = op == IR_ATOMIC_STORE;
     IrType type = stores ? value->operands[1]->type : value->type;
-    if (order == IR_SEQ_CST) gpu_fence(codegen, order, value->as.atomic.scope);
+    const char *instruction = stores ? "st" : op == IR_ATOMIC_LOAD ? "ld" : "atom";
     const char *text =
-        arena_format(codegen->arena, "%s.%s.%s.%s%u %s;",
-                     stores                 ? "st"
-                     : op == IR_ATOMIC_LOAD ? "ld"
-                                            : "atom",
-                     order_name(op, order), scopes[value->as.atomic.scope], operation_name(op, type),
+        arena_format(codegen->arena, "%s%s.%s%u %s;", instruction, qualifiers, operation_name(op, type),
                      ir_type_bits(type), stores ? "[$0], $1" : operand_lists[value->operand_count]);
     return gpu_ptx(codegen, text, TOUCHES_ANYTHING, stores ? IR_VOID : type, value->operand_count, operands);
 }
@@ -69,14 +69,25 @@ static LLVMValueRef reduction_lower(Codegen *codegen, const IrValue *value, LLVM
     return gpu_ptx(codegen, text, TOUCHES_ARGUMENTS, IR_VOID, VALUES(address, operands[1]));
 }
 
-// The common kinds stay LLVM's own, so that libNVVM can work out their address space.
-LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
-    if (atomic_is_reduction(codegen, value)) return reduction_lower(codegen, value, operands);
+// The common kinds stay LLVM's own, so that libNVVM can work out their address space. From compute_100, that
+// of CUDA 12 has a verifier that refuses a sum of floats.
+bool gpu_atomic_is_common(const Codegen *codegen, const IrValue *value) {
     IrAtomicOp op = value->as.atomic.op;
-    bool is_common = op >= IR_ATOMIC_EXCHANGE && op <= IR_ATOMIC_UMAX && value->type != IR_I16 &&
-                     value->as.atomic.order == IR_RELAXED && value->as.atomic.scope != IR_SCOPE_SYSTEM;
-    return is_common ? lower_atomic(codegen, value, operands, IR_RELAXED)
-                     : atomic_as_ptx(codegen, value, operands);
+    if (op == IR_ATOMIC_ADD && ir_type_is_float(value->type) && codegen->options.arch >= 100) return false;
+    return op >= IR_ATOMIC_EXCHANGE && op <= IR_ATOMIC_UMAX && value->type != IR_I16 &&
+           value->as.atomic.scope != IR_SCOPE_SYSTEM;
+}
+
+LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    if (gpu_is_legacy(codegen)) return legacy_atomic(codegen, value, operands);
+    if (atomic_is_reduction(codegen, value)) return reduction_lower(codegen, value, operands);
+    IrOrder order = value->as.atomic.order;
+    if (order == IR_RELAXED && gpu_atomic_is_common(codegen, value))
+        return lower_atomic(codegen, value, operands, IR_RELAXED);
+    if (order == IR_SEQ_CST) gpu_fence(codegen, order, value->as.atomic.scope);
+    const char *qualifiers = arena_format(codegen->arena, ".%s.%s", order_name(value->as.atomic.op, order),
+                                          scopes[value->as.atomic.scope]);
+    return gpu_atomic_instruction(codegen, value, qualifiers, operands);
 }
 
 _Static_assert(offsetof(ImageFaultChannel, claim) == 0, "READ_CLAIM relies on it");
@@ -111,26 +122,30 @@ void gpu_poll(Codegen *codegen) {
 // arrived. Their shares add up to 2^31, so the last one flips the top bit and leaves the rest at zero. After
 // a fault some block may never come: the others then take their shares back, so that the word is sound for
 // the next launch.
-static const char grid_arrival[] =
-    "{ .reg .pred p; .reg .b32 a, b, c, share, before, now, flag; .reg .b64 counter, claim;\n"
-    "\tmov.u32 a, %tid.x; mov.u32 b, %tid.y; mov.u32 c, %tid.z; or.b32 a, a, b; or.b32 a, a, c;\n"
-    "\tsetp.ne.u32 p, a, 0; @p bra done;\n"
-    "\tmov.u32 a, %envreg2; mov.u32 b, %envreg1; mov.b64 counter, {a, b};\n"
-    "\tmov.u32 a, %nctaid.x; mov.u32 b, %nctaid.y; mov.u32 c, %nctaid.z; mul.lo.u32 a, a, b; mul.lo.u32 a, "
-    "a, c;\n"
-    "\tsub.u32 share, 0x80000001, a;\n"
-    "\tmov.u32 a, %ctaid.x; mov.u32 b, %ctaid.y; mov.u32 c, %ctaid.z; or.b32 a, a, b; or.b32 a, a, c;\n"
-    "\tsetp.eq.u32 p, a, 0; selp.u32 share, share, 1, p;\n"
-    "\tatom.release.gpu.add.u32 before, [counter+4], share;\n"
-    "waiting:\n"
-    "\tld.acquire.gpu.u32 now, [counter+4]; xor.b32 a, now, before; setp.lt.s32 p, a, 0; @p bra done;\n"
-    "\t" TEST_FAULTED "@!p bra waiting;\n"
-    "\tsub.u32 a, now, share; atom.cas.b32 a, [counter+4], now, a; setp.ne.u32 p, a, now; @p bra waiting;\n"
-    "done: }";
+#define GRID_ARRIVAL(releasing_add, acquiring_load, finish)                                                  \
+    "{ .reg .pred p; .reg .b32 a, b, c, share, before, now, flag; .reg .b64 counter, claim;\n"               \
+    "\tmov.u32 a, %tid.x; mov.u32 b, %tid.y; mov.u32 c, %tid.z; or.b32 a, a, b; or.b32 a, a, c;\n"           \
+    "\tsetp.ne.u32 p, a, 0; @p bra done;\n"                                                                  \
+    "\tmov.u32 a, %envreg2; mov.u32 b, %envreg1; mov.b64 counter, {a, b};\n"                                 \
+    "\tmov.u32 a, %nctaid.x; mov.u32 b, %nctaid.y; mov.u32 c, %nctaid.z;\n"                                  \
+    "\tmul.lo.u32 a, a, b; mul.lo.u32 a, a, c; sub.u32 share, 0x80000001, a;\n"                              \
+    "\tmov.u32 a, %ctaid.x; mov.u32 b, %ctaid.y; mov.u32 c, %ctaid.z; or.b32 a, a, b; or.b32 a, a, c;\n"     \
+    "\tsetp.eq.u32 p, a, 0; selp.u32 share, share, 1, p;\n"                                                  \
+    "\t" releasing_add ".u32 before, [counter+4], share;\n"                                                  \
+    "waiting:\n"                                                                                             \
+    "\t" acquiring_load                                                                                      \
+    ".u32 now, [counter+4]; xor.b32 a, now, before; setp.lt.s32 p, a, 0; @p bra passed;\n"                   \
+    "\t" TEST_FAULTED "@!p bra waiting;\n"                                                                   \
+    "\tsub.u32 a, now, share; atom.cas.b32 a, [counter+4], now, a; setp.ne.u32 p, a, now; @p bra waiting;\n" \
+    "passed: " finish "\n"                                                                                   \
+    "done: }"
 
 void gpu_sync_grid(Codegen *codegen) {
+    const char *arrival = gpu_is_legacy(codegen)
+                              ? GRID_ARRIVAL("membar.gl; atom.add", "ld.volatile", "membar.gl;")
+                              : GRID_ARRIVAL("atom.release.gpu.add", "ld.acquire.gpu", "");
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
-    gpu_ptx_together(codegen, grid_arrival, TOUCHES_ANYTHING, IR_VOID, 0, NULL);
+    gpu_ptx_together(codegen, arrival, TOUCHES_ANYTHING, IR_VOID, 0, NULL);
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
     leave_if_faulted(codegen);
 }

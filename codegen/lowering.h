@@ -66,6 +66,7 @@ typedef struct SharedLayout {
 typedef struct Body {
     IrFunction *ir;
     LLVMValueRef function;
+    IrPosition position;              // of the instruction in hand
     LLVMValueRef *values;             // by id
     bool *is_used;                    // by id
     LLVMValueRef **tuples;            // by id: the members
@@ -171,6 +172,8 @@ LLVMValueRef lower_value(Codegen *codegen, const IrValue *value);
 LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis);
 void lower_early_return(Codegen *codegen);
+// Reports that the target cannot do the instruction in hand. Lowering goes on, and the first report is kept.
+void lower_refuse(Codegen *codegen, const char *message);
 
 // fault.c
 LLVMValueRef fault_channel(Codegen *codegen);

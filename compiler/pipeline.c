@@ -16,10 +16,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+// The lines after the first, as in another tool's log, become notes.
 static bool fail(Pipeline *pipeline, CompilerStatus status, const char *message) {
     pipeline->status = status;
+    char *rest = arena_string(pipeline->arena, message, strlen(message));
     diagnostic_error(&pipeline->diagnostics, 0, "%s%s",
-                     status == COMPILER_INTERNAL_ERROR ? "internal error in kcc: " : "", message);
+                     status == COMPILER_INTERNAL_ERROR ? "internal error in kcc: " : "", strsep(&rest, "\n"));
+    while (rest && *rest) diagnostic_note(&pipeline->diagnostics, 0, "%s", strsep(&rest, "\n"));
     return false;
 }
 
@@ -220,7 +223,8 @@ static bool gpu_compile(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
     NvvmJob job = {.arena = pipeline->arena,
                    .library_folder = library_folder(),
-                   .arch = arena_format(pipeline->arena, "%u%.1s", request->target, &request->target_suffix),
+                   .arch = request->target,
+                   .arch_suffix = request->target_suffix,
                    .optimize = !request->options.no_optimize,
                    .fast_math = pipeline->module->fast_math,
                    .line_tables = request->options.line_tables,

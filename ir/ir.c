@@ -10,9 +10,9 @@ const IrOpInfo ir_ops[IR_OP_COUNT] = {
 };
 
 const IrBuiltinInfo ir_builtins[BUILTIN_COUNT] = {
-#define BUILTIN(id, name, signature, effects) {name, signature, effects},
+#define BUILTIN_SINCE(arch, id, name, signature, effects) {name, signature, effects, arch},
 #include "ir/builtins.def"
-#undef BUILTIN
+#undef BUILTIN_SINCE
 };
 
 IrType ir_signature_type(char letter) {

@@ -54,9 +54,9 @@ typedef enum IrOp {
 } IrOp;
 
 typedef enum IrBuiltin {
-#define BUILTIN(id, name, signature, effects) BUILTIN_##id,
+#define BUILTIN_SINCE(arch, id, name, signature, effects) BUILTIN_##id,
 #include "ir/builtins.def"
-#undef BUILTIN
+#undef BUILTIN_SINCE
     BUILTIN_COUNT
 } IrBuiltin;
 
@@ -249,6 +249,7 @@ typedef struct IrOpInfo {
 typedef struct IrBuiltinInfo {
     const char *name, *signature;
     unsigned effects;
+    uint32_t first_arch; // of the GPUs that have it: 60 for sm_60
 } IrBuiltinInfo;
 
 extern const IrOpInfo ir_ops[IR_OP_COUNT];

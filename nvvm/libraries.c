@@ -104,7 +104,7 @@ NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text) {
     if (!library_require(job, &loaded.has_nvvm, nvvm_open)) return NVVM_MISSING;
     int version[WRITER_VERSION_PARTS];
     loaded.nvvmIRVersion(&version[0], &version[1], &version[2], &version[3]);
-    job->error = writer_write(text, module, version, (unsigned)strtoul(job->arch, NULL, 10));
+    job->error = writer_write(text, module, version, job->arch);
     return job->error ? NVVM_REFUSED : NVVM_DONE;
 }
 
@@ -126,16 +126,24 @@ static void run_fail(Run *run, const char *library, char *log) {
     run->job->error = arena_format(run->job->arena, "%s: %s", library, log);
 }
 
+static const char *arch_name(const NvvmJob *job, const char *prefix) {
+    return arena_format(job->arena, "%s_%u%.1s", prefix, job->arch, &job->arch_suffix);
+}
+
 static void run_refuse_arch(Run *run, const char *library) {
-    run->status = NVVM_BAD_ARCH;
-    run->job->error = arena_format(run->job->arena, "the CUDA toolkit's %s does not support sm_%s", library,
-                                   run->job->arch);
+    NvvmJob *job = run->job;
+    const char *advice = job->arch < 75 ? "; GPUs before sm_75 need CUDA 12: set CUDA_PATH to such a toolkit"
+                         : job->arch >= 100 ? "; a newer toolkit may"
+                                            : "";
+    run->status = NVVM_REFUSED;
+    job->error = arena_format(job->arena, "the CUDA toolkit's %s does not support %s%s", library,
+                              arch_name(job, "sm"), advice);
 }
 
 static nvvmResult program_build(Run *run) {
     NvvmJob *job = run->job;
     // The front end has fused what it may.
-    const char *options[] = {arena_format(job->arena, "-arch=compute_%s", job->arch),
+    const char *options[] = {arch_name(job, "-arch=compute"),
                              job->optimize ? "-opt=3" : "-opt=0",
                              job->fast_math ? "-fma=1" : "-fma=0",
                              "-ftz=1",
@@ -179,7 +187,7 @@ NvvmStatus nvvm_compile(NvvmJob *job, const Text *text, Text *ptx) {
 
 static nvJitLinkResult linker_create(Run *run) {
     NvvmJob *job = run->job;
-    const char *options[4] = {arena_format(job->arena, "-arch=sm_%s", job->arch)};
+    const char *options[4] = {arch_name(job, "-arch=sm")};
     uint32_t count = 1;
     if (!job->optimize) options[count++] = "-O0";
     if (job->line_tables) options[count++] = "-lineinfo";

@@ -5,14 +5,15 @@
 
 #include <llvm-c/Types.h>
 
-typedef enum NvvmStatus { NVVM_DONE, NVVM_MISSING, NVVM_BAD_ARCH, NVVM_REFUSED } NvvmStatus;
+typedef enum NvvmStatus { NVVM_DONE, NVVM_MISSING, NVVM_REFUSED } NvvmStatus;
 
 typedef struct NvvmJob {
     Arena *arena;
     const char *library_folder; // as for toolkit_find
-    const char *arch;           // "90" or "90a"
+    uint32_t arch;              // 90 for sm_90
+    char arch_suffix;           // 'a' for sm_90a, or zero
     bool optimize, fast_math, line_tables, uses_libdevice, verify;
-    const char *error; // set when a step fails
+    const char *error; // set when a step fails; it may have several lines
 } NvvmJob;
 
 // The module as NVVM IR text.

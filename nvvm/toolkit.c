@@ -1,3 +1,4 @@
+// Looks for the toolkit's files.
 #include "nvvm/toolkit.h"
 
 #include <limits.h>
@@ -21,8 +22,8 @@ static const char *file_find(Arena *arena, const char *root, const char *const *
 }
 
 static bool toolkit_try(Arena *arena, const char *root, Toolkit *toolkit) {
-    static const char *const libdevice[] = {"libdevice.10.bc", NULL}, *const nvvm[] = {"libnvvm.so.4",
-                                                                                       "libnvvm.so", NULL};
+    static const char *const libdevice[] = {"libdevice.10.bc", NULL};
+    static const char *const nvvm[] = {"libnvvm.so.4", "libnvvm.so", NULL};
     static const char *const jit_link[] = {"libnvJitLink.so.13", "libnvJitLink.so.12", "libnvJitLink.so",
                                            NULL};
     *toolkit = (Toolkit){.libdevice = root ? file_find(arena, root, libdevice_folders, libdevice) : NULL};
@@ -54,6 +55,8 @@ const char *toolkit_find(Arena *arena, const char *library_folder, Toolkit *tool
     }
     const char *roots[] = {root_beside_nvcc(arena), "/usr/local/cuda", "/opt/cuda",
                            arena_format(arena, "%s/kcc/cuda", library_folder)};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (toolkit_try(arena, roots[i], toolkit) && toolkit->jit_link) return NULL;
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (toolkit_try(arena, roots[i], toolkit)) return NULL;
     return "no CUDA toolkit was found, and compiling for a GPU needs its libNVVM: install one, or set "

@@ -9,5 +9,5 @@ typedef struct Toolkit {
 } Toolkit;
 
 // Takes $CUDA_PATH or $CUDA_HOME at its word. Without them, tries beside nvcc, the usual folders, and then
-// kcc/cuda in `library_folder`. Returns NULL, or why there is none.
+// kcc/cuda in `library_folder`, and prefers one that has nvJitLink. Returns NULL, or why there is none.
 const char *toolkit_find(Arena *arena, const char *library_folder, Toolkit *toolkit);

@@ -36,8 +36,9 @@ if(MPI_FOUND)
   set_property(TEST sample_jacobi sample_jacobi_ranks APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 endif()
 
+list(GET KCC_TEST_ARCHITECTURES 0 oldest)
 set(ptx ${PROJECT_BINARY_DIR}/share/samples/mandelbrot.ptx)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/samples)
 add_custom_command(OUTPUT ${ptx} DEPENDS mandelbrot.kc mandelbrot.h kcc_cli kcc_compiler VERBATIM
-                   COMMAND kcc_cli ${CMAKE_CURRENT_SOURCE_DIR}/mandelbrot.kc --arch sm_75 -o ${ptx})
+                   COMMAND kcc_cli ${CMAKE_CURRENT_SOURCE_DIR}/mandelbrot.kc --arch ${oldest} -o ${ptx})
 target_sources(sample_mandelbrot PRIVATE ${ptx})

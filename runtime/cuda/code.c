@@ -68,6 +68,9 @@ static kcc_status function_describe(kcc_device *device, CUfunction function, Are
 
 kcc_status gpu_code_describe(kcc_device *device, void *code, Arena *arena, ImageManifest *manifest) {
     GPU_ENTER(device);
+    if (driver.version < DRIVER_DESCRIBING_VERSION)
+        return fail(KCC_ERROR_UNAVAILABLE,
+                    "code from another compiler needs a driver for CUDA 12.4 or later");
     unsigned count = 0;
     TRY(DRIVER(device, cuModuleGetFunctionCount, &count, code));
     CUfunction *functions = arena_array(arena, CUfunction, count);

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-// The oldest driver that has every function, and the version whose forms of them are asked for.
-enum { OLDEST_VERSION = 12040 };
+// The oldest driver that kcc can use, and the version whose forms of the functions are asked for.
+enum { OLDEST_VERSION = 12000 };
 
 Driver driver;
 
@@ -26,18 +26,21 @@ static bool driver_find_functions(void *library) {
     __typeof__(cuDriverGetVersion) *get_version = dlsym(library, "cuDriverGetVersion");
     __typeof__(cuGetProcAddress) *find = dlsym(library, "cuGetProcAddress_v2");
     if (!get_version || get_version(&driver.version) != CUDA_SUCCESS || !find) return false;
-#define ENTRY(name) {#name, (void **)&driver.name},
+#define ENTRY(name) {#name, (void **)&driver.name, OLDEST_VERSION},
+#define LATER_ENTRY(name) {#name, (void **)&driver.name, DRIVER_DESCRIBING_VERSION},
     const struct {
         const char *name;
         void **address;
-    } entries[] = {DRIVER_FUNCTIONS(ENTRY)};
+        int version;
+    } entries[] = {DRIVER_FUNCTIONS(ENTRY) DRIVER_DESCRIBING_FUNCTIONS(LATER_ENTRY)};
 #undef ENTRY
-    for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if (find(entries[i].name, entries[i].address, OLDEST_VERSION, CU_GET_PROC_ADDRESS_LEGACY_STREAM,
+#undef LATER_ENTRY
+    for (size_t i = 0; i < COUNT_OF(entries) && entries[i].version <= driver.version; i++)
+        if (find(entries[i].name, entries[i].address, entries[i].version, CU_GET_PROC_ADDRESS_LEGACY_STREAM,
                  NULL) != CUDA_SUCCESS ||
             !*entries[i].address)
             return false;
-    return true;
+    return driver.version >= OLDEST_VERSION;
 }
 
 static void driver_load(void) {
@@ -73,7 +76,7 @@ kcc_status cuda_count(int *count) {
 }
 
 kcc_status cuda_describe(int index, kcc_device_info *info) {
-    int count = 0, major = 0, minor = 0, shared = 0;
+    int count = 0, major = 0, minor = 0, shared = 0, most_shared = 0;
     TRY(cuda_count(&count));
     if (*found.error) return fail(KCC_ERROR_UNAVAILABLE, "there is no GPU to open: %s", found.error);
     if (index >= count)
@@ -90,14 +93,16 @@ kcc_status cuda_describe(int index, kcc_device_info *info) {
         CUdevice_attribute attribute;
     } wanted[] = {{&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
                   {&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
-                  {&shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
+                  {&shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK},
+                  {&most_shared, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
                   {&info->processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
                   {&info->warp_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
                   {&info->max_block_threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK}};
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         TRY(DRIVER(NULL, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, gpu));
     info->arch = major * 10 + minor;
-    info->max_shared_bytes = (size_t)shared;
+    info->max_shared_bytes =
+        (size_t)(most_shared > shared ? most_shared : shared); // opting in came with sm_70
     return KCC_OK;
 }
 

@@ -9,24 +9,30 @@
 #define DRIVER_FUNCTIONS(F) \
     F(cuCtxEnablePeerAccess) F(cuCtxGetCurrent) F(cuCtxPopCurrent) F(cuCtxPushCurrent) F(cuCtxSetCurrent) \
     F(cuDeviceCanAccessPeer) F(cuDeviceGet) F(cuDeviceGetAttribute) F(cuDeviceGetCount) F(cuDeviceGetName) \
-    F(cuDevicePrimaryCtxRelease) F(cuDevicePrimaryCtxRetain) F(cuDeviceTotalMem) \
-    F(cuEventCreate) F(cuEventDestroy) F(cuEventElapsedTime) F(cuEventQuery) F(cuEventRecord) \
-    F(cuEventSynchronize) F(cuFuncGetAttribute) F(cuFuncGetName) F(cuFuncGetParamInfo) F(cuFuncLoad) \
-    F(cuFuncSetAttribute) F(cuGetErrorName) F(cuGetErrorString) F(cuGraphDestroy) F(cuGraphExecDestroy) \
-    F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuInit) F(cuLaunchCooperativeKernel) F(cuLaunchKernel) \
-    F(cuMemAllocFromPoolAsync) F(cuMemAllocManaged) F(cuMemFree) F(cuMemFreeAsync) F(cuMemFreeHost) \
-    F(cuMemGetInfo) F(cuMemHostAlloc) F(cuMemPoolCreate) F(cuMemPoolDestroy) F(cuMemPoolSetAccess) \
-    F(cuMemPoolSetAttribute) F(cuMemPoolTrimTo) F(cuMemcpy2DAsync) F(cuMemcpyAsync) F(cuMemsetD16Async) \
-    F(cuMemsetD32Async) F(cuMemsetD8Async) F(cuModuleEnumerateFunctions) F(cuModuleGetFunction) \
-    F(cuModuleGetFunctionCount) F(cuModuleGetGlobal) F(cuModuleLoadDataEx) F(cuModuleUnload) \
+    F(cuDevicePrimaryCtxRelease) F(cuDevicePrimaryCtxRetain) F(cuDeviceTotalMem) F(cuEventCreate) \
+    F(cuEventDestroy) F(cuEventElapsedTime) F(cuEventQuery) F(cuEventRecord) F(cuEventSynchronize) \
+    F(cuFuncGetAttribute) F(cuFuncSetAttribute) F(cuGetErrorName) F(cuGetErrorString) F(cuGraphDestroy) \
+    F(cuGraphExecDestroy) F(cuGraphInstantiateWithFlags) F(cuGraphLaunch) F(cuInit) \
+    F(cuLaunchCooperativeKernel) F(cuLaunchKernel) F(cuMemAlloc) F(cuMemAllocFromPoolAsync) \
+    F(cuMemAllocManaged) F(cuMemFree) F(cuMemFreeAsync) F(cuMemFreeHost) F(cuMemGetInfo) F(cuMemHostAlloc) \
+    F(cuMemPoolCreate) F(cuMemPoolDestroy) F(cuMemPoolSetAccess) F(cuMemPoolSetAttribute) \
+    F(cuMemPoolTrimTo) F(cuMemcpy2DAsync) F(cuMemcpyAsync) F(cuMemsetD16Async) F(cuMemsetD32Async) \
+    F(cuMemsetD8Async) F(cuModuleGetFunction) F(cuModuleGetGlobal) F(cuModuleLoadDataEx) F(cuModuleUnload) \
     F(cuOccupancyMaxActiveBlocksPerMultiprocessor) F(cuPointerGetAttributes) F(cuStreamBeginCapture) \
     F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamEndCapture) F(cuStreamGetCtx) F(cuStreamSynchronize) \
     F(cuStreamIsCapturing) F(cuStreamWaitEvent) F(cuThreadExchangeStreamCaptureMode)
+// These came with CUDA 12.4, and are NULL in an earlier driver.
+#define DRIVER_DESCRIBING_FUNCTIONS(F) \
+    F(cuFuncGetName) F(cuFuncGetParamInfo) F(cuFuncLoad) F(cuModuleEnumerateFunctions) \
+    F(cuModuleGetFunctionCount)
 // clang-format on
+
+enum { DRIVER_DESCRIBING_VERSION = 12040 };
 
 typedef struct Driver {
 #define MEMBER(name) __typeof__(name) *name;
     DRIVER_FUNCTIONS(MEMBER)
+    DRIVER_DESCRIBING_FUNCTIONS(MEMBER)
 #undef MEMBER
     int version; // 13000 for CUDA 13.0
 } Driver;

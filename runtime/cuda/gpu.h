@@ -8,7 +8,7 @@ typedef struct Staging Staging;
 typedef struct Gpu {
     CUdevice handle;
     CUcontext context; // the primary one, which the CUDA runtime and PyTorch share
-    CUmemoryPool pool;
+    CUmemoryPool pool; // NULL if the GPU has none
     pthread_mutex_t staging_lock;
     Staging *staging;
 } Gpu;
@@ -40,6 +40,7 @@ kcc_status gpu_memory_trim(kcc_device *device);
 kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
                                void **address);
 void gpu_memory_free(kcc_device *device, kcc_memory memory, void *address);
+kcc_status gpu_memory_release(kcc_device *device, CUstream stream, void *address);
 kcc_status gpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory);
 
 // Whether the driver knows nothing of the address: it is ordinary host memory.

@@ -1,4 +1,5 @@
 // A GPU's memory. kcc has a pool of its own, so that its settings touch no other library in the process.
+// Maxwell and some virtual GPUs have no pools. Memory is then allocated plainly, and freeing it waits.
 #include "runtime/cuda/gpu.h"
 
 #include <string.h>
@@ -6,6 +7,10 @@
 kcc_status gpu_pool_create(kcc_device *device) {
     GPU_ENTER(device);
     Gpu *gpu = gpu_of(device);
+    int has_pools = 0;
+    TRY(DRIVER(device, cuDeviceGetAttribute, &has_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED,
+               gpu->handle));
+    if (!has_pools) return KCC_OK;
     CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, device->index}};
     TRY(DRIVER(device, cuMemPoolCreate, &gpu->pool, &properties));
@@ -27,6 +32,7 @@ kcc_status gpu_enable_peer(kcc_device *device, kcc_device *peer) {
     CUresult result = driver.cuCtxEnablePeerAccess(gpu_of(peer)->context, 0);
     if (result != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
         TRY(driver_check(device, result, "cuCtxEnablePeerAccess"));
+    if (!gpu_of(peer)->pool) return KCC_OK;
     CUmemAccessDesc access = {{CU_MEM_LOCATION_TYPE_DEVICE, device->index},
                               CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     return DRIVER(device, cuMemPoolSetAccess, gpu_of(peer)->pool, &access, 1);
@@ -39,14 +45,25 @@ kcc_status gpu_memory_left(kcc_device *device, size_t *bytes) {
 
 kcc_status gpu_memory_trim(kcc_device *device) {
     GPU_ENTER(device);
-    return DRIVER(device, cuMemPoolTrimTo, gpu_of(device)->pool, 0);
+    return gpu_of(device)->pool ? DRIVER(device, cuMemPoolTrimTo, gpu_of(device)->pool, 0) : KCC_OK;
+}
+
+static CUresult pool_return(const Gpu *gpu, CUstream stream, CUdeviceptr address) {
+    if (gpu->pool) return driver.cuMemFreeAsync(address, stream);
+    CUresult result = driver.cuStreamSynchronize(stream);
+    return result == CUDA_SUCCESS ? driver.cuMemFree(address) : result;
+}
+
+kcc_status gpu_memory_release(kcc_device *device, CUstream stream, void *address) {
+    return driver_check(device, pool_return(gpu_of(device), stream, gpu_address(address)), "freeing memory");
 }
 
 static CUresult pool_allocate(const Gpu *gpu, size_t size, bool zeroed, void **address) {
     CUdeviceptr created = 0;
-    CUresult result = driver.cuMemAllocFromPoolAsync(&created, size, gpu->pool, NULL);
+    CUresult result = gpu->pool ? driver.cuMemAllocFromPoolAsync(&created, size, gpu->pool, NULL)
+                                : driver.cuMemAlloc(&created, size);
     if (result == CUDA_SUCCESS && zeroed) result = driver.cuMemsetD8Async(created, 0, size, NULL);
-    if (result != CUDA_SUCCESS && created) (void)driver.cuMemFreeAsync(created, NULL);
+    if (result != CUDA_SUCCESS && created) (void)pool_return(gpu, NULL, created);
     *address = gpu_pointer(created);
     return result;
 }

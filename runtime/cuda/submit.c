@@ -62,7 +62,7 @@ kcc_status gpu_submit(kcc_device *device, void *stream, const Command *command) 
     case COMMAND_RECORD: return DRIVER(device, cuEventRecord, command->native, stream);
     case COMMAND_WAIT:
         return DRIVER(device, cuStreamWaitEvent, stream, command->native, CU_EVENT_WAIT_DEFAULT);
-    case COMMAND_RELEASE: return DRIVER(device, cuMemFreeAsync, gpu_address(command->native), stream);
+    case COMMAND_RELEASE: return gpu_memory_release(device, stream, command->native);
     case COMMAND_GRAPH: break;
     }
     return DRIVER(device, cuGraphLaunch, command->native, stream);

@@ -83,6 +83,7 @@ Test(operations, conversions_to_integers_saturate) {
 // Every operation of each type, under every order and scope in turn, by one thread.
 Test(operations, atomics) {
     const char *source =
+        "#if __KCC_ARCH__ / 10 == 5\n#define memory_scope_system memory_scope_device\n#endif\n"
         "#define STEP(operation, ...) out[row++][i] = operation(cell __VA_ARGS__, ORDER, SCOPE);\n"
         "#define COMMON(T) T *cell = (T *)&out[31][i]; int row = 0; atomic_store(cell, 5, ORDER, SCOPE);"
         "  STEP(atomic_add, , 3) STEP(atomic_sub, , 1) STEP(atomic_exchange, , 12) STEP(atomic_cas, , 11, 0) "

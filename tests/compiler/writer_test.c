@@ -1,15 +1,17 @@
 // What reaches libNVVM, judged by the PTX that comes back. libNVVM's verifier reads each module first.
 #include "tests/compiler/fixture.h"
 
+#include <stdlib.h>
+
 static const char *ptx_with(const char *path, const char *source, CompilerOptions options) {
     options.verify = true;
     CompilerRequest request = {
         .path = path, .text = source, .options = options, .emit = COMPILER_EMIT_BINARY};
-    static const uint32_t archs[] = {75, 120, 90};
-    for (size_t i = 0; i < COUNT_OF(archs); i++) {
-        request.target = archs[i];
+    for (const char *arch = TEST_ARCHITECTURES; (arch = strchr(arch, '_'));) {
+        request.target = (uint32_t)strtoul(++arch, NULL, 10);
         request_expect(request, COMPILER_OK);
     }
+    request.target = 90;
     request.emit = COMPILER_EMIT_PTX;
     return request_expect(request, COMPILER_OK);
 }

@@ -1,5 +1,7 @@
 add_library(kcc_harness STATIC harness.c)
 target_link_libraries(kcc_harness PUBLIC kcc_support PkgConfig::CRITERION)
+list(JOIN KCC_TEST_ARCHITECTURES , architectures)
+target_compile_definitions(kcc_harness PUBLIC TEST_ARCHITECTURES="${architectures}")
 # An old-style RPATH also serves Criterion's own libraries, which the packed archive carries.
 target_link_options(kcc_harness INTERFACE LINKER:--disable-new-dtags)
 

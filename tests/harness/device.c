@@ -26,6 +26,10 @@ void test_require_gpu(void) {
     if (!test_on_gpu()) cr_skip_test("needs a GPU");
 }
 
+void test_require_grid_barrier(void) {
+    if (test_on_gpu() && kcc_device_describe(test_device())->arch < 60) cr_skip_test("needs sm_60");
+}
+
 kcc_module *test_module(const char *source) {
     kcc_module *module = NULL;
     assert_ok(kcc_module_compile(test_device(), source, NULL, &module));

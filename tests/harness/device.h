@@ -23,6 +23,8 @@ bool test_on_gpu(void);
 
 // Skips the test, and says so, unless the device is a GPU.
 void test_require_gpu(void);
+// Likewise if the device is a GPU too old for sync_grid.
+void test_require_grid_barrier(void);
 
 // A module on the test device, from source text or from a file. Where the device is no GPU, the source also
 // goes through test_assemble.

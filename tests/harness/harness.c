@@ -99,15 +99,15 @@ void test_assemble(const char *path, const char *const flags[]) {
     const char *setting = getenv("KCC_TEST_ASSEMBLE");
     if (setting && strcmp(setting, "0") == 0) return;
 
-    static const char *const architectures[] = {"sm_75", "sm_90", "sm_120"};
-    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
-        const char *arguments[64] = {test_built("bin/kcc"), "-o", test_scratch(".assembled.cubin"), "--arch",
-                                     architectures[i],      path};
+    for (char *rest = test_format("%s", setting ? setting : TEST_ARCHITECTURES); rest;) {
+        const char *arch = strsep(&rest, ",");
+        const char *arguments[64] = {
+            test_built("bin/kcc"), "-o", test_scratch(".assembled.cubin"), "--arch", arch, path};
         for (size_t from = 0, to = 6; flags && flags[from]; from++, to++) {
             cr_assert_lt(to + 1, COUNT_OF(arguments), "too many flags");
             arguments[to] = flags[from];
         }
         TestRun run = test_run_vector(arguments);
-        cr_assert_eq(run.status, 0, "%s does not assemble for %s:\n%s", path, architectures[i], run.errors);
+        cr_assert_eq(run.status, 0, "%s does not assemble for %s:\n%s", path, arch, run.errors);
     }
 }

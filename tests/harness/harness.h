@@ -42,8 +42,9 @@ TestRun test_run_vector(const char *const arguments[]);
 // Skips the test, and says so, unless the program is in PATH.
 void test_require_tool(const char *name);
 
-// Compiles and assembles a kernel file for sm_75, sm_90 and sm_120. `flags` are further arguments for kcc,
-// ended by NULL, or NULL. KCC_TEST_ASSEMBLE=0 turns this off, for runs that follow one that has done it.
+// Compiles and assembles a kernel file for the GPUs that KCC_TEST_ASSEMBLE lists, as in sm_50,sm_61; by
+// default for an old, a middle and a new one, and with 0 for none. `flags` are further arguments for kcc,
+// ended by NULL, or NULL.
 void test_assemble(const char *path, const char *const flags[]);
 
 #define assert_contains(text, part)                                                                          \

@@ -1,7 +1,7 @@
 kcc_add_test(launchers DEVICE LIBRARIES kcc_image
              SOURCES launch_test.c images_test.c stored_test.c stored/version1.c
                      ${PROJECT_SOURCE_DIR}/runtime/bundle_choice.c)
-kcc_add_kernels(test_launchers typed.kc ARCHITECTURES sm_75 sm_90 sm_120
+kcc_add_kernels(test_launchers typed.kc ARCHITECTURES ${KCC_TEST_ARCHITECTURES}
                 INSTANCES scale=float scale=int offset=int)
 
 kcc_add_test(launcher_files SOURCES files_test.c NO_PACK LABELS packaging)

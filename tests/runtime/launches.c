@@ -178,6 +178,7 @@ Test(launches, shared_memory_is_laid_out) {
 }
 
 Test(launches, a_grid_barrier_joins_all_blocks) {
+    test_require_grid_barrier();
     kcc_tensor *a = counting(KCC_SHAPE(8));
     kcc_kernel *rotate = kernel("rotate");
     assert_ok(kcc_launch(rotate, KCC_CONFIG(.grid = {4}, .block = {2}), a, 7));

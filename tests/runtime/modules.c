@@ -105,7 +105,7 @@ Test(modules, prebuilt_images_are_checked_as_sources_are) {
 
 static const char *foreign_ptx(const char *version) {
     return test_write("foreign.ptx",
-                      test_format(".version %s\n.target sm_75\n.address_size 64\n"
+                      test_format(".version %s\n.target sm_50\n.address_size 64\n"
                                   ".visible .entry put(.param .u64 to, .param .u32 value) {\n"
                                   "  .reg .u64 a; .reg .u32 v;\n"
                                   "  ld.param.u64 a, [to]; ld.param.u32 v, [value]; st.u32 [a], v; ret;\n}\n",

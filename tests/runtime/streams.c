@@ -108,6 +108,7 @@ Test(streams, a_graph_replays_and_keeps_what_it_uses) {
 }
 
 Test(streams, a_graph_holds_cooperative_launches_and_faults) {
+    test_require_grid_barrier();
     kcc_stream *stream = stream_new();
     kcc_tensor *a = counting(KCC_SHAPE(4));
     kcc_graph *graph = NULL;

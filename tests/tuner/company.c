@@ -65,6 +65,7 @@ Test(company, a_cooperative_launch_takes_no_tile) {
 }
 
 Test(company, a_kernel_with_a_grid_barrier_is_specialized) {
+    test_require_grid_barrier();
     spy_open("auto");
     spy.ratios[0] = 0.5;
     kcc_kernel *turn = spy_kernel("[kernel] void turn(int a[N]) {\n"

@@ -1,0 +1,100 @@
+// Old GPUs, and toolkits that lack something. These need no CUDA 12; with it, other tests assemble for old
+// GPUs.
+#include "tests/compiler/fixture.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char *lowered(const char *path, const char *text, uint32_t target, CompilerStatus expected) {
+    return request_expect(
+        (CompilerRequest){.path = path, .text = text, .target = target, .emit = COMPILER_EMIT_LLVM},
+        expected);
+}
+
+Test(targets, what_a_gpu_lacks_is_an_error_at_the_users_line) {
+    static const char *const cases[][3] = {
+        {"k.kc", "[kernel] void k(void) {\n\n sync_grid(); }", "'sync_grid'"},
+        {"k.cu",
+         "#include <cooperative_groups.h>\n__global__ void k() {\n cooperative_groups::this_grid().sync(); }",
+         "'sync_grid'"},
+        {"k.kc",
+         "[kernel] void k(half a[1]) {\n\n atomic_add(a, 1, memory_order_relaxed, memory_scope_system); }",
+         "memory_scope_system"},
+        {"k.cu", "__global__ void k(int *a) {\n\n atomicAdd_system(a, 1); }", "memory_scope_system"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        for (int plain = 0; plain < 2; plain++) {
+            CompilerRequest request = {.path = cases[i][0],
+                                       .text = cases[i][1],
+                                       .options.no_optimize = plain,
+                                       .target = 52,
+                                       .emit = COMPILER_EMIT_LLVM};
+            const char *errors = request_expect(request, COMPILER_BAD_SOURCE);
+            assert_contains(errors, test_format("%s:3:", cases[i][0]));
+            assert_contains(errors,
+                            test_format("%s needs sm_60 or later, but the target is sm_52", cases[i][2]));
+        }
+        lowered(cases[i][0], cases[i][1], 60, COMPILER_OK);
+    }
+    lowered("k.kc", "[kernel] void k(void) { if (__KCC_ARCH__ >= 60) sync_grid(); }", 52, COMPILER_OK);
+}
+
+// The accesses and fences of a statement, in order.
+static const char *ordering(const char *statement, uint32_t target) {
+    static const char *const steps[] = {"membar.cta",  "membar.gl", "membar.sys", "ld.volatile",
+                                        "st.volatile", "atom.sys",  "atomicrmw"};
+    const char *source = test_format("[kernel] void k(int *p) { %s; }", statement), *found = "";
+    for (const char *at = lowered("k.kc", source, target, COMPILER_OK); *at; at++)
+        for (size_t i = 0; i < COUNT_OF(steps); i++)
+            if (strncmp(at, steps[i], strlen(steps[i])) == 0) found = test_format("%s%s ", found, steps[i]);
+    return found;
+}
+
+Test(targets, fences_stand_in_for_orders) {
+    static const char *const cases[][2] = {
+        {"p[1] = atomic_load(p)", "ld.volatile "},
+        {"p[1] = atomic_load(p, memory_order_acquire, memory_scope_system)", "ld.volatile membar.sys "},
+        {"p[1] = atomic_load(p, memory_order_seq_cst)", "membar.gl ld.volatile membar.gl "},
+        {"atomic_store(p, 1, memory_order_release, memory_scope_block)", "membar.cta st.volatile "},
+        {"atomic_add(p, 1)", "atomicrmw "},
+        {"atomic_add(p, 1, memory_order_acquire)", "atomicrmw membar.gl "},
+        {"atomic_add(p, 1, memory_order_release)", "membar.gl atomicrmw "},
+        {"atomic_or(p, 1, memory_order_acq_rel, memory_scope_system)", "membar.sys atom.sys membar.sys "},
+        {"atomic_fence()", "membar.gl "}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *found = ordering(cases[i][0], 61);
+        cr_expect_str_eq(found, cases[i][1], "%s gives: %s", cases[i][0], found);
+    }
+}
+
+Test(targets, an_old_gpu_works_or_asks_for_cuda_12) {
+    TestRun run = test_kcc(test_write("k.kc", ADD_SOURCE), "--arch", "sm_60", "-o", "-");
+    if (run.status)
+        assert_contains(run.errors, "does not support sm_60; GPUs before sm_75 need CUDA 12");
+    else
+        assert_contains(run.output, ".target sm_60");
+}
+
+Test(targets, the_assemblers_complaints_keep_their_lines) {
+    CompilerRequest request = {.text =
+                                   "[kernel] void k(void) { asm(\"first.wrong;\"); asm(\"second.wrong;\"); }",
+                               .target = 90,
+                               .emit = COMPILER_EMIT_BINARY};
+    const char *errors = request_expect(request, COMPILER_BAD_SOURCE);
+    assert_contains(errors, "error: the PTX does not assemble: ");
+    assert_contains(errors, "\nnote: ptxas");
+}
+
+// As with the nvcc of CUDA 11, which has no nvJitLink.
+Test(targets, a_whole_toolkit_is_preferred) {
+    static const char *const folders[] = {"bin", "nvvm", "nvvm/lib64", "nvvm/libdevice"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) cr_assert_eq(mkdir(test_scratch(folders[i]), 0700), 0);
+    test_write("nvvm/lib64/libnvvm.so", "");
+    test_write("nvvm/libdevice/libdevice.10.bc", "");
+    cr_assert_eq(chmod(test_write("bin/nvcc", ""), 0700), 0);
+    const char *source = test_write("k.kc", ADD_SOURCE);
+    cr_assert(!unsetenv("CUDA_PATH") && !unsetenv("CUDA_HOME") && !setenv("PATH", "", 1));
+    if (test_kcc(source, "-o", "-").status) cr_skip_test("the toolkit is not in a usual folder");
+    cr_assert_eq(setenv("PATH", test_scratch("bin"), 1), 0);
+    TestRun run = test_kcc(source, "-o", "-");
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+}

@@ -9,8 +9,15 @@
 // Takes one input, which is not followed by a NUL. Returns 0, or -1 to keep the input out of the corpus.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-// Optional, and called once before any input. libFuzzer looks it up by name.
-__attribute__((weak, visibility("default"))) int LLVMFuzzerInitialize(int *count, char ***arguments);
+// libFuzzer's optional hooks: one to run before any input, and two in place of its own mutations.
+#define FUZZ_WEAK __attribute__((weak, visibility("default")))
+FUZZ_WEAK int LLVMFuzzerInitialize(int *count, char ***arguments);
+FUZZ_WEAK size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+FUZZ_WEAK size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+                                           size_t other_size, uint8_t *output, size_t room, unsigned seed);
+
+// libFuzzer's own mutations. Ordinary builds lack it, and never mutate.
+FUZZ_WEAK size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 // The rest of the arguments are printf's.
 #define fuzz_require(condition, ...)                                                                         \

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <sys/stat.h>
 
-static _Thread_local bool are_hidden;
+static bool are_hidden;
 
 void files_hide(bool hidden) { are_hidden = hidden; }
 

@@ -47,20 +47,43 @@ static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValu
 
 // No processor divides vectors of integers. A quotient of doubles is too near the true one to cross an
 // integer.
-static LLVMValueRef divide(Codegen *codegen, const IrValue *value, LLVMValueRef dividend,
-                           LLVMValueRef divisor) {
+static LLVMValueRef lanes_divide(Codegen *codegen, IrOp op, LLVMValueRef dividend, LLVMValueRef divisor) {
     LLVMBuilderRef builder = codegen->builder;
-    if (codegen->types == codegen->scalars || value->type == IR_I64 || LLVMIsConstant(divisor))
-        return LLVMBuildBinOp(builder, opcodes[value->op], dividend, divisor, "");
-    bool is_signed = value->op == IR_SDIV || value->op == IR_SREM;
+    if (LLVMIsConstant(divisor)) return LLVMBuildBinOp(builder, opcodes[op], dividend, divisor, "");
+    bool is_signed = op == IR_SDIV || op == IR_SREM;
     LLVMOpcode widen = is_signed ? LLVMSIToFP : LLVMUIToFP;
     LLVMValueRef real = LLVMBuildCast(builder, widen, dividend, codegen->types[IR_F64], "");
     real =
         LLVMBuildFDiv(builder, real, LLVMBuildCast(builder, widen, divisor, codegen->types[IR_F64], ""), "");
     LLVMValueRef quotient =
-        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, real, codegen->types[value->type], "");
-    if (value->op == IR_SDIV || value->op == IR_UDIV) return quotient;
+        LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, real, LLVMTypeOf(dividend), "");
+    if (op <= IR_UDIV) return quotient;
     return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
+}
+
+// Vectors of longs nearly always hold numbers that fit an int.
+static LLVMValueRef longs_divide(Codegen *codegen, IrOp op, LLVMValueRef dividend, LLVMValueRef divisor) {
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef both = LLVMBuildFreeze(builder, LLVMBuildOr(builder, dividend, divisor, ""), "");
+    LLVMValueRef are_large =
+        LLVMBuildICmp(builder, LLVMIntUGT, both, emit_integer(codegen, IR_I64, INT32_MAX), "");
+    LLVMTypeRef bits = LLVMIntTypeInContext(codegen->context, LLVMGetVectorSize(LLVMTypeOf(both)));
+    EmitFork fork =
+        emit_fork(codegen, LLVMBuildIsNull(builder, LLVMBuildBitCast(builder, are_large, bits, ""), ""));
+    LLVMValueRef small =
+        lanes_divide(codegen, op <= IR_UDIV ? IR_SDIV : IR_SREM, emit_resize(codegen, dividend, IR_I32),
+                     emit_resize(codegen, divisor, IR_I32));
+    emit_otherwise(codegen, &fork, emit_resize(codegen, small, IR_I64));
+    return emit_join(codegen, &fork, LLVMBuildBinOp(builder, opcodes[op], dividend, divisor, ""));
+}
+
+static LLVMValueRef divide(Codegen *codegen, const IrValue *value, LLVMValueRef dividend,
+                           LLVMValueRef divisor) {
+    const IrValue *known = value->operands[1];
+    bool is_shift = ir_is_constant(known) && __builtin_popcountll((uint64_t)known->as.bits) == 1;
+    if (codegen->types == codegen->scalars || is_shift)
+        return LLVMBuildBinOp(codegen->builder, opcodes[value->op], dividend, divisor, "");
+    return (value->type == IR_I64 ? longs_divide : lanes_divide)(codegen, value->op, dividend, divisor);
 }
 
 // The special cases divide by one instead. They depend on the divisor alone, so that divisions by one value

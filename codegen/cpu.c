@@ -1,4 +1,4 @@
-// The cpu target: launch values, faults, atomics and printing. cpu_entry.c says how its kernels are called.
+// The cpu target: launch values, faults and printing. cpu_entry.c says how its kernels are called.
 #include "codegen/cpu.h"
 #include "codegen/native/native.h"
 #include "image/fault.h"
@@ -139,24 +139,23 @@ static LLVMValueRef cpu_arithmetic(Codegen *codegen, const IrValue *value, LLVMV
     return result;
 }
 
-static LLVMValueRef cpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
-    IrAtomicOp op = value->as.atomic.op;
-    if (op < IR_ATOMIC_INCREMENT) return lower_atomic(codegen, value, operands, value->as.atomic.order);
-    return emit_call(codegen, op == IR_ATOMIC_INCREMENT ? "kcc_increment" : "kcc_decrement", IR_I32, 2,
-                     operands);
-}
-
-static void cpu_fence(Codegen *codegen, IrOrder order, IrScope scope) {
-    // One core runs all the threads of a block.
-    if (order != IR_RELAXED)
-        LLVMBuildFence(codegen->builder, lower_order(order), scope == IR_SCOPE_BLOCK, "");
-}
-
 static LLVMValueRef cpu_print(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
-    LLVMTypeRef type = LLVMFunctionType(codegen->types[IR_I32], &codegen->types[IR_PTR], 1, true);
-    LLVMValueRef function = LLVMGetNamedFunction(codegen->module, "kcc_print");
-    if (!function) function = LLVMAddFunction(codegen->module, "kcc_print", type);
-    return LLVMBuildCall2(codegen->builder, type, function, operands, value->operand_count, "");
+    LLVMTypeRef fixed[] = {codegen->types[IR_PTR], codegen->types[IR_PTR]};
+    LLVMTypeRef type = LLVMFunctionType(codegen->types[IR_I32], fixed, COUNT_OF(fixed), true);
+    LLVMValueRef function = LLVMGetNamedFunction(codegen->module, NATIVE_PRINT);
+    if (!function) function = LLVMAddFunction(codegen->module, NATIVE_PRINT, type);
+    uint32_t count = value->operand_count;
+    char *kinds = arena_array(codegen->arena, char, count);
+    for (uint32_t i = 1; i < count; i++) {
+        IrType given = value->operands[i]->type;
+        kinds[i - 1] = given == IR_PTR           ? NATIVE_PRINT_POINTER
+                       : ir_type_is_float(given) ? NATIVE_PRINT_REAL
+                                                 : NATIVE_PRINT_INTEGER;
+    }
+    LLVMValueRef *arguments = arena_array(codegen->arena, LLVMValueRef, count + 1);
+    arguments[0] = LLVMBuildGlobalString(codegen->builder, kinds, "");
+    for (uint32_t i = 0; i < count; i++) arguments[i + 1] = operands[i];
+    return LLVMBuildCall2(codegen->builder, type, function, arguments, count + 1, "");
 }
 
 static LLVMValueRef cpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {

@@ -1,6 +1,7 @@
 // What the files of the cpu target share.
 #pragma once
 
+#include "codegen/gang/plan.h"
 #include "codegen/lowering.h"
 #include "image/cpu.h"
 
@@ -20,8 +21,25 @@ void cpu_become_lane(Codegen *codegen, LLVMValueRef lane);
 // Reports the event of a watch instruction for these `lanes`, whose `values` are in memory.
 void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values);
 
+// cpu_way.c
+// Settles whether the kernel needs fibers. Returns its plan if it runs in gangs.
+GangPlan *cpu_way_choose(Codegen *codegen, IrFunction *kernel);
+
 // cpu_entry.c
 LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel);
+
+// cpu_atomics.c
+LLVMValueRef cpu_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
+void cpu_fence(Codegen *codegen, IrOrder order, IrScope scope);
+bool cpu_is_shared(const IrValue *address);
+// Whether the atomic only combines a word with its operand; and the same for a word that no other core
+// reaches.
+bool cpu_is_plain_update(const IrValue *atomic);
+LLVMValueRef cpu_update_plainly(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
+
+// cpu_math.c
+bool cpu_math_has(IrBuiltin builtin);
+LLVMValueRef cpu_math(Codegen *codegen, IrBuiltin builtin, LLVMValueRef operand);
 
 // cpu_builtins.c
 LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);

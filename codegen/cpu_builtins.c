@@ -110,7 +110,7 @@ bool cpu_builtin_is_inline(IrBuiltin builtin) {
     case BUILTIN_FLOAT_TO_HALF:
     case BUILTIN_BFLOAT_TO_FLOAT:
     case BUILTIN_FLOAT_TO_BFLOAT: return true;
-    default: return false;
+    default: return cpu_math_has(builtin);
     }
 }
 
@@ -118,6 +118,7 @@ LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (intrinsics[builtin])
         return emit_intrinsic(codegen, intrinsics[builtin],
                               (uint32_t)strlen(ir_builtins[builtin].signature) - 1, operands);
+    if (cpu_math_has(builtin)) return cpu_math(codegen, builtin, operands[0]);
     if (builtin >= BUILTIN_FMINF && builtin <= BUILTIN_FMAX)
         return extreme_lower(codegen, builtin, operands[0], operands[1]);
     if (builtin >= BUILTIN_MUL_HIGH && builtin <= BUILTIN_UMUL_HIGH64)

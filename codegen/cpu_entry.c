@@ -3,7 +3,6 @@
 // threads wait for is sync_threads, the body pauses there instead (native/split.h), and the loop is repeated
 // until all have returned.
 #include "codegen/cpu.h"
-#include "codegen/gang/plan.h"
 #include "codegen/native/native.h"
 
 #include <stdalign.h>
@@ -15,14 +14,6 @@ typedef struct Entry {
     // For a body that pauses. The last three are variables.
     LLVMValueRef frame_size, is_first_round, frame, any_paused;
 } Entry;
-
-static bool kernel_can_pause(const IrFunction *kernel) {
-    ir_each_instruction (value, kernel) {
-        bool is_plain_barrier = value->op == IR_BUILTIN && value->as.builtin == BUILTIN_SYNC_THREADS;
-        if (!is_plain_barrier && ir_effects(value) & (IR_CONVERGENT | IR_WAITS)) return false;
-    }
-    return (kernel->effects & IR_BARRIER) != 0;
-}
 
 static LLVMValueRef variable_new(Codegen *codegen, LLVMValueRef initial) {
     LLVMValueRef variable = LLVMBuildAlloca(codegen->output->prologue, LLVMTypeOf(initial), "");
@@ -147,11 +138,8 @@ static LLVMValueRef entry_start(Codegen *codegen, const char *symbol) {
 
 LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
     ImageKernel *described = ir_kernel_of(kernel);
-    bool pauses = kernel_can_pause(kernel);
-    described->needs_fibers &= !pauses;
-    GangPlan *plan = codegen->options.lanes > 1 && !described->needs_fibers
-                         ? gang_plan(kernel, codegen->options.lanes)
-                         : NULL;
+    GangPlan *plan = cpu_way_choose(codegen, kernel);
+    bool pauses = !described->needs_fibers && kernel->effects & IR_BARRIER;
     object_enter(codegen, &codegen->gangs, kernel, plan);
 
     const char *name = name_private(codegen, "body", described->entry);

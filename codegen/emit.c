@@ -151,7 +151,7 @@ LLVMBasicBlockRef emit_guard(Codegen *codegen, LLVMValueRef passes) {
     enum { LIKELY_WEIGHT = 1 << 20 };
     LLVMBasicBlockRef next = emit_block(codegen), rare = emit_block(codegen);
     LLVMMoveBasicBlockAfter(next, LLVMGetInsertBlock(codegen->builder));
-    LLVMValueRef weights[] = {emit_integer(codegen, IR_I32, LIKELY_WEIGHT), emit_integer(codegen, IR_I32, 1)};
+    LLVMValueRef weights[] = {emit_lane(codegen, LIKELY_WEIGHT), emit_lane(codegen, 1)};
     emit_metadata(codegen, LLVMBuildCondBr(codegen->builder, passes, next, rare), "prof",
                   emit_node(codegen, "branch_weights", COUNT_OF(weights), weights));
     LLVMPositionBuilderAtEnd(codegen->builder, next);
@@ -167,6 +167,27 @@ LLVMBasicBlockRef emit_rarely(Codegen *codegen, LLVMValueRef skips) {
 void emit_rejoin(Codegen *codegen, LLVMBasicBlockRef next) {
     LLVMBuildBr(codegen->builder, next);
     LLVMPositionBuilderAtEnd(codegen->builder, next);
+}
+
+EmitFork emit_fork(Codegen *codegen, LLVMValueRef takes_first) {
+    LLVMBasicBlockRef rare = emit_guard(codegen, takes_first);
+    return (EmitFork){.rare = rare, .after = emit_block(codegen)};
+}
+
+void emit_otherwise(Codegen *codegen, EmitFork *fork, LLVMValueRef result) {
+    fork->first_end = LLVMGetInsertBlock(codegen->builder);
+    fork->first_result = result;
+    LLVMBuildBr(codegen->builder, fork->after);
+    LLVMPositionBuilderAtEnd(codegen->builder, fork->rare);
+}
+
+LLVMValueRef emit_join(Codegen *codegen, const EmitFork *fork, LLVMValueRef result) {
+    LLVMBasicBlockRef ends[] = {fork->first_end, LLVMGetInsertBlock(codegen->builder)};
+    emit_rejoin(codegen, fork->after);
+    if (!result) return NULL;
+    LLVMValueRef joined = LLVMBuildPhi(codegen->builder, LLVMTypeOf(result), "");
+    LLVMAddIncoming(joined, (LLVMValueRef[]){fork->first_result, result}, ends, COUNT_OF(ends));
+    return joined;
 }
 
 EmitLoop emit_loop(Codegen *codegen, LLVMValueRef first) {

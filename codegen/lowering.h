@@ -117,7 +117,7 @@ void *object_find(const Map *map, const void *object);
 void object_enter(Codegen *codegen, Map *map, const void *object, void *value);
 LLVMValueRef emit_integer(Codegen *codegen, IrType type, uint64_t value);
 LLVMValueRef emit_real(Codegen *codegen, IrType type, double value);
-LLVMValueRef emit_lane(Codegen *codegen, uint32_t lane); // an index into a vector
+LLVMValueRef emit_lane(Codegen *codegen, uint32_t lane); // a scalar i32, even while the types are vectors
 LLVMAttributeRef emit_attribute(Codegen *codegen, const char *name, uint64_t value);
 void emit_function_attribute(Codegen *codegen, LLVMValueRef function, const char *name);
 void emit_call_attribute(Codegen *codegen, LLVMValueRef call, const char *name);
@@ -149,6 +149,17 @@ LLVMBasicBlockRef emit_guard(Codegen *codegen, LLVMValueRef passes);
 LLVMBasicBlockRef emit_rarely(Codegen *codegen, LLVMValueRef skips);
 // Jumps to `next`, and goes on there.
 void emit_rejoin(Codegen *codegen, LLVMBasicBlockRef next);
+
+// Two paths, of which the second is rarely taken. Each ends with its result, or with NULL, and emit_join
+// returns that of the path taken.
+typedef struct EmitFork {
+    LLVMBasicBlockRef rare, after, first_end;
+    LLVMValueRef first_result;
+} EmitFork;
+
+EmitFork emit_fork(Codegen *codegen, LLVMValueRef takes_first);
+void emit_otherwise(Codegen *codegen, EmitFork *fork, LLVMValueRef result);
+LLVMValueRef emit_join(Codegen *codegen, const EmitFork *fork, LLVMValueRef result);
 
 // A loop that runs at least once. Its variable starts as `first`, and is `next` in each turn that follows.
 typedef struct EmitLoop {

@@ -110,7 +110,7 @@ typedef struct Compiler {
     // Returns NULL and says why in `message`, which is empty if memory ran out. The object's bytes are
     // copied.
     CompilerCode *(*load)(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]);
-    // The address of a kernel's CpuEntry, of a variable's `symbol` or `link_symbol`, or of
+    // The address of a kernel's CpuKernel, of a variable's `symbol` or `link_symbol`, or of
     // IMAGE_FAULT_SYMBOL; NULL if there is none. Returns false if memory ran out.
     bool (*find)(CompilerCode *code, const char *symbol, void **address);
     void (*unload)(CompilerCode *code);

@@ -178,7 +178,9 @@ static bool module_finish(Pipeline *pipeline) {
 static bool module_lower(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
     CodegenOutput *llvm = &pipeline->llvm;
-    CodegenOptions options = {.arch = request->target, .line_tables = request->options.line_tables};
+    CodegenOptions options = {.arch = request->target,
+                              .line_tables = request->options.line_tables,
+                              .may_assume = request->launches == IMAGE_SMALL_LAUNCHES && !request->variant};
     if (request->target == COMPILER_CPU) {
         const char *error;
         pipeline->native = native_open(&error);

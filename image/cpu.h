@@ -53,3 +53,9 @@ struct CpuThread {
 // and ignores `thread->thread`. A thread that faults reports through the module's channel (image/fault.h) and
 // returns. `slots` is packed as the manifest says.
 typedef void CpuEntry(const void *slots, CpuThread *thread);
+
+// What a kernel's symbol names.
+typedef struct CpuKernel {
+    CpuEntry *entry;
+    uint64_t stack_bytes; // at most, for one call, not counting the hooks and the C library
+} CpuKernel;

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { THREAD_STACK_BYTES = 16 << 20 }; // kernels on cpu keep their arrays there
+enum { THREAD_STACK_BYTES = 16 << 20 }; // users' callbacks run there
 
 int64_t system_nanoseconds(void) {
     struct timespec now;

@@ -2,7 +2,7 @@
 // others a gather or a scatter.
 #include "codegen/gang/gang.h"
 
-enum { MAX_SPACING = 4, MAX_CELLS = MAX_SPACING * GANG_MAX_LANES, FIRST_LANES_WITH_BYTE_MASKS = 16 };
+enum { MAX_CELLS = GANG_MAX_SPACING * GANG_MAX_LANES, FIRST_LANES_WITH_BYTE_MASKS = 16 };
 
 // The uniform dimensions come first, which leaves a gather one scalar base and a vector of offsets.
 LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part) {
@@ -27,17 +27,16 @@ LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part) {
 typedef struct Access {
     const IrValue *instruction;
     IrType type;
+    uint32_t alignment;
     LLVMValueRef stored; // NULL for a load
 } Access;
 
-// `address` is a vector for a gather or a scatter. Lanes that load nothing get zero.
-static LLVMValueRef masked_lower(Gang *gang, const Access *access, LLVMValueRef address, LLVMValueRef mask,
-                                 LLVMValueRef stored) {
+LLVMValueRef masked_lower(Gang *gang, IrType type, uint32_t alignment, LLVMValueRef address,
+                          LLVMValueRef mask, LLVMValueRef stored) {
     Codegen *codegen = gang->codegen;
     bool is_scattered = LLVMGetTypeKind(LLVMTypeOf(address)) == LLVMVectorTypeKind;
-    LLVMTypeRef overloads[] = {
-        LLVMVectorType(codegen->types[access->type], LLVMGetVectorSize(LLVMTypeOf(mask))),
-        LLVMTypeOf(address)};
+    LLVMTypeRef overloads[] = {LLVMVectorType(codegen->types[type], LLVMGetVectorSize(LLVMTypeOf(mask))),
+                               LLVMTypeOf(address)};
     const char *name = stored ? (is_scattered ? "masked.scatter" : "masked.store")
                               : (is_scattered ? "masked.gather" : "masked.load");
     LLVMValueRef function = emit_overload(codegen, name, COUNT_OF(overloads), overloads), arguments[4];
@@ -47,10 +46,7 @@ static LLVMValueRef masked_lower(Gang *gang, const Access *access, LLVMValueRef 
     // LLVM 22 has no operand for the alignment.
     if (LLVMCountParams(function) == COUNT_OF(arguments))
         arguments[count++] =
-            emit_integer(codegen, IR_I32,
-                         ir_type_size(access->type) <= access->instruction->as.memory.alignment
-                             ? ir_type_size(access->type)
-                             : 1);
+            emit_integer(codegen, IR_I32, ir_type_size(type) <= alignment ? ir_type_size(type) : 1);
     arguments[count++] = mask;
     if (!stored) arguments[count++] = LLVMConstNull(overloads[0]);
     return LLVMBuildCall2(codegen->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
@@ -66,19 +62,36 @@ static LLVMValueRef cells_shuffle(Gang *gang, LLVMValueRef vector, uint32_t spac
                                   LLVMConstVector(sources, count), "");
 }
 
+// Masked accesses gain little from the processor's own prefetching, and a block's rows are too short for it.
+// The gangs and blocks that come next in x will want what lies ahead.
+static void prefetch_lower(Codegen *codegen, LLVMValueRef address, bool writes) {
+    enum { BYTES_AHEAD = 256, INTO_EVERY_LEVEL = 3, AS_DATA = 1 };
+    LLVMValueRef distance = emit_integer(codegen, IR_I64, BYTES_AHEAD);
+    LLVMValueRef ahead = LLVMBuildGEP2(codegen->builder, codegen->types[IR_I8], address, &distance, 1, "");
+    emit_intrinsic(codegen, "prefetch",
+                   VALUES(ahead, emit_lane(codegen, writes), emit_lane(codegen, INTO_EVERY_LEVEL),
+                          emit_lane(codegen, AS_DATA)));
+}
+
 static LLVMValueRef close_lower(Gang *gang, const Access *access, uint32_t spacing, LLVMValueRef mask) {
     LLVMValueRef address = gang_part(gang, access->instruction->operands[0], PART_FIRST);
+    if (!spacing)
+        return lanes_splat(
+            gang, emit_load(gang->codegen, gang->codegen->types[access->type], address, access->alignment));
+    const IrValue *root = ir_address_root(access->instruction->operands[0]);
+    if (root->op != IR_LOCAL && !cpu_is_shared(root)) prefetch_lower(gang->codegen, address, access->stored);
     LLVMValueRef stored = access->stored ? cells_shuffle(gang, access->stored, spacing, true) : NULL;
-    LLVMValueRef cells =
-        masked_lower(gang, access, address, cells_shuffle(gang, mask, spacing, true), stored);
+    LLVMValueRef cells = masked_lower(gang, access->type, access->alignment, address,
+                                      cells_shuffle(gang, mask, spacing, true), stored);
     return stored ? NULL : cells_shuffle(gang, cells, spacing, false);
 }
 
 // No processor gathers bytes.
 static LLVMValueRef scattered_lower(Gang *gang, const Access *access) {
     if (access->type < IR_I32) return lanes_each(gang, access->instruction);
-    return masked_lower(gang, access, gang_part(gang, access->instruction->operands[0], PART_VECTOR),
-                        gang->mask, access->stored);
+    return masked_lower(gang, access->type, access->alignment,
+                        gang_part(gang, access->instruction->operands[0], PART_VECTOR), gang->mask,
+                        access->stored);
 }
 
 // The idle lanes' cells of a local array are there too. Without a masked access, LLVM can put them in
@@ -93,44 +106,28 @@ static LLVMValueRef private_lower(Gang *gang, const Access *access) {
     return NULL;
 }
 
-static LLVMValueRef either_lower(Gang *gang, const Access *access, uint32_t spacing, LLVMValueRef is_close,
-                                 LLVMValueRef mask) {
-    LLVMBuilderRef builder = gang->codegen->builder;
-    LLVMBasicBlockRef rare = emit_guard(gang->codegen, is_close), after = emit_block(gang->codegen), ends[2];
-    LLVMValueRef results[2];
-    for (int path = 0; path < 2; path++) {
-        if (path) LLVMPositionBuilderAtEnd(builder, rare);
-        results[path] = path ? scattered_lower(gang, access) : close_lower(gang, access, spacing, mask);
-        ends[path] = LLVMGetInsertBlock(builder);
-        LLVMBuildBr(builder, after);
-    }
-    LLVMPositionBuilderAtEnd(builder, after);
-    if (access->stored) return NULL;
-    LLVMValueRef loaded = LLVMBuildPhi(builder, gang->vectors[access->type], "");
-    LLVMAddIncoming(loaded, results, ends, 2);
-    return loaded;
-}
-
 LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
     LLVMBuilderRef builder = gang->codegen->builder;
     const IrValue *address = instruction->operands[0];
-    Access access = {instruction, instruction->type, NULL};
-    if (instruction->op == IR_STORE)
-        access = (Access){instruction, instruction->operands[1]->type,
-                          gang_part(gang, instruction->operands[1], PART_VECTOR)};
-    int64_t stride = shape_of(gang->plan, address).stride, size = ir_type_size(access.type);
-    if (stride <= 0 || stride % size || stride / size > MAX_SPACING) return scattered_lower(gang, &access);
+    Access access = {instruction, ir_access_type(instruction), instruction->as.memory.alignment, NULL};
+    if (instruction->op == IR_STORE) access.stored = gang_part(gang, instruction->operands[1], PART_VECTOR);
+    if (access_scatters(gang->plan, instruction)) return scattered_lower(gang, &access);
 
-    if (ir_address_root(address)->op == IR_LOCAL && shape_of(gang->plan, address).kind == SHAPE_STRIDED)
+    int64_t stride = shape_of(gang->plan, address).stride, size = ir_type_size(access.type);
+    if (ir_address_root(address)->op == IR_LOCAL && shape_of(gang->plan, address).kind == SHAPE_STRIDED &&
+        stride)
         return private_lower(gang, &access);
 
     LLVMValueRef is_close = gang_part(gang, address, PART_EXACT), mask = gang->mask;
-    if (access.type < IR_I32 && gang->plan->lanes < FIRST_LANES_WITH_BYTE_MASKS) {
+    if (access.type < IR_I32 && gang->codegen->options.lanes < FIRST_LANES_WITH_BYTE_MASKS) {
         LLVMValueRef has_gaps = lanes_any(gang, LLVMBuildNot(builder, mask, ""));
         is_close = LLVMBuildAnd(builder, is_close, LLVMBuildNot(builder, has_gaps, ""), "");
         mask = LLVMConstAllOnes(gang->vectors[IR_I1]);
     }
     if (is_close == emit_integer(gang->codegen, IR_I1, true))
         return close_lower(gang, &access, stride / size, mask);
-    return either_lower(gang, &access, stride / size, is_close, mask);
+    EmitFork fork = emit_fork(gang->codegen, is_close);
+    emit_otherwise(gang->codegen, &fork, close_lower(gang, &access, stride / size, mask));
+    LLVMValueRef loaded = scattered_lower(gang, &access);
+    return emit_join(gang->codegen, &fork, access.stored ? NULL : loaded);
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "codegen/cpu.h"
-#include "codegen/gang/plan.h"
 
 // The forms that a value has, by its shape.
 typedef enum Part {
@@ -49,13 +48,25 @@ LLVMValueRef lanes_first(Gang *gang, LLVMValueRef bits);
 void lanes_repeat(Gang *gang, EmitLoop loop);
 // The operands of `value` in one lane.
 LLVMValueRef *lane_operands(Gang *gang, const IrValue *value, LLVMValueRef lane);
+// The same in all lanes: a vector for each that is not uniform.
+LLVMValueRef *lanes_operands(Gang *gang, const IrValue *value);
+// An array that holds a vector's lanes.
+LLVMValueRef lanes_spill(Gang *gang, LLVMValueRef vector, IrType type);
 // Runs the instruction's scalar form once for each running lane, and returns the vector of its results.
 LLVMValueRef lanes_each(Gang *gang, const IrValue *value);
+// The same, with these `operands` as from lanes_operands, and another scalar form.
+LLVMValueRef lanes_each_with(Gang *gang, const IrValue *value, LLVMValueRef *operands,
+                             LLVMValueRef (*lower)(Codegen *, const IrValue *, LLVMValueRef *));
 
-// watch.c
+// atomics.c, warps.c and watch.c. Each returns the vector of results, if there are any.
+LLVMValueRef gang_atomic(Gang *gang, const IrValue *atomic);
+LLVMValueRef gang_warp_operation(Gang *gang, const IrValue *call);
 void gang_watch(Gang *gang, const IrValue *watch);
 
 // access.c
 LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part);
+// A load, or a store of `stored`. `address` is a vector for a gather or a scatter. Idle lanes load zero.
+LLVMValueRef masked_lower(Gang *gang, IrType type, uint32_t alignment, LLVMValueRef address,
+                          LLVMValueRef mask, LLVMValueRef stored);
 // A load or a store. Returns the vector that was loaded.
 LLVMValueRef gang_access(Gang *gang, const IrValue *instruction);

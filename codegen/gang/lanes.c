@@ -36,7 +36,7 @@ void lanes_repeat(Gang *gang, EmitLoop loop) {
     emit_repeat(gang->codegen, loop, rest, LLVMBuildIsNotNull(builder, rest, ""));
 }
 
-static LLVMValueRef *operands_whole(Gang *gang, const IrValue *value) {
+LLVMValueRef *lanes_operands(Gang *gang, const IrValue *value) {
     LLVMValueRef *operands = arena_array(gang->codegen->arena, LLVMValueRef, value->operand_count);
     for (uint32_t i = 0; i < value->operand_count; i++)
         operands[i] = gang_part(gang, value->operands[i],
@@ -45,7 +45,7 @@ static LLVMValueRef *operands_whole(Gang *gang, const IrValue *value) {
 }
 
 LLVMValueRef *lane_operands(Gang *gang, const IrValue *value, LLVMValueRef lane) {
-    LLVMValueRef *operands = operands_whole(gang, value);
+    LLVMValueRef *operands = lanes_operands(gang, value);
     for (uint32_t i = 0; i < value->operand_count; i++)
         if (!is_uniform(gang->plan, value->operands[i]))
             operands[i] = LLVMBuildExtractElement(gang->codegen->builder, operands[i], lane, "");
@@ -61,16 +61,23 @@ static LLVMValueRef cell_address(Gang *gang, LLVMValueRef cells, IrType type, LL
     return LLVMBuildInBoundsGEP2(gang->codegen->builder, gang->codegen->types[type], cells, &lane, 1, "");
 }
 
+LLVMValueRef lanes_spill(Gang *gang, LLVMValueRef vector, IrType type) {
+    LLVMValueRef cells = cells_make(gang, type);
+    emit_store(gang->codegen, cells, vector, ir_type_size(type));
+    return cells;
+}
+
 LLVMValueRef lanes_each(Gang *gang, const IrValue *value) {
+    return lanes_each_with(gang, value, lanes_operands(gang, value), lower_instruction);
+}
+
+LLVMValueRef lanes_each_with(Gang *gang, const IrValue *value, LLVMValueRef *operands,
+                             LLVMValueRef (*lower)(Codegen *, const IrValue *, LLVMValueRef *)) {
     Codegen *codegen = gang->codegen;
     LLVMBuilderRef builder = codegen->builder;
-    LLVMValueRef *operands = operands_whole(gang, value);
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        if (is_uniform(gang->plan, value->operands[i])) continue;
-        LLVMValueRef cells = cells_make(gang, value->operands[i]->type);
-        emit_store(codegen, cells, operands[i], 1);
-        operands[i] = cells;
-    }
+    for (uint32_t i = 0; i < value->operand_count; i++)
+        if (!is_uniform(gang->plan, value->operands[i]))
+            operands[i] = lanes_spill(gang, operands[i], value->operands[i]->type);
     LLVMValueRef results = value->type ? cells_make(gang, value->type) : NULL;
 
     EmitLoop loop = emit_loop(codegen, lanes_bits(gang, gang->mask));
@@ -81,7 +88,7 @@ LLVMValueRef lanes_each(Gang *gang, const IrValue *value) {
             operands[i] =
                 emit_load(codegen, codegen->types[type], cell_address(gang, operands[i], type, lane), 0);
     }
-    LLVMValueRef result = lower_instruction(codegen, value, operands);
+    LLVMValueRef result = lower(codegen, value, operands);
     if (results) emit_store(codegen, cell_address(gang, results, value->type, lane), result, 0);
     lanes_repeat(gang, loop);
     if (!results) return NULL;

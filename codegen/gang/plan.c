@@ -79,8 +79,57 @@ static bool barriers_find_all_lanes(const GangPlan *plan) {
     return true;
 }
 
+// The lanes that wait elsewhere during a warp operation must not come to one before the next barrier: it
+// might be the one that the running lanes wait for.
+static bool warp_operations_find_all_lanes(const GangPlan *plan) {
+    BlockSet meeting = 0, beside = 0, before;
+    do {
+        before = meeting;
+        ir_each_block (block, plan->kernel) {
+            bool meets = false;
+            ir_each_successor (successor, block) meets |= (meeting & block_set(successor)) != 0;
+            for (const IrValue *value = block->last; value; value = value->previous) {
+                if (is_warp_operation(value)) beside |= plan->pending[block->id];
+                meets = is_warp_operation(value) || (meets && !(ir_effects(value) & IR_BARRIER));
+            }
+            if (meets) meeting |= block_set(block);
+        }
+    } while (meeting != before);
+    return !(meeting & beside);
+}
+
+// A gather takes as long as this many instructions in each lane, the idle ones too.
+enum { GATHER_COST = 8 };
+
+// Whether lanes leave the loop at different times, and it does little but gather.
+static bool loop_wastes_lanes(const GangPlan *plan, const Loop *loop) {
+    BlockSet inside = 0;
+    int64_t gain = 0;
+    bool thins = false;
+    vec_each (block, &loop->blocks) inside |= block_set(*block);
+    vec_each (block, &loop->blocks) {
+        const IrValue *last = (*block)->last;
+        ir_each_successor (successor, *block)
+            thins |= !(inside & block_set(successor)) && !is_uniform(plan, last->operands[0]);
+        ir_each (value, *block) {
+            bool gathers =
+                value->op == IR_LOAD && access_scatters(plan, value) && !is_uniform(plan, value->operands[0]);
+            gain += gathers ? -GATHER_COST : value->op != IR_PHI && value->op != IR_ELEMENT;
+        }
+    }
+    return thins && gain < 0;
+}
+
+static bool plan_pays(const GangPlan *plan, const Loops *loops) {
+    if (plan->kernel->effects & IR_CONVERGENT) return true;
+    vec_each (loop, &loops->all)
+        if (!(*loop)->parent && !loop_wastes_lanes(plan, *loop)) return true;
+    return !loops->all.count;
+}
+
 GangPlan *gang_plan(IrFunction *kernel, uint32_t lanes) {
-    if (!gang_suits(kernel) || !gang_prepare(kernel, lanes)) return NULL;
+    Loops loops;
+    if (!gang_suits(kernel) || !gang_prepare(kernel, lanes, &loops)) return NULL;
     Arena *arena = kernel->module->arena;
     GangPlan *plan = arena_new(arena, GangPlan);
     *plan = (GangPlan){.kernel = kernel,
@@ -91,5 +140,6 @@ GangPlan *gang_plan(IrFunction *kernel, uint32_t lanes) {
                        .blended = arena_array(arena, bool, kernel->value_count)};
     lives_find(plan);
     while (plan_sweep(plan)) continue;
-    return barriers_find_all_lanes(plan) ? plan : NULL;
+    bool is_sound = barriers_find_all_lanes(plan) && warp_operations_find_all_lanes(plan);
+    return is_sound && plan_pays(plan, &loops) ? plan : NULL;
 }

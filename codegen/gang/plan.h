@@ -3,11 +3,13 @@
 // that has any. Blocks are ordered so that this brings lanes together again after a branch and after a loop.
 #pragma once
 
+#include "image/cpu.h"
 #include "ir/ir.h"
 
 // Bit i is the block whose id is i.
 __extension__ typedef unsigned __int128 BlockSet;
-enum { GANG_MAX_BLOCKS = 128, GANG_MAX_LANES = 16 };
+enum { GANG_MAX_BLOCKS = 128, GANG_MAX_LANES = CPU_WARP_SIZE };
+enum { GANG_MAX_SPACING = 4 }; // in elements, between the lanes of one masked access
 
 // How a value differs between the lanes that hold it. Lanes are numbered from 0, whether they run or not.
 typedef struct Shape {
@@ -31,6 +33,7 @@ typedef struct GangPlan {
 } GangPlan;
 
 // Returns NULL if the kernel's threads must run one by one. Otherwise its blocks are now in the gang's order.
+// For a kernel with warp operations, each gang must be a warp.
 GangPlan *gang_plan(IrFunction *kernel, uint32_t lanes);
 
 // shapes.c
@@ -39,6 +42,17 @@ Shape shape_of(const GangPlan *plan, const IrValue *value);
 bool shape_update(GangPlan *plan, const IrValue *value);
 // What one dimension's stride in an address probably is, or 0.
 int64_t stride_expected(const GangPlan *plan, const IrValue *stride);
+// Whether the instruction's likely stride is a guess, which only a look at all its lanes can confirm.
+bool stride_is_guessed(const IrValue *value);
+// Whether a load or a store whose address is not uniform is always a gather or a scatter.
+bool access_scatters(const GangPlan *plan, const IrValue *access);
+
+// Those that a gang can do.
+static inline bool is_warp_operation(const IrValue *value) {
+    if (value->op != IR_BUILTIN) return false;
+    IrBuiltin builtin = value->as.builtin;
+    return (builtin >= BUILTIN_SYNC_WARP && builtin <= BUILTIN_WARP_ALL) || builtin == BUILTIN_ACTIVE_MASK;
+}
 
 static inline bool counts_lanes(const IrValue *value) {
     return value->op == IR_LAUNCH && value->as.launch.axis == 0 &&

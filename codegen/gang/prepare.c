@@ -1,6 +1,5 @@
 #include "codegen/gang/prepare.h"
 #include "codegen/gang/plan.h"
-#include "ir/analysis/loops.h"
 #include "ir/edit.h"
 
 // Beyond this, vector code takes LLVM longer than it is likely to repay.
@@ -19,7 +18,7 @@ static bool instruction_suits(const IrValue *value) {
                           value->op == IR_WATCH || (value->op == IR_COPY && i == 1);
         if (!only_reads && points_into_struct_parameter(value->operands[i])) return false;
     }
-    return !(ir_effects(value) & IR_WAITS);
+    return is_warp_operation(value) || !(ir_effects(value) & IR_WAITS);
 }
 
 bool gang_suits(const IrFunction *kernel) {
@@ -66,7 +65,7 @@ static void blocks_order(const IrFunction *kernel, const Loops *loops, const Loo
     }
 }
 
-bool gang_prepare(IrFunction *kernel, uint32_t lanes) {
+bool gang_prepare(IrFunction *kernel, uint32_t lanes, Loops *found) {
     Arena *arena = kernel->module->arena;
     runs_separate(kernel);
     ir_tidy(kernel);
@@ -80,6 +79,7 @@ bool gang_prepare(IrFunction *kernel, uint32_t lanes) {
     IrBlocks order = {0};
     blocks_order(kernel, &loops, NULL, &order);
     kernel->blocks = order;
+    *found = loops;
     for (uint32_t id = 0; id < order.count; id++) order.items[id]->id = id;
     return true;
 }

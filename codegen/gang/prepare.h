@@ -1,14 +1,15 @@
 // Whether a kernel suits gangs, and the form that they need it in.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/analysis/loops.h"
 
 bool gang_suits(const IrFunction *kernel);
 
 // Takes runs of values apart, gives each loop a last block that always goes round, and orders the
 // blocks so that edges lead forward and no loop is interleaved with what follows it. Returns false if control
 // flow is too large or irreducible, or a local cannot be interleaved. The kernel means the same either way.
-bool gang_prepare(IrFunction *kernel, uint32_t lanes);
+// `*found` receives its loops.
+bool gang_prepare(IrFunction *kernel, uint32_t lanes, Loops *found);
 
 // private.c
 // Returns false, and changes nothing, if some local is used in a way that does not allow it.

@@ -37,9 +37,9 @@ static Shape element_shape(const GangPlan *plan, const IrValue *element) {
         if (!is_uniform(plan, stride)) return varying;
         if (is_uniform(plan, index)) continue;
         int64_t expected = stride_expected(plan, stride);
-        if (!expected) return varying;
+        if (!expected && shape_of(plan, index).stride) return varying;
         shape = shape_sum(shape, (uint64_t)expected * element->as.scale, shape_of(plan, index));
-        if (!ir_is_constant(stride) && shape.kind < SHAPE_LIKELY) shape.kind = SHAPE_LIKELY;
+        if (expected && !ir_is_constant(stride) && shape.kind < SHAPE_LIKELY) shape.kind = SHAPE_LIKELY;
     }
     return shape;
 }
@@ -61,22 +61,70 @@ static Shape extension_shape(const GangPlan *plan, const IrValue *narrow) {
     return shape;
 }
 
+bool stride_is_guessed(const IrValue *value) {
+    switch (value->op) {
+    case IR_SDIV ... IR_AND:
+    case IR_LSHR ... IR_UMAX:
+    case IR_SELECT: return true;
+    default: return false;
+    }
+}
+
+// Most gangs lie within one row of a flat index, so they agree on the row and keep their stride in the
+// column. `length` is that of a row, or 0 if it is not known.
+static Shape row_shape(const GangPlan *plan, const IrValue *value, uint64_t length, bool is_column) {
+    Shape index = shape_of(plan, value->operands[0]);
+    if (index.kind == SHAPE_VARYING || !is_uniform(plan, value->operands[1]) ||
+        (length && length / plan->lanes < (uint64_t)index.stride))
+        return varying;
+    return (Shape){SHAPE_LIKELY, is_column ? index.stride : 0};
+}
+
+// Most gangs lie away from the border that an index is clamped to.
+static Shape choice_shape(Shape a, Shape b) {
+    if (a.kind == SHAPE_VARYING || b.kind == SHAPE_VARYING) return varying;
+    return (Shape){SHAPE_LIKELY, a.stride ? a.stride : b.stride};
+}
+
+static Shape guess_shape(const GangPlan *plan, const IrValue *value) {
+    IrValue *const *operands = value->operands;
+    uint64_t known = ir_is_constant(operands[1]) ? (uint64_t)operands[1]->as.bits : 0;
+    switch (value->op) {
+    case IR_SDIV:
+    case IR_UDIV: return row_shape(plan, value, known, false);
+    case IR_SREM:
+    case IR_UREM: return row_shape(plan, value, known, true);
+    case IR_LSHR:
+    case IR_ASHR: return row_shape(plan, value, known ? 1ULL << known % 64 : 0, false);
+    case IR_AND: return row_shape(plan, value, known ? ~known & (known + 1) : 0, true);
+    default:
+        operands += value->op == IR_SELECT;
+        if (is_uniform(plan, operands[0]) && is_uniform(plan, operands[1])) return varying;
+        return choice_shape(shape_of(plan, operands[0]), shape_of(plan, operands[1]));
+    }
+}
+
+static Shape product_shape(const GangPlan *plan, const IrValue *a, const IrValue *b) {
+    if (ir_is_constant(a)) return shape_sum(uniform, a->as.bits, shape_of(plan, b));
+    if (ir_is_constant(b)) return shape_sum(uniform, b->as.bits, shape_of(plan, a));
+    if (shape_of(plan, a).stride || shape_of(plan, b).stride) return varying;
+    return shape_sum(shape_of(plan, a), 0, shape_of(plan, b));
+}
+
 // For an instruction with an operand that is not uniform.
 static Shape operation_shape(const GangPlan *plan, const IrValue *value) {
     IrValue *const *operands = value->operands;
     Shape first = shape_of(plan, operands[0]);
+    if (is_lane(plan, value)) return first;
+    if (stride_is_guessed(value)) return guess_shape(plan, value);
     switch (value->op) {
     case IR_ADD: return shape_sum(first, 1, shape_of(plan, operands[1]));
     case IR_SUB: return shape_sum(first, UINT64_MAX, shape_of(plan, operands[1]));
-    case IR_MUL:
-        if (ir_is_constant(operands[0]))
-            return shape_sum(uniform, operands[0]->as.bits, shape_of(plan, operands[1]));
-        return ir_is_constant(operands[1]) ? shape_sum(uniform, operands[1]->as.bits, first) : varying;
+    case IR_MUL: return product_shape(plan, operands[0], operands[1]);
     case IR_SHL:
         if (!ir_is_constant(operands[1]) || (uint64_t)operands[1]->as.bits >= ir_type_bits(value->type))
             return varying;
         return shape_sum(uniform, 1ULL << operands[1]->as.bits, first);
-    case IR_AND: return is_lane(plan, value) ? first : varying;
     case IR_TRUNC: return first;
     case IR_SEXT:
     case IR_ZEXT: return extension_shape(plan, operands[0]);
@@ -88,12 +136,20 @@ static Shape operation_shape(const GangPlan *plan, const IrValue *value) {
 static Shape shape_join(Shape a, Shape b) {
     if (a.kind < b.kind) return shape_join(b, a);
     if (b.kind == SHAPE_UNKNOWN) return a;
-    return a.stride == b.stride && (a.kind == b.kind || b.kind != SHAPE_UNIFORM) ? a : varying;
+    return a.stride == b.stride ? a : varying;
+}
+
+// Lanes that give one mask get one answer from a vote.
+static Shape warp_shape(const GangPlan *plan, const IrValue *call) {
+    if (call->as.builtin == BUILTIN_ACTIVE_MASK) return uniform;
+    return call->as.builtin >= BUILTIN_WARP_BALLOT && is_uniform(plan, call->operands[0]) ? uniform : varying;
 }
 
 // Threads that load from one address get one value, or the kernel has a race.
 static Shape instruction_shape(const GangPlan *plan, const IrValue *value) {
-    if (plan->blended[value->id] || runs_for_each_thread(value)) return varying;
+    if (plan->blended[value->id]) return varying;
+    if (is_warp_operation(value)) return warp_shape(plan, value);
+    if (runs_for_each_thread(value)) return varying;
     Shape shape = {SHAPE_UNKNOWN, 0};
     if (value->op == IR_PHI) {
         ir_each_operand (operand, value) shape = shape_join(shape, shape_of(plan, *operand));
@@ -103,7 +159,7 @@ static Shape instruction_shape(const GangPlan *plan, const IrValue *value) {
     ir_each_operand (operand, value) all_uniform &= is_uniform(plan, *operand);
     if (all_uniform) return uniform;
     shape = operation_shape(plan, value);
-    if (shape.kind == SHAPE_VARYING || value->type < IR_I32) return varying;
+    if (shape.kind == SHAPE_VARYING || value->type < IR_I32 || ir_type_is_float(value->type)) return varying;
     return (Shape){shape.kind, integer_wrap(shape.stride, ir_type_bits(value->type))};
 }
 
@@ -111,4 +167,11 @@ bool shape_update(GangPlan *plan, const IrValue *value) {
     Shape *known = &plan->shapes[value->id], old = *known;
     *known = shape_join(old, instruction_shape(plan, value));
     return known->kind != old.kind;
+}
+
+bool access_scatters(const GangPlan *plan, const IrValue *access) {
+    Shape address = shape_of(plan, access->operands[0]);
+    int64_t size = ir_type_size(ir_access_type(access));
+    if (address.kind == SHAPE_VARYING || (!address.stride && access->op == IR_STORE)) return true;
+    return address.stride < 0 || address.stride % size || address.stride / size > GANG_MAX_SPACING;
 }

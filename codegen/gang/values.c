@@ -20,6 +20,14 @@ static LLVMValueRef variable_find(Gang *gang, const IrValue *value, Part part) {
     return *variable;
 }
 
+static LLVMValueRef strides_lower(Gang *gang, IrType type, LLVMValueRef first, int64_t stride) {
+    Codegen *codegen = gang->codegen;
+    if (!stride) return lanes_splat(gang, first);
+    LLVMValueRef steps = lanes_count(gang, type == IR_PTR ? IR_I64 : type, stride);
+    return type == IR_PTR ? LLVMBuildGEP2(codegen->builder, codegen->types[IR_I8], first, &steps, 1, "")
+                          : LLVMBuildAdd(codegen->builder, lanes_splat(gang, first), steps, "");
+}
+
 LLVMValueRef gang_part(Gang *gang, const IrValue *value, Part part) {
     Codegen *codegen = gang->codegen;
     Shape shape = shape_of(gang->plan, value);
@@ -29,12 +37,7 @@ LLVMValueRef gang_part(Gang *gang, const IrValue *value, Part part) {
         return emit_load(codegen, part_type(gang, value, part), variable_find(gang, value, part), 0);
     }
     if (part == PART_EXACT) return emit_integer(codegen, IR_I1, true);
-    LLVMValueRef first = gang_part(gang, value, PART_FIRST);
-    if (shape.kind == SHAPE_UNIFORM) return lanes_splat(gang, first);
-    LLVMValueRef steps = lanes_count(gang, value->type == IR_PTR ? IR_I64 : value->type, shape.stride);
-    return value->type == IR_PTR
-               ? LLVMBuildGEP2(codegen->builder, codegen->types[IR_I8], first, &steps, 1, "")
-               : LLVMBuildAdd(codegen->builder, lanes_splat(gang, first), steps, "");
+    return strides_lower(gang, value->type, gang_part(gang, value, PART_FIRST), shape.stride);
 }
 
 void gang_assign(Gang *gang, const IrValue *value, const LLVMValueRef parts[PART_COUNT], LLVMValueRef mask) {
@@ -84,7 +87,7 @@ static LLVMValueRef exactness_lower(Gang *gang, const IrValue *value) {
     ir_each_operand (operand, value)
         exact = LLVMBuildAnd(builder, gang_part(gang, *operand, PART_EXACT), exact, "");
     for (uint32_t i = 1; value->op == IR_ELEMENT && i < value->operand_count; i += 2) {
-        if (is_uniform(gang->plan, value->operands[i])) continue;
+        if (!shape_of(gang->plan, value->operands[i]).stride) continue;
         const IrValue *stride = value->operands[i + 1];
         LLVMValueRef expected = emit_integer(codegen, IR_I64, stride_expected(gang->plan, stride));
         exact = LLVMBuildAnd(
@@ -101,6 +104,8 @@ static LLVMValueRef exactness_lower(Gang *gang, const IrValue *value) {
 }
 
 static LLVMValueRef vector_lower(Gang *gang, const IrValue *value) {
+    if (is_warp_operation(value)) return gang_warp_operation(gang, value);
+    if (value->op == IR_ATOMIC) return gang_atomic(gang, value);
     if (runs_for_each_thread(value)) return lanes_each(gang, value);
     if (operands_are_uniform(gang, value)) return lanes_splat(gang, operation_lower(gang, value, PART_FIRST));
     if (value->op == IR_LOAD) return gang_access(gang, value);
@@ -133,6 +138,8 @@ static void check_lower(Gang *gang, const IrValue *check) {
 static void effect_lower(Gang *gang, const IrValue *value) {
     if (value->op == IR_CHECK || value->op == IR_ASSERT)
         check_lower(gang, value);
+    else if (is_warp_operation(value))
+        gang_warp_operation(gang, value);
     else if (value->op == IR_WATCH)
         gang_watch(gang, value);
     else if (!runs_for_each_thread(value) && operands_are_uniform(gang, value))
@@ -143,6 +150,17 @@ static void effect_lower(Gang *gang, const IrValue *value) {
         lanes_each(gang, value);
 }
 
+static void parts_derive(Gang *gang, const IrValue *value, Shape shape, LLVMValueRef parts[PART_COUNT]) {
+    Codegen *codegen = gang->codegen;
+    LLVMBuilderRef builder = codegen->builder;
+    LLVMValueRef vector = parts[PART_VECTOR] = LLVMBuildFreeze(builder, vector_lower(gang, value), "");
+    parts[PART_FIRST] = LLVMBuildExtractElement(builder, vector, emit_lane(codegen, 0), "");
+    if (shape.kind != SHAPE_LIKELY) return;
+    LLVMValueRef expected = strides_lower(gang, value->type, parts[PART_FIRST], shape.stride);
+    LLVMValueRef strays = LLVMBuildICmp(builder, LLVMIntNE, vector, expected, "");
+    parts[PART_EXACT] = LLVMBuildNot(builder, lanes_any(gang, strays), "");
+}
+
 void gang_instruction(Gang *gang, const IrValue *value) {
     if (value->type == IR_VOID) {
         effect_lower(gang, value);
@@ -150,8 +168,12 @@ void gang_instruction(Gang *gang, const IrValue *value) {
     }
     Shape shape = shape_of(gang->plan, value);
     LLVMValueRef parts[PART_COUNT] = {0};
-    if (shape_has(shape, PART_FIRST)) parts[PART_FIRST] = operation_lower(gang, value, PART_FIRST);
-    if (shape_has(shape, PART_VECTOR)) parts[PART_VECTOR] = vector_lower(gang, value);
-    if (shape_has(shape, PART_EXACT)) parts[PART_EXACT] = exactness_lower(gang, value);
+    if (is_warp_operation(value) || (shape.kind == SHAPE_LIKELY && stride_is_guessed(value))) {
+        parts_derive(gang, value, shape, parts);
+    } else {
+        if (shape_has(shape, PART_FIRST)) parts[PART_FIRST] = operation_lower(gang, value, PART_FIRST);
+        if (shape_has(shape, PART_VECTOR)) parts[PART_VECTOR] = vector_lower(gang, value);
+        if (shape_has(shape, PART_EXACT)) parts[PART_EXACT] = exactness_lower(gang, value);
+    }
     gang_assign(gang, value, parts, gang->mask);
 }

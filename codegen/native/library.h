@@ -9,4 +9,4 @@ typedef struct LibraryFunction {
 #define LIBRARY_FUNCTION(name, function) {name, (void (*)(void))(function)}
 
 // Each ends with an empty row.
-extern const LibraryFunction library_math[], library_threads[];
+extern const LibraryFunction library_math[], library_print[], library_threads[];

@@ -2,6 +2,7 @@
 #include "codegen/native/native.h"
 #include "codegen/native/library.h"
 #include "codegen/native/split.h"
+#include "codegen/native/stack.h"
 #include "image/fault.h"
 
 #include <gnu/lib-names.h>
@@ -64,11 +65,6 @@ static void module_adopt(LLVMModuleRef module, LLVMTargetMachineRef machine) {
     LLVMSetTarget(module, host.triple);
     LLVMSetModuleDataLayout(module, layout);
     LLVMDisposeTargetData(layout);
-    // A large frame must not step over the guard page of a fiber's stack.
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function))
-        if (!LLVMIsDeclaration(function))
-            LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
 }
 
 static bool passes_run(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes,
@@ -97,7 +93,8 @@ static bool module_transform(LLVMModuleRef module, bool optimize, char *message)
     LLVMTargetMachineRef machine = machine_create(optimize);
     module_adopt(module, machine);
     bool done = pauses_split(module, machine, message) &&
-                passes_run(module, machine, optimize ? "default<O2>" : "default<O0>", message);
+                passes_run(module, machine, optimize ? "default<O2>" : "default<O0>", message) &&
+                module_describe_stacks(module);
     LLVMDisposeTargetMachine(machine);
     return done;
 }
@@ -182,6 +179,7 @@ static bool code_link(NativeCode *code, const void *object, size_t size) {
     LLVMOrcExecutorAddress address;
     // Looking up any symbol links the whole object, and every object has a fault channel.
     return succeeded(functions_define(jit, library_math), code->message) &&
+           succeeded(functions_define(jit, library_print), code->message) &&
            succeeded(functions_define(jit, library_threads), code->message) &&
            succeeded(LLVMOrcLLJITAddObjectFile(
                          jit, library, LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "kcc")),

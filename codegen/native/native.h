@@ -16,6 +16,10 @@ enum { NATIVE_STATE_DONE, NATIVE_STATE_START };
 
 #define NATIVE_WATCH "kcc_watch" // CpuHooks.watch
 
+// printf, whose format follows a string with a letter for each value.
+#define NATIVE_PRINT "kcc_print"
+enum { NATIVE_PRINT_INTEGER = 'i', NATIVE_PRINT_REAL = 'r', NATIVE_PRINT_POINTER = 'p' };
+
 #define NATIVE_TABLE_SYMBOL "kcc_native"
 
 enum { NATIVE_MESSAGE_SIZE = 512 };

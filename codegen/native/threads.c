@@ -7,7 +7,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -156,6 +155,5 @@ const LibraryFunction library_threads[] = {
     LIBRARY_FUNCTION("kcc_report", report),
     LIBRARY_FUNCTION("kcc_increment", increment),
     LIBRARY_FUNCTION("kcc_decrement", decrement),
-    LIBRARY_FUNCTION("kcc_print", printf),
     {0},
 };

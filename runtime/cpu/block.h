@@ -3,8 +3,8 @@
 
 #include "image/cpu.h"
 #include "runtime/check/check.h"
-#include "runtime/command.h"
 #include "runtime/cpu/grid.h"
+#include "runtime/cpu/region.h"
 
 enum { CPU_MAX_BLOCK_THREADS = 1024 };
 enum { CPU_MAX_SHARED_BYTES = 227 << 10, CPU_SHARED_ALIGNMENT = 1024 }; // as much as the roomiest GPU has
@@ -18,7 +18,7 @@ typedef struct CpuLaunch {
 
 extern const CpuHooks runner_hooks;
 
-// What a thread needs to run blocks: shared memory, and the threads' frames or fibers.
+// What a thread needs to run blocks: shared memory, a stack, and the threads' frames or fibers.
 typedef struct Runner Runner;
 
 // Makes `*runner`, which starts as NULL, fit for the launch. Returns false if memory runs out.

@@ -8,11 +8,6 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-
-// A GPU's thread may have 512 KB of arrays. Only pages that are touched cost memory, and the odd size spreads
-// the stacks' tops over the cache's sets.
-enum { STACK_BYTES = (576 << 10) + 448 };
 
 typedef struct Warp {
     uint32_t live, ready, at_operation; // masks of lanes; the live ones that are neither wait at the barrier
@@ -29,11 +24,10 @@ typedef struct Fiber {
 } Fiber;
 
 struct Fibers {
-    char *stacks;
-    uint32_t capacity;
-    CpuEntry *entry;
-    const void *slots;
+    const FiberWork *work;
     void *scheduler;
+    Fiber *lanes; // of the warp that runs
+    uint32_t due; // those of them that have yet to take their turn
     struct {
         uint32_t arrived, agreed;
         bool spans_grid;
@@ -41,32 +35,22 @@ struct Fibers {
     bool has_yielded;
     bool has_progressed; // some fiber did more than yield in this sweep
     Warp warps[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE];
-    Fiber fibers[];
+    Fiber fibers[CPU_MAX_BLOCK_THREADS];
 };
 
-Fibers *fibers_create(uint32_t capacity) {
-    Fibers *fibers = malloc(sizeof *fibers + capacity * sizeof(Fiber));
-    if (!fibers) return NULL;
-    fibers->capacity = capacity;
-    size_t size = (size_t)capacity * STACK_BYTES;
-    fibers->stacks = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (fibers->stacks == MAP_FAILED) {
-        free(fibers);
-        return NULL;
-    }
-    madvise(fibers->stacks, size, MADV_NOHUGEPAGE);
-    return fibers;
-}
+Fibers *fibers_create(void) { return malloc(sizeof(Fibers)); }
 
-void fibers_free(Fibers *fibers) {
-    if (fibers) munmap(fibers->stacks, (size_t)fibers->capacity * STACK_BYTES);
-    free(fibers);
+// One lane goes straight on to the next, which mostly waits in the same call, so returns are predicted.
+static void *context_next(Fibers *block) {
+    if (!block->due) return block->scheduler;
+    const Fiber *next = &block->lanes[__builtin_ctz(block->due)];
+    block->due &= block->due - 1;
+    return next->context;
 }
 
 static void fiber_wait(Fiber *fiber) {
     fiber->warp->ready &= ~fiber->lane_bit;
-    context_switch(&fiber->context, fiber->block->scheduler);
+    context_switch(&fiber->context, context_next(fiber->block));
 }
 
 uint32_t fiber_barrier(CpuThread *thread, uint32_t kind, uint32_t predicate) {
@@ -94,16 +78,16 @@ uint64_t fiber_warp(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t valu
 void fiber_yield(CpuThread *thread) {
     Fiber *fiber = (Fiber *)thread;
     fiber->block->has_yielded = true;
-    context_switch(&fiber->context, fiber->block->scheduler);
+    context_switch(&fiber->context, context_next(fiber->block));
 }
 
 static void *fiber_main(void *argument) {
     Fiber *fiber = argument;
-    fiber->block->entry(fiber->block->slots, &fiber->thread);
+    fiber->block->work->entry(fiber->block->work->slots, &fiber->thread);
     fiber->warp->live &= ~fiber->lane_bit;
     fiber->warp->ready &= ~fiber->lane_bit;
     fiber->block->has_progressed = true;
-    return fiber->block->scheduler;
+    return context_next(fiber->block);
 }
 
 // The waiting lanes that are at the same operation as `leader`.
@@ -155,14 +139,17 @@ static void warp_settle(Warp *warp, Fiber *lanes, bool forced) {
         group_settle(warp, lanes, group_find(warp, lanes, asking), asking->op);
 }
 
-// Returns whether any fiber is ready for the next sweep.
+// Returns whether any fiber is ready for the next sweep. A warp goes on for as long as it can by itself,
+// while its stacks are in the cache.
 static bool block_sweep(Fibers *block, uint32_t warp_count, bool forced) {
     uint32_t ready = 0;
     for (uint32_t i = 0; i < warp_count; i++) {
         Warp *warp = &block->warps[i];
-        Fiber *lanes = &block->fibers[i * CPU_WARP_SIZE];
-        each_lane (lane, warp->ready) context_switch(&block->scheduler, lanes[lane].context);
-        if (warp->at_operation) warp_settle(warp, lanes, forced);
+        block->lanes = &block->fibers[i * CPU_WARP_SIZE];
+        do {
+            if ((block->due = warp->ready)) context_switch(&block->scheduler, context_next(block));
+            if (warp->at_operation) warp_settle(warp, block->lanes, forced);
+        } while (warp->ready && !forced && !block->has_yielded);
         ready |= warp->ready;
     }
     return ready != 0;
@@ -185,7 +172,8 @@ static uint32_t fibers_start(Fibers *block, const CpuThread *model) {
         fiber->block = block;
         fiber->warp = &block->warps[i / CPU_WARP_SIZE];
         fiber->lane_bit = 1U << i % CPU_WARP_SIZE;
-        fiber->context = context_create(block->stacks + (size_t)(i + 1) * STACK_BYTES, fiber_main, fiber);
+        fiber->context =
+            context_create(block->work->stacks + (i + 1) * block->work->stack_bytes, fiber_main, fiber);
         uint32_t so_far = fiber->lane_bit | (fiber->lane_bit - 1);
         *fiber->warp = (Warp){so_far, so_far, 0};
         for (int axis = 0; axis < 3 && ++thread.thread[axis] == size[axis]; axis++) thread.thread[axis] = 0;
@@ -193,9 +181,9 @@ static uint32_t fibers_start(Fibers *block, const CpuThread *model) {
     return (count + CPU_WARP_SIZE - 1) / CPU_WARP_SIZE;
 }
 
-void fibers_run(Fibers *fibers, CpuEntry *entry, const void *slots, const CpuThread *block, Grid *grid) {
-    fibers->entry = entry;
-    fibers->slots = slots;
+void fibers_run(Fibers *fibers, const FiberWork *work, const CpuThread *block) {
+    Grid *grid = work->grid;
+    fibers->work = work;
     fibers->gathering = (__typeof__(fibers->gathering)){0};
     fibers->has_yielded = false;
     uint32_t warp_count = fibers_start(fibers, block);

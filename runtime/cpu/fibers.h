@@ -5,12 +5,19 @@
 
 typedef struct Fibers Fibers;
 
-// NULL if memory runs out.
-Fibers *fibers_create(uint32_t capacity);
-void fibers_free(Fibers *fibers);
+typedef struct FiberWork {
+    CpuEntry *entry;
+    const void *slots;
+    Grid *grid;
+    char *stacks; // one for each thread
+    size_t stack_bytes;
+} FiberWork;
+
+// From malloc, or NULL.
+Fibers *fibers_create(void);
 
 // `block` describes the block; its `thread` is set for each fiber.
-void fibers_run(Fibers *fibers, CpuEntry *entry, const void *slots, const CpuThread *block, Grid *grid);
+void fibers_run(Fibers *fibers, const FiberWork *work, const CpuThread *block);
 
 // For CpuHooks.
 uint32_t fiber_barrier(CpuThread *thread, uint32_t kind, uint32_t predicate);

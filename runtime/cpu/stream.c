@@ -1,4 +1,5 @@
 // A stream on the cpu is a queue of commands, and a thread that starts when there is first work for it.
+// Whoever waits for the stream runs its launches too, since a small one ends before that thread would wake.
 #include "runtime/check/device.h"
 #include "runtime/cpu/cpu.h"
 
@@ -22,6 +23,7 @@ typedef struct CpuStream {
     Task *first, **end;
     uint64_t queued, done;
     uint64_t awaited; // the least count of done tasks that someone waits for
+    bool is_busy;     // a task is running
     bool has_thread, is_stopping;
     pthread_t thread;
     Runner *runner;
@@ -62,24 +64,29 @@ static bool command_run(CpuStream *stream, const Command *command) {
     return true;
 }
 
+// Runs the first task, and lets go of the lock meanwhile.
+static void task_run(CpuStream *stream) {
+    Task *task = stream->first;
+    if (!(stream->first = task->next)) stream->end = &stream->first;
+    stream->is_busy = true;
+    pthread_mutex_unlock(&stream->lock);
+    if (!command_run(stream, task->command)) fault_add_lost_launch(stream->device);
+    free(task);
+    pthread_mutex_lock(&stream->lock);
+    stream->is_busy = false;
+    if (++stream->done < stream->awaited) return;
+    stream->awaited = UINT64_MAX;
+    pthread_cond_broadcast(&stream->work_done);
+}
+
 static void *stream_main(void *context) {
     CpuStream *stream = context;
     pthread_mutex_lock(&stream->lock);
-    while (stream->first || !stream->is_stopping) {
-        Task *task = stream->first;
-        if (!task) {
+    while (stream->first || !stream->is_stopping)
+        if (stream->first && !stream->is_busy)
+            task_run(stream);
+        else
             pthread_cond_wait(&stream->work_came, &stream->lock);
-            continue;
-        }
-        if (!(stream->first = task->next)) stream->end = &stream->first;
-        pthread_mutex_unlock(&stream->lock);
-        if (!command_run(stream, task->command)) fault_add_lost_launch(stream->device);
-        free(task);
-        pthread_mutex_lock(&stream->lock);
-        if (++stream->done < stream->awaited) continue;
-        stream->awaited = UINT64_MAX;
-        pthread_cond_broadcast(&stream->work_done);
-    }
     pthread_mutex_unlock(&stream->lock);
     return NULL;
 }
@@ -123,11 +130,19 @@ static kcc_status task_queue(CpuStream *stream, Task *task) {
     return is_possible ? KCC_OK : fail(KCC_ERROR_MEMORY, "the host is out of memory or threads");
 }
 
+// Callbacks, which a graph may hold too, keep to the stream's own thread.
+static bool task_suits_caller(const Task *task) {
+    return task->command->kind != COMMAND_CALL && task->command->kind != COMMAND_GRAPH;
+}
+
 kcc_status cpu_stream_sync(kcc_device *device, void *stream) {
     (void)device;
     CpuStream *own = stream;
     pthread_mutex_lock(&own->lock);
-    stream_await(own, own->queued);
+    uint64_t count = own->queued;
+    while (own->done < count && !own->is_busy && task_suits_caller(own->first)) task_run(own);
+    if (own->first && !own->is_busy) pthread_cond_signal(&own->work_came);
+    stream_await(own, count);
     pthread_mutex_unlock(&own->lock);
     return KCC_OK;
 }

@@ -62,8 +62,10 @@ static void job_offer(Workers *workers, Job *job) {
             workers->count++;
     job->next = workers->jobs;
     workers->jobs = job;
-    pthread_cond_broadcast(&workers->work_came);
+    bool needs_all = job->block_count > (uint64_t)workers->count;
     pthread_mutex_unlock(&workers->lock);
+    if (needs_all) pthread_cond_broadcast(&workers->work_came);
+    for (uint64_t i = 1; !needs_all && i < job->block_count; i++) pthread_cond_signal(&workers->work_came);
 }
 
 static void job_await(Workers *workers, Job *job) {
@@ -131,7 +133,7 @@ static bool team_run(Job *job) {
 
 bool workers_run(Workers *workers, Runner **runner, CpuLaunch launch) {
     const Dispatch *dispatch = launch.dispatch;
-    Job job = {launch, .block_count = (uint64_t)dispatch->grid[0] * dispatch->grid[1] * dispatch->grid[2]};
+    Job job = {launch, .block_count = dispatch_blocks(dispatch)};
     if (dispatch->cooperative) return team_run(&job);
     if (!runner_prepare(runner, dispatch)) return false;
     if (job.block_count == 1 || !workers->capacity || launch.checker)

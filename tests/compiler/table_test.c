@@ -120,8 +120,9 @@ Test(table, a_cpu_object_loads_and_runs_a_block) {
     cr_assert(compiler->find(code, "absent", &entry) && !entry);
     cr_assert(compiler->find(code, "exit", &entry) && entry);
     int values[4] = {0}, *slots[] = {values};
-    ((CpuEntry *)entry)((const void *)slots,
-                        &(CpuThread){.block = {10}, .block_size = {3, 1, 1}, .grid_size = {11, 1, 1}});
+    ((const CpuKernel *)entry)
+        ->entry((const void *)slots,
+                &(CpuThread){.block = {10}, .block_size = {3, 1, 1}, .grid_size = {11, 1, 1}});
     cr_assert_arr_eq(values, ((int[]){10, 11, 12, 0}), sizeof values);
     compiler->unload(code);
     arena_free(&result.arena);

@@ -110,6 +110,33 @@ Test(gangs, idle_lanes_do_not_divide_or_load) {
     body_expect("if (t) out[t] = (long)t * t / t + out[(long)t + (1L << 40) * !t];", counted);
 }
 
+Test(gangs, lanes_may_meet_from_both_sides_of_a_branch) {
+    KCC_SCOPED(tensor) out = NULL;
+    int values[32];
+    assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(32), &out));
+    kcc_kernel *kernel = kernel_compile("[kernel] void k(int out[]) { int t = threadIdx.x;"
+                                        "if (t % 2) out[t] = warp_shuffle_xor(~0u, t, 1);"
+                                        "else out[t] = -warp_shuffle_xor(~0u, t, 1); }",
+                                        (kcc_options){0});
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .block = {32}), out));
+    assert_ok(kcc_tensor_read(out, values, sizeof values));
+    for (int t = 0; t < 32; t++) cr_assert_eq(values[t], t % 2 ? t - 1 : -t - 1);
+}
+
+Test(gangs, lanes_that_update_one_word_each_get_their_own_ticket) {
+    enum { THREADS = 1 << 14 };
+    static int values[THREADS + 1];
+    KCC_SCOPED(tensor) out = NULL;
+    assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(THREADS + 1), &out));
+    kcc_kernel *kernel =
+        kernel_compile("[kernel] void k(int out[]) { if (globalIdx.x % 4) out[1 + atomic_add(out, 1)]++; }",
+                       (kcc_options){0});
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {THREADS}), out));
+    assert_ok(kcc_tensor_read(out, values, sizeof values));
+    cr_assert_eq(values[0], THREADS / 4 * 3);
+    for (int i = 0; i < THREADS; i++) cr_assert_eq(values[1 + i], i < values[0]);
+}
+
 Test(gangs, a_fault_names_its_own_thread) {
     KCC_SCOPED(tensor) out = NULL;
     assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(37), &out));

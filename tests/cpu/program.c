@@ -6,6 +6,7 @@ typedef struct Generator {
     Text *text;
     uint64_t state;
     unsigned loops, labels;
+    bool uses_warps;
 } Generator;
 
 static unsigned pick(Generator *generator, unsigned count) {
@@ -25,10 +26,19 @@ static const char *term(Generator *generator) {
     return arena_format(arena, "v%u", pick(generator, VARIABLES));
 }
 
+// Neighbours in most gangs, or the same in all their lanes.
+static const char *index_choose(Generator *generator, const char *a) {
+    static const char *const forms[][2] = {{"(x + ", " % 64) % (n * 5)"}, {"(x + ", " % 64) / (n * 5) * n"},
+                                           {"(x + ", ") & 63"},           {"min(x + ", " % 9, 40u)"},
+                                           {"x <= ", " % 9 ? 0 : x - 1"}, {"(x + ", " % 9) >> 5"}};
+    const char *const *form = forms[pick(generator, COUNT_OF(forms))];
+    return arena_format(generator->text->arena, "%s%s%s", form[0], a, form[1]);
+}
+
 static const char *expression(Generator *generator) {
     Arena *arena = generator->text->arena;
     const char *a = term(generator), *b = term(generator);
-    switch (pick(generator, 10)) {
+    switch (pick(generator, 12)) {
     case 0: return arena_format(arena, "in[%s %% 512 + %s * x]", a, PICK(generator, "1", "2", "3", "4", "5"));
     case 1: return arena_format(arena, "(x > 1 ? star[x - 2 + %s %% 2] : %s)", a, b);
     case 2:
@@ -36,6 +46,10 @@ static const char *expression(Generator *generator) {
                             PICK(generator, "1", "3", "4", "7"));
     case 3: return a;
     case 4: return arena_format(arena, "own[%s %% 20]", a);
+    case 5: return arena_format(arena, "in[%s]", index_choose(generator, a));
+    case 6:
+        return arena_format(arena, "(unsigned)(((long)%s << %s) / (long)(%s + 3))", a,
+                            PICK(generator, "0", "0", "29"), b);
     default:
         return arena_format(arena, "(%s %s %s)", a, PICK(generator, "+", "+", "-", "*", "^", "/", "%", ">>"),
                             b);
@@ -84,11 +98,38 @@ static void exchange_write(Generator *generator) {
                 PICK(generator, "0", "size - 1 - t", "(t + 1) % size"));
 }
 
+static const char *warp_operation(Generator *generator, const char *mask) {
+    Arena *arena = generator->text->arena;
+    const char *value = expression(generator);
+    if (!pick(generator, 3))
+        return arena_format(arena, "warp_%s(%s, %s & 1)", PICK(generator, "ballot", "any", "all"), mask,
+                            value);
+    const char *way = PICK(generator, "", "_up", "_down", "_xor"), *lane = term(generator);
+    return arena_format(arena, "warp_shuffle%s(%s, (unsigned)%s, %s, %s)", way, mask, value, lane,
+                        PICK(generator, "32", "32", "8"));
+}
+
+// The whole warp, each half, or the lanes that took a branch.
+static void meeting_write(Generator *generator) {
+    unsigned variable = pick(generator, VARIABLES);
+    if (pick(generator, 3)) {
+        const char *mask = PICK(generator, "~0u", "~0u", "0xffffu << (t & 16)");
+        text_format(generator->text, "v%u += %s;\n", variable, warp_operation(generator, mask));
+        return;
+    }
+    const char *joins = condition(generator), *operation = warp_operation(generator, "mask");
+    text_format(generator->text,
+                "{ bool joins = %s; unsigned mask = warp_ballot(~0u, joins); if (joins) v%u += %s; } %s\n",
+                joins, variable, operation, PICK(generator, "", "sync_threads();", "sync_threads();"));
+}
+
 static void statement_write(Generator *generator, unsigned depth, bool is_uniform) {
     Text *text = generator->text;
     unsigned kind = pick(generator, 10), variable = pick(generator, VARIABLES);
     bool nests = depth < DEEPEST;
-    if (kind < 2 && nests) {
+    if (is_uniform && generator->uses_warps && pick(generator, 2)) {
+        meeting_write(generator);
+    } else if (kind < 2 && nests) {
         loop_write(generator, depth, is_uniform);
     } else if (kind < 6 && is_uniform) {
         divergence_write(generator, depth);
@@ -115,7 +156,7 @@ static void statements_write(Generator *generator, unsigned depth, bool is_unifo
 }
 
 void program_write(Text *text, const char *name, uint64_t seed) {
-    Generator generator = {text, seed * 0x9e3779b97f4a7c15U, 0, 0};
+    Generator generator = {text, seed * 0x9e3779b97f4a7c15U, .uses_warps = seed % 3 == 0};
     text_format(
         text,
         "[kernel] void %s(const unsigned in[%d], unsigned out[%d][], unsigned n) {\n"

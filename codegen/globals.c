@@ -107,12 +107,22 @@ static void storage_declare(Codegen *codegen, IrGlobal *global) {
     object_enter(codegen, &codegen->objects, global, storage);
 }
 
-static void link_define(Codegen *codegen, IrGlobal *global) {
+// Links are quickest to read from constant memory, if the [constant] variables leave them room.
+static AddressSpace link_space(const IrModule *module) {
+    uint64_t size = 0, link_count = 0;
+    vec_each (at, &module->globals) {
+        if ((*at)->space == IR_SPACE_CONSTANT) size = size_round_up(size, (*at)->alignment) + (*at)->size;
+        link_count += global_is_linked(*at);
+    }
+    size = size_round_up(size, sizeof(uint64_t)) + link_count * sizeof(uint64_t);
+    return size <= IR_CONSTANT_MEMORY ? SPACE_CONSTANT : SPACE_GLOBAL;
+}
+
+static void link_define(Codegen *codegen, IrGlobal *global, AddressSpace space) {
     ImageVariable *variable = &codegen->ir->manifest.variables.items[global->variable];
     variable->link_symbol = name_private(codegen, "link", global->name);
-    LLVMValueRef link =
-        global_add(codegen, codegen->types[IR_PTR], name_exported(codegen, variable->link_symbol),
-                   SPACE_CONSTANT, sizeof(uint64_t));
+    LLVMValueRef link = global_add(codegen, codegen->types[IR_PTR],
+                                   name_exported(codegen, variable->link_symbol), space, sizeof(uint64_t));
     LLVMSetInitializer(link, storage_address(codegen, global));
     object_enter(codegen, &codegen->links, global, link);
 }
@@ -127,10 +137,11 @@ void globals_define(Codegen *codegen) {
         if ((*at)->space != IR_SPACE_SHARED && !(is_variant && global_is_linked(*at)))
             storage_declare(codegen, *at);
     }
+    AddressSpace space = link_space(module);
     vec_each (at, &module->globals) {
         LLVMValueRef storage = object_find(&codegen->objects, *at);
         if (storage) LLVMSetInitializer(storage, initializer_make(codegen, *at));
-        if (global_is_linked(*at)) link_define(codegen, *at);
+        if (global_is_linked(*at)) link_define(codegen, *at, space);
     }
 }
 

@@ -10,7 +10,8 @@ void lines_start_module(Codegen *codegen) {
     LLVMDIBuilderRef lines = codegen->output->lines = LLVMCreateDIBuilder(codegen->module);
     codegen->files = arena_array(codegen->arena, LLVMMetadataRef, codegen->ir->files.count);
     for (uint32_t i = 0; i < codegen->ir->files.count; i++) {
-        const char *path = codegen->ir->files.items[i];
+        // `#line 1 ""` gives a name that LLVM refuses.
+        const char *path = *codegen->ir->files.items[i] ? codegen->ir->files.items[i] : "<unnamed>";
         codegen->files[i] = LLVMDIBuilderCreateFile(lines, path, strlen(path), "", 0);
     }
     LLVMDIBuilderCreateCompileUnit(lines, LLVMDWARFSourceLanguageC11, codegen->files[0], "kcc", strlen("kcc"),

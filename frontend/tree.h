@@ -66,6 +66,16 @@ struct Symbol {
     struct Home *home; // lowering's
 };
 
+static inline uint32_t variable_alignment(const Symbol *symbol) {
+    uint32_t alignment = type_alignment(symbol->type);
+    return symbol->alignment > alignment ? symbol->alignment : alignment;
+}
+
+// Of one that outlives calls.
+static inline uint64_t variable_size(const Symbol *symbol) {
+    return symbol->lasting->size ? symbol->lasting->size : type_size(symbol->type);
+}
+
 // A name in a scope.
 typedef struct Binding {
     Name *name;
@@ -76,6 +86,14 @@ typedef struct Binding {
     bool is_tag;
 } Binding;
 
+// A call, or the name of a variable that was not yet defined.
+typedef struct Use {
+    Expression *expression;
+    bool lacked_prototype;
+} Use;
+
+typedef Vec(Use) Uses;
+
 typedef struct Dimension {
     bool binds;
     const char *text;
@@ -85,6 +103,7 @@ typedef struct Parameter {
     Symbol *symbol;        // a tensor's is a reference to its array
     Dimension *dimensions; // of a tensor; else NULL
     Expression *fallback;  // C++'s default argument
+    Uses fallback_uses;    // which become the caller's
     bool is_specialized;
     bool has_origin; // a pointer in brackets: the caller says how long its array is, if it knows
 } Parameter;
@@ -94,6 +113,7 @@ struct Signature {
     bool has_prototype, is_variadic;
     Vec(Binding *) scope; // all that the parameter list declares
     Expression *extents;  // computes those that are expressions; may be NULL
+    Uses uses;            // in the extents
 };
 
 typedef enum ExpressionKind {
@@ -273,12 +293,6 @@ typedef struct Arguments {
     Expressions values; // of the [specialize] parameters
 } Arguments;
 
-// A call, or the name of a variable that was not yet defined.
-typedef struct Use {
-    Expression *expression;
-    bool lacked_prototype;
-} Use;
-
 struct Function {
     Symbol *symbol;
     const Type *type;
@@ -298,7 +312,7 @@ struct Function {
         uint32_t depth;
     } origin; // the first call of an instance or a built-in function
     Statement *body;
-    Vec(Use) uses;
+    Uses uses;
     enum { WALK_NOT_SEEN, WALK_INSIDE, WALK_DONE } walk;
     IrFunction *ir;
 };

@@ -49,6 +49,12 @@ uint32_t type_alignment(const Type *type) {
     return type->kind == TYPE_RECORD ? type->tag->alignment : basics[type->kind].size;
 }
 
+uint64_t type_argument_size(const Type *type) { return type_size(type) ? type_size(type) : 1; }
+
+uint32_t type_argument_alignment(const Type *type) {
+    return type->kind == TYPE_RECORD ? type_alignment(type) : (uint32_t)type_size(type);
+}
+
 uint32_t type_depth(const Type *type) { return type->kind == TYPE_RECORD ? type->tag->depth : type->depth; }
 
 uint32_t type_leaf_count(const Type *type) {

@@ -104,6 +104,9 @@ bool type_is_strided(const Type *type);
 // Not for variable arrays.
 uint64_t type_size(const Type *type);
 uint32_t type_alignment(const Type *type);
+// Those of a kernel's argument of this type. An empty struct takes a byte, since PTX has no empty parameter.
+uint64_t type_argument_size(const Type *type);
+uint32_t type_argument_alignment(const Type *type);
 uint32_t type_depth(const Type *type);
 // The number of scalars in it; more than TYPE_MAX_LEAVES if there are many, or some overlap.
 uint32_t type_leaf_count(const Type *type);

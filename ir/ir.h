@@ -211,6 +211,12 @@ typedef enum IrSpace {
     IR_SPACE_SHARED,   // [shared] with a constant size
 } IrSpace;
 
+enum { IR_CONSTANT_MEMORY = 64 << 10 }; // the bytes that a GPU has for IR_SPACE_CONSTANT
+
+static inline uint64_t size_round_up(uint64_t size, uint32_t alignment) {
+    return (size + alignment - 1) & -(uint64_t)alignment;
+}
+
 // The eight bytes at `offset` hold the address of `target` plus `addend`.
 typedef struct IrRelocation {
     uint64_t offset;

@@ -15,10 +15,14 @@ static Expression *variable_use(Checker *checker, Symbol *symbol, Location locat
         meaning->location = location;
         return meaning;
     }
+    if (checker->context.in_fallback && !checker->context.is_unevaluated && !symbol->lasting &&
+        !symbol->constant)
+        return report_error(checker, location,
+                            "a default argument cannot use a parameter or a local variable");
     Expression *variable = node_variable(checker, symbol, location);
     if (symbol->lasting && !symbol->lasting->is_defined && !checker->context.is_unevaluated) {
-        if (checker->context.function)
-            vec_push(checker->arena, &checker->context.function->uses, (Use){.expression = variable});
+        if (checker->context.uses)
+            vec_push(checker->arena, checker->context.uses, (Use){.expression = variable});
         else
             symbol->lasting->initializer_use = location;
     }

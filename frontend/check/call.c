@@ -61,13 +61,21 @@ static bool tensor_check(Checker *checker, const CallSite *site, uint32_t index,
     return !problem;
 }
 
+static void use_add(Checker *checker, Use use) {
+    if (checker->context.uses && !checker->context.is_unevaluated)
+        vec_push(checker->arena, checker->context.uses, use);
+}
+
 bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
     const Signature *signature = callee->type->signature;
     if (!count_check(checker, site, callee)) return false;
     bool is_sound = true;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const Parameter *parameter = &signature->parameters.items[i];
-        if (i == site->arguments.count) vec_push(checker->arena, &site->arguments, parameter->fallback);
+        if (i == site->arguments.count) {
+            vec_push(checker->arena, &site->arguments, parameter->fallback);
+            vec_each (use, &parameter->fallback_uses) use_add(checker, *use);
+        }
         const Type *type = parameter->symbol->type;
         is_sound &= parameter->dimensions ? tensor_check(checker, site, i, type->base)
                                           : call_convert(checker, site, i, type);
@@ -92,13 +100,17 @@ static Expression *copy_make(Checker *checker, const Function *callee, CallSite 
     return node_comma(checker, saving, node_comma(checker, copy, site->arguments.items[0]));
 }
 
-static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
-    Function *caller = checker->context.function;
-    if (checker->context.is_proofreading) return &checker->error;
+bool call_check_callee(Checker *checker, const Function *callee, Location location) {
     if (callee->is_kernel)
-        return report_error(checker, site->location,
-                            "'%s' is a kernel, which only the host can launch; move its work to a helper",
-                            site->name);
+        report_error(checker, location,
+                     "'%s' is a kernel, which only the host can launch; move its work to a helper",
+                     callee->symbol->name->text);
+    return !callee->is_kernel;
+}
+
+static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
+    if (checker->context.is_proofreading || !call_check_callee(checker, callee, site->location))
+        return &checker->error;
     if (callee->is_template)
         callee = count_check(checker, site, callee)
                      ? template_instantiate_call(checker, callee, &site->arguments, site->location)
@@ -114,11 +126,9 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
     Expression *call = node_new(checker, EXPRESSION_CALL, result, site->location);
     call->callee = callee;
     call->arguments = site->arguments;
-    if (caller && !checker->context.is_unevaluated) {
-
-        vec_push(checker->arena, &caller->uses, (Use){call, !callee->type->signature->has_prototype});
-        if (callee->never_returns && checker->context.body) checker->context.body->is_reachable = false;
-    }
+    use_add(checker, (Use){call, !callee->type->signature->has_prototype});
+    if (callee->never_returns && checker->context.body && !checker->context.is_unevaluated)
+        checker->context.body->is_reachable = false;
     return result->is_reference ? node_dereference(checker, call) : call;
 }
 

@@ -34,10 +34,11 @@ typedef struct Context {
     uint32_t horizon, floor;
     Function *function;
     Body *body;
+    Uses *uses;                // of whatever will run the present text; NULL at file scope
     const Expressions *values; // for the [specialize] parameters
     Expression *extents;       // assignments that the variable arrays just declared need
     bool is_proofreading;      // only unknown names are reported
-    bool in_parameters, is_unchecked, is_unevaluated, used_extent;
+    bool in_parameters, in_fallback, is_unchecked, is_unevaluated, used_extent;
 } Context;
 
 typedef struct Checker {
@@ -164,8 +165,12 @@ const Type *type_name_check(Checker *checker, const SyntaxDeclaration *declarati
 // Returns false after an error.
 bool extent_check(Checker *checker, const SyntaxDerivation *array, Extent *extent);
 const Type *array_check(Checker *checker, const Type *element, Extent extent, Location location);
-// Makes `value`, which may be NULL, follow the assignments that new variable arrays need.
+// Makes `value` follow the assignments that new variable arrays need.
 Expression *extents_take(Checker *checker, Expression *value);
+// Makes those assignments a statement, if there are any, and says whether there were.
+bool extents_flush(Checker *checker, Location location);
+// Sees to the assignments that arose within `expression`, and puts back those that were waiting `outside` it.
+Expression *extents_settle(Checker *checker, Expression *expression, Expression *outside);
 
 // signature.c
 const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
@@ -207,6 +212,7 @@ const Type *template_value_type(const Parameter *parameter, const Types *types);
 
 // kernel.c
 void kernel_check_heading(Checker *checker, const Function *kernel);
+void kernel_check_arguments(Checker *checker, const Function *kernel);
 void kernel_check_geometry(Checker *checker, Function *kernel);
 void kernels_select(Checker *checker);
 
@@ -333,6 +339,7 @@ Expression *call_check(Checker *checker, const SyntaxExpression *syntax);
 // The call of a CUDA file's overloaded operator, or NULL if none takes such operands. `right` may be NULL.
 Expression *call_operator(Checker *checker, const Token *token, Expression *left, Expression *right);
 uint32_t signature_least_count(const Signature *signature);
+bool call_check_callee(Checker *checker, const Function *callee, Location location);
 bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, uint32_t most);
 // Converts an argument in place, and returns false after an error.
 bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type);

@@ -13,9 +13,11 @@ static Expression *branch_check(Checker *checker, const SyntaxExpression *syntax
     bool was_reachable = body->is_reachable;
     body->is_reachable &= condition_may_be(condition, when);
     body->conditions++;
-    uint32_t use_count = checker->context.function->uses.count;
+    uint32_t use_count = checker->context.uses->count;
     Expression *value = value_check(checker, syntax);
-    if (!condition_may_be(condition, when)) checker->context.function->uses.count = use_count;
+    // Where nothing is evaluated, the only uses are in extents, which may outlive the operand.
+    if (!condition_may_be(condition, when) && !checker->context.is_unevaluated)
+        checker->context.uses->count = use_count;
     body->conditions--;
     body->is_reachable = was_reachable;
     return value;

@@ -53,10 +53,9 @@ static void declarator_declare(Checker *checker, const SyntaxDeclaration *declar
     bool is_function = declarator->outermost && declarator->outermost->kind == DERIVE_FUNCTION;
     if (!base && (is_typedef || is_function)) base = specifiers_type(checker, declaration->specifiers);
     const Type *type = base ? declarator_check(checker, base, declaration, declarator) : NULL;
-    Expression *extents = checker->context.body ? extents_take(checker, NULL) : NULL;
-    if (extents) statement_add(checker, STATEMENT_EXPRESSION, declarator->name->location, extents);
+    bool has_extents = extents_flush(checker, declarator->name->location);
     Body *body = checker->context.body;
-    if (body && type && (extents || type->is_variable || type->is_reference))
+    if (body && type && (has_extents || type->is_variable || type->is_reference))
         body->guard = checker_new(checker, Guard, declarator->name, checker->depth, body->guard);
     if (declaration->kind == DECLARE_FUNCTION && (!is_function || is_typedef))
         report_error(checker, declarator->name->location,

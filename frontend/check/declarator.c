@@ -19,7 +19,10 @@ bool extent_check(Checker *checker, const SyntaxDerivation *array, Extent *exten
         extent->variable = symbol_new(checker, SYMBOL_VARIABLE, NULL, BASIC(LONG));
         return true;
     }
+    bool was_unevaluated = checker->context.is_unevaluated;
+    checker->context.is_unevaluated = false; // sizeof and typeof may evaluate an extent (C11 6.5.3.4)
     Expression *length = value_check(checker, syntax);
+    checker->context.is_unevaluated = was_unevaluated;
     Location location = syntax->first->location;
     if (expression_is_error(length)) return false;
     if (!type_is_integer(length->type))
@@ -38,9 +41,36 @@ bool extent_check(Checker *checker, const SyntaxDerivation *array, Extent *exten
 
 Expression *extents_take(Checker *checker, Expression *value) {
     Expression *extents = checker->context.extents;
-    if (!extents || (value && checker->context.in_parameters)) return value;
     checker->context.extents = NULL;
-    return value ? node_comma(checker, extents, value) : extents;
+    return node_comma(checker, extents, value);
+}
+
+bool extents_flush(Checker *checker, Location location) {
+    Expression *extents = checker->context.extents;
+    checker->context.extents = NULL;
+    if (extents) statement_add(checker, STATEMENT_EXPRESSION, location, extents);
+    return extents;
+}
+
+// C11 6.7.6.
+static bool is_variably_modified(const Type *type) {
+    while (type && !type->is_variable) type = type->base;
+    return type;
+}
+
+// They matter only if its type depends on them. If it is not evaluated, they wait for whatever takes that
+// type.
+Expression *extents_settle(Checker *checker, Expression *expression, Expression *outside) {
+    Expression *extents = is_variably_modified(expression->type) ? checker->context.extents : NULL;
+    checker->context.extents = outside;
+    if (!extents) return expression;
+    if (checker->context.is_unevaluated) {
+        checker->context.extents = node_comma(checker, outside, extents);
+        return expression;
+    }
+    if (!expression_is_place(expression)) return node_comma(checker, extents, expression);
+    Expression *address = node_address(checker, expression, type_pointer(checker->arena, expression->type));
+    return node_dereference(checker, node_comma(checker, extents, address));
 }
 
 const Type *array_check(Checker *checker, const Type *element, Extent extent, Location location) {

@@ -67,10 +67,7 @@ static Expression *cast_check(Checker *checker, const SyntaxExpression *syntax) 
         return bit_cast_check(checker, value_check(checker, syntax->operand), type, location);
     Expression *operand =
         (type->kind == TYPE_VOID ? effect_check : expression_check)(checker, syntax->operand);
-    Expression *result = convert_by_cast(checker, operand, type, location);
-    return type->kind == TYPE_POINTER && type->base->is_variable && !type->is_reference
-               ? extents_take(checker, result)
-               : result;
+    return convert_by_cast(checker, operand, type, location);
 }
 
 // C11 6.5.1.1. Only the chosen expression is checked, so that a generic function can choose by its types.
@@ -133,7 +130,10 @@ static Expression *kind_check(Checker *checker, const SyntaxExpression *syntax) 
 
 Expression *expression_check(Checker *checker, const SyntaxExpression *syntax) {
     if (!nesting_enter(checker, syntax->token->location)) return &checker->error;
+    Expression *outside = checker->context.extents;
+    checker->context.extents = NULL;
     Expression *expression = kind_check(checker, syntax);
+    if (outside || checker->context.extents) expression = extents_settle(checker, expression, outside);
     nesting_leave(checker);
     return expression_is_error(expression) ? &checker->error : expression;
 }

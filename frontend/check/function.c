@@ -50,9 +50,14 @@ static void attributes_apply(Checker *checker, Function *function, const SyntaxD
                              const SyntaxDeclarator *declarator) {
     Attributes attributes = attributes_gather(checker, declaration, declarator, ON_FUNCTION);
     const SyntaxAttribute *const *found = attributes.found;
+    bool is_kernel = found[ATTRIBUTE_KERNEL] || found[ATTRIBUTE_CUDA_GLOBAL];
     if (function->is_kernel && !checker->cuda && !found[ATTRIBUTE_KERNEL])
         report_error(checker, declarator->name->location, "each declaration of a kernel needs [kernel]");
-    function->is_kernel |= found[ATTRIBUTE_KERNEL] || found[ATTRIBUTE_CUDA_GLOBAL];
+    if (is_kernel && !function->is_kernel && function->definition)
+        report_error(checker, declarator->name->location, "'%s' is already defined as a helper",
+                     declarator->name->name->text);
+    else
+        function->is_kernel |= is_kernel;
     function->is_unchecked |= found[ATTRIBUTE_UNCHECKED] != NULL;
     function->never_returns |= has_keyword(declaration->specifiers, TOKEN_NORETURN);
     if (found[ATTRIBUTE_ALWAYS_INLINE]) function->inlining = IR_INLINE_ALWAYS;
@@ -71,7 +76,9 @@ static void heading_adopt(Checker *checker, Function *function, const SyntaxDecl
     if (function->definition || (earlier->has_prototype && !type->signature->has_prototype)) return;
     for (uint32_t i = 0; i < earlier->parameters.count; i++) {
         Parameter *parameter = &type->signature->parameters.items[i];
-        if (!parameter->fallback) parameter->fallback = earlier->parameters.items[i].fallback;
+        if (parameter->fallback) continue;
+        parameter->fallback = earlier->parameters.items[i].fallback;
+        parameter->fallback_uses = earlier->parameters.items[i].fallback_uses;
     }
     function->type = function->symbol->type = type;
     function->heading = declaration;
@@ -132,6 +139,7 @@ Context context_enter(Checker *checker, Function *function) {
     checker->context = (Context){.horizon = function->horizon,
                                  .floor = checker->serial + 1,
                                  .function = function,
+                                 .uses = &function->uses,
                                  .is_proofreading = checker->context.is_proofreading,
                                  .is_unchecked = function->is_unchecked || checker->cuda};
     return outer;
@@ -152,6 +160,7 @@ static void body_check(Checker *checker, Function *function) {
                 report_type_error(checker, symbol->location, "this parameter has the incomplete type '%s'",
                                   NAME_OF(symbol->type));
     }
+    vec_each (use, &function->type->signature->uses) vec_push(checker->arena, &function->uses, *use);
     statements_check(checker, block->body);
     labels_finish(checker);
     function->has_labels = body->entry_count;
@@ -175,6 +184,7 @@ void function_check_body(Checker *checker, Function *function) {
         scope_bind(checker, (*binding)->name, (*binding)->symbol, (*binding)->is_tag);
     if (function->is_kernel) kernel_check_geometry(checker, function);
     if (!function->is_template) {
+        if (function->is_kernel) kernel_check_arguments(checker, function);
         checker->context.body = &body;
         body_check(checker, function);
     }

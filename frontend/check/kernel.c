@@ -22,10 +22,24 @@ void kernel_check_heading(Checker *checker, const Function *kernel) {
         const Symbol *symbol = parameter->symbol;
         if (symbol->type->is_reference && !parameter->dimensions)
             report_error(checker, symbol->location, "a kernel cannot take a reference; use a pointer");
-        if (type_size(symbol->type) > MAX_PARAMETER_SIZE)
-            report_error(checker, symbol->location,
-                         "a kernel's arguments take at most %d bytes; pass this one in a tensor",
-                         MAX_PARAMETER_SIZE);
+    }
+}
+
+// They are packed as ImageSlot describes, with the extents and strides of the tensors last.
+void kernel_check_arguments(Checker *checker, const Function *kernel) {
+    uint64_t size = 0, shape_size = 0;
+    vec_each (parameter, &kernel->type->signature->parameters) {
+        const Type *type = parameter->symbol->type;
+        if (type_is_error(type)) return;
+        size = size_round_up(size, type_argument_alignment(type)) + type_argument_size(type);
+        for (uint32_t i = 0; parameter->dimensions && i < type_rank(type->base); i++)
+            shape_size += sizeof(int64_t) * (parameter->dimensions[i].binds + (i > 0));
+        if ((shape_size ? size_round_up(size, sizeof(int64_t)) + shape_size : size) <= MAX_PARAMETER_SIZE)
+            continue;
+        report_error(checker, parameter->symbol->location,
+                     "a kernel's arguments take at most %d bytes; pass this one in a tensor",
+                     MAX_PARAMETER_SIZE);
+        return;
     }
 }
 

@@ -79,6 +79,15 @@ static void specialize(Checker *checker, Parameter *parameter, uint32_t *value_c
         symbol->meaning = convert(checker, values->items[(*value_count)++], symbol->type);
 }
 
+static void fallback_check(Checker *checker, Parameter *parameter, const SyntaxExpression *syntax) {
+    Context outer = checker->context;
+    checker->context.uses = &parameter->fallback_uses;
+    checker->context.in_fallback = true;
+    checker->context.is_unevaluated = false;
+    parameter->fallback = expression_check(checker, syntax);
+    checker->context = outer;
+}
+
 static void parameter_declare(Checker *checker, Parameter *parameter, const Pending *pending,
                               const Type *type) {
     Location location = pending_location(pending);
@@ -94,7 +103,7 @@ static void parameter_declare(Checker *checker, Parameter *parameter, const Pend
     if (!fallback) return;
     if ((checker->cuda || source_is_built_in(checker->diagnostics->sources, location)) &&
         fallback->expression)
-        parameter->fallback = expression_check(checker, fallback->expression);
+        fallback_check(checker, parameter, fallback->expression);
     else
         report_error(checker, fallback->token->location,
                      "default arguments are C++; pass the value in each call");
@@ -235,6 +244,7 @@ const Type *signature_check(Checker *checker, const Type *result, const SyntaxDe
                                (declaration && declaration->kind == DECLARE_FUNCTION);
     Context outer = checker->context;
     checker->context.extents = NULL;
+    checker->context.uses = &signature->uses;
     checker->context.in_parameters = true;
     uint32_t mark = scope_open(checker);
     parameters_check(checker, signature, parameters_list(checker, syntax, declaration),

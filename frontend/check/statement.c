@@ -36,11 +36,10 @@ static Expression *condition_check(Checker *checker, const SyntaxExpression *syn
 
 // A branch that can never run is dropped with its calls, which is how a specialized recursion ends.
 static Statement *arm_check(Checker *checker, const SyntaxStatement *syntax, bool starts, bool may_run) {
-    Function *function = checker->context.function;
-    uint32_t use_count = function->uses.count, entry_count = checker->context.body->entry_count;
+    uint32_t use_count = checker->context.uses->count, entry_count = checker->context.body->entry_count;
     Statement *first = branch_check(checker, syntax, starts && may_run);
     if (may_run || checker->context.body->entry_count != entry_count) return first;
-    function->uses.count = use_count;
+    checker->context.uses->count = use_count;
     return NULL;
 }
 
@@ -175,6 +174,7 @@ static void statement_check(Checker *checker, const SyntaxStatement *syntax) {
     bool is_block = syntax->kind >= SYNTAX_BLOCK && syntax->kind <= SYNTAX_LOOP; // C11 6.8.4 and 6.8.5
     uint32_t mark = is_block ? scope_open(checker) : 0;
     kind_check(checker, syntax, unroll);
+    extents_flush(checker, syntax->token->location);
     if (is_block) scope_close(checker, mark);
     checker->context.is_unchecked = was_unchecked;
     nesting_leave(checker);

@@ -27,14 +27,10 @@ static void member_index(Checker *checker, Tag *tag, const Member *member, Locat
     entry->value = checker_new(checker, uint32_t, tag->members.count);
 }
 
-static uint64_t round_up(uint64_t size, uint32_t alignment) {
-    return (size + alignment - 1) & -(uint64_t)alignment;
-}
-
 static void member_add(Checker *checker, Tag *tag, Name *name, const Type *type, uint32_t alignment,
                        Location location) {
     bool is_union = tag->keyword == TOKEN_UNION;
-    Member member = {name, type, is_union ? 0 : round_up(tag->size, alignment)};
+    Member member = {name, type, is_union ? 0 : size_round_up(tag->size, alignment)};
     uint64_t end = member.offset + type_size(type);
     if (end > TYPE_MAX_SIZE || type_depth(type) >= TYPE_MAX_DEPTH) {
         member.type = type = report_type_error(
@@ -106,7 +102,7 @@ static void record_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, c
                           (Packing){attributes->found[ATTRIBUTE_PACKED], syntax->keyword->packing});
     }
     if (attributes->alignment > tag->alignment) tag->alignment = attributes->alignment;
-    tag->size = round_up(tag->size || !checker->cuda ? tag->size : 1, tag->alignment);
+    tag->size = size_round_up(tag->size || !checker->cuda ? tag->size : 1, tag->alignment);
     const Name *first = tag->members.count ? tag->members.items[0].name : NULL;
     tag->is_vector = checker->depth == DEPTH_PRELUDE && first && strcmp(first->text, "x") == 0;
 }

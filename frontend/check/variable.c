@@ -99,9 +99,7 @@ static void linked_declare(Checker *checker, const Variable *variable) {
 }
 
 static Expression *shared_address(Checker *checker, const Symbol *symbol, uint32_t id, Expression *size) {
-    uint32_t alignment = type_alignment(symbol->type);
-    IrDetail detail = {
-        .memory = {.alignment = symbol->alignment > alignment ? symbol->alignment : alignment, .id = id}};
+    IrDetail detail = {.memory = {.alignment = variable_alignment(symbol), .id = id}};
     Expressions arguments = {0};
     vec_push(checker->arena, &arguments, size);
     return node_instruction(checker, IR_SHARED, type_reference(checker->arena, symbol->type), detail,
@@ -280,6 +278,21 @@ Expression *variable_string(Checker *checker, const StringLiteral *string, Locat
     return node_variable(checker, symbol, location);
 }
 
+static void constant_memory_check(Checker *checker) {
+    uint64_t size = 0;
+    vec_each (at, &checker->program.variables) {
+        const Symbol *symbol = *at;
+        if (symbol->lasting->space != IR_SPACE_CONSTANT || type_is_error(symbol->type)) continue;
+        size = size_round_up(size, variable_alignment(symbol)) + variable_size(symbol);
+        if (size <= IR_CONSTANT_MEMORY) continue;
+        report_error(checker, symbol->location,
+                     "constant memory holds %d bytes, and with '%s' it needs %llu; make that %s",
+                     IR_CONSTANT_MEMORY, symbol->name->text, (unsigned long long)size,
+                     checker->cuda ? "__device__" : "[global]");
+        return;
+    }
+}
+
 // A tentative definition of an array without a length has one element (C11 6.9.2).
 void variables_finish(Checker *checker) {
     vec_each (at, &checker->variables) {
@@ -297,4 +310,5 @@ void variables_finish(Checker *checker) {
                          "a variable that the host can name has at most %d dimensions", IMAGE_MAX_RANK);
         vec_push(checker->arena, &checker->program.variables, symbol);
     }
+    constant_memory_check(checker);
 }

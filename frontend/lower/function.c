@@ -23,9 +23,9 @@ static void parameter_bind(Lowerer *lowerer, Symbol *symbol, IrValue *value) {
 static IrValue *slot_add(Lowerer *lowerer, ImageSlot slot, const Type *type) {
     ImageKernel *kernel = &lowerer->module->manifest.kernels.items[lowerer->builder.function->kernel];
     uint32_t end = kernel->slots.count ? vec_last(&kernel->slots).offset + vec_last(&kernel->slots).size : 0;
-    uint32_t alignment = type->kind == TYPE_RECORD ? type_alignment(type) : (uint32_t)type_size(type);
-    slot.offset = (end + alignment - 1) & -alignment;
-    slot.size = (uint32_t)type_size(type);
+    uint32_t alignment = type_argument_alignment(type);
+    slot.offset = (uint32_t)size_round_up(end, alignment);
+    slot.size = (uint32_t)type_argument_size(type);
     vec_push(lowerer->arena, &kernel->slots, slot);
     IrValue *parameter = parameter_add(lowerer, memory_type(type));
     if (type->kind == TYPE_RECORD) {

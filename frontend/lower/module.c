@@ -48,11 +48,9 @@ static const char *static_name(Lowerer *lowerer, const Symbol *symbol) {
 IrGlobal *static_require(Lowerer *lowerer, Symbol *symbol) {
     Static *lasting = symbol->lasting;
     if (lasting->ir) return lasting->ir;
-    uint64_t size = lasting->size ? lasting->size : type_size(symbol->type);
-    uint32_t alignment = type_alignment(symbol->type);
     IrGlobal *global = lasting->ir =
         ir_global_new(lowerer->module, name_claim(lowerer, static_name(lowerer, symbol)), lasting->space,
-                      size, symbol->alignment > alignment ? symbol->alignment : alignment);
+                      variable_size(symbol), variable_alignment(symbol));
     global->data = lasting->data;
     if (lasting->space == IR_SPACE_GLOBAL || lasting->space == IR_SPACE_CONSTANT) {
         global->variable = (int32_t)lowerer->module->manifest.variables.count;

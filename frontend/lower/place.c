@@ -10,9 +10,7 @@ Home *home_find(Lowerer *lowerer, Symbol *symbol) {
 }
 
 static Place variable_place(Lowerer *lowerer, Symbol *symbol) {
-    uint32_t alignment = type_alignment(symbol->type);
-    Place place = {.alignment = symbol->alignment > alignment ? symbol->alignment : alignment,
-                   symbol->type->qualifiers & QUALIFIER_VOLATILE};
+    Place place = {.alignment = variable_alignment(symbol), symbol->type->qualifiers & QUALIFIER_VOLATILE};
     if (symbol->lasting) {
         place.address = ir_global(lowerer->builder.function, static_require(lowerer, symbol));
         return place;

@@ -23,6 +23,39 @@ static const Token *opener_find(const Parser *parser, const Token *token) {
     return NULL;
 }
 
+static bool ends_line_before(const Parser *parser, const Token *token) {
+    Sources *sources = parser->diagnostics->sources;
+    return source_position(sources, parser->previous->location).line !=
+           source_position(sources, token->location).line;
+}
+
+// Whether the token lies between the `(` and the `*` of something like `(*f)(int)`, or is that `*`.
+static bool in_function_pointer(const Token *opener, const Token *token) {
+    if (!opener || opener->kind != TOKEN_LEFT_PAREN) return false;
+    bool has_pointer = false;
+    const Token *at = opener;
+    for (int depth = 1; depth && (++at)->kind != TOKEN_END; depth += bracket_step(at)) {
+        if (depth == 1 && (at->kind == TOKEN_COMMA || at->kind == TOKEN_SEMICOLON)) return false;
+        has_pointer |= depth == 1 && at >= token && (at->kind == TOKEN_STAR || at->kind == TOKEN_CARET);
+    }
+    return has_pointer && at->kind == TOKEN_RIGHT_PAREN && at[1].kind == TOKEN_LEFT_PAREN;
+}
+
+static const char *assembly_refusal(const Parser *parser, const Token *token) {
+    TokenKind before = parser->previous->kind;
+    if (token->kind == TOKEN_GOTO && (before == TOKEN_ASM || before == TOKEN_VOLATILE))
+        return "asm goto is not supported";
+    if (token->kind != TOKEN_ASM) return NULL;
+    if (!parser->in_body &&
+        (before == TOKEN_PRELUDE_END || before == TOKEN_SEMICOLON || before == TOKEN_RIGHT_BRACE))
+        return "asm outside a function is not supported";
+    bool follows_declarator =
+        before == TOKEN_IDENTIFIER || before == TOKEN_RIGHT_PAREN || before == TOKEN_RIGHT_BRACKET;
+    return follows_declarator && !ends_line_before(parser, token)
+               ? "asm names for variables and functions are not supported"
+               : NULL;
+}
+
 // What the source seems to ask for, where that is something that the language leaves out.
 static const char *refusal(const Parser *parser, const Token *token) {
     const Token *previous = parser->previous, *opener = opener_find(parser, token);
@@ -38,12 +71,19 @@ static const char *refusal(const Parser *parser, const Token *token) {
     for (size_t i = 0; i < COUNT_OF(complex_words); i++)
         if (token_is_word(token, complex_words[i]) || token_is_word(previous, complex_words[i]))
             return "_Complex is not supported; use float2 or double2";
-    if (token->kind == TOKEN_GOTO && (previous->kind == TOKEN_ASM || previous->kind == TOKEN_VOLATILE))
-        return "asm goto is not supported";
+    if (in_function_pointer(opener, token)) return "function pointers are not supported";
+    if (token->kind == TOKEN_ELLIPSIS && previous->kind == TOKEN_LEFT_PAREN)
+        return "variadic functions are not supported";
+    if (token_is_word(previous, "__int128")) return "128-bit integers are not supported";
+    if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_LEFT_BRACKET)
+        return "attributes in double brackets are not supported";
+    if (token->kind == TOKEN_COLON && (previous->kind == TOKEN_ENUM || (previous->kind == TOKEN_IDENTIFIER &&
+                                                                        previous[-1].kind == TOKEN_ENUM)))
+        return "enums with a base type are not supported";
     if (token->kind == TOKEN_LEFT_BRACKET && token[1].kind == TOKEN_IDENTIFIER &&
         syntax_attribute_kind(token + 1, true) != ATTRIBUTE_UNKNOWN)
         return "attributes go in one list before the whole declaration or statement";
-    return NULL;
+    return assembly_refusal(parser, token);
 }
 
 static const char *expectation(const Expected *expected, bool *closes) {
@@ -58,12 +98,6 @@ static const char *expectation(const Expected *expected, bool *closes) {
     if (expected->paren) return "')'";
     if (expected->bracket) return "']'";
     return expected->brace ? "'}'" : NULL;
-}
-
-static bool ends_line_before(Parser *parser, const Token *token) {
-    Sources *sources = parser->diagnostics->sources;
-    return source_position(sources, parser->previous->location).line !=
-           source_position(sources, token->location).line;
 }
 
 void parser_report(Parser *parser, const Token *token, const Expected *expected) {

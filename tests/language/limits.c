@@ -92,3 +92,10 @@ Test(requests, syntax_tree) {
                                  "          number 2\n"
                                  "          name y\n");
 }
+
+// The manifest puts `n` at offset 4, so the PTX must too.
+Test(requests, an_empty_struct_argument_takes_one_byte) {
+    const char *source = "struct Empty {}; [kernel] void k(struct Empty e, int n) { printf(\"%d\", n); }";
+    assert_contains(test_kcc(test_write("empty.kc", source), "--emit", "ptx", "-o", "-").output,
+                    ".b8 k_param_0[1]");
+}

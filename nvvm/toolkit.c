@@ -53,10 +53,8 @@ const char *toolkit_find(Arena *arena, const char *library_folder, Toolkit *tool
         return arena_format(arena, "%s is '%s', but that holds no CUDA toolkit with libNVVM and libdevice",
                             settings[i], root);
     }
-    const char *roots[] = {root_beside_nvcc(arena), "/usr/local/cuda", "/opt/cuda",
-                           arena_format(arena, "%s/kcc/cuda", library_folder)};
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (toolkit_try(arena, roots[i], toolkit) && toolkit->jit_link) return NULL;
+    const char *roots[] = {arena_format(arena, "%s/kcc/cuda", library_folder), root_beside_nvcc(arena),
+                           "/usr/local/cuda", "/opt/cuda"};
     for (size_t i = 0; i < COUNT_OF(roots); i++)
         if (toolkit_try(arena, roots[i], toolkit)) return NULL;
     return "no CUDA toolkit was found, and compiling for a GPU needs its libNVVM: install one, or set "

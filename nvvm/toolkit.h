@@ -8,6 +8,7 @@ typedef struct Toolkit {
     const char *jit_link; // NULL if this toolkit has none
 } Toolkit;
 
-// Takes $CUDA_PATH or $CUDA_HOME at its word. Without them, tries beside nvcc, the usual folders, and then
-// kcc/cuda in `library_folder`, and prefers one that has nvJitLink. Returns NULL, or why there is none.
+// Takes $CUDA_PATH or $CUDA_HOME at its word. Without them, tries the copy that the build may have fetched
+// into kcc/cuda in `library_folder`, then beside nvcc, then the usual folders. Returns NULL, or why there is
+// none.
 const char *toolkit_find(Arena *arena, const char *library_folder, Toolkit *toolkit);

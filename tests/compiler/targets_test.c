@@ -1,9 +1,9 @@
 // Old GPUs, and toolkits that lack something. These need no CUDA 12; with it, other tests assemble for old
 // GPUs.
+#include "nvvm/toolkit.h"
 #include "tests/compiler/fixture.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static const char *lowered(const char *path, const char *text, uint32_t target, CompilerStatus expected) {
     return request_expect(
@@ -84,17 +84,17 @@ Test(targets, the_assemblers_complaints_keep_their_lines) {
     assert_contains(errors, "\nnote: ptxas");
 }
 
-// As with the nvcc of CUDA 11, which has no nvJitLink.
-Test(targets, a_whole_toolkit_is_preferred) {
-    static const char *const folders[] = {"bin", "nvvm", "nvvm/lib64", "nvvm/libdevice"};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) cr_assert_eq(mkdir(test_scratch(folders[i]), 0700), 0);
-    test_write("nvvm/lib64/libnvvm.so", "");
-    test_write("nvvm/libdevice/libdevice.10.bc", "");
-    cr_assert_eq(chmod(test_write("bin/nvcc", ""), 0700), 0);
-    const char *source = test_write("k.kc", ADD_SOURCE);
-    cr_assert(!unsetenv("CUDA_PATH") && !unsetenv("CUDA_HOME") && !setenv("PATH", "", 1));
-    if (test_kcc(source, "-o", "-").status) cr_skip_test("the toolkit is not in a usual folder");
-    cr_assert_eq(setenv("PATH", test_scratch("bin"), 1), 0);
-    TestRun run = test_kcc(source, "-o", "-");
-    cr_assert_eq(run.status, 0, "%s", run.errors);
+Test(targets, a_fetched_toolkit_comes_before_installed_ones) {
+    cr_assert_eq(
+        test_run("mkdir", "-p", test_scratch("kcc/cuda/nvvm/lib64"), test_scratch("kcc/cuda/nvvm/libdevice"))
+            .status,
+        0);
+    test_write("kcc/cuda/nvvm/lib64/libnvvm.so", "");
+    test_write("kcc/cuda/nvvm/libdevice/libdevice.10.bc", "");
+    cr_assert(unsetenv("CUDA_PATH") == 0 && unsetenv("CUDA_HOME") == 0);
+    Arena arena = {0};
+    Toolkit toolkit;
+    cr_assert_null(toolkit_find(&arena, test_scratch("."), &toolkit));
+    assert_contains(toolkit.nvvm, test_scratch("./kcc/cuda/"));
+    arena_free(&arena);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/lowering.h"
+#include "image/fault.h"
 
 // Since sm_70 PTX has a memory model, and the lanes of a warp may part ways.
 static inline bool gpu_is_legacy(const Codegen *codegen) { return codegen->options.arch < 70; }
@@ -9,6 +10,9 @@ static inline bool gpu_is_legacy(const Codegen *codegen) { return codegen->optio
 // gpu.c
 // Refuses the instruction that is being lowered, unless the target is `arch` or later.
 void gpu_require(Codegen *codegen, const char *what, uint32_t arch);
+
+// gpu_ptx.c
+LLVMValueRef gpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 // Inline PTX with at most one result, which is $0; the arguments follow. The constraints come from the types.
 LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
                      LLVMValueRef *arguments);
@@ -27,8 +31,16 @@ LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, cons
                                     LLVMValueRef *operands);
 LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 void gpu_fence(Codegen *codegen, IrOrder order, IrScope scope);
-void gpu_poll(Codegen *codegen);
 void gpu_sync_grid(Codegen *codegen);
+
+// gpu_fault.c
+// PTX that sets the predicate p, using the registers `claim` and `flag`: whether there is a host to report
+// to, and whether some thread has faulted.
+#define READ_CLAIM "ld.global.u64 claim, [" IMAGE_FAULT_SYMBOL "]; setp.ne.u64 p, claim, 0; "
+#define TEST_FAULTED                                                                                         \
+    READ_CLAIM "mov.u32 flag, 0; @p ld.volatile.global.u32 flag, [claim]; setp.ne.u32 p, flag, 0; "
+void gpu_leave_if_faulted(Codegen *codegen);
+void gpu_poll(Codegen *codegen);
 LLVMValueRef gpu_fault_site(Codegen *codegen, uint32_t site);
 void gpu_fault_report(Codegen *codegen, const Fault *fault);
 

@@ -1,0 +1,64 @@
+// Inline PTX: kcc's own, and the user's.
+#include "codegen/gpu.h"
+
+#include <string.h>
+
+static LLVMValueRef assembly_call(Codegen *codegen, const char *text, const char *constraints,
+                                  bool has_effects, LLVMTypeRef result, uint32_t count,
+                                  LLVMValueRef *arguments) {
+    LLVMTypeRef type = emit_signature(codegen, result, count, arguments);
+    // LLVM 16 takes the strings as writable, and only reads them.
+    LLVMValueRef assembly =
+        LLVMGetInlineAsm(type, (char *)text, strlen(text), (char *)constraints, strlen(constraints),
+                         has_effects, false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(codegen->builder, type, assembly, arguments, count, "");
+}
+
+static char constraint_letter(Codegen *codegen, LLVMTypeRef type) {
+    static const char letters[] = {
+        [IR_I16] = 'h', [IR_I32] = 'r', [IR_I64] = 'l', [IR_F32] = 'f', [IR_F64] = 'd'};
+    for (IrType candidate = IR_I16; candidate <= IR_F64; candidate++)
+        if (type == codegen->types[candidate]) return letters[candidate];
+    return 'l';
+}
+
+LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
+                     LLVMValueRef *arguments) {
+    Text constraints = {.arena = codegen->arena};
+    if (result != IR_VOID)
+        text_format(&constraints, ",=%c", constraint_letter(codegen, codegen->types[result]));
+    for (uint32_t i = 0; i < count; i++)
+        text_format(&constraints, ",%c", constraint_letter(codegen, LLVMTypeOf(arguments[i])));
+    if (touches == TOUCHES_ANYTHING) text_add(&constraints, ",~{memory}");
+    LLVMValueRef call = assembly_call(codegen, text, constraints.data ? constraints.data + 1 : "",
+                                      touches != TOUCHES_NOTHING, codegen->types[result], count, arguments);
+    emit_call_touches(codegen, call, touches);
+    return call;
+}
+
+LLVMValueRef gpu_ptx_together(Codegen *codegen, const char *text, Touches touches, IrType result,
+                              uint32_t count, LLVMValueRef *arguments) {
+    LLVMValueRef call = gpu_ptx(codegen, text, touches, result, count, arguments);
+    emit_call_attribute(codegen, call, "convergent");
+    return call;
+}
+
+LLVMValueRef gpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    const IrAssembly *assembly = value->as.assembly;
+    uint32_t count = assembly->outputs.count;
+    LLVMTypeRef *types = arena_array(codegen->arena, LLVMTypeRef, count);
+    for (uint32_t i = 0; i < count; i++) types[i] = codegen->types[assembly->outputs.items[i]];
+    LLVMTypeRef result = count > 1 ? LLVMStructTypeInContext(codegen->context, types, count, false)
+                         : count   ? types[0]
+                                   : codegen->types[IR_VOID];
+    LLVMValueRef call = assembly_call(codegen, assembly->text, assembly->constraints, true, result,
+                                      value->operand_count, operands);
+    emit_call_attribute(codegen, call, "convergent");
+    emit_call_touches(codegen, call, TOUCHES_ANYTHING);
+    LLVMValueRef *members = codegen->body.tuples[value->id] =
+        arena_array(codegen->arena, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = count > 1 ? LLVMBuildExtractValue(codegen->builder, call, i, "") : call;
+    codegen->output->has_assembly = true;
+    return call;
+}

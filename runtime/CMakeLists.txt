@@ -7,6 +7,8 @@ target_include_directories(kcc PUBLIC include ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(kcc PRIVATE kcc_compiler_client kcc::cuda_headers Threads::Threads m)
 # Threads' error messages and the fork handler point into the library, so it stays loaded.
 target_link_options(kcc PRIVATE LINKER:-z,nodelete)
+# Its calls of its own public functions, of which the algorithms make many, need no jump through a table.
+target_link_options(kcc PRIVATE LINKER:-Bsymbolic-functions)
 add_dependencies(kcc kcc_compiler)
 
 add_executable(kcc_helper tuner/helper/main.c tuner/errand.c build.c cache.c error.c field.c system.c)

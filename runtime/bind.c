@@ -6,13 +6,13 @@
 
 // A vector's lanes lie in the tensor's last dimension, unless its elements are whole vectors.
 static uint32_t tensor_lanes(const kcc_tensor *tensor, const ImageType *type) {
-    return type->lanes > 1 && type_is_scalar(tensor->type) ? type->lanes : 1;
+    return type->lanes > 1 && kcc_type_is_scalar(tensor->type) ? type->lanes : 1;
 }
 
 static kcc_status type_check(const ImageParameter *parameter, const kcc_tensor *tensor) {
     const ImageType *type = &parameter->type;
     if (tensor->type == type_scalar_of(type) || type->kind == IMAGE_VOID) return KCC_OK;
-    if (type_is_scalar(tensor->type) || (type->kind != IMAGE_STRUCT && type->lanes == 1))
+    if (kcc_type_is_scalar(tensor->type) || (type->kind != IMAGE_STRUCT && type->lanes == 1))
         return fail(KCC_ERROR_ARGUMENT, "%s must hold %s, but holds %s", parameter->name, type->name,
                     kcc_type_name(tensor->type));
     if (tensor->element_size == type->size && type_alignment(tensor->type) == type->alignment) return KCC_OK;
@@ -38,11 +38,10 @@ static kcc_status lanes_check(const ImageParameter *parameter, const kcc_tensor 
 }
 
 static kcc_status layout_check(const ImageParameter *parameter, const kcc_tensor *tensor) {
-    char text[SHAPE_TEXT_SIZE];
     uint32_t lanes = tensor_lanes(tensor, &parameter->type), rank = parameter->rank + (lanes > 1);
     if (parameter->kind == IMAGE_TENSOR && tensor->shape.rank != (int)rank)
         return fail(KCC_ERROR_ARGUMENT, "%s must have rank %u%s, but has the shape %s", parameter->name, rank,
-                    lanes > 1 ? ", the last for a vector's lanes" : "", shape_format(tensor->shape, text));
+                    lanes > 1 ? ", the last for a vector's lanes" : "", SHAPE_TEXT(tensor->shape));
     if (parameter->kind != IMAGE_TENSOR && !tensor->is_contiguous)
         return fail(KCC_ERROR_ARGUMENT, "%s is a pointer, so its tensor must be contiguous", parameter->name);
     if (lanes > 1) TRY(lanes_check(parameter, tensor, lanes));
@@ -93,7 +92,8 @@ static kcc_status foreign_bind(Launch *launch, const ImageParameter *parameter, 
     case KCC_ARGUMENT_UNSIGNED:
         for (kcc_type type = KCC_I8; type <= KCC_U64; type++)
             if (kcc_type_size(type) == size &&
-                type_is_signed(type) == (argument->kind == KCC_ARGUMENT_SIGNED && argument->as.integer < 0))
+                kcc_type_is_signed_integer(type) ==
+                    (argument->kind == KCC_ARGUMENT_SIGNED && argument->as.integer < 0))
                 return scalar_convert(argument, type, parameter->name, slot);
         break;
     default:

@@ -140,7 +140,7 @@ static kcc_status pair_check(const kcc_tensor *to, const kcc_tensor *from, int p
         return fail(KCC_ERROR_ARGUMENT, "the result must hold %zu elements of %s, but holds %zu of %s",
                     from->bytes / from->element_size * (size_t)parts, kcc_type_name(from->type),
                     to->bytes / to->element_size, kcc_type_name(to->type));
-    if (tensors_overlap(to, from) && from->data != to->data + (size_t)part * from->bytes)
+    if (kcc_tensors_overlap(to, from) && from->data != to->data + (size_t)part * from->bytes)
         return fail(KCC_ERROR_ARGUMENT, "the result overlaps the input, which is not its own part of it");
     return KCC_OK;
 }

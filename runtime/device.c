@@ -1,6 +1,7 @@
 // Finding, opening and closing devices.
 #include "runtime/device.h"
 
+#include "runtime/graph.h"
 #include "runtime/tuner/tuner.h"
 
 #include <ctype.h>
@@ -96,7 +97,13 @@ kcc_status kcc_device_open(const char *id, kcc_device **device) {
 
 static kcc_status visit_abandon(kcc_stream *stream, void *context) {
     (void)context;
-    stream_abandon(stream);
+    graph_abandon(stream);
+    return KCC_OK;
+}
+
+static kcc_status visit_detach(kcc_stream *stream, void *context) {
+    (void)context;
+    stream_detach(stream);
     return KCC_OK;
 }
 
@@ -107,6 +114,7 @@ kcc_status kcc_device_close(kcc_device *device) {
         (void)kcc_queue_stop((kcc_queue *)queue);
     (void)device_each_stream(device, visit_abandon, NULL);
     kcc_status status = kcc_sync(device);
+    (void)device_each_stream(device, visit_detach, NULL);
     for (int kind = 0; kind < HANDLE_STREAM; kind++)
         while (device->handles[kind]) handle_free(device->handles[kind]);
     while (device->handles[HANDLE_STREAM]) kcc_stream_free((kcc_stream *)device->handles[HANDLE_STREAM]);
@@ -140,7 +148,7 @@ kcc_status kcc_device_trim(kcc_device *device) {
 
 bool device_reaches(const kcc_device *device, kcc_device *owner) {
     if (device == owner) return true;
-    if (owner->generation != device->generation) return false;
+    if (owner->generation != system_generation()) return false;
     bool found = false;
     pthread_mutex_lock(&owner->lock);
     for (size_t i = 0; i < owner->guest_count; i++) found |= owner->guests[i] == device;

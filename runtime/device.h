@@ -90,9 +90,6 @@ bool fault_add_report(kcc_device *device, const char *report);
 // Only for a device whose memory the host reaches.
 void fault_add_lost_launch(kcc_device *device);
 
-// Whether any kernel has faulted since `faults.reported` had this value.
-bool fault_came_since(const kcc_device *device, unsigned reported);
-
 // Puts a recorded fault into words while its module is still there to explain it.
 void fault_describe(kcc_device *device, const ImageManifest *manifest);
 

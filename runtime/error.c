@@ -41,6 +41,14 @@ void error_set(const char *format, ...) {
     va_end(arguments);
 }
 
+kcc_status kcc_fail(kcc_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    message_format(format ? format : "", arguments);
+    va_end(arguments);
+    return status;
+}
+
 char *error_set_aside(void) {
     char *message = message_get();
     if (message) pthread_setspecific(message_key, NULL);

@@ -49,8 +49,11 @@ bool fault_add_report(kcc_device *device, const char *report) {
     return is_kept;
 }
 
-bool fault_came_since(const kcc_device *device, unsigned reported) {
-    return fault_is_waiting(&device->faults) || device->faults.reported != reported;
+// A fault is counted before it stops waiting, so in this order none slips between the two.
+kcc_faults kcc_device_faults(const kcc_device *device) {
+    if (!device || device->generation != system_generation()) return (kcc_faults){0};
+    bool is_waiting = fault_is_waiting(&device->faults);
+    return (kcc_faults){device->faults.reported, is_waiting};
 }
 
 static void message_add(char message[DEVICE_MESSAGE_SIZE], const char *format, ...) PRINTF_LIKE(2, 3);

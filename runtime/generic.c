@@ -60,7 +60,7 @@ static kcc_status choices_make(const ImageKernel *image, const kcc_argument *arg
         const kcc_argument *argument = arguments++;
         if (!parameter->specialize) continue;
         kcc_type type = specialized_type(image, parameter, choices);
-        if (!type_is_scalar(type))
+        if (!kcc_type_is_scalar(type))
             return fail(KCC_ERROR_ARGUMENT, "%s is specialized, so it must be a scalar", parameter->name);
         TRY(scalar_convert(argument, type, parameter->name, &next++->type_or_value));
     }
@@ -78,9 +78,9 @@ static double float_value(kcc_type type, uint64_t bytes) {
 }
 
 static void value_format(Text *text, kcc_type type, uint64_t bytes) {
-    if (type_is_float(type))
+    if (kcc_type_is_float(type))
         text_format(text, ",%.17g", float_value(type, bytes));
-    else if (type_is_signed(type))
+    else if (kcc_type_is_signed_integer(type))
         text_format(text, ",%" PRId64, integer_wrap(bytes, 8 * (unsigned)kcc_type_size(type)));
     else
         text_format(text, ",%" PRIu64, bytes);

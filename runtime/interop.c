@@ -77,11 +77,11 @@ kcc_status kcc_stream_call(kcc_stream *stream, kcc_stream_function *function, vo
 enum { DLPACK_BOOL = 6 }; // kDLBool, which headers before DLPack 0.8 lack
 
 static DLDataType dlpack_type(kcc_type type) {
-    uint8_t code = type == KCC_BOOL       ? DLPACK_BOOL
-                   : type == KCC_BF16     ? kDLBfloat
-                   : type_is_float(type)  ? kDLFloat
-                   : type_is_signed(type) ? kDLInt
-                                          : kDLUInt;
+    uint8_t code = type == KCC_BOOL                   ? DLPACK_BOOL
+                   : type == KCC_BF16                 ? kDLBfloat
+                   : kcc_type_is_float(type)          ? kDLFloat
+                   : kcc_type_is_signed_integer(type) ? kDLInt
+                                                      : kDLUInt;
     return (DLDataType){code, (uint8_t)(8 * kcc_type_size(type)), 1};
 }
 
@@ -144,7 +144,7 @@ kcc_status kcc_tensor_to_dlpack(const kcc_tensor *tensor, DLManagedTensor **mana
     REQUIRE_RESULT(managed);
     REQUIRE(tensor);
     TRY(device_check(tensor->object.device));
-    if (!type_is_scalar(tensor->type))
+    if (!kcc_type_is_scalar(tensor->type))
         return fail(KCC_ERROR_ARGUMENT, "DLPack has no type for %s", kcc_type_name(tensor->type));
     TRY(uses_follow(tensor->storage->uses, NULL));
     TRY(fault_report(tensor->object.device));

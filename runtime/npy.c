@@ -153,7 +153,7 @@ static size_t header_write(const kcc_tensor *tensor, char header[WRITTEN_HEADER]
 kcc_status kcc_tensor_save(const kcc_tensor *tensor, const char *path) {
     REQUIRE(tensor);
     REQUIRE(path);
-    if (!type_is_scalar(tensor->type) || !descriptions[tensor->type])
+    if (!kcc_type_is_scalar(tensor->type) || !descriptions[tensor->type])
         return fail(KCC_ERROR_ARGUMENT, "cannot save '%s': .npy has no type for %s", path,
                     kcc_type_name(tensor->type));
     char header[WRITTEN_HEADER], *data = malloc(tensor->bytes + 1);

@@ -16,12 +16,6 @@ void stream_stop(kcc_stream *stream) {
     if (stream->keeper && !stream->is_foreign) device->backend->stream_destroy(device, stream->native);
 }
 
-void stream_abandon(kcc_stream *stream) {
-    graph_abandon(stream);
-    Attachment *attachment = atomic_exchange(&stream->attachment, NULL);
-    if (attachment) attachment->finish(attachment);
-}
-
 kcc_status stream_resolve(kcc_device *device, kcc_stream **stream) {
     TRY(device_check(device));
     if (!*stream) *stream = &device->stream;
@@ -163,11 +157,17 @@ void *kcc_stream_native(kcc_stream *stream) {
 }
 
 kcc_stream *kcc_device_stream(kcc_device *device) { return device ? &device->stream : NULL; }
+kcc_device *kcc_stream_device(const kcc_stream *stream) { return stream ? stream->object.device : NULL; }
+bool kcc_stream_is_recording(const kcc_stream *stream) { return stream && stream->recording; }
 
 void kcc_stream_free(kcc_stream *stream) {
     if (!handle_is_live(stream) || stream->keeper != &stream->object) return;
-    stream_abandon(stream);
+    graph_abandon(stream);
     (void)stream_drain(stream);
+    if (stream->attachments) {
+        stream_detach(stream);
+        (void)stream_drain(stream); // what their ends queued
+    }
     stream_advance(stream, UINT64_MAX); // even if that failed: a foreign stream may now be destroyed
     handle_free(stream);
 }

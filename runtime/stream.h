@@ -18,10 +18,7 @@ typedef struct RecentKernel {
     atomic_uint_fast64_t serial;
 } RecentKernel;
 
-// What the algorithms keep for a stream. `finish` runs while the device's handles are still open.
-typedef struct Attachment {
-    void (*finish)(struct Attachment *attachment);
-} Attachment;
+typedef struct Attachment Attachment;
 
 struct kcc_stream {
     Object object;
@@ -33,7 +30,7 @@ struct kcc_stream {
     atomic_uint_fast64_t period, completed; // no two streams of a device have a period's number in common
     atomic_uint_fast64_t followed;  // the default stream's last ordered call that this stream has waited for
     _Atomic(kcc_graph *) recording; // changed under the device's lock
-    _Atomic(Attachment *) attachment;
+    _Atomic(Attachment *) attachments;
     RecentKernel recent[STREAM_RECENT_KERNELS];
 };
 
@@ -69,8 +66,8 @@ typedef struct Work {
 kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default);
 void stream_stop(kcc_stream *stream);
 
-// Ends its recording and its attachment, before the stream or its device is closed.
-void stream_abandon(kcc_stream *stream);
+// Destroys its attachments, newest first.
+void stream_detach(kcc_stream *stream);
 
 // Checks the device, and turns NULL into its default stream.
 kcc_status stream_resolve(kcc_device *device, kcc_stream **stream);

@@ -2,18 +2,8 @@
 #include "runtime/tensor.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-const char *shape_format(kcc_shape shape, char text[SHAPE_TEXT_SIZE]) {
-    size_t length = 0;
-    *text = '\0';
-    for (int i = 0; i < shape.rank; i++)
-        length +=
-            (size_t)snprintf(text + length, SHAPE_TEXT_SIZE - length, "[%" PRId64 "]", shape.extents[i]);
-    return text;
-}
 
 // Taken from the smallest stride up, each dimension must step past all that the smaller ones span.
 static bool tensor_overlaps_itself(const kcc_tensor *tensor) {
@@ -51,21 +41,19 @@ static bool product_is_sane(int64_t a, int64_t b, int64_t *product) {
 }
 
 static kcc_status tensor_set_strides(kcc_tensor *tensor, const int64_t *strides) {
-    char text[SHAPE_TEXT_SIZE];
     int64_t size = (int64_t)tensor->element_size, packed = size, reach = 0;
     bool is_empty = false;
     for (int i = 0; i < tensor->shape.rank; i++) is_empty |= tensor->shape.extents[i] == 0;
     for (int i = tensor->shape.rank - 1; i >= 0; i--) {
         int64_t extent = tensor->shape.extents[i];
         if (extent < 0)
-            return fail(KCC_ERROR_ARGUMENT, "the shape %s has a negative extent",
-                        shape_format(tensor->shape, text));
+            return fail(KCC_ERROR_ARGUMENT, "the shape %s has a negative extent", SHAPE_TEXT(tensor->shape));
         // Other libraries put anything at all in a stride that is never stepped along.
         tensor->strides[i] = strides && extent > 1 && !is_empty ? strides[i] : packed / size;
         if (extent > TENSOR_MAX_EXTENT || !product_is_sane(packed, extent ? extent : 1, &packed) ||
             !product_is_sane(tensor->strides[i], extent, &reach) || !product_is_sane(reach, size, &reach))
             return fail(KCC_ERROR_MEMORY, "a tensor of shape %s is too large for any memory",
-                        shape_format(tensor->shape, text));
+                        SHAPE_TEXT(tensor->shape));
     }
     return KCC_OK;
 }
@@ -221,6 +209,16 @@ kcc_device *kcc_tensor_device(const kcc_tensor *tensor) { return tensor ? tensor
 kcc_type kcc_tensor_type(const kcc_tensor *tensor) { return tensor ? tensor->type : KCC_NO_TYPE; }
 kcc_shape kcc_tensor_shape(const kcc_tensor *tensor) { return tensor ? tensor->shape : (kcc_shape){0}; }
 size_t kcc_tensor_bytes(const kcc_tensor *tensor) { return tensor ? tensor->bytes : 0; }
+bool kcc_tensor_is_contiguous(const kcc_tensor *tensor) { return tensor && tensor->is_contiguous; }
+uintptr_t kcc_tensor_address(const kcc_tensor *tensor) { return tensor ? (uintptr_t)tensor->data : 0; }
+
+bool kcc_tensor_is_reachable(const kcc_tensor *tensor, const kcc_device *device) {
+    return tensor && (tensor->object.device == device || device_reaches(device, tensor->object.device));
+}
+
+bool kcc_tensors_overlap(const kcc_tensor *a, const kcc_tensor *b) {
+    return a && b && (uintptr_t)a->begin < (uintptr_t)b->end && (uintptr_t)b->begin < (uintptr_t)a->end;
+}
 
 int64_t kcc_tensor_stride(const kcc_tensor *tensor, int dimension) {
     return tensor && dimension >= 0 && dimension < tensor->shape.rank ? tensor->strides[dimension] : 0;

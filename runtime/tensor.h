@@ -3,6 +3,7 @@
 
 #include "runtime/device.h"
 #include "runtime/type.h"
+#include "support/shape.h"
 
 #define TENSOR_MAX_EXTENT (INT64_C(1) << 48) // the optimizer's range analysis relies on it
 
@@ -41,11 +42,6 @@ static inline Resource tensor_resource(const kcc_tensor *tensor) {
     return (Resource){tensor->storage->uses, &tensor->storage->object};
 }
 
-// Whether the spans of their addresses meet.
-static inline bool tensors_overlap(const kcc_tensor *a, const kcc_tensor *b) {
-    return (uintptr_t)a->begin < (uintptr_t)b->end && (uintptr_t)b->begin < (uintptr_t)a->end;
-}
-
 // Describes a tensor with no storage yet, after checking the type and the shape. NULL strides are packed.
 kcc_status tensor_lay_out(kcc_type type, kcc_shape shape, const int64_t *strides, void *data,
                           kcc_tensor *layout);
@@ -66,11 +62,6 @@ kcc_status tensor_allocate(kcc_device *device, kcc_memory memory, kcc_type type,
 // adjust the new storage before it hands the tensor out.
 kcc_status tensor_borrow(kcc_device *device, const kcc_tensor *layout, void (*give_back)(void *lender),
                          void *lender, kcc_tensor **tensor);
-
-enum { SHAPE_TEXT_SIZE = KCC_MAX_RANK * 24 };
-
-// "[2][3]"
-const char *shape_format(kcc_shape shape, char text[SHAPE_TEXT_SIZE]);
 
 // Fails unless work on `device` may use the tensor, which the message calls `name`.
 kcc_status tensor_check_device(const kcc_tensor *tensor, const kcc_device *device, const char *name);

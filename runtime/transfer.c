@@ -75,10 +75,9 @@ static Copy copy_between(const kcc_tensor *to, const kcc_tensor *from) {
 }
 
 static kcc_status host_lay_out(const kcc_tensor *tensor, const void *host, size_t size, kcc_tensor *layout) {
-    char text[SHAPE_TEXT_SIZE];
     if (size != tensor->bytes)
         return fail(KCC_ERROR_ARGUMENT, "the host buffer has %zu bytes, but the tensor, %s %s, has %zu", size,
-                    kcc_type_name(tensor->type), shape_format(tensor->shape, text), tensor->bytes);
+                    kcc_type_name(tensor->type), SHAPE_TEXT(tensor->shape), tensor->bytes);
     if (size && !host) return fail(KCC_ERROR_ARGUMENT, "the host buffer is NULL");
     return tensor_lay_out(tensor->type, tensor->shape, NULL, (void *)host, layout);
 }
@@ -174,12 +173,10 @@ static kcc_status copy_through_spare(Transfer transfer, const kcc_tensor *to, co
 }
 
 static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_tensor *from) {
-    char to_text[SHAPE_TEXT_SIZE], from_text[SHAPE_TEXT_SIZE];
     if (to->type != from->type || to->shape.rank != from->shape.rank ||
         memcmp(to->shape.extents, from->shape.extents, sizeof to->shape.extents) != 0)
         return fail(KCC_ERROR_ARGUMENT, "cannot copy %s %s to %s %s", kcc_type_name(from->type),
-                    shape_format(from->shape, from_text), kcc_type_name(to->type),
-                    shape_format(to->shape, to_text));
+                    SHAPE_TEXT(from->shape), kcc_type_name(to->type), SHAPE_TEXT(to->shape));
     kcc_device *target = to->object.device, *source = from->object.device;
     TRY(device_check(target));
     TRY(device_check(source));
@@ -189,8 +186,8 @@ static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_ten
     const kcc_device *device = transfer.stream->object.device;
     if (!device_reaches(device, target) || !device_reaches(device, source))
         return copy_through_host(transfer, to, from);
-    return tensors_overlap(to, from) ? copy_through_spare(transfer, to, from)
-                                     : copy_directly(transfer, to, from);
+    return kcc_tensors_overlap(to, from) ? copy_through_spare(transfer, to, from)
+                                         : copy_directly(transfer, to, from);
 }
 
 kcc_status kcc_tensor_copy(kcc_tensor *to, const kcc_tensor *from) {
@@ -260,7 +257,7 @@ static kcc_status fill_layout(const Transfer *transfer, const kcc_tensor *tensor
 static kcc_status fill_with(Transfer transfer, const kcc_tensor *tensor, const kcc_argument *value,
                             char *element) {
     kcc_type type = tensor->type;
-    if (type_is_scalar(type))
+    if (kcc_type_is_scalar(type))
         TRY(scalar_convert(value, type, "the value", element));
     else
         TRY(value_convert(value, kcc_type_name(type), tensor->element_size, type_alignment(type), "the value",

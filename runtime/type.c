@@ -71,7 +71,6 @@ size_t kcc_type_size(kcc_type type) { return type_info(type)->size; }
 const char *kcc_type_name(kcc_type type) { return type_info(type)->name; }
 size_t type_alignment(kcc_type type) { return type_info(type)->alignment; }
 bool type_is_valid(kcc_type type) { return type_info(type)->size != 0; }
-bool type_is_signed(kcc_type type) { return type_info(type)->class == TYPE_SIGNED; }
 
 kcc_status type_of_image(const ImageType *image, kcc_type *type) {
     if (image->kind == IMAGE_STRUCT) return type_intern(image->name, image->size, image->alignment, type);

@@ -7,10 +7,6 @@
 
 _Static_assert(KCC_BOOL == IMAGE_BOOL + 1 && KCC_F64 == IMAGE_F64 + 1, "the scalars are listed in one order");
 
-static inline bool type_is_scalar(kcc_type type) { return type >= KCC_BOOL && type <= KCC_F64; }
-static inline bool type_is_float(kcc_type type) { return type >= KCC_F16 && type <= KCC_F64; }
-bool type_is_signed(kcc_type type);
-
 // The scalar that the type is or, for a vector, is made of; else KCC_NO_TYPE.
 static inline kcc_type type_scalar_of(const ImageType *type) {
     return type->kind <= IMAGE_F64 ? (kcc_type)type->kind + 1 : KCC_NO_TYPE;

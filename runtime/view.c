@@ -56,10 +56,9 @@ kcc_status kcc_tensor_reshape(const kcc_tensor *tensor, kcc_shape shape, kcc_ten
         return fail(KCC_ERROR_ARGUMENT, "only a contiguous tensor can be reshaped: copy it first");
     kcc_tensor layout;
     TRY(tensor_lay_out(tensor->type, shape, NULL, tensor->data, &layout));
-    char from[SHAPE_TEXT_SIZE], to[SHAPE_TEXT_SIZE];
     if (layout.bytes != tensor->bytes)
         return fail(KCC_ERROR_ARGUMENT, "cannot reshape %s to %s: the counts of elements differ",
-                    shape_format(tensor->shape, from), shape_format(shape, to));
+                    SHAPE_TEXT(tensor->shape), SHAPE_TEXT(shape));
     layout.storage = tensor->storage;
     return tensor_publish(&layout, view);
 }

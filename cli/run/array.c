@@ -7,6 +7,7 @@
 
 #include "cli/run/report.h"
 #include "support/float16.h"
+#include "support/shape.h"
 
 enum { PRINTED_WHOLE = 256, PRINTED_AT_EACH_END = 3 };
 
@@ -82,7 +83,7 @@ static void number_print(kcc_type type, const void *bytes) {
     long double value = element_load(type, bytes);
     if (type == KCC_BOOL) {
         fputs(value != 0 ? "true" : "false", stdout);
-    } else if (!type_is_real(type) || (value == truncl(value) && fabsl(value) < 1e7)) {
+    } else if (!kcc_type_is_float(type) || (value == truncl(value) && fabsl(value) < 1e7)) {
         printf("%.0Lf", value);
     } else {
         int digits = 1;
@@ -143,8 +144,7 @@ void array_print(const Array *array, const kcc_parameter *parameter) {
     size_t count = array_count(array);
     Printing printing = {array, parameter, .abbreviated = count > PRINTED_WHOLE || count == 0};
     printing.margin = printf("%s", parameter->name);
-    for (int i = 0; printing.abbreviated && i < array->shape.rank; i++)
-        printing.margin += printf("[%lld]", (long long)array->shape.extents[i]);
+    if (printing.abbreviated) printing.margin += printf("%s", SHAPE_TEXT(array->shape));
     printing.margin += printf(" = ");
     part_print(&printing, 0, 0);
     putchar('\n');

@@ -22,8 +22,6 @@ Array array_download(Arena *arena, const kcc_tensor *tensor);
 void array_print(const Array *array, const kcc_parameter *parameter);
 
 static inline bool type_is_number(kcc_type type) { return type >= KCC_BOOL && type <= KCC_F64; }
-static inline bool type_is_real(kcc_type type) { return type >= KCC_F16 && type <= KCC_F64; }
-
 // A long double holds every value of every element type exactly.
 long double element_load(kcc_type type, const void *bytes);
 

@@ -158,7 +158,8 @@ kcc_argument literal_value(Literal literal) {
         argument = kcc_argument_value(bytes, parameter->size, parameter->alignment);
     } else { // the launch converts the number, and refuses one that does not fit
         long double value = number_read(&reader);
-        bool whole = value == truncl(value) && !type_is_real(parameter->type) && !strchr(literal.text, '.');
+        bool whole =
+            value == truncl(value) && !kcc_type_is_float(parameter->type) && !strchr(literal.text, '.');
         argument = whole && value >= INT64_MIN && value <= INT64_MAX ? kcc_argument_signed((int64_t)value)
                    : whole && value > 0 && value <= UINT64_MAX       ? kcc_argument_unsigned((uint64_t)value)
                                                                      : kcc_argument_float((double)value);

@@ -25,7 +25,7 @@ static png_bytep *rows_of(Arena *arena, const Array *samples) {
 }
 
 static double white_of(kcc_type type) {
-    return type_is_real(type) || type == KCC_BOOL ? 1 : type == KCC_U16 ? UINT16_MAX : UINT8_MAX;
+    return kcc_type_is_float(type) || type == KCC_BOOL ? 1 : type == KCC_U16 ? UINT16_MAX : UINT8_MAX;
 }
 
 // Samples have few values, so each is converted once.
@@ -34,7 +34,7 @@ static Array samples_convert(Arena *arena, const Array *samples, kcc_type type) 
     unsigned char *table = arena_allocate(arena, levels, size);
     for (size_t i = 0; i < levels; i++) {
         double value = (double)i * white_of(type) / white_of(samples->type);
-        if (!type_is_real(type))
+        if (!kcc_type_is_float(type))
             value = (int)(value + 0.5); // NOLINT(bugprone-incorrect-roundings): never negative
         if (!element_store(type, table + i * size, value))
             report_failure("%s cannot hold a PNG's samples", kcc_type_name(type));

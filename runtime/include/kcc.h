@@ -48,6 +48,10 @@ KCC_API const char *kcc_last_error(void);
 KCC_API const char *kcc_status_name(kcc_status status);
 KCC_API const char *kcc_version(void);
 
+// For libraries that are built on kcc: sets this thread's message, which the arguments may quote, and returns
+// `status`.
+KCC_API kcc_status kcc_fail(kcc_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 // ---- Devices
 
 typedef struct kcc_device_info {
@@ -84,6 +88,14 @@ KCC_API kcc_status kcc_device_enable_peer(kcc_device *device, kcc_device *peer);
 // Waits for all of the device's streams, and reports a kernel's fault.
 KCC_API kcc_status kcc_sync(kcc_device *device);
 
+typedef struct kcc_faults {
+    unsigned reported; // how many the device has returned
+    bool is_waiting;   // the next call that waits will return one
+} kcc_faults;
+
+// Neither waits nor reports. It tells whether state that kernels keep between launches can still be trusted.
+KCC_API kcc_faults kcc_device_faults(const kcc_device *device);
+
 // ---- Element types and shapes
 
 // One of the constants below, or KCC_STRUCT(T). Equal types compare equal.
@@ -112,6 +124,13 @@ enum {
 KCC_API kcc_type kcc_type_struct(const char *name, size_t size, size_t alignment);
 KCC_API size_t kcc_type_size(kcc_type type);
 KCC_API const char *kcc_type_name(kcc_type type); // as a kernel spells it: "float", "Particle"
+
+static inline bool kcc_type_is_scalar(kcc_type type) { return type >= KCC_BOOL && type <= KCC_F64; }
+static inline bool kcc_type_is_float(kcc_type type) { return type >= KCC_F16 && type <= KCC_F64; }
+
+static inline bool kcc_type_is_signed_integer(kcc_type type) {
+    return type == KCC_I8 || type == KCC_I16 || type == KCC_I32 || type == KCC_I64;
+}
 
 enum { KCC_MAX_RANK = 6 };
 
@@ -201,6 +220,16 @@ KCC_API kcc_type kcc_tensor_type(const kcc_tensor *tensor);
 KCC_API kcc_shape kcc_tensor_shape(const kcc_tensor *tensor);
 KCC_API int64_t kcc_tensor_stride(const kcc_tensor *tensor, int dimension); // in elements
 KCC_API size_t kcc_tensor_bytes(const kcc_tensor *tensor);                  // when packed
+KCC_API bool kcc_tensor_is_contiguous(const kcc_tensor *tensor);
+
+// Whether kernels on `device` may take it: it is the device's own, or a peer's.
+KCC_API bool kcc_tensor_is_reachable(const kcc_tensor *tensor, const kcc_device *device);
+
+// The first element's address, to judge alignment by. To use the memory, call kcc_tensor_data.
+KCC_API uintptr_t kcc_tensor_address(const kcc_tensor *tensor);
+
+// Whether their spans meet, each from its lowest address to its highest.
+KCC_API bool kcc_tensors_overlap(const kcc_tensor *a, const kcc_tensor *b);
 
 // NumPy's .npy files. A save replaces the file whole or not at all.
 KCC_API kcc_status kcc_tensor_load(kcc_device *device, const char *path, kcc_tensor **tensor);
@@ -365,6 +394,17 @@ KCC_API kcc_stream *kcc_device_stream(kcc_device *device); // the default stream
 KCC_API void kcc_stream_free(kcc_stream *stream);          // waits for its work
 KCC_API kcc_status kcc_stream_sync(kcc_stream *stream);
 KCC_API kcc_status kcc_stream_wait(kcc_stream *stream, kcc_event *event); // later work follows the event
+KCC_API kcc_device *kcc_stream_device(const kcc_stream *stream);
+
+// A kind of data that a library keeps for each stream, such as scratch memory. It is known by its address.
+typedef struct kcc_attachment {
+    kcc_status (*create)(kcc_stream *stream, void **data);
+    // Called when the stream or its device ends: the stream's work is done, and other handles are still open.
+    void (*destroy)(void *data);
+} kcc_attachment;
+
+// The stream's data of this kind, which is created at the first call. `kind` must outlive the stream.
+KCC_API kcc_status kcc_stream_attachment(kcc_stream *stream, const kcc_attachment *kind, void **data);
 
 KCC_API kcc_status kcc_event_create(kcc_device *device, kcc_event **event);
 KCC_API void kcc_event_free(kcc_event *event);
@@ -384,6 +424,7 @@ KCC_API kcc_status kcc_graph_begin(kcc_stream *stream);
 KCC_API kcc_status kcc_graph_end(kcc_stream *stream, kcc_graph **graph);
 KCC_API kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream);
 KCC_API void kcc_graph_free(kcc_graph *graph);
+KCC_API bool kcc_stream_is_recording(const kcc_stream *stream);
 
 // ---- Other libraries' memory and streams
 

@@ -72,7 +72,8 @@ void duels_harvest(Duels *duels, Standings *standings, bool wait) {
         if (first == 0) return;
         bool starts = duel->match.challenger_starts;
         // A launch that faults stops short, and would seem fast.
-        if (isnan(first + second) || fault_came_since(duels->device, duel->faults))
+        kcc_faults faults = kcc_device_faults(duels->device);
+        if (isnan(first + second) || faults.is_waiting || faults.reported != duel->faults)
             standings_annul(standings, duel->match);
         else
             standings_score(standings, duel->match, starts ? first : second, starts ? second : first);

@@ -1,8 +1,7 @@
-// One call of an algorithm: its stream, its operands and its scratch memory. Only call.c and operands.c see
-// inside the runtime's handles; the algorithms launch through its public interface.
+// One call of an algorithm: its stream, its refusals and its scratch memory.
 #pragma once
 
-#include "runtime/error.h"
+#include "support/arena.h"
 
 #include <kcc/algorithms.h>
 
@@ -21,14 +20,20 @@ typedef enum Scratch {
 } Scratch;
 
 typedef struct Workspace Workspace;
-typedef struct Programs Programs;
+
+// A tensor, with what messages call it.
+typedef struct Operand {
+    const kcc_tensor *tensor;
+    const char *name;
+} Operand;
+
+#define OPERAND(tensor) ((Operand){tensor, #tensor})
 
 typedef struct Call {
     const char *name; // of the public function
     kcc_device *device;
     const kcc_device_info *info;
     kcc_stream *stream;
-    Programs *programs;   // the device's
     Workspace *workspace; // the stream's, locked once the call has taken scratch memory
     kcc_tensor *recorded[SCRATCH_COUNT];
 } Call;
@@ -37,15 +42,21 @@ void call_end(Call *call);
 
 // Declares `call`, which ends with the enclosing function, on the device of the tensor `out`.
 #define CALL_BEGIN(out, stream)                                                                              \
-    REQUIRE(out);                                                                                            \
     __attribute__((cleanup(call_end))) Call call = {.name = __func__};                                       \
-    TRY(call_begin(&call, out, stream))
+    KCC_TRY(call_begin(&call, OPERAND(out), stream))
 
-kcc_status call_begin(Call *call, const kcc_tensor *out, kcc_stream *stream);
+kcc_status call_begin(Call *call, Operand out, kcc_stream *stream);
 
 // Fails the call for a wrong argument.
 #define call_refuse(call, ...)                                                                               \
-    (error_set(__VA_ARGS__), fail(KCC_ERROR_ARGUMENT, "%s: %s", (call)->name, kcc_last_error()))
+    (kcc_fail(KCC_ERROR_ARGUMENT, __VA_ARGS__),                                                              \
+     kcc_fail(KCC_ERROR_ARGUMENT, "%s: %s", (call)->name, kcc_last_error()), KCC_ERROR_ARGUMENT)
+
+#define CALL_REQUIRE(call, pointer) CALL_REQUIRE_NAMED(call, pointer, #pointer)
+#define CALL_REQUIRE_NAMED(call, pointer, name)                                                              \
+    KCC_TRY((pointer) ? KCC_OK : call_refuse(call, "'%s' is NULL", name))
+
+#define memory_fail() (kcc_fail(KCC_ERROR_MEMORY, "out of host memory"), KCC_ERROR_MEMORY)
 
 // A tensor of at least `size` bytes, for a kernel's `void *`. It serves until the call ends.
 kcc_status call_scratch(Call *call, Scratch kind, int64_t size, kcc_tensor **scratch);

@@ -1,8 +1,6 @@
 // The user's text goes into the source only as one parenthesized expression, and its names only as names.
 #include "stdlib/host/formula.h"
 
-#include "runtime/type.h"
-
 #include <ctype.h>
 #include <string.h>
 
@@ -31,9 +29,9 @@ static kcc_status names_parse(const Call *call, const kcc_inputs *inputs, Names 
 }
 
 static kcc_status tensor_bind(const Call *call, Formula *formula, Operand input, Operand out, bool in_place) {
-    TRY(operand_check(call, input));
-    if (formula->first) TRY(operand_check_shape(call, input, kcc_tensor_shape(formula->first)));
-    TRY((in_place ? operands_check_in_place : operands_check_apart)(call, out, input));
+    KCC_TRY(operand_check(call, input));
+    if (formula->first) KCC_TRY(operand_check_shape(call, input, kcc_tensor_shape(formula->first)));
+    KCC_TRY((in_place ? operands_check_in_place : operands_check_apart)(call, out, input));
     if (!formula->first) formula->first = input.tensor;
     if (tensor_element_size(input.tensor) > formula->widest)
         formula->widest = tensor_element_size(input.tensor);
@@ -42,9 +40,10 @@ static kcc_status tensor_bind(const Call *call, Formula *formula, Operand input,
 
 // A host's 2.5 is a double, which must not drag an expression of floats into double precision.
 static kcc_type real_type(const Formula *formula) {
-    kcc_type widest = type_is_float(formula->result) ? formula->result : KCC_NO_TYPE;
+    kcc_type widest = kcc_type_is_float(formula->result) ? formula->result : KCC_NO_TYPE;
     for (size_t i = 0; i < formula->inputs->count; i++)
-        if (formula->tensor_mask >> i & 1 && type_is_float(formula->types[i]) && formula->types[i] > widest)
+        if (formula->tensor_mask >> i & 1 && kcc_type_is_float(formula->types[i]) &&
+            formula->types[i] > widest)
             widest = formula->types[i];
     return widest == KCC_F64 || widest == KCC_NO_TYPE ? KCC_F64 : KCC_F32;
 }
@@ -57,14 +56,13 @@ static kcc_status inputs_bind(const Call *call, Formula *formula, const Names *n
         const kcc_argument *value = &inputs->values[i];
         const char *name = names ? names->at[i] : "an input";
         if (value->kind == KCC_ARGUMENT_TENSOR) {
-            TRY(tensor_bind(call, formula, (Operand){value->as.tensor, name}, out, in_place));
+            KCC_TRY(tensor_bind(call, formula, (Operand){value->as.tensor, name}, out, in_place));
             formula->types[i] = kcc_tensor_type(value->as.tensor);
             formula->tensor_mask |= 1U << i;
         } else if (value->kind == KCC_ARGUMENT_SIGNED || value->kind == KCC_ARGUMENT_UNSIGNED) {
             formula->types[i] = value->kind == KCC_ARGUMENT_SIGNED ? KCC_I64 : KCC_U64;
         } else if (value->kind != KCC_ARGUMENT_FLOAT) {
-            return call_refuse(call, "%s must be a tensor or a number, but is %s", name,
-                               argument_kind_name(value));
+            return call_refuse(call, "%s must be a tensor or a number", name);
         }
     }
     return KCC_OK;
@@ -78,7 +76,7 @@ kcc_status formula_bind(const Call *call, Formula *formula, Operand out, bool in
         return call_refuse(call, "there can be %d inputs at most", KCC_MAX_INPUTS);
     if (inputs_bind(call, formula, NULL, out, in_place) != KCC_OK) {
         Names names;
-        TRY(names_parse(call, inputs, &names));
+        KCC_TRY(names_parse(call, inputs, &names));
         return inputs_bind(call, formula, &names, out, in_place);
     }
     kcc_type real = real_type(formula);
@@ -120,14 +118,14 @@ static kcc_status expression_check(const Call *call, const char *label, const ch
 
 // The compiler's messages then give places within the user's text.
 static kcc_status body_write(const Call *call, const char *label, const char *text, Text *source) {
-    TRY(expression_check(call, label, text));
+    KCC_TRY(expression_check(call, label, text));
     text_format(source, " { return (\n#line 1 \"%s\"\n%s\n); }\n#line 1 \"inputs\"\n", label, text);
     return KCC_OK;
 }
 
 kcc_status formula_write(const Call *call, const Formula *formula, Text *source) {
     Names names;
-    TRY(names_parse(call, formula->inputs, &names));
+    KCC_TRY(names_parse(call, formula->inputs, &names));
     const char *result = kcc_type_name(formula->result), *index = "i";
     text_format(source, "#line 1 \"inputs\"\nstatic inline %s evaluate(", result);
     for (size_t i = 0; i < formula->inputs->count; i++) {
@@ -135,12 +133,12 @@ kcc_status formula_write(const Call *call, const Formula *formula, Text *source)
         if (strcmp(names.at[i], "i") == 0) index = "__index";
     }
     text_format(source, "long %s)", index);
-    TRY(body_write(call, "expression", formula->expression, source));
+    KCC_TRY(body_write(call, "expression", formula->expression, source));
     if (formula->combine) {
         text_format(source, "static inline %s combine(%s a, %s b)", result, result, result);
-        TRY(body_write(call, "combination", formula->combine, source));
+        KCC_TRY(body_write(call, "combination", formula->combine, source));
         text_format(source, "static inline %s identity(void)", result);
-        TRY(body_write(call, "identity", formula->identity, source));
+        KCC_TRY(body_write(call, "identity", formula->identity, source));
     }
     text_add(source, "#define EACH_INPUT(TENSOR, SCALAR)");
     for (size_t i = 0; i < formula->inputs->count; i++)

@@ -1,5 +1,4 @@
 // Histograms with bins of equal width.
-#include "runtime/type.h"
 #include "stdlib/host/kernels/bins.h"
 #include "stdlib/host/program.h"
 
@@ -29,7 +28,7 @@ static kcc_status real_bins_set(const Call *call, Bins *bins, kcc_type type, dou
 
 static kcc_status integer_bins_set(const Call *call, Bins *bins, kcc_type type, double lower, double upper) {
     double values = ldexp(1, type == KCC_BOOL ? 1 : 8 * (int)kcc_type_size(type));
-    double least = type_is_signed(type) ? -values / 2 : 0;
+    double least = kcc_type_is_signed_integer(type) ? -values / 2 : 0;
     if (lower < least || upper > least + values || lower != floor(lower) || upper != floor(upper))
         return call_refuse(call, "for %s the limits must be whole numbers from %.0f to %.0f, not %g and %g",
                            kcc_type_name(type), least, least + values, lower, upper);
@@ -53,18 +52,18 @@ static kcc_status bins_set(const Call *call, Bins *bins, const kcc_tensor *count
         return call_refuse(call, "counts must have from 1 to %d bins", INT32_MAX);
     if (!(lower < upper)) return call_refuse(call, "the range %g to %g is empty", lower, upper);
     bins->count = (int)tensor_count(counts);
-    return (type_is_float(type) ? real_bins_set : integer_bins_set)(call, bins, type, lower, upper);
+    return (kcc_type_is_float(type) ? real_bins_set : integer_bins_set)(call, bins, type, lower, upper);
 }
 
 kcc_status kcc_histogram(kcc_tensor *counts, const kcc_tensor *in, double lower, double upper,
                          kcc_stream *stream) {
     CALL_BEGIN(counts, stream);
-    TRY(operand_check(&call, OPERAND(counts)));
+    KCC_TRY(operand_check(&call, OPERAND(counts)));
     kcc_type type = kcc_tensor_type(in);
     Formula formula = {"in", &KCC_INPUTS("in", in), .result = type};
-    TRY(formula_bind(&call, &formula, OPERAND(counts), false));
+    KCC_TRY(formula_bind(&call, &formula, OPERAND(counts), false));
     Bins bins = {0};
-    TRY(bins_set(&call, &bins, counts, type, lower, upper));
+    KCC_TRY(bins_set(&call, &bins, counts, type, lower, upper));
 
     int64_t slots = formula.widest == 1 ? BYTE_VALUES : bins.count < SHARED_SLOTS ? bins.count + 1 : 0;
     int64_t count = tensor_count(in), run = WIDEST_ACCESS / formula.widest, copies = 1;
@@ -74,12 +73,13 @@ kcc_status kcc_histogram(kcc_tensor *counts, const kcc_tensor *in, double lower,
            2 * copies * slots <= clamp(count / blocks / ELEMENTS_PER_SLOT, 0, SHARED_SLOTS))
         copies *= 2;
     kcc_kernel *kernel = NULL;
-    TRY(program_kernel(&call,
+    KCC_TRY(
+        program_kernel(&call,
                        RECIPE("histogram.kc", &formula, TYPE(T, type), TYPE(Count, kcc_tensor_type(counts)),
-                              NUMBER(IS_REAL, type_is_float(type)), NUMBER(IS_PRIVATE, slots > 0),
+                              NUMBER(IS_REAL, kcc_type_is_float(type)), NUMBER(IS_PRIVATE, slots > 0),
                               NUMBER(THREADS, THREADS), NUMBER(ROWS, ROWS), NUMBER(RUN, run)),
                        "histogram", &kernel));
-    if (blocks > 1) TRY(kcc_tensor_fill_async(counts, 0, call.stream));
+    if (blocks > 1) KCC_TRY(kcc_tensor_fill_async(counts, 0, call.stream));
     return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {blocks}, .stream = call.stream), counts,
                           KCC_VALUE(bins), slots, copies, count);
 }

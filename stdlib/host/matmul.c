@@ -1,6 +1,5 @@
 // Matrix products: picks the block's shape, and splits the depth where the result alone would leave the
 // device idle.
-#include "runtime/type.h"
 #include "stdlib/host/operation.h"
 #include "stdlib/host/program.h"
 
@@ -80,7 +79,7 @@ static kcc_status product_kernel(const Call *call, const Product *product, const
 
 static kcc_status product_run(Call *call, const Product *product) {
     kcc_kernel *multiply = NULL, *finish = NULL;
-    TRY(product_kernel(call, product, "matmul", &multiply));
+    KCC_TRY(product_kernel(call, product, "matmul", &multiply));
     kcc_config config = {.grid = {product_blocks(product, product->shape), product->parts},
                          .stream = call->stream};
     if (product->parts == 1)
@@ -89,32 +88,32 @@ static kcc_status product_run(Call *call, const Product *product) {
     int64_t count = product->rows * product->columns;
     int64_t sum_size = (int64_t)kcc_type_size(type_for_arithmetic(kcc_tensor_type(product->a)));
     kcc_tensor *parts = NULL;
-    TRY(product_kernel(call, product, "matmul_finish", &finish));
-    TRY(call_scratch(call, SCRATCH_PARTS, product->parts * count * sum_size, &parts));
-    TRY(kcc_launch(multiply, config, product->c, product->a, product->b, product->stretch, parts));
+    KCC_TRY(product_kernel(call, product, "matmul_finish", &finish));
+    KCC_TRY(call_scratch(call, SCRATCH_PARTS, product->parts * count * sum_size, &parts));
+    KCC_TRY(kcc_launch(multiply, config, product->c, product->a, product->b, product->stretch, parts));
     return kcc_launch(finish, KCC_CONFIG(.threads = {count}, .stream = call->stream), product->c, parts,
                       product->parts);
 }
 
 static kcc_status product_check(const Call *call, const kcc_tensor *c, const kcc_tensor *a,
                                 const kcc_tensor *b) {
-    TRY(operand_check_matrix(call, OPERAND(c)));
-    TRY(operand_check_matrix(call, OPERAND(a)));
-    TRY(operand_check_matrix(call, OPERAND(b)));
+    KCC_TRY(operand_check_matrix(call, OPERAND(c)));
+    KCC_TRY(operand_check_matrix(call, OPERAND(a)));
+    KCC_TRY(operand_check_matrix(call, OPERAND(b)));
     kcc_type type = kcc_tensor_type(a);
-    if (!type_is_float(type))
+    if (!kcc_type_is_float(type))
         return call_refuse(call, "a must hold floating-point numbers, but holds %s", kcc_type_name(type));
-    TRY(operand_check_type(call, OPERAND(b), type));
-    if (kcc_tensor_type(c) != type_for_arithmetic(type)) TRY(operand_check_type(call, OPERAND(c), type));
-    TRY(operand_check_shape(call, OPERAND(b), KCC_SHAPE(tensor_extent(a, 1), tensor_extent(b, 1))));
-    TRY(operand_check_shape(call, OPERAND(c), KCC_SHAPE(tensor_extent(a, 0), tensor_extent(b, 1))));
-    TRY(operands_check_apart(call, OPERAND(c), OPERAND(a)));
+    KCC_TRY(operand_check_type(call, OPERAND(b), type));
+    if (kcc_tensor_type(c) != type_for_arithmetic(type)) KCC_TRY(operand_check_type(call, OPERAND(c), type));
+    KCC_TRY(operand_check_shape(call, OPERAND(b), KCC_SHAPE(tensor_extent(a, 1), tensor_extent(b, 1))));
+    KCC_TRY(operand_check_shape(call, OPERAND(c), KCC_SHAPE(tensor_extent(a, 0), tensor_extent(b, 1))));
+    KCC_TRY(operands_check_apart(call, OPERAND(c), OPERAND(a)));
     return operands_check_apart(call, OPERAND(c), OPERAND(b));
 }
 
 kcc_status kcc_matmul(kcc_tensor *c, const kcc_tensor *a, const kcc_tensor *b, kcc_stream *stream) {
     CALL_BEGIN(c, stream);
-    TRY(product_check(&call, c, a, b));
+    KCC_TRY(product_check(&call, c, a, b));
     if (tensor_count(c) == 0) return KCC_OK;
     Product product = {c, a, b, tensor_extent(a, 0), tensor_extent(b, 1), .depth = tensor_extent(a, 1)};
     product_plan(&call, &product);

@@ -3,14 +3,6 @@
 
 #include "stdlib/host/call.h"
 
-// A tensor, with what messages call it.
-typedef struct Operand {
-    const kcc_tensor *tensor;
-    const char *name;
-} Operand;
-
-#define OPERAND(tensor) ((Operand){tensor, #tensor})
-
 // It is there, on the call's device, and holds scalars. It is contiguous, or else a matrix.
 kcc_status operand_check(const Call *call, Operand operand);
 kcc_status operand_check_matrix(const Call *call, Operand operand);

@@ -1,8 +1,6 @@
 // From a kcc_reduction to the kernels' operation.
 #include "stdlib/host/operation.h"
 
-#include "runtime/type.h"
-
 kcc_status operation_choose(const Call *call, kcc_reduction reduction, const kcc_tensor *out,
                             const kcc_tensor *in, Operation *operation) {
     static const Operation operations[] = {[KCC_SUM] = OPERATION_SUM,
@@ -13,10 +11,10 @@ kcc_status operation_choose(const Call *call, kcc_reduction reduction, const kcc
         return call_refuse(call, "%d is no reduction", reduction);
     *operation = operations[reduction];
     if (!in) return KCC_OK;
-    TRY(operand_check(call, OPERAND(in)));
+    KCC_TRY(operand_check(call, OPERAND(in)));
     kcc_type from = kcc_tensor_type(in), to = kcc_tensor_type(out);
     if (reduction == KCC_MIN || reduction == KCC_MAX) return operand_check_type(call, OPERAND(out), from);
-    if (type_is_float(to) || (!type_is_float(from) && kcc_type_size(to) >= kcc_type_size(from)))
+    if (kcc_type_is_float(to) || (!kcc_type_is_float(from) && kcc_type_size(to) >= kcc_type_size(from)))
         return KCC_OK;
     return call_refuse(call, "out holds %s, which cannot take the %s of in", kcc_type_name(to),
                        kcc_type_name(from));

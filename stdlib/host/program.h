@@ -3,9 +3,6 @@
 #pragma once
 
 #include "stdlib/host/formula.h"
-#include "support/map.h"
-
-#include <pthread.h>
 
 // A typedef, or without a type a macro for a number. Names are literals, and are told apart by their
 // addresses.
@@ -18,16 +15,6 @@ typedef struct Setting {
 #define TYPE(name, type) {#name, type, 0}
 #define NUMBER(name, number) {#name, KCC_NO_TYPE, number}
 
-// The modules that a device has so far. The device frees them as it closes.
-struct Programs {
-    pthread_mutex_t lock;
-    Arena arena;
-    Map modules;
-    Text key;
-};
-
-void programs_free(Programs *programs);
-
 typedef struct Recipe {
     const char *file; // a literal
     const Formula *formula;
@@ -39,4 +26,5 @@ typedef struct Recipe {
 #define RECIPE(file, formula, ...)                                                                           \
     (&(Recipe){file, formula, (Setting[]){__VA_ARGS__}, COUNT_OF(((Setting[]){__VA_ARGS__}))})
 
+// `name` is a literal.
 kcc_status program_kernel(const Call *call, const Recipe *recipe, const char *name, kcc_kernel **kernel);

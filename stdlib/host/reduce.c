@@ -34,7 +34,7 @@ static kcc_status reduction_kernel(const Call *call, const Reduction *reduction,
 static kcc_status short_rows_reduce(const Call *call, const Reduction *reduction, int64_t rows,
                                     int64_t length) {
     kcc_kernel *kernel = NULL;
-    TRY(reduction_kernel(call, reduction, "reduce_short_rows", &kernel));
+    KCC_TRY(reduction_kernel(call, reduction, "reduce_short_rows", &kernel));
     int lane_bits = 0;
     while (1 << lane_bits < WARP_SIZE && ELEMENTS_PER_LANE << lane_bits < length) lane_bits++;
     return formula_launch(&reduction->formula, kernel,
@@ -45,7 +45,7 @@ static kcc_status short_rows_reduce(const Call *call, const Reduction *reduction
 // Rows get more blocks than one only as far as the device has room to spare.
 static kcc_status long_rows_reduce(Call *call, const Reduction *reduction, int64_t rows, int64_t length) {
     kcc_kernel *kernel = NULL;
-    TRY(reduction_kernel(call, reduction, "reduce_long_rows", &kernel));
+    KCC_TRY(reduction_kernel(call, reduction, "reduce_long_rows", &kernel));
     int64_t room = (int64_t)call->info->processors * BLOCKS_PER_PROCESSOR;
     int64_t tiles = divide_up(length, THREADS * ROWS * reduction_run(reduction));
     int64_t blocks = rows && rows < room ? clamp(tiles, 1, room / rows) : 1;
@@ -53,15 +53,15 @@ static kcc_status long_rows_reduce(Call *call, const Reduction *reduction, int64
     if (blocks == 1)
         return formula_launch(&reduction->formula, kernel, config, reduction->out, length, NULL, NULL);
     kcc_tensor *counters = NULL, *parts = NULL;
-    TRY(call_scratch(call, SCRATCH_COUNTERS, rows * (int64_t)sizeof(unsigned), &counters));
-    TRY(call_scratch(call, SCRATCH_PARTS, rows * blocks * PARTIAL_SIZE, &parts));
+    KCC_TRY(call_scratch(call, SCRATCH_COUNTERS, rows * (int64_t)sizeof(unsigned), &counters));
+    KCC_TRY(call_scratch(call, SCRATCH_PARTS, rows * blocks * PARTIAL_SIZE, &parts));
     return formula_launch(&reduction->formula, kernel, config, reduction->out, length, counters, parts);
 }
 
 static kcc_status reduce(Call *call, Reduction *reduction) {
     kcc_tensor *out = reduction->out;
-    TRY(operand_check(call, OPERAND(out)));
-    TRY(formula_bind(call, &reduction->formula, OPERAND(out), false));
+    KCC_TRY(operand_check(call, OPERAND(out)));
+    KCC_TRY(formula_bind(call, &reduction->formula, OPERAND(out), false));
     const kcc_tensor *in = reduction->formula.first;
     if (!in) return call_refuse(call, "no input is a tensor");
     int64_t rows = tensor_count(out);
@@ -70,8 +70,8 @@ static kcc_status reduce(Call *call, Reduction *reduction) {
     kcc_shape shape = kcc_tensor_shape(in);
     int64_t length = shape.extents[--shape.rank];
     if (operand_check_shape(call, OPERAND(out), shape.rank ? shape : KCC_SHAPE(1)) != KCC_OK)
-        return fail(KCC_ERROR_ARGUMENT, "%s; it takes one element for each row, or one in all",
-                    kcc_last_error());
+        return kcc_fail(KCC_ERROR_ARGUMENT, "%s; it takes one element for each row, or one in all",
+                        kcc_last_error());
     return length <= LONGEST_SHORT_ROW ? short_rows_reduce(call, reduction, rows, length)
                                        : long_rows_reduce(call, reduction, rows, length);
 }
@@ -82,9 +82,9 @@ static Reduction reduction_into(kcc_tensor *out, const char *expression, const k
 
 kcc_status kcc_reduce(kcc_reduction reduction, kcc_tensor *out, const kcc_tensor *in, kcc_stream *stream) {
     CALL_BEGIN(out, stream);
-    REQUIRE(in);
+    CALL_REQUIRE(&call, in);
     Reduction work = reduction_into(out, "in", &KCC_INPUTS("in", in));
-    TRY(operation_choose(&call, reduction, out, in, &work.operation));
+    KCC_TRY(operation_choose(&call, reduction, out, in, &work.operation));
     return reduce(&call, &work);
 }
 
@@ -92,15 +92,15 @@ kcc_status kcc_map_reduce(const char *expression, kcc_reduction reduction, kcc_t
                           kcc_stream *stream) {
     CALL_BEGIN(out, stream);
     Reduction work = reduction_into(out, expression, &inputs);
-    TRY(operation_choose(&call, reduction, out, NULL, &work.operation));
+    KCC_TRY(operation_choose(&call, reduction, out, NULL, &work.operation));
     return reduce(&call, &work);
 }
 
 kcc_status kcc_map_fold(const char *expression, const char *combine, const char *identity, kcc_tensor *out,
                         kcc_inputs inputs, kcc_stream *stream) {
     CALL_BEGIN(out, stream);
-    REQUIRE(combine);
-    REQUIRE(identity);
+    CALL_REQUIRE(&call, combine);
+    CALL_REQUIRE(&call, identity);
     Reduction work = reduction_into(out, expression, &inputs);
     work.operation = OPERATION_FOLD;
     work.formula.combine = combine;
@@ -109,8 +109,8 @@ kcc_status kcc_map_fold(const char *expression, const char *combine, const char 
 }
 
 static kcc_status index_find(Call *call, Operation operation, kcc_tensor *out, const kcc_tensor *in) {
-    TRY(operand_check(call, OPERAND(in)));
-    TRY(operand_check_type(call, OPERAND(out), KCC_I64));
+    KCC_TRY(operand_check(call, OPERAND(in)));
+    KCC_TRY(operand_check_type(call, OPERAND(out), KCC_I64));
     Formula formula = {"in", &KCC_INPUTS("in", in), .result = type_for_arithmetic(kcc_tensor_type(in))};
     return reduce(call, &(Reduction){formula, operation, true, out});
 }

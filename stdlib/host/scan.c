@@ -23,7 +23,8 @@ static Tiling tiling_choose(int64_t count, int64_t element_size) {
 static kcc_status board_take(Call *call, Tiling tiling, kcc_argument *board) {
     kcc_tensor *scratch = NULL;
     if (tiling.tiles > 1)
-        TRY(call_scratch(call, SCRATCH_CHAIN, BOARD_HEADING + tiling.tiles * BOARD_BYTES_PER_TILE, &scratch));
+        KCC_TRY(
+            call_scratch(call, SCRATCH_CHAIN, BOARD_HEADING + tiling.tiles * BOARD_BYTES_PER_TILE, &scratch));
     *board = scratch ? KCC_ARGUMENT(scratch) : KCC_POINTER(NULL);
     return KCC_OK;
 }
@@ -31,25 +32,25 @@ static kcc_status board_take(Call *call, Tiling tiling, kcc_argument *board) {
 static kcc_status scan(Call *call, kcc_reduction reduction, kcc_tensor *out, const kcc_tensor *in,
                        bool is_exclusive) {
     Operation operation = OPERATION_SUM;
-    TRY(operand_check(call, OPERAND(out)));
-    TRY(operand_check(call, OPERAND(in)));
-    TRY(operand_check_shape(call, OPERAND(out), kcc_tensor_shape(in)));
-    TRY(operation_choose(call, reduction, out, in, &operation));
+    KCC_TRY(operand_check(call, OPERAND(out)));
+    KCC_TRY(operand_check(call, OPERAND(in)));
+    KCC_TRY(operand_check_shape(call, OPERAND(out), kcc_tensor_shape(in)));
+    KCC_TRY(operation_choose(call, reduction, out, in, &operation));
     Formula formula = {"in", &KCC_INPUTS("in", in), type_for_arithmetic(kcc_tensor_type(out)),
                        .widest = tensor_element_size(out)};
-    TRY(formula_bind(call, &formula, OPERAND(out), true));
+    KCC_TRY(formula_bind(call, &formula, OPERAND(out), true));
 
     int64_t count = tensor_count(in);
     Tiling tiling = tiling_choose(count, formula.widest);
     kcc_kernel *kernel = NULL;
-    TRY(program_kernel(call,
-                       RECIPE("scan.kc", &formula, TYPE(Value, formula.result),
-                              TYPE(Out, kcc_tensor_type(out)), NUMBER(OPERATION, operation),
-                              NUMBER(IS_EXCLUSIVE, is_exclusive), NUMBER(THREADS, THREADS),
-                              NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
-                       "scan", &kernel));
+    KCC_TRY(program_kernel(call,
+                           RECIPE("scan.kc", &formula, TYPE(Value, formula.result),
+                                  TYPE(Out, kcc_tensor_type(out)), NUMBER(OPERATION, operation),
+                                  NUMBER(IS_EXCLUSIVE, is_exclusive), NUMBER(THREADS, THREADS),
+                                  NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
+                           "scan", &kernel));
     kcc_argument board;
-    TRY(board_take(call, tiling, &board));
+    KCC_TRY(board_take(call, tiling, &board));
     return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {tiling.tiles}, .stream = call->stream), out,
                           count, board);
 }
@@ -67,13 +68,13 @@ kcc_status kcc_scan_exclusive(kcc_reduction reduction, kcc_tensor *out, const kc
 
 static kcc_status selection_check(const Call *call, Formula *formula, const kcc_tensor *out,
                                   const kcc_tensor *count) {
-    TRY(operand_check(call, OPERAND(out)));
-    TRY(operand_check(call, OPERAND(count)));
-    TRY(operand_check_type(call, OPERAND(count), KCC_I64));
-    TRY(operand_check_shape(call, OPERAND(count), KCC_SHAPE(1)));
-    TRY(operands_check_apart(call, OPERAND(count), OPERAND(out)));
-    TRY(formula_bind(call, formula, OPERAND(count), false));
-    TRY(formula_bind(call, formula, OPERAND(out), false));
+    KCC_TRY(operand_check(call, OPERAND(out)));
+    KCC_TRY(operand_check(call, OPERAND(count)));
+    KCC_TRY(operand_check_type(call, OPERAND(count), KCC_I64));
+    KCC_TRY(operand_check_shape(call, OPERAND(count), KCC_SHAPE(1)));
+    KCC_TRY(operands_check_apart(call, OPERAND(count), OPERAND(out)));
+    KCC_TRY(formula_bind(call, formula, OPERAND(count), false));
+    KCC_TRY(formula_bind(call, formula, OPERAND(out), false));
     if (!(formula->tensor_mask & 1))
         return call_refuse(call, "the first input must be the tensor to select from");
     return operand_check_type(call, OPERAND(out), formula->types[0]);
@@ -83,18 +84,18 @@ kcc_status kcc_select(const char *condition, kcc_tensor *out, kcc_tensor *count,
                       kcc_stream *stream) {
     CALL_BEGIN(out, stream);
     Formula formula = {condition, &inputs, .result = KCC_BOOL};
-    TRY(selection_check(&call, &formula, out, count));
+    KCC_TRY(selection_check(&call, &formula, out, count));
 
     int64_t length = tensor_count(formula.first);
     Tiling tiling = tiling_choose(length ? length : 1, formula.widest); // someone must store the count
     kcc_kernel *kernel = NULL;
-    TRY(program_kernel(&call,
-                       RECIPE("select.kc", &formula, TYPE(T, formula.types[0]),
-                              TYPE(Value, length <= UINT32_MAX ? KCC_U32 : KCC_U64), NUMBER(THREADS, THREADS),
-                              NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
-                       "select", &kernel));
+    KCC_TRY(program_kernel(&call,
+                           RECIPE("select.kc", &formula, TYPE(T, formula.types[0]),
+                                  TYPE(Value, length <= UINT32_MAX ? KCC_U32 : KCC_U64),
+                                  NUMBER(THREADS, THREADS), NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
+                           "select", &kernel));
     kcc_argument board;
-    TRY(board_take(&call, tiling, &board));
+    KCC_TRY(board_take(&call, tiling, &board));
     return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {tiling.tiles}, .stream = call.stream), out,
                           tensor_count(out), count, length, board);
 }

@@ -1,6 +1,5 @@
 // The radix sort: one launch for what fits in a tile; else one to count the digits, and one for each byte of
 // a key.
-#include "runtime/type.h"
 #include "stdlib/host/program.h"
 #include "support/float16.h"
 
@@ -52,7 +51,7 @@ static kcc_status sort_kernel(const Call *call, const Sort *sort, const char *fi
         RECIPE(file, NULL, TYPE(Key, unsigned_type(sort->key_size)),
                TYPE(Payload, unsigned_type(sort->payload_size)), TYPE(Place, sort_place_type(sort)),
                NUMBER(HAS_PAYLOAD, sort->payload_size > 0),
-               NUMBER(IS_SIGNED, !type_is_float(type) && type_is_signed(type)),
+               NUMBER(IS_SIGNED, kcc_type_is_signed_integer(type)),
                NUMBER(FRACTION_BITS, fraction_bits[type]),
                NUMBER(IS_DESCENDING, sort->order == KCC_DESCENDING), NUMBER(THREADS, sort->tile.threads),
                NUMBER(ITEMS, sort->tile.items), NUMBER(RESIDENT, sort->tile.resident),
@@ -66,7 +65,7 @@ static kcc_argument tensor_or_null(const kcc_tensor *tensor) {
 
 static kcc_status tile_sort(const Call *call, const Sort *sort) {
     kcc_kernel *kernel = NULL;
-    TRY(sort_kernel(call, sort, "sort_tile.kc", "sort_tile", &kernel));
+    KCC_TRY(sort_kernel(call, sort, "sort_tile.kc", "sort_tile", &kernel));
     return kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .stream = call->stream), sort->out.keys,
                       tensor_or_null(sort->out.payloads), sort->in.keys, tensor_or_null(sort->in.payloads),
                       sort->count);
@@ -74,9 +73,9 @@ static kcc_status tile_sort(const Call *call, const Sort *sort) {
 
 static kcc_status spare_take(Call *call, const Sort *sort, Columns *spare) {
     kcc_tensor *keys = NULL, *payloads = NULL;
-    TRY(call_scratch(call, SCRATCH_KEYS, sort->count * sort->key_size, &keys));
+    KCC_TRY(call_scratch(call, SCRATCH_KEYS, sort->count * sort->key_size, &keys));
     if (sort->payload_size)
-        TRY(call_scratch(call, SCRATCH_PAYLOADS, sort->count * sort->payload_size, &payloads));
+        KCC_TRY(call_scratch(call, SCRATCH_PAYLOADS, sort->count * sort->payload_size, &payloads));
     *spare = (Columns){keys, payloads};
     return KCC_OK;
 }
@@ -91,26 +90,26 @@ static int64_t sort_passes(const Sort *sort) {
 
 static kcc_status sweeps_sort(Call *call, const Sort *sort) {
     kcc_kernel *count_kernel = NULL, *pass_kernel = NULL;
-    TRY(sort_kernel(call, sort, "sort.kc", "sort_count", &count_kernel));
-    TRY(sort_kernel(call, sort, "sort.kc", "sort_pass", &pass_kernel));
+    KCC_TRY(sort_kernel(call, sort, "sort.kc", "sort_count", &count_kernel));
+    KCC_TRY(sort_kernel(call, sort, "sort.kc", "sort_pass", &pass_kernel));
     int64_t tiles = divide_up(sort->count, sort->tile.threads * sort->tile.items), passes = sort_passes(sort);
     kcc_tensor *totals = NULL, *board = NULL;
     Columns from = sort->in, spare = {0};
-    TRY(call_scratch(call, SCRATCH_TOTALS, TOTALS_SIZE, &totals));
-    TRY(call_scratch(call, SCRATCH_PARTS, tiles * DIGITS * (int64_t)kcc_type_size(sort_place_type(sort)),
-                     &board));
-    if (passes > 1) TRY(spare_take(call, sort, &spare));
+    KCC_TRY(call_scratch(call, SCRATCH_TOTALS, TOTALS_SIZE, &totals));
+    KCC_TRY(call_scratch(call, SCRATCH_PARTS, tiles * DIGITS * (int64_t)kcc_type_size(sort_place_type(sort)),
+                         &board));
+    if (passes > 1) KCC_TRY(spare_take(call, sort, &spare));
 
     int64_t counting_blocks =
         clamp(tiles / 2, 1, call->info->processors * COUNTING_BLOCKS_PER_PROCESSOR + sort->count / INT32_MAX);
-    TRY(kcc_tensor_fill_async(totals, 0, call->stream));
-    TRY(kcc_launch(count_kernel, KCC_CONFIG(.grid = {counting_blocks}, .stream = call->stream), totals, board,
-                   tiles, from.keys, sort->count));
+    KCC_TRY(kcc_tensor_fill_async(totals, 0, call->stream));
+    KCC_TRY(kcc_launch(count_kernel, KCC_CONFIG(.grid = {counting_blocks}, .stream = call->stream), totals,
+                       board, tiles, from.keys, sort->count));
     for (int pass = 0; pass < passes; pass++) {
         Columns to = (passes - pass) % 2 ? sort->out : spare;
-        TRY(kcc_launch(pass_kernel, KCC_CONFIG(.grid = {tiles}, .stream = call->stream), to.keys,
-                       tensor_or_null(to.payloads), from.keys, tensor_or_null(from.payloads), sort->count,
-                       pass, totals, board));
+        KCC_TRY(kcc_launch(pass_kernel, KCC_CONFIG(.grid = {tiles}, .stream = call->stream), to.keys,
+                           tensor_or_null(to.payloads), from.keys, tensor_or_null(from.payloads), sort->count,
+                           pass, totals, board));
         from = to;
     }
     return KCC_OK;
@@ -145,27 +144,27 @@ static kcc_status sort_run(Call *call, kcc_order order, Columns out, Columns in)
 }
 
 static kcc_status column_check(const Call *call, Operand out, Operand in, const kcc_tensor *keys) {
-    TRY(operand_check(call, in));
-    TRY(operand_check(call, out));
-    TRY(operand_check_shape(call, in, KCC_SHAPE(tensor_count(keys))));
-    TRY(operand_check_shape(call, out, kcc_tensor_shape(keys)));
-    TRY(operand_check_type(call, out, kcc_tensor_type(in.tensor)));
+    KCC_TRY(operand_check(call, in));
+    KCC_TRY(operand_check(call, out));
+    KCC_TRY(operand_check_shape(call, in, KCC_SHAPE(tensor_count(keys))));
+    KCC_TRY(operand_check_shape(call, out, kcc_tensor_shape(keys)));
+    KCC_TRY(operand_check_type(call, out, kcc_tensor_type(in.tensor)));
     return operands_check_in_place(call, out, in);
 }
 
 kcc_status kcc_sort(kcc_order order, kcc_tensor *out, const kcc_tensor *keys, kcc_stream *stream) {
     CALL_BEGIN(out, stream);
-    TRY(column_check(&call, OPERAND(out), OPERAND(keys), keys));
+    KCC_TRY(column_check(&call, OPERAND(out), OPERAND(keys), keys));
     return sort_run(&call, order, (Columns){out, NULL}, (Columns){keys, NULL});
 }
 
 kcc_status kcc_sort_pairs(kcc_order order, kcc_tensor *keys_out, kcc_tensor *values_out,
                           const kcc_tensor *keys, const kcc_tensor *values, kcc_stream *stream) {
     CALL_BEGIN(keys_out, stream);
-    TRY(column_check(&call, OPERAND(keys_out), OPERAND(keys), keys));
-    TRY(column_check(&call, OPERAND(values_out), OPERAND(values), keys));
-    TRY(operands_check_apart(&call, OPERAND(keys_out), OPERAND(values_out)));
-    TRY(operands_check_apart(&call, OPERAND(keys_out), OPERAND(values)));
-    TRY(operands_check_apart(&call, OPERAND(values_out), OPERAND(keys)));
+    KCC_TRY(column_check(&call, OPERAND(keys_out), OPERAND(keys), keys));
+    KCC_TRY(column_check(&call, OPERAND(values_out), OPERAND(values), keys));
+    KCC_TRY(operands_check_apart(&call, OPERAND(keys_out), OPERAND(values_out)));
+    KCC_TRY(operands_check_apart(&call, OPERAND(keys_out), OPERAND(values)));
+    KCC_TRY(operands_check_apart(&call, OPERAND(values_out), OPERAND(keys)));
     return sort_run(&call, order, (Columns){keys_out, values_out}, (Columns){keys, values});
 }

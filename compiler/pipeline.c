@@ -5,6 +5,7 @@
 #include "frontend/frontend.h"
 #include "image/embed.h"
 #include "ir/optimize.h"
+#include "ir/portable.h"
 #include "ir/text.h"
 #include "ir/watch/watch.h"
 #include "nvvm/nvvm.h"
@@ -65,7 +66,8 @@ static bool ir_read(Pipeline *pipeline) {
     }
     const char *error = NULL;
     pipeline->module = ir_parse(pipeline->arena, request->text ? request->text : text_string(&text), &error);
-    return pipeline->module ||
+    if (pipeline->module) error = ir_check_portable(pipeline->module);
+    return !error ||
            fail(pipeline, COMPILER_BAD_SOURCE,
                 arena_format(pipeline->arena, "%s: %s", request->path ? request->path : "IR", error));
 }
@@ -172,6 +174,7 @@ static bool module_finish(Pipeline *pipeline) {
     const char *error = variant ? ir_finish_variant(pipeline->module, &options, variant->symbol,
                                                     &variant->facts, variant->candidate)
                                 : ir_finish(pipeline->module, &options);
+    if (error == ir_no_such_variant) return fail(pipeline, COMPILER_BAD_SOURCE, error);
     return passes_check(pipeline, error) && pipeline->request->emit != COMPILER_EMIT_NOTHING;
 }
 

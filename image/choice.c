@@ -1,9 +1,11 @@
 #include "image/choice.h"
 
+#include "image/rules.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-enum { CHOICE_VERSION = 1, MOST_SLOTS = 4096, LARGEST_BLOCK = 1024, LARGEST_ALIGNMENT = 16 };
+enum { CHOICE_VERSION = 1, MOST_SLOTS = 4096, LARGEST_ALIGNMENT = 16 };
 
 static void triple_write(Text *text, const char *label, const uint32_t triple[3]) {
     text_format(text, " %s %u %u %u", label, triple[0], triple[1], triple[2]);
@@ -35,9 +37,11 @@ static uint32_t number_read(Reader *reader, const char *label, int64_t least, in
     return (uint32_t)reader_integer(reader, least, most);
 }
 
-static void triple_read(Reader *reader, const char *label, uint32_t triple[3], int64_t most) {
+static void triple_read(Reader *reader, const char *label, uint32_t triple[3],
+                        bool (*is_valid)(const uint32_t *)) {
     reader_expect(reader, label);
-    for (int axis = 0; axis < 3; axis++) triple[axis] = (uint32_t)reader_integer(reader, 1, most);
+    for (int axis = 0; axis < 3; axis++) triple[axis] = (uint32_t)reader_integer(reader, 1, INT32_MAX);
+    if (!is_valid(triple)) reader_fail(reader, "no launch has so large a %s", label);
 }
 
 static ImageSlotFact slot_read(Reader *reader) {
@@ -59,12 +63,24 @@ ImageChoice choice_read(Reader *reader) {
     ImageChoice choice = {.symbol = text_string(&symbol), .arch = number_read(reader, "arch", 0, INT16_MAX)};
     ImageFacts *facts = &choice.facts;
     facts->processors = number_read(reader, "processors", 1, INT32_MAX);
-    triple_read(reader, "grid", facts->grid, INT32_MAX);
-    triple_read(reader, "block", facts->block, LARGEST_BLOCK);
+    triple_read(reader, "grid", facts->grid, image_is_grid);
+    triple_read(reader, "block", facts->block, image_is_block);
     facts->slot_count = number_read(reader, "slots", 0, MOST_SLOTS);
     ImageSlotFact *slots = arena_array(reader->arena, ImageSlotFact, facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_read(reader);
     facts->slots = slots;
     choice.candidate = number_read(reader, "candidate", 0, INT32_MAX);
     return choice;
+}
+
+bool choice_fits(const ImageChoice *choice, const ImageKernel *kernel) {
+    if (choice->facts.slot_count != kernel->slots.count) return false;
+    const ImageSlotFact *fact = choice->facts.slots;
+    vec_each (slot, &kernel->slots) {
+        if (fact->known ? !slot_holds_integer(kernel, slot)
+                        : fact->alignment && !slot_holds_pointer(kernel, slot))
+            return false;
+        fact++;
+    }
+    return !kernel->block[0] || memcmp(kernel->block, choice->facts.block, sizeof kernel->block) == 0;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "image/facts.h"
+#include "image/manifest.h"
 #include "support/reader.h"
 
 typedef struct ImageChoice {
@@ -17,3 +18,6 @@ void choice_write(Text *text, const ImageChoice *choice);
 
 // The result means nothing if the reader then has an error.
 ImageChoice choice_read(Reader *reader);
+
+// Whether a choice can be for this kernel as it now is.
+bool choice_fits(const ImageChoice *choice, const ImageKernel *kernel);

@@ -2,6 +2,7 @@
 // Reading checks every count and index: the text may come from a damaged file.
 #include "image/manifest.h"
 
+#include "image/rules.h"
 #include "support/reader.h"
 
 #include <string.h>
@@ -132,26 +133,11 @@ static void code_variant(Codec *codec, ImageKernel *kernel) {
     code_triple(codec, kernel->variant->block);
 }
 
-// A kernel has no expressions until the passes have finished with it.
-static void kernel_check_expressions(Reader *reader, const ImageKernel *kernel) {
-    uint32_t limit = kernel->expressions.count ? kernel->expressions.count : 1;
-    bool valid = kernel->sized_shared < limit && kernel->assumption < limit;
-    vec_each (parameter, &kernel->parameters)
-        for (uint32_t i = 0; i < parameter->rank; i++) valid &= parameter->extents[i].expression < limit;
-    if (!valid) reader_fail(reader, "kernel %s names an expression that it lacks", kernel->name);
+static void flaw_report(Reader *reader, const char *name, const char *flaw) {
+    if (flaw) reader_fail(reader, "the %s of '%s' cannot be right", flaw, name);
 }
 
 static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin);
-
-// A launch binds its arguments once, for either of the two.
-static bool twin_fits(const ImageKernel *twin, const ImageKernel *kernel) {
-    if (twin->slots.count != kernel->slots.count) return false;
-    for (uint32_t i = 0; i < twin->slots.count; i++)
-        if (memcmp(&twin->slots.items[i], &kernel->slots.items[i], offsetof(ImageSlot, least)) != 0)
-            return false;
-    return twin->assumes_small && !kernel->assumes_small &&
-           twin->parameters.count == kernel->parameters.count;
-}
 
 static void code_entry(Codec *codec, ImageKernel *kernel, bool is_twin) {
     if (codec->version < 2) {
@@ -162,8 +148,6 @@ static void code_entry(Codec *codec, ImageKernel *kernel, bool is_twin) {
     if (!code_integer(codec, kernel->twin != NULL, 0, !is_twin)) return;
     if (codec->reader) kernel->twin = arena_new(codec->reader->arena, ImageKernel);
     code_kernel(codec, kernel->twin, true);
-    if (codec->reader && !twin_fits(kernel->twin, kernel))
-        reader_fail(codec->reader, "kernel %s is unlike its twin", kernel->name);
 }
 
 static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin) {
@@ -191,7 +175,8 @@ static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin) {
     code_string(codec, &kernel->explanation);
     code_variant(codec, kernel);
     code_entry(codec, kernel, is_twin);
-    if (codec->reader) kernel_check_expressions(codec->reader, kernel);
+    if (codec->reader && !codec->reader->error)
+        flaw_report(codec->reader, kernel->name, kernel_find_flaw(kernel));
 }
 
 static void code_site(Codec *codec, ImageSite *site) {
@@ -215,6 +200,8 @@ static void code_variable(Codec *codec, ImageVariable *variable) {
     CODE(codec, variable->rank, IMAGE_MAX_RANK);
     for (uint32_t i = 0; i < variable->rank; i++) CODE(codec, variable->extents[i], INT64_MAX);
     code_type(codec, &variable->type);
+    if (codec->reader && !codec->reader->error)
+        flaw_report(codec->reader, variable->name, variable_find_flaw(variable));
 }
 
 static void code_manifest(Codec *codec, ImageManifest *manifest) {

@@ -32,3 +32,6 @@ const char *ir_finish(IrModule *module, const IrPassOptions *options);
 // exists, and its ImageVariant says how many do, most promising first.
 const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,
                               const ImageFacts *facts, uint32_t candidate);
+
+// What ir_finish_variant returns when the request is at fault, and not kcc.
+extern const char ir_no_such_variant[];

@@ -36,7 +36,8 @@ static void variant_describe(Text *text, const CompilerVariant *variant) {
     field_add(text, facts->block, sizeof facts->block);
     field_add_number(text, facts->processors);
     field_add_number(text, variant->candidate);
-    for (const ImageSlotFact *slot = facts->slots; slot < facts->slots + facts->slot_count; slot++) {
+    for (uint32_t i = 0; i < facts->slot_count; i++) {
+        const ImageSlotFact *slot = &facts->slots[i];
         int64_t members[] = {slot->known, slot->value, slot->alignment, slot->region};
         field_add(text, members, sizeof members);
     }

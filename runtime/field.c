@@ -23,6 +23,7 @@ Bytes field_take(Bytes *rest) {
     memcpy(&size, rest->data, sizeof size);
     if (size >= rest->size || sizeof size + size + field_padding(size) > rest->size) return (Bytes){0};
     const char *data = (const char *)rest->data + sizeof size;
+    if (data[size]) return (Bytes){0};
     *rest = (Bytes){data + size + field_padding(size), rest->size - sizeof size - size - field_padding(size)};
     return (Bytes){data, size};
 }

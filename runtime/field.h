@@ -10,7 +10,7 @@ void field_add(Text *text, const void *data, uint64_t size);
 void field_add_string(Text *text, const char *string); // NULL is ""
 void field_add_number(Text *text, uint64_t number);
 
-// NULL data once the bytes run out.
+// NULL data once the bytes run out, or hold no field.
 Bytes field_take(Bytes *rest);
 
 // Takes a field that must have this size.

@@ -2,12 +2,16 @@
 // runs on the cpu runs on a GPU.
 #include "runtime/launch.h"
 
+#include "image/rules.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #define SIZE_FORMAT "%" PRId64 "x%" PRId64 "x%" PRId64
 
-static const int64_t block_limits[] = {1024, 1024, 64}, grid_limits[] = {INT32_MAX, 65535, 65535};
+static const int64_t block_limits[] = {IMAGE_MAX_BLOCK_THREADS, IMAGE_MAX_BLOCK_THREADS,
+                                       IMAGE_MAX_BLOCK_DEPTH};
+static const int64_t grid_limits[] = {INT32_MAX, IMAGE_MAX_GRID_HEIGHT, IMAGE_MAX_GRID_HEIGHT};
 
 static int size_rank(const int64_t size[3]) { return size[2] ? 3 : size[1] ? 2 : size[0] ? 1 : 0; }
 

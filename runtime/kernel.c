@@ -1,6 +1,7 @@
 // Finding kernels and their instances' code.
 #include "runtime/kernel.h"
 
+#include "image/rules.h"
 #include "runtime/tuner/tuner.h"
 
 #include <stdlib.h>
@@ -90,13 +91,17 @@ kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instanc
 static kcc_status large_compile(Instance *small) {
     kcc_module *module = small->unit->module;
     const ImageKernel *image = small->function.image;
+    if (!small->unit->build.ir)
+        return fail(KCC_ERROR_UNAVAILABLE, "'%s' was built only for smaller launches", image->name);
     CompilerRequest request = module_request(module->object.device, module->request.path);
     request.text = small->unit->build.ir;
     request.is_prepared = true;
     request.options.line_tables = module->request.options.line_tables;
     Unit *unit;
     TRY(unit_compile(module, &request, &unit));
-    return large_add(small, unit, unit_instance(unit, image->name, image->instance));
+    const ImageKernel *large = unit_instance(unit, image->name, image->instance);
+    if (large && kernels_take_same_arguments(large, image)) return large_add(small, unit, large);
+    return fail(KCC_ERROR_FILE, "the module's IR does not match its code for '%s'", image->name);
 }
 
 kcc_status instance_enlarge(kcc_kernel *kernel, Instance **instance) {

@@ -69,6 +69,8 @@ kcc_status unit_load(kcc_module *module, Build *build, bool is_variant, Unit **u
 
 kcc_status unit_function(const Unit *unit, const ImageKernel *image, Function *function) {
     kcc_device *device = unit->object.device;
+    if (!image->expressions.count && !unit->build.is_foreign)
+        return fail(KCC_ERROR_FILE, "the module has no code for kernel '%s'", image->name);
     uint64_t bytes = 0;
     vec_each (slot, &image->slots)
         if ((uint64_t)slot->offset + slot->size > bytes) bytes = (uint64_t)slot->offset + slot->size;

@@ -30,26 +30,3 @@ int choices_load(Command *command, Choices *choices) {
     }
     return reader.error ? command_fail("'%s' is no record of a trial run: %s", path, reader.error) : 0;
 }
-
-static bool slot_is_integer(const ImageKernel *kernel, const ImageSlot *slot) {
-    const ImageParameter *parameter = &kernel->parameters.items[slot->parameter];
-    return slot->kind != IMAGE_SLOT_ARGUMENT ||
-           (parameter->kind == IMAGE_BY_VALUE && parameter->type.kind <= IMAGE_U64 &&
-            parameter->type.lanes == 1);
-}
-
-static bool slot_is_pointer(const ImageKernel *kernel, const ImageSlot *slot) {
-    return slot->kind == IMAGE_SLOT_ARGUMENT &&
-           kernel->parameters.items[slot->parameter].kind != IMAGE_BY_VALUE;
-}
-
-bool choice_fits(const ImageChoice *choice, const ImageKernel *kernel) {
-    if (choice->facts.slot_count != kernel->slots.count) return false;
-    const ImageSlotFact *fact = choice->facts.slots;
-    vec_each (slot, &kernel->slots) {
-        if (fact->known ? !slot_is_integer(kernel, slot) : fact->alignment && !slot_is_pointer(kernel, slot))
-            return false;
-        fact++;
-    }
-    return !kernel->block[0] || memcmp(kernel->block, choice->facts.block, sizeof kernel->block) == 0;
-}

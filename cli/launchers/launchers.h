@@ -28,9 +28,6 @@ int declarations_write(const Launchers *launchers, Text *text);
 
 void definitions_write(const Launchers *launchers, Text *text);
 
-// Whether a choice can be for this kernel as it now is.
-bool choice_fits(const ImageChoice *choice, const ImageKernel *kernel);
-
 // A launcher's parameter.
 typedef struct HostParameter {
     const char *declaration; // "const kcc_tensor *a"

@@ -10,6 +10,8 @@
 
 enum { PROMOTE_ROUNDS = 3, UNROLL_ROUNDS = 4 };
 
+const char ir_no_such_variant[] = "the kernel has no such variant";
+
 typedef struct Request {
     const char *symbol;
     const ImageFacts *facts;
@@ -170,7 +172,7 @@ static void variant_build(Pass *pass, IrModule *module, void *context) {
     const Request *request = context;
     IrFunction *kernel = kernel_isolate(module, request->symbol), *interior;
     if (!kernel || kernel->parameters.count != request->facts->slot_count) {
-        *pass->error = "the variant's facts fit no kernel of the module";
+        *pass->error = ir_no_such_variant;
         return;
     }
     vec_each (function, &module->functions) {
@@ -182,7 +184,7 @@ static void variant_build(Pass *pass, IrModule *module, void *context) {
     Survey survey = survey_kernel(pass, request->facts->processors, &interior);
     Plans plans = plans_list(module->arena, &survey);
     if (request->candidate >= plans.count) {
-        *pass->error = "the kernel has no such variant";
+        *pass->error = ir_no_such_variant;
         return;
     }
     Plan *plan = &plans.items[request->candidate];

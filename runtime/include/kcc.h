@@ -306,7 +306,7 @@ typedef struct kcc_parameter {
     bool writable;
     int rank;
     const char *extents[KCC_MAX_RANK]; // what the brackets hold: "", "K", "N + 1"
-    size_t field_count;                // of a struct
+    size_t field_count;                // of a struct; zero if it has tens of thousands
     const kcc_field *fields;
     size_t size, alignment; // of the value or the element, lanes included
 } kcc_parameter;

@@ -1,19 +1,17 @@
 // Every tuned launch is fingerprinted, so this allocates nothing and makes no call to the device.
 #include "runtime/tuner/fingerprint.h"
 
+#include "image/rules.h"
+
 #include <string.h>
 
 enum { MOST_ALIGNMENT = 16, REGION_SHIFT = 8 };
 
 void roles_assign(const ImageKernel *image, uint8_t *roles) {
-    memset(roles, SLOT_FOLDED, image->slots.count);
-    for (uint32_t i = 0; i < image->parameters.count; i++) {
-        const ImageParameter *parameter = &image->parameters.items[i];
-        if (parameter->kind != IMAGE_BY_VALUE)
-            roles[i] = SLOT_POINTER;
-        else if (parameter->type.kind > IMAGE_U64 || parameter->type.lanes != 1)
-            roles[i] = SLOT_FREE;
-    }
+    vec_each (slot, &image->slots)
+        *roles++ = slot_holds_pointer(image, slot)   ? SLOT_POINTER
+                   : slot_holds_integer(image, slot) ? SLOT_FOLDED
+                                                     : SLOT_FREE;
 }
 
 // The memory that one pointer may reach.

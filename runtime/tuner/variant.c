@@ -1,6 +1,8 @@
 // Loading and launching variants.
 #include "runtime/tuner/variant.h"
 
+#include "image/rules.h"
+
 #include <string.h>
 
 CompilerRequest variant_request(Arena *arena, const Instance *instance, const Fingerprint *print,
@@ -59,10 +61,9 @@ static kcc_status variant_fit(void *context) {
     Unit *unit = fitting->variant->unit;
     const ImageKernel *image = variant_image(&unit->build);
     Function *function = arena_new(&unit->build.arena, Function);
-    if (image) TRY(unit_function(unit, image, function));
-    if (!image || image->slots.count != general->image->slots.count ||
-        function->slot_bytes != general->slot_bytes)
+    if (!image || !kernels_take_same_arguments(image, general->image))
         return fail(KCC_ERROR_FILE, "the code is no variant of '%s'", general->image->name);
+    TRY(unit_function(unit, image, function));
     fitting->variant->function = function;
     Dispatch own = geometry_dispatch(fitting->geometry, function);
     if (own.block[0] * own.block[1] * own.block[2] > function->max_threads)

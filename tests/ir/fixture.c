@@ -3,8 +3,9 @@
 #include "ir/text.h"
 
 static void manifest_add(Text *text) {
-    ImageParameter tensor = {.name = "a", .kind = IMAGE_TENSOR, .rank = 1};
-    ImageKernel kernel = {.name = "k", .symbol = "k", .parameters = {&tensor, 1, 1}};
+    ImageParameter tensor = {"a", IMAGE_TENSOR, {IMAGE_I32, 1, 4, .alignment = 4}, .rank = 1};
+    ImageSlot slot = {.size = sizeof(void *)};
+    ImageKernel kernel = {.name = "k", .symbol = "k", .parameters = {&tensor, 1, 1}, .slots = {&slot, 1, 1}};
     ImageSite site = {.file = "k.kc", .line = 7, .text = "a"};
     manifest_write(text, &(ImageManifest){.kernels = {&kernel, 1, 1}, .sites = {&site, 1, 1}});
 }

@@ -40,7 +40,7 @@ static void arguments_choose(Experiment *experiment, const IrFunction *kernel) {
     arguments[SKETCH_INPUT] = INPUT_AT + random_of(random, int, 0, 0, 4);
     arguments[SKETCH_LENGTH] =
         random_of(random, int, 0, 20, 47, 48, 64, SKETCH_LONGEST_INPUT, SKETCH_LONGEST_INPUT);
-    for (int i = SKETCH_NUMBERS; i < SKETCH_PARAMETERS; i++)
+    for (int i = SKETCH_NUMBERS; i < SKETCH_LENGTH; i++)
         arguments[i] = sketch_number(random, kernel->parameters.items[i]->type);
 }
 
@@ -184,7 +184,7 @@ static int variants_try(Experiment *experiment) {
     ImageSlotFact slots[SKETCH_PARAMETERS];
     for (uint32_t i = 0; i < SKETCH_PARAMETERS; i++) {
         int64_t value = experiment->arguments[i], low_bits = value | SKETCH_CELL_SIZE;
-        slots[i] = i < SKETCH_LENGTH
+        slots[i] = i < SKETCH_NUMBERS
                        ? (ImageSlotFact){.alignment = (uint32_t)(low_bits & -low_bits), .region = i + 1}
                        : (ImageSlotFact){.known = random_chance(&experiment->random, 70), .value = value};
     }

@@ -186,19 +186,38 @@ static void statements_make(Sketcher *sketcher, int depth) {
     sketcher->values.count = outer;
 }
 
+static void signature_describe(Arena *arena, const IrFunction *function) {
+    static const ImageParameter parameters[SKETCH_LENGTH] = {
+        {"cells", IMAGE_POINTER, .type = {IMAGE_U8, 1, 1, .alignment = 1}, .writable = true},
+        {"input", IMAGE_TENSOR, .type = {IMAGE_I32, 1, 4, .alignment = 4}, .rank = 1,
+         .extents = {{.text = "N"}}},
+        {"narrow", .type = {IMAGE_I8, 1, 1, .alignment = 1}},
+        {"plain", .type = {IMAGE_I32, 1, 4, .alignment = 4}},
+        {"wide", .type = {IMAGE_I64, 1, 8, .alignment = 8}}};
+    ImageKernel *kernel = ir_kernel_of(function);
+    kernel->parameters.count = kernel->slots.count = 0;
+    for (uint32_t i = 0; i < SKETCH_PARAMETERS; i++) {
+        ImageSlot slot = {IMAGE_SLOT_ARGUMENT, i, .offset = 8 * i,
+                          .size = ir_type_size(function->parameters.items[i]->type)};
+        if (i < SKETCH_LENGTH)
+            vec_push(arena, &kernel->parameters, parameters[i]);
+        else
+            slot = (ImageSlot){IMAGE_SLOT_EXTENT, SKETCH_INPUT, .offset = slot.offset, .size = slot.size};
+        vec_push(arena, &kernel->slots, slot);
+    }
+}
+
 IrModule *sketch_make(Arena *arena, uint64_t seed) {
     IrModule *module = module_parse(
-        arena, "function void @k(ptr %0, ptr %1, i64 %2, i8 %3, i32 %4, i64 %5) kernel 0 {; b: return; }");
+        arena, "function void @k(ptr %0, ptr %1, i8 %2, i32 %3, i64 %4, i64 %5) kernel 0 {; b: return; }");
     IrFunction *function = module->functions.items[0];
     Sketcher sketcher = {
         arena, {seed}, {.function = function, .block = function->blocks.items[0]}, .statements_left = 30};
     IrBuilder *builder = &sketcher.builder;
     ir_remove(builder->block->last);
-    for (uint32_t i = 0; i < SKETCH_PARAMETERS; i++)
-        vec_push(arena, &ir_kernel_of(function)->slots,
-                 (ImageSlot){.kind = i == SKETCH_LENGTH ? IMAGE_SLOT_EXTENT : IMAGE_SLOT_ARGUMENT});
+    signature_describe(arena, function);
     sketcher.usual_type = random_of(&sketcher.random, IrType, IR_I8, IR_I32, IR_I32, IR_I64, IR_I64);
-    for (int i = SKETCH_LENGTH; i < SKETCH_PARAMETERS; i++)
+    for (int i = SKETCH_NUMBERS; i < SKETCH_PARAMETERS; i++)
         vec_push(arena, &sketcher.values, parameter_get(&sketcher, i));
     vec_push(arena, &sketcher.values, ir_launch(function, IR_BLOCK_IDX, 0));
     vec_push(arena, &sketcher.values, ir_launch(function, IR_THREAD_IDX, 0));

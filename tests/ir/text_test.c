@@ -1,4 +1,5 @@
-// The text forms of the IR and the manifest, and the verifier, which guards what is read.
+// The text form of the IR, and the verifier, which guards what is read.
+#include "ir/portable.h"
 #include "ir/text.h"
 #include "tests/ir/fixture.h"
 #include "tests/ir/sketch.h"
@@ -19,7 +20,7 @@ static const char *module_print(const IrModule *module) {
 static const char everything[] =
     "fast_math\n"
     "file \"a \\22b\\22.kc\"\n"
-    "data table @t size 8 align 8 = \"a\\00\\FF\\0Abcde\" address 0 @s -4\n"
+    "data table @t size 8 align 8 = \"a\\00\\FF\\0Abcde\" address 0 @t -4\n"
     "data shared @s size 64 align 16\n"
     "\nfunction f64 @helper(i1 %0) inline never {\n"
     "b0:\n"
@@ -124,6 +125,23 @@ Test(text, the_verifier_refuses_broken_rules) {
         {BODY("jump b; b: %l = ptr local size=4 align=4; return"), "ill-formed"},
         {BODY("branch(%x) b c; b: return; c: return"), "ill-formed"},
         {BODY("return(%x)"), "ill-formed"},
+        {BODY("%y = i32 store(%p, %x) align=4; return"), "ill-formed"},
+        {BODY("%y = i32 add(%x, %x) volatile; return"), "ill-formed"},
+        {BODY("%y = i8 atomic(%p, i8 1) op=add; return"), "ill-formed"},
+        {BODY("%y = f32 atomic(%p, f32 1) op=xor; return"), "ill-formed"},
+        {BODY("%y = tuple load_many(%p) type=i8 align=1; return"), "ill-formed"},
+        {BODY("%y = i32 printf(%p, %c); return"), "ill-formed"},
+        {BODY("watch(%p, %c, %p, %p, %p); return"), "ill-formed"},
+        {BODY("%y = i64 quiet_bytes(i64 0); return"), "ill-formed"},
+        {BODY("asm \"\" \"l\"(%x); return"), "ill-formed"},
+        {BODY("asm \"\" \"r,r\"(%x); return"), "ill-formed"},
+        {BODY("%y = tuple asm \"\" \"=r,1\" i32(%x); return"), "ill-formed"},
+        {"function void @f(void %x) {; a: return; }", "a parameter is ill-formed"},
+        {"function void @f(ptr %p size=4 align=4) {; a: return; }", "a parameter is ill-formed"},
+        {"function i32 @k() kernel 0 {; a: return(i32 0); }", "cannot return that type"},
+        {"function void @f() at 1:0:0 {; a: return; }", "names a file"},
+        {"data table @g size 16 align 8 address 8 @g 0 address 4 @g 0", "@g is ill-formed"},
+        {"data shared @g size 1 align 1 = \"a\"", "@g is ill-formed"},
         {BODY("return at 3:1:1"), "names a file"},
         {BODY("branch(%c) b b; b: return"), "do not fit its terminator"},
         {BODY("jump a"), "the entry has a predecessor"},
@@ -136,53 +154,23 @@ Test(text, the_verifier_refuses_broken_rules) {
     refusals_check(cases, COUNT_OF(cases));
 }
 
-static const char *manifest_print(const ImageManifest *manifest) {
-    Text text = {.arena = &arena};
-    manifest_write(&text, manifest);
-    return text.data;
-}
+#define KERNEL(heading, text) "function void @k" heading " {; a: " text "return; }; "
 
-static const char *manifest_of(ImageKernel *kernel) {
-    ImageVariable variable = {.name = "v", .rank = 2, .extents = {3, 1L << 40}};
-    ImageSite site = {.kind = IMAGE_SITE_ASSERT, .file = "\xc3\xa9.kc", .text = "a == \"b\"\n"};
-    return manifest_print(&(ImageManifest){{kernel, 1, 1}, {&site, 1, 1}, {&variable, 1, 1}});
-}
-
-Test(text, manifests_read_back) {
-    ImageField field = {.name = "dt", .offset = 4, .count = 1, .type = {.kind = IMAGE_F32}};
-    ImageParameter parameter = {.name = "p",
-                                .type = {.kind = IMAGE_STRUCT, .size = 8, .fields = {&field, 1, 1}}};
-    ImageExpression expressions[] = {{.kind = IMAGE_LITERAL, .bits = 64, .value = INT64_MIN},
-                                     {.kind = IMAGE_OPERATION, .op = INTEGER_MUL, .bits = 32}};
-    ImageVariant variant = {.candidate = 2, .candidate_count = 3, .grid = {7, 1, 1}, .title = "tile 4x1"};
-    ImageKernel kernel = {.name = "k",
-                          .parameters = {&parameter, 1, 1},
-                          .expressions = {expressions, 2, 2},
-                          .variant = &variant};
-    const char *text = manifest_of(&kernel), *cursor = text;
-    for (const char *at = text; *at; at++) cr_assert(*at == '\n' || (*at >= ' ' && *at <= '~'));
-    ImageManifest read;
-    cr_assert_null(manifest_read(&arena, &cursor, &read));
-    cr_assert_str_eq(manifest_print(&read), text);
-    cr_assert_str_eq(read.kernels.items->parameters.items->type.fields.items->name, "dt");
-    cr_assert_eq(read.kernels.items->expressions.items->value, INT64_MIN);
-    cr_assert_eq(read.kernels.items->variant->grid[0], 7);
-    cr_assert_str_eq(read.sites.items->text, "a == \"b\"\n");
-    cr_assert_eq(read.variables.items->extents[1], 1L << 40);
-}
-
-Test(text, manifests_with_bad_indices_are_refused) {
-    ImageExpression later = {.kind = IMAGE_OPERATION, .bits = 64}, slot = {.kind = IMAGE_SLOT, .bits = 64};
-    ImageKernel kernels[] = {{.expressions = {&later, 1, 1}},
-                             {.expressions = {&slot, 1, 1}},
-                             {.slots = {&(ImageSlot){0}, 1, 1}},
-                             {.sized_shared = 1}};
-    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
-        const char *cursor = manifest_of(&kernels[i]),
-                   *error = manifest_read(&arena, &cursor, &(ImageManifest){0});
-        cr_assert(error, "kernel %zu was accepted", i);
-        assert_contains(error, "damaged");
+Test(text, only_portable_ir_enters_the_pipelines) {
+    static const char *const cases[][2] = {
+        {"", "must have one function"},
+        {KERNEL("(ptr %p) kernel 0", "") KERNEL("2(ptr %p) kernel 0", ""), "must have one function"},
+        {KERNEL("() kernel 0", ""), "does not fit the manifest"},
+        {KERNEL("(i64 %p) kernel 0", ""), "does not fit the manifest"},
+        {KERNEL("(ptr %p) kernel 0 block 2 1 1", ""), "does not fit the manifest"},
+        {KERNEL("(ptr %p) kernel 0 grid 2 1 1", ""), "already built"},
+        {KERNEL("(ptr %p) kernel 0", "%s = ptr shared_at(i64 0) align=4; "), "already built"},
+        {"data global @g size 4 align 4; " KERNEL("(ptr %p) kernel 0", ""), "@g does not fit"},
+    };
+    cr_assert_null(ir_check_portable(module_parse(&arena, KERNEL("(ptr %p) kernel 0", ""))));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *error = ir_check_portable(module_parse(&arena, cases[i][0]));
+        cr_assert(error, "accepted: %s", cases[i][0]);
+        assert_contains(error, cases[i][1]);
     }
-    assert_contains(manifest_read(&arena, &(const char *){"kcc-manifest 999"}, &(ImageManifest){0}),
-                    "version 999");
 }

@@ -9,8 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define MAGIC "\x93NUMPY"
+#define ZIP_MAGIC "PK\3\4"
 
 enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
@@ -41,7 +43,7 @@ static const char *header_value(const char *header, const char *key) {
 static const char *shape_parse(const char *text, kcc_shape *shape) {
     *shape = (kcc_shape){0, {1}};
     if (*text++ != '(') return "its header has no shape";
-    while (isdigit((unsigned char)*text)) {
+    for (text += strspn(text, " "); isdigit((unsigned char)*text);) {
         if (shape->rank == KCC_MAX_RANK) return "it has more than 6 dimensions";
         char *end = NULL;
         shape->extents[shape->rank++] = strtoll(text, &end, 10);
@@ -67,14 +69,16 @@ static const char *header_parse(const char *header, Array *array) {
 
 static const char *header_read(FILE *file, Array *array) {
     unsigned char start[LENGTH_OFFSET];
-
-    if (fread(start, sizeof start, 1, file) != 1 || memcmp(start, MAGIC, MAGIC_SIZE) != 0)
-        return "it is not a .npy file";
+    if (fread(start, sizeof start, 1, file) != 1)
+        return ferror(file) ? strerror(errno) : "it is too short for a .npy file";
+    if (memcmp(start, ZIP_MAGIC, strlen(ZIP_MAGIC)) == 0)
+        return "it is an archive, as numpy.savez writes; save one array with numpy.save";
+    if (memcmp(start, MAGIC, MAGIC_SIZE) != 0) return "it is not a .npy file";
     if (start[MAGIC_SIZE] < 1 || start[MAGIC_SIZE] > 3) return "its version of the format is unknown";
     uint32_t length = 0;
     char header[MAX_HEADER + 1] = "";
     if (fread(&length, start[MAGIC_SIZE] == 1 ? sizeof(uint16_t) : sizeof length, 1, file) != 1 ||
-        length > MAX_HEADER || fread(header, length, 1, file) != 1)
+        length > MAX_HEADER || fread(header, length, 1, file) != 1 || !strchr("\n }", header[length - 1]))
         return "its header is damaged or cut short";
     return header_parse(header, array);
 }
@@ -102,21 +106,36 @@ static char *data_transpose(char *data, const kcc_tensor *layout) {
     return copy.to;
 }
 
+static kcc_status data_refuse(size_t size, size_t expected) {
+    return fail(KCC_ERROR_FILE, "it is cut short, with %zu of %zu bytes of data", size, expected);
+}
+
+// Where the file's size is known, a damaged shape costs no memory.
+static kcc_status data_read(FILE *file, size_t bytes, char **data) {
+    struct stat status;
+    if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size - ftell(file) < (off_t)bytes)
+        return data_refuse((size_t)(status.st_size - ftell(file)), bytes);
+    *data = bytes <= system_memory() ? malloc(bytes + 1) : NULL;
+    if (!*data) return fail(KCC_ERROR_MEMORY, "its %zu bytes do not fit in the host's memory", bytes);
+    size_t size = fread(*data, 1, bytes, file);
+    if (size == bytes) return KCC_OK;
+    kcc_status refusal =
+        ferror(file) ? fail(KCC_ERROR_FILE, "%s", strerror(errno)) : data_refuse(size, bytes);
+    free(*data);
+    return refusal;
+}
+
 static kcc_status array_load(kcc_device *device, FILE *file, kcc_tensor **tensor) {
     Array array = {0};
     const char *error = header_read(file, &array);
     if (error) return fail(KCC_ERROR_FILE, "%s", error);
     kcc_tensor layout;
     if (tensor_lay_out(array.type, array.shape, NULL, NULL, &layout) != KCC_OK) return KCC_ERROR_FILE;
-    char *data = layout.bytes <= system_memory() ? malloc(layout.bytes + 1) : NULL;
-    if (!data) return fail(KCC_ERROR_MEMORY, "its %zu bytes do not fit in the host's memory", layout.bytes);
-    size_t size = fread(data, 1, layout.bytes, file);
-    if (size < layout.bytes) {
-        free(data);
-        return fail(KCC_ERROR_FILE, "it is cut short, with %zu of %zu bytes of data", size, layout.bytes);
-    }
-    if (array.is_big_endian) bytes_swap(data, size, layout.element_size);
-    if (array.is_column_major && size) data = data_transpose(data, &layout);
+    char *data;
+    TRY(data_read(file, layout.bytes, &data));
+    if (array.is_big_endian) bytes_swap(data, layout.bytes, layout.element_size);
+    if (array.is_column_major && layout.bytes) data = data_transpose(data, &layout);
     kcc_status status =
         data ? kcc_tensor_upload(device, array.type, array.shape, data, tensor) : fail_memory();
     free(data);

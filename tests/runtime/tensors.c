@@ -138,6 +138,13 @@ Test(tensors, npy_files_load_and_save) {
                   "elements");
     assert_status(kcc_tensor_load(device, test_write("text.npy", "1, 2, 3, 4"), &loaded), KCC_ERROR_FILE,
                   "not a .npy file");
+    assert_status(kcc_tensor_load(device, test_write("two.npz", "PK\3\4 and so on"), &loaded), KCC_ERROR_FILE,
+                  "numpy.savez");
+    assert_status(kcc_tensor_load(device, test_scratch("."), &loaded), KCC_ERROR_FILE, "Is a directory");
+    static const char huge[] = "{'descr': '|u1', 'fortran_order': False, 'shape': ( 1000000, 100000000), }\n";
+    assert_status(kcc_tensor_load(device, npy_write(huge, "", 0), &loaded), KCC_ERROR_FILE, "cut short");
+    static const char as_text[] = "{'descr': '|u1', 'fortran_order': False, 'shape': (1,), }\r";
+    assert_status(kcc_tensor_load(device, npy_write(as_text, "\n\7", 2), &loaded), KCC_ERROR_FILE, "damaged");
     assert_status(kcc_tensor_save(counting(KCC_SHAPE(1)), test_scratch("no/such.npy")), KCC_ERROR_FILE,
                   "cannot write");
     assert_refused(kcc_tensor_save(zeros(KCC_BF16, KCC_SHAPE(1)), path), "no type for bfloat16");

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -57,6 +58,8 @@ bool file_replace(int folder, const char *path, const Bytes *parts, size_t count
         int file = openat(folder, path, O_WRONLY | O_CLOEXEC);
         return file >= 0 && file_finish(file, parts, count);
     }
+    char target[PATH_MAX]; // a link stays one, and the file that it names is replaced
+    if (exists && folder == AT_FDCWD && !(path = realpath(path, target))) return false;
     const char *slash = strrchr(path, '/');
     char draft[PATH_MAX + 64];
     struct timespec now;

@@ -14,6 +14,7 @@ typedef struct Bytes {
 } Bytes;
 
 // Replaces a file with the joined parts, whole or not at all. A new file gets `mode`, less the umask.
+// With AT_FDCWD, a link is followed.
 bool file_replace(int folder, const char *path, const Bytes *parts, size_t count, unsigned mode);
 
 // Removes a folder with all that it holds. Links are removed, not followed.

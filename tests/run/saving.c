@@ -31,6 +31,13 @@ Test(run, refuses_saves_that_cannot_work) {
     assert_stops(1, "No such file", "count", "H=1", "W=1", "--save", file_for("out", "absent/out.png"));
 }
 
+Test(run, saves_through_a_link) {
+    assert_prints("", "bump", "p=[1]", "n=0", "--save", file_for("p", "p.npy"));
+    cr_assert_eq(symlink("p.npy", test_scratch("link.npy")), 0);
+    assert_prints("", "bump", "p=[5]", "n=0", "--save", file_for("p", "link.npy"));
+    assert_prints("p = [5]\n", "bump", file_for("p", "p.npy"), "n=0");
+}
+
 Test(cache, counts_and_clears) {
     setenv("KCC_CACHE_DIR", test_scratch("cache"), 1);
     assert_contains(test_kcc("cache", "info").output, "entries  0\n");

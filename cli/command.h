@@ -56,13 +56,14 @@ CompilerRequest command_request(const Command *command, Arch arch, CompilerEmit 
 bool template_is_built(const ImageManifest *manifest, const char *name);
 
 // These return an exit status, having printed any error.
+int command_dispatch(Arena *arena, int count, char **arguments);
 int command_parse(Command *command, int count, char **arguments);
 int command_build(Command *command);
 // Shows the diagnostics and notes the files that were read. The caller frees the result.
 int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result);
 int command_devices(int count, char **arguments);
-int command_run(int argc, char **argv);
-int command_cache(int argc, char **argv);
+int command_run(Arena *arena, int count, char **arguments);
+int command_cache(int count, char **arguments);
 
 // The architecture of this machine's first GPU, or zero.
 uint32_t devices_first_arch(void);

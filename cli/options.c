@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +55,7 @@ static bool arch_parse(const char *text, Arch *arch) {
     const char *digits = text + (strncmp(text, "sm_", 3) == 0        ? 3
                                  : strncmp(text, "compute_", 8) == 0 ? 8
                                                                      : 0);
+    if (!isdigit((unsigned char)*digits)) return false;
     char *end;
     unsigned long number = strtoul(digits, &end, 10);
     if (*end == 'a' || *end == 'f') arch->suffix = *end++;

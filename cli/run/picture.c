@@ -16,6 +16,21 @@ static _Noreturn void on_error(png_structp png, const char *message) {
 // Warnings concern chunks that do not affect the samples.
 static void on_warning(png_structp png, const char *message) { (void)png, (void)message; }
 
+// An error leaves at once, so libpng's memory is the arena's.
+static png_voidp on_allocate(png_structp png, png_alloc_size_t size) {
+    return arena_allocate(png_get_mem_ptr(png), (size + sizeof(max_align_t) - 1) / sizeof(max_align_t),
+                          sizeof(max_align_t));
+}
+
+static void on_free(png_structp png, png_voidp memory) { (void)png, (void)memory; }
+
+static void on_read(png_structp png, png_bytep bytes, size_t size) {
+    Bytes *rest = png_get_io_ptr(png);
+    if (size > rest->size) png_error(png, "it is cut short");
+    memcpy(bytes, rest->data, size);
+    *rest = (Bytes){(const char *)rest->data + size, rest->size - size};
+}
+
 static png_bytep *rows_of(Arena *arena, const Array *samples) {
     size_t height = (size_t)samples->shape.extents[0];
     size_t row_bytes = array_count(samples) / height * kcc_type_size(samples->type);
@@ -57,14 +72,15 @@ static void channels_request(png_structp png, int channels) {
 }
 
 Array picture_load(Arena *arena, const char *path, int channels, kcc_type type) {
-    FILE *file = fopen(path, "rb");
-    if (!file) report_failure("cannot read %s: %s", path, strerror(errno));
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning);
+    Text file = {.arena = arena};
+    if (!file_read(AT_FDCWD, path, &file)) report_failure("cannot read %s: %s", path, strerror(errno));
+    png_structp png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, (void *)path, on_error, on_warning,
+                                               arena, on_allocate, on_free);
     png_infop info = png_create_info_struct(png);
-    if (!info) arena_exhausted();
-    png_init_io(png, file);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL,
-                                -1); // all but the samples and transparency
+    if (!info) report_failure("the installed libpng is not the one that kcc was built for");
+    png_set_read_fn(png, &(Bytes){file.data, file.length}, on_read);
+    // All but the samples and transparency.
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_read_info(png, info);
 
     png_set_expand(png);
@@ -78,8 +94,6 @@ Array picture_load(Arena *arena, const char *path, int channels, kcc_type type) 
     Array samples = array_create(arena, png_get_bit_depth(png, info) == 16 ? KCC_U16 : KCC_U8, shape);
     png_read_image(png, rows_of(arena, &samples));
     png_read_end(png, NULL);
-    png_destroy_read_struct(&png, &info, NULL);
-    fclose(file);
     return !type || type == samples.type ? samples : samples_convert(arena, &samples, type);
 }
 

@@ -1,4 +1,4 @@
-// How `kcc run` and `kcc cache` stop. They own nothing that outlives the process, so they just exit.
+// How `kcc run` stops. It owns nothing that outlives the process, so it just exits.
 #pragma once
 
 #include <kcc.h>

@@ -1,5 +1,4 @@
 // `kcc run`: compiles a kernel, launches it on the command line's values, and prints or saves what it wrote.
-#include <errno.h>
 #include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
@@ -32,9 +31,9 @@ static const char usage[] =
 typedef Vec(const char *) Strings;
 
 typedef struct Run {
-    Arena arena;
-    int argc;
-    char **argv;
+    Arena *arena;
+    int count;
+    char **arguments;
     const char *path, *kernel_name, *device_id;
     Strings include_folders, defines, warnings;
     kcc_options options;
@@ -46,7 +45,7 @@ typedef struct Run {
 static Assignment assignment_parse(Run *run, const char *word) {
     const char *equals = strchr(word, '=');
     if (!equals || equals == word) report_misuse(NULL, "expected NAME=VALUE, but found '%s'", word);
-    return (Assignment){arena_string(&run->arena, word, (size_t)(equals - word)), equals + 1};
+    return (Assignment){arena_string(run->arena, word, (size_t)(equals - word)), equals + 1};
 }
 
 static void word_parse(Run *run, const char *word) {
@@ -59,12 +58,12 @@ static void word_parse(Run *run, const char *word) {
         if (assignments_find(&run->call.given, given.name))
             report_misuse(NULL, "%s is given twice; a value with commas in braces needs quotes in a shell",
                           given.name);
-        vec_push(&run->arena, &run->call.given, given);
+        vec_push(run->arena, &run->call.given, given);
     }
 }
 
 static kcc_shape extents_parse(Run *run, const char *option, int limit) {
-    return literal_extents((Literal){.arena = &run->arena, .name = option, .text = optarg}, limit);
+    return literal_extents((Literal){.arena = run->arena, .name = option, .text = optarg}, limit);
 }
 
 static void axes_parse(Run *run, const char *option, int64_t axes[3]) {
@@ -76,7 +75,7 @@ static void option_apply(Run *run, int option) {
     run->sized |= option == 't' || option == 'G';
     switch (option) {
     case 1: word_parse(run, optarg); break;
-    case 's': vec_push(&run->arena, &run->saves, assignment_parse(run, optarg)); break;
+    case 's': vec_push(run->arena, &run->saves, assignment_parse(run, optarg)); break;
     case 't': axes_parse(run, "--threads", config->threads); break;
     case 'G': axes_parse(run, "--grid", config->grid); break;
     case 'b': axes_parse(run, "--block", config->block); break;
@@ -84,15 +83,15 @@ static void option_apply(Run *run, int option) {
     case 'd': run->device_id = optarg; break;
     case 'T': run->time = true; break;
     case 'e': run->explain = true; break;
-    case 'I': vec_push(&run->arena, &run->include_folders, optarg); break;
-    case 'D': vec_push(&run->arena, &run->defines, optarg); break;
-    case 'W': vec_push(&run->arena, &run->warnings, optarg); break;
+    case 'I': vec_push(run->arena, &run->include_folders, optarg); break;
+    case 'D': vec_push(run->arena, &run->defines, optarg); break;
+    case 'W': vec_push(run->arena, &run->warnings, optarg); break;
     case 'O': run->options.no_optimize = strcmp(optarg, "0") == 0; break;
     case 'g': run->options.debug = true; break;
     case 'f': run->options.fast_math = true; break;
     case 'h': fputs(usage, stdout); exit(0);
-    case ':': report_misuse(NULL, "%s needs a value", run->argv[optind - 1]);
-    default: report_misuse(NULL, "unknown option '%s'; see 'kcc run --help'", run->argv[optind - 1]);
+    case ':': report_misuse(NULL, "%s needs a value", run->arguments[optind - 1]);
+    default: report_misuse(NULL, "unknown option '%s'; see 'kcc run --help'", run->arguments[optind - 1]);
     }
 }
 
@@ -110,9 +109,9 @@ static void options_parse(Run *run) {
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = getopt_long(run->argc, run->argv, "-:I:D:W:O:gh", options, NULL)) != -1;)
+    for (int option; (option = getopt_long(run->count, run->arguments, "-:I:D:W:O:gh", options, NULL)) != -1;)
         option_apply(run, option);
-    while (optind < run->argc) word_parse(run, run->argv[optind++]);
+    while (optind < run->count) word_parse(run, run->arguments[optind++]);
     if (!run->path) report_misuse(NULL, "no kernel file; see 'kcc run --help'");
 }
 
@@ -123,9 +122,9 @@ static const char *const *strings_finish(Arena *arena, Strings *strings) {
 
 static kcc_module *module_load(Run *run) {
     kcc_module *module;
-    run->options.include_dirs = strings_finish(&run->arena, &run->include_folders);
-    run->options.defines = strings_finish(&run->arena, &run->defines);
-    run->options.warnings = strings_finish(&run->arena, &run->warnings);
+    run->options.include_dirs = strings_finish(run->arena, &run->include_folders);
+    run->options.defines = strings_finish(run->arena, &run->defines);
+    run->options.warnings = strings_finish(run->arena, &run->warnings);
     const char *const wanted[] = {run->kernel_name, NULL};
     kcc_options options = run->options;
     // The other kernels of a CUDA file may use C++ that kcc refuses.
@@ -136,7 +135,7 @@ static kcc_module *module_load(Run *run) {
 }
 
 static kcc_kernel *kernel_choose(Run *run, kcc_module *module) {
-    Text names = {.arena = &run->arena};
+    Text names = {.arena = run->arena};
     const char *name, *wanted = run->kernel_name;
     for (size_t i = 0; (name = kcc_module_kernel_name(module, i)); i++)
         text_format(&names, "%s%s", i ? ", " : "", name);
@@ -149,8 +148,7 @@ static kcc_kernel *kernel_choose(Run *run, kcc_module *module) {
     return kernel;
 }
 
-static void run_all(void *context) {
-    Run *run = context;
+static void run_all(Run *run) {
     Call *call = &run->call;
     options_parse(run);
     report_status(NULL, kcc_device_open(run->device_id, &call->device));
@@ -170,10 +168,7 @@ static void run_all(void *context) {
     report_status(NULL, kcc_device_close(call->device));
 }
 
-int command_run(int argc, char **argv) {
-    Run run = {.argc = argc, .argv = argv, .call.arena = &run.arena};
-    if (!arena_try(run_all, &run)) report_failure("out of memory");
-    arena_free(&run.arena);
-    if (fflush(stdout) != 0 || ferror(stdout)) report_failure("cannot write the output: %s", strerror(errno));
+int command_run(Arena *arena, int count, char **arguments) {
+    run_all(&(Run){arena, count, arguments, .call.arena = arena});
     return 0;
 }

@@ -72,8 +72,9 @@ static bool slot_is_sound(const ImageKernel *kernel, uint32_t index) {
     if (index >= kernel->parameters.count)
         return slot->kind != IMAGE_SLOT_ARGUMENT && slot->dimension < parameter->rank &&
                slot->size == sizeof(int64_t);
+    uint32_t size = parameter->kind == IMAGE_BY_VALUE ? parameter->type.size : sizeof(void *);
     return slot->kind == IMAGE_SLOT_ARGUMENT && slot->parameter == index &&
-           slot->size == (parameter->kind == IMAGE_BY_VALUE ? parameter->type.size : sizeof(void *));
+           (size ? slot->size == size : slot->size <= 1); // an empty struct has a byte, except in version 1
 }
 
 static bool slots_are_sound(const ImageKernel *kernel) {

@@ -19,7 +19,7 @@ typedef struct CodegenOutput {
     LLVMBuilderRef builder, prologue;
     LLVMDIBuilderRef lines;
     bool uses_libdevice;
-    bool has_assembly; // the user's own, so the assembler's complaints are about the source
+    bool has_assembly; // the user's own, which libNVVM must verify before it compiles
     const char *error; // what the source asks that this target cannot do
     IrPosition error_position;
 } CodegenOutput;

@@ -20,14 +20,19 @@ kcc_add_sample(nbody ARGUMENTS 300 10)
 kcc_add_sample(monte_carlo ARGUMENTS 2000)
 kcc_add_sample(softmax ARGUMENTS 20 1001)
 
-find_library(KCC_CUBLAS NAMES cublas libcublas.so.13 libcublas.so.12 PATHS ${KCC_CUDA_ROOT} PATH_SUFFIXES lib64 lib NO_DEFAULT_PATH)
+find_library(KCC_CUBLAS NAMES cublas libcublas.so.13 libcublas.so.12 PATHS ${KCC_CUDA_ROOT}
+             PATH_SUFFIXES lib64 lib NO_DEFAULT_PATH)
 if(KCC_CUBLAS)
   kcc_add_sample(cublas LIBRARIES ${KCC_CUBLAS} kcc::cuda_headers)
   cmake_path(GET KCC_CUBLAS PARENT_PATH folder)
   set_property(TARGET sample_cublas PROPERTY INSTALL_RPATH "$ORIGIN/../lib" ${folder})
 endif()
 
-find_package(MPI COMPONENTS C QUIET)
+# Without MPI, find_package prints what looks like an error, even when quiet.
+find_program(MPIEXEC_EXECUTABLE mpiexec)
+if(MPIEXEC_EXECUTABLE)
+  find_package(MPI COMPONENTS C QUIET)
+endif()
 if(MPI_FOUND)
   kcc_add_sample(jacobi LIBRARIES MPI::MPI_C)
   kcc_add_command_test(sample_jacobi_ranks LABELS device NO_PACK

@@ -20,8 +20,8 @@ int main(int argc, char **argv) {
     kcc_device *device = sample_device();
     kcc_kernel *grayscale = sample_kernel(device, "data/samples/grayscale.kc", "grayscale");
     kcc_tensor *in, *out;
-    CHECK(
-        kcc_tensor_upload(device, KCC_U8, KCC_SHAPE(height, width, 4), color.bytes, &in)); // binds to uchar4
+    // A last extent of 4 binds to the kernel's uchar4.
+    CHECK(kcc_tensor_upload(device, KCC_U8, KCC_SHAPE(height, width, 4), color.bytes, &in));
     CHECK(kcc_tensor_create(device, KCC_U8, KCC_SHAPE(height, width), &out));
     CHECK(kcc_launch(grayscale, KCC_CONFIG(.threads = {width, height}), in, out));
     CHECK(kcc_tensor_read(out, gray.bytes, picture_size(gray)));

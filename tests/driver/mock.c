@@ -1,0 +1,86 @@
+// The mock's functions. All but these succeed, and do nothing.
+#include "tests/driver/mock.h"
+#include "support/arena.h"
+
+#include <cuda.h>
+#include <stdlib.h>
+#include <string.h>
+
+Mock mock;
+
+static CUresult succeed(void) { return CUDA_SUCCESS; }
+static CUresult refuse(void) { return CUDA_ERROR_NOT_SUPPORTED; }
+
+static CUresult device_count(int *count) {
+    *count = 1;
+    return CUDA_SUCCESS;
+}
+
+static CUresult device_memory(size_t *bytes) {
+    *bytes = 1 << 30;
+    return CUDA_SUCCESS;
+}
+
+static CUresult device_attribute(int *value, CUdevice_attribute attribute) {
+    static const int values[CU_DEVICE_ATTRIBUTE_MAX] = {
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 5,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = 2,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK] = 48 << 10,
+    };
+    *value = values[attribute];
+    return CUDA_SUCCESS;
+}
+
+static CUresult device_allocate(CUdeviceptr *address) {
+    *address = (CUdeviceptr)++mock.allocations << 20;
+    return CUDA_SUCCESS;
+}
+
+static CUresult device_free(void) {
+    mock.allocations--;
+    return CUDA_SUCCESS;
+}
+
+static CUresult host_allocate(void **address, size_t size) {
+    *address = malloc(size);
+    return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+static CUresult host_free(void *address) {
+    free(address);
+    return CUDA_SUCCESS;
+}
+
+static CUresult module_load(CUmodule *module) {
+    mock.modules++;
+    *module = (CUmodule)&mock;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDriverGetVersion(int *driverVersion) {
+    *driverVersion = mock.version;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult *symbolStatus) {
+    static const struct {
+        const char *name;
+        void *address;
+    } functions[] = {{"cuDeviceGetCount", device_count},
+                     {"cuDeviceTotalMem", device_memory},
+                     {"cuDeviceGetAttribute", device_attribute},
+                     {"cuMemAlloc", device_allocate},
+                     {"cuMemFree", device_free},
+                     {"cuMemFreeAsync", refuse},
+                     {"cuMemHostAlloc", host_allocate},
+                     {"cuMemFreeHost", host_free},
+                     {"cuModuleLoadDataEx", module_load}};
+    (void)flags;
+    if (cudaVersion > mock.version) return CUDA_ERROR_INVALID_VALUE;
+    if (symbolStatus) *symbolStatus = CU_GET_PROC_ADDRESS_SUCCESS;
+    *pfn = strstr(symbol, "Pool") ? refuse : succeed;
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (strcmp(functions[i].name, symbol) == 0) *pfn = functions[i].address;
+    return CUDA_SUCCESS;
+}

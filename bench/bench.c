@@ -8,6 +8,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "support/file.h"
+
 kcc_device *bench_device(Bench *bench) {
     if (!bench->tuned) {
         CHECK(kcc_device_open(NULL, &bench->tuned));
@@ -36,6 +38,12 @@ const char *bench_path(Bench *bench, const char *format, ...) {
     const char *path = arena_vformat(&bench->arena, format, arguments);
     va_end(arguments);
     return arena_format(&bench->arena, "%s/%s", dirname(dirname(program)), path);
+}
+
+Text bench_read(Bench *bench, const char *path) {
+    Text text = {.arena = &bench->arena};
+    if (!file_read(AT_FDCWD, path, &text)) err(1, "%s", path);
+    return text;
 }
 
 kcc_kernel *bench_kernel(kcc_device *device, const char *path, const char *name) {

@@ -5,7 +5,7 @@
 #include <kcc.h>
 #include <stdio.h>
 
-#include "support/arena.h"
+#include "support/text.h"
 
 typedef struct Bench {
     Arena arena;
@@ -27,6 +27,8 @@ kcc_device *bench_untuned_device(Bench *bench);
 
 // The absolute form of a path that is relative to the folder that holds bin/, such as "data/bench/data.kc".
 const char *bench_path(Bench *bench, const char *format, ...) PRINTF_LIKE(2, 3);
+
+Text bench_read(Bench *bench, const char *path);
 
 kcc_kernel *bench_kernel(kcc_device *device, const char *path, const char *name);
 

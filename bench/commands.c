@@ -7,7 +7,6 @@
 #include "bench/nvrtc.h"
 #include "bench/process.h"
 #include "bench/workload.h"
-#include "support/file.h"
 
 #define MILLISECONDS(bench, ...) command_milliseconds(bench, (const char *[]){__VA_ARGS__, NULL})
 
@@ -17,24 +16,6 @@ static double command_milliseconds(Bench *bench, const char *const command[]) {
 
 static const char *scratch_path(Bench *bench, const char *name) {
     return arena_format(&bench->arena, "%s/%s", bench->scratch, name);
-}
-
-static Text text_load(Bench *bench, const char *path) {
-    Text text = {.arena = &bench->arena};
-    if (!file_read(AT_FDCWD, path, &text)) err(1, "%s", path);
-    return text;
-}
-
-// One source of the first `count` plain kernels.
-static const char *sources_join(Bench *bench, size_t count, const char *ending) {
-    const char *path = arena_format(&bench->arena, "%s/joined.%s", bench->scratch, ending);
-    Bytes *parts = arena_array(&bench->arena, Bytes, count);
-    for (size_t i = 0; i < count; i++) {
-        Text text = text_load(bench, bench_path(bench, "data/bench/kernels/%s.%s", plains[i].name, ending));
-        parts[i] = (Bytes){text.data, text.length};
-    }
-    if (!file_replace(AT_FDCWD, path, parts, count, 0666)) err(1, "%s", path);
-    return path;
 }
 
 static void row_print(const char *title, double peer, const double own[2]) {
@@ -59,7 +40,7 @@ static double kcc_milliseconds(Bench *bench, const char *source, const char *end
 static void builds_print(Bench *bench, size_t count) {
     static const char *const forms[][2] = {{"ptx", "-ptx"}, {"cubin", "-cubin"}, {"o", "-c"}};
     const char *nvcc = arena_format(&bench->arena, "%s/bin/nvcc", nvrtc_open(bench).toolkit);
-    const char *cu = sources_join(bench, count, "cu"), *kc = sources_join(bench, count, "kc");
+    const char *cu = sources_join(bench, count, DIALECT_CU), *kc = sources_join(bench, count, DIALECT_KC);
     for (size_t i = 0; i < COUNT_OF(forms); i++)
         row_print(
             arena_format(&bench->arena, "%zu to .%s", count, forms[i][0]),
@@ -87,19 +68,17 @@ static void runs_print(Bench *bench, int64_t count) {
     if (peer_load(bench, "plain", plains->name).function) {
         peer = MILLISECONDS(bench, bench_path(bench, "bin/bench_bare_add"),
                             bench_path(bench, "share/bench/plain.fatbin"), a, b, expected);
-        Text one = text_load(bench, expected), other = text_load(bench, found);
+        Text one = bench_read(bench, expected), other = bench_read(bench, found);
         bench->wrong |= one.length != other.length || memcmp(one.data, other.data, one.length) != 0;
     }
     row_print(arena_format(&bench->arena, "%lld floats", (long long)count), peer, own);
 }
 
 void section_commands(Bench *bench) {
-    size_t count = 0;
-    while (plains[count].name) count++;
     printf("%-28s %9s %9s %9s %9s %9s\n", "kernels built", "nvcc ms", ".cu ms", ".kc ms", ".cu gain",
            ".kc gain");
     builds_print(bench, 1);
-    builds_print(bench, count);
+    builds_print(bench, plains_count());
     bench_device(bench);
     printf("\n%-28s %9s %9s %9s %9s %9s\n", "kcc run, adding .npy files", "bare ms", "cold ms", "warm ms",
            "cold gain", "warm gain");

@@ -7,10 +7,9 @@
 
 #include "bench/bench.h"
 #include "bench/nvrtc.h"
-#include "bench/problems.h"
 #include "bench/process.h"
+#include "bench/workload.h"
 #include "compiler/compiler.h"
-#include "support/file.h"
 
 enum { LIBRARY_RUNS = 7 };
 
@@ -33,7 +32,8 @@ static void kcc_compile(const Compilers *compilers, const char *path, const char
                                .text = source,
                                .target = 90,
                                .emit = COMPILER_EMIT_PTX,
-                               .launches = IMAGE_SMALL_LAUNCHES}; // as libkcc asks
+                               .launches = IMAGE_SMALL_LAUNCHES,
+                               .allows_parts = true}; // as libkcc asks
     CompilerResult result;
     if (compilers->kcc->compile(&request, &result) != COMPILER_OK) errx(1, "%s", result.diagnostics);
     arena_free(&result.arena);
@@ -46,8 +46,7 @@ static void peer_compile(const Compilers *compilers, const char *path, const cha
 typedef void Compile(const Compilers *compilers, const char *path, const char *source);
 
 static double library_milliseconds(const Compilers *compilers, Compile *compile, const char *path) {
-    Text source = {.arena = &compilers->bench->arena};
-    if (!file_read(AT_FDCWD, path, &source)) err(1, "%s", path);
+    Text source = bench_read(compilers->bench, path);
     double times[LIBRARY_RUNS];
     for (int i = 0; i < LIBRARY_RUNS; i++) {
         double start = bench_seconds();
@@ -57,12 +56,9 @@ static double library_milliseconds(const Compilers *compilers, Compile *compile,
     return bench_median(times, LIBRARY_RUNS);
 }
 
-static void library_row(Compilers *compilers, const char *folder, const char *name) {
-    if (!bench_lists(compilers->bench->kernels, name)) return;
-    const char *cu = bench_path(compilers->bench, "data/bench/%s/%s.cu", folder, name);
-    const char *kc = bench_path(compilers->bench, "data/bench/%s/%s.kc", folder, name);
+static void library_compare(Compilers *compilers, const char *name, const char *cu, const char *kc,
+                            bool uses_templates) {
     double peer = compilers->nvrtc.create ? library_milliseconds(compilers, peer_compile, cu) : NAN;
-    bool uses_templates = strcmp(folder, "block") == 0;
     double cu_time = uses_templates ? NAN : library_milliseconds(compilers, kcc_compile, cu);
     double kc_time = library_milliseconds(compilers, kcc_compile, kc);
     mean_add(&compilers->cu_gain, peer / cu_time);
@@ -75,6 +71,13 @@ static void library_row(Compilers *compilers, const char *folder, const char *na
     bench_cell(9, 2, peer / cu_time, "x");
     bench_cell(9, 2, peer / kc_time, "x");
     putchar('\n');
+}
+
+static void library_row(Compilers *compilers, const char *folder, const char *name) {
+    Bench *bench = compilers->bench;
+    if (bench_lists(bench->kernels, name))
+        library_compare(compilers, name, bench_path(bench, "data/bench/%s/%s.cu", folder, name),
+                        bench_path(bench, "data/bench/%s/%s.kc", folder, name), strcmp(folder, "block") == 0);
 }
 
 // `flags` are the compiler's spellings of "stop at PTX" and "for sm_90".
@@ -119,6 +122,9 @@ void section_compile(Bench *bench) {
     putchar('\n');
     library_row(&compilers, "half", "half_axpy"); // apart from the mean: NVRTC spends its time in cuda_fp16.h
     library_row(&compilers, "block", "block_sum"); // and here in CUB's headers
+    if (bench_lists(bench->kernels, "joined"))
+        library_compare(&compilers, "joined", sources_join(bench, plains_count(), DIALECT_CU),
+                        sources_join(bench, plains_count(), DIALECT_KC), false);
 
     printf("\n%-16s %9s %9s %9s %9s %9s %9s\n", "whole process", "nvcc ms", "kcc ms", "gain", "nvcc MiB",
            "kcc MiB", "share");

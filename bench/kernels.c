@@ -53,9 +53,7 @@ static void race_enter(Race *race, const Plain *plain) {
 
 static Race race_begin(Bench *bench) {
     Race race = {.bench = bench, .tools = tools_load(bench)};
-    size_t capacity = 0;
-    while (plains[capacity].name) capacity++;
-    race.entries = arena_array(&bench->arena, Entry, capacity);
+    race.entries = arena_array(&bench->arena, Entry, plains_count());
     for (const Plain *plain = plains; plain->name; plain++) {
         if (plain_wanted(bench, plain)) race_enter(&race, plain);
     }
@@ -63,26 +61,28 @@ static Race race_begin(Bench *bench) {
     return race;
 }
 
-// As the kcc command builds it.
-static Contender contender_prebuild(Bench *bench, const char *name) {
-    if (!kcc_device_describe(bench->untuned)->is_gpu) return (Contender){0};
-    const char *cubin = arena_format(&bench->arena, "%s/%s.cubin", bench->scratch, name);
-    const char *arch = arena_format(&bench->arena, "--arch=sm_%d", kcc_device_describe(bench->untuned)->arch);
+// All the kernels in one file, as the kcc command builds it. NULL where the device is no GPU.
+static kcc_module *module_prebuild(Bench *bench) {
+    const kcc_device_info *info = kcc_device_describe(bench->untuned);
+    if (!info->is_gpu) return NULL;
+    const char *cubin = arena_format(&bench->arena, "%s/joined.cubin", bench->scratch);
     process_run((const char *[]){bench_path(bench, "bin/bench_measure"), bench_path(bench, "bin/kcc"),
-                                 bench_path(bench, "data/bench/kernels/%s.kc", name), arch, "-o", cubin,
-                                 NULL});
-    return (Contender){
-        .device = bench->untuned, .kernel = bench_kernel(bench->untuned, cubin, name), .dialect = DIALECT_KC};
+                                 sources_join(bench, plains_count(), DIALECT_KC),
+                                 arena_format(&bench->arena, "--arch=sm_%d", info->arch), "-o", cubin, NULL});
+    kcc_module *module;
+    CHECK(kcc_module_load(bench->untuned, cubin, NULL, &module));
+    return module;
 }
 
-static void entry_add_rivals(Entry *entry, Bench *bench) {
+static void entry_add_rivals(Entry *entry, Bench *bench, kcc_module *prebuilt) {
     const char *name = entry->plain->name;
     entry->contenders[NVCC] = (Contender){.peer = peer_load(bench, "plain", name), .device = bench->untuned};
     entry->contenders[RESTRICT] =
         (Contender){.peer = peer_load(bench, "restrict", name), .device = bench->untuned};
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
         entry->contenders[CU_OFF + dialect] = contender_compile(bench, bench->untuned, entry->plain, dialect);
-    entry->contenders[KC_BUILT] = contender_prebuild(bench, name);
+    entry->contenders[KC_BUILT] = (Contender){.device = bench->untuned, .dialect = DIALECT_KC};
+    if (prebuilt) CHECK(kcc_module_kernel(prebuilt, name, &entry->contenders[KC_BUILT].kernel));
 }
 
 // One kernel at one size.
@@ -196,7 +196,8 @@ static void table_print(const Race *race, Size size) {
 
 void section_kernels(Bench *bench) {
     Race race = race_begin(bench);
-    for (size_t i = 0; i < race.count; i++) entry_add_rivals(&race.entries[i], bench);
+    kcc_module *prebuilt = module_prebuild(bench);
+    for (size_t i = 0; i < race.count; i++) entry_add_rivals(&race.entries[i], bench, prebuilt);
     puts("Speed as a multiple of the first column's. The last column is tuned .kc over nvcc with "
          "__restrict__.");
     for (Size size = 0; size < SIZE_COUNT; size++) {

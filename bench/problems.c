@@ -249,3 +249,5 @@ const Plain plains[] = {
     {"particles", particles, GROUP_UNSEEN, {1 << 24, (1 << 24) - 3, 1 << 14, 301}},
     {0},
 };
+
+size_t plains_count(void) { return sizeof plains / sizeof *plains - 1; }

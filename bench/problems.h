@@ -48,3 +48,5 @@ typedef struct Plain {
 
 extern const Plain plains[]; // ends with a NULL name
 extern const char *const size_names[SIZE_COUNT];
+
+size_t plains_count(void);

@@ -5,7 +5,6 @@
 #include "bench/nvrtc.h"
 #include "bench/process.h"
 #include "bench/workload.h"
-#include "support/file.h"
 
 enum { RUNS = 5 };
 
@@ -43,10 +42,8 @@ static void start_with_kcc(Start *start, Dialect dialect) {
 
 static double start_milliseconds(Start *start, Dialect dialect, void (*run)(Start *, Dialect)) {
     Bench *bench = start->workload.bench;
-    Text source = {.arena = &bench->arena};
-    start->path = bench_path(bench, "data/bench/kernels/%s.%s", start->plain->name,
-                             dialect == DIALECT_CU ? "cu" : "kc");
-    if (!file_read(AT_FDCWD, start->path, &source)) err(1, "%s", start->path);
+    start->path = source_path(bench, start->plain, dialect);
+    Text source = bench_read(bench, start->path);
     double times[RUNS];
     for (int i = 0; i < RUNS; i++) {
         text_add(&source, "\n");

@@ -2,6 +2,8 @@
 // addresses. The tools run on the untuned device, out of the tuner's sight.
 #include "bench/workload.h"
 
+#include "support/file.h"
+
 Tools tools_load(Bench *bench) {
     kcc_module *module;
     Tools tools;
@@ -12,9 +14,25 @@ Tools tools_load(Bench *bench) {
     return tools;
 }
 
+static const char *const endings[DIALECT_COUNT] = {"cu", "kc"};
+
+const char *source_path(Bench *bench, const Plain *plain, Dialect dialect) {
+    return bench_path(bench, "data/bench/kernels/%s.%s", plain->name, endings[dialect]);
+}
+
+const char *sources_join(Bench *bench, size_t count, Dialect dialect) {
+    const char *path = arena_format(&bench->arena, "%s/joined.%s", bench->scratch, endings[dialect]);
+    Bytes *parts = arena_array(&bench->arena, Bytes, count);
+    for (size_t i = 0; i < count; i++) {
+        Text text = bench_read(bench, source_path(bench, &plains[i], dialect));
+        parts[i] = (Bytes){text.data, text.length};
+    }
+    if (!file_replace(AT_FDCWD, path, parts, count, 0666)) err(1, "%s", path);
+    return path;
+}
+
 Contender contender_compile(Bench *bench, kcc_device *device, const Plain *plain, Dialect dialect) {
-    const char *path =
-        bench_path(bench, "data/bench/kernels/%s.%s", plain->name, dialect == DIALECT_CU ? "cu" : "kc");
+    const char *path = source_path(bench, plain, dialect);
     return (Contender){
         .device = device, .kernel = bench_kernel(device, path, plain->name), .dialect = dialect};
 }

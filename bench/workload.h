@@ -33,6 +33,11 @@ typedef struct Workload {
     Tensors tuned, untuned; // the same memory, as each of the two devices sees it
 } Workload;
 
+const char *source_path(Bench *bench, const Plain *plain, Dialect dialect);
+
+// Writes one source of the first `count` plain kernels, and returns its path.
+const char *sources_join(Bench *bench, size_t count, Dialect dialect);
+
 Tools tools_load(Bench *bench);
 Contender contender_compile(Bench *bench, kcc_device *device, const Plain *plain, Dialect dialect);
 

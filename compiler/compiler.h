@@ -63,10 +63,13 @@ typedef struct CompilerRequest {
     char target_suffix; // 'a' for sm_90a, or zero
     CompilerEmit emit;
     ImageLaunches launches;
-    bool keep_ir;                      // fill CompilerResult.ir
+    bool keep_ir;      // fill CompilerResult.ir
+    bool keep_ptx;     // and CompilerResult.ptx
+    bool allows_parts; // PTX and cubins may be several (image/parts.h), each with its own manifest
     const CompilerInstance *instances; // built beside all the kernels that are not templates
     uint32_t instance_count;
     CompilerStrings kernels;        // in CUDA source, build only these; none means all
+    const char *only;               // if set, build no kernel of another name
     const CompilerVariant *variant; // if set, only this is built
 } CompilerRequest;
 
@@ -94,6 +97,7 @@ typedef struct CompilerResult {
     size_t output_size;
     ImageManifest manifest; // also inside PTX and cubins (image/embed.h), but not inside cpu objects
     const char *ir;         // the text after ir_prepare, from which variants are built
+    Text ptx;               // that a cubin was assembled from
     bool depends_on_target; // the source asked for the architecture, so `ir` is for this target alone
     Vec(CompilerDependency) dependencies;
 } CompilerResult;
@@ -116,7 +120,7 @@ typedef struct Compiler {
     void (*unload)(CompilerCode *code);
 } Compiler;
 
-enum { COMPILER_TABLE_VERSION = 2 };
+enum { COMPILER_TABLE_VERSION = 3 };
 
 // The rest is in the small static library kcc_compiler_client, which holds no compiler.
 

@@ -4,6 +4,8 @@
 #include "compiler/libraries.h"
 #include "frontend/frontend.h"
 #include "image/embed.h"
+#include "image/parts.h"
+#include "ir/divide.h"
 #include "ir/optimize.h"
 #include "ir/portable.h"
 #include "ir/text.h"
@@ -178,7 +180,7 @@ static bool module_finish(Pipeline *pipeline) {
     return passes_check(pipeline, error) && pipeline->request->emit != COMPILER_EMIT_NOTHING;
 }
 
-static bool module_lower(Pipeline *pipeline) {
+static bool module_lower(Pipeline *pipeline, IrModule *module) {
     const CompilerRequest *request = pipeline->request;
     CodegenOutput *llvm = &pipeline->llvm;
     CodegenOptions options = {.arch = request->target,
@@ -191,7 +193,7 @@ static bool module_lower(Pipeline *pipeline) {
         // A debugger should step through one thread at a time.
         if (!request->options.no_optimize && !options.line_tables) options.lanes = pipeline->native->lanes();
     }
-    codegen_module(pipeline->module, &options, llvm);
+    codegen_module(module, &options, llvm);
     if (llvm->error)
         diagnostic_error(&pipeline->diagnostics, position_locate(pipeline, llvm->error_position), "%s",
                          llvm->error);
@@ -204,6 +206,7 @@ static bool module_lower(Pipeline *pipeline) {
 }
 
 static bool cpu_compile(Pipeline *pipeline) {
+    if (!module_lower(pipeline, pipeline->module)) return false;
     if (pipeline->request->emit != COMPILER_EMIT_BINARY)
         return fail(pipeline, COMPILER_BAD_SOURCE, "NVVM IR and PTX are for GPUs, not for the cpu");
     pipeline->bitcode = LLVMWriteBitcodeToMemoryBuffer(pipeline->llvm.module);
@@ -219,44 +222,76 @@ static bool cpu_compile(Pipeline *pipeline) {
 }
 
 // NVIDIA's tools also refuse sound IR: a bad line of inline PTX, or more of some memory than a GPU has.
-static bool nvvm_check(Pipeline *pipeline, const NvvmJob *job, NvvmStatus status) {
-    return status == NVVM_DONE ||
-           fail(pipeline, status == NVVM_MISSING ? COMPILER_NO_TOOLKIT : COMPILER_BAD_SOURCE, job->error);
+static bool job_check(Pipeline *pipeline, const NvvmJob *job) {
+    return job->status == NVVM_DONE ||
+           fail(pipeline, job->status == NVVM_MISSING ? COMPILER_NO_TOOLKIT : COMPILER_BAD_SOURCE,
+                job->error);
+}
+
+// Leaves the job ready for nvvm_build.
+static bool job_prepare(Pipeline *pipeline, IrModule *module, NvvmJob *job) {
+    const CompilerRequest *request = pipeline->request;
+    if (!module_lower(pipeline, module)) return false;
+    *job = (NvvmJob){.arena = job->arena,
+                     .library_folder = library_folder(),
+                     .arch = request->target,
+                     .arch_suffix = request->target_suffix,
+                     .optimize = !request->options.no_optimize,
+                     .fast_math = module->fast_math,
+                     .line_tables = request->options.line_tables,
+                     .uses_libdevice = pipeline->llvm.uses_libdevice,
+                     .verify = verifies(pipeline) || pipeline->llvm.has_assembly,
+                     .assembles = request->emit == COMPILER_EMIT_BINARY,
+                     .source = {.arena = job->arena},
+                     .appendix = {.arena = job->arena}};
+    embed_manifest(&job->appendix, &module->manifest);
+    job->status = nvvm_write(job, pipeline->llvm.module, &job->source);
+    codegen_dispose(&pipeline->llvm);
+    return job_check(pipeline, job);
+}
+
+static void output_add(Text *output, const Text *image, bool is_part) {
+    if (is_part && !output->length) parts_begin(output);
+    if (is_part)
+        field_add(output, image->data, image->length);
+    else
+        text_append(output, image->data, image->length);
 }
 
 static bool gpu_compile(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
-    NvvmJob job = {.arena = pipeline->arena,
-                   .library_folder = library_folder(),
-                   .arch = request->target,
-                   .arch_suffix = request->target_suffix,
-                   .optimize = !request->options.no_optimize,
-                   .fast_math = pipeline->module->fast_math,
-                   .line_tables = request->options.line_tables,
-                   .uses_libdevice = pipeline->llvm.uses_libdevice,
-                   .verify = verifies(pipeline) || pipeline->llvm.has_assembly};
-    Text nvvm = {.arena = pipeline->arena}, ptx = nvvm, cubin = nvvm;
-    if (!nvvm_check(pipeline, &job, nvvm_write(&job, pipeline->llvm.module, &nvvm))) return false;
-    if (request->emit >= COMPILER_EMIT_PTX) {
-        if (!nvvm_check(pipeline, &job, nvvm_compile(&job, &nvvm, &ptx))) return false;
-        embed_manifest(&ptx, &pipeline->module->manifest);
+    IrModules parts =
+        request->allows_parts ? ir_divide(pipeline->module) : (IrModules){&pipeline->module, 1, 1};
+    NvvmJob *jobs = arena_array(pipeline->arena, NvvmJob, parts.count), *end = jobs + parts.count;
+    for (uint32_t i = 0; i < parts.count; i++) {
+        vec_push(pipeline->arena, &pipeline->job_arenas, arena_new(pipeline->arena, Arena));
+        jobs[i].arena = vec_last(&pipeline->job_arenas);
+        if (!job_prepare(pipeline, parts.items[i], &jobs[i])) return false;
     }
-    if (request->emit == COMPILER_EMIT_BINARY &&
-        !nvvm_check(pipeline, &job, nvvm_assemble(&job, &ptx, &cubin)))
-        return false;
-    pipeline->output = cubin.data ? cubin : ptx.data ? ptx : nvvm;
-    return true;
+    if (request->emit == COMPILER_EMIT_NVVM) {
+        output_add(&pipeline->output, &jobs->source, false);
+        return true;
+    }
+    nvvm_build(jobs, parts.count, FRONTEND_STACK_SIZE);
+    pipeline->result->ptx.arena = pipeline->arena;
+    for (const NvvmJob *job = jobs; job < end && job_check(pipeline, job); job++) {
+        output_add(&pipeline->output, job->assembles ? &job->cubin : &job->ptx, parts.count > 1);
+        if (request->keep_ptx) output_add(&pipeline->result->ptx, &job->ptx, parts.count > 1);
+    }
+    return !pipeline->status;
 }
 
 void pipeline_run(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
     bool is_ir = request->is_prepared || path_ends(request->path, ".kir");
     if (!options_apply(pipeline) || !(is_ir ? ir_read : source_read)(pipeline)) return;
-    if (!module_prepare(pipeline) || !module_finish(pipeline) || !module_lower(pipeline)) return;
+    if (request->only) pipeline->module = ir_keep_kernel(pipeline->module, request->only);
+    if (!module_prepare(pipeline) || !module_finish(pipeline)) return;
     (request->target == COMPILER_CPU ? cpu_compile : gpu_compile)(pipeline);
 }
 
 void pipeline_release(Pipeline *pipeline) {
+    vec_each (arena, &pipeline->job_arenas) arena_free(*arena);
     codegen_dispose(&pipeline->llvm);
     LLVMDisposeMemoryBuffer(pipeline->bitcode);
     LLVMDisposeMessage(pipeline->listing);

@@ -17,6 +17,7 @@ typedef struct Pipeline {
     const Native *native; // for the cpu
     Text output;
     // What lies outside the arena; pipeline_release frees it.
+    Vec(Arena *) job_arenas;
     CodegenOutput llvm;
     LLVMMemoryBufferRef bitcode;
     char *listing;

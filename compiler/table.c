@@ -3,8 +3,7 @@
 #include "compiler/libraries.h"
 #include "compiler/pipeline.h"
 #include "frontend/frontend.h"
-
-#include <pthread.h>
+#include "support/system.h"
 #include <stdio.h>
 
 static void pipeline_work(void *pipeline) { pipeline_run(pipeline); }
@@ -17,12 +16,8 @@ static void *pipeline_thread(void *context) {
 }
 
 static bool thread_run(Pipeline *pipeline) {
-    pthread_attr_t attributes;
     pthread_t thread;
-    if (pthread_attr_init(&attributes) != 0) return false;
-    bool started = pthread_attr_setstacksize(&attributes, FRONTEND_STACK_SIZE) == 0 &&
-                   pthread_create(&thread, &attributes, pipeline_thread, pipeline) == 0;
-    pthread_attr_destroy(&attributes);
+    bool started = system_start_deep_thread(&thread, FRONTEND_STACK_SIZE, pipeline_thread, pipeline);
     if (started) pthread_join(thread, NULL);
     return started;
 }

@@ -12,7 +12,10 @@ typedef struct NvvmJob {
     const char *library_folder; // as for toolkit_find
     uint32_t arch;              // 90 for sm_90
     char arch_suffix;           // 'a' for sm_90a, or zero
-    bool optimize, fast_math, line_tables, uses_libdevice, verify;
+    bool optimize, fast_math, line_tables, uses_libdevice, verify, assembles;
+    Text source, appendix; // NVVM IR, and what to add to its PTX
+    Text ptx, cubin;
+    NvvmStatus status;
     const char *error; // set when a step fails; it may have several lines
 } NvvmJob;
 
@@ -20,3 +23,7 @@ typedef struct NvvmJob {
 NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text);
 NvvmStatus nvvm_compile(NvvmJob *job, const Text *text, Text *ptx);
 NvvmStatus nvvm_assemble(NvvmJob *job, const Text *ptx, Text *cubin);
+
+// Takes each job's `source` to its `ptx`, and on to its `cubin` if it `assembles`. They run at once, so no
+// two may share an arena.
+void nvvm_build(NvvmJob *jobs, size_t count, size_t stack_size);

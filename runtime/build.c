@@ -1,10 +1,11 @@
-// Keys and packed builds are runs of fields (runtime/field.h).
+// Keys and packed builds are runs of fields (support/field.h).
 #include "runtime/build.h"
 
 #include "image/embed.h"
+#include "image/parts.h"
 #include "runtime/error.h"
-#include "runtime/field.h"
-#include "runtime/system.h"
+#include "support/field.h"
+#include "support/system.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL
@@ -49,14 +50,15 @@ bool build_key(Arena *scratch, const CompilerRequest *request, CacheKey *key) {
     field_add_string(&text, request->path);
     field_add_string(&text, request->text);
     uint32_t modes[] = {
-        request->target,  (uint32_t)request->target_suffix, request->emit,    request->is_prepared,
-        request->keep_ir, request->instance_count,          request->launches};
+        request->target,  (uint32_t)request->target_suffix, request->emit,     request->is_prepared,
+        request->keep_ir, request->instance_count,          request->launches, request->allows_parts};
     field_add(&text, modes, sizeof modes);
     for (uint32_t i = 0; i < request->instance_count; i++) {
         field_add_string(&text, request->instances[i].kernel);
         field_add_string(&text, request->instances[i].arguments);
     }
     field_add_strings(&text, request->kernels);
+    field_add_string(&text, request->only);
     options_describe(&text, &request->options);
     if (request->variant) variant_describe(&text, request->variant);
     if (!compiler_identify(&text, request->target)) return false;
@@ -172,6 +174,7 @@ kcc_status build_obtain(const CompilerRequest *request, bool uses_cache, Build *
 static kcc_status image_read(void *context) {
     Build *build = context;
     build->image.data = arena_string(&build->arena, build->image.data, build->image.size);
+    if (parts_open(build->image).data) return KCC_OK;
     bool found = false;
     const char *error =
         embed_extract(&build->arena, build->image.data, build->image.size, &build->manifest, &found);

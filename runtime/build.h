@@ -9,7 +9,7 @@
 // A zeroed one is empty. Its holder frees the arena, after a failure too.
 typedef struct Build {
     Arena arena;
-    Bytes image; // PTX, a cubin or a cpu object, followed by a NUL
+    Bytes image; // PTX, a cubin, parts of those or a cpu object, followed by a NUL
     ImageManifest manifest;
     bool is_foreign;      // kcc did not make the image, so it has no manifest
     const char *warnings; // or ""
@@ -20,7 +20,7 @@ typedef struct Build {
 // Reads the build from the cache, or compiles it and stores it there.
 kcc_status build_obtain(const CompilerRequest *request, bool uses_cache, Build *build);
 
-// Copies PTX or a cubin, and reads its manifest.
+// Copies PTX or a cubin, and reads its manifest. Parts are only copied.
 kcc_status build_from_image(const void *image, size_t size, Build *build);
 
 // The rest allocates in arenas, so it is called under error_guard.

@@ -27,7 +27,7 @@ static kcc_status attempt_build(Attempt *attempt) {
     if (image->kind == KCC_IMAGE_IR) {
         CompilerRequest request = module_request(attempt->device, attempt->bundle->name);
         request.text = image_copy(&attempt->scratch, image);
-        request.is_prepared = true;
+        request.is_prepared = request.allows_parts = true;
         request.launches = IMAGE_SMALL_LAUNCHES;
         return build_obtain(&request, true, &attempt->build);
     }

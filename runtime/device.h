@@ -5,7 +5,7 @@
 #include "runtime/backend.h"
 #include "runtime/error.h"
 #include "runtime/stream.h"
-#include "runtime/system.h"
+#include "support/system.h"
 
 enum { DEVICE_MAX_GUESTS = 32, DEVICE_MESSAGE_SIZE = 1024 };
 

@@ -7,17 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool kernel_is_declared(const ImageKernel *image) { return image->is_template || !*image->instance; }
-
-static const ImageKernel *module_declaration(const kcc_module *module, size_t index) {
-    vec_each (image, &module->first->build.manifest.kernels)
-        if (kernel_is_declared(image) && index-- == 0) return image;
-    return NULL;
-}
-
 const char *kcc_module_kernel_name(const kcc_module *module, size_t index) {
-    const ImageKernel *image = module ? module_declaration(module, index) : NULL;
-    return image ? image->name : NULL;
+    return module && index < module->declared.count ? module->declared.items[index]->name : NULL;
 }
 
 // A NULL `instance` matches any.
@@ -45,6 +36,8 @@ static kcc_status instance_compile(const kcc_kernel *kernel, const char *name, U
                     kernel->image->name, name);
     request.instances = &(CompilerInstance){kernel->image->name, name};
     request.instance_count = 1;
+    request.only = kernel->image->name;
+    request.allows_parts = false;
     return unit_compile(module, &request, unit);
 }
 
@@ -73,8 +66,11 @@ static kcc_status large_add(Instance *small, Unit *unit, const ImageKernel *imag
 }
 
 kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance) {
-    instance->unit = kernel->module->first;
-    const ImageKernel *image = unit_instance(instance->unit, kernel->image->name, name);
+    const ImageKernel *image = NULL;
+    for (uint32_t i = 0; !image && i < kernel->module->parts.count; i++) {
+        instance->unit = kernel->module->parts.items[i];
+        image = unit_instance(instance->unit, kernel->image->name, name);
+    }
     if (!image) {
         TRY(instance_compile(kernel, name, &instance->unit));
         image = unit_instance(instance->unit, kernel->image->name, NULL);
@@ -96,6 +92,7 @@ static kcc_status large_compile(Instance *small) {
     CompilerRequest request = module_request(module->object.device, module->request.path);
     request.text = small->unit->build.ir;
     request.is_prepared = true;
+    request.only = image->name;
     request.options.line_tables = module->request.options.line_tables;
     Unit *unit;
     TRY(unit_compile(module, &request, &unit));
@@ -157,9 +154,8 @@ static kcc_status search_run(void *context) {
     Search *search = context;
     for (search->kernel = search->module->kernels; search->kernel; search->kernel = search->kernel->next)
         if (strcmp(search->kernel->image->name, search->name) == 0) return KCC_OK;
-    vec_each (image, &search->module->first->build.manifest.kernels)
-        if (kernel_is_declared(image) && strcmp(image->name, search->name) == 0)
-            return search_add(search, image);
+    vec_each (image, &search->module->declared)
+        if (strcmp((*image)->name, search->name) == 0) return search_add(search, *image);
     return search_refuse(search);
 }
 

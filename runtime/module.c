@@ -1,6 +1,7 @@
 // Compiling, loading and freeing modules.
 #include "runtime/module.h"
 
+#include "image/parts.h"
 #include "runtime/kernel.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ static void module_finish(void *object) {
     for (Variable *variable = module->variables; variable; variable = variable->next)
         uses_free(&variable->writes);
     uses_free(&module->uses);
+    arena_free(&module->build.arena);
     arena_free(&module->arena);
     pthread_mutex_destroy(&module->lock);
 }
@@ -27,10 +29,38 @@ static kcc_module *module_create(kcc_device *device) {
     return module;
 }
 
+static kcc_status part_load(kcc_module *module, Build *build) {
+    Unit *unit;
+    build->ir = module->build.ir;
+    TRY(unit_load(module, build, false, &unit));
+    vec_push(&module->arena, &module->parts, unit);
+    vec_each (image, &unit->build.manifest.kernels)
+        if (image->is_template || !*image->instance) vec_push(&module->arena, &module->declared, image);
+    return KCC_OK;
+}
+
+static kcc_status parts_load(void *context) {
+    kcc_module *module = context;
+    Build part = module->build;
+    part.arena = (Arena){0};
+    Bytes rest = parts_open(part.image);
+    if (!rest.data) return part_load(module, &part);
+    while (rest.size) {
+        Bytes image = field_take(&rest);
+        if (!image.data || parts_open(image).data)
+            return fail(KCC_ERROR_FILE, "the image is damaged or cut short");
+        kcc_status status = build_from_image(image.data, image.size, &part);
+        if (status != KCC_OK) arena_free(&part.arena);
+        TRY(status == KCC_OK ? part_load(module, &part) : status);
+    }
+    return KCC_OK;
+}
+
 // Ends a set-up whose `status` is that of making `build`.
 static kcc_status module_complete(kcc_module *created, Build *build, kcc_status status, kcc_module **module) {
-    if (status == KCC_OK) status = unit_load(created, build, false, &created->first);
-    arena_free(&build->arena);
+    created->build = *build;
+    *build = (Build){0};
+    if (status == KCC_OK) status = error_guard(parts_load, created);
     TRY(handle_finish(&created->object, HANDLE_PLAIN, status));
     *module = created;
     return KCC_OK;
@@ -103,6 +133,7 @@ static kcc_status request_set(void *context) {
     *request = module_request(module->object.device, string_copy(arena, recipe->path));
     request->text = string_copy(arena, recipe->source);
     request->launches = IMAGE_SMALL_LAUNCHES;
+    request->allows_parts = true;
     request->kernels = strings_copy(arena, options->kernels);
     request->options.include_folders = strings_copy(arena, options->include_dirs);
     request->options.defines = strings_copy(arena, options->defines);
@@ -181,6 +212,4 @@ kcc_status kcc_module_load(kcc_device *device, const char *path, const kcc_optio
 
 void kcc_module_free(kcc_module *module) { handle_free(module); }
 
-const char *kcc_module_warnings(const kcc_module *module) {
-    return module ? module->first->build.warnings : "";
-}
+const char *kcc_module_warnings(const kcc_module *module) { return module ? module->build.warnings : ""; }

@@ -1,4 +1,4 @@
-// A module is one source. Each image that was built from it is a unit: the first, one for each generic
+// A module is one source. Each image that was built from it is a unit: its first parts, one for each generic
 // instance that a launch asked for, and the tuner's variants. Units share the module's variables.
 #pragma once
 
@@ -36,7 +36,9 @@ struct kcc_module {
     // How to build more of it. `text` is NULL in a module that was loaded from an image.
     CompilerRequest request;
     bool uses_cache;
-    Unit *first;
+    Build build;                       // as it was first made
+    Vec(Unit *) parts;                 // its images
+    Vec(const ImageKernel *) declared; // its kernels, and templates in place of their instances
     Vec(Preset) presets;
 
     pthread_mutex_t lock; // recursive; guards what follows

@@ -10,26 +10,32 @@
 enum { LINE_WIDTH = 106 };
 
 // Octal escapes have at most three digits, so they cannot swallow what follows. `?` could start a trigraph.
-static void string_write(Text *text, const char *string) {
+static void literal_write(Text *text, const unsigned char *bytes, size_t size) {
     text_add(text, "\"");
-    for (const unsigned char *byte = (const unsigned char *)string; *byte; byte++)
-        text_format(text, !isprint(*byte) ? "\\%03o" : strchr("\"\\?", *byte) ? "\\%c" : "%c", *byte);
+    for (size_t i = 0, line_end = text->length + LINE_WIDTH; i < size; i++) {
+        if (text->length >= line_end) {
+            text_add(text, "\"\n\"");
+            line_end = text->length + LINE_WIDTH;
+        }
+        unsigned char byte = bytes[i];
+        char escape[] = {'\\', (char)('0' + byte / 64), (char)('0' + byte / 8 % 8), (char)('0' + byte % 8)};
+        if (isprint(byte) && !strchr("\"\\?", byte))
+            text_append(text, (const char *)&byte, 1);
+        else
+            text_append(text, escape, sizeof escape);
+    }
     text_add(text, "\"");
 }
 
-// Numbers, because ISO C promises strings of only 4,095 bytes. The last zero keeps the array from being
-// empty.
+static void string_write(Text *text, const char *string) {
+    literal_write(text, (const unsigned char *)string, strlen(string));
+}
+
+// The host's compiler reads a string 25 times as fast as a list of numbers.
 static void bytes_write(Text *text, uint32_t index, const kcc_image *image) {
-    text_format(text, "\nstatic const unsigned char kcc_image_%u[] = {", index);
-    size_t line_end = 0;
-    for (size_t i = 0; i < image->size; i++) {
-        if (text->length >= line_end) {
-            text_add(text, "\n");
-            line_end = text->length + LINE_WIDTH;
-        }
-        text_format(text, "%u,", image->data[i]);
-    }
-    text_add(text, "0};\n");
+    text_format(text, "\n__extension__ static const unsigned char kcc_image_%u[] =\n", index);
+    literal_write(text, image->data, image->size);
+    text_add(text, ";\n");
 }
 
 static void images_write(const Launchers *launchers, Text *text) {

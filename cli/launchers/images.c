@@ -31,16 +31,18 @@ static void ir_add(Launchers *launchers, Arch arch, const CompilerResult *result
     if (!result->depends_on_target) image->arch = KCC_ARCH_ANY;
 }
 
-static int code_add(Launchers *launchers, Arch arch, int kind) {
-    static const CompilerEmit emits[] = {[KCC_IMAGE_CUBIN] = COMPILER_EMIT_BINARY,
-                                         [KCC_IMAGE_PTX] = COMPILER_EMIT_PTX,
-                                         [KCC_IMAGE_IR] =
-                                             COMPILER_EMIT_LLVM}; // refuses what the cpu cannot run
-    CompilerRequest request = request_for(launchers->command, arch, emits[kind]);
+// For the cpu, lowering only refuses what it cannot run.
+static int code_add(Launchers *launchers, Arch arch, bool wants_ptx) {
+    CompilerRequest request =
+        request_for(launchers->command, arch, arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_LLVM);
+    request.keep_ptx = wants_ptx;
+    request.allows_parts = true;
     CompilerResult result;
     int status = command_compile(launchers->command, &request, &result);
     if (!status) ir_add(launchers, arch, &result);
-    if (!status && kind != KCC_IMAGE_IR) image_add(launchers, kind, arch, result.output, result.output_size);
+    if (!status && arch.number)
+        image_add(launchers, KCC_IMAGE_CUBIN, arch, result.output, result.output_size);
+    if (!status && wants_ptx) image_add(launchers, KCC_IMAGE_PTX, arch, result.ptx.data, result.ptx.length);
     if (launchers->first.ir || status)
         arena_free(&result.arena);
     else
@@ -76,10 +78,9 @@ static int archs_build(Launchers *launchers) {
     bool has_ptx = false;
     vec_each (arch, &command->archs) {
         if (arch > command->archs.items && arch_compare(arch - 1, arch) == 0) continue;
-        if (code_add(launchers, *arch, arch->number ? KCC_IMAGE_CUBIN : KCC_IMAGE_IR)) return EXIT_FAILURE;
-        if (!arch->number || arch->suffix || (has_ptx && !launchers->first.depends_on_target)) continue;
-        if (code_add(launchers, *arch, KCC_IMAGE_PTX)) return EXIT_FAILURE;
-        has_ptx = true;
+        bool wants_ptx = arch->number && !arch->suffix && (!has_ptx || launchers->first.depends_on_target);
+        if (code_add(launchers, *arch, wants_ptx)) return EXIT_FAILURE;
+        has_ptx |= wants_ptx;
     }
     return 0;
 }
@@ -93,7 +94,7 @@ static const ImageKernel *choice_kernel(const Launchers *launchers, const ImageC
 // A variant runs beside the general kernel of its own architecture.
 static int choice_arch_build(Launchers *launchers, const ImageChoice *choice) {
     if (!choice->arch || image_find(launchers, KCC_IMAGE_CUBIN, (int)choice->arch)) return 0;
-    return code_add(launchers, (Arch){.number = choice->arch}, KCC_IMAGE_CUBIN);
+    return code_add(launchers, (Arch){.number = choice->arch}, false);
 }
 
 // Code for the cpu is for one model of processor, so only its choice is kept, to be compiled where it runs.

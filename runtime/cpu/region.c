@@ -1,5 +1,5 @@
 #include "runtime/cpu/region.h"
-#include "runtime/system.h"
+#include "support/system.h"
 
 #include <sys/mman.h>
 

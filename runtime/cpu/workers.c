@@ -2,7 +2,7 @@
 // own.
 #include "runtime/cpu/workers.h"
 
-#include "runtime/system.h"
+#include "support/system.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

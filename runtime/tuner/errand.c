@@ -1,7 +1,7 @@
 // Both ends come from one build of kcc, which the version confirms, so structs travel as they are.
 #include "runtime/tuner/errand.h"
 
-#include "runtime/field.h"
+#include "support/field.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -3,9 +3,9 @@
 // candidates, its report and its winner's build.
 #include "runtime/tuner/verdicts.h"
 
-#include "runtime/field.h"
 #include "runtime/record.h"
 #include "runtime/tuner/variant.h"
+#include "support/field.h"
 
 #include <string.h>
 

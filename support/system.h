@@ -1,4 +1,4 @@
-// What the runtime needs of the operating system beyond one call: time, threads and fork.
+// What kcc needs of the operating system beyond one call: time, threads and fork.
 #pragma once
 
 #include <pthread.h>
@@ -15,6 +15,7 @@ size_t system_memory(void);
 
 // Starts a thread that takes none of the program's signals.
 bool system_start_thread(pthread_t *thread, void *(*run)(void *), void *context);
+bool system_start_deep_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context);
 
 // A number that differs in the child of a fork, from the first call on.
 unsigned system_generation(void);

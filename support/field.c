@@ -1,5 +1,5 @@
 // Writing and reading fields.
-#include "runtime/field.h"
+#include "support/field.h"
 
 #include <string.h>
 

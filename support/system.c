@@ -1,5 +1,5 @@
 // Thin wrappers over Linux.
-#include "runtime/system.h"
+#include "support/system.h"
 
 #include "support/arena.h"
 
@@ -25,13 +25,17 @@ int system_cores(void) {
 size_t system_memory(void) { return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE); }
 
 bool system_start_thread(pthread_t *thread, void *(*run)(void *), void *context) {
+    return system_start_deep_thread(thread, THREAD_STACK_BYTES, run, context);
+}
+
+bool system_start_deep_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
     for (size_t i = 0; i < COUNT_OF(crashes); i++) sigdelset(&blocked, crashes[i]);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, stack_size);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     bool started = pthread_create(thread, &attributes, run, context) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -1,0 +1,64 @@
+// On a GPU a large source is several images, which must behave as one.
+#include "image/embed.h"
+#include "image/parts.h"
+#include "many.h"
+#include "tests/harness/device.h"
+
+static const char *const names[] = {"first", "second", "third", "fourth"};
+
+static void kernels_exercise(kcc_kernel *const kernels[], kcc_kernel *report, kcc_tensor *step) {
+    kcc_config one = {.threads = {1}, .block = {1}};
+    kcc_tensor *out;
+    unsigned result[2];
+    assert_ok(kcc_tensor_create(test_device(), KCC_U32, KCC_SHAPE(2), &out));
+    assert_ok(kcc_tensor_write(step, &(int){10}, sizeof(int)));
+    for (size_t i = 0; i < COUNT_OF(names); i++) assert_ok(kcc_launch(kernels[i], one, out, 0));
+    assert_ok(kcc_tensor_fill(out, 0));
+    assert_ok(kcc_launch(report, one, out));
+    assert_ok(kcc_tensor_read(out, result, sizeof result));
+    cr_assert_eq(result[0], 170);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_ok(kcc_launch(kernels[i], one, out, 2));
+        assert_fails(kcc_sync(test_device()), names[i]);
+    }
+}
+
+Test(parts, share_variables_when_compiled_at_run_time) {
+    kcc_module *module = test_module_load(test_data("tests/launchers/many.kc"));
+    kcc_kernel *kernels[COUNT_OF(names)];
+    kcc_tensor *step;
+    for (size_t i = 0; i < COUNT_OF(names); i++) kernels[i] = test_kernel(module, names[i]);
+    cr_assert_str_eq(kcc_module_kernel_name(module, 4), "fourth");
+    cr_assert_null(kcc_module_kernel_name(module, 5));
+    assert_ok(kcc_module_variable(module, "step", &step));
+    kernels_exercise(kernels, test_kernel(module, "report"), step);
+}
+
+Test(parts, share_variables_when_embedded) {
+    kcc_kernel *kernels[COUNT_OF(names)], *report;
+    kcc_tensor *step;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_ok(kcc_bundle_kernel(&kcc_kernels_many, test_device(), names[i], &kernels[i]));
+    assert_ok(kcc_bundle_kernel(&kcc_kernels_many, test_device(), "report", &report));
+    assert_ok(kcc_bundle_variable(&kcc_kernels_many, test_device(), "step", &step));
+    kernels_exercise(kernels, report, step);
+}
+
+Test(parts, hold_each_kernel_once) {
+    for (size_t i = 0; i < kcc_kernels_many.image_count; i++) {
+        const kcc_image *image = &kcc_kernels_many.images[i];
+        if (image->kind == KCC_IMAGE_IR) continue;
+        Arena arena = {0};
+        uint32_t parts = 0, kernels = 0;
+        for (Bytes rest = parts_open((Bytes){image->data, image->size}); rest.size; parts++) {
+            Bytes part = field_take(&rest);
+            ImageManifest manifest = {0};
+            cr_assert_null(embed_extract(&arena, part.data, part.size, &manifest, &(bool){0}));
+            cr_assert_eq(manifest.variables.count, 2);
+            kernels += manifest.kernels.count;
+        }
+        cr_assert_geq(parts, 4);
+        cr_assert_eq(kernels, 6); // with the template and its instance
+        arena_free(&arena);
+    }
+}

@@ -1,10 +1,10 @@
 // Fuzzes what the runtime reads back: the cache's entries past their checksum, the tuner's verdicts, the
 // manifest in PTX and cubins, a bundle's choices and the helper's messages. An input's first byte says which.
 // So that a mutation need not mend lengths, `<` and `>` then stand for the start and end of a field
-// (runtime/field.h).
-#include "runtime/field.h"
+// (support/field.h).
 #include "runtime/module.h"
 #include "runtime/tuner/errand.h"
+#include "support/field.h"
 #include "tests/fuzz/cache/launches.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/inert.h"

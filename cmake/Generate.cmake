@@ -2,7 +2,7 @@
 # the include path, so frontend/parser.y gives "frontend/parser.h".
 
 find_program(KCC_RE2C re2c REQUIRED)
-find_package(BISON 3.6 REQUIRED)
+find_package(BISON 3.8 REQUIRED)
 
 # kcc_add_lexer(target lexer.re [re2c flags...])
 function(kcc_add_lexer target input)

@@ -13,6 +13,7 @@
 %locations
 %param {Parser *parser}
 %expect 0
+%initial-action { (void)yynerrs; } // clang warns that bison only ever sets it
 
 %code requires {
 #include "frontend/parser/parser.h"

@@ -233,10 +233,12 @@ static uint32_t edit_distance(const char *a, uint32_t a_length, const char *b, u
 void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     size_t wanted_length = strlen(suggestion->wanted), length = strlen(candidate);
     if (wanted_length > LONGEST_SUGGESTION || length > LONGEST_SUGGESTION) return;
+    // About one edit in three characters; in shorter names only the case may differ.
+    size_t edits = wanted_length / 3;
+    if (length > wanted_length + edits || length + edits < wanted_length) return;
     uint32_t distance =
         edit_distance(suggestion->wanted, (uint32_t)wanted_length, candidate, (uint32_t)length);
-    // About one edit in three characters; in shorter names only the case may differ.
-    if (!distance || distance > wanted_length / 3 * 2 + 1) return;
+    if (!distance || distance > 2 * edits + 1) return;
     if (suggestion->best && distance >= suggestion->distance) return;
     suggestion->best = candidate;
     suggestion->distance = distance;

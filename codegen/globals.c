@@ -2,6 +2,7 @@
 // pointer that the runtime sets (ImageVariable). That pointer starts at this module's own storage, which is
 // all that a foreign host needs. A variant has no such storage.
 #include "codegen/lowering.h"
+#include "support/limits.h"
 
 LLVMValueRef global_add(Codegen *codegen, LLVMTypeRef type, const char *name, AddressSpace space,
                         uint32_t alignment) {
@@ -115,7 +116,7 @@ static AddressSpace link_space(const IrModule *module) {
         link_count += global_is_linked(*at);
     }
     size = size_round_up(size, sizeof(uint64_t)) + link_count * sizeof(uint64_t);
-    return size <= IR_CONSTANT_MEMORY ? SPACE_CONSTANT : SPACE_GLOBAL;
+    return size <= LIMIT_CONSTANTS ? SPACE_CONSTANT : SPACE_GLOBAL;
 }
 
 static void link_define(Codegen *codegen, IrGlobal *global, AddressSpace space) {

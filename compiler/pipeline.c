@@ -137,6 +137,14 @@ static void finding_report(void *context, IrFinding finding, IrPosition position
                          "this extent must be known at launch: make it from constants, scalar parameters, "
                          "bound extents and blockDim");
         break;
+    case IR_FINDING_NOT_UNROLLED:
+        diagnostic_warning(diagnostics, WARNING_UNROLL_LIMIT, location,
+                           "this loop is not unrolled as asked, since that would add too many instructions");
+        break;
+    case IR_FINDING_OVER_LIMIT:
+        pipeline->is_over_limit = true;
+        pipeline->limit_location = location;
+        break;
     }
 }
 
@@ -150,6 +158,8 @@ static IrPassOptions pass_options(Pipeline *pipeline) {
 
 static bool passes_check(Pipeline *pipeline, const char *error) {
     pipeline->result->manifest = pipeline->module->manifest;
+    if (pipeline->is_over_limit)
+        diagnostic_error(&pipeline->diagnostics, pipeline->limit_location, "%s", error);
     return source_is_sound(pipeline) && (!error || fail(pipeline, COMPILER_INTERNAL_ERROR, error));
 }
 

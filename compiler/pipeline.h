@@ -11,6 +11,8 @@ typedef struct Pipeline {
     CompilerResult *result;
     Arena *arena; // the result's
     CompilerStatus status;
+    bool is_over_limit; // a pass found one passed, here:
+    Location limit_location;
     Sources sources;
     Diagnostics diagnostics;
     IrModule *module;

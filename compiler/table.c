@@ -22,9 +22,16 @@ static bool thread_run(Pipeline *pipeline) {
     return started;
 }
 
+static void memory_limit_report(void *context) {
+    Pipeline *pipeline = context;
+    pipeline->result->diagnostics = arena_format(pipeline->arena, "error: %s\n", OVER_LIMIT(MEMORY));
+}
+
 static CompilerStatus table_compile(const CompilerRequest *request, CompilerResult *result) {
     *result = (CompilerResult){0};
+    ArenaBudget budget = {.left = LIMIT_MEMORY};
     Arena *arena = &result->arena;
+    arena->budget = &budget;
     Pipeline pipeline = {.request = request,
                          .result = result,
                          .arena = arena,
@@ -32,9 +39,12 @@ static CompilerStatus table_compile(const CompilerRequest *request, CompilerResu
                          .output = {.arena = arena}};
     pipeline.diagnostics = (Diagnostics){.sources = &pipeline.sources, .text = {.arena = arena}};
     if (!thread_run(&pipeline)) pipeline.status = COMPILER_OUT_OF_MEMORY;
+    arena->budget = NULL;
     result->diagnostics = pipeline.status == COMPILER_OUT_OF_MEMORY
                               ? "error: the compiler ran out of memory\n"
                               : text_string(&pipeline.diagnostics.text);
+    if (budget.is_exceeded && arena_try(memory_limit_report, &pipeline))
+        pipeline.status = COMPILER_BAD_SOURCE;
     result->output = pipeline.status ? "" : text_string(&pipeline.output);
     result->output_size = pipeline.status ? 0 : pipeline.output.length;
     return pipeline.status;

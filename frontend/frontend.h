@@ -4,11 +4,8 @@
 #include "frontend/preprocessor.h"
 #include "ir/ir.h"
 
-// The front end refuses what nests deeper than this, so a thread's stack of FRONTEND_STACK_SIZE is enough.
-enum { FRONTEND_MAX_DEPTH = 10000, FRONTEND_STACK_SIZE = 64 << 20 };
-
-// Of generic and specialized functions: in all, and in a chain of one calling the next.
-enum { FRONTEND_MAX_INSTANCES = 4096, FRONTEND_MAX_INSTANCE_DEPTH = 256 };
+// Enough for all that nests no deeper than LIMIT_NESTING.
+enum { FRONTEND_STACK_SIZE = 64 << 20 };
 
 typedef struct FrontendInstance {
     const char *kernel;

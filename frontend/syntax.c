@@ -22,7 +22,7 @@ const char *syntax_spell(Arena *arena, TokenRange range) {
 
 // Returns whether to go on to the node's children.
 static bool print_line(Text *text, int depth, const char *kind, const Token *token) {
-    bool descends = depth < FRONTEND_MAX_DEPTH;
+    bool descends = depth < LIMIT_NESTING;
     text_format(text, "%*s%s%s%s%s\n", 2 * (depth < MAX_INDENT ? depth : MAX_INDENT), "", kind,
                 token ? " " : "", token ? token_text(token) : "", descends ? "" : " ...");
     return descends;

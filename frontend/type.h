@@ -21,8 +21,6 @@ typedef enum TypeKind {
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
-// Pointers, arrays and structs nest no deeper than this, so that walking a type needs little stack.
-enum { TYPE_MAX_DEPTH = 256 };
 #define TYPE_MAX_SIZE ((uint64_t)1 << 47)
 
 // An aggregate of no more scalars than this is handled one scalar at a time.

@@ -65,10 +65,19 @@ bool ir_is_pure(const IrValue *value) {
     return value->op != IR_PHI && !(ir_effects(value) & ~IR_APPROXIMATE);
 }
 
+static void edge_hint(const IrBlock *block, uint32_t index) {
+    IrBlock *predecessor = block->predecessors.items[index];
+    predecessor->edge_hints[predecessor->successors[0] != block] = index;
+}
+
+// A search leaves hints for all that it passes, so that a join of many paths is not searched for each.
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor) {
-    uint32_t index = block->predecessors.count - 1;
-    while (block->predecessors.items[index] != predecessor) index--;
-    return index;
+    uint32_t index = predecessor->edge_hints[predecessor->successors[0] != block];
+    if (index < block->predecessors.count && block->predecessors.items[index] == predecessor) return index;
+    for (index = block->predecessors.count - 1;; index--) {
+        edge_hint(block, index);
+        if (block->predecessors.items[index] == predecessor) return index;
+    }
 }
 
 IrValue **ir_incoming(IrValue *phi, const IrBlock *predecessor) {
@@ -78,6 +87,7 @@ IrValue **ir_incoming(IrValue *phi, const IrBlock *predecessor) {
 void ir_edge_drop(IrBlock *from, IrBlock *to) {
     uint32_t index = ir_predecessor_index(to, from), last = --to->predecessors.count;
     to->predecessors.items[index] = to->predecessors.items[last];
+    edge_hint(to, index);
     ir_each_phi (phi, to) phi->operands[index] = phi->operands[--phi->operand_count];
 }
 
@@ -122,6 +132,7 @@ void ir_block_move_tail(IrValue *first, IrBlock *to) {
     ir_each_successor (successor, from)
         successor->predecessors.items[ir_predecessor_index(successor, from)] = to;
     memcpy(to->successors, from->successors, sizeof to->successors);
+    memcpy(to->edge_hints, from->edge_hints, sizeof to->edge_hints);
     memset(from->successors, 0, sizeof from->successors);
 }
 

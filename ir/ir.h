@@ -184,6 +184,7 @@ struct IrBlock {
     IrValue *first, *last;
     IrBlock *successors[2];
     IrBlocks predecessors;
+    uint32_t edge_hints[2]; // for each successor, where this block was last found among its predecessors
 };
 
 struct IrFunction {
@@ -200,6 +201,7 @@ struct IrFunction {
     uint32_t block_size[3]; // the hardware's, where it is fixed, or zeros
     uint32_t grid_size[3];
     uint32_t logical_block_size[3]; // of a coarsened kernel, for its fault reports; else zeros
+    uint32_t grown_size; // in instructions, once the back end has unrolled and inlined; set by pass_growth
     uint32_t value_count;
     Map floating; // constants, globals and launch values, each made once
 };
@@ -210,8 +212,6 @@ typedef enum IrSpace {
     IR_SPACE_CONSTANT, // [constant]: written only by the host
     IR_SPACE_SHARED,   // [shared] with a constant size
 } IrSpace;
-
-enum { IR_CONSTANT_MEMORY = 64 << 10 }; // the bytes that a GPU has for IR_SPACE_CONSTANT
 
 static inline uint64_t size_round_up(uint64_t size, uint32_t alignment) {
     return (size + alignment - 1) & -(uint64_t)alignment;

@@ -23,7 +23,7 @@ static void entry_work(void *context) {
 
 const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
                            void (*work)(Pass *pass, IrModule *module, void *context), void *context) {
-    Arena scratch = {0};
+    Arena scratch = {.budget = module->arena->budget};
     const char *error = NULL;
     Entry entry = {
         {.scratch = &scratch, .options = options, .error = &error, .lanes = 1}, module, work, context};
@@ -38,6 +38,7 @@ const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
 
 static void function_prepare(Pass *pass) {
     RUN(pass, inline);
+    RUN(pass, limits);
     RUN(pass, locals);
     passes_clean(pass);
     // Promoting a pointer may show that what it points to can be promoted too.
@@ -82,6 +83,7 @@ void pipeline_settle(Pass *pass) {
         pipeline_hoist(pass);
     }
     RUN(pass, polls);
+    RUN(pass, growth);
     pass->function->effects = ir_function_effects(pass->function);
 }
 

@@ -8,6 +8,8 @@
 typedef enum IrFinding {
     IR_FINDING_DIVERGENT_BARRIER, // warning: a barrier under a thread-dependent condition, found at `related`
     IR_FINDING_NOT_LAUNCH_VALUE,  // error: a shared array's size or a tensor's extent is not known at launch
+    IR_FINDING_NOT_UNROLLED,      // warning: a request to unroll passes LIMIT_GROWTH, and is dropped
+    IR_FINDING_OVER_LIMIT,        // error: the pipeline stops, and returns the limit's message
 } IrFinding;
 
 typedef struct IrPassOptions {
@@ -19,7 +21,7 @@ typedef struct IrPassOptions {
     void *context;
 } IrPassOptions;
 
-// Each returns NULL, or the message of an internal error.
+// Each returns NULL, or the message of a limit or an internal error.
 
 // Inlines and cleans up. The result depends on no target or launch: it is what `--emit ir` prints, and what
 // the variants are later built from.

@@ -42,6 +42,10 @@ void arena_exhausted(void) {
 
 // Page faults would take most of a large compilation's time, so a large chunk asks for huge pages.
 static char *chunk_add(Arena *arena, size_t size) {
+    if (arena->budget && size > arena->budget->left) {
+        arena->budget->is_exceeded = true;
+        arena_exhausted();
+    }
     ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk) arena_exhausted();
     size_t skipped = -(uintptr_t)chunk->data % HUGE_PAGE;
@@ -50,6 +54,7 @@ static char *chunk_add(Arena *arena, size_t size) {
     chunk->next = arena->chunks;
     arena->chunks = chunk;
     arena->reserved += size;
+    if (arena->budget) arena->budget->left -= size;
     return chunk->data;
 }
 
@@ -98,5 +103,6 @@ void arena_free(Arena *arena) {
         next = chunk->next;
         free(chunk);
     }
-    *arena = (Arena){0};
+    if (arena->budget) arena->budget->left += arena->reserved;
+    *arena = (Arena){.budget = arena->budget};
 }

@@ -26,11 +26,18 @@ enum { ARENA_GAP = 0 };
 
 typedef struct ArenaChunk ArenaChunk;
 
+// Bytes that some arenas may hold between them. To ask for more is to run out of memory.
+typedef struct ArenaBudget {
+    size_t left;
+    bool is_exceeded;
+} ArenaBudget;
+
 // A zeroed Arena is empty and ready.
 typedef struct Arena {
     ArenaChunk *chunks;
     char *cursor, *limit;
-    size_t reserved; // bytes taken from the system
+    size_t reserved;     // bytes taken from the system
+    ArenaBudget *budget; // may be NULL
 } Arena;
 
 // Calls `work`, and returns false if it ran out of memory in any arena. The arenas stay valid and can be

@@ -6,8 +6,6 @@
 #include <string.h>
 
 enum {
-    DEFAULT_ERROR_LIMIT = 20,
-    WARNING_LIMIT = 200,
     EXPANSION_NOTE_LIMIT = 6,
     EXCERPT_REACH = 100, // bytes of a long line that are shown on each side of the caret
     LONGEST_SUGGESTION = 64,
@@ -63,11 +61,6 @@ static bool choice_resolve(DiagnosticChoice choice, bool by_default) {
 bool diagnostic_is_enabled(const Diagnostics *diagnostics, Warning warning) {
     return !diagnostics->options.no_warnings &&
            choice_resolve(diagnostics->options.enabled[warning], warnings[warning].on);
-}
-
-bool diagnostic_limit_reached(const Diagnostics *diagnostics) {
-    uint32_t limit = diagnostics->options.error_limit;
-    return diagnostics->error_count >= (limit ? limit : DEFAULT_ERROR_LIMIT);
 }
 
 static void colour_set(Diagnostics *diagnostics, const char *colour) {
@@ -155,32 +148,33 @@ static bool message_report(Diagnostics *diagnostics, Severity severity, Location
 static void error_report(Diagnostics *diagnostics, Location location, const char *message) {
     if (!message_report(diagnostics, ERROR, location, message)) return;
     diagnostics->error_count++;
-    if (!diagnostic_limit_reached(diagnostics)) return;
+    if (diagnostics->error_count < LIMIT_ERRORS) return;
+    diagnostics->is_closed = true;
     message_write(diagnostics, NOTE, 0, "too many errors; stopping");
     diagnostics->dropping_notes = true;
 }
 
 void diagnostic_verror(Diagnostics *diagnostics, Location location, const char *format, va_list arguments) {
     diagnostics->dropping_notes = true;
-    if (diagnostic_limit_reached(diagnostics)) return;
+    if (diagnostics->is_closed) return;
     error_report(diagnostics, location, arena_vformat(diagnostics->text.arena, format, arguments));
 }
 
 void diagnostic_vwarning(Diagnostics *diagnostics, Warning warning, Location location, const char *format,
                          va_list arguments) {
     diagnostics->dropping_notes = true;
-    if (!diagnostic_is_enabled(diagnostics, warning) || diagnostic_limit_reached(diagnostics)) return;
+    if (!diagnostic_is_enabled(diagnostics, warning) || diagnostics->is_closed) return;
     if (location && source_file(diagnostics->sources, location)->built_in) return;
     bool fatal =
         choice_resolve(diagnostics->options.fatal[warning], diagnostics->options.warnings_are_errors);
-    if (!fatal && diagnostics->warning_count >= WARNING_LIMIT) return;
+    if (!fatal && diagnostics->warning_count >= LIMIT_WARNINGS) return;
     Arena *arena = diagnostics->text.arena;
     const char *message = arena_format(arena, "%s [-W%s%s]", arena_vformat(arena, format, arguments),
                                        fatal ? "error=" : "", warnings[warning].name);
     if (fatal) {
         error_report(diagnostics, location, message);
     } else if (message_report(diagnostics, WARNING, location, message) &&
-               ++diagnostics->warning_count == WARNING_LIMIT) {
+               ++diagnostics->warning_count == LIMIT_WARNINGS) {
         message_write(diagnostics, NOTE, 0, "too many warnings; no more are shown");
         diagnostics->dropping_notes = true;
     }

@@ -2,6 +2,7 @@
 // the macros that led there. They are written to a Text, and never printed.
 #pragma once
 
+#include "support/limits.h"
 #include "support/map.h"
 #include "support/source.h"
 #include "support/text.h"
@@ -18,7 +19,6 @@ typedef enum DiagnosticChoice { DIAGNOSTIC_DEFAULT, DIAGNOSTIC_YES, DIAGNOSTIC_N
 // Zeroed options are the defaults.
 typedef struct DiagnosticOptions {
     bool colour, no_warnings, warnings_are_errors;
-    uint32_t error_limit;                                 // 0 means 20
     uint8_t enabled[WARNING_COUNT], fatal[WARNING_COUNT]; // each a DiagnosticChoice
 } DiagnosticOptions;
 
@@ -32,8 +32,9 @@ typedef struct Diagnostics {
     Text text;
     DiagnosticOptions options;
     uint32_t error_count, warning_count; // a warning that was made an error counts as an error
-    bool dropping_notes;                 // the last error or warning was not shown
-    Map shown;                           // so that each generic instance does not repeat a message
+    bool is_closed;      // nothing more is shown, so work may stop: after too many errors, or a limit
+    bool dropping_notes; // the last error or warning was not shown
+    Map shown;           // so that each generic instance does not repeat a message
 } Diagnostics;
 
 // A location of 0 gives a message with no place. The same message at the same place is shown once.
@@ -52,9 +53,6 @@ void diagnostic_note(Diagnostics *diagnostics, Location location, const char *fo
 
 // Whether an analysis for this warning is worth running.
 bool diagnostic_is_enabled(const Diagnostics *diagnostics, Warning warning);
-
-// Whether the error limit is reached: nothing more is shown, so work may stop.
-bool diagnostic_limit_reached(const Diagnostics *diagnostics);
 
 // Finds what a misspelt name may mean. Start one as `Suggestion suggestion = {.wanted = name}` and offer it
 // each candidate; `best` stays NULL unless one is close.

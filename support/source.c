@@ -17,7 +17,6 @@ enum { COLUMN_SCAN_LIMIT = 1024 };
         if ((key) <= (value)) low_ = (index)
 
 SourceFile *source_add_file(Sources *sources, const char *path, const char *text, size_t length) {
-    if (length + 2 >= EXPANDED - sources->file_bytes) return NULL;
     SourceFile *file = arena_new(sources->arena, SourceFile);
     *file = (SourceFile){
         .path = path, .text = text, .length = (uint32_t)length, .start = sources->file_bytes + 1};

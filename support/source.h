@@ -47,7 +47,7 @@ typedef struct SourcePosition {
     uint32_t line, column;
 } SourcePosition;
 
-// Keeps `path` and `text`, which must have a NUL at `length`. Returns NULL when all files pass 2 GiB.
+// Keeps `path` and `text`, which must have a NUL at `length`. All files together must stay below 2 GiB.
 SourceFile *source_add_file(Sources *sources, const char *path, const char *text, size_t length);
 
 // Numbers a copy of the `length` bytes at `body`, and returns its first location, or 0 when none are left.

@@ -49,7 +49,9 @@ typedef struct Checker {
     bool cuda, overloads_math;
     Context context;
     Vec(Binding *) bindings;
-    uint32_t serial, depth, nesting, instance_count, shared_count;
+    uint32_t serial, depth, shared_count;
+    uint32_t nesting, instance_count, step_count; // each against its limit
+    uint64_t data_size;
     Map linked;  // a name's variable or functions with linkage
     Map defined; // the names of the functions that the source defines
     Map excused; // names that may be undeclared because of an error already reported
@@ -90,6 +92,12 @@ void report_undeclared(Checker *checker, const Token *name, const char *what);
 const char *report_suggestion(Checker *checker, const Suggestion *suggestion);
 void report_excuse(Checker *checker, const Name *name);
 bool report_is_excused(const Checker *checker, const Name *name);
+// Whether a message would be shown, and so is worth making.
+bool report_is_heard(Checker *checker);
+// Ends the checking: nothing sensible can follow.
+void report_limit(Checker *checker, Location location, const char *message);
+// Counts work against LIMIT_CHECKING. Returns false once the checking has ended.
+bool steps_take(Checker *checker, uint64_t count, Location location);
 // Every recursion over the syntax passes through these. If the first fails, the second is not called.
 bool nesting_enter(Checker *checker, Location location);
 static inline void nesting_leave(Checker *checker) { checker->nesting--; }
@@ -253,7 +261,11 @@ bool constant_address(const Expression *value, Relocation *address);
 Expression *constant_read(Checker *checker, const Expression *place);
 // The integer constant that `syntax` must be; NULL after an error.
 const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what);
-void constant_store(Checker *checker, Symbol *variable, const Initializer *initializer);
+
+// data.c
+// Counts bytes against LIMIT_DATA. Returns false after an error.
+bool data_take(Checker *checker, uint64_t size, Location location);
+void data_store(Checker *checker, Symbol *variable, const Initializer *initializer);
 
 // node.c
 Expression *node_new(Checker *checker, ExpressionKind kind, const Type *type, Location location);

@@ -1,4 +1,4 @@
-// Constants: their arithmetic, which is the IR's own, constant addresses, and the bytes of static variables.
+// Constants: their arithmetic, which is the IR's own, and constant addresses.
 #include "frontend/check/checker.h"
 #include "support/float16.h"
 
@@ -163,78 +163,4 @@ const Expression *constant_check(Checker *checker, const SyntaxExpression *synta
     if (!expression_is_error(value))
         report_error(checker, syntax->first->location, "%s must be an integer constant", what);
     return NULL;
-}
-
-// Forgets the addresses that lay in these bytes, and returns where one at `offset` belongs.
-static uint32_t relocations_clear(Static *lasting, uint64_t offset, uint64_t size) {
-    uint32_t end = lasting->relocations.count;
-    Relocation *items = lasting->relocations.items;
-    while (end && items[end - 1].offset >= offset + size) end--;
-    uint32_t start = end;
-    while (start && items[start - 1].offset + sizeof(uint64_t) > offset) start--;
-    if (start < end) memmove(items + start, items + end, (lasting->relocations.count - end) * sizeof *items);
-    lasting->relocations.count -= end - start;
-    return start;
-}
-
-static void relocation_add(Checker *checker, Static *lasting, Relocation relocation) {
-    uint32_t at = relocations_clear(lasting, relocation.offset, sizeof(uint64_t));
-    vec_push(checker->arena, &lasting->relocations, relocation);
-    Relocation *items = lasting->relocations.items;
-    memmove(items + at + 1, items + at, (lasting->relocations.count - 1 - at) * sizeof *items);
-    items[at] = relocation;
-}
-
-static uint8_t *data_reach(Checker *checker, Static *lasting, uint64_t offset) {
-    if (!lasting->data) lasting->data = arena_array(checker->arena, uint8_t, lasting->size);
-    return lasting->data + offset;
-}
-
-// GCC lets a compound literal or a const variable stand for its value.
-static bool aggregate_store(Checker *checker, Static *lasting, const InitialValue *entry) {
-    const Expression *place = entry->value->kind == EXPRESSION_LOAD ? entry->value->left : NULL;
-    const Static *source = place && place->kind == EXPRESSION_VARIABLE ? place->symbol->lasting : NULL;
-    if (!source || source == lasting || !source->is_initialized ||
-        (place->symbol->name && source->space != IR_SPACE_TABLE))
-        return false;
-    if (source->data)
-        memcpy(data_reach(checker, lasting, entry->offset), source->data, type_size(entry->type));
-    vec_each (relocation, &source->relocations)
-        relocation_add(
-            checker, lasting,
-            (Relocation){entry->offset + relocation->offset, relocation->target, relocation->addend});
-    return true;
-}
-
-static bool entry_store(Checker *checker, Static *lasting, const InitialValue *entry) {
-    const Expression *value = entry->value;
-    uint64_t size = type_size(entry->type);
-    relocations_clear(lasting, entry->offset, size);
-    if (lasting->data) memset(lasting->data + entry->offset, 0, size);
-    if (!value || expression_is_error(value)) return true;
-    if (type_is_aggregate(entry->type)) return aggregate_store(checker, lasting, entry);
-    Relocation address = {0};
-    if (expression_is_constant(value))
-        address.addend = constant_bits(value);
-    else if (!constant_address(value, &address))
-        return false;
-    address.offset = entry->offset;
-    if (address.target)
-        relocation_add(checker, lasting, address);
-    else if (address.addend)
-        memcpy(data_reach(checker, lasting, entry->offset), &address.addend, size);
-    return true;
-}
-
-void constant_store(Checker *checker, Symbol *variable, const Initializer *initializer) {
-    Static *lasting = variable->lasting;
-    lasting->size = type_size(variable->type);
-    vec_each (entry, initializer)
-        if (entry->offset + type_size(entry->type) > lasting->size)
-            lasting->size = entry->offset + type_size(entry->type);
-    vec_each (entry, initializer)
-        if (!entry_store(checker, lasting, entry))
-            report_error(
-                checker, entry->value->location,
-                "a static variable starts with its value before any kernel runs, so this must be a constant");
 }

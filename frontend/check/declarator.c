@@ -84,9 +84,8 @@ const Type *array_check(Checker *checker, const Type *element, Extent extent, Lo
 
 static const Type *derivation_apply(Checker *checker, const Type *type, const SyntaxDerivation *derivation) {
     Location location = derivation->token->location;
-    if (type_depth(type) >= TYPE_MAX_DEPTH)
-        return report_type_error(checker, location, "this type nests more than %d levels deep",
-                                 TYPE_MAX_DEPTH);
+    if (type_depth(type) >= LIMIT_TYPE_DEPTH)
+        return report_type_error(checker, location, "%s", OVER_LIMIT(TYPE_DEPTH));
     if (derivation->kind == DERIVE_FUNCTION) return signature_check(checker, type, derivation, NULL);
     if (derivation->kind == DERIVE_ARRAY) {
         Extent extent;

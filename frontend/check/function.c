@@ -24,10 +24,13 @@ static bool is_bound_here(const Checker *checker, const Symbol *symbol) {
 static Function *function_find(Checker *checker, const Token *name, const Type *type, bool is_template) {
     MapEntry *entry = map_enter(checker->arena, &checker->linked, &name->name, sizeof name->name);
     bool overloads = entry->value && may_overload(checker, name->location);
+    uint32_t count = 0;
     for (Symbol *earlier = entry->value; earlier; earlier = earlier->next_overload) {
         bool is_function = earlier->kind == SYMBOL_FUNCTION;
-        if (is_function && overloads && !signature_matches(earlier->type->signature, type->signature))
+        if (is_function && overloads && !signature_matches(earlier->type->signature, type->signature)) {
+            if (++count == LIMIT_OVERLOADS) report_limit(checker, name->location, OVER_LIMIT(OVERLOADS));
             continue;
+        }
         if (is_function && earlier->function->is_template == is_template && type_matches(earlier->type, type))
             return earlier->function;
         report_error(checker, name->location, "'%s' is declared as '%s', but was '%s'", name->name->text,

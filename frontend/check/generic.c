@@ -112,10 +112,9 @@ Function *template_instantiate(Checker *checker, Function *template, Arguments a
     vec_each (instance, &template->instances)
         if (arguments_equal(&(*instance)->arguments, &arguments)) return *instance;
     const Function *caller = checker->context.function;
-    if (checker->instance_count == FRONTEND_MAX_INSTANCES ||
-        (caller && caller->origin.depth > FRONTEND_MAX_INSTANCE_DEPTH)) {
-        report_error(checker, location, "too many instances: there can be %d, within each other %d deep",
-                     FRONTEND_MAX_INSTANCES, FRONTEND_MAX_INSTANCE_DEPTH);
+    bool is_too_deep = caller && caller->origin.depth > LIMIT_INSTANCE_DEPTH;
+    if (is_too_deep || checker->instance_count == LIMIT_INSTANCES) {
+        report_limit(checker, location, is_too_deep ? OVER_LIMIT(INSTANCE_DEPTH) : OVER_LIMIT(INSTANCES));
         return NULL;
     }
     checker->instance_count++;

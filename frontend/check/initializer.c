@@ -1,9 +1,6 @@
 // Initializers (C11 6.7.9). Braces and designators are flattened to a list of values at offsets.
 #include "frontend/check/checker.h"
 
-// Each element that a range names takes memory here.
-enum { MAX_RANGE = 1 << 22 };
-
 // An aggregate that is being filled, and the element or member that comes next.
 typedef struct Level {
     const Type *type;
@@ -67,6 +64,7 @@ static void string_fill(Filler *filler, const Type *type, uint64_t offset, const
         report_warning(checker, WARNING_EXCESS_INITIALIZERS, location, "this string is too long for '%s'",
                        NAME_OF(type));
     if (!filler->levels.count) filler->length = count;
+    if (!steps_take(checker, (uint64_t)count, location)) return;
     if (filler->is_designated) entry_add(filler, offset, type, NULL);
     const Type *element = type_unqualified(checker->arena, type->base);
     for (int64_t i = 0; i < count; i++) {
@@ -137,8 +135,10 @@ static bool index_designate(Filler *filler, const SyntaxExpression *syntax) {
 }
 
 // `[first ... last]` fills the last element, and its entries are repeated for the others.
-static void range_repeat(Filler *filler, uint32_t start, int64_t count, uint64_t step) {
+static void range_repeat(Filler *filler, uint32_t start, int64_t count, uint64_t step, Location location) {
     uint32_t end = filler->entries.count;
+    uint64_t copies = count < LIMIT_CHECKING ? (uint64_t)count : LIMIT_CHECKING;
+    if (!steps_take(filler->checker, copies * (end - start), location)) return;
     for (uint32_t i = start; i < end; i++) {
         InitialValue entry = filler->entries.items[i];
         if (entry.value && !expression_is_constant(entry.value) && filler->checker->context.body)
@@ -166,10 +166,8 @@ static bool designated_fill(Filler *filler, const SyntaxDesignator *designator,
     }
     if (repeats < 0)
         report_error(checker, designator->token->location, "this range ends before it starts");
-    else if (repeats >= MAX_RANGE)
-        report_error(checker, designator->token->location, "a range can name at most %d elements", MAX_RANGE);
     else if (repeats)
-        range_repeat(filler, start, repeats, type_size(first.type->base));
+        range_repeat(filler, start, repeats, type_size(first.type->base), designator->token->location);
     return true;
 }
 

@@ -56,8 +56,7 @@ void labels_finish(Checker *checker) {
     vec_each (jump, &body->jumps) guard_check(checker, *jump);
     vec_each (label, &body->named_labels) {
         const Token *name = (*label)->first_use;
-        if ((*label)->definition || report_is_excused(checker, name->name) ||
-            diagnostic_limit_reached(checker->diagnostics))
+        if ((*label)->definition || report_is_excused(checker, name->name) || checker->diagnostics->is_closed)
             continue;
         Suggestion suggestion = {.wanted = name->name->text};
         vec_each (other, &body->named_labels)

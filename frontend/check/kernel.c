@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_DEPTH = 64, MAX_PARAMETER_SIZE = 32764 };
+enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_DEPTH = 64 };
 
 void kernel_check_heading(Checker *checker, const Function *kernel) {
     const Type *result = kernel->type->base;
@@ -34,11 +34,11 @@ void kernel_check_arguments(Checker *checker, const Function *kernel) {
         size = size_round_up(size, type_argument_alignment(type)) + type_argument_size(type);
         for (uint32_t i = 0; parameter->dimensions && i < type_rank(type->base); i++)
             shape_size += sizeof(int64_t) * (parameter->dimensions[i].binds + (i > 0));
-        if ((shape_size ? size_round_up(size, sizeof(int64_t)) + shape_size : size) <= MAX_PARAMETER_SIZE)
+        if ((shape_size ? size_round_up(size, sizeof(int64_t)) + shape_size : size) <= LIMIT_ARGUMENTS)
             continue;
         report_error(checker, parameter->symbol->location,
                      "a kernel's arguments take at most %d bytes; pass this one in a tensor",
-                     MAX_PARAMETER_SIZE);
+                     LIMIT_ARGUMENTS);
         return;
     }
 }

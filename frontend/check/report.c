@@ -15,13 +15,14 @@ static void instances_note(Checker *checker, const Function *function) {
     }
 }
 
-static bool is_silenced(Checker *checker) {
-    checker->diagnostics->dropping_notes |= checker->context.is_proofreading;
-    return checker->context.is_proofreading;
+bool report_is_heard(Checker *checker) {
+    bool is_heard = !checker->context.is_proofreading && !checker->diagnostics->is_closed;
+    checker->diagnostics->dropping_notes |= !is_heard;
+    return is_heard;
 }
 
 static void error_add(Checker *checker, Location location, const char *format, va_list arguments) {
-    if (is_silenced(checker)) return;
+    if (!report_is_heard(checker)) return;
     const Function *function = checker->context.function;
     const char *message = arena_vformat(checker->arena, format, arguments), *callee = NULL;
     for (; function && function->is_built_in && function->origin.location;
@@ -51,7 +52,7 @@ const Type *report_type_error(Checker *checker, Location location, const char *f
 }
 
 void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...) {
-    if (is_silenced(checker)) return;
+    if (!report_is_heard(checker)) return;
     va_list arguments;
     va_start(arguments, format);
     diagnostic_vwarning(checker->diagnostics, warning, location, format, arguments);
@@ -156,7 +157,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
 }
 
 void report_undeclared(Checker *checker, const Token *name, const char *what) {
-    if (report_is_excused(checker, name->name) || diagnostic_limit_reached(checker->diagnostics)) return;
+    if (report_is_excused(checker, name->name) || checker->diagnostics->is_closed) return;
     report_excuse(checker, name->name);
     bool was_proofreading = checker->context.is_proofreading;
     checker->context.is_proofreading = false;
@@ -164,12 +165,27 @@ void report_undeclared(Checker *checker, const Token *name, const char *what) {
     checker->context.is_proofreading = was_proofreading;
 }
 
-bool nesting_enter(Checker *checker, Location location) {
-    if (checker->nesting < FRONTEND_MAX_DEPTH) {
-        checker->nesting++;
-        return true;
+void report_limit(Checker *checker, Location location, const char *message) {
+    bool was_proofreading = checker->context.is_proofreading;
+    checker->context.is_proofreading = false;
+    report_error(checker, location, "%s", message);
+    checker->context.is_proofreading = was_proofreading;
+    checker->diagnostics->is_closed = true;
+}
+
+bool steps_take(Checker *checker, uint64_t count, Location location) {
+    if (checker->diagnostics->is_closed) return false;
+    if (count > LIMIT_CHECKING - checker->step_count) {
+        report_limit(checker, location, OVER_LIMIT(CHECKING));
+        return false;
     }
-    if (!checker->diagnostics->error_count)
-        report_error(checker, location, "the source nests more than %d levels deep", FRONTEND_MAX_DEPTH);
-    return false;
+    checker->step_count += (uint32_t)count;
+    return true;
+}
+
+bool nesting_enter(Checker *checker, Location location) {
+    if (checker->nesting == LIMIT_NESTING) report_limit(checker, location, OVER_LIMIT(NESTING));
+    if (!steps_take(checker, 1, location)) return false;
+    checker->nesting++;
+    return true;
 }

@@ -193,9 +193,8 @@ static void brackets_check(Checker *checker, Parameter *parameter, const Pending
     for (uint32_t i = 0; i < written; i++)
         if (!dimension_check(checker, pending->brackets.items[written - 1 - i], &extents[i], &dimensions[i]))
             type = BASIC(ERROR);
-    if (rank + type_depth(type) > TYPE_MAX_DEPTH)
-        type = report_type_error(checker, pending_location(pending),
-                                 "this type nests more than %d levels deep", TYPE_MAX_DEPTH);
+    if (rank + type_depth(type) > LIMIT_TYPE_DEPTH)
+        type = report_type_error(checker, pending_location(pending), "%s", OVER_LIMIT(TYPE_DEPTH));
     bool is_tensor = !checker->cuda && (is_kernel || checker->context.used_extent);
     type = (is_tensor ? tensor_make : pointer_make)(checker, pending, type, rank, extents);
     if (written)

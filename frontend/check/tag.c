@@ -32,9 +32,9 @@ static void member_add(Checker *checker, Tag *tag, Name *name, const Type *type,
     bool is_union = tag->keyword == TOKEN_UNION;
     Member member = {name, type, is_union ? 0 : size_round_up(tag->size, alignment)};
     uint64_t end = member.offset + type_size(type);
-    if (end > TYPE_MAX_SIZE || type_depth(type) >= TYPE_MAX_DEPTH) {
+    if (end > TYPE_MAX_SIZE || type_depth(type) >= LIMIT_TYPE_DEPTH) {
         member.type = type = report_type_error(
-            checker, location, "this type is too large, or nests more than %d levels deep", TYPE_MAX_DEPTH);
+            checker, location, "%s", end > TYPE_MAX_SIZE ? "this type is too large" : OVER_LIMIT(TYPE_DEPTH));
         end = 0;
     }
     member_index(checker, tag, &member, location);
@@ -211,6 +211,7 @@ const Member *tag_find_member(Checker *checker, const Type *record, const Token 
     const uint32_t *index =
         map_find(&checker->members, &(MemberKey){record->tag, name->name}, sizeof(MemberKey));
     if (index) return &record->tag->members.items[*index];
+    if (!report_is_heard(checker)) return NULL;
     Suggestion suggestion = {.wanted = name->name->text};
     members_suggest(record->tag, &suggestion);
     report_error(checker, name->location, "'%s' has no member '%s'%s", NAME_OF(record->tag->type),

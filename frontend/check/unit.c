@@ -5,7 +5,7 @@ static void declarations_check(Checker *checker, const SyntaxDeclaration *first)
     scope_open(checker);
     checker->linked = (Map){0};
     syntax_each (declaration, first)
-        if (!diagnostic_limit_reached(checker->diagnostics)) declaration_check(checker, declaration);
+        if (!checker->diagnostics->is_closed) declaration_check(checker, declaration);
 }
 
 static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
@@ -30,17 +30,18 @@ Program check_unit(Names *names, const SyntaxUnit *unit, const FrontendOptions *
     definitions_note(&checker, unit->declarations);
     declarations_check(&checker, unit->prelude);
     declarations_check(&checker, unit->declarations);
-    kernels_select(&checker);
-    for (uint32_t i = 0; i < checker.queue.count && !diagnostic_limit_reached(diagnostics); i++) {
+    if (!diagnostics->is_closed) kernels_select(&checker);
+    for (uint32_t i = 0; i < checker.queue.count && !diagnostics->is_closed; i++) {
         Function *function = checker.queue.items[i];
         if (function->definition && !function->body) function_check_body(&checker, function);
     }
-    for (uint32_t i = 0; i < checker.functions.count; i++) {
+    for (uint32_t i = 0; i < checker.functions.count && !diagnostics->is_closed; i++) {
         const Function *function = checker.functions.items[i];
         if (function->is_template && function->definition && !function->is_built_in &&
             !function->instances.count)
             template_proofread(&checker, function);
     }
+    if (diagnostics->is_closed) return checker.program;
     variables_finish(&checker);
     graph_check(&checker);
     return checker.program;

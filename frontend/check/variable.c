@@ -1,9 +1,6 @@
 // Variables: where each lives, and what it starts as.
 #include "frontend/check/checker.h"
 
-// A GPU gives a thread no more memory of its own than this.
-enum { MAX_LOCAL_SIZE = 512 << 10 };
-
 // A local array with more initial values than this, all constants, is copied from a table. A const one is the
 // table, whatever its size.
 enum { MAX_STORED_VALUES = 64 };
@@ -46,7 +43,7 @@ static void static_initialize(Checker *checker, Symbol *symbol, const SyntaxInit
     Initializer initializer = initializer_check(checker, &symbol->type, syntax);
     checker->context.body = body;
     symbol->lasting->is_initialized = true;
-    constant_store(checker, symbol, &initializer);
+    data_store(checker, symbol, &initializer);
     if (!symbol->lasting->is_host_visible || checker->cuda) constant_remember(symbol, &initializer);
 }
 
@@ -157,15 +154,15 @@ static bool is_table(const Symbol *symbol, const Initializer *initializer) {
 
 static Expression *table_make(Checker *checker, Symbol *symbol, const Initializer *initializer) {
     static_make(checker, symbol, IR_SPACE_TABLE);
-    constant_store(checker, symbol, initializer);
+    data_store(checker, symbol, initializer);
     return node_variable(checker, symbol, symbol->location);
 }
 
 static void size_check(Checker *checker, const Symbol *symbol) {
-    if (type_size(symbol->type) > MAX_LOCAL_SIZE)
+    if (type_size(symbol->type) > LIMIT_LOCAL)
         report_error(checker, symbol->location,
                      "this takes %llu bytes, but a thread has at most %d; make it static or pass a tensor",
-                     (unsigned long long)type_size(symbol->type), MAX_LOCAL_SIZE);
+                     (unsigned long long)type_size(symbol->type), LIMIT_LOCAL);
 }
 
 // Gives the place that holds the initial value.
@@ -173,8 +170,9 @@ static Expression *local_initialize(Checker *checker, Symbol *symbol, Initialize
     constant_remember(symbol, &initializer);
     if (is_table(symbol, &initializer)) {
         if (symbol->type->qualifiers == QUALIFIER_CONST) return table_make(checker, symbol, &initializer);
-        Expression *table =
-            table_make(checker, symbol_new(checker, SYMBOL_VARIABLE, NULL, symbol->type), &initializer);
+        Symbol *source = symbol_new(checker, SYMBOL_VARIABLE, NULL, symbol->type);
+        source->location = symbol->location;
+        Expression *table = table_make(checker, source, &initializer);
         initializer.items[0] = (InitialValue){0, symbol->type, table};
         initializer.count = 1;
     }
@@ -273,6 +271,7 @@ Expression *variable_string(Checker *checker, const StringLiteral *string, Locat
         type_array(checker->arena, literal_type(string->element), (Extent){.length = string->count}, NULL);
     Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, type);
     static_make(checker, symbol, IR_SPACE_TABLE);
+    if (!data_take(checker, type_size(type), location)) return &checker->error;
     symbol->lasting->data = (uint8_t *)string->bytes;
     symbol->lasting->size = type_size(type);
     return node_variable(checker, symbol, location);
@@ -284,10 +283,10 @@ static void constant_memory_check(Checker *checker) {
         const Symbol *symbol = *at;
         if (symbol->lasting->space != IR_SPACE_CONSTANT || type_is_error(symbol->type)) continue;
         size = size_round_up(size, variable_alignment(symbol)) + variable_size(symbol);
-        if (size <= IR_CONSTANT_MEMORY) continue;
+        if (size <= LIMIT_CONSTANTS) continue;
         report_error(checker, symbol->location,
                      "constant memory holds %d bytes, and with '%s' it needs %llu; make that %s",
-                     IR_CONSTANT_MEMORY, symbol->name->text, (unsigned long long)size,
+                     LIMIT_CONSTANTS, symbol->name->text, (unsigned long long)size,
                      checker->cuda ? "__device__" : "[global]");
         return;
     }

@@ -20,10 +20,8 @@
 }
 
 %code {
-#include "frontend/frontend.h"
-
 // The stacks grow in the arena, so running out of memory leaks nothing.
-#define YYMAXDEPTH (8 * FRONTEND_MAX_DEPTH) // a `for` holds eight symbols
+#define YYMAXDEPTH (8 * LIMIT_NESTING) // a `for` holds eight symbols
 #define STACK_GROW(stack, bytes, depth)                                                                      \
     (*(stack) = memcpy(arena_allocate(parser->arena, depth, sizeof **(stack)), *(stack), bytes))
 #define yyoverflow(message, states, state_bytes, values, value_bytes, tokens, token_bytes, depth)            \
@@ -59,7 +57,7 @@ static int grammar_lex(GRAMMAR_STYPE *value, const Token **token, Parser *parser
 // Only a full stack comes here.
 static void grammar_error(const Token **token, Parser *parser, const char *message) {
     (void)message;
-    diagnostic_error(parser->diagnostics, (*token)->location, "the source nests too deeply");
+    diagnostic_error(parser->diagnostics, (*token)->location, "%s", OVER_LIMIT(NESTING));
 }
 }
 

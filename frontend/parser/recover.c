@@ -167,7 +167,7 @@ static const Token *item_end(const Parser *parser, const Token *start) {
 
 SyntaxDeclaration *parser_recover(Parser *parser, const Token *start) {
     const Token *end = item_end(parser, start);
-    if (diagnostic_limit_reached(parser->diagnostics) || end == start) return NULL;
+    if (parser->diagnostics->is_closed || end == start) return NULL;
     if (end->kind == TOKEN_END && parser->in_body) return NULL;
     parser->cursor = end;
     parser->current = end - 1;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { DEPTH_LIMIT = 256 };
-
 typedef struct Value {
     uint64_t bits;
     bool is_unsigned;
@@ -182,7 +180,10 @@ static Value conditional_evaluate(Evaluator *evaluator, bool holds) {
 }
 
 static Value expression_evaluate(Evaluator *evaluator, int least_precedence, bool evaluated) {
-    if (evaluator->depth == DEPTH_LIMIT) return failure(evaluator, "nesting is too deep");
+    if (evaluator->depth > LIMIT_CONDITION_DEPTH) {
+        preprocessor_stop(evaluator->pp, evaluator->directive, "%s", OVER_LIMIT(CONDITION_DEPTH));
+        return failure(evaluator, NULL);
+    }
     evaluator->depth++;
     evaluator->unevaluated += !evaluated;
     Value left = unary_evaluate(evaluator);

@@ -3,7 +3,6 @@
 #include "frontend/preprocessor/state.h"
 
 enum {
-    NESTING_LIMIT = 256, // of invocations within arguments, which recurse on the stack
     CPU_CUDA_ARCH = 750, // device code must see some GPU, so the cpu poses as the oldest that kcc targets
 };
 
@@ -128,8 +127,8 @@ static bool arguments_read(Preprocessor *pp, Invocation *invocation) {
 
 static void macro_invoke(Preprocessor *pp, Macro *macro, const Token *name) {
     Invocation invocation = {macro, name->location, pp->arguments.count, buffer_take(pp), buffer_take(pp)};
-    if (++pp->nesting > NESTING_LIMIT)
-        preprocessor_stop(pp, name->location, "macro arguments are nested more than %d deep", NESTING_LIMIT);
+    if (++pp->nesting > LIMIT_MACRO_DEPTH)
+        preprocessor_stop(pp, name->location, "%s", OVER_LIMIT(MACRO_DEPTH));
     if (macro->kind == MACRO_OBJECT || arguments_read(pp, &invocation))
         frame_push(pp, invocation_substitute(pp, &invocation), macro, false);
     pp->nesting--;

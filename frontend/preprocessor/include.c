@@ -10,8 +10,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { INCLUDE_DEPTH_LIMIT = 200, INCLUSION_LIMIT = 1 << 18, FILE_SIZE_LIMIT = 1 << 30 };
-
 typedef struct Header {
     Contents *contents; // NULL if it was not found
     const char *path;
@@ -38,7 +36,7 @@ static void descriptor_read(void *context) {
     char *text = arena_array(reading->pp->arena, char, capacity);
     for (ssize_t count;
          (count = TEMP_FAILURE_RETRY(read(reading->descriptor, text + length, capacity - 1 - length)));) {
-        if (count < 0 || (length += (size_t)count) > FILE_SIZE_LIMIT) {
+        if (count < 0 || (length += (size_t)count) > LIMIT_SOURCE) {
             reading->error = count < 0 ? errno : EFBIG;
             return;
         }
@@ -56,7 +54,7 @@ static int path_read(Preprocessor *pp, const char *path, bool is_source, Content
     if (stat(path, &status)) return errno;
     if (S_ISDIR(status.st_mode)) return EISDIR;
     if (!S_ISREG(status.st_mode) && !(is_source && S_ISFIFO(status.st_mode))) return ENOTSUP;
-    if (status.st_size > FILE_SIZE_LIMIT) return EFBIG;
+    if (status.st_size > LIMIT_SOURCE) return EFBIG;
     uint64_t identity[] = {status.st_dev, status.st_ino};
     MapEntry *entry = map_enter(pp->arena, &pp->inodes, identity, sizeof identity);
     if ((*contents = entry->value)) return 0;
@@ -78,7 +76,9 @@ static Contents *path_try(Preprocessor *pp, const char *path, Location location)
     int error = path_read(pp, path, !location, &contents);
     if (error && (!location || (error != ENOENT && error != ENOTDIR && error != EISDIR)))
         preprocessor_stop(pp, location, "cannot read '%s': %s", path,
-                          error == ENOTSUP ? "it is not a regular file" : strerror(error));
+                          error == ENOTSUP ? "it is not a regular file"
+                          : error == EFBIG ? OVER_LIMIT(SOURCE)
+                                           : strerror(error));
     vec_push(pp->arena, &pp->result.inputs,
              (PreprocessorInput){entry->key, contents, contents ? contents->hash : 0});
     return entry->value = contents;
@@ -169,20 +169,24 @@ static void utf8_check(Preprocessor *pp, const SourceFile *file) {
     }
 }
 
+static bool inclusion_count(Preprocessor *pp, const Contents *contents, Location location) {
+    pp->source_size += contents->length;
+    if (pp->source_size > LIMIT_SOURCE) preprocessor_stop(pp, location, "%s", OVER_LIMIT(SOURCE));
+    if (location && ++pp->inclusion_count > LIMIT_INCLUSIONS)
+        preprocessor_stop(pp, location, "%s", OVER_LIMIT(INCLUSIONS));
+    return !pp->stopped;
+}
+
 static void header_open(Preprocessor *pp, Header header, Location location) {
+    if (!inclusion_count(pp, header.contents, location)) return;
     const char *text = header.contents->text, *problem = encoding_problem(text, header.contents->length);
     if (problem) {
         preprocessor_stop(pp, location, "'%s' %s", header.path, problem);
         return;
     }
     size_t mark = strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3;
-    Sources *sources = pp->diagnostics->sources;
-    SourceFile *file = source_add_file(sources, header.path, text + mark, header.contents->length - mark);
-    if (!file || sources->files.count > INCLUSION_LIMIT) {
-        preprocessor_stop(pp, location, "too much is included: the limits are 2 GiB and %d inclusions",
-                          INCLUSION_LIMIT);
-        return;
-    }
+    SourceFile *file =
+        source_add_file(pp->diagnostics->sources, header.path, text + mark, header.contents->length - mark);
     file->built_in = header.contents->built_in;
     utf8_check(pp, file);
     Lexer lexer = lexer_for_file(pp->names, pp->diagnostics, file), ahead = lexer;
@@ -198,6 +202,10 @@ void text_open(Preprocessor *pp, const char *path, const char *text) {
 void source_open(Preprocessor *pp) {
     const PreprocessorOptions *options = pp->options;
     const char *path = arena_format(pp->arena, "%s", options->path ? options->path : "<source>");
+    if (options->text && options->length > LIMIT_SOURCE) { // not worth a copy
+        preprocessor_stop(pp, 0, "%s", OVER_LIMIT(SOURCE));
+        return;
+    }
     Contents *contents =
         options->text
             ? contents_make(pp, arena_string(pp->arena, options->text, options->length), options->length)
@@ -235,9 +243,8 @@ void header_include(Preprocessor *pp, const char *name, bool next, Location loca
         preprocessor_stop(pp, location, "cannot find %s; name its folder with -I", name);
     else if (header.contents->once || (header.contents->guard && header.contents->guard->macro))
         return;
-    else if (pp->files.count > INCLUDE_DEPTH_LIMIT)
-        preprocessor_stop(pp, location, "#include is nested more than %d deep; does %s include itself?",
-                          INCLUDE_DEPTH_LIMIT, name);
+    else if (pp->files.count > LIMIT_INCLUDE_DEPTH)
+        preprocessor_stop(pp, location, "%s; does %s include itself?", OVER_LIMIT(INCLUDE_DEPTH), name);
     else
         header_open(pp, header, location);
 }

@@ -1,8 +1,6 @@
 // Macro definitions (C11 6.10.3). A body is checked once, here, so that substitution can trust its shape.
 #include "frontend/preprocessor/state.h"
 
-enum { PARAMETER_LIMIT = 4096 };
-
 // While a definition is read, each parameter's Name.mark is its number plus one.
 typedef struct Definition {
     Preprocessor *pp;
@@ -36,8 +34,8 @@ static bool parameters_read(Definition *definition) {
         if (!name) name = definition->pp->va_args;
         if (name->mark)
             return definition_refuse(definition, at, "the macro already has a parameter of this name");
-        if (macro->parameter_count == PARAMETER_LIMIT)
-            return definition_refuse(definition, at, "too many parameters");
+        if (macro->parameter_count == LIMIT_MACRO_PARAMETERS)
+            return definition_refuse(definition, at, OVER_LIMIT(MACRO_PARAMETERS));
         name->mark = ++macro->parameter_count;
         vec_push(definition->pp->arena, &definition->parameters, (Token){.name = name});
     } while (!macro->variadic && definition_take(definition, TOKEN_COMMA));

@@ -48,7 +48,6 @@ Preprocessor preprocessor_make(const PreprocessorOptions *options, const Library
     if (options->cuda) computed_macro_define(&pp, "__CUDA_ARCH__", MACRO_CUDA_ARCH);
     SourceFile *file =
         source_add_file(diagnostics->sources, "<built-in>", library->prelude, library->prelude_length);
-    if (!file) arena_exhausted();
     file->built_in = true;
     pp.library_start = file->start;
     return pp;
@@ -76,12 +75,21 @@ static void definition_run(Preprocessor *pp, const char *definition) {
     pp->files.count = 0;
 }
 
+static void token_measure(Preprocessor *pp, const Token *token, uint32_t count) {
+    if (token->kind == TOKEN_END) return;
+    if (count == LIMIT_TOKENS) preprocessor_stop(pp, token->location, "%s", OVER_LIMIT(TOKENS));
+    if (token->name && token->name->length > LIMIT_NAME && token->kind != TOKEN_STRING)
+        preprocessor_stop(pp, token->location, "%s", OVER_LIMIT(NAME));
+}
+
 Tokens preprocessor_run(Preprocessor *pp) {
     for (size_t i = 0; i < pp->options->define_count; i++) definition_run(pp, pp->options->defines[i]);
     source_open(pp);
     Tokens tokens = {0};
-    // Dense code has a token for every two bytes.
-    if (!pp->stopped) vec_reserve(pp->arena, &tokens, (uint32_t)(vec_last(&pp->files).contents->length / 2));
+    if (!pp->stopped) {
+        size_t most = vec_last(&pp->files).contents->length / 2; // dense code has a token for every two bytes
+        vec_reserve(pp->arena, &tokens, most < LIMIT_TOKENS ? (uint32_t)most : LIMIT_TOKENS + 1);
+    }
     // `assert` needs no header, so neither does turning it off.
     if (!pp->stopped && word_intern(pp->names, "NDEBUG")->macro) header_include(pp, "<assert.h>", false, 0);
     for (;;) {
@@ -94,6 +102,7 @@ Tokens preprocessor_run(Preprocessor *pp) {
             if (token.name->keyword) token.kind = token.name->keyword;
             if (token.kind == TOKEN_STRUCT || token.kind == TOKEN_UNION) token.packing = pp->packing;
         }
+        token_measure(pp, &token, tokens.count);
         vec_push(pp->arena, &tokens, token);
         if (token.kind == TOKEN_END) return tokens;
     }

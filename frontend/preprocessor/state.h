@@ -87,6 +87,8 @@ typedef struct Preprocessor {
     Vec(Condition) conditions;
     Map paths, inodes; // to Contents
     Location library_start;
+    uint64_t source_size;
+    uint32_t inclusion_count;
 
     Vec(Frame) frames;
     Vec(Argument) arguments;

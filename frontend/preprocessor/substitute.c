@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-// All expansion together may handle this many tokens, so that time and memory stay linear in the source.
-enum { WORK_ALLOWANCE = 1 << 23, WORK_PER_SOURCE_BYTE = 32 };
+// Long spellings are charged as several tokens: copying one is cheap, but reading or building it is not.
+enum { BYTES_PER_TOKEN = 8 };
 
 typedef struct Substitution {
     Preprocessor *pp;
@@ -17,11 +17,10 @@ typedef struct Substitution {
 
 static void work_charge(Substitution *substitution, uint64_t amount) {
     Preprocessor *pp = substitution->pp;
-    uint64_t limit = WORK_ALLOWANCE + (uint64_t)WORK_PER_SOURCE_BYTE * pp->diagnostics->sources->file_bytes;
     pp->expansion_work += amount;
-    if (pp->expansion_work > limit)
-        preprocessor_stop(pp, substitution->invocation->location, "macro expansion grows too large in '%s'",
-                          substitution->invocation->macro->name->text);
+    if (pp->expansion_work > LIMIT_EXPANSION)
+        preprocessor_stop(pp, substitution->invocation->location, "in '%s', %s",
+                          substitution->invocation->macro->name->text, OVER_LIMIT(EXPANSION));
 }
 
 static void escaped_append(Text *text, const char *string) {
@@ -58,7 +57,7 @@ static void operand_stringize(Substitution *substitution, uint32_t start, Locati
             escaped_append(&pp->scratch, token->name->text);
         else
             text_add(&pp->scratch, token_text(token));
-        work_charge(substitution, token->name ? token->name->length : 1);
+        work_charge(substitution, 1 + (token->name ? token->name->length / BYTES_PER_TOKEN : 0));
     }
     result->count = start;
     vec_push(pp->arena, result, string_finish(pp, location));
@@ -75,7 +74,7 @@ static Token tokens_paste(Substitution *substitution, Token left, Token right) {
     pp->scratch.length = 0;
     text_add(&pp->scratch, token_text(&left));
     text_add(&pp->scratch, token_text(&right));
-    work_charge(substitution, pp->scratch.length / sizeof(Token));
+    work_charge(substitution, pp->scratch.length / BYTES_PER_TOKEN);
     Lexer lexer = lexer_make(pp->names, pp->diagnostics, pp->scratch.data, 0);
     bool comment = left.kind == TOKEN_SLASH && right.kind != TOKEN_ASSIGN;
     Token pasted = comment ? left : lexer_next(&lexer);
@@ -196,5 +195,8 @@ Tokens invocation_substitute(Preprocessor *pp, Invocation *invocation) {
     substitution.shift = start - body;
     range_substitute(&substitution, macro->body, macro->body + macro->body_count);
     if (substitution.has_placemarkers) placemarkers_remove(&substitution.result);
+    uint64_t bytes = 0;
+    vec_each (token, &substitution.result) bytes += token->name ? token->name->length : 0;
+    work_charge(&substitution, bytes / BYTES_PER_TOKEN);
     return substitution.result;
 }

@@ -2,8 +2,6 @@
 // References, overloads and functional casts pass through: they need types, so they are the checker's.
 #include "frontend/preprocessor/translator.h"
 
-enum { NESTING_LIMIT = 256 };
-
 void refuse(Translator *translator, const char *format, ...) {
     if (translator->refusal.what) return;
     va_list arguments;
@@ -353,7 +351,7 @@ static void token_translate(Translator *translator) {
 
 void range_translate(Translator *translator, uint32_t start, uint32_t end) {
     translator->at = start;
-    if (++translator->depth > NESTING_LIMIT) refuse(translator, "casts and structs nested this deep");
+    if (++translator->depth > LIMIT_TYPE_DEPTH) refuse(translator, "casts and structs nested this deep");
     while (translator->at < end && !translator->refusal.what) token_translate(translator);
     translator->depth--;
 }

@@ -1,91 +1,106 @@
 #include "ir/analysis/dominators.h"
 
-// Nodes are numbered in reverse postorder from the root, 0.
-enum { UNSET = -1 };
+// Nodes are numbered in the order of a depth-first search. Node 0 is a root that leads to the entry, or in
+// the reversed graph to every return. A block that the search does not reach counts as the root.
+typedef struct Node {
+    IrBlock *block;
+    uint32_t parent;          // in the search, and at last in the dominator tree
+    uint32_t semi;            // the semidominator
+    uint32_t ancestor, least; // a shortcut up the search tree, and the least `semi` on the way there
+    uint32_t edges_followed;
+} Node;
 
-static int32_t common_ancestor(const int32_t *parent, int32_t a, int32_t b) {
-    if (a == UNSET) return b;
-    while (a != b) {
-        while (a > b) a = parent[a];
-        while (b > a) b = parent[b];
-    }
-    return a;
+typedef struct Search {
+    bool is_reversed;
+    Node *nodes;
+    uint32_t count;
+    uint32_t *number; // by block id
+    uint32_t *path;
+} Search;
+
+static IrBlocks neighbours_of(IrBlock *block, bool are_predecessors) {
+    if (are_predecessors) return block->predecessors;
+    return (IrBlocks){.items = block->successors, .count = !!block->successors[0] + !!block->successors[1]};
 }
 
-static int32_t *parents_new(Arena *arena, uint32_t count) {
-    int32_t *parent = arena_array(arena, int32_t, count);
-    for (uint32_t i = 1; i < count; i++) parent[i] = UNSET;
-    return parent;
+static uint32_t node_add(Search *search, IrBlock *block, uint32_t parent) {
+    search->nodes[search->count] = (Node){block, parent, .semi = parent, .ancestor = parent};
+    return search->number[block->id] = search->count++;
+}
+
+static void search_from(Search *search, IrBlock *start) {
+    for (uint32_t at = node_add(search, start, 0); at;) {
+        Node *node = &search->nodes[at];
+        IrBlocks next = neighbours_of(node->block, search->is_reversed);
+        IrBlock *block = node->edges_followed < next.count ? next.items[node->edges_followed++] : NULL;
+        if (!block)
+            at = node->parent;
+        else if (!search->number[block->id])
+            at = node_add(search, block, at);
+    }
+}
+
+// The least semidominator among `start` and those of its ancestors that come after `current`.
+static uint32_t path_compress(const Search *search, uint32_t start, uint32_t current) {
+    Node *nodes = search->nodes;
+    uint32_t length = 0;
+    for (uint32_t at = start; nodes[at].ancestor > current; at = nodes[at].ancestor)
+        search->path[length++] = at;
+    while (length) {
+        Node *node = &nodes[search->path[--length]];
+        const Node *above = &nodes[node->ancestor];
+        if (above->least < node->least) node->least = above->least;
+        node->ancestor = above->ancestor;
+    }
+    return nodes[start].least;
+}
+
+static void semidominators_find(const Search *search) {
+    for (uint32_t i = search->count; --i;) {
+        Node *node = &search->nodes[i];
+        IrBlocks sources = neighbours_of(node->block, !search->is_reversed);
+        vec_each (source, &sources) {
+            uint32_t semi = search->number[(*source)->id];
+            if (semi > i) semi = path_compress(search, semi, i);
+            if (semi < node->semi) node->semi = semi;
+        }
+        node->least = node->semi;
+    }
+}
+
+static IrBlock **parents_find(Arena *arena, const IrFunction *function, bool is_reversed) {
+    uint32_t count = function->blocks.count;
+    Search search = {is_reversed, arena_array(arena, Node, count + 1), 1, arena_array(arena, uint32_t, count),
+                     arena_array(arena, uint32_t, count)};
+    ir_each_block (block, function)
+        if (is_reversed ? !block->successors[0] : !block->id) search_from(&search, block);
+    semidominators_find(&search);
+    IrBlock **parents = arena_array(arena, IrBlock *, count);
+    for (Node *node = search.nodes + 1; node < search.nodes + search.count; node++) {
+        while (node->parent > node->semi) node->parent = search.nodes[node->parent].parent;
+        parents[node->block->id] = search.nodes[node->parent].block;
+    }
+    return parents;
 }
 
 // Parents come before their children in reverse postorder, so two sweeps number the tree.
-static void tree_number(Arena *arena, Dominators *tree, const int32_t *parent, uint32_t count) {
-    tree->first = arena_array(arena, uint32_t, count);
-    tree->size = arena_array(arena, uint32_t, count);
-    uint32_t *taken = arena_array(arena, uint32_t, count);
+Dominators dominators_find(Arena *arena, const IrFunction *function) {
+    uint32_t count = function->blocks.count, *taken = arena_array(arena, uint32_t, count);
+    Dominators tree = {parents_find(arena, function, false), arena_array(arena, IrBlock *, count),
+                       arena_array(arena, uint32_t, count), arena_array(arena, uint32_t, count)};
     for (uint32_t i = count; i-- > 0;) {
-        tree->size[i]++;
-        if (i) tree->size[parent[i]] += tree->size[i];
+        tree.size[i]++;
+        if (i) tree.size[tree.parent[i]->id] += tree.size[i];
     }
     for (uint32_t i = 1; i < count; i++) {
-        tree->first[i] = tree->first[parent[i]] + 1 + taken[parent[i]];
-        taken[parent[i]] += tree->size[i];
+        uint32_t parent = tree.parent[i]->id;
+        tree.first[i] = tree.first[parent] + 1 + taken[parent];
+        taken[parent] += tree.size[i];
     }
-}
-
-Dominators dominators_find(Arena *arena, const IrFunction *function) {
-    uint32_t count = function->blocks.count;
-    int32_t *parent = parents_new(arena, count);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t i = 1; i < count; i++) {
-            int32_t common = UNSET;
-            vec_each (predecessor, &function->blocks.items[i]->predecessors) {
-                int32_t id = (int32_t)(*predecessor)->id;
-                if (parent[id] != UNSET && (common == UNSET || parent[id] != common))
-                    common = common_ancestor(parent, common, id);
-            }
-            changed |= parent[i] != common;
-            parent[i] = common;
-        }
-    }
-    Dominators tree = {.parent = arena_array(arena, IrBlock *, count)};
-    for (uint32_t i = 1; i < count; i++) tree.parent[i] = function->blocks.items[parent[i]];
-    tree_number(arena, &tree, parent, count);
-    tree.preorder = arena_array(arena, IrBlock *, count);
     ir_each_block (block, function) tree.preorder[tree.first[block->id]] = block;
     return tree;
 }
 
-// Numbers the blocks from 1, so that each has a successor with a smaller number, or returns. A block that
-// cannot reach a return keeps 0.
-static IrBlock **blocks_order_backward(Arena *arena, const IrFunction *function, int32_t *number) {
-    IrBlock **order = arena_array(arena, IrBlock *, function->blocks.count + 2);
-    int32_t count = 1;
-    ir_each_block (block, function)
-        if (!block->successors[0]) order[number[block->id] = count++] = block;
-    for (int32_t i = 1; i < count; i++)
-        vec_each (predecessor, &order[i]->predecessors)
-            if (!number[(*predecessor)->id]) order[number[(*predecessor)->id] = count++] = *predecessor;
-    return order;
-}
-
 Dominators post_dominators_find(Arena *arena, const IrFunction *function) {
-    uint32_t count = function->blocks.count;
-    int32_t *number = arena_array(arena, int32_t, count), *parent = parents_new(arena, count + 1);
-    IrBlock **order = blocks_order_backward(arena, function, number);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int32_t i = 1; order[i]; i++) {
-            int32_t common = order[i]->successors[0] ? UNSET : 0;
-            ir_each_successor (successor, order[i])
-                if (parent[number[successor->id]] != UNSET)
-                    common = common_ancestor(parent, common, number[successor->id]);
-            changed |= parent[i] != common;
-            parent[i] = common;
-        }
-    }
-    Dominators tree = {.parent = arena_array(arena, IrBlock *, count)};
-    for (int32_t i = 1; order[i]; i++) tree.parent[order[i]->id] = order[parent[i]];
-    return tree;
+    return (Dominators){.parent = parents_find(arena, function, true)};
 }

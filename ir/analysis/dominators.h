@@ -1,4 +1,4 @@
-// Dominator trees, by the iterative method of Cooper, Harvey and Kennedy. The function must be tidy.
+// Dominator trees, by the Semi-NCA method (Georgiadis, 2005). The function must be tidy.
 #pragma once
 
 #include "ir/ir.h"

@@ -41,7 +41,7 @@ static void loop_claim_blocks(Arena *arena, Loops *loops, Loop *loop) {
             vec_each (predecessor, &block->predecessors) vec_push(arena, &pending, *predecessor);
         } else if (inner != loop) {
             inner->parent = loop;
-            loop->is_innermost = false;
+            if (inner->height >= loop->height) loop->height = inner->height + 1;
             vec_push(arena, &pending, inner->preheader);
         }
     }
@@ -56,10 +56,8 @@ static void header_examine(Arena *arena, Loops *loops, IrBlock *header) {
             continue;
         }
         Loop *loop = arena_new(arena, Loop);
-        *loop = (Loop){.header = header,
-                       .preheader = header->predecessors.items[!i],
-                       .latch = latch,
-                       .is_innermost = true};
+        *loop = (Loop){
+            .header = header, .preheader = header->predecessors.items[!i], .latch = latch, .height = 1};
         loop_claim_blocks(arena, loops, loop);
         vec_push(arena, &loops->all, loop);
     }
@@ -84,11 +82,25 @@ static void block_account(Arena *arena, const Loops *loops, IrBlock *block) {
             loop->leaves_at_header = block == loop->header;
 }
 
-Loops loops_find(Arena *arena, IrFunction *function) {
+// Inner loops are found first. Stops at one that is higher than `most`, which is then the last.
+static Loops loops_outline(Arena *arena, IrFunction *function, uint32_t most) {
     Loops loops = {.dominators = function_normalize(arena, function)};
     loops.block_count = function->blocks.count;
     loops.around = arena_array(arena, Loop *, loops.block_count);
-    for (uint32_t i = loops.block_count; i-- > 0;) header_examine(arena, &loops, function->blocks.items[i]);
+    for (uint32_t i = loops.block_count; i-- > 0;) {
+        header_examine(arena, &loops, function->blocks.items[i]);
+        if (loops.all.count && vec_last(&loops.all)->height > most) break;
+    }
+    return loops;
+}
+
+const IrBlock *loops_find_too_deep(Arena *arena, IrFunction *function, uint32_t most) {
+    Loops loops = loops_outline(arena, function, most);
+    return loops.all.count && vec_last(&loops.all)->height > most ? vec_last(&loops.all)->header : NULL;
+}
+
+Loops loops_find(Arena *arena, IrFunction *function) {
+    Loops loops = loops_outline(arena, function, UINT32_MAX);
     for (uint32_t i = loops.all.count; i-- > 0;) {
         Loop *loop = loops.all.items[i];
         loop->depth = loop->parent ? loop->parent->depth + 1 : 1;

@@ -10,10 +10,10 @@ struct Loop {
     IrBlock *header, *preheader, *latch;
     IrBlocks blocks; // in reverse postorder, so the header is first; those of inner loops too
     Loop *parent;
-    uint32_t depth;   // 1 for an outermost loop
-    uint32_t size;    // in instructions
-    unsigned effects; // of them all
-    bool is_innermost;
+    uint32_t depth;        // 1 for an outermost loop
+    uint32_t height;       // 1 for an innermost loop
+    uint32_t size;         // in instructions
+    unsigned effects;      // of them all
     bool leaves_at_header; // and nowhere else
 };
 
@@ -26,6 +26,8 @@ typedef struct Loops {
 } Loops;
 
 Loops loops_find(Arena *arena, IrFunction *function);
+// The header of a loop that nests more than `most` deep, or NULL. Finding all of them may take far longer.
+const IrBlock *loops_find_too_deep(Arena *arena, IrFunction *function, uint32_t most);
 
 // Blocks made since the loops were found, and NULL, are in none.
 Loop *loop_around(const Loops *loops, const IrBlock *block);

@@ -7,7 +7,6 @@ enum {
     TINY_CALLEE = 24,      // no larger than a call
     REPEATED_TOTAL = 6000, // for all copies of one callee in one caller
     CALLER_LIMIT = 30000,
-    FORCED_CALLER_LIMIT = 300000,
 };
 
 typedef struct Callee {
@@ -28,9 +27,9 @@ static Callee *callee_find(Arena *scratch, Map *callees, const IrFunction *funct
 }
 
 static bool is_worth_inlining(const IrFunction *function, const Callee *callee, uint32_t caller_size) {
-    if (callee->is_forced) return caller_size + callee->size <= FORCED_CALLER_LIMIT;
+    if (callee->is_forced) return true;
     if (function->inlining == IR_INLINE_NEVER) return false;
-    if (callee->size <= TINY_CALLEE) return true;
+    if (callee->size <= TINY_CALLEE) return caller_size + callee->size <= LIMIT_FUNCTION;
     return caller_size + callee->size <= CALLER_LIMIT &&
            (callee->calls == 1 || (uint64_t)callee->calls * callee->size <= REPEATED_TOTAL);
 }
@@ -81,6 +80,10 @@ bool pass_inline(Pass *pass) {
         const Callee *callee = callee_find(pass->scratch, &callees, call->as.callee);
         if (!is_worth_inlining(call->as.callee, callee, size)) continue;
         size += callee->size;
+        if (size > LIMIT_FUNCTION) {
+            pass_refuse(pass, OVER_LIMIT(FUNCTION), call->position);
+            break;
+        }
         call_inline(pass, call);
     }
     ir_tidy(function);

@@ -1,6 +1,6 @@
 // Turns locals into SSA values. A local that is only reached at constant offsets falls into slices, one for
-// each scalar, and each slice gets phis on the iterated dominance frontier of its stores (Cytron et al.,
-// 1991). A slice that was never written reads as zero.
+// each scalar, and each slice gets phis where its stores meet. A slice that was never written reads as zero.
+#include "ir/analysis/joins.h"
 #include "ir/passes/pass.h"
 
 #include <stdlib.h>
@@ -14,7 +14,8 @@ typedef struct Definition {
 typedef struct Slice {
     int64_t offset;
     IrType type;
-    IrBlocks stored_in;
+    IrValues accesses; // in the order of the blocks
+    IrBlocks joins;
     Definition *latest;
 } Slice;
 
@@ -37,9 +38,7 @@ typedef struct Promoter {
     uint32_t place_count;
     Vec(Local *) locals;
     Dominators dominators;
-    IrBlocks *frontiers;
-    const Slice **has_phi; // by block id: the last slice that got one there
-    Map phi_slices;
+    Vec(Slice *) phi_slices; // by how far the id of a new phi is past `place_count`
 } Promoter;
 
 static int64_t access_size(const IrValue *access) {
@@ -122,47 +121,43 @@ static bool slices_cut(Promoter *promoter, Local *local) {
          slice->offset < (place)->offset + access_size(access);                                              \
          slice++)
 
-static bool stores_note(Promoter *promoter, const Local *local) {
+static bool accesses_assign(Promoter *promoter, const Local *local) {
     vec_each (access, &local->accesses) {
         const Place *place = &promoter->places[(*access)->id];
-        if ((*access)->op == IR_LOAD) continue;
         each_slice_of(slice, place, *access) {
             if (slice->offset < place->offset ||
                 slice->offset + ir_type_size(slice->type) > place->offset + access_size(*access))
                 return false;
-            vec_push(promoter->scratch, &slice->stored_in, (*access)->block);
+            vec_push(promoter->scratch, &slice->accesses, *access);
         }
     }
     return true;
 }
 
-static void frontiers_find(Promoter *promoter) {
-    IrBlock **parent = promoter->dominators.parent;
-    promoter->frontiers = arena_array(promoter->scratch, IrBlocks, promoter->function->blocks.count);
-    ir_each_block (block, promoter->function)
-        vec_each (predecessor, &block->predecessors)
-            for (IrBlock *runner = *predecessor; runner != parent[block->id]; runner = parent[runner->id]) {
-                IrBlocks *frontier = &promoter->frontiers[runner->id];
-                if (frontier->count && vec_last(frontier) == block) break;
-                vec_push(promoter->scratch, frontier, block);
-            }
-}
-
-static void phis_place(Promoter *promoter, Slice *slice) {
-    while (slice->stored_in.count) {
-        const IrBlock *block = vec_pop(&slice->stored_in);
-        vec_each (join, &promoter->frontiers[block->id]) {
-            if (promoter->has_phi[(*join)->id] == slice) continue;
-            promoter->has_phi[(*join)->id] = slice;
-            IrValue *phi = ir_phi(promoter->function, *join, slice->type);
-            map_enter(promoter->scratch, &promoter->phi_slices, &phi->id, sizeof phi->id)->value = slice;
-            vec_push(promoter->scratch, &slice->stored_in, *join);
-        }
+// Returns false, and adds none, if the phis would have too many operands.
+static bool phis_add(Promoter *promoter) {
+    Joins *joins = joins_new(promoter->scratch, promoter->function, &promoter->dominators);
+    uint64_t operand_count = 0;
+    Vec(Slice *) promoted = {0};
+    vec_each (local, &promoter->locals)
+        if (!(*local)->stays)
+            vec_each (slice, &(*local)->slices) vec_push(promoter->scratch, &promoted, slice);
+    vec_each (slice, &promoted) {
+        (*slice)->joins = joins_find(joins, &(*slice)->accesses);
+        vec_each (join, &(*slice)->joins) operand_count += (*join)->predecessors.count;
+        if (operand_count > LIMIT_JOINED) return false;
     }
+    vec_each (slice, &promoted)
+        vec_each (join, &(*slice)->joins) {
+            ir_phi(promoter->function, *join, (*slice)->type);
+            vec_push(promoter->scratch, &promoter->phi_slices, *slice);
+        }
+    return true;
 }
 
 static Slice *slice_of_phi(const Promoter *promoter, const IrValue *phi) {
-    return phi->id < promoter->place_count ? NULL : map_find(&promoter->phi_slices, &phi->id, sizeof phi->id);
+    return phi->id < promoter->place_count ? NULL
+                                           : promoter->phi_slices.items[phi->id - promoter->place_count];
 }
 
 // Blocks are visited in preorder, so a definition that does not dominate one never will again.
@@ -220,16 +215,15 @@ bool pass_locals(Pass *pass) {
     bool changes = false;
     vec_each (local, &promoter.locals) {
         (*local)->stays =
-            (*local)->stays || !slices_cut(&promoter, *local) || !stores_note(&promoter, *local);
+            (*local)->stays || !slices_cut(&promoter, *local) || !accesses_assign(&promoter, *local);
         changes |= !(*local)->stays;
     }
     if (!changes) return false;
     promoter.dominators = dominators_find(pass->scratch, function);
-    promoter.has_phi = arena_array(pass->scratch, const Slice *, function->blocks.count);
-    frontiers_find(&promoter);
-    vec_each (local, &promoter.locals)
-        if (!(*local)->stays)
-            vec_each (slice, &(*local)->slices) phis_place(&promoter, slice);
+    if (!phis_add(&promoter)) {
+        pass_refuse(pass, OVER_LIMIT(JOINED), function->position);
+        return false;
+    }
     for (uint32_t i = 0; i < function->blocks.count; i++)
         block_rename(&promoter, promoter.dominators.preorder[i]);
     ir_tidy(function);

@@ -9,7 +9,9 @@ bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name) {
     if (*pass->error) return false;
     IrFunction *function = pass->function;
     bool changed = body(pass);
-    const char *error = changed && pass->options->verify ? ir_verify_function(pass->scratch, function) : NULL;
+    const char *error = changed && !*pass->error && pass->options->verify
+                            ? ir_verify_function(pass->scratch, function)
+                            : NULL;
     if (error)
         *pass->error =
             arena_format(function->module->arena, "in @%s after %s: %s", function->name, name, error);

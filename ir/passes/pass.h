@@ -5,15 +5,17 @@
 #include "ir/analysis/ranges.h"
 #include "ir/edit.h"
 #include "ir/optimize.h"
+#include "support/limits.h"
 
 typedef struct Pass {
     Arena *scratch; // emptied after each pass
     IrFunction *function;
     const IrPassOptions *options;
-    const char **error; // the first that the verifier found; passes no longer run once it is set
-    const Box *box;     // if set, the function only runs for these threads
-    uint32_t lanes;     // how many logical threads will share the code, for the budget of unrolling
-    uint32_t unroll;    // the factor for loops that are too long to unroll fully
+    const char **error;    // the first that a limit or the verifier gave; passes no longer run once it is set
+    const Box *box;        // if set, the function only runs for these threads
+    uint32_t lanes;        // how many logical threads will share the code, for the budget of unrolling
+    uint32_t unroll;       // the factor for loops that are too long to unroll fully
+    uint32_t size, growth; // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
 } Pass;
 
 // Runs a pass, then traces and verifies as the options ask.
@@ -30,7 +32,14 @@ static inline void pass_report(const Pass *pass, IrFinding finding, IrPosition p
         pass->options->report(pass->options->context, finding, position, related);
 }
 
+static inline void pass_refuse(const Pass *pass, const char *limit, IrPosition position) {
+    *pass->error = limit;
+    pass_report(pass, IR_FINDING_OVER_LIMIT, position, (IrPosition){0});
+}
+
 // For every function.
+bool pass_limits(Pass *pass);
+bool pass_growth(Pass *pass);
 bool pass_inline(Pass *pass);
 bool pass_locals(Pass *pass);
 bool pass_simplify(Pass *pass);

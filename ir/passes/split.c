@@ -28,7 +28,7 @@ static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     Counter counter = loop_counter(pass->function, &ranges->loops, loop);
     Interval middle = middle_find(ranges, loop, &counter, trips.low);
     bool is_uniform =
-        ir_is_constant(counter.start) || loop->is_innermost || pass->lanes == 1; // or is about to be unrolled
+        ir_is_constant(counter.start) || loop->height == 1 || pass->lanes == 1; // or is about to be unrolled
     if (middle.low) loop_peel(pass->scratch, pass->function, &ranges->loops, loop, (int64_t)middle.low, 1);
     if (middle.high == trips.low - 1 && is_uniform) return middle.low;
     loop_peel(pass->scratch, pass->function, &ranges->loops, loop, (int64_t)(middle.high - middle.low + 1),

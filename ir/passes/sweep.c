@@ -14,7 +14,7 @@ bool sweeps_change(Pass *pass, IrEffect effect, bool (*change)(Sweep *sweep)) {
     bool changed = false;
     Sweep sweep;
     vec_each (loop, &ranges.loops.all)
-        if ((*loop)->is_innermost && (*loop)->effects & effect && sweep_begin(&sweep, &ranges, *loop))
+        if ((*loop)->height == 1 && (*loop)->effects & effect && sweep_begin(&sweep, &ranges, *loop))
             changed |= change(&sweep);
     ir_tidy(pass->function);
     return changed;

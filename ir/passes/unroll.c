@@ -52,8 +52,7 @@ static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop
 // does. Negative if it is not one to unroll.
 static Interval trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) {
     const Interval none = {-1, -1};
-    if (!loop->leaves_at_header || !loop->is_innermost || loop->header->unroll == IR_UNROLL_NEVER)
-        return none;
+    if (!loop->leaves_at_header || loop->height > 1 || loop->header->unroll == IR_UNROLL_NEVER) return none;
     Interval trips = ranges_trip_count(ranges, loop);
     if (trips.low < 0) trips.low = trips.high = trips_simulate(pass, ranges, loop);
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;

@@ -9,3 +9,6 @@ add_library(kcc_harness_device STATIC EXCLUDE_FROM_ALL device.c)
 target_link_libraries(kcc_harness_device PUBLIC kcc_harness kcc)
 
 kcc_add_test(harness SOURCES harness_test.c)
+
+add_library(kcc_pattern STATIC pattern.c)
+target_link_libraries(kcc_pattern PUBLIC kcc_support)

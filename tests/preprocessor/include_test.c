@@ -51,7 +51,7 @@ Test(include, failures) {
     assert_message(preprocess_text("#include \"pipe.h\"", .path = test_scratch("a.kc")),
                    "not a regular file");
     const char *path = test_write("self.kc", "#include \"self.kc\"\n#include \"self.kc\"");
-    assert_message(fixture_run((PreprocessorOptions){.path = path}), "nested more than 200 deep");
+    assert_message(fixture_run((PreprocessorOptions){.path = path}), OVER_LIMIT(INCLUDE_DEPTH));
 }
 
 Test(include, line_endings_and_marks_change_nothing) {

@@ -54,15 +54,15 @@ static Outcome nesting_run(size_t depth) {
 
 Test(macro, limits) {
     assert_tokens(nesting_run(256), "1");
-    assert_message(nesting_run(257), "nested more than 256 deep");
+    assert_message(nesting_run(257), OVER_LIMIT(MACRO_DEPTH));
     assert_message(preprocess_text(test_format("#if %s1\n#endif", text_repeat("(", 100000))),
-                   "nesting is too deep");
+                   OVER_LIMIT(CONDITION_DEPTH));
     assert_message(preprocess_text(test_format("#define D(x) x x\n#define N(x)\n#define E(x) N(x)\nE(%s1%s)",
                                                text_repeat("D(", 60), text_repeat(")", 61))),
-                   "macro expansion grows too large");
+                   OVER_LIMIT(EXPANSION));
     assert_message(preprocess_text(test_format("#define P(x) x##x\n#define D(x) P(x)\n%sa%s",
                                                text_repeat("D(", 60), text_repeat(")", 60))),
-                   "macro expansion grows too large");
+                   OVER_LIMIT(EXPANSION));
 }
 
 Test(macro, unroll_is_passed_on) {

@@ -1,0 +1,110 @@
+// The bytes and addresses that static variables start with.
+#include "frontend/check/checker.h"
+
+#include <string.h>
+
+enum { ADDRESS_SIZE = sizeof(uint64_t), BYTES_PER_STEP = 256 };
+
+// A later value may overwrite part of an earlier one, so addresses are kept by offset until the end.
+typedef struct Writer {
+    Checker *checker;
+    Static *lasting;
+    Location location;
+    bool is_counted;
+    uint32_t *address_at; // by offset: one more than an index into `addresses`, or 0
+    Vec(Relocation) addresses;
+} Writer;
+
+bool data_take(Checker *checker, uint64_t size, Location location) {
+    if (size <= LIMIT_DATA - checker->data_size) {
+        checker->data_size += size;
+        return true;
+    }
+    report_limit(checker, location, OVER_LIMIT(DATA));
+    return false;
+}
+
+// A variable that is all zeros takes no room in the module.
+static bool room_take(Writer *writer) {
+    if (!writer->is_counted)
+        writer->is_counted = data_take(writer->checker, writer->lasting->size, writer->location);
+    return writer->is_counted;
+}
+
+static void bytes_write(Writer *writer, uint64_t offset, const void *bytes, uint64_t size) {
+    Static *lasting = writer->lasting;
+    if (!room_take(writer)) return;
+    if (!lasting->data) lasting->data = arena_array(writer->checker->arena, uint8_t, lasting->size);
+    memcpy(lasting->data + offset, bytes, size);
+}
+
+static void address_write(Writer *writer, Relocation address) {
+    Arena *arena = writer->checker->arena;
+    if (!room_take(writer)) return;
+    if (!writer->address_at) writer->address_at = arena_array(arena, uint32_t, writer->lasting->size);
+    vec_push(arena, &writer->addresses, address);
+    writer->address_at[address.offset] = writer->addresses.count;
+}
+
+static void bytes_clear(Writer *writer, uint64_t offset, uint64_t size) {
+    if (!size || !writer->is_counted) return;
+    if (writer->lasting->data) memset(writer->lasting->data + offset, 0, size);
+    uint64_t first = offset < ADDRESS_SIZE ? 0 : offset - ADDRESS_SIZE + 1; // of the addresses that reach it
+    if (writer->address_at) memset(writer->address_at + first, 0, (offset + size - first) * sizeof(uint32_t));
+}
+
+// GCC lets a compound literal or a const variable stand for its value.
+static bool aggregate_write(Writer *writer, const InitialValue *entry) {
+    const Expression *place = entry->value->kind == EXPRESSION_LOAD ? entry->value->left : NULL;
+    const Static *source = place && place->kind == EXPRESSION_VARIABLE ? place->symbol->lasting : NULL;
+    if (!source || source == writer->lasting || !source->is_initialized ||
+        (place->symbol->name && source->space != IR_SPACE_TABLE))
+        return false;
+    uint64_t size = type_size(entry->type);
+    if (source->data) bytes_write(writer, entry->offset, source->data, size);
+    vec_each (address, &source->relocations)
+        if (address->offset < size) // the rest is in a flexible array member
+            address_write(writer,
+                          (Relocation){entry->offset + address->offset, address->target, address->addend});
+    return true;
+}
+
+// Returns false if the value is no constant.
+static bool entry_write(Writer *writer, const InitialValue *entry) {
+    const Expression *value = entry->value;
+    uint64_t size = type_size(entry->type);
+    if (writer->is_counted && !steps_take(writer->checker, size / BYTES_PER_STEP, writer->location))
+        return true;
+    bytes_clear(writer, entry->offset, size);
+    if (!value || expression_is_error(value)) return true;
+    if (type_is_aggregate(entry->type)) return aggregate_write(writer, entry);
+    Relocation address = {0};
+    if (expression_is_constant(value))
+        address.addend = constant_bits(value);
+    else if (!constant_address(value, &address))
+        return false;
+    address.offset = entry->offset;
+    if (address.target)
+        address_write(writer, address);
+    else if (address.addend)
+        bytes_write(writer, entry->offset, &address.addend, size);
+    return true;
+}
+
+void data_store(Checker *checker, Symbol *variable, const Initializer *initializer) {
+    Static *lasting = variable->lasting;
+    lasting->size = type_size(variable->type);
+    vec_each (entry, initializer)
+        if (entry->offset + type_size(entry->type) > lasting->size)
+            lasting->size = entry->offset + type_size(entry->type);
+    Writer writer = {checker, lasting, .location = variable->location};
+    vec_each (entry, initializer)
+        if (!entry_write(&writer, entry))
+            report_error(
+                checker, entry->value->location,
+                "a static variable starts with its value before any kernel runs, so this must be a constant");
+    for (uint64_t offset = 0; writer.address_at && offset < lasting->size; offset++)
+        if (writer.address_at[offset])
+            vec_push(checker->arena, &lasting->relocations,
+                     writer.addresses.items[writer.address_at[offset] - 1]);
+}

@@ -18,11 +18,14 @@ static LLVMValueRef cpu_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axi
                      cpu_axis_address(codegen, codegen->body.hidden[HIDDEN_THREAD], members[kind], axis), 0);
 }
 
+static LLVMValueRef thread_pointer(Codegen *codegen, size_t member) {
+    return emit_load(codegen, codegen->types[IR_PTR],
+                     emit_field(codegen, codegen->body.hidden[HIDDEN_THREAD], member), 0);
+}
+
 static LLVMValueRef cpu_shared_base(Codegen *codegen, uint32_t alignment) {
     (void)alignment;
-    return emit_load(codegen, codegen->types[IR_PTR],
-                     emit_field(codegen, codegen->body.hidden[HIDDEN_THREAD], offsetof(CpuThread, shared)),
-                     0);
+    return thread_pointer(codegen, offsetof(CpuThread, shared));
 }
 
 void cpu_become_lane(Codegen *codegen, LLVMValueRef lane) {
@@ -54,20 +57,19 @@ static void cpu_poll(Codegen *codegen) {
                                 VALUES(codegen->body.hidden[HIDDEN_FIBER], fault_channel(codegen))));
 }
 
-void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values) {
+void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
+                    LLVMValueRef stride) {
     LLVMValueRef first = emit_reinterpret(codegen, operands[WATCH_OPERAND_FIRST], IR_I64);
     LLVMValueRef second = emit_reinterpret(codegen, operands[WATCH_OPERAND_SECOND], IR_I64);
     leave_if(codegen, emit_call(codegen, NATIVE_WATCH, IR_I32,
                                 VALUES(codegen->body.hidden[HIDDEN_THREAD], operands[WATCH_OPERAND_SITE],
-                                       lanes, values, first, second)));
+                                       lanes, values, first, second, stride)));
 }
 
 // In the prologue, since LLVM cannot know that the watcher leaves it alone.
 static LLVMValueRef quiet_bytes_load(Codegen *codegen, uint64_t parameter) {
     codegen->builder = codegen->output->prologue;
-    LLVMValueRef table =
-        emit_field(codegen, codegen->body.hidden[HIDDEN_THREAD], offsetof(CpuThread, quiet_bytes));
-    table = emit_load(codegen, codegen->types[IR_PTR], table, 0);
+    LLVMValueRef table = thread_pointer(codegen, offsetof(CpuThread, quiet_bytes));
     LLVMValueRef bytes = emit_load(codegen, codegen->types[IR_I64],
                                    emit_field(codegen, table, parameter * sizeof(uint64_t)), 0);
     codegen->builder = codegen->output->builder;
@@ -81,7 +83,8 @@ static LLVMValueRef cpu_watch(Codegen *codegen, const IrValue *watch, LLVMValueR
         emit_rarely(codegen, LLVMBuildNot(codegen->builder, operands[WATCH_OPERAND_WHEN], ""));
     LLVMValueRef value = emit_local(codegen, sizeof(uint64_t), sizeof(uint64_t));
     emit_store(codegen, value, operands[WATCH_OPERAND_VALUE], 0);
-    cpu_watch_call(codegen, operands, emit_integer(codegen, IR_I32, 1), value);
+    cpu_watch_call(codegen, operands, emit_integer(codegen, IR_I32, 1), value,
+                   emit_integer(codegen, IR_I64, 0));
     emit_rejoin(codegen, next);
     return NULL;
 }
@@ -108,8 +111,10 @@ static void cpu_fault_report(Codegen *codegen, const Fault *fault) {
         emit_store(codegen, cpu_axis_address(codegen, record, offsetof(ImageFault, block_size), axis), size,
                    0);
     }
+    LLVMValueRef spoiled = thread_pointer(codegen, offsetof(CpuThread, spoiled));
     emit_call_attribute(
-        codegen, emit_call(codegen, "kcc_report", IR_VOID, VALUES(fault_channel(codegen), record)), "cold");
+        codegen, emit_call(codegen, "kcc_report", IR_VOID, VALUES(fault_channel(codegen), record, spoiled)),
+        "cold");
     leaving_mark(codegen);
 }
 

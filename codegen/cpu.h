@@ -19,7 +19,8 @@ LLVMValueRef cpu_axis_address(Codegen *codegen, LLVMValueRef base, size_t member
 void cpu_become_lane(Codegen *codegen, LLVMValueRef lane);
 
 // Reports the event of a watch instruction for these `lanes`, whose `values` are in memory.
-void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values);
+void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
+                    LLVMValueRef stride);
 
 // cpu_way.c
 // Settles whether the kernel needs fibers. Returns its plan if it runs in gangs.

@@ -7,7 +7,7 @@
 typedef struct CpuThread CpuThread;
 typedef struct WatchSite WatchSite;
 
-enum { CPU_WARP_SIZE = 32 };
+enum { CPU_WARP_SIZE = 32, CPU_MAX_BLOCK_THREADS = 1024 };
 
 // Declares `lane` as the number of each bit of `mask` in turn.
 #define each_lane(lane, mask)                                                                                \
@@ -33,9 +33,10 @@ typedef struct CpuHooks {
     // NULL if there is none: the block then returns at once.
     void *(*reserve)(CpuThread *thread, uint64_t size);
     // On the check device (image/watch.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
-    // selects one of `values`. Returns nonzero if they must leave the kernel.
+    // selects one of `values`, which are `stride` apart or WATCH_SCATTERED. Returns nonzero if they must
+    // leave the kernel.
     uint32_t (*watch)(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
-                      uint64_t first, uint64_t second);
+                      uint64_t first, uint64_t second, int64_t stride);
 } CpuHooks;
 
 struct CpuThread {
@@ -47,6 +48,7 @@ struct CpuThread {
     // within so many bytes after their parameter's address.
     const uint64_t *quiet_bytes; // by parameter
     void *watcher;
+    uint32_t *spoiled; // unless NULL, a fault sets this in place of a report
 };
 
 // With `needs_fibers`, a call runs the one thread that `thread` describes. Without, it runs the whole block

@@ -6,8 +6,7 @@
 
 typedef enum WatchKind {
     // The value is an address. The operands are the pointer that it was derived from and, if the compiler
-    // knows
-    // it, the size of the object that starts there; else 0.
+    // knows it, the size of the object that starts there; else 0.
     WATCH_READ,
     WATCH_WRITE,
     WATCH_UPDATE, // an atomic that does both
@@ -39,7 +38,7 @@ typedef enum WatchFlag {
     WATCH_NAMES_LANE = 1 << 7, // a shuffle that picks its source, and does not just run off the warp's end
 } WatchFlag;
 
-enum { WATCH_ID_BITS = 20 };
+enum { WATCH_SCATTERED = -1, WATCH_MAX_STRIDE = UINT16_MAX }; // between the values of an event
 
 typedef struct WatchSite {
     uint32_t id; // numbers the sites of a module

@@ -1,26 +1,31 @@
 // A gang's events for the check device. Lanes that share the event's operands report together, in one call.
+#include "image/watch.h"
 #include "codegen/gang/gang.h"
 
-static LLVMValueRef values_spill(Gang *gang, const IrValue *watch) {
-    LLVMValueRef cells = emit_local(gang->codegen, gang->plan->lanes * sizeof(uint64_t), sizeof(uint64_t));
-    emit_store(gang->codegen, cells, gang_part(gang, watch->operands[WATCH_OPERAND_VALUE], PART_VECTOR),
-               sizeof(uint64_t));
-    return cells;
+static LLVMValueRef stride_lower(Gang *gang, const IrValue *value) {
+    Codegen *codegen = gang->codegen;
+    Shape shape = shape_of(gang->plan, value);
+    LLVMValueRef scattered = emit_integer(codegen, IR_I64, (uint64_t)WATCH_SCATTERED);
+    if (shape.kind == SHAPE_VARYING || (uint64_t)shape.stride > WATCH_MAX_STRIDE) return scattered;
+    return LLVMBuildSelect(codegen->builder, gang_part(gang, value, PART_EXACT),
+                           emit_integer(codegen, IR_I64, shape.stride), scattered, "");
 }
 
 static void lanes_report(Gang *gang, const IrValue *watch, LLVMValueRef bits) {
     Codegen *codegen = gang->codegen;
-    LLVMValueRef values = values_spill(gang, watch);
+    const IrValue *value = watch->operands[WATCH_OPERAND_VALUE];
+    LLVMValueRef values = lanes_spill(gang, gang_part(gang, value, PART_VECTOR), value->type),
+                 stride = stride_lower(gang, value);
     bool is_shared = is_uniform(gang->plan, watch->operands[WATCH_OPERAND_FIRST]) &&
                      is_uniform(gang->plan, watch->operands[WATCH_OPERAND_SECOND]);
     if (is_shared) {
-        cpu_watch_call(codegen, lane_operands(gang, watch, emit_lane(codegen, 0)), bits, values);
+        cpu_watch_call(codegen, lane_operands(gang, watch, emit_lane(codegen, 0)), bits, values, stride);
         return;
     }
     EmitLoop loop = emit_loop(codegen, bits);
     LLVMValueRef lane = lanes_first(gang, loop.variable);
     LLVMValueRef bit = LLVMBuildShl(codegen->builder, emit_integer(codegen, IR_I32, 1), lane, "");
-    cpu_watch_call(codegen, lane_operands(gang, watch, lane), bit, values);
+    cpu_watch_call(codegen, lane_operands(gang, watch, lane), bit, values, stride);
     lanes_repeat(gang, loop);
 }
 

@@ -98,8 +98,8 @@ static void yield(CpuThread *fiber) {
 static void *reserve(CpuThread *thread, uint64_t size) { return thread->hooks->reserve(thread, size); }
 
 static uint32_t watch(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
-                      uint64_t first, uint64_t second) {
-    return thread->hooks->watch(thread, site, lanes, values, first, second);
+                      uint64_t first, uint64_t second, int64_t stride) {
+    return thread->hooks->watch(thread, site, lanes, values, first, second, stride);
 }
 
 static uint32_t poll_fault(CpuThread *fiber, const ImageFaultChannel *channel) {
@@ -107,7 +107,12 @@ static uint32_t poll_fault(CpuThread *fiber, const ImageFaultChannel *channel) {
     return channel->claim && __atomic_load_n(channel->claim, __ATOMIC_RELAXED);
 }
 
-static void report(const ImageFaultChannel *channel, const ImageFault *fault) {
+// NOLINTNEXTLINE(readability-non-const-parameter): the store writes it
+static void report(const ImageFaultChannel *channel, const ImageFault *fault, uint32_t *spoiled) {
+    if (spoiled) {
+        __atomic_store_n(spoiled, 1, __ATOMIC_RELAXED);
+        return;
+    }
     uint32_t unclaimed = 0;
     if (!channel->claim || !__atomic_compare_exchange_n(channel->claim, &unclaimed, 1, false,
                                                         __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))

@@ -10,7 +10,7 @@ static IrGlobal *site_define(Watcher *watcher, IrPosition position, const Event 
     if (!position.line) position = watcher->function->position;
     const char *path = position.line ? module->files.items[position.file] : "";
     const char *detail = event->detail ? event->detail : "";
-    WatchSite site = {.id = watcher->site_count++ % (1U << WATCH_ID_BITS),
+    WatchSite site = {.id = watcher->site_count++,
                       .kind = event->kind,
                       .flags = event->flags,
                       .size = event->size,

@@ -1,6 +1,7 @@
 // Whether an access may touch memory at all. It must be aligned, and lie within the object that its pointer
 // came from. The threads of one that does not leave the kernel.
-#include "runtime/check/checker.h"
+#include "runtime/check/backlog.h"
+#include "runtime/check/pages.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,6 +23,7 @@ const CheckObject *object_add(Checker *checker, CheckObject object) {
         if (known->start >= object.end || object.start >= known->end) continue;
         if (object.start < known->start) known->start = object.start;
         if (object.end > known->end) known->end = object.end;
+        known->is_argument &= object.is_argument;
         if (object.use > known->use) known->use = object.use;
         return known;
     }
@@ -58,6 +60,11 @@ typedef struct Bounds {
     bool is_unknown; // someone else's memory, or a local variable behind a pointer that was stored or passed
 } Bounds;
 
+static bool is_private(Checker *checker, uintptr_t address) {
+    const Page *page = page_look_up(checker, address);
+    return page && page->is_private;
+}
+
 static Bounds bounds_find(CheckBlock *block, SiteState *state, uintptr_t origin, uint64_t size) {
     Checker *checker = block->checker;
     size_t shared_bytes = checker->launch.shared_bytes;
@@ -65,15 +72,15 @@ static Bounds bounds_find(CheckBlock *block, SiteState *state, uintptr_t origin,
     bool is_constant = state->site->flags & WATCH_CONSTANT;
     if (size)
         return (Bounds){
-            {origin, origin + size, is_constant ? CHECK_CONSTANT : CHECK_WRITABLE}, is_shared, false};
+            {origin, origin + size, .use = is_constant ? CHECK_CONSTANT : CHECK_WRITABLE}, is_shared, false};
     if (is_shared)
-        return (Bounds){{block->shared, block->shared + shared_bytes, CHECK_WRITABLE}, true, false};
+        return (Bounds){{block->shared, block->shared + shared_bytes, .use = CHECK_WRITABLE}, true, false};
     const CheckObject *last = state->object;
     if (state->origin != origin && !(last && last->start <= origin && origin < last->end))
-        state->object = shadow_is_private(checker, origin) ? NULL : object_find(checker, origin);
+        state->object = is_private(checker, origin) ? NULL : object_find(checker, origin);
     state->origin = origin;
     return state->object ? (Bounds){*state->object, false, false}
-                         : (Bounds){{0, UINTPTR_MAX, CHECK_WRITABLE}, false, true};
+                         : (Bounds){{0, UINTPTR_MAX, .use = CHECK_WRITABLE}, false, true};
 }
 
 static void trespass_report(Checker *checker, Actor actor, const Bounds *bounds, uintptr_t address) {
@@ -102,7 +109,7 @@ static bool is_within(const Bounds *bounds, uintptr_t address, uint32_t size) {
 static bool access_is_allowed(Checker *checker, Actor actor, const Bounds *bounds, uintptr_t address) {
     const WatchSite *site = actor.site;
     if (bounds->is_unknown
-            ? !shadow_is_mapped(checker, address) || !shadow_is_mapped(checker, address + site->size - 1)
+            ? !page_is_mapped(checker, address) || !page_is_mapped(checker, address + site->size - 1)
             : !is_within(bounds, address, site->size)) {
         trespass_report(checker, actor, bounds, address);
     } else if (address & (site->alignment - 1)) {
@@ -119,34 +126,58 @@ static bool access_is_allowed(Checker *checker, Actor actor, const Bounds *bound
     return false;
 }
 
-// Judges all lanes at once, which is nearly always enough.
-static bool accesses_are_plainly_allowed(const WatchSite *site, const Bounds *bounds, uint32_t lanes,
-                                         const uint64_t *addresses) {
+// Judges all lanes at once, which is nearly always enough. With a stride, the others lie between the first
+// and the last.
+static bool access_is_plainly_allowed(const Access *access, const Bounds *bounds) {
+    const WatchSite *site = access->site;
     if (bounds->is_unknown || (site->kind != WATCH_READ && bounds->object.use == CHECK_CONSTANT))
         return false;
-    uint64_t farthest = 0, bits = 0;
-    each_lane (lane, lanes) {
-        uint64_t offset = addresses[lane] - bounds->object.start;
-        farthest = offset > farthest ? offset : farthest;
-        bits |= addresses[lane];
+    uint64_t start = bounds->object.start, farthest = 0, bits = 0;
+    if (access->stride == WATCH_SCATTERED) {
+        each_lane (lane, access->lanes) {
+            if (access->addresses[lane] - start > farthest) farthest = access->addresses[lane] - start;
+            bits |= access->addresses[lane];
+        }
+    } else {
+        uint64_t first = access_address(access, __builtin_ctz(access->lanes));
+        if (first < start) return false;
+        farthest = access_address(access, lanes_last(access->lanes)) - start;
+        bits = first | access->stride;
+        if (farthest < first - start) return false;
     }
-    return is_within(bounds, bounds->object.start + farthest, site->size) && !(bits & (site->alignment - 1));
+    return is_within(bounds, start + farthest, site->size) && !(bits & (site->alignment - 1));
 }
 
-bool access_watch(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
-                  const uint64_t *addresses, uintptr_t origin, uint64_t size) {
+// A trial can undo only writes to the launch's tensors, and atomics would tell blocks of their order.
+static bool access_suits_trial(Checker *checker, const Access *access, const Bounds *bounds) {
+    if (access->is_shared) return true;
+    bool is_atomic = access->site->flags & WATCH_ATOMIC;
+    if (!is_atomic && (access->site->kind == WATCH_READ ||
+                       (bounds->object.is_argument && bounds->object.use == CHECK_WRITABLE)))
+        return true;
+    each_lane (lane, access->lanes)
+        if (!is_private(checker, access_address(access, lane))) return false;
+    return true;
+}
+
+bool access_watch(CheckBlock *block, Access *access, uintptr_t origin, uint64_t size) {
     Checker *checker = block->checker;
+    const WatchSite *site = access->site;
     SiteState *state = site_enter(checker, site);
     if (!state) return false;
     Bounds bounds = bounds_find(block, state, origin, size);
+    access->is_shared = bounds.is_shared;
+    uint32_t lanes = access->lanes;
+    if (!access_is_plainly_allowed(access, &bounds))
+        each_lane (lane, lanes)
+            if (!access_is_allowed(checker, (Actor){site, block->number, access->first_thread + lane},
+                                   &bounds, access_address(access, lane)))
+                access->lanes &= ~(1U << lane);
+    if (!access->lanes || (checker->launch.spoiled && !access_suits_trial(checker, access, &bounds)))
+        return false;
     bool is_recorded =
         bounds.object.use == CHECK_WRITABLE || site->kind != WATCH_READ || site->flags & WATCH_ATOMIC;
-    uint32_t allowed = lanes;
-    if (!accesses_are_plainly_allowed(site, &bounds, lanes, addresses))
-        each_lane (lane, lanes)
-            if (!access_is_allowed(checker, (Actor){site, block->number, first + lane}, &bounds,
-                                   addresses[lane]))
-                allowed &= ~(1U << lane);
-    if (is_recorded) shadow_access(block, site, first, allowed, addresses, bounds.is_shared);
-    return allowed == lanes;
+    if (bounds.is_shared && site->kind != WATCH_READ) backlog_close(block, access);
+    if (is_recorded) shadow_access(block, access);
+    return access->lanes == lanes;
 }

@@ -10,6 +10,7 @@
 
 typedef struct Checker Checker;
 typedef struct CheckBlock CheckBlock;
+typedef struct CheckTrial CheckTrial;
 
 // Memory that a kernel may reach: a whole allocation, or a variable.
 typedef struct CheckObject {
@@ -19,6 +20,7 @@ typedef struct CheckObject {
         CHECK_READ_ONLY, // as far as the signature says, so its reads go unrecorded
         CHECK_WRITABLE,
     } use;
+    bool is_argument;
 } CheckObject;
 
 // Zeroed unless it is a tensor.
@@ -38,6 +40,8 @@ typedef struct CheckLaunch {
     void *context;
     const CpuHooks *hooks; // the scheduler's
     uint32_t *claim;       // set when a thread must leave, so that none waits for it (image/fault.h)
+    uint32_t *spoiled;     // in a trial: set when it cannot stand
+    size_t memory_budget;
 } CheckLaunch;
 
 // These two return NULL if memory ran out. What they return lasts until checker_free.
@@ -45,10 +49,20 @@ Checker *checker_new(const CheckLaunch *launch);
 // The state of one block at a time.
 CheckBlock *checker_add_block(Checker *checker);
 
-// Readies `block` for the block that `thread` describes, and sets the thread's hooks and watcher.
-void check_block_start(CheckBlock *block, CpuThread *thread);
+// Readies `block` for the block that `thread` describes, and sets what the thread needs to report to it.
+// Returns false if no more blocks should run.
+bool check_block_start(CheckBlock *block, CpuThread *thread);
 
 // One line for each mistake, or NULL if there was none. Returns false if memory ran out, now or in the
 // launch.
 bool checker_report(Checker *checker, const char **text);
 void checker_free(Checker *checker);
+
+// A trial runs a launch on several cores, in the hope that there is nothing to report. The kernel must
+// neither print nor wait for other blocks. NULL: it is not worth trying, or memory ran out.
+CheckTrial *trial_start(const CheckLaunch *launch, size_t cores);
+// The state for one core's blocks, or NULL if memory ran out.
+CheckBlock *trial_borrow(CheckTrial *trial);
+void trial_return(CheckTrial *trial, const CheckBlock *block);
+// Frees the trial. Returns whether it `ran` and found nothing; if not, memory is as it was before.
+bool trial_finish(CheckTrial *trial, bool ran);

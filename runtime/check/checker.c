@@ -1,5 +1,5 @@
 // The watcher's life, and the events that kernels send it.
-#include "runtime/check/checker.h"
+#include "runtime/check/backlog.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,10 +16,24 @@ static void allocation_make(void *context) {
     allocation->memory = arena_allocate(allocation->arena, 1, allocation->size);
 }
 
+void checker_stop(Checker *checker) {
+    checker->has_stopped_thread = true;
+    __atomic_store_n(checker->launch.claim, 1, __ATOMIC_RELAXED);
+}
+
+static bool checker_goes_on(const Checker *checker) {
+    const uint32_t *spoiled = checker->launch.spoiled;
+    return !checker->is_exhausted && !(spoiled && __atomic_load_n(spoiled, __ATOMIC_RELAXED));
+}
+
 void *checker_allocate(Checker *checker, size_t size) {
     Allocation allocation = {&checker->arena, size, NULL};
-    checker->is_exhausted |= !arena_try(allocation_make, &allocation);
-    return allocation.memory;
+    if (checker->arena.reserved + size <= checker->launch.memory_budget &&
+        arena_try(allocation_make, &allocation))
+        return allocation.memory;
+    checker->is_exhausted = true;
+    if (checker->launch.spoiled) checker_stop(checker);
+    return NULL;
 }
 
 void **radix_find(Checker *checker, Radix *radix, uint64_t key, bool adds) {
@@ -49,20 +63,15 @@ static void arithmetic_report(Checker *checker, Actor actor, int64_t a, int64_t 
                          8 * site->size);
 }
 
-static void activity_set(CheckBlock *block, Actor actor, Activity activity) {
-    block->threads[actor.thread].activity = activity;
-    block->threads[actor.thread].site = actor.site;
-}
-
 static void event_watch(CheckBlock *block, Actor actor, uint64_t value, uint64_t first, uint64_t second) {
     const WatchSite *site = actor.site;
     switch ((WatchKind)site->kind) {
     case WATCH_LOCAL:
-    case WATCH_ARGUMENT: shadow_announce(block, actor, value); break;
+    case WATCH_ARGUMENT: race_announce(block->checker, site, value); break;
     case WATCH_DATA:
         object_add(block->checker,
                    (CheckObject){value, value + site->size,
-                                 site->flags & WATCH_CONSTANT ? CHECK_CONSTANT : CHECK_WRITABLE});
+                                 .use = site->flags & WATCH_CONSTANT ? CHECK_CONSTANT : CHECK_WRITABLE});
         break;
     case WATCH_FENCE: order_release(block, actor.thread, site->flags & WATCH_BLOCK_SCOPE); break;
     case WATCH_WARP: activity_set(block, actor, THREAD_AT_WARP_OP); break;
@@ -72,23 +81,23 @@ static void event_watch(CheckBlock *block, Actor actor, uint64_t value, uint64_t
 }
 
 static uint32_t watch(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
-                      uint64_t first, uint64_t second) {
+                      uint64_t first, uint64_t second, int64_t stride) {
     CheckBlock *block = thread->watcher;
-    uint32_t number = thread_number(thread);
+    Checker *checker = block->checker;
+    Access access = {site, thread_number(thread), lanes, values, stride, .time = checker->now};
     bool goes_on = true;
     if (site->kind <= WATCH_UPDATE)
-        goes_on = access_watch(block, site, number, lanes, values, first, second);
+        goes_on = backlog_takes(block, access, first, second) || access_watch(block, &access, first, second);
     else if (site->kind == WATCH_BARRIER)
-        each_lane (lane, lanes)
-            activity_set(block, (Actor){site, block->number, number + lane}, THREAD_AT_BARRIER);
+        barrier_reached(block, site, access.first_thread, lanes);
     else if (site->kind == WATCH_PASSED) // one lane speaks for all
-        barrier_passed(block, number + __builtin_ctz(lanes));
+        barrier_passed(block, access.first_thread + __builtin_ctz(lanes));
     else
         each_lane (lane, lanes)
-            event_watch(block, (Actor){site, block->number, number + lane}, values[lane], first, second);
-    if (goes_on && !block->checker->is_exhausted) return false;
-    block->checker->has_stopped_thread = true;
-    __atomic_store_n(block->checker->launch.claim, 1, __ATOMIC_RELAXED);
+            event_watch(block, (Actor){site, block->number, access.first_thread + lane}, values[lane], first,
+                        second);
+    if (goes_on && checker_goes_on(checker)) return false;
+    checker_stop(checker);
     return true;
 }
 
@@ -129,22 +138,28 @@ CheckBlock *checker_add_block(Checker *checker) {
                      .threads = checker_allocate(checker, count * sizeof(CheckThread)),
                      .warp_times = checker_allocate(checker, count * sizeof(WarpTimes)),
                      .released_within = checker_allocate(checker, sizeof(Released) + count * sizeof(Time))};
+    backlog_create(checker, &block->backlog);
     return checker->is_exhausted ? NULL : block;
 }
 
 // The times that the last block left are earlier than all of this one's, so they can stay.
-void check_block_start(CheckBlock *block, CpuThread *thread) {
+bool check_block_start(CheckBlock *block, CpuThread *thread) {
     Checker *checker = block->checker;
     block->number = thread->block[0] +
                     thread->grid_size[0] * (thread->block[1] + thread->grid_size[1] * thread->block[2]);
     block->shared = (uintptr_t)thread->shared;
     block->barrier_time = time_advance(checker);
-    block->acquired = 0;
-    block->has_released_within = false;
+    block->acquired = block->latest_acquired = 0;
+    block->has_released_within = block->has_strays = false;
+    block->barrier = NULL;
+    memset(block->gathered, 0, sizeof block->gathered);
+    backlog_start(block);
     memset(block->threads, 0, checker->thread_count * sizeof *block->threads);
     thread->hooks = &checker->hooks;
     thread->quiet_bytes = checker->quiet_bytes;
     thread->watcher = block;
+    thread->spoiled = checker->launch.spoiled;
+    return checker_goes_on(checker);
 }
 
 void checker_free(Checker *checker) {

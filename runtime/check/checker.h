@@ -6,7 +6,11 @@
 #include "runtime/check/check.h"
 #include "support/arena.h"
 
-enum { CHECK_MAX_FINDINGS = 16 };
+enum { CHECK_MAX_FINDINGS = 16, CHECK_RECENT_PAGES = 251 }; // a prime, for rows of any length
+
+typedef struct Page Page;
+typedef struct Read Read;
+typedef struct SpareStripes SpareStripes;
 
 typedef uint32_t Time;
 
@@ -71,8 +75,8 @@ struct Checker {
     ObjectLink *objects;
     uint64_t *quiet_bytes;
     Radix pages, released; // by address, and by block
-    uintptr_t last_page_number;
-    struct Page *last_page;
+    Page *last_page, *recent_pages[CHECK_RECENT_PAGES];
+    SpareStripes *spare_stripes;
     bool has_stopped_thread; // so what other threads miss from now on is no mistake of theirs
     bool is_exhausted;
     uint32_t finding_count;
@@ -93,18 +97,54 @@ typedef struct WarpTimes {
     Time of[CPU_WARP_SIZE];
 } WarpTimes;
 
+typedef struct Backlog {
+    uint64_t *written; // a bit for each byte of shared memory
+    Read *reads;
+    uint32_t count, capacity;
+    bool is_closed; // until the next barrier
+} Backlog;
+
 struct CheckBlock {
     Checker *checker;
     uint32_t number, grid_barriers;
     uintptr_t shared;
-    Time barrier_time, acquired;
+    Time barrier_time, acquired, latest_acquired; // by all its threads, and by any
     CheckThread *threads;
+    // The threads that wait at the barrier that one came to first. In `threads` they are still running.
+    const WatchSite *barrier;
+    uint32_t gathered[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE + 1];
+    bool has_strays; // some thread has been in another state than those two
+    Backlog backlog;
     WarpTimes *warp_times; // by thread: before when sync_warp has ordered each lane of its warp ahead of it
     Released *released_within; // by fences whose scope is the block
     bool has_released_within;
 };
 
+// An access by the threads first_thread + i, where i is a bit of `lanes`. There is at least one.
+typedef struct Access {
+    const WatchSite *site;
+    uint32_t first_thread, lanes;
+    const uint64_t *addresses; // by lane; with a stride, the first is enough
+    int64_t stride;
+    Time time;
+    bool is_shared;
+} Access;
+
+static inline uintptr_t access_address(const Access *access, uint32_t lane) {
+    return access->stride == WATCH_SCATTERED ? access->addresses[lane]
+                                             : access->addresses[0] + access->stride * lane;
+}
+
+static inline bool access_is_atomic(const Access *access) {
+    uint32_t flags = access->site->flags;
+    return flags & WATCH_ATOMIC && !(access->is_shared && flags & WATCH_PLAIN_IF_SHARED);
+}
+
+static inline uint32_t lanes_last(uint32_t lanes) { return 31 - __builtin_clz(lanes); }
+
 // checker.c
+// Makes the running threads leave the kernel, and spoils a trial.
+void checker_stop(Checker *checker);
 // Zeroed memory that lasts as long as the checker, or NULL, which ends the watch.
 void *checker_allocate(Checker *checker, size_t size);
 // The entry for `key`, or NULL if it is absent and either `adds` is false or memory ran out.
@@ -116,20 +156,18 @@ Finding *finding_add(Checker *checker, Mistake mistake, Actor actor, Actor other
 void finding_describe(Finding *finding, const char *other, const char *format, ...) PRINTF_LIKE(3, 4);
 
 // access.c
-// For the threads first + i, where i is a bit of `lanes`. Returns false if they must leave the kernel
-// instead.
-bool access_watch(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
-                  const uint64_t *addresses, uintptr_t origin, uint64_t size);
+// Returns false if the threads must leave the kernel instead.
+bool access_watch(CheckBlock *block, Access *access, uintptr_t origin, uint64_t size);
 const CheckObject *object_find(Checker *checker, uintptr_t address);
 const CheckObject *object_add(Checker *checker, CheckObject object);
 
 // shadow.c
-void shadow_access(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes,
-                   const uint64_t *addresses, bool is_shared);
-void shadow_announce(CheckBlock *block, Actor actor, uintptr_t address);
-bool shadow_is_private(Checker *checker, uintptr_t address);
-// Whether the process may touch `address` at all.
-bool shadow_is_mapped(Checker *checker, uintptr_t address);
+void shadow_access(CheckBlock *block, const Access *access);
+
+// races.c
+void race_visit(CheckBlock *block, const Access *access, uint32_t lane);
+// Of a local variable or an argument.
+void race_announce(Checker *checker, const WatchSite *site, uintptr_t address);
 
 // order.c
 Time time_advance(Checker *checker);
@@ -140,6 +178,8 @@ void order_join_block(CheckBlock *block, bool with_grid);
 void order_join_warp(CheckBlock *block, uint32_t warp_start, uint32_t mask);
 
 // meetings.c
+void activity_set(CheckBlock *block, Actor actor, Activity activity);
+void barrier_reached(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes);
 void barrier_passed(CheckBlock *block, uint32_t passer);
 uint64_t warp_watch(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
 

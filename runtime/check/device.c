@@ -11,9 +11,9 @@ static CheckArgument argument_describe(const Launch *launch, uint32_t index) {
     if (!tensor) return (CheckArgument){0};
     uintptr_t start = (uintptr_t)tensor->storage->base;
     bool is_writable = launch->image->parameters.items[index].writable;
-    return (CheckArgument){
-        (uintptr_t)tensor->data,
-        {start, start + tensor->storage->size, is_writable ? CHECK_WRITABLE : CHECK_READ_ONLY}};
+    return (CheckArgument){(uintptr_t)tensor->data,
+                           {start, start + tensor->storage->size,
+                            is_writable ? CHECK_WRITABLE : CHECK_READ_ONLY, .is_argument = true}};
 }
 
 kcc_status check_enqueue(const Launch *launch, Work work) {
@@ -33,8 +33,18 @@ kcc_status check_enqueue(const Launch *launch, Work work) {
 static bool allocation_locate(void *device, uintptr_t address, CheckObject *found) {
     size_t size;
     if (!cpu_memory_find(device, &address, &size)) return false;
-    *found = (CheckObject){address, address + size, CHECK_WRITABLE};
+    *found = (CheckObject){address, address + size, .use = CHECK_WRITABLE};
     return true;
+}
+
+static bool trial_stands(kcc_device *device, Runner **runner, const Command *command,
+                         const CheckLaunch *launch) {
+    const Dispatch *dispatch = command->dispatch;
+    const ImageKernel *image = dispatch->function->image;
+    if (dispatch->cooperative || image->polls || image->prints) return false;
+    CheckTrial *trial = trial_start(launch, (size_t)device->info.processors);
+    return trial && trial_finish(trial, workers_run(&cpu_of(device)->workers, runner,
+                                                    (CpuLaunch){dispatch, command->data, .trial = trial}));
 }
 
 bool check_run(kcc_device *device, Runner **runner, const Command *command) {
@@ -51,9 +61,11 @@ bool check_run(kcc_device *device, Runner **runner, const Command *command) {
                           .locate = allocation_locate,
                           .context = device,
                           .hooks = &runner_hooks,
-                          .claim = device->faults.channel.claim};
+                          .claim = device->faults.channel.claim,
+                          .memory_budget = device->info.memory_bytes / 2};
     memcpy(launch.grid, dispatch->grid, sizeof launch.grid);
     memcpy(launch.block, dispatch->block, sizeof launch.block);
+    if (trial_stands(device, runner, command, &launch)) return true;
     Checker *checker = checker_new(&launch);
     if (!checker) return false;
     bool ran = workers_run(&cpu_of(device)->workers, runner,

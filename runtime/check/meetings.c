@@ -3,38 +3,74 @@
 // ran on to the kernel's end is.
 #include "runtime/check/checker.h"
 
-static const char *absence(const CheckThread *thread) {
-    return thread->activity == THREAD_ENDED        ? "ran on to the kernel's end"
-           : thread->activity == THREAD_AT_BARRIER ? "waits at the barrier"
-                                                   : "waits at the warp operation";
+#include <string.h>
+
+static bool is_gathered(const CheckBlock *block, uint32_t thread) {
+    return block->gathered[thread / CPU_WARP_SIZE] >> thread % CPU_WARP_SIZE & 1;
+}
+
+static Activity activity_of(const CheckBlock *block, uint32_t thread) {
+    return is_gathered(block, thread) ? THREAD_AT_BARRIER : block->threads[thread].activity;
 }
 
 static Actor actor_of(const CheckBlock *block, uint32_t thread) {
-    return (Actor){block->threads[thread].site, block->number, thread};
+    return (Actor){is_gathered(block, thread) ? block->barrier : block->threads[thread].site, block->number,
+                   thread};
+}
+
+static const char *absence(Activity activity) {
+    return activity == THREAD_ENDED        ? "ran on to the kernel's end"
+           : activity == THREAD_AT_BARRIER ? "waits at the barrier"
+                                           : "waits at the warp operation";
+}
+
+void activity_set(CheckBlock *block, Actor actor, Activity activity) {
+    block->threads[actor.thread].activity = activity;
+    block->threads[actor.thread].site = actor.site;
+    block->has_strays = true;
+}
+
+void barrier_reached(CheckBlock *block, const WatchSite *site, uint32_t first, uint32_t lanes) {
+    if (!block->barrier) block->barrier = site;
+    if (block->barrier != site) {
+        each_lane (lane, lanes)
+            activity_set(block, (Actor){site, block->number, first + lane}, THREAD_AT_BARRIER);
+        return;
+    }
+    uint64_t bits = (uint64_t)lanes << first % CPU_WARP_SIZE;
+    block->gathered[first / CPU_WARP_SIZE] |= (uint32_t)bits;
+    block->gathered[first / CPU_WARP_SIZE + 1] |= bits >> CPU_WARP_SIZE;
+}
+
+static void strays_judge(CheckBlock *block, Actor actor) {
+    Checker *checker = block->checker;
+    bool is_reported = false;
+    for (uint32_t number = 0; number < checker->thread_count; number++) {
+        Activity activity = activity_of(block, number);
+        Actor other = actor_of(block, number);
+        if (activity != THREAD_RUNNING && other.site != actor.site && !is_reported) {
+            finding_describe(finding_add(checker, MISTAKE_BARRIER, actor, other), absence(activity),
+                             "waits here");
+            is_reported = true;
+        }
+        if (activity == THREAD_AT_BARRIER) block->threads[number].activity = THREAD_RUNNING;
+    }
 }
 
 void barrier_passed(CheckBlock *block, uint32_t passer) {
-    Checker *checker = block->checker;
-    if (block->threads[passer].activity != THREAD_AT_BARRIER) return;
+    if (activity_of(block, passer) != THREAD_AT_BARRIER) return;
     Actor actor = actor_of(block, passer);
-    bool is_reported = false;
-    for (uint32_t number = 0; number < checker->thread_count; number++) {
-        CheckThread *thread = &block->threads[number];
-        if (thread->activity != THREAD_RUNNING && thread->site != actor.site && !is_reported) {
-            finding_describe(finding_add(checker, MISTAKE_BARRIER, actor, actor_of(block, number)),
-                             absence(thread), "waits here");
-            is_reported = true;
-        }
-        if (thread->activity == THREAD_AT_BARRIER) thread->activity = THREAD_RUNNING;
-    }
+    if (block->has_strays) strays_judge(block, actor);
+    block->barrier = NULL;
+    memset(block->gathered, 0, sizeof block->gathered);
     order_join_block(block, actor.site->flags & WATCH_GRID);
 }
 
 static void absence_report(CheckBlock *block, Actor actor, uint32_t mask, uint32_t absent) {
-    const CheckThread *thread = &block->threads[absent];
-    bool has_other_mask = thread->activity == THREAD_AT_WARP_OP && thread->mask != mask;
+    Activity activity = activity_of(block, absent);
+    bool has_other_mask = activity == THREAD_AT_WARP_OP && block->threads[absent].mask != mask;
     finding_describe(finding_add(block->checker, MISTAKE_WARP, actor, actor_of(block, absent)),
-                     has_other_mask ? "gave another mask" : absence(thread), "waits for the lanes 0x%08x",
+                     has_other_mask ? "gave another mask" : absence(activity), "waits for the lanes 0x%08x",
                      mask);
 }
 
@@ -48,7 +84,7 @@ static void warp_passed(CheckBlock *block, Actor actor) {
             thread->warp_op == first.warp_op) {
             thread->activity = THREAD_RUNNING;
             present |= 1U << lane;
-        } else if (thread->activity != THREAD_RUNNING) {
+        } else if (activity_of(block, warp_start + lane) != THREAD_RUNNING) {
             absence_report(block, actor, first.mask, warp_start + lane);
         }
     }

@@ -1,7 +1,7 @@
 // Which accesses happen before which. Barriers and sync_warp are followed exactly. For fences and atomics a
 // thread keeps one time in place of a vector of them: once it has used the result of any atomic, it is taken
 // to have seen all that was released until then. That can miss a race, but never invents one.
-#include "runtime/check/checker.h"
+#include "runtime/check/backlog.h"
 
 // At the end of time, everything seems to have passed a barrier of the grid, and races go unseen.
 Time time_advance(Checker *checker) {
@@ -57,8 +57,8 @@ void order_release(CheckBlock *block, uint32_t thread, bool within_block) {
 void order_join_block(CheckBlock *block, bool with_grid) {
     Checker *checker = block->checker;
     block->barrier_time = time_advance(checker);
-    for (uint32_t thread = 0; thread < checker->thread_count; thread++)
-        block->acquired = later(block->acquired, block->threads[thread].acquired);
+    block->acquired = block->latest_acquired;
+    backlog_drop(&block->backlog);
     if (with_grid && ++block->grid_barriers > checker->grid_barriers) {
         checker->grid_barriers = block->grid_barriers;
         checker->grid_barrier_time = block->barrier_time;

@@ -21,6 +21,7 @@ static bool follows_from_absence(Mistake mistake) {
 }
 
 Finding *finding_add(Checker *checker, Mistake mistake, Actor actor, Actor other) {
+    if (checker->launch.spoiled) checker_stop(checker);
     checker->has_stopped_thread |= __atomic_load_n(checker->launch.claim, __ATOMIC_RELAXED) != 0;
     if (checker->has_stopped_thread && follows_from_absence(mistake)) return NULL;
     Finding *finding = checker->findings;

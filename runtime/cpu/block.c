@@ -20,8 +20,8 @@ typedef struct Errand {
 } Errand;
 
 struct Runner {
-    // The launch-sized part starts at the next boundary after the fixed part.
-    alignas(CPU_SHARED_ALIGNMENT) char shared[CPU_MAX_SHARED_BYTES + CPU_SHARED_ALIGNMENT];
+    // The launch-sized part starts at the next boundary after the fixed part. No tensor shares its pages.
+    alignas(PAGE_BYTES) char shared[CPU_MAX_SHARED_BYTES + CPU_SHARED_ALIGNMENT];
     Region stacks, frames; // the runner's own stack comes first, and then one for each fiber
     size_t stack_bytes;    // of each
     Fibers *fibers;
@@ -86,13 +86,16 @@ static void *errand_run(void *context) {
                        .hooks = &runner_hooks};
     memcpy(block.block_size, launch->dispatch->block, sizeof block.block_size);
     memcpy(block.grid_size, size, sizeof block.grid_size);
-    CheckBlock *watcher = launch->checker ? checker_add_block(launch->checker) : NULL;
-    errand->lacks_memory = launch->checker && !watcher;
+    CheckBlock *watcher = launch->trial     ? trial_borrow(launch->trial)
+                          : launch->checker ? checker_add_block(launch->checker)
+                                            : NULL;
+    errand->lacks_memory = (launch->trial || launch->checker) && !watcher;
     for (; index < errand->end && !errand->lacks_memory; index++) {
-        if (watcher) check_block_start(watcher, &block);
+        if (watcher && !check_block_start(watcher, &block)) break;
         block_run(runner, launch, &block);
         for (int axis = 0; axis < 3 && ++block.block[axis] == size[axis]; axis++) block.block[axis] = 0;
     }
+    if (launch->trial && watcher) trial_return(launch->trial, watcher);
     return errand->caller;
 }
 

@@ -6,14 +6,15 @@
 #include "runtime/cpu/grid.h"
 #include "runtime/cpu/region.h"
 
-enum { CPU_MAX_BLOCK_THREADS = 1024 };
 enum { CPU_MAX_SHARED_BYTES = 227 << 10, CPU_SHARED_ALIGNMENT = 1024 }; // as much as the roomiest GPU has
 
 typedef struct CpuLaunch {
     const Dispatch *dispatch;
     const void *slots;
-    Grid *grid;       // of a cooperative launch
-    Checker *checker; // on the check device
+    Grid *grid; // of a cooperative launch
+    // On the check device, one of these.
+    Checker *checker;
+    CheckTrial *trial;
 } CpuLaunch;
 
 extern const CpuHooks runner_hooks;

@@ -158,6 +158,20 @@ IrValue *ir_store(IrBuilder *builder, IrValue *address, IrValue *value, uint32_t
     return store;
 }
 
+IrValue *ir_load_many(IrBuilder *builder, IrType type, uint32_t count, IrValue *address, uint32_t alignment) {
+    IrValue *load = IR_EMIT(builder, IR_LOAD_MANY, IR_TUPLE, address);
+    load->as.memory.size = count;
+    load->as.memory.type = type;
+    load->as.memory.alignment = alignment;
+    return load;
+}
+
+IrValue *ir_extract(IrBuilder *builder, IrValue *tuple, uint32_t index, IrType type) {
+    IrValue *member = IR_EMIT(builder, IR_EXTRACT, type, tuple);
+    member->as.index = index;
+    return member;
+}
+
 IrValue *ir_phi(IrFunction *function, IrBlock *block, IrType type) {
     IrBuilder top = {.function = function, .block = block, .before = block->first};
     return ir_emit(&top, IR_PHI, type, block->predecessors.count, NULL);

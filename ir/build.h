@@ -51,6 +51,9 @@ IrValue *ir_offset(IrBuilder *builder, IrValue *base, int64_t bytes);
 IrValue *ir_local(IrBuilder *builder, uint32_t size, uint32_t alignment);
 IrValue *ir_load(IrBuilder *builder, IrType type, IrValue *address, uint32_t alignment);
 IrValue *ir_store(IrBuilder *builder, IrValue *address, IrValue *value, uint32_t alignment);
+// One load of `count` neighbouring values, which ir_extract takes apart.
+IrValue *ir_load_many(IrBuilder *builder, IrType type, uint32_t count, IrValue *address, uint32_t alignment);
+IrValue *ir_extract(IrBuilder *builder, IrValue *tuple, uint32_t index, IrType type);
 // Goes to the top of `block`, with a NULL operand for each predecessor that it has now.
 IrValue *ir_phi(IrFunction *function, IrBlock *block, IrType type);
 

@@ -1,29 +1,25 @@
 // The manifest's expressions, and the extents that they decide: checked in a launch, or inferred for a tensor
 // that is yet to be made.
+#include "image/expression.h"
 #include "runtime/launch.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static int64_t expression_evaluate(const Launch *launch, const ImageExpression *expression) {
-    const int64_t *values = launch->values;
-    const uint32_t *operands = expression->operands;
+static int64_t expression_input(const Launch *launch, const ImageExpression *expression) {
     switch (expression->kind) {
-    case IMAGE_LITERAL: return expression->value;
-    case IMAGE_SLOT:
-        return integer_wrap((uint64_t)launch_slot(launch, (uint32_t)expression->value), expression->bits);
+    case IMAGE_SLOT: return launch_slot(launch, (uint32_t)expression->value);
     case IMAGE_BLOCK_DIM: return launch->dispatch.block[expression->value];
     case IMAGE_GRID_DIM: return launch->dispatch.grid[expression->value];
-    case IMAGE_SELECT: return values[operands[values[operands[0]] ? 1 : 2]];
-    case IMAGE_OPERATION: break;
+    default: return 0;
     }
-    return integer_evaluate(expression->op, launch->image->expressions.items[operands[0]].bits,
-                            expression->bits, values[operands[0]], values[operands[1]]);
 }
 
 void launch_evaluate(Launch *launch) {
     int64_t *value = launch->values;
-    vec_each (expression, &launch->image->expressions) *value++ = expression_evaluate(launch, expression);
+    vec_each (expression, &launch->image->expressions)
+        *value++ = expression_evaluate(launch->image, expression, launch->values,
+                                       expression_input(launch, expression));
 }
 
 typedef struct Inputs {

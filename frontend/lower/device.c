@@ -104,8 +104,7 @@ void assembly_lower(Lowerer *lowerer, const Assembly *assembly) {
         ir_emit(&lowerer->builder, IR_ASM, count ? IR_TUPLE : IR_VOID, inputs.count, inputs.items);
     instruction->as.assembly = &assembly->ir;
     for (uint32_t i = 0; i < count; i++) {
-        IrValue *output = IR_EMIT(&lowerer->builder, IR_EXTRACT, assembly->ir.outputs.items[i], instruction);
-        output->as.index = i;
+        IrValue *output = ir_extract(&lowerer->builder, instruction, i, assembly->ir.outputs.items[i]);
         place_store(lowerer, places[i], value_reinterpret(lowerer, output, output_type(assembly, i)));
     }
 }

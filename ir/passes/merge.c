@@ -42,18 +42,14 @@ static void loads_merge(IrFunction *function, const Chunk *chunk) {
     uint32_t count = differing ? 2U << (31 - __builtin_clz(differing)) : 1, start = first->index & -count;
     IrType type = first->access->type;
     IrBuilder builder = ir_builder_before(function, first->access);
-    IrValue *loaded = first->access;
-    if (count > 1) {
-        loaded = IR_EMIT(&builder, IR_LOAD_MANY, IR_TUPLE, address_of_index(&builder, chunk, first, start));
-        loaded->as.memory.size = count;
-        loaded->as.memory.type = type;
-        loaded->as.memory.alignment = count * chunk->element_size;
-    }
+    IrValue *loaded =
+        count == 1 ? first->access
+                   : ir_load_many(&builder, type, count, address_of_index(&builder, chunk, first, start),
+                                  count * chunk->element_size);
     vec_each (member, &chunk->members) {
         if (member->access == loaded) continue;
         builder = ir_builder_before(function, member->access);
-        IrValue *element = count > 1 ? IR_EMIT(&builder, IR_EXTRACT, type, loaded) : loaded;
-        if (count > 1) element->as.index = member->index - start;
+        IrValue *element = count > 1 ? ir_extract(&builder, loaded, member->index - start, type) : loaded;
         ir_replace(member->access, ir_bitcast(&builder, element, member->access->type));
     }
 }

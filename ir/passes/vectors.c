@@ -1,5 +1,6 @@
 // Makes one access of each vector that the source copies whole. The front end copies a float4 lane by lane,
-// so that locals can live in registers, and libNVVM joins the lanes again only some of the time.
+// so that locals can live in registers, and libNVVM joins the lanes again only some of the time. Unlike
+// merge.c, this needs no facts about the launch: the type gives the alignment.
 #include "ir/passes/pass.h"
 
 enum { WIDEST = 16, MOST_LANES = 4 };
@@ -11,11 +12,8 @@ typedef struct Place {
 
 static Place access_place(const IrValue *access) {
     Place place = {access->operands[0], 0};
-    for (IrValue *step; (step = place.base)->op == IR_ELEMENT && step->operand_count == 3 &&
-                        ir_is_constant(step->operands[1]) && ir_is_constant(step->operands[2]);
-         place.base = step->operands[0])
-        place.offset +=
-            (int64_t)(step->operands[1]->as.bits * step->operands[2]->as.bits * (uint64_t)step->as.scale);
+    for (int64_t offset = 0; place.base->op == IR_ELEMENT && ir_element_offset(place.base, &offset);)
+        place = (Place){place.base->operands[0], offset};
     return place;
 }
 
@@ -42,14 +40,10 @@ static uint32_t lanes_find(IrValue *first, IrValue *lanes[MOST_LANES]) {
 // Each returns the new access.
 static IrValue *loads_join(IrFunction *function, IrValue *const *lanes, uint32_t count) {
     IrBuilder builder = ir_builder_before(function, lanes[0]);
-    IrValue *whole = IR_EMIT(&builder, IR_LOAD_MANY, IR_TUPLE, lanes[0]->operands[0]);
-    whole->as.memory.size = count;
-    whole->as.memory.type = lanes[0]->type;
+    IrValue *whole =
+        ir_load_many(&builder, lanes[0]->type, count, lanes[0]->operands[0], lanes[0]->as.memory.alignment);
     IrValue *parts[MOST_LANES];
-    for (uint32_t i = 0; i < count; i++) {
-        parts[i] = IR_EMIT(&builder, IR_EXTRACT, lanes[i]->type, whole);
-        parts[i]->as.index = i;
-    }
+    for (uint32_t i = 0; i < count; i++) parts[i] = ir_extract(&builder, whole, i, lanes[i]->type);
     for (uint32_t i = 0; i < count; i++) ir_replace(lanes[i], parts[i]);
     return whole;
 }
@@ -59,6 +53,7 @@ static IrValue *stores_join(IrFunction *function, IrValue *const *lanes, uint32_
     IrValue *operands[1 + MOST_LANES] = {lanes[0]->operands[0]};
     for (uint32_t i = 0; i < count; i++) operands[1 + i] = lanes[i]->operands[1];
     IrValue *whole = ir_emit(&builder, IR_STORE_MANY, IR_VOID, 1 + count, operands);
+    whole->as.memory.alignment = lanes[0]->as.memory.alignment;
     for (uint32_t i = 0; i < count; i++) ir_remove(lanes[i]);
     return whole;
 }
@@ -70,9 +65,7 @@ bool pass_vectors(Pass *pass) {
             IrValue *lanes[MOST_LANES];
             uint32_t count = value->op == IR_LOAD || value->op == IR_STORE ? lanes_find(value, lanes) : 0;
             if (!count) continue;
-            uint32_t alignment = value->as.memory.alignment;
             value = (value->op == IR_LOAD ? loads_join : stores_join)(pass->function, lanes, count);
-            value->as.memory.alignment = alignment;
             changed = true;
         }
     if (changed) ir_tidy(pass->function);

@@ -4,7 +4,6 @@
 #include "ir/analysis/origins.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
-#include "ir/variant/guards.h"
 
 static const char *instruction_obstacle(const IrValue *value) {
     unsigned effects = ir_effects(value);
@@ -151,20 +150,17 @@ static void region_coarsen(Coarsener *coarsener, IrBuilder *builder, const Regio
 }
 
 static void guard_coarsen(Coarsener *coarsener, IrBuilder *builder, const IrBlock *block) {
-    bool passes = guard_passes_if_true(block);
     IrValue *all = ir_constant(builder->function, IR_I1, true),
             *any = ir_constant(builder->function, IR_I1, false);
     for (uint32_t lane = 0; lane < coarsener->lane_count; lane++) {
-        IrValue *own = ir_binary_with(
-            builder, IR_XOR, cloner_find(&coarsener->cloners[lane], block->last->operands[0]), !passes);
+        IrValue *own = cloner_find(&coarsener->cloners[lane], block->last->operands[0]);
         all = ir_binary(builder, IR_AND, all, own);
         any = ir_binary(builder, IR_OR, any, own);
     }
-    IrBlock *parted = ir_block_new(builder->function);
-    ir_branch(builder, all, coarsener->copies[block->successors[!passes]->id], parted);
-    builder->block = parted;
-    ir_branch(builder, any, coarsener->tile->retreat, coarsener->end);
-    vec_push(coarsener->scratch, &coarsener->edges, (Edge){(IrBlock *)block, block->successors[!passes]});
+    IrBlock *not_all = ir_block_new(builder->function);
+    ir_branch(builder, all, coarsener->copies[block->successors[0]->id], not_all);
+    builder->block = not_all;
+    ir_branch(builder, any, coarsener->tile->retreat, coarsener->copies[block->successors[1]->id]);
 }
 
 static void block_coarsen(Coarsener *coarsener, IrFunction *function, IrBlock *block) {
@@ -179,12 +175,10 @@ static void block_coarsen(Coarsener *coarsener, IrFunction *function, IrBlock *b
         region_coarsen(coarsener, &builder, region);
         return;
     }
-    if (block->last->flags & IR_AGREED) {
-        guard_coarsen(coarsener, &builder, block);
-        return;
-    }
     IrBlock **copies = coarsener->copies, *const *successors = block->successors;
-    if (successors[1])
+    if (block->last->flags & IR_AGREED)
+        guard_coarsen(coarsener, &builder, block);
+    else if (successors[1])
         ir_branch(&builder, cloner_find(coarsener->cloners, block->last->operands[0]),
                   copies[successors[0]->id], copies[successors[1]->id]);
     else

@@ -5,8 +5,6 @@ static bool only_returns(const IrBlock *block) {
     return block->first->op == IR_RETURN;
 }
 
-bool guard_passes_if_true(const IrBlock *block) { return only_returns(block->successors[1]); }
-
 static bool can_run_again(const IrBlock *block) {
     ir_each (value, block)
         if (ir_effects(value) & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_UNIQUE | IR_TERMINATES))
@@ -25,17 +23,40 @@ static bool guards_much(const IrFunction *body, const IrBlock *next) {
     return size > LITTLE;
 }
 
+// Where both ways lead on, lanes that part still share what follows. So only a way with a loop, or with as
+// many loads as an unrolled one has, repays the retreat.
+static bool way_is_long(const IrFunction *body, const Dominators *dominators, const IrBlock *way) {
+    enum { MANY_LOADS = 16 };
+    int loads = 0;
+    ir_each_block (block, body) {
+        if (way->predecessors.count != 1 || !dominates(dominators, way, block)) continue;
+        ir_each (value, block) loads += value->op == IR_LOAD;
+        ir_each_successor (successor, block)
+            if (successor->id <= block->id) return true;
+    }
+    return loads >= MANY_LOADS;
+}
+
+// The successor that has the work, or NULL.
+static IrBlock *way_on(const IrFunction *body, const Dominators *dominators, const IrBlock *block) {
+    IrBlock *const *ways = block->successors;
+    if (!ways[1] || only_returns(ways[1])) return ways[0];
+    if (only_returns(ways[0])) return ways[1];
+    return way_is_long(body, dominators, ways[0])   ? ways[0]
+           : way_is_long(body, dominators, ways[1]) ? ways[1]
+                                                    : NULL;
+}
+
 bool guards_mark(Arena *scratch, IrFunction *body, VarianceQuery query) {
     query.self_contained = false;
     Variance variance = variance_find(scratch, body, query);
+    Dominators dominators = dominators_find(scratch, body);
     bool found = false;
-    for (IrBlock *block = body->blocks.items[0], *next; block->successors[0] && can_run_again(block);
-         block = next) {
-        bool branches = block->successors[1];
-        if (branches && only_returns(block->successors[0]) == only_returns(block->successors[1])) break;
-        next = block->successors[branches && !guard_passes_if_true(block)];
-        if (next->predecessors.count != 1) break;
-        if (!branches || !variance_of(&variance, block->last) || !guards_much(body, next)) continue;
+    for (IrBlock *block = body->blocks.items[0], *next; can_run_again(block); block = next) {
+        next = way_on(body, &dominators, block);
+        if (!next || next->predecessors.count != 1) break;
+        if (!block->successors[1] || !variance_of(&variance, block->last) || !guards_much(body, next))
+            continue;
         block->last->flags |= IR_AGREED;
         found = true;
     }

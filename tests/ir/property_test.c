@@ -1,5 +1,6 @@
 // Runs random integer kernels on an interpreter, to see that what the ranges claim is true, and that the
 // passes keep a kernel's meaning. KCC_TEST_SEEDS=FIRST,COUNT chooses other seeds.
+#include "image/expression.h"
 #include "tests/ir/fixture.h"
 #include "tests/ir/machine.h"
 #include "tests/ir/sketch.h"
@@ -136,23 +137,16 @@ static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts
 }
 
 static int64_t expression_value(const Experiment *experiment, const ImageKernel *kernel, uint32_t index) {
-    const ImageExpression *expression = &kernel->expressions.items[index];
-    const uint32_t *operands = expression->operands;
-    switch (expression->kind) {
-    case IMAGE_LITERAL: return expression->value;
-    case IMAGE_SLOT:
-        return integer_wrap((uint64_t)experiment->arguments[expression->value], expression->bits);
-    case IMAGE_BLOCK_DIM: return expression->value ? 1 : BLOCK;
-    case IMAGE_GRID_DIM: return expression->value ? 1 : GRID;
-    case IMAGE_SELECT:
-        return expression_value(experiment, kernel,
-                                operands[expression_value(experiment, kernel, operands[0]) ? 1 : 2]);
-    default:
-        return integer_evaluate(
-            expression->op, kernel->expressions.items[operands[0]].bits, expression->bits,
-            expression_value(experiment, kernel, operands[0]),
-            expression->op < INTEGER_SEXT ? expression_value(experiment, kernel, operands[1]) : 0);
+    int64_t values[index + 1];
+    for (uint32_t i = 0; i <= index; i++) {
+        const ImageExpression *expression = &kernel->expressions.items[i];
+        int64_t input = expression->kind == IMAGE_SLOT        ? experiment->arguments[expression->value]
+                        : expression->value                   ? 1
+                        : expression->kind == IMAGE_BLOCK_DIM ? BLOCK
+                                                              : GRID;
+        values[i] = expression_evaluate(kernel, expression, values, input);
     }
+    return values[index];
 }
 
 static bool limits_hold(const Experiment *experiment, const IrFunction *kernel) {

@@ -111,6 +111,30 @@ static kcc_tensor *indices_with_one_wrong(void) {
     return at;
 }
 
+Test(meaning, tiles_follow_a_mask_around_a_loop) {
+    spy_open("off");
+    kcc_kernel *mask = test_kernel(spy_module("[kernel] void mask(int a[N], int edge) {\n"
+                                              "    long i = globalIdx.x;\n"
+                                              "    int sum = -1;\n"
+                                              "    if (i % 100 < edge)\n"
+                                              "        for (int k = 0; k < 300; k++) sum += i + k;\n"
+                                              "    a[i] = sum;\n"
+                                              "}\n"),
+                                   "mask");
+    kcc_tensor *a = spy_tensor(KCC_SHAPE(LENGTH));
+    bool was_tiled = false;
+    for (int candidate = KCC_UNPINNED; pin_next(mask, &candidate);) {
+        int host[LENGTH];
+        assert_ok(kcc_tensor_fill(a, 0));
+        assert_ok(kcc_launch(mask, KCC_CONFIG(.threads = {LENGTH}), a, 51));
+        assert_ok(kcc_tensor_read(a, host, sizeof host));
+        for (int i = 0; i < LENGTH; i++)
+            cr_assert_eq(host[i], i % 100 < 51 ? 300 * i + 44849 : -1, "at %d", i);
+        was_tiled |= strstr(explanation_of(mask), "variant: tile 4x1") != NULL;
+    }
+    cr_assert(was_tiled);
+}
+
 Test(meaning, every_variant_reports_the_same_fault) {
     spy_open("off");
     kcc_kernel *kernel = spy_kernel(gather);

@@ -79,10 +79,23 @@ static void array_declare(Generator *generator) {
         array->name, length.text, array->element->scalar ? "3, 5" : "{1, 2, 3, 4}, {5}");
 }
 
+// A loop that only some threads run, before any has written.
+static void mask_make(Generator *generator) {
+    const Index *at = generator->scope.coordinates;
+    const char *bound = generator->rank > 1 ? at[1].text : spell(generator, "%ld", at->high / 3);
+    Scope outer = scope_open(
+        generator,
+        spell(generator, "if ((long)%s <= %s%s)", at->text, bound,
+              chance(generator, 30) ? spell(generator, " && (%s)", condition_make(generator, 1)) : ""));
+    loop_make(generator);
+    scope_close(generator, outer, chance(generator, 50) ? " else u = 7;" : "");
+}
+
 static void work_make(Generator *generator, bool by_return) {
     Scope outer = domain_enter(generator, by_return);
     generator->scope.may_sync = false;
     generator->scope.may_finish = true;
+    if (chance(generator, 10)) mask_make(generator);
     if (generator->statements_left > 0) statements_make(generator, generator->statements_left);
     say(generator, "finish:");
     results_store(generator);

@@ -84,7 +84,7 @@ static kcc_status operation_queue(Operation operation, const kcc_tensor *to, con
     operation.from = from ? from->data : NULL;
     operation.to_bytes = kcc_tensor_bytes(to);
     operation.from_bytes = kcc_tensor_bytes(from);
-    return stream_enqueue(stream, &(Work){operation_command(&operation), resources, count, NULL});
+    return stream_enqueue(stream, &(Work){operation_command(&operation), resources, count, .kernel = NULL});
 }
 
 static kcc_status rank_check(int rank, int ranks) {

@@ -1,30 +1,21 @@
-// Graphs. The runtime records commands itself and hands the finished list to the backend, rather than putting
-// the driver's stream into capture. So the default stream can record, and tensors can be created and kernels
-// compiled meanwhile. Streams that join a recording add to the same list, whose order respects every event.
-#include "runtime/graph.h"
-
+// Recording graphs. The runtime records commands itself and hands the finished list to the backend, rather
+// than putting the driver's stream into capture. So the default stream can record, and tensors can be created
+// and kernels compiled meanwhile. Streams that join a recording add to the same list, whose order respects
+// every event.
 #include "runtime/device.h"
-#include "support/map.h"
+#include "runtime/recording.h"
+#include "runtime/tuner/encore.h"
 
 #include <string.h>
-
-struct kcc_graph {
-    Object object;
-    Arena arena;
-    kcc_stream *origin; // while it is being recorded
-    bool is_incomplete; // a command was lost for want of memory
-    Vec(const Command *) commands;
-    Vec(Resource) resources; // each once and retained, but for the first: the graph itself
-    Map seen;                // the resources' owners and the kernels' names
-    Text kernels;            // their names, to blame
-    Uses uses;
-    void *native;
-};
 
 static void graph_finish(void *object) {
     kcc_graph *graph = object;
     uses_finish(&graph->uses);
-    if (graph->native) graph->object.device->backend->graph_destroy(graph->object.device, graph->native);
+    kcc_device *device = graph->object.device;
+    if (graph->native) device->backend->graph_destroy(device, graph->native);
+    if (graph->outdated) device->backend->graph_destroy(device, graph->outdated);
+    for (size_t i = 0; i < COUNT_OF(graph->events); i++)
+        if (graph->events[i]) device->backend->event_destroy(device, graph->events[i]);
     // In reverse, so that a variant goes before its module.
     while (graph->resources.count > 1) object_release(vec_pop(&graph->resources).owner);
     arena_free(&graph->arena);
@@ -37,6 +28,31 @@ static bool graph_sees_first(kcc_graph *graph, const void *thing) {
     return first;
 }
 
+void graph_hold(kcc_graph *graph, Resource resource) {
+    if (!graph_sees_first(graph, resource.owner)) return;
+    vec_push(&graph->arena, &graph->resources, resource);
+    object_retain(resource.owner);
+}
+
+const Command *graph_clone(kcc_graph *graph, const Command *command) {
+    return command_clone(command, arena_allocate(&graph->arena, 1, command_clone_size(command)));
+}
+
+// Of the command that comes next.
+static void encore_add(kcc_graph *graph, const Encore *encore) {
+    Encore *copy = arena_copy(&graph->arena, encore, sizeof *encore);
+    copy->print.words = arena_copy(&graph->arena, encore->print.words, encore->print.count * sizeof(int64_t));
+    vec_push(&graph->arena, &graph->unsettled, (Recorded){graph->commands.count, copy});
+}
+
+static void graph_include(kcc_graph *graph, const kcc_graph *inner) {
+    vec_each (recorded, &inner->unsettled)
+        vec_push(&graph->arena, &graph->unsettled,
+                 (Recorded){graph->commands.count + recorded->command, recorded->encore});
+    vec_each (command, &inner->commands) vec_push(&graph->arena, &graph->commands, *command);
+    graph->has_calls |= inner->has_calls;
+}
+
 typedef struct Addition {
     kcc_graph *graph;
     const Work *work;
@@ -45,22 +61,15 @@ typedef struct Addition {
 static kcc_status graph_add(void *context) {
     kcc_graph *graph = ((Addition *)context)->graph;
     const Work *work = ((Addition *)context)->work;
-    Arena *arena = &graph->arena;
-    for (const Resource *resource = work->resources; resource < work->resources + work->resource_count;
-         resource++) {
-        if (!graph_sees_first(graph, resource->owner)) continue;
-        vec_push(arena, &graph->resources, *resource);
-        object_retain(resource->owner);
-    }
+    for (size_t i = 0; i < work->resource_count; i++) graph_hold(graph, work->resources[i]);
     if (work->kernel && graph_sees_first(graph, work->kernel))
         text_format(&graph->kernels, "%s%s", graph->kernels.length ? "' or '" : "", work->kernel);
-    if (work->command.kind == COMMAND_GRAPH) {
-        const kcc_graph *inner = (const kcc_graph *)work->resources[0].owner;
-        vec_each (command, &inner->commands) vec_push(arena, &graph->commands, *command);
-    } else {
-        void *memory = arena_allocate(arena, 1, command_clone_size(&work->command));
-        vec_push(arena, &graph->commands, command_clone(&work->command, memory));
-    }
+    if (work->encore) encore_add(graph, work->encore);
+    graph->has_calls |= work->command.kind == COMMAND_CALL;
+    if (work->command.kind == COMMAND_GRAPH)
+        graph_include(graph, (const kcc_graph *)work->resources[0].owner);
+    else
+        vec_push(&graph->arena, &graph->commands, graph_clone(graph, &work->command));
     return KCC_OK;
 }
 
@@ -127,6 +136,7 @@ kcc_status kcc_graph_begin(kcc_stream *stream) {
     if (!graph) return fail_memory();
     graph->object.waits_for_kernels = true;
     graph->origin = stream;
+    graph->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     graph->uses.device = device;
     graph->kernels.arena = &graph->arena;
     pthread_mutex_lock(&device->lock);
@@ -140,6 +150,7 @@ static kcc_status graph_build(kcc_graph *graph) {
     kcc_device *device = graph->object.device;
     if (graph->is_incomplete)
         return fail(KCC_ERROR_MEMORY, "host memory ran out while the graph was recorded");
+    if (graph->unsettled.count && !graph->has_calls) graph->replaying = REPLAY_COLD;
     return device->backend->graph_create(device, graph->commands.items, graph->commands.count,
                                          &graph->native);
 }
@@ -153,15 +164,6 @@ kcc_status kcc_graph_end(kcc_stream *stream, kcc_graph **graph) {
     TRY(handle_finish(&recorded->object, HANDLE_PLAIN, graph_build(recorded)));
     *graph = recorded;
     return KCC_OK;
-}
-
-kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream) {
-    REQUIRE(graph);
-    TRY(stream_resolve(graph->object.device, &stream));
-    return stream_enqueue(stream, &(Work){{COMMAND_GRAPH, .native = graph->native},
-                                          graph->resources.items,
-                                          graph->resources.count,
-                                          graph->kernels.data});
 }
 
 void kcc_graph_free(kcc_graph *graph) { handle_free(graph); }

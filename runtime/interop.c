@@ -58,7 +58,8 @@ static kcc_status call_queue(kcc_stream *stream, Call call, kcc_tensor *const *t
         resources[i] = tensor_resource(tensors[i]);
     }
     return stream_enqueue(
-        stream, &(Work){{COMMAND_CALL, &call, sizeof call, .call = call_run}, resources, count, NULL});
+        stream,
+        &(Work){{COMMAND_CALL, &call, sizeof call, .call = call_run}, resources, count, .kernel = NULL});
 }
 
 kcc_status kcc_stream_call(kcc_stream *stream, kcc_stream_function *function, void *context,

@@ -12,6 +12,7 @@ kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *
     const Function *function = &launch->instance->function;
     launch->image = function->image;
     launch->arguments = arguments;
+    launch->encore = NULL;
     launch->dispatch = (Dispatch){.function = function};
     launch->resources[0] = module_resource(kernel->module);
     launch->resource_count = 1;
@@ -83,7 +84,7 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
         log_line("launching %s: grid %ux%ux%u, block %ux%ux%u", dispatch->function->image->entry, grid[0],
                  grid[1], grid[2], block[0], block[1], block[2]);
     Command command = {COMMAND_LAUNCH, launch->slots, dispatch->function->slot_bytes, .dispatch = dispatch};
-    Work work = {command, launch->resources, launch->resource_count, launch->image->name};
+    Work work = {command, launch->resources, launch->resource_count, launch->image->name, launch->encore};
     return launch->stream->object.device->is_watched ? check_enqueue(launch, work)
                                                      : stream_enqueue(launch->stream, &work);
 }

@@ -49,18 +49,28 @@ static void stream_note_kernel(kcc_stream *stream, const char *name, uint64_t se
     atomic_store_explicit(&chosen->serial, serial, memory_order_release);
 }
 
-kcc_status stream_run(kcc_stream *stream, const Work *work) {
+kcc_status work_prepare(kcc_stream *stream, const Work *work) {
     const Resource *end = work->resources + work->resource_count;
-    const kcc_device *device = stream->object.device;
     for (const Resource *resource = work->resources; resource != end; resource++)
         if (stream != &resource->uses->device->stream) TRY(uses_prepare(resource->uses, stream));
-    TRY(stream_submit(stream, &work->command));
+    return KCC_OK;
+}
+
+void work_note(kcc_stream *stream, const Work *work) {
+    const Resource *end = work->resources + work->resource_count;
+    const kcc_device *device = stream->object.device;
     // Read only once the command is queued, so that whoever ends this period also waits for the command.
     uint64_t serial = atomic_load(&stream->period);
     if (work->kernel) stream_note_kernel(stream, work->kernel, serial);
     for (const Resource *resource = work->resources; resource != end; resource++)
         if (resource->uses->device != device || resource->uses->noted != serial)
             uses_note(resource->uses, stream, serial);
+}
+
+kcc_status stream_run(kcc_stream *stream, const Work *work) {
+    TRY(work_prepare(stream, work));
+    TRY(stream_submit(stream, &work->command));
+    work_note(stream, work);
     return KCC_OK;
 }
 

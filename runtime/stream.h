@@ -56,11 +56,14 @@ typedef struct Resource {
     Object *owner;
 } Resource;
 
+typedef struct Encore Encore;
+
 typedef struct Work {
     Command command;
     const Resource *resources;
     size_t resource_count;
-    const char *kernel; // to blame if the device is lost; or NULL
+    const char *kernel;   // to blame if the device is lost; or NULL
+    const Encore *encore; // for a graph, of a launch that is still being tuned; or NULL
 } Work;
 
 kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default);
@@ -81,6 +84,10 @@ kcc_status stream_submit(kcc_stream *stream, const Command *command);
 // Queues work and notes its uses. stream_enqueue adds it to the graph instead, if one is being recorded.
 kcc_status stream_run(kcc_stream *stream, const Work *work);
 kcc_status stream_enqueue(kcc_stream *stream, const Work *work);
+
+// What stream_run does before and after it queues the command.
+kcc_status work_prepare(kcc_stream *stream, const Work *work);
+void work_note(kcc_stream *stream, const Work *work);
 
 // Neither reports faults.
 kcc_status stream_drain(kcc_stream *stream);

@@ -46,7 +46,7 @@ static kcc_status transfer_begin(Transfer *transfer, const kcc_tensor *to, const
 
 static kcc_status transfer_add(const Transfer *transfer, Command command) {
     return stream_enqueue(transfer->stream,
-                          &(Work){command, transfer->resources, transfer->resource_count, NULL});
+                          &(Work){command, transfer->resources, transfer->resource_count, .kernel = NULL});
 }
 
 static kcc_status transfer_end(const Transfer *transfer) {

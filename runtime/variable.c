@@ -13,7 +13,8 @@ static kcc_status variable_copy(Variable *variable, void *to, kcc_stream *stream
     kcc_module *module = variable->module;
     Resource resources[] = {module_resource(module), {&variable->writes, &module->object}};
     Copy copy = {to, variable->address, .width = variable->image->size};
-    return stream_run(stream, &(Work){{COMMAND_COPY, .copy = &copy}, resources, COUNT_OF(resources), NULL});
+    return stream_run(stream,
+                      &(Work){{COMMAND_COPY, .copy = &copy}, resources, COUNT_OF(resources), .kernel = NULL});
 }
 
 static kcc_status variable_join(Variable *variable, const Unit *unit, const ImageVariable *image) {

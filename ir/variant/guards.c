@@ -55,8 +55,8 @@ bool guards_mark(Arena *scratch, IrFunction *body, VarianceQuery query) {
     for (IrBlock *block = body->blocks.items[0], *next; can_run_again(block); block = next) {
         next = way_on(body, &dominators, block);
         if (!next || next->predecessors.count != 1) break;
-        if (!block->successors[1] || !variance_of(&variance, block->last) || !guards_much(body, next))
-            continue;
+        if (!block->successors[1] || !variance_of(&variance, block->last)) continue;
+        if (!guards_much(body, next) && !way_is_long(body, &dominators, next)) continue;
         block->last->flags |= IR_AGREED;
         found = true;
     }

@@ -187,13 +187,14 @@ static Pick contest_deliberate(Tuner *tuner, Contest *contest, kcc_stream *strea
     if (!contest->is_settled) {
         // Another library's graph would not keep a variant alive, and the leader may yet be unloaded.
         if (stream_is_captured(stream)) return (Pick){0};
-        if (stream->recording) return (Pick){contest_leader(contest), NULL};
+        if (stream->recording) return (Pick){.variant = contest_leader(contest)};
         contest_look(tuner, contest);
     }
     Race *race = contest_race(contest);
     int candidate = KCC_GENERAL;
-    if (race && race_next_trial(race, &candidate)) return (Pick){race_variant(race, candidate), race};
-    return (Pick){contest_leader(contest), NULL};
+    if (race && race_next_trial(race, &candidate))
+        return (Pick){race_variant(race, candidate), .trial = race};
+    return (Pick){.variant = contest_leader(contest)};
 }
 
 // Whether the launch needs only to be counted. If so, it runs the general variant.
@@ -209,11 +210,12 @@ Pick contest_pick(Tuner *tuner, const Fingerprint *launched, kcc_stream *stream)
         contest = tuner->roster.latest = contest_select(tuner, launched);
     if (!contest) return (Pick){0};
     contest->last_used = ++tuner->roster.clock;
-    Pick pick = {contest->winner, NULL};
+    Pick pick = {.variant = contest->winner};
     if (!contest->is_settled && contest_is_quiet(contest))
         contest->launches += !stream->recording;
     else if (!contest->is_settled)
         pick = contest_deliberate(tuner, contest, stream);
     if (stream->is_exposed && stream->native) contest->is_exposed |= contest->is_settled;
+    pick.is_settled = contest->is_settled;
     return pick;
 }

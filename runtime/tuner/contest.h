@@ -23,6 +23,7 @@ struct Tuner {
 typedef struct Pick {
     Variant variant;
     Race *trial; // if the launch is the next of this race's open duel
+    bool is_settled;
 } Pick;
 
 // Counts the launch in its contest, which becomes the roster's latest.

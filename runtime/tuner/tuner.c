@@ -3,6 +3,7 @@
 #include "runtime/tuner/tuner.h"
 
 #include "runtime/tuner/contest.h"
+#include "runtime/tuner/encore.h"
 #include "runtime/tuner/tuning.h"
 
 #include <stdlib.h>
@@ -77,7 +78,8 @@ static kcc_status launch_recover(Tuner *tuner, Variant variant, Launch *launch) 
     return launch_submit(launch, &launch->dispatch);
 }
 
-static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, Launch *launch) {
+// Clears `*is_settled` unless the launch's tuning is.
+static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, Launch *launch, bool *is_settled) {
     pthread_mutex_lock(&tuner->lock);
     Pick pick = contest_pick(tuner, launched, launch->stream);
     Object *held = pick.variant.function ? &pick.variant.unit->object : NULL;
@@ -85,7 +87,14 @@ static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, Launch
     kcc_status status =
         pick.trial ? duels_launch(&pick.trial->duels, &pick.trial->standings, pick.variant, launch) : KCC_OK;
     pthread_mutex_unlock(&tuner->lock);
+    *is_settled &= pick.is_settled;
+    Encore encore;
+    if (!pick.is_settled && launch->stream->recording) {
+        encore = (Encore){launch->instance, *launched, launch->dispatch, launch->extra_shared};
+        launch->encore = &encore;
+    }
     if (!pick.trial) status = variant_submit(pick.variant, launch);
+    launch->encore = NULL;
     if (status != KCC_OK && held && !launch->stream->recording)
         status = launch_recover(tuner, pick.variant, launch);
     object_release(held);
@@ -109,6 +118,42 @@ kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
     int64_t words[FUNCTION_MAX_SLOTS];
     Fingerprint launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
     fingerprint_take(&launched, launch);
-    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, launch)
+    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, launch, &(bool){true})
                                : launch_pinned(tuner, &launched, (uint32_t)pin, launch);
+}
+
+static void encore_restore(const Encore *encore, const void *slots, Launch *launch) {
+    launch->instance = encore->instance;
+    launch->image = encore->general.function->image;
+    launch->arguments = NULL;
+    launch->dispatch = encore->general;
+    launch->encore = NULL;
+    launch->extra_shared = encore->extra_shared;
+    launch->resource_count = 0;
+    if (launch->image->polls)
+        launch->resources[launch->resource_count++] = open_ended_resource(encore->instance->tuner->device);
+    launch->values[0] = 0;
+    memcpy(launch->slots, slots, encore->general.function->slot_bytes);
+}
+
+kcc_status encore_launch(const Encore *encore, const void *slots, kcc_stream *stream, bool *is_settled) {
+    Launch launch;
+    encore_restore(encore, slots, &launch);
+    launch.stream = stream;
+    return launch_tuned(encore->instance->tuner, &encore->print, &launch, is_settled);
+}
+
+Variant encore_leader(const Encore *encore, const void *slots, Dispatch *dispatch) {
+    Tuner *tuner = encore->instance->tuner;
+    pthread_mutex_lock(&tuner->lock);
+    const Contest *contest = roster_find(&tuner->roster, &encore->print, fingerprint_hash(&encore->print));
+    Variant leader = contest ? contest_leader(contest) : (Variant){0};
+    if (leader.function) object_retain(&leader.unit->object);
+    pthread_mutex_unlock(&tuner->lock);
+    Launch launch;
+    encore_restore(encore, slots, &launch);
+    if (leader.function && variant_dispatch(leader, &launch, dispatch) == KCC_OK) return leader;
+    if (leader.function) variant_release(&leader);
+    *dispatch = encore->general;
+    return (Variant){0};
 }

@@ -99,14 +99,19 @@ static kcc_status variant_size_shared(Launch *launch, Dispatch *dispatch) {
     return status;
 }
 
+kcc_status variant_dispatch(Variant variant, Launch *launch, Dispatch *dispatch) {
+    const ImageVariant *geometry = variant.function->image->variant;
+    *dispatch = launch->dispatch;
+    dispatch->function = variant.function;
+    memcpy(dispatch->grid, geometry->grid, sizeof dispatch->grid);
+    memcpy(dispatch->block, geometry->block, sizeof dispatch->block);
+    return dispatch->sized_shared ? variant_size_shared(launch, dispatch) : KCC_OK;
+}
+
 kcc_status variant_submit(Variant variant, Launch *launch) {
     if (!variant.function) return launch_submit(launch, &launch->dispatch);
-    const ImageVariant *geometry = variant.function->image->variant;
-    Dispatch dispatch = launch->dispatch;
-    dispatch.function = variant.function;
-    memcpy(dispatch.grid, geometry->grid, sizeof dispatch.grid);
-    memcpy(dispatch.block, geometry->block, sizeof dispatch.block);
-    if (dispatch.sized_shared) TRY(variant_size_shared(launch, &dispatch));
+    Dispatch dispatch;
+    TRY(variant_dispatch(variant, launch, &dispatch));
     launch->resources[launch->resource_count++] = (Resource){&variant.unit->uses, &variant.unit->object};
     kcc_status status = launch_submit(launch, &dispatch);
     launch->resource_count--;

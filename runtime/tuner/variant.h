@@ -27,3 +27,6 @@ kcc_status variant_submit(Variant variant, Launch *launch);
 
 // A launch of this geometry as the hardware sees it, with the general function or a variant's.
 Dispatch geometry_dispatch(const Geometry *geometry, const Function *function);
+
+// What variant_submit launches, for a variant that has a function.
+kcc_status variant_dispatch(Variant variant, Launch *launch, Dispatch *dispatch);

@@ -51,6 +51,40 @@ Test(company, a_graph_keeps_its_variant_alive) {
     cr_assert_eq(spy.loads, spy.unloads);
 }
 
+Test(company, a_graph_of_long_kernels_is_tuned_as_it_replays) {
+    spy_open("now");
+    spy.ratios[1] = 0.3;
+    spy.graph_time = 3 * spy.general_time;
+    Ramp ramp = ramp_create();
+    kcc_graph *inner = ramp_record(&ramp, 3), *graph;
+    assert_ok(kcc_graph_begin(kcc_device_stream(spy.device)));
+    assert_ok(kcc_graph_launch(inner, NULL));
+    assert_ok(kcc_graph_end(kcc_device_stream(spy.device), &graph));
+    kcc_graph_free(inner);
+    for (int replay = 0; !replay || !tuning_awaited(ramp.kernel).settled; replay++) {
+        cr_assert_lt(replay, 100, "%s", explanation_of(ramp.kernel));
+        ramp_replay(&ramp, graph, 3);
+    }
+    ramp_replay(&ramp, graph, 3);
+    cr_assert_eq(spy.last, 1);
+    kcc_module_free(ramp.module);
+    Spy before = spy;
+    ramp_replay(&ramp, graph, 3);
+    cr_assert_eq(spy.all_launches, before.all_launches, "it is one graph again");
+    kcc_graph_free(graph);
+    cr_assert_eq(spy.loads, spy.unloads);
+}
+
+Test(company, a_graph_of_short_kernels_stays_whole) {
+    spy_open("now");
+    spy.graph_time = 3e-5;
+    Ramp ramp = ramp_create();
+    kcc_graph *graph = ramp_record(&ramp, 3);
+    Spy before = spy;
+    for (int replay = 0; replay < 10; replay++) ramp_replay(&ramp, graph, 3);
+    cr_assert_eq(spy.all_launches, before.all_launches);
+}
+
 Test(company, a_cooperative_launch_takes_no_tile) {
     spy_open("auto");
     for (int i = 0; i < MAX_CANDIDATES; i++) spy.ratios[i] = 0.3 + 0.02 * i;

@@ -122,7 +122,7 @@ static void sweep_make(Generator *generator, Index counter) {
     const Tensor *input = input_make(generator, element_choose(generator), 2, indices);
     if (!input) return;
     const char *value = place_read(generator, place_at(generator, input, indices));
-    if (chance(generator, 30)) { // a gather
+    if (chance(generator, 45)) { // a gather
         indices[0] = index_from_data(generator, value);
         value = place_read(
             generator,

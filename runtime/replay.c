@@ -1,0 +1,129 @@
+// Launching graphs. The tuner cannot see into one. So a graph with unsettled launches, if its kernels are
+// long enough to hide the cost of launching, runs command by command until they have settled. It is then
+// built again, with the winners.
+#include "runtime/device.h"
+#include "runtime/recording.h"
+#include "runtime/tuner/encore.h"
+#include "runtime/tuner/tuning.h"
+
+static const double least_command_seconds = 25e-6; // on average; a single launch leaves a gap of about 1 µs
+static const double most_singly_seconds = 30;      // of the device's time: some launches never settle
+
+static Work graph_work(const kcc_graph *graph) {
+    return (Work){.command = {COMMAND_GRAPH, .native = graph->native},
+                  .resources = graph->resources.items,
+                  .resource_count = graph->resources.count,
+                  .kernel = graph->kernels.data};
+}
+
+static bool event_mark(kcc_stream *stream, void **event) {
+    kcc_device *device = stream->object.device;
+    return device->backend->event_create(device, true, event) == KCC_OK &&
+           stream_submit(stream, &(Command){COMMAND_RECORD, .native = *event}) == KCC_OK;
+}
+
+static kcc_status replay_timed(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
+    Work work = graph_work(graph);
+    bool is_timed = event_mark(stream, &graph->events[0]);
+    *next = REPLAY_FINAL;
+    TRY(stream_run(stream, &work));
+    if (is_timed && event_mark(stream, &graph->events[1])) *next = REPLAY_TIMED;
+    return KCC_OK;
+}
+
+static Replaying time_judge(kcc_graph *graph) {
+    kcc_device *device = graph->object.device;
+    bool done = false;
+    double milliseconds = 0;
+    if (device->backend->event_query(device, graph->events[1], false, &done) != KCC_OK) return REPLAY_FINAL;
+    if (!done) return REPLAY_TIMED;
+    if (device->backend->event_elapsed(device, graph->events[0], graph->events[1], &milliseconds) != KCC_OK ||
+        milliseconds / 1e3 < least_command_seconds * graph->commands.count)
+        return REPLAY_FINAL;
+    enum { LEAST_REPLAYS = 1000 };
+    graph->replays_left = LEAST_REPLAYS + (uint64_t)(most_singly_seconds * 1e3 / milliseconds);
+    return REPLAY_SINGLY;
+}
+
+static kcc_status commands_run(const kcc_graph *graph, kcc_stream *stream, bool *is_settled) {
+    const Recorded *recorded = graph->unsettled.items, *end = recorded + graph->unsettled.count;
+    for (uint32_t i = 0; i < graph->commands.count; i++) {
+        const Command *command = graph->commands.items[i];
+        bool is_encore = recorded < end && recorded->command == i;
+        TRY(is_encore ? encore_launch(recorded++->encore, command->data, stream, is_settled)
+                      : stream_submit(stream, command));
+    }
+    return KCC_OK;
+}
+
+typedef struct Adoption {
+    kcc_graph *graph;
+    Variant held; // to release
+} Adoption;
+
+// The old graph may still be running, and on the cpu it reads the old list of commands.
+static kcc_status leaders_adopt(void *context) {
+    Adoption *adoption = context;
+    kcc_graph *graph = adoption->graph;
+    kcc_device *device = graph->object.device;
+    vec_detach(&graph->arena, &graph->commands);
+    vec_each (recorded, &graph->unsettled) {
+        Command command = *graph->commands.items[recorded->command];
+        Dispatch dispatch;
+        Unit *unit = (adoption->held = encore_leader(recorded->encore, command.data, &dispatch)).unit;
+        if (unit) graph_hold(graph, (Resource){&unit->uses, &unit->object});
+        variant_release(&adoption->held);
+        command.dispatch = &dispatch;
+        graph->commands.items[recorded->command] = graph_clone(graph, &command);
+    }
+    void *native = NULL;
+    TRY(device->backend->graph_create(device, graph->commands.items, graph->commands.count, &native));
+    graph->outdated = graph->native;
+    graph->native = native;
+    return KCC_OK;
+}
+
+static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
+    Work work = graph_work(graph);
+    bool is_settled = true;
+    TRY(work_prepare(stream, &work));
+    kcc_status status = commands_run(graph, stream, &is_settled);
+    work_note(stream, &work);
+    TRY(status);
+    if (graph->replays_left) graph->replays_left--;
+    if ((graph->replays_left && !is_settled) || !device_is_calm(graph->object.device)) return KCC_OK;
+    Adoption adoption = {.graph = graph};
+    char *message = error_set_aside();
+    (void)error_guard(leaders_adopt, &adoption); // if it fails, the graph stays as it was
+    error_put_back(message);
+    variant_release(&adoption.held);
+    *next = REPLAY_FINAL;
+    return KCC_OK;
+}
+
+// Where the replay goes into another graph, it is no chance to tune.
+static kcc_status replay_unsettled(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
+    if (!stream->recording && !stream_is_captured(stream)) {
+        if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
+        if (*next == REPLAY_TIMED) *next = time_judge(graph);
+        if (*next == REPLAY_SINGLY) return replay_singly(graph, stream, next);
+        if (*next == REPLAY_COLD) *next = REPLAY_WARM;
+    }
+    Work work = graph_work(graph);
+    return stream_enqueue(stream, &work);
+}
+
+kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream) {
+    REQUIRE(graph);
+    TRY(stream_resolve(graph->object.device, &stream));
+    if (graph->replaying == REPLAY_FINAL) {
+        Work work = graph_work(graph);
+        return stream_enqueue(stream, &work);
+    }
+    pthread_mutex_lock(&graph->lock);
+    Replaying next = graph->replaying;
+    kcc_status status = replay_unsettled(graph, stream, &next);
+    graph->replaying = next;
+    pthread_mutex_unlock(&graph->lock);
+    return status;
+}

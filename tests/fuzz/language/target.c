@@ -4,6 +4,7 @@
 #include "frontend/frontend.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "support/limits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/language/novelty.h"
 #include "tests/fuzz/language/stages.h"
@@ -26,6 +27,7 @@ static CompilerRequest request_make(const char *text) {
                                          .fast_math = strstr(text, " --fast-math"),
                                          .no_warnings = true,
                                          .verify = true},
+                             .allows_parts = true,
                              .target = strstr(text, "sm_75")    ? 75
                                        : strstr(text, "sm_120") ? 120
                                                                 : 90,
@@ -104,9 +106,10 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) { // NOLINT(readability-
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    Run run = {.data = data, .size = size};
+    ArenaBudget budget = {.left = LIMIT_MEMORY};
+    Run run = {.arena.budget = &budget, .data = data, .size = size};
     files_hide(true);
-    fuzz_require(arena_try(run_work, &run), "memory ran out");
+    fuzz_require(arena_try(run_work, &run) || budget.is_exceeded, "memory ran out");
     files_hide(false);
     arena_free(&run.arena);
     return 0;

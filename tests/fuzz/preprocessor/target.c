@@ -1,6 +1,7 @@
 // Fuzzes the preprocessor in both dialects. The byte 0x1C, ASCII's file separator, splits an input into the
 // source, three headers and a -D option.
 #include "frontend/preprocessor.h"
+#include "support/limits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/no_files.h"
 
@@ -54,8 +55,12 @@ static void run_work(void *context) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     files_hide(true);
     for (int cuda = 0; cuda < 2; cuda++) {
-        Run run = {.rest = (const char *)data, .end = (const char *)data + size, .cuda = cuda};
-        fuzz_require(arena_try(run_work, &run), "memory ran out");
+        ArenaBudget budget = {.left = LIMIT_MEMORY};
+        Run run = {.arena.budget = &budget,
+                   .rest = (const char *)data,
+                   .end = (const char *)data + size,
+                   .cuda = cuda};
+        fuzz_require(arena_try(run_work, &run) || budget.is_exceeded, "memory ran out");
         arena_free(&run.arena);
     }
     files_hide(false);

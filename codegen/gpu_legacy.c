@@ -35,21 +35,6 @@ void legacy_fence(Codegen *codegen, IrScope scope) {
     gpu_ptx(codegen, fences[scope], TOUCHES_ANYTHING, IR_VOID, 0, NULL);
 }
 
-// Swaps the word that holds the 16 bits, and tries again if only the other half had changed.
-static const char *short_compare_text(Arena *arena, const char *scope) {
-    return arena_format(
-        arena,
-        "{ .reg .pred p; .reg .b32 shift, expected, wanted, seen, guess, changed; .reg .b64 word;\n"
-        "\tand.b64 word, $1, -4; cvt.u32.u64 shift, $1; and.b32 shift, shift, 2; shl.b32 shift, shift, 3;\n"
-        "\tcvt.u32.u16 expected, $2; cvt.u32.u16 wanted, $3; ld.volatile.b32 seen, [word];\n"
-        "again:\n"
-        "\tbfi.b32 guess, expected, seen, shift, 16; bfi.b32 changed, wanted, seen, shift, 16;\n"
-        "\tatom%s.cas.b32 seen, [word], guess, changed; bfe.u32 changed, seen, shift, 16;\n"
-        "\tsetp.ne.u32 p, seen, guess; setp.eq.and.u32 p, changed, expected, p; @p bra again;\n"
-        "\tcvt.u16.u32 $0, changed; }",
-        scope);
-}
-
 static const char double_add_text[] =
     "{ .reg .pred p; .reg .b64 seen, guess, sum; ld.volatile.b64 seen, [$1];\n"
     "again:\n"
@@ -62,10 +47,9 @@ static LLVMValueRef update_lower(Codegen *codegen, const IrValue *value, LLVMVal
     bool is_system = value->as.atomic.scope == IR_SCOPE_SYSTEM;
     if (is_system) gpu_require(codegen, "an atomic update with memory_scope_system", FIRST_SCOPED_ARCH);
     const char *scope = is_system ? ".sys" : ""; // the device's scope serves a block too
-    const char *text = NULL;
-    if (value->type == IR_I16) text = short_compare_text(codegen->arena, scope);
-    if (value->type == IR_F64 && value->as.atomic.op == IR_ATOMIC_ADD && !has_scopes) text = double_add_text;
-    if (text) return gpu_ptx(codegen, text, TOUCHES_ANYTHING, value->type, value->operand_count, operands);
+    if (value->type == IR_F64 && value->as.atomic.op == IR_ATOMIC_ADD && !has_scopes)
+        return gpu_ptx(codegen, double_add_text, TOUCHES_ANYTHING, value->type, value->operand_count,
+                       operands);
     return gpu_atomic_is_common(codegen, value) ? lower_atomic(codegen, value, operands, IR_RELAXED)
                                                 : gpu_atomic_instruction(codegen, value, scope, operands);
 }

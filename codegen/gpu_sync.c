@@ -33,6 +33,22 @@ static const char *operation_name(IrAtomicOp op, IrType type) {
     return op == IR_ATOMIC_ADD && ir_type_is_float(type) ? "add.f" : operations[op];
 }
 
+// Swaps the word that holds the 16 bits, and tries again if only the other half had changed. GPUs before
+// sm_70 lack atom.cas.b16, and CUDA 13's assembler never finishes one whose address is a small constant.
+static const char *short_compare_text(Arena *arena, const char *qualifiers) {
+    return arena_format(
+        arena,
+        "{ .reg .pred p; .reg .b32 shift, expected, wanted, seen, guess, changed; .reg .b64 word;\n"
+        "\tand.b64 word, $1, -4; cvt.u32.u64 shift, $1; and.b32 shift, shift, 2; shl.b32 shift, shift, 3;\n"
+        "\tcvt.u32.u16 expected, $2; cvt.u32.u16 wanted, $3; ld.volatile.b32 seen, [word];\n"
+        "again:\n"
+        "\tbfi.b32 guess, expected, seen, shift, 16; bfi.b32 changed, wanted, seen, shift, 16;\n"
+        "\tatom%s.cas.b32 seen, [word], guess, changed; bfe.u32 changed, seen, shift, 16;\n"
+        "\tsetp.ne.u32 p, seen, guess; setp.eq.and.u32 p, changed, expected, p; @p bra again;\n"
+        "\tcvt.u16.u32 $0, changed; }",
+        qualifiers);
+}
+
 LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, const char *qualifiers,
                                     LLVMValueRef *operands) {
     static const char *const operand_lists[] = {NULL, "$0, [$1]", "$0, [$1], $2", "$0, [$1], $2, $3"};
@@ -41,8 +57,10 @@ LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, cons
     IrType type = stores ? value->operands[1]->type : value->type;
     const char *instruction = stores ? "st" : op == IR_ATOMIC_LOAD ? "ld" : "atom";
     const char *text =
-        arena_format(codegen->arena, "%s%s.%s%u %s;", instruction, qualifiers, operation_name(op, type),
-                     ir_type_bits(type), stores ? "[$0], $1" : operand_lists[value->operand_count]);
+        type == IR_I16
+            ? short_compare_text(codegen->arena, qualifiers)
+            : arena_format(codegen->arena, "%s%s.%s%u %s;", instruction, qualifiers, operation_name(op, type),
+                           ir_type_bits(type), stores ? "[$0], $1" : operand_lists[value->operand_count]);
     return gpu_ptx(codegen, text, TOUCHES_ANYTHING, stores ? IR_VOID : type, value->operand_count, operands);
 }
 

@@ -83,7 +83,7 @@ def require(name):
     try:
         return importlib.import_module(name)
     except ImportError:
-        print(f"skipped: {name} is not installed")
+        print(f"[SKIP] runtime_python: {name} is not installed")
         sys.exit(SKIP)
 
 

@@ -167,8 +167,9 @@ Test(launches, shared_memory_is_laid_out) {
 
     kcc_kernel *large = kernel("large_shared");
     int most = (int)(kcc_device_describe(test_device())->max_shared_bytes / sizeof(int)) - 256;
-    assert_ok(kcc_launch(large, KCC_CONFIG(.grid = {1}), one, 49152 / 4));
-    assert_holds(one, int, 49152 / 4);
+    int past_opt_in = most < 49152 / 4 ? most : 49152 / 4; // GPUs before sm_70 have no more
+    assert_ok(kcc_launch(large, KCC_CONFIG(.grid = {1}), one, past_opt_in));
+    assert_holds(one, int, past_opt_in);
     assert_ok(kcc_launch(large, KCC_CONFIG(.grid = {1}), one, most));
     assert_holds(one, int, most);
     assert_refused(kcc_launch(large, KCC_CONFIG(.grid = {1}), one, most + 1), "bytes of shared memory");

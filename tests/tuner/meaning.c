@@ -93,8 +93,9 @@ Test(meaning, stores_pass_a_barrier_in_launch_sized_shared_memory) {
                                   "    out[t] = 1000 * (a[t] - before) + s[other + extra];\n"
                                   "}\n");
     kcc_tensor *a = spy_tensor(KCC_SHAPE(256)), *out = spy_tensor(KCC_SHAPE(256));
+    int extra = kcc_device_describe(spy.device)->max_shared_bytes > 48 << 10 ? 13000 : 10000;
     for (int candidate = KCC_UNPINNED; pin_next(flip, &candidate);) {
-        assert_ok(kcc_launch(flip, KCC_CONFIG(.threads = {256}), a, out, 13000));
+        assert_ok(kcc_launch(flip, KCC_CONFIG(.threads = {256}), a, out, extra));
         cr_assert_eq(element(out, 5), 1250);
     }
 }

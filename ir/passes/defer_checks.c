@@ -3,7 +3,7 @@
 // largest seen is checked after the loop. This runs before any check is pruned on the strength of these.
 #include "ir/passes/sweep.h"
 
-enum { SOURCE_FUEL = 64 };
+enum { SOURCE_FUEL = 64, GATHERS_IN_FLIGHT = 8 };
 
 typedef enum Source { FROM_MEMORY = 1, FROM_EARLIER_ITERATIONS = 2 } Source;
 
@@ -71,6 +71,10 @@ static bool checks_defer(Sweep *sweep) {
     if (!checks.count) return false;
     IrBlock *exit = loop_exit_new(sweep->ranges->function, &sweep->ranges->loops, sweep->loop);
     vec_each (check, &checks) check_defer(sweep, *check, exit->last);
+    // NVIDIA's assembler unrolls a plain gather further, to overlap its loads, but not one that keeps a
+    // maximum.
+    if (!sweep->loop->header->unroll && sweep->loop->height == 1)
+        sweep->loop->header->unroll = GATHERS_IN_FLIGHT;
     return true;
 }
 

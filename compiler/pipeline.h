@@ -4,6 +4,7 @@
 #include "codegen/codegen.h"
 #include "codegen/native/native.h"
 #include "compiler/compiler.h"
+#include "ir/optimize.h"
 #include "support/diagnostics.h"
 
 typedef struct Pipeline {
@@ -29,6 +30,20 @@ typedef struct Pipeline {
 // Call it under arena_try, on a large stack.
 void pipeline_run(Pipeline *pipeline);
 void pipeline_release(Pipeline *pipeline);
+
+// Its first and last steps. Like those below, they return whether to go on.
+bool pipeline_read(Pipeline *pipeline);
+bool pipeline_make_code(Pipeline *pipeline);
+
+bool pipeline_fail(Pipeline *pipeline, CompilerStatus status, const char *message);
+bool pipeline_is_sound(Pipeline *pipeline);
+// After passes or a verifier, which gave `error` or NULL.
+bool pipeline_check(Pipeline *pipeline, const char *error);
+
+bool pipeline_verifies(const Pipeline *pipeline);
+Location pipeline_locate(Pipeline *pipeline, IrPosition position);
+// As IrPassOptions.report.
+void pipeline_report(void *context, IrFinding finding, IrPosition position, IrPosition related);
 
 // Returns NULL, with the reason in `*error`.
 const Native *native_open(const char **error);

@@ -142,6 +142,18 @@ Test(files, keep_names_and_strings_as_text) {
 static const char fill_kernel[] =
     "[kernel] void fill(float a[N], int n) { if (globalIdx.x < N) a[globalIdx.x] = n; }\n";
 
+// Long strings are cut into lines.
+static const char *literals_join(char *source) {
+    char *to = source;
+    for (const char *from = source; *from;)
+        if (strncmp(from, "\"\n\"", 3) == 0)
+            from += 3;
+        else
+            *to++ = *from++;
+    *to = '\0';
+    return source;
+}
+
 Test(files, embed_the_choices_of_a_trial_run) {
     test_write("k.kc", fill_kernel);
     const char *launch = "arch 90 processors 132 grid 4096 1 1 block 256 1 1";
@@ -154,7 +166,7 @@ Test(files, embed_the_choices_of_a_trial_run) {
     cr_assert_str_eq(
         run.errors,
         "kcc: note: 'fill' has changed since the trial run, so a choice in 'k.tuned' is left out\n");
-    const char *source = test_read("k.c", NULL);
+    const char *source = literals_join(test_read("k.c", NULL));
     assert_contains(source, "{KCC_IMAGE_CUBIN, 90, ");
     assert_contains(source, "=1048576 candidate 1");
     cr_assert_null(strstr(source, "candidate 0"));

@@ -82,16 +82,26 @@ static void word_change(Mutation *mutation) {
     span_replace(mutation, word, mutation->data + other.start, other.length);
 }
 
+// From nothing, libFuzzer mostly makes a word of its dictionary.
+static void word_invent(Mutation *mutation) {
+    uint8_t word[32] = {0};
+    size_t length = LLVMFuzzerMutate(word, 0, sizeof word);
+    Span old = span_pick(mutation, is_in_word);
+    span_replace(mutation, old, word, length);
+}
+
 __attribute__((visibility("default"))) size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most,
                                                                       unsigned seed) {
     Mutation mutation = {data, size, most, seed};
-    size_t kind = random_below(&mutation, 10);
+    size_t kind = random_below(&mutation, 12);
     if (kind < 3 || !size || size > most) return LLVMFuzzerMutate(data, size, most);
     Span line = line_pick(&mutation), place = {line_pick(&mutation).start, 0};
     if (kind == 3)
         span_replace(&mutation, line, "", 0);
     else if (kind == 4)
         span_replace(&mutation, place, data + line.start, line.length);
+    else if (kind < 8)
+        word_invent(&mutation);
     else
         word_change(&mutation);
     return mutation.size;

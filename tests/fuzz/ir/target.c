@@ -70,7 +70,7 @@ static const CompilerVariant *variant_fit(Arena *arena, ImageChoice choice, cons
 static CompilerRequest request_read(Arena *arena, const char *line, const char *text,
                                     const IrModule *module) {
     CompilerRequest request = {.path = "input.kir", .text = text, .keep_ir = true, .options.verify = true};
-    request.target = strstr(line, "cpu") ? COMPILER_CPU : strstr(line, "sm_75") ? 75 : 90;
+    request.target = strstr(line, "cpu") ? COMPILER_CPU : strstr(line, "sm_50") ? 50 : 90;
     request.emit = strstr(line, "nvvm") && request.target ? COMPILER_EMIT_NVVM : COMPILER_EMIT_LLVM;
     request.launches = strstr(line, "small")   ? IMAGE_SMALL_LAUNCHES
                        : strstr(line, "twins") ? IMAGE_BOTH_LAUNCHES

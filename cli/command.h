@@ -58,6 +58,7 @@ bool template_is_built(const ImageManifest *manifest, const char *name);
 // These return an exit status, having printed any error.
 int command_dispatch(Arena *arena, int count, char **arguments);
 int command_parse(Command *command, int count, char **arguments);
+int command_level(const char *level, bool *no_optimize); // what follows -O, or NULL
 int command_build(Command *command);
 // Shows the diagnostics and notes the files that were read. The caller frees the result.
 int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result);

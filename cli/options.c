@@ -1,6 +1,7 @@
 // Reads the compiler's flags. They follow cc's where it has the same thing.
 #include "cli/command.h"
 #include "cli/output.h"
+#include "support/file.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -127,15 +128,17 @@ static int feature_option(Parser *parser, const char *flag) {
     return 0;
 }
 
-static int level_option(CompilerOptions *options, const char *level) {
+int command_level(const char *level, bool *no_optimize) {
     if (level && (level[0] < '0' || level[0] > '3' || level[1]))
         return command_misuse("unknown option '-O%s'", level);
-    options->no_optimize = level && level[0] == '0';
+    *no_optimize = level && level[0] == '0';
     return 0;
 }
 
 static int input_set(CompilerRequest *request, const char *path) {
     if (request->path) return command_misuse("one source at a time: got '%s' and '%s'", request->path, path);
+    if (path_ends_with(path, ".ptx") || path_ends_with(path, ".cubin"))
+        return command_misuse("'%s' is already compiled; give its source, or launch it with 'kcc run'", path);
     request->path = path;
     return 0;
 }
@@ -151,7 +154,7 @@ static int option_apply(Parser *parser, int option) {
     case 'W': strings_add(parser, &options->warnings, optarg); return 0;
     case 'w': options->no_warnings = true; return 0;
     case 'g': options->line_tables = true; return 0;
-    case 'O': return level_option(options, optarg);
+    case 'O': return command_level(optarg, &options->no_optimize);
     case 'M': return dependency_option(parser, optarg);
     case 'f': return feature_option(parser, optarg);
     case OPTION_ARCH: return archs_add(command, optarg);

@@ -8,9 +8,8 @@
 #include <errno.h>
 #include <string.h>
 
-static bool path_ends(const char *path, const char *ending) {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && strcasecmp(dot, ending) == 0;
+static bool input_ends_with(const CompilerRequest *request, const char *ending) {
+    return request->path && path_ends_with(request->path, ending);
 }
 
 static bool ir_read(Pipeline *pipeline) {
@@ -22,8 +21,10 @@ static bool ir_read(Pipeline *pipeline) {
             pipeline, COMPILER_NO_FILE,
             arena_format(pipeline->arena, "cannot read '%s': %s", request->path, strerror(errno)));
     }
-    const char *error = NULL;
-    pipeline->module = ir_parse(pipeline->arena, request->text ? request->text : text_string(&text), &error);
+    const char *error = file_take_text(&text);
+    if (!error)
+        pipeline->module =
+            ir_parse(pipeline->arena, request->text ? request->text : text_string(&text), &error);
     if (pipeline->module) error = ir_check_portable(pipeline->module);
     return !error || pipeline_fail(pipeline, COMPILER_BAD_SOURCE,
                                    arena_format(pipeline->arena, "%s: %s",
@@ -43,7 +44,7 @@ static FrontendOptions frontend_options(Pipeline *pipeline) {
         .source = {.path = request->path,
                    .text = request->text,
                    .length = request->text ? strlen(request->text) : 0,
-                   .cuda = path_ends(request->path, ".cu") || path_ends(request->path, ".cuh"),
+                   .cuda = input_ends_with(request, ".cu") || input_ends_with(request, ".cuh"),
                    .arch = request->target,
                    .include_folders = options->include_folders.items,
                    .include_folder_count = options->include_folders.count,
@@ -74,5 +75,5 @@ static bool source_read(Pipeline *pipeline) {
 
 bool pipeline_read(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
-    return (request->is_prepared || path_ends(request->path, ".kir") ? ir_read : source_read)(pipeline);
+    return (request->is_prepared || input_ends_with(request, ".kir") ? ir_read : source_read)(pipeline);
 }

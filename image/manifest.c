@@ -228,5 +228,5 @@ const char *manifest_read(Arena *arena, const char **cursor, ImageManifest *mani
     code_manifest(&(Codec){.reader = &reader, .end = *cursor + strlen(*cursor), .version = version},
                   manifest);
     *cursor = reader.cursor;
-    return reader.error ? arena_format(arena, "its manifest is damaged (%s)", reader.error) : NULL;
+    return reader.error ? arena_format(arena, "its manifest is damaged (at its %s)", reader.error) : NULL;
 }

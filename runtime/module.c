@@ -181,21 +181,16 @@ kcc_status kcc_module_load_image(kcc_device *device, const void *image, size_t s
     return status;
 }
 
-static bool path_names_image(const char *path) {
-    const char *ending = strrchr(path, '.');
-    return ending && (strcasecmp(ending, ".ptx") == 0 || strcasecmp(ending, ".cubin") == 0);
-}
-
 static kcc_status module_load(kcc_device *device, const char *path, Text *file, const kcc_options *options,
                               kcc_module **module) {
     if (!file_read(AT_FDCWD, path, file)) return fail_file("cannot read '%s': %s", path, strerror(errno));
     const char *text = text_string(file);
-    if (path_names_image(path)) {
+    if (path_ends_with(path, ".ptx") || path_ends_with(path, ".cubin")) {
         kcc_status status = kcc_module_load_image(device, text, file->length, module);
         return status == KCC_OK ? KCC_OK : fail(status, "%s: %s", path, kcc_last_error());
     }
-    if (strlen(text) != file->length)
-        return fail(KCC_ERROR_FILE, "'%s' is not source text: it holds a NUL byte", path);
+    const char *error = file_take_text(file);
+    if (error) return fail(KCC_ERROR_FILE, "'%s' is not source text: %s", path, error);
     return module_compile(device, (Recipe){.path = path, .source = text, .options = options}, module);
 }
 

@@ -35,6 +35,20 @@ bool file_read(int folder, const char *path, Text *text) {
     return reading.error == 0;
 }
 
+const char *file_take_text(Text *bytes) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    if (strlen(text_string(bytes)) != bytes->length)
+        return "it holds a NUL byte, so it is damaged or not UTF-8";
+    size_t skipped = strncmp(text_string(bytes), mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    if (skipped) memmove(bytes->data, bytes->data + skipped, (bytes->length -= skipped) + 1);
+    return NULL;
+}
+
+bool path_ends_with(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, ending) == 0;
+}
+
 static bool file_write(int file, Bytes bytes) {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t length = TEMP_FAILURE_RETRY(write(file, (const char *)bytes.data + done, bytes.size - done));

@@ -5,8 +5,16 @@
 
 #include <fcntl.h>
 
-// Appends a file's bytes. `folder` is a descriptor or AT_FDCWD. Sets errno on failure, as do the two below.
+// Appends a file's bytes. `folder` is a descriptor or AT_FDCWD. Sets errno on failure, as do file_replace and
+// folder_remove.
 bool file_read(int folder, const char *path, Text *text);
+
+// Makes a file's bytes one string, less the byte-order mark that an editor may have added. Returns NULL, or
+// why they are no text.
+const char *file_take_text(Text *bytes);
+
+// Ignores case.
+bool path_ends_with(const char *path, const char *ending);
 
 typedef struct Bytes {
     const void *data;

@@ -22,7 +22,8 @@ int choices_load(Command *command, Choices *choices) {
     const char *path = command->tuned;
     Text text = {.arena = command->arena};
     if (!file_read(AT_FDCWD, path, &text)) return command_fail("cannot read '%s': %s", path, strerror(errno));
-    Reader reader = {command->arena, text_string(&text), .cursor = text_string(&text)};
+    const char *error = file_take_text(&text);
+    Reader reader = {command->arena, text_string(&text), text_string(&text), error};
     Map signatures = {0};
     while (reader_peek(&reader, false)) {
         ImageChoice choice = choice_read(&reader);

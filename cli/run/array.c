@@ -50,7 +50,7 @@ bool element_store(kcc_type type, void *bytes, long double value) {
     case KCC_F64: STORE(double, value); break;
     default: STORE(uint16_t, float16_narrow((double)value, fraction_bits(type)));
     }
-    return true;
+    return !isfinite(value) || isfinite(element_load(type, bytes));
 }
 
 size_t array_count(const Array *array) {

@@ -25,5 +25,5 @@ static inline bool type_is_number(kcc_type type) { return type >= KCC_BOOL && ty
 // A long double holds every value of every element type exactly.
 long double element_load(kcc_type type, const void *bytes);
 
-// Returns false if an integer type cannot hold the value.
+// Returns false if an integer type cannot hold the value, or if it is beyond the range of a float type.
 bool element_store(kcc_type type, void *bytes, long double value);

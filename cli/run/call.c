@@ -5,18 +5,13 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cli/run/literal.h"
 #include "cli/run/picture.h"
 #include "cli/run/report.h"
+#include "support/file.h"
 
 #define ZEROS "zeros:"
-
-bool path_ends_with(const char *path, const char *ending) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ending) == 0;
-}
 
 const char *assignments_find(const Assignments *assignments, const char *name) {
     vec_each (assignment, assignments) {
@@ -133,7 +128,7 @@ static void given_bind(Call *call, bool files) {
         if (!value || files != (!is_value && value_is_file(value))) continue;
         Literal literal = {call->arena, call->signature, parameter->name, value, parameter};
         if (is_value)
-            call->arguments[i] = literal_value(literal);
+            call->arguments[i] = literal_value(literal, parameter_type(call, parameter));
         else
             tensor_set(call, i, files ? file_bind(call, parameter, value) : literal_bind(call, literal));
     }

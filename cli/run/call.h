@@ -36,6 +36,3 @@ int call_parameter(const Call *call, const char *name);
 
 // The value given for a name, or NULL.
 const char *assignments_find(const Assignments *assignments, const char *name);
-
-// Ignores case.
-bool path_ends_with(const char *path, const char *ending);

@@ -11,7 +11,7 @@ typedef struct Literal {
 } Literal;
 
 // `4`, `-1e3`, `true`, `{.dt=0.01, .origin={1, 2}}`
-kcc_argument literal_value(Literal literal);
+kcc_argument literal_value(Literal literal, kcc_type type);
 
 // `[[1, 2], [3, 4]]`, of numbers or of structs
 Array literal_array(Literal literal, kcc_type type);

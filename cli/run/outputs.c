@@ -6,6 +6,7 @@
 
 #include "cli/run/picture.h"
 #include "cli/run/report.h"
+#include "support/file.h"
 
 static bool files_are_one(const char *left, const char *right) {
     struct stat a, b;

@@ -1,5 +1,4 @@
 // `kcc run`: compiles a kernel, launches it on the command line's values, and prints or saves what it wrote.
-#include <fnmatch.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,7 @@
 #include "cli/run/outputs.h"
 #include "cli/run/report.h"
 #include "cli/run/timing.h"
-#include "support/text.h"
+#include "support/file.h"
 
 static const char usage[] =
     "usage: kcc run FILE [KERNEL] [NAME=VALUE...] [options]\n"
@@ -86,7 +85,9 @@ static void option_apply(Run *run, int option) {
     case 'I': vec_push(run->arena, &run->include_folders, optarg); break;
     case 'D': vec_push(run->arena, &run->defines, optarg); break;
     case 'W': vec_push(run->arena, &run->warnings, optarg); break;
-    case 'O': run->options.no_optimize = strcmp(optarg, "0") == 0; break;
+    case 'O':
+        if (command_level(optarg, &run->options.no_optimize)) exit(EXIT_USAGE);
+        break;
     case 'g': run->options.debug = true; break;
     case 'f': run->options.fast_math = true; break;
     case 'h': fputs(usage, stdout); exit(0);
@@ -128,7 +129,7 @@ static kcc_module *module_load(Run *run) {
     const char *const wanted[] = {run->kernel_name, NULL};
     kcc_options options = run->options;
     // The other kernels of a CUDA file may use C++ that kcc refuses.
-    if (fnmatch("*.cu?(h)", run->path, FNM_EXTMATCH | FNM_CASEFOLD) == 0) options.kernels = wanted;
+    if (path_ends_with(run->path, ".cu") || path_ends_with(run->path, ".cuh")) options.kernels = wanted;
     report_status(NULL, kcc_module_load(run->call.device, run->path, &options, &module));
     fputs(kcc_module_warnings(module), stderr);
     return module;

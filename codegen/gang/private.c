@@ -65,7 +65,7 @@ bool locals_interleave(IrFunction *kernel, uint32_t lanes) {
             value->as.memory.size *= lanes;
             value->as.memory.alignment = cell * lanes;
         } else if (value->op == IR_ELEMENT) {
-            value->as.scale *= lanes;
+            value->as.scale = (int64_t)((uint64_t)value->as.scale * lanes);
         } else {
             access_interleave(kernel, value, cell, lanes);
         }

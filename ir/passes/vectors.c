@@ -31,7 +31,9 @@ static uint32_t lanes_find(IrValue *first, IrValue *lanes[MOST_LANES]) {
             ir_access_type(value) != ir_access_type(first))
             return 0;
         Place place = access_place(value);
-        if (place.base != start.base || place.offset != start.offset + found * size) return 0;
+        if (place.base != start.base ||
+            (uint64_t)place.offset - (uint64_t)start.offset != (uint64_t)found * size)
+            return 0;
         lanes[found++] = value;
     }
     return found == count ? count : 0;

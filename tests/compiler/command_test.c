@@ -38,6 +38,9 @@ Test(command, the_ending_or_emit_chooses_the_form) {
         assert_contains(test_read(cases[i][0], NULL), cases[i][1]);
     }
     status_expect(test_kcc("o.kir", "--arch", "sm_90a", "-o", "-"), 0, ".target sm_90a");
+    test_write("marked.kir", test_format("\xEF\xBB\xBF%s", test_read("o.kir", NULL)));
+    status_expect(test_kcc("marked.kir", "--emit", "ir"), 0, "kcc-ir");
+    status_expect(test_kcc("o.ptx", "-o", "again.cubin"), 2, "already compiled");
     status_expect(test_kcc("k.kc", "--emit", "ast"), 0, "add");
     status_expect(test_kcc("k.kc", "--emit", "llvm", "--arch", "cpu"), 0, "@kcc.add");
     status_expect(test_kcc("k.kc"), 0, "");

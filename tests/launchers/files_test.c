@@ -1,4 +1,5 @@
 // The files that `kcc -o k.c` writes, as the host's compilers and build tools see them.
+#include "support/file.h"
 #include "tests/harness/harness.h"
 
 #include <stdlib.h>
@@ -174,6 +175,8 @@ Test(files, embed_the_choices_of_a_trial_run) {
 
     test_write("k.tuned", "\nkcc-choice 1 \"fill\" arch");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "no record of a trial run: line 2");
+    cr_assert(file_replace(AT_FDCWD, "k.tuned", &(Bytes){"\n\0kcc-choice", 12}, 1, 0));
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "NUL byte");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "absent"), "cannot read 'absent'");
 }
 

@@ -39,6 +39,9 @@ Test(run, explains_mistakes) {
     assert_stops(2, "one row has 2 elements, and another has 1", "count", "out=[[1,2],[3]]");
     assert_stops(2, "W", "count", "H=2");
     assert_stops(2, "n must be int", "bump", "p=[1]", "n=1.5");
+    assert_stops(2, "a value that float can hold at '1e50]'", "add", "a=[1e50]", "b=[1]");
+    assert_stops(2, "a value that half can hold", "scale", "T=half", "in=[1]", "factor=70000");
+    assert_stops(2, "unknown option '-Ofast'", "add", "-Ofast");
     assert_stops(2, "given twice", "bump", "n=1", "n=2");
     assert_stops(2, "name one of the kernels: add, ", "a=[1]");
     assert_stops(2, "unknown option '--quick'", "add", "--quick");

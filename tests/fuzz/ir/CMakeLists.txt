@@ -1,3 +1,2 @@
-kcc_add_fuzz_target(SOURCES target.c $<TARGET_OBJECTS:kcc_compiler>
-                    LIBRARIES $<TARGET_PROPERTY:kcc_compiler,LINK_LIBRARIES> kcc_fuzz_words)
+kcc_add_fuzz_target(SOURCES target.c LIBRARIES kcc_pipeline kcc_fuzz_words)
 add_dependencies(fuzz_ir kcc_cli)

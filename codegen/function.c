@@ -1,6 +1,7 @@
 // Lowers one function: its blocks in reverse postorder, so that operands come first, and then the phis'
 // operands. Values that sit in no block are made on first use, in a prologue ahead of the entry.
 #include "codegen/gang/gang.h"
+#include "image/rules.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -20,8 +21,9 @@ LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
     uint32_t fixed = (in_block ? function->block_size : function->grid_size)[axis];
     if (fixed && (is_size || fixed == 1)) return emit_integer(codegen, IR_I32, is_size ? fixed : 0);
 
-    static const uint32_t block_limits[] = {1024, 1024, 64},
-                          grid_limits[] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
+    static const uint32_t block_limits[] = {IMAGE_MAX_BLOCK_THREADS, IMAGE_MAX_BLOCK_THREADS,
+                                            IMAGE_MAX_BLOCK_DEPTH},
+                          grid_limits[] = {INT32_MAX, IMAGE_MAX_GRID_HEIGHT, IMAGE_MAX_GRID_HEIGHT};
     uint32_t limit = fixed ? fixed : (in_block ? block_limits : grid_limits)[axis];
     LLVMValueRef range[] = {emit_integer(codegen, IR_I32, is_size),
                             emit_integer(codegen, IR_I32, limit + is_size)};

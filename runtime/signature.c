@@ -1,4 +1,5 @@
 // A manifest's kernel in the public header's terms.
+#include "image/signature.h"
 #include "runtime/kernel.h"
 
 // Arrays of structs can make a struct's list of fields as long as the struct is large.
@@ -68,24 +69,13 @@ static kcc_parameter parameter_describe(Arena *arena, const ImageParameter *imag
     return parameter;
 }
 
-static void parameter_format(Text *text, const kcc_parameter *parameter) {
-    bool is_const = parameter->kind != KCC_PARAMETER_VALUE && !parameter->writable;
-    text_format(text, "%s%s %s%s", is_const ? "const " : "", parameter->type_name,
-                parameter->kind == KCC_PARAMETER_POINTER ? "*" : "", parameter->name);
-    for (int i = 0; i < parameter->rank; i++) text_format(text, "[%s]", parameter->extents[i]);
-}
-
 kcc_signature signature_describe(Arena *arena, const ImageKernel *kernel) {
     uint32_t count = kernel->parameters.count;
     kcc_parameter *parameters = arena_array(arena, kcc_parameter, count);
     Text text = {.arena = arena};
-    text_format(&text, "%s(", kernel->name);
-    for (uint32_t i = 0; i < count; i++) {
+    signature_write(&text, kernel);
+    for (uint32_t i = 0; i < count; i++)
         parameters[i] = parameter_describe(arena, &kernel->parameters.items[i]);
-        if (i) text_add(&text, ", ");
-        parameter_format(&text, &parameters[i]);
-    }
-    text_add(&text, ")");
     return (kcc_signature){
         kernel->name, text.data, count, parameters, {kernel->block[0], kernel->block[1], kernel->block[2]}};
 }

@@ -1,6 +1,7 @@
 // What k.h holds. It includes the headers that define the kernels' structs, and asserts that the host's
 // compiler lays those out as kcc did.
 #include "cli/launchers/launchers.h"
+#include "image/signature.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -84,18 +85,6 @@ static void layout_assert(Text *text, const ImageType *type) {
                     field->count * field->type.size);
 }
 
-static void signature_comment(Text *text, const ImageKernel *kernel) {
-    text_format(text, "\n// %s(", kernel->name);
-    vec_each (parameter, &kernel->parameters) {
-        bool is_const = parameter->kind != IMAGE_BY_VALUE && !parameter->writable;
-        text_format(text, "%s%s%s %s%s", parameter == kernel->parameters.items ? "" : ", ",
-                    is_const ? "const " : "", parameter->type.name,
-                    parameter->kind == IMAGE_POINTER ? "*" : "", parameter->name);
-        for (uint32_t i = 0; i < parameter->rank; i++) text_format(text, "[%s]", parameter->extents[i].text);
-    }
-    text_add(text, ")\n");
-}
-
 int declarations_write(const Launchers *launchers, Text *text) {
     Types types = types_collect(launchers);
     text_add(text, "#include <kcc/bundle.h>\n");
@@ -107,7 +96,9 @@ int declarations_write(const Launchers *launchers, Text *text) {
     text_add(text, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     text_format(text, "\nextern const kcc_bundle kcc_kernels_%s;\n", launchers->prefix);
     vec_each (kernel, &launchers->kernels) {
-        signature_comment(text, *kernel);
+        text_add(text, "\n// ");
+        signature_write(text, *kernel);
+        text_add(text, "\n");
         prototype_write(launchers, *kernel, text);
         text_add(text, ";\n");
     }

@@ -1,7 +1,8 @@
 // Checks attributes against attributes.def: their names, their places and their numbers of arguments.
 #include "frontend/check/checker.h"
+#include "image/rules.h"
 
-enum { DEFAULT_ALIGNMENT = 16, MAX_ALIGNMENT = 1 << 16 };
+enum { DEFAULT_ALIGNMENT = 16 };
 
 static const struct {
     const char *name;
@@ -52,8 +53,9 @@ static uint32_t alignment_check(Checker *checker, const SyntaxAttribute *attribu
     const Expression *value = constant_check(checker, attribute->arguments, "an alignment");
     if (!value) return 0;
     uint64_t alignment = (uint64_t)value->integer;
-    if (alignment <= MAX_ALIGNMENT && !(alignment & (alignment - 1))) return (uint32_t)alignment;
-    report_error(checker, value->location, "an alignment must be a power of two, up to %d", MAX_ALIGNMENT);
+    if (alignment <= IMAGE_MAX_ALIGNMENT && !(alignment & (alignment - 1))) return (uint32_t)alignment;
+    report_error(checker, value->location, "an alignment must be a power of two, up to %d",
+                 IMAGE_MAX_ALIGNMENT);
     return 0;
 }
 

@@ -1,10 +1,9 @@
 // Kernels: their rules, their block sizes, and which kernels and instances to build.
 #include "frontend/check/checker.h"
+#include "image/rules.h"
 
 #include <errno.h>
 #include <stdlib.h>
-
-enum { MAX_BLOCK_THREADS = 1024, MAX_BLOCK_DEPTH = 64 };
 
 void kernel_check_heading(Checker *checker, const Function *kernel) {
     const Type *result = kernel->type->base;
@@ -46,9 +45,11 @@ void kernel_check_arguments(Checker *checker, const Function *kernel) {
 // Returns 0 after an error.
 static uint32_t thread_count_check(Checker *checker, const SyntaxExpression *syntax) {
     const Expression *count = constant_check(checker, syntax, "a block size");
-    if (count && count->integer > 0 && count->integer <= MAX_BLOCK_THREADS) return (uint32_t)count->integer;
+    if (count && count->integer > 0 && count->integer <= IMAGE_MAX_BLOCK_THREADS)
+        return (uint32_t)count->integer;
     if (count)
-        report_error(checker, syntax->first->location, "a block has 1 to %d threads", MAX_BLOCK_THREADS);
+        report_error(checker, syntax->first->location, "a block has 1 to %d threads",
+                     IMAGE_MAX_BLOCK_THREADS);
     return 0;
 }
 
@@ -81,10 +82,10 @@ void kernel_check_geometry(Checker *checker, Function *kernel) {
     uint32_t size[3] = {1, 1, 1}, axis = 0;
     syntax_each (argument, kernel->block->arguments) size[axis++] = thread_count_check(checker, argument);
     uint32_t total = size[0] * size[1] * size[2];
-    if (total > MAX_BLOCK_THREADS || size[2] > MAX_BLOCK_DEPTH)
+    if (total > IMAGE_MAX_BLOCK_THREADS || size[2] > IMAGE_MAX_BLOCK_DEPTH)
         report_error(checker, kernel->block->token->location,
                      "a block has at most %d threads, and %d along z; this one is %u by %u by %u",
-                     MAX_BLOCK_THREADS, MAX_BLOCK_DEPTH, size[0], size[1], size[2]);
+                     IMAGE_MAX_BLOCK_THREADS, IMAGE_MAX_BLOCK_DEPTH, size[0], size[1], size[2]);
     else if (total)
         memcpy(kernel->block_size, size, sizeof size);
 }

@@ -70,6 +70,19 @@ static const char *functions_check(const IrModule *module) {
     return NULL;
 }
 
+// All the kernels of one name are a template and its instances, and one launcher serves them.
+static const char *instances_check(const IrModule *module) {
+    Map firsts = {0};
+    vec_each (kernel, &module->manifest.kernels) {
+        MapEntry *entry = map_enter(module->arena, &firsts, kernel->name, strlen(kernel->name));
+        if (!entry->value) entry->value = kernel;
+        if (((const ImageKernel *)entry->value)->parameters.count != kernel->parameters.count)
+            return arena_format(module->arena, "the instances of '%s' differ in their parameters",
+                                kernel->name);
+    }
+    return NULL;
+}
+
 static bool global_fits(const IrGlobal *global, const ImageManifest *manifest) {
     bool lasts = global->space == IR_SPACE_GLOBAL || global->space == IR_SPACE_CONSTANT;
     if (!lasts || global->variable < 0) return !lasts && global->variable < 0;
@@ -82,5 +95,6 @@ const char *ir_check_portable(const IrModule *module) {
     vec_each (global, &module->globals)
         if (!global_fits(*global, &module->manifest))
             return arena_format(module->arena, "@%s does not fit the manifest", (*global)->name);
-    return functions_check(module);
+    const char *error = functions_check(module);
+    return error ? error : instances_check(module);
 }

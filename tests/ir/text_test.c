@@ -167,7 +167,10 @@ Test(text, only_portable_ir_enters_the_pipelines) {
         {KERNEL("(ptr %p) kernel 0", "%s = ptr shared_at(i64 0) align=4; "), "already built"},
         {"data global @g size 4 align 4; " KERNEL("(ptr %p) kernel 0", ""), "@g does not fit"},
     };
-    cr_assert_null(ir_check_portable(module_parse(&arena, KERNEL("(ptr %p) kernel 0", ""))));
+    IrModule *sound = module_parse(&arena, KERNEL("(ptr %p) kernel 0", ""));
+    cr_assert_null(ir_check_portable(sound));
+    vec_push(&arena, &sound->manifest.kernels, (ImageKernel){.name = "k", .is_template = true});
+    assert_contains(ir_check_portable(sound), "the instances of 'k' differ");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *error = ir_check_portable(module_parse(&arena, cases[i][0]));
         cr_assert(error, "accepted: %s", cases[i][0]);

@@ -92,6 +92,12 @@ static Divergence region_find(Finder *finder, IrBlock *branch) {
     }
 }
 
+// Lanes that run a region in turn do not put its guards to a vote, so there a guard follows its condition.
+static Axes axes_in_region(const Variance *variance, const IrValue *value) {
+    return variance->values[value->id] |
+           (value->flags & IR_AGREED ? variance_of(variance, value->operands[0]) : 0);
+}
+
 // Spreads the divergence of one branch over all that its region defines, and over the phis where it ends.
 static void divergence_spread(Finder *finder, IrBlock *branch) {
     Variance *variance = &finder->result;
@@ -99,9 +105,9 @@ static void divergence_spread(Finder *finder, IrBlock *branch) {
     if (!*known) *known = arena_new(finder->arena, Divergence);
     found.axes = (*known)->axes | variance->values[branch->last->id];
     if (variance->query.self_contained) {
-        found.axes |= variance->values[found.entry->last->id];
+        found.axes |= axes_in_region(variance, found.entry->last);
         vec_each (block, &finder->region)
-            ir_each (value, *block) found.axes |= variance->values[value->id];
+            ir_each (value, *block) found.axes |= axes_in_region(variance, value);
         if (found.exit)
             ir_each_phi (phi, found.exit) found.axes |= variance->values[phi->id];
     }

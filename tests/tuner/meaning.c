@@ -136,6 +136,39 @@ Test(meaning, tiles_follow_a_mask_around_a_loop) {
     cr_assert(was_tiled);
 }
 
+// The `else` is reached from the mask, which differs between rows, and from a test that differs by column.
+Test(meaning, rows_of_a_tile_each_heed_a_mask_that_shares_its_way_out) {
+    enum { ROWS = 16, COLUMNS = 32 };
+    spy_open("off");
+    kcc_kernel *pick = test_kernel(spy_module("static int weight(const int *b, int x) {\n"
+                                              "    int sum = x;\n"
+                                              "    for (int k = 0; k < 300; k++) sum += b[k];\n"
+                                              "    return sum;\n"
+                                              "}\n"
+                                              "[kernel] void pick(int a[H][W], const int *b) {\n"
+                                              "    int x = globalIdx.x, y = globalIdx.y, value;\n"
+                                              "    if (y % 3 && weight(b, x) % 2) value = b[x] + 10;\n"
+                                              "    else value = b[2 * x] * 20;\n"
+                                              "    a[y][x] = weight(b + 200, value) - 300;\n"
+                                              "}\n"),
+                                   "pick");
+    kcc_tensor *a = spy_tensor(KCC_SHAPE(ROWS, COLUMNS)), *b = spy_tensor(KCC_SHAPE(LENGTH));
+    assert_ok(kcc_tensor_fill(b, 1));
+    bool has_tall_tile = false;
+    for (int candidate = KCC_UNPINNED; pin_next(pick, &candidate);) {
+        int host[ROWS][COLUMNS];
+        assert_ok(kcc_tensor_fill(a, 0));
+        assert_ok(kcc_launch(pick, KCC_CONFIG(.threads = {COLUMNS, ROWS}), a, b));
+        assert_ok(kcc_tensor_read(a, host, sizeof host));
+        for (int y = 0; y < ROWS; y++)
+            for (int x = 0; x < COLUMNS; x++)
+                cr_assert_eq(host[y][x], y % 3 && x % 2 ? 11 : 20, "at %d, %d: %s", y, x,
+                             explanation_of(pick));
+        has_tall_tile |= strstr(explanation_of(pick), "variant: tile 2x2") != NULL;
+    }
+    cr_assert(has_tall_tile);
+}
+
 Test(meaning, every_variant_reports_the_same_fault) {
     spy_open("off");
     kcc_kernel *kernel = spy_kernel(gather);

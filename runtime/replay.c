@@ -122,7 +122,9 @@ kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream) {
     }
     pthread_mutex_lock(&graph->lock);
     Replaying next = graph->replaying;
+    int capture_mode = captures_exempt(graph->object.device);
     kcc_status status = replay_unsettled(graph, stream, &next);
+    captures_restore(graph->object.device, capture_mode);
     graph->replaying = next;
     pthread_mutex_unlock(&graph->lock);
     return status;

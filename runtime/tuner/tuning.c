@@ -34,6 +34,14 @@ bool stream_is_captured(kcc_stream *stream) {
            device->backend->stream_is_captured(device, stream->native);
 }
 
+int captures_exempt(kcc_device *device) {
+    return device->backend->captures_exempt ? device->backend->captures_exempt(device) : 0;
+}
+
+void captures_restore(kcc_device *device, int mode) {
+    if (device->backend->captures_restore) device->backend->captures_restore(device, mode);
+}
+
 static kcc_status visit_note_capture(kcc_stream *stream, void *found) {
     *(bool *)found |= stream_is_captured(stream);
     return KCC_OK;

@@ -50,7 +50,15 @@ static void graph_include(kcc_graph *graph, const kcc_graph *inner) {
         vec_push(&graph->arena, &graph->unsettled,
                  (Recorded){graph->commands.count + recorded->command, recorded->encore});
     vec_each (command, &inner->commands) vec_push(&graph->arena, &graph->commands, *command);
-    graph->has_calls |= inner->has_calls;
+    graph->stays_whole |= inner->stays_whole;
+}
+
+// A call runs as the graph is built, and so cannot be made again. Open-ended work may wait for the host,
+// which must not be kept queueing what follows it.
+static bool work_needs_whole_graph(const Work *work) {
+    for (size_t i = 0; i < work->resource_count; i++)
+        if (work->resources[i].uses == &work->resources[i].uses->device->open_ended) return true;
+    return work->command.kind == COMMAND_CALL;
 }
 
 typedef struct Addition {
@@ -65,7 +73,7 @@ static kcc_status graph_add(void *context) {
     if (work->kernel && graph_sees_first(graph, work->kernel))
         text_format(&graph->kernels, "%s%s", graph->kernels.length ? "' or '" : "", work->kernel);
     if (work->encore) encore_add(graph, work->encore);
-    graph->has_calls |= work->command.kind == COMMAND_CALL;
+    graph->stays_whole |= work_needs_whole_graph(work);
     if (work->command.kind == COMMAND_GRAPH)
         graph_include(graph, (const kcc_graph *)work->resources[0].owner);
     else
@@ -150,7 +158,7 @@ static kcc_status graph_build(kcc_graph *graph) {
     kcc_device *device = graph->object.device;
     if (graph->is_incomplete)
         return fail(KCC_ERROR_MEMORY, "host memory ran out while the graph was recorded");
-    if (graph->unsettled.count && !graph->has_calls) graph->replaying = REPLAY_COLD;
+    if (graph->unsettled.count && !graph->stays_whole) graph->replaying = REPLAY_COLD;
     return device->backend->graph_create(device, graph->commands.items, graph->commands.count,
                                          &graph->native);
 }

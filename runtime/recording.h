@@ -21,7 +21,7 @@ struct kcc_graph {
     Object object;
     kcc_stream *origin; // while it is being recorded
     bool is_incomplete; // a command was lost for want of memory
-    bool has_calls;     // which ran as it was built, and so cannot be made again
+    bool stays_whole;   // it holds work that a replay cannot queue singly
     Text kernels;       // their names, to blame
     Uses uses;
 

@@ -91,7 +91,7 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
     work_note(stream, &work);
     TRY(status);
     if (graph->replays_left) graph->replays_left--;
-    if ((graph->replays_left && !is_settled) || !device_is_calm(graph->object.device)) return KCC_OK;
+    if (graph->replays_left && !is_settled) return KCC_OK;
     Adoption adoption = {.graph = graph};
     char *message = error_set_aside();
     (void)error_guard(leaders_adopt, &adoption); // if it fails, the graph stays as it was
@@ -101,12 +101,14 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
     return KCC_OK;
 }
 
-// Where the replay goes into another graph, it is no chance to tune.
+// Where the replay goes into another graph, it is no chance to tune. Nor is it while a kernel may be waiting
+// for the host: unlike a graph, a copy to host memory or a long run of launches can block.
 static kcc_status replay_unsettled(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
     if (!stream->recording && !stream_is_captured(stream)) {
         if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
         if (*next == REPLAY_TIMED) *next = time_judge(graph);
-        if (*next == REPLAY_SINGLY) return replay_singly(graph, stream, next);
+        if (*next == REPLAY_SINGLY && device_is_calm(graph->object.device))
+            return replay_singly(graph, stream, next);
         if (*next == REPLAY_COLD) *next = REPLAY_WARM;
     }
     Work work = graph_work(graph);

@@ -130,8 +130,6 @@ static void encore_restore(const Encore *encore, const void *slots, Launch *laun
     launch->encore = NULL;
     launch->extra_shared = encore->extra_shared;
     launch->resource_count = 0;
-    if (launch->image->polls)
-        launch->resources[launch->resource_count++] = open_ended_resource(encore->instance->tuner->device);
     launch->values[0] = 0;
     memcpy(launch->slots, slots, encore->general.function->slot_bytes);
 }

@@ -127,14 +127,56 @@ Test(company, a_kernel_with_a_grid_barrier_is_specialized) {
     for (int i = 0; i < 256; i++) cr_assert_eq(host[i], spy.all_launches);
 }
 
+static const char server[] = "#include <kcc/queue.h>\n"
+                             "[kernel] void serve(kcc_queue *requests) {\n"
+                             "    int request;\n"
+                             "    while (kcc_queue_pop(requests, &request, KCC_FOREVER) == KCC_QUEUE_OK) {}\n"
+                             "}\n";
+
+Test(company, a_graph_with_a_waiting_kernel_stays_whole) {
+    spy_open("now");
+    spy.graph_time = spy.general_time;
+    kcc_kernel *serve = spy_kernel(server);
+    kcc_stream *stream = kcc_device_stream(spy.device);
+    kcc_queue *requests;
+    kcc_graph *graph;
+    assert_ok(kcc_queue_create(spy.device, KCC_QUEUE_HOST, sizeof(int), 4, &requests));
+    assert_ok(kcc_queue_stop(requests));
+    assert_ok(kcc_graph_begin(stream));
+    assert_ok(kcc_launch(serve, KCC_CONFIG(.grid = {1}, .block = {1}), requests));
+    assert_ok(kcc_graph_end(stream, &graph));
+    int recorded = spy.all_launches;
+    for (int replay = 0; replay < 5; replay++) {
+        assert_ok(kcc_graph_launch(graph, NULL));
+        assert_ok(kcc_stream_sync(stream));
+    }
+    cr_assert_eq(spy.all_launches, recorded);
+}
+
+Test(company, a_graph_stays_whole_beside_a_persistent_kernel) {
+    spy_open("now");
+    spy.graph_time = spy.general_time;
+    kcc_kernel *serve = spy_kernel(server);
+    Ramp ramp = ramp_create();
+    kcc_graph *graph = ramp_record(&ramp, 1);
+    kcc_stream *apart;
+    kcc_queue *requests;
+    assert_ok(kcc_stream_create(spy.device, &apart));
+    assert_ok(kcc_queue_create(spy.device, KCC_QUEUE_HOST, sizeof(int), 4, &requests));
+    assert_ok(kcc_launch(serve, KCC_CONFIG(.grid = {1}, .block = {1}, .stream = apart), requests));
+    int before = spy.all_launches;
+    for (int replay = 0; replay < 5; replay++) ramp_replay(&ramp, graph, 1);
+    int beside = spy.all_launches;
+    assert_ok(kcc_queue_stop(requests));
+    assert_ok(kcc_sync(spy.device));
+    cr_assert_eq(beside, before);
+    ramp_replay(&ramp, graph, 1);
+    cr_assert_gt(spy.all_launches, before);
+}
+
 Test(company, nothing_is_loaded_beside_a_persistent_kernel) {
     spy_open("now");
-    kcc_kernel *serve =
-        spy_kernel("#include <kcc/queue.h>\n"
-                   "[kernel] void serve(kcc_queue *requests) {\n"
-                   "    int request;\n"
-                   "    while (kcc_queue_pop(requests, &request, KCC_FOREVER) == KCC_QUEUE_OK) {}\n"
-                   "}\n");
+    kcc_kernel *serve = spy_kernel(server);
     Ramp ramp = ramp_create();
     kcc_stream *apart, *beside;
     kcc_queue *requests;

@@ -6,7 +6,7 @@
 
 #include "bench/opencl.h"
 
-enum { TIMED_RUNS = 5, SIZE_STEP = 32 };
+enum { TIMED_RUNS = 5, SMALL_RUNS = 1001, SIZE_STEP = 32 };
 
 typedef struct Timing {
     double compile, run; // milliseconds
@@ -112,14 +112,25 @@ static void race_row(Race *race, const Plain *plain) {
     workload_free(&workload);
 }
 
-// Each compiler has made one kernel before any is timed.
-static void compilers_warm(Race *race) {
-    Workload workload = workload_create(race->bench, race->tools, plains->pose(plains->sizes[SIZE_TINY]));
+static double latency_time(Race *race, Workload *workload, const Contender *contender) {
+    double times[SMALL_RUNS];
+    for (int i = 0; i < SMALL_RUNS; i++) times[i] = 1e3 * launch_time(race, workload, contender);
+    return bench_median(times, SMALL_RUNS);
+}
+
+// This also has each compiler make one kernel before any is timed.
+static void latencies_print(Race *race) {
+    int64_t size = plains->sizes[SIZE_TINY];
+    Workload workload = workload_create(race->bench, race->tools, plains->pose(size));
+    Contender contender = contender_compile(race->bench, race->bench->untuned, plains, DIALECT_KC);
+    printf("%s of %d, from launch to the end of the wait: %.1f us", plains->name, (int)size,
+           latency_time(race, &workload, &contender));
     if (race->opencl) {
         opencl_build(race->opencl, plains->name, &workload);
-        opencl_run(race->opencl, &workload);
+        printf(", PoCL %.1f us", latency_time(race, &workload, NULL));
         opencl_release(race->opencl);
     }
+    putchar('\n');
     workload_free(&workload);
 }
 
@@ -130,7 +141,7 @@ void section_cpu(Bench *bench) {
     CHECK(kcc_device_open("check", &race.check));
     const kcc_device_info *info = kcc_device_describe(local.tuned);
     printf("%s, %d cores\n", info->name, info->processors);
-    compilers_warm(&race);
+    latencies_print(&race);
     printf("%-14s %9s %9s %9s %11s %9s %9s %11s\n", "", "PoCL ms", ".cu gain", ".kc gain", "compile ms",
            ".cu gain", ".kc gain", "check cost");
     for (const Plain *plain = plains; plain->name; plain++)

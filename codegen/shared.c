@@ -3,8 +3,9 @@
 // arrays. The arrays that helpers use come first, so that they lie at the same place in every kernel that
 // makes a call.
 #include "codegen/lowering.h"
+#include "image/cpu.h"
 
-enum { GPU_VARIABLE_LIMIT = 48 * 1024, GPU_SIZED_ALIGNMENT = 128, CPU_SIZED_ALIGNMENT = 1024 };
+enum { GPU_VARIABLE_LIMIT = 48 * 1024, GPU_SIZED_ALIGNMENT = 128 };
 
 static uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) & -alignment; }
 
@@ -50,7 +51,7 @@ SharedLayout shared_layout(Codegen *codegen, IrFunction *function) {
     }
     bool on_gpu = codegen->target->has_address_spaces;
     if (!on_gpu) layout.fixed_bytes = layout.placed_bytes;
-    layout.placed_bytes = round_up(layout.placed_bytes, on_gpu ? GPU_SIZED_ALIGNMENT : CPU_SIZED_ALIGNMENT);
+    layout.placed_bytes = round_up(layout.placed_bytes, on_gpu ? GPU_SIZED_ALIGNMENT : CPU_SHARED_ALIGNMENT);
     return layout;
 }
 

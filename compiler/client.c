@@ -3,6 +3,7 @@
 #include "compiler/libraries.h"
 #include "nvvm/toolkit.h"
 
+#include <cpuid.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -12,9 +13,6 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 static char folder[PATH_MAX];
 
@@ -75,14 +73,12 @@ static bool file_identify(Text *identity, const char *path) {
 
 static void processor_identify(Text *identity) {
     text_format(identity, "%lx %lx", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
-#ifdef __x86_64__
     static const unsigned leaves[][2] = {{1, 0}, {7, 0}, {7, 1}, {0x80000001, 0}};
     for (size_t i = 0; i < COUNT_OF(leaves); i++) {
         unsigned a = 0, b = 0, c = 0, d = 0;
         __get_cpuid_count(leaves[i][0], leaves[i][1], &a, &b, &c, &d);
         text_format(identity, " %x %x %x %x", a, i ? b : 0, c, d); // the first b names the core
     }
-#endif
 }
 
 bool compiler_identify(Text *identity, uint32_t target) {

@@ -7,7 +7,7 @@
 typedef struct CpuThread CpuThread;
 typedef struct WatchSite WatchSite;
 
-enum { CPU_WARP_SIZE = 32, CPU_MAX_BLOCK_THREADS = 1024 };
+enum { CPU_WARP_SIZE = 32, CPU_MAX_BLOCK_THREADS = 1024, CPU_SHARED_ALIGNMENT = 1024 };
 
 // Declares `lane` as the number of each bit of `mask` in turn.
 #define each_lane(lane, mask)                                                                                \
@@ -29,7 +29,7 @@ typedef struct CpuHooks {
     uint32_t (*barrier)(CpuThread *thread, uint32_t kind, uint32_t predicate);
     uint64_t (*warp)(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
     void (*yield)(CpuThread *thread); // from a loop that waits on other threads
-    // Memory for the block, aligned to 1024, in which threads without fibers keep their place at a barrier.
+    // Memory for the block, aligned to a page, in which threads without fibers keep their place at a barrier.
     // NULL if there is none: the block then returns at once.
     void *(*reserve)(CpuThread *thread, uint64_t size);
     // On the check device (image/watch.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
@@ -41,8 +41,8 @@ typedef struct CpuHooks {
 
 struct CpuThread {
     uint32_t thread[3], block[3], block_size[3], grid_size[3];
-    char *shared; // aligned to 1024: `fixed_shared_bytes`, then at the next multiple of 1024 the launch-sized
-                  // part
+    // `fixed_shared_bytes`, and then the launch-sized part. Both are aligned to CPU_SHARED_ALIGNMENT.
+    char *shared;
     const CpuHooks *hooks;
     // On the check device. Most reads are from tensors that nobody writes, and need no event if they lie
     // within so many bytes after their parameter's address.

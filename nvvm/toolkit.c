@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 // NVIDIA's installer, its wheels and Debian's packages each have their own layout.
-static const char *const library_folders[] = {
-    "nvvm/lib64", "lib64", "lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", NULL};
+static const char *const library_folders[] = {"nvvm/lib64", "lib64", "lib", "lib/x86_64-linux-gnu", NULL};
 static const char *const libdevice_folders[] = {"nvvm/libdevice", "lib/nvidia-cuda-toolkit/libdevice", NULL};
 
 static const char *file_find(Arena *arena, const char *root, const char *const *folders,

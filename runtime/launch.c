@@ -1,6 +1,6 @@
 // Launching. The common path allocates nothing and reads only the manifest.
 #include "runtime/launch.h"
-#include "runtime/check/device.h"
+#include "runtime/cpu/watched.h"
 
 #include "runtime/tuner/tuner.h"
 

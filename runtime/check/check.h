@@ -1,5 +1,5 @@
-// The check device's watcher. It follows one launch, whose threads take turns on a single core in a fixed
-// order, and says what they did wrong. The cpu device's scheduler runs them.
+// The check device's watcher. It follows one launch, whose threads take turns in a fixed order, and says what
+// they did wrong. The cpu device's scheduler runs them.
 #pragma once
 
 #include "image/cpu.h"

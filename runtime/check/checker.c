@@ -53,13 +53,13 @@ static void arithmetic_report(Checker *checker, Actor actor, int64_t a, int64_t 
                                        [WATCH_DIVISION] = MISTAKE_DIVISION};
     const WatchSite *site = actor.site;
     Finding *finding = finding_add(checker, mistakes[site->kind], actor, (Actor){0});
-    const char *operator= site->text + site->detail;
+    const char *symbol = site->text + site->detail;
     if (site->kind == WATCH_UNWRITTEN)
         finding_describe(finding, NULL, "reads a local variable that it never wrote");
     else if (site->kind == WATCH_SHIFT)
         finding_describe(finding, NULL, "shifts a value of %u bits by %" PRId64, 8 * site->size, b);
     else
-        finding_describe(finding, NULL, "computes %" PRId64 " %s %" PRId64 " in %u bits", a, operator, b,
+        finding_describe(finding, NULL, "computes %" PRId64 " %s %" PRId64 " in %u bits", a, symbol, b,
                          8 * site->size);
 }
 

@@ -8,9 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    LEAST_RESIDENT_BLOCKS = 32
-}; // a cooperative launch's limit should not hang on how few cores there are
+// A cooperative launch's limit should not hang on how few cores there are.
+enum { LEAST_RESIDENT_BLOCKS = 32 };
 
 static void processor_name(char *name, size_t size) {
     static const char label[] = "model name\t: ";

@@ -6,7 +6,7 @@
 #include "runtime/cpu/grid.h"
 #include "runtime/cpu/region.h"
 
-enum { CPU_MAX_SHARED_BYTES = 227 << 10, CPU_SHARED_ALIGNMENT = 1024 }; // as much as the roomiest GPU has
+enum { CPU_MAX_SHARED_BYTES = 227 << 10 }; // as much as the roomiest GPU has
 
 typedef struct CpuLaunch {
     const Dispatch *dispatch;

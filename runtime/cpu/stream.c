@@ -1,7 +1,7 @@
 // A stream on the cpu is a queue of commands, and a thread that starts when there is first work for it.
 // Whoever waits for the stream runs its launches too, since a small one ends before that thread would wake.
-#include "runtime/check/device.h"
 #include "runtime/cpu/cpu.h"
+#include "runtime/cpu/watched.h"
 
 #include <stdalign.h>
 #include <stdlib.h>

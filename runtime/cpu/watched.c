@@ -1,9 +1,15 @@
-#include "runtime/check/device.h"
+#include "runtime/cpu/watched.h"
 
 #include <string.h>
 
 static size_t arguments_offset(const Function *function) {
     return (function->slot_bytes + alignof(CheckArgument) - 1) & -alignof(CheckArgument);
+}
+
+static size_t shared_bytes(const Dispatch *dispatch) {
+    size_t fixed = dispatch->function->image->fixed_shared_bytes;
+    if (!dispatch->sized_shared) return fixed;
+    return ((fixed + CPU_SHARED_ALIGNMENT - 1) & -(size_t)CPU_SHARED_ALIGNMENT) + dispatch->sized_shared;
 }
 
 static CheckArgument argument_describe(const Launch *launch, uint32_t index) {
@@ -50,12 +56,9 @@ static bool trial_stands(kcc_device *device, Runner **runner, const Command *com
 bool check_run(kcc_device *device, Runner **runner, const Command *command) {
     const Dispatch *dispatch = command->dispatch;
     const ImageKernel *image = dispatch->function->image;
-    size_t offset = arguments_offset(dispatch->function), fixed = image->fixed_shared_bytes;
+    size_t offset = arguments_offset(dispatch->function);
     CheckLaunch launch = {.kernel = image->name,
-                          .shared_bytes = dispatch->sized_shared ? ((fixed + CPU_SHARED_ALIGNMENT - 1) &
-                                                                    -(size_t)CPU_SHARED_ALIGNMENT) +
-                                                                       dispatch->sized_shared
-                                                                 : fixed,
+                          .shared_bytes = shared_bytes(dispatch),
                           .arguments = (const CheckArgument *)((const char *)command->data + offset),
                           .argument_count = image->parameters.count,
                           .locate = allocation_locate,

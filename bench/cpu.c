@@ -112,26 +112,20 @@ static void race_row(Race *race, const Plain *plain) {
     workload_free(&workload);
 }
 
-static double latency_time(Race *race, Workload *workload, const Contender *contender) {
-    double times[SMALL_RUNS];
-    for (int i = 0; i < SMALL_RUNS; i++) times[i] = 1e3 * launch_time(race, workload, contender);
-    return bench_median(times, SMALL_RUNS);
-}
-
-// This also has each compiler make one kernel before any is timed.
-static void latencies_print(Race *race) {
-    int64_t size = plains->sizes[SIZE_TINY];
-    Workload workload = workload_create(race->bench, race->tools, plains->pose(size));
-    Contender contender = contender_compile(race->bench, race->bench->untuned, plains, DIALECT_KC);
-    printf("%s of %d, from launch to the end of the wait: %.1f us", plains->name, (int)size,
-           latency_time(race, &workload, &contender));
-    if (race->opencl) {
+// Microseconds from a tiny launch to the end of the wait, on the cpu device or on PoCL.
+static double latency_time(Race *race, bool of_peer) {
+    if (of_peer && !race->opencl) return NAN;
+    Workload workload = workload_create(race->bench, race->tools, plains->pose(plains->sizes[SIZE_TINY]));
+    Contender own;
+    if (of_peer)
         opencl_build(race->opencl, plains->name, &workload);
-        printf(", PoCL %.1f us", latency_time(race, &workload, NULL));
-        opencl_release(race->opencl);
-    }
-    putchar('\n');
+    else
+        own = contender_compile(race->bench, race->bench->untuned, plains, DIALECT_KC);
+    double times[SMALL_RUNS];
+    for (int i = 0; i < SMALL_RUNS; i++) times[i] = 1e3 * launch_time(race, &workload, of_peer ? NULL : &own);
+    if (of_peer) opencl_release(race->opencl);
     workload_free(&workload);
+    return bench_median(times, SMALL_RUNS);
 }
 
 void section_cpu(Bench *bench) {
@@ -141,7 +135,8 @@ void section_cpu(Bench *bench) {
     CHECK(kcc_device_open("check", &race.check));
     const kcc_device_info *info = kcc_device_describe(local.tuned);
     printf("%s, %d cores\n", info->name, info->processors);
-    latencies_print(&race);
+    double peer_latency =
+        latency_time(&race, true); // now each compiler has made a kernel before any is timed
     printf("%-14s %9s %9s %9s %11s %9s %9s %11s\n", "", "PoCL ms", ".cu gain", ".kc gain", "compile ms",
            ".cu gain", ".kc gain", "check cost");
     for (const Plain *plain = plains; plain->name; plain++)
@@ -153,7 +148,11 @@ void section_cpu(Bench *bench) {
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
         bench_cell(9, 1, mean_value(race.compile[dialect]), "x");
     bench_cell(11, 1, mean_value(race.checking), "x");
-    putchar('\n');
+    printf("\na tiny launch and its wait:");
+    bench_cell(5, 1, latency_time(&race, false), "");
+    printf(" us, and on PoCL");
+    bench_cell(5, 1, peer_latency, "");
+    puts(" us");
 
     if (race.opencl) opencl_close(race.opencl);
     CHECK(kcc_device_close(race.check));

@@ -60,4 +60,5 @@ typedef void CpuEntry(const void *slots, CpuThread *thread);
 typedef struct CpuKernel {
     CpuEntry *entry;
     uint64_t stack_bytes; // at most, for one call, not counting the hooks and the C library
+    uint64_t array_bytes; // the part of those that is not just a margin
 } CpuKernel;

@@ -1,5 +1,5 @@
 // LLVM's C API does not tell a frame's size, so it is bounded from above: by the function's arrays, and room
-// to spill every value twice. Kernels do not recurse, so the deepest chain of calls bounds the stack.
+// to spill every value. Kernels do not recurse, so the deepest chain of calls bounds the stack.
 #include "codegen/native/stack.h"
 #include "support/map.h"
 
@@ -12,15 +12,23 @@ enum { LINKAGE_BYTES = 256 }; // saved registers, and the aligning of the frame
 typedef struct Survey {
     Arena arena;
     LLVMModuleRef module;
-    Map needs; // from a function to its uint64_t bytes, with its callees'
+    Map needs; // from a function to its Need, with its callees'
 } Survey;
 
-static uint64_t instruction_bytes(const Survey *survey, LLVMValueRef instruction) {
+// The members of a CpuKernel.
+typedef struct Need {
+    uint64_t stack, arrays;
+} Need;
+
+static uint64_t array_bytes(const Survey *survey, LLVMValueRef instruction) {
+    if (!LLVMIsAAllocaInst(instruction)) return 0;
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(survey->module), LLVMGetAllocatedType(instruction));
+}
+
+static uint64_t other_bytes(const Survey *survey, LLVMValueRef instruction) {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(survey->module);
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (LLVMIsAAllocaInst(instruction))
-        return LLVMABISizeOfType(layout, LLVMGetAllocatedType(instruction)) +
-               2 * (uint64_t)LLVMGetAlignment(instruction);
+    if (LLVMIsAAllocaInst(instruction)) return 2 * (uint64_t)LLVMGetAlignment(instruction) + sizeof(void *);
     uint64_t words = LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction) : 0;
     if (!LLVMTypeIsSized(type)) return words * sizeof(uint64_t);
     // A mask may be kept with a word in each lane.
@@ -28,19 +36,20 @@ static uint64_t instruction_bytes(const Survey *survey, LLVMValueRef instruction
     return (words + 1) * sizeof(uint64_t) + LLVMABISizeOfType(layout, type);
 }
 
-static uint64_t need_find(Survey *survey, LLVMValueRef function) {
-    const uint64_t *known = map_find(&survey->needs, (const void *)&function, sizeof function);
+static Need need_find(Survey *survey, LLVMValueRef function) {
+    const Need *known = map_find(&survey->needs, (const void *)&function, sizeof function);
     if (known) return *known;
-    uint64_t own = LINKAGE_BYTES + LLVMCountParams(function) * sizeof(uint64_t), deepest = 0;
+    Need own = {LINKAGE_BYTES + LLVMCountParams(function) * sizeof(uint64_t), 0}, deepest = {0};
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block))
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-            own += instruction_bytes(survey, at);
+            own.arrays += array_bytes(survey, at);
+            own.stack += other_bytes(survey, at);
             LLVMValueRef callee = LLVMIsACallInst(at) ? LLVMIsAFunction(LLVMGetCalledValue(at)) : NULL;
-            uint64_t below = callee ? need_find(survey, callee) : 0;
-            if (below > deepest) deepest = below;
+            Need below = callee ? need_find(survey, callee) : (Need){0};
+            if (below.stack > deepest.stack) deepest = below;
         }
-    uint64_t need = own + deepest;
+    Need need = {own.stack + own.arrays + deepest.stack, own.arrays + deepest.arrays};
     map_enter(&survey->arena, &survey->needs, (const void *)&function, sizeof function)->value =
         arena_copy(&survey->arena, &need, sizeof need);
     return need;
@@ -48,8 +57,10 @@ static uint64_t need_find(Survey *survey, LLVMValueRef function) {
 
 static void entry_describe(Survey *survey, LLVMValueRef entry) {
     LLVMContextRef context = LLVMGetModuleContext(survey->module);
-    LLVMValueRef members[] = {entry,
-                              LLVMConstInt(LLVMInt64TypeInContext(context), need_find(survey, entry), false)};
+    LLVMTypeRef word = LLVMInt64TypeInContext(context);
+    Need need = need_find(survey, entry);
+    LLVMValueRef members[] = {entry, LLVMConstInt(word, need.stack, false),
+                              LLVMConstInt(word, need.arrays, false)};
     LLVMValueRef description = LLVMConstStructInContext(context, members, COUNT_OF(members), false);
     size_t length;
     const char *name = arena_format(&survey->arena, "%s", LLVMGetValueName2(entry, &length));

@@ -41,7 +41,7 @@ bool runner_prepare(Runner **runner, const Dispatch *dispatch) {
         count += (size_t)dispatch->block[0] * dispatch->block[1] * dispatch->block[2];
         if (!own->fibers && !(own->fibers = fibers_create())) return false;
     }
-    return region_reserve(&own->stacks, count * own->stack_bytes, dispatch);
+    return region_reserve(&own->stacks, count * own->stack_bytes, count * kernel->array_bytes, dispatch);
 }
 
 void runner_free(Runner *runner) {
@@ -55,7 +55,8 @@ void runner_free(Runner *runner) {
 // A runner starts with its shared memory.
 static void *frames_reserve(CpuThread *thread, uint64_t size) {
     Runner *runner = (Runner *)thread->shared;
-    if (region_reserve(&runner->frames, size, runner->errand.launch->dispatch)) return runner->frames.start;
+    if (region_reserve(&runner->frames, size, size, runner->errand.launch->dispatch))
+        return runner->frames.start;
     runner->errand.lacks_memory = true;
     return NULL;
 }

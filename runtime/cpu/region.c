@@ -9,9 +9,9 @@ static size_t block_budget(const Dispatch *dispatch) {
     return system_memory() / 2 / (dispatch->cooperative || blocks < cores ? blocks : cores);
 }
 
-bool region_reserve(Region *region, size_t size, const Dispatch *dispatch) {
+bool region_reserve(Region *region, size_t size, size_t used, const Dispatch *dispatch) {
     if (size <= region->size) return true;
-    if (size > block_budget(dispatch)) return false;
+    if (used > block_budget(dispatch)) return false;
     region_free(region);
     void *start = mmap(NULL, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);

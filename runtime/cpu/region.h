@@ -9,9 +9,9 @@ typedef struct Region {
     size_t size;
 } Region;
 
-// Makes room for one block of the launch, and may discard the contents. Returns false if the host could not
-// give as much to every block that runs at the same time.
-bool region_reserve(Region *region, size_t size, const Dispatch *dispatch);
+// Makes room for one block of the launch, and may discard the contents. The block may touch `used` of the
+// bytes. Returns false if the host could not give as much to every block that runs at the same time.
+bool region_reserve(Region *region, size_t size, size_t used, const Dispatch *dispatch);
 void region_free(Region *region);
 
 static inline uint64_t dispatch_blocks(const Dispatch *dispatch) {

@@ -73,6 +73,11 @@ Test(excess, stacks_are_as_deep_as_the_calls_need) {
     expect_result(chain_source(200, 1000, "sync_warp(3)"), config, 4 * 200);
 }
 
+Test(excess, the_largest_cooperative_launch_fits) {
+    expect_result("[kernel] void k(int out[]) { sync_grid(); atomic_add(out, 1); }",
+                  KCC_CONFIG(.grid = {32}, .block = {1024}), 32 * 1024);
+}
+
 Test(excess, stacks_beyond_the_memory_are_refused) {
     size_t arrays = kcc_device_describe(devices[0])->memory_bytes / 32 / 1024 / (512 << 10) + 1;
     expect_refusal(chain_source((int)arrays, LARGEST_ARRAY, "sync_grid()"),

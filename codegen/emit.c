@@ -3,12 +3,10 @@
 
 #include <string.h>
 
-void *object_find(const Map *map, const void *object) {
-    return map_find(map, (const void *)&object, sizeof object);
-}
+void *object_find(const Map *map, const void *object) { return map_find_pointer(map, object); }
 
 void object_enter(Codegen *codegen, Map *map, const void *object, void *value) {
-    map_enter(codegen->arena, map, (const void *)&object, sizeof object)->value = value;
+    map_enter_pointer(codegen->arena, map, object)->value = value;
 }
 
 static LLVMValueRef constant_spread(Codegen *codegen, IrType type, LLVMValueRef scalar) {

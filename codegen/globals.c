@@ -148,6 +148,7 @@ void globals_define(Codegen *codegen) {
 
 // Every thread sets the late addresses as it starts. In a variable, the program may have changed one since.
 void globals_link(Codegen *codegen) {
+    if (!codegen->late.count) return;
     vec_each (at, &codegen->ir->globals) {
         vec_each (relocation, &(*at)->relocations) {
             if (!object_find(&codegen->late, relocation)) continue;

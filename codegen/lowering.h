@@ -62,6 +62,8 @@ typedef struct SharedLayout {
     uint64_t fixed_bytes;
 } SharedLayout;
 
+typedef Vec(IrGlobal **) SharedArrays; // places in the module's list of globals
+
 // The function being lowered.
 typedef struct Body {
     IrFunction *ir;
@@ -89,12 +91,13 @@ struct Codegen {
     LLVMModuleRef module;
     LLVMBuilderRef builder;
     LLVMTypeRef scalars[IR_TUPLE];
-    LLVMTypeRef *types; // the scalars, or their vectors while a gang lowers an operation
-    Map objects;        // IrFunction or IrGlobal to its function or storage
-    Map late;           // the IrRelocations that kernels set as they start
-    Map links;          // IrGlobal to the pointer that it is reached through
-    Map gangs;          // a kernel's IrFunction to its GangPlan, if it has one
-    Map helper_shared;  // the set of shared IrGlobals that helpers use
+    LLVMTypeRef *types;         // the scalars, or their vectors while a gang lowers an operation
+    Map objects;                // IrFunction or IrGlobal to its function or storage
+    Map late;                   // the IrRelocations that kernels set as they start
+    Map links;                  // IrGlobal to the pointer that it is reached through
+    Map gangs;                  // a kernel's IrFunction to its GangPlan, if it has one
+    Map shared_arrays;          // from each shared IrGlobal to its place in the module's list
+    SharedArrays helper_shared; // those that helpers use
     LLVMValueRef channel, sized_shared;
     LLVMMetadataRef *files;
     uint32_t next_call_site;

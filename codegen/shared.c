@@ -5,27 +5,50 @@
 #include "codegen/lowering.h"
 #include "image/cpu.h"
 
+#include <stdlib.h>
+
 enum { GPU_VARIABLE_LIMIT = 48 * 1024, GPU_SIZED_ALIGNMENT = 128 };
 
 static uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) & -alignment; }
 
-// Adds the arrays that `function` itself uses to the set, and returns whether it makes calls.
-static bool arrays_collect(Codegen *codegen, IrFunction *function, Map *arrays) {
+// Adds the arrays that `function` itself uses, and returns whether it makes calls.
+static bool arrays_collect(Codegen *codegen, IrFunction *function, SharedArrays *arrays) {
     bool calls = false;
     ir_each_instruction (value, function) {
         calls |= value->op == IR_CALL;
         ir_each_operand (operand, value) {
-            if ((*operand)->op == IR_GLOBAL && (*operand)->as.global->space == IR_SPACE_SHARED)
-                object_enter(codegen, arrays, (*operand)->as.global, *operand);
+            IrGlobal **array = (*operand)->op == IR_GLOBAL
+                                   ? object_find(&codegen->shared_arrays, (*operand)->as.global)
+                                   : NULL;
+            if (array) vec_push(codegen->arena, arrays, array);
         }
     }
     return calls;
 }
 
+static int array_compare(const void *a, const void *b) {
+    IrGlobal **x = *(IrGlobal * *const *)a, **y = *(IrGlobal * *const *)b;
+    return (x > y) - (x < y);
+}
+
+// Leaves each once, in the module's order.
+static void arrays_sort(SharedArrays *arrays) {
+    if (!arrays->count) return;
+    qsort((void *)arrays->items, arrays->count, sizeof *arrays->items, array_compare);
+    uint32_t kept = 1;
+    vec_each (array, arrays)
+        if (*array != arrays->items[kept - 1]) arrays->items[kept++] = *array;
+    arrays->count = kept;
+}
+
 void shared_survey(Codegen *codegen) {
+    vec_each (global, &codegen->ir->globals)
+        if ((*global)->space == IR_SPACE_SHARED)
+            object_enter(codegen, &codegen->shared_arrays, *global, (void *)global);
     vec_each (function, &codegen->ir->functions) {
         if ((*function)->kernel < 0) arrays_collect(codegen, *function, &codegen->helper_shared);
     }
+    arrays_sort(&codegen->helper_shared);
 }
 
 static void array_place(Codegen *codegen, SharedLayout *layout, const IrGlobal *array) {
@@ -41,14 +64,14 @@ static void array_place(Codegen *codegen, SharedLayout *layout, const IrGlobal *
 
 SharedLayout shared_layout(Codegen *codegen, IrFunction *function) {
     SharedLayout layout = {0};
-    Map own = {0}, none = {0};
-    bool calls = arrays_collect(codegen, function, &own);
-    const Map *common = calls || function->kernel < 0 ? &codegen->helper_shared : &none;
-    vec_each (array, &codegen->ir->globals)
-        if (object_find(common, *array)) array_place(codegen, &layout, *array);
-    vec_each (array, &codegen->ir->globals) {
-        if (object_find(&own, *array) && !object_find(common, *array)) array_place(codegen, &layout, *array);
-    }
+    SharedArrays own = {0}, common = {0};
+    if (arrays_collect(codegen, function, &own) || function->kernel < 0) common = codegen->helper_shared;
+    arrays_sort(&own);
+    vec_each (array, &common) array_place(codegen, &layout, **array);
+    vec_each (array, &own)
+        if (!common.count ||
+            !bsearch((void *)array, (void *)common.items, common.count, sizeof *array, array_compare))
+            array_place(codegen, &layout, **array);
     bool on_gpu = codegen->target->has_address_spaces;
     if (!on_gpu) layout.fixed_bytes = layout.placed_bytes;
     layout.placed_bytes = round_up(layout.placed_bytes, on_gpu ? GPU_SIZED_ALIGNMENT : CPU_SHARED_ALIGNMENT);

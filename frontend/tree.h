@@ -216,7 +216,9 @@ int64_t constant_bits(const Expression *value);
 typedef struct Guard {
     const Token *name;
     uint32_t depth; // of its scope
-    const struct Guard *outer;
+    uint32_t first,
+        last; // the numbers of the guards in its scope, from its own; `last` is set when that closes
+    struct Guard *outer;
 } Guard;
 
 // A target of goto, break, continue or switch.

@@ -2,15 +2,12 @@
 
 #include "ir/edit.h"
 
-Cloner cloner_new(Arena *scratch, const IrFunction *from, IrFunction *into) {
-    return (Cloner){.into = into,
-                    .value_count = from->value_count,
-                    .values = arena_array(scratch, IrValue *, from->value_count),
-                    .blocks = arena_array(scratch, IrBlock *, from->blocks.count)};
+IrValue *cloner_set(Cloner *cloner, const IrValue *value, IrValue *copy) {
+    return map_enter_pointer(cloner->scratch, &cloner->values, value)->value = copy;
 }
 
 IrValue *cloner_find(const Cloner *cloner, IrValue *value) {
-    IrValue *copy = value->id < cloner->value_count ? cloner->values[value->id] : NULL;
+    IrValue *copy = map_find_pointer(&cloner->values, value);
     return copy ? copy : ir_import(cloner->into, value);
 }
 
@@ -20,7 +17,7 @@ IrValue *clone_instruction(Cloner *cloner, IrBuilder *builder, const IrValue *va
                         : ir_emit_copy(builder, value);
     ir_each_operand (operand, copy) *operand = cloner_find(cloner, *operand);
     if (!copy->position.line) copy->position = cloner->position;
-    return cloner->values[value->id] = copy;
+    return cloner_set(cloner, value, copy);
 }
 
 typedef struct Copy {
@@ -28,10 +25,11 @@ typedef struct Copy {
     const Region *region;
     IrBlock *end;
     IrValue *result; // a phi in `end`
+    Map blocks;      // from each of the region's to its copy
 } Copy;
 
 static IrBlock *target_of(const Copy *copy, const IrBlock *successor) {
-    return successor == copy->region->exit ? copy->end : copy->cloner->blocks[successor->id];
+    return successor == copy->region->exit ? copy->end : map_find_pointer(&copy->blocks, successor);
 }
 
 static void terminator_clone(Copy *copy, IrBuilder *builder, const IrBlock *block) {
@@ -58,7 +56,7 @@ static void block_clone(Copy *copy, const IrValue *first, IrBlock *target) {
     IrBuilder builder = {.function = copy->cloner->into, .block = target};
     for (const IrValue *value = first; value->next; value = value->next) {
         if (value->op == IR_PHI)
-            copy->cloner->values[value->id] = ir_emit(&builder, IR_PHI, value->type, 0, NULL);
+            cloner_set(copy->cloner, value, ir_emit(&builder, IR_PHI, value->type, 0, NULL));
         else
             clone_instruction(copy->cloner, &builder, value);
     }
@@ -76,23 +74,24 @@ static void phis_feed(Copy *copy, IrBlock *block) {
 }
 
 IrValue *clone_region(Cloner *cloner, IrBuilder *builder, const Region *region) {
-    Copy copy = {cloner, region, ir_block_new(cloner->into), NULL};
+    Copy copy = {cloner, region, .end = ir_block_new(cloner->into)};
     vec_each (block, &region->blocks) {
-        cloner->blocks[(*block)->id] = ir_block_new(cloner->into);
-        cloner->blocks[(*block)->id]->unroll = (*block)->unroll;
+        IrBlock *twin = map_enter_pointer(cloner->scratch, &copy.blocks, *block)->value =
+            ir_block_new(cloner->into);
+        twin->unroll = (*block)->unroll;
     }
     block_clone(&copy, region->first, builder->block);
-    vec_each (block, &region->blocks) block_clone(&copy, (*block)->first, cloner->blocks[(*block)->id]);
+    vec_each (block, &region->blocks)
+        block_clone(&copy, (*block)->first, map_find_pointer(&copy.blocks, *block));
     builder->block = copy.end;
     if (region->exit)
         ir_each_phi (phi, region->exit) ir_emit(builder, IR_PHI, phi->type, 0, NULL);
     phis_feed(&copy, region->first->block);
     vec_each (block, &region->blocks) phis_feed(&copy, *block);
-    vec_each (block, &region->blocks) cloner->blocks[(*block)->id] = NULL;
     if (region->exit)
         for (IrValue *phi = region->exit->first, *twin = copy.end->first; twin;
              phi = phi->next, twin = twin->next)
-            cloner->values[phi->id] = twin;
+            cloner_set(cloner, phi, twin);
     return copy.result;
 }
 
@@ -118,9 +117,9 @@ IrFunction *clone_heading(const IrFunction *function) {
 
 IrFunction *clone_function(Arena *scratch, const IrFunction *function) {
     IrFunction *copy = clone_heading(function);
-    Cloner cloner = cloner_new(scratch, function, copy);
+    Cloner cloner = {scratch, .into = copy};
     vec_each (parameter, &function->parameters)
-        cloner.values[(*parameter)->id] = copy->parameters.items[(*parameter)->as.parameter.index];
+        cloner_set(&cloner, *parameter, copy->parameters.items[(*parameter)->as.parameter.index]);
     IrBuilder builder = {.function = copy, .block = copy->blocks.items[0], .position = function->position};
     Region whole = region_of_function(function);
     IrValue *result = clone_region(&cloner, &builder, &whole);

@@ -3,11 +3,11 @@
 
 #include "ir/build.h"
 
+// Start one as `Cloner cloner = {scratch, .into = function}`. It costs only as much as it copies.
 typedef struct Cloner {
+    Arena *scratch;
     IrFunction *into;
-    uint32_t value_count;
-    IrValue **values;    // by the original's id: its latest copy, or what stands for it
-    IrBlock **blocks;    // by the original's id
+    Map values;          // from an original to its latest copy, or what stands for it
     IrPosition position; // for instructions that have none
 } Cloner;
 
@@ -18,7 +18,8 @@ typedef struct Region {
     IrBlock *exit;
 } Region;
 
-Cloner cloner_new(Arena *scratch, const IrFunction *from, IrFunction *into);
+// Makes `copy` stand for `value`, and returns it.
+IrValue *cloner_set(Cloner *cloner, const IrValue *value, IrValue *copy);
 // What stands for `value`: its copy, or else itself.
 IrValue *cloner_find(const Cloner *cloner, IrValue *value);
 

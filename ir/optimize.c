@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { LOCALS_ROUNDS = 3, HOIST_ROUNDS = 4 };
+enum { LOCALS_ROUNDS = 3, PRECOMPUTE_ROUNDS = 16, HOIST_ROUNDS = 4 };
 
 typedef struct Entry {
     Pass pass;
@@ -43,7 +43,7 @@ static void function_prepare(Pass *pass) {
     passes_clean(pass);
     // Promoting a pointer may show that what it points to can be promoted too.
     for (int round = 0; round < LOCALS_ROUNDS && RUN(pass, locals); round++) passes_clean(pass);
-    while (RUN(pass, precompute)) RUN(pass, simplify);
+    for (int round = 0; round < PRECOMPUTE_ROUNDS && RUN(pass, precompute); round++) RUN(pass, simplify);
     if (pass->function->kernel >= 0) RUN(pass, barrier_warnings);
 }
 
@@ -88,7 +88,7 @@ void pipeline_settle(Pass *pass) {
 }
 
 static void needs_survey(Arena *arena, const IrFunction *function, ImageKernel *kernel, Map *visited) {
-    MapEntry *entry = map_enter(arena, visited, (const void *)&function, sizeof function);
+    MapEntry *entry = map_enter_pointer(arena, visited, function);
     if (entry->value) return;
     entry->value = kernel;
     ir_each_instruction (value, function) {

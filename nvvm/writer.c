@@ -108,6 +108,8 @@ const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRI
     writer_print(&writer, "target datalayout = \"%s\"\ntarget triple = \"%s\"\n\n",
                  LLVMGetDataLayoutStr(module), LLVMGetTarget(module));
     for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
+        writer_table_type(&writer, LLVMGlobalGetValueType(variable));
+    for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
         variable_write(&writer, variable);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function)) {

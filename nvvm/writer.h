@@ -21,7 +21,7 @@ typedef struct Writer {
     Text nodes; // numbered metadata, which goes last
     LLVMContextRef context;
     Map numbers; // of values, blocks and metadata
-    uint32_t next_value, next_node;
+    uint32_t next_value, next_node, next_table;
     bool adds_floats;
     bool types_by_value;        // from compute_100 a newer parser reads the text, and differs in this alone
     LLVMMetadataRef subprogram; // of the function being written, or NULL
@@ -31,6 +31,8 @@ typedef struct Writer {
 // Like printf, with: %T a type, %V a value, %A a value after its type, %B a block, %s a string and %u an
 // unsigned.
 void writer_print(Writer *writer, const char *format, ...);
+// Names the type of a table that holds addresses, which each use of the table would otherwise spell out.
+void writer_table_type(Writer *writer, LLVMTypeRef type);
 void writer_unsupported(Writer *writer, const char *what);
 // The number of a value, block or node, given on first use.
 uint32_t writer_number(Writer *writer, const void *object, uint32_t *next);

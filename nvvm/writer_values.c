@@ -9,7 +9,7 @@ void writer_unsupported(Writer *writer, const char *what) {
 }
 
 uint32_t writer_number(Writer *writer, const void *object, uint32_t *next) {
-    MapEntry *entry = map_enter(writer->text->arena, &writer->numbers, (const void *)&object, sizeof object);
+    MapEntry *entry = map_enter_pointer(writer->text->arena, &writer->numbers, object);
     if (!entry->value) {
         entry->value = arena_copy(writer->text->arena, next, sizeof *next);
         ++*next;
@@ -71,6 +71,22 @@ static void pointer_suffix_write(Writer *writer, LLVMTypeRef pointer) {
     writer_print(writer, space ? " addrspace(%u)*" : "*", space);
 }
 
+static void fields_write(Writer *writer, LLVMTypeRef type) {
+    text_add(writer->text, LLVMIsPackedStruct(type) ? "<{" : "{");
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        writer_print(writer, i ? ", %T" : "%T", LLVMStructGetTypeAtIndex(type, i));
+    text_add(writer->text, LLVMIsPackedStruct(type) ? "}>" : "}");
+}
+
+void writer_table_type(Writer *writer, LLVMTypeRef type) {
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMIsPackedStruct(type) ||
+        map_find_pointer(&writer->numbers, type))
+        return;
+    writer_print(writer, "%T = type ", type);
+    fields_write(writer, type);
+    text_add(writer->text, "\n");
+}
+
 static void type_write(Writer *writer, LLVMTypeRef type) {
     switch (LLVMGetTypeKind(type)) {
     case LLVMVoidTypeKind: text_add(writer->text, "void"); break;
@@ -88,10 +104,10 @@ static void type_write(Writer *writer, LLVMTypeRef type) {
         pointer_suffix_write(writer, type);
         break;
     case LLVMStructTypeKind:
-        text_add(writer->text, LLVMIsPackedStruct(type) ? "<{" : "{");
-        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
-            writer_print(writer, i ? ", %T" : "%T", LLVMStructGetTypeAtIndex(type, i));
-        text_add(writer->text, LLVMIsPackedStruct(type) ? "}>" : "}");
+        if (LLVMIsPackedStruct(type))
+            writer_print(writer, "%%table%u", writer_number(writer, type, &writer->next_table));
+        else
+            fields_write(writer, type);
         break;
     default: writer_unsupported(writer, "type");
     }

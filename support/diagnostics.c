@@ -58,9 +58,15 @@ static bool choice_resolve(DiagnosticChoice choice, bool by_default) {
     return choice == DIAGNOSTIC_DEFAULT ? by_default : choice == DIAGNOSTIC_YES;
 }
 
+static bool warning_is_fatal(const DiagnosticOptions *options, Warning warning) {
+    return choice_resolve(options->fatal[warning], options->warnings_are_errors);
+}
+
 bool diagnostic_is_enabled(const Diagnostics *diagnostics, Warning warning) {
-    return !diagnostics->options.no_warnings &&
-           choice_resolve(diagnostics->options.enabled[warning], warnings[warning].on);
+    const DiagnosticOptions *options = &diagnostics->options;
+    return !diagnostics->is_closed && !options->no_warnings &&
+           choice_resolve(options->enabled[warning], warnings[warning].on) &&
+           (diagnostics->warning_count < LIMIT_WARNINGS || warning_is_fatal(options, warning));
 }
 
 static void colour_set(Diagnostics *diagnostics, const char *colour) {
@@ -148,7 +154,8 @@ static bool message_report(Diagnostics *diagnostics, Severity severity, Location
 static void error_report(Diagnostics *diagnostics, Location location, const char *message) {
     if (!message_report(diagnostics, ERROR, location, message)) return;
     diagnostics->error_count++;
-    if (diagnostics->error_count < LIMIT_ERRORS) return;
+    uint32_t limit = diagnostics->options.error_limit;
+    if (diagnostics->error_count < (limit ? limit : LIMIT_ERRORS)) return;
     diagnostics->is_closed = true;
     message_write(diagnostics, NOTE, 0, "too many errors; stopping");
     diagnostics->dropping_notes = true;
@@ -163,11 +170,9 @@ void diagnostic_verror(Diagnostics *diagnostics, Location location, const char *
 void diagnostic_vwarning(Diagnostics *diagnostics, Warning warning, Location location, const char *format,
                          va_list arguments) {
     diagnostics->dropping_notes = true;
-    if (!diagnostic_is_enabled(diagnostics, warning) || diagnostics->is_closed) return;
+    if (!diagnostic_is_enabled(diagnostics, warning)) return;
     if (location && source_file(diagnostics->sources, location)->built_in) return;
-    bool fatal =
-        choice_resolve(diagnostics->options.fatal[warning], diagnostics->options.warnings_are_errors);
-    if (!fatal && diagnostics->warning_count >= LIMIT_WARNINGS) return;
+    bool fatal = warning_is_fatal(&diagnostics->options, warning);
     Arena *arena = diagnostics->text.arena;
     const char *message = arena_format(arena, "%s [-W%s%s]", arena_vformat(arena, format, arguments),
                                        fatal ? "error=" : "", warnings[warning].name);

@@ -19,6 +19,7 @@ typedef enum DiagnosticChoice { DIAGNOSTIC_DEFAULT, DIAGNOSTIC_YES, DIAGNOSTIC_N
 // Zeroed options are the defaults.
 typedef struct DiagnosticOptions {
     bool colour, no_warnings, warnings_are_errors;
+    uint32_t error_limit;                                 // 0 means LIMIT_ERRORS
     uint8_t enabled[WARNING_COUNT], fatal[WARNING_COUNT]; // each a DiagnosticChoice
 } DiagnosticOptions;
 
@@ -51,7 +52,7 @@ void diagnostic_vwarning(Diagnostics *diagnostics, Warning warning, Location loc
 // Adds to the last error or warning, if that was shown.
 void diagnostic_note(Diagnostics *diagnostics, Location location, const char *format, ...) PRINTF_LIKE(3, 4);
 
-// Whether an analysis for this warning is worth running.
+// Whether this warning would be shown, and so is worth any work.
 bool diagnostic_is_enabled(const Diagnostics *diagnostics, Warning warning);
 
 // Finds what a misspelt name may mean. Start one as `Suggestion suggestion = {.wanted = name}` and offer it

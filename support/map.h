@@ -22,3 +22,11 @@ void *map_find(const Map *map, const void *key, size_t length);
 // The entry for `key`, added with a NULL value if it is new. The entry moves at the next addition; its key
 // stays put, so a map also interns strings.
 MapEntry *map_enter(Arena *arena, Map *map, const void *key, size_t length);
+
+// The same two, where the key is an address.
+static inline void *map_find_pointer(const Map *map, const void *key) {
+    return map_find(map, (const void *)&key, sizeof key);
+}
+static inline MapEntry *map_enter_pointer(Arena *arena, Map *map, const void *key) {
+    return map_enter(arena, map, (const void *)&key, sizeof key);
+}

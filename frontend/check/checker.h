@@ -19,7 +19,8 @@ typedef struct Body {
     Map labels;
     Vec(Label *) named_labels;
     Vec(Jump) jumps;
-    const Guard *guard;
+    Guard *guard;
+    uint32_t guard_count;
     Label *exit, *again; // where break and continue go
     Switch *choice;
     bool is_reachable, is_broken;
@@ -235,6 +236,8 @@ Expression *statement_expression_check(Checker *checker, const SyntaxExpression 
 // jump.c
 void jump_check(Checker *checker, const SyntaxStatement *syntax);
 void label_place(Checker *checker, Label *label, Location location);
+// Opens one, until the present scope closes.
+void guard_add(Checker *checker, const Token *name);
 void switch_finish(Checker *checker, Switch *choice);
 void labels_finish(Checker *checker);
 

@@ -56,7 +56,7 @@ static void declarator_declare(Checker *checker, const SyntaxDeclaration *declar
     bool has_extents = extents_flush(checker, declarator->name->location);
     Body *body = checker->context.body;
     if (body && type && (has_extents || type->is_variable || type->is_reference))
-        body->guard = checker_new(checker, Guard, declarator->name, checker->depth, body->guard);
+        guard_add(checker, declarator->name);
     if (declaration->kind == DECLARE_FUNCTION && (!is_function || is_typedef))
         report_error(checker, declarator->name->location,
                      "'%s' has a body, but is not declared as a function", declarator->name->name->text);

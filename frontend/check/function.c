@@ -8,7 +8,7 @@ static bool may_overload(Checker *checker, Location location) {
 
 // A prototype such as `int printf(const char *, ...);` only repeats what is built in.
 static const Binding *repeated_built_in(Checker *checker, Name *name) {
-    if (checker->depth == DEPTH_PRELUDE || map_find(&checker->defined, &name, sizeof name)) return NULL;
+    if (checker->depth == DEPTH_PRELUDE || map_find_pointer(&checker->defined, name)) return NULL;
     const Binding *binding = scope_find(checker, name);
     return binding && binding->depth < DEPTH_FILE && binding->symbol->kind >= SYMBOL_FUNCTION ? binding
                                                                                               : NULL;
@@ -22,7 +22,7 @@ static bool is_bound_here(const Checker *checker, const Symbol *symbol) {
 }
 
 static Function *function_find(Checker *checker, const Token *name, const Type *type, bool is_template) {
-    MapEntry *entry = map_enter(checker->arena, &checker->linked, &name->name, sizeof name->name);
+    MapEntry *entry = map_enter_pointer(checker->arena, &checker->linked, name->name);
     bool overloads = entry->value && may_overload(checker, name->location);
     uint32_t count = 0;
     for (Symbol *earlier = entry->value; earlier; earlier = earlier->next_overload) {

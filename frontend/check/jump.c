@@ -20,7 +20,7 @@ static void jump_add(Checker *checker, Label *label, Location location) {
 
 static Label *label_find(Checker *checker, const Token *name) {
     Body *body = checker->context.body;
-    MapEntry *entry = map_enter(checker->arena, &body->labels, &name->name, sizeof name->name);
+    MapEntry *entry = map_enter_pointer(checker->arena, &body->labels, name->name);
     if (!entry->value) {
         entry->value = checker_new(checker, Label, name, .is_reached = true);
         vec_push(checker->arena, &body->named_labels, entry->value);
@@ -37,10 +37,16 @@ static void label_check(Checker *checker, const Token *name) {
     label_place(checker, label, name->location);
 }
 
+void guard_add(Checker *checker, const Token *name) {
+    Body *body = checker->context.body;
+    body->guard =
+        checker_new(checker, Guard, name, checker->depth, ++body->guard_count, UINT32_MAX, body->guard);
+}
+
 static void guard_check(Checker *checker, Jump jump) {
     const Guard *target = jump.label->guard;
-    while (jump.guard && jump.guard != target) jump.guard = jump.guard->outer;
-    if (jump.guard == target) return;
+    if (!target || (jump.guard && jump.guard->first >= target->first && jump.guard->first <= target->last))
+        return;
     if (!target->name->name) {
         report_error(checker, jump.location, "this jumps into an expression");
         return;

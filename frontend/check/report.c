@@ -70,11 +70,11 @@ const char *report_suggestion(Checker *checker, const Suggestion *suggestion) {
 }
 
 void report_excuse(Checker *checker, const Name *name) {
-    map_enter(checker->arena, &checker->excused, &name, sizeof name)->value = checker;
+    map_enter_pointer(checker->arena, &checker->excused, name)->value = checker;
 }
 
 bool report_is_excused(const Checker *checker, const Name *name) {
-    return map_find(&checker->excused, &name, sizeof name);
+    return map_find_pointer(&checker->excused, name);
 }
 
 // Why a well-known name is missing, or what the language has in its place.
@@ -130,7 +130,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
     } else if (preprocessor_is_host_name(name->name)) {
         report_error(checker, name->location,
                      "'%s' belongs to the host; device code can use it if it is declared __device__", text);
-    } else if (map_find(&checker->defined, &name->name, sizeof name->name)) {
+    } else if (map_find_pointer(&checker->defined, name->name)) {
         report_error(checker, name->location, "'%s' is defined further down; declare it before this use",
                      text);
     } else if (reason) {

@@ -17,7 +17,8 @@ void scope_close(Checker *checker, uint32_t mark) {
         *binding_slot(binding->name, binding->is_tag) = binding->shadowed;
     }
     Body *body = checker->context.body;
-    while (body && body->guard && body->guard->depth == checker->depth) body->guard = body->guard->outer;
+    for (; body && body->guard && body->guard->depth == checker->depth; body->guard = body->guard->outer)
+        body->guard->last = body->guard_count;
     checker->depth--;
 }
 

@@ -189,7 +189,7 @@ Expression *statement_expression_check(Checker *checker, const SyntaxExpression 
     Statement **end = body->end;
     body->end = &node->statements;
     uint32_t mark = scope_open(checker);
-    body->guard = checker_new(checker, Guard, syntax->token, checker->depth, body->guard);
+    guard_add(checker, syntax->token);
     syntax_each (statement, syntax->block->body) {
         if (!statement->next && statement->kind == SYNTAX_EXPRESSION && statement->expression) {
             node->result = value_check(checker, statement->expression);

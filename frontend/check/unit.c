@@ -12,7 +12,7 @@ static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
     syntax_each (declaration, first) {
         if (declaration->kind != DECLARE_FUNCTION) continue;
         const Name *name = declaration->last->name->name;
-        map_enter(checker->arena, &checker->defined, &name, sizeof name)->value = checker;
+        map_enter_pointer(checker->arena, &checker->defined, name)->value = checker;
     }
 }
 

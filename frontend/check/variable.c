@@ -49,7 +49,7 @@ static void static_initialize(Checker *checker, Symbol *symbol, const SyntaxInit
 
 // The variable that an earlier declaration with linkage declared, or else this one.
 static Symbol *linked_find(Checker *checker, Symbol *symbol) {
-    MapEntry *entry = map_enter(checker->arena, &checker->linked, &symbol->name, sizeof symbol->name);
+    MapEntry *entry = map_enter_pointer(checker->arena, &checker->linked, symbol->name);
     Symbol *earlier = entry->value;
     if (earlier && earlier->kind == SYMBOL_VARIABLE && type_is_compatible(earlier->type, symbol->type)) {
         if (type_is_complete(symbol->type)) earlier->type = symbol->type;

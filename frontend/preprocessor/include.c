@@ -93,7 +93,7 @@ static Header header_on_disk(Preprocessor *pp, const char *folder, size_t length
 
 // Texts in memory are told apart by their addresses.
 static Header header_in_memory(Preprocessor *pp, const char *path, const char *text, bool built_in) {
-    MapEntry *entry = map_enter(pp->arena, &pp->inodes, (const void *)&text, sizeof text);
+    MapEntry *entry = map_enter_pointer(pp->arena, &pp->inodes, text);
     if (!entry->value) entry->value = contents_make(pp, text, strlen(text));
     Contents *contents = entry->value;
     contents->built_in = built_in;

@@ -4,17 +4,11 @@
 
 typedef Vec(IrFunction *) Functions;
 
-static MapEntry *mark_of(Arena *arena, Map *marks, const void *object) {
-    return map_enter(arena, marks, (const void *)&object, sizeof object);
-}
-
-static bool is_marked(const Map *marks, const void *object) {
-    return map_find(marks, (const void *)&object, sizeof object);
-}
+static bool is_marked(const Map *marks, const void *object) { return map_find_pointer(marks, object); }
 
 // Returns whether the mark is new.
 static bool mark(Arena *arena, Map *marks, void *object) {
-    MapEntry *entry = mark_of(arena, marks, object);
+    MapEntry *entry = map_enter_pointer(arena, marks, object);
     bool is_new = !entry->value;
     entry->value = object;
     return is_new;

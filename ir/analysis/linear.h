@@ -56,3 +56,10 @@ int64_t linear_factor_of(const Linear *form, const IrValue *atom);
 // Whether `a` and `sign * b` differ only in their constants.
 bool linear_is_parallel(const Linear *a, const Linear *b, int sign);
 uint64_t greatest_common_divisor(uint64_t a, uint64_t b);
+
+// A bit for each atom. Forms that have an atom in common have a bit in common.
+static inline uint64_t linear_atoms(const Linear *form) {
+    uint64_t bits = 0;
+    linear_each (term, form) bits |= (uint64_t)1 << term->atom->id % 64;
+    return bits;
+}

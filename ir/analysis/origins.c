@@ -1,15 +1,20 @@
 #include "ir/analysis/origins.h"
+#include "ir/analysis/users.h"
 
 static bool is_object(const IrValue *pointer) {
     return pointer->op == IR_PARAMETER || pointer->op == IR_GLOBAL || pointer->op == IR_LOCAL ||
            pointer->op == IR_SHARED_AT;
 }
 
+static bool is_derived(const IrValue *value) {
+    return value->type == IR_PTR &&
+           (value->op == IR_ELEMENT || value->op == IR_PHI || value->op == IR_SELECT);
+}
+
 // While the table is made, a NULL entry is not yet known. An entry that is no object stands for anywhere.
 static IrValue *entry_of(const Origins *origins, IrValue *pointer) {
     while (pointer->op == IR_ELEMENT && pointer->id >= origins->count) pointer = pointer->operands[0];
-    bool is_derived = pointer->op == IR_ELEMENT || pointer->op == IR_PHI || pointer->op == IR_SELECT;
-    return is_derived && pointer->id < origins->count ? origins->of[pointer->id] : pointer;
+    return is_derived(pointer) && pointer->id < origins->count ? origins->of[pointer->id] : pointer;
 }
 
 IrValue *origin_of(const Origins *origins, IrValue *pointer) {
@@ -19,13 +24,28 @@ IrValue *origin_of(const Origins *origins, IrValue *pointer) {
 
 static bool entry_update(Origins *origins, IrValue *pointer) {
     IrValue *before = origins->of[pointer->id], *entry = before;
-    if (entry && !is_object(entry)) return false;
+    if (!is_derived(pointer) || (entry && !is_object(entry))) return false;
     ir_each_operand (operand, pointer) {
         IrValue *source = (*operand)->type == IR_PTR ? entry_of(origins, *operand) : NULL;
         if (source) entry = !entry || entry == source ? source : pointer;
     }
     origins->of[pointer->id] = entry;
     return entry != before;
+}
+
+// One sweep settles all but the phis of loops, and what follows from them.
+static void entries_settle(Arena *arena, Origins *origins) {
+    IrValues pending = {0};
+    ir_each_instruction (value, origins->function) {
+        entry_update(origins, value);
+        if (value->op == IR_PHI && value->type == IR_PTR) vec_push(arena, &pending, value);
+    }
+    Users users = pending.count ? users_find(arena, origins->function) : (Users){0};
+    while (pending.count) {
+        IrValue *value = vec_pop(&pending);
+        IrValues next = entry_update(origins, value) ? users_of(&users, value) : (IrValues){0};
+        vec_each (user, &next) vec_push(arena, &pending, *user);
+    }
 }
 
 // The operands from the first to the returned count that an instruction reads or writes through, if they are
@@ -59,13 +79,7 @@ Origins origins_find(Arena *arena, const IrFunction *function) {
     Origins origins = {.function = function,
                        .of = arena_array(arena, IrValue *, function->value_count),
                        .count = function->value_count};
-    for (bool changed = true; changed;) {
-        changed = false;
-        ir_each_instruction (value, function)
-            if (value->type == IR_PTR &&
-                (value->op == IR_ELEMENT || value->op == IR_PHI || value->op == IR_SELECT))
-                changed |= entry_update(&origins, value);
-    }
+    entries_settle(arena, &origins);
     Map seen = {0};
     ir_each_instruction (value, function) {
         accesses_note(arena, &origins, &seen, value, IR_READS);

@@ -27,9 +27,11 @@ Interval form_interval(const Ranges *ranges, const Linear *form, const Fact *con
     Interval whole = {-((Wide)1 << 126), (Wide)1 << 126};
     if (!form->count) return sum;
     for (uint32_t i = 0; i < form->count; i++) atoms[i] = range_of(ranges, form->terms[i].atom)->interval;
+    uint64_t bits = linear_atoms(form);
     facts_each(fact, context) {
+        if (fact.at->atoms & ~bits) continue;
         const Linear *known = &fact.at->form;
-        if (known->count > 1) whole = interval_bound(whole, form, known);
+        if (known->count > 1 && fact.at->atoms == bits) whole = interval_bound(whole, form, known);
         for (uint32_t i = 0; i < form->count && known->count == 1; i++) {
             if (known->terms[0].atom != form->terms[i].atom) continue;
             if (known->terms[0].factor > 0)
@@ -83,9 +85,10 @@ static bool goal_prove(Proof *proof, const Linear *goal, int depth);
 
 // Facts about one atom are already in form_interval, unless they are the atom's own.
 static bool facts_try(Proof *proof, const Linear *goal, const Fact *facts, int depth) {
+    uint64_t bits = linear_atoms(goal);
     facts_each(fact, facts) {
         const Linear *known = &fact.at->form;
-        if (known->count == 1 && facts == proof->context) continue;
+        if (!(fact.at->atoms & bits) || (known->count == 1 && facts == proof->context)) continue;
         linear_each (term, known) {
             int64_t factor = linear_factor_of(goal, term->atom);
             if (!factor || (factor > 0) != (term->factor > 0)) continue;
@@ -158,7 +161,7 @@ Verdict prove_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, 
 }
 
 const Fact *assume_form(const Ranges *ranges, const Linear *form, Wide constant, const Fact *context) {
-    Fact fact = {*form, context};
+    Fact fact = {context, linear_atoms(form), *form};
     if (!form->count || !linear_add_constant(&fact.form, constant)) return context;
     inequality_reduce(ranges, &fact.form);
     if (form_interval(ranges, &fact.form, context).low >= 0) return context;

@@ -9,8 +9,9 @@
 
 // `form` is not negative. Facts make a list from the latest back, which blocks share with their dominators.
 typedef struct Fact {
-    Linear form;
     const struct Fact *next;
+    uint64_t atoms; // linear_atoms of the form, which lets a search pass most facts unread
+    Linear form;
 } Fact;
 
 typedef struct Range {

@@ -1,4 +1,5 @@
 #include "ir/analysis/variance.h"
+#include "ir/analysis/users.h"
 
 typedef struct Finder {
     Arena *arena;
@@ -8,6 +9,8 @@ typedef struct Finder {
     Divergence **starting; // by block id
     uint32_t *visited, visit;
     IrBlocks region;
+    Users users;
+    IrValues pending;
     bool changed;
 } Finder;
 
@@ -23,23 +26,40 @@ Axes variance_of(const Variance *variance, const IrValue *value) {
     }
 }
 
+static bool is_always_agreed(const IrValue *value) {
+    return (value->op == IR_BUILTIN && ir_effects(value) & IR_BARRIER) || value->op == IR_EXPECT_EXTENT ||
+           value->op == IR_JUMP || value->flags & IR_AGREED;
+}
+
 // Threads that load from one address get one value, or the kernel has a race. Private memory, and any effect
 // that happens once for each thread, differ along every axis.
+static bool is_never_agreed(const IrValue *value) {
+    return value->op == IR_CALL || value->op == IR_ATOMIC || value->op == IR_COPY ||
+           ir_effects(value) & (IR_UNIQUE | IR_EXTERNAL | IR_CONVERGENT);
+}
+
 static Axes instruction_axes(const Variance *variance, const IrValue *value) {
-    unsigned effects = ir_effects(value);
-    if (value->op == IR_BUILTIN && effects & IR_BARRIER) return 0;
-    if (value->op == IR_EXPECT_EXTENT || value->op == IR_JUMP || value->flags & IR_AGREED) return 0;
-    if (value->op == IR_CALL || value->op == IR_ATOMIC || value->op == IR_COPY ||
-        effects & (IR_UNIQUE | IR_EXTERNAL | IR_CONVERGENT))
-        return variance->query.axes;
+    if (is_always_agreed(value)) return 0;
+    if (is_never_agreed(value)) return variance->query.axes;
     Axes axes = 0;
     ir_each_operand (operand, value) axes |= variance_of(variance, *operand);
     return axes;
 }
 
-static void axes_add(Finder *finder, Axes *axes, Axes more) {
-    finder->changed |= more & ~*axes;
-    *axes |= more;
+// Passes them on to all that depends on the value.
+static void axes_add(Finder *finder, IrValue *value, Axes more) {
+    Axes *axes = finder->result.values;
+    if (!(more & ~axes[value->id])) return;
+    finder->changed = true;
+    axes[value->id] |= more;
+    for (; value; value = finder->pending.count ? vec_pop(&finder->pending) : NULL) {
+        IrValues users = users_of(&finder->users, value);
+        vec_each (user, &users) {
+            if (!(more & ~axes[(*user)->id]) || is_always_agreed(*user) || is_never_agreed(*user)) continue;
+            axes[(*user)->id] |= more;
+            vec_push(finder->arena, &finder->pending, *user);
+        }
+    }
 }
 
 static bool is_in_region(const Finder *finder, const IrBlock *block) {
@@ -114,18 +134,17 @@ static void divergence_spread(Finder *finder, IrBlock *branch) {
     **known = found;
     vec_each (block, &finder->region) {
         variance->within[(*block)->id] = *known;
-        ir_each (value, *block) axes_add(finder, &variance->values[value->id], found.axes);
+        ir_each (value, *block) axes_add(finder, value, found.axes);
     }
     if (found.exit)
-        ir_each_phi (phi, found.exit) axes_add(finder, &variance->values[phi->id], found.axes);
+        ir_each_phi (phi, found.exit) axes_add(finder, phi, found.axes);
 }
 
 static void variance_sweep(Finder *finder) {
     Variance *variance = &finder->result;
     ir_each_block (block, finder->function) variance->within[block->id] = NULL;
     ir_each_block (block, finder->function) {
-        ir_each (value, block)
-            axes_add(finder, &variance->values[value->id], instruction_axes(variance, value));
+        ir_each (value, block) axes_add(finder, value, instruction_axes(variance, value));
         if (block->last->op == IR_BRANCH && variance->values[block->last->id] && !variance->within[block->id])
             divergence_spread(finder, block);
     }
@@ -142,6 +161,7 @@ Variance variance_find(Arena *arena, const IrFunction *function, VarianceQuery q
         .post_dominators = post_dominators_find(arena, function),
         .starting = arena_array(arena, Divergence *, count),
         .visited = arena_array(arena, uint32_t, count),
+        .users = users_find(arena, function),
     };
     do {
         finder.changed = false;

@@ -15,7 +15,7 @@ typedef struct Callee {
 } Callee;
 
 static Callee *callee_find(Arena *scratch, Map *callees, const IrFunction *function) {
-    MapEntry *entry = map_enter(scratch, callees, (const void *)&function, sizeof function);
+    MapEntry *entry = map_enter_pointer(scratch, callees, function);
     if (entry->value) return entry->value;
     Callee *callee = entry->value = arena_new(scratch, Callee);
     callee->is_forced = function->inlining == IR_INLINE_ALWAYS;
@@ -36,10 +36,10 @@ static bool is_worth_inlining(const IrFunction *function, const Callee *callee, 
 
 static void call_inline(Pass *pass, IrValue *call) {
     IrFunction *function = pass->function, *callee = call->as.callee;
-    Cloner cloner = cloner_new(pass->scratch, callee, function);
+    Cloner cloner = {pass->scratch, .into = function};
     cloner.position = call->position;
     for (uint32_t i = 0; i < call->operand_count; i++)
-        cloner.values[callee->parameters.items[i]->id] = call->operands[i];
+        cloner_set(&cloner, callee->parameters.items[i], call->operands[i]);
     IrBuilder builder = {.function = function, .block = call->block, .position = call->position};
     IrBlock *rest = ir_block_new(function);
     ir_block_move_tail(call, rest);

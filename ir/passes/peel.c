@@ -26,7 +26,7 @@ static IrValue *value_after(IrBuilder *builder, const Carried *carried, IrValue 
 static void steady_values_set(Peeler *peeler, IrValue *iterations) {
     vec_each (carried, &peeler->carried)
         if (carried->step)
-            peeler->cloner.values[carried->phi->id] = value_after(&peeler->builder, carried, iterations);
+            cloner_set(&peeler->cloner, carried->phi, value_after(&peeler->builder, carried, iterations));
 }
 
 static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *first, uint32_t copies) {
@@ -49,16 +49,16 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32
     IrValue *round = IR_EMIT(builder, IR_PHI, IR_I64, ir_constant(function, IR_I64, 0));
     vec_each (carried, &peeler->carried)
         if (!carried->step)
-            carried->round = peeler->cloner.values[carried->phi->id] =
-                IR_EMIT(builder, IR_PHI, carried->phi->type, carried->start);
+            carried->round = cloner_set(&peeler->cloner, carried->phi,
+                                        IR_EMIT(builder, IR_PHI, carried->phi->type, carried->start));
     ir_branch(builder, ir_binary_with(builder, IR_SLT, round, rounds), body, exit);
     builder->block = body;
     copies_emit(peeler, loop, ir_binary_with(builder, IR_MUL, round, copies), copies);
     ir_operand_add(function, round, ir_binary_with(builder, IR_ADD, round, 1));
     vec_each (carried, &peeler->carried) {
         if (carried->step) continue;
-        ir_operand_add(function, carried->round, peeler->cloner.values[carried->phi->id]);
-        peeler->cloner.values[carried->phi->id] = carried->round;
+        ir_operand_add(function, carried->round, cloner_find(&peeler->cloner, carried->phi));
+        cloner_set(&peeler->cloner, carried->phi, carried->round);
     }
     ir_jump(builder, header);
     builder->block = exit;
@@ -67,11 +67,11 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32
 void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, int64_t rounds,
                uint32_t copies) {
     IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
-    Peeler peeler = {cloner_new(scratch, function, function),
+    Peeler peeler = {{scratch, .into = function},
                      {.function = function, .block = preheader, .position = loop->header->last->position},
                      {0}};
     ir_each_phi (phi, loop->header) {
-        IrValue *start = peeler.cloner.values[phi->id] = *ir_incoming(phi, preheader);
+        IrValue *start = cloner_set(&peeler.cloner, phi, *ir_incoming(phi, preheader));
         vec_push(scratch, &peeler.carried,
                  (Carried){.phi = phi, .start = start, .step = loop_step_of(function, loops, loop, phi)});
     }
@@ -82,6 +82,6 @@ void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *l
         rounds_emit(&peeler, loop, rounds, copies);
     steady_values_set(&peeler, ir_constant(function, IR_I64, rounds * copies));
     ir_jump(&peeler.builder, after);
-    ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = peeler.cloner.values[phi->id];
+    ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
     loop->preheader = after;
 }

@@ -1,6 +1,7 @@
 // Puts a poll in each loop that may wait on other threads. On the cpu the poll lets them run, and everywhere
 // it ends the wait once the thread that was waited for has faulted. A loop may wait if its course depends on
 // a value that another thread can change while it runs.
+#include "ir/analysis/users.h"
 #include "ir/passes/pass.h"
 
 // Plain loads count where a fence may refresh them, or where a barrier does and the writer may have faulted.
@@ -12,32 +13,48 @@ static bool brings_news(const IrValue *value, unsigned around, bool may_fault) {
     return effects & IR_READS && around & IR_ORDERS && (may_fault || around & IR_WAITS);
 }
 
-// Marks all that depends on news within `blocks`. News that is stored may be loaded again.
-static void news_spread(const IrBlocks *blocks, unsigned around, bool may_fault, uint32_t *marks,
-                        uint32_t mark) {
-    bool is_in_memory = false;
-    for (bool changed = true; changed;) {
-        changed = false;
-        vec_each (block, blocks)
-            ir_each (value, *block) {
-                if (marks[value->id] == mark) continue;
-                bool depends =
-                    brings_news(value, around, may_fault) || (is_in_memory && value->op == IR_LOAD);
-                ir_each_operand (operand, value) depends |= marks[(*operand)->id] == mark;
-                if (!depends) continue;
-                marks[value->id] = mark;
-                is_in_memory |= value->op != IR_ATOMIC && ir_effects(value) & IR_WRITES;
-                changed = true;
-            }
+typedef struct Spreader {
+    Arena *scratch;
+    Loops loops;
+    Users users;
+    const Loop **marks; // by value id: the last loop in which it was found to depend on news
+    IrValues pending;
+    bool may_fault;
+} Spreader;
+
+// Marks `value` and all in the loop that depends on it. Returns whether any of that is stored.
+static bool news_follow(Spreader *spreader, const Loop *loop, IrValue *value) {
+    bool is_stored = false;
+    for (; value; value = spreader->pending.count ? vec_pop(&spreader->pending) : NULL) {
+        if (spreader->marks[value->id] == loop || !loop_contains(&spreader->loops, loop, value->block))
+            continue;
+        spreader->marks[value->id] = loop;
+        is_stored |= value->op != IR_ATOMIC && ir_effects(value) & IR_WRITES;
+        IrValues users = users_of(&spreader->users, value);
+        vec_each (user, &users) vec_push(spreader->scratch, &spreader->pending, *user);
     }
+    return is_stored;
+}
+
+// News that is stored may be loaded again.
+static void news_spread(Spreader *spreader, const Loop *loop) {
+    bool is_in_memory = false;
+    vec_each (block, &loop->blocks)
+        ir_each (value, *block)
+            if (brings_news(value, loop->effects, spreader->may_fault))
+                is_in_memory |= news_follow(spreader, loop, value);
+    if (!is_in_memory) return;
+    vec_each (block, &loop->blocks)
+        ir_each (value, *block)
+            if (value->op == IR_LOAD) news_follow(spreader, loop, value);
 }
 
 // News that only steers the inside of a counted loop cannot keep it from ending.
-static bool loop_may_wait(IrFunction *function, const Loops *loops, const Loop *loop, const uint32_t *marks,
-                          uint32_t mark) {
+static bool loop_may_wait(IrFunction *function, const Loops *loops, const Loop *loop,
+                          const Loop *const *marks) {
     bool counts = loop_counter(function, loops, loop).phi;
     vec_each (block, &loop->blocks) {
-        if (marks[(*block)->last->id] != mark) continue;
+        if (marks[(*block)->last->id] != loop) continue;
         if (!counts) return true;
         ir_each_successor (successor, *block)
             if (!loop_contains(loops, loop, successor)) return true;
@@ -56,12 +73,14 @@ bool pass_polls(Pass *pass) {
     if (!(effects & (IR_ORDERS | IR_CONVERGENT))) return false;
     bool may_fault = function->kernel < 0 ? function->module->manifest.sites.count : effects & IR_FAULTS;
     Loops loops = loops_find(pass->scratch, function);
-    uint32_t *marks = arena_array(pass->scratch, uint32_t, function->value_count), mark = 0;
+    Spreader spreader = {pass->scratch, loops, users_find(pass->scratch, function),
+                         arena_array(pass->scratch, const Loop *, function->value_count),
+                         .may_fault = may_fault};
     IrBlocks latches = {0};
     vec_each (loop, &loops.all) {
         if (!((*loop)->effects & (IR_ORDERS | IR_CONVERGENT))) continue;
-        news_spread(&(*loop)->blocks, (*loop)->effects, may_fault, marks, ++mark);
-        if (loop_may_wait(function, &loops, *loop, marks, mark))
+        news_spread(&spreader, *loop);
+        if (loop_may_wait(function, &loops, *loop, spreader.marks))
             vec_push(pass->scratch, &latches, (*loop)->latch);
     }
     if (loops.is_irreducible && effects & IR_ORDERS)

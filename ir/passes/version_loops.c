@@ -41,7 +41,7 @@ static void loop_version(const Sweep *sweep, const IrValues *checks) {
     builder.before = NULL;
     ir_branch(&builder, passes, unchecked, join);
     builder.block = unchecked;
-    Cloner cloner = cloner_new(sweep->ranges->arena, function, function);
+    Cloner cloner = {sweep->ranges->arena, .into = function};
     clone_region(&cloner, &builder, &(Region){join->last, loop->blocks, exit});
     ir_jump(&builder, join);
     vec_each (check, checks) ir_remove(cloner_find(&cloner, *check));

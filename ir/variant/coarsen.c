@@ -117,17 +117,17 @@ static Axes axes_of(const Coarsener *coarsener, const IrValue *value) {
     return variance_of(&coarsener->partition.variance, value);
 }
 
-static void value_share(Coarsener *coarsener, const IrValue *value, uint32_t lane, uint32_t leader) {
-    coarsener->cloners[lane].values[value->id] = coarsener->cloners[leader].values[value->id];
+static void value_share(Coarsener *coarsener, IrValue *value, uint32_t lane, uint32_t leader) {
+    cloner_set(&coarsener->cloners[lane], value, cloner_find(&coarsener->cloners[leader], value));
 }
 
-static void instruction_coarsen(Coarsener *coarsener, IrBuilder *builder, const IrValue *value) {
+static void instruction_coarsen(Coarsener *coarsener, IrBuilder *builder, IrValue *value) {
     for (uint32_t lane = 0; lane < coarsener->lane_count; lane++) {
         uint32_t leader = lane_leader(coarsener, lane, axes_of(coarsener, value));
         if (leader != lane)
             value_share(coarsener, value, lane, leader);
         else if (value->op == IR_PHI)
-            coarsener->cloners[lane].values[value->id] = ir_emit(builder, IR_PHI, value->type, 0, NULL);
+            cloner_set(&coarsener->cloners[lane], value, ir_emit(builder, IR_PHI, value->type, 0, NULL));
         else
             clone_instruction(&coarsener->cloners[lane], builder, value);
     }
@@ -192,19 +192,19 @@ static void phis_feed(Coarsener *coarsener, const Edge *edge) {
         for (uint32_t lane = 0; lane < coarsener->lane_count; lane++) {
             const Cloner *cloner = &coarsener->cloners[lane];
             if (lane_leader(coarsener, lane, axes_of(coarsener, phi)) == lane)
-                ir_operand_add(cloner->into, cloner->values[phi->id],
+                ir_operand_add(cloner->into, cloner_find(cloner, phi),
                                cloner_find(cloner, *ir_incoming(phi, edge->from)));
         }
 }
 
 static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, const Lane *lane) {
-    Cloner cloner = cloner_new(scratch, body, into);
+    Cloner cloner = {scratch, .into = into};
     vec_each (parameter, &body->parameters)
-        cloner.values[(*parameter)->id] = into->parameters.items[(*parameter)->as.parameter.index];
+        cloner_set(&cloner, *parameter, into->parameters.items[(*parameter)->as.parameter.index]);
     for (uint32_t axis = 0; axis < 3; axis++) {
-        cloner.values[ir_launch(body, IR_THREAD_IDX, axis)->id] = lane->thread[axis];
-        cloner.values[ir_launch(body, IR_BLOCK_IDX, axis)->id] = lane->block[axis];
-        cloner.values[ir_launch(body, IR_GLOBAL_IDX, axis)->id] = lane->global[axis];
+        cloner_set(&cloner, ir_launch(body, IR_THREAD_IDX, axis), lane->thread[axis]);
+        cloner_set(&cloner, ir_launch(body, IR_BLOCK_IDX, axis), lane->block[axis]);
+        cloner_set(&cloner, ir_launch(body, IR_GLOBAL_IDX, axis), lane->global[axis]);
     }
     return cloner;
 }

@@ -49,7 +49,7 @@ static IrModule *source_lower(Arena *arena, const CompilerRequest *request) {
                                .instance_count = request->instance_count};
     Sources sources = {.arena = arena};
     // A few errors test the recovery from them, and the suggestions for many would take most of the time.
-    Diagnostics diagnostics = {.sources = &sources, .text = {.arena = arena}};
+    Diagnostics diagnostics = {.sources = &sources, .text = {.arena = arena}, .options.error_limit = 4};
     Text tree = {.arena = arena};
     if (strstr(request->text, " --ast")) options.syntax_tree = &tree;
     FrontendResult result = frontend_compile(arena, &options, &diagnostics);

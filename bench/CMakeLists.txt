@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(bare_add|measure|first_launch)\\.c$")
 add_executable(bench ${sources})
-target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_frontend kcc_support kcc::cuda_headers Threads::Threads PNG::PNG m)
+target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_frontend kcc_pattern kcc_support kcc::cuda_headers Threads::Threads PNG::PNG m)
 target_compile_definitions(bench PRIVATE BENCH_CUDA_ROOT="${KCC_CUDA_ROOT}")
 
 kcc_add_kernels(bench features.kc ARCHITECTURES sm_75 sm_90 INSTANCES generic=float specialized=3)
@@ -15,6 +15,7 @@ target_link_libraries(bench_first_launch PRIVATE kcc ${CMAKE_DL_LIBS})
 add_dependencies(bench bench_bare_add bench_measure bench_first_launch kcc_cli)
 
 kcc_add_command_test(bench_frontend COMMAND bin/bench frontend --sizes tiny)
+kcc_add_command_test(bench_scaling COMMAND bin/bench scaling --sizes tiny --kernels expression,table)
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
 kcc_add_command_test(bench_tuning COMMAND bin/bench kernels --sizes tiny --kernels add,transpose LABELS device)
 kcc_add_command_test(bench_algorithms COMMAND bin/bench algorithms --sizes tiny --kernels sum,select LABELS device)

@@ -27,6 +27,9 @@ Location pipeline_locate(Pipeline *pipeline, IrPosition position) {
 void pipeline_report(void *context, IrFinding finding, IrPosition position, IrPosition related) {
     Pipeline *pipeline = context;
     Diagnostics *diagnostics = &pipeline->diagnostics;
+    if (finding == IR_FINDING_DIVERGENT_BARRIER &&
+        !diagnostic_is_enabled(diagnostics, WARNING_DIVERGENT_BARRIER))
+        return; // finding a place may take a search of all files
     Location location = pipeline_locate(pipeline, position), cause = pipeline_locate(pipeline, related);
     switch (finding) {
     case IR_FINDING_DIVERGENT_BARRIER:

@@ -201,7 +201,8 @@ struct IrFunction {
     uint32_t block_size[3]; // the hardware's, where it is fixed, or zeros
     uint32_t grid_size[3];
     uint32_t logical_block_size[3]; // of a coarsened kernel, for its fault reports; else zeros
-    uint32_t grown_size; // in instructions, once the back end has unrolled and inlined; set by pass_growth
+    uint32_t inlined_depth; // of the longest chain of sizeable helpers that pass_inline has put into it
+    uint32_t grown_size;    // in instructions, once the back end has unrolled and inlined; set by pass_growth
     uint32_t value_count;
     Map floating; // constants, globals and launch values, each made once
 };

@@ -37,7 +37,8 @@ const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
 }
 
 static void function_prepare(Pass *pass) {
-    RUN(pass, inline);
+    // A kernel also takes in the calls that a long chain of helpers left to it.
+    while (RUN(pass, inline) && pass->function->kernel >= 0) continue;
     RUN(pass, limits);
     RUN(pass, locals);
     passes_clean(pass);

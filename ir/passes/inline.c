@@ -7,6 +7,7 @@ enum {
     TINY_CALLEE = 24,      // no larger than a call
     REPEATED_TOTAL = 6000, // for all copies of one callee in one caller
     CALLER_LIMIT = 30000,
+    MOST_COPIES = 16, // of one instruction, on its way up a chain of helpers
 };
 
 typedef struct Callee {
@@ -26,10 +27,12 @@ static Callee *callee_find(Arena *scratch, Map *callees, const IrFunction *funct
     return callee;
 }
 
-static bool is_worth_inlining(const IrFunction *function, const Callee *callee, uint32_t caller_size) {
+static bool is_worth_inlining(const IrFunction *caller, const IrFunction *function, const Callee *callee,
+                              uint32_t caller_size) {
     if (callee->is_forced) return true;
     if (function->inlining == IR_INLINE_NEVER) return false;
     if (callee->size <= TINY_CALLEE) return caller_size + callee->size <= LIMIT_FUNCTION;
+    if (caller->kernel < 0 && function->inlined_depth >= MOST_COPIES) return false; // left to the kernel
     return caller_size + callee->size <= CALLER_LIMIT &&
            (callee->calls == 1 || (uint64_t)callee->calls * callee->size <= REPEATED_TOTAL);
 }
@@ -75,17 +78,21 @@ bool pass_inline(Pass *pass) {
     }
     if (!calls.count) return false;
     locals_gather(function);
+    bool changed = false;
     while (calls.count) { // from the last, so that each split moves few instructions
         IrValue *call = vec_pop(&calls);
         const Callee *callee = callee_find(pass->scratch, &callees, call->as.callee);
-        if (!is_worth_inlining(call->as.callee, callee, size)) continue;
+        if (!is_worth_inlining(function, call->as.callee, callee, size)) continue;
         size += callee->size;
         if (size > LIMIT_FUNCTION) {
             pass_refuse(pass, OVER_LIMIT(FUNCTION), call->position);
             break;
         }
+        if (callee->size > TINY_CALLEE && call->as.callee->inlined_depth >= function->inlined_depth)
+            function->inlined_depth = call->as.callee->inlined_depth + 1;
         call_inline(pass, call);
+        changed = true;
     }
     ir_tidy(function);
-    return true;
+    return changed;
 }

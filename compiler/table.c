@@ -4,14 +4,19 @@
 #include "compiler/pipeline.h"
 #include "frontend/frontend.h"
 #include "support/system.h"
+
+#include <locale.h>
 #include <stdio.h>
 
 static void pipeline_work(void *pipeline) { pipeline_run(pipeline); }
 
 static void *pipeline_thread(void *context) {
     Pipeline *pipeline = context;
-    if (!arena_try(pipeline_work, pipeline)) pipeline->status = COMPILER_OUT_OF_MEMORY;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); // the program's may have a decimal comma
+    if (plain) uselocale(plain);
+    if (!plain || !arena_try(pipeline_work, pipeline)) pipeline->status = COMPILER_OUT_OF_MEMORY;
     pipeline_release(pipeline);
+    if (plain) freelocale(uselocale(LC_GLOBAL_LOCALE));
     return NULL;
 }
 

@@ -1,4 +1,5 @@
 // Threads take the jobs in turn. The caller is one of them, so the work is done even if no other starts.
+#include "nvvm/ending.h"
 #include "nvvm/nvvm.h"
 #include "support/system.h"
 
@@ -38,6 +39,11 @@ static size_t threads_allowed(void) {
 }
 
 void nvvm_build(NvvmJob *jobs, size_t count, size_t stack_size) {
+    if (!ending_enter()) {
+        jobs->status = NVVM_MISSING;
+        jobs->error = "the process is exiting, and the CUDA toolkit's libraries have ended";
+        return;
+    }
     Batch batch = {.jobs = jobs, .count = count};
     pthread_t threads[MOST_THREADS];
     size_t started = 0, allowed = count > 1 ? threads_allowed() : 1;
@@ -46,5 +52,6 @@ void nvvm_build(NvvmJob *jobs, size_t count, size_t stack_size) {
         started++;
     batch_work(&batch);
     while (started) pthread_join(threads[--started], NULL);
+    ending_leave();
     if (batch.lacks_memory) arena_exhausted();
 }

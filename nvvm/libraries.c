@@ -1,4 +1,5 @@
 // Drives libNVVM and nvJitLink. A library that fails to load is tried afresh next time.
+#include "nvvm/ending.h"
 #include "nvvm/nvvm.h"
 #include "nvvm/toolkit.h"
 #include "nvvm/writer.h"
@@ -37,6 +38,7 @@ static struct {
     LINK_FUNCTIONS(DECLARE)
     const char *libdevice;
     size_t libdevice_size;
+    int version[WRITER_VERSION_PARTS];
 } loaded = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // Early nvJitLinks have only versioned names. Nothing here allocates, since the lock is held.
@@ -63,7 +65,9 @@ static bool libdevice_map(const char *path) {
 
 static bool nvvm_open(const Toolkit *toolkit) {
     void *library = dlopen(toolkit->nvvm, RTLD_LAZY | RTLD_LOCAL);
-    return library NVVM_FUNCTIONS(RESOLVE) && libdevice_map(toolkit->libdevice);
+    if (!(library NVVM_FUNCTIONS(RESOLVE))) return false;
+    loaded.nvvmIRVersion(&loaded.version[0], &loaded.version[1], &loaded.version[2], &loaded.version[3]);
+    return libdevice_map(toolkit->libdevice);
 }
 
 // Each assembly takes some 8 MB and frees it, and glibc would return those pages and fault them in again
@@ -91,7 +95,7 @@ static bool library_require(NvvmJob *job, bool *is_open, bool (*opener)(const To
     if (job->error) return false;
     pthread_mutex_lock(&loaded.lock);
     bool opened = *is_open || opener(&toolkit);
-    if (opened) __atomic_store_n(is_open, true, __ATOMIC_RELEASE);
+    if (opened && !__atomic_exchange_n(is_open, true, __ATOMIC_RELEASE)) ending_watch();
     pthread_mutex_unlock(&loaded.lock);
     if (opened) return true;
     const char *reason = dlerror();
@@ -102,9 +106,7 @@ static bool library_require(NvvmJob *job, bool *is_open, bool (*opener)(const To
 
 NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text) {
     if (!library_require(job, &loaded.has_nvvm, nvvm_open)) return NVVM_MISSING;
-    int version[WRITER_VERSION_PARTS];
-    loaded.nvvmIRVersion(&version[0], &version[1], &version[2], &version[3]);
-    job->error = writer_write(text, module, version, job->arch);
+    job->error = writer_write(text, module, loaded.version, job->arch);
     return job->error ? NVVM_REFUSED : NVVM_DONE;
 }
 

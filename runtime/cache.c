@@ -172,9 +172,9 @@ static bool folder_shrink(int folder, size_t allowed, kcc_cache_info *left) {
 static size_t ledger_add(int ledger, size_t bytes) {
     static const char marks[PAGE];
     for (size_t pages = pages_of(bytes); pages;) {
-        ssize_t written = write(ledger, marks, pages < PAGE ? pages : PAGE);
-        if (written <= 0) return SIZE_MAX;
-        pages -= (size_t)written;
+        Bytes some = {marks, pages < PAGE ? pages : PAGE};
+        if (!file_write(ledger, some)) return SIZE_MAX;
+        pages -= some.size;
     }
     return (size_t)lseek(ledger, 0, SEEK_CUR) * PAGE;
 }

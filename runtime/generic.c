@@ -78,12 +78,13 @@ static double float_value(kcc_type type, uint64_t bytes) {
 }
 
 static void value_format(Text *text, kcc_type type, uint64_t bytes) {
+    text_add(text, ",");
     if (kcc_type_is_float(type))
-        text_format(text, ",%.17g", float_value(type, bytes));
+        text_add_real(text, float_value(type, bytes));
     else if (kcc_type_is_signed_integer(type))
-        text_format(text, ",%" PRId64, integer_wrap(bytes, 8 * (unsigned)kcc_type_size(type)));
+        text_format(text, "%" PRId64, integer_wrap(bytes, 8 * (unsigned)kcc_type_size(type)));
     else
-        text_format(text, ",%" PRIu64, bytes);
+        text_format(text, "%" PRIu64, bytes);
 }
 
 // As --instance spells it: "float,3".

@@ -1,6 +1,7 @@
 #include "runtime/record.h"
 
 #include "runtime/error.h"
+#include "support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@ kcc_status record_choice(Arena *scratch, const ImageChoice *choice) {
     Text line = {.arena = scratch};
     choice_write(&line, choice);
     int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-    bool is_written = file >= 0 && write(file, line.data, line.length) == (ssize_t)line.length;
+    bool is_written = file >= 0 && file_write(file, (Bytes){line.data, line.length});
     int error = errno;
     if (file >= 0) close(file);
     return is_written ? KCC_OK

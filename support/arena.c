@@ -75,6 +75,7 @@ void *arena_grow(Arena *arena, size_t count, size_t item_size) {
 }
 
 char *arena_string(Arena *arena, const char *text, size_t length) {
+    if (length == SIZE_MAX) arena_exhausted();
     char *copy = arena_allocate(arena, length + 1, 1);
     return length ? memcpy(copy, text, length) : copy;
 }

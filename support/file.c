@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,13 +50,33 @@ bool path_ends_with(const char *path, const char *ending) {
     return dot && strcasecmp(dot, ending) == 0;
 }
 
-static bool file_write(int file, Bytes bytes) {
+static bool bytes_write(int file, Bytes bytes) {
     for (size_t done = 0; done < bytes.size;) {
         ssize_t length = TEMP_FAILURE_RETRY(write(file, (const char *)bytes.data + done, bytes.size - done));
         if (length < 0) return false;
         done += (size_t)length;
     }
     return true;
+}
+
+// A closed pipe or the limit on a file's size also raises a signal, which would end the program. It is held
+// back and taken, unless it was pending already.
+bool file_write(int file, Bytes bytes) {
+    sigset_t raised, before, pending;
+    sigemptyset(&raised);
+    sigaddset(&raised, SIGPIPE);
+    sigaddset(&raised, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &raised, &before);
+    sigpending(&pending);
+    bool written = bytes_write(file, bytes);
+    int error = errno, signal = written ? 0 : error == EPIPE ? SIGPIPE : error == EFBIG ? SIGXFSZ : 0;
+    if (signal && !sigismember(&pending, signal)) {
+        sigdelset(&raised, signal == SIGPIPE ? SIGXFSZ : SIGPIPE);
+        (void)TEMP_FAILURE_RETRY(sigtimedwait(&raised, NULL, &(struct timespec){0}));
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = error;
+    return written;
 }
 
 // Writes the parts and closes the file.

@@ -5,8 +5,8 @@
 
 #include <fcntl.h>
 
-// Appends a file's bytes. `folder` is a descriptor or AT_FDCWD. Sets errno on failure, as do file_replace and
-// folder_remove.
+// Appends a file's bytes. `folder` is a descriptor or AT_FDCWD. Sets errno on failure, as do file_write,
+// file_replace and folder_remove.
 bool file_read(int folder, const char *path, Text *text);
 
 // Makes a file's bytes one string, less the byte-order mark that an editor may have added. Returns NULL, or
@@ -20,6 +20,9 @@ typedef struct Bytes {
     const void *data;
     size_t size;
 } Bytes;
+
+// Writes all the bytes to a descriptor, and raises no signal.
+bool file_write(int file, Bytes bytes);
 
 // Replaces a file with the joined parts, whole or not at all. A new file gets `mode`, less the umask.
 // With AT_FDCWD, a link is followed.

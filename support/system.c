@@ -3,6 +3,7 @@
 
 #include "support/arena.h"
 
+#include <fenv.h>
 #include <sched.h>
 #include <signal.h>
 #include <time.h>
@@ -36,9 +37,13 @@ bool system_start_deep_thread(pthread_t *thread, size_t stack_size, void *(*run)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_size);
+    fenv_t floats;
+    fegetenv(&floats);
+    fesetenv(FE_DFL_ENV);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     bool started = pthread_create(thread, &attributes, run, context) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    fesetenv(&floats);
     pthread_attr_destroy(&attributes);
     return started;
 }

@@ -13,7 +13,7 @@ int system_cores(void);
 // The machine's memory, in bytes.
 size_t system_memory(void);
 
-// Starts a thread that takes none of the program's signals.
+// Starts a thread that takes none of the program's signals, nor its rounding mode or floating-point traps.
 bool system_start_thread(pthread_t *thread, void *(*run)(void *), void *context);
 bool system_start_deep_thread(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context);
 

@@ -1,6 +1,7 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,16 @@ void text_format(Text *text, const char *format, ...) {
     va_start(arguments, format);
     text_vformat(text, format, arguments);
     va_end(arguments);
+}
+
+void text_add_real(Text *text, double value) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) arena_exhausted();
+    char digits[32];
+    locale_t own = uselocale(plain);
+    (void)snprintf(digits, sizeof digits, "%.17g", value);
+    freelocale(uselocale(own));
+    text_add(text, digits);
 }
 
 void text_quote(Text *text, const char *data, size_t length) {

@@ -14,6 +14,9 @@ void text_add(Text *text, const char *string);
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+// Appends a double exactly, as C spells it whatever the program's locale.
+void text_add_real(Text *text, double value);
+
 // Appends bytes in double quotes, with `"`, `\` and all but printable ASCII as \XX in hex, as LLVM spells
 // them.
 void text_quote(Text *text, const char *data, size_t length);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static bool text_send(int file, const Text *text) {
-    return write(file, text->data, text->length) == (ssize_t)text->length;
+    return file_write(file, (Bytes){text->data, text->length});
 }
 
 static Bytes rest_read(Arena *arena, int file, size_t offset) {

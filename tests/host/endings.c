@@ -1,0 +1,73 @@
+// Programs that end while kcc is busy, or use it as they end.
+#include "compiler/compiler.h"
+#include "tests/host/host.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static kcc_device *device;
+
+// Runs after kcc's libraries have ended, and gives their threads time to stumble.
+static void linger(void) { usleep(300000); }
+
+// A persistent kernel and the tuner's helpers are running, and a graph is being recorded.
+void exits_beside_kernels(void) {
+    EXPECT(atexit(linger) == 0);
+    device = device_open(NULL);
+    kcc_kernel *step = kernel_compile(device, "[kernel] void k(int a[N]) { a[globalIdx.x % N]++; }");
+    kcc_kernel *wait = kernel_compile(device, "#include <kcc/queue.h>\n[kernel] void k(kcc_queue *queue) {\n"
+                                              "    int message;\n"
+                                              "    kcc_queue_pop(queue, &message, KCC_FOREVER);\n}");
+    kcc_tensor *tensor = NULL;
+    kcc_stream *stream = NULL;
+    kcc_queue *queue = NULL;
+    MUST(kcc_tensor_create(device, KCC_I32, KCC_SHAPE(1 << 16), &tensor));
+    MUST(kcc_stream_create(device, &stream));
+    MUST(kcc_queue_create(device, KCC_QUEUE_HOST, sizeof(int), 1, &queue));
+    for (int i = 0; i < 100; i++) MUST(kcc_launch(step, KCC_CONFIG(.threads = {1 << 16}), tensor));
+    MUST(kcc_tuning_start(step));
+    MUST(kcc_launch(wait, KCC_CONFIG(.grid = {1}, .block = {1}, .stream = stream), queue));
+    MUST(kcc_graph_begin(kcc_device_stream(device)));
+}
+
+// By the compiler's own table, which reaches NVIDIA's libraries on any machine. They may have ended.
+static void source_compile(uint32_t target) {
+    CompilerRequest request = {"k.kc", "[kernel] void k(float *a) { *a = sinf(*a); }", .target = target,
+                               .emit = COMPILER_EMIT_BINARY};
+    CompilerResult result;
+    CompilerStatus status = compiler_open(&(const char *){NULL})->compile(&request, &result);
+    if (status && !(target && strstr(result.diagnostics, "exiting"))) errx(1, "%s", result.diagnostics);
+    arena_free(&result.arena);
+    if (status) usleep(1000);
+}
+
+static const uint32_t targets[] = {COMPILER_CPU, 90};
+static atomic_int compiles[COUNT_OF(targets)];
+
+static void *compile_forever(void *count) {
+    for (atomic_int *own = count;; ++*own) source_compile(targets[own - compiles]);
+    return NULL;
+}
+
+void exits_beside_compiles(void) {
+    EXPECT(atexit(linger) == 0);
+    pthread_t thread;
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        EXPECT(!pthread_create(&thread, NULL, compile_forever, &compiles[i]));
+    while (!compiles[0] || !compiles[1]) usleep(1000);
+}
+
+static void work_finish(void) {
+    source_compile(90);
+    kernel_compile(device, "[kernel] void k(int *a) { *a = 1; }");
+    MUST(kcc_device_close(device));
+}
+
+// As the destructor of a static C++ object would: after those of all that was loaded later.
+void works_as_it_exits(void) {
+    EXPECT(atexit(work_finish) == 0);
+    source_compile(90);
+    work_do(device = device_open("cpu"));
+}

@@ -68,7 +68,7 @@ kcc_status kcc_stream_call(kcc_stream *stream, kcc_stream_function *function, vo
     REQUIRE(function);
     if (count) REQUIRE(tensors);
     TRY(device_check(stream->object.device));
-    Resource *resources = calloc(count + 1, sizeof *resources);
+    Resource *resources = count < SIZE_MAX / sizeof *resources ? calloc(count + 1, sizeof *resources) : NULL;
     if (!resources) return fail_memory();
     kcc_status status = call_queue(stream, (Call){function, context}, tensors, count, resources);
     free(resources);
@@ -95,6 +95,10 @@ static kcc_status dlpack_lay_out(const DLTensor *source, kcc_tensor *layout) {
         return fail(KCC_ERROR_ARGUMENT,
                     "kcc has no element type for DLPack's code %u with %u bits and %u lanes",
                     source->dtype.code, source->dtype.bits, source->dtype.lanes);
+    if (source->ndim > 0 && !source->shape)
+        return fail(KCC_ERROR_ARGUMENT, "the DLPack tensor's shape is NULL");
+    if (source->byte_offset > UINTPTR_MAX - (uintptr_t)source->data)
+        return fail(KCC_ERROR_ARGUMENT, "the DLPack tensor's offset leads out of the address space");
     kcc_shape shape = {source->ndim ? source->ndim : 1, {1}}; // a scalar is a tensor of one element
     for (int i = 0; i < source->ndim && i < KCC_MAX_RANK; i++) shape.extents[i] = source->shape[i];
     char *data = source->data ? (char *)source->data + source->byte_offset : NULL;

@@ -175,7 +175,7 @@ kcc_status kcc_tensor_save(const kcc_tensor *tensor, const char *path) {
     if (!kcc_type_is_scalar(tensor->type) || !descriptions[tensor->type])
         return fail(KCC_ERROR_ARGUMENT, "cannot save '%s': .npy has no type for %s", path,
                     kcc_type_name(tensor->type));
-    char header[WRITTEN_HEADER], *data = malloc(tensor->bytes + 1);
+    char header[WRITTEN_HEADER], *data = tensor->bytes <= system_memory() ? malloc(tensor->bytes + 1) : NULL;
     if (!data) return fail_memory();
     Bytes parts[] = {{header, header_write(tensor, header)}, {data, tensor->bytes}};
     kcc_status status = kcc_tensor_read(tensor, data, tensor->bytes);

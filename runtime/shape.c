@@ -175,5 +175,9 @@ kcc_status kcc_kernel_infer(kcc_kernel *kernel, const kcc_argument *arguments, s
     *shape = (kcc_shape){.rank = (int)parameter->rank};
     for (uint32_t i = 0; i < parameter->rank; i++)
         TRY(extent_infer(&launch, &known, (uint32_t)index, i, &shape->extents[i]));
+    for (int i = 0; i < shape->rank; i++)
+        if (shape->extents[i] < 0)
+            return fail(KCC_ERROR_ARGUMENT, "%s would have the shape %s, with a negative extent",
+                        parameter->name, SHAPE_TEXT(*shape));
     return type_of_elements(&parameter->type, type, shape);
 }

@@ -18,6 +18,11 @@ static bool tensor_overlaps_itself(const kcc_tensor *tensor) {
     return false;
 }
 
+// In integers, since a layout that is yet to be checked may lead anywhere.
+static char *address_move(const char *address, int64_t bytes) {
+    return (char *)((uintptr_t)address + (uintptr_t)bytes); // NOLINT(performance-no-int-to-ptr)
+}
+
 void tensor_measure(kcc_tensor *tensor) {
     int64_t count = 1, low = 0, high = 1, size = (int64_t)tensor->element_size;
     tensor->is_contiguous = true;
@@ -29,8 +34,8 @@ void tensor_measure(kcc_tensor *tensor) {
     }
     tensor->bytes = (size_t)(count * size);
     tensor->is_contiguous |= count == 0;
-    tensor->begin = count && tensor->data ? tensor->data + low * size : tensor->data;
-    tensor->end = count && tensor->data ? tensor->data + high * size : tensor->data;
+    tensor->begin = count && tensor->data ? address_move(tensor->data, low * size) : tensor->data;
+    tensor->end = count && tensor->data ? address_move(tensor->data, high * size) : tensor->data;
     tensor->overlaps_itself = !tensor->is_contiguous && tensor_overlaps_itself(tensor);
 }
 
@@ -73,7 +78,9 @@ kcc_status tensor_lay_out(kcc_type type, kcc_shape shape, const int64_t *strides
                     "the innermost stride must be 1, but is %" PRId64 ": make a contiguous copy",
                     layout->strides[shape.rank - 1]);
     tensor_measure(layout);
-    return KCC_OK;
+    if ((uintptr_t)layout->begin <= (uintptr_t)data && (uintptr_t)data <= (uintptr_t)layout->end)
+        return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT, "the tensor's strides or extents lead out of the address space");
 }
 
 // Leaves out the object, which other threads may be counting and relinking.

@@ -16,11 +16,15 @@ typedef struct Transfer {
     size_t resource_count;
 } Transfer;
 
+static kcc_status tensor_check_writable(const kcc_tensor *tensor) {
+    return tensor->overlaps_itself ? fail(KCC_ERROR_ARGUMENT, "cannot write to a tensor that overlaps itself")
+                                   : KCC_OK;
+}
+
 static kcc_status transfer_check_written(const Transfer *transfer) {
     const kcc_tensor *tensor = transfer->written;
     if (!tensor) return KCC_OK;
-    if (tensor->overlaps_itself)
-        return fail(KCC_ERROR_ARGUMENT, "cannot write to a tensor that overlaps itself");
+    TRY(tensor_check_writable(tensor));
     return tensor->storage->constant
                ? stream_refuse_recording(transfer->stream, "write a [constant] variable")
                : KCC_OK;
@@ -180,6 +184,8 @@ static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_ten
     kcc_device *target = to->object.device, *source = from->object.device;
     TRY(device_check(target));
     TRY(device_check(source));
+    if (transfer.stream) TRY(device_check(transfer.stream->object.device));
+    TRY(tensor_check_writable(to));
     if (to->bytes == 0) return KCC_OK;
     if (!transfer.stream)
         transfer.stream = device_reaches(target, source) ? &target->stream : &source->stream;

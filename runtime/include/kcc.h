@@ -443,7 +443,8 @@ KCC_API kcc_status kcc_stream_wrap(kcc_device *device, void *native, kcc_stream 
 KCC_API void *kcc_stream_native(kcc_stream *stream);
 
 // Adds another library's work on `tensors` to a stream, or to the graph that it is recording. On a GPU
-// `function` is called to queue that work on `native`; on cpu, to do it, when the stream gets there.
+// `function` is called to queue that work on `native`; on cpu, to do it, when the stream gets there. It must
+// not ask kcc to queue, wait or free.
 typedef void kcc_stream_function(void *native, void *context);
 KCC_API kcc_status kcc_stream_call(kcc_stream *stream, kcc_stream_function *function, void *context,
                                    kcc_tensor *const *tensors, size_t count);

@@ -55,6 +55,8 @@ const Scenario compile_scenarios[] = {
          .instances = &(CompilerInstance){"blend", "float,2"}, .instance_count = 1,
          .options = {.defines = {(const char *[]){"WIDTH=32"}, 1}, .line_tables = true, .verify = true}),
     CASE("cuda", COMPILER_OK, DATA("dialect.cu"), GPU, .emit = COMPILER_EMIT_PTX),
+    CASE("parts", COMPILER_OK, DATA("parts.kc"), GPU, .emit = COMPILER_EMIT_PTX, .allows_parts = true,
+         .options.no_optimize = true),
     CASE("cpu", COMPILER_OK, DATA("small.kc"), BINARY),
     CASE("check", COMPILER_OK, DATA("small.kc"), BINARY, .options.watch = true),
     CASE("variant", COMPILER_OK, DATA("small.kc"), GPU, .emit = COMPILER_EMIT_NVVM, .variant = &variant),

@@ -67,7 +67,7 @@ static bool is_in_compiler(const void *address) {
 static bool allocation_is_worth_failing(const void *caller) {
     if (state.plan.skims_compiler && is_in_compiler(caller)) return hash_is_new(1);
     state.frame_count = backtrace(state.frames, PRINTED_FRAMES);
-    uint64_t hash = 0;
+    uint64_t hash = state.plan.lasts;
     for (int i = 0; i < state.frame_count && i < COMPARED_FRAMES; i++)
         hash = (hash ^ hash >> 32 ^ (uintptr_t)state.frames[i]) * 0x9e3779b97f4a7c15;
     return state.plan.coverage == COVER_EVERY || hash_is_new(hash >> 8 | 2);

@@ -7,7 +7,7 @@
 // Which allocations are worth failing.
 typedef enum Coverage {
     COVER_EVERY,
-    COVER_NEW_STACKS, // those whose innermost calls differ from those of every earlier failure
+    COVER_NEW_STACKS, // those whose innermost calls differ from those of every earlier failure of its sort
 } Coverage;
 
 typedef struct Shortage {

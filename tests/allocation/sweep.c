@@ -107,7 +107,7 @@ long sweep(const Scenario *scenario, Coverage coverage) {
     for (current.manner = manners; current.manner < manners + COUNT_OF(manners); current.manner++) {
         if (scenario->is_compile && current.manner->lasts && current.manner->retries) continue;
         Shortage shortage = {0, current.manner->lasts, coverage, !scenario->is_compile};
-        shortage_forget();
+        if (!scenario->is_compile) shortage_forget(); // whatever the source, a compile is left the same way
         while ((shortage.after = shortage_try(shortage))) runs++;
         if (!runs) sweep_fail("nothing failed, so kcc's libraries are not the wrapped ones");
     }

@@ -4,7 +4,9 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
 #include <spawn.h>
@@ -99,11 +101,43 @@ WRAP(pthread_mutex_lock, int, pthread_mutex_t *lock) { return lock_count(pthread
 WRAP(pthread_mutex_trylock, int, pthread_mutex_t *lock) { return lock_count(pthread_mutex_trylock(lock), 1); }
 WRAP(pthread_mutex_unlock, int, pthread_mutex_t *lock) { return lock_count(pthread_mutex_unlock(lock), -1); }
 
+// Another thread of the program may start a child at any moment.
+static void descriptor_check(bool closes_on_exec, const char *name) {
+    if (!closes_on_exec) errx(1, "a child could inherit the descriptor of %s", name);
+}
+
+static int file_open(int folder, const char *path, int flags, va_list rest) {
+    descriptor_check(flags & O_CLOEXEC, path);
+    return openat(folder, path, flags, flags & O_CREAT ? va_arg(rest, mode_t) : 0);
+}
+
+WRAP(open, int, const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    int file = file_open(AT_FDCWD, path, flags, rest);
+    va_end(rest);
+    return file;
+}
+
+WRAP(openat, int, int folder, const char *path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    int file = file_open(folder, path, flags, rest);
+    va_end(rest);
+    return file;
+}
+
 // These allocate within the C library or the kernel.
 
-WRAP(fopen, FILE *, const char *path, const char *mode) { return FAILS ? NULL : fopen(path, mode); }
+WRAP(fopen, FILE *, const char *path, const char *mode) {
+    descriptor_check(strchr(mode, 'e'), path);
+    return FAILS ? NULL : fopen(path, mode);
+}
 WRAP(fdopendir, DIR *, int folder) { return FAILS ? NULL : fdopendir(folder); }
-WRAP(memfd_create, int, const char *name, unsigned flags) { return FAILS ? -1 : memfd_create(name, flags); }
+WRAP(memfd_create, int, const char *name, unsigned flags) {
+    descriptor_check(flags & MFD_CLOEXEC, name);
+    return FAILS ? -1 : memfd_create(name, flags);
+}
 
 WRAP(newlocale, locale_t, int mask, const char *name, locale_t base) {
     return FAILS ? (locale_t)0 : newlocale(mask, name, base);

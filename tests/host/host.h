@@ -20,8 +20,9 @@ const char *scratch_path(const char *name);
     X(exits_beside_kernels)                                                                                  \
     X(exits_beside_compiles)                                                                                 \
     X(works_as_it_exits)                                                                                     \
-    X(has_a_small_stack) X(limits_its_files) X(saves_to_a_closed_pipe) X(traps_float_exceptions)             \
-        X(has_a_decimal_comma) X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children)
+    X(has_a_small_stack)                                                                                     \
+    X(limits_its_files) X(saves_to_a_closed_pipe) X(traps_float_exceptions) X(has_a_decimal_comma)           \
+        X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children)
 
 #define DECLARE(name) void name(void);
 HOSTS(DECLARE)

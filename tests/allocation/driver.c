@@ -15,6 +15,7 @@
     X(cuMemAllocFromPoolAsync, 1, (CUdeviceptr *a, size_t b, CUmemoryPool c, CUstream d), (a, b, c, d))      \
     X(cuMemFreeAsync, -1, (CUdeviceptr a, CUstream b), (a, b))                                               \
     X(cuMemAllocManaged, 1, (CUdeviceptr *a, size_t b, unsigned c), (a, b, c))                               \
+    X(cuMemAlloc, 1, (CUdeviceptr *a, size_t b), (a, b))                                                     \
     X(cuMemFree, -1, (CUdeviceptr a), (a))                                                                   \
     X(cuMemHostAlloc, 1, (void **a, size_t b, unsigned c), (a, b, c))                                        \
     X(cuMemFreeHost, -1, (void *a), (a))                                                                     \

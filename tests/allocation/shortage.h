@@ -35,10 +35,11 @@ void shortage_print_stack(void);
 // For wrappers: counts an allocation that `caller` makes, and says whether it must fail. Sets errno if so.
 bool shortage_strikes(const void *caller, bool is_loading);
 
+// clang-format off
 #define HOLDINGS(X)                                                                                          \
-    X(BLOCKS, "blocks of memory")                                                                            \
-    X(MAPPINGS, "mappings")                                                                                  \
-    X(THREADS, "threads") X(LOCKS, "locks") X(DRIVER, "of the driver's objects and allocations")
+    X(BLOCKS, "blocks of memory") X(MAPPINGS, "mappings") X(THREADS, "threads") X(LOCKS, "locks")            \
+    X(DRIVER, "the driver's objects or memory")
+// clang-format on
 
 #define ENUMERATE(name, text) HELD_##name,
 typedef enum Held { HOLDINGS(ENUMERATE) HELD_KINDS } Held;

@@ -16,13 +16,12 @@ void work_do(kcc_device *device);
 // A path in the cache's folder. It lasts until the next call.
 const char *scratch_path(const char *name);
 
+// clang-format off
 #define HOSTS(X)                                                                                             \
-    X(exits_beside_kernels)                                                                                  \
-    X(exits_beside_compiles)                                                                                 \
-    X(works_as_it_exits)                                                                                     \
-    X(has_a_small_stack)                                                                                     \
+    X(exits_beside_kernels) X(exits_beside_compiles) X(works_as_it_exits) X(has_a_small_stack)               \
     X(limits_its_files) X(saves_to_a_closed_pipe) X(traps_float_exceptions) X(has_a_decimal_comma)           \
-        X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children)
+    X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children)
+// clang-format on
 
 #define DECLARE(name) void name(void);
 HOSTS(DECLARE)

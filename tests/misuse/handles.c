@@ -44,16 +44,17 @@ static void judge_recording(const char *call, kcc_status status) {
     if (status != KCC_OK) judge_refusal(call, status, "recording");
 }
 
-static void nulls_try(Given given) {
-#define SPOIL(T, name)                                                                                       \
-    {                                                                                                        \
+#define SPOIL(name, value, judge)                                                                            \
+    do {                                                                                                     \
         Given spoiled = given;                                                                               \
-        spoiled.name = NULL;                                                                                 \
-        cr_assert_gt(calls_make(spoiled, "given." #name, judge_null), 0, #name);                             \
-    }
-    GIVEN_HANDLES(SPOIL)
-    GIVEN_POINTERS(SPOIL)
-#undef SPOIL
+        spoiled.name = value;                                                                                \
+        cr_assert_gt(calls_make(spoiled, "given." #name, judge), 0, #name);                                  \
+    } while (0)
+
+static void nulls_try(Given given) {
+#define SPOIL_WITH_NULL(T, name) SPOIL(name, NULL, judge_null);
+    GIVEN_HANDLES(SPOIL_WITH_NULL)
+    GIVEN_POINTERS(SPOIL_WITH_NULL)
 }
 
 // These are only ever given beside another handle.
@@ -61,17 +62,13 @@ static void foreigners_try(Given given) {
     KCC_SCOPED(device) elsewhere = NULL;
     assert_ok(kcc_device_open("cpu", &elsewhere));
     Given foreign = given_create(elsewhere);
-    foreign.stream_or_null = foreign.stream;
-#define SPOIL(name)                                                                                          \
-    {                                                                                                        \
-        Given spoiled = given;                                                                               \
-        spoiled.name = foreign.name;                                                                         \
-        cr_assert_gt(calls_make(spoiled, "given." #name, judge_foreign), 0, #name);                          \
-    }
-    SPOIL(second_vector)
-    SPOIL(third_vector)
-    SPOIL(scalar) SPOIL(count) SPOIL(second_matrix) SPOIL(later_event) SPOIL(stream_or_null)
-#undef SPOIL
+    SPOIL(second_vector, foreign.second_vector, judge_foreign);
+    SPOIL(third_vector, foreign.third_vector, judge_foreign);
+    SPOIL(scalar, foreign.scalar, judge_foreign);
+    SPOIL(count, foreign.count, judge_foreign);
+    SPOIL(second_matrix, foreign.second_matrix, judge_foreign);
+    SPOIL(later_event, foreign.later_event, judge_foreign);
+    SPOIL(stream_or_null, foreign.stream, judge_foreign);
 }
 
 // One test, so that the algorithms compile once. The sound calls come last, to show that nothing was harmed.

@@ -2,6 +2,7 @@
 
 #include "frontend/preprocessor/library.h"
 #include "ir/ir.h"
+#include "tests/fuzz/fuzz.h"
 
 typedef struct Rule {
     char kind;
@@ -21,8 +22,9 @@ static size_t choices_count(const char *choices) {
 // Where the depth has run out, the first choice is taken, which leads to no further nesting.
 static void rule_write(Phrases *phrases, const Rule *rule, int depth) {
     const char *choice = rule->both, *dialect = phrases->cuda ? rule->only_cuda : rule->only_c;
-    size_t common = choices_count(choice);
-    size_t index = depth > 0 ? random_bits(phrases->random) % (common + choices_count(dialect)) : 0;
+    size_t common = choices_count(choice), count = common + choices_count(dialect);
+    fuzz_require(count, "the phrase @%c has no choices", rule->kind);
+    size_t index = depth > 0 ? random_bits(phrases->random) % count : 0;
     if (index >= common) {
         choice = dialect;
         index -= common;

@@ -14,7 +14,8 @@ static struct {
 
 static bool request_compile(const CompilerRequest *request, CompilerResult *result, bool blames_assembly) {
     CompilerStatus status = kcc_compiler.compile(request, result);
-    bool has_place = strncmp(result->diagnostics, "error:", 6) && !strstr(result->diagnostics, "\nerror:");
+    bool has_place =
+        strncmp(result->diagnostics, "error:", 6) != 0 && !strstr(result->diagnostics, "\nerror:");
     fuzz_require(!status || (status == COMPILER_BAD_SOURCE && (has_place || blames_assembly)),
                  "target %u%s%s, emit %d:\n%s", request->target, request->options.watch ? ", watched" : "",
                  request->variant ? ", a variant" : "", request->emit, result->diagnostics);

@@ -22,10 +22,10 @@ const char *const legacy_instructions[BUILTIN_COUNT] = {
                                              FROM_LANE("high", "high") "mov.b64 theirs, {low, high};"),
     // Like nanosleep, it waits a millisecond at most.
     [BUILTIN_SLEEP_NS] =
-        "{ .reg .pred p; .reg .b32 span; .reg .b64 now, end;\n"
-        "\tmin.u32 span, $0, 1000000; mov.u64 now, %globaltimer; mad.wide.u32 end, span, 1, now;\n"
-        "waiting:\n"
-        "\tmov.u64 now, %globaltimer; setp.lt.u64 p, now, end; @p bra waiting; }",
+        ("{ .reg .pred p; .reg .b32 span; .reg .b64 now, end;\n"
+         "\tmin.u32 span, $0, 1000000; mov.u64 now, %globaltimer; mad.wide.u32 end, span, 1, now;\n"
+         "waiting:\n"
+         "\tmov.u64 now, %globaltimer; setp.lt.u64 p, now, end; @p bra waiting; }"),
 };
 
 void legacy_fence(Codegen *codegen, IrScope scope) {

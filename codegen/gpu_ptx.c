@@ -22,8 +22,30 @@ static char constraint_letter(Codegen *codegen, LLVMTypeRef type) {
     return 'l';
 }
 
+// Opcodes have a dot, but for these.
+static bool word_is_local(const char *word, size_t length) {
+    static const char *const opcodes[] = {"bra", "exit", "trap"};
+    for (size_t i = 0; i < COUNT_OF(opcodes); i++)
+        if (strlen(opcodes[i]) == length && memcmp(opcodes[i], word, length) == 0) return false;
+    return *word >= 'a' && *word <= 'z' && !memchr(word, '.', length) && strncmp(word, "kcc_", 4) != 0;
+}
+
+// Puts a % before a block's own registers and labels, which no user's name has. The assembler confuses them
+// with a kernel or variable of the same name, and then fails or never ends.
+static const char *locals_mark(Arena *arena, const char *block) {
+    Text text = {.arena = arena};
+    for (size_t length; *block; block += length) {
+        length = strspn(block, "abcdefghijklmnopqrstuvwxyz0123456789_.%$");
+        if (!length) length = 1;
+        if (word_is_local(block, length)) text_add(&text, "%");
+        text_append(&text, block, length);
+    }
+    return text.data;
+}
+
 LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
                      LLVMValueRef *arguments) {
+    if (*text == '{') text = locals_mark(codegen->arena, text);
     Text constraints = {.arena = codegen->arena};
     if (result != IR_VOID)
         text_format(&constraints, ",=%c", constraint_letter(codegen, codegen->types[result]));

@@ -108,7 +108,8 @@ INLINE void __pipeline_wait_prior(size_t count) {}
     } \
     INLINE unsigned __is##Space(const void *address) { \
         unsigned result; \
-        asm("{ .reg .pred p; isspacep." #space " p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(result) : "l"(address)); \
+        asm("{ .reg .pred %%p; isspacep." #space " %%p, %1; selp.u32 %0, 1, 0, %%p; }" \
+            : "=r"(result) : "l"(address)); \
         return result; \
     }
 SPACE(global, Global)

@@ -42,8 +42,8 @@
 #undef KCC_DECLARE_RUN_
 
 #define KCC_COPY_ASYNC_(cache)                                                                               \
-    asm volatile("{ .reg .pred absent; setp.eq.u32 absent, %3, 0; "                                          \
-                 "cp.async." cache ".shared.global [%0], [%1], %2, absent; }"                                \
+    asm volatile("{ .reg .pred %%absent; setp.eq.u32 %%absent, %3, 0; "                                      \
+                 "cp.async." cache ".shared.global [%0], [%1], %2, %%absent; }"                              \
                  :: "l"(__builtin_shared_offset((uintptr_t)shared)), "l"(global), "n"(BYTES), "r"(is_present))
 
 // Starts to copy `count` elements, of 16 bytes at most in all. Unless `is_present`, it stores zeros and reads

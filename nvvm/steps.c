@@ -1,0 +1,138 @@
+// The steps of one job: to NVVM IR, through libNVVM to PTX, and through nvJitLink to a cubin.
+#include "nvvm/libraries.h"
+
+#include <string.h>
+
+NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text) {
+    const Libraries *loaded = libraries_require_nvvm(job);
+    if (!loaded) return NVVM_MISSING;
+    job->error = writer_write(text, module, loaded->version, job->arch);
+    return job->error ? NVVM_REFUSED : NVVM_DONE;
+}
+
+// One use of a library. Its steps run under their own arena_try, so that the handle is freed even without
+// memory.
+typedef struct Run {
+    const Libraries *loaded;
+    NvvmJob *job;
+    const Text *input;
+    Text *output;
+    NvvmStatus status;
+    nvvmProgram program;
+    nvJitLinkHandle linker;
+} Run;
+
+static void run_fail(Run *run, const char *library, char *log) {
+    size_t length = strlen(log);
+    while (length && log[length - 1] == '\n') log[--length] = 0;
+    run->status = NVVM_REFUSED;
+    run->job->error = arena_format(run->job->arena, "%s: %s", library, log);
+}
+
+static const char *arch_name(const NvvmJob *job, const char *prefix) {
+    return arena_format(job->arena, "%s_%u%.1s", prefix, job->arch, &job->arch_suffix);
+}
+
+static void run_refuse_arch(Run *run, const char *library) {
+    NvvmJob *job = run->job;
+    const char *advice = job->arch < 75 ? "; GPUs before sm_75 need CUDA 12: set CUDA_PATH to such a toolkit"
+                         : job->arch >= 100 ? "; a newer toolkit may"
+                                            : "";
+    run->status = NVVM_REFUSED;
+    job->error = arena_format(job->arena, "the CUDA toolkit's %s does not support %s%s", library,
+                              arch_name(job, "sm"), advice);
+}
+
+static nvvmResult program_build(Run *run) {
+    const Libraries *loaded = run->loaded;
+    NvvmJob *job = run->job;
+    // The front end has fused what it may.
+    const char *options[] = {arch_name(job, "-arch=compute"),
+                             job->optimize ? "-opt=3" : "-opt=0",
+                             job->fast_math ? "-fma=1" : "-fma=0",
+                             "-ftz=1",
+                             "-prec-div=0",
+                             "-prec-sqrt=0"};
+    int count = (int)COUNT_OF(options) - (job->fast_math ? 0 : 3);
+    nvvmResult result =
+        loaded->nvvmAddModuleToProgram(run->program, run->input->data, run->input->length, "kcc");
+    if (!result && job->verify) result = loaded->nvvmVerifyProgram(run->program, count, options);
+    if (!result && job->uses_libdevice)
+        result = loaded->nvvmLazyAddModuleToProgram(run->program, loaded->libdevice, loaded->libdevice_size,
+                                                    "libdevice");
+    return result ? result : loaded->nvvmCompileProgram(run->program, count, options);
+}
+
+static void program_run(void *context) {
+    Run *run = context;
+    const Libraries *loaded = run->loaded;
+    nvvmResult result = program_build(run);
+    if (result == NVVM_ERROR_OUT_OF_MEMORY) arena_exhausted();
+    size_t size = 0;
+    (result ? loaded->nvvmGetProgramLogSize : loaded->nvvmGetCompiledResultSize)(run->program, &size);
+    char *text = arena_array(run->job->arena, char, size + 1);
+    (result ? loaded->nvvmGetProgramLog : loaded->nvvmGetCompiledResult)(run->program, text);
+    if (result == NVVM_ERROR_INVALID_OPTION)
+        run_refuse_arch(run, "libNVVM");
+    else if (result)
+        run_fail(run, loaded->nvvmGetErrorString(result), text);
+    else
+        text_add(run->output, text);
+}
+
+NvvmStatus nvvm_compile(NvvmJob *job, const Text *text, Text *ptx) {
+    const Libraries *loaded = libraries_require_nvvm(job);
+    if (!loaded) return NVVM_MISSING;
+    Run run = {.loaded = loaded, .job = job, .input = text, .output = ptx};
+    if (loaded->nvvmCreateProgram(&run.program)) arena_exhausted();
+    bool finished = arena_try(program_run, &run);
+    loaded->nvvmDestroyProgram(&run.program);
+    if (!finished) arena_exhausted();
+    return run.status;
+}
+
+static nvJitLinkResult linker_create(Run *run) {
+    const Libraries *loaded = run->loaded;
+    NvvmJob *job = run->job;
+    const char *options[4] = {arch_name(job, "-arch=sm")};
+    uint32_t count = 1;
+    if (!job->optimize) options[count++] = "-O0";
+    if (job->line_tables) options[count++] = "-lineinfo";
+    options[count++] = "-no-cache"; // kcc has its own; older libraries have neither a cache nor the option
+    nvJitLinkResult result = loaded->nvJitLinkCreate(&run->linker, count, options);
+    if (result != NVJITLINK_ERROR_UNRECOGNIZED_OPTION) return result;
+    if (run->linker) loaded->nvJitLinkDestroy(&run->linker);
+    return loaded->nvJitLinkCreate(&run->linker, count - 1, options);
+}
+
+static void linker_run(void *context) {
+    Run *run = context;
+    const Libraries *loaded = run->loaded;
+    if (linker_create(run)) {
+        run_refuse_arch(run, "nvJitLink");
+        return;
+    }
+    size_t size = 0;
+    if (loaded->nvJitLinkAddData(run->linker, NVJITLINK_INPUT_PTX, run->input->data, run->input->length + 1,
+                                 "kcc") ||
+        loaded->nvJitLinkComplete(run->linker) || loaded->nvJitLinkGetLinkedCubinSize(run->linker, &size)) {
+        loaded->nvJitLinkGetErrorLogSize(run->linker, &size);
+        char *log = arena_array(run->job->arena, char, size + 1);
+        loaded->nvJitLinkGetErrorLog(run->linker, log);
+        run_fail(run, "the PTX does not assemble", log);
+        return;
+    }
+    char *cubin = arena_array(run->job->arena, char, size);
+    loaded->nvJitLinkGetLinkedCubin(run->linker, cubin);
+    text_append(run->output, cubin, size);
+}
+
+NvvmStatus nvvm_assemble(NvvmJob *job, const Text *ptx, Text *cubin) {
+    const Libraries *loaded = libraries_require_linker(job);
+    if (!loaded) return NVVM_MISSING;
+    Run run = {.loaded = loaded, .job = job, .input = ptx, .output = cubin};
+    bool finished = arena_try(linker_run, &run);
+    if (run.linker) loaded->nvJitLinkDestroy(&run.linker);
+    if (!finished) arena_exhausted();
+    return run.status;
+}

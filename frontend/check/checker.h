@@ -87,18 +87,24 @@ const Type *report_type_error(Checker *checker, Location location, const char *f
 void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void report_previous(Checker *checker, Location location);
-void report_undefined(Checker *checker, const Name *name, Location location);
-void report_undeclared(Checker *checker, const Token *name, const char *what);
 // "; did you mean 'x'?", or "".
 const char *report_suggestion(Checker *checker, const Suggestion *suggestion);
-void report_excuse(Checker *checker, const Name *name);
-bool report_is_excused(const Checker *checker, const Name *name);
 // Whether a message would be shown, and so is worth making.
 bool report_is_heard(Checker *checker);
+
+// unknown.c
+void report_undefined(Checker *checker, const Name *name, Location location);
+void report_undeclared(Checker *checker, const Token *name, const char *what);
+void report_excuse(Checker *checker, const Name *name);
+bool report_is_excused(const Checker *checker, const Name *name);
+
+// limits.c
 // Ends the checking: nothing sensible can follow.
 void report_limit(Checker *checker, Location location, const char *message);
 // Counts work against LIMIT_CHECKING. Returns false once the checking has ended.
 bool steps_take(Checker *checker, uint64_t count, Location location);
+// Counts bytes against LIMIT_DATA. Returns false after an error.
+bool data_take(Checker *checker, uint64_t size, Location location);
 // Every recursion over the syntax passes through these. If the first fails, the second is not called.
 bool nesting_enter(Checker *checker, Location location);
 static inline void nesting_leave(Checker *checker) { checker->nesting--; }
@@ -209,8 +215,6 @@ Context context_enter(Checker *checker, Function *function);
 bool template_is_declared(const SyntaxDeclaration *declaration);
 void template_declare(Checker *checker, const SyntaxDeclaration *declaration);
 void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types);
-// The types that these arguments give the template; one that they do not give is NULL.
-Types template_deduce(Checker *checker, const Function *template, const Expressions *arguments);
 // Each returns NULL after an error.
 Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
 Function *template_instantiate_call(Checker *checker, Function *template, const Expressions *given,
@@ -223,6 +227,8 @@ const Type *template_value_type(const Parameter *parameter, const Types *types);
 void kernel_check_heading(Checker *checker, const Function *kernel);
 void kernel_check_arguments(Checker *checker, const Function *kernel);
 void kernel_check_geometry(Checker *checker, Function *kernel);
+
+// request.c
 void kernels_select(Checker *checker);
 
 // graph.c
@@ -266,8 +272,6 @@ Expression *constant_read(Checker *checker, const Expression *place);
 const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what);
 
 // data.c
-// Counts bytes against LIMIT_DATA. Returns false after an error.
-bool data_take(Checker *checker, uint64_t size, Location location);
 void data_store(Checker *checker, Symbol *variable, const Initializer *initializer);
 
 // node.c

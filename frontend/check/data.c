@@ -15,15 +15,6 @@ typedef struct Writer {
     Vec(Relocation) addresses;
 } Writer;
 
-bool data_take(Checker *checker, uint64_t size, Location location) {
-    if (size <= LIMIT_DATA - checker->data_size) {
-        checker->data_size += size;
-        return true;
-    }
-    report_limit(checker, location, OVER_LIMIT(DATA));
-    return false;
-}
-
 // A variable that is all zeros takes no room in the module.
 static bool room_take(Writer *writer) {
     if (!writer->is_counted)

@@ -80,7 +80,8 @@ static void deduce(Checker *checker, Deduction *deductions, const Type *pattern,
     }
 }
 
-Types template_deduce(Checker *checker, const Function *template, const Expressions *arguments) {
+// The types that these arguments give the template; one that they do not give is NULL.
+static Types template_deduce(Checker *checker, const Function *template, const Expressions *arguments) {
     uint32_t count = template_type_count(template);
     Deduction *deductions = arena_array(checker->arena, Deduction, count);
     const Signature *signature = template->type->signature;

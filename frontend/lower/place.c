@@ -100,11 +100,11 @@ static bool continues_index(const Expression *element) {
     return element->left->kind == EXPRESSION_INDEX && element->left->type->kind == TYPE_ARRAY;
 }
 
-// `a[i][j]` is one instruction, with an index and a stride for each dimension.
 static bool is_literal_zero(const Expression *index) {
     return index->kind == EXPRESSION_CONSTANT && !index->integer;
 }
 
+// `a[i][j]` is one instruction, with an index and a stride for each dimension.
 static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be_end) {
     uint32_t rank = 1;
     for (const Expression *element = last; continues_index(element); element = element->left) rank++;

@@ -20,7 +20,9 @@ typedef struct Search {
 
 static IrBlocks neighbours_of(IrBlock *block, bool are_predecessors) {
     if (are_predecessors) return block->predecessors;
-    return (IrBlocks){.items = block->successors, .count = !!block->successors[0] + !!block->successors[1]};
+    IrBlocks successors = {.items = block->successors};
+    ir_each_successor (successor, block) successors.count++;
+    return successors;
 }
 
 static uint32_t node_add(Search *search, IrBlock *block, uint32_t parent) {

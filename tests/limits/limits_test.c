@@ -211,6 +211,22 @@ Test(limits, inlining) {
     cr_expect_gt(occurrences(growth_run(doubling, 30), "noinline"), 0);
 }
 
+// IR text skips the front end, but not the limits on code.
+Test(limits, ir_text) {
+    static const char barrier[] = "  builtin sync_threads\n";
+    const char *source = test_write("one.kc", "[kernel] void k(void) { sync_threads(); }");
+    const char *text = test_kcc(source, "--emit", "ir", "-o", "-").output, *body = strstr(text, "  builtin");
+    cr_assert(body, "%s", text);
+    for (int over = 0; over < 2; over++) {
+        const char *more =
+            test_read(source_write("more", test_format("`%s`", barrier), LIMIT_FUNCTION - 2 + over), NULL);
+        const char *path =
+            test_write("many.kir", test_format("%.*s%s%s", (int)(body - text), text, more, body));
+        run_check(over ? host_run("load", path) : test_kcc("-fsyntax-only", "-O0", path), "barriers",
+                  over ? OVER_LIMIT(FUNCTION) : NULL);
+    }
+}
+
 Test(limits, messages) {
     TestRun run = test_kcc("-fsyntax-only", source_write("errors.kc", "`int a@ = b@;\n`", 1000));
     cr_expect_eq(occurrences(run.errors, "error: "), LIMIT_ERRORS);

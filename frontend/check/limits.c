@@ -1,0 +1,36 @@
+// Counts the checker's work and the program's data against their limits.
+#include "frontend/check/checker.h"
+
+void report_limit(Checker *checker, Location location, const char *message) {
+    bool was_proofreading = checker->context.is_proofreading;
+    checker->context.is_proofreading = false;
+    report_error(checker, location, "%s", message);
+    checker->context.is_proofreading = was_proofreading;
+    checker->diagnostics->is_closed = true;
+}
+
+bool steps_take(Checker *checker, uint64_t count, Location location) {
+    if (checker->diagnostics->is_closed) return false;
+    if (count > LIMIT_CHECKING - checker->step_count) {
+        report_limit(checker, location, OVER_LIMIT(CHECKING));
+        return false;
+    }
+    checker->step_count += (uint32_t)count;
+    return true;
+}
+
+bool nesting_enter(Checker *checker, Location location) {
+    if (checker->nesting == LIMIT_NESTING) report_limit(checker, location, OVER_LIMIT(NESTING));
+    if (!steps_take(checker, 1, location)) return false;
+    checker->nesting++;
+    return true;
+}
+
+bool data_take(Checker *checker, uint64_t size, Location location) {
+    if (size <= LIMIT_DATA - checker->data_size) {
+        checker->data_size += size;
+        return true;
+    }
+    report_limit(checker, location, OVER_LIMIT(DATA));
+    return false;
+}

@@ -1,0 +1,141 @@
+// Which kernels to build, and the instances that are asked for by text, as in `matmul=float,3`.
+#include "frontend/check/checker.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static Function *kernel_find(Checker *checker, const char *name) {
+    Suggestion suggestion = {.wanted = name};
+    vec_each (at, &checker->functions) {
+        Function *function = *at;
+        if (!function->is_kernel || !function->definition || function->instance) continue;
+        if (strcmp(function->symbol->name->text, name) == 0) return function;
+        suggestion_offer(&suggestion, function->symbol->name->text);
+    }
+    if (!checker->diagnostics->error_count)
+        report_error(checker, 0, "there is no kernel '%s'%s", name, report_suggestion(checker, &suggestion));
+    return NULL;
+}
+
+static const Type *type_parse(Checker *checker, const char *text) {
+    if (strcmp(text, "unsigned") == 0) return BASIC(UNSIGNED);
+    for (TypeKind kind = TYPE_BOOL; kind < TYPE_POINTER; kind++)
+        if (strcmp(text, NAME_OF(&basic_types[kind])) == 0) return &basic_types[kind];
+    const char *space = strrchr(text, ' '), *word = space ? space + 1 : text;
+    Name *name = name_intern(checker->names, word, strlen(word));
+    const Binding *tag = name->tag;
+    const Type *type = space ? NULL : scope_find_type(checker, name);
+    if (!type && tag &&
+        (!space ||
+         strncmp(text, token_kind_text(tag->symbol->type->tag->keyword), (size_t)(space - text)) == 0))
+        type = tag->symbol->type;
+    return type && type_is_complete(type) && type->kind != TYPE_ARRAY ? type_unqualified(checker->arena, type)
+                                                                      : NULL;
+}
+
+static Expression *value_parse(Checker *checker, const char *text, const Type *type) {
+    if (type->kind == TYPE_BOOL && (strcmp(text, "true") == 0 || strcmp(text, "false") == 0))
+        text = *text == 't' ? "1" : "0";
+    char *end;
+    errno = 0;
+    if (type_is_float(type)) {
+        double real = strtod(text, &end);
+        return *text && !*end ? constant_real(checker, type, real, 0) : NULL;
+    }
+    if (!type_is_integer(type)) return NULL;
+    int64_t integer = type_is_signed(type) ? strtoll(text, &end, 0) : (int64_t)strtoull(text, &end, 0);
+    Expression *value = constant_integer(checker, type, integer, 0);
+    return *text && !*end && !errno && value->integer == integer && (type_is_signed(type) || *text != '-')
+               ? value
+               : NULL;
+}
+
+// The next of the comma-separated arguments, without its spaces; NULL at the end.
+static const char *argument_next(Checker *checker, const char **cursor) {
+    if (!*cursor) return NULL;
+    const char *start = *cursor + strspn(*cursor, " ");
+    size_t length = strcspn(start, ",");
+    *cursor = start[length] ? start + length + 1 : NULL;
+    while (length && start[length - 1] == ' ') length--;
+    return arena_string(checker->arena, start, length);
+}
+
+// The runtime names a scalar type by its size and sign alone.
+static const char *type_canonical_name(const Type *type, const char *text) {
+    static const char *const names[] = {
+#define SCALAR(id, name, size, class) name,
+#include "image/scalars.def"
+#undef SCALAR
+    };
+    return type_is_arithmetic(type) ? names[type_image_kind(type)] : text;
+}
+
+static void spelling_add(Text *spelling, const char *argument) {
+    text_format(spelling, "%s%s", spelling->length ? "," : "", argument);
+}
+
+// Returns NULL, or what is wrong. `spelling` gets the name that the runtime will look for.
+static const char *arguments_parse(Checker *checker, const Function *template, const char *cursor,
+                                   Arguments *arguments, Text *spelling) {
+    const char *text;
+    syntax_each (generic, template->generic ? template->generic->arguments : NULL) {
+        if (!(text = argument_next(checker, &cursor)))
+            return arena_format(checker->arena, "it lacks a type for '%s'", token_text(generic->token));
+        const Type *type = type_parse(checker, text);
+        if (!type) return arena_format(checker->arena, "'%s' is not the name of a type", text);
+        vec_push(checker->arena, &arguments->types, type);
+        spelling_add(spelling, type_canonical_name(type, text));
+    }
+    vec_each (parameter, &template->type->signature->parameters) {
+        if (!parameter->is_specialized) continue;
+        const Type *type = template_value_type(parameter, &arguments->types);
+        if (!(text = argument_next(checker, &cursor)))
+            return "it lacks the value of a [specialize] parameter";
+        Expression *value = value_parse(checker, text, type_unqualified(checker->arena, type));
+        if (!value) return arena_format(checker->arena, "'%s' is not a value of '%s'", text, NAME_OF(type));
+        vec_push(checker->arena, &arguments->values, value);
+        spelling_add(spelling, type_is_float(type) ? text : constant_spell(checker, value));
+    }
+    return cursor ? "it has too many arguments" : NULL;
+}
+
+static void instance_request(Checker *checker, const FrontendInstance *request) {
+    Function *template = kernel_find(checker, request->kernel);
+    if (!template || checker->diagnostics->error_count) return;
+    Arguments arguments = {0};
+    Text spelling = {.arena = checker->arena};
+    const char *problem = template->is_template
+                              ? arguments_parse(checker, template, request->arguments, &arguments, &spelling)
+                              : "the kernel is neither generic nor specialized";
+    if (problem) {
+        report_error(checker, template->symbol->location, "cannot build the instance '%s=%s': %s",
+                     request->kernel, request->arguments, problem);
+        return;
+    }
+    vec_each (other, &template->instances)
+        if (strcmp((*other)->instance, text_string(&spelling)) == 0) return;
+    Function *instance = template_instantiate(checker, template, arguments, 0);
+    if (!instance) return;
+    instance->instance = text_string(&spelling);
+    function_require(checker, instance, 0);
+    vec_each (kernel, &checker->program.kernels)
+        if (*kernel == instance) return;
+    vec_push(checker->arena, &checker->program.kernels, instance);
+}
+
+static bool kernel_is_wanted(const Checker *checker, const Function *kernel) {
+    const PreprocessorOptions *source = &checker->options->source;
+    for (size_t i = 0; i < source->kernel_count; i++)
+        if (strcmp(source->kernels[i], kernel->symbol->name->text) == 0) return true;
+    return !source->kernel_count;
+}
+
+void kernels_select(Checker *checker) {
+    const FrontendOptions *options = checker->options;
+    for (size_t i = 0; i < options->source.kernel_count; i++)
+        kernel_find(checker, options->source.kernels[i]);
+    vec_each (at, &checker->functions)
+        if ((*at)->is_kernel && (*at)->definition && kernel_is_wanted(checker, *at))
+            vec_push(checker->arena, &checker->program.kernels, *at);
+    for (size_t i = 0; i < options->instance_count; i++) instance_request(checker, &options->instances[i]);
+}

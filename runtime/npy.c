@@ -69,8 +69,7 @@ static const char *header_parse(const char *header, Array *array) {
 
 static const char *header_read(FILE *file, Array *array) {
     unsigned char start[LENGTH_OFFSET];
-    if (fread(start, sizeof start, 1, file) != 1)
-        return ferror(file) ? strerror(errno) : "it is too short for a .npy file";
+    if (fread(start, sizeof start, 1, file) != 1) return "it is too short for a .npy file";
     if (memcmp(start, ZIP_MAGIC, strlen(ZIP_MAGIC)) == 0)
         return "it is an archive, as numpy.savez writes; save one array with numpy.save";
     if (memcmp(start, MAGIC, MAGIC_SIZE) != 0) return "it is not a .npy file";
@@ -129,7 +128,7 @@ static kcc_status data_read(FILE *file, size_t bytes, char **data) {
 static kcc_status array_load(kcc_device *device, FILE *file, kcc_tensor **tensor) {
     Array array = {0};
     const char *error = header_read(file, &array);
-    if (error) return fail(KCC_ERROR_FILE, "%s", error);
+    if (error) return fail(KCC_ERROR_FILE, "%s", ferror(file) ? strerror(errno) : error);
     kcc_tensor layout;
     if (tensor_lay_out(array.type, array.shape, NULL, NULL, &layout) != KCC_OK) return KCC_ERROR_FILE;
     char *data;

@@ -4,6 +4,7 @@
 #include "image/embed.h"
 #include "image/parts.h"
 #include "runtime/error.h"
+#include "runtime/log.h"
 #include "support/field.h"
 #include "support/system.h"
 

@@ -4,6 +4,7 @@
 #include "runtime/cache.h"
 
 #include "runtime/error.h"
+#include "runtime/log.h"
 #include "support/vec.h"
 
 #include <dirent.h>

@@ -2,6 +2,7 @@
 #include "runtime/device.h"
 
 #include "runtime/graph.h"
+#include "runtime/log.h"
 #include "runtime/tuner/tuner.h"
 
 #include <ctype.h>

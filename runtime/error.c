@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static pthread_key_t message_key;
 static bool has_key;
@@ -97,19 +96,4 @@ static void guarded_run(void *context) {
 kcc_status error_guard(kcc_status (*work)(void *context), void *context) {
     Guarded guarded = {work, context, KCC_OK};
     return arena_try(guarded_run, &guarded) ? guarded.status : fail_memory();
-}
-
-bool log_is_on(void) {
-    const char *setting = getenv("KCC_LOG");
-    return setting && *setting && strcmp(setting, "0") != 0;
-}
-
-void log_line(const char *format, ...) {
-    if (!log_is_on()) return;
-    char line[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    (void)fprintf(stderr, "kcc: %s\n", line);
 }

@@ -1,4 +1,4 @@
-// How the library fails, and what it says when KCC_LOG asks.
+// How the library fails.
 #pragma once
 
 #include "support/arena.h"
@@ -37,6 +37,3 @@ void error_put_back(char *message);
 
 // Runs work that allocates in arenas. Exhaustion leaves it at once, so it must hold no lock of its own.
 kcc_status error_guard(kcc_status (*work)(void *context), void *context);
-
-bool log_is_on(void);
-void log_line(const char *format, ...) PRINTF_LIKE(1, 2);

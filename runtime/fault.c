@@ -1,5 +1,7 @@
 // Faults. A failed check leaves a record in memory that the host reads directly, so looking for one costs a
 // load. An error that ruins the GPU's context leaves nothing, and is blamed on the kernels that were running.
+#include "runtime/fault.h"
+
 #include "runtime/device.h"
 
 #include <inttypes.h>

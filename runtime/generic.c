@@ -23,7 +23,6 @@ static Choice tensor_choice(const ImageParameter *parameter, const kcc_tensor *t
 static kcc_status type_choose(const ImageKernel *image, const char *generic, const kcc_argument *arguments,
                               Choice *choice) {
     const ImageParameter *source = NULL, *wanting = NULL;
-
     vec_each (parameter, &image->parameters) {
         const kcc_argument *argument = arguments++;
         if (parameter->kind == IMAGE_BY_VALUE || !parameter_has_type(parameter, generic)) continue;

@@ -54,7 +54,6 @@ static kcc_status block_choose(const ImageKernel *image, const kcc_config *confi
 }
 
 static kcc_status block_check(const Function *function, const int64_t block[3]) {
-
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         if (block[axis] < 1 || block[axis] > block_limits[axis])

@@ -1,7 +1,8 @@
 // Launching. The common path allocates nothing and reads only the manifest.
 #include "runtime/launch.h"
-#include "runtime/cpu/watched.h"
 
+#include "runtime/cpu/watched.h"
+#include "runtime/log.h"
 #include "runtime/tuner/tuner.h"
 
 #include <inttypes.h>

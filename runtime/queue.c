@@ -118,8 +118,8 @@ static kcc_status queue_pause(kcc_device *device, int64_t waited) {
         return KCC_OK;
     }
     usleep(SLEEP_MICROSECONDS);
-    return device->backend->event_query(device, device->ordered_event, false,
-                                        &(bool){0}); // finds a ruined context
+    // Any query finds a ruined context.
+    return device->backend->event_query(device, device->ordered_event, false, &(bool){0});
 }
 
 static kcc_status queue_move(kcc_queue *queue, bool pushes, void *message, size_t size, int64_t timeout) {

@@ -17,10 +17,8 @@ typedef struct Storage {
     Uses *uses; // `own_uses`, or its module's for a variable
     Uses own_uses;
     Variable *constant; // the [constant] variable that this is, whose copies must follow each write
-    bool is_borrowed;
-    Object *pointee; // memory that kernels reach only through this, released after its last use
-                     // Set for memory that is someone else's: called after the last use.
-    void (*give_back)(void *lender);
+    Object *pointee;    // memory that kernels reach only through this, released after its last use
+    void (*give_back)(void *lender); // of memory that is someone else's: called after the last use
     void *lender;
 } Storage;
 

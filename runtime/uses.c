@@ -63,7 +63,6 @@ kcc_status uses_order(Uses *uses) {
     uint64_t serial = stream_end_period(&device->stream);
     kcc_status status =
         stream_submit(&device->stream, &(Command){COMMAND_RECORD, .native = device->ordered_event});
-
     atomic_store(&uses->ordered, serial);
     pthread_mutex_unlock(&device->order_lock);
     uses_note(uses, &device->stream, serial);

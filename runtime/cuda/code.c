@@ -13,8 +13,7 @@ static kcc_status code_refuse(kcc_device *device, CUresult result, const char *i
         version = version ? version + strlen(".version ") : "?";
         return fail(KCC_ERROR_UNAVAILABLE,
                     "the PTX has version %.*s, which is too new for a driver of CUDA %d.%d: load a cubin or "
-                    "the source, or "
-                    "update the driver",
+                    "the source, or update the driver",
                     (int)strcspn(version, " \t\r\n"), version, major, minor);
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
     case CUDA_ERROR_INVALID_IMAGE:

@@ -60,6 +60,4 @@ kcc_status gpu_code_variable(kcc_device *device, void *code, const char *symbol,
 kcc_status gpu_resident_blocks(kcc_device *device, const Dispatch *dispatch, int64_t *blocks);
 
 static inline CUdeviceptr gpu_address(const void *pointer) { return (uintptr_t)pointer; }
-static inline void *gpu_pointer(CUdeviceptr address) {
-    return (void *)(uintptr_t)address;
-} // NOLINT(*-int-to-ptr)
+static inline void *gpu_pointer(CUdeviceptr address) { return (void *)(uintptr_t)address; }

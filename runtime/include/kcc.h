@@ -35,12 +35,11 @@ typedef enum kcc_status {
     KCC_ERROR_COMPILE,     // the message holds the compiler's diagnostics
     KCC_ERROR_MEMORY,      // host or device memory ran out
     KCC_ERROR_FILE,        // a file cannot be read or written, or is malformed
-    KCC_ERROR_UNAVAILABLE, // the driver, the toolkit, the compiler or NCCL is missing, or the device cannot
-                           // do it
+    KCC_ERROR_UNAVAILABLE, // the driver, toolkit, compiler or NCCL is missing, or the device cannot do it
     KCC_ERROR_FAULT,       // a kernel failed a bounds check or an assertion; the device is still usable
-    KCC_ERROR_DEVICE,  // the driver failed, or the device is lost: ruined by a kernel, or left behind by fork
-    KCC_ERROR_TIMEOUT, // a queue stayed full or empty
-    KCC_ERROR_STOPPED, // a queue was stopped
+    KCC_ERROR_DEVICE,      // the driver failed, or the device is lost to a kernel or to fork
+    KCC_ERROR_TIMEOUT,     // a queue stayed full or empty
+    KCC_ERROR_STOPPED,     // a queue was stopped
 } kcc_status;
 
 // The message of this thread's last failed call. It lasts until the thread's next failure.

@@ -29,7 +29,7 @@ static bool span_find(const Launch *launch, uint32_t slot, Span *span) {
     bool is_whole = launch->image->parameters.items[slot].kind == IMAGE_POINTER;
     span->begin = (uintptr_t)(is_whole ? storage->base : tensor->begin);
     span->end = is_whole ? span->begin + storage->size : (uintptr_t)tensor->end;
-    return !storage->is_borrowed || !launch->instance->unit->build.manifest.variables.count;
+    return !storage->give_back || !launch->instance->unit->build.manifest.variables.count;
 }
 
 // A region is named after its first slot, whatever the addresses.

@@ -3,6 +3,7 @@
 // candidates, its report and its winner's build.
 #include "runtime/tuner/verdicts.h"
 
+#include "runtime/log.h"
 #include "runtime/record.h"
 #include "runtime/tuner/variant.h"
 #include "support/field.h"

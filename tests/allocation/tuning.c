@@ -5,8 +5,13 @@
 
 enum { LENGTH = 1024, MOST_ROUNDS = 1000 };
 
+// It is slow enough for a graph of it to be worth tuning. An odd number stays odd.
 static kcc_status kernel_load(Scene *scene) {
-    static const char source[] = "[kernel] void set(int a[N]) { if (globalIdx.x < N) a[globalIdx.x] = 1; }";
+    static const char source[] = "[kernel] void set(int a[N]) {\n"
+                                 "    unsigned x = 2 * globalIdx.x + 1;\n"
+                                 "    for (int i = 0; i < 200; i++) x = x * x + (x >> 1 << 1);\n"
+                                 "    if (globalIdx.x < N) a[globalIdx.x] = x != 0;\n"
+                                 "}";
     KCC_TRY(kcc_module_compile(scene->device, source, NULL, &scene->module));
     KCC_TRY(kcc_tensor_create(scene->device, KCC_I32, KCC_SHAPE(LENGTH), &scene->tensor));
     return kcc_module_kernel(scene->module, "set", &scene->kernel);
@@ -32,6 +37,24 @@ static kcc_status kernel_settle(Scene *scene) {
         sweep_fail("the tuner did not settle:\n%s", text);
     }
     return kernel_launch(scene);
+}
+
+static kcc_status graph_record(Scene *scene) {
+    kcc_stream *stream = kcc_device_stream(scene->device);
+    KCC_TRY(kcc_graph_begin(stream));
+    kcc_status launched = kcc_launch(scene->kernel, KCC_CONFIG(.threads = {LENGTH}), scene->tensor);
+    KCC_TRY(kcc_graph_end(stream, &scene->graph));
+    return launched;
+}
+
+// The graph is timed, runs command by command, and is built again with the winner.
+static kcc_status graph_replay(Scene *scene) {
+    for (int replay = 0; replay < 5; replay++) {
+        KCC_TRY(kcc_tensor_fill(scene->tensor, 0));
+        KCC_TRY(kcc_graph_launch(scene->graph, NULL));
+        KCC_TRY(tensor_expect(scene->tensor, 1));
+    }
+    return KCC_OK;
 }
 
 static kcc_status kernel_explain(Scene *scene) {
@@ -63,7 +86,7 @@ static kcc_status cache_prepare(Scene *scene, bool settles) {
 static kcc_status candidates_prepare(Scene *scene) { return cache_prepare(scene, false); }
 static kcc_status verdict_prepare(Scene *scene) { return cache_prepare(scene, true); }
 
-#define STEPS {scene_open, kernel_load, kernel_settle, kernel_explain}
+#define STEPS {scene_open, kernel_load, graph_record, kernel_settle, graph_replay, kernel_explain}
 
 const Scenario tuning_scenarios[] = {
     {"race", STEPS, .before_each = candidates_prepare},

@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-// The first frames are this file's, a wrapper's and an arena's.
-enum { COMPARED_FRAMES = 8, PRINTED_FRAMES = 24, MOST_STACKS = 1 << 16 };
+// Frames are compared from the wrapper's caller on. The first are often an arena's.
+enum { COMPARED_FRAMES = 6, PRINTED_FRAMES = 24, MOST_STACKS = 1 << 16 };
 
 atomic_long holdings[HELD_KINDS];
 _Thread_local long locks_held_here;
@@ -68,7 +68,9 @@ static bool allocation_is_worth_failing(const void *caller) {
     if (state.plan.skims_compiler && is_in_compiler(caller)) return hash_is_new(1);
     state.frame_count = backtrace(state.frames, PRINTED_FRAMES);
     uint64_t hash = state.plan.lasts;
-    for (int i = 0; i < state.frame_count && i < COMPARED_FRAMES; i++)
+    int first = 0;
+    while (first < state.frame_count && state.frames[first] != caller) first++;
+    for (int i = first; i < state.frame_count && i < first + COMPARED_FRAMES; i++)
         hash = (hash ^ hash >> 32 ^ (uintptr_t)state.frames[i]) * 0x9e3779b97f4a7c15;
     return state.plan.coverage == COVER_EVERY || hash_is_new(hash >> 8 | 2);
 }

@@ -6,9 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "support/file.h"
+#include "support/system.h"
 
 kcc_device *bench_device(Bench *bench) {
     if (!bench->tuned) {
@@ -64,11 +64,7 @@ bool bench_lists(const char *list, const char *name) {
     }
 }
 
-double bench_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+double bench_seconds(void) { return 1e-9 * (double)system_nanoseconds(); }
 
 static int double_compare(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;

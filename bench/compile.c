@@ -96,11 +96,10 @@ static void process_rows(const Compilers *compilers, const char *folder, const c
     const char *stem = bench_path(bench, "data/bench/%s/%s", folder, name);
     const char *nvcc = arena_format(&bench->arena, "%s/bin/nvcc", compilers->nvrtc.toolkit);
     Cost peer = process_cost(bench, nvcc, nvcc_flags, arena_format(&bench->arena, "%s.cu", stem));
-    static const char *const endings[] = {"cu", "kc"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        const char *path = arena_format(&bench->arena, "%s.%s", stem, endings[i]);
+    for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++) {
+        const char *path = arena_format(&bench->arena, "%s.%s", stem, dialect_endings[dialect]);
         Cost own = process_cost(bench, bench_path(bench, "bin/kcc"), kcc_flags, path);
-        printf("%-16s", arena_format(&bench->arena, "%s.%s", name, endings[i]));
+        printf("%-16s", arena_format(&bench->arena, "%s.%s", name, dialect_endings[dialect]));
         bench_cell(9, 0, peer.milliseconds, "");
         bench_cell(9, 1, own.milliseconds, "");
         bench_cell(9, 1, peer.milliseconds / own.milliseconds, "x");

@@ -14,14 +14,14 @@ Tools tools_load(Bench *bench) {
     return tools;
 }
 
-static const char *const endings[DIALECT_COUNT] = {"cu", "kc"};
+const char *const dialect_endings[DIALECT_COUNT] = {"cu", "kc"};
 
 const char *source_path(Bench *bench, const Plain *plain, Dialect dialect) {
-    return bench_path(bench, "data/bench/kernels/%s.%s", plain->name, endings[dialect]);
+    return bench_path(bench, "data/bench/kernels/%s.%s", plain->name, dialect_endings[dialect]);
 }
 
 const char *sources_join(Bench *bench, size_t count, Dialect dialect) {
-    const char *path = arena_format(&bench->arena, "%s/joined.%s", bench->scratch, endings[dialect]);
+    const char *path = arena_format(&bench->arena, "%s/joined.%s", bench->scratch, dialect_endings[dialect]);
     Bytes *parts = arena_array(&bench->arena, Bytes, count);
     for (size_t i = 0; i < count; i++) {
         Text text = bench_read(bench, source_path(bench, &plains[i], dialect));

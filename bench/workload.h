@@ -7,6 +7,8 @@
 
 typedef enum Dialect { DIALECT_CU, DIALECT_KC, DIALECT_COUNT } Dialect;
 
+extern const char *const dialect_endings[DIALECT_COUNT];
+
 // One build of a plain kernel: nvcc's if it has a peer, else kcc's.
 typedef struct Contender {
     Peer peer;

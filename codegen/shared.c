@@ -9,8 +9,6 @@
 
 enum { GPU_VARIABLE_LIMIT = 48 * 1024, GPU_SIZED_ALIGNMENT = 128 };
 
-static uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) & -alignment; }
-
 // Adds the arrays that `function` itself uses, and returns whether it makes calls.
 static bool arrays_collect(Codegen *codegen, IrFunction *function, SharedArrays *arrays) {
     bool calls = false;
@@ -52,12 +50,12 @@ void shared_survey(Codegen *codegen) {
 }
 
 static void array_place(Codegen *codegen, SharedLayout *layout, const IrGlobal *array) {
-    uint64_t variable_end = round_up(layout->fixed_bytes, array->alignment) + array->size;
+    uint64_t variable_end = size_round_up(layout->fixed_bytes, array->alignment) + array->size;
     if (codegen->target->has_address_spaces && variable_end <= GPU_VARIABLE_LIMIT) {
         layout->fixed_bytes = variable_end;
         return;
     }
-    uint64_t offset = round_up(layout->placed_bytes, array->alignment);
+    uint64_t offset = size_round_up(layout->placed_bytes, array->alignment);
     object_enter(codegen, &layout->placed, array, arena_copy(codegen->arena, &offset, sizeof offset));
     layout->placed_bytes = offset + array->size;
 }
@@ -74,7 +72,8 @@ SharedLayout shared_layout(Codegen *codegen, IrFunction *function) {
             array_place(codegen, &layout, **array);
     bool on_gpu = codegen->target->has_address_spaces;
     if (!on_gpu) layout.fixed_bytes = layout.placed_bytes;
-    layout.placed_bytes = round_up(layout.placed_bytes, on_gpu ? GPU_SIZED_ALIGNMENT : CPU_SHARED_ALIGNMENT);
+    layout.placed_bytes =
+        size_round_up(layout.placed_bytes, on_gpu ? GPU_SIZED_ALIGNMENT : CPU_SHARED_ALIGNMENT);
     return layout;
 }
 

@@ -2,6 +2,7 @@
 #include "ir/divide.h"
 
 #include "ir/analysis/calls.h"
+#include "ir/edit.h"
 
 #include <string.h>
 
@@ -57,7 +58,9 @@ static uint32_t parts_choose(const IrModule *module, uint32_t *parts) {
     uint64_t *sizes = arena_array(module->arena, uint64_t, module->manifest.kernels.count), left = 0;
     vec_each (function, &module->functions) {
         if ((*function)->kernel < 0) continue;
-        ir_each_instruction (value, *function) sizes[(*function)->kernel]++, left++;
+        uint32_t size = ir_instruction_count(*function);
+        sizes[(*function)->kernel] += size; // with its twin
+        left += size;
     }
     uint64_t share = left / MOST_PARTS + 1, filled = 0;
     if (share < LEAST_PART_INSTRUCTIONS) share = LEAST_PART_INSTRUCTIONS;

@@ -91,7 +91,8 @@ void ir_edge_drop(IrBlock *from, IrBlock *to) {
     ir_each_phi (phi, to) phi->operands[index] = phi->operands[--phi->operand_count];
 }
 
-void ir_edge_redirect(IrFunction *function, IrBlock *from, IrBlock *to, IrBlock *target) {
+// The caller extends the phis of `target`.
+static void edge_redirect(IrFunction *function, IrBlock *from, IrBlock *to, IrBlock *target) {
     ir_edge_drop(from, to);
     from->successors[from->successors[0] != to] = target;
     vec_push(function->module->arena, &target->predecessors, from);
@@ -109,7 +110,7 @@ IrBlock *ir_edges_gather(IrFunction *function, IrBlock *const *sources, uint32_t
         ir_operand_add(function, phi, merged);
     }
     ir_jump(&builder, to);
-    for (uint32_t i = 0; i < count; i++) ir_edge_redirect(function, sources[i], to, builder.block);
+    for (uint32_t i = 0; i < count; i++) edge_redirect(function, sources[i], to, builder.block);
     return builder.block;
 }
 

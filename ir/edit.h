@@ -31,8 +31,6 @@ uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
 IrValue **ir_incoming(IrValue *phi, const IrBlock *predecessor);
 // Drops `from` from the predecessors and phis of `to`. The caller mends the terminator of `from`.
 void ir_edge_drop(IrBlock *from, IrBlock *to);
-// Makes the edge lead to `target`, whose phis the caller extends.
-void ir_edge_redirect(IrFunction *function, IrBlock *from, IrBlock *to, IrBlock *target);
 // Puts a new block on the edges from `sources` to `to`, with phis where their values differ.
 IrBlock *ir_edges_gather(IrFunction *function, IrBlock *const *sources, uint32_t count, IrBlock *to);
 // Turns a branch into a jump to one of its successors.

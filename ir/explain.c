@@ -1,5 +1,6 @@
 // Says which checks the passes could not remove.
 #include "ir/pipeline.h"
+#include "support/set.h"
 
 #include <stdlib.h>
 
@@ -30,9 +31,7 @@ static void check_note(Survey *survey, uint32_t site, bool is_in_loop) {
 }
 
 static void checks_survey(Survey *survey, IrFunction *function) {
-    MapEntry *entry = map_enter_pointer(survey->scratch, &survey->visited, function);
-    if (entry->value) return;
-    entry->value = function;
+    if (!set_add(survey->scratch, &survey->visited, function)) return;
     Loops loops = loops_find(survey->scratch, function);
     ir_each_instruction (value, function) {
         if (survey->has_more) return;

@@ -4,6 +4,7 @@
 #include "ir/clone.h"
 #include "ir/pipeline.h"
 #include "ir/verify.h"
+#include "support/set.h"
 
 #include <string.h>
 
@@ -89,9 +90,7 @@ void pipeline_settle(Pass *pass) {
 }
 
 static void needs_survey(Arena *arena, const IrFunction *function, ImageKernel *kernel, Map *visited) {
-    MapEntry *entry = map_enter_pointer(arena, visited, function);
-    if (entry->value) return;
-    entry->value = kernel;
+    if (!set_add(arena, visited, function)) return;
     ir_each_instruction (value, function) {
         if (value->op == IR_CALL) needs_survey(arena, value->as.callee, kernel, visited);
         kernel->polls |= value->op == IR_POLL;

@@ -5,6 +5,7 @@
 #include "runtime/device.h"
 #include "runtime/recording.h"
 #include "runtime/tuner/encore.h"
+#include "support/set.h"
 
 #include <string.h>
 
@@ -21,15 +22,8 @@ static void graph_finish(void *object) {
     arena_free(&graph->arena);
 }
 
-static bool graph_sees_first(kcc_graph *graph, const void *thing) {
-    MapEntry *entry = map_enter(&graph->arena, &graph->seen, (const void *)&thing, sizeof thing);
-    bool first = !entry->value;
-    entry->value = graph;
-    return first;
-}
-
 void graph_hold(kcc_graph *graph, Resource resource) {
-    if (!graph_sees_first(graph, resource.owner)) return;
+    if (!set_add(&graph->arena, &graph->seen, resource.owner)) return;
     vec_push(&graph->arena, &graph->resources, resource);
     object_retain(resource.owner);
 }
@@ -70,7 +64,7 @@ static kcc_status graph_add(void *context) {
     kcc_graph *graph = ((Addition *)context)->graph;
     const Work *work = ((Addition *)context)->work;
     for (size_t i = 0; i < work->resource_count; i++) graph_hold(graph, work->resources[i]);
-    if (work->kernel && graph_sees_first(graph, work->kernel))
+    if (work->kernel && set_add(&graph->arena, &graph->seen, work->kernel))
         text_format(&graph->kernels, "%s%s", graph->kernels.length ? "' or '" : "", work->kernel);
     if (work->encore) encore_add(graph, work->encore);
     graph->stays_whole |= work_needs_whole_graph(work);

@@ -1,18 +1,9 @@
 #include "ir/analysis/calls.h"
 
 #include "ir/edit.h"
+#include "support/set.h"
 
 typedef Vec(IrFunction *) Functions;
-
-static bool is_marked(const Map *marks, const void *object) { return map_find_pointer(marks, object); }
-
-// Returns whether the mark is new.
-static bool mark(Arena *arena, Map *marks, void *object) {
-    MapEntry *entry = map_enter_pointer(arena, marks, object);
-    bool is_new = !entry->value;
-    entry->value = object;
-    return is_new;
-}
 
 IrFunction *ir_summarize(IrModule *module) {
     Arena *arena = module->arena;
@@ -21,17 +12,17 @@ IrFunction *ir_summarize(IrModule *module) {
     while (module->functions.count) vec_push(arena, &stack, vec_pop(&module->functions));
     while (stack.count) {
         IrFunction *function = vec_last(&stack);
-        if (!mark(arena, &entered, function)) {
+        if (!set_add(arena, &entered, function)) {
             stack.count--;
-            if (!mark(arena, &finished, function)) continue;
+            if (!set_add(arena, &finished, function)) continue;
             function->effects = ir_function_effects(function);
             vec_push(arena, &module->functions, function);
             continue;
         }
         ir_each_block (block, function)
             ir_each (call, block) {
-                if (call->op != IR_CALL || is_marked(&finished, call->as.callee)) continue;
-                if (is_marked(&entered, call->as.callee)) return call->as.callee;
+                if (call->op != IR_CALL || set_has(&finished, call->as.callee)) continue;
+                if (set_has(&entered, call->as.callee)) return call->as.callee;
                 vec_push(arena, &stack, call->as.callee);
             }
     }
@@ -41,22 +32,22 @@ IrFunction *ir_summarize(IrModule *module) {
 static void mark_uses(Arena *arena, Map *used, const IrFunction *function) {
     ir_each_block (block, function)
         ir_each (value, block) {
-            if (value->op == IR_CALL) mark(arena, used, value->as.callee);
+            if (value->op == IR_CALL) set_add(arena, used, value->as.callee);
             ir_each_operand (operand, value)
-                if ((*operand)->op == IR_GLOBAL) mark(arena, used, (*operand)->as.global);
+                if ((*operand)->op == IR_GLOBAL) set_add(arena, used, (*operand)->as.global);
         }
 }
 
 static void mark_relocated(IrModule *module, Map *used) {
     Vec(IrGlobal *) pending = {0};
     vec_each (global, &module->globals) {
-        if ((*global)->variable >= 0) mark(module->arena, used, *global);
-        if (is_marked(used, *global)) vec_push(module->arena, &pending, *global);
+        if ((*global)->variable >= 0) set_add(module->arena, used, *global);
+        if (set_has(used, *global)) vec_push(module->arena, &pending, *global);
     }
     while (pending.count) {
         IrGlobal *global = vec_pop(&pending);
         vec_each (relocation, &global->relocations)
-            if (mark(module->arena, used, relocation->target))
+            if (set_add(module->arena, used, relocation->target))
                 vec_push(module->arena, &pending, relocation->target);
     }
 }
@@ -65,7 +56,7 @@ static void mark_relocated(IrModule *module, Map *used) {
     do {                                                                                                     \
         uint32_t kept = 0;                                                                                   \
         vec_each (item, list)                                                                                \
-            if (is_marked(marks, *item)) (list)->items[kept++] = *item;                                      \
+            if (set_has(marks, *item)) (list)->items[kept++] = *item;                                        \
         (list)->count = kept;                                                                                \
     } while (0)
 
@@ -73,8 +64,8 @@ void ir_drop_unused(IrModule *module) {
     Map used = {0};
     for (uint32_t i = module->functions.count; i-- > 0;) {
         IrFunction *function = module->functions.items[i];
-        if (function->kernel >= 0) mark(module->arena, &used, function);
-        if (is_marked(&used, function)) mark_uses(module->arena, &used, function);
+        if (function->kernel >= 0) set_add(module->arena, &used, function);
+        if (set_has(&used, function)) mark_uses(module->arena, &used, function);
     }
     mark_relocated(module, &used);
     KEEP_MARKED(&module->functions, &used);

@@ -1,5 +1,4 @@
-// The passes, one to a file. Each takes a tidy function (ir/edit.h), leaves it tidy, and returns whether it
-// changed anything.
+// The passes. Each takes a tidy function (ir/edit.h), leaves it tidy, and returns whether it changed it.
 #pragma once
 
 #include "ir/analysis/ranges.h"

@@ -57,10 +57,8 @@ static bool asks_to_unroll(const IrFunction *function) {
 bool pass_growth(Pass *pass) {
     IrFunction *function = pass->function;
     Grower grower = {pass, .allowance = (uint64_t)wide_min(LIMIT_GROWTH, LIMIT_MODULE_GROWTH - pass->growth)};
-    if (asks_to_unroll(function)) {
-        grower.ranges = ranges_find(pass->scratch, function, NULL);
-        grower.added = arena_array(pass->scratch, uint64_t, function->blocks.count);
-    }
+    if (asks_to_unroll(function)) grower.ranges = ranges_find(pass->scratch, function, NULL);
+    grower.added = arena_array(pass->scratch, uint64_t, function->blocks.count);
     uint32_t size = 0;
     ir_each_instruction (value, function) {
         size++;

@@ -18,12 +18,12 @@ typedef struct Entry {
     double milliseconds[COLUMN_COUNT];
 } Entry;
 
-typedef struct Race {
+typedef struct Meet {
     Bench *bench;
     Tools tools;
     Entry *entries;
     size_t count;
-} Race;
+} Meet;
 
 static bool plain_wanted(Bench *bench, const Plain *plain) {
     for (Size size = 0; size < SIZE_COUNT; size++) {
@@ -32,33 +32,33 @@ static bool plain_wanted(Bench *bench, const Plain *plain) {
     return false;
 }
 
-static Workload race_workload(const Race *race, const Entry *entry, Size size) {
-    return workload_create(race->bench, race->tools, entry->plain->pose(entry->plain->sizes[size]));
+static Workload meet_workload(const Meet *meet, const Entry *entry, Size size) {
+    return workload_create(meet->bench, meet->tools, entry->plain->pose(entry->plain->sizes[size]));
 }
 
-static void race_enter(Race *race, const Plain *plain) {
-    Entry *entry = &race->entries[race->count++];
+static void meet_enter(Meet *meet, const Plain *plain) {
+    Entry *entry = &meet->entries[meet->count++];
     entry->plain = plain;
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
         entry->contenders[CU_TUNED + dialect] =
-            contender_compile(race->bench, race->bench->tuned, plain, dialect);
+            contender_compile(meet->bench, meet->bench->tuned, plain, dialect);
     for (Size size = 0; size < SIZE_COUNT; size++) {
-        if (!workload_wanted(race->bench, plain, size)) continue;
-        Workload workload = race_workload(race, entry, size);
+        if (!workload_wanted(meet->bench, plain, size)) continue;
+        Workload workload = meet_workload(meet, entry, size);
         tuning_start(&workload, &entry->contenders[CU_TUNED]);
         tuning_start(&workload, &entry->contenders[KC_TUNED]);
         workload_free(&workload);
     }
 }
 
-static Race race_begin(Bench *bench) {
-    Race race = {.bench = bench, .tools = tools_load(bench)};
-    race.entries = arena_array(&bench->arena, Entry, plains_count());
+static Meet meet_begin(Bench *bench) {
+    Meet meet = {.bench = bench, .tools = tools_load(bench)};
+    meet.entries = arena_array(&bench->arena, Entry, plains_count());
     for (const Plain *plain = plains; plain->name; plain++) {
-        if (plain_wanted(bench, plain)) race_enter(&race, plain);
+        if (plain_wanted(bench, plain)) meet_enter(&meet, plain);
     }
-    if (!race.count) errx(2, "--kernels and --sizes choose nothing");
-    return race;
+    if (!meet.count) errx(2, "--kernels and --sizes choose nothing");
+    return meet;
 }
 
 // All the kernels in one file, as the kcc command builds it. NULL where the device is no GPU.
@@ -142,9 +142,9 @@ static double entry_gain(const Entry *entry, Column column) {
     return entry->milliseconds[entry_baseline(entry)] / entry->milliseconds[column];
 }
 
-static void entry_run(const Race *race, Entry *entry, Size size) {
+static void entry_run(const Meet *meet, Entry *entry, Size size) {
     Column baseline = entry_baseline(entry);
-    Heat heat = heat_begin(race_workload(race, entry, size), &entry->contenders[baseline]);
+    Heat heat = heat_begin(meet_workload(meet, entry, size), &entry->contenders[baseline]);
     tuning_settle(&heat.workload, &entry->contenders[CU_TUNED]);
     tuning_settle(&heat.workload, &entry->contenders[KC_TUNED]);
     for (Column column = 0; column < COLUMN_COUNT; column++)
@@ -160,57 +160,57 @@ static void entry_run(const Race *race, Entry *entry, Size size) {
     for (Column column = baseline; column < COLUMN_COUNT; column++) {
         if (!entry_has(entry, column) || !isnan(entry->milliseconds[column])) continue;
         printf("  WRONG: %s", column_names[column]);
-        race->bench->wrong = true;
+        meet->bench->wrong = true;
     }
     putchar('\n');
 }
 
 // `groups` has a bit for each Group that the mean covers.
-static void means_print(const Race *race, const char *title, unsigned groups) {
+static void means_print(const Meet *meet, const char *title, unsigned groups) {
     Mean gains[COLUMN_COUNT] = {0};
-    for (const Entry *entry = race->entries; entry < race->entries + race->count; entry++) {
+    for (const Entry *entry = meet->entries; entry < meet->entries + meet->count; entry++) {
         if (!(groups >> entry->plain->group & 1)) continue;
         for (Column column = 0; column < COLUMN_COUNT; column++)
             mean_add(&gains[column], entry_gain(entry, column));
     }
     if (!gains[KC_TUNED].count) return;
     printf("%-34s",
-           arena_format(&race->bench->arena, "geometric mean, %s (%d)", title, gains[KC_TUNED].count));
+           arena_format(&meet->bench->arena, "geometric mean, %s (%d)", title, gains[KC_TUNED].count));
     for (Column column = RESTRICT; column < COLUMN_COUNT; column++)
         bench_cell(9, 2, mean_value(gains[column]), "x");
     bench_cell(11, 2, mean_value(gains[KC_TUNED]) / mean_value(gains[RESTRICT]), "x");
     putchar('\n');
 }
 
-static void table_print(const Race *race, Size size) {
-    const char *baseline = entry_baseline(race->entries) == NVCC ? "nvcc ms" : ".cu ms";
+static void table_print(const Meet *meet, Size size) {
+    const char *baseline = entry_baseline(meet->entries) == NVCC ? "nvcc ms" : ".cu ms";
     printf("\n%-13s %10s %9s", size_names[size], "n", baseline);
     for (Column column = RESTRICT; column < COLUMN_COUNT; column++) printf(" %9s", column_names[column]);
     printf(" %11s\n", "on restrict");
-    for (size_t i = 0; i < race->count; i++) entry_run(race, &race->entries[i], size);
-    means_print(race, "the ten", 1U << GROUP_TEN);
-    means_print(race, "indirect", 1U << GROUP_INDIRECT);
-    means_print(race, "unseen", 1U << GROUP_UNSEEN);
-    means_print(race, "all", ~0U);
+    for (size_t i = 0; i < meet->count; i++) entry_run(meet, &meet->entries[i], size);
+    means_print(meet, "the ten", 1U << GROUP_TEN);
+    means_print(meet, "indirect", 1U << GROUP_INDIRECT);
+    means_print(meet, "unseen", 1U << GROUP_UNSEEN);
+    means_print(meet, "all", ~0U);
 }
 
 void section_kernels(Bench *bench) {
-    Race race = race_begin(bench);
+    Meet meet = meet_begin(bench);
     kcc_module *prebuilt = module_prebuild(bench);
-    for (size_t i = 0; i < race.count; i++) entry_add_rivals(&race.entries[i], bench, prebuilt);
+    for (size_t i = 0; i < meet.count; i++) entry_add_rivals(&meet.entries[i], bench, prebuilt);
     puts("Speed as a multiple of the first column's. The last column is tuned .kc over nvcc with "
          "__restrict__.");
     for (Size size = 0; size < SIZE_COUNT; size++) {
-        if (workload_wanted(bench, race.entries->plain, size)) table_print(&race, size);
+        if (workload_wanted(bench, meet.entries->plain, size)) table_print(&meet, size);
     }
 }
 
 void section_candidates(Bench *bench) {
-    Race race = race_begin(bench);
-    for (Entry *entry = race.entries; entry < race.entries + race.count; entry++) {
+    Meet meet = meet_begin(bench);
+    for (Entry *entry = meet.entries; entry < meet.entries + meet.count; entry++) {
         for (Size size = 0; size < SIZE_COUNT; size++) {
             if (!workload_wanted(bench, entry->plain, size)) continue;
-            Workload workload = race_workload(&race, entry, size);
+            Workload workload = meet_workload(&meet, entry, size);
             for (Column column = CU_TUNED; column <= KC_TUNED; column++) {
                 printf("\n-- %s%.3s, %s\n", entry->plain->name, column_names[column], size_names[size]);
                 tuning_settle(&workload, &entry->contenders[column]);

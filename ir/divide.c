@@ -45,12 +45,16 @@ IrModule *ir_keep_kernel(IrModule *module, const char *name) {
     return selected;
 }
 
-// Every part has each variable, and may need each table.
-static uint64_t repeated_bytes(const IrModule *module) {
+// Every part has each variable, and may need each table. Inline PTX that names a variable reaches its own
+// part's.
+static bool module_may_divide(const IrModule *module) {
     uint64_t bytes = 0;
     vec_each (global, &module->globals)
         if ((*global)->space != IR_SPACE_SHARED) bytes += (*global)->size;
-    return bytes;
+    vec_each (function, &module->functions)
+        ir_each_instruction (value, *function)
+            if (value->op == IR_ASM && module->manifest.variables.count) return false;
+    return bytes <= MOST_REPEATED_BYTES;
 }
 
 // Sets each kernel's part, and returns how many there are.
@@ -76,7 +80,7 @@ static uint32_t parts_choose(const IrModule *module, uint32_t *parts) {
 
 IrModules ir_divide(IrModule *module) {
     uint32_t *parts = arena_array(module->arena, uint32_t, module->manifest.kernels.count);
-    uint32_t count = repeated_bytes(module) > MOST_REPEATED_BYTES ? 1 : parts_choose(module, parts);
+    uint32_t count = module_may_divide(module) ? parts_choose(module, parts) : 1;
     IrModules divided = {0};
     for (uint32_t part = 0; part < count; part++) {
         vec_push(module->arena, &divided, count == 1 ? module : part_take(module, parts, part));

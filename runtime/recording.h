@@ -15,7 +15,10 @@ typedef enum Replaying {
     REPLAY_WARM,  // the next is timed
     REPLAY_TIMED, // its time is not yet known
     REPLAY_SINGLY,
+    REPLAY_REBUILT, // the next replay is the first of the new graph
 } Replaying;
+
+enum { EVENT_START, EVENT_STOP, EVENT_LATEST, EVENT_COUNT };
 
 struct kcc_graph {
     Object object;
@@ -32,9 +35,9 @@ struct kcc_graph {
     Vec(Resource) resources; // each once and retained, but for the first: the graph itself
     Map seen;                // the resources' owners and the kernels' names
     Vec(Recorded) unsettled;
-    void *native, *outdated; // the latter may still be running
-    void *events[2];
-    uint64_t replays_left; // of those made singly
+    void *native, *outdated;   // the latter may still be running
+    void *events[EVENT_COUNT]; // around the timed replay, and after the latest
+    uint64_t replays_left;     // of those made singly
 };
 
 // These allocate in the graph's arena.

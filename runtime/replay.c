@@ -18,16 +18,16 @@ static Work graph_work(const kcc_graph *graph) {
 
 static bool event_mark(kcc_stream *stream, void **event) {
     kcc_device *device = stream->object.device;
-    return device->backend->event_create(device, true, event) == KCC_OK &&
+    return (*event || device->backend->event_create(device, true, event) == KCC_OK) &&
            stream_submit(stream, &(Command){COMMAND_RECORD, .native = *event}) == KCC_OK;
 }
 
 static kcc_status replay_timed(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
     Work work = graph_work(graph);
-    bool is_timed = event_mark(stream, &graph->events[0]);
+    bool is_timed = event_mark(stream, &graph->events[EVENT_START]);
     *next = REPLAY_FINAL;
     TRY(stream_run(stream, &work));
-    if (is_timed && event_mark(stream, &graph->events[1])) *next = REPLAY_TIMED;
+    if (is_timed && event_mark(stream, &graph->events[EVENT_STOP])) *next = REPLAY_TIMED;
     return KCC_OK;
 }
 
@@ -35,9 +35,11 @@ static Replaying time_judge(kcc_graph *graph) {
     kcc_device *device = graph->object.device;
     bool done = false;
     double milliseconds = 0;
-    if (device->backend->event_query(device, graph->events[1], false, &done) != KCC_OK) return REPLAY_FINAL;
+    if (device->backend->event_query(device, graph->events[EVENT_STOP], false, &done) != KCC_OK)
+        return REPLAY_FINAL;
     if (!done) return REPLAY_TIMED;
-    if (device->backend->event_elapsed(device, graph->events[0], graph->events[1], &milliseconds) != KCC_OK ||
+    if (device->backend->event_elapsed(device, graph->events[EVENT_START], graph->events[EVENT_STOP],
+                                       &milliseconds) != KCC_OK ||
         milliseconds / 1e3 < least_command_seconds * graph->commands.count)
         return REPLAY_FINAL;
     enum { LEAST_REPLAYS = 1000 };
@@ -97,22 +99,35 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
     (void)error_guard(leaders_adopt, &adoption); // if it fails, the graph stays as it was
     error_put_back(message);
     variant_release(&adoption.held);
-    *next = REPLAY_FINAL;
+    *next = REPLAY_REBUILT;
     return KCC_OK;
 }
 
-// Where the replay goes into another graph, it is no chance to tune. Nor is it while a kernel may be waiting
-// for the host: unlike a graph, a copy to host memory or a long run of launches can block.
-static kcc_status replay_unsettled(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
-    if (!stream->recording && !stream_is_captured(stream)) {
-        if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
-        if (*next == REPLAY_TIMED) *next = time_judge(graph);
-        if (*next == REPLAY_SINGLY && device_is_calm(graph->object.device))
-            return replay_singly(graph, stream, next);
-        if (*next == REPLAY_COLD) *next = REPLAY_WARM;
-    }
+// A replay is no chance to tune while a kernel may be waiting for the host: unlike a graph, a copy to host
+// memory or a long run of launches can block.
+static kcc_status replay_advance(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
+    if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
+    if (*next == REPLAY_TIMED) *next = time_judge(graph);
+    if (*next == REPLAY_SINGLY && device_is_calm(graph->object.device))
+        return replay_singly(graph, stream, next);
+    if (*next == REPLAY_COLD) *next = REPLAY_WARM;
+    if (*next == REPLAY_REBUILT) *next = REPLAY_FINAL;
     Work work = graph_work(graph);
-    return stream_enqueue(stream, &work);
+    return stream_run(stream, &work);
+}
+
+// CUDA orders the launches of one graph, whatever their streams. Here an event does that, and a graph that
+// cannot have one is not tuned.
+static kcc_status replay_unsettled(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
+    void **latest = &graph->events[EVENT_LATEST];
+    if (stream->recording || stream_is_captured(stream)) {
+        Work work = graph_work(graph);
+        return stream_enqueue(stream, &work);
+    }
+    if (*latest) TRY(stream_submit(stream, &(Command){COMMAND_WAIT, .native = *latest}));
+    TRY(replay_advance(graph, stream, next));
+    if (*next >= REPLAY_TIMED && !event_mark(stream, latest)) *next = REPLAY_FINAL;
+    return KCC_OK;
 }
 
 kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream) {

@@ -5,6 +5,7 @@
 
 enum {
     FULL_TRIPS = 64,
+    BRANCH_WEIGHT = 16, // NVIDIA's tools slow down with the square of the blocks
     LOOP_BUDGET = 12000,
     LANE_BUDGET = 3000,
     FUNCTION_BUDGET = 3 * LOOP_BUDGET,
@@ -63,8 +64,10 @@ static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
     int64_t weight = 0;
     vec_each (block, &loop->blocks)
         ir_each (value, *block)
-            weight += value->op != IR_ELEMENT && value->op != IR_PHI && value->op != IR_JUMP &&
-                      !ir_is_extension(value) && !range_of(ranges, value)->never_wraps;
+            weight += (value->op == IR_BRANCH && *block != loop->header) || value->op == IR_CHECK
+                          ? BRANCH_WEIGHT
+                          : value->op != IR_ELEMENT && value->op != IR_PHI && value->op != IR_JUMP &&
+                                !ir_is_extension(value) && !range_of(ranges, value)->never_wraps;
     return weight;
 }
 

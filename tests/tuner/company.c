@@ -75,6 +75,24 @@ Test(company, a_graph_of_long_kernels_is_tuned_as_it_replays) {
     cr_assert_eq(spy.loads, spy.unloads);
 }
 
+Test(company, replays_that_tune_keep_their_order_across_streams) {
+    spy_open("auto");
+    spy.graph_time = 20 * spy.general_time;
+    Ramp ramp = ramp_create();
+    kcc_graph *graph = ramp_record(&ramp, 20);
+    kcc_stream *streams[2];
+    for (int i = 0; i < 2; i++) {
+        assert_ok(kcc_stream_create(spy.device, &streams[i]));
+        ramp_replay(&ramp, graph, 20);
+    }
+    Spy before = spy;
+    for (int replay = 0; replay < 4; replay++) assert_ok(kcc_graph_launch(graph, streams[replay % 2]));
+    cr_assert_eq(spy.all_launches - before.all_launches, 80);
+    cr_assert_geq(spy.waits - before.waits, 4);
+    ramp.total += 80;
+    ramp_check(&ramp);
+}
+
 Test(company, a_graph_of_short_kernels_stays_whole) {
     spy_open("now");
     spy.graph_time = 3e-5;

@@ -39,6 +39,7 @@ static bool launch_note(const ImageVariant *variant) {
 static kcc_status spy_submit(kcc_device *device, void *stream, const Command *command) {
     pthread_mutex_lock(&lock);
     bool runs = command->kind != COMMAND_LAUNCH || launch_note(command->dispatch->function->image->variant);
+    spy.waits += command->kind == COMMAND_WAIT && command->native != device->ordered_event;
     if (command->kind == COMMAND_GRAPH) spy.clock += spy.graph_time;
     if (command->kind == COMMAND_RECORD && command->native != device->ordered_event) {
         *stamp_find(command->native) = (struct Stamp){command->native, spy.clock};

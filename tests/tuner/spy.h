@@ -14,9 +14,9 @@ typedef struct Spy {
     unsigned refused;              // a bit for each candidate whose launches fail
     double graph_time;             // of any graph
     double clock;
-    int last;                     // the candidate that was last launched, or KCC_GENERAL
-    int launches[MAX_CANDIDATES]; // of each candidate
-    int all_launches;
+    int last;                        // the candidate that was last launched, or KCC_GENERAL
+    int launches[MAX_CANDIDATES];    // of each candidate
+    int all_launches, waits;         // the latter of streams, for events other than the default stream's
     int variant_launches, timings;   // of all candidates; the events recorded
     int loads, unloads, stray_loads; // of code; stray ones are not on the thread that opened the device
     int unsafe_queries;              // of events, which would break a capture on another stream

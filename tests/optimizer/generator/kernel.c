@@ -82,11 +82,16 @@ static void array_declare(Generator *generator) {
 // A loop that only some threads run, before any has written.
 static void mask_make(Generator *generator) {
     const Index *at = generator->scope.coordinates;
-    const char *bound = generator->rank > 1 ? at[1].text : spell(generator, "%ld", at->high / 3);
-    Scope outer = scope_open(
-        generator,
-        spell(generator, "if ((long)%s <= %s%s)", at->text, bound,
-              chance(generator, 30) ? spell(generator, " && (%s)", condition_make(generator, 1)) : ""));
+    const Index *masked = at + between(generator, 0, generator->rank - 1),
+                *other = at + (masked == at && generator->rank > 1);
+    const char *bound =
+        other != masked && chance(generator, 50) ? other->text : spell(generator, "%ld", masked->high / 3);
+    const char *also = chance(generator, 50)
+                           ? ""
+                           : spell(generator, " && (%s)",
+                                   chance(generator, 50) ? condition_make(generator, 1)
+                                                         : spell(generator, "%s %% 3", other->text));
+    Scope outer = scope_open(generator, spell(generator, "if ((long)%s <= %s%s)", masked->text, bound, also));
     loop_make(generator);
     scope_close(generator, outer, chance(generator, 50) ? " else u = 7;" : "");
 }

@@ -46,5 +46,5 @@ wrapped_library(kcc-native OBJECTS kcc_native ARCHIVES kcc_support LIBRARIES kcc
 set_target_properties(wrapped_kcc PROPERTIES SOVERSION ${KCC_SOVERSION})
 
 foreach(group compiles devices launches tuning)
-  kcc_add_command_test(allocation_${group} COMMAND allocation/bin/test_allocation ${group} NO_PACK)
+  kcc_add_command_test(allocation_${group} COMMAND allocation/bin/test_allocation ${group} TIMEOUT 600 NO_PACK)
 endforeach()

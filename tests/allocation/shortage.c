@@ -43,7 +43,6 @@ void shortage_end(void) {
     pthread_mutex_unlock(&state.lock);
 }
 
-void shortage_forget(void) { memset(state.stacks, 0, sizeof state.stacks); }
 long shortage_victim(void) { return state.victim; }
 bool shortage_hit_loader(void) { return state.hit_loader; }
 
@@ -65,14 +64,14 @@ static bool is_in_compiler(const void *address) {
 }
 
 static bool allocation_is_worth_failing(const void *caller) {
-    if (state.plan.skims_compiler && is_in_compiler(caller)) return hash_is_new(1);
+    if (state.plan.skims_compiler && is_in_compiler(caller)) return hash_is_new(2 * state.plan.sort + 1);
     state.frame_count = backtrace(state.frames, PRINTED_FRAMES);
-    uint64_t hash = state.plan.lasts;
+    uint64_t hash = state.plan.sort;
     int first = 0;
     while (first < state.frame_count && state.frames[first] != caller) first++;
     for (int i = first; i < state.frame_count && i < first + COMPARED_FRAMES; i++)
         hash = (hash ^ hash >> 32 ^ (uintptr_t)state.frames[i]) * 0x9e3779b97f4a7c15;
-    return state.plan.coverage == COVER_EVERY || hash_is_new(hash >> 8 | 2);
+    return state.plan.coverage == COVER_EVERY || hash_is_new(hash >> 8 | UINT64_C(1) << 63);
 }
 
 bool shortage_strikes(const void *caller, bool is_loading) {

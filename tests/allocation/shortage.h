@@ -7,21 +7,19 @@
 // Which allocations are worth failing.
 typedef enum Coverage {
     COVER_EVERY,
-    COVER_NEW_STACKS, // those whose innermost calls differ from those of every earlier failure of its sort
+    COVER_NEW_STACKS, // those whose innermost calls differ from those of every earlier failure
 } Coverage;
 
 typedef struct Shortage {
     long after; // so many allocations succeed, and then the first that is worth failing fails
     bool lasts; // and all after it
     Coverage coverage;
+    unsigned sort;       // of the run: a call stack is new again in each
     bool skims_compiler; // of the compiler library's allocations, only one is worth failing
 } Shortage;
 
 void shortage_begin(Shortage shortage);
 void shortage_end(void);
-
-// Makes every call stack new again.
-void shortage_forget(void);
 
 // The number of the allocation that failed first, counted from one; or zero.
 long shortage_victim(void);

@@ -96,7 +96,7 @@ static long shortage_try(Shortage shortage) {
     const char *leak = scenario_run(shortage);
     long victim = shortage_victim();
     if (!leak) return victim;
-    if (victim) shortage = (Shortage){victim - 1, shortage.lasts, COVER_EVERY, false};
+    if (victim) shortage = (Shortage){victim - 1, shortage.lasts, .coverage = COVER_EVERY};
     if ((leak = scenario_run(shortage))) sweep_fail("%s leaked", leak);
     return victim;
 }
@@ -106,8 +106,9 @@ long sweep(const Scenario *scenario, Coverage coverage) {
     current.scenario = scenario;
     for (current.manner = manners; current.manner < manners + COUNT_OF(manners); current.manner++) {
         if (scenario->is_compile && current.manner->lasts && current.manner->retries) continue;
-        Shortage shortage = {0, current.manner->lasts, coverage, !scenario->is_compile};
-        if (!scenario->is_compile) shortage_forget(); // whatever the source, a compile is left the same way
+        // Scenarios on one device share their first steps, which need failing only once.
+        unsigned sort = 2 * (unsigned)(current.manner - manners) + (scenario->subject != NULL);
+        Shortage shortage = {0, current.manner->lasts, coverage, sort, !scenario->is_compile};
         while ((shortage.after = shortage_try(shortage))) runs++;
         if (!runs) sweep_fail("nothing failed, so kcc's libraries are not the wrapped ones");
     }

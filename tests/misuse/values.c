@@ -66,7 +66,7 @@ static void strides_try(kcc_device *device) {
     assert_refused(kcc_tensor_copy(made, made), "overlaps itself");
     assert_too_large(kcc_tensor_save(made, test_scratch("huge.npy")));
 
-    DLManagedTensor managed = {.dl_tensor = {data, {kDLCPU, 0}, 1, {kDLInt, 32, 1}}};
+    DLManagedTensor managed = {.dl_tensor = {data, {kDLCPU, 0}, 1, .dtype = {kDLInt, 32, 1}}};
     assert_refused(kcc_tensor_from_dlpack(device, &managed, &made), "NULL");
     managed.dl_tensor.shape = (int64_t[7]){1, 1, 1, 1, 1, 1, 1};
     managed.dl_tensor.byte_offset = -UINT64_C(4096);

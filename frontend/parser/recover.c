@@ -100,6 +100,16 @@ static const char *expectation(const Expected *expected, bool *closes) {
     return expected->brace ? "'}'" : NULL;
 }
 
+// A token that is not spelt at its location, as one from a macro or from kcc itself, has no better end than
+// that.
+static Location token_end(Sources *sources, const Token *token) {
+    SourceLine line = source_line(sources, token->location);
+    const char *text = token_text(token);
+    bool is_spelt = !source_expansion(sources, token->location) &&
+                    strncmp(line.text + line.offset, text, strlen(text)) == 0;
+    return token->location + (is_spelt ? (Location)strlen(text) : 0);
+}
+
 void parser_report(Parser *parser, const Token *token, const Expected *expected) {
     bool closes;
     const char *wanted = expectation(expected, &closes), *refused = refusal(parser, token);
@@ -117,10 +127,8 @@ void parser_report(Parser *parser, const Token *token, const Expected *expected)
     if (refused) {
         diagnostic_error(parser->diagnostics, token->location, "%s", refused);
     } else if (parser->lacks_semicolon) {
-        Location end = parser->previous->location;
-        if (!source_expansion(parser->diagnostics->sources, end))
-            end += (Location)strlen(token_text(parser->previous));
-        diagnostic_error(parser->diagnostics, end, "expected ';' before %s", found);
+        diagnostic_error(parser->diagnostics, token_end(parser->diagnostics->sources, parser->previous),
+                         "expected ';' before %s", found);
     } else if (wanted) {
         diagnostic_error(parser->diagnostics, token->location, "expected %s before %s", wanted, found);
         const Token *opener = closes ? opener_find(parser, token) : NULL;

@@ -1,7 +1,9 @@
-// A file that the first release generated must keep working.
+// Files that earlier releases generated must keep working.
 #include "image/embed.h"
+#include "image/parts.h"
 #include "tests/harness/device.h"
 #include "tests/launchers/stored/version1.h"
+#include "tests/launchers/stored/version2.h"
 
 Test(stored, code_has_manifests_that_are_still_read) {
     const kcc_bundle *bundle = &kcc_kernels_version1;
@@ -37,4 +39,31 @@ Test(stored, kernels_still_run_and_are_checked) {
     assert_fails(version1_scale(config, in, in, 3), "N + 1");
     assert_ok(version1_scale(config, in, out, 3));
     assert_fails(kcc_sync(test_device()), "version1.kc:10:");
+}
+
+Test(stored, parts_and_twins_are_still_read) {
+    const kcc_bundle *bundle = &kcc_kernels_version2;
+    int twins = 0;
+    for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++) {
+        Arena arena = {0};
+        for (Bytes rest = parts_open((Bytes){image->data, image->size}); rest.size;) {
+            Bytes part = field_take(&rest);
+            ImageManifest manifest = {0};
+            cr_assert_null(embed_extract(&arena, part.data, part.size, &manifest, &(bool){0}));
+            vec_each (kernel, &manifest.kernels) twins += kernel->twin != NULL;
+        }
+        arena_free(&arena);
+    }
+    cr_assert_eq(twins, 4); // two kernels, as a cubin and as PTX
+
+    kcc_tensor *out;
+    unsigned result[2];
+    kcc_config config = {.threads = {1}, .block = {1}};
+    assert_ok(kcc_tensor_create(test_device(), KCC_U32, KCC_SHAPE(2), &out));
+    assert_ok(version2_one(config, out, 0));
+    assert_ok(version2_other(config, out, 1));
+    assert_ok(kcc_tensor_read(out, result, sizeof result));
+    cr_assert(result[0] == 1 && result[1] == 2);
+    assert_ok(version2_other(config, out, 2));
+    assert_fails(kcc_sync(test_device()), "version2.kc:15:");
 }

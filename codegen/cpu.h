@@ -33,10 +33,8 @@ LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel);
 LLVMValueRef cpu_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
 void cpu_fence(Codegen *codegen, IrOrder order, IrScope scope);
 bool cpu_is_shared(const IrValue *address);
-// Whether the atomic only combines a word with its operand; and the same for a word that no other core
-// reaches.
+// Whether the atomic only combines a word with its operand.
 bool cpu_is_plain_update(const IrValue *atomic);
-LLVMValueRef cpu_update_plainly(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
 
 // cpu_math.c
 bool cpu_math_has(IrBuiltin builtin);

@@ -85,7 +85,7 @@ static LLVMValueRef call_lower(Codegen *codegen, const IrValue *value, LLVMValue
 
 // A loop's identity is a node that holds itself.
 static LLVMMetadataRef loop_describe(Codegen *codegen, uint32_t unroll) {
-    LLVMMetadataRef members[] = {LLVMTemporaryMDNode(codegen->context, NULL, 0), NULL};
+    LLVMMetadataRef members[2];
     if (unroll == IR_UNROLL_NEVER || unroll == IR_UNROLL_FULLY)
         members[1] = emit_node(
             codegen, unroll == IR_UNROLL_NEVER ? "llvm.loop.unroll.disable" : "llvm.loop.unroll.enable", 0,
@@ -93,6 +93,7 @@ static LLVMMetadataRef loop_describe(Codegen *codegen, uint32_t unroll) {
     else
         members[1] =
             emit_node(codegen, "llvm.loop.unroll.count", VALUES(emit_integer(codegen, IR_I32, unroll)));
+    members[0] = LLVMTemporaryMDNode(codegen->context, NULL, 0); // last, since only the replacement frees it
     LLVMMetadataRef loop = LLVMMDNodeInContext2(codegen->context, members, COUNT_OF(members));
     LLVMMetadataReplaceAllUsesWith(members[0], loop);
     return loop;

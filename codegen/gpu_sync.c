@@ -94,7 +94,7 @@ bool gpu_atomic_is_common(const Codegen *codegen, const IrValue *value) {
            value->as.atomic.scope != IR_SCOPE_SYSTEM;
 }
 
-LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+static LLVMValueRef atomic_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     if (gpu_is_legacy(codegen)) return legacy_atomic(codegen, value, operands);
     if (atomic_is_reduction(codegen, value)) return reduction_lower(codegen, value, operands);
     IrOrder order = value->as.atomic.order;
@@ -104,6 +104,22 @@ LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *op
     const char *qualifiers = arena_format(codegen->arena, ".%s.%s", order_name(value->as.atomic.op, order),
                                           scopes[value->as.atomic.scope]);
     return gpu_atomic_instruction(codegen, value, qualifiers, operands);
+}
+
+// An atomic on a thread's own memory would ruin the context. Where the address may be such, it is tested.
+LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    const IrValue *root = ir_address_root(value->operands[0]);
+    bool is_argument = root->op == IR_PARAMETER && codegen->body.ir->kernel >= 0;
+    if (root->op == IR_LOCAL || (is_argument && root->as.parameter.size))
+        return lower_atomic_plainly(codegen, value, operands);
+    if (is_argument || root->op == IR_GLOBAL || root->op == IR_SHARED_AT)
+        return atomic_lower(codegen, value, operands);
+    bool has_result = value->type != IR_VOID;
+    LLVMValueRef is_own = emit_call(codegen, "llvm.nvvm.isspacep.local", IR_I1, 1, operands);
+    EmitFork fork = emit_fork(codegen, LLVMBuildNot(codegen->builder, is_own, ""));
+    emit_otherwise(codegen, &fork, atomic_lower(codegen, value, operands));
+    LLVMValueRef old = lower_atomic_plainly(codegen, value, operands);
+    return emit_join(codegen, &fork, has_result ? old : NULL);
 }
 
 // A cooperative launch gets a workspace from the driver, whose second word counts the blocks that have

@@ -205,6 +205,13 @@ LLVMValueRef lower_dimension(Codegen *codegen, LLVMValueRef address, int64_t sca
                              LLVMValueRef stride, bool is_inside);
 LLVMValueRef lower_memory(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands, IrOrder order);
+// The integer type as which an exchange or a comparison takes a value.
+static inline IrType atomic_bits_type(IrType type) {
+    return type == IR_F32 ? IR_I32 : type > IR_F32 ? IR_I64 : type;
+}
+
+// plain_atomic.c
+LLVMValueRef lower_atomic_plainly(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
 LLVMAtomicOrdering lower_order(IrOrder order);
 LLVMValueRef lower_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
 LLVMValueRef lower_float_to_bfloat(Codegen *codegen, LLVMValueRef value);

@@ -136,7 +136,7 @@ static LLVMValueRef order_set(LLVMValueRef access, IrOrder order, IrOrder suited
 
 static LLVMValueRef exchange_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands,
                                    IrOrder order) {
-    IrType bits = value->type == IR_F32 ? IR_I32 : value->type > IR_F32 ? IR_I64 : value->type;
+    IrType bits = atomic_bits_type(value->type);
     LLVMValueRef first = emit_reinterpret(codegen, operands[1], bits), old;
     if (value->as.atomic.op == IR_ATOMIC_EXCHANGE) {
         old = LLVMBuildAtomicRMW(codegen->builder, LLVMAtomicRMWBinOpXchg, operands[0], first,

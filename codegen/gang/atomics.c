@@ -14,7 +14,7 @@ static LLVMValueRef updates_combine(Gang *gang, const IrValue *atomic) {
     EmitLoop loop = emit_loop(codegen, seen);
     emit_store(codegen, copy, loop.variable, size);
     operands[0] = copy;
-    LLVMValueRef results = lanes_each_with(gang, atomic, operands, cpu_update_plainly);
+    LLVMValueRef results = lanes_each_with(gang, atomic, operands, lower_atomic_plainly);
     LLVMValueRef outcome =
         LLVMBuildAtomicCmpXchg(builder, address, loop.variable, emit_load(codegen, word, copy, size),
                                LLVMAtomicOrderingMonotonic, LLVMAtomicOrderingMonotonic, false);

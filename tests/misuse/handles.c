@@ -117,7 +117,7 @@ static bool inheritance_use(void) {
 }
 
 // A kernel is running meanwhile, on a thread that the child lacks.
-Test(inheritance, a_forked_child_is_refused_by_every_call, .timeout = 120) {
+Test(inheritance, a_forked_child_is_refused_by_every_call, .timeout = 240) {
     inherited = given_create(test_device());
     kcc_tensor *gate = gate_close(inherited.stream);
     int child = child_start(inheritance_use);

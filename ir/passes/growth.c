@@ -38,11 +38,21 @@ static uint64_t copies_asked(const Grower *grower, const Loop *loop) {
     return is_fixed && trips.low >= 0 ? (uint64_t)wide_min(trips.high, IR_UNROLL_FULLY) : 1;
 }
 
+// Each copy may keep its test, and NVIDIA's tools slow down with the square of the blocks.
+static bool has_too_many_exits(const Grower *grower, const Loop *loop, uint64_t copies) {
+    if (loop->header->unroll == IR_UNROLL_FULLY || copies <= LIMIT_UNROLL_FACTOR) return false;
+    Interval trips = ranges_trip_count(&grower->ranges, loop);
+    return trips.low < 0 || trips.low != trips.high;
+}
+
 // Inner loops come first, and so keep their requests.
 static bool loop_weigh(Grower *grower, const Loop *loop) {
     uint64_t within = grower->added[loop->header->id], copies = copies_asked(grower, loop);
     if (loop->parent) grower->added[loop->parent->header->id] += within;
-    if (copies <= 1 || growth_take(grower, loop->parent, (copies - 1) * (loop->size + within))) return false;
+    if (copies <= 1) return false;
+    if (!has_too_many_exits(grower, loop, copies) &&
+        growth_take(grower, loop->parent, (copies - 1) * (loop->size + within)))
+        return false;
     loop->header->unroll = 0;
     pass_report(grower->pass, IR_FINDING_NOT_UNROLLED, loop->header->last->position, (IrPosition){0});
     return true;

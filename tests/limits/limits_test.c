@@ -187,12 +187,15 @@ static void unrolling_check(const char *pattern, size_t count, size_t requests, 
 #define PLAIN(statements) "[kernel] void k(int *p, int x, int n) {" statements "*p = x; }"
 
 Test(limits, unrolling) {
-    static const char counted[] = PLAIN("[unroll(@)] for (int j = 0; j < n; j++) x *= x;");
+    static const char counted[] = PLAIN("[unroll(@)] for (int j = 0; j < 2000000; j++) x *= x;"),
+                      unbounded[] = PLAIN("[unroll(@)] for (int j = 0; j < n; j++) x *= x;");
     static const char nested[] = PLAIN("`" UNROLLED(32, "") "` x *= x;"),
                       chained[] = PLAIN("`" UNROLLED(15000, "x *= x;") "`"),
                       spread[] = "`[kernel] void k@(int *p) {" UNROLLED(20000, "*p *= j;") "}`",
                       called[] = "`__attribute__((noinline))` int f(int x) {" UNROLLED(
                           1000, "x *= x;") "return x; }" PLAIN(UNROLLED(1000, "x = f(x);"));
+    unrolling_check(unbounded, LIMIT_UNROLL_FACTOR, 1, false);
+    unrolling_check(unbounded, LIMIT_UNROLL_FACTOR + 1, 1, true);
     unrolling_check(counted, 10000, 1, false);
     unrolling_check(counted, 1000000, 1, true);
     unrolling_check(nested, 3, 3, false);

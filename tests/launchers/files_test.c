@@ -52,6 +52,17 @@ Test(files, compile_cleanly_as_c11_and_cpp17) {
     assert_succeeds(host_compile("c++", "-std=c++17", "-xc++", "-c", "typed.c"));
 }
 
+Test(files, take_no_code_from_the_names_in_ir) {
+    test_write("k.kc", "[kernel] void k(int *target) { *target = 1; }");
+    assert_succeeds(test_kcc("k.kc", "-o", "k.kir"));
+    char *ir = test_read("k.kir", NULL), *name = strstr(ir, "parameter \"target\"");
+    cr_assert_not_null(name);
+    name[strlen("parameter \"tar")] = ';';
+    TestRun run = test_kcc(test_write("k.kir", ir), "-o", "k.c", "--arch", "cpu");
+    cr_assert_eq(run.status, 1);
+    assert_contains(run.errors, "a name that C cannot spell");
+}
+
 Test(files, are_reproducible_and_hold_no_source) {
     sources_write();
     assert_succeeds(test_kcc("k.kc", "-o", "k.c", "--arch", "sm_90,sm_75", "--arch", "cpu"));

@@ -19,7 +19,8 @@ bool pipeline_is_sound(Pipeline *pipeline) {
 }
 
 Location pipeline_locate(Pipeline *pipeline, IrPosition position) {
-    if (!position.line || position.file >= pipeline->module->files.count) return 0;
+    bool is_none = !position.line && !position.column; // `#line 0` leaves a column
+    if (is_none || position.file >= pipeline->module->files.count) return 0;
     return source_locate(&pipeline->sources, (SourcePosition){pipeline->module->files.items[position.file],
                                                               position.line, position.column});
 }

@@ -1,8 +1,8 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c gang/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c gpu/*.c cpu/*.c cpu/gang/*.c)
 add_library(kcc_codegen STATIC ${sources})
 target_link_libraries(kcc_codegen PUBLIC kcc_ir kcc::llvm)
 
-file(GLOB sources CONFIGURE_DEPENDS native/*.c)
+file(GLOB sources CONFIGURE_DEPENDS cpu/jit/*.c)
 add_library(kcc_native SHARED ${sources})
 set_target_properties(kcc_native PROPERTIES OUTPUT_NAME kcc-native)
 target_link_libraries(kcc_native PRIVATE kcc_support kcc::llvm m)

@@ -1,6 +1,6 @@
 // Lowers one function: its blocks in reverse postorder, so that operands come first, and then the phis'
 // operands. Values that sit in no block are made on first use, in a prologue ahead of the entry.
-#include "codegen/gang/gang.h"
+#include "codegen/cpu/gang/gang.h"
 #include "image/rules.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -126,7 +126,7 @@ LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValue
     case IR_ASM: return target->assembly(codegen, value, operands);
     case IR_FENCE: target->fence(codegen, value->as.atomic.order, value->as.atomic.scope); return NULL;
     case IR_POLL: target->poll(codegen, value); return NULL;
-    case IR_WATCH:
+    case IR_PROBE:
     case IR_QUIET_BYTES: return target->watch(codegen, value, operands);
     case IR_CHECK:
     case IR_ASSERT: lower_check(codegen, value, operands); return NULL;

@@ -238,7 +238,7 @@ LLVMValueRef lower_nearest(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *op
 // copy.c
 void lower_bytes(Codegen *codegen, const IrValue *value, LLVMValueRef *operands); // copy and zero
 
-// narrow.c
+// float16.c
 // The builtins from BUILTIN_BFLOAT_TO_FLOAT to BUILTIN_FLOATS_TO_BFLOAT2.
 LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
 LLVMValueRef lower_narrow_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);

@@ -103,7 +103,7 @@ static LLVMValueRef helper_declare(Codegen *codegen, IrFunction *helper) {
 
 const char *name_entry(Codegen *codegen, const IrFunction *kernel) {
     const char *symbol = ir_kernel_of(kernel)->symbol;
-    return kernel->is_twin ? name_private(codegen, "small", symbol) : symbol;
+    return kernel->is_version32 ? name_private(codegen, "small", symbol) : symbol;
 }
 
 static LLVMValueRef kernel_declare(Codegen *codegen, IrFunction *kernel) {

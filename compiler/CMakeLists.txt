@@ -4,7 +4,7 @@ target_link_libraries(kcc_compiler_client PUBLIC kcc_toolkit kcc_image Threads::
 add_library(kcc_pipeline OBJECT code.c input.c pipeline.c report.c table.c)
 target_link_libraries(kcc_pipeline PUBLIC kcc_frontend kcc_codegen kcc_nvvm kcc_compiler_client)
 
-add_library(kcc_compiler SHARED ${PROJECT_SOURCE_DIR}/codegen/native/lasting.c)
+add_library(kcc_compiler SHARED ${PROJECT_SOURCE_DIR}/codegen/cpu/jit/no_destructors.c)
 set_target_properties(kcc_compiler PROPERTIES OUTPUT_NAME kcc-compiler)
 target_link_libraries(kcc_compiler PRIVATE kcc_pipeline)
 add_dependencies(kcc_compiler kcc_native)

@@ -2,7 +2,7 @@
 #include "compiler/pipeline.h"
 #include "frontend/frontend.h"
 #include "ir/portable.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "support/file.h"
 
 #include <errno.h>

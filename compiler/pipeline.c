@@ -1,10 +1,10 @@
 // The one way from source to code, for the command and the runtime alike. Each step returns whether to go on:
 // it stops on failure, or when it has made what the request asks for.
 #include "compiler/pipeline.h"
-#include "ir/divide.h"
-#include "ir/guards/guards.h"
-#include "ir/text.h"
-#include "ir/watch/watch.h"
+#include "ir/analysis/guards/guards.h"
+#include "ir/instrument/instrument.h"
+#include "ir/partition.h"
+#include "ir/text/text.h"
 
 bool pipeline_verifies(const Pipeline *pipeline) {
 #ifdef NDEBUG
@@ -39,7 +39,7 @@ static bool module_prepare(Pipeline *pipeline) {
     if (!request->is_prepared) {
         pipeline->module->fast_math |= request->options.fast_math;
         codegen_name_kernels(pipeline->module);
-        if (request->options.watch && !pipeline_check(pipeline, ir_watch(pipeline->module, &options)))
+        if (request->options.watch && !pipeline_check(pipeline, ir_instrument(pipeline->module, &options)))
             return false;
         if (!pipeline_check(pipeline, ir_prepare(pipeline->module, &options))) return false;
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/codegen.h"
-#include "codegen/native/native.h"
+#include "codegen/cpu/jit/jit.h"
 #include "compiler/compiler.h"
 #include "ir/optimize.h"
 #include "support/diagnostics.h"

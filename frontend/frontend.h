@@ -1,7 +1,7 @@
 // The front end in one call: source text to tokens, a syntax tree, a checked tree and then IR.
 #pragma once
 
-#include "frontend/preprocessor.h"
+#include "frontend/preprocessor/preprocessor.h"
 #include "ir/ir.h"
 
 // Enough for all that nests no deeper than LIMIT_NESTING.

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef struct CpuThread CpuThread;
-typedef struct WatchSite WatchSite;
+typedef struct ProbeSite ProbeSite;
 
 enum { CPU_WARP_SIZE = 32, CPU_MAX_BLOCK_THREADS = 1024, CPU_SHARED_ALIGNMENT = 1024 };
 
@@ -34,10 +34,10 @@ typedef struct CpuHooks {
     // Memory for the block, aligned to a page, in which threads without fibers keep their place at a barrier.
     // NULL if there is none: the block then returns at once.
     void *(*reserve)(CpuThread *thread, uint64_t size);
-    // On the check device (image/watch.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
-    // selects one of `values`, which are `stride` apart or WATCH_SCATTERED. Returns nonzero if they must
+    // On the check device (image/probe.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
+    // selects one of `values`, which are `stride` apart or PROBE_SCATTERED. Returns nonzero if they must
     // leave the kernel.
-    uint32_t (*watch)(CpuThread *thread, const WatchSite *site, uint32_t lanes, const uint64_t *values,
+    uint32_t (*watch)(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
                       uint64_t first, uint64_t second, int64_t stride);
 } CpuHooks;
 

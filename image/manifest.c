@@ -156,20 +156,20 @@ static void flaw_report(Reader *reader, const char *name, const char *flaw) {
     if (flaw) reader_fail(reader, "the %s of '%s' cannot be right", flaw, name);
 }
 
-static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin);
+static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_version32);
 
-static void code_entry(Codec *codec, ImageKernel *kernel, bool is_twin) {
+static void code_entry(Codec *codec, ImageKernel *kernel, bool is_version32) {
     if (codec->version < 2) {
         kernel->entry = kernel->symbol;
         return;
     }
     code_string(codec, &kernel->entry);
-    if (!code_integer(codec, kernel->twin != NULL, 0, !is_twin)) return;
-    if (codec->reader) kernel->twin = arena_new(codec->reader->arena, ImageKernel);
-    code_kernel(codec, kernel->twin, true);
+    if (!code_integer(codec, kernel->version32 != NULL, 0, !is_version32)) return;
+    if (codec->reader) kernel->version32 = arena_new(codec->reader->arena, ImageKernel);
+    code_kernel(codec, kernel->version32, true);
 }
 
-static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin) {
+static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_version32) {
     code_label(codec, "kernel");
     code_string(codec, &kernel->name);
     code_string(codec, &kernel->instance);
@@ -203,7 +203,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_twin) {
     CODE(codec, kernel->assumption, UINT32_MAX);
     code_string(codec, &kernel->explanation);
     code_variant(codec, kernel);
-    code_entry(codec, kernel, is_twin);
+    code_entry(codec, kernel, is_version32);
     if (codec->reader && !codec->reader->error)
         flaw_report(codec->reader, kernel->name, kernel_find_flaw(kernel));
 }

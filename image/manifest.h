@@ -128,7 +128,7 @@ typedef struct ImageGuards {
 typedef enum ImageLaunches {
     IMAGE_ANY_LAUNCHES,
     IMAGE_SMALL_LAUNCHES, // for a caller that can compile again
-    IMAGE_BOTH_LAUNCHES,  // any, and each kernel with tensors has a twin for the small ones
+    IMAGE_BOTH_LAUNCHES,  // any, and each kernel with tensors has a 32-bit version for the small ones
 } ImageLaunches;
 
 // How a kernel's code on a GPU reports a failed check (image/fault.h).
@@ -165,12 +165,12 @@ typedef struct ImageKernel {
     ImageReporting reporting;
     // The code is right only if globalDim and the elements that each tensor of several dimensions spans are
     // below IMAGE_SMALL_LIMIT, and each slot is within its limits. Other launches need code that assumes
-    // nothing: the kernel that this one is the twin of, or else one that is compiled for them.
+    // nothing: the kernel that this one is the 32-bit version of, or else one that is compiled for them.
     bool assumes_small;
-    uint32_t assumption;      // with it: an expression that must also be true, or 0 for none
-    struct ImageKernel *twin; // the same kernel with `assumes_small`, where the module has both
-    ImageVariant *variant;    // NULL in the general variant
-    const char *explanation;  // for people: what was folded, which checks remain, why no tile was legal
+    uint32_t assumption;           // with it: an expression that must also be true, or 0 for none
+    struct ImageKernel *version32; // the same kernel with `assumes_small`, where the module has both
+    ImageVariant *variant;         // NULL in the general variant
+    const char *explanation;       // for people: what was folded, which checks remain, why no tile was legal
 } ImageKernel;
 
 // A place where a kernel can fault.

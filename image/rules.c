@@ -124,8 +124,9 @@ static bool variant_is_sound(const ImageVariant *variant) {
            image_is_grid(variant->grid) && image_is_block(variant->block);
 }
 
-static bool twin_is_sound(const ImageKernel *twin, const ImageKernel *kernel) {
-    return twin->assumes_small && !kernel->assumes_small && kernels_take_same_arguments(twin, kernel);
+static bool version32_is_sound(const ImageKernel *version32, const ImageKernel *kernel) {
+    return version32->assumes_small && !kernel->assumes_small &&
+           kernels_take_same_arguments(version32, kernel);
 }
 
 const char *kernel_find_flaw(const ImageKernel *kernel) {
@@ -140,7 +141,7 @@ const char *kernel_find_flaw(const ImageKernel *kernel) {
     if (((block[0] || block[1] || block[2]) && !image_is_block(block)) ||
         kernel->max_threads > IMAGE_MAX_BLOCK_THREADS)
         return "block size";
-    if (kernel->twin && !twin_is_sound(kernel->twin, kernel)) return "twin";
+    if (kernel->version32 && !version32_is_sound(kernel->version32, kernel)) return "twin";
     return kernel->variant && !variant_is_sound(kernel->variant) ? "variant" : NULL;
 }
 

@@ -1,8 +1,8 @@
 // Follows the comments of ops.def and of IrFlag.
 #include "ir/forms.h"
 
+#include "image/probe.h"
 #include "image/rules.h"
-#include "image/watch.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -94,13 +94,13 @@ static bool print_is_well_typed(const IrValue *print) {
 }
 
 static bool watch_is_well_typed(const IrValue *watch) {
-    const IrValue *site = watch->operands[WATCH_OPERAND_SITE];
-    return site->op == IR_GLOBAL && site->as.global->data && site->as.global->size > sizeof(WatchSite) &&
+    const IrValue *site = watch->operands[PROBE_OPERAND_SITE];
+    return site->op == IR_GLOBAL && site->as.global->data && site->as.global->size > sizeof(ProbeSite) &&
            (watch->type == IR_VOID || watch->type == IR_I64) &&
-           operand_type(watch, WATCH_OPERAND_WHEN) == IR_I1 &&
-           is_word(operand_type(watch, WATCH_OPERAND_VALUE)) &&
-           is_word(operand_type(watch, WATCH_OPERAND_FIRST)) &&
-           is_word(operand_type(watch, WATCH_OPERAND_SECOND));
+           operand_type(watch, PROBE_OPERAND_WHEN) == IR_I1 &&
+           is_word(operand_type(watch, PROBE_OPERAND_VALUE)) &&
+           is_word(operand_type(watch, PROBE_OPERAND_FIRST)) &&
+           is_word(operand_type(watch, PROBE_OPERAND_SECOND));
 }
 
 static bool names_parameter(const IrFunction *function, const IrValue *index) {
@@ -183,7 +183,7 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
     case IR_COPY ... IR_ZERO: return accesses && operands_are(value, 0, IR_PTR);
     case IR_ATOMIC: return atomic_is_well_typed(value);
     case IR_CHECK ... IR_ASSERT: return check_is_well_typed(function, value);
-    case IR_WATCH: return watch_is_well_typed(value);
+    case IR_PROBE: return watch_is_well_typed(value);
     case IR_QUIET_BYTES: return result == IR_I64 && names_parameter(function, value->operands[0]);
     case IR_EXPECT_EXTENT: return a == IR_I64 && extent_exists(function, value);
     case IR_CALL: return call_is_well_typed(value);

@@ -127,11 +127,11 @@ typedef enum IrOrder { IR_RELAXED, IR_ACQUIRE, IR_RELEASE, IR_ACQ_REL, IR_SEQ_CS
 typedef enum IrScope { IR_SCOPE_BLOCK, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM } IrScope;
 
 enum {
-    WATCH_OPERAND_SITE,
-    WATCH_OPERAND_WHEN,
-    WATCH_OPERAND_VALUE,
-    WATCH_OPERAND_FIRST,
-    WATCH_OPERAND_SECOND
+    PROBE_OPERAND_SITE,
+    PROBE_OPERAND_WHEN,
+    PROBE_OPERAND_VALUE,
+    PROBE_OPERAND_FIRST,
+    PROBE_OPERAND_SECOND
 };
 
 // Line 0 means none. `file` indexes IrModule.files.
@@ -220,7 +220,7 @@ struct IrFunction {
     IrValues parameters; // a kernel's are its slots
     IrBlocks blocks;     // the entry is first and has no predecessors; after the passes, in reverse postorder
     int32_t kernel;      // its index in the manifest's kernels, or -1 for a helper
-    bool is_twin;        // it is the `twin` of that kernel
+    bool is_version32;   // it is the `version32` of that kernel
     enum { IR_INLINE_AUTO, IR_INLINE_ALWAYS, IR_INLINE_NEVER } inlining;
     unsigned effects;       // of all that it does and calls; set by ir_summarize
     uint32_t block_size[3]; // the hardware's, where it is fixed, or zeros
@@ -326,7 +326,7 @@ static inline IrType ir_access_type(const IrValue *access) {
 
 static inline ImageKernel *ir_kernel_of(const IrFunction *function) {
     ImageKernel *kernel = &function->module->manifest.kernels.items[function->kernel];
-    return function->is_twin ? kernel->twin : kernel;
+    return function->is_version32 ? kernel->version32 : kernel;
 }
 
 // What `address` is derived from by offsets alone.

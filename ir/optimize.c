@@ -41,10 +41,10 @@ static void function_prepare(Pass *pass) {
     // A kernel also takes in the calls that a long chain of helpers left to it.
     while (RUN(pass, inline) && pass->function->kernel >= 0) continue;
     RUN(pass, limits);
-    RUN(pass, locals);
+    RUN(pass, sroa);
     passes_clean(pass);
     // Promoting a pointer may show that what it points to can be promoted too.
-    for (int round = 0; round < LOCALS_ROUNDS && RUN(pass, locals); round++) passes_clean(pass);
+    for (int round = 0; round < LOCALS_ROUNDS && RUN(pass, sroa); round++) passes_clean(pass);
     if (pass->function->kernel >= 0) RUN(pass, barrier_warnings);
 }
 
@@ -62,7 +62,7 @@ static void module_prepare(Pass *pass, IrModule *module, void *context) {
     vec_each (function, &module->functions) { // only now: a helper's arithmetic may index its caller's tensor
         pass->function = *function;
         if (RUN(pass, widen)) passes_clean(pass);
-        RUN(pass, wrapping);
+        RUN(pass, no_wrap);
     }
 }
 
@@ -71,16 +71,17 @@ const char *ir_prepare(IrModule *module, const IrPassOptions *options) {
 }
 
 void pipeline_hoist(Pass *pass) {
-    for (int round = 0; round < HOIST_ROUNDS && RUN(pass, hoist_checks); round++) passes_sharpen(pass);
+    for (int round = 0; round < HOIST_ROUNDS && RUN(pass, hoist_checks); round++)
+        passes_simplify_ranges(pass);
 }
 
 void pipeline_settle(Pass *pass) {
     RUN(pass, shared_layout);
     if (pass->options->optimize) {
-        RUN(pass, loop_heads);
-        if (RUN(pass, defer_checks)) RUN(pass, locals);
-        passes_sharpen(pass);
-        if (RUN(pass, presume_checks)) passes_clean(pass);
+        RUN(pass, header_licm);
+        if (RUN(pass, defer_checks)) RUN(pass, sroa);
+        passes_simplify_ranges(pass);
+        if (RUN(pass, launch_preconditions)) passes_clean(pass);
         pipeline_hoist(pass);
     }
     RUN(pass, polls);
@@ -106,13 +107,13 @@ void pipeline_describe(const IrFunction *kernel) {
 
 // Brings a checked kernel with long indices level with an unchecked one that uses ints.
 static void general_polish(Pass *pass) {
-    if (RUN(pass, version_loops)) passes_sharpen(pass);
+    if (RUN(pass, version_loops)) passes_simplify_ranges(pass);
     if (ir_kernel_of(pass->function)->assumes_small) {
-        if (RUN(pass, narrow)) passes_sharpen(pass);
+        if (RUN(pass, narrow)) passes_simplify_ranges(pass);
         if (RUN(pass, small_offsets)) passes_clean(pass);
     }
-    if (RUN(pass, stretches)) passes_clean(pass);
-    if (RUN(pass, conjoin)) RUN(pass, flow);
+    if (RUN(pass, strip_mine)) passes_clean(pass);
+    if (RUN(pass, merge_branches)) RUN(pass, simplify_cfg);
     RUN(pass, aliasing);
     RUN(pass, vectors);
 }
@@ -122,8 +123,9 @@ static void kernel_finish(Pass *pass) {
     memcpy(kernel->block_size, ir_kernel_of(kernel)->block, sizeof kernel->block_size);
     RUN(pass, extents);
     RUN(pass, geometry);
-    if (pass->options->optimize && (kernel->is_twin || pass->options->launches == IMAGE_SMALL_LAUNCHES)) {
-        RUN(pass, loop_heads);
+    if (pass->options->optimize &&
+        (kernel->is_version32 || pass->options->launches == IMAGE_SMALL_LAUNCHES)) {
+        RUN(pass, header_licm);
         RUN(pass, assume_small);
     }
     pipeline_settle(pass);
@@ -134,18 +136,18 @@ static void kernel_finish(Pass *pass) {
     pipeline_describe(kernel);
 }
 
-static void twin_add(Pass *pass, const IrFunction *function) {
+static void version32_add(Pass *pass, const IrFunction *function) {
     Arena *arena = function->module->arena;
     ImageKernel *kernel = ir_kernel_of(function);
     if (kernel->slots.count == kernel->parameters.count) return; // no extents, so nothing to assume
-    ImageKernel *twin = kernel->twin = arena_copy(arena, kernel, sizeof *kernel);
-    twin->twin = NULL;
-    vec_detach(arena, &twin->parameters);
-    vec_detach(arena, &twin->slots);
-    vec_detach(arena, &twin->expressions);
+    ImageKernel *version32 = kernel->version32 = arena_copy(arena, kernel, sizeof *kernel);
+    version32->version32 = NULL;
+    vec_detach(arena, &version32->parameters);
+    vec_detach(arena, &version32->slots);
+    vec_detach(arena, &version32->expressions);
     IrFunction *copy = clone_function(pass->scratch, function);
     copy->name = arena_format(arena, "kcc_small_%s", function->name);
-    copy->is_twin = true;
+    copy->is_version32 = true;
     vec_push(arena, &function->module->functions, copy);
 }
 
@@ -153,7 +155,7 @@ static void module_finish(Pass *pass, IrModule *module, void *context) {
     (void)context;
     if (pass->options->optimize && pass->options->launches == IMAGE_BOTH_LAUNCHES)
         for (uint32_t i = 0, count = module->functions.count; i < count; i++)
-            if (module->functions.items[i]->kernel >= 0) twin_add(pass, module->functions.items[i]);
+            if (module->functions.items[i]->kernel >= 0) version32_add(pass, module->functions.items[i]);
     vec_each (function, &module->functions) {
         pass->function = *function;
         ((*function)->kernel < 0 ? pipeline_settle : kernel_finish)(pass);

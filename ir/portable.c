@@ -47,7 +47,7 @@ static bool function_is_finished(const IrFunction *function) {
 static bool kernel_is_finished(const ImageKernel *kernel) {
     vec_each (slot, &kernel->slots)
         if (slot->least || slot->most) return true;
-    return kernel->expressions.count || kernel->variant || kernel->twin || kernel->assumes_small;
+    return kernel->expressions.count || kernel->variant || kernel->version32 || kernel->assumes_small;
 }
 
 static const char *functions_check(const IrModule *module) {

@@ -4,7 +4,7 @@
 
 #include "image/rules.h"
 #include "ir/analysis/calls.h"
-#include "ir/analysis/variance.h"
+#include "ir/analysis/uniformity.h"
 #include "ir/edit.h"
 #include "ir/forms.h"
 
@@ -61,11 +61,11 @@ static const char *instruction_verify(const Verifier *verifier, const IrValue *v
 }
 
 static const char *uniform_branches_verify(Arena *scratch, const IrFunction *function) {
-    Variance variance = {0};
+    Uniformity uniformity = {0};
     ir_each_block (block, function) {
         if (!(block->last->flags & IR_UNIFORM)) continue;
-        if (!variance.values) variance = variance_find(scratch, function, (VarianceQuery){.axes = 7});
-        if (variance_of(&variance, block->last))
+        if (!uniformity.values) uniformity = uniformity_find(scratch, function, (UniformityQuery){.axes = 7});
+        if (varying_axes(&uniformity, block->last))
             return "barriers were copied under a thread-dependent condition";
     }
     return NULL;

@@ -1,7 +1,7 @@
 // Threads take the jobs in turn. The caller is one of them, so the work is done even if no other starts.
 #include "nvvm/loop_signs.h"
 #include "nvvm/nvvm.h"
-#include "support/ending.h"
+#include "support/exit_guard.h"
 #include "support/system.h"
 
 #include <stdatomic.h>
@@ -41,9 +41,9 @@ static size_t threads_allowed(void) {
 }
 
 void nvvm_build(NvvmJob *jobs, size_t count, size_t stack_size) {
-    if (!ending_enter()) {
+    if (!exit_guard_enter()) {
         jobs->status = NVVM_MISSING;
-        jobs->error = ENDING_MESSAGE;
+        jobs->error = EXITING_MESSAGE;
         return;
     }
     Batch batch = {.jobs = jobs, .count = count};
@@ -55,7 +55,7 @@ void nvvm_build(NvvmJob *jobs, size_t count, size_t stack_size) {
     batch_work(&batch);
     while (started) pthread_join(threads[--started], NULL);
     static atomic_bool has_run; // the libraries make more static objects at their first use
-    if (!atomic_exchange(&has_run, true)) ending_watch();
-    ending_leave();
+    if (!atomic_exchange(&has_run, true)) exit_guard_watch();
+    exit_guard_leave();
     if (batch.lacks_memory) arena_exhausted();
 }

@@ -1,7 +1,7 @@
 // Loads NVIDIA's libraries. One that fails to load is tried afresh next time.
 #include "nvvm/libraries.h"
 #include "nvvm/toolkit.h"
-#include "support/ending.h"
+#include "support/exit_guard.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -76,7 +76,7 @@ static bool library_require(NvvmJob *job, bool *is_open, bool (*opener)(const To
     if (job->error) return false;
     pthread_mutex_lock(&loading.lock);
     bool opened = *is_open || opener(&toolkit);
-    if (opened && !__atomic_exchange_n(is_open, true, __ATOMIC_RELEASE)) ending_watch();
+    if (opened && !__atomic_exchange_n(is_open, true, __ATOMIC_RELEASE)) exit_guard_watch();
     pthread_mutex_unlock(&loading.lock);
     if (opened) return true;
     const char *reason = dlerror();

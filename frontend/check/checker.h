@@ -3,7 +3,7 @@
 #pragma once
 
 #include "frontend/check/check.h"
-#include "frontend/literal.h"
+#include "frontend/preprocessor/literal.h"
 
 enum { DEPTH_BUILTIN, DEPTH_PRELUDE, DEPTH_FILE };
 

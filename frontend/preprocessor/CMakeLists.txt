@@ -1,6 +1,6 @@
 # The indexer runs the preprocessor's core on stdlib/prelude to make the tables that complete the library.
-add_library(kcc_preprocessor_core OBJECT condition.c directive.c doubt.c expand.c include.c library.c literal.c macro.c
-                                         outline.c pragma.c run.c search.c substitute.c target.c token.c)
+add_library(kcc_preprocessor_core OBJECT condition.c directive.c expand.c include.c library.c literal.c macro.c
+                                         outline.c pragma.c run.c search.c substitute.c taint.c target.c token.c)
 kcc_add_lexer(kcc_preprocessor_core lexer.re)
 
 add_executable(kcc_indexer indexer.c)
@@ -14,6 +14,7 @@ set(tables ${CMAKE_CURRENT_BINARY_DIR}/tables.c)
 add_custom_command(OUTPUT ${tables} DEPENDS kcc_indexer ${inputs} VERBATIM
   COMMAND kcc_indexer ${tables} ${stdlib} ${headers})
 
-add_library(kcc_preprocessor STATIC preprocessor.c select.c translate.c translate_library.c ${tables}
+file(GLOB cuda CONFIGURE_DEPENDS ../cuda/*.c)
+add_library(kcc_preprocessor STATIC preprocessor.c ${cuda} ${tables}
                                     $<TARGET_OBJECTS:kcc_preprocessor_core>)
 target_link_libraries(kcc_preprocessor PUBLIC kcc_support)

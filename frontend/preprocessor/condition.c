@@ -1,5 +1,5 @@
 // The expression of an #if (C11 6.10.1), by precedence climbing over 64-bit values.
-#include "frontend/literal.h"
+#include "frontend/preprocessor/literal.h"
 #include "frontend/preprocessor/state.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 // The directives (C11 6.10). Each handler reads to the end of its line.
-#include "frontend/literal.h"
+#include "frontend/preprocessor/literal.h"
 #include "frontend/preprocessor/state.h"
 
 #include <stdlib.h>

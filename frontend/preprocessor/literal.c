@@ -1,4 +1,4 @@
-#include "frontend/literal.h"
+#include "frontend/preprocessor/literal.h"
 
 #include "support/utf8.h"
 

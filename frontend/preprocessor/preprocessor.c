@@ -1,6 +1,6 @@
 // The steps from a source to the parser's tokens, and the last of them: loading the built-in declarations
 // that the source mentions, those that they mention, and no others.
-#include "frontend/preprocessor/cuda.h"
+#include "frontend/cuda/cuda.h"
 #include "frontend/preprocessor/state.h"
 #include "support/utf8.h"
 

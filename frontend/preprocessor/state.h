@@ -2,10 +2,10 @@
 // some other list, and when that is empty from a stack of open files.
 #pragma once
 
-#include "frontend/preprocessor.h"
-#include "frontend/preprocessor/doubt.h"
 #include "frontend/preprocessor/lexer.h"
 #include "frontend/preprocessor/library.h"
+#include "frontend/preprocessor/preprocessor.h"
+#include "frontend/preprocessor/taint.h"
 
 enum NameFlag {
     NAME_LOOKED_UP = 1,     // the library was asked for its macro

@@ -1,9 +1,9 @@
 #include "ir/passes/pass.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "ir/verify.h"
 
-enum { CLEAN_ROUNDS = 8, SHARPEN_ROUNDS = 4 };
+enum { CLEAN_ROUNDS = 8, RANGE_ROUNDS = 4 };
 
 bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name) {
     if (*pass->error) return false;
@@ -27,15 +27,15 @@ void passes_clean(Pass *pass) {
     for (int round = 0; round < CLEAN_ROUNDS; round++) {
         bool decided = RUN(pass, simplify);
         RUN(pass, dead_code);
-        if (!RUN(pass, flow) && !decided) break;
+        if (!RUN(pass, simplify_cfg) && !decided) break;
     }
 }
 
-void passes_sharpen(Pass *pass) {
+void passes_simplify_ranges(Pass *pass) {
     passes_clean(pass);
-    for (int round = 0; round < SHARPEN_ROUNDS; round++) {
-        RUN(pass, loop_heads);
-        if (!RUN(pass, prune)) break;
+    for (int round = 0; round < RANGE_ROUNDS; round++) {
+        RUN(pass, header_licm);
+        if (!RUN(pass, propagate_ranges)) break;
         passes_clean(pass);
     }
 }

@@ -24,10 +24,10 @@ bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name);
 // Folds, removes dead code and tidies control flow, until little is left to gain.
 void passes_clean(Pass *pass);
 // The same, with what the ranges prove.
-void passes_sharpen(Pass *pass);
+void passes_simplify_ranges(Pass *pass);
 
 static inline void pass_report(const Pass *pass, IrFinding finding, IrPosition position, IrPosition related) {
-    if (pass->options->report && !pass->function->is_twin)
+    if (pass->options->report && !pass->function->is_version32)
         pass->options->report(pass->options->context, finding, position, related);
 }
 
@@ -40,20 +40,20 @@ static inline void pass_refuse(const Pass *pass, const char *limit, IrPosition p
 bool pass_limits(Pass *pass);
 bool pass_growth(Pass *pass);
 bool pass_inline(Pass *pass);
-bool pass_locals(Pass *pass);
+bool pass_sroa(Pass *pass);
 bool pass_simplify(Pass *pass);
 bool pass_dead_code(Pass *pass);
-bool pass_flow(Pass *pass);
+bool pass_simplify_cfg(Pass *pass);
 bool pass_widen(Pass *pass);
-bool pass_wrapping(Pass *pass);
-bool pass_loop_heads(Pass *pass);
-bool pass_prune(Pass *pass);
+bool pass_no_wrap(Pass *pass);
+bool pass_header_licm(Pass *pass);
+bool pass_propagate_ranges(Pass *pass);
 bool pass_defer_checks(Pass *pass);
 bool pass_hoist_checks(Pass *pass);
 bool pass_version_loops(Pass *pass);
 bool pass_narrow(Pass *pass);
-bool pass_stretches(Pass *pass);
-bool pass_conjoin(Pass *pass);
+bool pass_strip_mine(Pass *pass);
+bool pass_merge_branches(Pass *pass);
 bool pass_polls(Pass *pass);
 
 // For kernels.
@@ -62,7 +62,7 @@ bool pass_extents(Pass *pass);
 bool pass_shared_layout(Pass *pass);
 bool pass_geometry(Pass *pass);
 bool pass_assume_small(Pass *pass);
-bool pass_presume_checks(Pass *pass);
+bool pass_launch_preconditions(Pass *pass);
 bool pass_small_offsets(Pass *pass);
 bool pass_aliasing(Pass *pass);
 bool pass_vectors(Pass *pass);
@@ -70,7 +70,7 @@ bool pass_vectors(Pass *pass);
 // For variants.
 bool pass_global_index(Pass *pass);
 bool pass_promote(Pass *pass);
-bool pass_split(Pass *pass);
+bool pass_split_loops(Pass *pass);
 bool pass_unroll_fully(Pass *pass);
 bool pass_unroll_partly(Pass *pass);
 bool pass_merge_loads(Pass *pass);

@@ -30,7 +30,7 @@ const char *coarsen_obstacle(Arena *scratch, IrFunction *kernel) {
 }
 
 typedef struct Partition {
-    Variance variance;
+    Uniformity uniformity;
     Region *regions; // by the id of a divergence's entry
 } Partition;
 
@@ -40,7 +40,7 @@ static bool exit_separate(Arena *scratch, IrFunction *body, const Partition *par
     IrBlocks sources = {0};
     vec_each (source, &exit->predecessors) {
         const Divergence *within =
-            (*source)->id < body->blocks.count ? partition->variance.within[(*source)->id] : NULL;
+            (*source)->id < body->blocks.count ? partition->uniformity.within[(*source)->id] : NULL;
         if (*source == entry || (within && within->entry == entry)) vec_push(scratch, &sources, *source);
     }
     if (sources.count == exit->predecessors.count) return false;
@@ -50,7 +50,7 @@ static bool exit_separate(Arena *scratch, IrFunction *body, const Partition *par
 }
 
 static const char *regions_collect(Arena *scratch, const IrFunction *body, Partition *partition) {
-    Divergence **within = partition->variance.within;
+    Divergence **within = partition->uniformity.within;
     partition->regions = arena_array(scratch, Region, body->blocks.count);
     ir_each_block (block, body) {
         const Divergence *divergence = within[block->id];
@@ -70,12 +70,12 @@ static const char *regions_collect(Arena *scratch, const IrFunction *body, Parti
     return NULL;
 }
 
-static const char *partition_find(Arena *scratch, IrFunction *body, VarianceQuery query,
+static const char *partition_find(Arena *scratch, IrFunction *body, UniformityQuery query,
                                   Partition *partition) {
     enum { SEPARATION_LIMIT = 256 };
     loops_find(scratch, body);
     for (int round = 0; round < SEPARATION_LIMIT; round++) {
-        partition->variance = variance_find(scratch, body, query);
+        partition->uniformity = uniformity_find(scratch, body, query);
         const char *obstacle = regions_collect(scratch, body, partition);
         if (obstacle) return obstacle;
         bool changed = false;
@@ -88,7 +88,7 @@ static const char *partition_find(Arena *scratch, IrFunction *body, VarianceQuer
 }
 
 const char *coarsen_obstacle_along(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes) {
-    return partition_find(scratch, body, (VarianceQuery){axes, block_axes, true}, &(Partition){0});
+    return partition_find(scratch, body, (UniformityQuery){axes, block_axes, true}, &(Partition){0});
 }
 
 typedef struct Edge {
@@ -114,7 +114,7 @@ static uint32_t lane_leader(const Coarsener *coarsener, uint32_t lane, Axes axes
 }
 
 static Axes axes_of(const Coarsener *coarsener, const IrValue *value) {
-    return variance_of(&coarsener->partition.variance, value);
+    return varying_axes(&coarsener->partition.uniformity, value);
 }
 
 static void value_share(Coarsener *coarsener, IrValue *value, uint32_t lane, uint32_t leader) {
@@ -134,7 +134,7 @@ static void instruction_coarsen(Coarsener *coarsener, IrBuilder *builder, IrValu
 }
 
 static void region_coarsen(Coarsener *coarsener, IrBuilder *builder, const Region *region) {
-    Axes axes = coarsener->partition.variance.within[region->blocks.items[0]->id]->axes;
+    Axes axes = coarsener->partition.uniformity.within[region->blocks.items[0]->id]->axes;
     for (uint32_t lane = 0; lane < coarsener->lane_count; lane++) {
         uint32_t leader = lane_leader(coarsener, lane, axes);
         if (leader == lane) {
@@ -209,7 +209,7 @@ static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, co
     return cloner;
 }
 
-// A fault names the logical thread. This comes after the variance is found: a check that the lanes share is
+// A fault names the logical thread. This comes after the uniformity is found: a check that the lanes share is
 // reported for the first of them.
 static void checks_sign(IrFunction *body) {
     ir_each_instruction (value, body)
@@ -231,7 +231,7 @@ bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *t
     coarsener.is_exit = arena_array(scratch, bool, body->blocks.count);
     coarsener.copies = arena_array(scratch, IrBlock *, body->blocks.count);
     ir_each_block (block, body)
-        if (!coarsener.partition.variance.within[block->id])
+        if (!coarsener.partition.uniformity.within[block->id])
             coarsener.copies[block->id] = block->id ? ir_block_new(function) : builder->block;
     coarsener.end = builder->block = ir_block_new(function);
     ir_each_block (block, body)

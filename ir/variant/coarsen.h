@@ -4,7 +4,7 @@
 // unordered, so any such interleaving is one that the kernel allows.
 #pragma once
 
-#include "ir/analysis/variance.h"
+#include "ir/analysis/uniformity.h"
 #include "ir/build.h"
 
 // A logical thread's place in the launch that the caller asked for.
@@ -20,9 +20,9 @@ typedef struct Tile {
         *retreat; // where to go if some lanes fail a guard, should the body have any (ir/variant/guards.h)
 } Tile;
 
-static inline VarianceQuery tile_query(const Tile *tile) {
+static inline UniformityQuery tile_query(const Tile *tile) {
     Axes axes = (Axes)((tile->size[0] > 1) | (tile->size[1] > 1) << 1);
-    return (VarianceQuery){.axes = axes, .block_axes = tile->block_axes & axes, .self_contained = true};
+    return (UniformityQuery){.axes = axes, .block_axes = tile->block_axes & axes, .self_contained = true};
 }
 
 // Why no tile can run the kernel, or NULL.

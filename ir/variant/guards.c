@@ -47,15 +47,15 @@ static IrBlock *way_on(const IrFunction *body, const Dominators *dominators, con
                                                     : NULL;
 }
 
-bool guards_mark(Arena *scratch, IrFunction *body, VarianceQuery query) {
+bool guards_mark(Arena *scratch, IrFunction *body, UniformityQuery query) {
     query.self_contained = false;
-    Variance variance = variance_find(scratch, body, query);
+    Uniformity uniformity = uniformity_find(scratch, body, query);
     Dominators dominators = dominators_find(scratch, body);
     bool found = false;
     for (IrBlock *block = body->blocks.items[0], *next; can_run_again(block); block = next) {
         next = way_on(body, &dominators, block);
         if (!next || next->predecessors.count != 1) break;
-        if (!block->successors[1] || !variance_of(&variance, block->last)) continue;
+        if (!block->successors[1] || !varying_axes(&uniformity, block->last)) continue;
         if (!guards_much(body, next) && !way_is_long(body, &dominators, next)) continue;
         block->last->flags |= IR_AGREED;
         found = true;

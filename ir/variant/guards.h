@@ -4,7 +4,7 @@
 // and start each lane afresh.
 #pragma once
 
-#include "ir/analysis/variance.h"
+#include "ir/analysis/uniformity.h"
 
 // Flags as IR_AGREED those that differ along the query's axes. Returns whether there are any.
-bool guards_mark(Arena *scratch, IrFunction *body, VarianceQuery query);
+bool guards_mark(Arena *scratch, IrFunction *body, UniformityQuery query);

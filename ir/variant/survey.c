@@ -43,7 +43,7 @@ static void interior_find(Pass *pass, Survey *survey) {
         for (uint32_t axis = 0; axis < 3; axis++) narrowed.axes[axis] = axis_narrow(survey, &ranges, axis);
         if (box_volume(&narrowed) == box_volume(&survey->interior)) break;
         survey->interior = narrowed;
-        passes_sharpen(pass);
+        passes_simplify_ranges(pass);
     }
 }
 
@@ -77,17 +77,17 @@ static bool axis_is_parted(Pass *pass, int axis) {
     trial.function = clone_function(pass->scratch, pass->function);
     trial.lanes = 2;
     trial.unroll = 2;
-    RUN(&trial, split);
+    RUN(&trial, split_loops);
     RUN(&trial, unroll_partly); // which gives a loop a counter that the lanes share
-    passes_sharpen(&trial);
-    VarianceQuery query = {.axes = (Axes)(1 << axis), .self_contained = true};
+    passes_simplify_ranges(&trial);
+    UniformityQuery query = {.axes = (Axes)(1 << axis), .self_contained = true};
     Ranges ranges = ranges_find(pass->scratch, trial.function, pass->box);
     guards_mark(pass->scratch, trial.function, query);
-    Variance variance = variance_find(pass->scratch, trial.function, query);
+    Uniformity uniformity = uniformity_find(pass->scratch, trial.function, query);
     double apart = 0, together = 0;
     ir_each_block (block, trial.function) {
         double frequency = block_frequency(&ranges, block);
-        ir_each (value, block) *(variance.within[block->id] ? &apart : &together) += frequency;
+        ir_each (value, block) *(uniformity.within[block->id] ? &apart : &together) += frequency;
     }
     return apart > PARTED_RATIO * together;
 }

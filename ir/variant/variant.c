@@ -52,8 +52,8 @@ static void facts_apply(IrFunction *kernel, const ImageFacts *facts) {
 
 static void memory_promote(Pass *pass) {
     for (int round = 0; round < PROMOTE_ROUNDS && RUN(pass, promote); round++) {
-        RUN(pass, locals);
-        passes_sharpen(pass);
+        RUN(pass, sroa);
+        passes_simplify_ranges(pass);
     }
 }
 
@@ -69,28 +69,28 @@ static void kernel_specialize(Pass *pass, const ImageFacts *facts) {
 
 static void short_loops_unroll(Pass *pass) {
     for (int round = 0; round < UNROLL_ROUNDS && RUN(pass, unroll_fully); round++) {
-        passes_sharpen(pass);
-        if (RUN(pass, locals)) passes_sharpen(pass);
+        passes_simplify_ranges(pass);
+        if (RUN(pass, sroa)) passes_simplify_ranges(pass);
     }
 }
 
 static void loops_reshape(Pass *pass) {
-    if (RUN(pass, split)) passes_sharpen(pass);
+    if (RUN(pass, split_loops)) passes_simplify_ranges(pass);
     pipeline_hoist(pass);
     memory_promote(pass);
     short_loops_unroll(pass);
     if (!RUN(pass, unroll_partly)) return;
-    passes_sharpen(pass);
+    passes_simplify_ranges(pass);
     short_loops_unroll(pass);
 }
 
 static void accesses_combine(Pass *pass) {
-    passes_sharpen(pass);
+    passes_simplify_ranges(pass);
     if (RUN(pass, narrow)) passes_clean(pass);
     if (RUN(pass, merge_loads)) passes_clean(pass);
     RUN(pass, merge_stores);
     RUN(pass, addresses);
-    passes_sharpen(pass);
+    passes_simplify_ranges(pass);
     RUN(pass, aliasing);
 }
 

@@ -127,7 +127,7 @@ kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate) {
     REQUIRE(kernel);
     TRY(device_check(kernel->module->object.device));
     if (candidate < KCC_UNPINNED) return fail(KCC_ERROR_ARGUMENT, "there is no candidate %d", candidate);
-    if (candidate >= 0 && kernel->module->object.device->is_watched)
+    if (candidate >= 0 && kernel->module->object.device->is_instrumented)
         return fail(KCC_ERROR_UNAVAILABLE, "the check device runs kernels only as they are written");
     kernel->pin = candidate;
     return KCC_OK;

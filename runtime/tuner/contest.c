@@ -1,7 +1,7 @@
 // A contest looks at its state only every so many launches, so that it costs the others nothing.
 #include "runtime/tuner/contest.h"
 
-#include "runtime/log.h"
+#include "runtime/core/log.h"
 #include "runtime/tuner/tuning.h"
 
 #include <math.h>

@@ -43,10 +43,10 @@ kcc_status duels_launch(Duels *duels, Standings *standings, Variant variant, Lau
     void **events = duel->events[duel->legs];
     bool is_timed = event_ready(duels->device, &events[START]) && event_ready(duels->device, &events[STOP]) &&
                     event_record(launch->stream, events[START]);
-    Ledger *ledger = launch->stream->ledger;
-    uint64_t before = ledger->issued;
+    FaultLog *fault_log = launch->stream->fault_log;
+    uint64_t before = fault_log->issued;
     kcc_status status = variant_submit(variant, launch);
-    duel->launches[duel->legs] = (LaunchSpan){ledger, before + 1, .last = ledger->issued};
+    duel->launches[duel->legs] = (LaunchSpan){fault_log, before + 1, .last = fault_log->issued};
     if (status == KCC_OK && is_timed && event_record(launch->stream, events[STOP]))
         duel->legs++;
     else

@@ -3,7 +3,7 @@
 // in arenas.
 #pragma once
 
-#include "runtime/build.h"
+#include "runtime/module/build.h"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 // A launch's signature: all that a variant may assume about it, and never an address.
 #pragma once
 
-#include "runtime/launch.h"
+#include "runtime/launch/launch.h"
 
 // A folded slot is an integer whose value a variant assumes; a free one may hold anything.
 typedef enum SlotRole { SLOT_FREE, SLOT_FOLDED, SLOT_POINTER } SlotRole;

@@ -1,7 +1,7 @@
 // Nothing here waits for a helper or for the device, but for loading and unloading.
 #include "runtime/tuner/race.h"
 
-#include "runtime/log.h"
+#include "runtime/core/log.h"
 #include "runtime/tuner/tuning.h"
 
 #include <stdlib.h>

@@ -16,7 +16,7 @@ typedef struct Start {
 // Returns why the instance is not tuned, or NULL.
 static const char *tuner_prepare(Tuner *tuner, Arena *scratch) {
     const Unit *unit = tuner->instance->unit;
-    if (tuner->device->is_watched) return "this device checks the kernel as it is written";
+    if (tuner->device->is_instrumented) return "this device checks the kernel as it is written";
     if (tuner->device->tuning->mode == TUNE_OFF) return "KCC_TUNE is off";
     if (unit->module->request.options.no_optimize) return "the module is not optimized";
     archive_open(&tuner->archive, &tuner->arena, scratch, tuner->instance, tuner->roles);

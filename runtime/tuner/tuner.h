@@ -1,7 +1,7 @@
 // What the rest of the runtime sees of the tuner.
 #pragma once
 
-#include "runtime/launch.h"
+#include "runtime/launch/launch.h"
 
 // A device's part. tuning_stop also follows a start that failed.
 kcc_status tuning_start(kcc_device *device);

@@ -1,7 +1,7 @@
 // What the tuners of one device share: the settings, the helpers, and whether the device may be waited for.
 #pragma once
 
-#include "runtime/kernel.h"
+#include "runtime/module/kernel.h"
 #include "runtime/tuner/helpers.h"
 
 typedef enum TuneMode { TUNE_AUTO, TUNE_NOW, TUNE_OFF } TuneMode;

@@ -3,8 +3,8 @@
 // candidates, its report and its winner's build.
 #include "runtime/tuner/verdicts.h"
 
-#include "runtime/log.h"
-#include "runtime/record.h"
+#include "runtime/core/log.h"
+#include "runtime/tuner/record.h"
 #include "runtime/tuner/variant.h"
 #include "support/field.h"
 

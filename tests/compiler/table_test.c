@@ -48,8 +48,8 @@ Test(table, only_kernels_with_tensors_get_twins) {
     ImageManifest manifest = {0};
     cr_assert_null(embed_extract(&result.arena, result.output, result.output_size, &manifest, &(bool){0}));
     cr_assert_eq(manifest.kernels.count, 2);
-    const ImageKernel *add = manifest.kernels.items, *twin = add->twin;
-    cr_assert(!add->assumes_small && twin && twin->assumes_small && !add[1].twin);
+    const ImageKernel *add = manifest.kernels.items, *twin = add->version32;
+    cr_assert(!add->assumes_small && twin && twin->assumes_small && !add[1].version32);
     cr_assert_str_eq(add->entry, "add");
     cr_assert_str_eq(twin->symbol, "add");
     assert_contains(result.output, ".entry add(");

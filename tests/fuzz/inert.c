@@ -1,7 +1,7 @@
 // Reaches into the device to swap its backend.
 #include "tests/fuzz/inert.h"
 
-#include "runtime/device.h"
+#include "runtime/core/device.h"
 
 enum { MEMORY_BYTES = 1 << 16, ARCH = 90 };
 
@@ -56,7 +56,7 @@ void device_make_inert(kcc_device *device) {
     inert.code_function = inert_function;
     inert.code_variable = inert_variable;
     device->backend = &inert;
-    device->is_watched = false;
+    device->is_instrumented = false;
     device->info.is_gpu = true;
     device->info.arch = ARCH;
     device->info.memory_bytes = MEMORY_BYTES;

@@ -80,13 +80,13 @@ static void overlaps_print(Text *text, IrFunction *function) {
     }
 }
 
-static void variance_print(Text *text, IrFunction *function) {
+static void uniformity_print(Text *text, IrFunction *function) {
     static const char *const names[] = {"nothing", "x", "y", "both"};
-    Variance variance = variance_find(text->arena, function, (VarianceQuery){.axes = 3});
+    Uniformity uniformity = uniformity_find(text->arena, function, (UniformityQuery){.axes = 3});
     ir_each_instruction (value, function)
         if (value->type != IR_VOID)
             text_format(text, "%%%d along %s\n", value_number(function, value),
-                        names[variance_of(&variance, value)]);
+                        names[varying_axes(&uniformity, value)]);
 }
 
 static void survey_print(Text *text, IrFunction *function) {
@@ -128,7 +128,7 @@ bool analysis_print(Text *text, const char *name, IrFunction **function) {
         void (*print)(Text *text, IrFunction *function);
     } analyses[] = {{"dominators", dominators_print}, {"loops", loops_print},
                     {"ranges", ranges_print},         {"span", span_print},
-                    {"overlaps", overlaps_print},     {"variance", variance_print},
+                    {"overlaps", overlaps_print},     {"uniformity", uniformity_print},
                     {"survey", survey_print}};
     if (strcmp(name, "coarsen") == 0) {
         *function = tile_make(text, *function);

@@ -14,8 +14,8 @@ static bool pass_clean(Pass *pass) {
     return true;
 }
 
-static bool pass_sharpen(Pass *pass) {
-    passes_sharpen(pass);
+static bool pass_simplify_ranges(Pass *pass) {
+    passes_simplify_ranges(pass);
     return true;
 }
 
@@ -24,14 +24,14 @@ static bool pass_sharpen(Pass *pass) {
 static const struct {
     const char *name;
     bool (*run)(Pass *pass);
-} steps[] = {
-    STEP(clean),        STEP(sharpen),       STEP(inline),       STEP(locals),        STEP(simplify),
-    STEP(dead_code),    STEP(flow),          STEP(widen),        STEP(wrapping),      STEP(loop_heads),
-    STEP(prune),        STEP(hoist_checks),  STEP(polls),        STEP(vectors),       STEP(barrier_warnings),
-    STEP(extents),      STEP(shared_layout), STEP(geometry),     STEP(aliasing),      STEP(global_index),
-    STEP(promote),      STEP(split),         STEP(unroll_fully), STEP(unroll_partly), STEP(merge_loads),
-    STEP(merge_stores), STEP(addresses),     STEP(narrow),       STEP(defer_checks),  STEP(version_loops),
-    STEP(conjoin),      STEP(stretches)};
+} steps[] = {STEP(clean),         STEP(simplify_ranges), STEP(inline),           STEP(sroa),
+             STEP(simplify),      STEP(dead_code),       STEP(simplify_cfg),     STEP(widen),
+             STEP(no_wrap),       STEP(header_licm),     STEP(propagate_ranges), STEP(hoist_checks),
+             STEP(polls),         STEP(vectors),         STEP(barrier_warnings), STEP(extents),
+             STEP(shared_layout), STEP(geometry),        STEP(aliasing),         STEP(global_index),
+             STEP(promote),       STEP(split_loops),     STEP(unroll_fully),     STEP(unroll_partly),
+             STEP(merge_loads),   STEP(merge_stores),    STEP(addresses),        STEP(narrow),
+             STEP(defer_checks),  STEP(version_loops),   STEP(merge_branches),   STEP(strip_mine)};
 
 static void finding_note(void *output, IrFinding finding, IrPosition position, IrPosition related) {
     (void)position;

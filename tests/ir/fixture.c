@@ -1,6 +1,6 @@
 #include "tests/ir/fixture.h"
 
-#include "ir/text.h"
+#include "ir/text/text.h"
 
 static void manifest_add(Text *text) {
     ImageParameter tensor = {"a", IMAGE_TENSOR, {IMAGE_I32, 1, 4, .alignment = 4}, .rank = 1};

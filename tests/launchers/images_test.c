@@ -1,5 +1,5 @@
 // Which image a device takes, and what happens to bundles from other versions of kcc.
-#include "runtime/bundle.h"
+#include "runtime/module/bundle.h"
 #include "tests/harness/device.h"
 #include "typed.h"
 

@@ -51,7 +51,7 @@ Test(stored, parts_and_twins_are_still_read) {
             Bytes part = field_take(&rest);
             ImageManifest manifest = {0};
             cr_assert_null(embed_extract(&arena, part.data, part.size, &manifest, &(bool){0}));
-            vec_each (kernel, &manifest.kernels) twins += kernel->twin != NULL;
+            vec_each (kernel, &manifest.kernels) twins += kernel->version32 != NULL;
         }
         arena_free(&arena);
     }

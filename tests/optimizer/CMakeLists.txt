@@ -9,7 +9,7 @@ list(JOIN passes , passes)
 set_source_files_properties(census.c PROPERTIES COMPILE_DEFINITIONS CENSUS_PASSES=${passes})
 
 file(GLOB sources CONFIGURE_DEPENDS *.c generator/*.c reference/*.c)
-add_executable(random_kernels ${sources} ${PROJECT_SOURCE_DIR}/runtime/cpu/context.c)
+add_executable(random_kernels ${sources} ${PROJECT_SOURCE_DIR}/runtime/devices/cpu/context.c)
 kcc_embed_files(random_kernels reference_headers reference/include)
 target_link_libraries(random_kernels PRIVATE kcc kcc_frontend ${CMAKE_DL_LIBS})
 add_dependencies(random_kernels kcc_compiler)

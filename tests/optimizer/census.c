@@ -2,7 +2,7 @@
 
 #include "frontend/frontend.h"
 #include "ir/optimize.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "support/file.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Tries the optimizer on random kernels. Each job is a process that takes seeds until none is left, so a
 // crash, a hang or a lost GPU is reported with its kernel and costs only that one.
-#include "runtime/cpu/block.h"
-#include "runtime/device.h"
+#include "runtime/core/device.h"
+#include "runtime/devices/cpu/block.h"
 #include "support/file.h"
 #include "support/system.h"
 #include "tests/optimizer/seeds.h"

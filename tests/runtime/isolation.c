@@ -179,7 +179,7 @@ Test(isolation, an_event_tells_of_the_work_before_it) {
     for (bool done = false; !done;) assert_ok(kcc_event_done(events[BATCHES - 1], &done));
     for (int i = 0; i < 3; i++) assert_ok(kcc_event_sync(events[i]));
     assert_fault(kcc_event_sync(events[3]), "'put'");
-    // There are more than a ledger keeps apart, and none may be lost.
+    // There are more than a fault log keeps apart, and none may be lost.
     for (int i = FLOOD; i < BATCHES; i++) assert_fault(kcc_event_sync(events[i]), "'put'");
     assert_ok(kcc_stream_sync(stream));
 

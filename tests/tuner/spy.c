@@ -1,7 +1,7 @@
 // The spy reaches into the device to swap its backend, and uses nothing else that is private.
 #include "tests/tuner/spy.h"
 
-#include "runtime/device.h"
+#include "runtime/core/device.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 // manifest in PTX and cubins, a bundle's choices and the helper's messages. An input's first byte says which.
 // So that a mutation need not mend lengths, `<` and `>` then stand for the start and end of a field
 // (support/field.h).
-#include "runtime/module.h"
+#include "runtime/module/module.h"
 #include "runtime/tuner/errand.h"
 #include "support/field.h"
 #include "tests/fuzz/cache/launches.h"

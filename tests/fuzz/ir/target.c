@@ -3,7 +3,7 @@
 #include "compiler/pipeline.h"
 #include "image/choice.h"
 #include "image/rules.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef struct Run {

@@ -2,7 +2,7 @@
 // such as in a comment, choose the options: -O0, -g, --fast-math, --small, --twins, --ast, sm_75, sm_120, and
 // T=TYPE for generic kernels.
 #include "frontend/frontend.h"
-#include "ir/text.h"
+#include "ir/text/text.h"
 #include "ir/verify.h"
 #include "support/limits.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,6 +1,6 @@
 // Fuzzes the preprocessor in both dialects. The byte 0x1C, ASCII's file separator, splits an input into the
 // source, three headers and a -D option.
-#include "frontend/preprocessor.h"
+#include "frontend/preprocessor/preprocessor.h"
 #include "support/limits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/no_files.h"

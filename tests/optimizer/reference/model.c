@@ -1,5 +1,5 @@
 // The model of a device. Blocks run in turn, and in each a thread runs until it waits or ends.
-#include "runtime/cpu/context.h"
+#include "runtime/devices/cpu/context.h"
 #include "tests/optimizer/reference/reference.h"
 
 enum { STACK_SIZE = 64 << 10 };

@@ -1,0 +1,136 @@
+// PTX's instructions for 16-bit floats, and the GPUs that have each. codegen/float16.c serves the others.
+#include "codegen/gpu/gpu.h"
+
+#include <string.h>
+
+enum { NEVER = 0, MOST_OPERANDS = 3 };
+enum { SLOW_HALF_ARCH = 61 }; // which computes halves at a 64th of the rate of floats
+
+typedef struct Instruction {
+    const char *text;
+    uint32_t first_arch, first_bfloat_arch;
+} Instruction;
+
+static const Instruction conversions[BUILTIN_COUNT] = {
+    [BUILTIN_FLOAT_TO_BFLOAT] = {"cvt.rn.bf16.f32 $0, $1;", .first_arch = 80},
+    [BUILTIN_DOUBLE_TO_BFLOAT] = {"cvt.rn.bf16.f64 $0, $1;", .first_arch = 90},
+    [BUILTIN_INT_TO_BFLOAT] = {"cvt.rn.bf16.s32 $0, $1;", .first_arch = 90},
+    [BUILTIN_UNSIGNED_TO_BFLOAT] = {"cvt.rn.bf16.u32 $0, $1;", .first_arch = 90},
+    [BUILTIN_LONG_TO_BFLOAT] = {"cvt.rn.bf16.s64 $0, $1;", .first_arch = 90},
+    [BUILTIN_UNSIGNED_LONG_TO_BFLOAT] = {"cvt.rn.bf16.u64 $0, $1;", .first_arch = 90},
+    [BUILTIN_FLOATS_TO_HALF2] = {"cvt.rn.f16x2.f32 $0, $2, $1;", .first_arch = 80},
+    [BUILTIN_FLOATS_TO_BFLOAT2] = {"cvt.rn.bf16x2.f32 $0, $2, $1;", .first_arch = 80},
+};
+
+// Each is followed by its type. The assembler does not fuse what has an explicit rounding.
+static const Instruction operations[BUILTIN_COUNT] = {
+    [BUILTIN_NARROW_ADD] = {"add.rn", 53, 90},
+    [BUILTIN_NARROW_SUB] = {"sub.rn", 53, 90},
+    [BUILTIN_NARROW_MUL] = {"mul.rn", 53, 90},
+    [BUILTIN_NARROW_FMA] = {"fma.rn", 53, 80},
+    [BUILTIN_NARROW_FMA_SATURATED] = {"fma.rn.sat", 53, NEVER},
+    [BUILTIN_NARROW_FMA_RECTIFIED] = {"fma.rn.relu", 80, 80},
+    [BUILTIN_NARROW_NEGATE] = {"neg", 53, 80},
+    [BUILTIN_NARROW_ABS] = {"abs", 53, 80},
+    [BUILTIN_NARROW_MIN] = {"min", 80, 80},
+    [BUILTIN_NARROW_MAX] = {"max", 80, 80},
+    [BUILTIN_NARROW_MIN_NAN] = {"min.NaN", 80, 80},
+    [BUILTIN_NARROW_MAX_NAN] = {"max.NaN", 80, 80},
+    [BUILTIN_NARROW_EQUAL] = {"eq", 53, 90},
+    [BUILTIN_NARROW_UNEQUAL] = {"ne", 53, 90},
+    [BUILTIN_NARROW_LESS] = {"lt", 53, 90},
+    [BUILTIN_NARROW_AT_MOST] = {"le", 53, 90},
+};
+
+const char *gpu_narrow_type(IrBuiltin builtin) {
+    static const char *const types[NARROW_FORMS] = {"f16", "f16x2", "bf16", "bf16x2"};
+    return types[narrow_form(builtin)];
+}
+
+static bool arch_has(const Codegen *codegen, uint32_t first_arch) {
+    return first_arch != NEVER && codegen->options.arch >= first_arch &&
+           codegen->options.arch != SLOW_HALF_ARCH;
+}
+
+static bool operation_exists(const Codegen *codegen, IrBuiltin operation, unsigned form) {
+    const Instruction *row = &operations[operation];
+    return arch_has(codegen, form & NARROW_BFLOAT ? row->first_bfloat_arch : row->first_arch);
+}
+
+static LLVMValueRef instruction_emit(Codegen *codegen, IrBuiltin builtin, const char *text,
+                                     LLVMValueRef *operands) {
+    const char *signature = ir_builtins[builtin].signature;
+    IrType type = ir_signature_type(*signature);
+    LLVMValueRef result = gpu_ptx(codegen, text, TOUCHES_NOTHING, type == IR_I1 ? IR_I32 : type,
+                                  (uint32_t)strlen(signature) - 1, operands);
+    return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
+}
+
+static const char *operation_text(Arena *arena, IrBuiltin builtin) {
+    static const char *const operand_lists[] = {NULL, "$0, $1", "$0, $1, $2", "$0, $1, $2, $3"};
+    unsigned form = narrow_form(builtin);
+    const char *name = operations[builtin - form].text, *type = gpu_narrow_type(builtin);
+    if (builtin < BUILTIN_NARROW_EQUAL)
+        return arena_format(arena, "%s.%s %s;", name, type,
+                            operand_lists[strlen(ir_builtins[builtin].signature) - 1]);
+    if (form & NARROW_PAIR) return arena_format(arena, "set.%s.u32.%s $0, $1, $2;", name, type);
+    return arena_format(arena, "{ .reg .pred p; setp.%s.%s p, $1, $2; selp.u32 $0, 1, 0, p; }", name, type);
+}
+
+// The first GPUs with bfloat16 have only the fused operation.
+static LLVMValueRef through_fma_lower(Codegen *codegen, IrBuiltin operation, unsigned form,
+                                      LLVMValueRef *operands) {
+    LLVMValueRef a = operands[0], b = operands[1];
+    LLVMValueRef sum[] = {b, narrow_constant(codegen, form, operation == BUILTIN_NARROW_SUB ? -1 : 1), a},
+                 product[] = {a, b, narrow_constant(codegen, form, -0.0F)};
+    return gpu_narrow(codegen, BUILTIN_NARROW_FMA + form, operation == BUILTIN_NARROW_MUL ? product : sum);
+}
+
+// The assembler makes neg and abs modifiers of the operand that uses them, and CUDA 13's can lose one that
+// goes into only half of a pair. A multiplication by one settles the sign first. Arithmetic that takes the
+// value as it is has no need of that, and looks through it.
+static const char settled[] = "settled";
+
+static LLVMValueRef sign_settle(Codegen *codegen, unsigned form, LLVMValueRef value) {
+    LLVMValueRef product =
+        gpu_narrow(codegen, BUILTIN_NARROW_MUL + form,
+                   (LLVMValueRef[MOST_OPERANDS]){value, narrow_constant(codegen, form, 1)});
+    LLVMSetValueName2(product, settled, strlen(settled));
+    return product;
+}
+
+static LLVMValueRef sign_unsettle(LLVMValueRef value) {
+    size_t length;
+    return strncmp(LLVMGetValueName2(value, &length), settled, strlen(settled)) == 0
+               ? LLVMGetOperand(value, 0)
+               : value;
+}
+
+static LLVMValueRef operation_emit(Codegen *codegen, IrBuiltin operation, unsigned form,
+                                   LLVMValueRef *operands) {
+    IrBuiltin builtin = operation + form;
+    LLVMValueRef taken[MOST_OPERANDS];
+    for (size_t i = 0; i < MOST_OPERANDS && ir_builtins[builtin].signature[i + 1]; i++)
+        taken[i] = sign_unsettle(operands[i]);
+    LLVMValueRef result = instruction_emit(codegen, builtin, operation_text(codegen->arena, builtin), taken);
+    return operation == BUILTIN_NARROW_NEGATE || operation == BUILTIN_NARROW_ABS
+               ? sign_settle(codegen, form, result)
+               : result;
+}
+
+LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    if (builtin < BUILTIN_NARROW_ADD || builtin >= BUILTIN_FLOATS_TO_HALF2) {
+        const Instruction *row = &conversions[builtin];
+        return arch_has(codegen, row->first_arch) ? instruction_emit(codegen, builtin, row->text, operands)
+                                                  : NULL;
+    }
+    unsigned form = narrow_form(builtin);
+    IrBuiltin operation = builtin - form;
+    if (operation_exists(codegen, operation, form)) return operation_emit(codegen, operation, form, operands);
+    return operation < BUILTIN_NARROW_FMA ? through_fma_lower(codegen, operation, form, operands) : NULL;
+}
+
+bool gpu_adds_narrow(const Codegen *codegen, const IrValue *atomic) {
+    return atomic->as.atomic.op == IR_ATOMIC_ADD_BFLOAT ? codegen->options.arch >= 90
+                                                        : !gpu_is_legacy(codegen);
+}

@@ -1,0 +1,115 @@
+// The threads of a block that cooperate do work for each other, which the guards on the effects do not show.
+// This finds how wide a block must be for none of that work to be left out.
+#include "ir/analysis/guards/frame.h"
+
+// In bytes, or zero where the launch decides it.
+static int64_t element_stride(const IrValue *element, uint32_t operand) {
+    const IrValue *stride = element->operands[operand + 1];
+    int64_t bytes;
+    return ir_is_constant(stride) && !__builtin_mul_overflow(stride->as.bits, element->as.scale, &bytes)
+               ? bytes
+               : 0;
+}
+
+static bool index_is_thread(const Affine *index, int axis) {
+    const Formula *factor = index && !index->divisor ? index->factors[axis][INDEX_THREAD] : NULL;
+    return formula_is_literal(factor) && formula_value(factor) == 1;
+}
+
+// Finds how many elements are laid out for threadIdx: 32 in `tile[y][threadIdx.x]` with rows of 32, in
+// `tile[threadIdx.y * 32 + threadIdx.x]`, and in a loop from threadIdx.x by steps of 32. Zero if it is no
+// index.
+static int64_t thread_extent(Ref pointer, int64_t size, int axis) {
+    int64_t own = 0;
+    for (pointer = ref_resolve(pointer); pointer.value->op == IR_ELEMENT;
+         pointer = ref_resolve(ref_operand(pointer, 0))) {
+        for (uint32_t i = pointer.value->operand_count; i > 1;) {
+            int64_t stride = element_stride(pointer.value, i -= 2);
+            if (own && stride > own) return stride / own;
+            const Affine *index = own ? NULL : affine_of(ref_operand(pointer, i));
+            if (!index_is_thread(index, axis)) continue;
+            const Formula *row = index->step ? index->step : index->factors[axis ? 0 : 1][INDEX_THREAD];
+            if (row) return formula_is_literal(row) ? formula_value(row) : 0;
+            own = stride;
+        }
+    }
+    return own > 0 ? size / own : 0;
+}
+
+static void bound_note(Formulas *formulas, Exchange *exchange, const Bound *bound, bool by_grid,
+                       bool by_thread) {
+    if (by_grid && bound->threads)
+        exchange->threads = formula_max(formulas, exchange->threads, bound->threads);
+    if (by_thread && bound->width) exchange->width = formula_max(formulas, exchange->width, bound->width);
+}
+
+static void load_note(Exchange exchanges[3], Ref load, const Reach *reach) {
+    Sources sources = sources_of_operands(load);
+    if (!(sources.thread | sources.grid) || !pointer_may_leave(ref_operand(load, load.value->op == IR_COPY)))
+        return;
+    for (int axis = 0; axis < 3; axis++) {
+        bool by_thread = sources.thread >> axis & 1;
+        bound_note(&load.frame->analysis->formulas, &exchanges[axis], &reach->axes[axis],
+                   sources.grid >> axis & 1, by_thread);
+        exchanges[axis].is_open |= by_thread && !reach->axes[axis].width;
+    }
+}
+
+static void store_note(Exchange exchanges[3], Ref store, const Reach *reach) {
+    const IrValue *root = pointer_root(ref_operand(store, 0)).value;
+    if (!value_is_shared(root)) return;
+    int64_t size = root->op == IR_GLOBAL ? (int64_t)root->as.global->size : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const Bound *bound = &reach->axes[axis];
+        bound_note(&store.frame->analysis->formulas, &exchanges[axis], bound, true, true);
+        if (bound->width && !bound->threads) continue;
+        int64_t extent = thread_extent(ref_operand(store, 0), size, axis);
+        if (extent > exchanges[axis].extent) exchanges[axis].extent = extent;
+    }
+}
+
+// A test that gives a number, as in `block_sum(i < N)`, stands for work under that guard.
+static void test_note(Exchange exchanges[3], Ref test, const Reach *reach) {
+    Sources sources = sources_of(test);
+    if (test.value->type != IR_I1 || !(sources.thread | sources.grid)) return;
+    Reach passed = reach_of_condition(*reach, test);
+    for (int axis = 0; !passed.is_dead && axis < 3; axis++)
+        bound_note(&test.frame->analysis->formulas, &exchanges[axis], &passed.axes[axis], true, true);
+}
+
+// An index multiplies the block's size. Any other use of it fits the work to the block.
+static void size_note(Exchange exchanges[3], const IrValue *value) {
+    if (value->op == IR_MUL || value->op == IR_PROBE || ir_is_extension(value)) return;
+    ir_each_operand (operand, value) {
+        const IrValue *size = ir_is_extension(*operand) ? (*operand)->operands[0] : *operand;
+        if (size->op == IR_LAUNCH && size->as.launch.kind == IR_BLOCK_DIM)
+            exchanges[size->as.launch.axis].adapts = true;
+    }
+}
+
+void exchanges_note(Exchange exchanges[3], Ref instruction, const Reach *reach) {
+    IrOp op = instruction.value->op;
+    if (op == IR_LOAD || op == IR_COPY) load_note(exchanges, instruction, reach);
+    if (op == IR_STORE || op == IR_COPY || op == IR_ATOMIC) store_note(exchanges, instruction, reach);
+    if (op == IR_ZEXT || op == IR_SELECT || (op == IR_BUILTIN && instruction.value->operand_count))
+        test_note(exchanges, ref_operand(instruction, 0), reach);
+    size_note(exchanges, instruction.value);
+}
+
+const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, const Bound *writers,
+                              uint32_t axis) {
+    if (!writers->threads || !writers->width) return writers->width;
+    Formulas *formulas = &analysis->formulas;
+    // Where no guard lays the blocks over the data, nothing says how many threads a load needs.
+    bool is_fixed = formula_is_literal(writers->threads), is_tiled = writers->width->reads_block;
+    if (exchange->is_open && !is_tiled && (is_fixed || writers->threads->reads_block)) return NULL;
+    const Formula *width = formula_max(formulas, writers->width, exchange->width);
+    // A halo or padding takes less than half of an array. One that is larger is meant for a wider block.
+    if (exchange->extent > 1 && !exchange->adapts)
+        width = formula_max(formulas, width, formula_literal(formulas, exchange->extent / 2 + 1));
+    if (!is_fixed || !exchange->threads) return width;
+    // If one block holds all of the writers, it must also hold all that work for them.
+    const Formula *past = formula_add(formulas, block_size_of(analysis, axis), formula_literal(formulas, 1));
+    const Formula *most = formula_provided(formulas, formula_literal(formulas, 0), past, writers->threads);
+    return formula_max(formulas, width, formula_min(formulas, exchange->threads, most));
+}

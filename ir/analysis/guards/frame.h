@@ -1,0 +1,138 @@
+// What the files of the guard analysis share. It walks a kernel, and each helper once for each call of it.
+#pragma once
+
+#include "ir/analysis/guards/formula.h"
+#include "ir/analysis/uniformity.h"
+
+// What is known of the threads that reach some point, along one axis. A thread's place never changes, so what
+// was once tested of it stays true. NULL means no bound.
+typedef struct Bound {
+    const Formula *threads;     // globalIdx is below it
+    const Formula *width;       // a wider block has no more work to do here; 1 if every width does the same
+    const struct Affine *below; // is negative, and bounds this axis by the others, as in `x <= y`
+    const Formula *extent;      // where this is not positive, a bounds check has stopped every thread
+    bool is_tested;             // against some limit, if not one that the launch decides
+} Bound;
+
+typedef struct Reach {
+    Bound axes[3];
+    bool is_dead; // no thread gets here
+} Reach;
+
+// What a value is computed from, memory aside.
+typedef struct Sources {
+    Axes thread; // threadIdx, other than as a part of globalIdx
+    Axes grid;   // blockIdx or globalIdx
+    Axes rising; // the same, and it may grow with them, unlike a remainder
+    Axes global; // globalIdx, however it is spelled
+    bool shows_blocks;
+} Sources;
+
+typedef enum Index { INDEX_GLOBAL, INDEX_BLOCK, INDEX_THREAD, INDEX_COUNT } Index;
+
+// (constant + the sum of factor * index + step * k) / divisor, for some natural k such as a loop's iteration.
+typedef struct Affine {
+    const Formula *constant, *factors[3][INDEX_COUNT], *step;
+    const Formula *divisor; // NULL for none
+    bool may_be_more;       // it was read as unsigned where it may be negative
+} Affine;
+
+typedef struct Frame Frame;
+
+typedef struct Note {
+    Sources sources;
+    bool has_formula, has_affine; // whether each was looked for
+    const Formula *formula;
+    const Affine *affine;
+    Frame *callee;
+} Note;
+
+typedef struct Analysis {
+    Arena *arena;
+    const IrFunction *kernel;
+    Formulas formulas;
+    bool *is_changed; // by parameter: whether the kernel may write its copy of a struct; NULL until needed
+} Analysis;
+
+struct Frame {
+    Analysis *analysis;
+    const IrFunction *function;
+    Frame *caller; // NULL in the kernel
+    const IrValue *call;
+    IrValues returns;
+    Note *notes;   // by value id
+    Reach *at_end; // by block id
+};
+
+typedef struct Ref {
+    Frame *frame;
+    const IrValue *value;
+} Ref;
+
+static inline Ref ref_operand(Ref user, uint32_t index) {
+    return (Ref){user.frame, user.value->operands[index]};
+}
+
+static inline bool block_is_header(const IrBlock *block) {
+    vec_each (predecessor, &block->predecessors)
+        if ((*predecessor)->id >= block->id) return true;
+    return false;
+}
+
+static inline bool value_is_shared(const IrValue *value) {
+    return value->op == IR_SHARED || (value->op == IR_GLOBAL && value->as.global->space == IR_SPACE_SHARED);
+}
+
+// From affine.c.
+
+// Follows a helper's parameter to its argument, and a call to its only result.
+Ref ref_resolve(Ref ref);
+// Each returns NULL if the value has no such form.
+const Formula *formula_of(Ref ref);
+const Affine *affine_of(Ref ref);
+const Formula *block_size_of(Analysis *analysis, uint32_t axis);
+bool affine_is_natural(const Affine *form);
+// Adds `factor * other` to `sum`. Returns false if the result has no form.
+bool affine_add(Analysis *analysis, Affine *sum, const Affine *other, const Formula *factor);
+
+static inline bool affine_reads(const Affine *form, int axis) {
+    return form->factors[axis][INDEX_GLOBAL] || form->factors[axis][INDEX_BLOCK] ||
+           form->factors[axis][INDEX_THREAD];
+}
+
+// From sources.c.
+
+// Those of an instruction's operands must be noted first.
+void sources_note(Ref instruction);
+Sources sources_of(Ref ref);
+Sources sources_of_operands(Ref instruction);
+// Follows a pointer through its elements and across calls.
+Ref pointer_root(Ref pointer);
+// Whether a pointer may lead to memory that outlives the block.
+bool pointer_may_leave(Ref pointer);
+
+// From reach.c.
+
+// The threads that go from the end of `from` to `to`.
+Reach reach_of_edge(Frame *frame, const IrBlock *from, const IrBlock *to);
+// Those that find an i1 true, and those that pass a bounds check.
+Reach reach_of_condition(Reach reach, Ref condition);
+void reach_check(Reach *reach, Ref check);
+Reach reach_join(Analysis *analysis, Reach a, const Reach *b);
+// Bounds the axes that only other axes bound.
+Reach reach_close(Analysis *analysis, Reach reach);
+
+// From exchange.c.
+
+// The loads at an index, the stores to shared memory and the tests that give a value, along one axis.
+typedef struct Exchange {
+    const Formula *threads, *width; // their largest bounds
+    int64_t extent;                 // of the longest shared array that is filled at an unguarded threadIdx
+    bool is_open;                   // a load at threadIdx has no width
+    bool adapts;                    // the kernel fits its work to blockDim
+} Exchange;
+
+void exchanges_note(Exchange exchanges[3], Ref instruction, const Reach *reach);
+// Widens the bound of all effects, for a kernel whose threads cooperate. NULL if nothing decides it.
+const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, const Bound *writers,
+                              uint32_t axis);

@@ -1,0 +1,208 @@
+// Finds how many threads a kernel needs (ImageGuards). A forward walk bounds the threads that reach each
+// effect: whatever outlives the block, as a store to a tensor or a line of output does. A thread past the
+// largest of those bounds can only help others of its own block, so a launch may leave out the blocks that
+// have no other kind. Where some effect has no bound, nothing is guessed.
+#include "ir/analysis/guards/guards.h"
+
+#include "ir/analysis/guards/frame.h"
+#include "ir/pipeline.h"
+#include "support/set.h"
+
+enum { REPEATED_VALUES = 1 << 16 }; // in the helpers that are walked a second time
+
+typedef struct Effect {
+    Ref instruction;
+    Reach reach;
+} Effect;
+
+typedef struct Walk {
+    Analysis analysis;
+    Map visited;
+    uint32_t repeated;
+    Vec(Effect) effects;
+    Sources used; // by anything that the kernel does
+    Axes tested;
+    bool cooperates;
+    Exchange exchanges[3];
+    Uniformity uniformities[2]; // within a block and within the grid, once needed
+} Walk;
+
+static bool has_effect(Ref instruction) {
+    const IrValue *value = instruction.value;
+    switch (value->op) {
+    case IR_ASSERT:
+    case IR_PRINTF:
+    case IR_ASM: return true;
+    case IR_CALL: return !instruction.frame->notes[value->id].callee;
+    case IR_BUILTIN:
+        for (uint32_t i = 0; i < value->operand_count; i++)
+            if (value->operands[i]->type == IR_PTR && pointer_may_leave(ref_operand(instruction, i)))
+                return true;
+        return false;
+    default:
+        return ir_effects(value) & IR_WRITES &&
+               (value->op != IR_ATOMIC || value->as.atomic.op != IR_ATOMIC_LOAD) &&
+               pointer_may_leave(ref_operand(instruction, 0));
+    }
+}
+
+// The check device's events are no part of what the kernel does.
+static void uses_note(Walk *walk, Ref instruction) {
+    const IrValue *value = instruction.value;
+    if (value->op == IR_PROBE) return;
+    Sources sources = sources_of_operands(instruction);
+    if (ir_is_comparison(value) || value->op == IR_FLT || value->op == IR_FLE || value->op == IR_SMIN ||
+        value->op == IR_UMIN)
+        walk->tested |= sources.rising;
+    ir_each_operand (operand, value) walk->cooperates |= value_is_shared(*operand);
+    if (ir_is_pure(value) || value->op == IR_RETURN || instruction.frame->notes[value->id].callee) return;
+    walk->used.thread |= sources.thread;
+    walk->used.grid |= sources.grid;
+    walk->used.global |= sources.global;
+    walk->used.shows_blocks |= sources.shows_blocks || ir_effects(value) & IR_CONVERGENT;
+    walk->cooperates |= ir_effects(value) & IR_CONVERGENT &&
+                        (value->op != IR_BUILTIN || value->as.builtin != BUILTIN_SYNC_THREADS);
+}
+
+static void frame_walk(Walk *walk, Frame *frame, const Reach *entry);
+
+static void call_visit(Walk *walk, Ref call, const Reach *reach) {
+    Arena *arena = walk->analysis.arena;
+    const IrFunction *callee = call.value->as.callee;
+    if (!set_add(arena, &walk->visited, callee)) {
+        if (walk->repeated + callee->value_count > REPEATED_VALUES) return;
+        walk->repeated += callee->value_count;
+    }
+    Frame *frame = arena_new(arena, Frame);
+    *frame = (Frame){&walk->analysis, callee, call.frame, .call = call.value};
+    frame_walk(walk, frame, reach);
+    call.frame->notes[call.value->id].callee = frame;
+}
+
+// A thread comes round a natural loop only after it has entered it, so the way back adds none.
+static Reach block_reach(Frame *frame, const IrBlock *block, const Reach *entry, Dominators *tree) {
+    Reach reach = {.is_dead = true};
+    vec_each (predecessor, &block->predecessors) {
+        if ((*predecessor)->id < block->id) {
+            Reach edge = reach_of_edge(frame, *predecessor, block);
+            reach = reach_join(frame->analysis, reach, &edge);
+            continue;
+        }
+        if (!tree->parent) *tree = dominators_find(frame->analysis->arena, frame->function);
+        if (!dominates(tree, block, *predecessor)) return *entry;
+    }
+    return block->id ? reach : *entry;
+}
+
+static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
+    Arena *arena = walk->analysis.arena;
+    Dominators tree = {0};
+    frame->notes = arena_array(arena, Note, frame->function->value_count);
+    frame->at_end = arena_array(arena, Reach, frame->function->blocks.count);
+    ir_each_block (block, frame->function) {
+        Reach *reach = &frame->at_end[block->id];
+        *reach = block_reach(frame, block, entry, &tree);
+        ir_each (value, block) {
+            Ref instruction = {frame, value};
+            if (value->op == IR_CALL) call_visit(walk, instruction, reach);
+            if (value->op == IR_RETURN) vec_push(arena, &frame->returns, value);
+            sources_note(instruction);
+            if (reach->is_dead) continue;
+            if (value->op == IR_CHECK) reach_check(reach, instruction);
+            exchanges_note(walk->exchanges, instruction, reach);
+            if (has_effect(instruction))
+                vec_push(arena, &walk->effects, (Effect){instruction, reach_close(&walk->analysis, *reach)});
+        }
+    }
+    ir_each_instruction (value, frame->function) uses_note(walk, (Ref){frame, value});
+}
+
+// Whether every thread along an axis, in its block or in the grid, would only do again what the first does.
+static bool is_repetition(Walk *walk, Ref effect, int axis, bool in_grid) {
+    IrOp op = effect.value->op;
+    if (op == IR_ATOMIC || op == IR_PRINTF || op == IR_ASM || op == IR_CALL) return false;
+    if (!((walk->used.thread | walk->used.grid) >> axis & 1)) return true;
+    if (effect.frame->caller) return false;
+    Uniformity *uniformity = &walk->uniformities[in_grid];
+    if (!uniformity->values)
+        *uniformity = uniformity_find(walk->analysis.arena, walk->analysis.kernel,
+                                      (UniformityQuery){.axes = 7, .block_axes = in_grid ? 7 : 0});
+    return !(varying_axes(uniformity, effect.value) >> axis & 1);
+}
+
+static Axes axes_within_block(const Walk *walk) { return walk->used.thread | walk->used.global; }
+
+// Completes an effect's bound. A kernel that has indices, but cannot tell its blocks apart along an axis, is
+// written for one block there. Likewise it is written for a width of one where it cannot tell threads apart.
+static Bound effect_bound(Walk *walk, const Effect *effect, int axis) {
+    Bound bound = effect->reach.axes[axis];
+    const Formula *one = formula_literal(&walk->analysis.formulas, 1);
+    Axes read = walk->used.thread | walk->used.grid;
+    if (!bound.threads && is_repetition(walk, effect->instruction, axis, true))
+        return (Bound){one, one, .is_tested = true};
+    if (read && !(read >> axis & 1)) return (Bound){one, one, .is_tested = false};
+    if (read && !(walk->used.grid >> axis & 1))
+        bound.threads = block_size_of(&walk->analysis, (uint32_t)axis);
+    bool is_batch = axes_within_block(walk) && !(axes_within_block(walk) >> axis & 1);
+    if (!bound.width && bound.threads && (is_batch || is_repetition(walk, effect->instruction, axis, false)))
+        bound.width = one;
+    return bound;
+}
+
+static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressions *list) {
+    Formulas *formulas = &walk->analysis.formulas;
+    const Formula *one = formula_literal(formulas, 1);
+    ImageAxis described = {.reads = axes_within_block(walk) >> axis & 1 ? IMAGE_READS_THREADS
+                                    : walk->used.grid >> axis & 1       ? IMAGE_READS_BLOCKS
+                                                                        : IMAGE_READS_NOTHING};
+    Reach all = {.is_dead = true};
+    bool is_bounded = walk->effects.count;
+    vec_each (effect, &walk->effects) {
+        Reach reach = {0};
+        reach.axes[axis] = effect_bound(walk, effect, axis);
+        all = reach_join(&walk->analysis, all, &reach);
+        is_bounded &= effect->reach.axes[axis].threads != NULL;
+    }
+    Bound bound = all.is_dead && !described.reads ? (Bound){one, one, .is_tested = true} : all.axes[axis];
+    const Formula *width =
+        walk->cooperates ? exchange_width(&walk->analysis, &walk->exchanges[axis], &bound, (uint32_t)axis)
+                         : bound.width;
+    Arena *arena = walk->analysis.kernel->module->arena;
+    if (bound.threads) described.threads = formula_export(formulas, indices, bound.threads, arena, list);
+    if (described.threads && width && width != one)
+        described.width = formula_export(formulas, indices, width, arena, list);
+    if (bound.extent) described.extent = formula_export(formulas, indices, bound.extent, arena, list);
+    described.needs_block = described.threads && width != one && !described.width;
+    described.guard = is_bounded && described.threads ? IMAGE_BOUNDED
+                      : bound.is_tested               ? IMAGE_GUARDED
+                      : walk->tested >> axis & 1      ? IMAGE_PARTLY_GUARDED
+                                                      : IMAGE_UNGUARDED;
+    return described;
+}
+
+static bool pass_guards(Pass *pass) {
+    Walk walk = {.analysis = {pass->scratch, pass->function, .formulas = {.arena = pass->scratch}}};
+    Frame frame = {&walk.analysis, .function = pass->function};
+    frame_walk(&walk, &frame, &(Reach){0});
+    ImageGuards *guards = &ir_kernel_of(pass->function)->guards;
+    *guards = (ImageGuards){.blocks = walk.cooperates && (walk.used.thread || walk.used.grid)
+                                          ? IMAGE_BLOCKS_COOPERATE
+                                      : walk.cooperates || walk.used.shows_blocks ? IMAGE_BLOCKS_VISIBLE
+                                                                                  : IMAGE_BLOCKS_HIDDEN};
+    Map indices = {0};
+    for (int axis = 0; axis < 3; axis++)
+        guards->axes[axis] = axis_describe(&walk, axis, &indices, &guards->expressions);
+    return false;
+}
+
+static void module_analyze(Pass *pass, IrModule *module, void *context) {
+    (void)context;
+    vec_each (function, &module->functions) {
+        pass->function = *function;
+        if ((*function)->kernel >= 0) RUN(pass, guards);
+    }
+}
+
+const char *ir_find_guards(IrModule *module, const IrPassOptions *options) {
+    return pipeline_enter(module, options, module_analyze, NULL);
+}

@@ -1,0 +1,124 @@
+// Loops that may wait for other threads. Each turn is reported with a sum of the variables that steer the
+// loop or what it writes. A turn that repeats those, and reads what it read before, gets nowhere. Other
+// variables, such as a count of the turns or the length of a sleep, would only hide that.
+#include "ir/analysis/loops.h"
+#include "ir/instrument/instrument.h"
+
+enum { SUM_FACTOR = 1000003 };
+
+typedef Vec(const Loop *) LoopList;
+
+// The instructions of a loop on which its exits and its writes depend.
+typedef struct Slice {
+    Arena *arena;
+    const Loops *loops;
+    const Loop *loop;
+    const Loop **marks; // by value id: the last loop in whose slice it is
+    IrValues pending;
+    bool has_branches, is_restless;
+} Slice;
+
+static void slice_add(Slice *slice, IrValue *value) {
+    if (!loop_contains(slice->loops, slice->loop, value->block) || slice->marks[value->id] == slice->loop)
+        return;
+    slice->marks[value->id] = slice->loop;
+    vec_push(slice->arena, &slice->pending, value);
+}
+
+static void branches_add(Slice *slice) {
+    if (slice->has_branches) return;
+    slice->has_branches = true;
+    vec_each (block, &slice->loop->blocks) slice_add(slice, (*block)->last);
+}
+
+// The watcher sees neither a clock nor what a small array holds.
+static bool changes_unseen(const Watcher *watcher, const IrValue *value) {
+    if (value->op == IR_LOAD) return watch_is_in_array(watcher, value->operands[0]);
+    unsigned effects = ir_effects(value);
+    return effects & IR_EXTERNAL && (value->op == IR_CALL || !(effects & IR_CONVERGENT));
+}
+
+static bool loop_leaves_from(const Loops *loops, const Loop *loop, const IrBlock *block) {
+    ir_each_successor (successor, block)
+        if (!loop_contains(loops, loop, successor)) return true;
+    return false;
+}
+
+static void slice_find(const Watcher *watcher, Slice *slice) {
+    const Loop *loop = slice->loop;
+    vec_each (block, &loop->blocks)
+        ir_each (value, *block) {
+            bool leaves = value == (*block)->last && loop_leaves_from(slice->loops, loop, *block);
+            if (!leaves && !(ir_effects(value) & IR_WRITES)) continue;
+            slice_add(slice, value);
+            if (!dominates(&slice->loops->dominators, *block, loop->latch)) branches_add(slice);
+        }
+    while (slice->pending.count) {
+        IrValue *value = vec_pop(&slice->pending);
+        slice->is_restless |= changes_unseen(watcher, value);
+        if (value->op == IR_PHI && value->block != loop->header) branches_add(slice);
+        ir_each_operand (operand, value) slice_add(slice, *operand);
+    }
+}
+
+static IrValue *bits_widen(IrBuilder *builder, IrValue *value) {
+    if (!ir_type_is_integer(value->type))
+        value = ir_bitcast(builder, value, value->type == IR_F32 ? IR_I32 : IR_I64);
+    return ir_resize(builder, value, IR_I64, false);
+}
+
+// NULL if no variable steers the loop.
+static IrValue *state_sum(IrBuilder *builder, const Slice *slice) {
+    IrValue *sum = NULL;
+    ir_each_phi (phi, slice->loop->header) {
+        if (slice->marks[phi->id] != slice->loop) continue;
+        IrValue *bits = bits_widen(builder, phi);
+        sum = sum ? ir_binary(builder, IR_ADD, ir_binary_with(builder, IR_MUL, sum, SUM_FACTOR), bits) : bits;
+    }
+    return sum;
+}
+
+static bool is_steered(const Slice *slice) {
+    ir_each_phi (phi, slice->loop->header)
+        if (slice->marks[phi->id] == slice->loop) return true;
+    return slice->is_restless;
+}
+
+static const IrValue *test_find(const Loops *loops, const Loop *loop) {
+    vec_each (block, &loop->blocks)
+        if (loop_leaves_from(loops, loop, *block)) return (*block)->last;
+    return loop->latch->last;
+}
+
+// A loop that reads only plain memory may wait too, if nothing else can end it. No pass would give it a poll.
+static void loop_watch(Watcher *watcher, Slice *slice, LoopList *unpolled) {
+    const Loop *loop = slice->loop;
+    const IrValue *test = test_find(slice->loops, loop);
+    slice_find(watcher, slice);
+    if (!(loop->effects & (IR_ORDERS | IR_WAITS))) {
+        if (loop->effects & IR_WRITES || is_steered(slice)) return;
+        vec_push(slice->arena, unpolled, loop);
+    }
+    IrBuilder builder = ir_builder_before(watcher->function, ir_first_non_phi(loop->header));
+    watch_emit(
+        watcher, builder.before, test,
+        (Event){PROBE_TURN, slice->is_restless ? PROBE_RESTLESS : 0, .value = state_sum(&builder, slice)});
+}
+
+// On the way back, so that it goes with the loop from `do ... while (0)`.
+static void poll_add(IrFunction *function, const Loop *loop) {
+    IrBuilder builder =
+        ir_builder_before(function, ir_edges_gather(function, &loop->latch, 1, loop->header)->last);
+    ir_emit(&builder, IR_POLL, IR_VOID, 0, NULL);
+}
+
+void watch_waits(Watcher *watcher) {
+    Arena *arena = watcher->module->arena;
+    Loops loops = loops_find(arena, watcher->function);
+    const Loop **marks = arena_array(arena, const Loop *, watcher->function->value_count);
+    LoopList unpolled = {0};
+    vec_each (loop, &loops.all)
+        loop_watch(watcher, &(Slice){arena, &loops, *loop, .marks = marks}, &unpolled);
+    vec_each (loop, &unpolled) poll_add(watcher->function, *loop);
+    ir_tidy(watcher->function);
+}

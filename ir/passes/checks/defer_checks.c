@@ -1,0 +1,128 @@
+// Makes cheap the checks on indices that a counted loop reads from memory, as in `x[columns[i]]`. A branch
+// there would keep each load waiting for the one before. Instead a copy of the loop clamps each such index
+// into its array, and notes the largest. If that was too large, the copy's work is dropped and the checked
+// loop runs, up to the first fault.
+//
+// Nothing shows that the copy ran past a bad index: it writes nothing, cannot fault, and reads only arrays,
+// at indices that are clamped or were tested beforehand. This runs before any check is proved away.
+#include "ir/passes/loops/versioning.h"
+
+enum { SOURCE_FUEL = 64, GATHERS_IN_FLIGHT = 8 };
+
+typedef enum Source { FROM_MEMORY = 1, FROM_EARLIER_ITERATIONS = 2 } Source;
+
+typedef struct Checks {
+    IrValues covered, clamped;
+} Checks;
+
+static unsigned sources_find(const Sweep *sweep, const IrValue *value, int *fuel) {
+    if (value == sweep->counter.phi || !sweep_varies(sweep, value)) return 0;
+    if (--*fuel < 0 || (value->op != IR_LOAD && !ir_is_pure(value))) return FROM_EARLIER_ITERATIONS;
+    unsigned sources = value->op == IR_LOAD ? FROM_MEMORY : 0;
+    ir_each_operand (operand, value) sources |= sources_find(sweep, *operand, fuel);
+    return sources;
+}
+
+static bool is_gather(const Sweep *sweep, IrValue *check) {
+    return check->op == IR_CHECK && !range_of(sweep->ranges, check)->interval.high &&
+           sources_find(sweep, check->operands[0], &(int){SOURCE_FUEL}) == FROM_MEMORY;
+}
+
+static bool loop_gathers(const Sweep *sweep) {
+    vec_each (block, &sweep->loop->blocks)
+        ir_each (value, *block)
+            if (is_gather(sweep, value)) return true;
+    return false;
+}
+
+// The header runs once more than the check, so what it computes last is no index.
+static bool check_sort(const Sweep *sweep, IrValue *check, Checks *checks) {
+    if (check->op != IR_CHECK || !sweep_always_runs(sweep, check->block)) return false;
+    bool is_covered = sweep_covers(sweep, check);
+    vec_push(sweep->ranges->arena, is_covered ? &checks->covered : &checks->clamped, check);
+    return is_covered ||
+           (!sweep_varies(sweep, check->operands[1]) && check->operands[0]->block != sweep->loop->header);
+}
+
+static bool is_checked(const IrValues *checks, const IrValue *index) {
+    vec_each (check, checks)
+        if ((*check)->operands[0] == index) return true;
+    return false;
+}
+
+static bool is_array(const IrFunction *function, const IrValue *root) {
+    if (root->op != IR_PARAMETER)
+        return root->op == IR_GLOBAL || root->op == IR_LOCAL || root->op == IR_SHARED_AT;
+    const ImageKernel *kernel = function->kernel < 0 ? NULL : ir_kernel_of(function);
+    uint32_t index = root->as.parameter.index;
+    return kernel && index < kernel->parameters.count &&
+           kernel->parameters.items[index].kind != IMAGE_POINTER;
+}
+
+static bool reads_in_bounds(const Sweep *sweep, const IrValue *load, const Checks *checks) {
+    if (load->op != IR_LOAD || load->flags & IR_UNCHECKED) return false;
+    const IrValue *address = load->operands[0];
+    for (; address->op == IR_ELEMENT; address = address->operands[0])
+        for (uint32_t i = 1; i < address->operand_count; i++) {
+            const IrValue *index = address->operands[i];
+            if (sweep_varies(sweep, index) && !is_checked(&checks->covered, index) &&
+                !is_checked(&checks->clamped, index))
+                return false;
+        }
+    return is_array(sweep->ranges->function, address);
+}
+
+static bool checks_sort(const Sweep *sweep, Checks *checks) {
+    vec_each (block, &sweep->loop->blocks)
+        ir_each (value, *block) {
+            unsigned effects = ir_effects(value);
+            if (effects & IR_FAULTS ? !check_sort(sweep, value, checks)
+                                    : effects & IR_READS && !reads_in_bounds(sweep, value, checks))
+                return false;
+        }
+    return true;
+}
+
+// Puts a clamp in the place of a check of the copy. Returns whether the check would always have passed.
+static IrValue *check_clamp(Version *version, IrValue *check) {
+    IrFunction *function = version->after.function;
+    IrValue *index = ir_resolve(check->operands[0]), *extent = check->operands[1];
+    IrBuilder builder = ir_builder_before(function, index);
+    bool is_int = ir_is_extension(index) && index->operands[0]->type == IR_I32 &&
+                  interval_fits(range_of(version->sweep->ranges, extent)->interval, IR_I32);
+    IrValue *raw = is_int ? index->operands[0] : ir_emit_copy(&builder, index);
+    uint32_t size = ir_type_size(raw->type);
+    IrValue *largest = ir_local(&builder, size, size);
+    ir_store(&builder, largest,
+             ir_binary(&builder, IR_UMAX, ir_load(&builder, raw->type, largest, size), raw), size);
+    IrValue *last = ir_resize(&builder, ir_binary_with(&builder, IR_ADD, extent, -1), raw->type, true);
+    ir_replace(index,
+               ir_resize(&builder, ir_binary(&builder, IR_UMIN, raw, last), IR_I64, index->op == IR_SEXT));
+    ir_remove(check);
+
+    builder = ir_builder_before(function, version->entry->last);
+    ir_store(&builder, largest, ir_constant(function, raw->type, 0), size);
+    IrBuilder *after = &version->after;
+    return ir_binary(after, IR_ULT, ir_resize(after, ir_load(after, raw->type, largest, size), IR_I64, false),
+                     extent);
+}
+
+static bool checks_defer(Sweep *sweep) {
+    Checks checks = {0};
+    if (sweep->loop->effects & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_TERMINATES) ||
+        !version_is_possible(sweep) || !loop_gathers(sweep) || !checks_sort(sweep, &checks))
+        return false;
+    // NVIDIA's assembler unrolls a plain gather further, to overlap its loads, but not one that keeps a
+    // maximum.
+    if (!sweep->loop->header->unroll) sweep->loop->header->unroll = GATHERS_IN_FLIGHT;
+    Version version = version_begin(sweep, &checks.covered, &checks.clamped);
+    IrValue *all_passed = ir_constant(sweep->ranges->function, IR_I1, true);
+    vec_each (check, &checks.clamped) {
+        IrValue *passed = check_clamp(&version, cloner_find(&version.cloner, *check));
+        all_passed = ir_binary(&version.after, IR_AND, all_passed, passed);
+    }
+    version_end(&version, all_passed);
+    return true;
+}
+
+bool pass_defer_checks(Pass *pass) { return sweeps_change(pass, IR_FAULTS, checks_defer); }

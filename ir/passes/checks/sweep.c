@@ -1,0 +1,92 @@
+#include "ir/passes/checks/sweep.h"
+
+enum { INDEX_DEPTH = 8 };
+
+bool sweep_begin(Sweep *sweep, const Ranges *ranges, const Loop *loop) {
+    *sweep = (Sweep){ranges, loop, loop_counter(ranges->function, &ranges->loops, loop)};
+    return loop->leaves_at_header && ranges_trip_count(ranges, loop).low >= 0 &&
+           ir_is_constant(sweep->counter.step) && sweep->counter.step->as.bits > INT32_MIN;
+}
+
+bool sweeps_change(Pass *pass, IrEffect effect, bool (*change)(Sweep *sweep)) {
+    if (!(ir_function_effects(pass->function) & effect)) return false;
+    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+    bool changed = false;
+    Sweep sweep;
+    vec_each (loop, &ranges.loops.all)
+        if ((*loop)->height == 1 && (*loop)->effects & effect && sweep_begin(&sweep, &ranges, *loop))
+            changed |= change(&sweep);
+    ir_tidy(pass->function);
+    return changed;
+}
+
+// Whether `value` is `a * counter + b`, for some invariant `a` and `b`, with no step that wraps. What the
+// ranges proved of the steps inside the loop may not hold before it, so this finds their intervals anew.
+static bool is_affine(const Sweep *sweep, IrValue *value, int depth, Interval *interval) {
+    *interval = range_of(sweep->ranges, value)->interval;
+    if (value == sweep->counter.phi || loop_hoist(&sweep->ranges->loops, sweep->loop, value)) return true;
+    if (!depth || (value->op > IR_MUL && value->op != IR_SEXT)) return false;
+    if (value->op == IR_SEXT) return is_affine(sweep, value->operands[0], depth - 1, interval);
+    IrValue *a = value->operands[0], *b = value->operands[1];
+    Interval x, y;
+    if (!is_affine(sweep, a, depth - 1, &x) || !is_affine(sweep, b, depth - 1, &y)) return false;
+    if (value->op == IR_MUL && sweep_varies(sweep, a) && sweep_varies(sweep, b)) return false;
+    *interval = value->op == IR_MUL   ? interval_multiply(x, y)
+                : value->op == IR_ADD ? (Interval){x.low + y.low, x.high + y.high}
+                                      : (Interval){x.low - y.high, x.high - y.low};
+    return interval_fits(*interval, value->type);
+}
+
+bool sweep_covers(const Sweep *sweep, IrValue *check) {
+    return loop_hoist(&sweep->ranges->loops, sweep->loop, check->operands[1]) &&
+           is_affine(sweep, check->operands[0], INDEX_DEPTH, &(Interval){0});
+}
+
+// The furthest value of the counter that passes the test.
+static IrValue *counter_limit(const Counter *counter, IrBuilder *builder) {
+    if (counter->op == IR_SLE || counter->op == IR_ULE) return counter->bound;
+    return ir_binary_with(builder, IR_ADD, counter->bound, counter->step->as.bits > 0 ? -1 : 1);
+}
+
+// Divides the distance from the start to `limit` by the size of a step.
+static IrValue *span_divide(const Counter *counter, IrBuilder *builder, IrOp op, IrValue *limit) {
+    int64_t step = counter->step->as.bits;
+    IrValue *span = step > 0 ? ir_binary(builder, IR_SUB, limit, counter->start)
+                             : ir_binary(builder, IR_SUB, counter->start, limit);
+    return ir_binary_with(builder, op, span, step > 0 ? step : -step);
+}
+
+IrValue *sweep_last_iteration(const Sweep *sweep, IrBuilder *builder) {
+    return span_divide(&sweep->counter, builder, IR_UDIV, counter_limit(&sweep->counter, builder));
+}
+
+IrValue *sweep_last_counter(const Sweep *sweep, IrBuilder *builder) {
+    const Counter *counter = &sweep->counter;
+    int64_t step = counter->step->as.bits;
+    IrValue *limit = counter_limit(counter, builder);
+    if (step == 1 || step == -1) return limit;
+    return ir_binary(builder, step > 0 ? IR_SUB : IR_ADD, limit,
+                     span_divide(counter, builder, IR_UREM, limit));
+}
+
+IrValue *sweep_pace(const Sweep *sweep, IrBuilder *builder, IrValue *index) {
+    if (index == sweep->counter.phi)
+        return ir_constant(builder->function, IR_I64, sweep->counter.step->as.bits);
+    if (!sweep_varies(sweep, index)) return ir_constant(builder->function, IR_I64, 0);
+    if (index->op == IR_SEXT) return sweep_pace(sweep, builder, index->operands[0]);
+    IrValue *terms[2];
+    for (int i = 0; i < 2; i++)
+        terms[i] = index->op == IR_MUL && !sweep_varies(sweep, index->operands[i])
+                       ? ir_resize(builder, index->operands[i], IR_I64, true)
+                       : sweep_pace(sweep, builder, index->operands[i]);
+    return ir_binary(builder, index->op, terms[0], terms[1]);
+}
+
+IrValue *sweep_index_at(const Sweep *sweep, IrBuilder *builder, IrValue *index, IrValue *counter) {
+    if (index == sweep->counter.phi) return counter;
+    if (!sweep_varies(sweep, index)) return index;
+    IrValue *operands[2];
+    for (uint32_t i = 0; i < index->operand_count; i++)
+        operands[i] = sweep_index_at(sweep, builder, index->operands[i], counter);
+    return ir_emit(builder, index->op, index->type, index->operand_count, operands);
+}

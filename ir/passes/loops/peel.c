@@ -1,0 +1,87 @@
+#include "ir/passes/loops/peel.h"
+
+#include "ir/clone.h"
+#include "ir/edit.h"
+
+typedef struct Carried {
+    IrValue *phi, *start;
+    IrValue *step;  // NULL unless it grows steadily; then it is computed from the round, and needs no phi
+    IrValue *round; // its phi in the new loop
+} Carried;
+
+typedef struct Peeler {
+    Cloner cloner;
+    IrBuilder builder;
+    Vec(Carried) carried;
+} Peeler;
+
+// The value of a steadily growing phi after some iterations. Spelled so, its alignment shows.
+static IrValue *value_after(IrBuilder *builder, const Carried *carried, IrValue *iterations) {
+    IrValue *moved =
+        ir_binary(builder, IR_MUL, ir_resize(builder, iterations, carried->step->type, true), carried->step);
+    return carried->phi->type == IR_PTR ? ir_element(builder, carried->start, moved, 1)
+                                        : ir_binary(builder, IR_ADD, carried->start, moved);
+}
+
+static void steady_values_set(Peeler *peeler, IrValue *iterations) {
+    vec_each (carried, &peeler->carried)
+        if (carried->step)
+            cloner_set(&peeler->cloner, carried->phi, value_after(&peeler->builder, carried, iterations));
+}
+
+static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *first, uint32_t copies) {
+    Region iteration = {ir_first_non_phi(loop->header),
+                        {.items = loop->blocks.items + 1, .count = loop->blocks.count - 1},
+                        loop->header};
+    for (uint32_t i = 0; i < copies; i++) {
+        steady_values_set(peeler, ir_binary_with(&peeler->builder, IR_ADD, first, i));
+        clone_region(&peeler->cloner, &peeler->builder, &iteration);
+    }
+}
+
+static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32_t copies) {
+    IrBuilder *builder = &peeler->builder;
+    IrFunction *function = builder->function;
+    IrBlock *header = ir_block_new(function), *body = ir_block_new(function), *exit = ir_block_new(function);
+    header->unroll = copies == 1 ? loop->header->unroll : 0;
+    ir_jump(builder, header);
+    builder->block = header;
+    IrValue *round = IR_EMIT(builder, IR_PHI, IR_I64, ir_constant(function, IR_I64, 0));
+    vec_each (carried, &peeler->carried)
+        if (!carried->step)
+            carried->round = cloner_set(&peeler->cloner, carried->phi,
+                                        IR_EMIT(builder, IR_PHI, carried->phi->type, carried->start));
+    ir_branch(builder, ir_binary_with(builder, IR_SLT, round, rounds), body, exit);
+    builder->block = body;
+    copies_emit(peeler, loop, ir_binary_with(builder, IR_MUL, round, copies), copies);
+    ir_operand_add(function, round, ir_binary_with(builder, IR_ADD, round, 1));
+    vec_each (carried, &peeler->carried) {
+        if (carried->step) continue;
+        ir_operand_add(function, carried->round, cloner_find(&peeler->cloner, carried->phi));
+        cloner_set(&peeler->cloner, carried->phi, carried->round);
+    }
+    ir_jump(builder, header);
+    builder->block = exit;
+}
+
+void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, int64_t rounds,
+               uint32_t copies) {
+    IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
+    Peeler peeler = {{scratch, .into = function},
+                     {.function = function, .block = preheader, .position = loop->header->last->position},
+                     {0}};
+    ir_each_phi (phi, loop->header) {
+        IrValue *start = cloner_set(&peeler.cloner, phi, *ir_incoming(phi, preheader));
+        vec_push(scratch, &peeler.carried,
+                 (Carried){.phi = phi, .start = start, .step = loop_step_of(function, loops, loop, phi)});
+    }
+    ir_block_move_tail(preheader->last, after);
+    if (rounds == 1)
+        copies_emit(&peeler, loop, ir_constant(function, IR_I64, 0), copies);
+    else
+        rounds_emit(&peeler, loop, rounds, copies);
+    steady_values_set(&peeler, ir_constant(function, IR_I64, rounds * copies));
+    ir_jump(&peeler.builder, after);
+    ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
+    loop->preheader = after;
+}

@@ -1,0 +1,51 @@
+// Splits a counted loop where the comparisons on its counter change their minds. The many iterations in the
+// middle then lose their guards, and only the few at the ends keep them. The middle gets a counter of its own
+// that starts at zero, so threads that start the loop in different places are seen to go round it together.
+#include "ir/analysis/spans.h"
+#include "ir/passes/loops/peel.h"
+#include "ir/passes/pass.h"
+
+enum { FEWEST_TRIPS = 8, SIZE_LIMIT = 400 };
+
+// The iterations, out of the first `trips`, in which the comparisons on the counter are settled.
+static Interval middle_find(const Ranges *ranges, const Loop *loop, const Counter *counter, Wide trips) {
+    Interval whole = {0, trips - 1};
+    if (trips < FEWEST_TRIPS || !ir_is_constant(counter->step) || counter->step->as.bits < 0) return whole;
+    Wide step = counter->step->as.bits;
+    Interval start = range_of(ranges, counter->start)->interval,
+             all = {start.low, start.high + (trips - 1) * step};
+    IrBlocks body = {.items = loop->blocks.items + 1, .count = loop->blocks.count - 1};
+    Interval kept = span_settle(ranges, &body, counter->phi, all, (all.high - all.low) * 3 / 4);
+    Interval middle = {wide_ceiling(kept.low - start.low, step), wide_floor(kept.high - start.high, step)};
+    return middle.low <= middle.high ? middle : whole;
+}
+
+static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
+    Interval trips = ranges_trip_count(ranges, loop);
+    if (!loop->leaves_at_header || loop->size > SIZE_LIMIT || trips.low < 2 || trips.high > trips.low + 1 ||
+        trips.low > INT32_MAX)
+        return false;
+    Counter counter = loop_counter(pass->function, &ranges->loops, loop);
+    Interval middle = middle_find(ranges, loop, &counter, trips.low);
+    bool is_uniform =
+        ir_is_constant(counter.start) || loop->height == 1 || pass->lanes == 1; // or is about to be unrolled
+    if (middle.low) loop_peel(pass->scratch, pass->function, &ranges->loops, loop, (int64_t)middle.low, 1);
+    if (middle.high == trips.low - 1 && is_uniform) return middle.low;
+    loop_peel(pass->scratch, pass->function, &ranges->loops, loop, (int64_t)(middle.high - middle.low + 1),
+              1);
+    return true;
+}
+
+// Of nested loops, the outermost that gains is split.
+bool pass_split_loops(Pass *pass) {
+    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+    bool changed = false, *is_split = arena_array(pass->scratch, bool, pass->function->blocks.count);
+    for (uint32_t i = ranges.loops.all.count; i-- > 0;) {
+        Loop *loop = ranges.loops.all.items[i];
+        bool is_inside_split = loop->parent && is_split[loop->parent->header->id];
+        is_split[loop->header->id] = is_inside_split || loop_split(pass, &ranges, loop);
+        changed |= is_split[loop->header->id];
+    }
+    if (changed) ir_tidy(pass->function);
+    return changed;
+}

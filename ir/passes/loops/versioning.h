@@ -1,0 +1,23 @@
+// Loop versioning: a copy of a counted loop, with fewer checks, runs ahead of the loop itself. The loop takes
+// over where the copy ended, and so finds nothing left to do; or from the start, if the copy did not count.
+#pragma once
+
+#include "ir/clone.h"
+#include "ir/passes/checks/sweep.h"
+
+typedef struct Version {
+    const Sweep *sweep;
+    Cloner cloner;
+    IrBlock *entry, *join; // before the copy, and before the loop
+    IrBuilder after;       // the copy
+} Version;
+
+// Threads may take different copies, so neither may hold a barrier or a warp operation.
+bool version_is_possible(const Sweep *sweep);
+
+// Makes the copy, which lacks the checks in `covered` (sweep_covers) and runs only if they pass in every
+// iteration. It has those in `clamped`, whose extents are invariant, and runs only if none of these is zero.
+Version version_begin(const Sweep *sweep, const IrValues *covered, const IrValues *clamped);
+
+// The copy's work is kept if `counts` is true.
+void version_end(Version *version, IrValue *counts);

@@ -1,0 +1,93 @@
+// Keeps in a register a value that a loop accumulates in memory. The place is loaded before the loop and
+// stored after it, both only if the loop runs; in between a local stands for it, which pass_sroa then
+// removes.
+#include "ir/analysis/addresses.h"
+#include "ir/passes/pass.h"
+
+enum { LOOP_SIZE_LIMIT = 2000 };
+
+typedef struct Promoter {
+    Arena *scratch;
+    Ranges ranges;
+    Origins origins;
+} Promoter;
+
+// The loads and stores of the place that `store` writes; none if anything else in the loop may touch it.
+static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, const IrValue *store) {
+    Access place = access_of(&promoter->ranges, &promoter->origins, store);
+    IrValues accesses = {0};
+    vec_each (block, &loop->blocks)
+        ir_each (value, *block) {
+            if (!origin_is_touched(&promoter->origins, place.origin, value, IR_READS | IR_WRITES)) continue;
+            if (!is_plain_access(value) || value->op > IR_STORE) return (IrValues){0};
+            if (value->operands[0] == store->operands[0] && ir_access_type(value) == ir_access_type(store) &&
+                *block != loop->header) {
+                vec_push(promoter->scratch, &accesses, value);
+                continue;
+            }
+            Access other = access_of(&promoter->ranges, &promoter->origins, value);
+            if (accesses_may_overlap(&promoter->origins, &place, &other)) return (IrValues){0};
+        }
+    return accesses;
+}
+
+typedef Vec(IrValues) Places;
+
+static Places places_find(const Promoter *promoter, const Loop *loop) {
+    const Loops *loops = &promoter->ranges.loops;
+    Places places = {0};
+    Map taken = {0};
+    vec_each (block, &loop->blocks) {
+        if (!dominates(&loops->dominators, *block, loop->latch)) continue;
+        ir_each (store, *block) {
+            if (store->op != IR_STORE || !loop_hoist(loops, loop, store->operands[0])) continue;
+            MapEntry *entry = map_enter(promoter->scratch, &taken, &store->operands[0]->id, sizeof store->id);
+            IrValues accesses = entry->value ? (IrValues){0} : accesses_collect(promoter, loop, store);
+            entry->value = store;
+            if (accesses.count) vec_push(promoter->scratch, &places, accesses);
+        }
+    }
+    return places;
+}
+
+static void places_promote(IrFunction *function, const Loops *loops, const Loop *loop, const Counter *counter,
+                           const Places *places) {
+    IrBlock *exit = loop_exit_new(function, loops, loop);
+    IrBuilder before = ir_builder_before(function, loop->preheader->last),
+              after = ir_builder_before(function, exit->last);
+    IrValue *runs = counter_test(&before, counter, counter->start);
+    ir_begin_if(&before, runs);
+    ir_begin_if(&after, runs);
+    vec_each (place, places) {
+        const IrValue *sample = place->items[0];
+        IrValue *address = sample->operands[0];
+        IrType type = ir_access_type(sample);
+        uint32_t size = ir_type_size(type),
+                 alignment = sample->as.memory.alignment < size ? sample->as.memory.alignment : size;
+        IrValue *local = ir_local(&before, size, size);
+        ir_store(&before, local, ir_load(&before, type, address, alignment), size);
+        ir_store(&after, address, ir_load(&after, type, local, size), alignment);
+        vec_each (access, place) (*access)->operands[0] = local;
+    }
+}
+
+bool pass_promote(Pass *pass) {
+    IrFunction *function = pass->function;
+    Promoter promoter = {pass->scratch, ranges_find(pass->scratch, function, pass->box),
+                         origins_find(pass->scratch, function)};
+    const Loops *loops = &promoter.ranges.loops;
+    bool changed = false, *waits = arena_array(pass->scratch, bool, function->blocks.count);
+    vec_each (at, &loops->all) {
+        const Loop *loop = *at;
+        Counter counter = loop_counter(function, loops, loop);
+        // A check in the loop may be what keeps the address in bounds.
+        bool is_open = counter.phi && loop->leaves_at_header && !(loop->effects & (IR_ORDERS | IR_FAULTS)) &&
+                       loop->size <= LOOP_SIZE_LIMIT && !waits[loop->header->id];
+        Places places = is_open ? places_find(&promoter, loop) : (Places){0};
+        if (loop->parent) waits[loop->parent->header->id] |= places.count || waits[loop->header->id];
+        if (places.count) places_promote(function, loops, loop, &counter, &places);
+        changed |= places.count != 0;
+    }
+    ir_tidy(function);
+    return changed;
+}

@@ -1,0 +1,20 @@
+#include "runtime/core/log.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool log_is_on(void) {
+    const char *setting = getenv("KCC_LOG");
+    return setting && *setting && strcmp(setting, "0") != 0;
+}
+
+void log_line(const char *format, ...) {
+    if (!log_is_on()) return;
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "kcc: %s\n", line);
+}

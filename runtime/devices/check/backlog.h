@@ -1,0 +1,54 @@
+// Between two barriers a block often only reads its shared memory, and then the reads cannot race. So reads
+// of what has been written wait in a backlog. It is recorded if a write comes, and dropped at the next
+// barrier.
+#pragma once
+
+#include "runtime/devices/check/checker.h"
+
+struct Read {
+    const ProbeSite *site;
+    uint64_t address; // lane 0's
+    Time time;
+    uint32_t lanes, first_thread, stride;
+};
+
+void backlog_create(Checker *checker, Backlog *backlog);
+void backlog_start(CheckBlock *block);
+void backlog_drop(Backlog *backlog);
+// Comes before a write to shared memory is recorded.
+void backlog_close(CheckBlock *block, const Access *write);
+bool backlog_grow(Checker *checker, Backlog *backlog);
+
+// Returns whether the bytes from `offset` up to `end` were all marked before.
+static inline bool bytes_visit(uint64_t *map, size_t offset, size_t end, bool marks) {
+    enum { WORD_BITS = 64 };
+    uint64_t *word = map + offset / WORD_BITS, *last = map + (end - 1) / WORD_BITS;
+    uint64_t bits = UINT64_MAX << offset % WORD_BITS, missing = 0;
+    for (; word <= last; word++, bits = UINT64_MAX) {
+        if (word == last) bits &= UINT64_MAX >> -end % WORD_BITS;
+        missing |= bits & ~*word;
+        if (marks) *word |= bits;
+    }
+    return !missing;
+}
+
+// Returns false, and does nothing, unless the access is a sound read that can wait. The last two arguments
+// are the event's operands.
+static inline bool backlog_takes(CheckBlock *block, Access access, uintptr_t origin, uint64_t size) {
+    Backlog *backlog = &block->backlog;
+    const ProbeSite *site = access.site;
+    size_t room = block->checker->launch.shared_bytes, start = origin - block->shared;
+    if (start >= room || backlog->is_closed || site->kind != PROBE_READ || site->flags & ~PROBE_MEMBER ||
+        access.stride == PROBE_SCATTERED)
+        return false;
+    size_t first = access_address(&access, __builtin_ctz(access.lanes)) - block->shared,
+           end = access_address(&access, lanes_last(access.lanes)) - block->shared + site->size;
+    bool is_within = first < end && end <= room && (!size || (first >= start && end - start <= size));
+    if (!is_within || (first | access.stride) & (site->alignment - 1) ||
+        !bytes_visit(backlog->written, first, end, false) ||
+        (backlog->count == backlog->capacity && !backlog_grow(block->checker, backlog)))
+        return false;
+    backlog->reads[backlog->count++] =
+        (Read){site, access.addresses[0], access.time, access.lanes, access.first_thread, access.stride};
+    return true;
+}

@@ -1,0 +1,181 @@
+// The watcher's life, and the events that kernels send it.
+#include "runtime/devices/check/backlog.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Allocation {
+    Arena *arena;
+    size_t size;
+    void *memory;
+} Allocation;
+
+static void allocation_make(void *context) {
+    Allocation *allocation = context;
+    allocation->memory = arena_allocate(allocation->arena, 1, allocation->size);
+}
+
+void checker_stop(Checker *checker) {
+    checker->has_stopped_thread = true;
+    __atomic_store_n(checker->launch.claim, 1, __ATOMIC_RELAXED);
+}
+
+static bool checker_goes_on(const Checker *checker) {
+    const uint32_t *spoiled = checker->launch.spoiled;
+    return !checker->is_exhausted && !checker->vigil.is_deadlocked &&
+           !(spoiled && __atomic_load_n(spoiled, __ATOMIC_RELAXED));
+}
+
+void *checker_allocate(Checker *checker, size_t size) {
+    Allocation allocation = {&checker->arena, size, NULL};
+    if (checker->arena.reserved + size <= checker->launch.memory_budget &&
+        arena_try(allocation_make, &allocation))
+        return allocation.memory;
+    checker->is_exhausted = true;
+    if (checker->launch.spoiled) checker_stop(checker);
+    return NULL;
+}
+
+void **radix_find(Checker *checker, Radix *radix, uint64_t key, bool adds) {
+    void **entry = &radix->root;
+    for (int level = RADIX_LEVELS - 1; level >= 0; level--) {
+        if (!*entry && adds) *entry = checker_allocate(checker, sizeof(void *) << RADIX_BITS);
+        if (!*entry) return NULL;
+        entry = (void **)*entry + (key >> level * RADIX_BITS) % (1U << RADIX_BITS);
+    }
+    return entry;
+}
+
+static void arithmetic_report(Checker *checker, Actor actor, int64_t a, int64_t b) {
+    static const Mistake mistakes[] = {[PROBE_OVERFLOW] = MISTAKE_OVERFLOW,
+                                       [PROBE_SHIFT] = MISTAKE_SHIFT,
+                                       [PROBE_DIVISION] = MISTAKE_DIVISION};
+    const ProbeSite *site = actor.site;
+    Finding *finding = finding_add(checker, mistakes[site->kind], actor, (Actor){0});
+    const char *symbol = site->text + site->detail;
+    if (site->kind == PROBE_SHIFT)
+        finding_describe(finding, NULL, "shifts a value of %u bits by %" PRId64, 8 * site->size, b);
+    else
+        finding_describe(finding, NULL, "computes %" PRId64 " %s %" PRId64 " in %u bits", a, symbol, b,
+                         8 * site->size);
+}
+
+static void event_watch(CheckBlock *block, Actor actor, uint64_t value, uint64_t first, uint64_t second) {
+    const ProbeSite *site = actor.site;
+    switch ((ProbeKind)site->kind) {
+    case PROBE_LOCAL:
+    case PROBE_ARGUMENT: race_announce(block->checker, site, value); break;
+    case PROBE_DATA:
+        object_add(block->checker,
+                   (CheckObject){value, value + site->size,
+                                 .use = site->flags & PROBE_CONSTANT ? CHECK_CONSTANT : CHECK_WRITABLE});
+        break;
+    case PROBE_FENCE: order_release(block, actor.thread, site->flags & PROBE_BLOCK_SCOPE); break;
+    case PROBE_WARP:
+        activity_set(block, actor, THREAD_AT_WARP_OP);
+        block->threads[actor.thread].sent = value;
+        break;
+    case PROBE_SHUFFLED: block->answers[0] = block->threads[actor.thread].received; break; // on a fiber
+    case PROBE_UNSET: unwritten_store(block, actor, value, first, second); break;
+    case PROBE_USE: unwritten_use(block->checker, actor, value); break;
+    case PROBE_TURN: vigil_turn(block, actor, value); break;
+    case PROBE_END: activity_set(block, actor, THREAD_ENDED); break;
+    default: arithmetic_report(block->checker, actor, (int64_t)first, (int64_t)second);
+    }
+}
+
+static uint32_t watch(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
+                      uint64_t first, uint64_t second, int64_t stride) {
+    CheckBlock *block = thread->watcher;
+    Checker *checker = block->checker;
+    Access access = {site, thread_number(thread), lanes, values, stride, .time = checker->now};
+    bool goes_on = true;
+    if (site->kind <= PROBE_UPDATE)
+        goes_on = backlog_takes(block, access, first, second) || access_watch(block, &access, first, second);
+    else if (site->kind == PROBE_BARRIER)
+        barrier_reached(block, site, access.first_thread, lanes);
+    else if (site->kind == PROBE_PASSED) // one lane speaks for all
+        barrier_passed(block, access.first_thread + __builtin_ctz(lanes));
+    else if (site->kind != PROBE_TURN || checker->vigil.is_kept)
+        each_lane (lane, lanes)
+            event_watch(block, (Actor){site, block->number, access.first_thread + lane}, values[lane], first,
+                        second);
+    if (checker->vigil.is_kept && site->kind <= PROBE_UPDATE && goes_on) vigil_read(block, &access);
+    if (goes_on && checker_goes_on(checker)) return false;
+    checker_stop(checker);
+    return true;
+}
+
+// Memory that one argument only reads may be written through another, so all are added before any is judged.
+static void arguments_add(Checker *checker) {
+    const CheckArgument *arguments = checker->launch.arguments;
+    size_t count = checker->launch.argument_count;
+    checker->quiet_bytes = checker_allocate(checker, count * sizeof(uint64_t));
+    for (size_t i = 0; i < count; i++)
+        if (arguments[i].address) object_add(checker, arguments[i].object);
+    for (size_t i = 0; i < count && !checker->is_exhausted; i++) {
+        const CheckObject *object = arguments[i].address ? object_find(checker, arguments[i].address) : NULL;
+        if (object && object->use != CHECK_WRITABLE && !object->is_hosts)
+            checker->quiet_bytes[i] = object->end - arguments[i].address;
+    }
+}
+
+Checker *checker_new(const CheckLaunch *launch) {
+    Checker *checker = calloc(1, sizeof *checker);
+    if (!checker) return NULL;
+    checker->launch = *launch;
+    checker->hooks = *launch->hooks;
+    checker->hooks.warp = warp_watch;
+    checker->hooks.watch = watch;
+    checker->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
+    arguments_add(checker);
+    if (!checker->is_exhausted) return checker;
+    checker_free(checker);
+    return NULL;
+}
+
+CheckBlock *checker_add_block(Checker *checker) {
+    size_t count = checker->thread_count;
+    CheckBlock *block = checker_allocate(checker, sizeof *block);
+    if (!block) return NULL;
+    *block =
+        (CheckBlock){.checker = checker,
+                     .next = checker->blocks,
+                     .threads = checker_allocate(checker, count * sizeof(CheckThread)),
+                     .warp_times = checker_allocate(checker, count * sizeof(WarpTimes)),
+                     .released_within = checker_allocate(checker, sizeof(Released) + count * sizeof(Time))};
+    backlog_create(checker, &block->backlog);
+    return checker->is_exhausted ? NULL : (checker->blocks = block);
+}
+
+// The times that the last block left are earlier than all of this one's, so they can stay.
+bool check_block_start(CheckBlock *block, CpuThread *thread) {
+    Checker *checker = block->checker;
+    block->number = thread->block[0] +
+                    thread->grid_size[0] * (thread->block[1] + thread->grid_size[1] * thread->block[2]);
+    block->shared = (uintptr_t)thread->shared;
+    block->barrier_time = time_advance(checker);
+    block->acquired = block->latest_acquired = 0;
+    block->has_released_within = block->has_strays = false;
+    block->barrier = NULL;
+    memset(block->gathered, 0, sizeof block->gathered);
+    backlog_start(block);
+    vigil_stir(checker);
+    if (block->has_shadows) unwritten_forget(checker, block->shared, checker->launch.shared_bytes);
+    block->has_shadows = false;
+    memset(block->answers, 0, sizeof block->answers);
+    memset(block->threads, 0, checker->thread_count * sizeof *block->threads);
+    thread->hooks = &checker->hooks;
+    thread->quiet_bytes = checker->quiet_bytes;
+    thread->answers = block->answers;
+    thread->watcher = block;
+    thread->spoiled = checker->launch.spoiled;
+    return checker_goes_on(checker);
+}
+
+void checker_free(Checker *checker) {
+    vigil_stir(checker);
+    arena_free(&checker->arena);
+    free(checker);
+}

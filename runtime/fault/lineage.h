@@ -1,0 +1,70 @@
+// Which launches a thing depends on. A fault is found long after its launch was queued, when what that wrote
+// may have been copied, or computed with on other streams. So work passes its inputs' lineages on to its
+// outputs, and adds itself if it can fail. Launches drop out once they are known to have ended well.
+#pragma once
+
+#include <kcc.h>
+#include <stdatomic.h>
+
+typedef struct FaultLog FaultLog;
+
+// The launches of one fault log from `first` to `last`. It is empty if `first` is the greater.
+typedef struct LaunchSpan {
+    FaultLog *fault_log;
+    uint64_t first, last;
+    uint16_t launcher; // the thread that queued the last
+    bool is_launchers; // it leaves out what other threads queued in between
+} LaunchSpan;
+
+enum { LINEAGE_INLINE = 2, NO_THREAD = 0 };
+
+// At most one span for each fault log, and the latest to be added comes last. A zeroed one is empty.
+//
+// Each call names the device that the lineage is at home on. A span from another device holds that one.
+typedef struct Lineage {
+    atomic_flag lock;
+    atomic_uint count;
+    uint32_t capacity; // of `more`, which holds them all once there is one
+    LaunchSpan few[LINEAGE_INLINE], *more;
+} Lineage;
+
+static inline bool lineage_is_empty(const Lineage *lineage) {
+    return !atomic_load_explicit(&lineage->count, memory_order_acquire);
+}
+
+// The least span that holds both, which are of one fault log.
+LaunchSpan span_join(LaunchSpan a, LaunchSpan b);
+
+// These need the lock, unless something else keeps other threads away.
+void lineage_lock(Lineage *lineage);
+void lineage_unlock(Lineage *lineage);
+kcc_status lineage_add(Lineage *lineage, const kcc_device *home, LaunchSpan span);
+void lineage_clear(Lineage *lineage, const kcc_device *home);
+
+// Drops the launches that have ended, from the start of each span up to its first fault. The faults that
+// the thread `forgiver` has heard of do not count, as when it writes again what it was told is spoiled.
+void lineage_trim(Lineage *lineage, const kcc_device *home, uint32_t forgiver);
+
+// For a thing that this thread writes: trims it as the forgiver. If the write `is_whole`, no launch is left
+// but those that may run again. It takes the lock.
+void lineage_overwrite(Lineage *lineage, const kcc_device *home, bool is_whole);
+
+static inline LaunchSpan *lineage_spans(Lineage *lineage) {
+    return lineage->more ? lineage->more : lineage->few;
+}
+
+#define lineage_each(span, lineage)                                                                          \
+    for (LaunchSpan *span = lineage_spans(lineage), *span##_end = span + (lineage)->count;                   \
+         span < span##_end; span++)
+
+// These lock and trim `shared`, and `own` is the caller's alone.
+kcc_status lineage_gather(Lineage *own, const kcc_device *own_home, Lineage *shared, const kcc_device *home,
+                          uint32_t forgiver);
+kcc_status lineage_inherit(Lineage *shared, const kcc_device *home, Lineage *own);
+
+// If all that it holds are launches of the fault log and the launcher of `own`, with no news of any, returns
+// the first, and if it `grows` makes them reach `own`. Otherwise returns zero. It takes the lock.
+uint64_t lineage_extend(Lineage *lineage, const LaunchSpan *own, bool grows);
+
+// Locks `shared`, whose home is that of `own`.
+void lineage_exchange(Lineage *shared, Lineage *own);

@@ -1,0 +1,151 @@
+// What a kernel's guards (ImageGuards) decide for a launch: how many threads it needs, and the block that
+// keeps threads that nobody asked for from having an effect.
+#include "image/expression.h"
+#include "image/rules.h"
+#include "runtime/launch/launch.h"
+
+#include <inttypes.h>
+
+enum {
+    WARP_SIZE = 32,
+    FEW_BLOCKS = 4096, // a large GPU runs that many at once, however narrow they are
+};
+
+typedef struct Limits {
+    int64_t values[IMAGE_MAX_GUARD_EXPRESSIONS];
+} Limits;
+
+static void limits_evaluate(Limits *limits, const Launch *launch, const int64_t block[3]) {
+    const ImageExpressions *list = &launch->image->guards.expressions;
+    int64_t *value = limits->values;
+    *value = 0;
+    vec_each (expression, list) {
+        int64_t input = 0;
+        if (expression->kind == IMAGE_SLOT) input = launch_slot(launch, (uint32_t)expression->value);
+        if (expression->kind == IMAGE_FIELD)
+            memcpy(&input, launch->slots + expression->value, (expression->bits + 7) / 8);
+        if (expression->kind == IMAGE_BLOCK_DIM) input = block[expression->value];
+        *value++ = expression_evaluate(list, expression, limits->values, input);
+    }
+}
+
+// Arithmetic on an open count leaves it beyond any launch.
+static bool limit_is_open(int64_t value) { return value > INT64_MAX / IMAGE_MAX_BLOCK_THREADS; }
+
+static int64_t volume(const int64_t size[3]) { return size[0] * size[1] * size[2]; }
+
+// Widens the default block to the guards on threadIdx. Threads that cooperate may need a power of two.
+static kcc_status block_widen(const Launch *launch, const int64_t size[3], int64_t block[3]) {
+    const ImageGuards *guards = &launch->image->guards;
+    Limits limits;
+    limits_evaluate(&limits, launch, block);
+    bool is_narrow = false;
+    for (int axis = 0; axis < 3; axis++)
+        is_narrow |= size[axis] == KCC_AUTO && limits.values[guards->axes[axis].width] > block[axis];
+    for (int axis = 0; is_narrow && guards->blocks != IMAGE_BLOCKS_COOPERATE && axis < 3; axis++) {
+        int64_t width = limits.values[guards->axes[axis].width];
+        if (width > 1 && !limit_is_open(width)) block[axis] = width;
+    }
+    limits_evaluate(&limits, launch, block);
+    for (int axis = 0; axis < 3; axis++)
+        if (size[axis] == KCC_AUTO &&
+            (guards->axes[axis].needs_block || limits.values[guards->axes[axis].width] > block[axis]))
+            return fail(KCC_ERROR_ARGUMENT,
+                        "its guards do not decide how many threads a block needs in %c: give .block, or "
+                        ".threads or .grid",
+                        "xyz"[axis]);
+    return KCC_OK;
+}
+
+kcc_status guards_count(const Launch *launch, bool may_widen, int64_t size[3], int64_t block[3]) {
+    const ImageAxis *axes = launch->image->guards.axes;
+    bool has_width = false;
+    for (int axis = 0; axis < 3; axis++) {
+        may_widen &= size[axis] != KCC_AUTO || axes[axis].threads;
+        has_width |= axes[axis].width || axes[axis].needs_block;
+    }
+    if (may_widen && has_width) TRY(block_widen(launch, size, block));
+    Limits limits;
+    limits_evaluate(&limits, launch, block);
+    int open = -1;
+    for (int axis = 3; axis-- > 0;) {
+        if (size[axis] != KCC_AUTO) continue;
+        int64_t threads = limits.values[axes[axis].threads];
+        size[axis] = threads > 0 ? threads : 0;
+        if (axes[axis].threads && !limit_is_open(threads)) continue;
+        size[axis] = 1;
+        open = axis;
+    }
+    if (open < 0 || !size[0] || !size[1] || !size[2]) return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT,
+                "its guards do not decide how many threads it needs in %c: give .threads or .grid",
+                "xyz"[open]);
+}
+
+bool guards_axis_is_empty(const Launch *launch, const int64_t block[3], int axis) {
+    uint32_t extent = launch->image->guards.axes[axis].extent;
+    if (!extent) return false;
+    Limits limits;
+    limits_evaluate(&limits, launch, block);
+    return limits.values[extent] == 0;
+}
+
+static int64_t largest_divisor(int64_t count, int64_t most) {
+    int64_t divisor = count < most ? count : most;
+    while (count % divisor) divisor--;
+    return divisor;
+}
+
+// Looks for a block that divides the count along the axes that are `exact`: first within the default block,
+// then within the largest. A guarded x makes up for what the others lose. Returns false if it would waste
+// most of a large launch's lanes.
+static bool block_divide(const int64_t size[3], const bool exact[3], int64_t most_threads, int64_t block[3]) {
+    int64_t best[3], blocks = 1;
+    for (int axis = 0; axis < 3; axis++)
+        best[axis] = exact[axis] ? largest_divisor(size[axis], block[axis]) : block[axis];
+    while (!exact[0] && best[0] < size[0] && 2 * volume(best) <= volume(block)) best[0] *= 2;
+    for (int axis = 0; axis < 3; axis++) {
+        if (exact[axis] && volume(best) < 2L * WARP_SIZE) {
+            int64_t room = most_threads / (volume(best) / best[axis]);
+            best[axis] = largest_divisor(
+                size[axis], axis == 2 && room > IMAGE_MAX_BLOCK_DEPTH ? IMAGE_MAX_BLOCK_DEPTH : room);
+        }
+        int64_t count = (size[axis] - 1) / best[axis] + 1;
+        if (axis && count > IMAGE_MAX_GRID_HEIGHT) return false;
+        blocks = integer_saturate(INTEGER_MUL, blocks, count);
+    }
+    if (volume(best) < WARP_SIZE && blocks > FEW_BLOCKS) return false;
+    memcpy(block, best, sizeof best);
+    return true;
+}
+
+static bool has_surplus(const int64_t size[3], const int64_t block[3], int axis) {
+    return block[axis] > 1 && size[axis] % block[axis];
+}
+
+kcc_status guards_fit_block(const Launch *launch, const int64_t size[3], int64_t block[3]) {
+    const ImageGuards *guards = &launch->image->guards;
+    if (guards->blocks == IMAGE_BLOCKS_COOPERATE ||
+        !(has_surplus(size, block, 0) || has_surplus(size, block, 1) || has_surplus(size, block, 2)))
+        return KCC_OK;
+    Limits limits;
+    limits_evaluate(&limits, launch, block);
+    bool exact[3] = {false}, must_divide = false;
+    int unguarded = -1;
+    for (int axis = 0; axis < 3; axis++) {
+        const ImageAxis *along = &guards->axes[axis];
+        if (along->guard == IMAGE_BOUNDED && limits.values[along->threads] <= size[axis]) continue;
+        if (size[axis] < block[axis]) block[axis] = size[axis];
+        exact[axis] = guards->blocks == IMAGE_BLOCKS_HIDDEN && along->guard != IMAGE_GUARDED;
+        if (!exact[axis] || !has_surplus(size, block, axis)) continue;
+        must_divide = true;
+        if (along->guard == IMAGE_UNGUARDED) unguarded = axis;
+    }
+    if (!must_divide || block_divide(size, exact, launch->dispatch.function->max_threads, block) ||
+        unguarded < 0)
+        return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT,
+                "%" PRId64 " threads in %c do not fill whole blocks, and nothing stops the surplus: test "
+                "globalIdx.%c in the kernel, or give .block",
+                size[unguarded], "xyz"[unguarded], "xyz"[unguarded]);
+}

@@ -1,0 +1,185 @@
+// Finding kernels and their instances' code.
+#include "runtime/module/kernel.h"
+
+#include "image/rules.h"
+#include "runtime/tuner/tuner.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *kcc_module_kernel_name(const kcc_module *module, size_t index) {
+    return module && index < module->declared.count ? module->declared.items[index]->name : NULL;
+}
+
+// A NULL `instance` matches any.
+static const ImageKernel *unit_instance(const Unit *unit, const char *kernel, const char *instance) {
+    vec_each (image, &unit->build.manifest.kernels)
+        if (!image->is_template && !strcmp(image->name, kernel) &&
+            (!instance || !strcmp(image->instance, instance)))
+            return image;
+    return NULL;
+}
+
+static kcc_status unit_compile(kcc_module *module, const CompilerRequest *request, Unit **unit) {
+    Build build = {0};
+    kcc_status status = build_obtain(request, module->uses_cache, &build);
+    if (status == KCC_OK) status = module_add_warnings(module, build.warnings);
+    if (status == KCC_OK) return unit_load(module, &build, false, unit);
+    arena_free(&build.arena);
+    return status;
+}
+
+static kcc_status instance_compile(const kcc_kernel *kernel, const char *name, Unit **unit) {
+    kcc_module *module = kernel->module;
+    CompilerRequest request = module->request;
+    if (!request.text)
+        return fail(KCC_ERROR_NOT_FOUND, "the module was built without this instance: add --instance %s=%s",
+                    kernel->image->name, name);
+    request.instances = &(CompilerInstance){kernel->image->name, name};
+    request.instance_count = 1;
+    request.snapshot = module->build.dependencies.items;
+    request.snapshot_count = module->build.dependencies.count;
+    request.only = kernel->image->name;
+    request.allows_parts = false;
+    return unit_compile(module, &request, unit);
+}
+
+static void instance_free(Instance *instance) {
+    if (!instance) return;
+    instance_free(instance->large);
+    tuner_free(instance->tuner);
+    free(instance);
+}
+
+static kcc_status instance_start(Instance *instance, const ImageKernel *image) {
+    TRY(unit_function(instance->unit, image, &instance->function));
+    return tuner_create(instance);
+}
+
+static kcc_status large_add(Instance *small, Unit *unit, const ImageKernel *image) {
+    Instance *large = calloc(1, sizeof *large);
+    if (!large) return fail_memory();
+    large->unit = unit;
+    kcc_status status = instance_start(large, image);
+    if (status == KCC_OK)
+        small->large = large;
+    else
+        free(large);
+    return status;
+}
+
+kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance) {
+    const ImageKernel *image = NULL;
+    for (uint32_t i = 0; !image && i < kernel->module->parts.count; i++) {
+        instance->unit = kernel->module->parts.items[i];
+        image = unit_instance(instance->unit, kernel->image->name, name);
+    }
+    if (!image) {
+        TRY(instance_compile(kernel, name, &instance->unit));
+        image = unit_instance(instance->unit, kernel->image->name, NULL);
+    }
+    if (!image || image->parameters.count != kernel->image->parameters.count)
+        return fail(KCC_ERROR_COMPILE, "'%s' has changed since the module was loaded", kernel->image->name);
+    if (!image->version32) return instance_start(instance, image);
+    TRY(large_add(instance, instance->unit, image));
+    kcc_status status = instance_start(instance, image->version32);
+    if (status != KCC_OK) instance_free(atomic_exchange(&instance->large, NULL));
+    return status;
+}
+
+static kcc_status large_compile(Instance *small) {
+    kcc_module *module = small->unit->module;
+    const ImageKernel *image = small->function.image;
+    if (!small->unit->build.ir)
+        return fail(KCC_ERROR_UNAVAILABLE, "'%s' was built only for smaller launches", image->name);
+    CompilerRequest request = module_request(module->object.device, module->request.path);
+    request.text = small->unit->build.ir;
+    request.is_prepared = true;
+    request.only = image->name;
+    request.options.line_tables = module->request.options.line_tables;
+    Unit *unit;
+    TRY(unit_compile(module, &request, &unit));
+    const ImageKernel *large = unit_instance(unit, image->name, image->instance);
+    if (large && kernels_take_same_arguments(large, image)) return large_add(small, unit, large);
+    return fail(KCC_ERROR_FILE, "the module's IR does not match its code for '%s'", image->name);
+}
+
+kcc_status instance_enlarge(kcc_kernel *kernel, Instance **instance) {
+    pthread_mutex_lock(&kernel->lock);
+    kcc_status status = (*instance)->large ? KCC_OK : large_compile(*instance);
+    pthread_mutex_unlock(&kernel->lock);
+    if (status == KCC_OK) *instance = (*instance)->large;
+    return status;
+}
+
+void kernel_finish(kcc_kernel *kernel) {
+    for (Instance *instance = kernel->instances, *next; instance; instance = next) {
+        next = instance->next;
+        instance_free(instance);
+    }
+    pthread_mutex_destroy(&kernel->lock);
+}
+
+typedef struct Search {
+    kcc_module *module;
+    const char *name;
+    kcc_kernel *kernel;
+} Search;
+
+static kcc_status search_refuse(const Search *search) {
+    enum { MOST_NAMED = 12 };
+    error_set("the module has no kernel named '%s'", search->name);
+    const char *name = NULL;
+    for (size_t i = 0; i <= MOST_NAMED && (name = kcc_module_kernel_name(search->module, i)); i++)
+        error_set("%s%s%s", kcc_last_error(), i ? ", " : "; it has ", i < MOST_NAMED ? name : "...");
+    return KCC_ERROR_NOT_FOUND;
+}
+
+static kcc_status search_add(Search *search, const ImageKernel *image) {
+    kcc_module *module = search->module;
+    kcc_kernel *kernel = arena_new(&module->arena, kcc_kernel);
+    *kernel = (kcc_kernel){.module = module,
+                           .next = module->kernels,
+                           .image = image,
+                           .signature = signature_describe(&module->arena, image),
+                           .choice_count = image->generics.count,
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .pin = KCC_UNPINNED};
+    vec_each (parameter, &image->parameters) kernel->choice_count += parameter->specialize;
+    if (kernel->choice_count > KERNEL_MAX_CHOICES)
+        return fail(KCC_ERROR_ARGUMENT, "kernel '%s' has more than %d type and [specialize] parameters",
+                    image->name, KERNEL_MAX_CHOICES);
+    search->kernel = module->kernels = kernel;
+    return KCC_OK;
+}
+
+static kcc_status search_run(void *context) {
+    Search *search = context;
+    for (search->kernel = search->module->kernels; search->kernel; search->kernel = search->kernel->next)
+        if (strcmp(search->kernel->image->name, search->name) == 0) return KCC_OK;
+    vec_each (image, &search->module->declared)
+        if (strcmp((*image)->name, search->name) == 0) return search_add(search, *image);
+    return search_refuse(search);
+}
+
+kcc_status kcc_module_kernel(kcc_module *module, const char *name, kcc_kernel **kernel) {
+    REQUIRE_RESULT(kernel);
+    REQUIRE(module);
+    REQUIRE(name);
+    TRY(device_check(module->object.device));
+    Search search = {module, name, NULL};
+    pthread_mutex_lock(&module->lock);
+    kcc_status status = error_guard(search_run, &search);
+    pthread_mutex_unlock(&module->lock);
+    TRY(status);
+    // Loading code can wait for running kernels, so it is done now and not beside a persistent one.
+    const ImageKernel *image = search.kernel->image;
+    if (!image->is_template)
+        TRY(kernel_select(search.kernel, NULL, image->parameters.count, &(Instance *){0}));
+    *kernel = search.kernel;
+    return KCC_OK;
+}
+
+const kcc_signature *kcc_kernel_signature(const kcc_kernel *kernel) {
+    return kernel ? &kernel->signature : NULL;
+}

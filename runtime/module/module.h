@@ -1,0 +1,80 @@
+// A module is one source. Each image that was built from it is a unit: its first parts, one for each generic
+// instance that a launch asked for, and the tuner's variants. Units share the module's variables.
+#pragma once
+
+#include "image/choice.h"
+#include "runtime/module/build.h"
+#include "runtime/tensor/tensor.h"
+
+typedef struct Unit {
+    Object object;
+    kcc_module *module; // which outlives it
+    struct Unit *next;
+    Build build;
+    void *code;
+    bool is_variant; // the module does not hold it, so launches track it apart
+    Uses uses;       // of a variant
+} Unit;
+
+struct Variable {
+    kcc_module *module;
+    const ImageVariable *image; // in the unit that owns the storage
+    void *address;
+    Uses writes; // of a [constant]: the copies that bring the other units up to date
+    Variable *next;
+};
+
+// A variant that a trial run chose, and that was built into the program.
+typedef struct Preset {
+    ImageChoice choice;
+    Bytes image; // a cubin; empty on cpu, where it is compiled from the IR
+} Preset;
+
+struct kcc_module {
+    Object object;
+    Uses uses;
+    // How to build more of it. `text` is NULL in a module that was loaded from an image.
+    CompilerRequest request;
+    bool uses_cache;
+    Build build;                       // as it was first made
+    Vec(Unit *) parts;                 // its images
+    Vec(const ImageKernel *) declared; // its kernels, and templates in place of their instances
+    Vec(Preset) presets;
+
+    pthread_mutex_t lock; // recursive; guards what follows
+    Arena arena;
+    _Atomic(const char *) warnings;
+    Unit *units;
+    Variable *variables;
+    kcc_kernel *kernels; // those that were asked for
+};
+
+static inline Resource module_resource(kcc_module *module) {
+    return (Resource){&module->uses, .owner = &module->object};
+}
+
+// What every request for code that runs on the device has in common.
+CompilerRequest module_request(const kcc_device *device, const char *path);
+
+// Makes a module of a finished build, which it takes over, on failure too.
+kcc_status module_from_build(kcc_device *device, Build *build, kcc_module **module);
+
+// Appends those that it does not have yet.
+kcc_status module_add_warnings(kcc_module *module, const char *warnings);
+
+// Loads a build, which it takes over, and joins it to the module's variables and the device's fault channel.
+// The module holds the unit, unless it is a variant: that reference is the caller's, to release before the
+// module ends.
+kcc_status unit_load(kcc_module *module, Build *build, bool is_variant, Unit **unit);
+
+// Finds a kernel of the unit's manifest in its code.
+kcc_status unit_function(const Unit *unit, const ImageKernel *image, Function *function);
+
+// A variable's address in the unit's code, or NULL.
+kcc_status unit_address(const Unit *unit, const char *symbol, void **address);
+
+// Adopts the unit's new variables, and points it at the rest. The caller holds the module's lock.
+kcc_status variables_link(Unit *unit);
+
+// Queues the copies that carry a write of a [constant] variable to every unit.
+kcc_status variable_spread(Variable *variable, kcc_stream *stream);

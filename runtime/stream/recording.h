@@ -1,0 +1,49 @@
+// What a graph holds, for graph.c, which records it, and replay.c, which runs it.
+#pragma once
+
+#include "runtime/stream/graph.h"
+#include "support/map.h"
+
+typedef struct Recorded {
+    uint32_t command; // its index
+    const Encore *encore;
+} Recorded;
+
+typedef enum Replaying {
+    REPLAY_FINAL, // nothing changes any more
+    REPLAY_COLD,  // the first replay also uploads the graph
+    REPLAY_WARM,  // the next is timed
+    REPLAY_TIMED, // its time is not yet known
+    REPLAY_SINGLY,
+    REPLAY_REBUILT, // the next replay is the first of the new graph
+} Replaying;
+
+enum { EVENT_START, EVENT_STOP, EVENT_LATEST, EVENT_COUNT };
+
+struct kcc_graph {
+    Object object;
+    kcc_stream *origin; // while it is being recorded
+    bool is_incomplete; // a command was lost for want of memory
+    bool stays_whole;   // it holds work that a replay cannot queue singly
+    bool may_fail;      // as in Work
+    Text kernels;       // their names, to blame
+    Uses uses;
+
+    _Atomic Replaying replaying;
+    pthread_mutex_t lock; // guards what follows, until REPLAY_FINAL
+    Arena arena;
+    Vec(const Command *) commands;
+    Vec(Resource) resources; // each once for each access and retained, but for the first: the graph itself
+    Map seen;                // the resources' owners and the kernels' names
+    Vec(Recorded) unsettled;
+    void *native, *outdated;   // the latter may still be running
+    void *events[EVENT_COUNT]; // around the timed replay, and after the latest
+    uint64_t replays_left;     // of those made singly
+};
+
+// These allocate in the graph's arena.
+void graph_hold(kcc_graph *graph, Resource resource);
+const Command *graph_clone(kcc_graph *graph, const Command *command);
+
+// Hands the commands to the backend. Call it under error_guard.
+kcc_status graph_instantiate(kcc_graph *graph, void **native);

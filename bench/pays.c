@@ -37,7 +37,7 @@ static double program_run(const Program *program, kcc_device *device) {
     return bench_seconds() - start;
 }
 
-// Forgets the verdicts and candidates of earlier runs.
+// Forgets the results and candidates of earlier runs.
 static void cache_renew(Bench *bench, const Plain *plain) {
     CHECK(kcc_cache_clear());
     kcc_module_free(module_load(bench, bench->untuned, plain));

@@ -11,7 +11,7 @@ target_link_options(kcc PRIVATE LINKER:-z,nodelete)
 target_link_options(kcc PRIVATE LINKER:-Bsymbolic-functions)
 add_dependencies(kcc kcc_compiler)
 
-add_executable(kcc_helper tuner/helper/main.c tuner/errand.c module/build.c module/cache.c core/error.c
+add_executable(kcc_helper tuner/helper/main.c tuner/compile_job.c module/build.c module/cache.c core/error.c
                           core/log.c)
 set_target_properties(kcc_helper PROPERTIES OUTPUT_NAME kcc-helper
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)

@@ -13,7 +13,7 @@ kcc_status launch_start(Launch *launch, kcc_kernel *kernel, const kcc_argument *
     const Function *function = &launch->instance->function;
     launch->image = function->image;
     launch->arguments = arguments;
-    launch->encore = NULL;
+    launch->recorded = NULL;
     launch->dispatch = (Dispatch){.function = function};
     launch->resources[0] = module_resource(kernel->module);
     if (function->manifest->variables.count) launch->resources[0].access = ACCESS_WRITES;
@@ -91,7 +91,7 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
                  launch->resources,
                  launch->resource_count,
                  launch->image->name,
-                 launch->encore,
+                 launch->recorded,
                  .may_fail = dispatch->function->image->reporting || !device->info.is_gpu};
     return device->is_instrumented ? check_enqueue(launch, work) : stream_enqueue(launch->stream, &work);
 }

@@ -12,8 +12,8 @@ typedef struct Launch {
     const ImageKernel *image;      // the instance's
     const kcc_argument *arguments; // one for each parameter
     kcc_stream *stream;
-    Dispatch dispatch;    // an empty grid means no work
-    const Encore *encore; // as in Work
+    Dispatch dispatch;              // an empty grid means no work
+    const RecordedLaunch *recorded; // as in Work
     size_t extra_shared;
     size_t resource_count;
     Resource resources[FUNCTION_MAX_SLOTS + 4]; // the tensors, the module, two units, open-ended work

@@ -4,7 +4,7 @@
 // every event.
 #include "runtime/core/device.h"
 #include "runtime/stream/recording.h"
-#include "runtime/tuner/encore.h"
+#include "runtime/tuner/recorded_launch.h"
 #include "support/set.h"
 
 #include <string.h>
@@ -39,16 +39,17 @@ const Command *graph_clone(kcc_graph *graph, const Command *command) {
 }
 
 // Of the command that comes next.
-static void encore_add(kcc_graph *graph, const Encore *encore) {
-    Encore *copy = arena_copy(&graph->arena, encore, sizeof *encore);
-    copy->print.words = arena_copy(&graph->arena, encore->print.words, encore->print.count * sizeof(int64_t));
-    vec_push(&graph->arena, &graph->unsettled, (Recorded){graph->commands.count, copy});
+static void unsettled_add(kcc_graph *graph, const RecordedLaunch *recorded) {
+    RecordedLaunch *copy = arena_copy(&graph->arena, recorded, sizeof *recorded);
+    copy->signature.words =
+        arena_copy(&graph->arena, recorded->signature.words, recorded->signature.count * sizeof(int64_t));
+    vec_push(&graph->arena, &graph->unsettled, (Unsettled){graph->commands.count, copy});
 }
 
 static void graph_include(kcc_graph *graph, const kcc_graph *inner) {
-    vec_each (recorded, &inner->unsettled)
+    vec_each (unsettled, &inner->unsettled)
         vec_push(&graph->arena, &graph->unsettled,
-                 (Recorded){graph->commands.count + recorded->command, recorded->encore});
+                 (Unsettled){graph->commands.count + unsettled->command, unsettled->launch});
     vec_each (command, &inner->commands) vec_push(&graph->arena, &graph->commands, *command);
     graph->stays_whole |= inner->stays_whole;
 }
@@ -72,7 +73,7 @@ static kcc_status graph_add(void *context) {
     for (size_t i = 0; i < work->resource_count; i++) graph_hold(graph, work->resources[i]);
     if (work->kernel && set_add(&graph->arena, &graph->seen, work->kernel))
         text_format(&graph->kernels, "%s%s", graph->kernels.length ? "' or '" : "", work->kernel);
-    if (work->encore) encore_add(graph, work->encore);
+    if (work->recorded) unsettled_add(graph, work->recorded);
     graph->may_fail |= work->may_fail;
     graph->stays_whole |= work_needs_whole_graph(work);
     if (work->command.kind == COMMAND_GRAPH)

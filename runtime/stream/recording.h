@@ -4,10 +4,11 @@
 #include "runtime/stream/graph.h"
 #include "support/map.h"
 
-typedef struct Recorded {
+// A command whose launch is still being tuned.
+typedef struct Unsettled {
     uint32_t command; // its index
-    const Encore *encore;
-} Recorded;
+    const RecordedLaunch *launch;
+} Unsettled;
 
 typedef enum Replaying {
     REPLAY_FINAL, // nothing changes any more
@@ -35,7 +36,7 @@ struct kcc_graph {
     Vec(const Command *) commands;
     Vec(Resource) resources; // each once for each access and retained, but for the first: the graph itself
     Map seen;                // the resources' owners and the kernels' names
-    Vec(Recorded) unsettled;
+    Vec(Unsettled) unsettled;
     void *native, *outdated;   // the latter may still be running
     void *events[EVENT_COUNT]; // around the timed replay, and after the latest
     uint64_t replays_left;     // of those made singly

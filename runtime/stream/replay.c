@@ -3,7 +3,7 @@
 // built again, with the winners.
 #include "runtime/core/device.h"
 #include "runtime/stream/recording.h"
-#include "runtime/tuner/encore.h"
+#include "runtime/tuner/recorded_launch.h"
 #include "runtime/tuner/tuning.h"
 
 static const double least_command_seconds = 25e-6; // on average; a single launch leaves a gap of about 1 µs
@@ -56,12 +56,12 @@ typedef struct Singly {
 static kcc_status commands_run(kcc_stream *stream, FaultLog *fault_log, void *context) {
     const kcc_graph *graph = ((Singly *)context)->graph;
     bool *is_settled = &((Singly *)context)->is_settled;
-    const Recorded *recorded = graph->unsettled.items, *end = recorded + graph->unsettled.count;
+    const Unsettled *unsettled = graph->unsettled.items, *end = unsettled + graph->unsettled.count;
     for (uint32_t i = 0; i < graph->commands.count; i++) {
         const Command *command = graph->commands.items[i];
-        bool is_encore = recorded < end && recorded->command == i;
-        TRY(is_encore ? encore_launch(recorded++->encore, command->data, stream, is_settled)
-                      : stream_submit_part(stream, fault_log, command));
+        bool is_unsettled = unsettled < end && unsettled->command == i;
+        TRY(is_unsettled ? recorded_launch_submit(unsettled++->launch, command->data, stream, is_settled)
+                         : stream_submit_part(stream, fault_log, command));
     }
     return KCC_OK;
 }
@@ -82,14 +82,15 @@ static kcc_status leaders_adopt(void *context) {
     Adoption *adoption = context;
     kcc_graph *graph = adoption->graph;
     vec_detach(&graph->arena, &graph->commands);
-    vec_each (recorded, &graph->unsettled) {
-        Command command = *graph->commands.items[recorded->command];
+    vec_each (unsettled, &graph->unsettled) {
+        Command command = *graph->commands.items[unsettled->command];
         Dispatch dispatch;
-        Unit *unit = (adoption->held = encore_leader(recorded->encore, command.data, &dispatch)).unit;
+        Unit *unit =
+            (adoption->held = recorded_launch_leader(unsettled->launch, command.data, &dispatch)).unit;
         if (unit) graph_hold(graph, (Resource){&unit->uses, .owner = &unit->object});
         variant_release(&adoption->held);
         command.dispatch = &dispatch;
-        graph->commands.items[recorded->command] = graph_clone(graph, &command);
+        graph->commands.items[unsettled->command] = graph_clone(graph, &command);
     }
     void *native = NULL;
     TRY(graph_instantiate(graph, &native));
@@ -118,7 +119,7 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
 static kcc_status replay_advance(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
     if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
     if (*next == REPLAY_TIMED) *next = time_judge(graph);
-    if (*next == REPLAY_SINGLY && device_is_calm(graph->object.device))
+    if (*next == REPLAY_SINGLY && device_is_quiescent(graph->object.device))
         return replay_singly(graph, stream, next);
     if (*next == REPLAY_COLD) *next = REPLAY_WARM;
     if (*next == REPLAY_REBUILT) *next = REPLAY_FINAL;

@@ -71,16 +71,16 @@ typedef struct Resource {
     unsigned access; // to the thing's contents, if it has any
 } Resource;
 
-typedef struct Encore Encore;
+typedef struct RecordedLaunch RecordedLaunch;
 
 typedef struct Work {
     Command command;
     const Resource *resources;
     size_t resource_count;
-    const char *kernel;   // to blame if the device is lost; or NULL
-    const Encore *encore; // for a graph, of a launch that is still being tuned; or NULL
-    bool may_fail;        // once it is queued, so it gets a number in its stream's fault log
-    bool is_ordered;      // its call named no stream, so it leaves the default one's lineage alone
+    const char *kernel;             // to blame if the device is lost; or NULL
+    const RecordedLaunch *recorded; // for a graph, of a launch that is still being tuned; or NULL
+    bool may_fail;                  // once it is queued, so it gets a number in its stream's fault log
+    bool is_ordered;                // its call named no stream, so it leaves the default one's lineage alone
 } Work;
 
 kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default);

@@ -1,5 +1,5 @@
-// The public calls. Each is about the contest of a kernel's latest launch.
-#include "runtime/tuner/contest.h"
+// The public calls. Each is about the entry of a kernel's latest launch.
+#include "runtime/tuner/entry.h"
 #include "runtime/tuner/explain.h"
 
 #include <stdlib.h>
@@ -8,8 +8,8 @@
 // A kernel's state, while its tuner is locked.
 typedef struct View {
     Tuner *tuner;
-    const char *idleness; // why there is no contest
-    Contest *contest;
+    const char *off_reason; // why there is no entry
+    TuningEntry *entry;
     Variant variant;
     const Geometry *geometry; // or NULL
 } View;
@@ -23,18 +23,18 @@ static kcc_status view_open(View *view, kcc_kernel *kernel, Pace pace) {
     Tuner *tuner = instance->tuner;
     int pin = kernel->pin;
     pthread_mutex_lock(&tuner->lock);
-    *view = (View){tuner, .idleness = pin == KCC_UNPINNED ? tuner->idleness : "the kernel is pinned"};
-    Contest *contest = view->idleness ? NULL : tuner->roster.latest;
-    if (contest) {
-        contest_advance(tuner, contest, pace);
-        *view = (View){tuner, NULL, contest, contest_leader(contest), &contest->print.geometry};
-        if (!contest->is_settled && !contest->inheritance && !tuner->archive.has_compiler)
-            view->idleness = "no variant is stored for this launch, and none can be compiled";
+    *view = (View){tuner, .off_reason = pin == KCC_UNPINNED ? tuner->off_reason : "the kernel is pinned"};
+    TuningEntry *entry = view->off_reason ? NULL : tuner->table.latest;
+    if (entry) {
+        entry_advance(tuner, entry, pace);
+        *view = (View){tuner, NULL, entry, entry_leader(entry), &entry->signature.geometry};
+        if (!entry->is_settled && !entry->stored && !tuner->store.has_compiler)
+            view->off_reason = "no variant is stored for this launch, and none can be compiled";
     } else if (pin >= 0 && tuner->pin.variant.function) {
         view->variant = tuner->pin.variant;
-        view->geometry = &tuner->pin.print.geometry;
-    } else if (!view->idleness) {
-        view->idleness = "no launch has had any threads";
+        view->geometry = &tuner->pin.signature.geometry;
+    } else if (!view->off_reason) {
+        view->off_reason = "no launch has had any threads";
     }
     return KCC_OK;
 }
@@ -42,16 +42,16 @@ static kcc_status view_open(View *view, kcc_kernel *kernel, Pace pace) {
 static void view_close(const View *view) { pthread_mutex_unlock(&view->tuner->lock); }
 
 static kcc_tuning view_describe(const View *view) {
-    const Contest *contest = view->contest;
+    const TuningEntry *entry = view->entry;
     const ImageVariant *variant = view->variant.function ? view->variant.function->image->variant : NULL;
-    kcc_tuning tuning = {.settled = !contest || view->idleness || contest->is_settled,
+    kcc_tuning tuning = {.settled = !entry || view->off_reason || entry->is_settled,
                          .candidates = variant ? (int)variant->candidate_count : 0,
                          .chosen = variant ? (int)variant->candidate : KCC_GENERAL};
-    if (contest && contest->is_settled) {
-        tuning.candidates = tuning.finished = contest->candidate_count;
-    } else if (contest && contest->race) {
-        tuning.candidates = contest->race->standings.count;
-        tuning.finished = standings_finished(&contest->race->standings);
+    if (entry && entry->is_settled) {
+        tuning.candidates = tuning.finished = entry->candidate_count;
+    } else if (entry && entry->search) {
+        tuning.candidates = entry->search->statistics.count;
+        tuning.finished = statistics_finished(&entry->search->statistics);
     }
     return tuning;
 }
@@ -68,7 +68,7 @@ kcc_status kcc_tuning_describe(kcc_kernel *kernel, kcc_tuning *tuning) {
     REQUIRE(kernel);
     REQUIRE(tuning);
     *tuning = (kcc_tuning){.chosen = KCC_GENERAL};
-    return kernel->latest ? tuning_advance(kernel, PACE_WATCH, tuning) : KCC_OK;
+    return kernel->latest ? tuning_advance(kernel, PACE_POLL, tuning) : KCC_OK;
 }
 
 kcc_status kcc_tuning_start(kcc_kernel *kernel) {
@@ -89,24 +89,24 @@ typedef struct Explaining {
 static kcc_status view_explain(void *context) {
     const View *view = &((Explaining *)context)->view;
     Text *text = &((Explaining *)context)->text;
-    const Contest *contest = view->contest;
+    const TuningEntry *entry = view->entry;
     const Function *general = &view->tuner->instance->function;
     const char *instance = general->image->instance;
     text_format(text, "kernel: %s%s%s\ntuning: ", general->image->name, *instance ? " for " : "", instance);
-    if (view->idleness || !contest)
-        text_format(text, "none, since %s\n", view->idleness);
-    else if (contest->is_settled)
-        text_add(text, contest->is_inherited ? "settled, in an earlier run\n" : "settled\n");
+    if (view->off_reason || !entry)
+        text_format(text, "none, since %s\n", view->off_reason);
+    else if (entry->is_settled)
+        text_add(text, entry->is_restored ? "settled, in an earlier run\n" : "settled\n");
     else
-        text_add(text, contest && contest->race && contest->race->batch
+        text_add(text, entry && entry->search && entry->search->batch
                            ? "under way\n"
                            : "not begun, since these launches have not yet taken long enough to repay it\n");
     function_explain(text, view->tuner->device, view->variant.function ? view->variant.function : general,
                      view->geometry);
-    if (contest && contest->is_settled)
-        text_add(text, contest->report);
-    else if (contest && contest->race)
-        race_report(text, contest->race);
+    if (entry && entry->is_settled)
+        text_add(text, entry->report);
+    else if (entry && entry->search)
+        search_report(text, entry->search);
     return KCC_OK;
 }
 
@@ -115,7 +115,7 @@ kcc_status kcc_tuning_explain(kcc_kernel *kernel, char **text) {
     REQUIRE(kernel);
     Arena arena = {0};
     Explaining explaining = {.text.arena = &arena};
-    TRY(view_open(&explaining.view, kernel, PACE_WATCH));
+    TRY(view_open(&explaining.view, kernel, PACE_POLL));
     kcc_status status = error_guard(view_explain, &explaining);
     view_close(&explaining.view);
     if (status == KCC_OK && !(*text = strdup(explaining.text.data))) status = fail_memory();

@@ -1,7 +1,7 @@
 // The text of kcc_tuning_explain.
 #include "runtime/tuner/explain.h"
 
-#include "runtime/tuner/race.h"
+#include "runtime/tuner/search.h"
 
 static void occupancy_explain(Text *text, kcc_device *device, const Dispatch *dispatch) {
     uint32_t warp = (uint32_t)device->info.warp_size;
@@ -27,36 +27,36 @@ void function_explain(Text *text, kcc_device *device, const Function *function, 
     if (device->info.is_gpu) occupancy_explain(text, device, &dispatch);
 }
 
-static void row_report(Text *text, const Race *race, int candidate, const char *title, int registers) {
-    const Standings *standings = &race->standings;
-    double ratio = standings_ratio(standings, candidate);
-    text_format(text, "%-40s %10.4f %6.2fx", title, 1e3 * standings->general_time * ratio, 1 / ratio);
+static void row_report(Text *text, const Search *search, int candidate, const char *title, int registers) {
+    const Statistics *statistics = &search->statistics;
+    double ratio = statistics_ratio(statistics, candidate);
+    text_format(text, "%-40s %10.4f %6.2fx", title, 1e3 * statistics->general_time * ratio, 1 / ratio);
     if (registers) text_format(text, " %9d", registers);
-    text_add(text, candidate == standings->leader ? "  chosen\n" : "\n");
+    text_add(text, candidate == statistics->leader ? "  chosen\n" : "\n");
 }
 
-static void candidate_report(Text *text, const Race *race, int candidate) {
-    const RaceEntry *entry = &race->entries[candidate];
-    const Entrant *entrant = &race->standings.entrants[candidate];
-    const char *title = entry->title ? entry->title : "";
+static void candidate_report(Text *text, const Search *search, int candidate) {
+    const Candidate *loaded = &search->candidates[candidate];
+    const CandidateStatistics *own = &search->statistics.candidates[candidate];
+    const char *title = loaded->title ? loaded->title : "";
     text_format(text, "%3d ", candidate);
-    if (entrant->stage == STAGE_FAILED)
-        text_format(text, "%s%sdropped: %s\n", title, *title ? ", " : "", entry->error ? entry->error : "");
-    else if (entrant->duels)
-        row_report(text, race, candidate, title, entry->registers);
+    if (own->stage == STAGE_FAILED)
+        text_format(text, "%s%sdropped: %s\n", title, *title ? ", " : "", loaded->error ? loaded->error : "");
+    else if (own->trials)
+        row_report(text, search, candidate, title, loaded->registers);
     else
         text_format(text, "%s%s\n", title, *title ? ", not yet timed" : "not yet compiled");
 }
 
-void race_report(Text *text, const Race *race) {
-    const Standings *standings = &race->standings;
-    int registers = race->instance->function.registers;
-    if (standings->general_time) {
+void search_report(Text *text, const Search *search) {
+    const Statistics *statistics = &search->statistics;
+    int registers = search->instance->function.registers;
+    if (statistics->general_time) {
         text_format(text, "%-44s %10s %7s%s\n    ", "candidates:", "ms", "speed",
                     registers ? " registers" : "");
-        row_report(text, race, KCC_GENERAL, "general", registers);
+        row_report(text, search, KCC_GENERAL, "general", registers);
     }
-    for (int i = 0; i < standings->count; i++) candidate_report(text, race, i);
-    if (standings->leader == KCC_GENERAL && race->explanation)
-        text_format(text, "in the candidates:\n%s", race->explanation);
+    for (int i = 0; i < statistics->count; i++) candidate_report(text, search, i);
+    if (statistics->leader == KCC_GENERAL && search->explanation)
+        text_format(text, "in the candidates:\n%s", search->explanation);
 }

@@ -15,89 +15,89 @@
 
 enum { MOST_GUESSES = 4, MOST_BLIND_FAILURES = 3 };
 
-typedef struct Job {
+typedef struct Task {
     Batch *batch;
     unsigned candidate;
     pid_t process; // while it may be killed
     int file;
     Outcome outcome;
-} Job;
+} Task;
 
 struct Batch {
     Helpers *helpers;
     Batch *next;
-    Errand errand;
+    CompileJob job;
     char *program, **environment;
     int count, allowed, started, ended;
     unsigned ready;
     bool is_cancelled;
-    Job jobs[MAX_CANDIDATES];
+    Task tasks[MAX_CANDIDATES];
 };
 
 static int least_of(int a, int b) { return a < b ? a : b; }
 
-static int job_spawn(const Job *job, pid_t *process) {
+static int task_spawn(const Task *task, pid_t *process) {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error) return error;
-    error = posix_spawn_file_actions_adddup2(&actions, job->file, STDIN_FILENO);
+    error = posix_spawn_file_actions_adddup2(&actions, task->file, STDIN_FILENO);
     for (int output = STDOUT_FILENO; !error && output <= STDERR_FILENO; output++)
         error = posix_spawn_file_actions_addopen(&actions, output, "/dev/null", O_WRONLY, 0);
-    char *arguments[] = {job->batch->program, NULL};
+    char *arguments[] = {task->batch->program, NULL};
     if (!error)
-        error = posix_spawn(process, arguments[0], &actions, NULL, arguments, job->batch->environment);
+        error = posix_spawn(process, arguments[0], &actions, NULL, arguments, task->batch->environment);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static void job_set_process(Job *job, pid_t process) {
-    pthread_mutex_lock(&job->batch->helpers->lock);
-    job->process = process;
-    if (process && job->batch->is_cancelled) kill(process, SIGKILL);
-    pthread_mutex_unlock(&job->batch->helpers->lock);
+static void task_set_process(Task *task, pid_t process) {
+    pthread_mutex_lock(&task->batch->helpers->lock);
+    task->process = process;
+    if (process && task->batch->is_cancelled) kill(process, SIGKILL);
+    pthread_mutex_unlock(&task->batch->helpers->lock);
 }
 
 // The exit status is not asked for, since a program that ignores SIGCHLD or reaps every child takes it away.
-static void job_await(Job *job, pid_t process) {
-    job_set_process(job, process);
+static void task_await(Task *task, pid_t process) {
+    task_set_process(task, process);
     // Unreaped, the process keeps its number for as long as batch_cancel may use it.
     siginfo_t info;
     (void)TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)process, &info, WEXITED | WNOWAIT));
-    job_set_process(job, 0);
+    task_set_process(task, 0);
     struct rusage usage = {0};
     wait4(process, NULL, WNOHANG, &usage);
-    job->outcome.seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    task->outcome.seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                            (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-static void job_converse(void *context) {
-    Job *job = context;
-    Outcome *outcome = &job->outcome;
-    Errand errand = job->batch->errand;
-    CompilerVariant variant = *errand.request.variant;
-    variant.candidate = job->candidate;
-    errand.request.variant = &variant;
-    size_t offset = job->file < 0 ? 0 : errand_send(&outcome->build.arena, job->file, &errand);
+static void task_exchange(void *context) {
+    Task *task = context;
+    Outcome *outcome = &task->outcome;
+    CompileJob job = task->batch->job;
+    CompilerVariant variant = *job.request.variant;
+    variant.candidate = task->candidate;
+    job.request.variant = &variant;
+    size_t offset = task->file < 0 ? 0 : compile_job_send(&outcome->build.arena, task->file, &job);
     int error = errno;
     arena_free(&outcome->build.arena);
     pid_t process = 0;
-    if (!offset || (error = job_spawn(job, &process))) {
-        outcome->error = arena_format(&outcome->build.arena, "cannot run %s: %s", job->batch->program,
+    if (!offset || (error = task_spawn(task, &process))) {
+        outcome->error = arena_format(&outcome->build.arena, "cannot run %s: %s", task->batch->program,
                                       strerrordesc_np(error));
         return;
     }
-    job_await(job, process);
+    task_await(task, process);
     const char *refusal = NULL;
-    if (!reply_receive(job->file, offset, &outcome->build, &refusal)) return;
+    if (!reply_receive(task->file, offset, &outcome->build, &refusal)) return;
     outcome->error = refusal;
     outcome->is_inconclusive = false;
 }
 
-static void job_run(Job *job) {
-    job->outcome = (Outcome){.error = "its compiler was killed, or crashed", .is_inconclusive = true};
-    job->file = memfd_create("kcc-errand", MFD_CLOEXEC);
-    (void)arena_try(job_converse, job);
-    if (job->file >= 0) close(job->file);
+static void task_run(Task *task) {
+    task->outcome = (Outcome){.error = "its compiler was killed, or crashed", .is_inconclusive = true};
+    task->file = memfd_create("kcc-compile-job", MFD_CLOEXEC);
+    (void)arena_try(task_exchange, task);
+    if (task->file >= 0) close(task->file);
 }
 
 static bool batch_has_work(const Batch *batch) {
@@ -106,10 +106,10 @@ static bool batch_has_work(const Batch *batch) {
     return !batch->is_cancelled && batch->started < least_of(batch->allowed, known);
 }
 
-static void batch_note(Batch *batch, const Job *job) {
-    const ImageKernel *image = job->outcome.error ? NULL : variant_image(&job->outcome.build);
+static void batch_note(Batch *batch, const Task *task) {
+    const ImageKernel *image = task->outcome.error ? NULL : variant_image(&task->outcome.build);
     batch->ended++;
-    batch->ready |= 1U << job->candidate;
+    batch->ready |= 1U << task->candidate;
     if (image) batch->count = least_of((int)image->variant->candidate_count, MAX_CANDIDATES);
     if (!batch->count && batch->ended >= MOST_BLIND_FAILURES && batch->ended == batch->started)
         batch->count = batch->ended;
@@ -125,12 +125,12 @@ static void *helpers_work(void *context) {
             pthread_cond_wait(&helpers->changed, &helpers->lock);
             continue;
         }
-        Job *job = &batch->jobs[batch->started];
-        *job = (Job){batch, .candidate = (unsigned)batch->started++};
+        Task *task = &batch->tasks[batch->started];
+        *task = (Task){batch, .candidate = (unsigned)batch->started++};
         pthread_mutex_unlock(&helpers->lock);
-        job_run(job);
+        task_run(task);
         pthread_mutex_lock(&helpers->lock);
-        batch_note(batch, job);
+        batch_note(batch, task);
         pthread_cond_broadcast(&helpers->changed);
     }
     pthread_mutex_unlock(&helpers->lock);
@@ -162,7 +162,7 @@ static char **environment_copy(Arena *arena) {
 Batch *batch_create(Arena *arena, Helpers *helpers, const CompilerRequest *request, bool uses_cache) {
     Batch *batch = arena_new(arena, Batch);
     *batch = (Batch){.helpers = helpers,
-                     .errand = {*request, uses_cache, getpid()},
+                     .job = {*request, uses_cache, getpid()},
                      .program = arena_format(arena, "%s/../libexec/kcc-helper", library_folder()),
                      .environment = environment_copy(arena)};
     pthread_mutex_lock(&helpers->lock);
@@ -173,7 +173,7 @@ Batch *batch_create(Arena *arena, Helpers *helpers, const CompilerRequest *reque
     return batch;
 }
 
-static void helpers_hire(Helpers *helpers) {
+static void helpers_grow(Helpers *helpers) {
     int wanted = 0;
     for (const Batch *batch = helpers->batches; batch; batch = batch->next)
         wanted += least_of(batch->allowed, batch->count ? batch->count : MAX_CANDIDATES) - batch->ended;
@@ -186,9 +186,9 @@ void batch_allow(Batch *batch, int allowed) {
     Helpers *helpers = batch->helpers;
     pthread_mutex_lock(&helpers->lock);
     batch->allowed = allowed;
-    helpers_hire(helpers);
+    helpers_grow(helpers);
     if (!helpers->thread_count) {
-        batch->jobs[0].outcome = (Outcome){.error = "cannot start a thread", .is_inconclusive = true};
+        batch->tasks[0].outcome = (Outcome){.error = "cannot start a thread", .is_inconclusive = true};
         batch->ready = 1;
         batch->count = batch->started = batch->ended = 1;
     }
@@ -208,7 +208,7 @@ Outcome batch_take(Batch *batch, int candidate) {
     pthread_mutex_lock(&batch->helpers->lock);
     batch->ready &= ~(1U << candidate);
     pthread_mutex_unlock(&batch->helpers->lock);
-    return batch->jobs[candidate].outcome;
+    return batch->tasks[candidate].outcome;
 }
 
 void batch_wait(Batch *batch) {
@@ -224,12 +224,12 @@ void batch_cancel(Batch *batch) {
     pthread_mutex_lock(&helpers->lock);
     batch->is_cancelled = true;
     for (int i = 0; i < batch->started; i++)
-        if (batch->jobs[i].process) kill(batch->jobs[i].process, SIGKILL);
+        if (batch->tasks[i].process) kill(batch->tasks[i].process, SIGKILL);
     while (batch->ended < batch->started) pthread_cond_wait(&helpers->changed, &helpers->lock);
     Batch **link = &helpers->batches;
     while (*link != batch) link = &(*link)->next;
     *link = batch->next;
     pthread_mutex_unlock(&helpers->lock);
     for (int i = 0; i < batch->started; i++)
-        if (batch->ready >> i & 1) arena_free(&batch->jobs[i].outcome.build.arena);
+        if (batch->ready >> i & 1) arena_free(&batch->tasks[i].outcome.build.arena);
 }

@@ -2,8 +2,8 @@
 // at a time. The threads never touch the device or the compiler, so the program may end whenever it likes.
 #pragma once
 
-#include "runtime/tuner/errand.h"
-#include "runtime/tuner/standings.h"
+#include "runtime/tuner/compile_job.h"
+#include "runtime/tuner/statistics.h"
 
 #include <pthread.h>
 

@@ -4,7 +4,7 @@
 typedef struct Pinning {
     Pin *pin;
     const Instance *instance;
-    const Fingerprint *launched;
+    const LaunchSignature *launched;
     uint32_t candidate;
     Build build;
 } Pinning;
@@ -12,18 +12,19 @@ typedef struct Pinning {
 static kcc_status pin_build(void *context) {
     Pinning *pinning = context;
     Pin *pin = pinning->pin;
-    const Fingerprint *launched = pinning->launched;
-    pin->print.roles = arena_array(&pin->arena, uint8_t, launched->count);
-    pin->print.words = arena_array(&pin->arena, int64_t, launched->count);
-    fingerprint_copy(&pin->print, launched, launched->roles);
+    const LaunchSignature *launched = pinning->launched;
+    pin->signature.roles = arena_array(&pin->arena, uint8_t, launched->count);
+    pin->signature.words = arena_array(&pin->arena, int64_t, launched->count);
+    signature_copy(&pin->signature, launched, launched->roles);
     CompilerRequest request = variant_request(&pin->arena, pinning->instance, launched, pinning->candidate);
     TRY(build_obtain(&request, pinning->instance->unit->module->uses_cache, &pinning->build));
     return variant_load(pinning->instance, &launched->geometry, &pinning->build, &pin->variant);
 }
 
-kcc_status pin_update(Pin *pin, const Instance *instance, const Fingerprint *launched, uint32_t candidate) {
+kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
+                      uint32_t candidate) {
     if (pin->variant.unit && pin->variant.function->image->variant->candidate == candidate &&
-        fingerprint_admits(&pin->print, launched))
+        signature_admits(&pin->signature, launched))
         return KCC_OK;
     pin_clear(pin);
     if (!instance->unit->build.ir)

@@ -6,11 +6,12 @@
 // The variant of the latest pinned launch. A zeroed one is empty.
 typedef struct Pin {
     Arena arena;
-    Fingerprint print;
+    LaunchSignature signature;
     Variant variant;
 } Pin;
 
 // Makes the pin hold this candidate for this launch, compiling it in the process if it is new.
-kcc_status pin_update(Pin *pin, const Instance *instance, const Fingerprint *launched, uint32_t candidate);
+kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
+                      uint32_t candidate);
 
 void pin_clear(Pin *pin);

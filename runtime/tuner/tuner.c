@@ -1,9 +1,9 @@
-// Chooses the variant for each launch. Most launches only find their contest, under a lock that is released
+// Chooses the variant for each launch. Most launches only find their entry, under a lock that is released
 // before the device is called.
 #include "runtime/tuner/tuner.h"
 
-#include "runtime/tuner/contest.h"
-#include "runtime/tuner/encore.h"
+#include "runtime/tuner/entry.h"
+#include "runtime/tuner/recorded_launch.h"
 #include "runtime/tuner/tuning.h"
 
 #include <stdlib.h>
@@ -19,8 +19,8 @@ static const char *tuner_prepare(Tuner *tuner, Arena *scratch) {
     if (tuner->device->is_instrumented) return "this device checks the kernel as it is written";
     if (tuner->device->tuning->mode == TUNE_OFF) return "KCC_TUNE is off";
     if (unit->module->request.options.no_optimize) return "the module is not optimized";
-    archive_open(&tuner->archive, &tuner->arena, scratch, tuner->instance, tuner->roles);
-    return unit->build.ir || tuner->archive.verdicts.count ? NULL : "the module has only machine code";
+    store_open(&tuner->store, &tuner->arena, scratch, tuner->instance, tuner->roles);
+    return unit->build.ir || tuner->store.results.count ? NULL : "the module has only machine code";
 }
 
 static kcc_status tuner_start(void *context) {
@@ -29,9 +29,9 @@ static kcc_status tuner_start(void *context) {
     const ImageKernel *image = tuner->instance->function.image;
     tuner->roles = arena_array(&tuner->arena, uint8_t, image->slots.count);
     roles_assign(image, tuner->roles);
-    tuner->roster.roles = arena_copy(&tuner->arena, tuner->roles, image->slots.count);
-    tuner->roster.changes = arena_array(&tuner->arena, uint8_t, image->slots.count);
-    tuner->idleness = tuner_prepare(tuner, &start->scratch);
+    tuner->table.roles = arena_copy(&tuner->arena, tuner->roles, image->slots.count);
+    tuner->table.changes = arena_array(&tuner->arena, uint8_t, image->slots.count);
+    tuner->off_reason = tuner_prepare(tuner, &start->scratch);
     return KCC_OK;
 }
 
@@ -52,7 +52,7 @@ void tuner_free(Tuner *tuner) {
     atomic_compare_exchange_strong(&tuning->deferred, &(Tuner *){tuner}, NULL);
     pthread_mutex_unlock(&tuning->resume_lock);
     pin_clear(&tuner->pin);
-    roster_free(&tuner->roster);
+    table_free(&tuner->table);
     arena_free(&tuner->arena);
     free(tuner);
 }
@@ -62,8 +62,8 @@ void tuning_resume(kcc_device *device) {
     if (!tuning->deferred || pthread_mutex_trylock(&tuning->resume_lock) != 0) return;
     Tuner *tuner = atomic_exchange(&tuning->deferred, NULL);
     if (tuner && pthread_mutex_trylock(&tuner->lock) == 0) {
-        for (uint32_t i = 0; i < tuner->roster.count; i++)
-            contest_advance(tuner, tuner->roster.contests[i], PACE_WATCH);
+        for (uint32_t i = 0; i < tuner->table.count; i++)
+            entry_advance(tuner, tuner->table.entries[i], PACE_POLL);
         pthread_mutex_unlock(&tuner->lock);
     }
     pthread_mutex_unlock(&tuning->resume_lock);
@@ -73,35 +73,37 @@ void tuning_resume(kcc_device *device) {
 static kcc_status launch_recover(Tuner *tuner, Variant variant, Launch *launch) {
     TRY(device_check(tuner->device));
     pthread_mutex_lock(&tuner->lock);
-    for (uint32_t i = 0; i < tuner->roster.count; i++) contest_reject(tuner->roster.contests[i], variant);
+    for (uint32_t i = 0; i < tuner->table.count; i++) entry_reject(tuner->table.entries[i], variant);
     pthread_mutex_unlock(&tuner->lock);
     return launch_submit(launch, &launch->dispatch);
 }
 
 // Clears `*is_settled` unless the launch's tuning is.
-static kcc_status launch_tuned(Tuner *tuner, const Fingerprint *launched, Launch *launch, bool *is_settled) {
+static kcc_status launch_tuned(Tuner *tuner, const LaunchSignature *launched, Launch *launch,
+                               bool *is_settled) {
     pthread_mutex_lock(&tuner->lock);
-    Pick pick = contest_pick(tuner, launched, launch->stream);
+    Pick pick = entry_pick(tuner, launched, launch->stream);
     Object *held = pick.variant.function ? &pick.variant.unit->object : NULL;
     if (held) object_retain(held);
     kcc_status status =
-        pick.trial ? duels_launch(&pick.trial->duels, &pick.trial->standings, pick.variant, launch) : KCC_OK;
+        pick.search ? trials_launch(&pick.search->trials, &pick.search->statistics, pick.variant, launch)
+                    : KCC_OK;
     pthread_mutex_unlock(&tuner->lock);
     *is_settled &= pick.is_settled;
-    Encore encore;
+    RecordedLaunch recorded;
     if (!pick.is_settled && launch->stream->recording) {
-        encore = (Encore){launch->instance, *launched, launch->dispatch, launch->extra_shared};
-        launch->encore = &encore;
+        recorded = (RecordedLaunch){launch->instance, *launched, launch->dispatch, launch->extra_shared};
+        launch->recorded = &recorded;
     }
-    if (!pick.trial) status = variant_submit(pick.variant, launch);
-    launch->encore = NULL;
+    if (!pick.search) status = variant_submit(pick.variant, launch);
+    launch->recorded = NULL;
     if (status != KCC_OK && held && !launch->stream->recording)
         status = launch_recover(tuner, pick.variant, launch);
     object_release(held);
     return status;
 }
 
-static kcc_status launch_pinned(Tuner *tuner, const Fingerprint *launched, uint32_t candidate,
+static kcc_status launch_pinned(Tuner *tuner, const LaunchSignature *launched, uint32_t candidate,
                                 Launch *launch) {
     pthread_mutex_lock(&tuner->lock);
     kcc_status status = pin_update(&tuner->pin, tuner->instance, launched, candidate);
@@ -113,45 +115,47 @@ static kcc_status launch_pinned(Tuner *tuner, const Fingerprint *launched, uint3
 kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
     Tuner *tuner = launch->instance->tuner;
     int pin = kernel->pin;
-    if (pin == KCC_GENERAL || (pin == KCC_UNPINNED && tuner->idleness))
+    if (pin == KCC_GENERAL || (pin == KCC_UNPINNED && tuner->off_reason))
         return launch_submit(launch, &launch->dispatch);
     int64_t words[FUNCTION_MAX_SLOTS];
-    Fingerprint launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
-    fingerprint_take(&launched, launch);
+    LaunchSignature launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
+    signature_take(&launched, launch);
     return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, launch, &(bool){true})
                                : launch_pinned(tuner, &launched, (uint32_t)pin, launch);
 }
 
-static void encore_restore(const Encore *encore, const void *slots, Launch *launch) {
-    launch->instance = encore->instance;
-    launch->image = encore->general.function->image;
+static void recorded_launch_restore(const RecordedLaunch *recorded, const void *slots, Launch *launch) {
+    launch->instance = recorded->instance;
+    launch->image = recorded->general.function->image;
     launch->arguments = NULL;
-    launch->dispatch = encore->general;
-    launch->encore = NULL;
-    launch->extra_shared = encore->extra_shared;
+    launch->dispatch = recorded->general;
+    launch->recorded = NULL;
+    launch->extra_shared = recorded->extra_shared;
     launch->resource_count = 0;
     launch->values[0] = 0;
-    memcpy(launch->slots, slots, encore->general.function->slot_bytes);
+    memcpy(launch->slots, slots, recorded->general.function->slot_bytes);
 }
 
-kcc_status encore_launch(const Encore *encore, const void *slots, kcc_stream *stream, bool *is_settled) {
+kcc_status recorded_launch_submit(const RecordedLaunch *recorded, const void *slots, kcc_stream *stream,
+                                  bool *is_settled) {
     Launch launch;
-    encore_restore(encore, slots, &launch);
+    recorded_launch_restore(recorded, slots, &launch);
     launch.stream = stream;
-    return launch_tuned(encore->instance->tuner, &encore->print, &launch, is_settled);
+    return launch_tuned(recorded->instance->tuner, &recorded->signature, &launch, is_settled);
 }
 
-Variant encore_leader(const Encore *encore, const void *slots, Dispatch *dispatch) {
-    Tuner *tuner = encore->instance->tuner;
+Variant recorded_launch_leader(const RecordedLaunch *recorded, const void *slots, Dispatch *dispatch) {
+    Tuner *tuner = recorded->instance->tuner;
     pthread_mutex_lock(&tuner->lock);
-    const Contest *contest = roster_find(&tuner->roster, &encore->print, fingerprint_hash(&encore->print));
-    Variant leader = contest ? contest_leader(contest) : (Variant){0};
+    const TuningEntry *entry =
+        table_find(&tuner->table, &recorded->signature, signature_hash(&recorded->signature));
+    Variant leader = entry ? entry_leader(entry) : (Variant){0};
     if (leader.function) object_retain(&leader.unit->object);
     pthread_mutex_unlock(&tuner->lock);
     Launch launch;
-    encore_restore(encore, slots, &launch);
+    recorded_launch_restore(recorded, slots, &launch);
     if (leader.function && variant_dispatch(leader, &launch, dispatch) == KCC_OK) return leader;
     if (leader.function) variant_release(&leader);
-    *dispatch = encore->general;
+    *dispatch = recorded->general;
     return (Variant){0};
 }

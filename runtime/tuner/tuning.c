@@ -28,6 +28,6 @@ void tuning_stop(kcc_device *device) {
     free(device->tuning);
 }
 
-bool device_is_calm(kcc_device *device) {
+bool device_is_quiescent(kcc_device *device) {
     return !uses_are_pending(&device->open_ended) && !device_is_captured(device);
 }

@@ -15,4 +15,4 @@ struct Tuning {
 
 // Whether all that is queued will end without the host's help, and no capture is under way. Only then may
 // the tuner wait for the device, which loading or unloading code can do.
-bool device_is_calm(kcc_device *device);
+bool device_is_quiescent(kcc_device *device);

@@ -5,14 +5,14 @@
 
 #include <string.h>
 
-CompilerRequest variant_request(Arena *arena, const Instance *instance, const Fingerprint *print,
+CompilerRequest variant_request(Arena *arena, const Instance *instance, const LaunchSignature *signature,
                                 uint32_t candidate) {
     const kcc_device *device = instance->unit->object.device;
     const ImageKernel *image = instance->function.image;
     CompilerRequest request = module_request(device, arena_format(arena, "a variant of %s", image->name));
     CompilerVariant *variant = arena_new(arena, CompilerVariant);
     *variant = (CompilerVariant){.symbol = image->symbol, .candidate = candidate};
-    if (print) variant->facts = fingerprint_facts(arena, print, device);
+    if (signature) variant->facts = signature_facts(arena, signature, device);
     request.text = instance->unit->build.ir;
     request.is_prepared = true;
     request.keep_ir = false;

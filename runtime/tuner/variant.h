@@ -1,7 +1,7 @@
-// One candidate for one fingerprint: what to ask of the compiler, and its code on the device.
+// One candidate for one signature: what to ask of the compiler, and its code on the device.
 #pragma once
 
-#include "runtime/tuner/fingerprint.h"
+#include "runtime/tuner/signature.h"
 
 // One with no function stands for the general variant.
 typedef struct Variant {
@@ -9,8 +9,8 @@ typedef struct Variant {
     const Function *function; // in the unit's arena, since queued commands point to it
 } Variant;
 
-// The request for a candidate of the instance. With no `print`, what all such requests have in common.
-CompilerRequest variant_request(Arena *arena, const Instance *instance, const Fingerprint *print,
+// The request for a candidate of the instance. With no `signature`, what all such requests have in common.
+CompilerRequest variant_request(Arena *arena, const Instance *instance, const LaunchSignature *signature,
                                 uint32_t candidate);
 
 // The kernel that a variant's build was made for, or NULL.

@@ -69,7 +69,7 @@ static kcc_status kernel_pin(Scene *scene) {
     return kernel_launch(scene);
 }
 
-// Leaves the candidates in the cache, and the verdict too if `settles`. Later runs store nothing.
+// Leaves the candidates in the cache, and the result too if `settles`. Later runs store nothing.
 static kcc_status cache_prepare(Scene *scene, bool settles) {
     if (getenv("KCC_CACHE_MB")) return KCC_OK;
     setenv("KCC_TUNE", "auto", true);
@@ -84,12 +84,12 @@ static kcc_status cache_prepare(Scene *scene, bool settles) {
 }
 
 static kcc_status candidates_prepare(Scene *scene) { return cache_prepare(scene, false); }
-static kcc_status verdict_prepare(Scene *scene) { return cache_prepare(scene, true); }
+static kcc_status result_prepare(Scene *scene) { return cache_prepare(scene, true); }
 
 #define STEPS {scene_open, kernel_load, graph_record, kernel_settle, graph_replay, kernel_explain}
 
 const Scenario tuning_scenarios[] = {
-    {"race", STEPS, .before_each = candidates_prepare},
-    {"verdict", STEPS, .before_each = verdict_prepare},
+    {"search", STEPS, .before_each = candidates_prepare},
+    {"result", STEPS, .before_each = result_prepare},
     {"pinned", .steps = {scene_open, kernel_load, kernel_pin, kernel_explain}},
     {0}};

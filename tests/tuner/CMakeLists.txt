@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/threads\\.c$")
-kcc_add_test(tuner SOURCES ${sources} ${PROJECT_SOURCE_DIR}/runtime/tuner/standings.c
+kcc_add_test(tuner SOURCES ${sources} ${PROJECT_SOURCE_DIR}/runtime/tuner/statistics.c
              LIBRARIES Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE)
 kcc_add_kernels(test_tuner preset.kc ARCHITECTURES sm_90 TUNED preset.tuned)
 

@@ -25,7 +25,7 @@ static void ramp_replay(Ramp *ramp, kcc_graph *graph, int launches) {
 Test(company, a_recorded_launch_is_never_a_trial) {
     spy_open("now");
     Ramp ramp = ramp_create();
-    ramp_launch(&ramp, 1, NULL); // half of a duel
+    ramp_launch(&ramp, 1, NULL); // half of a trial
     Spy before = spy;
     kcc_graph *graph = ramp_record(&ramp, 20);
     ramp_replay(&ramp, graph, 20);

@@ -2,7 +2,7 @@
 // but their events read a scripted clock, so that the tuner's decisions do not depend on the machine.
 #pragma once
 
-#include "runtime/tuner/standings.h"
+#include "runtime/tuner/statistics.h"
 #include "tests/harness/device.h"
 
 #include <stdatomic.h>

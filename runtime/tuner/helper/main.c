@@ -1,6 +1,6 @@
 // kcc-helper compiles one candidate for libkcc's tuner. As a process it can be killed at any moment, which a
 // thread inside libNVVM cannot, and its crash costs the program only that candidate.
-#include "runtime/tuner/errand.h"
+#include "runtime/tuner/compile_job.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -20,24 +20,24 @@ static bool process_confine(pid_t parent) {
     return getppid() == parent;
 }
 
-static void errand_run(void *context) {
+static void job_run(void *context) {
     int *exit_status = context;
     Arena arena = {0};
-    Errand errand;
-    if (!errand_receive(&arena, STDIN_FILENO, &errand)) {
+    CompileJob job;
+    if (!compile_job_receive(&arena, STDIN_FILENO, &job)) {
         (void)fputs("kcc-helper is run by libkcc " KCC_VERSION_TEXT ", and has no use of its own\n", stderr);
         *exit_status = 2;
         return;
     }
-    if (!process_confine(errand.parent)) return;
+    if (!process_confine(job.parent)) return;
     Build build = {0};
-    kcc_status status = build_obtain(&errand.request, errand.uses_cache, &build);
+    kcc_status status = build_obtain(&job.request, job.uses_cache, &build);
     if (status == KCC_ERROR_MEMORY) return; // no fault of the candidate's
     *exit_status = !reply_send(&arena, STDIN_FILENO, status == KCC_OK ? &build : NULL, kcc_last_error());
 }
 
 int main(void) {
     int exit_status = 1;
-    (void)arena_try(errand_run, &exit_status);
+    (void)arena_try(job_run, &exit_status);
     _exit(exit_status); // nothing needs the libraries' destructors, which are slow
 }

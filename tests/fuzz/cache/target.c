@@ -1,9 +1,9 @@
-// Fuzzes what the runtime reads back: the cache's entries past their checksum, the tuner's verdicts, the
+// Fuzzes what the runtime reads back: the cache's entries past their checksum, the tuner's results, the
 // manifest in PTX and cubins, a bundle's choices and the helper's messages. An input's first byte says which.
 // So that a mutation need not mend lengths, `<` and `>` then stand for the start and end of a field
 // (support/field.h).
 #include "runtime/module/module.h"
-#include "runtime/tuner/errand.h"
+#include "runtime/tuner/compile_job.h"
 #include "support/field.h"
 #include "tests/fuzz/cache/launches.h"
 #include "tests/fuzz/fuzz.h"
@@ -100,11 +100,11 @@ static void bundle_try(void) {
 static void message_try(Arena *arena, Bytes message) {
     int file = memfd_create("message", MFD_CLOEXEC);
     fuzz_require(write(file, message.data, message.size) == (ssize_t)message.size, "%s", strerror(errno));
-    Errand errand;
+    CompileJob job;
     Text text = {.arena = arena};
-    if (errand_receive(arena, file, &errand)) {
-        const CompilerVariant *variant = errand.request.variant;
-        text_format(&text, "%s %s %s", errand.request.path, errand.request.text, variant->symbol);
+    if (compile_job_receive(arena, file, &job)) {
+        const CompilerVariant *variant = job.request.variant;
+        text_format(&text, "%s %s %s", job.request.path, job.request.text, variant->symbol);
         text_append(&text, (const char *)variant->facts.slots,
                     variant->facts.slot_count * sizeof(ImageSlotFact));
     }

@@ -1,5 +1,5 @@
 // Both ends come from one build of kcc, which the version confirms, so structs travel as they are.
-#include "runtime/tuner/errand.h"
+#include "runtime/tuner/compile_job.h"
 
 #include "support/field.h"
 
@@ -19,33 +19,33 @@ static Bytes rest_read(Arena *arena, int file, size_t offset) {
     return pread(file, data, size, (off_t)offset) == (ssize_t)size ? (Bytes){data, size} : (Bytes){0};
 }
 
-size_t errand_send(Arena *scratch, int file, const Errand *errand) {
-    const CompilerVariant *variant = errand->request.variant;
+size_t compile_job_send(Arena *scratch, int file, const CompileJob *job) {
+    const CompilerVariant *variant = job->request.variant;
     Text text = {.arena = scratch};
     field_add_string(&text, KCC_VERSION_TEXT);
-    field_add(&text, errand, sizeof *errand);
+    field_add(&text, job, sizeof *job);
     field_add(&text, variant, sizeof *variant);
     field_add(&text, variant->facts.slots, variant->facts.slot_count * sizeof(ImageSlotFact));
     field_add_string(&text, variant->symbol);
-    field_add_string(&text, errand->request.path);
-    field_add_string(&text, errand->request.text);
+    field_add_string(&text, job->request.path);
+    field_add_string(&text, job->request.text);
     return text_send(file, &text) ? text.length : 0;
 }
 
-bool errand_receive(Arena *arena, int file, Errand *errand) {
+bool compile_job_receive(Arena *arena, int file, CompileJob *job) {
     Bytes rest = rest_read(arena, file, 0);
     const char *version = field_take(&rest).data;
     CompilerVariant *variant = arena_new(arena, CompilerVariant);
-    if (!version || strcmp(version, KCC_VERSION_TEXT) != 0 || !field_copy(&rest, errand, sizeof *errand) ||
+    if (!version || strcmp(version, KCC_VERSION_TEXT) != 0 || !field_copy(&rest, job, sizeof *job) ||
         !field_copy(&rest, variant, sizeof *variant))
         return false;
     Bytes slots = field_take(&rest);
     variant->facts.slots = slots.data;
     variant->symbol = field_take(&rest).data;
-    errand->request.variant = variant;
-    errand->request.path = field_take(&rest).data;
-    errand->request.text = field_take(&rest).data;
-    return errand->request.text && slots.size == variant->facts.slot_count * sizeof(ImageSlotFact);
+    job->request.variant = variant;
+    job->request.path = field_take(&rest).data;
+    job->request.text = field_take(&rest).data;
+    return job->request.text && slots.size == variant->facts.slot_count * sizeof(ImageSlotFact);
 }
 
 bool reply_send(Arena *scratch, int file, const Build *build, const char *error) {

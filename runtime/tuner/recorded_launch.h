@@ -4,15 +4,16 @@
 
 #include "runtime/tuner/variant.h"
 
-struct Encore {
+struct RecordedLaunch {
     Instance *instance;
-    Fingerprint print;
+    LaunchSignature signature;
     Dispatch general;
     size_t extra_shared;
 };
 
 // Queues it as if the program had launched it. The caller tracks the use of its tensors and its module.
-kcc_status encore_launch(const Encore *encore, const void *slots, kcc_stream *stream, bool *is_settled);
+kcc_status recorded_launch_submit(const RecordedLaunch *recorded, const void *slots, kcc_stream *stream,
+                                  bool *is_settled);
 
 // The variant that leads, whose unit the caller releases, and how to launch it.
-Variant encore_leader(const Encore *encore, const void *slots, Dispatch *dispatch);
+Variant recorded_launch_leader(const RecordedLaunch *recorded, const void *slots, Dispatch *dispatch);

@@ -1,5 +1,5 @@
 // What libkcc and its helper program say to each other, through a file in memory that is the helper's
-// standard input. The library writes an errand there, and the helper appends its reply. All of this allocates
+// standard input. The library writes a job there, and the helper appends its reply. All of this allocates
 // in arenas.
 #pragma once
 
@@ -7,15 +7,15 @@
 
 #include <sys/types.h>
 
-typedef struct Errand {
+typedef struct CompileJob {
     CompilerRequest request; // for a variant
     bool uses_cache;
     pid_t parent;
-} Errand;
+} CompileJob;
 
 // Returns where the reply will begin, or zero on failure.
-size_t errand_send(Arena *scratch, int file, const Errand *errand);
-bool errand_receive(Arena *arena, int file, Errand *errand);
+size_t compile_job_send(Arena *scratch, int file, const CompileJob *job);
+bool compile_job_receive(Arena *arena, int file, CompileJob *job);
 
 // A build, or with none the reason.
 bool reply_send(Arena *scratch, int file, const Build *build, const char *error);

@@ -1,0 +1,43 @@
+// The results of searches, kept beyond the process: in the disk cache, and in programs that were built with a
+// trial run's record. All of this allocates in arenas.
+#pragma once
+
+#include "runtime/tuner/signature.h"
+
+typedef struct TuningResult {
+    LaunchSignature signature; // with `sized_shared` and `is_cooperative` zero: no variant assumes them
+    uint32_t hash;
+    int winner, candidate_count;
+    const char *report;   // how the candidates fared
+    Bytes build;          // the winner's, packed
+    const Preset *preset; // or NULL
+} TuningResult;
+
+// An instance's results from earlier runs.
+typedef struct ResultStore {
+    const Instance *instance;
+    bool uses_cache;
+    CacheKey key;
+    bool knows_compiler, has_compiler;
+    CacheKey compiler;         // a stored variant serves only the compiler that made it
+    Vec(TuningResult) results; // oldest first
+} ResultStore;
+
+// `roles` are those that fold every integer.
+void store_open(ResultStore *store, Arena *arena, Arena *scratch, const Instance *instance,
+                const uint8_t *roles);
+
+// Whether variants can be compiled. Finding out takes many system calls, which most programs never need.
+bool store_has_compiler(ResultStore *store, Arena *scratch);
+
+// The latest result that admits the launch, or NULL.
+const TuningResult *store_find(const ResultStore *store, const LaunchSignature *launched, uint32_t hash);
+
+// Gets the winner's code, without the compiler if it is stored.
+kcc_status result_build(Arena *scratch, ResultStore *store, const TuningResult *result, Build *build);
+
+// Adds a result to the disk cache.
+void result_save(Arena *scratch, const ResultStore *store, const TuningResult *result);
+
+// Adds its winner to the trial run's record, if there is one.
+void result_record(Arena *scratch, const ResultStore *store, const TuningResult *result);

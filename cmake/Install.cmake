@@ -14,7 +14,7 @@ write_basic_package_version_file(kccConfigVersion.cmake COMPATIBILITY SameMinorV
 configure_file(${CMAKE_CURRENT_LIST_DIR}/package/kccConfig.cmake.in kccConfig.cmake @ONLY)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/package/kcc.pc.in kcc.pc @ONLY)
 
-install(TARGETS kcc_cli kcc kcc_compiler kcc_native RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(TARGETS kcc_cli kcc kcc_compiler kcc_jit RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(TARGETS kcc_helper RUNTIME DESTINATION libexec)
 install(DIRECTORY runtime/include/ DESTINATION include)
 install(FILES stdlib/include/kcc/types.h DESTINATION include/kcc)

@@ -72,9 +72,9 @@ static LLVMValueRef fma_to_odd(Codegen *codegen, LLVMValueRef *floats) {
 }
 
 static LLVMValueRef extreme_in_float(Codegen *codegen, IrBuiltin operation, LLVMValueRef *x) {
-    bool is_least = operation == BUILTIN_NARROW_MIN || operation == BUILTIN_NARROW_MIN_NAN;
+    bool is_least = operation == BUILTIN_FLOAT16_MIN || operation == BUILTIN_FLOAT16_MIN_NAN;
     LLVMValueRef extreme = lower_builtin(codegen, is_least ? BUILTIN_FMINF : BUILTIN_FMAXF, x);
-    if (operation < BUILTIN_NARROW_MIN_NAN) return extreme;
+    if (operation < BUILTIN_FLOAT16_MIN_NAN) return extreme;
     return LLVMBuildSelect(codegen->builder, LLVMBuildFCmp(codegen->builder, LLVMRealUNO, x[0], x[1], ""),
                            emit_real(codegen, IR_F32, NAN), extreme, "");
 }
@@ -82,16 +82,16 @@ static LLVMValueRef extreme_in_float(Codegen *codegen, IrBuiltin operation, LLVM
 static LLVMValueRef operation_in_float(Codegen *codegen, IrBuiltin operation, LLVMValueRef *x) {
     LLVMBuilderRef builder = codegen->builder;
     switch (operation) {
-    case BUILTIN_NARROW_ADD: return lower_builtin(codegen, BUILTIN_FADD_RN, x);
-    case BUILTIN_NARROW_SUB: return lower_builtin(codegen, BUILTIN_FSUB_RN, x);
-    case BUILTIN_NARROW_MUL: return lower_builtin(codegen, BUILTIN_FMUL_RN, x);
-    case BUILTIN_NARROW_FMA: return fma_to_odd(codegen, x);
-    case BUILTIN_NARROW_NEGATE: return LLVMBuildFNeg(builder, x[0], "");
-    case BUILTIN_NARROW_ABS: return lower_builtin(codegen, BUILTIN_FABSF, x);
-    case BUILTIN_NARROW_EQUAL: return LLVMBuildFCmp(builder, LLVMRealOEQ, x[0], x[1], "");
-    case BUILTIN_NARROW_UNEQUAL: return LLVMBuildFCmp(builder, LLVMRealONE, x[0], x[1], "");
-    case BUILTIN_NARROW_LESS: return LLVMBuildFCmp(builder, LLVMRealOLT, x[0], x[1], "");
-    case BUILTIN_NARROW_AT_MOST: return LLVMBuildFCmp(builder, LLVMRealOLE, x[0], x[1], "");
+    case BUILTIN_FLOAT16_ADD: return lower_builtin(codegen, BUILTIN_FADD_RN, x);
+    case BUILTIN_FLOAT16_SUB: return lower_builtin(codegen, BUILTIN_FSUB_RN, x);
+    case BUILTIN_FLOAT16_MUL: return lower_builtin(codegen, BUILTIN_FMUL_RN, x);
+    case BUILTIN_FLOAT16_FMA: return fma_to_odd(codegen, x);
+    case BUILTIN_FLOAT16_NEGATE: return LLVMBuildFNeg(builder, x[0], "");
+    case BUILTIN_FLOAT16_ABS: return lower_builtin(codegen, BUILTIN_FABSF, x);
+    case BUILTIN_FLOAT16_EQUAL: return LLVMBuildFCmp(builder, LLVMRealOEQ, x[0], x[1], "");
+    case BUILTIN_FLOAT16_UNEQUAL: return LLVMBuildFCmp(builder, LLVMRealONE, x[0], x[1], "");
+    case BUILTIN_FLOAT16_LESS: return LLVMBuildFCmp(builder, LLVMRealOLT, x[0], x[1], "");
+    case BUILTIN_FLOAT16_AT_MOST: return LLVMBuildFCmp(builder, LLVMRealOLE, x[0], x[1], "");
     default: return extreme_in_float(codegen, operation, x);
     }
 }
@@ -103,7 +103,7 @@ static LLVMValueRef member_lower(Codegen *codegen, IrBuiltin operation, bool is_
         floats[i] =
             lower_builtin(codegen, is_bfloat ? BUILTIN_BFLOAT_TO_FLOAT : BUILTIN_HALF_TO_FLOAT, &operands[i]);
     LLVMValueRef result = operation_in_float(codegen, operation, floats);
-    if (operation >= BUILTIN_NARROW_EQUAL) return result;
+    if (operation >= BUILTIN_FLOAT16_EQUAL) return result;
     return lower_builtin(codegen, is_bfloat ? BUILTIN_FLOAT_TO_BFLOAT : BUILTIN_FLOAT_TO_HALF, &result);
 }
 
@@ -133,29 +133,30 @@ static LLVMValueRef floats_to_pair(Codegen *codegen, IrBuiltin for_member, LLVMV
 }
 
 LLVMValueRef narrow_constant(Codegen *codegen, unsigned form, float value) {
-    uint32_t bits = float16_narrow(value, form & NARROW_BFLOAT ? BFLOAT16_FRACTION_BITS : HALF_FRACTION_BITS);
-    return emit_integer(codegen, form & NARROW_PAIR ? IR_I32 : IR_I16, bits << MEMBER_BITS | bits);
+    uint32_t bits =
+        float16_narrow(value, form & FLOAT16_BFLOAT ? BFLOAT16_FRACTION_BITS : HALF_FRACTION_BITS);
+    return emit_integer(codegen, form & FLOAT16_PAIR ? IR_I32 : IR_I16, bits << MEMBER_BITS | bits);
 }
 
 static LLVMValueRef clamped_fma_lower(Codegen *codegen, IrBuiltin operation, unsigned form,
                                       LLVMValueRef *operands) {
-    LLVMValueRef pair[] = {lower_builtin(codegen, BUILTIN_NARROW_FMA + form, operands),
+    LLVMValueRef pair[] = {lower_builtin(codegen, BUILTIN_FLOAT16_FMA + form, operands),
                            narrow_constant(codegen, form, 0)};
-    if (operation == BUILTIN_NARROW_FMA_RECTIFIED)
-        return lower_builtin(codegen, BUILTIN_NARROW_MAX_NAN + form, pair);
-    pair[0] = lower_builtin(codegen, BUILTIN_NARROW_MAX + form, pair);
+    if (operation == BUILTIN_FLOAT16_FMA_RECTIFIED)
+        return lower_builtin(codegen, BUILTIN_FLOAT16_MAX_NAN + form, pair);
+    pair[0] = lower_builtin(codegen, BUILTIN_FLOAT16_MAX + form, pair);
     pair[1] = narrow_constant(codegen, form, 1);
-    return lower_builtin(codegen, BUILTIN_NARROW_MIN + form, pair);
+    return lower_builtin(codegen, BUILTIN_FLOAT16_MIN + form, pair);
 }
 
 static LLVMValueRef operation_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     unsigned form = narrow_form(builtin);
     IrBuiltin operation = builtin - form;
     uint32_t count = (uint32_t)strlen(ir_builtins[builtin].signature) - 1;
-    if (operation == BUILTIN_NARROW_FMA_SATURATED || operation == BUILTIN_NARROW_FMA_RECTIFIED)
+    if (operation == BUILTIN_FLOAT16_FMA_SATURATED || operation == BUILTIN_FLOAT16_FMA_RECTIFIED)
         return clamped_fma_lower(codegen, operation, form, operands);
-    if (form & NARROW_PAIR) return pair_lower(codegen, builtin - NARROW_PAIR, count, operands);
-    return member_lower(codegen, operation, form & NARROW_BFLOAT, count, operands);
+    if (form & FLOAT16_PAIR) return pair_lower(codegen, builtin - FLOAT16_PAIR, count, operands);
+    return member_lower(codegen, operation, form & FLOAT16_BFLOAT, count, operands);
 }
 
 LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {

@@ -127,7 +127,7 @@ LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValue
     case IR_FENCE: target->fence(codegen, value->as.atomic.order, value->as.atomic.scope); return NULL;
     case IR_POLL: target->poll(codegen, value); return NULL;
     case IR_PROBE:
-    case IR_QUIET_BYTES: return target->watch(codegen, value, operands);
+    case IR_READ_ONLY_BYTES: return target->watch(codegen, value, operands);
     case IR_CHECK:
     case IR_ASSERT: lower_check(codegen, value, operands); return NULL;
     case IR_JUMP: jump_lower(codegen, value->block, NULL); return NULL;

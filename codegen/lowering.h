@@ -59,7 +59,8 @@ typedef struct Target {
     LLVMValueRef (*assembly)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     void (*fence)(Codegen *codegen, IrOrder order, IrScope scope);
     void (*poll)(Codegen *codegen, const IrValue *poll);
-    LLVMValueRef (*watch)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands); // and quiet_bytes
+    LLVMValueRef (*watch)(Codegen *codegen, const IrValue *value,
+                          LLVMValueRef *operands);               // and read_only_bytes
     LLVMValueRef (*fault_site)(Codegen *codegen, uint32_t site); // starts the failing side of one check
     void (*fault_report)(Codegen *codegen, const Fault *fault);  // and makes the thread leave once it returns
     void (*after_faulting_call)(Codegen *codegen);               // NULL if such a call never returns
@@ -244,12 +245,12 @@ LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *ope
 LLVMValueRef lower_narrow_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
 LLVMValueRef narrow_constant(Codegen *codegen, unsigned form, float value);
 static inline unsigned narrow_form(IrBuiltin builtin) {
-    return (builtin - BUILTIN_NARROW_ADD) % NARROW_FORMS;
+    return (builtin - BUILTIN_FLOAT16_ADD) % FLOAT16_FORMS;
 }
 // The sum that an atomic on 16-bit floats makes.
 static inline IrBuiltin narrow_atomic_sum(const IrValue *atomic) {
-    return BUILTIN_NARROW_ADD + (atomic->type == IR_I32 ? NARROW_PAIR : 0) +
-           (atomic->as.atomic.op == IR_ATOMIC_ADD_BFLOAT ? NARROW_BFLOAT : 0);
+    return BUILTIN_FLOAT16_ADD + (atomic->type == IR_I32 ? FLOAT16_PAIR : 0) +
+           (atomic->as.atomic.op == IR_ATOMIC_ADD_BFLOAT ? FLOAT16_BFLOAT : 0);
 }
 
 // globals.c and shared.c

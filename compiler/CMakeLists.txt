@@ -7,4 +7,4 @@ target_link_libraries(kcc_pipeline PUBLIC kcc_frontend kcc_codegen kcc_nvvm kcc_
 add_library(kcc_compiler SHARED ${PROJECT_SOURCE_DIR}/codegen/cpu/jit/no_destructors.c)
 set_target_properties(kcc_compiler PROPERTIES OUTPUT_NAME kcc-compiler)
 target_link_libraries(kcc_compiler PRIVATE kcc_pipeline)
-add_dependencies(kcc_compiler kcc_native)
+add_dependencies(kcc_compiler kcc_jit)

@@ -86,7 +86,7 @@ bool compiler_identify(Text *identity, uint32_t target) {
     if (!file_identify(identity, arena_format(arena, "%s/" LIBRARY_COMPILER, library_folder()))) return false;
     Toolkit toolkit;
     if (target == COMPILER_CPU) {
-        file_identify(identity, arena_format(arena, "%s/" LIBRARY_NATIVE, library_folder()));
+        file_identify(identity, arena_format(arena, "%s/" LIBRARY_JIT, library_folder()));
         processor_identify(identity);
     } else if (!toolkit_find(arena, library_folder(), &toolkit)) {
         file_identify(identity, toolkit.nvvm);

@@ -20,10 +20,10 @@ static bool module_lower(Pipeline *pipeline, IrModule *module) {
                               .for_any_host = request->for_any_host};
     if (request->target == COMPILER_CPU) {
         const char *error;
-        pipeline->native = native_open(&error);
-        if (!pipeline->native) return pipeline_fail(pipeline, COMPILER_NO_TOOLKIT, error);
+        pipeline->jit = jit_open(&error);
+        if (!pipeline->jit) return pipeline_fail(pipeline, COMPILER_NO_TOOLKIT, error);
         // A debugger should step through one thread at a time.
-        if (!request->options.no_optimize && !options.line_tables) options.lanes = pipeline->native->lanes();
+        if (!request->options.no_optimize && !options.line_tables) options.lanes = pipeline->jit->lanes();
     }
     codegen_module(module, &options, llvm);
     if (llvm->error)
@@ -43,10 +43,10 @@ static bool cpu_compile(Pipeline *pipeline) {
         return pipeline_fail(pipeline, COMPILER_BAD_SOURCE, "NVVM IR and PTX are for GPUs, not for the cpu");
     pipeline->bitcode = LLVMWriteBitcodeToMemoryBuffer(pipeline->llvm.module);
     size_t size;
-    char message[NATIVE_MESSAGE_SIZE];
+    char message[JIT_MESSAGE_SIZE];
     pipeline->object =
-        pipeline->native->compile(LLVMGetBufferStart(pipeline->bitcode), LLVMGetBufferSize(pipeline->bitcode),
-                                  !pipeline->request->options.no_optimize, &size, message);
+        pipeline->jit->compile(LLVMGetBufferStart(pipeline->bitcode), LLVMGetBufferSize(pipeline->bitcode),
+                               !pipeline->request->options.no_optimize, &size, message);
     if (!pipeline->object && !*message) arena_exhausted();
     if (!pipeline->object) return pipeline_fail(pipeline, COMPILER_INTERNAL_ERROR, message);
     text_append(&pipeline->output, pipeline->object, size);

@@ -36,9 +36,9 @@ typedef struct CompilerOptions {
     const CompilerHeader *headers;
     uint32_t header_count;
     bool no_optimize, line_tables, fast_math, no_warnings;
-    bool watch;  // for the check device: cpu code that reports all it does (image/probe.h)
-    bool color;  // in diagnostics
-    bool verify; // check the IR after every pass, as debug builds always do
+    bool instrument; // for the check device: cpu code that reports all it does (image/probe.h)
+    bool color;      // in diagnostics
+    bool verify;     // check the IR after every pass, as debug builds always do
 } CompilerOptions;
 
 typedef struct CompilerInstance {

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #define LIBRARY_COMPILER "libkcc-compiler.so"
-#define LIBRARY_NATIVE "libkcc-native.so"
+#define LIBRARY_JIT "libkcc-native.so"
 #define LIBRARY_COMPILER_SYMBOL "kcc_compiler"
 
 // The folder of the library that holds this code, or in a program the lib folder beside its own.

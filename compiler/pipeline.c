@@ -39,7 +39,8 @@ static bool module_prepare(Pipeline *pipeline) {
     if (!request->is_prepared) {
         pipeline->module->fast_math |= request->options.fast_math;
         codegen_name_kernels(pipeline->module);
-        if (request->options.watch && !pipeline_check(pipeline, ir_instrument(pipeline->module, &options)))
+        if (request->options.instrument &&
+            !pipeline_check(pipeline, ir_instrument(pipeline->module, &options)))
             return false;
         if (!pipeline_check(pipeline, ir_prepare(pipeline->module, &options))) return false;
     }

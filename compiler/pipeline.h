@@ -17,7 +17,7 @@ typedef struct Pipeline {
     Sources sources;
     Diagnostics diagnostics;
     IrModule *module;
-    const Native *native; // for the cpu
+    const Jit *jit; // for the cpu
     Text output;
     // What lies outside the arena; pipeline_release frees it.
     Vec(Arena *) job_arenas;
@@ -46,4 +46,4 @@ Location pipeline_locate(Pipeline *pipeline, IrPosition position);
 void pipeline_report(void *context, IrFinding finding, IrPosition position, IrPosition related);
 
 // Returns NULL, with the reason in `*error`.
-const Native *native_open(const char **error);
+const Jit *jit_open(const char **error);

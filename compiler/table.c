@@ -55,28 +55,28 @@ static CompilerStatus table_compile(const CompilerRequest *request, CompilerResu
     return pipeline.status;
 }
 
-static LibraryTable native;
+static LibraryTable jit;
 
-const Native *native_open(const char **error) {
-    *error = native.error;
-    return library_load(&native, LIBRARY_NATIVE, NATIVE_TABLE_SYMBOL);
+const Jit *jit_open(const char **error) {
+    *error = jit.error;
+    return library_load(&jit, LIBRARY_JIT, JIT_TABLE_SYMBOL);
 }
 
-_Static_assert((int)COMPILER_MESSAGE_SIZE == (int)NATIVE_MESSAGE_SIZE, "messages are passed through");
+_Static_assert((int)COMPILER_MESSAGE_SIZE == (int)JIT_MESSAGE_SIZE, "messages are passed through");
 
 static CompilerCode *table_load(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]) {
     const char *error;
-    const Native *table = native_open(&error);
+    const Jit *table = jit_open(&error);
     if (!table) (void)snprintf(message, COMPILER_MESSAGE_SIZE, "%.*s", COMPILER_MESSAGE_SIZE - 1, error);
     return table ? (CompilerCode *)table->load(object, size, message) : NULL;
 }
 
 static bool table_find(CompilerCode *code, const char *symbol, void **address) {
-    return ((const Native *)native.table)->find((NativeCode *)code, symbol, address);
+    return ((const Jit *)jit.table)->find((JitCode *)code, symbol, address);
 }
 
 static void table_unload(CompilerCode *code) {
-    if (code) ((const Native *)native.table)->unload((NativeCode *)code);
+    if (code) ((const Jit *)jit.table)->unload((JitCode *)code);
 }
 
 __attribute__((visibility("default")))

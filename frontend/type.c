@@ -131,8 +131,8 @@ bool type_is_pair(const Type *type) {
 }
 
 unsigned type_narrow_form(const Type *type) {
-    if (type->kind == TYPE_RECORD) return NARROW_PAIR + type_narrow_form(type->tag->members.items[0].type);
-    return type->kind == TYPE_BFLOAT16 ? NARROW_BFLOAT : 0;
+    if (type->kind == TYPE_RECORD) return FLOAT16_PAIR + type_narrow_form(type->tag->members.items[0].type);
+    return type->kind == TYPE_BFLOAT16 ? FLOAT16_BFLOAT : 0;
 }
 
 // In CUDA a conversion is one instruction of PTX, whatever that makes of a NaN, and only those of 16-bit

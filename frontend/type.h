@@ -132,7 +132,7 @@ const Type *type_array(Arena *arena, const Type *element, Extent extent, Symbol 
 const Type *type_promoted(const Type *type);
 const Type *type_common(const Type *a, const Type *b);
 bool type_is_pair(const Type *type); // half2 or bfloat162
-// Of a 16-bit float or a pair: what to add to a BUILTIN_NARROW_.
+// Of a 16-bit float or a pair: what to add to a BUILTIN_FLOAT16_.
 unsigned type_narrow_form(const Type *type);
 
 // How a float becomes an integer: it saturates at `bits`, and then loses those that the integer lacks.

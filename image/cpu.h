@@ -50,8 +50,8 @@ struct CpuThread {
     bool has_headway; // a fiber sets this to say that its next yield is no mere repeat of a wait
     // On the check device. Most reads are from tensors that nobody writes, and need no event if they lie
     // within so many bytes after their parameter's address.
-    const uint64_t *quiet_bytes; // by parameter
-    uint64_t *answers;           // by lane, to the last event; the kernel zeroes them again
+    const uint64_t *read_only_bytes; // by parameter
+    uint64_t *answers;               // by lane, to the last event; the kernel zeroes them again
     void *watcher;
     uint32_t *spoiled; // unless NULL, a fault sets this in place of a report
 };

@@ -93,14 +93,14 @@ static bool print_is_well_typed(const IrValue *print) {
     return operand_type(print, 0) == IR_PTR && print->type == IR_I32;
 }
 
-static bool watch_is_well_typed(const IrValue *watch) {
-    const IrValue *site = watch->operands[PROBE_OPERAND_SITE];
+static bool probe_is_well_typed(const IrValue *probe) {
+    const IrValue *site = probe->operands[PROBE_OPERAND_SITE];
     return site->op == IR_GLOBAL && site->as.global->data && site->as.global->size > sizeof(ProbeSite) &&
-           (watch->type == IR_VOID || watch->type == IR_I64) &&
-           operand_type(watch, PROBE_OPERAND_WHEN) == IR_I1 &&
-           is_word(operand_type(watch, PROBE_OPERAND_VALUE)) &&
-           is_word(operand_type(watch, PROBE_OPERAND_FIRST)) &&
-           is_word(operand_type(watch, PROBE_OPERAND_SECOND));
+           (probe->type == IR_VOID || probe->type == IR_I64) &&
+           operand_type(probe, PROBE_OPERAND_WHEN) == IR_I1 &&
+           is_word(operand_type(probe, PROBE_OPERAND_VALUE)) &&
+           is_word(operand_type(probe, PROBE_OPERAND_FIRST)) &&
+           is_word(operand_type(probe, PROBE_OPERAND_SECOND));
 }
 
 static bool names_parameter(const IrFunction *function, const IrValue *index) {
@@ -183,8 +183,8 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
     case IR_COPY ... IR_ZERO: return accesses && operands_are(value, 0, IR_PTR);
     case IR_ATOMIC: return atomic_is_well_typed(value);
     case IR_CHECK ... IR_ASSERT: return check_is_well_typed(function, value);
-    case IR_PROBE: return watch_is_well_typed(value);
-    case IR_QUIET_BYTES: return result == IR_I64 && names_parameter(function, value->operands[0]);
+    case IR_PROBE: return probe_is_well_typed(value);
+    case IR_READ_ONLY_BYTES: return result == IR_I64 && names_parameter(function, value->operands[0]);
     case IR_EXPECT_EXTENT: return a == IR_I64 && extent_exists(function, value);
     case IR_CALL: return call_is_well_typed(value);
     case IR_BUILTIN: return builtin_is_well_typed(value);

@@ -60,8 +60,8 @@ typedef enum IrBuiltin {
     BUILTIN_COUNT
 } IrBuiltin;
 
-// Each BUILTIN_NARROW_ names the first of four rows. These are added to it to reach the others.
-enum { NARROW_PAIR = 1, NARROW_BFLOAT = 2, NARROW_FORMS = 4 };
+// Each BUILTIN_FLOAT16_ names the first of four rows. These are added to it to reach the others.
+enum { FLOAT16_PAIR = 1, FLOAT16_BFLOAT = 2, FLOAT16_FORMS = 4 };
 
 typedef enum IrFlag {
     IR_NO_SIGNED_WRAP =

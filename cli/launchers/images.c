@@ -55,13 +55,13 @@ static bool compile_quietly(const CompilerRequest *request, CompilerResult *resu
     return compiler_open(&(const char *){0})->compile(request, result) == COMPILER_OK;
 }
 
-static void cpu_offer(Launchers *launchers, bool is_watched) {
+static void cpu_offer(Launchers *launchers, bool is_instrumented) {
     CompilerRequest request = request_for(launchers->command, (Arch){0}, COMPILER_EMIT_IR);
-    request.options.watch = is_watched;
+    request.options.instrument = is_instrumented;
     CompilerResult result;
     if (compile_quietly(&request, &result)) {
         image_add(launchers, KCC_IMAGE_IR, (Arch){0}, result.ir, strlen(result.ir))->arch =
-            is_watched ? KCC_ARCH_CHECK : KCC_ARCH_CPU;
+            is_instrumented ? KCC_ARCH_CHECK : KCC_ARCH_CPU;
         command_note_inputs(launchers->command, &result);
     }
     arena_free(&result.arena);

@@ -91,7 +91,7 @@ static LLVMValueRef half_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef
 }
 
 static LLVMValueRef pause_lower(Codegen *codegen) {
-    LLVMValueRef call = emit_call(codegen, NATIVE_PAUSE, IR_VOID, 0, NULL);
+    LLVMValueRef call = emit_call(codegen, JIT_PAUSE, IR_VOID, 0, NULL);
     emit_rejoin(codegen, emit_block(codegen));
     return call;
 }
@@ -102,7 +102,7 @@ bool cpu_builtin_is_inline(IrBuiltin builtin) {
     case BUILTIN_FMINF ... BUILTIN_FMAX:
     case BUILTIN_LRINTF ... BUILTIN_LLROUND:
     case BUILTIN_FADD_RN ... BUILTIN_FMAF_IEEE_RN:
-    case BUILTIN_NARROW_ADD ... BUILTIN_FLOATS_TO_BFLOAT2:
+    case BUILTIN_FLOAT16_ADD ... BUILTIN_FLOATS_TO_BFLOAT2:
     case BUILTIN_ABS ... BUILTIN_BSWAP64:
     case BUILTIN_MUL_HIGH ... BUILTIN_UMUL_HIGH64:
     case BUILTIN_COPYSIGNF:

@@ -63,26 +63,26 @@ static void cpu_poll(Codegen *codegen, const IrValue *poll) {
                                        thread_pointer(codegen, offsetof(CpuThread, channel)))));
 }
 
-void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
+void cpu_probe_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
                     LLVMValueRef stride) {
     LLVMValueRef first = emit_reinterpret(codegen, operands[PROBE_OPERAND_FIRST], IR_I64);
     LLVMValueRef second = emit_reinterpret(codegen, operands[PROBE_OPERAND_SECOND], IR_I64);
-    leave_if(codegen, emit_call(codegen, NATIVE_PROBE, IR_I32,
+    leave_if(codegen, emit_call(codegen, JIT_PROBE, IR_I32,
                                 VALUES(codegen->body.hidden[HIDDEN_THREAD], operands[PROBE_OPERAND_SITE],
                                        lanes, values, first, second, stride)));
 }
 
 // In the prologue, since LLVM cannot know that the watcher leaves it alone.
-static LLVMValueRef quiet_bytes_load(Codegen *codegen, uint64_t parameter) {
+static LLVMValueRef read_only_bytes_load(Codegen *codegen, uint64_t parameter) {
     codegen->builder = codegen->output->prologue;
-    LLVMValueRef table = thread_pointer(codegen, offsetof(CpuThread, quiet_bytes));
+    LLVMValueRef table = thread_pointer(codegen, offsetof(CpuThread, read_only_bytes));
     LLVMValueRef bytes = emit_load(codegen, codegen->types[IR_I64],
                                    emit_field(codegen, table, parameter * sizeof(uint64_t)), 0);
     codegen->builder = codegen->output->builder;
     return bytes;
 }
 
-LLVMValueRef cpu_answers_take(Codegen *codegen, LLVMTypeRef type) {
+LLVMValueRef cpu_probe_results_take(Codegen *codegen, LLVMTypeRef type) {
     LLVMValueRef address = thread_pointer(codegen, offsetof(CpuThread, answers));
     LLVMValueRef answers = emit_load(codegen, type, address, sizeof(uint64_t));
     emit_store(codegen, address, LLVMConstNull(type), sizeof(uint64_t));
@@ -94,15 +94,15 @@ static void event_report(Codegen *codegen, LLVMValueRef *operands) {
         emit_rarely(codegen, LLVMBuildNot(codegen->builder, operands[PROBE_OPERAND_WHEN], ""));
     LLVMValueRef value = emit_local(codegen, sizeof(uint64_t), sizeof(uint64_t));
     emit_store(codegen, value, operands[PROBE_OPERAND_VALUE], 0);
-    cpu_watch_call(codegen, operands, emit_integer(codegen, IR_I32, 1), value,
+    cpu_probe_call(codegen, operands, emit_integer(codegen, IR_I32, 1), value,
                    emit_integer(codegen, IR_I64, 0));
     emit_rejoin(codegen, next);
 }
 
 static LLVMValueRef cpu_watch(Codegen *codegen, const IrValue *watch, LLVMValueRef *operands) {
-    if (watch->op == IR_QUIET_BYTES) return quiet_bytes_load(codegen, watch->operands[0]->as.bits);
+    if (watch->op == IR_READ_ONLY_BYTES) return read_only_bytes_load(codegen, watch->operands[0]->as.bits);
     if (!LLVMIsNull(operands[PROBE_OPERAND_WHEN])) event_report(codegen, operands);
-    return watch->type == IR_VOID ? NULL : cpu_answers_take(codegen, codegen->types[IR_I64]);
+    return watch->type == IR_VOID ? NULL : cpu_probe_results_take(codegen, codegen->types[IR_I64]);
 }
 
 static LLVMValueRef cpu_fault_site(Codegen *codegen, uint32_t site) {
@@ -163,15 +163,15 @@ static LLVMValueRef cpu_arithmetic(Codegen *codegen, const IrValue *value, LLVMV
 static LLVMValueRef cpu_print(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     LLVMTypeRef fixed[] = {codegen->types[IR_PTR], codegen->types[IR_PTR]};
     LLVMTypeRef type = LLVMFunctionType(codegen->types[IR_I32], fixed, COUNT_OF(fixed), true);
-    LLVMValueRef function = LLVMGetNamedFunction(codegen->module, NATIVE_PRINT);
-    if (!function) function = LLVMAddFunction(codegen->module, NATIVE_PRINT, type);
+    LLVMValueRef function = LLVMGetNamedFunction(codegen->module, JIT_PRINT);
+    if (!function) function = LLVMAddFunction(codegen->module, JIT_PRINT, type);
     uint32_t count = value->operand_count;
     char *kinds = arena_array(codegen->arena, char, count);
     for (uint32_t i = 1; i < count; i++) {
         IrType given = value->operands[i]->type;
-        kinds[i - 1] = given == IR_PTR           ? NATIVE_PRINT_POINTER
-                       : ir_type_is_float(given) ? NATIVE_PRINT_REAL
-                                                 : NATIVE_PRINT_INTEGER;
+        kinds[i - 1] = given == IR_PTR           ? JIT_PRINT_POINTER
+                       : ir_type_is_float(given) ? JIT_PRINT_REAL
+                                                 : JIT_PRINT_INTEGER;
     }
     LLVMValueRef *arguments = arena_array(codegen->arena, LLVMValueRef, count + 1);
     arguments[0] = LLVMBuildGlobalString(codegen->builder, kinds, "");
@@ -197,7 +197,7 @@ static LLVMValueRef cpu_assembly(Codegen *codegen, const IrValue *value, LLVMVal
 const Target cpu_target = {
     .triple = "", // the native library supplies the host's, with its layout
     .layout = "e-i64:64",
-    .export_prefix = NATIVE_PREFIX,
+    .export_prefix = JIT_PREFIX,
     .hidden_count = HIDDEN_COUNT,
     .declare_kernel = cpu_declare_kernel,
     .launch = cpu_launch,

@@ -19,11 +19,11 @@ LLVMValueRef cpu_axis_address(Codegen *codegen, LLVMValueRef base, size_t member
 void cpu_become_lane(Codegen *codegen, LLVMValueRef lane);
 
 // Reports the event of a watch instruction for these `lanes`, whose `values` are in memory.
-void cpu_watch_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
+void cpu_probe_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
                     LLVMValueRef stride);
 
 // The answers to the last event, as an i64 or a vector of them.
-LLVMValueRef cpu_answers_take(Codegen *codegen, LLVMTypeRef type);
+LLVMValueRef cpu_probe_results_take(Codegen *codegen, LLVMTypeRef type);
 
 // strategy.c
 // Settles whether the kernel needs fibers. Returns its plan if it runs in gangs.

@@ -33,7 +33,7 @@ static void body_resume(Codegen *codegen, const Entry *entry) {
     LLVMTypeRef *types = codegen->types;
     LLVMValueRef frame = emit_load(codegen, types[IR_PTR], entry->frame, 0);
     emit_store(codegen, entry->frame, emit_offset(codegen, frame, entry->frame_size), 0);
-    LLVMValueRef start = emit_integer(codegen, IR_I32, NATIVE_STATE_START);
+    LLVMValueRef start = emit_integer(codegen, IR_I32, JIT_STATE_START);
     emit_store(codegen, frame,
                LLVMBuildSelect(builder, entry->is_first_round, start,
                                emit_load(codegen, types[IR_I32], frame, 0), ""),
@@ -41,7 +41,7 @@ static void body_resume(Codegen *codegen, const Entry *entry) {
     entry->arguments[entry->kernel->parameters.count + HIDDEN_FIBER] = frame;
     body_call(codegen, entry);
     LLVMValueRef paused = LLVMBuildICmp(builder, LLVMIntNE, emit_load(codegen, types[IR_I32], frame, 0),
-                                        emit_integer(codegen, IR_I32, NATIVE_STATE_DONE), "");
+                                        emit_integer(codegen, IR_I32, JIT_STATE_DONE), "");
     emit_store(codegen, entry->any_paused,
                LLVMBuildOr(builder, paused, emit_load(codegen, types[IR_I1], entry->any_paused, 0), ""), 0);
 }
@@ -72,7 +72,7 @@ static void threads_loop(Codegen *codegen, const Entry *entry, uint32_t axes) {
 
 // The split fills in the size, once it knows what a frame holds.
 static LLVMValueRef frame_size_declare(Codegen *codegen, const char *body_name) {
-    const char *name = arena_format(codegen->arena, "%s" NATIVE_FRAME_SUFFIX, body_name);
+    const char *name = arena_format(codegen->arena, "%s" JIT_FRAME_SUFFIX, body_name);
     LLVMValueRef size = global_add(codegen, codegen->types[IR_I64], name, SPACE_GENERIC, sizeof(uint64_t));
     LLVMSetLinkage(size, LLVMInternalLinkage);
     LLVMSetInitializer(size, emit_integer(codegen, IR_I64, 0));
@@ -127,7 +127,7 @@ static void arguments_load(Codegen *codegen, Entry *entry, LLVMValueRef slots, L
 static LLVMValueRef entry_start(Codegen *codegen, const char *symbol) {
     LLVMTypeRef pointer = codegen->types[IR_PTR], parameters[] = {pointer, pointer};
     LLVMValueRef function =
-        LLVMAddFunction(codegen->module, arena_format(codegen->arena, NATIVE_PREFIX "%s", symbol),
+        LLVMAddFunction(codegen->module, arena_format(codegen->arena, JIT_PREFIX "%s", symbol),
                         LLVMFunctionType(codegen->types[IR_VOID], parameters, COUNT_OF(parameters), false));
     emit_function_attribute(codegen, function, "nounwind");
     LLVMPositionBuilderAtEnd(codegen->builder, LLVMAppendBasicBlockInContext(codegen->context, function, ""));

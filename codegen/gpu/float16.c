@@ -24,26 +24,26 @@ static const Instruction conversions[BUILTIN_COUNT] = {
 
 // Each is followed by its type. The assembler does not fuse what has an explicit rounding.
 static const Instruction operations[BUILTIN_COUNT] = {
-    [BUILTIN_NARROW_ADD] = {"add.rn", 53, 90},
-    [BUILTIN_NARROW_SUB] = {"sub.rn", 53, 90},
-    [BUILTIN_NARROW_MUL] = {"mul.rn", 53, 90},
-    [BUILTIN_NARROW_FMA] = {"fma.rn", 53, 80},
-    [BUILTIN_NARROW_FMA_SATURATED] = {"fma.rn.sat", 53, NEVER},
-    [BUILTIN_NARROW_FMA_RECTIFIED] = {"fma.rn.relu", 80, 80},
-    [BUILTIN_NARROW_NEGATE] = {"neg", 53, 80},
-    [BUILTIN_NARROW_ABS] = {"abs", 53, 80},
-    [BUILTIN_NARROW_MIN] = {"min", 80, 80},
-    [BUILTIN_NARROW_MAX] = {"max", 80, 80},
-    [BUILTIN_NARROW_MIN_NAN] = {"min.NaN", 80, 80},
-    [BUILTIN_NARROW_MAX_NAN] = {"max.NaN", 80, 80},
-    [BUILTIN_NARROW_EQUAL] = {"eq", 53, 90},
-    [BUILTIN_NARROW_UNEQUAL] = {"ne", 53, 90},
-    [BUILTIN_NARROW_LESS] = {"lt", 53, 90},
-    [BUILTIN_NARROW_AT_MOST] = {"le", 53, 90},
+    [BUILTIN_FLOAT16_ADD] = {"add.rn", 53, 90},
+    [BUILTIN_FLOAT16_SUB] = {"sub.rn", 53, 90},
+    [BUILTIN_FLOAT16_MUL] = {"mul.rn", 53, 90},
+    [BUILTIN_FLOAT16_FMA] = {"fma.rn", 53, 80},
+    [BUILTIN_FLOAT16_FMA_SATURATED] = {"fma.rn.sat", 53, NEVER},
+    [BUILTIN_FLOAT16_FMA_RECTIFIED] = {"fma.rn.relu", 80, 80},
+    [BUILTIN_FLOAT16_NEGATE] = {"neg", 53, 80},
+    [BUILTIN_FLOAT16_ABS] = {"abs", 53, 80},
+    [BUILTIN_FLOAT16_MIN] = {"min", 80, 80},
+    [BUILTIN_FLOAT16_MAX] = {"max", 80, 80},
+    [BUILTIN_FLOAT16_MIN_NAN] = {"min.NaN", 80, 80},
+    [BUILTIN_FLOAT16_MAX_NAN] = {"max.NaN", 80, 80},
+    [BUILTIN_FLOAT16_EQUAL] = {"eq", 53, 90},
+    [BUILTIN_FLOAT16_UNEQUAL] = {"ne", 53, 90},
+    [BUILTIN_FLOAT16_LESS] = {"lt", 53, 90},
+    [BUILTIN_FLOAT16_AT_MOST] = {"le", 53, 90},
 };
 
 const char *gpu_narrow_type(IrBuiltin builtin) {
-    static const char *const types[NARROW_FORMS] = {"f16", "f16x2", "bf16", "bf16x2"};
+    static const char *const types[FLOAT16_FORMS] = {"f16", "f16x2", "bf16", "bf16x2"};
     return types[narrow_form(builtin)];
 }
 
@@ -54,7 +54,7 @@ static bool arch_has(const Codegen *codegen, uint32_t first_arch) {
 
 static bool operation_exists(const Codegen *codegen, IrBuiltin operation, unsigned form) {
     const Instruction *row = &operations[operation];
-    return arch_has(codegen, form & NARROW_BFLOAT ? row->first_bfloat_arch : row->first_arch);
+    return arch_has(codegen, form & FLOAT16_BFLOAT ? row->first_bfloat_arch : row->first_arch);
 }
 
 static LLVMValueRef instruction_emit(Codegen *codegen, IrBuiltin builtin, const char *text,
@@ -70,10 +70,10 @@ static const char *operation_text(Arena *arena, IrBuiltin builtin) {
     static const char *const operand_lists[] = {NULL, "$0, $1", "$0, $1, $2", "$0, $1, $2, $3"};
     unsigned form = narrow_form(builtin);
     const char *name = operations[builtin - form].text, *type = gpu_narrow_type(builtin);
-    if (builtin < BUILTIN_NARROW_EQUAL)
+    if (builtin < BUILTIN_FLOAT16_EQUAL)
         return arena_format(arena, "%s.%s %s;", name, type,
                             operand_lists[strlen(ir_builtins[builtin].signature) - 1]);
-    if (form & NARROW_PAIR) return arena_format(arena, "set.%s.u32.%s $0, $1, $2;", name, type);
+    if (form & FLOAT16_PAIR) return arena_format(arena, "set.%s.u32.%s $0, $1, $2;", name, type);
     return arena_format(arena, "{ .reg .pred p; setp.%s.%s p, $1, $2; selp.u32 $0, 1, 0, p; }", name, type);
 }
 
@@ -81,9 +81,9 @@ static const char *operation_text(Arena *arena, IrBuiltin builtin) {
 static LLVMValueRef through_fma_lower(Codegen *codegen, IrBuiltin operation, unsigned form,
                                       LLVMValueRef *operands) {
     LLVMValueRef a = operands[0], b = operands[1];
-    LLVMValueRef sum[] = {b, narrow_constant(codegen, form, operation == BUILTIN_NARROW_SUB ? -1 : 1), a},
+    LLVMValueRef sum[] = {b, narrow_constant(codegen, form, operation == BUILTIN_FLOAT16_SUB ? -1 : 1), a},
                  product[] = {a, b, narrow_constant(codegen, form, -0.0F)};
-    return gpu_narrow(codegen, BUILTIN_NARROW_FMA + form, operation == BUILTIN_NARROW_MUL ? product : sum);
+    return gpu_narrow(codegen, BUILTIN_FLOAT16_FMA + form, operation == BUILTIN_FLOAT16_MUL ? product : sum);
 }
 
 // The assembler makes neg and abs modifiers of the operand that uses them, and CUDA 13's can lose one that
@@ -93,7 +93,7 @@ static const char settled[] = "settled";
 
 static LLVMValueRef sign_settle(Codegen *codegen, unsigned form, LLVMValueRef value) {
     LLVMValueRef product =
-        gpu_narrow(codegen, BUILTIN_NARROW_MUL + form,
+        gpu_narrow(codegen, BUILTIN_FLOAT16_MUL + form,
                    (LLVMValueRef[MOST_OPERANDS]){value, narrow_constant(codegen, form, 1)});
     LLVMSetValueName2(product, settled, strlen(settled));
     return product;
@@ -113,13 +113,13 @@ static LLVMValueRef operation_emit(Codegen *codegen, IrBuiltin operation, unsign
     for (size_t i = 0; i < MOST_OPERANDS && ir_builtins[builtin].signature[i + 1]; i++)
         taken[i] = sign_unsettle(operands[i]);
     LLVMValueRef result = instruction_emit(codegen, builtin, operation_text(codegen->arena, builtin), taken);
-    return operation == BUILTIN_NARROW_NEGATE || operation == BUILTIN_NARROW_ABS
+    return operation == BUILTIN_FLOAT16_NEGATE || operation == BUILTIN_FLOAT16_ABS
                ? sign_settle(codegen, form, result)
                : result;
 }
 
 LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
-    if (builtin < BUILTIN_NARROW_ADD || builtin >= BUILTIN_FLOATS_TO_HALF2) {
+    if (builtin < BUILTIN_FLOAT16_ADD || builtin >= BUILTIN_FLOATS_TO_HALF2) {
         const Instruction *row = &conversions[builtin];
         return arch_has(codegen, row->first_arch) ? instruction_emit(codegen, builtin, row->text, operands)
                                                   : NULL;
@@ -127,7 +127,7 @@ LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *opera
     unsigned form = narrow_form(builtin);
     IrBuiltin operation = builtin - form;
     if (operation_exists(codegen, operation, form)) return operation_emit(codegen, operation, form, operands);
-    return operation < BUILTIN_NARROW_FMA ? through_fma_lower(codegen, operation, form, operands) : NULL;
+    return operation < BUILTIN_FLOAT16_FMA ? through_fma_lower(codegen, operation, form, operands) : NULL;
 }
 
 bool gpu_adds_narrow(const Codegen *codegen, const IrValue *atomic) {

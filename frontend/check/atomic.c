@@ -71,7 +71,7 @@ static Expression *loop_make(Checker *checker, const CallSite *site, const Type 
 
 static Expression *narrow_add_make(Checker *checker, CallSite *site, const Type *type, IrDetail detail) {
     const Type *bits = type_is_pair(type) ? BASIC(UNSIGNED) : BASIC(UNSIGNED_SHORT);
-    detail.atomic.op = type_narrow_form(type) & NARROW_BFLOAT ? IR_ATOMIC_ADD_BFLOAT : IR_ATOMIC_ADD_HALF;
+    detail.atomic.op = type_narrow_form(type) & FLOAT16_BFLOAT ? IR_ATOMIC_ADD_BFLOAT : IR_ATOMIC_ADD_HALF;
     site->arguments.items[1] = convert_bits(checker, site->arguments.items[1], bits);
     return convert_bits(
         checker, node_instruction(checker, IR_ATOMIC, bits, detail, site->arguments, site->location), type);

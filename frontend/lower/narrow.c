@@ -20,16 +20,16 @@ static IrValue *bits_lower(Lowerer *lowerer, const Expression *expression) {
 }
 
 static IrValue *negate_if(Lowerer *lowerer, unsigned form, IrValue *value, bool negates) {
-    return negates ? builtin_emit(lowerer, BUILTIN_NARROW_NEGATE + form, &value) : value;
+    return negates ? builtin_emit(lowerer, BUILTIN_FLOAT16_NEGATE + form, &value) : value;
 }
 
 // The multiplication is left behind, unused.
 static IrValue *product_fuse(Lowerer *lowerer, unsigned form, IrValue *product, bool negates_product,
                              IrValue *addend) {
-    if (product->as.builtin == BUILTIN_NARROW_NEGATE + form)
+    if (product->as.builtin == BUILTIN_FLOAT16_NEGATE + form)
         return product_fuse(lowerer, form, product->operands[0], !negates_product, addend);
     IrValue *factor = negate_if(lowerer, form, product->operands[0], negates_product);
-    return builtin_emit(lowerer, BUILTIN_NARROW_FMA + form,
+    return builtin_emit(lowerer, BUILTIN_FLOAT16_FMA + form,
                         (IrValue *[]){factor, product->operands[1], addend});
 }
 
@@ -54,9 +54,9 @@ static IrValue *quotient_lower(Lowerer *lowerer, const Type *type, IrValue *divi
 
 static IrValue *operation_lower(Lowerer *lowerer, const Expression *operation) {
     static const IrBuiltin builtins[IR_OP_COUNT] = {
-        [IR_FADD] = BUILTIN_NARROW_ADD,   [IR_FSUB] = BUILTIN_NARROW_SUB,  [IR_FMUL] = BUILTIN_NARROW_MUL,
-        [IR_FEQ] = BUILTIN_NARROW_EQUAL,  [IR_FNE] = BUILTIN_NARROW_EQUAL, [IR_FLT] = BUILTIN_NARROW_LESS,
-        [IR_FLE] = BUILTIN_NARROW_AT_MOST};
+        [IR_FADD] = BUILTIN_FLOAT16_ADD,   [IR_FSUB] = BUILTIN_FLOAT16_SUB,  [IR_FMUL] = BUILTIN_FLOAT16_MUL,
+        [IR_FEQ] = BUILTIN_FLOAT16_EQUAL,  [IR_FNE] = BUILTIN_FLOAT16_EQUAL, [IR_FLT] = BUILTIN_FLOAT16_LESS,
+        [IR_FLE] = BUILTIN_FLOAT16_AT_MOST};
     unsigned form = type_narrow_form(operation->left->type);
     IrValue *right = operation->flags & RIGHT_IS_FIRST ? bits_lower(lowerer, operation->right) : NULL;
     IrValue *left = bits_lower(lowerer, operation->left);

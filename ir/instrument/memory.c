@@ -102,8 +102,8 @@ static IrValue *read_is_notable(IrFunction *kernel, IrValue *watch, IrValue *par
     IrValue *address = IR_EMIT(&builder, IR_BITCAST, IR_I64, read->value),
             *slack = ir_constant(kernel, IR_I64, read->size - 1);
     IrValue *offset = ir_binary(&builder, IR_SUB, address, IR_EMIT(&builder, IR_BITCAST, IR_I64, parameter));
-    IrValue *quiet =
-        IR_EMIT(&builder, IR_QUIET_BYTES, IR_I64, ir_constant(kernel, IR_I64, parameter->as.parameter.index));
+    IrValue *quiet = IR_EMIT(&builder, IR_READ_ONLY_BYTES, IR_I64,
+                             ir_constant(kernel, IR_I64, parameter->as.parameter.index));
     IrValue *limit = ir_binary(&builder, IR_SUB, ir_binary(&builder, IR_UMAX, quiet, slack), slack);
     IrValue *excess = ir_binary(&builder, IR_AND, address, ir_constant(kernel, IR_I64, read->alignment - 1));
     IrValue *is_misaligned = ir_binary(&builder, IR_NE, excess, ir_constant(kernel, IR_I64, 0));

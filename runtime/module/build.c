@@ -26,7 +26,7 @@ static void options_describe(Text *text, const CompilerOptions *options) {
         field_add_string(text, options->headers[i].text);
     }
     bool flags[] = {options->no_optimize, options->line_tables, options->fast_math, options->no_warnings,
-                    options->watch};
+                    options->instrument};
     field_add(text, flags, sizeof flags);
 }
 

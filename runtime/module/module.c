@@ -111,7 +111,7 @@ static kcc_status request_set_lists(Arena *arena, const kcc_options *options, Co
 
 CompilerRequest module_request(const kcc_device *device, const char *path) {
     return (CompilerRequest){.path = path,
-                             .options.watch = device->is_instrumented,
+                             .options.instrument = device->is_instrumented,
                              .target = (uint32_t)device->info.arch,
                              .emit = COMPILER_EMIT_BINARY,
                              .keep_ir = true};

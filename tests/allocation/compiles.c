@@ -58,7 +58,7 @@ const Scenario compile_scenarios[] = {
     CASE("parts", COMPILER_OK, DATA("parts.kc"), GPU, .emit = COMPILER_EMIT_PTX, .allows_parts = true,
          .options.no_optimize = true),
     CASE("cpu", COMPILER_OK, DATA("small.kc"), BINARY),
-    CASE("check", COMPILER_OK, DATA("small.kc"), BINARY, .options.watch = true),
+    CASE("check", COMPILER_OK, DATA("small.kc"), BINARY, .options.instrument = true),
     CASE("variant", COMPILER_OK, DATA("small.kc"), GPU, .emit = COMPILER_EMIT_NVVM, .variant = &variant),
     CASE("ir", COMPILER_OK, DATA("small.kir"), .emit = COMPILER_EMIT_LLVM),
     {0}};

@@ -61,7 +61,7 @@ LLVMValueRef lanes_each_with(Gang *gang, const IrValue *value, LLVMValueRef *ope
 // atomics.c, warps.c and probes.c. Each returns the vector of results, if there are any.
 LLVMValueRef gang_atomic(Gang *gang, const IrValue *atomic);
 LLVMValueRef gang_warp_operation(Gang *gang, const IrValue *call);
-LLVMValueRef gang_watch(Gang *gang, const IrValue *watch);
+LLVMValueRef gang_probe(Gang *gang, const IrValue *probe);
 
 // access.c
 LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part);

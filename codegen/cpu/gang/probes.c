@@ -1,4 +1,4 @@
-// A gang's events for the check device. Lanes that share the event's operands report together, in one call.
+// A gang's probes for the check device. Lanes that share the probe's operands report together, in one call.
 #include "codegen/cpu/gang/gang.h"
 #include "image/probe.h"
 
@@ -11,40 +11,40 @@ static LLVMValueRef stride_lower(Gang *gang, const IrValue *value) {
                            emit_integer(codegen, IR_I64, shape.stride), scattered, "");
 }
 
-static void lanes_report(Gang *gang, const IrValue *watch, LLVMValueRef bits) {
+static void lanes_report(Gang *gang, const IrValue *probe, LLVMValueRef bits) {
     Codegen *codegen = gang->codegen;
-    const IrValue *value = watch->operands[PROBE_OPERAND_VALUE];
+    const IrValue *value = probe->operands[PROBE_OPERAND_VALUE];
     LLVMValueRef values = lanes_spill(gang, gang_part(gang, value, PART_VECTOR), value->type),
                  stride = stride_lower(gang, value);
-    bool is_shared = is_uniform(gang->plan, watch->operands[PROBE_OPERAND_FIRST]) &&
-                     is_uniform(gang->plan, watch->operands[PROBE_OPERAND_SECOND]);
+    bool is_shared = is_uniform(gang->plan, probe->operands[PROBE_OPERAND_FIRST]) &&
+                     is_uniform(gang->plan, probe->operands[PROBE_OPERAND_SECOND]);
     if (is_shared) {
-        cpu_watch_call(codegen, lane_operands(gang, watch, emit_lane(codegen, 0)), bits, values, stride);
+        cpu_probe_call(codegen, lane_operands(gang, probe, emit_lane(codegen, 0)), bits, values, stride);
         return;
     }
     EmitLoop loop = emit_loop(codegen, bits);
     LLVMValueRef lane = lanes_first(gang, loop.variable);
     LLVMValueRef bit = LLVMBuildShl(codegen->builder, emit_integer(codegen, IR_I32, 1), lane, "");
-    cpu_watch_call(codegen, lane_operands(gang, watch, lane), bit, values, stride);
+    cpu_probe_call(codegen, lane_operands(gang, probe, lane), bit, values, stride);
     lanes_repeat(gang, loop);
 }
 
-static void event_report(Gang *gang, const IrValue *watch) {
+static void probe_report(Gang *gang, const IrValue *probe) {
     Codegen *codegen = gang->codegen;
     LLVMBuilderRef builder = codegen->builder;
-    const IrValue *when = watch->operands[PROBE_OPERAND_WHEN];
+    const IrValue *when = probe->operands[PROBE_OPERAND_WHEN];
     if (ir_is_constant(when)) {
-        if (when->as.bits) lanes_report(gang, watch, lanes_bits(gang, gang->mask));
+        if (when->as.bits) lanes_report(gang, probe, lanes_bits(gang, gang->mask));
         return;
     }
     LLVMValueRef holds = LLVMBuildFreeze(builder, gang_part(gang, when, PART_VECTOR), "");
     LLVMValueRef bits = lanes_bits(gang, LLVMBuildAnd(builder, gang->mask, holds, ""));
     LLVMBasicBlockRef next = emit_rarely(codegen, LLVMBuildIsNull(builder, bits, ""));
-    lanes_report(gang, watch, bits);
+    lanes_report(gang, probe, bits);
     emit_rejoin(codegen, next);
 }
 
-LLVMValueRef gang_watch(Gang *gang, const IrValue *watch) {
-    event_report(gang, watch);
-    return watch->type == IR_VOID ? NULL : cpu_answers_take(gang->codegen, gang->vectors[IR_I64]);
+LLVMValueRef gang_probe(Gang *gang, const IrValue *probe) {
+    probe_report(gang, probe);
+    return probe->type == IR_VOID ? NULL : cpu_probe_results_take(gang->codegen, gang->vectors[IR_I64]);
 }

@@ -105,7 +105,7 @@ static LLVMValueRef exactness_lower(Gang *gang, const IrValue *value) {
 
 static LLVMValueRef vector_lower(Gang *gang, const IrValue *value) {
     if (is_warp_operation(value)) return gang_warp_operation(gang, value);
-    if (value->op == IR_PROBE) return gang_watch(gang, value);
+    if (value->op == IR_PROBE) return gang_probe(gang, value);
     if (value->op == IR_ATOMIC) return gang_atomic(gang, value);
     if (runs_for_each_thread(value)) return lanes_each(gang, value);
     if (operands_are_uniform(gang, value)) return lanes_splat(gang, operation_lower(gang, value, PART_FIRST));
@@ -142,7 +142,7 @@ static void effect_lower(Gang *gang, const IrValue *value) {
     else if (is_warp_operation(value))
         gang_warp_operation(gang, value);
     else if (value->op == IR_PROBE)
-        gang_watch(gang, value);
+        gang_probe(gang, value);
     else if (!runs_for_each_thread(value) && operands_are_uniform(gang, value))
         operation_lower(gang, value, PART_FIRST);
     else if (value->op == IR_STORE)

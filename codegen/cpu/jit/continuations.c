@@ -131,11 +131,11 @@ static void paths_cut(Splitter *splitter) {
     terminator_erase(splitter, entry);
     LLVMValueRef state = LLVMBuildLoad2(splitter->builder, splitter->word, splitter->frame, "");
     LLVMValueRef dispatch = LLVMBuildSwitch(splitter->builder, state, done, 0);
-    LLVMAddCase(dispatch, LLVMConstInt(splitter->word, NATIVE_STATE_START, false), start);
-    uint32_t last_state = NATIVE_STATE_START;
+    LLVMAddCase(dispatch, LLVMConstInt(splitter->word, JIT_STATE_START, false), start);
+    uint32_t last_state = JIT_STATE_START;
     for (LLVMBasicBlockRef block = entry; block != done; block = LLVMGetNextBasicBlock(block)) {
         LLVMValueRef pause = pause_find(splitter, block), terminator = LLVMGetBasicBlockTerminator(block);
-        if (LLVMIsAReturnInst(terminator)) block_stop(splitter, block, NATIVE_STATE_DONE);
+        if (LLVMIsAReturnInst(terminator)) block_stop(splitter, block, JIT_STATE_DONE);
         if (!pause) continue;
         LLVMAddCase(dispatch, LLVMConstInt(splitter->word, ++last_state, false),
                     LLVMGetSuccessor(terminator, 0));
@@ -162,7 +162,7 @@ static void bodies_split(void *context) {
     for (LLVMValueRef body = LLVMGetFirstFunction(splitter->module); body; body = LLVMGetNextFunction(body)) {
         size_t length;
         const char *name =
-            arena_format(&splitter->arena, "%s" NATIVE_FRAME_SUFFIX, LLVMGetValueName2(body, &length));
+            arena_format(&splitter->arena, "%s" JIT_FRAME_SUFFIX, LLVMGetValueName2(body, &length));
         LLVMValueRef size_variable = LLVMGetNamedGlobal(splitter->module, name);
         if (size_variable) body_split(splitter, body, size_variable);
     }
@@ -172,7 +172,7 @@ bool module_split(LLVMModuleRef module) {
     LLVMContextRef context = LLVMGetModuleContext(module);
     Splitter splitter = {.module = module,
                          .builder = LLVMCreateBuilderInContext(context),
-                         .pause = LLVMGetNamedFunction(module, NATIVE_PAUSE),
+                         .pause = LLVMGetNamedFunction(module, JIT_PAUSE),
                          .word = LLVMInt32TypeInContext(context)};
     bool finished = arena_try(bodies_split, &splitter);
     LLVMDisposeBuilder(splitter.builder);

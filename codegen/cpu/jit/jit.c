@@ -38,7 +38,7 @@ static void host_detect(void) {
 }
 
 // Gangs need masked loads and stores.
-static unsigned native_lanes(void) {
+static unsigned jit_lanes(void) {
     pthread_once(&host.once, host_detect);
     if (strstr(host.features, "+avx512bw") && strstr(host.features, "+avx512vl")) return 16;
     return strstr(host.features, "+avx2") && strstr(host.features, "+f16c") ? 8 : 1;
@@ -47,7 +47,7 @@ static unsigned native_lanes(void) {
 static bool succeeded(LLVMErrorRef error, char *message) {
     if (!error) return true;
     char *text = LLVMGetErrorMessage(error);
-    if (!message[0]) (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", text);
+    if (!message[0]) (void)snprintf(message, JIT_MESSAGE_SIZE, "%s", text);
     LLVMDisposeErrorMessage(text);
     return false;
 }
@@ -56,7 +56,7 @@ static bool succeeded(LLVMErrorRef error, char *message) {
 static void diagnostic_keep(LLVMDiagnosticInfoRef diagnostic, void *message) {
     if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError) return;
     char *text = LLVMGetDiagInfoDescription(diagnostic);
-    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", text);
+    (void)snprintf(message, JIT_MESSAGE_SIZE, "%s", text);
     LLVMDisposeMessage(text);
 }
 
@@ -78,7 +78,7 @@ static bool passes_run(LLVMModuleRef module, LLVMTargetMachineRef machine, const
 
 // These passes keep every block. They leave little to save in a frame, and none of it inside an inner loop.
 static bool pauses_split(LLVMModuleRef module, LLVMTargetMachineRef machine, char *message) {
-    if (!LLVMGetNamedFunction(module, NATIVE_PAUSE)) return true;
+    if (!LLVMGetNamedFunction(module, JIT_PAUSE)) return true;
     return passes_run(module, machine, "function(sroa<preserve-cfg>,early-cse,adce,lcssa)", message) &&
            module_split(module);
 }
@@ -103,7 +103,7 @@ static bool module_transform(LLVMModuleRef module, bool optimize, char *message)
 // at each of the check device's events, and such a kernel spends its time in the watcher anyway.
 static bool module_is_huge(LLVMModuleRef module) {
     enum { MAX_BLOCKS = 600 };
-    if (!LLVMGetNamedFunction(module, NATIVE_PROBE)) return false;
+    if (!LLVMGetNamedFunction(module, JIT_PROBE)) return false;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
         if (LLVMCountBasicBlocks(function) > MAX_BLOCKS) return true;
@@ -116,14 +116,14 @@ static LLVMMemoryBufferRef module_compile(LLVMModuleRef module, bool optimize, c
     LLVMMemoryBufferRef object = NULL;
     char *error = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &error, &object))
-        (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", error);
+        (void)snprintf(message, JIT_MESSAGE_SIZE, "%s", error);
     LLVMDisposeMessage(error);
     LLVMDisposeTargetMachine(machine);
     return object;
 }
 
-static void *native_compile(const void *bitcode, size_t size, bool optimize, size_t *object_size,
-                            char message[NATIVE_MESSAGE_SIZE]) {
+static void *jit_compile(const void *bitcode, size_t size, bool optimize, size_t *object_size,
+                         char message[JIT_MESSAGE_SIZE]) {
     pthread_once(&host.once, host_detect);
     message[0] = 0;
     LLVMContextRef context = LLVMContextCreate();
@@ -145,14 +145,12 @@ static void *native_compile(const void *bitcode, size_t size, bool optimize, siz
     return copy;
 }
 
-struct NativeCode {
+struct JitCode {
     LLVMOrcLLJITRef jit;
-    char message[NATIVE_MESSAGE_SIZE]; // the linker's first error
+    char message[JIT_MESSAGE_SIZE]; // the linker's first error
 };
 
-static void link_error_keep(void *code, LLVMErrorRef error) {
-    succeeded(error, ((NativeCode *)code)->message);
-}
+static void link_error_keep(void *code, LLVMErrorRef error) { succeeded(error, ((JitCode *)code)->message); }
 
 static LLVMErrorRef functions_define(LLVMOrcLLJITRef jit, const LibraryFunction *functions) {
     size_t count = 0;
@@ -167,7 +165,7 @@ static LLVMErrorRef functions_define(LLVMOrcLLJITRef jit, const LibraryFunction 
     return LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit), LLVMOrcAbsoluteSymbols(symbols, count));
 }
 
-static bool code_link(NativeCode *code, const void *object, size_t size) {
+static bool code_link(JitCode *code, const void *object, size_t size) {
     LLVMOrcLLJITRef jit = code->jit;
     LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
     LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(jit), link_error_keep, code);
@@ -184,7 +182,7 @@ static bool code_link(NativeCode *code, const void *object, size_t size) {
            succeeded(LLVMOrcLLJITAddObjectFile(
                          jit, library, LLVMCreateMemoryBufferWithMemoryRangeCopy(object, size, "kcc")),
                      code->message) &&
-           succeeded(LLVMOrcLLJITLookup(jit, &address, NATIVE_PREFIX IMAGE_FAULT_SYMBOL), code->message);
+           succeeded(LLVMOrcLLJITLookup(jit, &address, JIT_PREFIX IMAGE_FAULT_SYMBOL), code->message);
 }
 
 // This layer tells gdb of each object, and is the same in every LLVM's C API.
@@ -196,7 +194,7 @@ static LLVMOrcObjectLayerRef layer_create(void *context, LLVMOrcExecutionSession
     return layer;
 }
 
-static bool jit_create(NativeCode *code, const void *object, size_t size) {
+static bool jit_create(JitCode *code, const void *object, size_t size) {
     static const char line_section[] = ".debug_line";
     LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
     if (memmem(object, size, line_section, sizeof line_section))
@@ -204,24 +202,24 @@ static bool jit_create(NativeCode *code, const void *object, size_t size) {
     return succeeded(LLVMOrcCreateLLJIT(&code->jit, builder), code->message);
 }
 
-static void native_unload(NativeCode *code) {
+static void jit_unload(JitCode *code) {
     if (code->jit) succeeded(LLVMOrcDisposeLLJIT(code->jit), code->message);
     free(code);
 }
 
-static NativeCode *native_load(const void *object, size_t size, char message[NATIVE_MESSAGE_SIZE]) {
+static JitCode *jit_load(const void *object, size_t size, char message[JIT_MESSAGE_SIZE]) {
     pthread_once(&host.once, host_detect);
-    NativeCode *code = calloc(1, sizeof *code);
+    JitCode *code = calloc(1, sizeof *code);
     if (code && jit_create(code, object, size) && code_link(code, object, size)) return code;
-    (void)snprintf(message, NATIVE_MESSAGE_SIZE, "%s", code ? code->message : "");
-    if (code) native_unload(code);
+    (void)snprintf(message, JIT_MESSAGE_SIZE, "%s", code ? code->message : "");
+    if (code) jit_unload(code);
     return NULL;
 }
 
-static bool native_find(NativeCode *code, const char *symbol, void **address) {
-    char *name = malloc(sizeof NATIVE_PREFIX + strlen(symbol));
+static bool jit_find(JitCode *code, const char *symbol, void **address) {
+    char *name = malloc(sizeof JIT_PREFIX + strlen(symbol));
     if (!name) return false;
-    (void)sprintf(name, NATIVE_PREFIX "%s", symbol);
+    (void)sprintf(name, JIT_PREFIX "%s", symbol);
     LLVMOrcExecutorAddress found = 0;
     LLVMConsumeError(LLVMOrcLLJITLookup(code->jit, &found, name));
     free(name);
@@ -230,4 +228,4 @@ static bool native_find(NativeCode *code, const char *symbol, void **address) {
 }
 
 __attribute__((visibility("default")))
-const Native kcc_native = {native_lanes, native_compile, native_load, native_find, native_unload};
+const Jit kcc_jit = {jit_lanes, jit_compile, jit_load, jit_find, jit_unload};

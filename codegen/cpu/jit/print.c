@@ -19,9 +19,9 @@ static bool format_is_safe(const char *format, const char *kinds) {
         int type = types[i] & ~PA_FLAG_MASK;
         bool is_string = type == PA_STRING || type == PA_WSTRING;
         has_strings |= is_string;
-        is_in_step &= is_string ? kinds[i] == NATIVE_PRINT_POINTER
+        is_in_step &= is_string ? kinds[i] == JIT_PRINT_POINTER
                                 : types[i] != (PA_DOUBLE | PA_FLAG_LONG_DOUBLE) &&
-                                      (type == PA_DOUBLE) == (kinds[i] == NATIVE_PRINT_REAL);
+                                      (type == PA_DOUBLE) == (kinds[i] == JIT_PRINT_REAL);
     }
     return is_in_step || !has_strings;
 }
@@ -37,4 +37,4 @@ static int print(const char *kinds, const char *format, ...) {
     return length;
 }
 
-const LibraryFunction library_print[] = {LIBRARY_FUNCTION(NATIVE_PRINT, print), {0}};
+const LibraryFunction library_print[] = {LIBRARY_FUNCTION(JIT_PRINT, print), {0}};

@@ -154,7 +154,7 @@ const LibraryFunction library_threads[] = {
     LIBRARY_FUNCTION("clock_ns", clock_ns),
     LIBRARY_FUNCTION("sleep_ns", yield),
     LIBRARY_FUNCTION("kcc_reserve", reserve),
-    LIBRARY_FUNCTION(NATIVE_PROBE, watch),
+    LIBRARY_FUNCTION(JIT_PROBE, watch),
     LIBRARY_FUNCTION("kcc_poll", poll_fault),
     LIBRARY_FUNCTION("kcc_report", report),
     LIBRARY_FUNCTION("kcc_increment", increment),

@@ -111,13 +111,13 @@ static uint32_t watch(CpuThread *thread, const ProbeSite *site, uint32_t lanes, 
 static void arguments_add(Checker *checker) {
     const CheckArgument *arguments = checker->launch.arguments;
     size_t count = checker->launch.argument_count;
-    checker->quiet_bytes = checker_allocate(checker, count * sizeof(uint64_t));
+    checker->read_only_bytes = checker_allocate(checker, count * sizeof(uint64_t));
     for (size_t i = 0; i < count; i++)
         if (arguments[i].address) object_add(checker, arguments[i].object);
     for (size_t i = 0; i < count && !checker->is_exhausted; i++) {
         const CheckObject *object = arguments[i].address ? object_find(checker, arguments[i].address) : NULL;
         if (object && object->use != CHECK_WRITABLE && !object->is_hosts)
-            checker->quiet_bytes[i] = object->end - arguments[i].address;
+            checker->read_only_bytes[i] = object->end - arguments[i].address;
     }
 }
 
@@ -167,7 +167,7 @@ bool check_block_start(CheckBlock *block, CpuThread *thread) {
     memset(block->answers, 0, sizeof block->answers);
     memset(block->threads, 0, checker->thread_count * sizeof *block->threads);
     thread->hooks = &checker->hooks;
-    thread->quiet_bytes = checker->quiet_bytes;
+    thread->read_only_bytes = checker->read_only_bytes;
     thread->answers = block->answers;
     thread->watcher = block;
     thread->spoiled = checker->launch.spoiled;

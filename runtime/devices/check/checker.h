@@ -89,7 +89,7 @@ struct Checker {
     SiteState *sites; // by id
     uint32_t site_capacity;
     ObjectLink *objects;
-    uint64_t *quiet_bytes;
+    uint64_t *read_only_bytes;
     Radix pages, released; // by address, and by block
     Page *last_page, *recent_pages[CHECK_RECENT_PAGES];
     SpareStripes *spare_stripes;

@@ -76,7 +76,7 @@ static CompilerRequest request_read(Arena *arena, const char *line, const char *
                        : strstr(line, "twins") ? IMAGE_BOTH_LAUNCHES
                                                : IMAGE_ANY_LAUNCHES;
     request.is_prepared = strstr(line, "prepared");
-    request.options.watch = strstr(line, "watch") && !request.target;
+    request.options.instrument = strstr(line, "instrument") && !request.target;
     request.options.no_optimize = strstr(line, "O0");
     request.options.line_tables = strstr(line, "lines");
     Reader reader = {arena, line, .cursor = strstr(line, "kcc-choice")};

@@ -17,8 +17,9 @@ static bool request_compile(const CompilerRequest *request, CompilerResult *resu
     bool has_place =
         strncmp(result->diagnostics, "error:", 6) != 0 && !strstr(result->diagnostics, "\nerror:");
     fuzz_require(!status || (status == COMPILER_BAD_SOURCE && (has_place || blames_assembly)),
-                 "target %u%s%s, emit %d:\n%s", request->target, request->options.watch ? ", watched" : "",
-                 request->variant ? ", a variant" : "", request->emit, result->diagnostics);
+                 "target %u%s%s, emit %d:\n%s", request->target,
+                 request->options.instrument ? ", instrumented" : "", request->variant ? ", a variant" : "",
+                 request->emit, result->diagnostics);
     return !status;
 }
 
@@ -94,7 +95,7 @@ void stages_run(CompilerRequest request, bool has_assembly) {
             break;
         }
         cpu_build(request);
-        request.options.watch = true;
+        request.options.instrument = true;
         cpu_build(request);
     }
     arena_free(&general.arena);

@@ -29,6 +29,20 @@ typedef struct Box {
     Interval axes[3];
 } Box;
 
+static inline Wide box_length(const Box *box, int axis) {
+    return box->axes[axis].high - box->axes[axis].low + 1;
+}
+static inline Wide box_volume(const Box *box) {
+    return box_length(box, 0) * box_length(box, 1) * box_length(box, 2);
+}
+// Of a kernel whose block and grid are known.
+static inline Box box_of_launch(const IrFunction *kernel) {
+    Box box;
+    for (int axis = 0; axis < 3; axis++)
+        box.axes[axis] = (Interval){0, (Wide)kernel->block_size[axis] * kernel->grid_size[axis] - 1};
+    return box;
+}
+
 typedef struct Ranges {
     Arena *arena;
     IrFunction *function;

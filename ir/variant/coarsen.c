@@ -1,33 +1,8 @@
 #include "ir/variant/coarsen.h"
 
 #include "ir/analysis/loops.h"
-#include "ir/analysis/origins.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
-
-static const char *instruction_obstacle(const IrValue *value) {
-    unsigned effects = ir_effects(value);
-    if (value->op == IR_CALL) return "it calls a function that was not inlined";
-    if (value->op == IR_ASM) return "it has inline PTX";
-    if (value->flags & IR_VOLATILE) return "it has volatile accesses";
-    if (value->op == IR_BUILTIN && value->as.builtin == BUILTIN_SYNC_THREADS) return NULL;
-    if (effects & IR_BARRIER) return "it has a counting barrier or a grid barrier";
-    if (effects & IR_CONVERGENT) return "it has warp operations";
-    if (effects & IR_WAITS) return "its threads may wait for each other";
-    return effects & IR_EXTERNAL ? "it prints or reads a clock" : NULL;
-}
-
-const char *coarsen_obstacle(Arena *scratch, IrFunction *kernel) {
-    const char *obstacle;
-    ir_each_instruction (value, kernel)
-        if ((obstacle = instruction_obstacle(value))) return obstacle;
-    if (loops_find(scratch, kernel).is_irreducible) return "it jumps into a loop";
-    Origins origins = origins_find(scratch, kernel);
-    vec_each (parameter, &kernel->parameters)
-        if ((*parameter)->as.parameter.size && origins_any_overlap(&origins, &origins.written, *parameter))
-            return "it may write to a struct parameter";
-    return NULL;
-}
 
 typedef struct Partition {
     Uniformity uniformity;
@@ -87,7 +62,7 @@ static const char *partition_find(Arena *scratch, IrFunction *body, UniformityQu
     return "it branches too much";
 }
 
-const char *coarsen_obstacle_along(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes) {
+const char *coarsen_obstacle(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes) {
     return partition_find(scratch, body, (UniformityQuery){axes, block_axes, true}, &(Partition){0});
 }
 

@@ -25,10 +25,8 @@ static inline UniformityQuery tile_query(const Tile *tile) {
     return (UniformityQuery){.axes = axes, .block_axes = tile->block_axes & axes, .self_contained = true};
 }
 
-// Why no tile can run the kernel, or NULL.
-const char *coarsen_obstacle(Arena *scratch, IrFunction *kernel);
-// The same, for what depends on the axes of the tile.
-const char *coarsen_obstacle_along(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes);
+// Why no tile along these axes can run a body that is otherwise legal (legality.h), or NULL.
+const char *coarsen_obstacle(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes);
 
 // Emits `body`, which it uses up, for all lanes. The builder's function has the same parameters. Returns
 // false, and emits nothing, if there is an obstacle.

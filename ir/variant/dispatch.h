@@ -7,10 +7,10 @@
 
 typedef struct Dispatch {
     Arena *scratch;
-    const Survey *survey;
+    const KernelAnalysis *analysis;
     const Plan *plan;
-    IrFunction *interior, *general; // both are used up
-    IrBuilder builder;              // in the new kernel, which has its sizes once a dispatcher returns true
+    IrFunction *general; // used up, as is the interior's body
+    IrBuilder builder;   // in the new kernel, which has its sizes once a dispatcher returns true
 } Dispatch;
 
 // For a kernel that never notices its blocks. The hardware grid is a line: first blocks of single threads for

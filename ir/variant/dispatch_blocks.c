@@ -32,7 +32,7 @@ static IrValue *block_is_interior(Dispatch *dispatch, IrValue *const blocks[3]) 
     IrFunction *kernel = builder->function;
     IrValue *inside = ir_constant(kernel, IR_I1, true);
     for (uint32_t axis = 0; axis < 3; axis++) {
-        Interval span = dispatch->survey->interior.axes[axis];
+        Interval span = dispatch->analysis->interior.box.axes[axis];
         IrValue *block = blocks[axis];
         IrValue *first = ir_constant(kernel, IR_I32, (int64_t)(span.low / kernel->logical_block_size[axis]));
         inside = ir_binary(builder, IR_AND, inside, ir_binary(builder, IR_SLE, first, block));
@@ -47,8 +47,8 @@ static bool block_emit(Dispatch *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     Tile tile = tile_make(dispatch, block);
-    if (box_volume(&dispatch->survey->interior) == box_volume(&dispatch->survey->whole))
-        return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
+    if (box_volume(&dispatch->analysis->interior.box) == box_volume(&dispatch->analysis->interior.whole))
+        return coarsen(dispatch->scratch, builder, dispatch->analysis->interior.body, &tile);
     // Few blocks run the general body, and it may be copied for each lane: it must be quick to compile.
     Loops loops = loops_find(dispatch->scratch, dispatch->general);
     vec_each (loop, &loops.all) (*loop)->header->unroll = IR_UNROLL_NEVER;
@@ -57,7 +57,8 @@ static bool block_emit(Dispatch *dispatch, IrValue *const block[3]) {
     builder->block->last->flags = IR_UNIFORM;
     for (int side = 0; side < 2; side++) {
         builder->block = sides[side];
-        if (!coarsen(dispatch->scratch, builder, side ? dispatch->general : dispatch->interior, &tile))
+        if (!coarsen(dispatch->scratch, builder, side ? dispatch->general : dispatch->analysis->interior.body,
+                     &tile))
             return false;
         ir_jump(builder, end);
     }

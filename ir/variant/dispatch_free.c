@@ -35,7 +35,7 @@ static void blocks_shape(const Dispatch *dispatch, Run runs[3]) {
     uint32_t threads = dispatch->plan->threads, width = dispatch->plan->width;
     Wide tiles = 1;
     for (int axis = 0; axis < 3; axis++) tiles *= runs[axis].end - runs[axis].first;
-    while (threads > WARP && tiles < (Wide)threads * BLOCKS_PER_PROCESSOR * dispatch->survey->processors)
+    while (threads > WARP && tiles < (Wide)threads * BLOCKS_PER_PROCESSOR * dispatch->analysis->processors)
         threads /= 2;
     if (width > threads) width = threads;
     while (width < threads && threads / width / 2 >= runs[1].end - runs[1].first) width *= 2;
@@ -54,8 +54,9 @@ static Layout layout_plan(const Dispatch *dispatch) {
     const Plan *plan = dispatch->plan;
     Layout layout;
     for (int axis = 0; axis < 3; axis++)
-        layout.runs[axis] = run_plan(dispatch->survey->interior.axes[axis], axis < 2 ? plan->tile[axis] : 1,
-                                     plan->spreads && !axis, &layout.covered.axes[axis]);
+        layout.runs[axis] =
+            run_plan(dispatch->analysis->interior.box.axes[axis], axis < 2 ? plan->tile[axis] : 1,
+                     plan->spreads && !axis, &layout.covered.axes[axis]);
     blocks_shape(dispatch, layout.runs);
     return layout;
 }
@@ -64,7 +65,7 @@ static Lane lane_at(Dispatch *dispatch, IrValue *const global[3]) {
     IrBuilder *builder = &dispatch->builder;
     Lane lane;
     for (int axis = 0; axis < 3; axis++) {
-        int64_t size = dispatch->survey->kernel->block_size[axis];
+        int64_t size = dispatch->analysis->kernel->block_size[axis];
         lane.global[axis] = global[axis];
         lane.block[axis] =
             ir_resize(builder, ir_binary_with(builder, IR_UDIV, global[axis], size), IR_I32, false);
@@ -138,25 +139,26 @@ static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *blo
                     end);
         continue_if(builder, ir_binary_with(builder, IR_SLT, position, run->end), end);
         corner[axis] = ir_binary_with(builder, IR_MUL, position, run->scale);
-        if (run->scale == 1 || dispatch->survey->kernel->block_size[axis] % run->scale)
+        if (run->scale == 1 || dispatch->analysis->kernel->block_size[axis] % run->scale)
             tile.block_axes |= (Axes)(1 << axis);
     }
     for (uint32_t lane = 0; lane < tile.size[0] * tile.size[1]; lane++)
         tile.lanes[lane] =
             lane_of_tile(dispatch, layout, corner, ir_constant(builder->function, IR_I64, lane));
-    if (guards_mark(dispatch->scratch, dispatch->interior, tile_query(&tile))) {
+    if (guards_mark(dispatch->scratch, dispatch->analysis->interior.body, tile_query(&tile))) {
         IrBlock *together = builder->block;
         builder->block = tile.retreat = ir_block_new(builder->function);
         if (!retreat_emit(dispatch, layout, corner, end)) return false;
         builder->block = together;
     }
-    return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
+    return coarsen(dispatch->scratch, builder, dispatch->analysis->interior.body, &tile);
 }
 
 // Cuts the whole launch, less the covered box, into a slab for each axis. A slab is as thick as the borders
 // on both sides together, and leaves out what the slabs of later axes hold.
 static int64_t slab_length(const Dispatch *dispatch, const Layout *layout, int slab, int axis) {
-    Wide whole = box_length(&dispatch->survey->whole, axis), covered = box_length(&layout->covered, axis);
+    Wide whole = box_length(&dispatch->analysis->interior.whole, axis),
+         covered = box_length(&layout->covered, axis);
     return (int64_t)(axis < slab ? whole : axis == slab ? whole - covered : covered);
 }
 
@@ -204,7 +206,7 @@ bool dispatch_free(Dispatch *dispatch) {
     Layout layout = layout_plan(dispatch);
     uint32_t threads = layout.runs[0].block * layout.runs[1].block;
     Wide border_blocks =
-        wide_ceiling(box_volume(&dispatch->survey->whole) - box_volume(&layout.covered), threads);
+        wide_ceiling(box_volume(&dispatch->analysis->interior.whole) - box_volume(&layout.covered), threads);
     Wide blocks = border_blocks + (Wide)layout.runs[0].blocks * layout.runs[1].blocks * layout.runs[2].blocks;
     if (blocks > INT32_MAX || box_volume(&layout.covered) <= 0) return false;
     for (int axis = 0; axis < 3; axis++) {

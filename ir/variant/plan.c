@@ -34,45 +34,49 @@ static const Row rows[] = {
 #include "ir/variant/plans.def"
 };
 
-static Traits survey_traits(const Survey *survey) {
-    bool has_rows =
-        survey->needs_blocks ? survey->kernel->block_size[1] > 1 : box_length(&survey->whole, 1) > 1;
-    return (has_rows ? PLANES : LINES) | (survey->work > HEAVY_WORK ? HEAVY : LIGHT) |
-           (survey->needs_blocks ? IN_BLOCKS : FREE) | (survey->narrowest < 4 ? BYTES : WORDS);
+static Traits kernel_traits(const KernelAnalysis *analysis) {
+    bool has_rows = analysis->legality.needs_blocks ? analysis->kernel->block_size[1] > 1
+                                                    : box_length(&analysis->interior.whole, 1) > 1;
+    return (has_rows ? PLANES : LINES) | (analysis->features.work > HEAVY_WORK ? HEAVY : LIGHT) |
+           (analysis->legality.needs_blocks ? IN_BLOCKS : FREE) |
+           (analysis->features.narrowest < 4 ? BYTES : WORDS);
 }
 
-static bool plan_fits(const Survey *survey, const Plan *plan) {
-    const uint32_t *tile = plan->tile, *block = survey->kernel->block_size, *grid = survey->kernel->grid_size;
+static bool plan_fits(const KernelAnalysis *analysis, const Plan *plan) {
+    const uint32_t *tile = plan->tile, *block = analysis->kernel->block_size,
+                   *grid = analysis->kernel->grid_size;
     uint32_t lanes = tile[0] * tile[1];
-    if (survey->obstacle || (uint64_t)survey->size * lanes > LANE_INSTRUCTION_LIMIT) return false;
-    for (int axis = 0; axis < 2; axis++)
-        if (tile[axis] > 1 && survey->is_parted[axis] && survey->work > HEAVY_WORK) return false;
-    if (lanes > 4 &&
-        box_volume(&survey->whole) < (Wide)lanes * LEAST_THREADS_PER_PROCESSOR * survey->processors)
+    if (analysis->legality.obstacle || (uint64_t)analysis->features.size * lanes > LANE_INSTRUCTION_LIMIT)
         return false;
-    if (!survey->needs_blocks)
-        return box_length(&survey->interior, 0) >= 2 * tile[0] - 1 &&
-               box_length(&survey->interior, 1) >= 2 * tile[1] - 1;
+    for (int axis = 0; axis < 2; axis++)
+        if (tile[axis] > 1 && analysis->features.is_divergent[axis] && analysis->features.work > HEAVY_WORK)
+            return false;
+    if (lanes > 4 && box_volume(&analysis->interior.whole) <
+                         (Wide)lanes * LEAST_THREADS_PER_PROCESSOR * analysis->processors)
+        return false;
+    if (!analysis->legality.needs_blocks)
+        return box_length(&analysis->interior.box, 0) >= 2 * tile[0] - 1 &&
+               box_length(&analysis->interior.box, 1) >= 2 * tile[1] - 1;
     if (plan->blocks && (grid[0] < plan->blocks || grid[0] > INT32_MAX / 2 ||
                          (Wide)grid[0] * grid[1] * grid[2] <
-                             (Wide)plan->blocks * LEAST_BLOCKS_PER_PROCESSOR * survey->processors))
+                             (Wide)plan->blocks * LEAST_BLOCKS_PER_PROCESSOR * analysis->processors))
         return false;
     return block[0] % tile[0] == 0 && block[1] % tile[1] == 0 &&
            block[0] * block[1] * block[2] >= lanes * WARP;
 }
 
-Plans plans_list(Arena *arena, const Survey *survey) {
+Plans plans_list(Arena *arena, const KernelAnalysis *analysis) {
     Plans plans = {0};
-    Traits traits = survey_traits(survey);
+    Traits traits = kernel_traits(analysis);
     for (const Row *row = rows; row < rows + COUNT_OF(rows) && plans.count < MOST_TILES; row++)
-        if ((row->needs & traits) == row->needs && plan_fits(survey, &row->plan))
+        if ((row->needs & traits) == row->needs && plan_fits(analysis, &row->plan))
             vec_push(arena, &plans, row->plan);
-    if (survey->has_loops && (!plans.count || survey->needs_blocks))
+    if (analysis->features.has_loops && (!plans.count || analysis->legality.needs_blocks))
         vec_push(arena, &plans, (Plan){.unroll = 8});
     vec_push(arena, &plans, (Plan){0});
-    uint32_t max_threads = ir_kernel_of(survey->kernel)->max_threads;
+    uint32_t max_threads = ir_kernel_of(analysis->kernel)->max_threads;
     vec_each (plan, &plans) {
-        plan->unroll *= survey->has_loops;
+        plan->unroll *= analysis->features.has_loops;
         while (max_threads && plan->threads > max_threads) plan->threads /= 2;
         if (plan->width > plan->threads) plan->width = plan->threads;
     }

@@ -4,7 +4,6 @@
 #include "ir/clone.h"
 #include "ir/pipeline.h"
 #include "ir/variant/dispatch.h"
-#include "ir/variant/survey.h"
 
 #include <string.h>
 
@@ -95,22 +94,20 @@ static void accesses_combine(Pass *pass) {
 }
 
 // Returns the kernel that runs the tiles, or NULL if they turn out not to be legal.
-static IrFunction *kernel_tile(Pass *pass, const Survey *survey, const Plan *plan, IrFunction *interior) {
-    Pass inner = *pass;
-    inner.function = interior;
-    inner.box = &survey->interior;
+static IrFunction *kernel_tile(Pass *pass, const KernelAnalysis *analysis, const Plan *plan) {
+    Pass inner = interior_pass(pass, &analysis->interior);
     inner.lanes = plan->tile[0] * plan->tile[1];
     loops_reshape(&inner);
     IrFunction *kernel = clone_heading(pass->function);
     memcpy(kernel->logical_block_size, kernel->block_size, sizeof kernel->block_size);
     Dispatch dispatch = {
         pass->scratch,
-        survey,
+        analysis,
         plan,
-        interior,
         clone_function(pass->scratch, pass->function),
         {.function = kernel, .block = kernel->blocks.items[0], .position = kernel->position}};
-    if (*pass->error || !(survey->needs_blocks ? dispatch_blocks : dispatch_free)(&dispatch)) return NULL;
+    if (*pass->error || !(analysis->legality.needs_blocks ? dispatch_blocks : dispatch_free)(&dispatch))
+        return NULL;
     ir_return(&dispatch.builder, NULL);
     ir_tidy(kernel);
     return kernel;
@@ -134,8 +131,8 @@ static void folded_explain(Text *text, const ImageKernel *kernel, const ImageFac
     text_add(text, "\n");
 }
 
-static void variant_describe(Pass *pass, const Request *request, const Survey *survey, const Plan *plan,
-                             uint32_t plan_count) {
+static void variant_describe(Pass *pass, const Request *request, const KernelAnalysis *analysis,
+                             const Plan *plan, uint32_t plan_count) {
     IrFunction *kernel = pass->function;
     Arena *arena = kernel->module->arena;
     ImageKernel *described = ir_kernel_of(kernel);
@@ -146,18 +143,20 @@ static void variant_describe(Pass *pass, const Request *request, const Survey *s
     memcpy(variant->grid, kernel->grid_size, sizeof variant->grid);
     Text text = {.arena = arena};
     folded_explain(&text, described, request->facts);
-    if (survey->obstacle) text_format(&text, "no tile is legal: %s\n", survey->obstacle);
+    if (analysis->legality.obstacle)
+        text_format(&text, "no tile is legal: %s\n", analysis->legality.obstacle);
     if (plan->tile[0])
         text_format(&text, "interior: %.1f%% of the threads\n",
-                    100 * (double)box_volume(&survey->interior) / (double)box_volume(&survey->whole));
+                    100 * (double)box_volume(&analysis->interior.box) /
+                        (double)box_volume(&analysis->interior.whole));
     explain_checks(pass->scratch, &text, kernel);
     described->explanation = text.data;
     pipeline_describe(kernel);
 }
 
-static void plan_carry_out(Pass *pass, const Survey *survey, Plan *plan, IrFunction *interior) {
+static void plan_carry_out(Pass *pass, const KernelAnalysis *analysis, Plan *plan) {
     pass->unroll = plan->unroll;
-    IrFunction *tiled = plan->tile[0] ? kernel_tile(pass, survey, plan, interior) : NULL;
+    IrFunction *tiled = plan->tile[0] ? kernel_tile(pass, analysis, plan) : NULL;
     if (tiled) {
         pass->function = vec_last(&tiled->module->functions) = tiled;
         RUN(pass, geometry);
@@ -170,7 +169,7 @@ static void plan_carry_out(Pass *pass, const Survey *survey, Plan *plan, IrFunct
 
 static void variant_build(Pass *pass, IrModule *module, void *context) {
     const Request *request = context;
-    IrFunction *kernel = kernel_isolate(module, request->symbol), *interior;
+    IrFunction *kernel = kernel_isolate(module, request->symbol);
     if (!kernel || kernel->parameters.count != request->facts->slot_count) {
         *pass->error = ir_no_such_variant;
         return;
@@ -181,15 +180,18 @@ static void variant_build(Pass *pass, IrModule *module, void *context) {
     }
     kernel_specialize(pass, request->facts);
     if (*pass->error) return;
-    Survey survey = survey_kernel(pass, request->facts->processors, &interior);
-    Plans plans = plans_list(module->arena, &survey);
+    KernelAnalysis analysis = {.kernel = kernel, .processors = request->facts->processors};
+    analysis.legality = legality_find(pass->scratch, kernel);
+    analysis.interior = interior_find(pass, &analysis.legality);
+    analysis.features = features_find(pass, &analysis.legality, &analysis.interior);
+    Plans plans = plans_list(module->arena, &analysis);
     if (request->candidate >= plans.count) {
         *pass->error = ir_no_such_variant;
         return;
     }
     Plan *plan = &plans.items[request->candidate];
-    plan_carry_out(pass, &survey, plan, interior);
-    if (!*pass->error) variant_describe(pass, request, &survey, plan, plans.count);
+    plan_carry_out(pass, &analysis, plan);
+    if (!*pass->error) variant_describe(pass, request, &analysis, plan, plans.count);
 }
 
 const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,

@@ -5,7 +5,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/variant/coarsen.h"
-#include "ir/variant/survey.h"
+#include "ir/variant/legality.h"
 
 #include <string.h>
 
@@ -89,15 +89,8 @@ static void uniformity_print(Text *text, IrFunction *function) {
                         names[varying_axes(&uniformity, value)]);
 }
 
-static void survey_print(Text *text, IrFunction *function) {
-    Arena scratch = {0};
-    Pass pass = {.scratch = &scratch,
-                 .function = function,
-                 .options = &(IrPassOptions){0},
-                 .error = &(const char *){0}};
-    const char *obstacle = survey_kernel(&pass, 1, &(IrFunction *){0}).obstacle;
-    text_format(text, "obstacle: %s\n", obstacle ? obstacle : "none");
-    arena_free(&scratch);
+static void legality_print(Text *text, IrFunction *function) {
+    text_format(text, "obstacle: %s\n", legality_find(text->arena, function).obstacle ?: "none");
 }
 
 // A lane's indices are all constants, so that what it does is easy to tell.
@@ -110,8 +103,8 @@ static IrFunction *tile_make(Text *text, IrFunction *body) {
             lanes[i].thread[axis] = ir_constant(tiled, IR_I32, i >> axis & 1);
             lanes[i].global[axis] = ir_constant(tiled, IR_I64, i >> axis & 1);
         }
-    const char *obstacle = coarsen_obstacle(text->arena, body);
-    if (!obstacle) obstacle = coarsen_obstacle_along(text->arena, body, 3, 0);
+    const char *obstacle = legality_find(text->arena, body).obstacle;
+    if (!obstacle) obstacle = coarsen_obstacle(text->arena, body, 3, 0);
     IrBuilder builder = {.function = tiled, .block = tiled->blocks.items[0]};
     if (obstacle || !coarsen(text->arena, &builder, body, &(Tile){.size = {2, 2}, .lanes = lanes})) {
         text_format(text, "obstacle: %s\n", obstacle ? obstacle : "unforeseen");
@@ -129,7 +122,7 @@ bool analysis_print(Text *text, const char *name, IrFunction **function) {
     } analyses[] = {{"dominators", dominators_print}, {"loops", loops_print},
                     {"ranges", ranges_print},         {"span", span_print},
                     {"overlaps", overlaps_print},     {"uniformity", uniformity_print},
-                    {"survey", survey_print}};
+                    {"legality", legality_print}};
     if (strcmp(name, "coarsen") == 0) {
         *function = tile_make(text, *function);
         return true;

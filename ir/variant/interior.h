@@ -1,0 +1,22 @@
+// The interior of a launch: the box of threads in which comparisons with the borders all come out alike. Its
+// threads can run a body without guards or checks.
+#pragma once
+
+#include "ir/passes/pass.h"
+#include "ir/variant/legality.h"
+
+typedef struct Interior {
+    Box whole, box;   // all threads, and those of the interior
+    IrFunction *body; // a copy of the kernel that is right for those threads alone
+} Interior;
+
+// Where no tile is legal, the interior is the whole launch.
+Interior interior_find(const Pass *pass, const Legality *legality);
+
+// For running passes on the body.
+static inline Pass interior_pass(const Pass *pass, const Interior *interior) {
+    Pass inner = *pass;
+    inner.function = interior->body;
+    inner.box = &interior->box;
+    return inner;
+}

@@ -31,13 +31,13 @@ typedef struct CpuHooks {
     uint32_t (*barrier)(CpuThread *thread, uint32_t kind, uint32_t predicate);
     uint64_t (*warp)(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
     void (*yield)(CpuThread *thread); // from a loop that waits on other threads
-    // Memory for the block, aligned to a page, in which threads without fibers keep their place at a barrier.
+    // Page-aligned memory for the frames in which a block's threads, without fibers, wait at a barrier.
     // NULL if there is none: the block then returns at once.
     void *(*reserve)(CpuThread *thread, uint64_t size);
     // On the check device (image/probe.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
     // selects one of `values`, which are `stride` apart or PROBE_SCATTERED. Returns nonzero if they must
     // leave the kernel.
-    uint32_t (*watch)(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
+    uint32_t (*probe)(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
                       uint64_t first, uint64_t second, int64_t stride);
 } CpuHooks;
 
@@ -47,23 +47,24 @@ struct CpuThread {
     char *shared;
     const CpuHooks *hooks;
     const ImageFaultChannel *channel; // the launch's
-    bool has_headway; // a fiber sets this to say that its next yield is no mere repeat of a wait
-    // On the check device. Most reads are from tensors that nobody writes, and need no event if they lie
-    // within so many bytes after their parameter's address.
+    bool made_progress;               // a fiber sets this if it has done more than spin since it last yielded
+
+    // The rest is for the check device. Most reads are from tensors that nobody writes, and call no probe if
+    // they lie within so many bytes after their parameter's address.
     const uint64_t *read_only_bytes; // by parameter
-    uint64_t *answers;               // by lane, to the last event; the kernel zeroes them again
-    void *watcher;
-    uint32_t *spoiled; // unless NULL, a fault sets this in place of a report
+    uint64_t *probe_results;         // by lane, of the last probe; the kernel zeroes them again
+    void *check_block;               // the checker's state for the running block
+    uint32_t *abort_flag;            // of a speculative run: a fault sets it, and reports nothing
 };
 
 // With `needs_fibers`, a call runs the one thread that `thread` describes. Without, it runs the whole block
-// and ignores `thread->thread`. A thread that faults reports through its `channel` and
-// returns. `slots` is packed as the manifest says.
+// and ignores `thread->thread`. A thread that faults reports through its `channel` and returns. `slots` is
+// packed as the manifest says.
 typedef void CpuEntry(const void *slots, CpuThread *thread);
 
 // What a kernel's symbol names.
 typedef struct CpuKernel {
     CpuEntry *entry;
     uint64_t stack_bytes; // at most, for one call, not counting the hooks and the C library
-    uint64_t array_bytes; // the part of those that is not just a margin
+    uint64_t array_bytes; // the part of those that holds local arrays, and so is likely to be touched
 } CpuKernel;

@@ -16,7 +16,7 @@ typedef struct ImageFault {
 } ImageFault;
 
 // On the cpu each launch has one of these. On a GPU each module has one, as the global IMAGE_FAULT_SYMBOL.
-// Code that takes tickets reads only `module` there, while that of manifests 1 and 2 has no other claim.
+// Code that takes tickets reads only `module` there, while that of manifest 2 has no other claim.
 typedef struct ImageFaultChannel {
     uint32_t *claim; // taken once it is not zero
     ImageFault *record;
@@ -29,20 +29,20 @@ enum { IMAGE_LOG_RECORDS = 8 }; // a power of two
 
 // In memory that the host reads directly. It clears `ready` in the records that it takes.
 typedef struct ImageFaultLog {
-    uint32_t *bell; // set after each record
-    uint32_t count; // of the records that went into the ring
+    uint32_t *doorbell; // set after each record, so that the host has one word to poll
+    uint32_t count;     // of the records that went into the ring
     ImageFault ring[IMAGE_LOG_RECORDS];
     ImageFault spill; // the latest that found the ring full
 } ImageFaultLog;
 
-// In the GPU's own memory, where atomics and polling are cheap. The launches that use a port run one at a
-// time.
+// Where the launches of one stream report. It is in the GPU's own memory, where atomics and polling are
+// cheap. The launches that use a port run one at a time.
 typedef struct ImagePort {
     uint64_t claim; // the number of the last launch that failed
     ImageFaultLog *log;
 } ImagePort;
 
-// The last two parameters of a GPU kernel with IMAGE_REPORTS_BY_TICKET.
+// Identifies a launch. These are the last two parameters of a GPU kernel with IMAGE_REPORTS_BY_TICKET.
 typedef struct ImageTicket {
     ImagePort *port;
     uint64_t number; // never zero

@@ -1,60 +1,72 @@
-// What a kernel built for the check device tells its watcher (CpuHooks.watch). Each event has a site, a value
-// for each thread that takes part, and two operands that those threads share.
+// The probes that a kernel built for the check device calls (CpuHooks.probe). A probe has a site, a value for
+// each thread that takes part, and two operands that those threads share.
 //
-// Every value has a shadow, which is zero unless the value stems from memory that was never written. Then it
-// is the address of the site that read that memory, with WatchShadow's bits.
+// As in MemorySanitizer, every value has a shadow, which is zero unless the value stems from uninitialized
+// memory. Then it is the address of the site that read that memory, with ShadowFlag's bits.
+//
+// Stored IR holds sites, so the numbers of kinds and flags must not change.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum ProbeKind {
     // The value is an address. The operands are the pointer that it was derived from and, if the compiler
-    // knows it, the size of the object that starts there; else 0. A read of shared or private memory is
-    // answered with its shadow (CpuThread.answers).
+    // knows it, the size of the object that starts there; else 0. The result of a read of shared or private
+    // memory is its shadow (CpuThread.probe_results).
     PROBE_READ,
     PROBE_WRITE,
     PROBE_UPDATE, // an atomic that does both
-    // After a write to this address, of a value whose shadow is the first operand. The second says that it is
-    // part of a struct's copy, which has written members too.
-    PROBE_UNSET,
-    // The value is the address of `size` bytes that the kernel may reach by pointers of unknown origin.
-    PROBE_LOCAL,    // private to the thread, and not yet written
+    // Follows a write to this address of an uninitialized value, whose shadow is the first operand. The
+    // second says that it is part of a struct's copy, which has initialized members too.
+    PROBE_POISON,
+    // Registers `size` bytes at this address, which the kernel may reach by pointers of unknown origin.
+    PROBE_LOCAL,    // private to the thread, and uninitialized
     PROBE_ARGUMENT, // private to the thread
-    PROBE_DATA,     // a variable or a table of the module
+    PROBE_GLOBAL,   // a variable or a table of the module
     PROBE_FENCE,
-    PROBE_BARRIER,  // before one
-    PROBE_PASSED,   // after it
-    PROBE_WARP,     // before a warp operation; the value is the shadow of what a shuffle sends
-    PROBE_SHUFFLED, // after a shuffle; answered with the shadow of what it received
-    PROBE_TURN,     // of a loop that may wait. The value sums up the variables that steer it.
-    PROBE_END,      // the kernel's last statement is done; an earlier return is no event
-    PROBE_USE,      // of a value whose shadow is the event's value
-    // Mistakes that the kernel finds by itself. The operands are those of the operation, and `size` is
-    // theirs.
+    PROBE_BEFORE_BARRIER,
+    PROBE_AFTER_BARRIER,
+    PROBE_BEFORE_WARP_OP, // the value is the shadow of what a shuffle sends
+    PROBE_AFTER_SHUFFLE,  // the result is the shadow of what it received
+    PROBE_ITERATION,      // of a loop that may wait; the value is a hash of the variables that control it
+    PROBE_END,            // follows the kernel's last statement, and not an earlier return
+    PROBE_USE,            // of an uninitialized value, whose shadow is the probe's value
+    // Undefined arithmetic, which the kernel tests for by itself. The operands and `size` are the
+    // operation's.
     PROBE_OVERFLOW,
     PROBE_SHIFT,
     PROBE_DIVISION,
 } ProbeKind;
 
-typedef enum WatchFlag {
+_Static_assert(PROBE_POISON == 3 && PROBE_OVERFLOW == 15 && PROBE_DIVISION == 17,
+               "stored IR has these numbers");
+
+static inline bool probe_is_access(ProbeKind kind) { return kind <= PROBE_UPDATE; }
+
+static inline bool probe_is_arithmetic(ProbeKind kind) { return kind >= PROBE_OVERFLOW; }
+
+typedef enum ProbeFlag {
     PROBE_ATOMIC = 1 << 0,
-    PROBE_BLOCK_SCOPE = 1 << 1, // an atomic or a fence
-    PROBE_ACQUIRES = 1 << 2,    // an atomic whose result the thread uses
-    PROBE_RELEASES = 1 << 3,
-    PROBE_PLAIN_IF_SHARED = 1 << 4, // volatile, in a kernel without fences: not a flag, but trust in lockstep
+    PROBE_BLOCK_SCOPE = 1 << 1,     // an atomic or a fence
+    PROBE_ACQUIRES = 1 << 2,        // an atomic whose result the thread uses
+    PROBE_RELEASES = 1 << 3,        // an atomic with release order
+    PROBE_PLAIN_IF_SHARED = 1 << 4, // volatile, in a kernel without fences: warp-synchronous code, not a flag
     PROBE_CONSTANT = 1 << 5,        // in a table or a [constant] variable
-    PROBE_GRID = 1 << 6,            // a barrier
-    PROBE_NAMES_LANE = 1 << 7, // a shuffle that picks its source, and does not just run off the warp's end
-    PROBE_RESTLESS = 1 << 8,   // a loop that something else steers too, such as the clock
-    PROBE_MEMBER = 1 << 9,     // a read that is part of a struct's copy
-} WatchFlag;
+    PROBE_GRID = 1 << 6,            // a barrier of the whole grid
+    PROBE_NAMES_LANE = 1 << 7,      // a shuffle that picks its source, rather than shifting by a distance
+    PROBE_HIDDEN_STATE = 1 << 8,    // a loop that also depends on what no probe reports, such as the clock
+    PROBE_MEMBER = 1 << 9,          // a read that is part of a struct's copy
+} ProbeFlag;
 
-typedef enum WatchShadow {
-    PROBE_OF_SHARED = 1 << 0, // memory; else of a local variable
-    PROBE_HANDED_ON = 1 << 1, // by a shuffle, or through shared memory
-} WatchShadow;
+typedef enum ShadowFlag {
+    SHADOW_FROM_SHARED = 1 << 0, // the read was of shared memory, and not of a local variable
+    SHADOW_FORWARDED = 1 << 1,   // the value came by a shuffle, or through shared memory
+    SHADOW_FLAGS = SHADOW_FROM_SHARED | SHADOW_FORWARDED,
+} ShadowFlag;
 
-enum { PROBE_SCATTERED = -1, PROBE_MAX_STRIDE = UINT16_MAX }; // between the values of an event
+// The stride between the values of neighbouring threads.
+enum { PROBE_SCATTERED = -1, PROBE_MAX_STRIDE = UINT16_MAX };
 
 typedef struct ProbeSite {
     uint32_t id; // numbers the sites of a module
@@ -64,3 +76,5 @@ typedef struct ProbeSite {
     uint32_t detail; // the offset in `text` of the object's name or the operator, which may be empty
     char text[];     // the file's path comes first
 } ProbeSite;
+
+_Static_assert(_Alignof(ProbeSite) > SHADOW_FLAGS, "a shadow keeps its flags in the low bits of an address");

@@ -54,9 +54,10 @@ static void cpu_after_faulting_call(Codegen *codegen) {
 
 static void cpu_poll(Codegen *codegen, const IrValue *poll) {
     if (poll->as.index != POLL_YIELDS)
-        emit_store(codegen,
-                   emit_field(codegen, codegen->body.hidden[HIDDEN_FIBER], offsetof(CpuThread, has_headway)),
-                   emit_integer(codegen, IR_I8, true), 0);
+        emit_store(
+            codegen,
+            emit_field(codegen, codegen->body.hidden[HIDDEN_FIBER], offsetof(CpuThread, made_progress)),
+            emit_integer(codegen, IR_I8, true), 0);
     if (poll->as.index == POLL_MARKS) return;
     leave_if(codegen, emit_call(codegen, "kcc_poll", IR_I32,
                                 VALUES(codegen->body.hidden[HIDDEN_FIBER],
@@ -83,7 +84,7 @@ static LLVMValueRef read_only_bytes_load(Codegen *codegen, uint64_t parameter) {
 }
 
 LLVMValueRef cpu_probe_results_take(Codegen *codegen, LLVMTypeRef type) {
-    LLVMValueRef address = thread_pointer(codegen, offsetof(CpuThread, answers));
+    LLVMValueRef address = thread_pointer(codegen, offsetof(CpuThread, probe_results));
     LLVMValueRef answers = emit_load(codegen, type, address, sizeof(uint64_t));
     emit_store(codegen, address, LLVMConstNull(type), sizeof(uint64_t));
     return answers;
@@ -128,9 +129,9 @@ static void cpu_fault_report(Codegen *codegen, const Fault *fault) {
                    0);
     }
     LLVMValueRef channel = thread_pointer(codegen, offsetof(CpuThread, channel));
-    LLVMValueRef spoiled = thread_pointer(codegen, offsetof(CpuThread, spoiled));
-    emit_call_attribute(codegen, emit_call(codegen, "kcc_report", IR_VOID, VALUES(channel, record, spoiled)),
-                        "cold");
+    LLVMValueRef abort_flag = thread_pointer(codegen, offsetof(CpuThread, abort_flag));
+    emit_call_attribute(
+        codegen, emit_call(codegen, "kcc_report", IR_VOID, VALUES(channel, record, abort_flag)), "cold");
     leaving_mark(codegen);
 }
 

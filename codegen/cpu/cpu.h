@@ -45,7 +45,7 @@ void cpu_keep_lockstep(IrFunction *kernel);
 // progress.c
 // What a poll does, as its `as.index`.
 typedef enum PollDuty { POLL_YIELDS, POLL_MARKS_AND_YIELDS, POLL_MARKS } PollDuty;
-// Has a kernel on fibers, and its helpers, mark their headway (CpuThread.has_headway).
+// Has a kernel on fibers, and its helpers, mark their headway (CpuThread.made_progress).
 void cpu_mark_headway(IrFunction *kernel);
 
 // entry.c

@@ -80,7 +80,7 @@ static void report_publish(Text *ptx) {
     text_format(ptx,
                 "\n\tmembar.sys; st.volatile.global.u32 [record+%zu], 1; ld.global.u64 wide, [log+%zu];"
                 " membar.sys; st.volatile.global.u32 [wide], 1; exit; }",
-                offsetof(ImageFault, ready), offsetof(ImageFaultLog, bell));
+                offsetof(ImageFault, ready), offsetof(ImageFaultLog, doorbell));
 }
 
 void gpu_fault_report(Codegen *codegen, const Fault *fault) {

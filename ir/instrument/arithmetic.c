@@ -25,45 +25,47 @@ static IrValue *overflows(IrBuilder *builder, IrValue *result) {
     return ir_binary(builder, IR_XOR, falls, ir_binary(builder, IR_SLT, b, literal(builder, b, 0)));
 }
 
-static void mistake_watch(Watcher *watcher, IrBuilder *builder, IrValue *value, ProbeKind kind,
-                          IrValue *when) {
+static void undefined_probe(Instrumenter *instrumenter, IrBuilder *builder, IrValue *value, ProbeKind kind,
+                            IrValue *when) {
     static const char *const operators[] = {
         [IR_ADD] = "+",  [IR_SUB] = "-",  [IR_MUL] = "*",  [IR_SDIV] = "/",  [IR_UDIV] = "/",
         [IR_SREM] = "%", [IR_UREM] = "%", [IR_SHL] = "<<", [IR_LSHR] = ">>", [IR_ASHR] = ">>"};
-    watch_emit(watcher, builder->before, value,
-               (Event){kind, .size = ir_type_size(value->type), .detail = operators[value->op], .when = when,
+    probe_emit(instrumenter, builder->before, value,
+               (Probe){kind, .size = ir_type_size(value->type), .detail = operators[value->op], .when = when,
                        .operands = {value->operands[0], value->operands[1]}});
 }
 
-static void division_watch(Watcher *watcher, IrBuilder *builder, IrValue *value) {
+static void division_probe(Instrumenter *instrumenter, IrBuilder *builder, IrValue *value) {
     IrValue *a = value->operands[0], *b = value->operands[1];
     if (ir_is_constant(b) && b->as.bits != 0 && b->as.bits != -1) return;
-    mistake_watch(watcher, builder, value, PROBE_DIVISION,
-                  ir_binary(builder, IR_EQ, b, literal(builder, b, 0)));
+    undefined_probe(instrumenter, builder, value, PROBE_DIVISION,
+                    ir_binary(builder, IR_EQ, b, literal(builder, b, 0)));
     if (value->op != IR_SDIV && value->op != IR_SREM) return;
     IrValue *is_least =
         ir_binary(builder, IR_EQ, a, literal(builder, a, INT64_MIN >> (64 - ir_type_bits(a->type))));
     IrValue *negates = ir_binary(builder, IR_EQ, b, literal(builder, b, -1));
-    mistake_watch(watcher, builder, value, PROBE_OVERFLOW, ir_binary(builder, IR_AND, is_least, negates));
+    undefined_probe(instrumenter, builder, value, PROBE_OVERFLOW,
+                    ir_binary(builder, IR_AND, is_least, negates));
 }
 
-static void operation_watch(Watcher *watcher, IrValue *value) {
-    IrBuilder builder = ir_builder_before(watcher->function, value->next);
+static void operation_probe(Instrumenter *instrumenter, IrValue *value) {
+    IrBuilder builder = ir_builder_before(instrumenter->function, value->next);
     builder.position = value->position;
     if (value->op <= IR_MUL && value->flags & IR_NO_SIGNED_WRAP) {
         value->flags &= ~IR_NO_SIGNED_WRAP; // or LLVM would take the test for false
-        mistake_watch(watcher, &builder, value, PROBE_OVERFLOW, overflows(&builder, value));
+        undefined_probe(instrumenter, &builder, value, PROBE_OVERFLOW, overflows(&builder, value));
     } else if (value->op >= IR_SDIV && value->op <= IR_UREM) {
-        division_watch(watcher, &builder, value);
+        division_probe(instrumenter, &builder, value);
     } else if (value->op >= IR_SHL && value->op <= IR_ASHR) {
         IrValue *count = value->operands[1], *width = literal(&builder, count, ir_type_bits(value->type));
         if (!ir_is_constant(count) || (uint64_t)count->as.bits >= ir_type_bits(value->type))
-            mistake_watch(watcher, &builder, value, PROBE_SHIFT, ir_binary(&builder, IR_ULE, width, count));
+            undefined_probe(instrumenter, &builder, value, PROBE_SHIFT,
+                            ir_binary(&builder, IR_ULE, width, count));
     }
 }
 
 // The loop has already read each instruction's successor, so it skips what is added after it.
-void watch_arithmetic(Watcher *watcher) {
-    ir_each_instruction (value, watcher->function)
-        if (value->op <= IR_ASHR) operation_watch(watcher, value);
+void instrument_arithmetic(Instrumenter *instrumenter) {
+    ir_each_instruction (value, instrumenter->function)
+        if (value->op <= IR_ASHR) operation_probe(instrumenter, value);
 }

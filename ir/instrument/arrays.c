@@ -1,12 +1,12 @@
 // Small local arrays that are only indexed, by cells of one size. The kernel checks their bounds by itself,
-// and keeps the cells' shadows in a second array. So the watcher hears only of mistakes, and since the
-// address goes nowhere, the threads can run in gangs.
+// and keeps the cells' shadows in a second array. So a probe fires only on an error, and since the address
+// does not escape, the threads can run in gangs.
 #include "ir/instrument/instrument.h"
 #include "support/set.h"
 
 enum { MOST_CELLS = 128, SHADOW_BYTES = sizeof(uint64_t) };
 enum { NEVER_WRITTEN = 1 };       // in place of a cell's shadow
-enum { NOMINAL_START = 1 << 20 }; // the array's address, as the watcher is told it
+enum { NOMINAL_START = 1 << 20 }; // stands for the array's address in a probe
 
 typedef struct Array {
     uint32_t cell; // its size
@@ -14,13 +14,13 @@ typedef struct Array {
     IrValue *shadows;
 } Array;
 
-static Array *array_find(const Watcher *watcher, const IrValue *address) {
-    Array *array = map_find_pointer(&watcher->arrays, ir_address_root(address));
+static Array *array_find(const Instrumenter *instrumenter, const IrValue *address) {
+    Array *array = map_find_pointer(&instrumenter->arrays, ir_address_root(address));
     return array && !array->is_unfit ? array : NULL;
 }
 
-bool watch_is_in_array(const Watcher *watcher, const IrValue *address) {
-    return array_find(watcher, address);
+bool arrays_contain(const Instrumenter *instrumenter, const IrValue *address) {
+    return array_find(instrumenter, address);
 }
 
 static bool use_fits(Array *array, const IrValue *user, uint32_t operand) {
@@ -28,32 +28,33 @@ static bool use_fits(Array *array, const IrValue *user, uint32_t operand) {
     if (user->op == IR_ELEMENT) return true;
     if (user->op != IR_LOAD && user->op != IR_STORE && user->op != IR_ZERO) return false;
     const IrValue *local = ir_address_root(user->operands[0]);
-    Reach reach = watch_reach(user, 0);
-    if (!array->cell) array->cell = user->op == IR_ZERO ? reach.alignment : reach.size;
-    if (user->op != IR_ZERO && reach.size != array->cell) return false;
-    return reach.size % array->cell == 0 && reach.alignment >= array->cell &&
-           reach.alignment <= local->as.memory.alignment && local->as.memory.size / array->cell <= MOST_CELLS;
+    Footprint footprint = operand_footprint(user, 0);
+    if (!array->cell) array->cell = user->op == IR_ZERO ? footprint.alignment : footprint.size;
+    if (user->op != IR_ZERO && footprint.size != array->cell) return false;
+    return footprint.size % array->cell == 0 && footprint.alignment >= array->cell &&
+           footprint.alignment <= local->as.memory.alignment &&
+           local->as.memory.size / array->cell <= MOST_CELLS;
 }
 
 // Zeroing says least about the size of a cell, so it comes last.
-static void uses_survey(Watcher *watcher, bool of_zeroing) {
-    ir_each_instruction (value, watcher->function)
+static void uses_scan(Instrumenter *instrumenter, bool of_zeroing) {
+    ir_each_instruction (value, instrumenter->function)
         for (uint32_t i = 0; i < value->operand_count && of_zeroing == (value->op == IR_ZERO); i++) {
-            Array *array = array_find(watcher, value->operands[i]);
+            Array *array = array_find(instrumenter, value->operands[i]);
             if (array && !use_fits(array, value, i)) array->is_unfit = true;
         }
 }
 
-void watch_find_arrays(Watcher *watcher) {
-    Arena *arena = watcher->module->arena;
-    ir_each (value, watcher->function->blocks.items[0])
+void arrays_find(Instrumenter *instrumenter) {
+    Arena *arena = instrumenter->module->arena;
+    ir_each (value, instrumenter->function->blocks.items[0])
         if (value->op == IR_LOCAL)
-            map_enter_pointer(arena, &watcher->arrays, value)->value = arena_new(arena, Array);
-    uses_survey(watcher, false);
-    uses_survey(watcher, true);
+            map_enter_pointer(arena, &instrumenter->arrays, value)->value = arena_new(arena, Array);
+    uses_scan(instrumenter, false);
+    uses_scan(instrumenter, true);
     uint32_t members_left = 0;
-    ir_each_instruction (value, watcher->function)
-        if (watch_member_flag(value, &members_left)) set_add(arena, &watcher->member_loads, value);
+    ir_each_instruction (value, instrumenter->function)
+        if (member_load_flag(value, &members_left)) set_add(arena, &instrumenter->member_loads, value);
 }
 
 static IrValue *offset_emit(IrBuilder *builder, const IrValue *address) {
@@ -67,28 +68,28 @@ static IrValue *offset_emit(IrBuilder *builder, const IrValue *address) {
     return offset;
 }
 
-static void access_watch(Watcher *watcher, IrValue *access) {
-    IrFunction *function = watcher->function;
+static void access_probe(Instrumenter *instrumenter, IrValue *access) {
+    IrFunction *function = instrumenter->function;
     IrBuilder builder = ir_builder_before(function, access);
-    Reach reach = watch_reach(access, 0);
+    Footprint footprint = operand_footprint(access, 0);
     uint32_t size = ir_address_root(access->operands[0])->as.memory.size;
     IrValue *offset = offset_emit(&builder, access->operands[0]);
-    IrValue *limit = ir_constant(function, IR_I64, reach.size <= size ? size - reach.size + 1 : 0);
-    IrValue *excess = ir_binary_with(&builder, IR_AND, offset, reach.alignment - 1);
+    IrValue *limit = ir_constant(function, IR_I64, footprint.size <= size ? size - footprint.size + 1 : 0);
+    IrValue *excess = ir_binary_with(&builder, IR_AND, offset, footprint.alignment - 1);
     IrValue *is_outside = ir_binary(&builder, IR_ULE, limit, offset);
     IrValue *is_wrong = ir_binary(&builder, IR_OR, is_outside, ir_binary_with(&builder, IR_NE, excess, 0));
-    watch_emit(watcher, access, access,
-               (Event){reach.reads ? PROBE_READ : PROBE_WRITE, .size = reach.size,
-                       .alignment = reach.alignment, .when = is_wrong,
+    probe_emit(instrumenter, access, access,
+               (Probe){footprint.reads ? PROBE_READ : PROBE_WRITE, .size = footprint.size,
+                       .alignment = footprint.alignment, .when = is_wrong,
                        .value = ir_binary_with(&builder, IR_ADD, offset, NOMINAL_START),
                        .operands = {ir_constant(function, IR_I64, NOMINAL_START),
                                     ir_constant(function, IR_I64, size)}});
 }
 
-void watch_array_bounds(Watcher *watcher) {
-    ir_each_instruction (value, watcher->function)
-        if (value->op != IR_ELEMENT && value->operand_count && array_find(watcher, value->operands[0]))
-            access_watch(watcher, value);
+void arrays_check_bounds(Instrumenter *instrumenter) {
+    ir_each_instruction (value, instrumenter->function)
+        if (value->op != IR_ELEMENT && value->operand_count && array_find(instrumenter, value->operands[0]))
+            access_probe(instrumenter, value);
 }
 
 static IrValue *shadows_make(IrFunction *function, uint32_t count) {
@@ -100,36 +101,36 @@ static IrValue *shadows_make(IrFunction *function, uint32_t count) {
     return shadows;
 }
 
-static IrValue *shadow_address(Watcher *watcher, IrBuilder *builder, const IrValue *address) {
-    Array *array = array_find(watcher, address);
+static IrValue *shadow_address(Instrumenter *instrumenter, IrBuilder *builder, const IrValue *address) {
+    Array *array = array_find(instrumenter, address);
     uint32_t size = ir_address_root(address)->as.memory.size;
     if (!array->shadows)
-        array->shadows = shadows_make(watcher->function, (size + array->cell - 1) / array->cell);
+        array->shadows = shadows_make(instrumenter->function, (size + array->cell - 1) / array->cell);
     IrValue *index =
         ir_binary_with(builder, IR_LSHR, offset_emit(builder, address), __builtin_ctz(array->cell));
     return ir_element(builder, array->shadows, index, SHADOW_BYTES);
 }
 
-IrValue *watch_array_read(Watcher *watcher, IrValue *load) {
-    IrBuilder builder = ir_builder_before(watcher->function, load);
+IrValue *array_shadow_load(Instrumenter *instrumenter, IrValue *load) {
+    IrBuilder builder = ir_builder_before(instrumenter->function, load);
     IrValue *kept =
-        ir_load(&builder, IR_I64, shadow_address(watcher, &builder, load->operands[0]), SHADOW_BYTES);
-    uint32_t flags = set_has(&watcher->member_loads, load) ? PROBE_MEMBER : 0;
-    IrValue *site = ir_global(watcher->function,
-                              watch_site(watcher, load->position, &(Event){PROBE_READ, .flags = flags}));
+        ir_load(&builder, IR_I64, shadow_address(instrumenter, &builder, load->operands[0]), SHADOW_BYTES);
+    uint32_t flags = set_has(&instrumenter->member_loads, load) ? PROBE_MEMBER : 0;
+    IrValue *site = ir_global(instrumenter->function,
+                              probe_site(instrumenter, load->position, &(Probe){PROBE_READ, .flags = flags}));
     IrValue *is_unwritten = ir_binary_with(&builder, IR_EQ, kept, NEVER_WRITTEN);
     return ir_select(&builder, is_unwritten, ir_bitcast(&builder, site, IR_I64), kept);
 }
 
-void watch_array_write(Watcher *watcher, IrValue *write, IrValue *shadow) {
-    IrBuilder builder = ir_builder_before(watcher->function, write);
-    IrValue *address = shadow_address(watcher, &builder, write->operands[0]);
+void array_shadow_store(Instrumenter *instrumenter, IrValue *write, IrValue *shadow) {
+    IrBuilder builder = ir_builder_before(instrumenter->function, write);
+    IrValue *address = shadow_address(instrumenter, &builder, write->operands[0]);
     if (write->op == IR_STORE) {
         ir_store(&builder, address, shadow, SHADOW_BYTES);
         return;
     }
     IrValue *zeroing = IR_EMIT(&builder, IR_ZERO, IR_VOID, address);
     zeroing->as.memory.size =
-        write->as.memory.size / array_find(watcher, write->operands[0])->cell * SHADOW_BYTES;
+        write->as.memory.size / array_find(instrumenter, write->operands[0])->cell * SHADOW_BYTES;
     zeroing->as.memory.alignment = SHADOW_BYTES;
 }

@@ -1,5 +1,5 @@
-// Instruments a module for the check device: every access, barrier and doubtful operation gets a `watch`
-// instruction that reports it (image/probe.h). This happens before any optimization could hide a mistake.
+// Instruments a module for the check device: every access, barrier and operation that may be undefined gets a
+// probe that reports it (image/probe.h). This happens before any optimization could hide an error.
 #pragma once
 
 #include "image/probe.h"
@@ -11,69 +11,70 @@ const char *ir_instrument(IrModule *module, const IrPassOptions *options);
 
 // The rest is shared by the files of this folder.
 
-typedef struct Watcher {
+typedef struct Instrumenter {
     IrModule *module;
     IrFunction *function;
     uint32_t site_count;
-    // A read of a variable that may be unwritten is marked: it goes through `select(is_unwritten, value,
-    // value)`. From each mark to the IrGlobal of its site.
+    // A read of a variable that may be uninitialized is marked: it becomes select(is_unwritten, value,
+    // value),
+    // which outlasts the variable's promotion to registers. From each mark to the IrGlobal of its site.
     Map marks;
     Map arrays, member_loads; // arrays.c
-} Watcher;
+} Instrumenter;
 
-// What is left NULL is true, or zero.
-typedef struct Event {
+// A probe to emit. A NULL `when` is true, and any other NULL is zero.
+typedef struct Probe {
     ProbeKind kind;
     uint32_t flags, size, alignment;
     const char *detail;
     IrValue *when, *value, *operands[2];
-} Event;
+} Probe;
 
-IrGlobal *watch_site(Watcher *watcher, IrPosition position, const Event *event);
-// Emits the event ahead of `place`, with the source position of `subject`.
-IrValue *watch_emit(Watcher *watcher, IrValue *place, const IrValue *subject, Event event);
-// The kind, flags, size and alignment that a watch instruction was made with.
-Event watch_event(const IrValue *watch);
+IrGlobal *probe_site(Instrumenter *instrumenter, IrPosition position, const Probe *probe);
+// Emits the probe ahead of `place`, with the source position of `subject`.
+IrValue *probe_emit(Instrumenter *instrumenter, IrValue *place, const IrValue *subject, Probe probe);
+// The kind, flags, size and alignment that a probe was made with.
+Probe probe_describe(const IrValue *instruction);
 
-// The bytes that an instruction reaches through one of its operands. `size` is 0 if it reaches none.
-typedef struct Reach {
+// The bytes that an instruction accesses through one of its operands. `size` is 0 if there are none.
+typedef struct Footprint {
     uint32_t size, alignment;
     bool reads, writes;
-} Reach;
+} Footprint;
 
-Reach watch_reach(const IrValue *value, uint32_t operand);
+Footprint operand_footprint(const IrValue *value, uint32_t operand);
 // For a walk through a block. The front end copies a small struct with a load for each member: this gives
 // PROBE_MEMBER for those, and `*left` counts them off.
-uint32_t watch_member_flag(const IrValue *value, uint32_t *left);
+uint32_t member_load_flag(const IrValue *value, uint32_t *left);
 
-void watch_arithmetic(Watcher *watcher);
-void watch_threads(Watcher *watcher);
-void watch_waits(Watcher *watcher);
+void instrument_arithmetic(Instrumenter *instrumenter);
+void instrument_synchronization(Instrumenter *instrumenter);
+void instrument_spin_loops(Instrumenter *instrumenter);
 
 // locals.c
-// Marks the reads of the variables that are ready for registers.
-void watch_locals(Watcher *watcher);
-// Once they are there, drops the marks of those that were surely written.
-void watch_drop_marks(Watcher *watcher);
-// Announces the variables that stay in memory, unless they are such arrays as follow.
-void watch_announce_locals(Watcher *watcher);
+// Marks the reads of the variables that SROA can promote.
+void locals_mark_reads(Instrumenter *instrumenter);
+// After SROA, drops the marks of those that were surely written.
+void locals_drop_marks(Instrumenter *instrumenter);
+// Registers the variables that stay in memory with the checker, other than the small arrays of arrays.c.
+void locals_register(Instrumenter *instrumenter);
 
 // arrays.c
-// Finds the local arrays that the kernel can watch by itself.
-void watch_find_arrays(Watcher *watcher);
-bool watch_is_in_array(const Watcher *watcher, const IrValue *address);
-void watch_array_bounds(Watcher *watcher);
+// Finds the local arrays that the kernel can check by itself.
+void arrays_find(Instrumenter *instrumenter);
+bool arrays_contain(const Instrumenter *instrumenter, const IrValue *address);
+void arrays_check_bounds(Instrumenter *instrumenter);
 // These keep the shadows of a load from one, and of a store or a zeroing.
-IrValue *watch_array_read(Watcher *watcher, IrValue *load);
-void watch_array_write(Watcher *watcher, IrValue *write, IrValue *shadow);
+IrValue *array_shadow_load(Instrumenter *instrumenter, IrValue *load);
+void array_shadow_store(Instrumenter *instrumenter, IrValue *write, IrValue *shadow);
 
 // shadows.c. Comes last, and for a helper before its callers.
-void watch_shadows(Watcher *watcher);
+void shadows_propagate(Instrumenter *instrumenter);
 
 // memory.c
-// Watches the accesses that are not plainly to private memory, with no origins yet.
-void watch_accesses(Watcher *watcher);
-// Drops the watches of those that have turned out to be.
-void watch_forget_private(Watcher *watcher);
-// Watches the accesses to announced variables, and gives every access its origin.
-void watch_origins(Watcher *watcher);
+// Probes the accesses that are not known to be to private memory, with no origins yet.
+void instrument_accesses(Instrumenter *instrumenter);
+// Drops the probes of those that have turned out to be private.
+void accesses_drop_private(Instrumenter *instrumenter);
+// Probes the accesses to registered variables, and gives every access its origin.
+void accesses_add_origins(Instrumenter *instrumenter);

@@ -8,7 +8,7 @@ typedef struct Origin {
 } Origin;
 
 typedef struct Tracer {
-    Watcher *watcher;
+    Instrumenter *instrumenter;
     // By value id.
     Origin *origins;
     bool *is_used;
@@ -33,7 +33,7 @@ static IrValue *choice_copy(IrFunction *function, IrValue *choice, IrType type) 
 }
 
 static Origin origin_find(Tracer *tracer, IrValue *pointer) {
-    IrFunction *function = tracer->watcher->function;
+    IrFunction *function = tracer->instrumenter->function;
     IrValue *root = ir_address_root(pointer);
     if (root->op != IR_PHI && root->op != IR_SELECT) return (Origin){root, root_size(function, root)};
     Origin *origin = &tracer->origins[root->id];
@@ -58,8 +58,8 @@ static bool is_private(IrValue *address) {
     return root->op == IR_LOCAL || (root->op == IR_PARAMETER && root->as.parameter.size);
 }
 
-static bool watches_access(const IrValue *value) {
-    return value->op == IR_PROBE && watch_event(value).kind <= PROBE_UPDATE;
+static bool is_access_probe(const IrValue *value) {
+    return value->op == IR_PROBE && probe_is_access(probe_describe(value).kind);
 }
 
 static uint32_t access_flags(const IrValue *access) {
@@ -70,79 +70,81 @@ static uint32_t access_flags(const IrValue *access) {
            (access->as.atomic.order >= IR_RELEASE ? PROBE_RELEASES : 0);
 }
 
-// With `is_announced`, only those to such variables; without, all but those to private memory.
-static void accesses_watch(Watcher *watcher, const bool *is_announced) {
+// Probes the accesses to the variables that `is_registered` marks or, if that is NULL, all that are not
+// private.
+static void accesses_probe(Instrumenter *instrumenter, const bool *is_registered) {
     uint32_t members_left = 0;
-    ir_each_instruction (access, watcher->function) {
-        uint32_t flags = access_flags(access) | watch_member_flag(access, &members_left);
+    ir_each_instruction (access, instrumenter->function) {
+        uint32_t flags = access_flags(access) | member_load_flag(access, &members_left);
         for (uint32_t i = access->operand_count; i--;) { // a copy reads before it writes
-            Reach reach = watch_reach(access, i);
+            Footprint footprint = operand_footprint(access, i);
             IrValue *address = access->operands[i];
-            if (!reach.size ||
-                (is_announced ? !is_private(address) || !is_announced[ir_address_root(address)->id]
-                              : is_private(address)))
+            if (!footprint.size ||
+                (is_registered ? !is_private(address) || !is_registered[ir_address_root(address)->id]
+                               : is_private(address)))
                 continue;
-            ProbeKind kind = !reach.writes ? PROBE_READ : reach.reads ? PROBE_UPDATE : PROBE_WRITE;
-            watch_emit(watcher, access, access,
-                       (Event){kind, flags, reach.size, reach.alignment, .value = address});
+            ProbeKind kind = !footprint.writes ? PROBE_READ : footprint.reads ? PROBE_UPDATE : PROBE_WRITE;
+            probe_emit(instrumenter, access, access,
+                       (Probe){kind, flags, footprint.size, footprint.alignment, .value = address});
         }
     }
 }
 
-void watch_accesses(Watcher *watcher) { accesses_watch(watcher, NULL); }
+void instrument_accesses(Instrumenter *instrumenter) { accesses_probe(instrumenter, NULL); }
 
-void watch_forget_private(Watcher *watcher) {
-    ir_each_instruction (value, watcher->function)
-        if (watches_access(value) && is_private(value->operands[PROBE_OPERAND_VALUE])) ir_remove(value);
+void accesses_drop_private(Instrumenter *instrumenter) {
+    ir_each_instruction (value, instrumenter->function)
+        if (is_access_probe(value) && is_private(value->operands[PROBE_OPERAND_VALUE])) ir_remove(value);
 }
 
-// Whether a plain read through a kernel's parameter is more than the watcher has waved through.
-static IrValue *read_is_notable(IrFunction *kernel, IrValue *watch, IrValue *parameter, const Event *read) {
-    IrBuilder builder = ir_builder_before(kernel, watch);
+// A plain read through a kernel's parameter needs its probe only if it is misaligned, or leaves the range
+// that nobody writes (CpuThread.read_only_bytes).
+static IrValue *read_needs_probe(IrFunction *kernel, IrValue *call, IrValue *parameter, const Probe *read) {
+    IrBuilder builder = ir_builder_before(kernel, call);
     IrValue *address = IR_EMIT(&builder, IR_BITCAST, IR_I64, read->value),
             *slack = ir_constant(kernel, IR_I64, read->size - 1);
     IrValue *offset = ir_binary(&builder, IR_SUB, address, IR_EMIT(&builder, IR_BITCAST, IR_I64, parameter));
-    IrValue *quiet = IR_EMIT(&builder, IR_READ_ONLY_BYTES, IR_I64,
-                             ir_constant(kernel, IR_I64, parameter->as.parameter.index));
-    IrValue *limit = ir_binary(&builder, IR_SUB, ir_binary(&builder, IR_UMAX, quiet, slack), slack);
+    IrValue *read_only = IR_EMIT(&builder, IR_READ_ONLY_BYTES, IR_I64,
+                                 ir_constant(kernel, IR_I64, parameter->as.parameter.index));
+    IrValue *limit = ir_binary(&builder, IR_SUB, ir_binary(&builder, IR_UMAX, read_only, slack), slack);
     IrValue *excess = ir_binary(&builder, IR_AND, address, ir_constant(kernel, IR_I64, read->alignment - 1));
     IrValue *is_misaligned = ir_binary(&builder, IR_NE, excess, ir_constant(kernel, IR_I64, 0));
     return ir_binary(&builder, IR_OR, ir_binary(&builder, IR_ULE, limit, offset), is_misaligned);
 }
 
-static void origin_add(Tracer *tracer, IrValue *watch) {
-    Event event = watch_event(watch);
-    event.value = watch->operands[PROBE_OPERAND_VALUE];
-    IrValue *root = ir_address_root(event.value);
+static void origin_add(Tracer *tracer, IrValue *call) {
+    Probe probe = probe_describe(call);
+    probe.value = call->operands[PROBE_OPERAND_VALUE];
+    IrValue *root = ir_address_root(probe.value);
     Origin origin = origin_find(tracer, root);
-    event.operands[0] = origin.pointer;
-    event.operands[1] = origin.size;
-    event.detail = root_name(tracer->watcher->function, root);
+    probe.operands[0] = origin.pointer;
+    probe.operands[1] = origin.size;
+    probe.detail = root_name(tracer->instrumenter->function, root);
     if (root->op == IR_GLOBAL &&
         (root->as.global->space == IR_SPACE_TABLE || root->as.global->space == IR_SPACE_CONSTANT))
-        event.flags |= PROBE_CONSTANT;
-    if (event.flags & PROBE_ATOMIC && watch->next->op != IR_PROBE && tracer->is_used[watch->next->id])
-        event.flags |= PROBE_ACQUIRES;
-    if (event.kind == PROBE_READ && !(event.flags & ~PROBE_MEMBER) && event.detail && !is_private(root))
-        event.when = read_is_notable(tracer->watcher->function, watch, root, &event);
-    if (tracer->has_fences) event.flags &= ~PROBE_PLAIN_IF_SHARED;
-    watch_emit(tracer->watcher, watch, watch, event);
-    ir_remove(watch);
+        probe.flags |= PROBE_CONSTANT;
+    if (probe.flags & PROBE_ATOMIC && call->next->op != IR_PROBE && tracer->is_used[call->next->id])
+        probe.flags |= PROBE_ACQUIRES;
+    if (probe.kind == PROBE_READ && !(probe.flags & ~PROBE_MEMBER) && probe.detail && !is_private(root))
+        probe.when = read_needs_probe(tracer->instrumenter->function, call, root, &probe);
+    if (tracer->has_fences) probe.flags &= ~PROBE_PLAIN_IF_SHARED;
+    probe_emit(tracer->instrumenter, call, call, probe);
+    ir_remove(call);
 }
 
-void watch_origins(Watcher *watcher) {
-    Arena *arena = watcher->module->arena;
-    uint32_t count = watcher->function->value_count;
-    Tracer tracer = {watcher, arena_array(arena, Origin, count), arena_array(arena, bool, count), false};
-    bool *is_announced = arena_array(arena, bool, count);
-    ir_each_instruction (value, watcher->function) {
+void accesses_add_origins(Instrumenter *instrumenter) {
+    Arena *arena = instrumenter->module->arena;
+    uint32_t count = instrumenter->function->value_count;
+    Tracer tracer = {instrumenter, arena_array(arena, Origin, count), arena_array(arena, bool, count), false};
+    bool *is_registered = arena_array(arena, bool, count);
+    ir_each_instruction (value, instrumenter->function) {
         ir_each_operand (operand, value) tracer.is_used[(*operand)->id] = true;
         tracer.has_fences |= value->op == IR_FENCE;
         if (value->op == IR_PROBE &&
-            (watch_event(value).kind == PROBE_LOCAL || watch_event(value).kind == PROBE_ARGUMENT))
-            is_announced[value->operands[PROBE_OPERAND_VALUE]->id] = true;
+            (probe_describe(value).kind == PROBE_LOCAL || probe_describe(value).kind == PROBE_ARGUMENT))
+            is_registered[value->operands[PROBE_OPERAND_VALUE]->id] = true;
     }
-    accesses_watch(watcher, is_announced);
-    ir_each_instruction (value, watcher->function)
-        if (watches_access(value)) origin_add(&tracer, value);
+    accesses_probe(instrumenter, is_registered);
+    ir_each_instruction (value, instrumenter->function)
+        if (is_access_probe(value)) origin_add(&tracer, value);
 }

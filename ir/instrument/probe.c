@@ -1,20 +1,21 @@
-// Makes watch instructions. Each site is a small table of its own, so the watcher needs nothing but its
-// address.
+// Makes probes. Each site is a constant table of its own, so the checker needs nothing but its address.
+#include <assert.h>
+
 #include "ir/instrument/instrument.h"
 
 #include <stdalign.h>
 #include <string.h>
 
-IrGlobal *watch_site(Watcher *watcher, IrPosition position, const Event *event) {
-    IrModule *module = watcher->module;
-    if (!position.line) position = watcher->function->position;
+IrGlobal *probe_site(Instrumenter *instrumenter, IrPosition position, const Probe *probe) {
+    IrModule *module = instrumenter->module;
+    if (!position.line) position = instrumenter->function->position;
     const char *path = position.line ? module->files.items[position.file] : "";
-    const char *detail = event->detail ? event->detail : "";
-    ProbeSite site = {.id = watcher->site_count++,
-                      .kind = event->kind,
-                      .flags = event->flags,
-                      .size = event->size,
-                      .alignment = event->alignment,
+    const char *detail = probe->detail ? probe->detail : "";
+    ProbeSite site = {.id = instrumenter->site_count++,
+                      .kind = probe->kind,
+                      .flags = probe->flags,
+                      .size = probe->size,
+                      .alignment = probe->alignment,
                       .line = position.line,
                       .column = position.column,
                       .detail = (uint32_t)strlen(path) + 1};
@@ -22,8 +23,9 @@ IrGlobal *watch_site(Watcher *watcher, IrPosition position, const Event *event) 
     text_append(&bytes, (const char *)&site, sizeof site);
     text_append(&bytes, path, site.detail);
     text_append(&bytes, detail, strlen(detail) + 1);
-    IrGlobal *table = ir_global_new(module, arena_format(module->arena, "__kcc_site%u", watcher->site_count),
-                                    IR_SPACE_TABLE, bytes.length, alignof(ProbeSite));
+    IrGlobal *table =
+        ir_global_new(module, arena_format(module->arena, "__kcc_site%u", instrumenter->site_count),
+                      IR_SPACE_TABLE, bytes.length, alignof(ProbeSite));
     table->data = (const uint8_t *)bytes.data;
     return table;
 }
@@ -33,51 +35,53 @@ static IrValue *operand_widen(IrBuilder *builder, IrValue *operand) {
     return operand->type == IR_PTR ? operand : ir_resize(builder, operand, IR_I64, true);
 }
 
-IrValue *watch_emit(Watcher *watcher, IrValue *place, const IrValue *subject, Event event) {
-    IrFunction *function = watcher->function;
+IrValue *probe_emit(Instrumenter *instrumenter, IrValue *place, const IrValue *subject, Probe probe) {
+    IrFunction *function = instrumenter->function;
     IrBuilder builder = ir_builder_before(function, place);
     builder.position = subject->position;
-    IrValue *value = operand_widen(&builder, event.value),
-            *first = operand_widen(&builder, event.operands[0]);
-    IrValue *second = operand_widen(&builder, event.operands[1]);
+    IrValue *value = operand_widen(&builder, probe.value),
+            *first = operand_widen(&builder, probe.operands[0]);
+    IrValue *second = operand_widen(&builder, probe.operands[1]);
     return IR_EMIT(&builder, IR_PROBE, IR_VOID,
-                   ir_global(function, watch_site(watcher, subject->position, &event)),
-                   event.when ? event.when : ir_constant(function, IR_I1, true), value, first, second);
+                   ir_global(function, probe_site(instrumenter, subject->position, &probe)),
+                   probe.when ? probe.when : ir_constant(function, IR_I1, true), value, first, second);
 }
 
-Event watch_event(const IrValue *watch) {
+Probe probe_describe(const IrValue *instruction) {
+    assert(instruction->op == IR_PROBE);
     ProbeSite site;
-    memcpy(&site, watch->operands[PROBE_OPERAND_SITE]->as.global->data, sizeof site);
-    return (Event){.kind = site.kind, .flags = site.flags, .size = site.size, .alignment = site.alignment};
+    memcpy(&site, instruction->operands[PROBE_OPERAND_SITE]->as.global->data, sizeof site);
+    return (Probe){.kind = site.kind, .flags = site.flags, .size = site.size, .alignment = site.alignment};
 }
 
-static Reach builtin_reach(const IrValue *call, uint32_t operand) {
+static Footprint builtin_footprint(const IrValue *call, uint32_t operand) {
     char letter = ir_builtins[call->as.builtin].signature[operand + 1];
     uint32_t size = letter == 'D' ? sizeof(double) : letter == 'F' || letter == 'I' ? sizeof(float) : 0;
-    return (Reach){size, size, .writes = true};
+    return (Footprint){size, size, .writes = true};
 }
 
-static Reach atomic_reach(const IrValue *atomic) {
+static Footprint atomic_footprint(const IrValue *atomic) {
     IrAtomicOp op = atomic->as.atomic.op;
     uint32_t size = ir_type_size(op == IR_ATOMIC_STORE ? atomic->operands[1]->type : atomic->type);
-    return (Reach){size, size, op != IR_ATOMIC_STORE, op != IR_ATOMIC_LOAD};
+    return (Footprint){size, size, op != IR_ATOMIC_STORE, op != IR_ATOMIC_LOAD};
 }
 
-Reach watch_reach(const IrValue *value, uint32_t operand) {
+Footprint operand_footprint(const IrValue *value, uint32_t operand) {
     uint32_t size = value->as.memory.size, alignment = value->as.memory.alignment;
-    if (value->op == IR_BUILTIN) return builtin_reach(value, operand);
-    if (value->op == IR_COPY) return (Reach){size, alignment, operand == 1, operand == 0};
-    if (operand) return (Reach){0};
+    if (value->op == IR_BUILTIN) return builtin_footprint(value, operand);
+    if (value->op == IR_COPY) return (Footprint){size, alignment, operand == 1, operand == 0};
+    if (operand) return (Footprint){0};
     switch (value->op) {
-    case IR_LOAD: return (Reach){ir_type_size(value->type), alignment, .reads = true};
-    case IR_STORE: return (Reach){ir_type_size(value->operands[1]->type), alignment, .writes = true};
-    case IR_LOAD_MANY: return (Reach){size * ir_type_size(value->as.memory.type), alignment, .reads = true};
+    case IR_LOAD: return (Footprint){ir_type_size(value->type), alignment, .reads = true};
+    case IR_STORE: return (Footprint){ir_type_size(value->operands[1]->type), alignment, .writes = true};
+    case IR_LOAD_MANY:
+        return (Footprint){size * ir_type_size(value->as.memory.type), alignment, .reads = true};
     case IR_STORE_MANY:
-        return (Reach){(value->operand_count - 1) * ir_type_size(value->operands[1]->type), alignment,
-                       .writes = true};
-    case IR_ZERO: return (Reach){size, alignment, .writes = true};
-    case IR_ATOMIC: return atomic_reach(value);
-    default: return (Reach){0};
+        return (Footprint){(value->operand_count - 1) * ir_type_size(value->operands[1]->type), alignment,
+                           .writes = true};
+    case IR_ZERO: return (Footprint){size, alignment, .writes = true};
+    case IR_ATOMIC: return atomic_footprint(value);
+    default: return (Footprint){0};
     }
 }
 
@@ -96,7 +100,7 @@ static bool load_continues(const IrValue *first, uint32_t end, const IrValue *lo
            ir_element_offset(address, offset) && *offset == (end + size - 1) / size * size;
 }
 
-uint32_t watch_member_flag(const IrValue *value, uint32_t *left) {
+uint32_t member_load_flag(const IrValue *value, uint32_t *left) {
     if (value->op != IR_LOAD) return 0;
     if (*left) {
         --*left;

@@ -22,8 +22,8 @@ typedef struct Backend {
 
     kcc_status (*stream_create)(kcc_device *device, bool is_default, void **stream);
     void (*stream_destroy)(kcc_device *device, void *stream);
-    // Gives back what a freed stream needs only to run work, since tensors may hold it long after. Or NULL.
-    void (*stream_rest)(kcc_device *device, void *stream);
+    // Releases what a freed stream needs only to run work, since tensors may hold it long after. Or NULL.
+    void (*stream_retire)(kcc_device *device, void *stream);
     kcc_status (*stream_accept)(kcc_device *device, void *foreign_stream);
     // COMMAND_RELEASE must not fail for want of memory.
     kcc_status (*stream_submit)(kcc_device *device, void *stream, const Command *command);
@@ -35,8 +35,9 @@ typedef struct Backend {
     // capture of a stream that it is not given.
     bool (*stream_is_captured)(kcc_device *device, void *stream);
     kcc_status (*capture_identify)(kcc_device *device, void *stream, uint64_t *id);
-    // Has `end` called once, on any thread: when the graph and its replays are over, or if this fails.
-    kcc_status (*capture_watch)(kcc_device *device, void *stream, void (*end)(void *context), void *context);
+    // Arranges for one call of `end`, on any thread: when the graph and its replays are over, or if this
+    // fails.
+    kcc_status (*capture_on_end)(kcc_device *device, void *stream, void (*end)(void *context), void *context);
 
     kcc_status (*event_create)(kcc_device *device, bool timed, void **event);
     void (*event_destroy)(kcc_device *device, void *event);

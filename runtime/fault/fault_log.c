@@ -8,7 +8,7 @@ enum { MAX_PORTS = 1 << 16, BLOCK_LOGS = 32, LAUNCHER_BITS = 16 };
 
 struct LogBlock {
     LogBlock *next;
-    uint32_t bell; // the first block's is the device's
+    uint32_t doorbell; // the first block's is the device's
     ImageFaultLog logs[BLOCK_LOGS];
 };
 
@@ -47,10 +47,10 @@ static kcc_status block_add(kcc_device *device) {
     LogBlock *block = memory;
     block->next = fault_logs->blocks;
     fault_logs->blocks = block;
-    if (!fault_logs->bell) fault_logs->bell = &block->bell;
+    if (!fault_logs->doorbell) fault_logs->doorbell = &block->doorbell;
     ImagePort ports[BLOCK_LOGS];
     for (int i = 0; i < BLOCK_LOGS; i++) {
-        block->logs[i].bell = fault_logs->bell;
+        block->logs[i].doorbell = fault_logs->doorbell;
         ports[i] = (ImagePort){.log = &block->logs[i]};
     }
     return device_poke(device, fault_logs->ports + fault_logs->count, ports, sizeof ports);
@@ -203,18 +203,18 @@ static void log_collect(FaultLog *fault_log) {
     record_post(fault_log, &spill, oldest == UINT64_MAX ? fault_log->finished : oldest);
 }
 
-// `has_faults` is set before the bell is cleared, so a thread that finds neither has missed nothing.
+// `has_faults` is set before the doorbell is cleared, so a thread that finds neither has missed nothing.
 bool fault_logs_collect(kcc_device *device) {
     FaultLogs *fault_logs = &device->fault_logs;
-    if (!fault_logs->bell) return fault_logs->has_faults;
-    if (!__atomic_load_n(fault_logs->bell, __ATOMIC_SEQ_CST) && !fault_logs->has_faults &&
+    if (!fault_logs->doorbell) return fault_logs->has_faults;
+    if (!__atomic_load_n(fault_logs->doorbell, __ATOMIC_SEQ_CST) && !fault_logs->has_faults &&
         !fault_logs->unit_count)
         return false;
     pthread_mutex_lock(&device->lock);
-    bool has_rung = __atomic_load_n(fault_logs->bell, __ATOMIC_SEQ_CST);
+    bool has_rung = __atomic_load_n(fault_logs->doorbell, __ATOMIC_SEQ_CST);
     if (has_rung) {
         fault_logs->has_faults = true;
-        __atomic_store_n(fault_logs->bell, 0, __ATOMIC_SEQ_CST);
+        __atomic_store_n(fault_logs->doorbell, 0, __ATOMIC_SEQ_CST);
     }
     for (FaultLog *fault_log = fault_logs->all; fault_log && (has_rung || fault_logs->unit_count);
          fault_log = fault_log->next)

@@ -45,8 +45,8 @@ typedef struct LogBlock LogBlock;
 
 typedef struct FaultLogs {
     ImagePort *ports;
-    uint32_t *bell;
-    atomic_uint unit_count; // their code rings no bell
+    uint32_t *doorbell;
+    atomic_uint unit_count; // their code rings no doorbell
     atomic_bool has_faults; // or had, or is about to
 
     // Under the device's lock.

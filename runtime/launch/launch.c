@@ -2,7 +2,6 @@
 #include "runtime/launch/launch.h"
 
 #include "runtime/core/log.h"
-#include "runtime/devices/cpu/instrumented.h"
 #include "runtime/tuner/tuner.h"
 
 #include <inttypes.h>
@@ -81,6 +80,25 @@ static kcc_status launch_check_resident(const Launch *launch) {
                 device->info.id, resident, blocks);
 }
 
+// Out of line, so that other launches do not pay for its frame.
+__attribute__((noinline)) static kcc_status enqueue_with_bounds(const Launch *launch, Work work) {
+    alignas(max_align_t) char data[FUNCTION_MAX_SLOT_BYTES + FUNCTION_MAX_SLOTS * sizeof(TensorBounds)];
+    memcpy(data, work.command.data, work.command.size);
+    size_t size = bounds_offset(work.command.dispatch->function);
+    for (uint32_t i = 0; i < launch->image->parameters.count; i++, size += sizeof(TensorBounds)) {
+        const kcc_tensor *tensor = launch_tensor(launch, i);
+        TensorBounds bounds = {0};
+        if (tensor) {
+            uintptr_t start = (uintptr_t)tensor->storage->base;
+            bounds = (TensorBounds){(uintptr_t)tensor->data, start, start + tensor->storage->size};
+        }
+        memcpy(data + size, &bounds, sizeof bounds);
+    }
+    work.command.data = data;
+    work.command.size = size;
+    return stream_enqueue(launch->stream, &work);
+}
+
 kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
     const uint32_t *grid = dispatch->grid, *block = dispatch->block;
     if (launch->stream->object.device->logs_launches)
@@ -93,7 +111,8 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
                  launch->image->name,
                  launch->recorded,
                  .may_fail = dispatch->function->image->reporting || !device->info.is_gpu};
-    return device->is_instrumented ? check_enqueue(launch, work) : stream_enqueue(launch->stream, &work);
+    return device->is_instrumented ? enqueue_with_bounds(launch, work)
+                                   : stream_enqueue(launch->stream, &work);
 }
 
 static kcc_status launch_run(Launch *launch, kcc_kernel *kernel) {

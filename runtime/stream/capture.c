@@ -72,7 +72,7 @@ static kcc_status capture_obtain(kcc_stream *stream, Capture **capture) {
     created->has_one_owner = calloc(1, sizeof *created->has_one_owner);
     kcc_status status =
         created->has_one_owner
-            ? device->backend->capture_watch(device, stream->native, flag_disown, created->has_one_owner)
+            ? device->backend->capture_on_end(device, stream->native, flag_disown, created->has_one_owner)
             : fail_memory();
     return handle_finish(&created->object, HANDLE_CAPTURE, status);
 }

@@ -18,6 +18,17 @@ typedef struct Function {
     int registers, local_bytes;             // of a thread on a GPU
 } Function;
 
+// On an instrumented device a launch's slots are followed, at bounds_offset, by one of these for each
+// parameter. It is zeroed unless the argument is a tensor.
+typedef struct TensorBounds {
+    uintptr_t address;
+    uintptr_t start, end; // of its whole storage
+} TensorBounds;
+
+static inline size_t bounds_offset(const Function *function) {
+    return (function->slot_bytes + _Alignof(TensorBounds) - 1) & -_Alignof(TensorBounds);
+}
+
 // A launch as the hardware sees it.
 typedef struct Dispatch {
     const Function *function;

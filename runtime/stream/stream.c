@@ -178,7 +178,7 @@ void kcc_stream_free(kcc_stream *stream) {
     }
     stream_advance(stream, UINT64_MAX); // even if that failed: a foreign stream may now be destroyed
     kcc_device *device = stream->object.device;
-    if (device->backend->stream_rest) device->backend->stream_rest(device, stream->native);
+    if (device->backend->stream_retire) device->backend->stream_retire(device, stream->native);
     handle_free(stream);
 }
 

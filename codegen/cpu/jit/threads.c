@@ -99,7 +99,7 @@ static void *reserve(CpuThread *thread, uint64_t size) { return thread->hooks->r
 
 static uint32_t watch(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
                       uint64_t first, uint64_t second, int64_t stride) {
-    return thread->hooks->watch(thread, site, lanes, values, first, second, stride);
+    return thread->hooks->probe(thread, site, lanes, values, first, second, stride);
 }
 
 static uint32_t poll_fault(CpuThread *fiber, const ImageFaultChannel *channel) {
@@ -108,9 +108,9 @@ static uint32_t poll_fault(CpuThread *fiber, const ImageFaultChannel *channel) {
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the store writes it
-static void report(const ImageFaultChannel *channel, const ImageFault *fault, uint32_t *spoiled) {
-    if (spoiled) {
-        __atomic_store_n(spoiled, 1, __ATOMIC_RELAXED);
+static void report(const ImageFaultChannel *channel, const ImageFault *fault, uint32_t *abort_flag) {
+    if (abort_flag) {
+        __atomic_store_n(abort_flag, 1, __ATOMIC_RELAXED);
         return;
     }
     uint32_t unclaimed = 0;

@@ -1,5 +1,5 @@
-// Whether an access may touch memory at all. It must be aligned, and lie within the object that its pointer
-// came from. The threads of one that does not leave the kernel.
+// Bounds and alignment. An access must be aligned, and lie within the object that its pointer came from. A
+// thread whose access fails either test leaves the kernel without making it.
 #include "runtime/devices/check/backlog.h"
 #include "runtime/devices/check/pages.h"
 
@@ -24,7 +24,7 @@ const CheckObject *object_add(Checker *checker, CheckObject object) {
         if (object.start < known->start) known->start = object.start;
         if (object.end > known->end) known->end = object.end;
         known->is_argument &= object.is_argument;
-        known->is_hosts |= object.is_hosts;
+        known->is_host_memory |= object.is_host_memory;
         if (object.use > known->use) known->use = object.use;
         return known;
     }
@@ -84,12 +84,12 @@ static Bounds bounds_find(CheckBlock *block, SiteState *state, uintptr_t origin,
                          : (Bounds){{0, UINTPTR_MAX, .use = CHECK_WRITABLE}, false, true};
 }
 
-static void trespass_report(Checker *checker, Actor actor, const Bounds *bounds, uintptr_t address) {
+static void bounds_report(Checker *checker, Actor actor, const Bounds *bounds, uintptr_t address) {
     const ProbeSite *site = actor.site;
     const char *verb = site->kind == PROBE_READ ? "reads" : "writes", *name = site->text + site->detail;
     int64_t offset = (int64_t)(address - bounds->object.start);
     uint64_t size = bounds->object.end - bounds->object.start;
-    Finding *finding = finding_add(checker, MISTAKE_BOUNDS, actor, (Actor){0});
+    Finding *finding = finding_add(checker, VIOLATION_BOUNDS, actor, (Actor){0});
     if (bounds->is_unknown)
         finding_describe(finding, NULL, "%s %u bytes through %s pointer", verb, site->size,
                          address < 4096 ? "a null" : "a wild");
@@ -112,14 +112,14 @@ static bool access_is_allowed(Checker *checker, Actor actor, const Bounds *bound
     if (bounds->is_unknown
             ? !page_is_mapped(checker, address) || !page_is_mapped(checker, address + site->size - 1)
             : !is_within(bounds, address, site->size)) {
-        trespass_report(checker, actor, bounds, address);
+        bounds_report(checker, actor, bounds, address);
     } else if (address & (site->alignment - 1)) {
-        finding_describe(finding_add(checker, MISTAKE_ALIGNMENT, actor, (Actor){0}), NULL,
+        finding_describe(finding_add(checker, VIOLATION_ALIGNMENT, actor, (Actor){0}), NULL,
                          "%s %u bytes at an address that is %u past a multiple of %u",
                          site->kind == PROBE_READ ? "reads" : "writes", site->size,
                          (unsigned)(address % site->alignment), site->alignment);
     } else if (site->kind != PROBE_READ && bounds->object.use == CHECK_CONSTANT) {
-        finding_describe(finding_add(checker, MISTAKE_BOUNDS, actor, (Actor){0}), NULL,
+        finding_describe(finding_add(checker, VIOLATION_BOUNDS, actor, (Actor){0}), NULL,
                          "writes to constant data");
     } else {
         return true;
@@ -127,7 +127,7 @@ static bool access_is_allowed(Checker *checker, Actor actor, const Bounds *bound
     return false;
 }
 
-// Judges all lanes at once, which is nearly always enough. With a stride, the others lie between the first
+// Tests all lanes at once, which is nearly always enough. With a stride, the others lie between the first
 // and the last.
 static bool access_is_plainly_allowed(const Access *access, const Bounds *bounds) {
     const ProbeSite *site = access->site;
@@ -149,8 +149,8 @@ static bool access_is_plainly_allowed(const Access *access, const Bounds *bounds
     return is_within(bounds, start + farthest, site->size) && !(bits & (site->alignment - 1));
 }
 
-// A trial can undo only writes to the launch's tensors, and atomics would tell blocks of their order.
-static bool access_suits_trial(Checker *checker, const Access *access, const Bounds *bounds) {
+// Speculation can roll back only writes to the launch's tensors, and atomics would expose the blocks' order.
+static bool access_can_speculate(Checker *checker, const Access *access, const Bounds *bounds) {
     if (access->is_shared) return true;
     bool is_atomic = access->site->flags & PROBE_ATOMIC;
     if (!is_atomic && (access->site->kind == PROBE_READ ||
@@ -161,7 +161,7 @@ static bool access_suits_trial(Checker *checker, const Access *access, const Bou
     return true;
 }
 
-bool access_watch(CheckBlock *block, Access *access, uintptr_t origin, uint64_t size) {
+bool access_check(CheckBlock *block, Access *access, uintptr_t origin, uint64_t size) {
     Checker *checker = block->checker;
     const ProbeSite *site = access->site;
     SiteState *state = site_enter(checker, site);
@@ -174,12 +174,12 @@ bool access_watch(CheckBlock *block, Access *access, uintptr_t origin, uint64_t 
             if (!access_is_allowed(checker, (Actor){site, block->number, access->first_thread + lane},
                                    &bounds, access_address(access, lane)))
                 access->lanes &= ~(1U << lane);
-    if (!access->lanes || (checker->launch.spoiled && !access_suits_trial(checker, access, &bounds)))
+    if (!access->lanes || (checker->launch.abort_flag && !access_can_speculate(checker, access, &bounds)))
         return false;
     bool is_recorded =
         bounds.object.use == CHECK_WRITABLE || site->kind != PROBE_READ || site->flags & PROBE_ATOMIC;
-    if (bounds.is_shared && site->kind != PROBE_WRITE) unwritten_find_shared(block, access);
+    if (bounds.is_shared && site->kind != PROBE_WRITE) uninitialized_find_shared(block, access);
     if (bounds.is_shared && site->kind != PROBE_READ) backlog_close(block, access);
-    if (is_recorded) shadow_access(block, access);
+    if (is_recorded) race_visit_gang(block, access);
     return access->lanes == lanes;
 }

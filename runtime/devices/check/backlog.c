@@ -29,7 +29,7 @@ static void backlog_record(CheckBlock *block) {
         const Read *read = &backlog->reads[i];
         Access access = {read->site,     read->first_thread, read->lanes,
                          &read->address, read->stride,       .time = read->time};
-        access_watch(block, &access, block->shared, 0);
+        access_check(block, &access, block->shared, 0);
     }
     backlog->count = 0;
 }

@@ -32,8 +32,8 @@ static inline bool bytes_visit(uint64_t *map, size_t offset, size_t end, bool ma
     return !missing;
 }
 
-// Returns false, and does nothing, unless the access is a sound read that can wait. The last two arguments
-// are the event's operands.
+// Returns false, and does nothing, unless the access is a valid read that can wait. The last two arguments
+// are the probe's operands.
 static inline bool backlog_takes(CheckBlock *block, Access access, uintptr_t origin, uint64_t size) {
     Backlog *backlog = &block->backlog;
     const ProbeSite *site = access.site;

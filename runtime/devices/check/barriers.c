@@ -1,35 +1,35 @@
-// Whether all who should come to a barrier or a warp operation did. The first thread to go on from one judges
-// it for all. A thread that took an early `return` is still marked as running, and is not missed; one that
-// ran on to the kernel's end is. So is a block's first thread at a grid barrier, since it stands for the
-// block there on a GPU.
+// Divergent barriers and wrong warp masks. The first thread to go on from a barrier or a warp operation
+// checks that all the others reached it. A thread that took an early `return` is still marked as running, and
+// is not reported; one that ran on to the kernel's end is. So is a block's first thread that misses a grid
+// barrier, since on a GPU it arrives there for the whole block.
 #include "runtime/devices/check/checker.h"
 
 #include <string.h>
 
-static bool is_gathered(const CheckBlock *block, uint32_t thread) {
-    return block->gathered[thread / CPU_WARP_SIZE] >> thread % CPU_WARP_SIZE & 1;
+static bool has_arrived(const CheckBlock *block, uint32_t thread) {
+    return block->arrived[thread / CPU_WARP_SIZE] >> thread % CPU_WARP_SIZE & 1;
 }
 
-static Activity activity_of(const CheckBlock *block, uint32_t thread) {
-    return is_gathered(block, thread) ? THREAD_AT_BARRIER : block->threads[thread].activity;
+static ThreadStatus status_of(const CheckBlock *block, uint32_t thread) {
+    return has_arrived(block, thread) ? THREAD_AT_BARRIER : block->threads[thread].status;
 }
 
 static Actor actor_of(const CheckBlock *block, uint32_t thread) {
-    return (Actor){is_gathered(block, thread) ? block->barrier : block->threads[thread].site, block->number,
+    return (Actor){has_arrived(block, thread) ? block->barrier : block->threads[thread].site, block->number,
                    thread};
 }
 
-static const char *absence(Activity activity) {
-    return activity == THREAD_ENDED        ? "ran on to the kernel's end"
-           : activity == THREAD_AT_BARRIER ? "waits at the barrier"
-                                           : "waits at the warp operation";
+static const char *absence(ThreadStatus status) {
+    return status == THREAD_ENDED        ? "ran on to the kernel's end"
+           : status == THREAD_AT_BARRIER ? "waits at the barrier"
+                                         : "waits at the warp operation";
 }
 
-void activity_set(CheckBlock *block, Actor actor, Activity activity) {
-    block->threads[actor.thread].activity = activity;
+void status_set(CheckBlock *block, Actor actor, ThreadStatus status) {
+    block->threads[actor.thread].status = status;
     block->threads[actor.thread].site = actor.site;
-    block->has_strays = true;
-    if (activity == THREAD_ENDED && !block->checker->quitter.site) block->checker->quitter = actor;
+    block->has_diverged = true;
+    if (status == THREAD_ENDED && !block->checker->first_ended.site) block->checker->first_ended = actor;
 }
 
 static uint32_t block_count(const Checker *checker) {
@@ -43,22 +43,22 @@ static void grid_barrier_reached(Checker *checker, Actor actor) {
     if (checker->grid_arrivals) checker->grid_arrivals[actor.block] = checker->grid_barriers + 1;
     if (!checker->grid_waiter.site) checker->grid_waiter = actor;
     if (checker->grid_waiter.site != actor.site)
-        finding_describe(finding_add(checker, MISTAKE_BARRIER, checker->grid_waiter, actor),
+        finding_describe(finding_add(checker, VIOLATION_BARRIER, checker->grid_waiter, actor),
                          absence(THREAD_AT_BARRIER), "waits here");
 }
 
-// A thread of the passer's own block has been missed already.
-static void grid_judge(Checker *checker, Actor actor) {
+// A missing thread of the actor's own block has been reported already.
+static void grid_barrier_check(Checker *checker, Actor actor) {
     uint32_t absent = 0;
     while (checker->grid_arrivals && absent < block_count(checker) &&
            checker->grid_arrivals[absent] == checker->grid_barriers)
         absent++;
-    Actor quitter = checker->quitter;
-    if (quitter.site && quitter.block != actor.block)
-        finding_describe(finding_add(checker, MISTAKE_BARRIER, actor, quitter), absence(THREAD_ENDED),
+    Actor first_ended = checker->first_ended;
+    if (first_ended.site && first_ended.block != actor.block)
+        finding_describe(finding_add(checker, VIOLATION_BARRIER, actor, first_ended), absence(THREAD_ENDED),
                          "waits here");
-    else if (!quitter.site && absent < block_count(checker))
-        finding_describe(finding_add(checker, MISTAKE_BARRIER, actor, (Actor){.block = absent}),
+    else if (!first_ended.site && absent < block_count(checker))
+        finding_describe(finding_add(checker, VIOLATION_BARRIER, actor, (Actor){.block = absent}),
                          "does not come, so its block does not count", "waits here");
     checker->grid_waiter = (Actor){0};
 }
@@ -69,47 +69,47 @@ void barrier_reached(CheckBlock *block, const ProbeSite *site, uint32_t first, u
     if (!block->barrier) block->barrier = site;
     if (block->barrier != site) {
         each_lane (lane, lanes)
-            activity_set(block, (Actor){site, block->number, first + lane}, THREAD_AT_BARRIER);
+            status_set(block, (Actor){site, block->number, first + lane}, THREAD_AT_BARRIER);
         return;
     }
     uint64_t bits = (uint64_t)lanes << first % CPU_WARP_SIZE;
-    block->gathered[first / CPU_WARP_SIZE] |= (uint32_t)bits;
-    block->gathered[first / CPU_WARP_SIZE + 1] |= bits >> CPU_WARP_SIZE;
+    block->arrived[first / CPU_WARP_SIZE] |= (uint32_t)bits;
+    block->arrived[first / CPU_WARP_SIZE + 1] |= bits >> CPU_WARP_SIZE;
 }
 
-static void strays_judge(CheckBlock *block, Actor actor) {
+static void divergence_check(CheckBlock *block, Actor actor) {
     Checker *checker = block->checker;
     bool is_reported = false;
     for (uint32_t number = 0; number < checker->thread_count; number++) {
-        Activity activity = activity_of(block, number);
+        ThreadStatus status = status_of(block, number);
         Actor other = actor_of(block, number);
-        if (activity != THREAD_RUNNING && other.site != actor.site && !is_reported) {
-            finding_describe(finding_add(checker, MISTAKE_BARRIER, actor, other), absence(activity),
+        if (status != THREAD_RUNNING && other.site != actor.site && !is_reported) {
+            finding_describe(finding_add(checker, VIOLATION_BARRIER, actor, other), absence(status),
                              "waits here");
             is_reported = true;
         }
-        if (activity == THREAD_AT_BARRIER) block->threads[number].activity = THREAD_RUNNING;
+        if (status == THREAD_AT_BARRIER) block->threads[number].status = THREAD_RUNNING;
     }
 }
 
-void barrier_passed(CheckBlock *block, uint32_t passer) {
-    if (activity_of(block, passer) != THREAD_AT_BARRIER) return;
-    Actor actor = actor_of(block, passer);
-    if (block->has_strays) strays_judge(block, actor);
+void barrier_passed(CheckBlock *block, uint32_t thread) {
+    if (status_of(block, thread) != THREAD_AT_BARRIER) return;
+    Actor actor = actor_of(block, thread);
+    if (block->has_diverged) divergence_check(block, actor);
     block->barrier = NULL;
-    memset(block->gathered, 0, sizeof block->gathered);
+    memset(block->arrived, 0, sizeof block->arrived);
     order_join_block(block);
     if (!(actor.site->flags & PROBE_GRID) || ++block->grid_barriers <= block->checker->grid_barriers) return;
     block->checker->grid_barriers = block->grid_barriers;
-    grid_judge(block->checker, actor);
+    grid_barrier_check(block->checker, actor);
     order_join_grid(block);
 }
 
 static void absence_report(CheckBlock *block, Actor actor, uint32_t mask, uint32_t absent) {
-    Activity activity = activity_of(block, absent);
-    bool has_other_mask = activity == THREAD_AT_WARP_OP && block->threads[absent].mask != mask;
-    finding_describe(finding_add(block->checker, MISTAKE_WARP, actor, actor_of(block, absent)),
-                     has_other_mask ? "gave another mask" : absence(activity), "waits for the lanes 0x%08x",
+    ThreadStatus status = status_of(block, absent);
+    bool has_other_mask = status == THREAD_AT_WARP_OP && block->threads[absent].mask != mask;
+    finding_describe(finding_add(block->checker, VIOLATION_WARP, actor, actor_of(block, absent)),
+                     has_other_mask ? "gave another mask" : absence(status), "waits for the lanes 0x%08x",
                      mask);
 }
 
@@ -118,7 +118,7 @@ static void shadows_shuffle(CheckThread *lanes, uint32_t present) {
     each_lane (lane, present) {
         uint32_t source = present >> lanes[lane].source & 1 ? lanes[lane].source : lane;
         uint64_t shadow = lanes[source].sent;
-        lanes[lane].received = shadow && source != lane ? shadow | PROBE_HANDED_ON : shadow;
+        lanes[lane].received = shadow && source != lane ? shadow | SHADOW_FORWARDED : shadow;
     }
 }
 
@@ -128,11 +128,11 @@ static void warp_passed(CheckBlock *block, Actor actor) {
     each_lane (lane, first.mask | 1U << actor.thread % CPU_WARP_SIZE) {
         if (warp_start + lane >= block->checker->thread_count) break;
         CheckThread *thread = &block->threads[warp_start + lane];
-        if (thread->activity == THREAD_AT_WARP_OP && thread->mask == first.mask &&
+        if (thread->status == THREAD_AT_WARP_OP && thread->mask == first.mask &&
             thread->warp_op == first.warp_op) {
-            thread->activity = THREAD_RUNNING;
+            thread->status = THREAD_RUNNING;
             present |= 1U << lane;
-        } else if (activity_of(block, warp_start + lane) != THREAD_RUNNING) {
+        } else if (status_of(block, warp_start + lane) != THREAD_RUNNING) {
             absence_report(block, actor, first.mask, warp_start + lane);
         }
     }
@@ -142,12 +142,12 @@ static void warp_passed(CheckBlock *block, Actor actor) {
 
 static void mask_check(Checker *checker, Actor actor, uint32_t mask, uint32_t lane, const char *role) {
     if (!(mask >> lane & 1))
-        finding_describe(finding_add(checker, MISTAKE_WARP, actor, (Actor){0}), NULL,
+        finding_describe(finding_add(checker, VIOLATION_WARP, actor, (Actor){0}), NULL,
                          "%s lane %u, which its mask 0x%08x leaves out", role, lane, mask);
 }
 
-uint64_t warp_watch(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument) {
-    CheckBlock *block = thread->watcher;
+uint64_t warp_op_check(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument) {
+    CheckBlock *block = thread->check_block;
     Checker *checker = block->checker;
     if (op == CPU_WARP_ACTIVE_MASK) return checker->launch.hooks->warp(thread, op, mask, value, argument);
     Actor actor = actor_of(block, thread_number(thread));
@@ -158,6 +158,6 @@ uint64_t warp_watch(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t valu
     mask_check(checker, actor, mask, actor.thread % CPU_WARP_SIZE, "is");
     if (actor.site->flags & PROBE_NAMES_LANE) mask_check(checker, actor, mask, argument, "reads");
     uint64_t result = checker->launch.hooks->warp(thread, op, mask, value, argument);
-    if (state->activity == THREAD_AT_WARP_OP) warp_passed(block, actor);
+    if (state->status == THREAD_AT_WARP_OP) warp_passed(block, actor);
     return result;
 }

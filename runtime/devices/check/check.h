@@ -1,5 +1,5 @@
-// The check device's watcher. It follows one launch, whose threads take turns in a fixed order, and says what
-// they did wrong. The cpu device's scheduler runs them.
+// The checker. It receives the probes of one launch (image/probe.h), and reports the errors that they show.
+// The cpu device's scheduler runs the threads, one at a time and in a fixed order.
 #pragma once
 
 #include "image/cpu.h"
@@ -11,7 +11,7 @@
 
 typedef struct Checker Checker;
 typedef struct CheckBlock CheckBlock;
-typedef struct CheckTrial CheckTrial;
+typedef struct Speculation Speculation;
 
 // Memory that a kernel may reach: a whole allocation, or a variable.
 typedef struct CheckObject {
@@ -22,7 +22,7 @@ typedef struct CheckObject {
         CHECK_WRITABLE,
     } use;
     bool is_argument;
-    bool is_hosts; // so it may change at any time; told only to a launch that polls
+    bool is_host_memory; // the host may change it at any time; set only for a launch that polls
 } CheckObject;
 
 // Zeroed unless it is a tensor.
@@ -31,11 +31,11 @@ typedef struct CheckArgument {
     CheckObject object;
 } CheckArgument;
 
-// Who else is at work on the device, and so might end a launch's wait.
-typedef struct CheckCompany {
+// What else is happening on the device, and so might end a launch's wait.
+typedef struct DeviceActivity {
     atomic_int busy_launches;   // those that are running and not stuck
     atomic_int waiting_threads; // the program's, in calls that wait for the device
-} CheckCompany;
+} DeviceActivity;
 
 typedef struct CheckLaunch {
     const char *kernel;
@@ -46,10 +46,10 @@ typedef struct CheckLaunch {
     // Finds the device's allocation that holds `address` or ends there.
     bool (*locate)(void *context, uintptr_t address, CheckObject *found);
     void *context;
-    CheckCompany *company;
+    DeviceActivity *activity;
     const CpuHooks *hooks; // the scheduler's
     uint32_t *claim;       // set when a thread must leave, so that none waits for it (image/fault.h)
-    uint32_t *spoiled;     // in a trial: set when it cannot stand
+    uint32_t *abort_flag;  // of a speculative run: set when it must be rolled back
     size_t memory_budget;
 } CheckLaunch;
 
@@ -66,16 +66,16 @@ bool check_block_start(CheckBlock *block, CpuThread *thread);
 // threads are made to leave.
 void checker_stall(Checker *checker, bool blocks_remain);
 
-// One line for each mistake, or NULL if there was none. Returns false if memory ran out, now or in the
+// One line for each finding, or NULL if there was none. Returns false if memory ran out, now or in the
 // launch.
 bool checker_report(Checker *checker, const char **text);
 void checker_free(Checker *checker);
 
-// A trial runs a launch on several cores, in the hope that there is nothing to report. The kernel must
-// neither print nor wait for other blocks. NULL: it is not worth trying, or memory ran out.
-CheckTrial *trial_start(const CheckLaunch *launch, size_t cores);
+// A speculative run spreads a launch over `count` cores, on the guess that there is nothing to report. The
+// kernel must neither print nor wait for other blocks. NULL: it is not worth trying, or memory ran out.
+Speculation *speculation_start(const CheckLaunch *launch, size_t count);
 // The state for one core's blocks, or NULL if memory ran out.
-CheckBlock *trial_borrow(CheckTrial *trial);
-void trial_return(CheckTrial *trial, const CheckBlock *block);
-// Frees the trial. Returns whether it `ran` and found nothing; if not, memory is as it was before.
-bool trial_finish(CheckTrial *trial, bool ran);
+CheckBlock *speculation_borrow(Speculation *speculation);
+void speculation_return(Speculation *speculation, const CheckBlock *block);
+// Frees it. Returns true if it `ran` and found nothing; otherwise its writes are rolled back.
+bool speculation_finish(Speculation *speculation, bool ran);

@@ -1,6 +1,7 @@
-// The watcher's life, and the events that kernels send it.
+// Creates the checker, and dispatches the probes that kernels call.
 #include "runtime/devices/check/backlog.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +23,9 @@ void checker_stop(Checker *checker) {
 }
 
 static bool checker_goes_on(const Checker *checker) {
-    const uint32_t *spoiled = checker->launch.spoiled;
-    return !checker->is_exhausted && !checker->vigil.is_deadlocked &&
-           !(spoiled && __atomic_load_n(spoiled, __ATOMIC_RELAXED));
+    const uint32_t *abort_flag = checker->launch.abort_flag;
+    return !checker->is_exhausted && !checker->detector.is_deadlocked &&
+           !(abort_flag && __atomic_load_n(abort_flag, __ATOMIC_RELAXED));
 }
 
 void *checker_allocate(Checker *checker, size_t size) {
@@ -33,7 +34,7 @@ void *checker_allocate(Checker *checker, size_t size) {
         arena_try(allocation_make, &allocation))
         return allocation.memory;
     checker->is_exhausted = true;
-    if (checker->launch.spoiled) checker_stop(checker);
+    if (checker->launch.abort_flag) checker_stop(checker);
     return NULL;
 }
 
@@ -48,11 +49,12 @@ void **radix_find(Checker *checker, Radix *radix, uint64_t key, bool adds) {
 }
 
 static void arithmetic_report(Checker *checker, Actor actor, int64_t a, int64_t b) {
-    static const Mistake mistakes[] = {[PROBE_OVERFLOW] = MISTAKE_OVERFLOW,
-                                       [PROBE_SHIFT] = MISTAKE_SHIFT,
-                                       [PROBE_DIVISION] = MISTAKE_DIVISION};
+    static const Violation violations[] = {[PROBE_OVERFLOW] = VIOLATION_OVERFLOW,
+                                           [PROBE_SHIFT] = VIOLATION_SHIFT,
+                                           [PROBE_DIVISION] = VIOLATION_DIVISION};
     const ProbeSite *site = actor.site;
-    Finding *finding = finding_add(checker, mistakes[site->kind], actor, (Actor){0});
+    assert(probe_is_arithmetic(site->kind));
+    Finding *finding = finding_add(checker, violations[site->kind], actor, (Actor){0});
     const char *symbol = site->text + site->detail;
     if (site->kind == PROBE_SHIFT)
         finding_describe(finding, NULL, "shifts a value of %u bits by %" PRId64, 8 * site->size, b);
@@ -61,53 +63,57 @@ static void arithmetic_report(Checker *checker, Actor actor, int64_t a, int64_t 
                          8 * site->size);
 }
 
-static void event_watch(CheckBlock *block, Actor actor, uint64_t value, uint64_t first, uint64_t second) {
+static void probe_handle(CheckBlock *block, Actor actor, uint64_t value, uint64_t first, uint64_t second) {
     const ProbeSite *site = actor.site;
     switch ((ProbeKind)site->kind) {
     case PROBE_LOCAL:
-    case PROBE_ARGUMENT: race_announce(block->checker, site, value); break;
-    case PROBE_DATA:
+    case PROBE_ARGUMENT: private_register(block->checker, site, value); break;
+    case PROBE_GLOBAL:
         object_add(block->checker,
                    (CheckObject){value, value + site->size,
                                  .use = site->flags & PROBE_CONSTANT ? CHECK_CONSTANT : CHECK_WRITABLE});
         break;
     case PROBE_FENCE: order_release(block, actor.thread, site->flags & PROBE_BLOCK_SCOPE); break;
-    case PROBE_WARP:
-        activity_set(block, actor, THREAD_AT_WARP_OP);
+    case PROBE_BEFORE_WARP_OP:
+        status_set(block, actor, THREAD_AT_WARP_OP);
         block->threads[actor.thread].sent = value;
         break;
-    case PROBE_SHUFFLED: block->answers[0] = block->threads[actor.thread].received; break; // on a fiber
-    case PROBE_UNSET: unwritten_store(block, actor, value, first, second); break;
-    case PROBE_USE: unwritten_use(block->checker, actor, value); break;
-    case PROBE_TURN: vigil_turn(block, actor, value); break;
-    case PROBE_END: activity_set(block, actor, THREAD_ENDED); break;
+    case PROBE_AFTER_SHUFFLE:
+        block->probe_results[0] = block->threads[actor.thread].received;
+        break; // on a fiber
+    case PROBE_POISON: uninitialized_store(block, actor, value, first, second); break;
+    case PROBE_USE: uninitialized_use(block->checker, actor, value); break;
+    case PROBE_ITERATION: deadlock_note_iteration(block, actor, value); break;
+    case PROBE_END: status_set(block, actor, THREAD_ENDED); break;
     default: arithmetic_report(block->checker, actor, (int64_t)first, (int64_t)second);
     }
 }
 
-static uint32_t watch(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
+static uint32_t probe(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
                       uint64_t first, uint64_t second, int64_t stride) {
-    CheckBlock *block = thread->watcher;
+    CheckBlock *block = thread->check_block;
     Checker *checker = block->checker;
     Access access = {site, thread_number(thread), lanes, values, stride, .time = checker->now};
     bool goes_on = true;
-    if (site->kind <= PROBE_UPDATE)
-        goes_on = backlog_takes(block, access, first, second) || access_watch(block, &access, first, second);
-    else if (site->kind == PROBE_BARRIER)
+    if (probe_is_access(site->kind))
+        goes_on = backlog_takes(block, access, first, second) || access_check(block, &access, first, second);
+    else if (site->kind == PROBE_BEFORE_BARRIER)
         barrier_reached(block, site, access.first_thread, lanes);
-    else if (site->kind == PROBE_PASSED) // one lane speaks for all
+    else if (site->kind == PROBE_AFTER_BARRIER) // one lane is enough
         barrier_passed(block, access.first_thread + __builtin_ctz(lanes));
-    else if (site->kind != PROBE_TURN || checker->vigil.is_kept)
+    else if (site->kind != PROBE_ITERATION || checker->detector.is_active)
         each_lane (lane, lanes)
-            event_watch(block, (Actor){site, block->number, access.first_thread + lane}, values[lane], first,
-                        second);
-    if (checker->vigil.is_kept && site->kind <= PROBE_UPDATE && goes_on) vigil_read(block, &access);
+            probe_handle(block, (Actor){site, block->number, access.first_thread + lane}, values[lane], first,
+                         second);
+    if (checker->detector.is_active && probe_is_access(site->kind) && goes_on)
+        deadlock_note_read(block, &access);
     if (goes_on && checker_goes_on(checker)) return false;
     checker_stop(checker);
     return true;
 }
 
-// Memory that one argument only reads may be written through another, so all are added before any is judged.
+// Memory that one argument only reads may be written through another, so all are added before any counts as
+// read-only.
 static void arguments_add(Checker *checker) {
     const CheckArgument *arguments = checker->launch.arguments;
     size_t count = checker->launch.argument_count;
@@ -116,7 +122,7 @@ static void arguments_add(Checker *checker) {
         if (arguments[i].address) object_add(checker, arguments[i].object);
     for (size_t i = 0; i < count && !checker->is_exhausted; i++) {
         const CheckObject *object = arguments[i].address ? object_find(checker, arguments[i].address) : NULL;
-        if (object && object->use != CHECK_WRITABLE && !object->is_hosts)
+        if (object && object->use != CHECK_WRITABLE && !object->is_host_memory)
             checker->read_only_bytes[i] = object->end - arguments[i].address;
     }
 }
@@ -126,8 +132,8 @@ Checker *checker_new(const CheckLaunch *launch) {
     if (!checker) return NULL;
     checker->launch = *launch;
     checker->hooks = *launch->hooks;
-    checker->hooks.warp = warp_watch;
-    checker->hooks.watch = watch;
+    checker->hooks.warp = warp_op_check;
+    checker->hooks.probe = probe;
     checker->thread_count = launch->block[0] * launch->block[1] * launch->block[2];
     arguments_add(checker);
     if (!checker->is_exhausted) return checker;
@@ -157,25 +163,25 @@ bool check_block_start(CheckBlock *block, CpuThread *thread) {
     block->shared = (uintptr_t)thread->shared;
     block->barrier_time = time_advance(checker);
     block->acquired = block->latest_acquired = 0;
-    block->has_released_within = block->has_strays = false;
+    block->has_released_within = block->has_diverged = false;
     block->barrier = NULL;
-    memset(block->gathered, 0, sizeof block->gathered);
+    memset(block->arrived, 0, sizeof block->arrived);
     backlog_start(block);
-    vigil_stir(checker);
-    if (block->has_shadows) unwritten_forget(checker, block->shared, checker->launch.shared_bytes);
+    deadlock_note_progress(checker);
+    if (block->has_shadows) uninitialized_forget(checker, block->shared, checker->launch.shared_bytes);
     block->has_shadows = false;
-    memset(block->answers, 0, sizeof block->answers);
+    memset(block->probe_results, 0, sizeof block->probe_results);
     memset(block->threads, 0, checker->thread_count * sizeof *block->threads);
     thread->hooks = &checker->hooks;
     thread->read_only_bytes = checker->read_only_bytes;
-    thread->answers = block->answers;
-    thread->watcher = block;
-    thread->spoiled = checker->launch.spoiled;
+    thread->probe_results = block->probe_results;
+    thread->check_block = block;
+    thread->abort_flag = checker->launch.abort_flag;
     return checker_goes_on(checker);
 }
 
 void checker_free(Checker *checker) {
-    vigil_stir(checker);
+    deadlock_note_progress(checker);
     arena_free(&checker->arena);
     free(checker);
 }

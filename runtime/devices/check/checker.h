@@ -1,6 +1,6 @@
-// What the files of the watcher share. Time is one counter for the launch, which advances whenever threads
-// synchronize. An access is recorded with its time, and each kind of synchronization keeps the time before
-// which it has ordered accesses.
+// What the files of the checker share. Time is one logical clock for the launch, which advances whenever
+// threads synchronize. An access is recorded with its time, and each kind of synchronization keeps the time
+// before which it has ordered accesses.
 #pragma once
 
 #include "runtime/devices/check/check.h"
@@ -26,23 +26,23 @@ typedef struct Actor {
     uint32_t block, thread; // each counted with x innermost
 } Actor;
 
-typedef enum Mistake {
-    MISTAKE_BOUNDS,
-    MISTAKE_ALIGNMENT,
-    MISTAKE_UNWRITTEN,
-    MISTAKE_RACE,
-    MISTAKE_BARRIER,
-    MISTAKE_WARP,
-    MISTAKE_DEADLOCK,
-    MISTAKE_OVERFLOW,
-    MISTAKE_SHIFT,
-    MISTAKE_DIVISION,
-} Mistake;
+typedef enum Violation {
+    VIOLATION_BOUNDS,
+    VIOLATION_ALIGNMENT,
+    VIOLATION_UNINITIALIZED,
+    VIOLATION_RACE,
+    VIOLATION_BARRIER,
+    VIOLATION_WARP,
+    VIOLATION_DEADLOCK,
+    VIOLATION_OVERFLOW,
+    VIOLATION_SHIFT,
+    VIOLATION_DIVISION,
+} Violation;
 
-// The first mistake of one kind on one line, or between two, and how often it was made.
+// The first violation of one kind on one line, or between two, and how often it happened.
 typedef struct Finding {
-    Mistake mistake;
-    Actor actor, other; // `what_other` is NULL if one thread is enough to tell it
+    Violation violation;
+    Actor actor, other; // `what_other` is NULL if only one thread is involved
     uint64_t count;
     char what[160];
     const char *what_other;
@@ -66,15 +66,15 @@ typedef struct ObjectLink {
     struct ObjectLink *next;
 } ObjectLink;
 
-// The search for a deadlock.
-typedef struct Vigil {
-    uint64_t *seen; // a hash set of what each thread has read, and of its state in each turn of a loop
+// deadlock.c
+typedef struct DeadlockDetector {
+    uint64_t *seen; // a hash set of what each thread has read, and of its state in each iteration
     size_t count, capacity;
-    bool is_kept, has_news;
+    bool is_active, has_progress;
     bool is_stuck; // and so not counted as busy
     bool is_deadlocked;
-    int64_t alone_since; // when nobody else was left to end the wait, or 0
-} Vigil;
+    int64_t alone_since; // since when nothing outside the launch could end the wait, or 0
+} DeadlockDetector;
 
 struct Checker {
     Arena arena;
@@ -83,9 +83,10 @@ struct Checker {
     uint32_t thread_count, grid_barriers;
     Time now, grid_barrier_time;
     CheckBlock *blocks;
-    uint32_t *grid_arrivals;    // by block: at how many grid barriers its first thread has waited
-    Actor grid_waiter, quitter; // the first at the coming grid barrier, and the first to run on to the end
-    Vigil vigil;
+    uint32_t *grid_arrivals; // by block: at how many grid barriers its first thread has waited
+    Actor grid_waiter,
+        first_ended; // the first at the coming grid barrier, and the first to run on to the end
+    DeadlockDetector detector;
     SiteState *sites; // by id
     uint32_t site_capacity;
     ObjectLink *objects;
@@ -93,17 +94,17 @@ struct Checker {
     Radix pages, released; // by address, and by block
     Page *last_page, *recent_pages[CHECK_RECENT_PAGES];
     SpareStripes *spare_stripes;
-    bool has_stopped_thread; // so what other threads miss from now on is no mistake of theirs
-    bool is_exhausted;
+    bool has_stopped_thread; // so from now on, others are not blamed for what it left undone
+    bool is_exhausted;       // memory ran out
     uint32_t finding_count;
     bool has_more_findings;
     Finding findings[CHECK_MAX_FINDINGS];
 };
 
-typedef enum Activity { THREAD_RUNNING, THREAD_AT_BARRIER, THREAD_AT_WARP_OP, THREAD_ENDED } Activity;
+typedef enum ThreadStatus { THREAD_RUNNING, THREAD_AT_BARRIER, THREAD_AT_WARP_OP, THREAD_ENDED } ThreadStatus;
 
 typedef struct CheckThread {
-    Activity activity;
+    ThreadStatus status;
     const ProbeSite *site;   // where it waits or ended
     const ProbeSite *loop;   // in which it is stuck
     uint32_t warp_op, mask;  // that it waits with
@@ -130,14 +131,15 @@ struct CheckBlock {
     uintptr_t shared;
     Time barrier_time, acquired, latest_acquired; // by all its threads, and by any
     CheckThread *threads;
-    // The threads that wait at the barrier that one came to first. In `threads` they are still running.
+    // The fast path: the first barrier that a thread reached, and a bit for each thread that waits there. In
+    // `threads` those still count as running.
     const ProbeSite *barrier;
-    uint32_t gathered[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE + 1];
-    bool has_strays; // some thread has been in another state than those two
+    uint32_t arrived[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE + 1];
+    bool has_diverged; // some thread has left the fast path, so `threads` must be searched
     Backlog backlog;
-    uint64_t answers[CPU_WARP_SIZE];
-    bool has_shadows;      // in its shared memory
-    WarpTimes *warp_times; // by thread: before when sync_warp has ordered each lane of its warp ahead of it
+    uint64_t probe_results[CPU_WARP_SIZE];
+    bool has_shadows;          // in its shared memory
+    WarpTimes *warp_times;     // by thread: its vector clock over the lanes of its warp
     Released *released_within; // by fences whose scope is the block
     bool has_released_within;
 };
@@ -165,46 +167,50 @@ static inline bool access_is_atomic(const Access *access) {
 static inline uint32_t lanes_last(uint32_t lanes) { return 31 - __builtin_clz(lanes); }
 
 // checker.c
-// Makes the running threads leave the kernel, and spoils a trial.
+// Makes the running threads leave the kernel, and aborts a speculative run.
 void checker_stop(Checker *checker);
-// Zeroed memory that lasts as long as the checker, or NULL, which ends the watch.
+// Zeroed memory that lasts as long as the checker, or NULL, after which the launch is stopped.
 void *checker_allocate(Checker *checker, size_t size);
 // The entry for `key`, or NULL if it is absent and either `adds` is false or memory ran out.
 void **radix_find(Checker *checker, Radix *radix, uint64_t key, bool adds);
 
 // report.c
-// Counts a mistake. Returns its finding to be described if it is the first of its kind there, and else NULL.
-Finding *finding_add(Checker *checker, Mistake mistake, Actor actor, Actor other);
+// Counts a violation. Returns its finding to be described if it is the first of its kind there, and else
+// NULL.
+Finding *finding_add(Checker *checker, Violation violation, Actor actor, Actor other);
 void finding_describe(Finding *finding, const char *other, const char *format, ...) PRINTF_LIKE(3, 4);
 
 // access.c
 // Returns false if the threads must leave the kernel instead.
-bool access_watch(CheckBlock *block, Access *access, uintptr_t origin, uint64_t size);
+bool access_check(CheckBlock *block, Access *access, uintptr_t origin, uint64_t size);
 const CheckObject *object_find(Checker *checker, uintptr_t address);
 bool address_is_private(Checker *checker, uintptr_t address);
 const CheckObject *object_add(Checker *checker, CheckObject object);
 
-// shadow.c
-void shadow_access(CheckBlock *block, const Access *access);
+// races_fast.c
+void race_visit_gang(CheckBlock *block, const Access *access);
 
 // races.c
 void race_visit(CheckBlock *block, const Access *access, uint32_t lane);
-// Of private memory, which only an argument starts with written.
-void race_announce(Checker *checker, const ProbeSite *site, uintptr_t address);
+// Registers private memory. Only an argument starts out initialized.
+void private_register(Checker *checker, const ProbeSite *site, uintptr_t address);
 
-// unwritten.c
-// Answers the lanes that read shared memory that holds nothing written.
-void unwritten_find_shared(CheckBlock *block, const Access *access);
-// Answers a lane whose read has been found to be of such memory.
-void unwritten_answer(CheckBlock *block, const Access *access, uint32_t lane);
-// These two take the events PROBE_UNSET and PROBE_USE.
-void unwritten_store(CheckBlock *block, Actor actor, uintptr_t address, uint64_t shadow,
-                     bool has_written_members);
-void unwritten_use(Checker *checker, Actor actor, uint64_t shadow);
+// uninitialized.c
+
+// Gives a shadow to each lane that reads shared memory that was never written.
+void uninitialized_find_shared(CheckBlock *block, const Access *access);
+
+// Gives a shadow to a lane whose read is known to be of uninitialized memory.
+void uninitialized_read(CheckBlock *block, const Access *access, uint32_t lane);
+
+// These two handle PROBE_POISON and PROBE_USE.
+void uninitialized_store(CheckBlock *block, Actor actor, uintptr_t address, uint64_t shadow,
+                         bool has_written_members);
+void uninitialized_use(Checker *checker, Actor actor, uint64_t shadow);
 // Drops the shadows of what was stored there.
-void unwritten_forget(Checker *checker, uintptr_t address, size_t size);
+void uninitialized_forget(Checker *checker, uintptr_t address, size_t size);
 
-// order.c
+// happens_before.c
 Time time_advance(Checker *checker);
 // Whether synchronization puts what `earlier` did at `time` before what `thread` does now.
 bool order_holds(const CheckBlock *block, uint32_t thread, Actor earlier, Time time, bool was_atomic);
@@ -214,16 +220,15 @@ void order_join_grid(CheckBlock *block);
 void order_join_warp(CheckBlock *block, uint32_t warp_start, uint32_t mask);
 
 // barriers.c
-void activity_set(CheckBlock *block, Actor actor, Activity activity);
+void status_set(CheckBlock *block, Actor actor, ThreadStatus status);
 void barrier_reached(CheckBlock *block, const ProbeSite *site, uint32_t first, uint32_t lanes);
-void barrier_passed(CheckBlock *block, uint32_t passer);
-uint64_t warp_watch(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
+void barrier_passed(CheckBlock *block, uint32_t thread);
+uint64_t warp_op_check(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
 
-// waits.c. The first two are for a vigil that is kept.
-void vigil_read(CheckBlock *block, const Access *access);
-void vigil_turn(CheckBlock *block, Actor actor, uint64_t state);
-// Notes that the launch has got somewhere.
-void vigil_stir(Checker *checker);
+// deadlock.c. The first two are called only while the detector is active.
+void deadlock_note_read(CheckBlock *block, const Access *access);
+void deadlock_note_iteration(CheckBlock *block, Actor actor, uint64_t state);
+void deadlock_note_progress(Checker *checker);
 
 static inline uint32_t thread_number(const CpuThread *thread) {
     return thread->thread[0] +

@@ -1,12 +1,13 @@
-// The shadow of memory. A page is divided into cells as wide as its accesses allow, and gets its records when
-// they are first needed. A cell keeps its last write, and two of the reads and atomics since: enough that a
-// race with any of many threads is nearly always a race with one of those.
+// Shadow memory, for race detection. A page is divided into cells as wide as its accesses allow, and gets its
+// records when they are first needed. A cell keeps its last write, and two of the reads and atomics since:
+// enough that a race with any of many threads is nearly always a race with one of those.
 #pragma once
 
 #include "runtime/devices/check/stripes.h"
 
 enum { PAGE_BITS = 12, PAGE_BYTES = 1 << PAGE_BITS };
 
+// A plane holds one of those three records for every cell.
 typedef enum Plane { PLANE_WRITE, PLANE_FIRST, PLANE_LATEST, PLANE_COUNT } Plane;
 
 struct Page {

@@ -1,4 +1,5 @@
-// Judges one thread's access to memory, cell by cell: for races, and for private cells never written.
+// The slow path of race detection: one thread's access, cell by cell. It also finds uninitialized reads of
+// private memory.
 #include "runtime/devices/check/pages.h"
 
 // A thread's access.
@@ -35,7 +36,7 @@ static void race_report(const Visit *visit, Stripe earlier) {
     static const char *const past[2][2] = {{"read it", "wrote it"},
                                            {"atomically read it", "atomically wrote it"}};
     Stripe later = visit->record;
-    Finding *finding = finding_add(visit->block->checker, MISTAKE_RACE, record_actor(visit, later),
+    Finding *finding = finding_add(visit->block->checker, VIOLATION_RACE, record_actor(visit, later),
                                    record_actor(visit, earlier));
     finding_describe(finding, past[earlier.is_atomic][earlier.writes], "%s %s memory%s",
                      present[later.is_atomic][later.writes], visit->is_shared ? "shared" : "global",
@@ -62,7 +63,7 @@ static void cell_visit(const Visit *visit, Cells cells, uint32_t cell) {
     page_put(visit->block->checker, cells.page, plane, cells.group, record);
 }
 
-// Nobody asks who wrote a private cell, so all have one record. Returns whether any had been written.
+// It does not matter who wrote a private cell, so all have one record. Returns whether any had been written.
 static bool private_cells_visit(Checker *checker, Cells cells, bool writes) {
     uint32_t written = page_cells(cells.page, PLANE_WRITE, cells.group) & cells.mask;
     if (writes && written != cells.mask)
@@ -101,11 +102,11 @@ void race_visit(CheckBlock *block, const Access *access, uint32_t lane) {
                      .is_atomic = is_atomic};
     if (!range_visit(&(Visit){block, site, record, access->is_shared}, access_address(access, lane)) &&
         site->kind != PROBE_WRITE)
-        unwritten_answer(block, access, lane);
+        uninitialized_read(block, access, lane);
 }
 
-void race_announce(Checker *checker, const ProbeSite *site, uintptr_t address) {
-    unwritten_forget(checker, address, site->size);
+void private_register(Checker *checker, const ProbeSite *site, uintptr_t address) {
+    uninitialized_forget(checker, address, site->size);
     for (uintptr_t end = address + site->size; address < end;) {
         Cells cells = cells_next(checker, &address, end);
         if (!cells.page) return;

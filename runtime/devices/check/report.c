@@ -1,4 +1,4 @@
-// Keeps the first mistake of each kind on each source line, and puts them into words.
+// Keeps the first violation of each kind on each source line, and formats the report.
 #include "runtime/devices/check/checker.h"
 #include "support/text.h"
 
@@ -16,17 +16,18 @@ static bool finding_matches(const Finding *finding, const ProbeSite *site, const
            (lines_equal(finding->actor.site, other) && lines_equal(finding->other.site, site));
 }
 
-static bool follows_from_absence(Mistake mistake) {
-    return mistake == MISTAKE_UNWRITTEN || mistake == MISTAKE_BARRIER || mistake == MISTAKE_WARP;
+static bool may_be_knock_on(Violation violation) {
+    return violation == VIOLATION_UNINITIALIZED || violation == VIOLATION_BARRIER ||
+           violation == VIOLATION_WARP;
 }
 
-Finding *finding_add(Checker *checker, Mistake mistake, Actor actor, Actor other) {
-    if (checker->launch.spoiled) checker_stop(checker);
+Finding *finding_add(Checker *checker, Violation violation, Actor actor, Actor other) {
+    if (checker->launch.abort_flag) checker_stop(checker);
     checker->has_stopped_thread |= __atomic_load_n(checker->launch.claim, __ATOMIC_RELAXED) != 0;
-    if (checker->has_stopped_thread && follows_from_absence(mistake)) return NULL;
+    if (checker->has_stopped_thread && may_be_knock_on(violation)) return NULL;
     Finding *finding = checker->findings;
     for (; finding < checker->findings + checker->finding_count; finding++)
-        if (finding->mistake == mistake && finding_matches(finding, actor.site, other.site)) {
+        if (finding->violation == violation && finding_matches(finding, actor.site, other.site)) {
             finding->count++;
             return NULL;
         }
@@ -35,7 +36,7 @@ Finding *finding_add(Checker *checker, Mistake mistake, Actor actor, Actor other
         return NULL;
     }
     checker->finding_count++;
-    *finding = (Finding){mistake, actor, other, .count = 1};
+    *finding = (Finding){violation, actor, other, .count = 1};
     return finding;
 }
 
@@ -64,18 +65,18 @@ static void actor_write(Text *text, const CheckLaunch *launch, Actor actor) {
 
 static void finding_write(Text *text, const CheckLaunch *launch, const Finding *finding) {
     static const char *const titles[] = {
-        [MISTAKE_BOUNDS] = "out-of-bounds access",  [MISTAKE_ALIGNMENT] = "misaligned access",
-        [MISTAKE_UNWRITTEN] = "uninitialized read", [MISTAKE_RACE] = "data race",
-        [MISTAKE_BARRIER] = "divergent barrier",    [MISTAKE_WARP] = "wrong warp mask",
-        [MISTAKE_OVERFLOW] = "signed overflow",     [MISTAKE_SHIFT] = "bad shift",
-        [MISTAKE_DIVISION] = "division by zero",    [MISTAKE_DEADLOCK] = "deadlock"};
+        [VIOLATION_BOUNDS] = "out-of-bounds access",      [VIOLATION_ALIGNMENT] = "misaligned access",
+        [VIOLATION_UNINITIALIZED] = "uninitialized read", [VIOLATION_RACE] = "data race",
+        [VIOLATION_BARRIER] = "divergent barrier",        [VIOLATION_WARP] = "wrong warp mask",
+        [VIOLATION_OVERFLOW] = "signed overflow",         [VIOLATION_SHIFT] = "bad shift",
+        [VIOLATION_DIVISION] = "division by zero",        [VIOLATION_DEADLOCK] = "deadlock"};
     if (text->length) text_add(text, "\n");
     place_write(text, finding->actor.site);
-    text_format(text, ": %s in kernel '%s': ", titles[finding->mistake], launch->kernel);
+    text_format(text, ": %s in kernel '%s': ", titles[finding->violation], launch->kernel);
     actor_write(text, launch, finding->actor);
     text_add(text, finding->what);
     if (finding->what_other) {
-        text_add(text, finding->mistake == MISTAKE_RACE ? ", and " : ", but ");
+        text_add(text, finding->violation == VIOLATION_RACE ? ", and " : ", but ");
         actor_write(text, launch, finding->other);
         text_add(text, finding->what_other);
     }

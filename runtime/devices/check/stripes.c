@@ -30,13 +30,13 @@ void group_clear(Group *group, uint32_t cells) {
 
 static bool has_one_cell(const Stripe *stripe) { return !(stripe->cells & (stripe->cells - 1)); }
 
-// Takes in `added` if it is of the same deed, and its threads lie on the same line.
+// Takes in `added` if it has the same site, time and block, and its threads continue the same progression.
 static bool stripe_absorb(Stripe *stripe, const Stripe *added) {
     if (!stripe->cells || stripe->time != added->time || stripe->block != added->block ||
         stripe->site != added->site)
         return false;
     uint32_t cell = __builtin_ctz(added->cells), thread = stripe_thread(*added, cell);
-    if (stripe->cells << 1 == 1 << cell) { // two points make the line
+    if (stripe->cells << 1 == 1 << cell) { // the second cell sets the step
         stripe->step = thread - stripe_thread(*stripe, cell - 1);
         stripe->thread = thread - cell * stripe->step;
     }

@@ -1,5 +1,5 @@
 // The records of a group of neighbouring cells. Neighbouring threads mostly touch neighbouring cells, so one
-// stripe stands for the records of many, and a gang's access is judged in one step.
+// stripe stands for the records of many, and a gang's access is checked in one step.
 #pragma once
 
 #include "runtime/devices/check/checker.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// A cooperative launch's limit should not hang on how few cores there are.
+// A cooperative launch's limit should not depend on how few cores there are.
 enum { LEAST_RESIDENT_BLOCKS = 32 };
 
 static void processor_name(char *name, size_t size) {
@@ -158,7 +158,7 @@ const Backend cpu_backend = {
     .memory_locate = cpu_memory_locate,
     .stream_create = cpu_stream_create,
     .stream_destroy = cpu_stream_destroy,
-    .stream_rest = cpu_stream_rest,
+    .stream_retire = cpu_stream_retire,
     .stream_accept = cpu_stream_accept,
     .stream_submit = cpu_stream_submit,
     .stream_sync = cpu_stream_sync,

@@ -10,15 +10,15 @@
 // For the hooks, printf and signal handlers. The odd size spreads the stacks' tops over the cache's sets.
 enum { SPARE_STACK_BYTES = (128 << 10) + 448, PAGE_BYTES = 4096 };
 
-// A runner's part in one launch.
-typedef struct Errand {
+// A runner's state during one launch.
+typedef struct Activation {
     const CpuLaunch *launch;
     void *caller, *own; // their contexts
-    CheckBlock *watcher;
+    CheckBlock *check_block;
     Turn turn;
     bool has_advanced; // in this turn
     bool lacks_memory;
-} Errand;
+} Activation;
 
 struct Runner {
     // The launch-sized part starts at the next boundary after the fixed part. No tensor shares its pages.
@@ -26,7 +26,7 @@ struct Runner {
     Region stacks, frames; // the runner's own stack comes first, and then one for each fiber
     size_t stack_bytes;    // of each
     Fibers *fibers;
-    Errand errand;
+    Activation activation;
 };
 
 bool runner_prepare(Runner **runner, const Dispatch *dispatch) {
@@ -53,12 +53,13 @@ void runner_free(Runner *runner) {
     free(runner);
 }
 
-// A runner starts with its shared memory.
+_Static_assert(offsetof(Runner, shared) == 0, "frames_reserve finds the runner from its shared memory");
+
 static void *frames_reserve(CpuThread *thread, uint64_t size) {
     Runner *runner = (Runner *)thread->shared;
-    if (region_reserve(&runner->frames, size, size, runner->errand.launch->dispatch))
+    if (region_reserve(&runner->frames, size, size, runner->activation.launch->dispatch))
         return runner->frames.start;
-    runner->errand.lacks_memory = true;
+    runner->activation.lacks_memory = true;
     return NULL;
 }
 
@@ -79,8 +80,8 @@ static void block_run(Runner *runner, const CpuLaunch *launch, CpuThread *block)
 
 // Returns false if no more blocks should run. Those of a cooperative launch must all leave the grid even so.
 static bool blocks_run(Runner *runner, uint64_t index, uint64_t end) {
-    Errand *errand = &runner->errand;
-    const CpuLaunch *launch = errand->launch;
+    Activation *activation = &runner->activation;
+    const CpuLaunch *launch = activation->launch;
     const uint32_t *size = launch->dispatch->grid;
     CpuThread block = {.block = {index % size[0], index / size[0] % size[1], index / size[0] / size[1]},
                        .shared = runner->shared,
@@ -89,49 +90,51 @@ static bool blocks_run(Runner *runner, uint64_t index, uint64_t end) {
     memcpy(block.block_size, launch->dispatch->block, sizeof block.block_size);
     memcpy(block.grid_size, size, sizeof block.grid_size);
     for (; index < end; index++) {
-        if (!errand->lacks_memory && (!errand->watcher || check_block_start(errand->watcher, &block)))
+        if (!activation->lacks_memory &&
+            (!activation->check_block || check_block_start(activation->check_block, &block)))
             block_run(runner, launch, &block);
         else if (!launch->grid)
             return false;
         if (launch->grid) grid_leave(launch->grid);
-        errand->has_advanced = true;
+        activation->has_advanced = true;
         for (int axis = 0; axis < 3 && ++block.block[axis] == size[axis]; axis++) block.block[axis] = 0;
     }
     return true;
 }
 
-static void *errand_run(void *context) {
+static void *activation_run(void *context) {
     Runner *runner = context;
-    Errand *errand = &runner->errand;
-    const CpuLaunch *launch = errand->launch;
+    Activation *activation = &runner->activation;
+    const CpuLaunch *launch = activation->launch;
     Blocks *blocks = launch->blocks;
-    errand->watcher = launch->trial     ? trial_borrow(launch->trial)
-                      : launch->checker ? checker_add_block(launch->checker)
-                                        : NULL;
-    errand->lacks_memory = (launch->trial || launch->checker) && !errand->watcher;
+    activation->check_block = launch->speculation ? speculation_borrow(launch->speculation)
+                              : launch->checker   ? checker_add_block(launch->checker)
+                                                  : NULL;
+    activation->lacks_memory = (launch->speculation || launch->checker) && !activation->check_block;
     for (uint64_t first; (first = atomic_fetch_add(&blocks->next, blocks->run_length)) < blocks->end;) {
         uint64_t end = first + blocks->run_length;
         if (!blocks_run(runner, first, end < blocks->end ? end : blocks->end)) break;
     }
-    if (launch->trial && errand->watcher) trial_return(launch->trial, errand->watcher);
-    errand->turn = errand->lacks_memory ? TURN_NO_MEMORY : TURN_LAST;
-    return errand->caller;
+    if (launch->speculation && activation->check_block)
+        speculation_return(launch->speculation, activation->check_block);
+    activation->turn = activation->lacks_memory ? TURN_NO_MEMORY : TURN_LAST;
+    return activation->caller;
 }
 
 void runner_start(Runner *runner, const CpuLaunch *launch) {
-    runner->errand =
-        (Errand){.launch = launch,
-                 .own = context_create(runner->stacks.start + runner->stack_bytes, errand_run, runner)};
+    runner->activation = (Activation){
+        .launch = launch,
+        .own = context_create(runner->stacks.start + runner->stack_bytes, activation_run, runner)};
 }
 
 Turn runner_resume(Runner *runner) {
-    runner->errand.has_advanced = false;
-    context_switch(&runner->errand.caller, runner->errand.own);
-    return runner->errand.turn;
+    runner->activation.has_advanced = false;
+    context_switch(&runner->activation.caller, runner->activation.own);
+    return runner->activation.turn;
 }
 
 void runner_pause(Runner *runner, Turn turn) {
-    Errand *errand = &runner->errand;
-    errand->turn = errand->has_advanced ? TURN_ADVANCED : turn;
-    context_switch(&errand->own, errand->caller);
+    Activation *activation = &runner->activation;
+    activation->turn = activation->has_advanced ? TURN_ADVANCED : turn;
+    context_switch(&activation->own, activation->caller);
 }

@@ -14,8 +14,8 @@ enum { CPU_MAX_SHARED_BYTES = 227 << 10 }; // as much as the roomiest GPU has
 typedef struct Blocks {
     atomic_uint_fast64_t next;
     uint64_t end, run_length;
-    atomic_uint_fast64_t guests; // runners that cores have taken on beside their own (residents.h)
-    atomic_int moving_cores;     // those that are at work on them, and not stuck
+    atomic_uint_fast64_t extra_runners; // that cores have started beside their own (residents.h)
+    atomic_int moving_cores;            // those that are running these blocks, and are not stuck
 } Blocks;
 
 typedef struct CpuLaunch {
@@ -26,7 +26,7 @@ typedef struct CpuLaunch {
     Grid *grid; // of a cooperative launch
     // On the check device, one of these.
     Checker *checker;
-    CheckTrial *trial;
+    Speculation *speculation;
 } CpuLaunch;
 
 extern const CpuHooks runner_hooks;
@@ -38,11 +38,12 @@ typedef struct Runner Runner;
 bool runner_prepare(Runner **runner, const Dispatch *dispatch);
 void runner_free(Runner *runner);
 
+// How a runner's turn on its core ended, from the most progress to the least.
 typedef enum Turn {
     TURN_LAST,      // no blocks are left
     TURN_NO_MEMORY, // also the last
     TURN_ADVANCED,  // a block has ended, and a later one has paused
-    TURN_WORKED,    // the same block has paused again, after some thread ended or made headway
+    TURN_WORKED,    // the same block has paused again, after some thread ended or made progress
     TURN_WAITED,    // or after none did
     TURN_SPUN,      // or after they did nothing but poll
 } Turn;

@@ -1,4 +1,4 @@
-// The parts of the cpu device's backend.
+// The parts of the cpu device's backend. With `is_instrumented` set, it is the check device.
 #pragma once
 
 #include "runtime/core/device.h"
@@ -10,7 +10,7 @@ typedef struct CpuDevice {
     Workers workers;
     pthread_mutex_t lock;
     Allocation *allocations; // kept only by the check device
-    CheckCompany company;
+    DeviceActivity activity;
 } CpuDevice;
 
 static inline CpuDevice *cpu_of(const kcc_device *device) { return device->native; }
@@ -29,9 +29,13 @@ bool cpu_memory_find(kcc_device *device, uintptr_t address, CheckObject *found);
 
 kcc_status cpu_stream_create(kcc_device *device, bool is_default, void **stream);
 void cpu_stream_destroy(kcc_device *device, void *stream);
-void cpu_stream_rest(kcc_device *device, void *stream);
+void cpu_stream_retire(kcc_device *device, void *stream);
 kcc_status cpu_stream_submit(kcc_device *device, void *stream, const Command *command);
 kcc_status cpu_stream_sync(kcc_device *device, void *stream);
+
+// Runs a launch on the check device, and sets `*report`, from malloc, if it has one. Returns false if memory
+// or threads ran out.
+bool instrumented_run(kcc_device *device, Runner **runner, CpuLaunch run, char **report);
 
 // One recording of an event. A wait is for the recording that was the last when the wait was queued.
 typedef struct Mark Mark;

@@ -74,18 +74,18 @@ void cpu_event_destroy(kcc_device *device, void *event) {
 
 kcc_status cpu_event_query(kcc_device *device, void *event, bool wait, bool *done) {
     Mark *mark = mark_latest(event);
-    cpu_of(device)->company.waiting_threads += wait;
+    cpu_of(device)->activity.waiting_threads += wait;
     *done = mark_query(mark, wait);
-    cpu_of(device)->company.waiting_threads -= wait;
+    cpu_of(device)->activity.waiting_threads -= wait;
     mark_release(mark);
     return KCC_OK;
 }
 
 static int64_t event_time(kcc_device *device, void *event) {
     Mark *mark = mark_latest(event);
-    cpu_of(device)->company.waiting_threads++;
+    cpu_of(device)->activity.waiting_threads++;
     int64_t time = mark ? mark_time(mark, true) : 0;
-    cpu_of(device)->company.waiting_threads--;
+    cpu_of(device)->activity.waiting_threads--;
     mark_release(mark);
     return time;
 }

@@ -1,7 +1,7 @@
 // The scheduler sweeps a block: each fiber that is ready runs until it ends, waits or yields. Then the warp
-// operations and the barrier that everyone has reached are settled. A thread that has ended counts as
-// arrived, and when nothing can be settled the waiting lanes go on without the others, so no kernel hangs on
-// a barrier.
+// operations and the barrier that everyone has reached are completed. A thread that has ended counts as
+// arrived, and when nothing can complete the waiting lanes go on without the others, so no kernel hangs on a
+// barrier.
 #include "runtime/devices/cpu/fibers.h"
 
 #include "runtime/devices/cpu/context.h"
@@ -14,11 +14,12 @@ enum { MOST_HELD = 64 };
 typedef struct Warp {
     // Masks of lanes. Those that have yielded are ready in the next sweep, and the rest wait at the barrier.
     uint32_t live, ready, yielded, at_operation;
-    uint32_t held; // for how many sweeps lanes that poll have held the others back, since all last met
+    uint32_t
+        held; // the sweeps for which polling lanes have held the others back, since the warp last converged
 } Warp;
 
 typedef struct Fiber {
-    CpuThread thread; // first, so that a hook finds the rest
+    CpuThread thread;
     Fibers *block;
     Warp *warp;
     uint32_t lane_bit;
@@ -26,6 +27,8 @@ typedef struct Fiber {
     uint32_t op, mask, argument; // what it waits for
     uint64_t value, result;
 } Fiber;
+
+_Static_assert(offsetof(Fiber, thread) == 0, "the hooks cast a thread to its fiber");
 
 struct Fibers {
     const FiberWork *work;
@@ -35,7 +38,7 @@ struct Fibers {
     struct {
         uint32_t arrived, agreed;
         bool spans_grid;
-    } gathering, opened; // the barrier's next round, and its last
+    } pending, opened; // the barrier's next round, and its last
     bool has_yielded;
     bool has_worked;     // in this turn
     bool has_progressed; // some fiber did more than yield in this sweep
@@ -60,9 +63,9 @@ static void fiber_wait(Fiber *fiber) {
 
 uint32_t fiber_barrier(CpuThread *thread, uint32_t kind, uint32_t predicate) {
     Fibers *block = ((Fiber *)thread)->block;
-    block->gathering.arrived++;
-    block->gathering.agreed += predicate != 0;
-    block->gathering.spans_grid |= kind == CPU_BARRIER_GRID;
+    block->pending.arrived++;
+    block->pending.agreed += predicate != 0;
+    block->pending.spans_grid |= kind == CPU_BARRIER_GRID;
     block->has_progressed = true;
     fiber_wait((Fiber *)thread);
     return kind == CPU_BARRIER_AND ? block->opened.agreed == block->opened.arrived : block->opened.agreed;
@@ -83,8 +86,8 @@ uint64_t fiber_warp(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t valu
 void fiber_yield(CpuThread *thread) {
     Fiber *fiber = (Fiber *)thread;
     fiber->block->has_yielded = true;
-    fiber->block->has_worked |= thread->has_headway;
-    thread->has_headway = false;
+    fiber->block->has_worked |= thread->made_progress;
+    thread->made_progress = false;
     fiber->warp->yielded |= fiber->lane_bit;
     fiber_wait(fiber);
 }
@@ -115,7 +118,7 @@ static uint32_t group_select(const Fiber *lanes, uint32_t group, uint64_t value)
     return equal;
 }
 
-static void group_settle(Warp *warp, Fiber *lanes, uint32_t group, CpuWarpOp op) {
+static void group_complete(Warp *warp, Fiber *lanes, uint32_t group, CpuWarpOp op) {
     uint32_t mask = op == CPU_WARP_BALLOT ? group & ~group_select(lanes, group, 0) : group;
     each_lane (lane, group) {
         Fiber *fiber = &lanes[lane];
@@ -129,9 +132,10 @@ static void group_settle(Warp *warp, Fiber *lanes, uint32_t group, CpuWarpOp op)
     warp->ready |= group;
 }
 
-// Lanes that ask who is active wait for those that can still catch up: the earliest call site goes first, and
-// only once no other operation can be settled. Lanes that go on polling may be waiting for them, though.
-static void warp_settle(Warp *warp, Fiber *lanes, bool forced) {
+// Reconvergence. Lanes that ask for the active mask wait for those that can still catch up: the earliest call
+// site goes first, and only once no other operation can complete. Lanes that go on polling may be waiting for
+// them, though.
+static void warp_complete(Warp *warp, Fiber *lanes, bool forced) {
     const Fiber *asking = NULL;
     uint32_t waiting = warp->at_operation;
     for (uint32_t left = waiting; left;) {
@@ -141,7 +145,7 @@ static void warp_settle(Warp *warp, Fiber *lanes, bool forced) {
         if (leader->op == CPU_WARP_ACTIVE_MASK)
             asking = asking && asking->argument < leader->argument ? asking : leader;
         else if (forced || group == (leader->mask & warp->live))
-            group_settle(warp, lanes, group, leader->op);
+            group_complete(warp, lanes, group, leader->op);
     }
     if (!asking || warp->at_operation != waiting) return;
     if (warp->yielded && warp->held < MOST_HELD) {
@@ -149,7 +153,7 @@ static void warp_settle(Warp *warp, Fiber *lanes, bool forced) {
         return;
     }
     uint32_t group = group_find(warp, lanes, asking);
-    group_settle(warp, lanes, group, asking->op);
+    group_complete(warp, lanes, group, asking->op);
     if (group == warp->live) warp->held = 0;
 }
 
@@ -164,22 +168,22 @@ static bool block_sweep(Fibers *block, uint32_t warp_count, bool forced) {
         warp->yielded = 0;
         do {
             if ((block->due = warp->ready)) context_switch(&block->scheduler, context_next(block));
-            if (warp->at_operation) warp_settle(warp, block->lanes, forced);
+            if (warp->at_operation) warp_complete(warp, block->lanes, forced);
         } while (warp->ready && !forced);
         ready |= warp->ready | warp->yielded;
     }
     return ready != 0;
 }
 
-static void grid_meet(const FiberWork *work) {
+static void grid_barrier_wait(const FiberWork *work) {
     uint64_t round = grid_arrive(work->grid);
     while (!grid_await(work->grid, round)) runner_pause(work->runner, TURN_WAITED);
 }
 
 static void barrier_open(Fibers *block, uint32_t warp_count) {
-    block->opened = block->gathering;
-    block->gathering = (__typeof__(block->gathering)){0};
-    if (block->opened.spans_grid && block->work->grid) grid_meet(block->work);
+    block->opened = block->pending;
+    block->pending = (__typeof__(block->pending)){0};
+    if (block->opened.spans_grid && block->work->grid) grid_barrier_wait(block->work);
     for (uint32_t i = 0; i < warp_count; i++) block->warps[i].ready = block->warps[i].live;
 }
 
@@ -212,12 +216,12 @@ static void turn_end(Fibers *block) {
 void fibers_run(Fibers *fibers, const FiberWork *work, const CpuThread *block) {
     fibers->work = work;
     fibers->has_worked = false;
-    fibers->gathering = (__typeof__(fibers->gathering)){0};
+    fibers->pending = (__typeof__(fibers->pending)){0};
     uint32_t warp_count = fibers_start(fibers, block);
     for (uint32_t waits = 0;;) {
         fibers->has_progressed = fibers->has_yielded = false;
         if (!block_sweep(fibers, warp_count, false) && !block_sweep(fibers, warp_count, true)) {
-            if (!fibers->gathering.arrived) return;
+            if (!fibers->pending.arrived) return;
             barrier_open(fibers, warp_count);
         }
         if (fibers->has_yielded && ++waits % SWEEPS_PER_TURN == 0) turn_end(fibers);

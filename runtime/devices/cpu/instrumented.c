@@ -1,10 +1,8 @@
-#include "runtime/devices/cpu/instrumented.h"
+// Runs a launch under the checker: speculatively on all cores if it can, and else serially.
 
 #include <string.h>
 
-static size_t arguments_offset(const Function *function) {
-    return (function->slot_bytes + alignof(CheckArgument) - 1) & -alignof(CheckArgument);
-}
+#include "runtime/devices/cpu/cpu.h"
 
 static size_t shared_bytes(const Dispatch *dispatch) {
     size_t fixed = dispatch->function->image->fixed_shared_bytes;
@@ -12,63 +10,50 @@ static size_t shared_bytes(const Dispatch *dispatch) {
     return ((fixed + CPU_SHARED_ALIGNMENT - 1) & -(size_t)CPU_SHARED_ALIGNMENT) + dispatch->sized_shared;
 }
 
-static CheckArgument argument_describe(const Launch *launch, uint32_t index) {
-    const kcc_tensor *tensor = launch_tensor(launch, index);
-    if (!tensor) return (CheckArgument){0};
-    uintptr_t start = (uintptr_t)tensor->storage->base;
-    bool is_writable = launch->image->parameters.items[index].writable;
+static CheckArgument argument_describe(kcc_device *device, const CpuLaunch *run, uint32_t index) {
+    const Function *function = run->dispatch->function;
+    TensorBounds bounds = ((const TensorBounds *)((const char *)run->slots + bounds_offset(function)))[index];
+    if (!bounds.address) return (CheckArgument){0};
+    bool is_writable = function->image->parameters.items[index].writable;
     CheckObject held;
-    bool is_hosts = launch->image->polls &&
-                    (!cpu_memory_find(launch->stream->object.device, start, &held) || held.is_hosts);
-    return (CheckArgument){(uintptr_t)tensor->data,
-                           {start, start + tensor->storage->size,
-                            is_writable ? CHECK_WRITABLE : CHECK_READ_ONLY, .is_argument = true,
-                            .is_hosts = is_hosts}};
-}
-
-kcc_status check_enqueue(const Launch *launch, Work work) {
-    alignas(max_align_t) char data[FUNCTION_MAX_SLOT_BYTES + FUNCTION_MAX_SLOTS * sizeof(CheckArgument)];
-    memcpy(data, work.command.data, work.command.size);
-    size_t offset = arguments_offset(work.command.dispatch->function),
-           count = launch->image->parameters.count;
-    for (size_t i = 0; i < count; i++) {
-        CheckArgument argument = argument_describe(launch, (uint32_t)i);
-        memcpy(data + offset + i * sizeof argument, &argument, sizeof argument);
-    }
-    work.command.data = data;
-    work.command.size = offset + count * sizeof(CheckArgument);
-    return stream_enqueue(launch->stream, &work);
+    bool is_host_memory =
+        function->image->polls && (!cpu_memory_find(device, bounds.start, &held) || held.is_host_memory);
+    return (CheckArgument){bounds.address,
+                           {bounds.start, bounds.end, is_writable ? CHECK_WRITABLE : CHECK_READ_ONLY,
+                            .is_argument = true, .is_host_memory = is_host_memory}};
 }
 
 static bool allocation_locate(void *device, uintptr_t address, CheckObject *found) {
     return cpu_memory_find(device, address, found);
 }
 
-static bool trial_stands(kcc_device *device, Runner **runner, CpuLaunch run, const CheckLaunch *launch) {
+static bool speculative_run(kcc_device *device, Runner **runner, CpuLaunch run, const CheckLaunch *launch) {
     const Dispatch *dispatch = run.dispatch;
     const ImageKernel *image = dispatch->function->image;
     if (dispatch->cooperative || image->polls || image->prints) return false;
-    run.trial = trial_start(launch, (size_t)device->info.processors);
-    return run.trial && trial_finish(run.trial, workers_run(&cpu_of(device)->workers, runner, run));
+    run.speculation = speculation_start(launch, (size_t)device->info.processors);
+    return run.speculation &&
+           speculation_finish(run.speculation, workers_run(&cpu_of(device)->workers, runner, run));
 }
 
-static bool launch_watch(kcc_device *device, Runner **runner, CpuLaunch run, char **report) {
+static bool launch_check(kcc_device *device, Runner **runner, CpuLaunch run, char **report) {
     const Dispatch *dispatch = run.dispatch;
     const ImageKernel *image = dispatch->function->image;
-    size_t offset = arguments_offset(dispatch->function);
+    CheckArgument arguments[FUNCTION_MAX_SLOTS];
+    for (uint32_t i = 0; i < image->parameters.count; i++) arguments[i] = argument_describe(device, &run, i);
     CheckLaunch launch = {.kernel = image->name,
                           .shared_bytes = shared_bytes(dispatch),
-                          .arguments = (const CheckArgument *)((const char *)run.slots + offset),
+                          .arguments = arguments,
                           .argument_count = image->parameters.count,
                           .locate = allocation_locate,
                           .context = device,
-                          .company = &cpu_of(device)->company,
+                          .activity = &cpu_of(device)->activity,
                           .hooks = &runner_hooks,
                           .claim = run.channel->claim,
                           .memory_budget = device->info.memory_bytes / 2};
     memcpy(launch.grid, dispatch->grid, sizeof launch.grid);
     memcpy(launch.block, dispatch->block, sizeof launch.block);
-    if (trial_stands(device, runner, run, &launch)) return true;
+    if (speculative_run(device, runner, run, &launch)) return true;
     Checker *checker = run.checker = checker_new(&launch);
     if (!checker) return false;
     bool ran = workers_run(&cpu_of(device)->workers, runner, run);
@@ -79,10 +64,10 @@ static bool launch_watch(kcc_device *device, Runner **runner, CpuLaunch run, cha
     return ran;
 }
 
-bool check_run(kcc_device *device, Runner **runner, CpuLaunch run, char **report) {
-    CheckCompany *company = &cpu_of(device)->company;
-    company->busy_launches++;
-    bool ran = launch_watch(device, runner, run, report);
-    company->busy_launches--;
+bool instrumented_run(kcc_device *device, Runner **runner, CpuLaunch run, char **report) {
+    DeviceActivity *activity = &cpu_of(device)->activity;
+    activity->busy_launches++;
+    bool ran = launch_check(device, runner, run, report);
+    activity->busy_launches--;
     return ran;
 }

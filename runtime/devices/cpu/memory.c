@@ -56,7 +56,7 @@ bool cpu_memory_find(kcc_device *device, uintptr_t address, CheckObject *found) 
     while (holder && address - (uintptr_t)(holder + 1) > holder->size) holder = holder->next;
     if (holder)
         *found = (CheckObject){(uintptr_t)(holder + 1), (uintptr_t)(holder + 1) + holder->size,
-                               CHECK_WRITABLE, .is_hosts = holder->memory != KCC_MEMORY_DEVICE};
+                               CHECK_WRITABLE, .is_host_memory = holder->memory != KCC_MEMORY_DEVICE};
     pthread_mutex_unlock(&cpu->lock);
     return holder;
 }

@@ -1,6 +1,6 @@
-// A GPU holds thousands of blocks at once, so one may wait for a later one. A core holds a single block for
-// as long as any core gets on. When all are stuck, one takes on as many blocks again, each on a runner of its
-// own, and they take turns.
+// Forward progress between blocks. A GPU holds thousands of blocks at once, so one may wait for a later one.
+// Here a core holds a single block for as long as any core makes progress. When all are stuck, one doubles
+// its resident blocks, each on a runner of its own, and they take turns.
 #include "runtime/devices/cpu/residents.h"
 #include "support/system.h"
 
@@ -22,7 +22,7 @@ typedef struct Resident {
 
 typedef struct Residents {
     const CpuLaunch *launch;
-    Resident own, *first; // the others are guests, and oldest first
+    Resident own, *first; // the extra ones follow, oldest first
     uint64_t count;
     uint64_t waited, worked; // in turns: since the last that did more than wait, and since a block ended
     bool is_stuck;
@@ -33,7 +33,7 @@ typedef struct Residents {
 static uint64_t least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static bool blocks_remain(const Blocks *blocks) { return blocks->next < blocks->end; }
 
-static uint64_t guest_limit(const Dispatch *dispatch) {
+static uint64_t extra_limit(const Dispatch *dispatch) {
     const CpuKernel *kernel = dispatch->function->native;
     uint64_t threads = (uint64_t)dispatch->block[0] * dispatch->block[1] * dispatch->block[2];
     uint64_t bytes = threads * (kernel->array_bytes + FIBER_BYTES) + dispatch->sized_shared +
@@ -41,29 +41,29 @@ static uint64_t guest_limit(const Dispatch *dispatch) {
     return least(least(MOST_BLOCKS, MOST_THREADS / threads), system_memory() / 2 / bytes);
 }
 
-static void guest_free(Resident *guest) {
-    runner_free(guest->runner);
-    free(guest);
+static void extra_free(Resident *extra) {
+    runner_free(extra->runner);
+    free(extra);
 }
 
-static Resident *guest_start(const CpuLaunch *launch) {
-    Resident *guest = calloc(1, sizeof *guest);
-    if (!guest) return NULL;
-    if (!runner_prepare(&guest->runner, launch->dispatch)) {
-        guest_free(guest);
+static Resident *extra_start(const CpuLaunch *launch) {
+    Resident *extra = calloc(1, sizeof *extra);
+    if (!extra) return NULL;
+    if (!runner_prepare(&extra->runner, launch->dispatch)) {
+        extra_free(extra);
         return NULL;
     }
-    runner_start(guest->runner, launch);
-    return guest;
+    runner_start(extra->runner, launch);
+    return extra;
 }
 
 // Returns how many of them there was memory for.
-static uint64_t guests_add(Residents *residents, uint64_t wanted) {
+static uint64_t extras_add(Residents *residents, uint64_t wanted) {
     Resident **end = &residents->first;
     while (*end) end = &(*end)->next;
     uint64_t added = 0;
-    for (; added < wanted && (*end = guest_start(residents->launch)); added++) end = &(*end)->next;
-    residents->launch->blocks->guests += added;
+    for (; added < wanted && (*end = extra_start(residents->launch)); added++) end = &(*end)->next;
+    residents->launch->blocks->extra_runners += added;
     residents->count += added;
     return added;
 }
@@ -72,19 +72,20 @@ static uint64_t guests_add(Residents *residents, uint64_t wanted) {
 static bool residents_double(Residents *residents) {
     const Blocks *blocks = residents->launch->blocks;
     uint64_t left = blocks->end - least(blocks->next, blocks->end);
-    uint64_t limit = guest_limit(residents->launch->dispatch), room = limit - least(blocks->guests, limit);
-    return guests_add(residents, least(residents->count, least(left, room)));
+    uint64_t limit = extra_limit(residents->launch->dispatch),
+             room = limit - least(blocks->extra_runners, limit);
+    return extras_add(residents, least(residents->count, least(left, room)));
 }
 
 // Those of a cooperative launch all start, or none does.
 static bool residents_fill(Residents *residents) {
     uint64_t others = residents->launch->blocks->end - 1;
-    if (guests_add(residents, others) == others) return true;
-    for (Resident *guest; (guest = residents->own.next); guest_free(guest)) residents->own.next = guest->next;
+    if (extras_add(residents, others) == others) return true;
+    for (Resident *extra; (extra = residents->own.next); extra_free(extra)) residents->own.next = extra->next;
     return false;
 }
 
-// Gives each a turn, and returns the most fruitful.
+// Gives each a turn, and returns the one with the most progress.
 static Turn round_run(Residents *residents) {
     Turn best = TURN_SPUN;
     for (Resident **link = &residents->first, *resident; (resident = *link);) {
@@ -97,7 +98,7 @@ static Turn round_run(Residents *residents) {
         residents->lacks_memory |= turn == TURN_NO_MEMORY;
         residents->count--;
         *link = resident->next;
-        if (resident != &residents->own) guest_free(resident);
+        if (resident != &residents->own) extra_free(resident);
     }
     return best;
 }
@@ -109,7 +110,7 @@ static void stuck_update(Residents *residents) {
     residents->is_stuck = is_stuck;
 }
 
-static void round_settle(Residents *residents, Turn best) {
+static void round_account(Residents *residents, Turn best) {
     const CpuLaunch *launch = residents->launch;
     uint64_t turns = residents->count;
     residents->waited = best <= TURN_WORKED ? 0 : residents->waited + turns;
@@ -126,7 +127,7 @@ static void round_settle(Residents *residents, Turn best) {
     stuck_update(residents);
 }
 
-// The thread may be the user's, with another way of rounding.
+// The thread may be the user's, with another rounding mode.
 bool residents_run(Runner *runner, const CpuLaunch *launch) {
     Residents residents = {launch, {runner, NULL}, &residents.own, .count = 1};
     if (launch->grid && launch->grid->takes_turns && !residents_fill(&residents)) return false;
@@ -135,7 +136,7 @@ bool residents_run(Runner *runner, const CpuLaunch *launch) {
     fesetenv(FE_DFL_ENV);
     runner_start(runner, launch);
     launch->blocks->moving_cores++;
-    while (residents.count) round_settle(&residents, round_run(&residents));
+    while (residents.count) round_account(&residents, round_run(&residents));
     launch->blocks->moving_cores--;
     fesetenv(&environment);
     return !residents.lacks_memory;

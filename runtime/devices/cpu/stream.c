@@ -1,7 +1,6 @@
 // A stream on the cpu is a queue of commands, and a thread that starts when there is first work for it.
 // Whoever waits for the stream runs its launches too, since a small one ends before that thread would wake.
 #include "runtime/devices/cpu/cpu.h"
-#include "runtime/devices/cpu/instrumented.h"
 
 #include <stdalign.h>
 #include <stdio.h>
@@ -57,7 +56,7 @@ static bool launch_run(CpuStream *stream, const Command *command, LaunchSpan spa
     ImageFaultChannel channel = {&claim, &record, (uintptr_t)command->dispatch->function->manifest};
     CpuLaunch launch = {command->dispatch, command->data, .channel = &channel};
     char *report = NULL;
-    bool ran = device->is_instrumented ? check_run(device, &stream->runner, launch, &report)
+    bool ran = device->is_instrumented ? instrumented_run(device, &stream->runner, launch, &report)
                                        : workers_run(&cpu_of(device)->workers, &stream->runner, launch);
     if (report || record.ready) launch_fail(span, report, &record);
     if (ran) return true;
@@ -122,9 +121,9 @@ static void *stream_main(void *context) {
 static void stream_await(CpuStream *stream, uint64_t count) {
     while (stream->done < count) {
         if (count < stream->awaited) stream->awaited = count;
-        cpu_of(stream->device)->company.waiting_threads++;
+        cpu_of(stream->device)->activity.waiting_threads++;
         pthread_cond_wait(&stream->work_done, &stream->lock);
-        cpu_of(stream->device)->company.waiting_threads--;
+        cpu_of(stream->device)->activity.waiting_threads--;
     }
 }
 
@@ -170,9 +169,9 @@ kcc_status cpu_stream_sync(kcc_device *device, void *stream) {
     pthread_mutex_lock(&own->lock);
     uint64_t count = own->queued;
     while (own->done < count && !own->is_busy && task_suits_caller(own->first)) {
-        cpu_of(device)->company.waiting_threads++;
+        cpu_of(device)->activity.waiting_threads++;
         task_run(own);
-        cpu_of(device)->company.waiting_threads--;
+        cpu_of(device)->activity.waiting_threads--;
     }
     if (own->first && !own->is_busy) pthread_cond_signal(&own->work_came);
     stream_await(own, count);
@@ -212,8 +211,8 @@ kcc_status cpu_stream_create(kcc_device *device, bool is_default, void **stream)
     return KCC_OK;
 }
 
-// A thread that followed the stream as it was freed may still queue an event, which is done on the spot.
-void cpu_stream_rest(kcc_device *device, void *stream) {
+// Another thread may still record an event here to wait for the freed stream. That needs no thread.
+void cpu_stream_retire(kcc_device *device, void *stream) {
     (void)device;
     CpuStream *own = stream;
     pthread_mutex_lock(&own->lock);
@@ -229,6 +228,6 @@ void cpu_stream_rest(kcc_device *device, void *stream) {
 }
 
 void cpu_stream_destroy(kcc_device *device, void *stream) {
-    cpu_stream_rest(device, stream);
+    cpu_stream_retire(device, stream);
     free(stream);
 }

@@ -25,7 +25,7 @@ kcc_status gpu_capture_identify(kcc_device *device, void *stream, uint64_t *id) 
     return capture_describe(device, stream, id, NULL);
 }
 
-kcc_status gpu_capture_watch(kcc_device *device, void *stream, void (*end)(void *context), void *context) {
+kcc_status gpu_capture_on_end(kcc_device *device, void *stream, void (*end)(void *context), void *context) {
     GPU_ENTER(device);
     CUgraph graph = NULL;
     CUuserObject object = NULL;

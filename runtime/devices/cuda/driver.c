@@ -1,4 +1,4 @@
-// Loading the driver, listing its GPUs and wording its errors.
+// Loading the driver, listing its GPUs and reporting its errors.
 #include "runtime/devices/cuda/driver.h"
 
 #include <dlfcn.h>
@@ -12,7 +12,7 @@ Driver driver;
 
 static struct {
     int gpus;
-    bool has_no_gpu; // on the driver's own word
+    bool has_no_gpu; // the driver itself said so
     char error[512];
     unsigned generation;
 } found;

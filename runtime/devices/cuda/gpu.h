@@ -64,7 +64,7 @@ kcc_status gpu_graph_create(kcc_device *device, const Command *const *commands, 
 bool gpu_default_stream_is_captured(void);
 bool gpu_stream_is_captured(kcc_device *device, void *stream);
 kcc_status gpu_capture_identify(kcc_device *device, void *stream, uint64_t *id);
-kcc_status gpu_capture_watch(kcc_device *device, void *stream, void (*end)(void *context), void *context);
+kcc_status gpu_capture_on_end(kcc_device *device, void *stream, void (*end)(void *context), void *context);
 
 kcc_status gpu_transfer(kcc_device *device, void *stream, const Copy *copy);
 void gpu_staging_free(Staging *staging);

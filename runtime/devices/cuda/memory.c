@@ -92,7 +92,7 @@ kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t siz
                                void **address) {
     GPU_ENTER(device);
     bool is_pooled = memory == KCC_MEMORY_DEVICE;
-    // A pool that is asked for the impossible first takes all that there is.
+    // Asked for more than exists, a pool would take all the free memory before it failed.
     CUresult result = size > (is_pooled ? device->info.memory_bytes : system_memory())
                           ? CUDA_ERROR_OUT_OF_MEMORY
                       : is_pooled                   ? pool_allocate(gpu_of(device), size, zeroed, address)

@@ -74,7 +74,7 @@ static kcc_status command_queue(kcc_device *device, CUstream stream, const Comma
     return DRIVER(device, cuGraphLaunch, command->native, stream);
 }
 
-// A launch is safe in any capture mode, and a call is its author's affair.
+// A launch is safe in any capture mode, and a user's call must see the mode that the user set.
 kcc_status gpu_submit(kcc_device *device, void *stream, const Command *command) {
     GPU_ENTER_CONTEXT(device);
     if (!stream && gpu_default_stream_is_captured())

@@ -1,10 +1,11 @@
-// Loops that may wait for other threads. Each turn is reported with a sum of the variables that steer the
-// loop or what it writes. A turn that repeats those, and reads what it read before, gets nowhere. Other
-// variables, such as a count of the turns or the length of a sleep, would only hide that.
+// Spin loops, for deadlock detection. Each iteration is reported with a hash of the variables in the loop's
+// slice: those on which its exits or its writes depend. An iteration that repeats them, and reads what it
+// read before, makes no progress. Other variables, such as a count of retries or a back-off time, would hide
+// that.
 #include "ir/analysis/loops.h"
 #include "ir/instrument/instrument.h"
 
-enum { SUM_FACTOR = 1000003 };
+enum { HASH_FACTOR = 1000003 };
 
 typedef Vec(const Loop *) LoopList;
 
@@ -15,7 +16,7 @@ typedef struct Slice {
     const Loop *loop;
     const Loop **marks; // by value id: the last loop in whose slice it is
     IrValues pending;
-    bool has_branches, is_restless;
+    bool has_branches, has_hidden_state;
 } Slice;
 
 static void slice_add(Slice *slice, IrValue *value) {
@@ -31,9 +32,9 @@ static void branches_add(Slice *slice) {
     vec_each (block, &slice->loop->blocks) slice_add(slice, (*block)->last);
 }
 
-// The watcher sees neither a clock nor what a small array holds.
-static bool changes_unseen(const Watcher *watcher, const IrValue *value) {
-    if (value->op == IR_LOAD) return watch_is_in_array(watcher, value->operands[0]);
+// No probe reports a clock, or what a small array holds.
+static bool is_hidden_state(const Instrumenter *instrumenter, const IrValue *value) {
+    if (value->op == IR_LOAD) return arrays_contain(instrumenter, value->operands[0]);
     unsigned effects = ir_effects(value);
     return effects & IR_EXTERNAL && (value->op == IR_CALL || !(effects & IR_CONVERGENT));
 }
@@ -44,7 +45,7 @@ static bool loop_leaves_from(const Loops *loops, const Loop *loop, const IrBlock
     return false;
 }
 
-static void slice_find(const Watcher *watcher, Slice *slice) {
+static void slice_find(const Instrumenter *instrumenter, Slice *slice) {
     const Loop *loop = slice->loop;
     vec_each (block, &loop->blocks)
         ir_each (value, *block) {
@@ -55,7 +56,7 @@ static void slice_find(const Watcher *watcher, Slice *slice) {
         }
     while (slice->pending.count) {
         IrValue *value = vec_pop(&slice->pending);
-        slice->is_restless |= changes_unseen(watcher, value);
+        slice->has_hidden_state |= is_hidden_state(instrumenter, value);
         if (value->op == IR_PHI && value->block != loop->header) branches_add(slice);
         ir_each_operand (operand, value) slice_add(slice, *operand);
     }
@@ -67,21 +68,22 @@ static IrValue *bits_widen(IrBuilder *builder, IrValue *value) {
     return ir_resize(builder, value, IR_I64, false);
 }
 
-// NULL if no variable steers the loop.
-static IrValue *state_sum(IrBuilder *builder, const Slice *slice) {
-    IrValue *sum = NULL;
+// NULL if the slice has no variable.
+static IrValue *state_hash(IrBuilder *builder, const Slice *slice) {
+    IrValue *hash = NULL;
     ir_each_phi (phi, slice->loop->header) {
         if (slice->marks[phi->id] != slice->loop) continue;
         IrValue *bits = bits_widen(builder, phi);
-        sum = sum ? ir_binary(builder, IR_ADD, ir_binary_with(builder, IR_MUL, sum, SUM_FACTOR), bits) : bits;
+        hash = hash ? ir_binary(builder, IR_ADD, ir_binary_with(builder, IR_MUL, hash, HASH_FACTOR), bits)
+                    : bits;
     }
-    return sum;
+    return hash;
 }
 
-static bool is_steered(const Slice *slice) {
+static bool has_state(const Slice *slice) {
     ir_each_phi (phi, slice->loop->header)
         if (slice->marks[phi->id] == slice->loop) return true;
-    return slice->is_restless;
+    return slice->has_hidden_state;
 }
 
 static const IrValue *test_find(const Loops *loops, const Loop *loop) {
@@ -91,34 +93,34 @@ static const IrValue *test_find(const Loops *loops, const Loop *loop) {
 }
 
 // A loop that reads only plain memory may wait too, if nothing else can end it. No pass would give it a poll.
-static void loop_watch(Watcher *watcher, Slice *slice, LoopList *unpolled) {
+static void loop_probe(Instrumenter *instrumenter, Slice *slice, LoopList *unpolled) {
     const Loop *loop = slice->loop;
     const IrValue *test = test_find(slice->loops, loop);
-    slice_find(watcher, slice);
+    slice_find(instrumenter, slice);
     if (!(loop->effects & (IR_ORDERS | IR_WAITS))) {
-        if (loop->effects & IR_WRITES || is_steered(slice)) return;
+        if (loop->effects & IR_WRITES || has_state(slice)) return;
         vec_push(slice->arena, unpolled, loop);
     }
-    IrBuilder builder = ir_builder_before(watcher->function, ir_first_non_phi(loop->header));
-    watch_emit(
-        watcher, builder.before, test,
-        (Event){PROBE_TURN, slice->is_restless ? PROBE_RESTLESS : 0, .value = state_sum(&builder, slice)});
+    IrBuilder builder = ir_builder_before(instrumenter->function, ir_first_non_phi(loop->header));
+    probe_emit(instrumenter, builder.before, test,
+               (Probe){PROBE_ITERATION, slice->has_hidden_state ? PROBE_HIDDEN_STATE : 0,
+                       .value = state_hash(&builder, slice)});
 }
 
-// On the way back, so that it goes with the loop from `do ... while (0)`.
+// On the back edge, so that it is deleted with the loop of a `do ... while (0)`.
 static void poll_add(IrFunction *function, const Loop *loop) {
     IrBuilder builder =
         ir_builder_before(function, ir_edges_gather(function, &loop->latch, 1, loop->header)->last);
     ir_emit(&builder, IR_POLL, IR_VOID, 0, NULL);
 }
 
-void watch_waits(Watcher *watcher) {
-    Arena *arena = watcher->module->arena;
-    Loops loops = loops_find(arena, watcher->function);
-    const Loop **marks = arena_array(arena, const Loop *, watcher->function->value_count);
+void instrument_spin_loops(Instrumenter *instrumenter) {
+    Arena *arena = instrumenter->module->arena;
+    Loops loops = loops_find(arena, instrumenter->function);
+    const Loop **marks = arena_array(arena, const Loop *, instrumenter->function->value_count);
     LoopList unpolled = {0};
     vec_each (loop, &loops.all)
-        loop_watch(watcher, &(Slice){arena, &loops, *loop, .marks = marks}, &unpolled);
-    vec_each (loop, &unpolled) poll_add(watcher->function, *loop);
-    ir_tidy(watcher->function);
+        loop_probe(instrumenter, &(Slice){arena, &loops, *loop, .marks = marks}, &unpolled);
+    vec_each (loop, &unpolled) poll_add(instrumenter->function, *loop);
+    ir_tidy(instrumenter->function);
 }

@@ -1,9 +1,9 @@
-// Which accesses happen before which. Barriers and sync_warp are followed exactly. For fences and atomics a
-// thread keeps one time in place of a vector of them: once it has used the result of any atomic, it is taken
+// The happens-before relation. Barriers and sync_warp are followed exactly. For fences and atomics a
+// thread keeps one time in place of a vector clock: once it has used the result of any atomic, it is taken
 // to have seen all that was released until then. That can miss a race, but never invents one.
 #include "runtime/devices/check/backlog.h"
 
-// At the end of time, everything seems to have passed a barrier of the grid, and races go unseen.
+// If the clock saturates, all accesses count as ordered by a grid barrier, and later races go unseen.
 Time time_advance(Checker *checker) {
     if (checker->now < UINT32_MAX) return ++checker->now;
     return checker->grid_barrier_time = checker->now;

@@ -1,18 +1,19 @@
-// Records a gang's access. Nearly always it is a plain one, to whole cells, that conflicts with nothing since
-// the block's last barrier. That is seen for a group of cells at once, and the rest is left to races.c.
+// The fast path of race detection, for a whole gang's access. Nearly always it is a plain one, to whole
+// cells, that conflicts with nothing since the block's last barrier. That is seen for a group of cells at
+// once, and the rest is left to races.c.
 #include "runtime/devices/check/pages.h"
 
-// What a plane says of the cells that are being touched.
-typedef struct Past {
-    uint32_t unsettled; // by other threads, with no barrier since
-    bool has_unsettled_write;
-} Past;
+// What one plane has recorded for the cells that are being accessed.
+typedef struct History {
+    uint32_t unordered; // the cells that other threads accessed, with no barrier since
+    bool has_unordered_write;
+} History;
 
-typedef struct Present {
+typedef struct Current {
     Stripe stripe;
     Time barrier_time;
     bool is_shared;
-} Present;
+} Current;
 
 static uint32_t threads_differ(Stripe a, Stripe b, uint32_t cells) {
     if (a.step == b.step) return a.thread == b.thread ? 0 : cells;
@@ -22,44 +23,44 @@ static uint32_t threads_differ(Stripe a, Stripe b, uint32_t cells) {
 }
 
 // Shared memory starts afresh with each block.
-static inline void past_add(Past *past, const Stripe *earlier, const Present *now) {
+static inline void history_add(History *history, const Stripe *earlier, const Current *now) {
     uint32_t cells = earlier->cells & now->stripe.cells;
     if (!cells) return;
     bool is_own = earlier->block == now->stripe.block;
     if (!is_own && now->is_shared) return;
     if (is_own) cells = earlier->time < now->barrier_time ? 0 : threads_differ(*earlier, now->stripe, cells);
-    past->unsettled |= cells;
-    past->has_unsettled_write |= cells && earlier->writes;
+    history->unordered |= cells;
+    history->has_unordered_write |= cells && earlier->writes;
 }
 
-static inline Past past_find(const Group *plane, size_t index, const Present *now) {
-    Past past = {0};
-    if (!plane) return past;
+static inline History history_find(const Group *plane, size_t index, const Current *now) {
+    History history = {0};
+    if (!plane) return history;
     const Group *group = &plane[index];
     __builtin_prefetch(group + 2); // for the blocks that come next in x
     if (group->each) {
-        each_lane (cell, now->stripe.cells) past_add(&past, &group->each[cell], now);
+        each_lane (cell, now->stripe.cells) history_add(&history, &group->each[cell], now);
     } else {
-        past_add(&past, &group->pair[0], now);
-        past_add(&past, &group->pair[1], now);
+        history_add(&history, &group->pair[0], now);
+        history_add(&history, &group->pair[1], now);
     }
-    return past;
+    return history;
 }
 
-// Returns false, and records nothing, unless all is plainly well.
-static bool group_visit(Checker *checker, Page *page, size_t group, const Present *now) {
+// Returns false, and records nothing, unless there is plainly no race.
+static bool group_visit(Checker *checker, Page *page, size_t group, const Current *now) {
     Stripe stripe = now->stripe;
-    if (past_find(page->planes[PLANE_WRITE], group, now).unsettled) return false;
-    Past first = past_find(page->planes[PLANE_FIRST], group, now),
-         latest = past_find(page->planes[PLANE_LATEST], group, now);
+    if (history_find(page->planes[PLANE_WRITE], group, now).unordered) return false;
+    History first = history_find(page->planes[PLANE_FIRST], group, now),
+            latest = history_find(page->planes[PLANE_LATEST], group, now);
     if (stripe.writes) {
-        if (first.unsettled || latest.unsettled) return false;
+        if (first.unordered || latest.unordered) return false;
         page_put(checker, page, PLANE_WRITE, group, stripe);
         return true;
     }
-    if (first.has_unsettled_write || latest.has_unsettled_write) return false;
-    if ((stripe.cells &= ~first.unsettled)) page_put(checker, page, PLANE_FIRST, group, stripe);
-    if ((stripe.cells = first.unsettled)) page_put(checker, page, PLANE_LATEST, group, stripe);
+    if (first.has_unordered_write || latest.has_unordered_write) return false;
+    if ((stripe.cells &= ~first.unordered)) page_put(checker, page, PLANE_FIRST, group, stripe);
+    if ((stripe.cells = first.unordered)) page_put(checker, page, PLANE_LATEST, group, stripe);
     return true;
 }
 
@@ -72,12 +73,12 @@ static uint32_t readers_thin(const Access *access) {
     return access->stride > 0 ? access->lanes : 1U << first | 1U << last;
 }
 
-__attribute__((flatten)) void shadow_access(CheckBlock *block, const Access *access) {
+__attribute__((flatten)) void race_visit_gang(CheckBlock *block, const Access *access) {
     Checker *checker = block->checker;
     const ProbeSite *site = access->site;
     bool writes = site->kind != PROBE_READ, is_plain = !access_is_atomic(access);
     uint32_t size = site->size, run = access->stride == (int64_t)size ? WHOLE_GROUP : 1;
-    Present now = {{access->time, block->number, site->id, .step = run != 1, .writes = writes},
+    Current now = {{access->time, block->number, site->id, .step = run != 1, .writes = writes},
                    block->barrier_time,
                    access->is_shared};
     for (uint32_t lanes = is_plain && !writes ? readers_thin(access) : access->lanes; lanes;) {

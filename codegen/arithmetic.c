@@ -57,7 +57,7 @@ static LLVMValueRef lanes_divide(Codegen *codegen, IrOp op, LLVMValueRef dividen
         LLVMBuildFDiv(builder, real, LLVMBuildCast(builder, widen, divisor, codegen->types[IR_F64], ""), "");
     LLVMValueRef quotient =
         LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, real, LLVMTypeOf(dividend), "");
-    if (op <= IR_UDIV) return quotient;
+    if (ir_op_is(op, OP_QUOTIENT)) return quotient;
     return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
 }
 
@@ -71,8 +71,8 @@ static LLVMValueRef longs_divide(Codegen *codegen, IrOp op, LLVMValueRef dividen
     EmitFork fork =
         emit_fork(codegen, LLVMBuildIsNull(builder, LLVMBuildBitCast(builder, are_large, bits, ""), ""));
     LLVMValueRef small =
-        lanes_divide(codegen, op <= IR_UDIV ? IR_SDIV : IR_SREM, emit_resize(codegen, dividend, IR_I32),
-                     emit_resize(codegen, divisor, IR_I32));
+        lanes_divide(codegen, ir_op_is(op, OP_QUOTIENT) ? IR_SDIV : IR_SREM,
+                     emit_resize(codegen, dividend, IR_I32), emit_resize(codegen, divisor, IR_I32));
     emit_otherwise(codegen, &fork, emit_resize(codegen, small, IR_I64));
     return emit_join(codegen, &fork, LLVMBuildBinOp(builder, opcodes[op], dividend, divisor, ""));
 }
@@ -151,12 +151,12 @@ LLVMValueRef lower_arithmetic(Codegen *codegen, const IrValue *value, LLVMValueR
     if (op == IR_FMA) return emit_intrinsic(codegen, "fma", 3, operands);
     if (divides_fast(codegen, value)) return lower_builtin(codegen, BUILTIN_FAST_FDIVIDEF, operands);
     if (op == IR_SELECT) return LLVMBuildSelect(builder, operands[0], operands[1], operands[2], "");
-    if (op >= IR_SHL && op <= IR_ASHR) return shift_lower(codegen, value, operands);
-    if (op >= IR_SDIV && op <= IR_UREM) return division_lower(codegen, value, operands);
-    if (op <= IR_MUL && value->flags & IR_NO_SIGNED_WRAP) return no_wrap_lower(builder, op, operands);
+    if (ir_op_is(op, OP_SHIFT)) return shift_lower(codegen, value, operands);
+    if (ir_op_is(op, OP_DIVISION)) return division_lower(codegen, value, operands);
+    if (ir_op_is(op, OP_WRAPPING) && value->flags & IR_NO_SIGNED_WRAP)
+        return no_wrap_lower(builder, op, operands);
     if (float_predicates[op]) return floats_compare(codegen, op, operands[0], operands[1]);
     if (!integer_predicates[op]) return LLVMBuildBinOp(builder, opcodes[op], operands[0], operands[1], "");
     LLVMValueRef holds = LLVMBuildICmp(builder, integer_predicates[op], operands[0], operands[1], "");
-    return op >= IR_SMIN && op <= IR_UMAX ? LLVMBuildSelect(builder, holds, operands[0], operands[1], "")
-                                          : holds;
+    return ir_op_is(op, OP_MIN_MAX) ? LLVMBuildSelect(builder, holds, operands[0], operands[1], "") : holds;
 }

@@ -43,6 +43,8 @@ LLVMValueRef lower_nearest(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *op
 }
 
 LLVMValueRef lower_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    if (ir_builtin_is(builtin, BUILTINS_BFLOAT_CONVERSION | BUILTINS_FLOAT16 | BUILTINS_PACKING))
+        return lower_narrow(codegen, builtin, operands);
     switch (builtin) {
     case BUILTIN_SQRTF:
         if (codegen->ir->fast_math) return codegen->target->builtin(codegen, builtin, operands);
@@ -60,8 +62,6 @@ LLVMValueRef lower_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *op
     case BUILTIN_LLROUNDF: return rounded_to_long(codegen, BUILTIN_ROUNDF, operands);
     case BUILTIN_LROUND:
     case BUILTIN_LLROUND: return rounded_to_long(codegen, BUILTIN_ROUND, operands);
-    case BUILTIN_BFLOAT_TO_FLOAT ... BUILTIN_FLOATS_TO_BFLOAT2:
-        return lower_narrow(codegen, builtin, operands);
     case BUILTIN_ABS:
     case BUILTIN_LABS:
     case BUILTIN_LLABS: return absolute(codegen, operands[0]);

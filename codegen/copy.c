@@ -29,7 +29,7 @@ static LLVMValueRef piece_access(Codegen *codegen, const IrValue *copy, LLVMValu
     const IrValue *root = ir_address_root(copy->operands[stored ? 0 : 1]);
     IrCache cache = copy->as.memory.cache;
     LLVMTypeRef type = piece_type(codegen, copy, size);
-    bool is_other_side = cache && (cache >= IR_STORE_WB) != (stored != NULL);
+    bool is_other_side = cache && ir_cache_is_for_stores(cache) != (stored != NULL);
     if (cache && !is_other_side && codegen->target->cached && may_be_global(root) && !may_wait(codegen, copy))
         return codegen->target->cached(codegen, cache, type, address, stored);
     LLVMValueRef access =

@@ -74,7 +74,7 @@ static LLVMValueRef fma_to_odd(Codegen *codegen, LLVMValueRef *floats) {
 static LLVMValueRef extreme_in_float(Codegen *codegen, IrBuiltin operation, LLVMValueRef *x) {
     bool is_least = operation == BUILTIN_FLOAT16_MIN || operation == BUILTIN_FLOAT16_MIN_NAN;
     LLVMValueRef extreme = lower_builtin(codegen, is_least ? BUILTIN_FMINF : BUILTIN_FMAXF, x);
-    if (operation < BUILTIN_FLOAT16_MIN_NAN) return extreme;
+    if (operation == BUILTIN_FLOAT16_MIN || operation == BUILTIN_FLOAT16_MAX) return extreme;
     return LLVMBuildSelect(codegen->builder, LLVMBuildFCmp(codegen->builder, LLVMRealUNO, x[0], x[1], ""),
                            emit_real(codegen, IR_F32, NAN), extreme, "");
 }
@@ -103,7 +103,7 @@ static LLVMValueRef member_lower(Codegen *codegen, IrBuiltin operation, bool is_
         floats[i] =
             lower_builtin(codegen, is_bfloat ? BUILTIN_BFLOAT_TO_FLOAT : BUILTIN_HALF_TO_FLOAT, &operands[i]);
     LLVMValueRef result = operation_in_float(codegen, operation, floats);
-    if (operation >= BUILTIN_FLOAT16_EQUAL) return result;
+    if (ir_builtin_is(operation, BUILTINS_FLOAT16_COMPARISON)) return result;
     return lower_builtin(codegen, is_bfloat ? BUILTIN_FLOAT_TO_BFLOAT : BUILTIN_FLOAT_TO_HALF, &result);
 }
 

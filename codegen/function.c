@@ -7,7 +7,7 @@
 
 LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
     const IrFunction *function = codegen->body.ir;
-    if (kind >= IR_GLOBAL_IDX) {
+    if (kind == IR_GLOBAL_IDX || kind == IR_GLOBAL_DIM) {
         bool is_index = kind == IR_GLOBAL_IDX;
         LLVMValueRef blocks = lower_launch(codegen, is_index ? IR_BLOCK_IDX : IR_GRID_DIM, axis);
         LLVMValueRef size = emit_resize(codegen, lower_launch(codegen, IR_BLOCK_DIM, axis), IR_I64);
@@ -17,7 +17,7 @@ LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
         LLVMValueRef thread = emit_resize(codegen, lower_launch(codegen, IR_THREAD_IDX, axis), IR_I64);
         return LLVMBuildNSWAdd(codegen->builder, before, thread, "nsw");
     }
-    bool in_block = kind == IR_THREAD_IDX || kind == IR_BLOCK_DIM, is_size = kind >= IR_BLOCK_DIM;
+    bool in_block = kind == IR_THREAD_IDX || kind == IR_BLOCK_DIM, is_size = ir_launch_is_size(kind);
     uint32_t fixed = (in_block ? function->block_size : function->grid_size)[axis];
     if (fixed && (is_size || fixed == 1)) return emit_integer(codegen, IR_I32, is_size ? fixed : 0);
 
@@ -33,9 +33,7 @@ LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
 }
 
 static LLVMValueRef constant_lower(Codegen *codegen, const IrValue *value) {
-    IrType bits_type = value->type == IR_F32             ? IR_I32
-                       : ir_type_is_integer(value->type) ? value->type
-                                                         : IR_I64;
+    IrType bits_type = ir_bits_type(value->type);
     return emit_reinterpret(codegen, emit_integer(codegen, bits_type, (uint64_t)value->as.bits), value->type);
 }
 
@@ -115,7 +113,7 @@ static void jump_lower(Codegen *codegen, const IrBlock *block, LLVMValueRef cond
 LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     const Target *target = codegen->target;
     codegen->body.position = value->position;
-    if (value->op >= IR_ELEMENT && value->op <= IR_ATOMIC) return lower_memory(codegen, value, operands);
+    if (ir_is(value, OP_ADDRESS | OP_MEMORY)) return lower_memory(codegen, value, operands);
     switch (value->op) {
     case IR_EXTRACT: return codegen->body.tuples[value->operands[0]->id][value->as.index];
     case IR_CALL: return call_lower(codegen, value, operands);

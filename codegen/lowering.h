@@ -224,10 +224,6 @@ LLVMValueRef lower_dimension(Codegen *codegen, LLVMValueRef address, int64_t sca
                              LLVMValueRef stride, bool is_inside);
 LLVMValueRef lower_memory(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands, IrOrder order);
-// The integer type as which an exchange or a comparison takes a value.
-static inline IrType atomic_bits_type(IrType type) {
-    return type == IR_F32 ? IR_I32 : type > IR_F32 ? IR_I64 : type;
-}
 
 // plain_atomic.c
 LLVMValueRef lower_atomic_plainly(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
@@ -245,7 +241,8 @@ LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *ope
 LLVMValueRef lower_narrow_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
 LLVMValueRef narrow_constant(Codegen *codegen, unsigned form, float value);
 static inline unsigned narrow_form(IrBuiltin builtin) {
-    return (builtin - BUILTIN_FLOAT16_ADD) % FLOAT16_FORMS;
+    return (ir_builtin_is(builtin, BUILTINS_ON_PAIRS) ? FLOAT16_PAIR : 0) +
+           (ir_builtin_is(builtin, BUILTINS_ON_BFLOATS) ? FLOAT16_BFLOAT : 0);
 }
 // The sum that an atomic on 16-bit floats makes.
 static inline IrBuiltin narrow_atomic_sum(const IrValue *atomic) {

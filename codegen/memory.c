@@ -39,8 +39,8 @@ typedef struct Run {
 // The longest run at the start of `count` values: a vector of three would read a fourth.
 static Run run_plan(Codegen *codegen, IrType type, uint32_t count) {
     Run run = {.count = 1U << (31 - __builtin_clz(count)), .per_word = 1, .type = type, .word = type};
-    while (run.word < IR_I32 && run.per_word < run.count) {
-        run.word++;
+    while (ir_type_bits(run.word) < 32 && run.per_word < run.count) {
+        run.word = ir_integer_type(2 * ir_type_bits(run.word));
         run.per_word *= 2;
     }
     if (type == IR_PTR) run.word = IR_I64;
@@ -125,7 +125,7 @@ static LLVMValueRef order_set(LLVMValueRef access, IrOrder order, IrOrder suited
 
 static LLVMValueRef exchange_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands,
                                    IrOrder order) {
-    IrType bits = atomic_bits_type(value->type);
+    IrType bits = ir_bits_type(value->type);
     LLVMValueRef first = emit_reinterpret(codegen, operands[1], bits), old;
     if (value->as.atomic.op == IR_ATOMIC_EXCHANGE) {
         old = LLVMBuildAtomicRMW(codegen->builder, LLVMAtomicRMWBinOpXchg, operands[0], first,
@@ -174,7 +174,7 @@ LLVMValueRef lower_memory(Codegen *codegen, const IrValue *value, LLVMValueRef *
         return volatile_mark(value, emit_load(codegen, codegen->types[value->type], operands[0], alignment));
     case IR_STORE: return volatile_mark(value, emit_store(codegen, operands[0], operands[1], alignment));
     case IR_ATOMIC:
-        return (value->as.atomic.op >= IR_ATOMIC_ADD_HALF ? lower_narrow_atomic : codegen->target->atomic)(
+        return (ir_atomic_is_float16(value->as.atomic.op) ? lower_narrow_atomic : codegen->target->atomic)(
             codegen, value, operands);
     case IR_COPY:
     case IR_ZERO: lower_bytes(codegen, value, operands); return NULL;

@@ -128,8 +128,9 @@ static void codegen_start(Codegen *codegen) {
     LLVMSetDataLayout(codegen->module, codegen->target->layout);
     codegen->types = codegen->scalars;
     codegen->types[IR_VOID] = LLVMVoidTypeInContext(context);
-    for (IrType type = IR_I1; type <= IR_I64; type++)
-        codegen->types[type] = LLVMIntTypeInContext(context, ir_type_bits(type));
+    for (IrType type = 0; type < IR_TYPE_COUNT; type++)
+        if (ir_type_is_integer(type))
+            codegen->types[type] = LLVMIntTypeInContext(context, ir_type_bits(type));
     codegen->types[IR_F32] = LLVMFloatTypeInContext(context);
     codegen->types[IR_F64] = LLVMDoubleTypeInContext(context);
     codegen->types[IR_PTR] = LLVMPointerTypeInContext(context, SPACE_GENERIC);

@@ -24,13 +24,12 @@ static LLVMValueRef successor_lower(Codegen *codegen, const IrValue *atomic, LLV
                                     LLVMValueRef *operands) {
     IrAtomicOp op = atomic->as.atomic.op;
     if (op == IR_ATOMIC_EXCHANGE) return operands[1];
-    if (op >= IR_ATOMIC_ADD_HALF)
+    if (ir_atomic_is_float16(op))
         return lower_builtin(codegen, narrow_atomic_sum(atomic), (LLVMValueRef[]){old, operands[1]});
-    if (op >= IR_ATOMIC_INCREMENT)
-        return wrapping_lower(codegen, op == IR_ATOMIC_INCREMENT, old, operands[1]);
+    if (ir_atomic_wraps(op)) return wrapping_lower(codegen, op == IR_ATOMIC_INCREMENT, old, operands[1]);
     if (op != IR_ATOMIC_COMPARE)
         return combination_lower(codegen, atomic, (LLVMValueRef[]){old, operands[1]});
-    IrType bits = atomic_bits_type(atomic->type);
+    IrType bits = ir_bits_type(atomic->type);
     LLVMValueRef is_expected =
         LLVMBuildICmp(codegen->builder, LLVMIntEQ, emit_reinterpret(codegen, old, bits),
                       emit_reinterpret(codegen, operands[1], bits), "");

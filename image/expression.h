@@ -7,7 +7,7 @@ static inline int expression_operand_count(const ImageExpression *expression) {
     switch (expression->kind) {
     case IMAGE_SELECT: return 3;
     case IMAGE_SATURATING: return 2;
-    case IMAGE_OPERATION: return expression->op < INTEGER_SEXT ? 2 : 1;
+    case IMAGE_OPERATION: return integer_op_is(expression->op, OP_RESIZE) ? 1 : 2;
     default: return 0;
     }
 }

@@ -91,7 +91,7 @@ static bool expression_is_sound(const ImageKernel *kernel, const ImageExpression
         return kernel->slots.count &&
                expression->value + (expression->bits + 7) / 8 <=
                    (int64_t)vec_last(&kernel->slots).offset + vec_last(&kernel->slots).size;
-    case IMAGE_SATURATING: return expression->op <= INTEGER_MUL;
+    case IMAGE_SATURATING: return integer_op_is(expression->op, OP_WRAPPING);
     default: return true;
     }
 }

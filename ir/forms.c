@@ -21,15 +21,16 @@ static bool operands_are(const IrValue *value, uint32_t first, IrType type) {
     return true;
 }
 
-static bool is_storable(IrType type) { return type >= IR_I8 && type <= IR_PTR; }
+static bool is_storable(IrType type) { return ir_type_bits(type) >= 8; }
 static bool is_word(IrType type) { return type == IR_I64 || type == IR_PTR; }
 
 static bool integer_is_well_typed(const IrValue *value) {
     IrType a = operand_type(value, 0), result = value->type;
-    if (value->op >= IR_SEXT)
+    if (ir_is(value, OP_RESIZE))
         return ir_type_is_integer(a) && ir_type_is_integer(result) &&
-               (value->op == IR_TRUNC ? result < a : result > a);
-    if (value->op < IR_EQ) return ir_type_is_integer(result) && operands_are(value, 0, result);
+               (value->op == IR_TRUNC ? ir_type_bits(result) < ir_type_bits(a)
+                                      : ir_type_bits(result) > ir_type_bits(a));
+    if (!ir_is(value, OP_COMPARISON)) return ir_type_is_integer(result) && operands_are(value, 0, result);
     return result == IR_I1 && operands_are(value, 0, a) && (ir_type_is_integer(a) || a == IR_PTR);
 }
 
@@ -40,10 +41,10 @@ static IrType tuple_member(const IrValue *tuple, uint32_t index) {
 }
 
 static bool atomic_takes(IrAtomicOp op, IrType type) {
-    if (op >= IR_ATOMIC_ADD_HALF) return type == IR_I16 || type == IR_I32;
-    if (op >= IR_ATOMIC_INCREMENT) return type == IR_I32;
-    if (op >= IR_ATOMIC_AND) return type == IR_I32 || type == IR_I64;
-    return type >= (op == IR_ATOMIC_COMPARE ? IR_I16 : IR_I32) && type <= IR_F64;
+    if (ir_atomic_is_float16(op)) return type == IR_I16 || type == IR_I32;
+    if (ir_atomic_wraps(op)) return type == IR_I32;
+    if (ir_atomic_is_bitwise(op) || ir_atomic_is_min_max(op)) return type == IR_I32 || type == IR_I64;
+    return type != IR_PTR && ir_type_bits(type) >= (op == IR_ATOMIC_COMPARE ? 16 : 32);
 }
 
 static bool atomic_is_well_typed(const IrValue *value) {
@@ -146,22 +147,19 @@ static bool assembly_is_well_typed(const IrValue *value) {
     return value->type == (outputs ? IR_TUPLE : IR_VOID);
 }
 
-static bool gives_nothing(IrOp op) {
-    return op == IR_STORE || (op >= IR_STORE_MANY && op <= IR_ZERO) || (op >= IR_FENCE && op <= IR_POLL) ||
-           op == IR_EXPECT_EXTENT || ir_ops[op].effects & IR_TERMINATES;
-}
-
 static bool is_well_typed(const IrFunction *function, const IrValue *value) {
-    if (value->op <= IR_TRUNC) return integer_is_well_typed(value);
-    if (gives_nothing(value->op) && value->type != IR_VOID) return false;
+    if (ir_is(value, OP_INTEGER)) return integer_is_well_typed(value);
+    if (ir_is(value, OP_VOID) && value->type != IR_VOID) return false;
     IrType a = operand_type(value, 0), b = operand_type(value, 1), result = value->type;
     bool accesses = a == IR_PTR && image_is_alignment(value->as.memory.alignment);
+    if (ir_is(value, OP_FLOAT_ARITHMETIC)) return ir_type_is_float(result) && operands_are(value, 0, result);
+    if (ir_is(value, OP_FLOAT_COMPARISON)) return result == IR_I1 && ir_type_is_float(a) && a == b;
     switch (value->op) {
-    case IR_FADD ... IR_FMA: return ir_type_is_float(result) && operands_are(value, 0, result);
-    case IR_FEQ ... IR_FLE: return result == IR_I1 && ir_type_is_float(a) && a == b;
     case IR_FCONVERT: return ir_type_is_float(a) && ir_type_is_float(result) && a != result;
-    case IR_FTOS ... IR_FTOU: return ir_type_is_float(a) && (result == IR_I32 || result == IR_I64);
-    case IR_STOF ... IR_UTOF: return ir_type_is_integer(a) && ir_type_is_float(result);
+    case IR_FTOS:
+    case IR_FTOU: return ir_type_is_float(a) && (result == IR_I32 || result == IR_I64);
+    case IR_STOF:
+    case IR_UTOF: return ir_type_is_integer(a) && ir_type_is_float(result);
     case IR_BITCAST: return is_storable(a) && ir_type_bits(a) == ir_type_bits(result);
     case IR_SELECT: return a == IR_I1 && ir_type_bits(result) && operands_are(value, 1, result);
     case IR_PHI:
@@ -172,7 +170,8 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
         return result == IR_PTR && a == IR_PTR && value->operand_count % 2 && operands_are(value, 1, IR_I64);
     case IR_LOCAL:
         return result == IR_PTR && !value->block->id && image_is_alignment(value->as.memory.alignment);
-    case IR_SHARED ... IR_SHARED_AT:
+    case IR_SHARED:
+    case IR_SHARED_AT:
         return result == IR_PTR && a == IR_I64 && image_is_alignment(value->as.memory.alignment);
     case IR_LOAD: return accesses && is_storable(result);
     case IR_STORE: return accesses && is_storable(b);
@@ -180,9 +179,11 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
         return accesses && result == IR_TUPLE && is_storable(value->as.memory.type) &&
                value->as.memory.size && value->as.memory.size <= LONGEST_TUPLE;
     case IR_STORE_MANY: return accesses && is_storable(b) && operands_are(value, 1, b);
-    case IR_COPY ... IR_ZERO: return accesses && operands_are(value, 0, IR_PTR);
+    case IR_COPY:
+    case IR_ZERO: return accesses && operands_are(value, 0, IR_PTR);
     case IR_ATOMIC: return atomic_is_well_typed(value);
-    case IR_CHECK ... IR_ASSERT: return check_is_well_typed(function, value);
+    case IR_CHECK:
+    case IR_ASSERT: return check_is_well_typed(function, value);
     case IR_PROBE: return probe_is_well_typed(value);
     case IR_READ_ONLY_BYTES: return result == IR_I64 && names_parameter(function, value->operands[0]);
     case IR_EXPECT_EXTENT: return a == IR_I64 && extent_exists(function, value);
@@ -192,18 +193,20 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
     case IR_ASM: return assembly_is_well_typed(value);
     case IR_BRANCH: return a == IR_I1;
     case IR_RETURN: return a == function->result && value->operand_count == (a != IR_VOID);
-    default: return gives_nothing(value->op);
+    default: return ir_is(value, OP_VOID);
     }
 }
 
 static unsigned flags_allowed(const IrValue *value) {
+    if (ir_is(value, OP_INTEGER)) return IR_NO_SIGNED_WRAP | IR_DEFINED;
     switch (value->op) {
-    case IR_ADD ... IR_TRUNC: return IR_NO_SIGNED_WRAP | IR_DEFINED;
-    case IR_FTOS ... IR_FTOU: return IR_DEFINED;
+    case IR_FTOS:
+    case IR_FTOU: return IR_DEFINED;
     case IR_LOAD: return IR_VOLATILE | IR_UNCHECKED;
     case IR_CALL: return IR_UNCHECKED;
     case IR_STORE:
-    case IR_COPY ... IR_ZERO: return IR_VOLATILE;
+    case IR_COPY:
+    case IR_ZERO: return IR_VOLATILE;
     case IR_PARAMETER: return value->type == IR_PTR ? IR_RESTRICT | IR_NO_ALIAS | IR_READ_ONLY : 0;
     case IR_ELEMENT: return IR_STRAYS;
     case IR_BRANCH: return IR_UNIFORM | IR_AGREED;

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "image/manifest.h"
+#include "ir/ops.h"
+#include "ir/types.h"
 #include "support/map.h"
 
 typedef struct IrValue IrValue;
@@ -12,56 +14,6 @@ typedef struct IrBlock IrBlock;
 typedef struct IrFunction IrFunction;
 typedef struct IrGlobal IrGlobal;
 typedef struct IrModule IrModule;
-
-// i1 is only for conditions: in memory a bool is an i8.
-typedef enum IrType {
-    IR_VOID,
-    IR_I1,
-    IR_I8,
-    IR_I16,
-    IR_I32,
-    IR_I64,
-    IR_F32,
-    IR_F64,
-    IR_PTR,
-    IR_TUPLE
-} IrType;
-
-typedef enum IrEffect {
-    IR_READS = 1 << 0,
-    IR_WRITES = 1 << 1,
-    IR_ORDERS = 1 << 2,      // other threads' writes may become visible here, and this thread's to them
-    IR_CONVERGENT = 1 << 3,  // threads must reach it together
-    IR_BARRIER = 1 << 4,     // all threads of the block must reach it
-    IR_WAITS = 1 << 5,       // its meaning depends on real warps or on other threads' progress
-    IR_FAULTS = 1 << 6,      // may leave the kernel
-    IR_EXTERNAL = 1 << 7,    // seen outside the kernel's memory, or differs at each call
-    IR_APPROXIMATE = 1 << 8, // not correctly rounded, so folding could change its result
-    IR_UNIQUE = 1 << 9,      // two are never the same value
-    IR_TERMINATES = 1 << 10,
-    IR_BLOCK_BARRIER = IR_ORDERS | IR_CONVERGENT | IR_BARRIER,
-    IR_WARP_WIDE = IR_CONVERGENT | IR_WAITS,
-} IrEffect;
-
-typedef enum IrOp {
-#define INTEGER(id, text, commutes) IR_##id,
-#include "image/integer.def"
-#undef INTEGER
-#define OP(id, text, operands, effects) IR_##id,
-#include "ir/ops.def"
-#undef OP
-    IR_OP_COUNT
-} IrOp;
-
-typedef enum IrBuiltin {
-#define BUILTIN_SINCE(arch, id, name, signature, effects) BUILTIN_##id,
-#include "ir/builtins.def"
-#undef BUILTIN_SINCE
-    BUILTIN_COUNT
-} IrBuiltin;
-
-// Each BUILTIN_FLOAT16_ names the first of four rows. These are added to it to reach the others.
-enum { FLOAT16_PAIR = 1, FLOAT16_BFLOAT = 2, FLOAT16_FORMS = 4 };
 
 typedef enum IrFlag {
     IR_NO_SIGNED_WRAP =
@@ -79,52 +31,6 @@ typedef enum IrFlag {
     // A load whose address no checks vouch for; a call, if that goes for the loads of its callee.
     IR_UNCHECKED = 1 << 9,
 } IrFlag;
-
-// The first four are i32, and the last two i64.
-typedef enum IrLaunchKind {
-    IR_THREAD_IDX,
-    IR_BLOCK_IDX,
-    IR_BLOCK_DIM,
-    IR_GRID_DIM,
-    IR_GLOBAL_IDX,
-    IR_GLOBAL_DIM,
-} IrLaunchKind;
-
-typedef enum IrAtomicOp {
-    IR_ATOMIC_LOAD,
-    IR_ATOMIC_STORE,
-    IR_ATOMIC_EXCHANGE,
-    IR_ATOMIC_COMPARE,
-    IR_ATOMIC_ADD, // of integers or floats
-    IR_ATOMIC_AND,
-    IR_ATOMIC_OR,
-    IR_ATOMIC_XOR,
-    IR_ATOMIC_SMIN,
-    IR_ATOMIC_SMAX,
-    IR_ATOMIC_UMIN,
-    IR_ATOMIC_UMAX,
-    IR_ATOMIC_INCREMENT, // CUDA's wrapping atomicInc and atomicDec, on i32
-    IR_ATOMIC_DECREMENT,
-    IR_ATOMIC_ADD_HALF, // of one as i16, or a pair as i32
-    IR_ATOMIC_ADD_BFLOAT,
-} IrAtomicOp;
-
-// PTX's cache operators. A copy applies that of a load to its source, and that of a store to its destination.
-typedef enum IrCache {
-    IR_CACHE_DEFAULT,
-    IR_LOAD_CA,
-    IR_LOAD_CG,
-    IR_LOAD_CS,
-    IR_LOAD_LU,
-    IR_LOAD_CV,
-    IR_STORE_WB,
-    IR_STORE_CG,
-    IR_STORE_CS,
-    IR_STORE_WT,
-} IrCache;
-
-typedef enum IrOrder { IR_RELAXED, IR_ACQUIRE, IR_RELEASE, IR_ACQ_REL, IR_SEQ_CST } IrOrder;
-typedef enum IrScope { IR_SCOPE_BLOCK, IR_SCOPE_DEVICE, IR_SCOPE_SYSTEM } IrScope;
 
 enum {
     PROBE_OPERAND_SITE,
@@ -271,44 +177,18 @@ struct IrModule {
     bool fast_math;
 };
 
-typedef struct IrOpInfo {
-    const char *name;
-    int operand_count;
-    unsigned effects;
-    bool commutes;
-} IrOpInfo;
-
-typedef struct IrBuiltinInfo {
-    const char *name, *signature;
-    unsigned effects;
-    uint32_t first_arch; // of the GPUs that have it: 60 for sm_60
-} IrBuiltinInfo;
-
-extern const IrOpInfo ir_ops[IR_OP_COUNT];
-extern const IrBuiltinInfo ir_builtins[BUILTIN_COUNT];
-
-// The IR type of one letter of a builtin's signature.
-IrType ir_signature_type(char letter);
 unsigned ir_effects(const IrValue *value);
-unsigned ir_type_bits(IrType type);
 // Adds to `*offset` the bytes by which an element moves its base. Returns false unless they are a constant.
 bool ir_element_offset(const IrValue *element, int64_t *offset);
-// The integer comparison that, with the operands swapped, gives the opposite of `op`.
-IrOp ir_comparison_inverse(IrOp op);
 
-static inline unsigned ir_type_size(IrType type) { return (ir_type_bits(type) + 7) / 8; }
-static inline bool ir_type_is_integer(IrType type) { return type >= IR_I1 && type <= IR_I64; }
-static inline bool ir_type_is_float(IrType type) { return type == IR_F32 || type == IR_F64; }
 static inline bool ir_is_constant(const IrValue *value) { return value->op == IR_CONSTANT; }
 
 static inline bool ir_is_integer(const IrValue *value, int64_t number) {
     return ir_is_constant(value) && value->as.bits == number;
 }
-static inline bool ir_is_comparison(const IrValue *value) {
-    return value->op >= IR_EQ && value->op <= IR_ULE;
-}
-static inline bool ir_is_division(const IrValue *value) {
-    return value->op >= IR_SDIV && value->op <= IR_UREM;
+static inline bool ir_is(const IrValue *value, unsigned groups) { return ir_op_is(value->op, groups); }
+static inline bool ir_calls_builtin(const IrValue *value, unsigned groups) {
+    return value->op == IR_BUILTIN && ir_builtin_is(value->as.builtin, groups);
 }
 static inline bool ir_is_extension(const IrValue *value) {
     return value->op == IR_SEXT || value->op == IR_ZEXT;

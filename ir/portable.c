@@ -10,7 +10,7 @@ static IrType scalar_type(ImageTypeKind kind) {
     switch (kind) {
     case IMAGE_F32: return IR_F32;
     case IMAGE_F64: return IR_F64;
-    default: return IR_I8 + __builtin_ctz(image_scalar_size(kind));
+    default: return ir_integer_type(8 * image_scalar_size(kind));
     }
 }
 

@@ -8,15 +8,14 @@ bool cpu_is_shared(const IrValue *address) {
 }
 
 bool cpu_is_plain_update(const IrValue *atomic) {
-    IrAtomicOp op = atomic->as.atomic.op;
-    return op >= IR_ATOMIC_ADD && op <= IR_ATOMIC_UMAX && atomic->as.atomic.order == IR_RELAXED;
+    return ir_atomic_is_arithmetic(atomic->as.atomic.op) && atomic->as.atomic.order == IR_RELAXED;
 }
 
 LLVMValueRef cpu_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands) {
     IrAtomicOp op = atomic->as.atomic.op;
     if (cpu_is_plain_update(atomic) && cpu_is_shared(atomic->operands[0]))
         return lower_atomic_plainly(codegen, atomic, operands);
-    if (op < IR_ATOMIC_INCREMENT) return lower_atomic(codegen, atomic, operands, atomic->as.atomic.order);
+    if (!ir_atomic_wraps(op)) return lower_atomic(codegen, atomic, operands, atomic->as.atomic.order);
     return emit_call(codegen, op == IR_ATOMIC_INCREMENT ? "kcc_increment" : "kcc_decrement", IR_I32, 2,
                      operands);
 }

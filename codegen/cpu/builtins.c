@@ -97,14 +97,15 @@ static LLVMValueRef pause_lower(Codegen *codegen) {
 }
 
 bool cpu_builtin_is_inline(IrBuiltin builtin) {
+    if (ir_builtin_is(builtin, BUILTINS_ROUNDING | BUILTINS_MIN_MAX | BUILTINS_TO_LONG | BUILTINS_NEAREST |
+                                   BUILTINS_FLOAT16 | BUILTINS_PACKING | BUILTINS_BITS |
+                                   BUILTINS_HIGH_PRODUCT))
+        return true;
     switch (builtin) {
-    case BUILTIN_SQRTF ... BUILTIN_NEARBYINT:
-    case BUILTIN_FMINF ... BUILTIN_FMAX:
-    case BUILTIN_LRINTF ... BUILTIN_LLROUND:
-    case BUILTIN_FADD_RN ... BUILTIN_FMAF_IEEE_RN:
-    case BUILTIN_FLOAT16_ADD ... BUILTIN_FLOATS_TO_BFLOAT2:
-    case BUILTIN_ABS ... BUILTIN_BSWAP64:
-    case BUILTIN_MUL_HIGH ... BUILTIN_UMUL_HIGH64:
+    case BUILTIN_SQRTF:
+    case BUILTIN_SQRT:
+    case BUILTIN_FABSF:
+    case BUILTIN_FABS:
     case BUILTIN_COPYSIGNF:
     case BUILTIN_COPYSIGN:
     case BUILTIN_FMAF:
@@ -124,12 +125,11 @@ LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
         return emit_intrinsic(codegen, intrinsics[builtin],
                               (uint32_t)strlen(ir_builtins[builtin].signature) - 1, operands);
     if (cpu_math_has(builtin)) return cpu_math(codegen, builtin, operands[0]);
-    if (builtin >= BUILTIN_FMINF && builtin <= BUILTIN_FMAX)
+    if (ir_builtin_is(builtin, BUILTINS_MIN_MAX))
         return extreme_lower(codegen, builtin, operands[0], operands[1]);
-    if (builtin >= BUILTIN_MUL_HIGH && builtin <= BUILTIN_UMUL_HIGH64)
+    if (ir_builtin_is(builtin, BUILTINS_HIGH_PRODUCT))
         return high_product_lower(codegen, builtin, operands[0], operands[1]);
-    if (builtin >= BUILTIN_FADD_RN && builtin <= BUILTIN_FMAF_IEEE_RN)
-        return lower_nearest(codegen, builtin, operands);
+    if (ir_builtin_is(builtin, BUILTINS_NEAREST)) return lower_nearest(codegen, builtin, operands);
     if ((builtin == BUILTIN_HALF_TO_FLOAT || builtin == BUILTIN_FLOAT_TO_HALF) && codegen->options.lanes > 1)
         return half_lower(codegen, builtin, operands[0]);
     if (builtin == BUILTIN_SHARED_OFFSET) return operands[0];

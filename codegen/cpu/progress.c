@@ -11,7 +11,8 @@ static bool leaves_trace(const IrValue *value) {
     if (ir_address_root(address)->op == IR_LOCAL || cpu_is_shared(address)) return false;
     if (value->op != IR_ATOMIC) return true;
     IrAtomicOp op = value->as.atomic.op;
-    return op >= IR_ATOMIC_INCREMENT || (op == IR_ATOMIC_ADD && !ir_is_integer(value->operands[1], 0));
+    return ir_atomic_wraps(op) || ir_atomic_is_float16(op) ||
+           (op == IR_ATOMIC_ADD && !ir_is_integer(value->operands[1], 0));
 }
 
 static bool loop_works(const Loop *loop) {

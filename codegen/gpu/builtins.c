@@ -103,7 +103,7 @@ static LLVMValueRef bessel_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueR
     LLVMValueRef order = operands[0], magnitude = lower_builtin(codegen, BUILTIN_ABS, &order);
     LLVMValueRef result = libdevice_call(codegen, builtin, VALUES(magnitude, operands[1]));
     LLVMValueRef is_odd = emit_resize(codegen, order, IR_I1);
-    if (builtin <= BUILTIN_JN) {
+    if (builtin == BUILTIN_JNF || builtin == BUILTIN_JN) {
         LLVMValueRef x = operands[1], zero = LLVMConstNull(LLVMTypeOf(x));
         LLVMValueRef vanishes = LLVMBuildAnd(
             builder, LLVMBuildICmp(builder, LLVMIntUGT, magnitude, emit_integer(codegen, IR_I32, 1), ""),
@@ -136,9 +136,9 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
         gpu_sync_grid(codegen);
         return NULL;
     }
-    if (builtin >= BUILTIN_FADD_RN && builtin <= BUILTIN_FMAF_IEEE_RN && !codegen->ir->fast_math)
+    if (ir_builtin_is(builtin, BUILTINS_NEAREST) && !codegen->ir->fast_math)
         return lower_nearest(codegen, builtin, operands);
-    if (builtin >= BUILTIN_JNF && builtin <= BUILTIN_YN) return bessel_lower(codegen, builtin, operands);
+    if (ir_builtin_is(builtin, BUILTINS_BESSEL)) return bessel_lower(codegen, builtin, operands);
     if (builtin == BUILTIN_SHARED_OFFSET) return shared_offset_lower(codegen, operands[0]);
     const char *intrinsic =
         codegen->ir->fast_math && flushing[builtin] ? flushing[builtin] : intrinsics[builtin];

@@ -70,7 +70,7 @@ static const char *operation_text(Arena *arena, IrBuiltin builtin) {
     static const char *const operand_lists[] = {NULL, "$0, $1", "$0, $1, $2", "$0, $1, $2, $3"};
     unsigned form = narrow_form(builtin);
     const char *name = operations[builtin - form].text, *type = gpu_narrow_type(builtin);
-    if (builtin < BUILTIN_FLOAT16_EQUAL)
+    if (ir_builtin_is(builtin, BUILTINS_FLOAT16_ARITHMETIC))
         return arena_format(arena, "%s.%s %s;", name, type,
                             operand_lists[strlen(ir_builtins[builtin].signature) - 1]);
     if (form & FLOAT16_PAIR) return arena_format(arena, "set.%s.u32.%s $0, $1, $2;", name, type);
@@ -119,7 +119,7 @@ static LLVMValueRef operation_emit(Codegen *codegen, IrBuiltin operation, unsign
 }
 
 LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
-    if (builtin < BUILTIN_FLOAT16_ADD || builtin >= BUILTIN_FLOATS_TO_HALF2) {
+    if (!ir_builtin_is(builtin, BUILTINS_FLOAT16)) {
         const Instruction *row = &conversions[builtin];
         return arch_has(codegen, row->first_arch) ? instruction_emit(codegen, builtin, row->text, operands)
                                                   : NULL;
@@ -127,7 +127,9 @@ LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *opera
     unsigned form = narrow_form(builtin);
     IrBuiltin operation = builtin - form;
     if (operation_exists(codegen, operation, form)) return operation_emit(codegen, operation, form, operands);
-    return operation < BUILTIN_FLOAT16_FMA ? through_fma_lower(codegen, operation, form, operands) : NULL;
+    bool is_part_of_fma = operation == BUILTIN_FLOAT16_ADD || operation == BUILTIN_FLOAT16_SUB ||
+                          operation == BUILTIN_FLOAT16_MUL;
+    return is_part_of_fma ? through_fma_lower(codegen, operation, form, operands) : NULL;
 }
 
 bool gpu_adds_narrow(const Codegen *codegen, const IrValue *atomic) {

@@ -88,7 +88,7 @@ static LLVMValueRef gpu_shared_base(Codegen *codegen, uint32_t alignment) {
 // Whether unrolling may turn a count into a constant. libNVVM should then see the shift, not inline PTX.
 static bool count_may_fold(const IrValue *count, unsigned depth) {
     if (ir_is_constant(count) || count->op == IR_PHI) return true;
-    if (!depth || count->op >= IR_CONSTANT) return false;
+    if (!depth || !ir_is(count, OP_INTEGER)) return false;
     ir_each_operand (operand, count)
         if (!count_may_fold(*operand, depth - 1)) return false;
     return true;
@@ -98,8 +98,9 @@ static bool count_may_fold(const IrValue *count, unsigned depth) {
 static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     enum { FOLD_DEPTH = 4 };
     const IrValue *count = value->operands[1];
-    bool is_widened = (count->op == IR_ZEXT || count->op == IR_SEXT) && count->operands[0]->type <= IR_I32;
-    if (value->type < IR_I32 || (value->type == IR_I64 && !is_widened) || count_may_fold(count, FOLD_DEPTH))
+    bool is_widened = ir_is_extension(count);
+    if (ir_type_bits(value->type) < 32 || (value->type == IR_I64 && !is_widened) ||
+        count_may_fold(count, FOLD_DEPTH))
         return NULL;
     const char *instruction = value->op == IR_SHL ? "shl.b" : value->op == IR_LSHR ? "shr.u" : "shr.s";
     const char *text =

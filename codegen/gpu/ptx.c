@@ -15,10 +15,10 @@ static LLVMValueRef assembly_call(Codegen *codegen, const char *text, const char
 }
 
 static char constraint_letter(Codegen *codegen, LLVMTypeRef type) {
-    static const char letters[] = {
+    static const char letters[IR_TYPE_COUNT] = {
         [IR_I16] = 'h', [IR_I32] = 'r', [IR_I64] = 'l', [IR_F32] = 'f', [IR_F64] = 'd'};
-    for (IrType candidate = IR_I16; candidate <= IR_F64; candidate++)
-        if (type == codegen->types[candidate]) return letters[candidate];
+    for (IrType candidate = 0; candidate < IR_TYPE_COUNT; candidate++)
+        if (letters[candidate] && type == codegen->types[candidate]) return letters[candidate];
     return 'l';
 }
 
@@ -72,10 +72,10 @@ static const char *cached_text(Arena *arena, IrCache cache, uint32_t count, unsi
                                             [IR_STORE_CG] = "cg", [IR_STORE_CS] = "cs", [IR_STORE_WT] = "wt"};
     const char *vector = count == 1 ? "" : count == 2 ? ".v2" : ".v4";
     const char *words = count == 1 ? "$0" : count == 2 ? "{$0, $1}" : "{$0, $1, $2, $3}";
-    return cache >= IR_STORE_WB ? arena_format(arena, "st.global.%s%s.u%u [$%u], %s;", operators[cache],
-                                               vector, bits, count, words)
-                                : arena_format(arena, "ld.global.%s%s.u%u %s, [$%u];", operators[cache],
-                                               vector, bits, words, count);
+    return ir_cache_is_for_stores(cache) ? arena_format(arena, "st.global.%s%s.u%u [$%u], %s;",
+                                                        operators[cache], vector, bits, count, words)
+                                         : arena_format(arena, "ld.global.%s%s.u%u %s, [$%u];",
+                                                        operators[cache], vector, bits, words, count);
 }
 
 LLVMValueRef gpu_cached(Codegen *codegen, IrCache cache, LLVMTypeRef type, LLVMValueRef address,

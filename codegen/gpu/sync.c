@@ -32,7 +32,7 @@ static const char *operation_name(Arena *arena, const IrValue *atomic, IrType ty
         [IR_ATOMIC_SMAX] = "max.s",      [IR_ATOMIC_UMIN] = "min.u",     [IR_ATOMIC_UMAX] = "max.u",
         [IR_ATOMIC_INCREMENT] = "inc.u", [IR_ATOMIC_DECREMENT] = "dec.u"};
     IrAtomicOp op = atomic->as.atomic.op;
-    if (op >= IR_ATOMIC_ADD_HALF)
+    if (ir_atomic_is_float16(op))
         return arena_format(arena, "add.noftz.%s", gpu_narrow_type(narrow_atomic_sum(atomic)));
     return arena_format(arena, "%s%u",
                         op == IR_ATOMIC_ADD && ir_type_is_float(type) ? "add.f" : operations[op],
@@ -78,7 +78,7 @@ static bool atomic_is_reduction(Codegen *codegen, const IrValue *value) {
     bool is_global = root->op == IR_GLOBAL ? root->as.global->space == IR_SPACE_GLOBAL
                                            : root->op == IR_PARAMETER && !root->as.parameter.size;
     return is_global && function->kernel >= 0 && !(function->effects & IR_WAITS) &&
-           !codegen->body.is_used[value->id] && value->as.atomic.op >= IR_ATOMIC_ADD &&
+           !codegen->body.is_used[value->id] && ir_atomic_combines(value->as.atomic.op) &&
            value->as.atomic.order == IR_RELAXED;
 }
 
@@ -96,8 +96,8 @@ static LLVMValueRef reduction_lower(Codegen *codegen, const IrValue *value, LLVM
 bool gpu_atomic_is_common(const Codegen *codegen, const IrValue *value) {
     IrAtomicOp op = value->as.atomic.op;
     if (op == IR_ATOMIC_ADD && ir_type_is_float(value->type) && codegen->options.arch >= 100) return false;
-    return op >= IR_ATOMIC_EXCHANGE && op <= IR_ATOMIC_UMAX && value->type != IR_I16 &&
-           value->as.atomic.scope != IR_SCOPE_SYSTEM;
+    return (op == IR_ATOMIC_EXCHANGE || op == IR_ATOMIC_COMPARE || ir_atomic_is_arithmetic(op)) &&
+           value->type != IR_I16 && value->as.atomic.scope != IR_SCOPE_SYSTEM;
 }
 
 static LLVMValueRef atomic_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {

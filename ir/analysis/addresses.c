@@ -39,8 +39,7 @@ uint32_t address_alignment(const Ranges *ranges, const Address *address, uint32_
 }
 
 bool is_plain_access(const IrValue *instruction) {
-    return instruction->op >= IR_LOAD && instruction->op <= IR_STORE_MANY &&
-           !(instruction->flags & IR_VOLATILE);
+    return ir_is(instruction, OP_LOAD_STORE) && !(instruction->flags & IR_VOLATILE);
 }
 
 static int64_t access_size(const IrValue *instruction) {

@@ -11,7 +11,7 @@ static bool is_zero(const IrValue *value) {
 // Where a float is found equal to a constant it is known, though a zero still has two signs. Bounds from both
 // sides do as much. Those take two forms of comparison, or a negation; `forms` has a bit for each one so far.
 static bool reveals(const bool *dynamic, const IrValue *test, unsigned *forms) {
-    if (test->op < IR_FEQ || test->op > IR_FLE) return false;
+    if (!ir_is(test, OP_FLOAT_COMPARISON)) return false;
     const IrValue *a = test->operands[0], *b = test->operands[1];
     if (a == b || is_zero(a) || is_zero(b)) return false;
     if (test->op == IR_FEQ || test->op == IR_FNE) return true;
@@ -28,7 +28,7 @@ static bool tests_bits(Arena *arena, const IrFunction *function) {
         ir_each_operand (operand, value)
             holds_bits[value->id] |=
                 holds_bits[(*operand)->id] || (value->op == IR_BITCAST && ir_type_is_float((*operand)->type));
-        if (holds_bits[value->id] && ir_is_comparison(value)) return true;
+        if (holds_bits[value->id] && ir_is(value, OP_COMPARISON)) return true;
     }
     return false;
 }
@@ -60,7 +60,10 @@ static bool reads_input(const Memory *memory, const IrValue *load) {
 
 static bool is_one_instruction(IrBuiltin builtin) {
     switch (builtin) {
-    case BUILTIN_SQRTF ... BUILTIN_FABS:
+    case BUILTIN_SQRTF:
+    case BUILTIN_SQRT:
+    case BUILTIN_FABSF:
+    case BUILTIN_FABS:
     case BUILTIN_FMAF:
     case BUILTIN_FMA: return true;
     default: return false;
@@ -74,13 +77,12 @@ static bool is_dynamic(const Memory *memory, const bool *dynamic, const IrValue 
     switch (value->op) {
     case IR_LOAD:
     case IR_LOAD_MANY: return reads_input(memory, value);
-    case IR_FADD ... IR_FMA:
     case IR_FCONVERT:
     case IR_EXTRACT: return count;
     case IR_BUILTIN: return count && is_one_instruction(value->as.builtin);
     case IR_SELECT: return dynamic[value->operands[1]->id] && dynamic[value->operands[2]->id];
     case IR_PHI: return count == value->operand_count;
-    default: return false;
+    default: return count && ir_is(value, OP_FLOAT_ARITHMETIC);
     }
 }
 

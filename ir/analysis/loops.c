@@ -157,7 +157,7 @@ Counter loop_counter(IrFunction *function, const Loops *loops, const Loop *loop)
     if (!header->successors[1]) return (Counter){0};
     const IrValue *test = header->last->operands[0];
     bool stays = loop_stays_if_true(loops, loop);
-    if (!ir_is_comparison(test) || stays == loop_contains(loops, loop, header->successors[1]))
+    if (!ir_is(test, OP_COMPARISON) || stays == loop_contains(loops, loop, header->successors[1]))
         return (Counter){0};
     for (int side = 0; side < 2; side++) {
         IrValue *phi = test->operands[side], *bound = test->operands[!side];

@@ -193,7 +193,7 @@ static const Fact *parts_assume(const Ranges *ranges, IrValue *condition, bool t
                                 int *fuel) {
     IrValue **operands = condition->operands;
     if (--*fuel < 0) return context;
-    if (ir_is_comparison(condition))
+    if (ir_is(condition, OP_COMPARISON))
         return truth ? assume_comparison(ranges, condition->op, operands[0], operands[1], context)
                      : assume_comparison(ranges, ir_comparison_inverse(condition->op), operands[1],
                                          operands[0], context);

@@ -118,7 +118,7 @@ static bool course_find(const Ranges *ranges, const Loop *loop, Course *course) 
                (direction > 0 ? prove_gap(ranges, counter.start, counter.bound, 0, context)
                               : prove_gap(ranges, counter.bound, counter.start, 0, context));
     if (counter.is_reversed != (direction < 0)) return false;
-    if (counter.op >= IR_ULT) all.low = 0;
+    if (ir_op_is(counter.op, OP_UNSIGNED)) all.low = 0;
     if (course->start.low < all.low || course->bound.low < all.low) return false;
     return direction > 0 ? course->bound.high - course->gap + course->stride.high <= all.high
                          : course->bound.low + course->gap - course->stride.high >= all.low;

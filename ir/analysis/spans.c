@@ -44,7 +44,7 @@ static void instruction_settle(Settler *settler, IrValue *value) {
         value->operand_count == 2 && ir_is_constant(value->operands[1]) ? value->operands[1]->as.bits : 0;
     if (right > 0 && (op == IR_SREM || op == IR_UREM)) wrap_settle(settler, value, right);
     if (right > 0 && op == IR_AND && !(right & (right + 1))) wrap_settle(settler, value, right + 1);
-    bool orders = (op >= IR_SMIN && op <= IR_ULE) || op == IR_CHECK;
+    bool orders = ir_op_is(op, OP_MIN_MAX | OP_COMPARISON) || op == IR_CHECK;
     if ((!orders && op != IR_ZEXT) || value->operands[0]->type == IR_PTR) return;
     const Fact *context = range_of(settler->ranges, value)->context;
     IrValue *a = value->operands[0];
@@ -52,7 +52,7 @@ static void instruction_settle(Settler *settler, IrValue *value) {
         threshold_settle(settler, NULL, a, -1, 0, context);
     if (!orders) return;
     bool is_strict = op == IR_SLT || op == IR_ULT || op == IR_CHECK, is_equality = op == IR_EQ || op == IR_NE;
-    bool is_extreme = op <= IR_UMAX; // either operand will do where they are equal
+    bool is_extreme = ir_op_is(op, OP_MIN_MAX); // either operand will do where they are equal
     threshold_settle(settler, a, value->operands[1], is_strict || is_extreme ? 0 : -1,
                      is_strict || is_equality, context);
 }

@@ -221,9 +221,9 @@ static void verdict_set(Range *range, Verdict verdict) {
 
 void range_transfer(const Ranges *ranges, IrValue *value, Range *range) {
     if (value->op == IR_SELECT) select_transfer(ranges, value, range);
-    if (value->op > IR_TRUNC) return;
+    if (!ir_is(value, OP_INTEGER)) return;
     IrValue *a = value->operands[0], *b = value->operands[value->operand_count - 1];
-    if (ir_is_comparison(value)) {
+    if (ir_is(value, OP_COMPARISON)) {
         verdict_set(range, prove_comparison(ranges, value->op, a, b, range->context));
         return;
     }
@@ -238,20 +238,20 @@ void range_transfer(const Ranges *ranges, IrValue *value, Range *range) {
                          range};
     IrOp op = value->op;
     if (value->type == IR_I1 && op != IR_AND) return;
-    switch (op) {
-    case IR_ADD:
-    case IR_SUB: sum_transfer(&transfer, op == IR_ADD ? 1 : -1); break;
-    case IR_MUL: product_transfer(&transfer, transfer.right, transfer.right_zeros); break;
-    case IR_SDIV ... IR_UREM:
-        division_transfer(&transfer, op <= IR_UDIV, op == IR_SDIV || op == IR_SREM);
-        break;
-    case IR_AND: and_transfer(&transfer); break;
-    case IR_OR:
-    case IR_XOR: or_transfer(&transfer); break;
-    case IR_SHL ... IR_ASHR: shift_transfer(&transfer); break;
-    case IR_SMIN ... IR_UMAX:
-        extreme_transfer(&transfer, op == IR_SMIN || op == IR_UMIN, op <= IR_SMAX);
-        break;
-    default: conversion_transfer(&transfer);
-    }
+    if (op == IR_MUL)
+        product_transfer(&transfer, transfer.right, transfer.right_zeros);
+    else if (ir_op_is(op, OP_WRAPPING))
+        sum_transfer(&transfer, op == IR_ADD ? 1 : -1);
+    else if (ir_op_is(op, OP_DIVISION))
+        division_transfer(&transfer, ir_op_is(op, OP_QUOTIENT), ir_op_is(op, OP_SIGNED));
+    else if (op == IR_AND)
+        and_transfer(&transfer);
+    else if (ir_op_is(op, OP_BITWISE))
+        or_transfer(&transfer);
+    else if (ir_op_is(op, OP_SHIFT))
+        shift_transfer(&transfer);
+    else if (ir_op_is(op, OP_MIN_MAX))
+        extreme_transfer(&transfer, op == IR_SMIN || op == IR_UMIN, ir_op_is(op, OP_SIGNED));
+    else
+        conversion_transfer(&transfer);
 }

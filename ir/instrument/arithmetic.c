@@ -51,12 +51,12 @@ static void division_probe(Instrumenter *instrumenter, IrBuilder *builder, IrVal
 static void operation_probe(Instrumenter *instrumenter, IrValue *value) {
     IrBuilder builder = ir_builder_before(instrumenter->function, value->next);
     builder.position = value->position;
-    if (value->op <= IR_MUL && value->flags & IR_NO_SIGNED_WRAP) {
+    if (ir_is(value, OP_WRAPPING) && value->flags & IR_NO_SIGNED_WRAP) {
         value->flags &= ~IR_NO_SIGNED_WRAP; // or LLVM would take the test for false
         undefined_probe(instrumenter, &builder, value, PROBE_OVERFLOW, overflows(&builder, value));
-    } else if (value->op >= IR_SDIV && value->op <= IR_UREM) {
+    } else if (ir_is(value, OP_DIVISION)) {
         division_probe(instrumenter, &builder, value);
-    } else if (value->op >= IR_SHL && value->op <= IR_ASHR) {
+    } else if (ir_is(value, OP_SHIFT)) {
         IrValue *count = value->operands[1], *width = literal(&builder, count, ir_type_bits(value->type));
         if (!ir_is_constant(count) || (uint64_t)count->as.bits >= ir_type_bits(value->type))
             undefined_probe(instrumenter, &builder, value, PROBE_SHIFT,
@@ -67,5 +67,5 @@ static void operation_probe(Instrumenter *instrumenter, IrValue *value) {
 // The loop has already read each instruction's successor, so it skips what is added after it.
 void instrument_arithmetic(Instrumenter *instrumenter) {
     ir_each_instruction (value, instrumenter->function)
-        if (value->op <= IR_ASHR) operation_probe(instrumenter, value);
+        if (ir_is(value, OP_WRAPPING | OP_DIVISION | OP_SHIFT)) operation_probe(instrumenter, value);
 }

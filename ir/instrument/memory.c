@@ -63,11 +63,12 @@ static bool is_access_probe(const IrValue *value) {
 }
 
 static uint32_t access_flags(const IrValue *access) {
-    if (access->op == IR_COPY && access->as.memory.cache >= IR_STORE_WB) return 0; // only a hint, to PTX
+    if (access->op == IR_COPY && ir_cache_is_for_stores(access->as.memory.cache))
+        return 0; // only a hint, to PTX
     if (access->op != IR_ATOMIC)
         return access->flags & IR_VOLATILE ? PROBE_ATOMIC | PROBE_PLAIN_IF_SHARED : 0;
     return PROBE_ATOMIC | (access->as.atomic.scope == IR_SCOPE_BLOCK ? PROBE_BLOCK_SCOPE : 0) |
-           (access->as.atomic.order >= IR_RELEASE ? PROBE_RELEASES : 0);
+           (ir_order_releases(access->as.atomic.order) ? PROBE_RELEASES : 0);
 }
 
 // Probes the accesses to the variables that `is_registered` marks or, if that is NULL, all that are not

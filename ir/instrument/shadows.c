@@ -19,10 +19,7 @@ typedef struct Propagator {
     IrValue *all_members; // whether all those of the struct being stored have shadows so far; else NULL
 } Propagator;
 
-static bool is_shuffle(const IrValue *value) {
-    return value->op == IR_BUILTIN && value->as.builtin >= BUILTIN_SHUFFLE &&
-           value->as.builtin <= BUILTIN_SHUFFLE_XOR;
-}
+static bool is_shuffle(const IrValue *value) { return ir_calls_builtin(value, BUILTINS_SHUFFLE); }
 
 static bool only_computes(const IrValue *value) {
     return !(ir_effects(value) & ~(IR_APPROXIMATE | IR_UNIQUE));
@@ -193,7 +190,9 @@ static IrValue *effect_propagate(Propagator *propagator, IrValue *value) {
     if (is_shuffle(value)) return shuffle_propagate(propagator, value);
     if (value->op != IR_LOAD && value->op != IR_ATOMIC) return NULL;
     IrValue *shadow = read_shadow(propagator, value->operands[0]);
-    if (value->op == IR_LOAD || value->as.atomic.op <= IR_ATOMIC_EXCHANGE) return shadow;
+    if (value->op == IR_LOAD ||
+        (!ir_atomic_combines(value->as.atomic.op) && value->as.atomic.op != IR_ATOMIC_COMPARE))
+        return shadow;
     use_probe(propagator, value, shadow);
     return NULL;
 }

@@ -16,7 +16,7 @@ static void builtin_probe(Instrumenter *instrumenter, IrValue *call) {
 }
 
 static void fence_probe(Instrumenter *instrumenter, IrValue *fence) {
-    if (fence->as.atomic.order < IR_RELEASE) return;
+    if (!ir_order_releases(fence->as.atomic.order)) return;
     probe_emit(
         instrumenter, fence, fence,
         (Probe){PROBE_FENCE, .flags = fence->as.atomic.scope == IR_SCOPE_BLOCK ? PROBE_BLOCK_SCOPE : 0});

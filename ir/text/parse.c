@@ -98,7 +98,7 @@ static IrValue *parse_operand(Parser *parser) {
     if (reader_peek(reader, false) == '@')
         return ir_global(parser->builder.function, parse_global_name(parser, NULL));
     int type = accept_one_of(reader, ir_type_names);
-    if (type <= IR_VOID || type == IR_TUPLE) return parse_launch_value(parser);
+    if (type < 0 || !ir_type_bits((IrType)type)) return parse_launch_value(parser);
     return ir_constant(parser->builder.function, (IrType)type, reader_integer(reader, INT64_MIN, INT64_MAX));
 }
 

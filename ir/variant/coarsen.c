@@ -195,8 +195,8 @@ static void checks_sign(IrFunction *body) {
 bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *tile) {
     IrFunction *function = builder->function;
     for (uint32_t axis = 0; axis < 3; axis++)
-        for (IrLaunchKind kind = 0; kind <= IR_GLOBAL_IDX; kind++)
-            ir_launch(body, kind, axis); // for the tables by id
+        for (IrLaunchKind kind = 0; kind < IR_LAUNCH_KIND_COUNT; kind++)
+            if (kind != IR_GLOBAL_DIM) ir_launch(body, kind, axis); // for the tables by id
     Coarsener coarsener = {.scratch = scratch, .tile = tile, .lane_count = tile->size[0] * tile->size[1]};
     if (partition_find(scratch, body, tile_query(tile), &coarsener.partition)) return false;
     checks_sign(body);

@@ -18,8 +18,7 @@ static bool guards_much(const IrFunction *body, const IrBlock *next) {
     int size = 0;
     for (uint32_t i = next->id; i < body->blocks.count && size <= LITTLE; i++)
         ir_each (value, body->blocks.items[i])
-            size +=
-                (ir_effects(value) & IR_READS ? LITTLE : 0) + (value->op >= IR_FADD && value->op <= IR_FMA);
+            size += (ir_effects(value) & IR_READS ? LITTLE : 0) + ir_is(value, OP_FLOAT_ARITHMETIC);
     return size > LITTLE;
 }
 

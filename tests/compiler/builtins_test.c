@@ -90,13 +90,14 @@ static bool results_agree(IrBuiltin builtin, char letter, size_t column, uint64_
     // C leaves open the exponent of what is not finite, and all but three bits of remquo's quotient.
     if (letter == 'I')
         return !is_ordinary(column, "ff") || (abs((int)found) & 7) == (abs((int)expected) & 7) ||
-               (builtin >= BUILTIN_REMQUOF && (!is_ordinary(column, "fff") || real_input(column, 1) == 0));
+               ((builtin == BUILTIN_REMQUOF || builtin == BUILTIN_REMQUO) &&
+                (!is_ordinary(column, "fff") || real_input(column, 1) == 0));
     if (!strchr("fFdD", letter)) return found == expected;
     bool is_single = letter == 'f' || letter == 'F';
     double a = bits_real(found, is_single), b = bits_real(expected, is_single);
     if (found == expected || (isnan(a) && isnan(b))) return true;
     if (!(info->effects & IR_APPROXIMATE)) return false;
-    bool is_fast = builtin >= BUILTIN_FAST_EXPF && builtin <= BUILTIN_FAST_SINCOSF;
+    bool is_fast = ir_builtin_is(builtin, BUILTINS_FAST);
     if (!is_ordinary(column, info->signature) || (builtin == BUILTIN_FAST_POWF && real_input(column, 0) <= 0))
         return true;
     return a == b || fabs(a - b) <= (is_fast ? 1e-4 : is_single ? 1e-5 : 1e-11) * (1 + fabs(b));

@@ -41,7 +41,7 @@ static bool flags_hold(const IrValue *value, int64_t a, int64_t b, int64_t resul
                           : value->op == IR_SUB ? (__int128)a - b
                                                 : (__int128)a * b);
     if (!(value->flags & IR_DEFINED)) return true;
-    return ir_is_division(value) ? b != 0 && b != -1 : (uint64_t)b < bits;
+    return ir_is(value, OP_DIVISION) ? b != 0 && b != -1 : (uint64_t)b < bits;
 }
 
 static uint8_t *bytes_at(Machine *machine, const IrValue *access, int64_t size) {

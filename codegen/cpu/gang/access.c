@@ -88,7 +88,7 @@ static LLVMValueRef close_lower(Gang *gang, const Access *access, uint32_t spaci
 
 // No processor gathers bytes.
 static LLVMValueRef scattered_lower(Gang *gang, const Access *access) {
-    if (access->type < IR_I32) return lanes_each(gang, access->instruction);
+    if (ir_type_bits(access->type) < 32) return lanes_each(gang, access->instruction);
     return masked_lower(gang, access->type, access->alignment,
                         gang_part(gang, access->instruction->operands[0], PART_VECTOR), gang->mask,
                         access->stored);
@@ -121,7 +121,7 @@ LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
         return private_lower(gang, &access);
 
     LLVMValueRef is_close = gang_part(gang, address, PART_EXACT), mask = gang->mask;
-    if (access.type < IR_I32 && gang->codegen->options.lanes < FIRST_LANES_WITH_BYTE_MASKS) {
+    if (ir_type_bits(access.type) < 32 && gang->codegen->options.lanes < FIRST_LANES_WITH_BYTE_MASKS) {
         LLVMValueRef has_gaps = lanes_any(gang, LLVMBuildNot(builder, mask, ""));
         is_close = LLVMBuildAnd(builder, is_close, LLVMBuildNot(builder, has_gaps, ""), "");
         mask = LLVMConstAllOnes(gang->vectors[IR_I1]);

@@ -99,8 +99,8 @@ void gang_lower(Codegen *codegen, const GangPlan *plan) {
                  .plan = plan,
                  .values = arena_array(codegen->arena, GangValue, kernel->value_count),
                  .masks = arena_array(codegen->arena, LLVMValueRef, kernel->blocks.count)};
-    for (IrType type = IR_I1; type < IR_TUPLE; type++)
-        gang.vectors[type] = LLVMVectorType(codegen->types[type], plan->lanes);
+    for (IrType type = 0; type < IR_TYPE_COUNT; type++)
+        if (ir_type_bits(type)) gang.vectors[type] = LLVMVectorType(codegen->types[type], plan->lanes);
     ir_each_block (block, kernel) {
         gang.masks[block->id] = LLVMBuildAlloca(codegen->output->prologue, gang.vectors[IR_I1], "");
         emit_store(codegen, gang.masks[block->id],

@@ -51,7 +51,8 @@ bool access_scatters(const GangPlan *plan, const IrValue *access);
 static inline bool is_warp_operation(const IrValue *value) {
     if (value->op != IR_BUILTIN) return false;
     IrBuiltin builtin = value->as.builtin;
-    return (builtin >= BUILTIN_SYNC_WARP && builtin <= BUILTIN_WARP_ALL) || builtin == BUILTIN_ACTIVE_MASK;
+    return ir_builtin_is(builtin, BUILTINS_SHUFFLE | BUILTINS_VOTE) || builtin == BUILTIN_SYNC_WARP ||
+           builtin == BUILTIN_ACTIVE_MASK;
 }
 
 // These wait for no one, unless they are in a loop that polls.

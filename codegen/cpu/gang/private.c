@@ -48,7 +48,7 @@ static void access_interleave(IrFunction *kernel, IrValue *access, uint32_t cell
         ir_element(&builder, access->operands[0], ir_resize(&builder, lane, IR_I64, false), cell);
     access->as.memory.alignment = cell;
     if (access->op != IR_ZERO) return;
-    IrValue *zero = ir_constant(kernel, IR_I8 + __builtin_ctz(cell), 0);
+    IrValue *zero = ir_constant(kernel, ir_integer_type(8 * cell), 0);
     for (uint32_t done = 0; done < access->as.memory.size; done += cell)
         ir_store(&builder, ir_offset(&builder, address, (int64_t)done * lanes), zero, cell);
     ir_remove(access);

@@ -62,12 +62,9 @@ static Shape extension_shape(const GangPlan *plan, const IrValue *narrow) {
 }
 
 bool stride_is_guessed(const IrValue *value) {
-    switch (value->op) {
-    case IR_SDIV ... IR_AND:
-    case IR_LSHR ... IR_UMAX:
-    case IR_SELECT: return true;
-    default: return false;
-    }
+    IrOp op = value->op;
+    return ir_op_is(op, OP_DIVISION | OP_MIN_MAX) || op == IR_AND || op == IR_LSHR || op == IR_ASHR ||
+           op == IR_SELECT;
 }
 
 // Most gangs lie within one row of a flat index, so they agree on the row and keep their stride in the
@@ -142,7 +139,7 @@ static Shape shape_join(Shape a, Shape b) {
 // Lanes that give one mask get one answer from a vote.
 static Shape warp_shape(const GangPlan *plan, const IrValue *call) {
     if (call->as.builtin == BUILTIN_ACTIVE_MASK) return uniform;
-    return call->as.builtin >= BUILTIN_WARP_BALLOT && is_uniform(plan, call->operands[0]) ? uniform : varying;
+    return ir_calls_builtin(call, BUILTINS_VOTE) && is_uniform(plan, call->operands[0]) ? uniform : varying;
 }
 
 // Threads that load from one address get one value, or the kernel has a race.
@@ -159,7 +156,8 @@ static Shape instruction_shape(const GangPlan *plan, const IrValue *value) {
     ir_each_operand (operand, value) all_uniform &= is_uniform(plan, *operand);
     if (all_uniform) return uniform;
     shape = operation_shape(plan, value);
-    if (shape.kind == SHAPE_VARYING || value->type < IR_I32 || ir_type_is_float(value->type)) return varying;
+    if (shape.kind == SHAPE_VARYING || ir_type_bits(value->type) < 32 || ir_type_is_float(value->type))
+        return varying;
     return (Shape){shape.kind, integer_wrap(shape.stride, ir_type_bits(value->type))};
 }
 

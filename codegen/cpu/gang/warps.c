@@ -102,7 +102,7 @@ LLVMValueRef gang_warp_operation(Gang *gang, const IrValue *call) {
     switch (call->as.builtin) {
     case BUILTIN_SYNC_WARP: return NULL;
     case BUILTIN_ACTIVE_MASK: return lanes_splat(gang, lanes_bits(gang, gang->mask));
-    case BUILTIN_WARP_BALLOT ... BUILTIN_WARP_ALL: return vote_lower(gang, call);
-    default: return shuffle_lower(gang, call);
+    default:
+        return ir_calls_builtin(call, BUILTINS_VOTE) ? vote_lower(gang, call) : shuffle_lower(gang, call);
     }
 }

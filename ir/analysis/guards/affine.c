@@ -89,7 +89,7 @@ static const Formula *operation_formula(Ref ref, int depth) {
                                   value->op == IR_SELECT ? 0 : (IntegerOp)value->op,
                                   .bits = ir_type_bits(value->type)};
     return formula_make(formulas, expression, operands,
-                        is_size && keeps_sign && value->type >= IR_I32 ? least : SIGN_ANY);
+                        is_size && keeps_sign && ir_type_bits(value->type) >= 32 ? least : SIGN_ANY);
 }
 
 static const Formula *formula_derive(Ref ref, int depth) {
@@ -107,9 +107,7 @@ static const Formula *formula_derive(Ref ref, int depth) {
     }
     case IR_LAUNCH: return launch_formula(analysis, value->as.launch.kind, value->as.launch.axis);
     case IR_LOAD: return field_formula(ref);
-    case IR_ADD ... IR_TRUNC:
-    case IR_SELECT: return operation_formula(ref, depth);
-    default: return NULL;
+    default: return ir_is(value, OP_INTEGER) || value->op == IR_SELECT ? operation_formula(ref, depth) : NULL;
     }
 }
 
@@ -178,7 +176,7 @@ static const Formula *factor_of(Ref ref) {
     Formulas *formulas = &ref.frame->analysis->formulas;
     const Formula *second = formula_of(ref_operand(ref, 1));
     if (!second) return NULL;
-    if (ref.value->op < IR_SHL) return formula_widen(formulas, second, ref.value->op != IR_UDIV);
+    if (!ir_is(ref.value, OP_SHIFT)) return formula_widen(formulas, second, ref.value->op != IR_UDIV);
     const Formula *operands[3] = {formula_literal(formulas, 1), formula_widen(formulas, second, false)};
     if (!formula_is_literal(second))
         return formula_make(formulas, (ImageExpression){IMAGE_OPERATION, INTEGER_SHL, .bits = 64}, operands,
@@ -290,7 +288,7 @@ static const Affine *affine_find(Ref ref, int depth) {
     note->has_affine = true;
     const Formula *formula = formula_of(ref);
     Affine form = {.constant = formula ? formula_widen(&analysis->formulas, formula, true) : NULL};
-    if (formula || (ref.value->type >= IR_I32 && affine_derive(ref, depth - 1, &form)))
+    if (formula || (ir_type_bits(ref.value->type) >= 32 && affine_derive(ref, depth - 1, &form)))
         note->affine = arena_copy(analysis->arena, &form, sizeof form);
     return note->affine;
 }

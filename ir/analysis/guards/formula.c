@@ -32,8 +32,8 @@ static Sign sign_of(const Formula *formula) { return formula ? formula->sign : S
 
 static const Formula *operation(Formulas *formulas, IntegerOp op, const Formula *a, const Formula *b,
                                 Sign sign) {
-    bool saturates = op <= INTEGER_MUL;
-    uint32_t bits = op >= INTEGER_EQ && op <= INTEGER_ULE ? 1 : 64;
+    bool saturates = integer_op_is(op, OP_WRAPPING);
+    uint32_t bits = integer_op_is(op, OP_COMPARISON) ? 1 : 64;
     if (formula_is_literal(a) && formula_is_literal(b)) {
         int64_t x = formula_value(a), y = formula_value(b);
         return formula_literal(formulas,

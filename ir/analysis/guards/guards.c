@@ -51,7 +51,7 @@ static void uses_note(Walk *walk, Ref instruction) {
     const IrValue *value = instruction.value;
     if (value->op == IR_PROBE) return;
     Sources sources = sources_of_operands(instruction);
-    if (ir_is_comparison(value) || value->op == IR_FLT || value->op == IR_FLE || value->op == IR_SMIN ||
+    if (ir_is(value, OP_COMPARISON) || value->op == IR_FLT || value->op == IR_FLE || value->op == IR_SMIN ||
         value->op == IR_UMIN)
         walk->tested |= sources.rising;
     ir_each_operand (operand, value) walk->cooperates |= value_is_shared(*operand);

@@ -134,7 +134,7 @@ typedef struct Comparison {
     Ref sides[2];
 } Comparison;
 
-static bool is_unsigned(IrOp op) { return op == IR_ULT || op == IR_ULE; }
+static bool is_unsigned(IrOp op) { return ir_op_is(op, OP_UNSIGNED); }
 
 // `a op b`, for an ordering. Returns false if the sides have no forms.
 static bool order_assume(Reach *reach, IrOp op, Ref a, Ref b) {
@@ -179,7 +179,7 @@ static Reach condition_assume(Reach reach, Ref condition, bool truth, int *fuel)
 // An i1 that is computed from others.
 static Reach logic_assume(Reach reach, Ref condition, bool truth, int *fuel) {
     const IrValue *value = condition.value;
-    if (ir_is_comparison(value)) {
+    if (ir_is(value, OP_COMPARISON)) {
         IrOp op = truth ? value->op : ir_comparison_inverse(value->op);
         return comparison_assume(
             reach, (Comparison){op, {ref_operand(condition, !truth), ref_operand(condition, truth)}}, fuel);
@@ -256,14 +256,15 @@ static Reach arms_assume(Reach reach, Comparison comparison, int side, int *fuel
 // Whether a side that is the larger or the smaller of two values holds the comparison for both.
 static bool side_splits(const Comparison *comparison, int side) {
     static const IrOp extremes[2][2] = {{IR_SMAX, IR_SMIN}, {IR_UMAX, IR_UMIN}};
-    return comparison->op >= IR_SLT &&
+    return ir_op_is(comparison->op, OP_ORDERING) &&
            comparison->sides[side].value->op == extremes[is_unsigned(comparison->op)][side];
 }
 
 // Looks through what keeps the comparison's verdict.
 static Ref side_strip(const Comparison *comparison, int side) {
     Ref ref = ref_resolve(comparison->sides[side]);
-    bool asks_zero = comparison->op <= IR_NE && ir_is_integer(comparison->sides[!side].value, 0);
+    bool asks_zero =
+        ir_op_is(comparison->op, OP_EQUALITY) && ir_is_integer(comparison->sides[!side].value, 0);
     while (asks_zero ? ir_is_extension(ref.value) : ref.value->op == IR_SEXT && !is_unsigned(comparison->op))
         ref = ref_resolve(ref_operand(ref, 0));
     return ref;
@@ -280,7 +281,8 @@ static Reach comparison_assume(Reach reach, Comparison comparison, int *fuel) {
     for (int side = 0; side < 2; side++) {
         Ref whole = comparison.sides[side];
         if (arms_count(whole)) return arms_assume(reach, comparison, side, fuel);
-        if (op <= IR_NE && whole.value->type == IR_I1 && ir_is_integer(comparison.sides[!side].value, 0))
+        if (ir_op_is(op, OP_EQUALITY) && whole.value->type == IR_I1 &&
+            ir_is_integer(comparison.sides[!side].value, 0))
             return logic_assume(reach, whole, op == IR_NE, fuel);
         if (!side_splits(&comparison, side)) continue;
         for (uint32_t i = 0; i < whole.value->operand_count; i++) {

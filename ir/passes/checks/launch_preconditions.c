@@ -27,7 +27,9 @@ static bool condition_export(Exporter *exporter, const Ranges *ranges, IrValue *
     if (form->count != 1 || form->constant || form->terms[0].factor != 1) return false;
     const IrValue *atom = form->terms[0].atom;
     uint32_t index, extent;
-    if (!is_launch_atom(atom) || (atom->op == IR_LAUNCH && atom->as.launch.kind > IR_BLOCK_IDX) ||
+    if (!is_launch_atom(atom) ||
+        (atom->op == IR_LAUNCH && atom->as.launch.kind != IR_THREAD_IDX &&
+         atom->as.launch.kind != IR_BLOCK_IDX) ||
         is_guarded(range_of(ranges, check)->context, atom) ||
         !value_export(exporter, check->operands[1], EXPORT_DEPTH, &extent))
         return false;

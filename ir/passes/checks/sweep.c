@@ -25,7 +25,7 @@ bool sweeps_change(Pass *pass, IrEffect effect, bool (*change)(Sweep *sweep)) {
 static bool is_affine(const Sweep *sweep, IrValue *value, int depth, Interval *interval) {
     *interval = range_of(sweep->ranges, value)->interval;
     if (value == sweep->counter.phi || loop_hoist(&sweep->ranges->loops, sweep->loop, value)) return true;
-    if (!depth || (value->op > IR_MUL && value->op != IR_SEXT)) return false;
+    if (!depth || (!ir_is(value, OP_WRAPPING) && value->op != IR_SEXT)) return false;
     if (value->op == IR_SEXT) return is_affine(sweep, value->operands[0], depth - 1, interval);
     IrValue *a = value->operands[0], *b = value->operands[1];
     Interval x, y;

@@ -12,8 +12,8 @@ static void slot_limit(ImageSlot *slot, int32_t least, int32_t most) {
 // The scalars that a loop starts or ends at.
 static void scalars_limit(ImageKernel *kernel, const IrValue *value, int32_t least, int depth) {
     ImageSlot *slot = value->op == IR_PARAMETER ? &kernel->slots.items[value->as.parameter.index] : NULL;
-    if (slot && !slot->most && value->type >= IR_I32) slot_limit(slot, least, LARGEST);
-    if (!depth || (value->op > IR_MUL && value->op != IR_SEXT)) return;
+    if (slot && !slot->most && ir_type_bits(value->type) >= 32) slot_limit(slot, least, LARGEST);
+    if (!depth || (!ir_is(value, OP_WRAPPING) && value->op != IR_SEXT)) return;
     ir_each_operand (operand, value) scalars_limit(kernel, *operand, least, depth - 1);
 }
 

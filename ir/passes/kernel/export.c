@@ -28,11 +28,10 @@ static bool value_describe(Exporter *exporter, const IrValue *value, int depth, 
         return true;
     case IR_LAUNCH: return launch_describe(exporter, value, expression);
     case IR_SELECT: expression->kind = IMAGE_SELECT; break;
-    case IR_ADD ... IR_TRUNC:
+    default:
+        if (!ir_is(value, OP_INTEGER)) return false;
         expression->kind = IMAGE_OPERATION;
         expression->op = (IntegerOp)value->op;
-        break;
-    default: return false;
     }
     for (uint32_t i = 0; i < value->operand_count; i++)
         if (!value_export(exporter, value->operands[i], depth - 1, &expression->operands[i])) return false;

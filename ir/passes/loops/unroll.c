@@ -21,7 +21,7 @@ typedef struct Simulation {
 static IrValue *evaluate(const Simulation *simulation, IrValue *value, int depth) {
     if (ir_is_constant(value)) return value;
     if (value->op == IR_PHI) return map_find(&simulation->now, &value->id, sizeof value->id);
-    if (value->op > IR_TRUNC || !depth) return NULL;
+    if (!ir_is(value, OP_INTEGER) || !depth) return NULL;
     IrValue *a = evaluate(simulation, value->operands[0], depth - 1);
     IrValue *b = a && value->operand_count == 2 ? evaluate(simulation, value->operands[1], depth - 1) : a;
     if (!b) return NULL;

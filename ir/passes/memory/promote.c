@@ -19,7 +19,8 @@ static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, con
     vec_each (block, &loop->blocks)
         ir_each (value, *block) {
             if (!origin_is_touched(&promoter->origins, place.origin, value, IR_READS | IR_WRITES)) continue;
-            if (!is_plain_access(value) || value->op > IR_STORE) return (IrValues){0};
+            if (!is_plain_access(value) || (value->op != IR_LOAD && value->op != IR_STORE))
+                return (IrValues){0};
             if (value->operands[0] == store->operands[0] && ir_access_type(value) == ir_access_type(store) &&
                 *block != loop->header) {
                 vec_push(promoter->scratch, &accesses, value);

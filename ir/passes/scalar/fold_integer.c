@@ -46,9 +46,8 @@ static IrValue *twins_fold(IrBuilder *builder, IrValue *value) {
     case IR_SUB:
     case IR_XOR: return constant_like(builder, value, 0);
     case IR_AND:
-    case IR_OR:
-    case IR_SMIN ... IR_UMAX: return value->operands[0];
-    default: return NULL;
+    case IR_OR: return value->operands[0];
+    default: return ir_is(value, OP_MIN_MAX) ? value->operands[0] : NULL;
     }
 }
 
@@ -68,19 +67,18 @@ static IrValue *identity_fold(IrBuilder *builder, IrValue *value, int64_t b) {
     case IR_AND: return b == 0 ? zero : b == -1 ? a : NULL;
     case IR_OR: return b == 0 ? a : b == -1 ? value->operands[1] : NULL;
     case IR_XOR:
-        if (b && ir_is_comparison(a))
+        if (b && ir_is(a, OP_COMPARISON))
             return ir_binary(builder, ir_comparison_inverse(a->op), a->operands[1], a->operands[0]);
         return b == 0 ? a : NULL;
-    case IR_ADD:
-    case IR_SHL ... IR_ASHR: return b == 0 ? a : NULL;
-    default: return NULL;
+    case IR_ADD: return b == 0 ? a : NULL;
+    default: return b == 0 && ir_is(value, OP_SHIFT) ? a : NULL;
     }
 }
 
 // (x op c) op d is x op (c op d). It keeps C's promise of no overflow if the constants' own result fits.
 static IrValue *constants_gather(IrBuilder *builder, IrValue *value, int64_t d) {
     IrValue *inner = value->operands[0];
-    if (inner->op != value->op || !ir_ops[value->op].commutes || !ir_is_constant(inner->operands[1]))
+    if (inner->op != value->op || !ir_is(value, OP_COMMUTATIVE) || !ir_is_constant(inner->operands[1]))
         return NULL;
     unsigned bits = ir_type_bits(value->type);
     int64_t c = inner->operands[1]->as.bits;
@@ -94,8 +92,7 @@ static IrValue *constants_gather(IrBuilder *builder, IrValue *value, int64_t d) 
 // C computes `p && q` or `p | q` in int; this takes the operation back to the bits.
 static IrValue *logic_fold(IrBuilder *builder, IrValue *value) {
     IrValue *a = value->operands[0];
-    if (value->op < IR_AND || value->op > IR_XOR || a->op != IR_ZEXT || a->operands[0]->type != IR_I1)
-        return NULL;
+    if (!ir_is(value, OP_BITWISE) || a->op != IR_ZEXT || a->operands[0]->type != IR_I1) return NULL;
     IrValue *b = unextended(builder, value->operands[1], a);
     return b ? ir_resize(builder, ir_binary(builder, value->op, a->operands[0], b), value->type, false)
              : NULL;
@@ -108,12 +105,12 @@ IrValue *fold_integer(IrBuilder *builder, IrValue *value) {
                              integer_evaluate((IntegerOp)value->op, ir_type_bits(a->type),
                                               ir_type_bits(value->type), a->as.bits, b->as.bits));
     if (value->operand_count == 1) return conversion_fold(builder, value);
-    if (ir_ops[value->op].commutes && !ir_is_constant(b) && (ir_is_constant(a) || a->id > b->id)) {
+    if (ir_is(value, OP_COMMUTATIVE) && !ir_is_constant(b) && (ir_is_constant(a) || a->id > b->id)) {
         value->operands[0] = b;
         value->operands[1] = a;
         return value;
     }
-    if (ir_is_comparison(value)) return comparison_fold(builder, value);
+    if (ir_is(value, OP_COMPARISON)) return comparison_fold(builder, value);
     if (a == b) return twins_fold(builder, value);
     if (ir_is_constant(b) && ((folded = identity_fold(builder, value, b->as.bits)) ||
                               (folded = constants_gather(builder, value, b->as.bits))))
@@ -122,8 +119,8 @@ IrValue *fold_integer(IrBuilder *builder, IrValue *value) {
 }
 
 static IrValue *extreme_fold(IrBuilder *builder, const IrValue *test, IrValue *a, IrValue *b) {
-    if (test->op < IR_SLT || test->op > IR_ULE || a->type == IR_PTR) return NULL;
-    bool is_signed = test->op <= IR_SLE;
+    if (!ir_is(test, OP_ORDERING) || a->type == IR_PTR) return NULL;
+    bool is_signed = ir_is(test, OP_SIGNED);
     if (test->operands[0] == a && test->operands[1] == b)
         return ir_binary(builder, is_signed ? IR_SMIN : IR_UMIN, a, b);
     if (test->operands[0] == b && test->operands[1] == a)

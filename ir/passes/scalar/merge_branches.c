@@ -9,7 +9,7 @@ static bool is_bare_test(const IrBlock *block) {
     if (block->predecessors.count != 1 || !block->successors[1] || block->last->flags) return false;
     int size = 0;
     for (const IrValue *value = block->first; value->next; value = value->next)
-        if (++size > TEST_LIMIT || value->op > IR_TRUNC || ir_is_division(value)) return false;
+        if (++size > TEST_LIMIT || !ir_is(value, OP_INTEGER) || ir_is(value, OP_DIVISION)) return false;
     return true;
 }
 

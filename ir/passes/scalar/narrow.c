@@ -11,22 +11,14 @@ static bool operands_fit(const Ranges *ranges, IrValue *value, Wide low) {
 }
 
 static bool can_narrow(const Ranges *ranges, IrValue *value) {
-    if (ir_is_comparison(value) || value->op == IR_STOF) return operands_fit(ranges, value, INT32_MIN);
+    if (ir_is(value, OP_COMPARISON) || value->op == IR_STOF) return operands_fit(ranges, value, INT32_MIN);
     if (value->type != IR_I64 || !interval_fits(range_of(ranges, value)->interval, IR_I32)) return false;
-    switch (value->op) {
-    case IR_ADD ... IR_MUL:
-    case IR_AND ... IR_XOR:
-    case IR_SELECT:
-    case IR_PHI: return true;
-    case IR_SDIV:
-    case IR_SREM:
-    case IR_SMIN ... IR_UMAX: return operands_fit(ranges, value, INT32_MIN);
-    case IR_UDIV:
-    case IR_UREM: return operands_fit(ranges, value, 0) && value->flags & IR_DEFINED;
-    case IR_SHL ... IR_ASHR:
+    if (ir_is(value, OP_DIVISION) && ir_is(value, OP_UNSIGNED))
+        return operands_fit(ranges, value, 0) && value->flags & IR_DEFINED;
+    if (ir_is(value, OP_DIVISION | OP_MIN_MAX)) return operands_fit(ranges, value, INT32_MIN);
+    if (ir_is(value, OP_SHIFT))
         return operands_fit(ranges, value, 0) && range_of(ranges, value->operands[1])->interval.high < 32;
-    default: return false;
-    }
+    return ir_is(value, OP_WRAPPING | OP_BITWISE) || value->op == IR_SELECT || value->op == IR_PHI;
 }
 
 static void instruction_narrow(IrFunction *function, IrValue *value) {

@@ -9,7 +9,8 @@ static void slice_mark(Arena *scratch, bool *marks, IrValue *root) {
     for (IrValue *value = root; value; value = pending.count ? vec_pop(&pending) : NULL)
         ir_each_operand (operand, value) {
             IrOp op = (*operand)->op;
-            if (marks[(*operand)->id] || (op > IR_TRUNC && op != IR_PHI && op != IR_SELECT)) continue;
+            if (marks[(*operand)->id] || (!ir_op_is(op, OP_INTEGER) && op != IR_PHI && op != IR_SELECT))
+                continue;
             marks[(*operand)->id] = true;
             vec_push(scratch, &pending, *operand);
         }

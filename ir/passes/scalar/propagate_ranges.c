@@ -3,14 +3,14 @@
 #include "ir/passes/pass.h"
 
 static void flags_prove(const Ranges *ranges, IrValue *value, const Range *range) {
-    if (value->op <= IR_MUL && range->never_wraps) value->flags |= IR_NO_SIGNED_WRAP;
-    bool shifts = value->op >= IR_SHL && value->op <= IR_ASHR;
-    if (!shifts && !ir_is_division(value)) return;
+    if (ir_is(value, OP_WRAPPING) && range->never_wraps) value->flags |= IR_NO_SIGNED_WRAP;
+    bool shifts = ir_is(value, OP_SHIFT);
+    if (!shifts && !ir_is(value, OP_DIVISION)) return;
     Interval right = interval_at(ranges, value->operands[1], range->context);
     if (shifts ? right.low < 0 || right.high >= ir_type_bits(value->type) : right.low <= 0) return;
     value->flags |= IR_DEFINED;
     if (!shifts && prove_gap(ranges, NULL, value->operands[0], 0, range->context))
-        value->op = value->op <= IR_UDIV ? IR_UDIV : IR_UREM;
+        value->op = ir_is(value, OP_QUOTIENT) ? IR_UDIV : IR_UREM;
 }
 
 // (x + c) / d is x / d when x and d are both multiples of something above c, and the remainders differ by c.
@@ -56,7 +56,7 @@ bool pass_propagate_ranges(Pass *pass) {
             changed = true;
             continue;
         }
-        IrValue *replacement = value->op <= IR_TRUNC || value->op == IR_PHI || value->op == IR_SELECT
+        IrValue *replacement = ir_is(value, OP_INTEGER) || value->op == IR_PHI || value->op == IR_SELECT
                                    ? replacement_find(&ranges, value, range)
                                    : NULL;
         if (replacement) ir_replace(value, replacement);

@@ -55,9 +55,9 @@ static IrValue *branch_fold(IrValue *branch) {
 
 static IrValue *instruction_fold(IrFunction *function, IrValue *value) {
     IrBuilder builder = ir_builder_before(function, value);
+    if (ir_is(value, OP_INTEGER)) return fold_integer(&builder, value);
+    if (ir_is(value, OP_FLOAT)) return fold_float(&builder, value);
     switch (value->op) {
-    case IR_ADD ... IR_TRUNC: return fold_integer(&builder, value);
-    case IR_FADD ... IR_BITCAST: return fold_float(&builder, value);
     case IR_BUILTIN: return fold_builtin(function, value);
     case IR_SELECT: return fold_select(&builder, value);
     case IR_PHI: return phi_fold(value);
@@ -89,7 +89,7 @@ static void instruction_number(Simplifier *simplifier, IrValue *value) {
     if ((!ir_is_pure(value) && !is_check) || value->operand_count > KEY_OPERANDS) return;
     uint32_t key[1 + sizeof(IrDetail) / sizeof(uint32_t) + KEY_OPERANDS] = {value->op << 8 | value->type},
                                                            length = 1;
-    if (value->op > IR_SELECT && !is_check) {
+    if (!ir_is(value, OP_INTEGER | OP_FLOAT) && value->op != IR_SELECT && !is_check) {
         memcpy(key + length, &value->as, sizeof value->as);
         length += sizeof value->as / sizeof *key;
     }

@@ -18,8 +18,8 @@ static bool block_absorb_successors(IrBlock *block) {
 
 static bool is_cheap(const IrValue *value) {
     if (value->op == IR_BUILTIN)
-        return value->as.builtin >= BUILTIN_FABSF && value->as.builtin <= BUILTIN_FMAX;
-    return ir_is_pure(value) && !ir_is_division(value) && value->op != IR_FDIV && value->op != IR_SHARED;
+        return ir_builtin_is(value->as.builtin, BUILTINS_FIELD | BUILTINS_ROUNDING | BUILTINS_MIN_MAX);
+    return ir_is_pure(value) && !ir_is(value, OP_DIVISION) && value->op != IR_FDIV && value->op != IR_SHARED;
 }
 
 // Whether `arm` could run whatever its one predecessor decides, its last `spared` instructions aside.
@@ -36,7 +36,7 @@ static bool are_equal(const IrValue *a, const IrValue *b, int depth) {
     if (a == b) return true;
     if (!depth || !a->block || !b->block || a->op != b->op || a->type != b->type ||
         a->operand_count != b->operand_count ||
-        (a->op > IR_TRUNC && (a->op != IR_ELEMENT || a->as.scale != b->as.scale)))
+        (!ir_is(a, OP_INTEGER) && (a->op != IR_ELEMENT || a->as.scale != b->as.scale)))
         return false;
     for (uint32_t i = 0; i < a->operand_count; i++)
         if (!are_equal(ir_resolve(a->operands[i]), ir_resolve(b->operands[i]), depth - 1)) return false;

@@ -13,7 +13,7 @@ typedef struct Widener {
 } Widener;
 
 static bool is_signed_int_arithmetic(const IrValue *value) {
-    return value->type == IR_I32 && value->op <= IR_MUL && value->flags & IR_NO_SIGNED_WRAP;
+    return value->type == IR_I32 && ir_is(value, OP_WRAPPING) && value->flags & IR_NO_SIGNED_WRAP;
 }
 
 static IrValue *known_wide(const Widener *widener, const IrValue *value) {
@@ -74,7 +74,7 @@ static bool use_rewrite(Widener *widener, IrValue *value) {
         ir_replace(value, known_wide(widener, value->operands[0]));
         return true;
     }
-    if (value->op < IR_EQ || value->op > IR_SLE ||
+    if (!ir_is(value, OP_COMPARISON) || ir_is(value, OP_UNSIGNED) ||
         (!known_wide(widener, value->operands[0]) && !known_wide(widener, value->operands[1])))
         return false;
     ir_each_operand (operand, value) *operand = extended(widener, &builder, *operand);
@@ -89,7 +89,7 @@ bool pass_widen(Pass *pass) {
     widener.count = function->value_count;
     widener.wide = arena_array(pass->scratch, IrValue *, widener.count);
     ir_each_instruction (value, function)
-        if (ir_is_comparison(value)) comparison_survey(&widener, value);
+        if (ir_is(value, OP_COMPARISON)) comparison_survey(&widener, value);
     ir_each_instruction (value, function)
         if (value->op == IR_CHECK && value->operands[0]->op == IR_SEXT)
             chain_widen(&widener, value->operands[0]->operands[0], CHAIN_DEPTH);

@@ -8,9 +8,8 @@ typedef struct ImageSlotFact {
     bool known; // an integer slot that holds `value`
     int64_t value;
     uint32_t alignment; // of a pointer: a power of two, at most 16
-    // Pointers whose memory may overlap share a region; a `T *` covers its whole allocation. Regions count
-    // from
-    // 1. Zero means unknown: the pointer may reach anything, the module's variables included.
+    // Pointers whose memory may overlap share a region; a `T *` covers its whole allocation. Zero means
+    // unknown: the pointer may reach anything, the module's variables included.
     uint32_t region;
 } ImageSlotFact;
 

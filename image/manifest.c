@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-enum { MANIFEST_VERSION = 3, DEEPEST_TYPE = LIMIT_TYPE_DEPTH + 1 }; // the innermost struct has members
+enum { MANIFEST_VERSION = 3, OLDEST_VERSION = 2 };
+enum { DEEPEST_TYPE = LIMIT_TYPE_DEPTH + 1 }; // the innermost struct has members
 
 typedef struct Codec {
     Text *text;     // when writing
@@ -159,10 +160,6 @@ static void flaw_report(Reader *reader, const char *name, const char *flaw) {
 static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_version32);
 
 static void code_entry(Codec *codec, ImageKernel *kernel, bool is_version32) {
-    if (codec->version < 2) {
-        kernel->entry = kernel->symbol;
-        return;
-    }
     code_string(codec, &kernel->entry);
     if (!code_integer(codec, kernel->version32 != NULL, 0, !is_version32)) return;
     if (codec->reader) kernel->version32 = arena_new(codec->reader->arena, ImageKernel);
@@ -250,9 +247,9 @@ const char *manifest_read(Arena *arena, const char **cursor, ImageManifest *mani
     Reader reader = {.arena = arena, .start = *cursor, .cursor = *cursor};
     reader_expect(&reader, "kcc-manifest");
     int64_t version = reader_integer(&reader, 1, INT32_MAX);
-    if (version > MANIFEST_VERSION)
-        return arena_format(arena, "its manifest has version %ld, and this kcc reads up to version %d",
-                            version, MANIFEST_VERSION);
+    if (!reader.error && (version < OLDEST_VERSION || version > MANIFEST_VERSION))
+        return arena_format(arena, "its manifest has version %ld, and this kcc reads versions %d to %d",
+                            version, OLDEST_VERSION, MANIFEST_VERSION);
     *manifest = (ImageManifest){0};
     code_manifest(&(Codec){.reader = &reader, .end = *cursor + strlen(*cursor), .version = version},
                   manifest);

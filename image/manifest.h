@@ -135,7 +135,7 @@ typedef enum ImageLaunches {
 typedef enum ImageReporting {
     IMAGE_REPORTS_NOTHING, // it has no checks
     IMAGE_REPORTS_BY_TICKET,
-    IMAGE_REPORTS_BY_CHANNEL, // in manifests 1 and 2, whether it has checks or not
+    IMAGE_REPORTS_BY_CHANNEL, // in manifest 2, whether it has checks or not
 } ImageReporting;
 
 typedef struct ImageKernel {

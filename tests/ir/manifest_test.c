@@ -50,7 +50,7 @@ Test(manifest, reads_back) {
 }
 
 // k(float a[N], int n), with a variable int v[2].
-static const char sound[] = "kcc-manifest 1 1\n"
+static const char sound[] = "kcc-manifest 2 1\n"
                             "kernel \"k\" \"\" \"k\" 0 0 2\n"
                             "parameter \"a\" 2 1 0 1 0 0 \"N\" 11 1 4 4 \"float\" 0\n"
                             "parameter \"n\" 0 0 0 0 5 1 4 4 \"int\" 0 3\n"
@@ -59,7 +59,7 @@ static const char sound[] = "kcc-manifest 1 1\n"
                             "slot 1 0 0 16 8 0 0 2\n"
                             "expression 1 32 1\n"
                             "expression 4 64 23 0 0 0\n"
-                            "launch 0 0 0 0 0 0 1 0 0 0 0 0 0 \"\" 0 0 1\n"
+                            "launch 0 0 0 0 0 0 1 0 0 0 0 0 0 \"\" 0 \"k\" 0 0 1\n"
                             "variable \"v\" \"\" \"\" 0 1 8 1 2 5 1 4 4 \"int\" 0\n"
                             "end\n";
 
@@ -85,7 +85,8 @@ Test(manifest, guards_stay_within_the_arguments) {
 
 Test(manifest, broken_rules_are_refused) {
     static const char *const cases[][3] = {
-        {"manifest 1", "manifest 999", "version 999"},
+        {"manifest 2", "manifest 1", "has version 1,"},
+        {"manifest 2", "manifest 999", "version 999"},
         {"\"\" \"k\"", "\"\" \"\"", "names"},
         {"\"a\" 2", "\"a\" 1", "parameters"},      // a pointer with a rank
         {"11 1 4 4", "11 1 4 3", "parameters"},    // the alignment
@@ -102,7 +103,7 @@ Test(manifest, broken_rules_are_refused) {
         {"23 0", "23 1", "expected an integer"},
         {"launch 0 0 0 0 0 0 1", "launch 0 0 0 0 0 0 2", "expressions"},
         {"launch 0 0 0", "launch 32 33 1", "block size"},
-        {"\"\" 0 0 1", "\"\" 1 variant \"\" 0 1 0 1 1 1 1 1 0 1", "variant"},
+        {"\"\" 0 \"k", "\"\" 1 variant \"specialized\" 0 1 0 1 1 1 1 1 \"k", "variant"},
         {"8 1 2 5", "8 1 3 5", "extents"},
     };
     cr_assert_null(read_error(sound));

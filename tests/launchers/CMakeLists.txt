@@ -1,5 +1,5 @@
 kcc_add_test(launchers DEVICE LIBRARIES kcc_image
-             SOURCES launch_test.c images_test.c parts_test.c stored_test.c stored/version1.c stored/version2.c
+             SOURCES launch_test.c images_test.c parts_test.c stored_test.c stored/record1.c stored/version2.c
                      stored/version3.c ${PROJECT_SOURCE_DIR}/runtime/module/bundle_choice.c)
 kcc_add_kernels(test_launchers typed.kc ARCHITECTURES ${KCC_TEST_ARCHITECTURES}
                 INSTANCES scale=float scale=int offset=int)

@@ -2,15 +2,15 @@
 #include "image/embed.h"
 #include "image/parts.h"
 #include "tests/harness/device.h"
-#include "tests/launchers/stored/version1.h"
+#include "tests/launchers/stored/record1.h"
 #include "tests/launchers/stored/version2.h"
 #include "tests/launchers/stored/version3.h"
 
 Test(stored, code_has_manifests_that_are_still_read) {
-    const kcc_bundle *bundle = &kcc_kernels_version1;
+    const kcc_bundle *bundle = &kcc_kernels_record1;
     int read = 0;
     for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++) {
-        if (image->kind == KCC_IMAGE_IR) continue;
+        if (image->kind == KCC_IMAGE_IR || image->kind == KCC_IMAGE_VARIANT) continue;
         Arena arena = {0};
         ImageManifest manifest;
         bool found;
@@ -24,7 +24,7 @@ Test(stored, code_has_manifests_that_are_still_read) {
         arena_free(&arena);
         read++;
     }
-    cr_assert_eq(read, 2);
+    cr_assert_eq(read, 3);
 }
 
 // Once the IR's version is raised, this needs a GPU.
@@ -34,28 +34,28 @@ Test(stored, kernels_still_run_and_are_checked) {
     kcc_config config = {.threads = {1}};
     assert_ok(kcc_tensor_upload(test_device(), KCC_I32, KCC_SHAPE(2), (int[]){5, 7}, &in));
     assert_ok(kcc_tensor_create(test_device(), KCC_I32, KCC_SHAPE(1), &out));
-    assert_ok(version1_scale(config, in, out, 3));
+    assert_ok(record1_scale(config, in, out, 3));
     assert_ok(kcc_tensor_read(out, result, sizeof result));
     cr_assert_eq(result[0], 22);
-    assert_fails(version1_scale(config, in, in, 3), "N + 1");
-    assert_ok(version1_scale(config, in, out, 3));
-    assert_fails(kcc_sync(test_device()), "version1.kc:10:");
+    assert_fails(record1_scale(config, in, in, 3), "N + 1");
+    assert_ok(record1_scale(config, in, out, 3));
+    assert_fails(kcc_sync(test_device()), "record1.kc:11:");
 }
 
-Test(stored, parts_and_twins_are_still_read) {
+Test(stored, parts_and_32_bit_versions_are_still_read) {
     const kcc_bundle *bundle = &kcc_kernels_version2;
-    int twins = 0;
+    int versions32 = 0;
     for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++) {
         Arena arena = {0};
         for (Bytes rest = parts_open((Bytes){image->data, image->size}); rest.size;) {
             Bytes part = field_take(&rest);
             ImageManifest manifest = {0};
             cr_assert_null(embed_extract(&arena, part.data, part.size, &manifest, &(bool){0}));
-            vec_each (kernel, &manifest.kernels) twins += kernel->version32 != NULL;
+            vec_each (kernel, &manifest.kernels) versions32 += kernel->version32 != NULL;
         }
         arena_free(&arena);
     }
-    cr_assert_eq(twins, 4); // two kernels, as a cubin and as PTX
+    cr_assert_eq(versions32, 4); // two kernels, as a cubin and as PTX
 
     kcc_tensor *out;
     unsigned result[2];

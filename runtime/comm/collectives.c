@@ -5,7 +5,7 @@
 struct kcc_comm {
     Object object;
     int rank, ranks;
-    Session session;
+    Communicator communicator;
 };
 
 typedef struct Operation {
@@ -44,14 +44,14 @@ static int operation_call(const Nccl *nccl, void *comm, void *stream, const void
 }
 
 static kcc_status operation_run(void *stream, const void *data) {
-    return session_queue(&((const Operation *)data)->comm->session, stream, operation_call, data);
+    return communicator_queue(&((const Operation *)data)->comm->communicator, stream, operation_call, data);
 }
 
 static kcc_status operation_queue(Operation operation, const kcc_tensor *to, const kcc_tensor *from,
                                   kcc_stream *stream) {
     kcc_comm *comm = operation.comm;
     TRY(stream_resolve(comm->object.device, &stream));
-    Resource resources[4] = {{&comm->session.uses, &comm->object, ACCESS_JOINS},
+    Resource resources[4] = {{&comm->communicator.uses, &comm->object, ACCESS_JOINS},
                              open_ended_resource(comm->object.device)};
     size_t count = 2;
     const kcc_tensor *tensors[] = {to, from};
@@ -62,7 +62,7 @@ static kcc_status operation_queue(Operation operation, const kcc_tensor *to, con
             return fail(KCC_ERROR_ARGUMENT, "a tensor that goes to or from other ranks must be contiguous");
         resources[count++] = tensor_resource(tensors[i], tensors[i] == to);
     }
-    if (to && to->storage->constant)
+    if (to && to->storage->is_constant)
         return fail(KCC_ERROR_ARGUMENT, "cannot receive into a [constant] variable");
     operation.to = to ? to->data : NULL;
     operation.from = from ? from->data : NULL;
@@ -70,7 +70,7 @@ static kcc_status operation_queue(Operation operation, const kcc_tensor *to, con
     operation.from_bytes = kcc_tensor_bytes(from);
     Command command = {COMMAND_CALL, &operation, sizeof operation, .call = operation_run};
     TRY(stream_enqueue(stream, &(Work){command, resources, count, .may_fail = true}));
-    return session_check(&comm->session); // the watchdog may have acted before this work was noted
+    return communicator_check(&comm->communicator); // the watchdog may have acted before this work was noted
 }
 
 static kcc_status rank_check(int rank, int ranks) {
@@ -85,7 +85,7 @@ kcc_status kcc_comm_id_create(kcc_comm_id *id) {
     return nccl_check(nccl, nccl->GetUniqueId(id));
 }
 
-static void comm_finish(void *object) { session_end(&((kcc_comm *)object)->session); }
+static void comm_finish(void *object) { communicator_end(&((kcc_comm *)object)->communicator); }
 
 kcc_status kcc_comm_join(kcc_device *device, const kcc_comm_id *id, int rank, int ranks, kcc_comm **comm) {
     REQUIRE_RESULT(comm);
@@ -101,7 +101,7 @@ kcc_status kcc_comm_join(kcc_device *device, const kcc_comm_id *id, int rank, in
     created->rank = rank;
     created->ranks = ranks;
     TRY(handle_finish(&created->object, HANDLE_PLAIN,
-                      session_join(&created->session, device, id, rank, ranks)));
+                      communicator_join(&created->communicator, device, id, rank, ranks)));
     *comm = created;
     return KCC_OK;
 }

@@ -6,99 +6,104 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MARKS = 1024, LOOKS_PER_SECOND = 20, DEFAULT_TIMEOUT = 300, SECOND = 1000000000 };
+enum { TIMERS = 1024, TICKS_PER_SECOND = 20, DEFAULT_TIMEOUT = 300, SECOND = 1000000000 };
 enum { SPIN_NANOSECONDS = 2000000, NAP_MICROSECONDS = 500 };
 
 // The rest of the runtime is told by the watchdog. The caller of each of these holds the lock.
-static void failure_note(Session *session, const char *message) {
-    if (!*session->failure) (void)snprintf(session->failure, sizeof session->failure, "%s", message);
-    session->uses.failure = session->failure;
-    pthread_cond_signal(&session->changed);
+static void failure_note(Communicator *communicator, const char *message) {
+    if (!*communicator->failure)
+        (void)snprintf(communicator->failure, sizeof communicator->failure, "%s", message);
+    communicator->uses.failure = communicator->failure;
+    pthread_cond_signal(&communicator->changed);
 }
 
-static void timeout_note(Session *session) {
+static void timeout_note(Communicator *communicator) {
     error_set("NCCL has waited %g s for another rank, which may have died; KCC_COMM_TIMEOUT sets that time",
-              session->timeout);
-    failure_note(session, kcc_last_error());
+              communicator->timeout);
+    failure_note(communicator, kcc_last_error());
 }
 
 // Returns whether NCCL is still at work on the last call.
-static bool result_note(Session *session, int result) {
+static bool result_note(Communicator *communicator, int result) {
     if (result == NCCL_IN_PROGRESS) return true;
-    if (nccl_check(session->nccl, result) != KCC_OK) failure_note(session, kcc_last_error());
+    if (nccl_check(communicator->nccl, result) != KCC_OK) failure_note(communicator, kcc_last_error());
     return false;
 }
 
-static bool state_note(Session *session) {
+static bool state_note(Communicator *communicator) {
     int state = 0;
-    if (!session->native || *session->failure) return false;
-    int result = session->nccl->CommGetAsyncError(session->native, &state);
-    return result_note(session, result ? result : state);
+    if (!communicator->native || *communicator->failure) return false;
+    int result = communicator->nccl->CommGetAsyncError(communicator->native, &state);
+    return result_note(communicator, result ? result : state);
 }
 
-kcc_status session_check(const Session *session) {
-    return session->uses.failure ? fail(KCC_ERROR_DEVICE, "%s", session->failure) : KCC_OK;
+kcc_status communicator_check(const Communicator *communicator) {
+    return communicator->uses.failure ? fail(KCC_ERROR_DEVICE, "%s", communicator->failure) : KCC_OK;
 }
 
 // Makes the call, and waits until NCCL has done its part.
-static kcc_status session_call(Session *session, void *stream, SessionCall *call, const void *data) {
+static kcc_status communicator_call(Communicator *communicator, void *stream, CommunicatorCall *call,
+                                    const void *data) {
     int64_t start = system_nanoseconds();
-    pthread_mutex_lock(&session->lock);
-    bool is_busy =
-        !*session->failure && result_note(session, call(session->nccl, session->native, stream, data));
+    pthread_mutex_lock(&communicator->lock);
+    bool is_busy = !*communicator->failure &&
+                   result_note(communicator, call(communicator->nccl, communicator->native, stream, data));
     while (is_busy) {
-        pthread_mutex_unlock(&session->lock);
+        pthread_mutex_unlock(&communicator->lock);
         int64_t waited = system_nanoseconds() - start;
         (void)(waited < SPIN_NANOSECONDS ? sched_yield() : usleep(NAP_MICROSECONDS));
-        pthread_mutex_lock(&session->lock);
-        if ((double)waited > session->timeout * SECOND) timeout_note(session);
-        is_busy = state_note(session);
+        pthread_mutex_lock(&communicator->lock);
+        if ((double)waited > communicator->timeout * SECOND) timeout_note(communicator);
+        is_busy = state_note(communicator);
     }
-    pthread_mutex_unlock(&session->lock);
-    return session_check(session);
+    pthread_mutex_unlock(&communicator->lock);
+    return communicator_check(communicator);
 }
 
-static kcc_status mark_queue(const Session *session, void *stream, atomic_uint *mark, uint32_t value) {
-    Fill fill = {(char *)mark, 1, value, sizeof value};
-    return session->device->backend->stream_submit(session->device, stream,
-                                                   &(Command){COMMAND_FILL, .fill = &fill});
+static kcc_status timer_set(const Communicator *communicator, void *stream, atomic_uint *timer,
+                            uint32_t value) {
+    Fill fill = {(char *)timer, 1, value, sizeof value};
+    return communicator->device->backend->stream_submit(communicator->device, stream,
+                                                        &(Command){COMMAND_FILL, .fill = &fill});
 }
 
-kcc_status session_queue(Session *session, void *stream, SessionCall *call, const void *data) {
-    pthread_mutex_lock(&session->turn);
-    atomic_uint *mark = &session->marks[session->operations++ % MARKS];
-    kcc_status status = mark_queue(session, stream, mark, 1);
+kcc_status communicator_queue(Communicator *communicator, void *stream, CommunicatorCall *call,
+                              const void *data) {
+    pthread_mutex_lock(&communicator->submit_lock);
+    atomic_uint *timer = &communicator->timers[communicator->operations++ % TIMERS];
+    kcc_status status = timer_set(communicator, stream, timer, 1);
     if (status == KCC_OK) {
-        status = session_call(session, stream, call, data);
-        kcc_status cleared = mark_queue(session, stream, mark, 0);
+        status = communicator_call(communicator, stream, call, data);
+        kcc_status cleared = timer_set(communicator, stream, timer, 0);
         if (status == KCC_OK) status = cleared;
     }
-    pthread_mutex_unlock(&session->turn);
+    pthread_mutex_unlock(&communicator->submit_lock);
     return status;
 }
 
-typedef struct Errand {
-    Session *session;
+typedef struct Membership {
+    Communicator *communicator;
     const kcc_comm_id *id;
     int rank, ranks;
-} Errand;
+} Membership;
 
 // As a command, it runs with the device's context current. That is how NCCL learns the GPU, and keeps it from
 // leaving a context of its own choice on the thread.
-static kcc_status errand_run(kcc_status (*run)(void *stream, const void *errand), Errand errand) {
-    return stream_submit(&errand.session->device->service,
-                         &(Command){COMMAND_CALL, &errand, sizeof errand, .call = run});
+static kcc_status service_run(kcc_status (*run)(void *stream, const void *membership),
+                              Membership membership) {
+    return stream_submit(&membership.communicator->device->service,
+                         &(Command){COMMAND_CALL, &membership, sizeof membership, .call = run});
 }
 
 static int join_call(const Nccl *nccl, void *native, void *stream, const void *data) {
     (void)native, (void)stream;
-    const Errand *errand = data;
-    return nccl->CommInitRankConfig(&errand->session->native, errand->ranks, *errand->id, errand->rank,
-                                    &NCCL_NONBLOCKING);
+    const Membership *membership = data;
+    return nccl->CommInitRankConfig(&membership->communicator->native, membership->ranks, *membership->id,
+                                    membership->rank, &NCCL_NONBLOCKING);
 }
 
-static kcc_status join_run(void *stream, const void *errand) {
-    return session_call(((const Errand *)errand)->session, stream, join_call, errand);
+static kcc_status join_run(void *stream, const void *membership) {
+    return communicator_call(((const Membership *)membership)->communicator, stream, join_call, membership);
 }
 
 static int finalize_call(const Nccl *nccl, void *native, void *stream, const void *data) {
@@ -106,41 +111,42 @@ static int finalize_call(const Nccl *nccl, void *native, void *stream, const voi
     return nccl->CommFinalize(native);
 }
 
-// Once the session has failed, no other thread touches the communicator.
-static kcc_status leave_run(void *stream, const void *errand) {
-    Session *session = ((const Errand *)errand)->session;
-    bool is_sound = session_call(session, stream, finalize_call, NULL) == KCC_OK;
-    (void)(is_sound ? session->nccl->CommDestroy : session->nccl->CommAbort)(session->native);
+// After a failure, no other thread touches NCCL's handle.
+static kcc_status leave_run(void *stream, const void *membership) {
+    Communicator *communicator = ((const Membership *)membership)->communicator;
+    bool is_healthy = communicator_call(communicator, stream, finalize_call, NULL) == KCC_OK;
+    (void)(is_healthy ? communicator->nccl->CommDestroy
+                      : communicator->nccl->CommAbort)(communicator->native);
     return KCC_OK;
 }
 
-static void marks_look(Session *session) {
-    for (atomic_uint *mark = session->marks; mark < session->marks + MARKS; mark++) {
-        unsigned looks = *mark;
-        if (looks && atomic_compare_exchange_strong(mark, &looks, looks + 1) &&
-            looks - 1 > session->timeout * LOOKS_PER_SECOND)
-            timeout_note(session);
+static void timers_tick(Communicator *communicator) {
+    for (atomic_uint *timer = communicator->timers; timer < communicator->timers + TIMERS; timer++) {
+        unsigned ticks = *timer;
+        if (ticks && atomic_compare_exchange_strong(timer, &ticks, ticks + 1) &&
+            ticks - 1 > communicator->timeout * TICKS_PER_SECOND)
+            timeout_note(communicator);
     }
 }
 
 static void *watchdog_run(void *context) {
-    Session *session = context;
-    pthread_mutex_lock(&session->lock);
-    while (!session->is_ending && !*session->failure) {
-        int64_t next = system_nanoseconds() + SECOND / LOOKS_PER_SECOND;
-        pthread_cond_clockwait(&session->changed, &session->lock, CLOCK_MONOTONIC,
+    Communicator *communicator = context;
+    pthread_mutex_lock(&communicator->lock);
+    while (!communicator->is_ending && !*communicator->failure) {
+        int64_t next = system_nanoseconds() + SECOND / TICKS_PER_SECOND;
+        pthread_cond_clockwait(&communicator->changed, &communicator->lock, CLOCK_MONOTONIC,
                                &(struct timespec){next / SECOND, next % SECOND});
-        state_note(session);
-        marks_look(session);
+        state_note(communicator);
+        timers_tick(communicator);
     }
-    bool has_failed = *session->failure, has_native = session->native;
-    pthread_mutex_unlock(&session->lock);
-    // Aborted kernels end as if all were well, so their failure is known first.
+    bool has_failed = *communicator->failure, has_native = communicator->native;
+    pthread_mutex_unlock(&communicator->lock);
+    // Aborted kernels seem to succeed, so their failure is posted before the abort.
     if (has_failed) {
-        Fault fault = fault_make(KCC_ERROR_DEVICE, session->failure);
-        uses_fail(&session->uses, &fault);
+        Fault fault = fault_make(KCC_ERROR_DEVICE, communicator->failure);
+        uses_fail(&communicator->uses, &fault);
     }
-    if (has_native) (void)errand_run(leave_run, (Errand){.session = session});
+    if (has_native) (void)service_run(leave_run, (Membership){.communicator = communicator});
     return NULL;
 }
 
@@ -153,28 +159,30 @@ static kcc_status timeout_read(double *seconds) {
                 "KCC_COMM_TIMEOUT is '%s', but must be a whole number of seconds above zero", setting);
 }
 
-kcc_status session_join(Session *session, kcc_device *device, const kcc_comm_id *id, int rank, int ranks) {
-    *session = (Session){device, .uses.device = device, .turn = PTHREAD_MUTEX_INITIALIZER,
-                         .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    TRY(timeout_read(&session->timeout));
-    TRY(nccl_open(&session->nccl));
-    void *marks = NULL;
-    TRY(device->backend->memory_allocate(device, KCC_MEMORY_PINNED, MARKS * sizeof *session->marks, true,
-                                         &marks));
-    session->marks = marks;
-    session->has_watchdog = system_start_thread(&session->watchdog, watchdog_run, session);
-    if (!session->has_watchdog) return fail(KCC_ERROR_MEMORY, "cannot start a thread");
-    return errand_run(join_run, (Errand){session, id, rank, ranks});
+kcc_status communicator_join(Communicator *communicator, kcc_device *device, const kcc_comm_id *id, int rank,
+                             int ranks) {
+    *communicator = (Communicator){device, .uses.device = device, .submit_lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    TRY(timeout_read(&communicator->timeout));
+    TRY(nccl_open(&communicator->nccl));
+    void *timers = NULL;
+    TRY(device->backend->memory_allocate(device, KCC_MEMORY_PINNED, TIMERS * sizeof *communicator->timers,
+                                         true, &timers));
+    communicator->timers = timers;
+    communicator->has_watchdog = system_start_thread(&communicator->watchdog, watchdog_run, communicator);
+    if (!communicator->has_watchdog) return fail(KCC_ERROR_MEMORY, "cannot start a thread");
+    return service_run(join_run, (Membership){communicator, id, rank, ranks});
 }
 
-void session_end(Session *session) {
-    (void)uses_follow(&session->uses, NULL);
-    pthread_mutex_lock(&session->lock);
-    session->is_ending = true;
-    pthread_cond_signal(&session->changed);
-    pthread_mutex_unlock(&session->lock);
-    if (session->has_watchdog) pthread_join(session->watchdog, NULL);
-    uses_free(&session->uses);
-    if (session->marks)
-        session->device->backend->memory_free(session->device, KCC_MEMORY_PINNED, session->marks);
+void communicator_end(Communicator *communicator) {
+    (void)uses_follow(&communicator->uses, NULL);
+    pthread_mutex_lock(&communicator->lock);
+    communicator->is_ending = true;
+    pthread_cond_signal(&communicator->changed);
+    pthread_mutex_unlock(&communicator->lock);
+    if (communicator->has_watchdog) pthread_join(communicator->watchdog, NULL);
+    uses_free(&communicator->uses);
+    if (communicator->timers)
+        communicator->device->backend->memory_free(communicator->device, KCC_MEMORY_PINNED,
+                                                   communicator->timers);
 }

@@ -134,21 +134,21 @@ static kcc_status queue_try_pop(kcc_queue *queue, void *message) {
 static bool queue_find_fault(const kcc_queue *queue, bool only_latest, Fault *fault) {
     Lineage *lineage = &queue->handle->storage->uses->lineage;
     bool found = false;
-    lineage_lock(lineage);
+    spin_lock(&lineage->lock);
     lineage_each (span, lineage) {
         LaunchSpan last = {span->fault_log, span->last, .last = span->last};
         if (!only_latest || span + 1 == span_end) found |= span_find_fault(only_latest ? last : *span, fault);
     }
-    lineage_unlock(lineage);
+    spin_unlock(&lineage->lock);
     return found;
 }
 
-// Both ends of one that the host may use can be kernels too, on two streams.
+// Even a queue that the host may use can have kernels at both ends, on two streams.
 static bool queue_joins_kernels(const kcc_queue *queue) {
     return !queue->has_host || (!queue->host_has_moved && queue->handle->storage->uses->lineage.count > 1);
 }
 
-bool queues_need_watching(kcc_device *device) {
+bool queues_need_polling(kcc_device *device) {
     if (!device->queues) return false;
     pthread_mutex_lock(&device->queue_lock);
     const kcc_queue *queue = device->queues;
@@ -158,21 +158,21 @@ bool queues_need_watching(kcc_device *device) {
 }
 
 // Each launch that fails may break more queues. All have failed before any is stopped, and so can end.
-void queues_watch(kcc_device *device) {
+void queues_poll(kcc_device *device) {
     if (!device->queues) return;
     pthread_mutex_lock(&device->queue_lock);
-    bool has_news = false;
+    bool has_broken = false;
     for (kcc_queue *queue = device->queues; queue;) {
         Fault fault;
         bool breaks =
             !queue->is_broken && queue_joins_kernels(queue) && queue_find_fault(queue, false, &fault);
         if (breaks) {
-            has_news = queue->is_broken = true;
+            has_broken = queue->is_broken = true;
             uses_fail(queue->handle->storage->uses, &fault);
         }
         queue = breaks ? device->queues : queue->next;
     }
-    for (kcc_queue *queue = device->queues; has_news && queue; queue = queue->next)
+    for (kcc_queue *queue = device->queues; has_broken && queue; queue = queue->next)
         if (queue->is_broken) (void)kcc_queue_stop(queue);
     pthread_mutex_unlock(&device->queue_lock);
 }
@@ -190,7 +190,7 @@ kcc_status queues_await(kcc_device *device, void *event) {
     for (int64_t start = system_nanoseconds();; host_pause(system_nanoseconds() - start)) {
         bool done = false;
         TRY(device->backend->event_query(device, event, false, &done));
-        queues_watch(device);
+        queues_poll(device);
         if (done) return KCC_OK;
     }
 }
@@ -198,12 +198,12 @@ kcc_status queues_await(kcc_device *device, void *event) {
 // The other end may have failed, and will then never answer.
 static kcc_status queue_check_kernel(const kcc_queue *queue) {
     kcc_device *device = queue->object.device;
-    queues_watch(device);
+    queues_poll(device);
     Fault fault;
     if (!queue_find_fault(queue, false, &fault)) return KCC_OK;
     bool is_gone = queue_find_fault(queue, true, &fault);
     Delivery delivery = delivery_begin(device);
-    hear_lineage(&delivery, &queue->handle->storage->uses->lineage, device);
+    deliver_lineage(&delivery, &queue->handle->storage->uses->lineage, device);
     TRY(delivery.status);
     return is_gone ? fail(KCC_ERROR_STOPPED, "the queue's kernel has failed: %s", fault.message) : KCC_OK;
 }
@@ -231,7 +231,7 @@ static kcc_status queue_move(kcc_queue *queue, bool pushes, void *message, size_
         if (status == KCC_ERROR_STOPPED) return fail(status, "the queue has been stopped");
         if (now - start >= timeout)
             return fail(status, "the queue stayed %s for %" PRId64 " ns", pushes ? "full" : "empty", timeout);
-        // Any query finds a ruined context.
+        // Any query notices a lost device.
         if (host_pause(now - start))
             TRY(device->backend->event_query(device, device->ordered_event, false, &(bool){0}));
     }

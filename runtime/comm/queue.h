@@ -4,10 +4,10 @@
 
 #include <kcc.h>
 
-bool queues_need_watching(kcc_device *device);
+bool queues_need_polling(kcc_device *device);
 
 // Stops each such queue that a faulted launch took, and fails the other launches that took it.
-void queues_watch(kcc_device *device);
+void queues_poll(kcc_device *device);
 
-// Waits for one of the backend's events, and watches meanwhile.
+// Waits for one of the backend's events, and does that meanwhile.
 kcc_status queues_await(kcc_device *device, void *event);

@@ -110,8 +110,8 @@ static kcc_status visit_detach(kcc_stream *stream, void *context) {
     return KCC_OK;
 }
 
-static kcc_status visit_hear(kcc_stream *stream, void *delivery) {
-    hear_inherited(delivery, stream);
+static kcc_status visit_deliver(kcc_stream *stream, void *delivery) {
+    deliver_inherited(delivery, stream);
     return KCC_OK;
 }
 
@@ -119,12 +119,12 @@ static kcc_status device_sync(kcc_device *device, bool is_closing) {
     TRY(device_check(device));
     TRY(stream_refuse_recording(&device->stream, "wait"));
     Delivery delivery = delivery_begin(device);
-    delivery.only_news = is_closing;
+    delivery.only_unreported = is_closing;
     TRY(device_drain(device));
     handles_sweep(device);
     tuning_resume(device);
-    hear_device(&delivery);
-    if (!is_closing) (void)device_each_stream(device, visit_hear, &delivery);
+    deliver_device(&delivery);
+    if (!is_closing) (void)device_each_stream(device, visit_deliver, &delivery);
     return delivery.status;
 }
 
@@ -144,7 +144,7 @@ kcc_status kcc_device_close(kcc_device *device) {
     while (device->handles[HANDLE_STREAM]) kcc_stream_free((kcc_stream *)device->handles[HANDLE_STREAM]);
     uses_free(&device->open_ended);
     lineage_clear(&device->stream.lineage, device);
-    while (device->guest_count) object_release(&device->guests[--device->guest_count]->object);
+    while (device->peer_count) object_release(&device->peers[--device->peer_count]->object);
     object_release(&device->object); // an exported tensor or a peer may hold it a while longer
     return status;
 }
@@ -176,18 +176,18 @@ bool device_reaches(const kcc_device *device, kcc_device *owner) {
     if (owner->generation != system_generation()) return false;
     bool found = false;
     pthread_mutex_lock(&owner->lock);
-    for (size_t i = 0; i < owner->guest_count; i++) found |= owner->guests[i] == device;
+    for (size_t i = 0; i < owner->peer_count; i++) found |= owner->peers[i] == device;
     pthread_mutex_unlock(&owner->lock);
     return found;
 }
 
-static kcc_status device_admit(kcc_device *owner, kcc_device *guest) {
-    if (device_reaches(guest, owner)) return KCC_OK;
-    if (owner->guest_count == DEVICE_MAX_GUESTS)
-        return fail(KCC_ERROR_UNAVAILABLE, "%s already has %d peers", owner->info.id, DEVICE_MAX_GUESTS);
-    TRY(guest->backend->enable_peer(guest, owner));
-    object_retain(&guest->object);
-    owner->guests[owner->guest_count++] = guest;
+static kcc_status device_add_peer(kcc_device *owner, kcc_device *peer) {
+    if (device_reaches(peer, owner)) return KCC_OK;
+    if (owner->peer_count == DEVICE_MAX_PEERS)
+        return fail(KCC_ERROR_UNAVAILABLE, "%s already has %d peers", owner->info.id, DEVICE_MAX_PEERS);
+    TRY(peer->backend->enable_peer(peer, owner));
+    object_retain(&peer->object);
+    owner->peers[owner->peer_count++] = peer;
     return KCC_OK;
 }
 
@@ -199,7 +199,7 @@ kcc_status kcc_device_enable_peer(kcc_device *device, kcc_device *peer) {
     if (device->backend != peer->backend)
         return fail(KCC_ERROR_UNAVAILABLE, "%s has no peer path to %s", device->info.id, peer->info.id);
     pthread_mutex_lock(&peer->lock);
-    kcc_status status = device_admit(peer, device);
+    kcc_status status = device_add_peer(peer, device);
     pthread_mutex_unlock(&peer->lock);
     return status;
 }

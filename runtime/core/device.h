@@ -1,4 +1,5 @@
-// An open device.
+// An open device. It owns its streams and fault logs, and they call back into it: this header is where core/,
+// stream/, fault/ and devices/ meet.
 #pragma once
 
 #include "runtime/core/error.h"
@@ -7,7 +8,7 @@
 #include "runtime/stream/stream.h"
 #include "support/system.h"
 
-enum { DEVICE_MAX_GUESTS = 32 };
+enum { DEVICE_MAX_PEERS = 32 };
 
 typedef struct LoadedBundle LoadedBundle;
 
@@ -30,12 +31,12 @@ struct kcc_device {
     kcc_stream reaper;  // where memory waits for the streams that still use it
     pthread_mutex_t order_lock;
     void *ordered_event; // on the default stream, after the last call that all streams must follow
-    atomic_uint_fast64_t stream_count, period_count;
+    atomic_uint_fast64_t stream_count, epoch_count;
 
     pthread_mutex_t lock; // recursive; guards what follows, and graphs that are being recorded
     Object *handles[HANDLE_KIND_COUNT];
-    kcc_device *guests[DEVICE_MAX_GUESTS]; // the devices whose kernels may use this one's memory; retained
-    size_t guest_count;
+    kcc_device *peers[DEVICE_MAX_PEERS]; // the devices whose kernels may use this one's memory; retained
+    size_t peer_count;
     bool is_closed;
     char loss[DEVICE_MESSAGE_SIZE];
 

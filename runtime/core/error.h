@@ -31,7 +31,7 @@ void error_set(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((cold));
         *(result) = NULL;                                                                                    \
     } while (0)
 
-// Around work whose failures the program never hears of, so that its last message lasts.
+// Around work whose failures are not reported, so that kcc_last_error stays as it was.
 char *error_set_aside(void);
 void error_put_back(char *message);
 

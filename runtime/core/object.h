@@ -8,7 +8,7 @@
 // In the order in which a closing device drops them.
 typedef enum HandleKind {
     HANDLE_QUEUE,
-    HANDLE_RETIRED,  // freed beside a queue
+    HANDLE_RETIRED,  // freed while the device has a queue
     HANDLE_DEFERRED, // freed during a capture
     HANDLE_CAPTURE,  // another library's graph holds it
     HANDLE_PLAIN,
@@ -22,7 +22,7 @@ typedef struct Object {
     kcc_device *device;           // NULL in a device
     void (*finish)(void *object); // releases what the object holds; its own memory is then freed
     struct Object *next, **link;  // in the device's list
-    bool waits_for_kernels;       // `finish` may, so beside a persistent kernel it would never return
+    bool waits_for_kernels;       // `finish` may, so while a persistent kernel runs it would never return
 } Object;
 
 // A zeroed object with one reference, or NULL.
@@ -51,7 +51,7 @@ void handle_withdraw(Object *object);
 // While the device has queues, one that waits for kernels is only retired, and goes with the last queue.
 void handle_free(void *handle);
 
-// The same, for one whose owner counts on its end even during a capture.
+// The same, but never deferred: for memory that its owner takes back at once.
 void handle_free_now(void *handle);
 
 // The same, for a reference that is on no list.

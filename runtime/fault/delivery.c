@@ -1,10 +1,10 @@
-// Who hears of which fault (fault.h).
+// Which faults a call reports to its thread (fault.h).
 #include "runtime/core/device.h"
 
 #define fault_log_each_fault(fault, fault_log)                                                               \
     for (Fault *fault = (fault_log)->faults; fault < (fault_log)->faults + (fault_log)->fault_count; fault++)
 
-typedef bool Concern(const Delivery *delivery, const Fault *fault);
+typedef bool FaultFilter(const Delivery *delivery, const Fault *fault);
 
 uint32_t thread_identify(void) {
     static atomic_uint count;
@@ -13,10 +13,11 @@ uint32_t thread_identify(void) {
     return own;
 }
 
-static bool fault_is_heard(const Fault *fault) { return fault_find_hearer(fault, thread_identify()); }
+static bool fault_is_received(const Fault *fault) { return fault_find_recipient(fault, thread_identify()); }
 
 static bool fault_is_in(const Fault *fault, LaunchSpan span) {
-    if (span.is_launchers && fault->span.is_launchers && span.launcher != fault->span.launcher) return false;
+    if (span.has_one_launcher && fault->span.has_one_launcher && span.launcher != fault->span.launcher)
+        return false;
     return span.first <= span.last && fault->span.first <= span.last && span.first <= fault->span.last;
 }
 
@@ -25,31 +26,32 @@ static bool fault_is_any(const Delivery *delivery, const Fault *fault) {
     return true;
 }
 
-static bool fault_is_unheard(const Delivery *delivery, const Fault *fault) {
+static bool fault_is_new(const Delivery *delivery, const Fault *fault) {
     (void)delivery;
-    return !fault_is_heard(fault);
+    return !fault_is_received(fault);
 }
 
 static bool fault_is_unread(const Delivery *delivery, const Fault *fault) {
     (void)delivery;
-    const Hearer *hearer = fault_find_hearer(fault, thread_identify());
-    return !hearer || !hearer->is_final;
+    const Recipient *recipient = fault_find_recipient(fault, thread_identify());
+    return !recipient || !recipient->is_final;
 }
 
 static bool fault_is_own(const Delivery *delivery, const Fault *fault) {
     (void)delivery;
-    return !fault->is_settled && fault->span.launcher == (uint16_t)thread_identify() &&
-           !fault_is_heard(fault);
+    return !fault->launcher_knows && fault->span.launcher == (uint16_t)thread_identify() &&
+           !fault_is_received(fault);
 }
 
 static bool fault_is_due(const Delivery *delivery, const Fault *fault) {
     if (!fault->reported) return true;
-    if (delivery->only_news || fault_is_heard(fault)) return false;
+    if (delivery->only_unreported || fault_is_received(fault)) return false;
     return fault->reported > delivery->reported || fault_is_own(delivery, fault);
 }
 
 static bool fault_is_owed(const Delivery *delivery, const Fault *fault) {
-    return fault_find_hearer(fault, delivery->heir) ? fault_is_due(delivery, fault) : !fault_is_heard(fault);
+    return fault_find_recipient(fault, delivery->last_adder) ? fault_is_due(delivery, fault)
+                                                             : !fault_is_received(fault);
 }
 
 bool span_find_fault(LaunchSpan span, Fault *found) {
@@ -57,7 +59,8 @@ bool span_find_fault(LaunchSpan span, Fault *found) {
     if (!fault_logs_collect(device) || span.fault_log->last_faulted < span.first) return false;
     const Fault *newest = NULL;
     pthread_mutex_lock(&device->lock);
-    fault_log_each_fault(fault, span.fault_log) if (fault_is_in(fault, span)) newest = fault;
+    fault_log_each_fault (fault, span.fault_log)
+        if (fault_is_in(fault, span)) newest = fault;
     if (newest) {
         *found = *newest;
         found->long_message = NULL;
@@ -67,17 +70,18 @@ bool span_find_fault(LaunchSpan span, Fault *found) {
 }
 
 // Faults are posted before their launches count as finished, so in this order none slips between the two. A
-// launch that is forgiven is over, as are those before it, whether or not anybody has waited for them.
-static uint64_t span_first_concern(LaunchSpan span, const Delivery *delivery, Concern *concerns,
-                                   uint32_t forgiver) {
+// launch whose fault `informed` has received is over, as are those before it, whether or not anybody has
+// waited for them.
+static uint64_t span_first_matching(LaunchSpan span, const Delivery *delivery, FaultFilter *matches,
+                                    uint32_t informed) {
     uint64_t first = span_unfinished(span).first, first_fault = UINT64_MAX;
     if (span.fault_log->last_faulted < span.first) return first;
     pthread_mutex_lock(&span.fault_log->device->lock);
-    fault_log_each_fault(fault, span.fault_log) {
+    fault_log_each_fault (fault, span.fault_log) {
         if (!fault_is_in(fault, span)) continue;
-        if (fault_find_hearer(fault, forgiver)) {
+        if (fault_find_recipient(fault, informed)) {
             if (fault->span.last >= first && !fault_log_repeats(span.fault_log)) first = fault->span.last + 1;
-        } else if (fault->span.first < first_fault && concerns(delivery, fault)) {
+        } else if (fault->span.first < first_fault && matches(delivery, fault)) {
             first_fault = fault->span.first;
         }
     }
@@ -86,15 +90,15 @@ static uint64_t span_first_concern(LaunchSpan span, const Delivery *delivery, Co
     return first > span.first ? first : span.first;
 }
 
-uint64_t span_first_doubt(LaunchSpan span, uint32_t forgiver) {
-    return span_first_concern(span, NULL, fault_is_any, forgiver);
+uint64_t span_first_at_risk(LaunchSpan span, uint32_t informed) {
+    return span_first_matching(span, NULL, fault_is_any, informed);
 }
 
 LaunchSpan fault_log_outstanding(FaultLog *fault_log) {
     Delivery delivery = delivery_begin(fault_log->device);
     LaunchSpan span = {fault_log, fault_log->start, fault_log->issued,
                        .launcher = (uint16_t)thread_identify()};
-    span.first = span_first_concern(span, &delivery, fault_is_due, NO_THREAD);
+    span.first = span_first_matching(span, &delivery, fault_is_due, NO_THREAD);
     return span;
 }
 
@@ -102,7 +106,7 @@ Delivery delivery_begin(kcc_device *device) {
     return (Delivery){device, .reported = device->fault_logs.reported};
 }
 
-static void fault_tell(Delivery *delivery, const Fault *fault) {
+static void fault_report(Delivery *delivery, const Fault *fault) {
     const char *message = fault->long_message ? fault->long_message : fault->message;
     if (delivery->status == KCC_OK)
         error_set("%s", message);
@@ -111,92 +115,93 @@ static void fault_tell(Delivery *delivery, const Fault *fault) {
     if (delivery->status == KCC_OK || delivery->status == KCC_ERROR_MEMORY) delivery->status = fault->status;
 }
 
-static void fault_mark_heard(kcc_device *device, uint64_t id, unsigned reported, bool is_final) {
+static void fault_mark_received(kcc_device *device, uint64_t id, unsigned reported, bool is_final) {
     uint32_t thread = thread_identify();
     for (FaultLog *fault_log = device->fault_logs.all; fault_log; fault_log = fault_log->next)
-        fault_log_each_fault(copy, fault_log) {
+        fault_log_each_fault (copy, fault_log) {
             if (copy->id != id) continue;
             if (!copy->reported) copy->reported = reported;
-            copy->is_settled |= copy->span.launcher == (uint16_t)thread;
-            Hearer *hearer = fault_find_hearer(copy, thread);
-            if (!hearer) hearer = &copy->hearers[copy->hearer_count++ % FAULT_HEARERS];
-            *hearer = (Hearer){thread, is_final};
+            copy->launcher_knows |= copy->span.launcher == (uint16_t)thread;
+            Recipient *recipient = fault_find_recipient(copy, thread);
+            if (!recipient) recipient = &copy->recipients[copy->recipient_count++ % FAULT_RECIPIENTS];
+            *recipient = (Recipient){thread, is_final};
         }
 }
 
-// Of a stream's faults only the first is told, since the others often follow from it. Delivery of some of
-// several launches is never final.
-static void hear_span(Delivery *delivery, LaunchSpan span, Concern *concerns, bool is_final) {
+// Of a stream's faults only the first is reported, since the others often follow from it. A fault that stands
+// for several launches is delivered for good only if the span covers them all.
+static void deliver_span(Delivery *delivery, LaunchSpan span, FaultFilter *matches, bool is_final) {
     FaultLog *fault_log = span.fault_log;
     kcc_device *device = fault_log->device;
     if (fault_log->last_faulted < span.first) return;
     pthread_mutex_lock(&device->lock);
     kcc_status told = KCC_OK;
     unsigned reported = device->fault_logs.reported + 1;
-    fault_log_each_fault(fault, fault_log) {
-        if (!fault_is_in(fault, span) || !concerns(delivery, fault)) continue;
+    fault_log_each_fault (fault, fault_log) {
+        if (!fault_is_in(fault, span) || !matches(delivery, fault)) continue;
         if (told != fault->status && (told == KCC_OK || told == KCC_ERROR_MEMORY)) {
-            fault_tell(delivery, fault);
+            fault_report(delivery, fault);
             told = fault->status;
         }
         if (!fault->reported) device->fault_logs.reported = reported;
         if (!fault->is_several || fault->span.last <= span.last)
-            fault_mark_heard(device, fault->id, reported,
-                             is_final && (!fault->is_several || span.first <= fault->span.first));
+            fault_mark_received(device, fault->id, reported,
+                                is_final && (!fault->is_several || span.first <= fault->span.first));
     }
-    // Nothing of kcc's runs before the next replay.
+    // kcc gets no other chance to clear the claim before the next replay.
     if (told != KCC_OK && fault_log->kind == FAULT_LOG_CAPTURE && !fault_log->polls)
         (void)fault_log_clear_claim(fault_log);
     pthread_mutex_unlock(&device->lock);
 }
 
-static void hear_spans(Delivery *delivery, Lineage *lineage, const kcc_device *home, Concern *concerns) {
+static void deliver_spans(Delivery *delivery, Lineage *lineage, const kcc_device *home,
+                          FaultFilter *matches) {
     if (lineage_is_empty(lineage)) return;
-    lineage_lock(lineage);
+    spin_lock(&lineage->lock);
     lineage_trim(lineage, home, NO_THREAD);
     lineage_each (span, lineage)
-        if (fault_logs_collect(span->fault_log->device)) hear_span(delivery, *span, concerns, true);
-    lineage_unlock(lineage);
+        if (fault_logs_collect(span->fault_log->device)) deliver_span(delivery, *span, matches, true);
+    spin_unlock(&lineage->lock);
 }
 
-void hear_lineage(Delivery *delivery, Lineage *lineage, const kcc_device *home) {
-    hear_spans(delivery, lineage, home, fault_is_unheard);
+void deliver_lineage(Delivery *delivery, Lineage *lineage, const kcc_device *home) {
+    deliver_spans(delivery, lineage, home, fault_is_new);
 }
 
-void hear_output(Delivery *delivery, Lineage *lineage, const kcc_device *home) {
-    hear_spans(delivery, lineage, home, fault_is_unread);
+void deliver_output(Delivery *delivery, Lineage *lineage, const kcc_device *home) {
+    deliver_spans(delivery, lineage, home, fault_is_unread);
 }
 
-void hear_inherited(Delivery *delivery, kcc_stream *stream) {
-    delivery->heir = stream->heir;
-    hear_spans(delivery, &stream->lineage, stream->object.device, fault_is_owed);
+void deliver_inherited(Delivery *delivery, kcc_stream *stream) {
+    delivery->last_adder = stream->last_adder;
+    deliver_spans(delivery, &stream->lineage, stream->object.device, fault_is_owed);
 }
 
-void hear_due(Delivery *delivery, FaultLog *fault_log, uint64_t last) {
+void deliver_due(Delivery *delivery, FaultLog *fault_log, uint64_t last) {
     if (fault_logs_collect(fault_log->device))
-        hear_span(delivery, (LaunchSpan){fault_log, fault_log->start, .last = last}, fault_is_due, true);
+        deliver_span(delivery, (LaunchSpan){fault_log, fault_log->start, .last = last}, fault_is_due, true);
 }
 
-void hear_own(Delivery *delivery, FaultLog *fault_log) {
+void deliver_own(Delivery *delivery, FaultLog *fault_log) {
     if (fault_logs_collect(fault_log->device))
-        hear_span(delivery, (LaunchSpan){fault_log, fault_log->start, .last = UINT64_MAX}, fault_is_own,
-                  false);
+        deliver_span(delivery, (LaunchSpan){fault_log, fault_log->start, .last = UINT64_MAX}, fault_is_own,
+                     false);
 }
 
-static void hear_fault_logs(Delivery *delivery, bool only_captures) {
+static void deliver_fault_logs(Delivery *delivery, bool only_captures) {
     kcc_device *device = delivery->device;
     if (!fault_logs_collect(device)) return;
     pthread_mutex_lock(&device->lock);
     for (FaultLog *fault_log = device->fault_logs.all; fault_log; fault_log = fault_log->next)
         if (!only_captures || fault_log->kind == FAULT_LOG_CAPTURE)
-            hear_span(delivery,
-                      (LaunchSpan){fault_log, only_captures ? fault_log->start : 1, .last = UINT64_MAX},
-                      fault_is_due, true);
+            deliver_span(delivery,
+                         (LaunchSpan){fault_log, only_captures ? fault_log->start : 1, .last = UINT64_MAX},
+                         fault_is_due, true);
     pthread_mutex_unlock(&device->lock);
 }
 
-void hear_captures(Delivery *delivery) { hear_fault_logs(delivery, true); }
-void hear_device(Delivery *delivery) { hear_fault_logs(delivery, false); }
+void deliver_captures(Delivery *delivery) { deliver_fault_logs(delivery, true); }
+void deliver_device(Delivery *delivery) { deliver_fault_logs(delivery, false); }
 
 kcc_faults kcc_device_faults(const kcc_device *described) {
     kcc_device *device = (kcc_device *)described;
@@ -205,7 +210,7 @@ kcc_faults kcc_device_faults(const kcc_device *described) {
     pthread_mutex_lock(&device->lock);
     kcc_faults faults = {.reported = device->fault_logs.reported};
     for (FaultLog *fault_log = device->fault_logs.all; fault_log; fault_log = fault_log->next)
-        fault_log_each_fault(fault, fault_log) faults.is_waiting |= !fault->reported;
+        fault_log_each_fault (fault, fault_log) faults.is_waiting |= !fault->reported;
     pthread_mutex_unlock(&device->lock);
     return faults;
 }

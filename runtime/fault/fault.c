@@ -1,4 +1,4 @@
-// Putting faults into words, and keeping them in their fault logs. An error that ruins the GPU's context
+// Formatting faults, and keeping them in their fault logs. An error that ruins the GPU's context
 // leaves no record, and is blamed on the kernels that were running.
 #include "runtime/core/device.h"
 
@@ -62,25 +62,26 @@ Fault fault_of_record(const ImageFault *record) {
     return fault;
 }
 
-Hearer *fault_find_hearer(const Fault *fault, uint32_t thread) {
-    for (uint32_t i = 0; i < fault->hearer_count && i < FAULT_HEARERS; i++)
-        if (fault->hearers[i].thread == thread) return (Hearer *)&fault->hearers[i];
+Recipient *fault_find_recipient(const Fault *fault, uint32_t thread) {
+    for (uint32_t i = 0; i < fault->recipient_count && i < FAULT_RECIPIENTS; i++)
+        if (fault->recipients[i].thread == thread) return (Recipient *)&fault->recipients[i];
     return NULL;
 }
 
-// Only a thread that has heard of both has heard of the result.
+// Only a thread that has received both has received the result.
 static void fault_merge(Fault *fault, const Fault *later) {
     fault->is_several = true;
     fault->span = span_join(fault->span, later->span);
     if (!later->reported || (fault->reported && later->reported > fault->reported))
         fault->reported = later->reported;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < fault->hearer_count && i < FAULT_HEARERS; i++) {
-        Hearer hearer = fault->hearers[i];
-        const Hearer *same = fault_find_hearer(later, hearer.thread);
-        if (same) fault->hearers[kept++] = (Hearer){hearer.thread, hearer.is_final && same->is_final};
+    for (uint32_t i = 0; i < fault->recipient_count && i < FAULT_RECIPIENTS; i++) {
+        Recipient recipient = fault->recipients[i];
+        const Recipient *same = fault_find_recipient(later, recipient.thread);
+        if (same)
+            fault->recipients[kept++] = (Recipient){recipient.thread, recipient.is_final && same->is_final};
     }
-    fault->hearer_count = kept;
+    fault->recipient_count = kept;
 }
 
 // Merges the oldest two of one launcher, or else the oldest two. Returns the later.
@@ -95,10 +96,10 @@ static Fault *faults_merge_oldest(Fault *faults, const Fault *end) {
     return faults + 1;
 }
 
-// A fault is forgotten only once its launcher has heard of it.
+// A fault is forgotten only once its launcher has received it.
 static void fault_log_make_room(FaultLog *fault_log) {
     Fault *faults = fault_log->faults, *end = faults + FAULT_LOG_FAULTS, *gone = faults;
-    while (gone < end && !gone->is_settled) gone++;
+    while (gone < end && !gone->launcher_knows) gone++;
     if (gone == end) gone = faults_merge_oldest(faults, end);
     free(gone->long_message);
     memmove(gone, gone + 1, (size_t)(end - gone - 1) * sizeof *gone);
@@ -133,8 +134,7 @@ LaunchSpan span_unfinished(LaunchSpan span) {
 
 static void suspects_add(char *names, const kcc_stream *stream) {
     for (const RecentKernel *entry = stream->recent; entry < stream->recent + STREAM_RECENT_KERNELS; entry++)
-        if (entry->serial > stream->completed)
-            message_add(names, "%s'%s'", *names ? " or " : "", entry->name);
+        if (entry->epoch > stream->completed) message_add(names, "%s'%s'", *names ? " or " : "", entry->name);
 }
 
 kcc_status fault_lose_device(kcc_device *device, const char *cause) {

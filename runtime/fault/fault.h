@@ -1,21 +1,21 @@
-// Faults, and who hears of them.
+// Faults, and the threads to which they are delivered.
 //
-// A read hears of the faults in its tensor's lineage. A wait hears of its stream's own that are due: those
-// that nobody had heard of as it began, and those that its thread launched. It also hears of those in the
-// stream's lineage, until the thread that brought them there has.
+// A read delivers the faults in its tensor's lineage. A wait delivers those of its stream that are due: the
+// ones that nobody had received as it began, and the ones that its thread launched. It also delivers those in
+// the stream's lineage, until the thread that added them has received them.
 //
-// No thread hears of a fault twice, unless it first did by reading another tensor and then reads an output.
+// No thread receives a fault twice, unless it first did by reading another tensor and then reads an output.
 #pragma once
 
 #include "image/fault.h"
 #include "runtime/fault/lineage.h"
 
-enum { DEVICE_MESSAGE_SIZE = 1024, FAULT_HEARERS = 32 };
+enum { DEVICE_MESSAGE_SIZE = 1024, FAULT_RECIPIENTS = 32 };
 
-typedef struct Hearer {
+typedef struct Recipient {
     uint32_t thread;
-    bool is_final; // not even a read of an output tells it again
-} Hearer;
+    bool is_final; // not even a read of an output delivers it again
+} Recipient;
 
 typedef struct Fault {
     uint64_t id; // its copies in other fault logs have the same
@@ -25,16 +25,16 @@ typedef struct Fault {
     LaunchSpan span;
     bool is_several;   // more than one of the span's launches may have failed
     unsigned reported; // the device's count of reports, after its first; zero before
-    bool is_settled;   // its launcher has heard
-    uint32_t hearer_count;
-    Hearer hearers[FAULT_HEARERS]; // the latest
+    bool launcher_knows;
+    uint32_t recipient_count;
+    Recipient recipients[FAULT_RECIPIENTS]; // the latest
 } Fault;
 
 // A number that no other thread has had.
 uint32_t thread_identify(void);
 
-// NULL unless the thread has heard of the fault.
-Hearer *fault_find_hearer(const Fault *fault, uint32_t thread);
+// NULL unless the thread has received the fault.
+Recipient *fault_find_recipient(const Fault *fault, uint32_t thread);
 
 Fault fault_make(kcc_status status, const char *message);
 
@@ -50,30 +50,36 @@ bool span_find_fault(LaunchSpan span, Fault *fault);
 // The part that is not known to have ended.
 LaunchSpan span_unfinished(LaunchSpan span);
 
-// The first launch from the span's start that has faulted or may yet. See lineage_trim for `forgiver`.
-uint64_t span_first_doubt(LaunchSpan span, uint32_t forgiver);
+// The first launch from the span's start that has faulted or may yet. See lineage_trim for `informed`.
+uint64_t span_first_at_risk(LaunchSpan span, uint32_t informed);
 
 // The launches that a wait for the fault log's stream would be about, if this thread began one now.
 LaunchSpan fault_log_outstanding(FaultLog *fault_log);
 
-// What one call hears. It begins before the call waits, and listens after. `status` is then what the call
-// returns, with the thread's message set.
+// The faults that one call reports. It begins before the call waits, and the deliver_ functions follow the
+// wait. `status` is then what the call returns, with the thread's message set.
 typedef struct Delivery {
     kcc_device *device;
-    unsigned reported; // the device's count as it began
-    bool only_news;    // nothing is due that anybody has heard of
-    uint32_t heir;     // of the stream whose lineage it is delivery
+    unsigned reported;    // the device's count as it began
+    bool only_unreported; // a fault that any thread has received is not due
+    uint32_t last_adder;  // of the stream whose lineage is being delivered
     kcc_status status;
 } Delivery;
 
 Delivery delivery_begin(kcc_device *device);
-void hear_lineage(Delivery *delivery, Lineage *lineage, const kcc_device *home);
-void hear_output(Delivery *delivery, Lineage *lineage, const kcc_device *home); // for a read of its tensor
-void hear_inherited(Delivery *delivery, kcc_stream *stream);
-void hear_due(Delivery *delivery, FaultLog *fault_log, uint64_t last);
-void hear_own(Delivery *delivery, FaultLog *fault_log); // only what the thread launched
-void hear_captures(Delivery *delivery);                 // what is due from other libraries' graphs
-void hear_device(Delivery *delivery);
+
+// From a lineage: an event's or a queue's, that of a tensor that is being read, and a stream's.
+void deliver_lineage(Delivery *delivery, Lineage *lineage, const kcc_device *home);
+void deliver_output(Delivery *delivery, Lineage *lineage, const kcc_device *home);
+void deliver_inherited(Delivery *delivery, kcc_stream *stream);
+
+// From one fault log: what is due up to the launch `last`, or only what this thread launched.
+void deliver_due(Delivery *delivery, FaultLog *fault_log, uint64_t last);
+void deliver_own(Delivery *delivery, FaultLog *fault_log);
+
+// What is due from other libraries' graphs, or from all the device's fault logs.
+void deliver_captures(Delivery *delivery);
+void deliver_device(Delivery *delivery);
 
 // Marks the device as lost to `cause`, blaming the kernels that were running, and returns that error.
 kcc_status fault_lose_device(kcc_device *device, const char *cause);

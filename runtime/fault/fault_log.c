@@ -118,6 +118,7 @@ LaunchSpan fault_log_issue(FaultLog *fault_log) {
     return (LaunchSpan){fault_log, number, number, (uint16_t)thread_identify(), true};
 }
 
+// A ticket's number is the launch's, with its thread in the low bits.
 static LaunchSpan span_decode(FaultLog *fault_log, uint64_t number) {
     return (LaunchSpan){fault_log, number >> LAUNCHER_BITS, number >> LAUNCHER_BITS, (uint16_t)number, true};
 }

@@ -2,7 +2,7 @@
 // fail and keeps their faults. On a GPU it has a port (image/fault.h), and such a launch takes the port and
 // its number as a ticket.
 //
-// A ticket in a graph is the same in every replay, and the code of manifests 1 and 2 takes none. So such a
+// A ticket in a graph is the same in every replay, and the code of manifest 2 takes none. So such a
 // graph or unit has a fault log too, only for its port. A fault there goes to all its launches that were
 // under way.
 #pragma once
@@ -15,8 +15,7 @@ enum { FAULT_LOG_FAULTS = 16 };
 typedef enum FaultLogKind {
     FAULT_LOG_FREE,
     FAULT_LOG_STREAM,
-    FAULT_LOG_CAPTURE, // for another library's graph, whose launches are numbered once and replayed out of
-                       // sight
+    FAULT_LOG_CAPTURE, // for another library's graph: numbered once, and replayed without kcc's knowledge
     FAULT_LOG_GRAPH,
     FAULT_LOG_UNIT,
 } FaultLogKind;
@@ -36,7 +35,7 @@ struct FaultLog {
     // Under the device's lock.
     FaultLog *next, *next_free;
     bool is_claimed;  // its port's claim may not be zero
-    Lineage suspects; // of a graph or a unit
+    Lineage suspects; // of a graph or a unit: the launches that a fault there is charged to
     uint32_t fault_count;
     Fault faults[FAULT_LOG_FAULTS]; // oldest first
 };
@@ -46,7 +45,7 @@ typedef struct LogBlock LogBlock;
 typedef struct FaultLogs {
     ImagePort *ports;
     uint32_t *doorbell;
-    atomic_uint unit_count; // their code rings no doorbell
+    atomic_uint unit_count; // their code rings no doorbell, so their logs are polled
     atomic_bool has_faults; // or had, or is about to
 
     // Under the device's lock.
@@ -84,8 +83,8 @@ LaunchSpan command_span(const Command *command);
 uint64_t fault_log_horizon(const FaultLog *fault_log);
 void fault_log_finish(FaultLog *fault_log, uint64_t horizon);
 
-// Makes the span a suspect of the faults that come to a graph's or a unit's fault log from now on. Unless the
-// claim can be cleared, which for a unit needs its launches to be `idle`, it does nothing and says so.
+// Adds the span to the suspects of a graph's or a unit's fault log. That needs the port's claim cleared, and
+// a unit's can be only while its launches are `idle`. Otherwise it does nothing, and `*is_done` is false.
 kcc_status fault_log_suspect(FaultLog *fault_log, LaunchSpan span, bool idle, bool *is_done);
 
 // Readies the port for a launch that may have the number of the last to fail. Needs the device's lock.

@@ -1,15 +1,8 @@
-// The lock is a flag, as in uses.c. A device's lock may be taken under it.
+// A device's lock may be taken under a lineage's spin lock, and never the other way round.
 #include "runtime/core/device.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-
-void lineage_lock(Lineage *lineage) {
-    while (atomic_flag_test_and_set_explicit(&lineage->lock, memory_order_acquire)) sched_yield();
-}
-
-void lineage_unlock(Lineage *lineage) { atomic_flag_clear_explicit(&lineage->lock, memory_order_release); }
 
 static void lineage_resize(Lineage *lineage, uint32_t count) {
     atomic_store_explicit(&lineage->count, count, memory_order_release);
@@ -29,7 +22,7 @@ static kcc_status lineage_reserve(Lineage *lineage) {
 LaunchSpan span_join(LaunchSpan a, LaunchSpan b) {
     LaunchSpan joined = a.last > b.last ? a : b;
     joined.first = a.first < b.first ? a.first : b.first;
-    joined.is_launchers = a.is_launchers && b.is_launchers && a.launcher == b.launcher;
+    joined.has_one_launcher = a.has_one_launcher && b.has_one_launcher && a.launcher == b.launcher;
     return joined;
 }
 
@@ -60,10 +53,10 @@ void lineage_clear(Lineage *lineage, const kcc_device *home) {
     lineage->more = NULL;
 }
 
-void lineage_trim(Lineage *lineage, const kcc_device *home, uint32_t forgiver) {
+void lineage_trim(Lineage *lineage, const kcc_device *home, uint32_t informed) {
     LaunchSpan *kept = lineage_spans(lineage);
     lineage_each (span, lineage) {
-        span->first = span_first_doubt(*span, forgiver);
+        span->first = span_first_at_risk(*span, informed);
         if (span->first <= span->last)
             *kept++ = *span;
         else
@@ -73,11 +66,11 @@ void lineage_trim(Lineage *lineage, const kcc_device *home, uint32_t forgiver) {
 }
 
 void lineage_overwrite(Lineage *lineage, const kcc_device *home, bool is_whole) {
-    lineage_lock(lineage);
+    spin_lock(&lineage->lock);
     lineage_each (span, lineage)
         if (is_whole && !fault_log_repeats(span->fault_log)) span->first = span->last + 1;
     lineage_trim(lineage, home, thread_identify());
-    lineage_unlock(lineage);
+    spin_unlock(&lineage->lock);
 }
 
 static kcc_status lineage_add_all(Lineage *to, const kcc_device *home, Lineage *from) {
@@ -86,34 +79,34 @@ static kcc_status lineage_add_all(Lineage *to, const kcc_device *home, Lineage *
 }
 
 kcc_status lineage_gather(Lineage *own, const kcc_device *own_home, Lineage *shared, const kcc_device *home,
-                          uint32_t forgiver) {
+                          uint32_t informed) {
     if (lineage_is_empty(shared)) return KCC_OK;
-    lineage_lock(shared);
-    lineage_trim(shared, home, forgiver);
+    spin_lock(&shared->lock);
+    lineage_trim(shared, home, informed);
     kcc_status status = lineage_add_all(own, own_home, shared);
-    lineage_unlock(shared);
+    spin_unlock(&shared->lock);
     return status;
 }
 
 kcc_status lineage_inherit(Lineage *shared, const kcc_device *home, Lineage *own) {
     if (lineage_is_empty(shared) && lineage_is_empty(own)) return KCC_OK;
-    lineage_lock(shared);
+    spin_lock(&shared->lock);
     lineage_trim(shared, home, thread_identify());
     kcc_status status = lineage_add_all(shared, home, own);
-    lineage_unlock(shared);
+    spin_unlock(&shared->lock);
     return status;
 }
 
 uint64_t lineage_extend(Lineage *lineage, const LaunchSpan *own, bool grows) {
     const FaultLog *fault_log = own->fault_log;
-    lineage_lock(lineage);
+    spin_lock(&lineage->lock);
     LaunchSpan *span = lineage_spans(lineage);
     bool is_run = lineage->count == 1 && span->fault_log == fault_log && span->first > fault_log->finished &&
-                  span->first > fault_log->last_faulted && span->is_launchers &&
+                  span->first > fault_log->last_faulted && span->has_one_launcher &&
                   span->launcher == own->launcher;
     if (is_run && grows && own->last > span->last) span->last = own->last;
     uint64_t first = is_run ? span->first : 0;
-    lineage_unlock(lineage);
+    spin_unlock(&lineage->lock);
     return first;
 }
 
@@ -126,9 +119,9 @@ static void lineage_copy(Lineage *to, const Lineage *from) {
 
 void lineage_exchange(Lineage *shared, Lineage *own) {
     Lineage old = {0};
-    lineage_lock(shared);
+    spin_lock(&shared->lock);
     lineage_copy(&old, shared);
     lineage_copy(shared, own);
-    lineage_unlock(shared);
+    spin_unlock(&shared->lock);
     lineage_copy(own, &old);
 }

@@ -1,7 +1,10 @@
-// Which launches a thing depends on. A fault is found long after its launch was queued, when what that wrote
-// may have been copied, or computed with on other streams. So work passes its inputs' lineages on to its
-// outputs, and adds itself if it can fail. Launches drop out once they are known to have ended well.
+// Which launches a resource depends on, so that a fault is reported wherever its results are read. A fault is
+// found long after its launch was queued, when what that wrote may have been copied, or computed with on
+// other streams. So work passes its inputs' lineages on to its outputs, and adds itself if it can fail.
+// Launches drop out once they are known to have ended well.
 #pragma once
+
+#include "runtime/core/spin_lock.h"
 
 #include <kcc.h>
 #include <stdatomic.h>
@@ -12,15 +15,15 @@ typedef struct FaultLog FaultLog;
 typedef struct LaunchSpan {
     FaultLog *fault_log;
     uint64_t first, last;
-    uint16_t launcher; // the thread that queued the last
-    bool is_launchers; // it leaves out what other threads queued in between
+    uint16_t launcher;     // the thread that queued the last
+    bool has_one_launcher; // it leaves out what other threads queued in between
 } LaunchSpan;
 
 enum { LINEAGE_INLINE = 2, NO_THREAD = 0 };
 
 // At most one span for each fault log, and the latest to be added comes last. A zeroed one is empty.
 //
-// Each call names the device that the lineage is at home on. A span from another device holds that one.
+// Each call names the lineage's own device, its `home`. A span from any other device retains that device.
 typedef struct Lineage {
     atomic_flag lock;
     atomic_uint count;
@@ -36,17 +39,15 @@ static inline bool lineage_is_empty(const Lineage *lineage) {
 LaunchSpan span_join(LaunchSpan a, LaunchSpan b);
 
 // These need the lock, unless something else keeps other threads away.
-void lineage_lock(Lineage *lineage);
-void lineage_unlock(Lineage *lineage);
 kcc_status lineage_add(Lineage *lineage, const kcc_device *home, LaunchSpan span);
 void lineage_clear(Lineage *lineage, const kcc_device *home);
 
-// Drops the launches that have ended, from the start of each span up to its first fault. The faults that
-// the thread `forgiver` has heard of do not count, as when it writes again what it was told is spoiled.
-void lineage_trim(Lineage *lineage, const kcc_device *home, uint32_t forgiver);
+// Drops the launches that have ended, from the start of each span up to its first fault. Faults that the
+// thread `informed` has received do not count: it knows that the data is bad, and is writing it again.
+void lineage_trim(Lineage *lineage, const kcc_device *home, uint32_t informed);
 
-// For a thing that this thread writes: trims it as the forgiver. If the write `is_whole`, no launch is left
-// but those that may run again. It takes the lock.
+// For a resource that this thread writes: trims it, with this thread as `informed`. If the write `is_whole`,
+// no launch is left but those that may run again. It takes the lock.
 void lineage_overwrite(Lineage *lineage, const kcc_device *home, bool is_whole);
 
 static inline LaunchSpan *lineage_spans(Lineage *lineage) {
@@ -59,11 +60,12 @@ static inline LaunchSpan *lineage_spans(Lineage *lineage) {
 
 // These lock and trim `shared`, and `own` is the caller's alone.
 kcc_status lineage_gather(Lineage *own, const kcc_device *own_home, Lineage *shared, const kcc_device *home,
-                          uint32_t forgiver);
+                          uint32_t informed);
 kcc_status lineage_inherit(Lineage *shared, const kcc_device *home, Lineage *own);
 
-// If all that it holds are launches of the fault log and the launcher of `own`, with no news of any, returns
-// the first, and if it `grows` makes them reach `own`. Otherwise returns zero. It takes the lock.
+// The fast path of a run of launches. If it holds only unfinished launches of the fault log and the launcher
+// of `own`, returns the first, and if it `grows` extends them to `own`. Otherwise returns zero. It takes the
+// lock.
 uint64_t lineage_extend(Lineage *lineage, const LaunchSpan *own, bool grows);
 
 // Locks `shared`, whose home is that of `own`.

@@ -47,7 +47,7 @@ static kcc_status layout_check(const ImageParameter *parameter, const kcc_tensor
     if (lanes > 1) TRY(lanes_check(parameter, tensor, lanes));
     if (parameter->writable && tensor->overlaps_itself)
         return fail(KCC_ERROR_ARGUMENT, "%s is writable, but its tensor overlaps itself", parameter->name);
-    if (parameter->writable && tensor->storage->constant)
+    if (parameter->writable && tensor->storage->is_constant)
         return fail(KCC_ERROR_ARGUMENT, "%s is writable, but its tensor is a [constant] variable",
                     parameter->name);
     return KCC_OK;
@@ -131,7 +131,7 @@ static void extents_bind(Launch *launch) {
     }
 }
 
-// Flattened, since for a sound argument the calls would cost more than the checks.
+// Flattened, since for a valid argument the calls would cost more than the checks.
 __attribute__((flatten)) kcc_status launch_bind(Launch *launch, bool allows_missing) {
     for (uint32_t i = 0; i < launch->image->parameters.count; i++)
         if (!allows_missing || launch->arguments[i].kind != KCC_ARGUMENT_NONE) TRY(argument_bind(launch, i));

@@ -116,12 +116,12 @@ bool build_unpack(Bytes bytes, Build *build) {
     return true;
 }
 
-typedef struct Order {
+typedef struct BuildJob {
     const CompilerRequest *request;
     bool uses_cache;
     Build *build;
     Arena scratch;
-} Order;
+} BuildJob;
 
 static bool dependency_holds(Arena *scratch, const CompilerDependency *dependency) {
     Text text = {.arena = scratch};
@@ -131,18 +131,18 @@ static bool dependency_holds(Arena *scratch, const CompilerDependency *dependenc
            memcmp(text_string(&text), dependency->text, text.length) == 0;
 }
 
-static bool order_read_cache(Order *order, CacheKey key) {
-    Build *build = order->build;
+static bool job_read_cache(BuildJob *job, CacheKey key) {
+    Build *build = job->build;
     bool is_current = build_unpack(cache_get(&build->arena, key), build);
     vec_each (dependency, &build->dependencies)
-        is_current = is_current && dependency_holds(&order->scratch, dependency);
+        is_current = is_current && dependency_holds(&job->scratch, dependency);
     if (is_current) return true;
     arena_free(&build->arena);
     *build = (Build){0};
     return false;
 }
 
-static kcc_status order_compile(const Order *order) {
+static kcc_status job_compile(const BuildJob *job) {
     static const kcc_status statuses[] = {[COMPILER_BAD_SOURCE] = KCC_ERROR_COMPILE,
                                           [COMPILER_NO_FILE] = KCC_ERROR_FILE,
                                           [COMPILER_NO_TOOLKIT] = KCC_ERROR_UNAVAILABLE,
@@ -152,8 +152,8 @@ static kcc_status order_compile(const Order *order) {
     const Compiler *compiler = compiler_open(&error);
     if (!compiler) return fail(KCC_ERROR_UNAVAILABLE, "%s", error);
     CompilerResult result;
-    CompilerStatus status = compiler->compile(order->request, &result);
-    *order->build = (Build){
+    CompilerStatus status = compiler->compile(job->request, &result);
+    *job->build = (Build){
         .arena = result.arena,
         .image = {result.output, result.output_size},
         .manifest = result.manifest,
@@ -166,9 +166,9 @@ static kcc_status order_compile(const Order *order) {
     return fail(statuses[status], "%.*s", (int)length, result.diagnostics);
 }
 
-static kcc_status order_compile_for_gpu(const Order *order) {
+static kcc_status job_compile_for_gpu(const BuildJob *job) {
     EXIT_GUARD_HOLD();
-    return order_compile(order);
+    return job_compile(job);
 }
 
 // A compile's arena also holds its tokens, trees and IR, which are many times what it made.
@@ -180,28 +180,28 @@ static kcc_status build_replace(Build *build, const Text *packed) {
     return fail(KCC_ERROR_COMPILE, "internal error: the compiler's result does not read back");
 }
 
-static kcc_status order_fill(void *context) {
-    Order *order = context;
-    const CompilerRequest *request = order->request;
+static kcc_status job_fill(void *context) {
+    BuildJob *job = context;
+    const CompilerRequest *request = job->request;
     CacheKey key;
-    bool has_key = order->uses_cache && build_key(&order->scratch, request, &key);
-    if (has_key && order_read_cache(order, key)) {
+    bool has_key = job->uses_cache && build_key(&job->scratch, request, &key);
+    if (has_key && job_read_cache(job, key)) {
         log_line("read %s from the cache", request->path);
         return KCC_OK;
     }
     int64_t start = system_nanoseconds();
-    TRY(request->target == COMPILER_CPU ? order_compile(order) : order_compile_for_gpu(order));
+    TRY(request->target == COMPILER_CPU ? job_compile(job) : job_compile_for_gpu(job));
     log_line("compiled %s in %.1f ms", request->path, (double)(system_nanoseconds() - start) / 1e6);
-    Text packed = {.arena = &order->scratch};
-    build_pack(&packed, order->build);
+    Text packed = {.arena = &job->scratch};
+    build_pack(&packed, job->build);
     if (has_key) cache_put(key, (Bytes){packed.data, packed.length});
-    return build_replace(order->build, &packed);
+    return build_replace(job->build, &packed);
 }
 
 kcc_status build_obtain(const CompilerRequest *request, bool uses_cache, Build *build) {
-    Order order = {request, uses_cache, build, {0}};
-    kcc_status status = error_guard(order_fill, &order);
-    arena_free(&order.scratch);
+    BuildJob job = {request, uses_cache, build, {0}};
+    kcc_status status = error_guard(job_fill, &job);
+    arena_free(&job.scratch);
     return status;
 }
 

@@ -62,7 +62,7 @@ static kcc_status attempt_run(void *context) {
 }
 
 // The driver may be too old for the image.
-static bool status_leaves_hope(kcc_status status) {
+static bool status_allows_fallback(kcc_status status) {
     return status == KCC_ERROR_UNAVAILABLE || status == KCC_ERROR_FILE;
 }
 
@@ -71,7 +71,7 @@ kcc_status bundle_make_module(const kcc_bundle *bundle, kcc_device *device, kcc_
     int arch = device_arch(device);
     char reasons[DEVICE_MESSAGE_SIZE] = "";
     kcc_status status = KCC_ERROR_UNAVAILABLE;
-    for (size_t i = 0; i < COUNT_OF(kinds) && status_leaves_hope(status) && !*module; i++) {
+    for (size_t i = 0; i < COUNT_OF(kinds) && status_allows_fallback(status) && !*module; i++) {
         Attempt attempt = {bundle, bundle_choose(bundle, kinds[i], arch), .device = device};
         if (!attempt.image) continue;
         status = error_guard(attempt_run, &attempt);

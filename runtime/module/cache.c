@@ -1,6 +1,6 @@
 // One file for each entry, renamed into place and checksummed, so that processes need no lock and a torn file
-// is only a miss. Each writer also appends a byte to the fault log for each page that it adds. The fault
-// log's length thus bounds the cache's size, and the folder is scanned only when it is time to evict.
+// is only a miss. Each writer also appends a byte to the usage file for each page that it adds. That file's
+// length thus bounds the cache's size, and the folder is scanned only when it is time to evict.
 #include "runtime/module/cache.h"
 
 #include "runtime/core/error.h"
@@ -22,7 +22,7 @@
 #include <xxhash.h>
 
 #define ENTRY_ENDING ".entry"
-#define FAULT_LOG "kcc.ledger"
+#define USAGE_FILE "kcc.ledger"
 
 enum { KEY_DIGITS = 32, NAME_SIZE = KEY_DIGITS + sizeof ENTRY_ENDING, PAGE = 4096 };
 enum { DEFAULT_MEBIBYTES = 256 };
@@ -109,31 +109,31 @@ typedef struct Entry {
     struct timespec used;
 } Entry;
 
-typedef struct Survey {
+typedef struct Scan {
     int folder;
     DIR *listing; // of `folder`, which it owns
     Arena arena;
     Vec(Entry) entries;
     size_t bytes;
-} Survey;
+} Scan;
 
 static size_t pages_of(size_t bytes) { return (bytes + PAGE - 1) / PAGE; }
 
 // Lists only kcc's own files, since the user may have named any folder. Removes what killed writers left.
-static void survey_read(void *context) {
-    Survey *survey = context;
-    int folder = survey->folder;
-    for (const struct dirent *file; (file = readdir(survey->listing));) {
+static void scan_read(void *context) {
+    Scan *scan = context;
+    int folder = scan->folder;
+    for (const struct dirent *file; (file = readdir(scan->listing));) {
         const char *name = file->d_name;
         bool is_entry =
             strspn(name, "0123456789abcdef") == KEY_DIGITS && !strcmp(name + KEY_DIGITS, ENTRY_ENDING);
         if (!is_entry) draft_reap(folder, name);
         struct stat status;
         if (!is_entry || fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-        Entry entry = {arena_string(&survey->arena, name, strlen(name)), pages_of(status.st_size) * PAGE,
+        Entry entry = {arena_string(&scan->arena, name, strlen(name)), pages_of(status.st_size) * PAGE,
                        status.st_atime >= status.st_mtime ? status.st_atim : status.st_mtim};
-        vec_push(&survey->arena, &survey->entries, entry);
-        survey->bytes += entry.bytes;
+        vec_push(&scan->arena, &scan->entries, entry);
+        scan->bytes += entry.bytes;
     }
 }
 
@@ -146,47 +146,46 @@ static int entry_compare(const void *left, const void *right) {
 // Removes the least recently used entries until `allowed` bytes are left, and counts what remains. Closes
 // `folder`. Returns false, with errno set, if something could not be read or removed.
 static bool folder_shrink(int folder, size_t allowed, kcc_cache_info *left) {
-    Survey survey = {.folder = folder, .listing = fdopendir(folder)};
-    if (!survey.listing) {
+    Scan scan = {.folder = folder, .listing = fdopendir(folder)};
+    if (!scan.listing) {
         close(folder);
         return false;
     }
-    int error = arena_try(survey_read, &survey) ? 0 : ENOMEM;
-    if (survey.bytes > allowed)
-        qsort(survey.entries.items, survey.entries.count, sizeof(Entry), entry_compare);
-    while (survey.bytes > allowed) {
-        Entry oldest = vec_pop(&survey.entries);
+    int error = arena_try(scan_read, &scan) ? 0 : ENOMEM;
+    if (scan.bytes > allowed) qsort(scan.entries.items, scan.entries.count, sizeof(Entry), entry_compare);
+    while (scan.bytes > allowed) {
+        Entry oldest = vec_pop(&scan.entries);
         if (unlinkat(folder, oldest.name, 0) != 0 && errno != ENOENT) error = errno;
-        survey.bytes -= oldest.bytes;
+        scan.bytes -= oldest.bytes;
     }
-    left->entries = survey.entries.count;
-    left->bytes = survey.bytes;
-    closedir(survey.listing);
-    arena_free(&survey.arena);
+    left->entries = scan.entries.count;
+    left->bytes = scan.bytes;
+    closedir(scan.listing);
+    arena_free(&scan.arena);
     errno = error;
     return !error;
 }
 
-// Returns the bytes that the fault log now accounts for.
-static size_t fault_log_add(int fault_log, size_t bytes) {
-    static const char marks[PAGE];
+// Returns the bytes that the usage file now accounts for.
+static size_t usage_add(int usage, size_t bytes) {
+    static const char timers[PAGE];
     for (size_t pages = pages_of(bytes); pages;) {
-        Bytes some = {marks, pages < PAGE ? pages : PAGE};
-        if (!file_write(fault_log, some)) return SIZE_MAX;
+        Bytes some = {timers, pages < PAGE ? pages : PAGE};
+        if (!file_write(usage, some)) return SIZE_MAX;
         pages -= some.size;
     }
-    return (size_t)lseek(fault_log, 0, SEEK_CUR) * PAGE;
+    return (size_t)lseek(usage, 0, SEEK_CUR) * PAGE;
 }
 
 static void cache_account(int folder, size_t bytes, size_t limit) {
-    int fault_log = openat(folder, FAULT_LOG, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (fault_log < 0) return;
+    int usage = openat(folder, USAGE_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (usage < 0) return;
     kcc_cache_info left;
-    if (fault_log_add(fault_log, bytes) > limit &&
+    if (usage_add(usage, bytes) > limit &&
         folder_shrink(fcntl(folder, F_DUPFD_CLOEXEC, 0), limit / 4 * 3, &left) &&
-        ftruncate(fault_log, (off_t)pages_of(left.bytes)) != 0)
-        log_line("cannot update the cache's ledger: %s", strerror(errno));
-    close(fault_log);
+        ftruncate(usage, (off_t)pages_of(left.bytes)) != 0)
+        log_line("cannot update the cache's usage file: %s", strerror(errno));
+    close(usage);
 }
 
 void cache_put(CacheKey key, Bytes value) {
@@ -203,12 +202,12 @@ void cache_put(CacheKey key, Bytes value) {
     close(folder);
 }
 
-static kcc_status cache_survey(size_t allowed, kcc_cache_info *info) {
+static kcc_status cache_scan(size_t allowed, kcc_cache_info *info) {
     *info = (kcc_cache_info){.limit_bytes = cache_limit()};
     if (!folder_name(info->path))
         return fail(KCC_ERROR_FILE, "the cache has no folder: set KCC_CACHE_DIR, XDG_CACHE_HOME or HOME");
     int folder = folder_open(false);
-    if (folder >= 0 && allowed == 0) unlinkat(folder, FAULT_LOG, 0);
+    if (folder >= 0 && allowed == 0) unlinkat(folder, USAGE_FILE, 0);
     if (folder < 0 ? errno == ENOENT : folder_shrink(folder, allowed, info)) return KCC_OK;
     return fail_file("cannot use the cache in '%s': %s", info->path,
                      folder < 0 && errno == EPERM ? "other users can write to it" : strerror(errno));
@@ -216,7 +215,7 @@ static kcc_status cache_survey(size_t allowed, kcc_cache_info *info) {
 
 kcc_status kcc_cache_describe(kcc_cache_info *info) {
     REQUIRE(info);
-    return cache_survey(SIZE_MAX, info);
+    return cache_scan(SIZE_MAX, info);
 }
 
-kcc_status kcc_cache_clear(void) { return cache_survey(0, &(kcc_cache_info){0}); }
+kcc_status kcc_cache_clear(void) { return cache_scan(0, &(kcc_cache_info){0}); }

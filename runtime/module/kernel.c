@@ -172,7 +172,7 @@ kcc_status kcc_module_kernel(kcc_module *module, const char *name, kcc_kernel **
     kcc_status status = error_guard(search_run, &search);
     pthread_mutex_unlock(&module->lock);
     TRY(status);
-    // Loading code can wait for running kernels, so it is done now and not beside a persistent one.
+    // Loading code can wait for running kernels, so it is done now, before a persistent one can start.
     const ImageKernel *image = search.kernel->image;
     if (!image->is_template)
         TRY(kernel_select(search.kernel, NULL, image->parameters.count, &(Instance *){0}));

@@ -18,7 +18,8 @@ typedef struct Instance {
     Unit *unit;
     Function function;
     Tuner *tuner;
-    // For the launches that `function` assumes away. A prebuilt module has it, and others compile it on need.
+    // For the launches that break `function`'s preconditions. Unless it is prebuilt, it is compiled on
+    // demand.
     _Atomic(struct Instance *) large;
     Choice choices[]; // the kernel's `choice_count`
 } Instance;

@@ -16,13 +16,13 @@ typedef struct Unit {
     Uses uses;       // of a variant
 } Unit;
 
-struct Variable {
+typedef struct Variable {
     kcc_module *module;
     const ImageVariable *image; // in the unit that owns the storage
     void *address;
     Uses writes; // of a [constant]: the copies that bring the other units up to date
-    Variable *next;
-};
+    struct Variable *next;
+} Variable;
 
 // A variant that a trial run chose, and that was built into the program.
 typedef struct Preset {
@@ -75,6 +75,3 @@ kcc_status unit_address(const Unit *unit, const char *symbol, void **address);
 
 // Adopts the unit's new variables, and points it at the rest. The caller holds the module's lock.
 kcc_status variables_link(Unit *unit);
-
-// Queues the copies that carry a write of a [constant] variable to every unit.
-kcc_status variable_spread(Variable *variable, kcc_stream *stream);

@@ -56,7 +56,7 @@ kcc_status variables_link(Unit *unit) {
 }
 
 static kcc_status variable_update_units(Variable *variable, kcc_stream *stream) {
-    uses_note(&variable->writes, stream, stream->period); // the write itself, which later units wait for
+    uses_note(&variable->writes, stream, stream->epoch); // the write itself, which later units wait for
     for (const Unit *unit = variable->module->units; unit; unit = unit->next)
         vec_each (image, &unit->build.manifest.variables) {
             if (image == variable->image || strcmp(image->name, variable->image->name) != 0) continue;
@@ -67,7 +67,9 @@ static kcc_status variable_update_units(Variable *variable, kcc_stream *stream) 
     return KCC_OK;
 }
 
-kcc_status variable_spread(Variable *variable, kcc_stream *stream) {
+// Queues the copies that carry a write of a [constant] variable to every unit.
+static kcc_status variable_broadcast(void *lender, kcc_stream *stream) {
+    Variable *variable = lender;
     pthread_mutex_lock(&variable->module->lock);
     kcc_status status = variable_update_units(variable, stream);
     pthread_mutex_unlock(&variable->module->lock);
@@ -84,7 +86,7 @@ static kcc_status variable_lay_out(const Variable *variable, kcc_tensor *layout)
     return tensor_lay_out(type, shape, NULL, variable->address, layout);
 }
 
-static void module_give_back(void *module) { object_release(module); }
+static void variable_give_back(void *lender) { object_release(&((Variable *)lender)->module->object); }
 
 kcc_status kcc_module_variable(kcc_module *module, const char *name, kcc_tensor **tensor) {
     REQUIRE_RESULT(tensor);
@@ -99,10 +101,12 @@ kcc_status kcc_module_variable(kcc_module *module, const char *name, kcc_tensor 
                     name);
     kcc_tensor layout;
     TRY(variable_lay_out(variable, &layout));
-    TRY(tensor_borrow(module->object.device, &layout, module_give_back, module, tensor));
+    TRY(tensor_borrow(module->object.device, &layout, variable_give_back, variable, tensor));
     object_retain(&module->object);
     (*tensor)->object.waits_for_kernels = true;
-    (*tensor)->storage->uses = &module->uses;
-    (*tensor)->storage->constant = variable->image->is_constant ? variable : NULL;
+    Storage *storage = (*tensor)->storage;
+    storage->uses = &module->uses;
+    storage->is_constant = variable->image->is_constant;
+    if (storage->is_constant) storage->after_write = variable_broadcast;
     return KCC_OK;
 }

@@ -9,7 +9,7 @@
 typedef struct Capture {
     Object object;
     uint64_t id;
-    atomic_bool *has_one_owner; // of two: this and the graph, either of which may end first
+    atomic_bool *has_one_owner; // set by whichever ends first, this or the graph; the other frees it
     Arena arena;
     Vec(Object *) held;
     Map seen;
@@ -97,7 +97,7 @@ static kcc_status capture_add(void *context) {
     if (!capture->fault_log)
         TRY(fault_log_open(capture->object.device, FAULT_LOG_CAPTURE, &capture->fault_log));
     *addition->fault_log = capture->fault_log;
-    capture_hold(capture, addition->stream->keeper);
+    capture_hold(capture, addition->stream->owner);
     for (size_t i = 0; i < addition->work->resource_count; i++)
         capture_hold(capture, addition->work->resources[i].owner);
     return KCC_OK;

@@ -14,7 +14,7 @@ bool device_is_captured(kcc_device *device);
 // Fails if the stream is captured, so that nothing can wait for it.
 kcc_status stream_refuse_captured(kcc_stream *stream);
 
-// Stands in for ordering and noting the work on a captured stream, and gives the fault log that numbers it.
+// On a captured stream, replaces the ordering and tracking of work. Gives the fault log that numbers it.
 kcc_status capture_prepare(kcc_stream *stream, const Work *work, FaultLog **fault_log);
 
 // A handle whose graph has been destroyed, or NULL. The caller holds the device's lock.

@@ -7,7 +7,7 @@
 // A point in a stream's work.
 typedef struct Place {
     kcc_stream *stream;
-    uint64_t serial;
+    uint64_t epoch;
     uint64_t issued, horizon; // of its fault log
 } Place;
 
@@ -18,19 +18,19 @@ struct kcc_event {
     Place place;
     kcc_graph *graph;
     atomic_bool is_captured; // its stream was, so it marks a place in another library's graph
-    Lineage lineage;         // what whoever waits for it follows
+    Lineage lineage;         // of the work before it, which a waiter inherits
 };
 
 static void event_move(kcc_event *event, Place place, kcc_graph *graph) {
     kcc_device *device = event->object.device;
-    if (place.stream) object_retain(place.stream->keeper);
+    if (place.stream) object_retain(place.stream->owner);
     pthread_mutex_lock(&device->lock);
     kcc_stream *old_stream = event->place.stream;
     kcc_graph *old_graph = event->graph;
     event->place = place;
     event->graph = graph;
     pthread_mutex_unlock(&device->lock);
-    if (old_stream) object_release(old_stream->keeper);
+    if (old_stream) object_release(old_stream->owner);
     object_release((Object *)old_graph);
 }
 
@@ -59,10 +59,10 @@ void kcc_event_free(kcc_event *event) { handle_free(event); }
 static kcc_status event_record(kcc_event *event, kcc_stream *stream, Lineage *lineage) {
     kcc_device *device = event->object.device;
     LaunchSpan outstanding = fault_log_outstanding(stream->fault_log);
-    TRY(lineage_gather(lineage, device, &stream->lineage, device, stream->heir));
+    TRY(lineage_gather(lineage, device, &stream->lineage, device, stream->last_adder));
     TRY(lineage_add(lineage, device, outstanding));
     event->is_captured = stream->native && stream_is_captured(stream);
-    Place place = {stream, stream_end_period(stream), outstanding.last, fault_log_horizon(stream->fault_log)};
+    Place place = {stream, stream_end_epoch(stream), outstanding.last, fault_log_horizon(stream->fault_log)};
     TRY(stream_submit(stream, &(Command){COMMAND_RECORD, .native = event->native}));
     lineage_exchange(&event->lineage, lineage);
     event_move(event, place, NULL);
@@ -95,7 +95,7 @@ static kcc_status event_place(kcc_event *event, Place *place) {
     pthread_mutex_lock(&device->lock);
     bool in_graph = event->graph || event->is_captured;
     *place = in_graph ? (Place){0} : event->place;
-    if (place->stream) object_retain(place->stream->keeper);
+    if (place->stream) object_retain(place->stream->owner);
     pthread_mutex_unlock(&device->lock);
     return in_graph ? event_refuse_graph() : KCC_OK;
 }
@@ -108,31 +108,31 @@ static kcc_status event_query(kcc_event *event, bool wait, bool *done, bool *rec
     *done = true;
     *recorded = place.stream != NULL;
     if (!place.stream) return KCC_OK;
-    kcc_status status = wait && queues_need_watching(device) ? queues_await(device, event->native) : KCC_OK;
-    queues_watch(device);
+    kcc_status status = wait && queues_need_polling(device) ? queues_await(device, event->native) : KCC_OK;
+    queues_poll(device);
     if (status == KCC_OK) status = device->backend->event_query(device, event->native, wait, done);
     if (status == KCC_OK && *done) {
         fault_log_finish(place.stream->fault_log, place.horizon);
-        stream_advance(place.stream, place.serial);
+        stream_advance(place.stream, place.epoch);
     }
-    object_release(place.stream->keeper);
+    object_release(place.stream->owner);
     return status;
 }
 
-static void hear_event(Delivery *delivery, kcc_event *event) {
-    hear_lineage(delivery, &event->lineage, event->object.device);
+static void deliver_event(Delivery *delivery, kcc_event *event) {
+    deliver_lineage(delivery, &event->lineage, event->object.device);
     Place place = {0};
     if (!fault_logs_collect(event->object.device) || event_place(event, &place) != KCC_OK || !place.stream)
         return;
-    hear_stream(delivery, place.stream, place.issued);
-    object_release(place.stream->keeper);
+    deliver_stream(delivery, place.stream, place.issued);
+    object_release(place.stream->owner);
 }
 
 kcc_status kcc_event_sync(kcc_event *event) {
     REQUIRE(event);
     Delivery delivery = delivery_begin(event->object.device);
     TRY(event_query(event, true, &(bool){0}, &(bool){0}));
-    hear_event(&delivery, event);
+    deliver_event(&delivery, event);
     return delivery.status;
 }
 
@@ -156,8 +156,8 @@ kcc_status kcc_event_elapsed(kcc_event *start, kcc_event *stop, double *millisec
     if (!started || !stopped)
         return fail(KCC_ERROR_ARGUMENT, "the %s event was never recorded", started ? "stop" : "start");
     TRY(device->backend->event_elapsed(device, start->native, stop->native, milliseconds));
-    hear_event(&delivery, start);
-    hear_event(&delivery, stop);
+    deliver_event(&delivery, start);
+    deliver_event(&delivery, stop);
     return delivery.status;
 }
 

@@ -4,7 +4,7 @@
 // every event.
 #include "runtime/core/device.h"
 #include "runtime/stream/recording.h"
-#include "runtime/tuner/recorded_launch.h"
+#include "runtime/tuner/tuner.h"
 #include "support/set.h"
 
 #include <string.h>
@@ -40,9 +40,7 @@ const Command *graph_clone(kcc_graph *graph, const Command *command) {
 
 // Of the command that comes next.
 static void unsettled_add(kcc_graph *graph, const RecordedLaunch *recorded) {
-    RecordedLaunch *copy = arena_copy(&graph->arena, recorded, sizeof *recorded);
-    copy->signature.words =
-        arena_copy(&graph->arena, recorded->signature.words, recorded->signature.count * sizeof(int64_t));
+    const RecordedLaunch *copy = recorded_launch_copy(&graph->arena, recorded);
     vec_push(&graph->arena, &graph->unsettled, (Unsettled){graph->commands.count, copy});
 }
 

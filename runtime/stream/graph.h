@@ -5,8 +5,8 @@
 
 kcc_status graph_record(kcc_stream *stream, const Work *work);
 
-// Queues the commands of a graph, the context, as they are, for a capture, which cannot take a graph's
-// launch.
+// Queues a graph's commands one by one, since a capture cannot take a graph's launch. The context is the
+// graph.
 PartsSubmit graph_submit_singly;
 
 // The graph that the stream is recording, retained; or NULL.

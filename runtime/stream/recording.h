@@ -11,11 +11,11 @@ typedef struct Unsettled {
 } Unsettled;
 
 typedef enum Replaying {
-    REPLAY_FINAL, // nothing changes any more
-    REPLAY_COLD,  // the first replay also uploads the graph
-    REPLAY_WARM,  // the next is timed
-    REPLAY_TIMED, // its time is not yet known
-    REPLAY_SINGLY,
+    REPLAY_FINAL,   // nothing changes any more
+    REPLAY_COLD,    // the first replay also uploads the graph
+    REPLAY_WARM,    // the next is timed
+    REPLAY_TIMED,   // its time is not yet known
+    REPLAY_SINGLY,  // command by command, while the tuner runs its trials
     REPLAY_REBUILT, // the next replay is the first of the new graph
 } Replaying;
 
@@ -27,7 +27,7 @@ struct kcc_graph {
     bool is_incomplete; // a command was lost for want of memory
     bool stays_whole;   // it holds work that a replay cannot queue singly
     bool may_fail;      // as in Work
-    Text kernels;       // their names, to blame
+    Text kernels;       // their names, for the message if the device is lost
     Uses uses;
 
     _Atomic Replaying replaying;

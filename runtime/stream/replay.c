@@ -3,8 +3,7 @@
 // built again, with the winners.
 #include "runtime/core/device.h"
 #include "runtime/stream/recording.h"
-#include "runtime/tuner/recorded_launch.h"
-#include "runtime/tuner/tuning.h"
+#include "runtime/tuner/tuner.h"
 
 static const double least_command_seconds = 25e-6; // on average; a single launch leaves a gap of about 1 µs
 static const double most_singly_seconds = 30;      // of the device's time: some launches never settle
@@ -32,7 +31,8 @@ static kcc_status replay_timed(kcc_graph *graph, kcc_stream *stream, Replaying *
     return KCC_OK;
 }
 
-static Replaying time_judge(kcc_graph *graph) {
+// Whether the timed replay was long enough to run its commands singly.
+static Replaying time_assess(kcc_graph *graph) {
     kcc_device *device = graph->object.device;
     bool done = false;
     double milliseconds = 0;
@@ -74,7 +74,7 @@ kcc_status graph_submit_singly(kcc_stream *stream, FaultLog *fault_log, void *co
 
 typedef struct Adoption {
     kcc_graph *graph;
-    Variant held; // to release
+    Resource held; // to release if memory runs out
 } Adoption;
 
 // The old graph may still be running, and on the cpu it reads the old list of commands.
@@ -85,10 +85,10 @@ static kcc_status leaders_adopt(void *context) {
     vec_each (unsettled, &graph->unsettled) {
         Command command = *graph->commands.items[unsettled->command];
         Dispatch dispatch;
-        Unit *unit =
-            (adoption->held = recorded_launch_leader(unsettled->launch, command.data, &dispatch)).unit;
-        if (unit) graph_hold(graph, (Resource){&unit->uses, .owner = &unit->object});
-        variant_release(&adoption->held);
+        adoption->held = recorded_launch_leader(unsettled->launch, command.data, &dispatch);
+        if (adoption->held.owner) graph_hold(graph, adoption->held);
+        object_release(adoption->held.owner);
+        adoption->held.owner = NULL;
         command.dispatch = &dispatch;
         graph->commands.items[unsettled->command] = graph_clone(graph, &command);
     }
@@ -109,16 +109,16 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
     char *message = error_set_aside();
     (void)error_guard(leaders_adopt, &adoption); // if it fails, the graph stays as it was
     error_put_back(message);
-    variant_release(&adoption.held);
+    object_release(adoption.held.owner);
     *next = REPLAY_REBUILT;
     return KCC_OK;
 }
 
-// A replay is no chance to tune while a kernel may be waiting for the host: unlike a graph, a copy to host
+// A replay is not tuned while a kernel may be waiting for the host: unlike a graph, a copy to host
 // memory or a long run of launches can block.
 static kcc_status replay_advance(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
     if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
-    if (*next == REPLAY_TIMED) *next = time_judge(graph);
+    if (*next == REPLAY_TIMED) *next = time_assess(graph);
     if (*next == REPLAY_SINGLY && device_is_quiescent(graph->object.device))
         return replay_singly(graph, stream, next);
     if (*next == REPLAY_COLD) *next = REPLAY_WARM;

@@ -7,14 +7,14 @@
 kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default) {
     TRY(device->backend->stream_create(device, is_default, &stream->native));
     stream->object.device = device;
-    stream->keeper = &device->object;
-    stream_end_period(stream);
+    stream->owner = &device->object;
+    stream_end_epoch(stream);
     return KCC_OK;
 }
 
 void stream_stop(kcc_stream *stream) {
     kcc_device *device = stream->object.device;
-    if (stream->keeper && !stream->is_foreign) device->backend->stream_destroy(device, stream->native);
+    if (stream->owner && !stream->is_foreign) device->backend->stream_destroy(device, stream->native);
 }
 
 kcc_status stream_resolve(kcc_device *device, kcc_stream **stream) {
@@ -40,37 +40,37 @@ kcc_status stream_inherit(kcc_stream *stream, Lineage *lineage, bool is_read) {
     kcc_status status = KCC_OK;
     lineage_each (span, lineage) {
         if ((span->fault_log == stream->fault_log && !is_read) || status != KCC_OK) continue;
-        lineage_lock(&stream->lineage);
+        spin_lock(&stream->lineage.lock);
         lineage_trim(&stream->lineage, stream->object.device,
-                     atomic_exchange(&stream->heir, thread_identify()));
+                     atomic_exchange(&stream->last_adder, thread_identify()));
         status = lineage_add(&stream->lineage, stream->object.device, *span);
-        lineage_unlock(&stream->lineage);
+        spin_unlock(&stream->lineage.lock);
     }
     return status;
 }
 
 // Other libraries replay their graphs on the streams that they know of.
-void hear_stream(Delivery *delivery, kcc_stream *stream, uint64_t last) {
-    hear_due(delivery, stream->fault_log, last);
-    if (stream->is_exposed || !stream->native) hear_captures(delivery);
+void deliver_stream(Delivery *delivery, kcc_stream *stream, uint64_t last) {
+    deliver_due(delivery, stream->fault_log, last);
+    if (stream->is_exposed || !stream->native) deliver_captures(delivery);
 }
 
-uint64_t stream_end_period(kcc_stream *stream) {
-    atomic_uint_fast64_t *count = &stream->object.device->period_count;
-    uint_fast64_t ended = atomic_load(&stream->period);
-    while (!atomic_compare_exchange_weak(&stream->period, &ended, atomic_fetch_add(count, 1) + 1)) {
+uint64_t stream_end_epoch(kcc_stream *stream) {
+    atomic_uint_fast64_t *count = &stream->object.device->epoch_count;
+    uint_fast64_t ended = atomic_load(&stream->epoch);
+    while (!atomic_compare_exchange_weak(&stream->epoch, &ended, atomic_fetch_add(count, 1) + 1)) {
     }
     return ended;
 }
 
-void stream_advance(kcc_stream *stream, uint64_t serial) {
+void stream_advance(kcc_stream *stream, uint64_t epoch) {
     uint_fast64_t seen = atomic_load(&stream->completed);
-    while (seen < serial && !atomic_compare_exchange_weak(&stream->completed, &seen, serial)) {
+    while (seen < epoch && !atomic_compare_exchange_weak(&stream->completed, &seen, epoch)) {
     }
 }
 
-// Without the memory for an event, the wait that follows is blind.
-static void stream_watch(kcc_stream *stream) {
+// Waits while polling the queues (queue.h). Without the memory for an event, only the plain wait follows.
+static void stream_poll(kcc_stream *stream) {
     kcc_device *device = stream->object.device;
     void *event = NULL;
     if (device->backend->event_create(device, false, &event) != KCC_OK) return;
@@ -82,13 +82,13 @@ static void stream_watch(kcc_stream *stream) {
 static kcc_status stream_await(kcc_stream *stream, const Copy *copy) {
     kcc_device *device = stream->object.device;
     TRY(stream_refuse_captured(stream));
-    uint64_t serial = stream_end_period(stream),
+    uint64_t epoch = stream_end_epoch(stream),
              horizon = stream->fault_log ? fault_log_horizon(stream->fault_log) : 0;
-    if (stream->fault_log && queues_need_watching(device)) stream_watch(stream);
+    if (stream->fault_log && queues_need_polling(device)) stream_poll(stream);
     TRY(copy ? device->backend->stream_transfer(device, stream->native, copy)
              : device->backend->stream_sync(device, stream->native));
     if (stream->fault_log) fault_log_finish(stream->fault_log, horizon);
-    stream_advance(stream, serial);
+    stream_advance(stream, epoch);
     return KCC_OK;
 }
 
@@ -123,7 +123,7 @@ static kcc_status stream_publish(kcc_stream *stream, kcc_status status) {
         object_release(&stream->object);
         return status;
     }
-    stream->keeper = &stream->object;
+    stream->owner = &stream->object;
     stream->ordinal = atomic_fetch_add(&device->stream_count, 1) + 1;
     handle_publish(&stream->object, HANDLE_STREAM);
     return KCC_OK;
@@ -150,7 +150,7 @@ kcc_status kcc_stream_wrap(kcc_device *device, void *native, kcc_stream **stream
     created->native = native;
     created->is_foreign = true;
     created->is_exposed = true;
-    stream_end_period(created);
+    stream_end_epoch(created);
     TRY(stream_publish(created, KCC_OK));
     *stream = created;
     return KCC_OK;
@@ -169,12 +169,12 @@ bool kcc_stream_is_recording(const kcc_stream *stream) {
 }
 
 void kcc_stream_free(kcc_stream *stream) {
-    if (!handle_is_live(stream) || stream->keeper != &stream->object) return;
+    if (!handle_is_live(stream) || stream->owner != &stream->object) return;
     graph_abandon(stream);
     (void)stream_drain(stream);
     if (stream->attachments) {
         stream_detach(stream);
-        (void)stream_drain(stream); // what their ends queued
+        (void)stream_drain(stream); // what their destructors queued
     }
     stream_advance(stream, UINT64_MAX); // even if that failed: a foreign stream may now be destroyed
     kcc_device *device = stream->object.device;
@@ -191,7 +191,7 @@ kcc_status kcc_stream_sync(kcc_stream *stream) {
     Delivery delivery = delivery_begin(stream->object.device);
     TRY(stream_drain(stream));
     tuning_resume(stream->object.device);
-    hear_inherited(&delivery, stream);
-    hear_stream(&delivery, stream, UINT64_MAX);
+    deliver_inherited(&delivery, stream);
+    deliver_stream(&delivery, stream, UINT64_MAX);
     return delivery.status;
 }

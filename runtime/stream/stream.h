@@ -1,9 +1,12 @@
-// Streams, and the record of which streams have used a thing.
+// Streams, and the record of which streams have used a resource.
 //
-// A stream's work falls into numbered periods, and one ends whenever somebody starts to wait for the stream.
-// The stream remembers the last period that it was seen to finish. Memory, modules and graphs note their last
-// period on each stream, which a run of launches does only once. So tracking costs a launch a few loads, and
+// A stream's work falls into numbered epochs, and one ends whenever somebody starts to wait for the stream.
+// The stream remembers the last epoch that it was seen to finish. Memory, modules and graphs note their last
+// epoch on each stream, which a run of launches does only once. So tracking costs a launch a few loads, and
 // only a read or a free pays, by waiting for the streams that are still behind.
+//
+// A call that names no stream is "ordered": it runs on the default stream, and all later work on the same
+// memory must follow it, whatever its stream.
 #pragma once
 
 #include "runtime/core/object.h"
@@ -14,40 +17,40 @@
 enum { STREAM_RECENT_KERNELS = 8, USES_INLINE = 2 };
 
 typedef struct RecentKernel {
-    _Atomic(const char *) name; // valid until `serial` completes
-    atomic_uint_fast64_t serial;
+    _Atomic(const char *) name; // valid until `epoch` completes
+    atomic_uint_fast64_t epoch;
 } RecentKernel;
 
 typedef struct Attachment Attachment;
 
 struct kcc_stream {
     Object object;
-    Object *keeper; // `object`, or the device's for a stream that is part of it
+    Object *owner; // `object`, or the device's for a stream that is part of it
     void *native;
     bool is_foreign;
-    atomic_bool is_exposed;                 // others may queue work on it that no Uses records
-    uint64_t ordinal;                       // among the device's streams
-    atomic_uint_fast64_t period, completed; // no two streams of a device have a period's number in common
+    atomic_bool is_exposed;                // others may queue work on it that no Uses records
+    uint64_t ordinal;                      // among the device's streams
+    atomic_uint_fast64_t epoch, completed; // no two streams of a device have an epoch's number in common
     atomic_uint_fast64_t followed;  // the default stream's last ordered call that this stream has waited for
     _Atomic(kcc_graph *) recording; // changed under the device's lock
     _Atomic(Attachment *) attachments;
     RecentKernel recent[STREAM_RECENT_KERNELS];
-    FaultLog *fault_log; // NULL in the runtime's own streams, which run no kernels
-    Lineage lineage;     // the launches that its work has followed or read from
-    atomic_uint heir;    // the thread that last added to that
+    FaultLog *fault_log;    // NULL in the runtime's own streams, which run no kernels
+    Lineage lineage;        // the launches that its work has followed or read from
+    atomic_uint last_adder; // the thread that last added to the lineage
 };
 
 typedef struct Use {
     kcc_stream *stream; // retained
-    uint64_t serial;
+    uint64_t epoch;
 } Use;
 
-// A zeroed one, given its device, is unused.
+// The streams that have used one resource. A zeroed one, given its device, is unused.
 typedef struct Uses {
     kcc_device *device;
     atomic_uint_fast64_t ordered; // on the default stream: the last call that all streams must follow
     atomic_bool is_exposed;       // the address was given out, so any exposed stream may be using it
-    atomic_uint_fast64_t noted;   // the period last noted for one of the device's own streams
+    atomic_uint_fast64_t noted;   // the epoch last noted for one of the device's own streams
     atomic_flag lock;
     uint32_t count;
     Use first[USES_INLINE], *more;
@@ -55,20 +58,20 @@ typedef struct Uses {
     Lineage lineage;
     FaultLog *fault_log;                   // of a graph or a unit that has one
     atomic_uint recorded, recorded_writes; // by the graphs that are being recorded
-    _Atomic(const char *) failure;         // why no more work on the thing can succeed; or NULL
+    _Atomic(const char *) failure;         // why no more work on the resource can succeed; or NULL
 } Uses;
 
 typedef enum Access {
     ACCESS_READS = 1,
     ACCESS_WRITES = 2,
-    ACCESS_JOINS = 4, // the thing's lineage gets the work itself, and none of its inputs'
+    ACCESS_JOINS = 4, // a queue or a communicator: its lineage gets the work, but not the work's inputs
 } Access;
 
 // What a command uses: the record to note it in, and the object that a graph must keep alive.
 typedef struct Resource {
     Uses *uses;
     Object *owner;
-    unsigned access; // to the thing's contents, if it has any
+    unsigned access; // to the resource's contents, if it has any
 } Resource;
 
 typedef struct RecordedLaunch RecordedLaunch;
@@ -112,8 +115,8 @@ kcc_status stream_submit_part(kcc_stream *stream, FaultLog *fault_log, const Com
 // they are left out unless the host is to read their output.
 kcc_status stream_inherit(kcc_stream *stream, Lineage *lineage, bool is_read);
 
-// Hears what a wait for the stream does, as far as its launch `last`.
-void hear_stream(Delivery *delivery, kcc_stream *stream, uint64_t last);
+// Delivers the faults that a wait for the stream reports, as far as its launch `last`.
+void deliver_stream(Delivery *delivery, kcc_stream *stream, uint64_t last);
 
 // Neither reports faults.
 kcc_status stream_drain(kcc_stream *stream);
@@ -122,43 +125,44 @@ kcc_status stream_transfer(kcc_stream *stream, const Copy *copy);
 // Makes later work on `stream` follow all that is now on `leader`.
 kcc_status stream_follow(kcc_stream *stream, kcc_stream *leader);
 
-// Ends the stream's period and returns it: a wait that starts now covers all its work.
-uint64_t stream_end_period(kcc_stream *stream);
+// Ends the stream's epoch and returns it: a wait that starts now covers all its work.
+uint64_t stream_end_epoch(kcc_stream *stream);
 
-// Notes that the stream has been seen to finish `serial`.
-void stream_advance(kcc_stream *stream, uint64_t serial);
+// Notes that the stream has been seen to finish `epoch`.
+void stream_advance(kcc_stream *stream, uint64_t epoch);
 
-static inline bool use_is_pending(Use use) { return use.serial > atomic_load(&use.stream->completed); }
+static inline bool use_is_pending(Use use) { return use.epoch > atomic_load(&use.stream->completed); }
 
-// Makes `stream` follow the last ordered call on the thing.
+// Makes `stream` follow the last ordered call on the resource.
 kcc_status uses_prepare(Uses *uses, kcc_stream *stream);
-void uses_note(Uses *uses, kcc_stream *stream, uint64_t serial);
+void uses_note(Uses *uses, kcc_stream *stream, uint64_t epoch);
 
-// Makes all later work on the thing follow what is now on the default stream.
+// Makes all later work on the resource follow what is now on the default stream.
 kcc_status uses_order(Uses *uses);
 
-// Makes `stream` follow all earlier work on the thing. With a NULL stream, the host waits for it.
+// Makes `stream` follow all earlier work on the resource. With a NULL stream, the host waits for it.
 kcc_status uses_follow(Uses *uses, kcc_stream *stream);
 
-// The host waits for all earlier work on the thing, but for that on `spared`.
+// The host waits for all earlier work on the resource, other than that on `spared`.
 kcc_status uses_await(Uses *uses, const kcc_stream *spared);
 
-// Hears what a read of the thing does.
-void hear_uses(Delivery *delivery, Uses *uses);
+// Delivers the faults that a read of the resource reports.
+void deliver_uses(Delivery *delivery, Uses *uses);
 
-// Fails the unfinished work that took the thing with ACCESS_JOINS. Any thread may call it.
+// Fails the unfinished work that took the resource with ACCESS_JOINS. Any thread may call it.
 void uses_fail(Uses *uses, Fault *fault);
 
-// Fails if a graph that is being recorded writes the thing, or if it uses the thing and the caller `writes`.
+// Fails if a graph that is being recorded writes the resource, or if it uses the resource and the caller
+// `writes`.
 kcc_status uses_refuse_recorded(const Uses *uses, bool writes);
 
-// Whether any work on the thing has not been seen to finish.
+// Whether any work on the resource has not been seen to finish.
 bool uses_are_pending(Uses *uses);
 
-// Whether a stream other than the default one may still be using the thing.
+// Whether a stream other than the default one may still be using the resource.
 bool uses_are_scattered(Uses *uses);
 
 void uses_free(Uses *uses);
 
-// Waits for the work that kcc queued on the thing, and frees the record.
+// Waits for the work that kcc queued on the resource, and frees the record.
 void uses_finish(Uses *uses);

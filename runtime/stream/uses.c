@@ -1,14 +1,7 @@
-// Which streams have used a thing. The lock is a flag, held for a few instructions and never across a wait.
+// Which streams have used a resource. Its spin lock is held for a few instructions, and never across a wait.
 #include "runtime/core/device.h"
 
-#include <sched.h>
 #include <stdlib.h>
-
-static void uses_lock(Uses *uses) {
-    while (atomic_flag_test_and_set_explicit(&uses->lock, memory_order_acquire)) sched_yield();
-}
-
-static void uses_unlock(Uses *uses) { atomic_flag_clear_explicit(&uses->lock, memory_order_release); }
 
 // Entries never move to another index, so a walk may drop the lock between them.
 static Use *uses_at(Uses *uses, uint32_t index) {
@@ -31,17 +24,17 @@ static Use *uses_place(Uses *uses, const kcc_stream *stream) {
     return use;
 }
 
-void uses_note(Uses *uses, kcc_stream *stream, uint64_t serial) {
-    uses_lock(uses);
+void uses_note(Uses *uses, kcc_stream *stream, uint64_t epoch) {
+    spin_lock(&uses->lock);
     Use *use = uses_place(uses, stream);
     kcc_stream *before = use ? use->stream : stream;
-    if (before != stream) object_retain(stream->keeper);
-    if (use && (before != stream || use->serial < serial)) *use = (Use){stream, serial};
+    if (before != stream) object_retain(stream->owner);
+    if (use && (before != stream || use->epoch < epoch)) *use = (Use){stream, epoch};
     if (use) uses->latest = stream;
     if (use && stream->object.device == uses->device)
-        atomic_store_explicit(&uses->noted, serial, memory_order_release);
-    uses_unlock(uses);
-    if (before && before != stream) object_release(before->keeper);
+        atomic_store_explicit(&uses->noted, epoch, memory_order_release);
+    spin_unlock(&uses->lock);
+    if (before && before != stream) object_release(before->owner);
     if (!use) (void)stream_drain(stream); // finished work needs no record
 }
 
@@ -61,27 +54,27 @@ kcc_status uses_order(Uses *uses) {
     kcc_device *device = uses->device;
     // Under the lock, the event is always at or past the greatest number handed out.
     pthread_mutex_lock(&device->order_lock);
-    uint64_t serial = stream_end_period(&device->stream);
+    uint64_t epoch = stream_end_epoch(&device->stream);
     kcc_status status =
         stream_submit(&device->stream, &(Command){COMMAND_RECORD, .native = device->ordered_event});
-    atomic_store(&uses->ordered, serial);
+    atomic_store(&uses->ordered, epoch);
     pthread_mutex_unlock(&device->order_lock);
-    uses_note(uses, &device->stream, serial);
+    uses_note(uses, &device->stream, epoch);
     return status;
 }
 
 // The next stream with pending work, retained; NULL after the last.
 static kcc_stream *uses_next_pending(Uses *uses, uint32_t *index) {
     kcc_stream *stream = NULL;
-    uses_lock(uses);
+    spin_lock(&uses->lock);
     for (; !stream && *index < uses->count; ++*index)
         if (use_is_pending(*uses_at(uses, *index))) stream = uses_at(uses, *index)->stream;
-    if (stream) object_retain(stream->keeper);
-    uses_unlock(uses);
+    if (stream) object_retain(stream->owner);
+    spin_unlock(&uses->lock);
     return stream;
 }
 
-// Who waits for a thing's streams: `stream`, or with NULL the host.
+// Who waits for a resource's streams: `stream`, or with NULL the host.
 typedef struct Follower {
     kcc_stream *stream;
     const kcc_stream *spared;
@@ -92,14 +85,14 @@ static kcc_status follow_or_wait(const Follower *follower, kcc_stream *leader) {
     return follower->stream ? stream_follow(follower->stream, leader) : stream_drain(leader);
 }
 
-// One stream's refusal does not keep the others from being followed.
+// One stream's failure does not keep the others from being followed.
 static kcc_status uses_follow_noted(Uses *uses, const Follower *follower) {
     kcc_status status = KCC_OK;
     uint32_t index = 0;
     for (kcc_stream *leader; (leader = uses_next_pending(uses, &index));) {
         kcc_status own = follow_or_wait(follower, leader);
         if (own != KCC_OK) status = own;
-        object_release(leader->keeper);
+        object_release(leader->owner);
     }
     return status;
 }
@@ -126,29 +119,29 @@ kcc_status uses_await(Uses *uses, const kcc_stream *spared) {
     return uses_follow_all(uses, (Follower){.spared = spared});
 }
 
-static kcc_status hear_if_exposed(kcc_stream *stream, void *delivery) {
-    if (stream_is_known_outside(stream)) hear_own(delivery, stream->fault_log);
+static kcc_status deliver_if_exposed(kcc_stream *stream, void *delivery) {
+    if (stream_is_known_outside(stream)) deliver_own(delivery, stream->fault_log);
     return KCC_OK;
 }
 
-// A read that finds no fault in the thing itself is still a wait for the stream that last used it. But many
-// threads may share that, as they do the default one, so each hears only of its own launches.
-void hear_uses(Delivery *delivery, Uses *uses) {
-    hear_output(delivery, &uses->lineage, uses->device);
+// A read that finds no fault in the resource itself is still a wait for the stream that last used it. But
+// many threads may share that, as they do the default one, so each is told only of its own launches.
+void deliver_uses(Delivery *delivery, Uses *uses) {
+    deliver_output(delivery, &uses->lineage, uses->device);
     if (delivery->status != KCC_OK || !fault_logs_collect(uses->device)) return;
-    uses_lock(uses);
+    spin_lock(&uses->lock);
     kcc_stream *latest = uses->latest ? uses->latest : &uses->device->stream;
-    object_retain(latest->keeper);
-    uses_unlock(uses);
-    if (latest->fault_log) hear_own(delivery, latest->fault_log);
-    object_release(latest->keeper);
-    if (uses->is_exposed) (void)device_each_stream(uses->device, hear_if_exposed, delivery);
+    object_retain(latest->owner);
+    spin_unlock(&uses->lock);
+    if (latest->fault_log) deliver_own(delivery, latest->fault_log);
+    object_release(latest->owner);
+    if (uses->is_exposed) (void)device_each_stream(uses->device, deliver_if_exposed, delivery);
 }
 
 void uses_fail(Uses *uses, Fault *fault) {
-    lineage_lock(&uses->lineage);
+    spin_lock(&uses->lineage.lock);
     lineage_each (span, &uses->lineage) fault_post(fault, span_unfinished(*span));
-    lineage_unlock(&uses->lineage);
+    spin_unlock(&uses->lineage.lock);
 }
 
 kcc_status uses_refuse_recorded(const Uses *uses, bool writes) {
@@ -159,21 +152,21 @@ kcc_status uses_refuse_recorded(const Uses *uses, bool writes) {
 
 bool uses_are_pending(Uses *uses) {
     kcc_stream *stream = uses_next_pending(uses, &(uint32_t){0});
-    if (stream) object_release(stream->keeper);
+    if (stream) object_release(stream->owner);
     return stream;
 }
 
 bool uses_are_scattered(Uses *uses) {
     bool scattered = uses->is_exposed;
-    uses_lock(uses);
+    spin_lock(&uses->lock);
     for (uint32_t i = 0; i < uses->count; i++)
         scattered |= uses_at(uses, i)->stream != &uses->device->stream && use_is_pending(*uses_at(uses, i));
-    uses_unlock(uses);
+    spin_unlock(&uses->lock);
     return scattered;
 }
 
 void uses_free(Uses *uses) {
-    for (uint32_t i = 0; i < uses->count; i++) object_release(uses_at(uses, i)->stream->keeper);
+    for (uint32_t i = 0; i < uses->count; i++) object_release(uses_at(uses, i)->stream->owner);
     free(uses->more);
     lineage_clear(&uses->lineage, uses->device);
     fault_log_close(uses->fault_log);

@@ -3,17 +3,17 @@
 #include "runtime/stream/graph.h"
 
 // Reuses the kernel's own entry, or else the oldest.
-static void stream_note_kernel(kcc_stream *stream, const char *name, uint64_t serial) {
+static void stream_note_kernel(kcc_stream *stream, const char *name, uint64_t epoch) {
     RecentKernel *chosen = stream->recent;
     for (RecentKernel *entry = chosen; entry < stream->recent + STREAM_RECENT_KERNELS; entry++) {
         if (atomic_load_explicit(&entry->name, memory_order_relaxed) == name) {
             chosen = entry;
             break;
         }
-        if (entry->serial < chosen->serial) chosen = entry;
+        if (entry->epoch < chosen->epoch) chosen = entry;
     }
     atomic_store_explicit(&chosen->name, name, memory_order_relaxed);
-    atomic_store_explicit(&chosen->serial, serial, memory_order_release);
+    atomic_store_explicit(&chosen->epoch, epoch, memory_order_release);
 }
 
 #define work_each(resource, work)                                                                            \
@@ -28,12 +28,12 @@ static kcc_status work_prepare(kcc_stream *stream, const Work *work) {
 
 static void work_note(kcc_stream *stream, const Work *work) {
     const kcc_device *device = stream->object.device;
-    // Read only once the command is queued, so that whoever ends this period also waits for the command.
-    uint64_t serial = atomic_load(&stream->period);
-    if (work->kernel) stream_note_kernel(stream, work->kernel, serial);
+    // Read only once the command is queued, so that whoever ends this epoch also waits for the command.
+    uint64_t epoch = atomic_load(&stream->epoch);
+    if (work->kernel) stream_note_kernel(stream, work->kernel, epoch);
     work_each (resource, work)
-        if (resource->uses->device != device || resource->uses->noted != serial)
-            uses_note(resource->uses, stream, serial);
+        if (resource->uses->device != device || resource->uses->noted != epoch)
+            uses_note(resource->uses, stream, epoch);
 }
 
 // A unit's waiting loops need its claim for as long as the launch that faulted runs.
@@ -46,10 +46,10 @@ static kcc_status uses_suspect(Uses *uses, LaunchSpan span) {
 }
 
 static kcc_status uses_join(Uses *uses, LaunchSpan span) {
-    lineage_lock(&uses->lineage);
+    spin_lock(&uses->lineage.lock);
     lineage_trim(&uses->lineage, uses->device, thread_identify());
     kcc_status status = lineage_add(&uses->lineage, uses->device, span);
-    lineage_unlock(&uses->lineage);
+    spin_unlock(&uses->lineage.lock);
     return status;
 }
 
@@ -79,8 +79,8 @@ __attribute__((noinline)) static kcc_status work_trace(kcc_stream *stream, const
     return status;
 }
 
-// Stands in for work_trace in a run of launches from one thread, where it has only to move the end of each
-// output's one span to that of `own`. If it returns false, work_trace must follow.
+// The fast path of work_trace, for a run of launches from one thread, where it has only to move the end of
+// each output's one span to that of `own`. If it returns false, work_trace must follow.
 static bool work_extend_lineages(const Work *work, const LaunchSpan *own) {
     if (work->command.kind != COMMAND_LAUNCH) return false;
     uint64_t inputs_first = UINT64_MAX, outputs_first = 0;
@@ -109,7 +109,7 @@ static kcc_status stream_submit_as(kcc_stream *stream, const Command *command, c
     return stream_submit(stream, &stamped);
 }
 
-// Work that cannot fail has no number of its own, and may stand behind the latest.
+// Work that cannot fail has no number of its own, so the fast path gives it that of the latest launch.
 static kcc_status work_submit(kcc_stream *stream, FaultLog *fault_log, const Work *work) {
     if (!work->may_fail) {
         if (work_has_lineage(work) &&

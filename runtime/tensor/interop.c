@@ -160,7 +160,7 @@ kcc_status kcc_tensor_to_dlpack(const kcc_tensor *tensor, DLManagedTensor **mana
     TRY(uses_refuse_recorded(tensor->storage->uses, false));
     Delivery delivery = delivery_begin(tensor->object.device);
     TRY(uses_follow(tensor->storage->uses, NULL));
-    hear_uses(&delivery, tensor->storage->uses);
+    deliver_uses(&delivery, tensor->storage->uses);
     TRY(delivery.status);
     Export *export = object_create(tensor->object.device, sizeof *export, export_finish);
     if (!export) return fail_memory();

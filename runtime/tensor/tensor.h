@@ -8,7 +8,6 @@
 #define TENSOR_MAX_EXTENT (INT64_C(1) << 48) // the optimizer's range analysis relies on it
 
 typedef struct Origin Origin;
-typedef struct Variable Variable;
 
 typedef struct Storage {
     Object object;
@@ -17,12 +16,16 @@ typedef struct Storage {
     kcc_memory memory;
     Uses *uses; // `own_uses`, or its module's for a variable
     Uses own_uses;
-    Variable *constant; // the [constant] variable that this is, whose copies must follow each write
-    Object *pointee;    // memory that kernels reach only through this, released after its last use
-    void (*give_back)(void *lender); // of memory that is someone else's: called after the last use
+    Object *pointee; // memory that kernels reach only through this, released after its last use
+
+    // Of memory that is someone else's.
     void *lender;
-    Origin *origin;  // the file that it was loaded from, unless that held just these bytes
-    bool is_wrapped; // its owner takes it back as soon as the tensor is freed
+    void (*give_back)(void *lender);                             // called after the last use
+    kcc_status (*after_write)(void *lender, kcc_stream *stream); // set if and only if `is_constant`
+    bool is_constant; // a [constant] variable, which only the host writes
+    bool is_wrapped;  // its owner takes it back as soon as the tensor is freed
+
+    Origin *origin; // the file that it was loaded from, unless that held just these bytes
 } Storage;
 
 struct kcc_tensor {

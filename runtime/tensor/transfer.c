@@ -1,7 +1,6 @@
 // Reading, writing and copying tensors.
 #include "runtime/tensor/transfer.h"
 
-#include "runtime/module/module.h"
 #include "runtime/tuner/tuner.h"
 
 #include <stdlib.h>
@@ -16,13 +15,14 @@ static kcc_status transfer_check_written(const Transfer *transfer) {
     const kcc_tensor *tensor = transfer->written;
     if (!tensor) return KCC_OK;
     TRY(tensor_check_writable(tensor));
-    return tensor->storage->constant
+    return tensor->storage->is_constant
                ? stream_refuse_recording(transfer->stream, "write a [constant] variable")
                : KCC_OK;
 }
 
-// A recorded write has yet to happen, and a variable shares its lineage with the rest of its module.
-static void transfer_forgive(const Transfer *transfer) {
+// A write replaces what failed launches left. But a recorded write has yet to happen, and a variable shares
+// its lineage with the rest of its module.
+static void transfer_trim_lineage(const Transfer *transfer) {
     Storage *storage = transfer->written->storage;
     Uses *uses = storage->uses;
     if (lineage_is_empty(&uses->lineage) || transfer->stream->recording ||
@@ -53,7 +53,7 @@ kcc_status transfer_begin(Transfer *transfer, const kcc_tensor *to, const kcc_te
     }
     if (!to) return KCC_OK;
     transfer->resources[0].access = ACCESS_WRITES; // and reads nothing of it
-    transfer_forgive(transfer);
+    transfer_trim_lineage(transfer);
     return KCC_OK;
 }
 
@@ -63,8 +63,8 @@ kcc_status transfer_add(const Transfer *transfer, Command command) {
 }
 
 kcc_status transfer_end(const Transfer *transfer) {
-    if (transfer->written && transfer->written->storage->constant)
-        TRY(variable_spread(transfer->written->storage->constant, transfer->stream));
+    const Storage *written = transfer->written ? transfer->written->storage : NULL;
+    if (written && written->is_constant) TRY(written->after_write(written->lender, transfer->stream));
     for (size_t i = 0; transfer->is_ordered && i < transfer->resource_count; i++) {
         Uses *uses = transfer->resources[i].uses;
         TRY(stream_follow(&uses->device->stream, transfer->stream));
@@ -106,7 +106,7 @@ static kcc_status transfer_host(Transfer transfer, const kcc_tensor *tensor, con
     else
         TRY(stream_transfer(transfer.stream, &copy));
     // A finished copy leaves nothing for later work to follow.
-    return reads || (transfer.is_ordered && !tensor->storage->constant) ? KCC_OK : transfer_end(&transfer);
+    return reads || (transfer.is_ordered && !tensor->storage->is_constant) ? KCC_OK : transfer_end(&transfer);
 }
 
 kcc_status kcc_tensor_read(const kcc_tensor *tensor, void *host, size_t size) {
@@ -114,7 +114,7 @@ kcc_status kcc_tensor_read(const kcc_tensor *tensor, void *host, size_t size) {
     Delivery delivery = delivery_begin(tensor->object.device);
     TRY(transfer_host((Transfer){.is_ordered = true}, tensor, host, size, true));
     tuning_resume(tensor->object.device);
-    hear_uses(&delivery, tensor->storage->uses);
+    deliver_uses(&delivery, tensor->storage->uses);
     return delivery.status;
 }
 

@@ -3,10 +3,16 @@
 #include "runtime/tuner/tuner.h"
 
 #include "runtime/tuner/entry.h"
-#include "runtime/tuner/recorded_launch.h"
 #include "runtime/tuner/tuning.h"
 
 #include <stdlib.h>
+
+struct RecordedLaunch {
+    Instance *instance;
+    LaunchSignature signature;
+    Dispatch general;
+    size_t extra_shared;
+};
 
 typedef struct Start {
     Tuner *tuner;
@@ -136,6 +142,13 @@ static void recorded_launch_restore(const RecordedLaunch *recorded, const void *
     memcpy(launch->slots, slots, recorded->general.function->slot_bytes);
 }
 
+const RecordedLaunch *recorded_launch_copy(Arena *arena, const RecordedLaunch *recorded) {
+    RecordedLaunch *copy = arena_copy(arena, recorded, sizeof *recorded);
+    copy->signature.words =
+        arena_copy(arena, recorded->signature.words, recorded->signature.count * sizeof(int64_t));
+    return copy;
+}
+
 kcc_status recorded_launch_submit(const RecordedLaunch *recorded, const void *slots, kcc_stream *stream,
                                   bool *is_settled) {
     Launch launch;
@@ -144,7 +157,7 @@ kcc_status recorded_launch_submit(const RecordedLaunch *recorded, const void *sl
     return launch_tuned(recorded->instance->tuner, &recorded->signature, &launch, is_settled);
 }
 
-Variant recorded_launch_leader(const RecordedLaunch *recorded, const void *slots, Dispatch *dispatch) {
+Resource recorded_launch_leader(const RecordedLaunch *recorded, const void *slots, Dispatch *dispatch) {
     Tuner *tuner = recorded->instance->tuner;
     pthread_mutex_lock(&tuner->lock);
     const TuningEntry *entry =
@@ -154,8 +167,9 @@ Variant recorded_launch_leader(const RecordedLaunch *recorded, const void *slots
     pthread_mutex_unlock(&tuner->lock);
     Launch launch;
     recorded_launch_restore(recorded, slots, &launch);
-    if (leader.function && variant_dispatch(leader, &launch, dispatch) == KCC_OK) return leader;
+    if (leader.function && variant_dispatch(leader, &launch, dispatch) == KCC_OK)
+        return (Resource){&leader.unit->uses, .owner = &leader.unit->object};
     if (leader.function) variant_release(&leader);
     *dispatch = recorded->general;
-    return (Variant){0};
+    return (Resource){0};
 }

@@ -130,7 +130,7 @@ static void bytes_order(char *to, const char *from, size_t size, bool reverses) 
     for (size_t i = 0; i < size; i++) to[i] = from[reverses ? size - 1 - i : i];
 }
 
-// One scalar's way between the two sides.
+// The conversion of one scalar.
 typedef struct Step {
     const Span *span;
     size_t file_size, tensor_size;

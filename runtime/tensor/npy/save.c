@@ -1,6 +1,6 @@
-// Saves tensors as .npy files. One that was loaded goes back in its file's form. Over that file this is a
-// must, and a value that does not fit is an error. Elsewhere it is done if the form can hold whatever the
-// tensor can, so that the type that is saved never depends on the values.
+// Saves tensors as .npy files. One that was loaded goes back in its file's form. When it replaces that file
+// it always does, and a value that does not fit is an error. Elsewhere it is done if the form can hold
+// whatever the tensor can, so that the type that is saved never depends on the values.
 #include "runtime/tensor/npy/origin.h"
 #include "runtime/tensor/tensor.h"
 

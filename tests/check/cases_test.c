@@ -1,4 +1,5 @@
-// Every faulty kernel under cases/ is reported, at its marked line and the same way twice, and no twin is.
+// Every faulty kernel under cases/ is reported, at its marked line and the same way twice, and no corrected
+// one is.
 #include "tests/check/fixture.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static bool report_has(const char *report, const char *place, const char *words)
 }
 
 // The nth mark belongs to the nth case; it may be in a helper just above.
-static void cases_judge(const char *file) {
+static void cases_check(const char *file) {
     enum { MAX_CASES = 64 };
     const char *path = test_data(test_format("tests/check/cases/%s", file));
     const char *names[MAX_CASES], *places[MAX_CASES], *words[MAX_CASES];
@@ -39,21 +40,21 @@ static void cases_judge(const char *file) {
 
     kcc_module *faulty = cases_load(path, NULL), *fixed = cases_load(path, "FIXED");
     for (size_t i = 0; i < case_count && i < mark_count; i++) {
-        const char *report = case_run(faulty, names[i]), *twin = case_run(fixed, names[i]);
+        const char *report = case_run(faulty, names[i]), *corrected = case_run(fixed, names[i]);
         cr_expect(report_has(report, places[i], words[i]), "%s: expected \"%s\" at %s in:\n%s", names[i],
                   words[i], places[i], report);
-        cr_expect_str_empty(twin, "the twin of %s is accused:\n%s", names[i], twin);
+        cr_expect_str_empty(corrected, "the corrected %s is reported:\n%s", names[i], corrected);
         // This one's offset is the distance between two allocations.
         if (strcmp(names[i], "into_the_other_tensor") != 0)
             cr_expect_str_eq(case_run(faulty, names[i]), report);
     }
 }
 
-Test(cases, arithmetic) { cases_judge("arithmetic.cu"); }
-Test(cases, bounds) { cases_judge("bounds.cu"); }
-Test(cases, global_races) { cases_judge("global_races.cu"); }
-Test(cases, grid_barriers) { cases_judge("grid_barriers.cu"); }
-Test(cases, meetings) { cases_judge("meetings.cu"); }
-Test(cases, shared_races) { cases_judge("shared_races.cu"); }
-Test(cases, tensors) { cases_judge("tensors.kc"); }
-Test(cases, uninitialized) { cases_judge("uninitialized.cu"); }
+Test(cases, arithmetic) { cases_check("arithmetic.cu"); }
+Test(cases, bounds) { cases_check("bounds.cu"); }
+Test(cases, global_races) { cases_check("global_races.cu"); }
+Test(cases, grid_barriers) { cases_check("grid_barriers.cu"); }
+Test(cases, barriers) { cases_check("barriers.cu"); }
+Test(cases, shared_races) { cases_check("shared_races.cu"); }
+Test(cases, tensors) { cases_check("tensors.kc"); }
+Test(cases, uninitialized) { cases_check("uninitialized.cu"); }

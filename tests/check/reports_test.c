@@ -1,4 +1,4 @@
-// The words of a report, and sound kernels that a careless checker would accuse.
+// The wording of a report, and correct kernels that a careless checker would report.
 #include "tests/check/fixture.h"
 
 TestSuite(reports, .fini = check_close);
@@ -23,7 +23,7 @@ Test(reports, a_race_names_both_sides_once) {
     cr_assert_null(strchr(report, '\n'), "%s", report);
 }
 
-Test(reports, each_mistake_gets_a_line_and_the_device_goes_on) {
+Test(reports, each_violation_gets_a_line_and_the_device_goes_on) {
     const char *report = body_run("int a = n / (i - 5);\n"
                                   "int b = 1 << i;\n"
                                   "out[i + 1] = a ^ b;");
@@ -34,15 +34,15 @@ Test(reports, each_mistake_gets_a_line_and_the_device_goes_on) {
     cr_assert_str_empty(body_run("out[i] = in[i];"));
 }
 
-Test(reports, an_unwritten_value_is_traced_from_its_read_to_its_use) {
+Test(reports, an_uninitialized_value_is_traced_from_its_read_to_its_use) {
     const char *report = body_run("int x, y = x + 1;\n"
                                   "if (y > 3) out[i] = 1;");
     assert_contains(report, "k.kc:3:");
     assert_contains(report, "reads a local variable that it never wrote, and uses it at k.kc:4:");
 }
 
-// The kernel checks a small array by itself, and leaves a large one to the watcher.
-Test(reports, local_arrays_of_any_size_are_watched) {
+// The kernel checks a small array by itself, and leaves a large one to the checker.
+Test(reports, local_arrays_of_any_size_are_checked) {
     for (int length = 8; length <= 800; length *= 100) {
         const char *start =
             test_format("int a[%d], *p = a; for (int k = 0; k < n / 32; k++) p[k] = k;", length);
@@ -72,7 +72,7 @@ Test(reports, a_thread_that_faults_causes_no_further_reports) {
     cr_assert_null(strchr(report, '\n'), "%s", report);
 }
 
-Test(reports, sound_kernels_are_not_accused) {
+Test(reports, correct_kernels_get_no_report) {
     static const char *const bodies[] = {
         // An early return before a barrier, and before a shuffle.
         "[shared] int tile[64]; if (t >= 40) return; tile[t] = t; sync_threads(); out[i] = tile[39 - t];",
@@ -114,7 +114,7 @@ Test(reports, sound_kernels_are_not_accused) {
     }
 }
 
-Test(reports, a_tensor_given_twice_is_watched_as_one) {
+Test(reports, a_tensor_given_twice_is_checked_as_one) {
     kcc_module *module;
     kcc_tensor *data;
     assert_ok(kcc_module_compile(

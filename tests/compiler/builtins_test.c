@@ -118,7 +118,7 @@ static const char *source_write(char results[BUILTINS][RESULTS + 1]) {
 
 typedef uint64_t Results[RESULTS][COLUMNS];
 
-static void builtin_judge(IrBuiltin builtin, const char *letters, Results found, Results expected) {
+static void builtin_check(IrBuiltin builtin, const char *letters, Results found, Results expected) {
     for (size_t row = 0; letters[row]; row++)
         for (size_t i = 0; i < COLUMNS; i++) {
             if (results_agree(builtin, letters[row], i, found[row][i], expected[row][i])) continue;
@@ -145,7 +145,7 @@ Test(builtins, agree_between_devices) {
         values_run(cpu, test_kernel(plain, name), COLUMNS, **in, OPERANDS * ROW_KINDS, **expected,
                    BATCH * RESULTS);
         for (size_t i = first; i < first + BATCH && i < BUILTINS; i++)
-            builtin_judge(i, results[i], found[i - first], expected[i - first]);
+            builtin_check(i, results[i], found[i - first], expected[i - first]);
     }
 }
 

@@ -128,7 +128,7 @@ static uint64_t canonical(Operation operation, char letter, uint64_t bits) {
     return bits;
 }
 
-static void operation_judge(Operation operation, uint64_t out[2][RESULTS][CASES]) {
+static void operation_check(Operation operation, uint64_t out[2][RESULTS][CASES]) {
     size_t result = 0;
     for (const char *letter = operation.signature; *letter; letter++) {
         if (letter == operation.signature ? *letter == 'v' : !strchr("FDI", *letter)) continue;
@@ -152,6 +152,6 @@ Test(folding, changes_no_bit, .timeout = 240) {
         assert_ok(kcc_module_compile(test_device(), batch_write(first, count, in), NULL, &module));
         values_run(test_device(), test_kernel(module, "k"), CASES, **in, BATCH * OPERANDS, ***out,
                    BATCH * 2 * RESULTS);
-        for (size_t slot = 0; slot < count; slot++) operation_judge(operation_at(first + slot), out[slot]);
+        for (size_t slot = 0; slot < count; slot++) operation_check(operation_at(first + slot), out[slot]);
     }
 }

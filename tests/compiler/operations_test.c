@@ -36,12 +36,12 @@ static void integers_test(const char *type, unsigned bits) {
                                in[0][i], in[1][i]);
 }
 
-static void integers_skip_if_watched(void) {
+static void integers_skip_on_check(void) {
     if (strcmp(kcc_device_describe(test_device())->id, "check") == 0)
         cr_skip_test("the check device reports these");
 }
 
-Test(operations, integers, .init = integers_skip_if_watched) {
+Test(operations, integers, .init = integers_skip_on_check) {
     integers_test("int", 32);
     integers_test("long", 64);
 }

@@ -37,7 +37,7 @@ Test(table, the_manifest_travels_in_ptx_and_cubins) {
     }
 }
 
-Test(table, only_kernels_with_tensors_get_twins) {
+Test(table, only_kernels_with_tensors_get_32_bit_versions) {
     CompilerRequest request = {.path = "k.kc",
                                .text = ADD_SOURCE "[kernel] void bare(int *p) { *p = 1; }",
                                .target = 90,
@@ -48,13 +48,13 @@ Test(table, only_kernels_with_tensors_get_twins) {
     ImageManifest manifest = {0};
     cr_assert_null(embed_extract(&result.arena, result.output, result.output_size, &manifest, &(bool){0}));
     cr_assert_eq(manifest.kernels.count, 2);
-    const ImageKernel *add = manifest.kernels.items, *twin = add->version32;
-    cr_assert(!add->assumes_small && twin && twin->assumes_small && !add[1].version32);
+    const ImageKernel *add = manifest.kernels.items, *version32 = add->version32;
+    cr_assert(!add->assumes_small && version32 && version32->assumes_small && !add[1].version32);
     cr_assert_str_eq(add->entry, "add");
-    cr_assert_str_eq(twin->symbol, "add");
+    cr_assert_str_eq(version32->symbol, "add");
     assert_contains(result.output, ".entry add(");
-    assert_contains(result.output, test_format(".entry %s(", twin->entry));
-    cr_assert_str_neq(twin->entry, add->entry);
+    assert_contains(result.output, test_format(".entry %s(", version32->entry));
+    cr_assert_str_neq(version32->entry, add->entry);
     arena_free(&result.arena);
 }
 

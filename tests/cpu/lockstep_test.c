@@ -1,4 +1,4 @@
-// Code that leans on a warp running in step through volatile memory gives what GPUs give.
+// Warp-synchronous code, which passes values between lanes through volatile memory, gives what GPUs give.
 #include "tests/harness/device.h"
 
 enum { MAX_THREADS = 128 };
@@ -51,7 +51,7 @@ static const struct {
      greatest},
     {"for (int n = one; n < 32; n *= 2) if (lane >= n) v[t] += v[t - n]; out[t] = v[t];", scanned},
     {"if (lane) s[t] = v[t - 1]; out[t] = v[t];", passed_up},
-    // Lanes join in later turns.
+    // Lanes join in later iterations.
     {"for (int n = 16 * one; n; n /= 2) if (lane % (2 * n) == n) v[t] = v[t - n]; out[t] = s[t];", spread},
     // They come together after loops of uneven length, of which the second polls.
     {"for (int i = 0; i < lane; i++) v[t]++; out[t] = s[min(t | 31, count - 1)] - min(t | 31, count - 1) % "

@@ -110,7 +110,7 @@ static const char *warp_operation(Generator *generator, const char *mask) {
 }
 
 // The whole warp, each half, or the lanes that took a branch.
-static void meeting_write(Generator *generator) {
+static void collective_write(Generator *generator) {
     unsigned variable = pick(generator, VARIABLES);
     if (pick(generator, 3)) {
         const char *mask = PICK(generator, "~0u", "~0u", "0xffffu << (t & 16)");
@@ -128,7 +128,7 @@ static void statement_write(Generator *generator, unsigned depth, bool is_unifor
     unsigned kind = pick(generator, 10), variable = pick(generator, VARIABLES);
     bool nests = depth < DEEPEST;
     if (is_uniform && generator->uses_warps && pick(generator, 2)) {
-        meeting_write(generator);
+        collective_write(generator);
     } else if (kind < 2 && nests) {
         loop_write(generator, depth, is_uniform);
     } else if (kind < 6 && is_uniform) {

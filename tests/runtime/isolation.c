@@ -1,4 +1,4 @@
-// A fault stays with its launch, and reaches those who wait for that. listeners.c has the cases with threads.
+// A fault stays with its launch, and reaches those who wait for that. delivery.c has the cases with threads.
 #include "tests/runtime/fixture.h"
 
 #include <dirent.h>
@@ -44,9 +44,9 @@ Test(isolation, only_the_launch_that_faults_leaves_its_loops) {
     kernels_load();
     kcc_stream *good = stream_new(), *bad = stream_new();
     kcc_tensor *yes = holding(1), *no = holding(0), *gate = gate_new(), *shut = gate_new();
-    kcc_tensor *apart = holding(0), *spoiled = holding(0), *later = holding(0);
+    kcc_tensor *apart = holding(0), *faulty = holding(0), *later = holding(0);
     count_on(good, apart, gate, no);
-    count_on(bad, spoiled, shut, yes);
+    count_on(bad, faulty, shut, yes);
     kcc_event *failed = event_new();
     assert_ok(kcc_event_record(failed, bad));
     count_on(bad, later, gate, no);
@@ -87,14 +87,14 @@ Test(isolation, a_grid_barrier_ends_only_in_the_launch_that_faults) {
     test_require_grid_barrier();
     kernels_load();
     kcc_kernel *meet = test_kernel(module, "meet");
-    kcc_tensor *yes = holding(1), *no = holding(0), *spoiled = holding(0), *counter = holding(0);
-    assert_ok(kcc_launch(meet, KCC_CONFIG(.grid = {4}, .block = {1}), spoiled, yes));
+    kcc_tensor *yes = holding(1), *no = holding(0), *faulty = holding(0), *counter = holding(0);
+    assert_ok(kcc_launch(meet, KCC_CONFIG(.grid = {4}, .block = {1}), faulty, yes));
     assert_ok(kcc_launch(meet, KCC_CONFIG(.grid = {4}, .block = {1}), counter, no));
     assert_fault(kcc_sync(test_device()), "'meet'");
     assert_holds(counter, int, 40);
 }
 
-Test(isolation, each_stream_hears_of_its_own) {
+Test(isolation, each_stream_reports_its_own) {
     kernels_load();
     kcc_stream *one = stream_new(), *other = stream_new(), *bystander = stream_new();
     kcc_tensor *a = holding(0), *b = holding(0), *c = holding(0);
@@ -163,7 +163,7 @@ Test(isolation, a_fault_follows_its_output) {
     assert_ok(kcc_sync(test_device()));
 }
 
-Test(isolation, an_event_tells_of_the_work_before_it) {
+Test(isolation, an_event_reports_the_work_before_it) {
     enum { BATCHES = 60, FLOOD = 30 };
     kernels_load();
     kcc_stream *stream = stream_new();
@@ -206,7 +206,7 @@ Test(isolation, tuning_goes_on_beside_faults) {
     kcc_kernel *gather = test_kernel(module, "gather");
     kcc_stream *good = stream_new(), *bad = stream_new();
     kcc_tensor *at = counting(KCC_SHAPE(LENGTH)), *wild = counting(KCC_SHAPE(LENGTH)),
-               *out = zeros(KCC_I32, KCC_SHAPE(LENGTH)), *spoiled = zeros(KCC_I32, KCC_SHAPE(LENGTH)),
+               *out = zeros(KCC_I32, KCC_SHAPE(LENGTH)), *faulty = zeros(KCC_I32, KCC_SHAPE(LENGTH)),
                *other = holding(0);
     assert_ok(kcc_tensor_fill(slice(wild, 0, 9, 10), LENGTH));
     kcc_tuning tuning = {0};
@@ -219,10 +219,10 @@ Test(isolation, tuning_goes_on_beside_faults) {
     }
     assert_fault(kcc_stream_sync(bad), "'put'");
     if (tuning.candidates) assert_ok(kcc_tuning_pin(gather, tuning.candidates - 1));
-    assert_ok(kcc_launch(gather, KCC_CONFIG(.threads = {LENGTH}, .stream = bad), wild, spoiled));
+    assert_ok(kcc_launch(gather, KCC_CONFIG(.threads = {LENGTH}, .stream = bad), wild, faulty));
     assert_ok(kcc_launch(gather, KCC_CONFIG(.threads = {LENGTH}, .stream = good), at, out));
     assert_holds(slice(out, 0, LENGTH - 1, LENGTH), int, LENGTH - 1);
-    assert_fault(read_one(slice(spoiled, 0, 0, 1)), "index 4096");
+    assert_fault(read_one(slice(faulty, 0, 0, 1)), "index 4096");
 }
 
 static kcc_queue *queue_new(kcc_queue_ends ends) {
@@ -243,9 +243,9 @@ Test(isolation, a_persistent_kernel_ends_only_by_its_own_fault) {
     kernels_load();
     kcc_stream *server = stream_new(), *bad = stream_new();
     kcc_queue *in = queue_new(KCC_QUEUE_HOST), *out = queue_new(KCC_QUEUE_HOST);
-    kcc_tensor *spoiled = holding(0);
+    kcc_tensor *faulty = holding(0);
     assert_ok(kcc_launch(echo, on(server), in, out, 13));
-    assert_ok(kcc_launch(put, on(bad), spoiled, -1));
+    assert_ok(kcc_launch(put, on(bad), faulty, -1));
     while (!kcc_device_faults(test_device()).is_waiting) usleep(1000);
     assert_status(kcc_queue_pop(out, &(long){0}, sizeof(long), 20000000), KCC_ERROR_TIMEOUT, "empty");
     assert_fault(kcc_stream_sync(bad), "'put'");

@@ -51,7 +51,7 @@ Test(queues, both_ends_time_out) {
     assert_status(kcc_sync(test_device()), KCC_ERROR_FAULT, "host_never_pushed");
 }
 
-Test(queues, a_waiting_host_hears_of_a_fault) {
+Test(queues, a_waiting_host_receives_a_fault) {
     kcc_queue *narrow = NULL, *out = queue_new(KCC_QUEUE_HOST, 1);
     assert_ok(kcc_queue_create(test_device(), KCC_QUEUE_HOST, sizeof(int), 1, &narrow));
     assert_ok(kcc_queue_push(narrow, &(int){1}, sizeof(int), 0));

@@ -1,4 +1,4 @@
-// Each case is a kernel with one mistake, and with -D FIXED its corrected twin. It runs as two blocks of 64
+// Each case is a kernel with one error, which -D FIXED corrects. It runs as two blocks of 64
 // threads. `in` holds 0 to 127, `out` holds 128 zeros, and `n` is 128. A comment that starts with "finds"
 // marks the line that the report must name, and gives words that it must hold.
 #ifdef FIXED

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-TestSuite(waits, .fini = check_close);
+TestSuite(progress, .fini = check_close);
 
 enum { CELLS = 256, PAST_THE_GRACE_SECONDS = 4 };
 
@@ -44,7 +44,7 @@ static void later_blocks_expect(kcc_device *device) {
         {"for (int round = 1; round <= 3; round++) { sync_threads();"
          "if (!t) { atomic_add(a, 1); while (v[0] < round * gridDim.x) continue; } sync_threads(); }",
          70, 33, 210},
-        // The wait leaves a trace in each turn, so it looks like work.
+        // The wait writes global memory in each iteration, so it looks like work.
         {"if (b == last) atomic_add(a, 3); else while (!v[0]) atomic_add(a + 1, 1);", 6, 1, 3},
         // The whole block waits, at a barrier and in votes.
         {"[shared] int seen; if (!t) atomic_add(a, 1);"
@@ -59,9 +59,9 @@ static void later_blocks_expect(kcc_device *device) {
     }
 }
 
-Test(waits, later_blocks_start_on_check) { later_blocks_expect(check_device()); }
+Test(progress, later_blocks_start_on_check) { later_blocks_expect(check_device()); }
 
-Test(waits, cpu_ends_too) {
+Test(progress, cpu_ends_too) {
     kcc_device *cpu;
     assert_ok(kcc_device_open("cpu", &cpu));
     later_blocks_expect(cpu);
@@ -73,7 +73,7 @@ Test(waits, cpu_ends_too) {
 }
 
 // a[1] counts the blocks that have started and not ended, and a[0] keeps its peak.
-Test(waits, work_and_locks_start_no_further_blocks) {
+Test(progress, work_and_locks_start_no_further_blocks) {
     static const char *const bodies[] = {"while (atomic_add(a + 2, 1) < 100000) continue;",
                                          "for (int i = 0; i < 99; i++) { while (atomic_exchange(a + 2, 1)) "
                                          "continue; v[3]++; atomic_exchange(a + 2, 0); }"};
@@ -87,13 +87,13 @@ Test(waits, work_and_locks_start_no_further_blocks) {
     }
 }
 
-Test(waits, a_wait_on_plain_memory_is_a_race) {
+Test(progress, a_wait_on_plain_memory_is_a_race) {
     int first;
     assert_fails(body_run(check_device(), "if (b) a[0] = 1; else while (!a[0]) continue;", 2, 1, &first),
                  "data race");
 }
 
-Test(waits, a_deadlock_names_each_loop) {
+Test(progress, a_deadlock_names_each_loop) {
     int first;
     assert_fails(
         body_run(
@@ -109,7 +109,7 @@ Test(waits, a_deadlock_names_each_loop) {
 }
 
 // One thread reads nothing new, for longer than a deadlock is given.
-Test(waits, work_is_no_deadlock) {
+Test(progress, work_is_no_deadlock) {
     int first;
     assert_ok(body_run(check_device(),
                        test_format("if (b == 0) { while (!v[0]) continue; return; }"
@@ -119,8 +119,8 @@ Test(waits, work_is_no_deadlock) {
                        2, 1, &first));
 }
 
-// The program is not waiting for the device meanwhile, so it may yet send help.
-Test(waits, a_later_launch_may_end_the_wait) {
+// The program is not waiting for the device meanwhile, so it may yet end the wait.
+Test(progress, a_later_launch_may_end_the_wait) {
     KCC_SCOPED(tensor) flag = NULL;
     KCC_SCOPED(stream) stream = NULL;
     assert_ok(kcc_tensor_create(check_device(), KCC_I32, KCC_SHAPE(1), &flag));
@@ -140,7 +140,7 @@ static void *flag_raise_late(void *flag) {
     return NULL;
 }
 
-Test(waits, waiting_for_the_host_is_no_deadlock) {
+Test(progress, waiting_for_the_host_is_no_deadlock) {
     KCC_SCOPED(tensor) flag = NULL;
     assert_ok(kcc_tensor_create_in(check_device(), KCC_MEMORY_PINNED, KCC_I32, KCC_SHAPE(1), &flag));
     assert_ok(kcc_launch(body_compile(check_device(), "while (!v[0]) continue;"), KCC_CONFIG(.threads = {1}),

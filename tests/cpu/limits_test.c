@@ -20,7 +20,7 @@ static void devices_close(void) {
     for (size_t i = 0; i < COUNT_OF(devices); i++) assert_ok(kcc_device_close(devices[i]));
 }
 
-TestSuite(excess, .init = devices_open, .fini = devices_close);
+TestSuite(limits, .init = devices_open, .fini = devices_close);
 
 // Runs the kernel `k`, which takes `int out[]` with one zeroed element. Returns the first status that fails.
 static kcc_status source_run(kcc_device *device, const char *source, kcc_config config, int *result) {
@@ -66,25 +66,25 @@ static const char *chain_source(int depth, int ints, const char *innermost) {
 
 enum { LARGEST_ARRAY = (512 << 10) / sizeof(int) };
 
-Test(excess, stacks_are_as_deep_as_the_calls_need) {
+Test(limits, stacks_are_as_deep_as_the_calls_need) {
     kcc_config config = KCC_CONFIG(.grid = {2}, .block = {2});
     expect_result(chain_source(36, LARGEST_ARRAY, ""), config, 4 * 36);
     expect_result(chain_source(3, LARGEST_ARRAY, "sync_threads()"), config, 4 * 3);
     expect_result(chain_source(200, 1000, "sync_warp(3)"), config, 4 * 200);
 }
 
-Test(excess, the_largest_cooperative_launch_fits) {
+Test(limits, the_largest_cooperative_launch_fits) {
     expect_result("[kernel] void k(int out[]) { sync_grid(); atomic_add(out, 1); }",
                   KCC_CONFIG(.grid = {32}, .block = {1024}), 32 * 1024);
 }
 
-Test(excess, stacks_beyond_the_memory_are_refused) {
+Test(limits, stacks_beyond_the_memory_are_refused) {
     size_t arrays = kcc_device_describe(devices[0])->memory_bytes / 32 / 1024 / (512 << 10) + 1;
     expect_refusal(chain_source((int)arrays, LARGEST_ARRAY, "sync_grid()"),
                    KCC_CONFIG(.grid = {32}, .block = {1024}), "out of memory");
 }
 
-Test(excess, sizes_beyond_a_gpu_are_refused) {
+Test(limits, sizes_beyond_a_gpu_are_refused) {
     const char *plain = "[kernel] void k(int out[]) { atomic_add(out, 1); }";
     expect_refusal(plain, KCC_CONFIG(.grid = {1}, .block = {1024, 2}), "at most 1024 threads");
     expect_refusal(plain, KCC_CONFIG(.grid = {1L << 31}), "the most is 2147483647");
@@ -98,7 +98,7 @@ Test(excess, sizes_beyond_a_gpu_are_refused) {
                        KCC_CONFIG(.grid = {1}), "shared");
 }
 
-Test(excess, divisions_do_not_trap) {
+Test(limits, divisions_do_not_trap) {
     static const char *const types[] = {"int", "long"};
     for (size_t i = 0; i < 2 * COUNT_OF(types); i++) {
         const char *source = test_format(
@@ -128,7 +128,7 @@ static const char *output_capture(const char *source, kcc_config config, int exp
     return test_read(path, NULL);
 }
 
-Test(excess, printf_may_flood_from_fibers) {
+Test(limits, printf_may_flood_from_fibers) {
     enum { THREADS = 1 << 14, DIGITS = 16000, WIDTH = 100000 };
     const char *source = test_format(
         "[kernel] void k(int out[]) { sync_warp(~0u); bool is_first = !globalIdx.x;"
@@ -138,7 +138,7 @@ Test(excess, printf_may_flood_from_fibers) {
     cr_assert_eq(strlen(printed), COUNT_OF(devices) * (2 * THREADS + DIGITS + WIDTH));
 }
 
-Test(excess, printf_follows_no_false_pointer) {
+Test(limits, printf_follows_no_false_pointer) {
     const char *printed =
         output_capture("[kernel] void k(int out[]) { printf(\"%s,\", 5); printf(\"%s,\"); printf(\"%n,\", 5);"
                        "printf(\"%d%s,\", 1.0, \"a\"); printf(\"%d%s\\n\", 1L, \"a\"); }",
@@ -155,7 +155,7 @@ static void *rounding_run(void *unused) {
     return unused;
 }
 
-Test(excess, the_waiting_thread_lends_neither_its_stack_nor_its_rounding) {
+Test(limits, the_waiting_thread_lends_neither_its_stack_nor_its_rounding) {
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);

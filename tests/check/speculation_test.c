@@ -1,7 +1,7 @@
-// A large launch is first tried on all cores. It must report, and compute, what it does in order.
+// A large launch first runs speculatively on all cores. It must report and compute what a serial run does.
 #include "tests/check/fixture.h"
 
-TestSuite(trials, .fini = check_close);
+TestSuite(speculation, .fini = check_close);
 
 enum { THREADS = 1 << 16 };
 
@@ -18,7 +18,7 @@ static kcc_status body_run(const char *body, int values[THREADS]) {
     return kcc_tensor_read(a, values, THREADS * sizeof *values);
 }
 
-Test(trials, sound_kernels_run_once) {
+Test(speculation, correct_kernels_run_once) {
     static const struct {
         const char *body;
         int last;
@@ -35,7 +35,7 @@ Test(trials, sound_kernels_run_once) {
     }
 }
 
-Test(trials, a_mistake_is_reported_as_in_order) {
+Test(speculation, a_violation_is_reported_as_in_a_serial_run) {
     static const char *const cases[][2] = {
         {"if (i == N - 1) a[i] = a[3];", "thread (255, 0, 0) of block (255, 0, 0) reads global memory, and "
                                          "thread (3, 0, 0) of block (0, 0, 0) wrote it at k.kc:2:"},

@@ -2,7 +2,7 @@
 // time, and there from the start in a cubin.
 #include "tests/runtime/fixture.h"
 
-TestSuite(unusual, .timeout = 120);
+TestSuite(preconditions, .timeout = 120);
 
 static const char source[] =
     "[global] int launches;\n"
@@ -51,11 +51,11 @@ static void launch_check_break(kcc_module *module) {
     assert_fails(kcc_sync(test_device()), "index 3 is out of bounds for 'out'");
 }
 
-Test(unusual, each_assumption_may_fail) { assumptions_break(test_module(source)); }
+Test(preconditions, each_assumption_may_fail) { assumptions_break(test_module(source)); }
 
-Test(unusual, a_check_left_to_the_launch_still_faults) { launch_check_break(test_module(source)); }
+Test(preconditions, a_check_left_to_the_launch_still_faults) { launch_check_break(test_module(source)); }
 
-Test(unusual, a_cubin_holds_both_forms) {
+Test(preconditions, a_cubin_holds_both_forms) {
     test_require_gpu();
     const char *path = test_scratch("k.cubin");
     TestRun run = test_kcc(test_write("k.kc", source), "--arch", "native", "-o", path);

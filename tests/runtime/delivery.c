@@ -1,4 +1,4 @@
-// Which threads hear of a fault. It is a plain program because Criterion cannot start under TSan.
+// Which threads a fault is delivered to. It is a plain program because Criterion cannot start under TSan.
 #include <err.h>
 #include <kcc.h>
 #include <kcc/algorithms.h>
@@ -111,20 +111,20 @@ static void faults_make_beside(kcc_stream *stream, void *(*run)(void *), void *c
     pthread_join(thread, NULL);
 }
 
-static void *spoiled_read_main(void *tensor) {
+static void *faulty_read_main(void *tensor) {
     EXPECT(read_one(tensor), KCC_ERROR_FAULT);
     OK(read_one(tensor));
     return NULL;
 }
 
-static void *spoiled_read_async_main(void *tensor) {
+static void *faulty_read_async_main(void *tensor) {
     int value = 0;
     OK(kcc_tensor_read_async(tensor, &value, sizeof value, NULL));
     EXPECT(kcc_stream_sync(kcc_device_stream(device)), KCC_ERROR_FAULT);
     return NULL;
 }
 
-static void *sound_read_main(void *tensor) {
+static void *clean_read_main(void *tensor) {
     OK(read_one(tensor));
     OK(kcc_sync(device));
     return NULL;
@@ -133,16 +133,16 @@ static void *sound_read_main(void *tensor) {
 static void readers_follow(kcc_stream *stream) {
     kcc_tensor *out = holding(0);
     OK(kcc_launch(put, on(stream), out, -1));
-    pthread_join(thread_start(spoiled_read_main, out), NULL);
+    pthread_join(thread_start(faulty_read_main, out), NULL);
     EXPECT(kcc_stream_sync(stream), KCC_ERROR_FAULT);
-    pthread_join(thread_start(spoiled_read_main, out), NULL);
+    pthread_join(thread_start(faulty_read_main, out), NULL);
     OK(kcc_launch(put, on(stream), out, 1));
-    pthread_join(thread_start(sound_read_main, out), NULL);
+    pthread_join(thread_start(clean_read_main, out), NULL);
 
     OK(kcc_launch(put, on(stream), out, -1));
     EXPECT(kcc_sync(device), KCC_ERROR_FAULT);
     OK(kcc_tensor_write(out, &(int){1}, sizeof(int)));
-    pthread_join(thread_start(sound_read_main, out), NULL);
+    pthread_join(thread_start(clean_read_main, out), NULL);
 }
 
 // The launches come with no wait between them.
@@ -154,33 +154,33 @@ static void readers_follow_a_run(kcc_stream *stream) {
         OK(kcc_launch(forward, on(stream), out, derived));
     }
     EXPECT(kcc_stream_sync(stream), KCC_ERROR_FAULT);
-    pthread_join(thread_start(spoiled_read_main, out), NULL);
-    pthread_join(thread_start(spoiled_read_main, derived), NULL);
-    pthread_join(thread_start(sound_read_main, before), NULL);
+    pthread_join(thread_start(faulty_read_main, out), NULL);
+    pthread_join(thread_start(faulty_read_main, derived), NULL);
+    pthread_join(thread_start(clean_read_main, before), NULL);
 }
 
-static void *sound_after_write_main(void *tensor) {
+static void *clean_after_write_main(void *tensor) {
     OK(kcc_tensor_write(tensor, &(int){1}, sizeof(int)));
-    return sound_read_main(tensor);
+    return clean_read_main(tensor);
 }
 
-static void *sound_after_fill_main(void *tensor) {
+static void *clean_after_fill_main(void *tensor) {
     KCC_SCOPED(stream) stream = stream_new();
     OK(kcc_tensor_fill_async(tensor, 1, stream));
     OK(kcc_stream_sync(stream));
-    return sound_read_main(tensor);
+    return clean_read_main(tensor);
 }
 
-static void *spoiled_after_part_main(void *tensor) {
+static void *faulty_after_part_main(void *tensor) {
     KCC_SCOPED(tensor) part = NULL;
     OK(kcc_tensor_slice(tensor, 0, 1, 2, &part));
     OK(kcc_tensor_fill(part, 1));
-    return spoiled_read_main(part);
+    return faulty_read_main(part);
 }
 
-// The writers have not heard of the fault.
+// The writers have not received the fault.
 static void others_rewrite(kcc_stream *stream) {
-    void *(*const writers[])(void *) = {sound_after_write_main, sound_after_fill_main};
+    void *(*const writers[])(void *) = {clean_after_write_main, clean_after_fill_main};
     kcc_tensor *out = holding(0), *pair = NULL;
     for (int i = 0; i < 2; i++) {
         OK(kcc_launch(put, on(stream), out, -1));
@@ -191,10 +191,10 @@ static void others_rewrite(kcc_stream *stream) {
     OK(kcc_tensor_slice(pair, 0, 0, 1, &out));
     OK(kcc_launch(put, on(stream), out, -1));
     EXPECT(kcc_stream_sync(stream), KCC_ERROR_FAULT);
-    pthread_join(thread_start(spoiled_after_part_main, pair), NULL);
+    pthread_join(thread_start(faulty_after_part_main, pair), NULL);
 }
 
-static void *sound_wait_main(void *stream) {
+static void *clean_wait_main(void *stream) {
     KCC_SCOPED(event) event = NULL;
     OK(kcc_event_create(device, &event));
     OK(kcc_stream_sync(stream));
@@ -204,7 +204,7 @@ static void *sound_wait_main(void *stream) {
     return NULL;
 }
 
-static void *spoiled_wait_main(void *stream) {
+static void *faulty_wait_main(void *stream) {
     EXPECT(kcc_stream_sync(stream), KCC_ERROR_FAULT);
     return NULL;
 }
@@ -216,10 +216,10 @@ static void followers_recover(kcc_stream *stream, kcc_stream *follower) {
     OK(kcc_launch(put, on(stream), holding(0), -1));
     OK(kcc_event_record(event, stream));
     OK(kcc_stream_wait(follower, event));
-    pthread_join(thread_start(spoiled_wait_main, stream), NULL);
-    pthread_join(thread_start(spoiled_wait_main, follower), NULL);
+    pthread_join(thread_start(faulty_wait_main, stream), NULL);
+    pthread_join(thread_start(faulty_wait_main, follower), NULL);
     EXPECT(kcc_stream_sync(follower), KCC_ERROR_FAULT);
-    pthread_join(thread_start(sound_wait_main, follower), NULL);
+    pthread_join(thread_start(clean_wait_main, follower), NULL);
 }
 
 static void a_read_of_another_tensor_hides_nothing(kcc_stream *stream) {
@@ -237,13 +237,13 @@ static void a_read_of_another_tensor_hides_nothing(kcc_stream *stream) {
 }
 
 // There are more faults than a stream keeps apart. Another thread may have had each of them first.
-static void many_outputs_are_all_spoiled(kcc_stream *stream, bool has_thief) {
+static void many_outputs_are_all_faulty(kcc_stream *stream, bool has_thief) {
     enum { OUTPUTS = 50 };
     kcc_tensor *outputs[OUTPUTS];
     for (int i = 0; i < OUTPUTS; i++) outputs[i] = holding(0);
     for (int i = 0; i < OUTPUTS; i++) {
         OK(kcc_launch(put, on(stream), outputs[i], -1));
-        if (has_thief) pthread_join(thread_start(spoiled_wait_main, stream), NULL);
+        if (has_thief) pthread_join(thread_start(faulty_wait_main, stream), NULL);
     }
     for (int i = OUTPUTS; i--;) EXPECT(read_one(outputs[i]), KCC_ERROR_FAULT);
     OK(kcc_sync(device));
@@ -261,7 +261,7 @@ static void algorithms_pass_no_fault_on(kcc_stream *stream) {
     OK(kcc_sort(KCC_ASCENDING, sorted, keys, stream));
     pthread_join(thread_start(sorter_main, stream), NULL);
     OK(kcc_tensor_slice(sorted, 0, 0, 1, &first));
-    pthread_join(thread_start(spoiled_read_main, first), NULL);
+    pthread_join(thread_start(faulty_read_main, first), NULL);
 }
 
 static void *empty_pop_main(void *queue) {
@@ -286,7 +286,7 @@ static void a_queue_recovers_with_its_next_kernel(kcc_stream *stream) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 2) errx(2, "usage: test_runtime_listeners faults.kc [DEVICE]");
+    if (argc < 2) errx(2, "usage: test_runtime_delivery faults.kc [DEVICE]");
     kcc_module *module = NULL;
     OK(kcc_device_open(argv[2], &device));
     OK(kcc_module_load(device, argv[1], NULL, &module));
@@ -310,13 +310,13 @@ int main(int argc, char **argv) {
     a_queue_recovers_with_its_next_kernel(bad);
     followers_recover(bad, good);
     a_read_of_another_tensor_hides_nothing(bad);
-    many_outputs_are_all_spoiled(bad, false);
-    many_outputs_are_all_spoiled(bad, true);
+    many_outputs_are_all_faulty(bad, false);
+    many_outputs_are_all_faulty(bad, true);
     kcc_tensor *out = holding(0);
     OK(kcc_launch(put, on(common), out, -1));
     EXPECT(kcc_sync(device), KCC_ERROR_FAULT);
-    pthread_join(thread_start(spoiled_read_async_main, out), NULL);
+    pthread_join(thread_start(faulty_read_async_main, out), NULL);
     OK(kcc_device_close(device));
-    puts("each fault reached its own listeners");
+    puts("each fault reached its own delivery");
     return 0;
 }

@@ -1,7 +1,7 @@
 // NVIDIA's tools evaluate an approximate instruction exactly on a path where they know its operand.
 #include "tests/compiler/fixture.h"
 
-static bool is_concealed(const char *condition) {
+static bool is_made_opaque(const char *condition) {
     const char *source = test_format("[kernel] void k(const float *in, float *out) {\n"
                                      "    if (%s) *out = fast_expf(*in);\n}",
                                      condition);
@@ -9,7 +9,7 @@ static bool is_concealed(const char *condition) {
     return strstr(request_expect(request, COMPILER_OK), "%dynamic_smem_size");
 }
 
-Test(conceal, hides_a_float_that_a_condition_gives_away) {
+Test(opaque, hides_a_float_that_a_condition_gives_away) {
     static const char *const telling[] = {"*in == 3",
                                           "*in <= 3 && *in >= 3",
                                           "-*in >= -3 && *in >= 3.0",
@@ -18,6 +18,6 @@ Test(conceal, hides_a_float_that_a_condition_gives_away) {
                                           "*(const int *)in == 0x40400000"},
                              *const silent[] = {"true", "*in == 0", "*in > 3 && in[1] > 3",
                                                 "*in > in[1] && *in < in[2]"};
-    for (size_t i = 0; i < COUNT_OF(telling); i++) cr_expect(is_concealed(telling[i]), "%s", telling[i]);
-    for (size_t i = 0; i < COUNT_OF(silent); i++) cr_expect(!is_concealed(silent[i]), "%s", silent[i]);
+    for (size_t i = 0; i < COUNT_OF(telling); i++) cr_expect(is_made_opaque(telling[i]), "%s", telling[i]);
+    for (size_t i = 0; i < COUNT_OF(silent); i++) cr_expect(!is_made_opaque(silent[i]), "%s", silent[i]);
 }

@@ -1,5 +1,7 @@
 #include "ir/build.h"
 
+#include "ir/float.h"
+
 #include <string.h>
 
 IrModule *ir_module_new(Arena *arena) {
@@ -66,12 +68,7 @@ IrValue *ir_constant(IrFunction *function, IrType type, int64_t bits) {
 }
 
 IrValue *ir_float(IrFunction *function, IrType type, double number) {
-    int64_t bits = 0;
-    if (type == IR_F32)
-        memcpy(&bits, &(float){(float)number}, sizeof(float));
-    else
-        memcpy(&bits, &number, sizeof number);
-    return ir_constant(function, type, bits);
+    return ir_constant(function, type, float_to_bits(type, number));
 }
 
 IrValue *ir_global(IrFunction *function, IrGlobal *global) {

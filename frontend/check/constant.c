@@ -1,8 +1,8 @@
-// Constants: their arithmetic, which is the IR's own, and constant addresses.
+// Constant expressions: numbers, which fold by the same arithmetic as in the IR, and addresses.
 #include "frontend/check/checker.h"
+#include "ir/float.h"
 #include "support/float16.h"
 
-#include <float.h>
 #include <math.h>
 
 static unsigned type_bits(const Type *type) { return ir_type_bits(type_ir(type)); }
@@ -29,49 +29,26 @@ Expression *constant_real(Checker *checker, const Type *type, double value, Loca
 
 int64_t constant_bits(const Expression *value) {
     if (type_is_narrow_float(value->type)) return float16_narrow(value->real, fraction_bits(value->type));
-    if (value->type->kind != TYPE_FLOAT) return value->integer;
-    uint32_t bits;
-    memcpy(&bits, &(float){(float)value->real}, sizeof bits);
-    return bits;
+    return type_is_float(value->type) ? float_to_bits(type_ir(value->type), value->real) : value->integer;
 }
 
 static int64_t real_truncate(const Checker *checker, const Expression *real, const Type *type) {
     Truncation truncation = type_truncation(real->type, type, checker->cuda);
-    uint64_t top = (uint64_t)1 << (truncation.bits - 1);
-    double value = real->real;
-    if (isnan(value)) return truncation.nan_sets_top_bit ? (int64_t)top : 0;
-    if (type_is_signed(type))
-        return value >= (double)top    ? (int64_t)(top - 1)
-               : value <= -(double)top ? (int64_t)-top
-                                       : (int64_t)value;
-    return (int64_t)(value >= 2 * (double)top ? 2 * top - 1 : value <= 0 ? 0 : (uint64_t)value);
-}
-
-// The bits that a double may not hold are folded into one, so that the rounding that follows is the only one.
-static double integer_round_to_odd(const Expression *value) {
-    const int64_t excess = (1 << (64 - DBL_MANT_DIG)) - 1;
-    int64_t odd = (value->integer | ((value->integer & excess) + excess)) & ~excess;
-    double near = type_is_signed(value->type) ? (double)value->integer : (double)(uint64_t)value->integer;
-    if (fabs(near) < 0x1p53) return near;
-    return type_is_signed(value->type) ? (double)odd : (double)(uint64_t)odd;
+    if (isnan(real->real) && truncation.nan_sets_top_bit) return (int64_t)(1ULL << (truncation.bits - 1));
+    return float_to_integer(real->real, truncation.bits, type_is_signed(type));
 }
 
 Expression *constant_convert(Checker *checker, const Expression *value, const Type *type) {
     Location location = value->location;
-    bool is_real = type_is_float(value->type), is_signed = type_is_signed(value->type);
+    bool is_real = type_is_float(value->type);
     if (type->kind == TYPE_BOOL)
         return constant_integer(checker, type, is_real ? value->real != 0 : value->integer != 0, location);
     if (!type_is_float(type))
         return constant_integer(checker, type, is_real ? real_truncate(checker, value, type) : value->integer,
                                 location);
     if (is_real) return constant_real(checker, type, value->real, location);
-    if (type_is_narrow_float(type))
-        return constant_real(checker, type, integer_round_to_odd(value), location);
-    if (type->kind == TYPE_FLOAT) // rounded once
-        return constant_real(checker, type,
-                             is_signed ? (float)value->integer : (float)(uint64_t)value->integer, location);
-    return constant_real(checker, type, is_signed ? (double)value->integer : (double)(uint64_t)value->integer,
-                         location);
+    double real = float_from_integer(value->integer, type_is_signed(value->type), type->kind == TYPE_DOUBLE);
+    return constant_real(checker, type, real, location);
 }
 
 const char *constant_spell(Checker *checker, const Expression *value) {
@@ -80,24 +57,10 @@ const char *constant_spell(Checker *checker, const Expression *value) {
                         (long long)value->integer);
 }
 
-// A double has over twice a float's digits, so rounding its result gives the float's own.
-static double real_evaluate(IrOp op, double a, double b) {
-    switch (op) {
-    case IR_FADD: return a + b;
-    case IR_FSUB: return a - b;
-    case IR_FMUL: return a * b;
-    case IR_FDIV: return a / b;
-    case IR_FEQ: return a == b;
-    case IR_FNE: return a != b;
-    case IR_FLT: return a < b;
-    default: return a <= b;
-    }
-}
-
 Expression *constant_binary(Checker *checker, IrOp op, const Type *type, const Expression *left,
                             const Expression *right) {
     if (type_is_float(left->type)) {
-        double result = real_evaluate(op, left->real, right->real);
+        double result = float_evaluate(op, left->real, right->real);
         return type_is_float(type) ? constant_real(checker, type, result, left->location)
                                    : constant_integer(checker, type, result != 0, left->location);
     }

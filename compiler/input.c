@@ -37,9 +37,9 @@ static FrontendOptions frontend_options(Pipeline *pipeline) {
     PreprocessorHeader *headers = arena_array(pipeline->arena, PreprocessorHeader, options->header_count);
     for (uint32_t i = 0; i < options->header_count; i++)
         headers[i] = (PreprocessorHeader){options->headers[i].name, options->headers[i].text};
-    FrontendInstance *instances = arena_array(pipeline->arena, FrontendInstance, request->instance_count);
+    InstanceRequest *instances = arena_array(pipeline->arena, InstanceRequest, request->instance_count);
     for (uint32_t i = 0; i < request->instance_count; i++)
-        instances[i] = (FrontendInstance){request->instances[i].kernel, request->instances[i].arguments};
+        instances[i] = (InstanceRequest){request->instances[i].kernel, request->instances[i].arguments};
     PreprocessorInput *snapshot = arena_array(pipeline->arena, PreprocessorInput, request->snapshot_count);
     for (uint32_t i = 0; i < request->snapshot_count; i++) {
         const CompilerDependency *file = &request->snapshot[i];

@@ -1,6 +1,24 @@
-// The front end's phases, in order. Each runs only if what it needs is sound.
+// The front end's phases, in order. Each runs only if those before it have left it valid input.
+#include "frontend/frontend.h"
+
 #include "frontend/check/check.h"
+#include "frontend/cuda/cuda.h"
 #include "frontend/lower/lower.h"
+#include "frontend/preprocessor/prelude.h"
+
+Preprocessed frontend_preprocess(const PreprocessorOptions *options, Names *names, Diagnostics *diagnostics) {
+    uint32_t earlier_errors = diagnostics->error_count;
+    Preprocessed result = preprocess(options, names, diagnostics);
+    Tokens *tokens = &result.tokens;
+    if (options->cuda && diagnostics->error_count == earlier_errors)
+        *tokens = cuda_select(options, tokens, &result.tainted, names, diagnostics);
+    if (diagnostics->error_count != earlier_errors) {
+        tokens->items += tokens->count - 1;
+        tokens->count = tokens->capacity = 1;
+    }
+    prelude_prepend(&result, options, names, diagnostics);
+    return result;
+}
 
 // Instances may name built-in types that the source does not.
 static const char *instances_mention(Arena *arena, const FrontendOptions *options) {
@@ -14,7 +32,7 @@ FrontendResult frontend_compile(Arena *arena, const FrontendOptions *options, Di
     Names names = {.arena = arena};
     PreprocessorOptions source = options->source;
     source.mentions = instances_mention(arena, options);
-    FrontendResult result = {.preprocessed = preprocess(&source, &names, diagnostics)};
+    FrontendResult result = {.preprocessed = frontend_preprocess(&source, &names, diagnostics)};
     if (diagnostics->error_count) return result;
     SyntaxUnit unit = syntax_parse(arena, &result.preprocessed.tokens, source.cuda, diagnostics);
     if (!unit.is_whole) return result;
@@ -22,7 +40,8 @@ FrontendResult frontend_compile(Arena *arena, const FrontendOptions *options, Di
         syntax_print(options->syntax_tree, &unit);
         return result;
     }
-    Program program = check_unit(&names, &unit, options, diagnostics);
+    CheckOptions check = {&source, options->instances, options->instance_count};
+    Program program = check_unit(&names, &unit, &check, diagnostics);
     if (!diagnostics->error_count) result.module = lower_program(arena, diagnostics->sources, &program);
     return result;
 }

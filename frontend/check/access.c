@@ -10,21 +10,21 @@ static Expression *function_name(Checker *checker, Location location) {
 static Expression *variable_use(Checker *checker, Symbol *symbol, Location location) {
     symbol->usage.is_used = true;
     checker->context.used_extent |= symbol->is_extent;
-    if (symbol->meaning) {
-        Expression *meaning = arena_copy(checker->arena, symbol->meaning, sizeof *meaning);
-        meaning->location = location;
-        return meaning;
+    if (symbol->replacement) {
+        Expression *replacement = arena_copy(checker->arena, symbol->replacement, sizeof *replacement);
+        replacement->location = location;
+        return replacement;
     }
-    if (checker->context.in_fallback && !checker->context.is_unevaluated && !symbol->lasting &&
+    if (checker->context.in_default_argument && !checker->context.is_unevaluated && !symbol->storage &&
         !symbol->constant)
         return report_error(checker, location,
                             "a default argument cannot use a parameter or a local variable");
     Expression *variable = node_variable(checker, symbol, location);
-    if (symbol->lasting && !symbol->lasting->is_defined && !checker->context.is_unevaluated) {
+    if (symbol->storage && !symbol->storage->is_defined && !checker->context.is_unevaluated) {
         if (checker->context.uses)
             vec_push(checker->arena, checker->context.uses, (Use){.expression = variable});
         else
-            symbol->lasting->initializer_use = location;
+            symbol->storage->initializer_use = location;
     }
     if (!symbol->type->is_reference) return variable;
     return node_dereference(checker, node_pair(checker, EXPRESSION_LOAD, symbol->type, variable, NULL));
@@ -42,7 +42,7 @@ Expression *name_check(Checker *checker, const Token *name) {
     if (symbol->kind == SYMBOL_VARIABLE) return variable_use(checker, symbol, name->location);
     if (symbol->kind == SYMBOL_INTRINSIC && symbol->type)
         return builtin_value(checker, symbol, name->location);
-    if (report_is_excused(checker, name->name)) return &checker->error;
+    if (report_is_suppressed(checker, name->name)) return &checker->error;
     if (symbol->kind == SYMBOL_TYPE)
         return report_error(checker, name->location, "'%s' is a type, not a value", name->name->text);
     return report_error(checker, name->location,
@@ -72,7 +72,7 @@ Expression *element_make(Checker *checker, Expression *base, Expression *index, 
                             NAME_OF(element));
     Expression *node =
         node_pair(checker, EXPRESSION_INDEX, element, base, convert(checker, index, BASIC(LONG)));
-    node->flags = IS_LVALUE | (is_unchecked(checker, base) ? 0 : KEEPS_ORIGIN);
+    node->flags = IS_LVALUE | (is_unchecked(checker, base) ? 0 : KEEPS_PROVENANCE);
     return node;
 }
 
@@ -98,7 +98,7 @@ Expression *index_check(Checker *checker, const SyntaxExpression *syntax) {
     if (base->type->kind == TYPE_POINTER) base = convert_to_value(checker, base);
     Expression *element = element_make(checker, base, index, location);
     if (expression_is_error(element)) return element;
-    if (element->flags & KEEPS_ORIGIN) element->flags |= IS_CHECKED;
+    if (element->flags & KEEPS_PROVENANCE) element->flags |= IS_CHECKED;
     element->syntax = syntax;
     return element;
 }
@@ -116,7 +116,7 @@ static Expression *axis_check(Checker *checker, const SyntaxExpression *syntax) 
 }
 
 static Expression *member_select(Checker *checker, Expression *record, const Token *name) {
-    // Only in a template's heading, as in `typeof(v.x)`. Any type will do until each instance is checked.
+    // Only in a template's prototype, as in `typeof(v.x)`. Any type will do until each instance is checked.
     if (record->type->kind == TYPE_GENERIC) return constant_integer(checker, BASIC(INT), 0, name->location);
     for (const Member *member; (member = tag_find_member(checker, record->type, name));) {
         record = node_member(checker, record, member);
@@ -196,7 +196,7 @@ bool place_check_writable(Checker *checker, const Expression *place, Location lo
         report_error(checker, location, "this %s, so it cannot be changed",
                      type->qualifiers & QUALIFIER_CONST ? "is const" : "has a const member");
         if (root) report_previous(checker, root->location);
-    } else if (is_within && root->lasting && root->lasting->space == IR_SPACE_CONSTANT) {
+    } else if (is_within && root->storage && root->storage->space == IR_SPACE_CONSTANT) {
         report_error(checker, location, "'%s' is in constant memory, which only the host can change",
                      root->name->text);
     } else {

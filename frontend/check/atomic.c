@@ -69,9 +69,9 @@ static Expression *loop_make(Checker *checker, const CallSite *site, const Type 
     return node_comma(checker, saving, loop);
 }
 
-static Expression *narrow_add_make(Checker *checker, CallSite *site, const Type *type, IrDetail detail) {
+static Expression *float16_add_make(Checker *checker, CallSite *site, const Type *type, IrDetail detail) {
     const Type *bits = type_is_pair(type) ? BASIC(UNSIGNED) : BASIC(UNSIGNED_SHORT);
-    detail.atomic.op = type_narrow_form(type) & FLOAT16_BFLOAT ? IR_ATOMIC_ADD_BFLOAT : IR_ATOMIC_ADD_HALF;
+    detail.atomic.op = type_float16_form(type) & FLOAT16_BFLOAT ? IR_ATOMIC_ADD_BFLOAT : IR_ATOMIC_ADD_HALF;
     site->arguments.items[1] = convert_bits(checker, site->arguments.items[1], bits);
     return convert_bits(
         checker, node_instruction(checker, IR_ATOMIC, bits, detail, site->arguments, site->location), type);
@@ -106,8 +106,8 @@ Expression *intrinsic_atomic(Checker *checker, CallSite *site, int op) {
         arguments[1] =
             convert(checker, operator_negate(checker, convert(checker, arguments[1], wrapping)), type);
     }
-    if (detail.atomic.op == IR_ATOMIC_ADD && (type_is_narrow_float(type) || type_is_pair(type)))
-        return narrow_add_make(checker, site, type, detail);
+    if (detail.atomic.op == IR_ATOMIC_ADD && (type_is_float16(type) || type_is_pair(type)))
+        return float16_add_make(checker, site, type, detail);
     bool is_extreme = op == IR_ATOMIC_SMIN || op == IR_ATOMIC_SMAX;
     if ((type_size(type) == 2 && op != IR_ATOMIC_COMPARE) || (is_extreme && type_is_float(type)))
         return loop_make(checker, site, type, detail);

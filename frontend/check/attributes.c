@@ -9,7 +9,7 @@ static const struct {
     uint8_t least, most, places;
 } known[] = {
 #define ATTRIBUTE(id, name, gnu_name, least, most, places) {name, least, most, places},
-#include "frontend/attributes.def"
+#include "frontend/parser/attributes.def"
 #undef ATTRIBUTE
 };
 
@@ -20,7 +20,7 @@ static const char *placement_name(unsigned placements) {
     return names[__builtin_ctz(placements)];
 }
 
-static bool attribute_is_sound(Checker *checker, const SyntaxAttribute *attribute, Placement placement) {
+static bool attribute_is_valid(Checker *checker, const SyntaxAttribute *attribute, Placement placement) {
     Location location = attribute->token->location;
     const char *name = token_text(attribute->token);
     if (attribute->kind == ATTRIBUTE_UNKNOWN) {
@@ -72,7 +72,7 @@ static void bounds_add(Attributes *attributes, const SyntaxAttribute *attribute)
 void attributes_add(Checker *checker, Attributes *attributes, const SyntaxAttribute *list,
                     Placement placement) {
     syntax_each (attribute, list) {
-        if (!attribute_is_sound(checker, attribute, placement)) continue;
+        if (!attribute_is_valid(checker, attribute, placement)) continue;
         const SyntaxAttribute **found = &attributes->found[attribute->kind];
         if (attribute->is_bracketed && *found)
             report_error(checker, attribute->token->location, "'%s' is given twice",

@@ -14,7 +14,7 @@ bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, ui
 
 uint32_t signature_least_count(const Signature *signature) {
     uint32_t least = signature->parameters.count;
-    while (least && signature->parameters.items[least - 1].fallback) least--;
+    while (least && signature->parameters.items[least - 1].default_argument) least--;
     return least;
 }
 
@@ -30,8 +30,7 @@ static bool count_check(Checker *checker, const CallSite *site, const Function *
 
 bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type) {
     Expression **argument = &site->arguments.items[index];
-    bool is_plain =
-        type_is_arithmetic(type) && type_is_arithmetic((*argument)->type); // needs no words for a message
+    bool is_plain = type_is_arithmetic(type) && type_is_arithmetic((*argument)->type); // cannot fail
     *argument = convert_to_assign(
         checker, *argument, type,
         is_plain ? "" : arena_format(checker->arena, "parameter %u of '%s'", index + 1, site->name));
@@ -69,20 +68,20 @@ static void use_add(Checker *checker, Use use) {
 bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
     const Signature *signature = callee->type->signature;
     if (!count_check(checker, site, callee)) return false;
-    bool is_sound = true;
+    bool is_valid = true;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const Parameter *parameter = &signature->parameters.items[i];
         if (i == site->arguments.count) {
-            vec_push(checker->arena, &site->arguments, parameter->fallback);
-            vec_each (use, &parameter->fallback_uses) use_add(checker, *use);
+            vec_push(checker->arena, &site->arguments, parameter->default_argument);
+            vec_each (use, &parameter->default_uses) use_add(checker, *use);
         }
         const Type *type = parameter->symbol->type;
-        is_sound &= parameter->dimensions ? tensor_check(checker, site, i, type->base)
+        is_valid &= parameter->dimensions ? tensor_check(checker, site, i, type->base)
                                           : call_convert(checker, site, i, type);
     }
     for (uint32_t i = signature->parameters.count; i < site->arguments.count; i++)
         site->arguments.items[i] = convert_variadic(checker, site->arguments.items[i]);
-    return is_sound;
+    return is_valid;
 }
 
 // memcpy and memmove of a known size are one instruction, so that a variable punned with them stays in a
@@ -109,13 +108,13 @@ bool call_check_callee(Checker *checker, const Function *callee, Location locati
 }
 
 static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
-    if (checker->context.is_proofreading || !call_check_callee(checker, callee, site->location))
+    if (checker->context.checks_names_only || !call_check_callee(checker, callee, site->location))
         return &checker->error;
     if (callee->is_template)
         callee = count_check(checker, site, callee) ? template_instantiate_call(checker, callee, site) : NULL;
     if (!callee || !call_bind(checker, site, callee)) return &checker->error;
     Expression *shortcut = copy_make(checker, callee, site);
-    if (!shortcut) shortcut = narrow_call_as_operator(checker, callee, site);
+    if (!shortcut) shortcut = float16_call_as_operator(checker, callee, site);
     if (shortcut || (checker->cuda && (shortcut = constexpr_evaluate(checker, callee, site))))
         return shortcut;
     const Type *result =
@@ -172,13 +171,13 @@ static Expression *argument_check(Checker *checker, const Binding *callee, uint3
 Expression *call_check(Checker *checker, const SyntaxExpression *syntax) {
     Binding *binding = callee_find(checker, syntax->callee);
     CallSite site = {.syntax = syntax, binding ? binding->name->text : NULL, syntax->first->location};
-    bool is_sound = binding;
+    bool is_valid = binding;
     syntax_each (argument, syntax->arguments) {
         Expression *checked = argument_check(checker, binding, site.arguments.count, argument);
         vec_push(checker->arena, &site.arguments, checked);
-        is_sound &= !expression_is_error(vec_last(&site.arguments));
+        is_valid &= !expression_is_error(vec_last(&site.arguments));
     }
-    const Symbol *symbol = is_sound ? overload_resolve(checker, binding, &site) : NULL;
+    const Symbol *symbol = is_valid ? overload_resolve(checker, binding, &site) : NULL;
     if (!symbol) return &checker->error;
     if (symbol->kind == SYMBOL_FUNCTION) return function_call(checker, symbol->function, &site);
     return symbol->kind == SYMBOL_BUILTIN ? builtin_call(checker, symbol->index, &site)

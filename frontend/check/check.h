@@ -1,9 +1,9 @@
 // From the syntax tree to the checked program, with all the diagnostics that need types or scopes.
 #pragma once
 
-#include "frontend/frontend.h"
-#include "frontend/tree.h"
+#include "frontend/check/options.h"
+#include "frontend/check/tree.h"
 
 // The program is fit to lower only if there were no errors.
-Program check_unit(Names *names, const SyntaxUnit *unit, const FrontendOptions *options,
+Program check_unit(Names *names, const SyntaxUnit *unit, const CheckOptions *options,
                    Diagnostics *diagnostics);

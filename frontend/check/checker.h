@@ -1,15 +1,15 @@
-// What the checker's files share. A construct with an error gets the error type, and nothing that has that
-// type is complained of again.
+// What the checker's files share. A construct with an error gets the error type, which suppresses further
+// errors about it.
 #pragma once
 
 #include "frontend/check/check.h"
-#include "frontend/preprocessor/literal.h"
+#include "frontend/lexer/literal.h"
 
 enum { DEPTH_BUILTIN, DEPTH_PRELUDE, DEPTH_FILE };
 
 typedef struct Jump {
     Location location;
-    const Guard *guard;
+    const ProtectedScope *protection;
     const Label *label;
 } Jump;
 
@@ -19,44 +19,44 @@ typedef struct Body {
     Map labels;
     Vec(Label *) named_labels;
     Vec(Jump) jumps;
-    Guard *guard;
-    uint32_t guard_count;
-    Label *exit, *again; // where break and continue go
-    Switch *choice;
+    ProtectedScope *protection;
+    uint32_t protection_count;
+    Label *break_label, *continue_label;
+    Switch *dispatch;
     bool is_reachable, is_broken;
     uint16_t loops, conditions; // around this point
     uint32_t entry_count;       // of the labels and cases so far
     uint32_t earlier_errors;
 } Body;
 
-// What changes when the checker turns to a template or a built-in function. Their text sees the bindings up
-// to `horizon` and its own, from `floor` on, but none in between.
+// What changes when the checker turns to a template or a built-in function. Its text must not see its
+// caller's declarations, so bindings with a serial between `visible_until` and `visible_from` are hidden.
 typedef struct Context {
-    uint32_t horizon, floor;
+    uint32_t visible_until, visible_from;
     Function *function;
     Body *body;
-    Uses *uses;                // of whatever will run the present text; NULL at file scope
+    Uses *uses;                // of the function or default argument being checked; NULL at file scope
     const Expressions *values; // for the [specialize] parameters
     Expression *extents;       // assignments that the variable arrays just declared need
-    bool is_proofreading;      // only unknown names are reported
-    bool in_parameters, in_fallback, is_unchecked, is_unevaluated, used_extent;
+    bool checks_names_only;    // only unknown names are reported
+    bool in_parameters, in_default_argument, is_unchecked, is_unevaluated, used_extent;
 } Context;
 
 typedef struct Checker {
     Arena *arena;
     Names *names;
     Diagnostics *diagnostics;
-    const FrontendOptions *options;
+    const CheckOptions *options;
     bool cuda, overloads_math;
     Context context;
     Vec(Binding *) bindings;
     uint32_t serial, depth, shared_count;
     uint32_t nesting, instance_count, step_count; // each against its limit
     uint64_t data_size;
-    Map linked;  // a name's variable or functions with linkage
-    Map defined; // the names of the functions that the source defines
-    Map excused; // names that may be undeclared because of an error already reported
-    Map members; // by tag and name
+    Map linked;     // a name's variable or functions with linkage
+    Map defined;    // the names of the functions that the source defines
+    Map suppressed; // names that may be undeclared because of an error already reported
+    Map members;    // by tag and name
     const Type *index_types[2];
     Vec(Function *) functions, queue;
     Vec(Symbol *) variables;
@@ -99,13 +99,13 @@ void report_previous(Checker *checker, Location location);
 // "; did you mean 'x'?", or "".
 const char *report_suggestion(Checker *checker, const Suggestion *suggestion);
 // Whether a message would be shown, and so is worth making.
-bool report_is_heard(Checker *checker);
+bool report_is_shown(Checker *checker);
 
 // unknown.c
 void report_undefined(Checker *checker, const Name *name, Location location);
 void report_undeclared(Checker *checker, const Token *name, const char *what);
-void report_excuse(Checker *checker, const Name *name);
-bool report_is_excused(const Checker *checker, const Name *name);
+void report_suppress(Checker *checker, const Name *name);
+bool report_is_suppressed(const Checker *checker, const Name *name);
 
 // limits.c
 // Ends the checking: nothing sensible can follow.
@@ -130,7 +130,8 @@ Binding *scope_find(Checker *checker, Name *name);
 Binding *scope_find_tag(const Checker *checker, const Name *name);
 // What the name would mean if the user had not declared it.
 Binding *scope_find_built_in(Checker *checker, Name *name);
-// Whether it is a built-in name that CUDA lacks, which a CUDA file expects to have to itself.
+// Whether this is a CUDA file and the name is built in only to kcc, so that the file may use it for its own
+// ends.
 bool scope_is_foreign(const Checker *checker, const Name *name);
 // Binds the builtin of this name, if there is one, beneath all its other bindings.
 Binding *scope_add_builtin(Checker *checker, Name *name);
@@ -170,7 +171,7 @@ void attributes_add(Checker *checker, Attributes *attributes, const SyntaxAttrib
                     Placement placement);
 Attributes attributes_gather(Checker *checker, const SyntaxDeclaration *declaration,
                              const SyntaxDeclarator *declarator, Placement placement);
-// Looks without checking.
+// Searches the bracketed list, and reports nothing.
 const SyntaxAttribute *attributes_find(const SyntaxDeclaration *declaration, AttributeKind kind);
 
 // specifiers.c. The type is NULL for `auto` alone.
@@ -199,8 +200,9 @@ const Type *array_check(Checker *checker, const Type *element, Extent extent, Lo
 Expression *extents_take(Checker *checker, Expression *value);
 // Makes those assignments a statement, if there are any, and says whether there were.
 bool extents_flush(Checker *checker, Location location);
-// Sees to the assignments that arose within `expression`, and puts back those that were waiting `outside` it.
-Expression *extents_settle(Checker *checker, Expression *expression, Expression *outside);
+// Sequences the assignments that arose within `expression` before it, and restores those pending `outside`
+// it.
+Expression *extents_sequence(Checker *checker, Expression *expression, Expression *outside);
 
 // signature.c
 const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
@@ -220,7 +222,7 @@ void variables_finish(Checker *checker);
 void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
                     const SyntaxDeclarator *declarator, const Type *type, bool is_template);
 void function_note_origin(Checker *checker, Function *function, Location location);
-// Has the body of an instance or a built-in function checked later.
+// Queues the body of an instance or a built-in function, to be checked later.
 void function_require(Checker *checker, Function *function, Location location);
 void function_check_body(Checker *checker, Function *function);
 // Returns the context to go back to.
@@ -233,7 +235,7 @@ void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types
 // Each returns NULL after an error.
 Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
 Function *template_instantiate_call(Checker *checker, Function *template, CallSite *site);
-void template_proofread(Checker *checker, const Function *template);
+void template_check_names(Checker *checker, const Function *template);
 // The type that a [specialize] parameter has in an instance.
 const Type *template_value_type(const Parameter *parameter, const Types *types);
 
@@ -249,7 +251,7 @@ void extents_compare(Checker *checker, const Type *a, const Type *b, const char 
                      Expressions *assertions);
 
 // kernel.c
-void kernel_check_heading(Checker *checker, const Function *kernel);
+void kernel_check_prototype(Checker *checker, const Function *kernel);
 void kernel_check_arguments(Checker *checker, const Function *kernel);
 void kernel_check_geometry(Checker *checker, Function *kernel);
 
@@ -267,9 +269,9 @@ Expression *statement_expression_check(Checker *checker, const SyntaxExpression 
 // jump.c
 void jump_check(Checker *checker, const SyntaxStatement *syntax);
 void label_place(Checker *checker, Label *label, Location location);
-// Opens one, until the present scope closes.
-void guard_add(Checker *checker, const Token *name);
-void switch_finish(Checker *checker, Switch *choice);
+// Lasts until the present scope closes.
+void protected_scope_open(Checker *checker, const Token *name);
+void switch_finish(Checker *checker, Switch *dispatch);
 void labels_finish(Checker *checker);
 
 // assembly.c
@@ -322,7 +324,7 @@ Expression *node_size(Checker *checker, const Type *type, Location location);
 // convert.c
 // Reads a place, or turns an array into a pointer (C11 6.3.2.1).
 Expression *convert_to_value(Checker *checker, Expression *expression);
-// Between scalar types, with no questions asked.
+// Between scalar types, without any diagnostic.
 Expression *convert(Checker *checker, Expression *value, const Type *type);
 Expression *convert_to_condition(Checker *checker, Expression *expression);
 // As by assignment (C11 6.5.16.1). `role` names the destination in messages.
@@ -385,11 +387,11 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee);
 // constexpr.c. The constant that a call gives, or NULL.
 Expression *constexpr_evaluate(Checker *checker, const Function *callee, const CallSite *site);
 
-// pair.c. A NULL `left` asks for negation.
+// pair.c
 Expression *pair_compare(Checker *checker, TokenKind kind, Expression *left, Expression *right,
                          Location location);
-Expression *narrow_call_as_operator(Checker *checker, const Function *callee,
-                                    const CallSite *site); // or NULL
+Expression *float16_call_as_operator(Checker *checker, const Function *callee,
+                                     const CallSite *site); // or NULL
 Expression *pair_of_ones(Checker *checker, const Type *type, Location location);
 Expression *pair_update(Checker *checker, TokenKind kind, Expression *place, Expression *right,
                         bool gives_old, Location location);
@@ -403,7 +405,7 @@ Symbol *builtin_find(Checker *checker, Name *name);
 void builtin_suggest(Suggestion *suggestion);
 bool builtin_takes_count(const Symbol *symbol, uint32_t count);
 Expression *builtin_call(Checker *checker, IrBuiltin builtin, CallSite *site);
-// One axis of threadIdx or its kin; NULL if `symbol` is none of them.
+// One axis of threadIdx, blockIdx and the like; NULL if `symbol` is none of them.
 Expression *builtin_index(Checker *checker, const Symbol *symbol, uint32_t axis, Location location);
 Expression *builtin_value(Checker *checker, const Symbol *symbol, Location location);
 Expression *intrinsic_call(Checker *checker, const Symbol *symbol, CallSite *site);

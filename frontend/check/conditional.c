@@ -15,7 +15,8 @@ static Expression *branch_check(Checker *checker, const SyntaxExpression *syntax
     body->conditions++;
     uint32_t use_count = checker->context.uses->count;
     Expression *value = value_check(checker, syntax);
-    // Where nothing is evaluated, the only uses are in extents, which may outlive the operand.
+    // A dead operand's uses are dropped. In sizeof or typeof they stay: they are extents, which are
+    // evaluated.
     if (!condition_may_be(condition, when) && !checker->context.is_unevaluated)
         checker->context.uses->count = use_count;
     body->conditions--;
@@ -28,9 +29,9 @@ Expression *logical_check(Checker *checker, const SyntaxExpression *syntax) {
     Expression *left = convert_to_condition(checker, expression_check(checker, syntax->left));
     Expression *right = convert_to_condition(checker, branch_check(checker, syntax->right, left, is_and));
     if (expression_is_error(left) || expression_is_error(right)) return &checker->error;
-    Expression *settled = constant_integer(checker, BASIC(BOOL), !is_and, left->location);
-    return truth_result(checker,
-                        node_conditional(checker, left, is_and ? right : settled, is_and ? settled : right));
+    Expression *short_circuit = constant_integer(checker, BASIC(BOOL), !is_and, left->location);
+    return truth_result(checker, node_conditional(checker, left, is_and ? right : short_circuit,
+                                                  is_and ? short_circuit : right));
 }
 
 static const Type *pointers_unite(Checker *checker, const Expression *left, const Expression *right,
@@ -86,7 +87,7 @@ static bool is_variable_read(const Expression *value) {
     return value->kind == EXPRESSION_LOAD && value->left->flags & IS_LVALUE;
 }
 
-// It is made a choice of addresses only on demand, since that keeps both variables in memory.
+// It becomes a choice between two addresses only on demand, since that forces both variables into memory.
 Expression *conditional_as_place(Checker *checker, Expression *expression) {
     if (!checker->cuda || expression->kind != EXPRESSION_CONDITIONAL || !is_variable_read(expression->left) ||
         !is_variable_read(expression->right))

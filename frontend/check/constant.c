@@ -21,14 +21,14 @@ static int fraction_bits(const Type *type) {
 
 Expression *constant_real(Checker *checker, const Type *type, double value, Location location) {
     Expression *node = node_new(checker, EXPRESSION_CONSTANT, type, location);
-    if (type_is_narrow_float(type))
+    if (type_is_float16(type))
         value = float16_widen(float16_narrow(value, fraction_bits(type)), fraction_bits(type));
     node->real = type->kind == TYPE_FLOAT ? (float)value : value;
     return node;
 }
 
 int64_t constant_bits(const Expression *value) {
-    if (type_is_narrow_float(value->type)) return float16_narrow(value->real, fraction_bits(value->type));
+    if (type_is_float16(value->type)) return float16_narrow(value->real, fraction_bits(value->type));
     return type_is_float(value->type) ? float_to_bits(type_ir(value->type), value->real) : value->integer;
 }
 
@@ -81,7 +81,7 @@ static bool place_address(const Expression *place, Relocation *address) {
     switch (place->kind) {
     case EXPRESSION_VARIABLE:
         *address = (Relocation){.target = place->symbol};
-        return place->symbol->lasting && place->symbol->lasting->space != IR_SPACE_SHARED;
+        return place->symbol->storage && place->symbol->storage->space != IR_SPACE_SHARED;
     case EXPRESSION_DEREFERENCE: return constant_address(place->left, address);
     case EXPRESSION_MEMBER:
         return place_address(place->left, address) && address_move(address, place->offset);
@@ -123,7 +123,7 @@ Expression *constant_read(Checker *checker, const Expression *place) {
     if (!checker->cuda || !type_is_integer(type) || type->qualifiers != QUALIFIER_CONST ||
         !place_address(place, &address) || !address.target)
         return NULL;
-    const Static *table = address.target->lasting;
+    const StaticStorage *table = address.target->storage;
     uint64_t offset = (uint64_t)address.addend;
     if (table->space != IR_SPACE_TABLE || table->relocations.count || offset >= table->size ||
         type_size(type) > table->size - offset)

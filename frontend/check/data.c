@@ -8,7 +8,7 @@ enum { ADDRESS_SIZE = sizeof(uint64_t), BYTES_PER_STEP = 256 };
 // A later value may overwrite part of an earlier one, so addresses are kept by offset until the end.
 typedef struct Writer {
     Checker *checker;
-    Static *lasting;
+    StaticStorage *storage;
     Location location;
     bool is_counted;
     uint32_t *address_at; // by offset: one more than an index into `addresses`, or 0
@@ -18,28 +18,28 @@ typedef struct Writer {
 // A variable that is all zeros takes no room in the module.
 static bool room_take(Writer *writer) {
     if (!writer->is_counted)
-        writer->is_counted = data_take(writer->checker, writer->lasting->size, writer->location);
+        writer->is_counted = data_take(writer->checker, writer->storage->size, writer->location);
     return writer->is_counted;
 }
 
 static void bytes_write(Writer *writer, uint64_t offset, const void *bytes, uint64_t size) {
-    Static *lasting = writer->lasting;
+    StaticStorage *storage = writer->storage;
     if (!room_take(writer)) return;
-    if (!lasting->data) lasting->data = arena_array(writer->checker->arena, uint8_t, lasting->size);
-    memcpy(lasting->data + offset, bytes, size);
+    if (!storage->data) storage->data = arena_array(writer->checker->arena, uint8_t, storage->size);
+    memcpy(storage->data + offset, bytes, size);
 }
 
 static void address_write(Writer *writer, Relocation address) {
     Arena *arena = writer->checker->arena;
     if (!room_take(writer)) return;
-    if (!writer->address_at) writer->address_at = arena_array(arena, uint32_t, writer->lasting->size);
+    if (!writer->address_at) writer->address_at = arena_array(arena, uint32_t, writer->storage->size);
     vec_push(arena, &writer->addresses, address);
     writer->address_at[address.offset] = writer->addresses.count;
 }
 
 static void bytes_clear(Writer *writer, uint64_t offset, uint64_t size) {
     if (!size || !writer->is_counted) return;
-    if (writer->lasting->data) memset(writer->lasting->data + offset, 0, size);
+    if (writer->storage->data) memset(writer->storage->data + offset, 0, size);
     uint64_t first = offset < ADDRESS_SIZE ? 0 : offset - ADDRESS_SIZE + 1; // of the addresses that reach it
     if (writer->address_at) memset(writer->address_at + first, 0, (offset + size - first) * sizeof(uint32_t));
 }
@@ -57,8 +57,8 @@ static bool literal_write(Writer *writer, const Expression *literal, uint64_t of
 static bool aggregate_write(Writer *writer, const InitialValue *entry) {
     const Expression *place = entry->value->kind == EXPRESSION_LOAD ? entry->value->left : NULL;
     if (place && place->kind == EXPRESSION_LITERAL) return literal_write(writer, place, entry->offset);
-    const Static *source = place && place->kind == EXPRESSION_VARIABLE ? place->symbol->lasting : NULL;
-    if (!source || source == writer->lasting || !source->is_initialized ||
+    const StaticStorage *source = place && place->kind == EXPRESSION_VARIABLE ? place->symbol->storage : NULL;
+    if (!source || source == writer->storage || !source->is_initialized ||
         (place->symbol->name && source->space != IR_SPACE_TABLE))
         return false;
     uint64_t size = type_size(entry->type);
@@ -93,19 +93,19 @@ static bool entry_write(Writer *writer, const InitialValue *entry) {
 }
 
 void data_store(Checker *checker, Symbol *variable, const Initializer *initializer) {
-    Static *lasting = variable->lasting;
-    lasting->size = type_size(variable->type);
+    StaticStorage *storage = variable->storage;
+    storage->size = type_size(variable->type);
     vec_each (entry, initializer)
-        if (entry->offset + type_size(entry->type) > lasting->size)
-            lasting->size = entry->offset + type_size(entry->type);
-    Writer writer = {checker, lasting, .location = variable->location};
+        if (entry->offset + type_size(entry->type) > storage->size)
+            storage->size = entry->offset + type_size(entry->type);
+    Writer writer = {checker, storage, .location = variable->location};
     vec_each (entry, initializer)
         if (!entry_write(&writer, entry))
             report_error(
                 checker, entry->value->location,
                 "a static variable starts with its value before any kernel runs, so this must be a constant");
-    for (uint64_t offset = 0; writer.address_at && offset < lasting->size; offset++)
+    for (uint64_t offset = 0; writer.address_at && offset < storage->size; offset++)
         if (writer.address_at[offset])
-            vec_push(checker->arena, &lasting->relocations,
+            vec_push(checker->arena, &storage->relocations,
                      writer.addresses.items[writer.address_at[offset] - 1]);
 }

@@ -14,7 +14,7 @@ static void assertion_check(Checker *checker, const SyntaxDeclaration *declarati
 
 static void broken_check(Checker *checker, const SyntaxDeclaration *declaration) {
     for (const Token *token = declaration->token; token < declaration->end; token++)
-        if (token->kind == TOKEN_IDENTIFIER) report_excuse(checker, token->name);
+        if (token->kind == TOKEN_IDENTIFIER) report_suppress(checker, token->name);
     if (checker->context.body) checker->context.body->is_broken = true;
 }
 
@@ -56,7 +56,7 @@ static void declarator_declare(Checker *checker, const SyntaxDeclaration *declar
     bool has_extents = extents_flush(checker, declarator->name->location);
     Body *body = checker->context.body;
     if (body && type && (has_extents || type->is_variable || type->is_reference))
-        guard_add(checker, declarator->name);
+        protected_scope_open(checker, declarator->name);
     if (declaration->kind == DECLARE_FUNCTION && (!is_function || is_typedef))
         report_error(checker, declarator->name->location,
                      "'%s' has a body, but is not declared as a function", declarator->name->name->text);

@@ -58,9 +58,9 @@ static bool is_variably_modified(const Type *type) {
     return type;
 }
 
-// They matter only if its type depends on them. If it is not evaluated, they wait for whatever takes that
-// type.
-Expression *extents_settle(Checker *checker, Expression *expression, Expression *outside) {
+// The assignments are needed only if the expression's type depends on them. For an unevaluated operand they
+// stay pending, for the sizeof or typeof that takes its type.
+Expression *extents_sequence(Checker *checker, Expression *expression, Expression *outside) {
     Expression *extents = is_variably_modified(expression->type) ? checker->context.extents : NULL;
     checker->context.extents = outside;
     if (!extents) return expression;

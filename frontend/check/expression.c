@@ -133,7 +133,7 @@ Expression *expression_check(Checker *checker, const SyntaxExpression *syntax) {
     Expression *outside = checker->context.extents;
     checker->context.extents = NULL;
     Expression *expression = kind_check(checker, syntax);
-    if (outside || checker->context.extents) expression = extents_settle(checker, expression, outside);
+    if (outside || checker->context.extents) expression = extents_sequence(checker, expression, outside);
     nesting_leave(checker);
     return expression_is_error(expression) ? &checker->error : expression;
 }
@@ -167,7 +167,7 @@ static void calls_discard(Expression *expression) {
     }
 }
 
-// A place is still found, and so checked, but it is read only if it is volatile.
+// A place's address is still computed and its bounds checked, but it is read only if it is volatile.
 Expression *effect_check(Checker *checker, const SyntaxExpression *syntax) {
     Expression *expression = expression_check(checker, syntax);
     calls_discard(expression);

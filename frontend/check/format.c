@@ -94,6 +94,6 @@ Expression *intrinsic_printf(Checker *checker, CallSite *site, UNUSED int varian
         report_warning(checker, WARNING_FORMAT, site->location,
                        "on a GPU, printf prints only its first %d values", MAX_VALUES);
     if (site->syntax->arguments->kind == SYNTAX_STRING)
-        format_check(checker, site, (const char *)format->symbol->lasting->data);
+        format_check(checker, site, (const char *)format->symbol->storage->data);
     return node_instruction(checker, IR_PRINTF, BASIC(INT), (IrDetail){0}, site->arguments, site->location);
 }

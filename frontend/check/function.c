@@ -74,21 +74,21 @@ static void attributes_apply(Checker *checker, Function *function, const SyntaxD
         report_error(checker, function->block->token->location, "only a kernel has a block size");
 }
 
-// The latest declaration says the most, but keeps the default arguments of those before it.
-static void heading_adopt(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
-                          const Type *type) {
+// The latest prototype replaces earlier ones, and inherits their default arguments.
+static void prototype_merge(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
+                            const Type *type) {
     const Signature *earlier = function->type->signature;
     if (function->definition || (earlier->has_prototype && !type->signature->has_prototype)) return;
     for (uint32_t i = 0; i < earlier->parameters.count; i++) {
         Parameter *parameter = &type->signature->parameters.items[i];
-        if (parameter->fallback) continue;
-        parameter->fallback = earlier->parameters.items[i].fallback;
-        parameter->fallback_uses = earlier->parameters.items[i].fallback_uses;
+        if (parameter->default_argument) continue;
+        parameter->default_argument = earlier->parameters.items[i].default_argument;
+        parameter->default_uses = earlier->parameters.items[i].default_uses;
     }
     function->type = function->symbol->type = type;
-    function->heading = declaration;
+    function->prototype = declaration;
     function->generic = attributes_find(declaration, ATTRIBUTE_GENERIC);
-    function->horizon = checker->serial;
+    function->visible_until = checker->serial;
 }
 
 static void function_define(Checker *checker, Function *function, const SyntaxDeclaration *declaration) {
@@ -101,7 +101,7 @@ static void function_define(Checker *checker, Function *function, const SyntaxDe
     function->definition = declaration;
     if (function->type->signature->is_variadic)
         report_error(checker, name->location, "variadic functions are not supported");
-    if (function->is_kernel) kernel_check_heading(checker, function);
+    if (function->is_kernel) kernel_check_prototype(checker, function);
     if (function->is_template ? function->is_kernel : !function->is_built_in || function->is_kernel)
         function_check_body(checker, function);
 }
@@ -121,7 +121,7 @@ void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
             scope_declare(checker, function->symbol);
     }
     attributes_apply(checker, function, declaration, declarator);
-    heading_adopt(checker, function, declaration, type);
+    prototype_merge(checker, function, declaration, type);
     if (declaration->kind == DECLARE_FUNCTION) function_define(checker, function, declaration);
 }
 
@@ -141,11 +141,11 @@ void function_require(Checker *checker, Function *function, Location location) {
 
 Context context_enter(Checker *checker, Function *function) {
     Context outer = checker->context;
-    checker->context = (Context){.horizon = function->horizon,
-                                 .floor = checker->serial + 1,
+    checker->context = (Context){.visible_until = function->visible_until,
+                                 .visible_from = checker->serial + 1,
                                  .function = function,
                                  .uses = &function->uses,
-                                 .is_proofreading = checker->context.is_proofreading,
+                                 .checks_names_only = checker->context.checks_names_only,
                                  .is_unchecked = function->is_unchecked || checker->cuda};
     return outer;
 }
@@ -192,8 +192,8 @@ static void body_check(Checker *checker, Function *function) {
     vec_each (use, &function->uses)
         if (use->expression->kind == EXPRESSION_CALL)
             function_require(checker, use->expression->callee, use->expression->location);
-    bool is_sound = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
-    if (!is_sound || result->kind <= TYPE_VOID || strcmp(name, "main") == 0) return;
+    bool is_valid = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
+    if (!is_valid || result->kind <= TYPE_VOID || strcmp(name, "main") == 0) return;
     function->may_lack_result = !function->is_built_in && !statements_end_in_return(function->body);
     function->forgets_result =
         body->is_reachable && !function->has_assembly && !statements_end_in_chain(function->body);

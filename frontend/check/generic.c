@@ -1,5 +1,5 @@
-// Templates: functions with [generic] types or [specialize] parameters. A template's heading is checked once
-// with placeholders, to match arguments against, and each instance is checked afresh from the syntax.
+// Templates: functions with [generic] types or [specialize] parameters. A template's prototype is checked
+// once with placeholders, to match arguments against, and each instance is checked afresh from the syntax.
 #include "frontend/check/checker.h"
 
 bool template_is_declared(const SyntaxDeclaration *declaration) {
@@ -33,7 +33,8 @@ void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types
     }
 }
 
-static const Type *heading_check(Checker *checker, const SyntaxDeclaration *declaration, const Types *types) {
+static const Type *prototype_check(Checker *checker, const SyntaxDeclaration *declaration,
+                                   const Types *types) {
     uint32_t mark = scope_open(checker);
     template_bind(checker, attributes_find(declaration, ATTRIBUTE_GENERIC), types);
     const Type *type = declarator_check(checker, specifiers_type(checker, declaration->specifiers),
@@ -48,7 +49,7 @@ void template_declare(Checker *checker, const SyntaxDeclaration *declaration) {
                      "a generic or specialized function is declared alone, at file scope");
         return;
     }
-    const Type *type = heading_check(checker, declaration, NULL);
+    const Type *type = prototype_check(checker, declaration, NULL);
     if (!type_is_error(type)) function_enter(checker, declaration, declaration->last, type, true);
 }
 
@@ -136,7 +137,7 @@ Function *template_instantiate(Checker *checker, Function *template, Arguments a
     function_note_origin(checker, instance, location);
     Context outer = context_enter(checker, instance);
     checker->context.values = &arguments.values;
-    instance->type = heading_check(checker, template->heading, &arguments.types);
+    instance->type = prototype_check(checker, template->prototype, &arguments.types);
     checker->context = outer;
     if (type_is_error(instance->type)) {
         instance->definition = NULL;
@@ -162,7 +163,7 @@ static bool values_gather(Checker *checker, const Function *template, const Expr
         if (!parameter->is_specialized) continue;
         const Type *type = template_value_type(parameter, &arguments->types);
         Expression *value =
-            convert_to_assign(checker, i < given->count ? given->items[i] : parameter->fallback, type,
+            convert_to_assign(checker, i < given->count ? given->items[i] : parameter->default_argument, type,
                               "a specialized parameter");
         if (expression_is_error(value)) return false;
         if (!expression_is_constant(value)) {
@@ -202,15 +203,16 @@ Function *template_instantiate_call(Checker *checker, Function *template, CallSi
                : NULL;
 }
 
-// Without an instance nothing is known of the types, but a misspelt name is a mistake for any of them.
-void template_proofread(Checker *checker, const Function *template) {
+// For a template that is never instantiated. Nothing is known of the types, but a misspelt name is a mistake
+// for any of them.
+void template_check_names(Checker *checker, const Function *template) {
     Function *draft = arena_copy(checker->arena, template, sizeof *template);
     draft->is_template = false;
     for (uint32_t i = template_type_count(template); i; i--)
         vec_push(checker->arena, &draft->arguments.types, BASIC(ERROR));
     Context outer = context_enter(checker, draft);
-    checker->context.is_proofreading = true;
-    draft->type = heading_check(checker, template->heading, &draft->arguments.types);
+    checker->context.checks_names_only = true;
+    draft->type = prototype_check(checker, template->prototype, &draft->arguments.types);
     if (!type_is_error(draft->type)) function_check_body(checker, draft);
     checker->context = outer;
 }

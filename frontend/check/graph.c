@@ -8,7 +8,7 @@ static void call_revisit(Checker *checker, Expression *call) {
     if (call_bind(checker, &site, call->callee)) call->arguments = site.arguments;
 }
 
-// Where the cases that return may be all that occur, it is a fault instead.
+// A function that may return in every case that really occurs is checked at run time instead.
 static void result_check(Checker *checker, const Expression *call) {
     if (!call->callee->forgets_result || call->flags & IS_DISCARDED) return;
     report_error(checker, call->location, "this uses the value of '%s', which can end without a return",
@@ -37,7 +37,7 @@ static void call_follow(Checker *checker, const Function *caller, const Use *use
         function_walk(checker, callee, is_needed);
 }
 
-// What no kernel needs may use what only the host defines.
+// A function that no kernel reaches may use names that only the host defines.
 static void function_walk(Checker *checker, Function *function, bool is_needed) {
     if (function->walk != WALK_NOT_SEEN || !nesting_enter(checker, function->symbol->location)) return;
     function->walk = WALK_INSIDE;
@@ -46,7 +46,7 @@ static void function_walk(Checker *checker, Function *function, bool is_needed) 
         checker->context.function = function;
         if (expression->kind == EXPRESSION_CALL)
             call_follow(checker, function, use, is_needed);
-        else if (is_needed && !expression->symbol->lasting->is_defined)
+        else if (is_needed && !expression->symbol->storage->is_defined)
             report_undefined(checker, expression->symbol->name, expression->location);
     }
     function->walk = WALK_DONE;

@@ -5,7 +5,7 @@
 
 void label_place(Checker *checker, Label *label, Location location) {
     label->definition = location;
-    label->guard = checker->context.body->guard;
+    label->protection = checker->context.body->protection;
     checker->context.body->is_reachable |= label->is_reached;
     statement_add(checker, STATEMENT_LABEL, location, NULL)->label = label;
 }
@@ -13,7 +13,7 @@ void label_place(Checker *checker, Label *label, Location location) {
 static void jump_add(Checker *checker, Label *label, Location location) {
     Body *body = checker->context.body;
     statement_add(checker, STATEMENT_GOTO, location, NULL)->label = label;
-    if (label->first_use) vec_push(checker->arena, &body->jumps, (Jump){location, body->guard, label});
+    if (label->first_use) vec_push(checker->arena, &body->jumps, (Jump){location, body->protection, label});
     label->is_reached |= body->is_reachable;
     body->is_reachable = false;
 }
@@ -37,15 +37,16 @@ static void label_check(Checker *checker, const Token *name) {
     label_place(checker, label, name->location);
 }
 
-void guard_add(Checker *checker, const Token *name) {
+void protected_scope_open(Checker *checker, const Token *name) {
     Body *body = checker->context.body;
-    body->guard =
-        checker_new(checker, Guard, name, checker->depth, ++body->guard_count, UINT32_MAX, body->guard);
+    body->protection = checker_new(checker, ProtectedScope, name, checker->depth, ++body->protection_count,
+                                   UINT32_MAX, body->protection);
 }
 
-static void guard_check(Checker *checker, Jump jump) {
-    const Guard *target = jump.label->guard;
-    if (!target || (jump.guard && jump.guard->first >= target->first && jump.guard->first <= target->last))
+static void protected_scope_check(Checker *checker, Jump jump) {
+    const ProtectedScope *target = jump.label->protection;
+    if (!target || (jump.protection && jump.protection->first >= target->first &&
+                    jump.protection->first <= target->last))
         return;
     if (!target->name->name) {
         report_error(checker, jump.location, "this jumps into an expression");
@@ -59,10 +60,11 @@ static void guard_check(Checker *checker, Jump jump) {
 
 void labels_finish(Checker *checker) {
     const Body *body = checker->context.body;
-    vec_each (jump, &body->jumps) guard_check(checker, *jump);
+    vec_each (jump, &body->jumps) protected_scope_check(checker, *jump);
     vec_each (label, &body->named_labels) {
         const Token *name = (*label)->first_use;
-        if ((*label)->definition || report_is_excused(checker, name->name) || checker->diagnostics->is_closed)
+        if ((*label)->definition || report_is_suppressed(checker, name->name) ||
+            checker->diagnostics->is_closed)
             continue;
         Suggestion suggestion = {.wanted = name->name->text};
         vec_each (other, &body->named_labels)
@@ -72,29 +74,29 @@ void labels_finish(Checker *checker) {
     }
 }
 
-static bool bound_check(Checker *checker, const Switch *choice, const SyntaxExpression *syntax,
+static bool bound_check(Checker *checker, const Switch *dispatch, const SyntaxExpression *syntax,
                         uint64_t *bound) {
     const Expression *value = constant_check(checker, syntax, "a case");
-    if (!value || type_is_error(choice->type)) return false;
-    *bound = (uint64_t)constant_convert(checker, value, choice->type)->integer + choice->bias;
+    if (!value || type_is_error(dispatch->type)) return false;
+    *bound = (uint64_t)constant_convert(checker, value, dispatch->type)->integer + dispatch->bias;
     return true;
 }
 
 static void case_check(Checker *checker, const SyntaxStatement *syntax) {
-    Switch *choice = checker->context.body->choice;
+    Switch *dispatch = checker->context.body->dispatch;
     Location location = syntax->token->location;
     Case entry = {.label = checker_new(checker, Label, .is_reached = true)};
     label_place(checker, entry.label, location);
-    if (choice) guard_check(checker, (Jump){location, choice->guard, entry.label});
-    if (!choice) {
+    if (dispatch) protected_scope_check(checker, (Jump){location, dispatch->protection, entry.label});
+    if (!dispatch) {
         report_error(checker, location, "'%s' is not inside a switch", token_text(syntax->token));
     } else if (!syntax->expression) {
-        if (choice->otherwise) report_error(checker, location, "this switch already has a default");
-        choice->otherwise = entry.label;
-    } else if (bound_check(checker, choice, syntax->expression, &entry.first)) {
+        if (dispatch->otherwise) report_error(checker, location, "this switch already has a default");
+        dispatch->otherwise = entry.label;
+    } else if (bound_check(checker, dispatch, syntax->expression, &entry.first)) {
         entry.last = entry.first;
-        if (syntax->last) bound_check(checker, choice, syntax->last, &entry.last);
-        if (entry.first <= entry.last) vec_push(checker->arena, &choice->cases, entry);
+        if (syntax->last) bound_check(checker, dispatch, syntax->last, &entry.last);
+        if (entry.first <= entry.last) vec_push(checker->arena, &dispatch->cases, entry);
     }
 }
 
@@ -104,14 +106,14 @@ static int case_compare(const void *a, const void *b) {
     return (x->label->definition > y->label->definition) - (x->label->definition < y->label->definition);
 }
 
-void switch_finish(Checker *checker, Switch *choice) {
-    Case *cases = choice->cases.items;
+void switch_finish(Checker *checker, Switch *dispatch) {
+    Case *cases = dispatch->cases.items;
     if (!cases) return;
-    qsort(cases, choice->cases.count, sizeof *cases, case_compare);
-    for (uint32_t i = 1; i < choice->cases.count; i++) {
+    qsort(cases, dispatch->cases.count, sizeof *cases, case_compare);
+    for (uint32_t i = 1; i < dispatch->cases.count; i++) {
         if (cases[i].first > cases[i - 1].last) continue;
         const Expression *value =
-            constant_integer(checker, choice->type, (int64_t)(cases[i].first - choice->bias), 0);
+            constant_integer(checker, dispatch->type, (int64_t)(cases[i].first - dispatch->bias), 0);
         report_error(checker, cases[i].label->definition, "this switch already has a case for %s",
                      constant_spell(checker, value));
         report_previous(checker, cases[i - 1].label->definition);
@@ -122,7 +124,7 @@ void jump_check(Checker *checker, const SyntaxStatement *syntax) {
     Body *body = checker->context.body;
     Location location = syntax->token->location;
     body->entry_count += syntax->kind == SYNTAX_LABEL || syntax->kind == SYNTAX_CASE;
-    Label *target = syntax->kind == SYNTAX_BREAK ? body->exit : body->again;
+    Label *target = syntax->kind == SYNTAX_BREAK ? body->break_label : body->continue_label;
     if (syntax->kind == SYNTAX_LABEL)
         label_check(checker, syntax->token);
     else if (syntax->kind == SYNTAX_CASE)

@@ -2,7 +2,7 @@
 #include "frontend/check/checker.h"
 #include "image/rules.h"
 
-void kernel_check_heading(Checker *checker, const Function *kernel) {
+void kernel_check_prototype(Checker *checker, const Function *kernel) {
     const Type *result = kernel->type->base;
     if (result->kind != TYPE_VOID && !type_is_error(result))
         report_error(checker, kernel->symbol->location,
@@ -21,8 +21,9 @@ void kernel_check_heading(Checker *checker, const Function *kernel) {
     }
 }
 
-// They are packed as ImageSlot describes, with the extents and strides of the tensors last. On a GPU they
-// start at an address that is aligned only to ARGUMENTS_ALIGNMENT, so a stricter one needs room for padding.
+// The arguments are packed as ImageSlot describes, with the extents and strides of the tensors last. On a GPU
+// they start at an address that is aligned only to ARGUMENTS_ALIGNMENT, so a stricter one needs room for
+// padding.
 void kernel_check_arguments(Checker *checker, const Function *kernel) {
     enum { ARGUMENTS_ALIGNMENT = 16 };
     uint64_t size = 0, shape_size = 0, padding = 0;

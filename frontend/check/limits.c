@@ -2,10 +2,10 @@
 #include "frontend/check/checker.h"
 
 void report_limit(Checker *checker, Location location, const char *message) {
-    bool was_proofreading = checker->context.is_proofreading;
-    checker->context.is_proofreading = false;
+    bool checked_names_only = checker->context.checks_names_only;
+    checker->context.checks_names_only = false;
     report_error(checker, location, "%s", message);
-    checker->context.is_proofreading = was_proofreading;
+    checker->context.checks_names_only = checked_names_only;
     checker->diagnostics->is_closed = true;
 }
 

@@ -1,4 +1,4 @@
-// Makes the nodes of checked expressions, from operands that are known to be sound. Constants fold here, so a
+// Makes the nodes of checked expressions, from operands that are known to be valid. Constants fold here, so a
 // constant expression is just one whose node is a constant.
 #include "frontend/check/checker.h"
 

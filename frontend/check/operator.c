@@ -1,49 +1,20 @@
 // Arithmetic, comparison and assignment (C11 6.5.3 to 6.5.17).
+#include "frontend/lexer/operator.h"
 #include "frontend/check/checker.h"
 
-typedef struct Operator {
-    enum { NOT_BINARY, TAKES_NUMBERS, TAKES_INTEGERS, SHIFTS, COMPARES, COMPARES_REVERSED } class;
-    IrOp for_signed, for_unsigned, for_float;
-    TokenKind assigns; // the operator within a compound assignment
-} Operator;
-
-static const Operator operators[TOKEN_KIND_COUNT] = {
-    [TOKEN_PLUS] = {TAKES_NUMBERS, IR_ADD, IR_ADD, .for_float = IR_FADD},
-    [TOKEN_MINUS] = {TAKES_NUMBERS, IR_SUB, IR_SUB, .for_float = IR_FSUB},
-    [TOKEN_STAR] = {TAKES_NUMBERS, IR_MUL, IR_MUL, .for_float = IR_FMUL},
-    [TOKEN_SLASH] = {TAKES_NUMBERS, IR_SDIV, IR_UDIV, .for_float = IR_FDIV},
-    [TOKEN_PERCENT] = {TAKES_INTEGERS, IR_SREM, .for_unsigned = IR_UREM},
-    [TOKEN_AMPERSAND] = {TAKES_INTEGERS, IR_AND, .for_unsigned = IR_AND},
-    [TOKEN_PIPE] = {TAKES_INTEGERS, IR_OR, .for_unsigned = IR_OR},
-    [TOKEN_CARET] = {TAKES_INTEGERS, IR_XOR, .for_unsigned = IR_XOR},
-    [TOKEN_SHIFT_LEFT] = {SHIFTS, IR_SHL, .for_unsigned = IR_SHL},
-    [TOKEN_SHIFT_RIGHT] = {SHIFTS, IR_ASHR, .for_unsigned = IR_LSHR},
-    [TOKEN_EQUAL] = {COMPARES, IR_EQ, IR_EQ, .for_float = IR_FEQ},
-    [TOKEN_NOT_EQUAL] = {COMPARES, IR_NE, IR_NE, .for_float = IR_FNE},
-    [TOKEN_LESS] = {COMPARES, IR_SLT, IR_ULT, .for_float = IR_FLT},
-    [TOKEN_LESS_EQUAL] = {COMPARES, IR_SLE, IR_ULE, .for_float = IR_FLE},
-    [TOKEN_GREATER] = {COMPARES_REVERSED, IR_SLT, IR_ULT, .for_float = IR_FLT},
-    [TOKEN_GREATER_EQUAL] = {COMPARES_REVERSED, IR_SLE, IR_ULE, .for_float = IR_FLE},
-    [TOKEN_PLUS_ASSIGN] = {.assigns = TOKEN_PLUS},
-    [TOKEN_MINUS_ASSIGN] = {.assigns = TOKEN_MINUS},
-    [TOKEN_STAR_ASSIGN] = {.assigns = TOKEN_STAR},
-    [TOKEN_SLASH_ASSIGN] = {.assigns = TOKEN_SLASH},
-    [TOKEN_PERCENT_ASSIGN] = {.assigns = TOKEN_PERCENT},
-    [TOKEN_AMPERSAND_ASSIGN] = {.assigns = TOKEN_AMPERSAND},
-    [TOKEN_PIPE_ASSIGN] = {.assigns = TOKEN_PIPE},
-    [TOKEN_CARET_ASSIGN] = {.assigns = TOKEN_CARET},
-    [TOKEN_SHIFT_LEFT_ASSIGN] = {.assigns = TOKEN_SHIFT_LEFT},
-    [TOKEN_SHIFT_RIGHT_ASSIGN] = {.assigns = TOKEN_SHIFT_RIGHT},
-    [TOKEN_INCREMENT] = {.assigns = TOKEN_PLUS},
-    [TOKEN_DECREMENT] = {.assigns = TOKEN_MINUS},
-};
+// The IR's integer operations have the numbers of IntegerOp.
+static IrOp operator_op(const Operator *row, const Type *type) {
+    static const IrOp for_float[INTEGER_OP_COUNT] = {
+        [IR_ADD] = IR_FADD, [IR_SUB] = IR_FSUB, [IR_MUL] = IR_FMUL, [IR_SDIV] = IR_FDIV,
+        [IR_EQ] = IR_FEQ,   [IR_NE] = IR_FNE,   [IR_SLT] = IR_FLT,  [IR_SLE] = IR_FLE};
+    if (type_is_float(type) || type_is_pair(type)) return for_float[row->for_signed];
+    return (IrOp)(type_is_signed(type) ? row->for_signed : row->for_unsigned);
+}
 
 // As in GCC and Clang, a compound assignment reads its variable after it has evaluated its right side.
 static Expression *operation_make(Checker *checker, const Operator *row, const Type *type, Expression *left,
                                   Expression *right) {
-    IrOp op = type_is_float(type)    ? row->for_float
-              : type_is_signed(type) ? row->for_signed
-                                     : row->for_unsigned;
+    IrOp op = operator_op(row, type);
     bool is_reversed = row->class == COMPARES_REVERSED, is_update = left->kind == EXPRESSION_CURRENT;
     left = convert(checker, left, type);
     right = convert(checker, right, type);
@@ -105,8 +76,8 @@ static Expression *pointers_compare(Checker *checker, const Operator *row, Expre
 
 static Expression *pointer_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
                                  Location location) {
-    if (operators[kind].class >= COMPARES)
-        return pointers_compare(checker, &operators[kind], left, right, location);
+    if (binary_operators[kind].class >= COMPARES)
+        return pointers_compare(checker, &binary_operators[kind], left, right, location);
     if (kind != TOKEN_PLUS && kind != TOKEN_MINUS) return NULL;
     if (type_is_integer(right->type))
         return pointer_move(checker, left, right, kind == TOKEN_MINUS, location);
@@ -139,7 +110,7 @@ static void sign_warn(Checker *checker, const Expression *variable, const Expres
 
 static Expression *numbers_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
                                  Location location) {
-    const Operator *row = &operators[kind];
+    const Operator *row = &binary_operators[kind];
     bool needs_integers = row->class == TAKES_INTEGERS || row->class == SHIFTS;
     if (needs_integers && (type_is_float(left->type) || type_is_float(right->type))) return NULL;
     if (row->class == SHIFTS) return shift_make(checker, row, left, right);
@@ -156,9 +127,11 @@ static Expression *numbers_apply(Checker *checker, TokenKind kind, Expression *l
 
 static Expression *pairs_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
                                Location location) {
-    const Operator *row = &operators[kind];
+    const Operator *row = &binary_operators[kind];
     if (row->class >= COMPARES && checker->cuda) return pair_compare(checker, kind, left, right, location);
-    return row->class == TAKES_NUMBERS ? node_binary(checker, row->for_float, left->type, left, right) : NULL;
+    return row->class == TAKES_NUMBERS
+               ? node_binary(checker, operator_op(row, left->type), left->type, left, right)
+               : NULL;
 }
 
 Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, Expression *right,
@@ -191,7 +164,7 @@ Expression *operator_negate(Checker *checker, Expression *value) {
 
 static Expression *assignment_check(Checker *checker, const Token *token, Expression *place,
                                     Expression *source, bool gives_old) {
-    TokenKind kind = operators[token->kind].assigns;
+    TokenKind kind = binary_operators[token->kind].assigns;
     place = conditional_as_place(checker, place);
     if (kind) usage_read(checker, place, true);
     usage_check_bounds(checker, place);
@@ -265,7 +238,7 @@ Expression *binary_check(Checker *checker, const SyntaxExpression *syntax) {
                *right = source_check(checker, syntax->right, left->type),
                *call = call_operator(checker, token, left, right);
     if (call) return call;
-    if (operators[token->kind].class) {
+    if (binary_operators[token->kind].class) {
         left = convert_to_value(checker, left);
         return operator_apply(checker, token->kind, left, convert_to_value(checker, right), token->location);
     }

@@ -35,12 +35,12 @@ static uint32_t argument_cost(const Expression *argument, const Parameter *param
     if (to->kind == TYPE_GENERIC || type_matches(from, to)) return 0;
     if (!is_assignable(argument, to)) return COST_UNFIT;
     if (to->kind == TYPE_RECORD) return COST_CONSTRUCTION;
-    TypeKind promoted = type_is_narrow_float(from) ? TYPE_FLOAT
+    TypeKind promoted = type_is_float16(from)      ? TYPE_FLOAT
                         : from->kind == TYPE_FLOAT ? TYPE_DOUBLE
                                                    : type_promoted(from)->kind;
     if (to->kind == promoted) return COST_PROMOTION;
     // CUDA's 16-bit floats are classes.
-    return type_is_narrow_float(from) || type_is_narrow_float(to) ? COST_CONSTRUCTION : COST_CONVERSION;
+    return type_is_float16(from) || type_is_float16(to) ? COST_CONSTRUCTION : COST_CONVERSION;
 }
 
 static uint32_t function_cost(const Function *function, const CallSite *site) {
@@ -68,7 +68,7 @@ static Binding *candidate_next(Checker *checker, Binding *binding) {
     Binding *next = scope_visible(checker, binding->shadowed);
     if (next && next->depth == binding->depth) return symbol_is_callable(next->symbol) ? next : NULL;
     if (!checker->cuda || !binding->depth) return NULL;
-    if (!next && name->twin != name)
+    if (!next && name->counterpart != name)
         next = (name->is_built_in ? scope_add_builtin : scope_find_built_in)(checker, name);
     return next && symbol_is_callable(next->symbol) && !scope_is_foreign(checker, name) ? next : NULL;
 }

@@ -7,7 +7,7 @@ static Expression *member_read(Checker *checker, Expression *pair, const Member 
     return convert_to_value(checker, node_member(checker, pair, member));
 }
 
-// As in CUDA, it must hold for both members, even for `!=`.
+// As in CUDA, the comparison must hold for both members, even for `!=`.
 Expression *pair_compare(Checker *checker, TokenKind kind, Expression *left, Expression *right,
                          Location location) {
     Expression *saving = node_save(checker, &left), *both = NULL;
@@ -20,8 +20,8 @@ Expression *pair_compare(Checker *checker, TokenKind kind, Expression *left, Exp
     return node_comma(checker, saving, both);
 }
 
-// They are part of their expression, so that `__hadd(__hmul(a, b), c)` is fused as under nvcc.
-Expression *narrow_call_as_operator(Checker *checker, const Function *callee, const CallSite *site) {
+// __hadd, __hsub and __hmul become operators, so that `__hadd(__hmul(a, b), c)` is fused as under nvcc.
+Expression *float16_call_as_operator(Checker *checker, const Function *callee, const CallSite *site) {
     if (!callee->is_built_in || type_is_integer(callee->type->base) || strncmp(site->name, "__h", 3) != 0 ||
         fnmatch("__h@(add|sub|mul)?(2)", site->name, FNM_EXTMATCH))
         return NULL;

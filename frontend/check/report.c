@@ -1,5 +1,5 @@
-// The checker's messages. Each says which instances led to it, and one about kcc's own text moves to the call
-// in the user's.
+// The checker's messages. Each notes the instantiations that led to it. An error inside a built-in function
+// is reported at the user's call.
 #include "frontend/check/checker.h"
 
 enum { MAX_INSTANCE_NOTES = 6 };
@@ -13,14 +13,14 @@ static void instances_note(Checker *checker, const Function *function) {
     }
 }
 
-bool report_is_heard(Checker *checker) {
-    bool is_heard = !checker->context.is_proofreading && !checker->diagnostics->is_closed;
-    checker->diagnostics->dropping_notes |= !is_heard;
-    return is_heard;
+bool report_is_shown(Checker *checker) {
+    bool is_shown = !checker->context.checks_names_only && !checker->diagnostics->is_closed;
+    checker->diagnostics->dropping_notes |= !is_shown;
+    return is_shown;
 }
 
 static void error_add(Checker *checker, Location location, const char *format, va_list arguments) {
-    if (!report_is_heard(checker)) return;
+    if (!report_is_shown(checker)) return;
     const Function *function = checker->context.function;
     const char *message = arena_vformat(checker->arena, format, arguments), *callee = NULL;
     for (; function && function->is_built_in && function->origin.location;
@@ -50,7 +50,7 @@ const Type *report_type_error(Checker *checker, Location location, const char *f
 }
 
 void report_warning(Checker *checker, Warning warning, Location location, const char *format, ...) {
-    if (!report_is_heard(checker)) return;
+    if (!report_is_shown(checker)) return;
     va_list arguments;
     va_start(arguments, format);
     diagnostic_vwarning(checker->diagnostics, warning, location, format, arguments);

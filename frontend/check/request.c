@@ -99,7 +99,7 @@ static const char *arguments_parse(Checker *checker, const Function *template, c
     return cursor ? "it has too many arguments" : NULL;
 }
 
-static void instance_request(Checker *checker, const FrontendInstance *request) {
+static void instance_request(Checker *checker, const InstanceRequest *request) {
     Function *template = kernel_find(checker, request->kernel);
     if (!template || checker->diagnostics->error_count) return;
     Arguments arguments = {0};
@@ -124,16 +124,16 @@ static void instance_request(Checker *checker, const FrontendInstance *request) 
 }
 
 static bool kernel_is_wanted(const Checker *checker, const Function *kernel) {
-    const PreprocessorOptions *source = &checker->options->source;
+    const PreprocessorOptions *source = checker->options->source;
     for (size_t i = 0; i < source->kernel_count; i++)
         if (strcmp(source->kernels[i], kernel->symbol->name->text) == 0) return true;
     return !source->kernel_count;
 }
 
 void kernels_select(Checker *checker) {
-    const FrontendOptions *options = checker->options;
-    for (size_t i = 0; i < options->source.kernel_count; i++)
-        kernel_find(checker, options->source.kernels[i]);
+    const CheckOptions *options = checker->options;
+    for (size_t i = 0; i < options->source->kernel_count; i++)
+        kernel_find(checker, options->source->kernels[i]);
     vec_each (at, &checker->functions)
         if ((*at)->is_kernel && (*at)->definition && kernel_is_wanted(checker, *at))
             vec_push(checker->arena, &checker->program.kernels, *at);

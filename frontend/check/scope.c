@@ -1,5 +1,5 @@
 // Scopes. Each name points to its innermost binding, so a lookup takes no search, and closing a scope puts
-// back what its bindings shadowed. A name of the user's that has none means what its built-in twin does.
+// back what its bindings shadowed. A user's name that is unbound falls back to its built-in counterpart.
 #include "frontend/check/checker.h"
 
 #include <fnmatch.h>
@@ -19,8 +19,9 @@ void scope_close(Checker *checker, uint32_t mark) {
         *binding_slot(binding->name, binding->is_tag) = binding->shadowed;
     }
     Body *body = checker->context.body;
-    for (; body && body->guard && body->guard->depth == checker->depth; body->guard = body->guard->outer)
-        body->guard->last = body->guard_count;
+    for (; body && body->protection && body->protection->depth == checker->depth;
+         body->protection = body->protection->outer)
+        body->protection->last = body->protection_count;
     checker->depth--;
 }
 
@@ -41,7 +42,8 @@ void scope_declare(Checker *checker, Symbol *symbol) {
 }
 
 Binding *scope_visible(const Checker *checker, Binding *binding) {
-    while (binding && binding->serial > checker->context.horizon && binding->serial < checker->context.floor)
+    while (binding && binding->serial > checker->context.visible_until &&
+           binding->serial < checker->context.visible_from)
         binding = binding->shadowed;
     return binding;
 }
@@ -67,7 +69,7 @@ bool scope_is_foreign(const Checker *checker, const Name *name) {
 }
 
 Binding *scope_find_built_in(Checker *checker, Name *name) {
-    bool may_be_users = preprocessor_is_host_name(name) || preprocessor_follows_missing_header(name);
+    bool may_be_users = name->flags & (NAME_OF_HOST | NAME_AFTER_MISSING);
     name = name_built_in(checker->names, name);
     Binding *binding = scope_visible(checker, name->binding);
     if (may_be_users && (!binding || binding->depth < DEPTH_FILE) && scope_is_foreign(checker, name))
@@ -82,7 +84,7 @@ Binding *scope_find(Checker *checker, Name *name) {
 
 Binding *scope_find_tag(const Checker *checker, const Name *name) {
     Binding *binding = scope_visible(checker, name->tag);
-    return binding || !name_fallback(name) ? binding : scope_find_tag(checker, name->twin);
+    return binding || !name_fallback(name) ? binding : scope_find_tag(checker, name->counterpart);
 }
 
 Symbol *scope_find_here(const Checker *checker, const Name *name) {
@@ -96,7 +98,7 @@ const Type *scope_find_type(Checker *checker, Name *name) {
     if (binding && binding->symbol->kind != SYMBOL_TYPE) binding = NULL;
     if (tag && (!binding || binding->depth < tag->depth)) binding = tag;
     if (binding) return binding->symbol->type;
-    return name_fallback(name) ? scope_find_type(checker, name->twin) : NULL;
+    return name_fallback(name) ? scope_find_type(checker, name->counterpart) : NULL;
 }
 
 Symbol *symbol_new(Checker *checker, SymbolKind kind, const Token *name, const Type *type) {

@@ -76,15 +76,15 @@ static void specialize(Checker *checker, Parameter *parameter, uint32_t *value_c
         report_error(checker, symbol->location, "only a number can be specialized, not '%s'",
                      NAME_OF(symbol->type));
     else if (values && *value_count < values->count)
-        symbol->meaning = convert(checker, values->items[(*value_count)++], symbol->type);
+        symbol->replacement = convert(checker, values->items[(*value_count)++], symbol->type);
 }
 
-static void fallback_check(Checker *checker, Parameter *parameter, const SyntaxExpression *syntax) {
+static void default_argument_check(Checker *checker, Parameter *parameter, const SyntaxExpression *syntax) {
     Context outer = checker->context;
-    checker->context.uses = &parameter->fallback_uses;
-    checker->context.in_fallback = true;
+    checker->context.uses = &parameter->default_uses;
+    checker->context.in_default_argument = true;
     checker->context.is_unevaluated = false;
-    parameter->fallback = expression_check(checker, syntax);
+    parameter->default_argument = expression_check(checker, syntax);
     checker->context = outer;
 }
 
@@ -99,13 +99,13 @@ static void parameter_declare(Checker *checker, Parameter *parameter, const Pend
     symbol->location = location;
     symbol->is_unchecked = pending->attributes.found[ATTRIBUTE_UNCHECKED];
     scope_declare(checker, symbol);
-    const SyntaxInitializer *fallback = pending->declarator->initializer;
-    if (!fallback) return;
+    const SyntaxInitializer *default_argument = pending->declarator->initializer;
+    if (!default_argument) return;
     if ((checker->cuda || source_is_built_in(checker->diagnostics->sources, location)) &&
-        fallback->expression)
-        fallback_check(checker, parameter, fallback->expression);
+        default_argument->expression)
+        default_argument_check(checker, parameter, default_argument->expression);
     else
-        report_error(checker, fallback->token->location,
+        report_error(checker, default_argument->token->location,
                      "default arguments are C++; pass the value in each call");
 }
 
@@ -122,7 +122,7 @@ static bool name_binds(Checker *checker, Name *name, bool is_kernel) {
     if (!binding) return true;
     const Symbol *symbol = binding->symbol;
     if (symbol->kind != SYMBOL_VARIABLE) return symbol->kind != SYMBOL_INTRINSIC || !symbol->type;
-    return binding->depth != checker->depth && is_kernel && !symbol->constant && !symbol->meaning;
+    return binding->depth != checker->depth && is_kernel && !symbol->constant && !symbol->replacement;
 }
 
 static void extents_bind(Checker *checker, const Pending *pending, bool is_kernel) {
@@ -202,7 +202,7 @@ static void brackets_check(Checker *checker, Parameter *parameter, const Pending
             checker->arena, type,
             qualifiers_check(checker, vec_last(&pending->brackets)->qualifiers, pending_location(pending)));
     parameter->dimensions = is_tensor && !type_is_error(type) ? dimensions : NULL;
-    parameter->has_origin = !is_tensor && !checker->cuda;
+    parameter->has_provenance = !is_tensor && !checker->cuda;
     parameter_declare(checker, parameter, pending, type);
 }
 

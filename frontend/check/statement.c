@@ -74,26 +74,26 @@ static void loop_check(Checker *checker, const SyntaxStatement *syntax, const Sy
     Statement *loop =
         statement_add(checker, STATEMENT_LOOP,
                       (syntax->expression ? syntax->expression->first : syntax->token)->location, NULL);
-    Label *outer_exit = body->exit, *outer_again = body->again, *exit = arena_new(checker->arena, Label),
-          *again = arena_new(checker->arena, Label);
-    loop->loop.again = again;
+    Label *outer_break = body->break_label, *outer_continue = body->continue_label,
+          *break_label = arena_new(checker->arena, Label), *continue_label = arena_new(checker->arena, Label);
+    loop->loop.continue_label = continue_label;
     loop->loop.unroll = unroll_check(checker, unroll);
     loop->loop.tests_last = syntax->token->kind == TOKEN_DO;
     body->loops++;
     if (!loop->loop.tests_last) loop->expression = condition_check(checker, syntax->expression);
     bool starts = body->is_reachable;
-    body->exit = exit;
-    body->again = again;
+    body->break_label = break_label;
+    body->continue_label = continue_label;
     loop->body = branch_check(checker, syntax->body, starts);
-    body->exit = outer_exit;
-    body->again = outer_again;
-    body->is_reachable |= again->is_reached;
+    body->break_label = outer_break;
+    body->continue_label = outer_continue;
+    body->is_reachable |= continue_label->is_reached;
     if (syntax->step) loop->loop.step = effect_check(checker, syntax->step);
     if (loop->loop.tests_last) loop->expression = condition_check(checker, syntax->expression);
     body->is_reachable = (body->is_reachable || (starts && !loop->loop.tests_last)) &&
                          condition_may_be(loop->expression, false);
     body->loops--;
-    label_place(checker, exit, syntax->token->location);
+    label_place(checker, break_label, syntax->token->location);
 }
 
 // A switch that names every value of an enum is taken to need no default.
@@ -106,23 +106,24 @@ static void switch_check(Checker *checker, const SyntaxStatement *syntax) {
     const Type *type = type_promoted(value->type);
     Statement *statement = statement_add(checker, STATEMENT_SWITCH, syntax->expression->first->location,
                                          convert(checker, value, type));
-    Switch *outer_choice = body->choice,
-           *choice = checker_new(checker, Switch, type, .bias = (uint64_t)type_is_signed(type) << 63,
-                                 .guard = body->guard);
-    Label *outer_exit = body->exit, *exit = arena_new(checker->arena, Label);
-    statement->choice = body->choice = choice;
-    body->exit = exit;
+    Switch *outer_switch = body->dispatch,
+           *dispatch = checker_new(checker, Switch, type, .bias = (uint64_t)type_is_signed(type) << 63,
+                                   .protection = body->protection);
+    Label *outer_break = body->break_label, *break_label = arena_new(checker->arena, Label);
+    statement->dispatch = body->dispatch = dispatch;
+    body->break_label = break_label;
     body->conditions++;
     statement->body = branch_check(checker, syntax->body, false);
     body->conditions--;
-    body->choice = outer_choice;
-    body->exit = outer_exit;
-    switch_finish(checker, choice);
-    if (!choice->otherwise) {
-        choice->otherwise = exit;
-        exit->is_reached |= !value->type->tag || choice->cases.count < value->type->tag->enumerator_count;
+    body->dispatch = outer_switch;
+    body->break_label = outer_break;
+    switch_finish(checker, dispatch);
+    if (!dispatch->otherwise) {
+        dispatch->otherwise = break_label;
+        break_label->is_reached |=
+            !value->type->tag || dispatch->cases.count < value->type->tag->enumerator_count;
     }
-    label_place(checker, exit, syntax->token->location);
+    label_place(checker, break_label, syntax->token->location);
 }
 
 static void return_check(Checker *checker, const SyntaxStatement *syntax) {
@@ -192,7 +193,7 @@ Expression *statement_expression_check(Checker *checker, const SyntaxExpression 
     Statement **end = body->end;
     body->end = &node->statements;
     uint32_t mark = scope_open(checker);
-    guard_add(checker, syntax->token);
+    protected_scope_open(checker, syntax->token);
     syntax_each (statement, syntax->block->body) {
         if (!statement->next && statement->kind == SYNTAX_EXPRESSION && statement->expression) {
             node->result = value_check(checker, statement->expression);

@@ -14,7 +14,7 @@ static Tag *tag_new(Checker *checker, TokenKind keyword, const Token *name, Loca
     return tag;
 }
 
-// Makes `name` lead to the member that is being added. The names within an anonymous member all lead to it.
+// Maps `name` to the member that is being added. All the names within an anonymous member map to that member.
 static void member_index(Checker *checker, Tag *tag, const Member *member, Location location) {
     if (!member->name) {
         if (member->type->kind != TYPE_RECORD) return;
@@ -69,12 +69,12 @@ static const Type *member_type(Checker *checker, const Type *type, const SyntaxD
 }
 
 typedef struct Packing {
-    bool is_tight;  // by the attribute, which a member's own alignment overrides
+    bool is_packed; // by the attribute, which a member's own alignment overrides
     uint32_t limit; // by the pragma, which nothing overrides; or 0
 } Packing;
 
 static uint32_t member_alignment(const Type *type, const Attributes *attributes, Packing packing) {
-    uint32_t alignment = packing.is_tight || attributes->found[ATTRIBUTE_PACKED] ? 1 : type_alignment(type);
+    uint32_t alignment = packing.is_packed || attributes->found[ATTRIBUTE_PACKED] ? 1 : type_alignment(type);
     if (attributes->alignment > alignment) alignment = attributes->alignment;
     return packing.limit && packing.limit < alignment ? packing.limit : alignment;
 }
@@ -142,7 +142,7 @@ static void enum_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, con
         if (is_negative && next < least) least = next;
         if (!is_negative && (uint64_t)next > most) most = (uint64_t)next;
         Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, enumerator->name, fits ? BASIC(INT) : wide);
-        symbol->meaning = constant_integer(checker, symbol->type, next, symbol->location);
+        symbol->replacement = constant_integer(checker, symbol->type, next, symbol->location);
         scope_declare(checker, symbol);
         tag->enumerator_count++;
         next = (int64_t)((uint64_t)next + 1);
@@ -175,7 +175,8 @@ const Type *tag_check(Checker *checker, const SyntaxTag *syntax, bool stands_alo
     Tag *tag = tag_find(checker, syntax, syntax->has_body || stands_alone);
     if (!tag) return BASIC(ERROR);
     if (!syntax->has_body)
-        return !tag->is_complete && report_is_excused(checker, syntax->name->name) ? BASIC(ERROR) : tag->type;
+        return !tag->is_complete && report_is_suppressed(checker, syntax->name->name) ? BASIC(ERROR)
+                                                                                      : tag->type;
     if (syntax->name) tag->location = syntax->name->location;
     if (!nesting_enter(checker, tag->location)) return BASIC(ERROR);
     Attributes attributes = {0};
@@ -216,7 +217,7 @@ const Member *tag_find_member(Checker *checker, const Type *record, const Token 
     const uint32_t *index =
         map_find(&checker->members, &(MemberKey){record->tag, name_of_user(name->name)}, sizeof(MemberKey));
     if (index) return &record->tag->members.items[*index];
-    if (!report_is_heard(checker)) return NULL;
+    if (!report_is_shown(checker)) return NULL;
     Suggestion suggestion = {.wanted = name->name->text};
     members_suggest(record->tag, &suggestion);
     report_error(checker, name->location, "'%s' has no member '%s'%s", NAME_OF(record->tag->type),

@@ -16,17 +16,17 @@ static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
     }
 }
 
-Program check_unit(Names *names, const SyntaxUnit *unit, const FrontendOptions *options,
+Program check_unit(Names *names, const SyntaxUnit *unit, const CheckOptions *options,
                    Diagnostics *diagnostics) {
     static const char tgmath[] = "__KCC_TGMATH__";
     Checker checker = {.arena = names->arena,
                        .names = names,
                        .diagnostics = diagnostics,
                        .options = options,
-                       .program.is_cuda = options->source.cuda,
-                       .cuda = options->source.cuda,
+                       .program.is_cuda = options->source->cuda,
+                       .cuda = options->source->cuda,
                        .overloads_math =
-                           options->source.cuda || name_intern(names, tgmath, sizeof tgmath - 1)->macro,
+                           options->source->cuda || name_intern(names, tgmath, sizeof tgmath - 1)->macro,
                        .error = {EXPRESSION_CONSTANT, .type = BASIC(ERROR)}};
     definitions_note(&checker, unit->declarations);
     declarations_check(&checker, unit->prelude);
@@ -40,7 +40,7 @@ Program check_unit(Names *names, const SyntaxUnit *unit, const FrontendOptions *
         const Function *function = checker.functions.items[i];
         if (function->is_template && function->definition && !function->is_built_in &&
             !function->instances.count)
-            template_proofread(&checker, function);
+            template_check_names(&checker, function);
     }
     if (diagnostics->is_closed) return checker.program;
     variables_finish(&checker);

@@ -1,14 +1,15 @@
 // Names that nothing declares or defines. Each is reported once, with the likeliest reason.
 #include "frontend/check/checker.h"
+#include "frontend/preprocessor/prelude.h"
 
 #include <fnmatch.h>
 
-void report_excuse(Checker *checker, const Name *name) {
-    map_enter_pointer(checker->arena, &checker->excused, name)->value = checker;
+void report_suppress(Checker *checker, const Name *name) {
+    map_enter_pointer(checker->arena, &checker->suppressed, name)->value = checker;
 }
 
-bool report_is_excused(const Checker *checker, const Name *name) {
-    return map_find_pointer(&checker->excused, name);
+bool report_is_suppressed(const Checker *checker, const Name *name) {
+    return map_find_pointer(&checker->suppressed, name);
 }
 
 // Why a well-known name is missing, or what the language has in its place.
@@ -46,8 +47,8 @@ static const char *absence_explain(const Checker *checker, const char *name) {
 
 void report_undefined(Checker *checker, const Name *name, Location location) {
     const char *reason = absence_explain(checker, name->text);
-    if (report_is_excused(checker, name)) return;
-    report_excuse(checker, name);
+    if (report_is_suppressed(checker, name)) return;
+    report_suppress(checker, name);
     if (reason)
         report_error(checker, location, "'%s' is not available: %s", name->text, reason);
     else
@@ -61,7 +62,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
         syntax_attribute_kind(name, true) != ATTRIBUTE_UNKNOWN) {
         report_error(checker, name->location,
                      "attributes go in one list before the whole declaration or statement");
-    } else if (preprocessor_is_host_name(name->name)) {
+    } else if (name->name->flags & NAME_OF_HOST) {
         report_error(checker, name->location,
                      "'%s' belongs to the host; device code can use it if it is declared __device__", text);
     } else if (map_find_pointer(&checker->defined, name->name)) {
@@ -69,7 +70,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
                      text);
     } else if (reason) {
         report_error(checker, name->location, "'%s' is not available: %s", text, reason);
-    } else if (preprocessor_follows_missing_header(name->name)) {
+    } else if (name->name->flags & NAME_AFTER_MISSING) {
         report_error(checker, name->location, "unknown %s '%s'; it may be in a header that was not found",
                      what, text);
     } else if (tag) {
@@ -85,7 +86,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
         for (TokenKind kind = TOKEN_AUTO; kind <= TOKEN_WHILE; kind++)
             suggestion_offer(&suggestion, token_kind_text(kind));
         builtin_suggest(&suggestion);
-        preprocessor_suggest(checker->cuda, &suggestion);
+        prelude_suggest(checker->cuda, &suggestion);
         const char *advice = report_suggestion(checker, &suggestion);
         if (checker->context.in_parameters && !checker->cuda && strcmp(what, "name") == 0)
             advice = "; to bind an extent, a name must stand alone in some parameter's brackets";
@@ -94,10 +95,10 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
 }
 
 void report_undeclared(Checker *checker, const Token *name, const char *what) {
-    if (report_is_excused(checker, name->name) || checker->diagnostics->is_closed) return;
-    report_excuse(checker, name->name);
-    bool was_proofreading = checker->context.is_proofreading;
-    checker->context.is_proofreading = false;
+    if (report_is_suppressed(checker, name->name) || checker->diagnostics->is_closed) return;
+    report_suppress(checker, name->name);
+    bool checked_names_only = checker->context.checks_names_only;
+    checker->context.checks_names_only = false;
     undeclared_explain(checker, name, what);
-    checker->context.is_proofreading = was_proofreading;
+    checker->context.checks_names_only = checked_names_only;
 }

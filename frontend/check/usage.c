@@ -23,7 +23,7 @@ static bool is_running(const Checker *checker) {
     return checker->context.body && checker->context.body->is_reachable && !checker->context.is_unevaluated;
 }
 
-// An array of length one may be the old way to end a struct with more.
+// In CUDA an array of length one is exempt, since it may stand for a flexible array member.
 void usage_check_bounds(Checker *checker, const Expression *place) {
     for (; is_running(checker) && (place->kind == EXPRESSION_MEMBER || place->kind == EXPRESSION_INDEX);
          place = place->left) {
@@ -39,7 +39,7 @@ void usage_check_bounds(Checker *checker, const Expression *place) {
     }
 }
 
-// Within a loop a later write may come first, unless the read is sure to happen in the first round.
+// Within a loop a later write may come first, unless the read is sure to happen in the first iteration.
 void usage_read(Checker *checker, const Expression *place, bool is_update) {
     Symbol *symbol = place_variable(place);
     if (!symbol) return;
@@ -48,9 +48,9 @@ void usage_read(Checker *checker, const Expression *place, bool is_update) {
     if (!usage->is_tracked || usage->is_written || usage->early_read) return;
     if (!is_running(checker)) return;
     usage->early_read = place->location;
-    bool in_first_round =
+    bool in_first_iteration =
         body->conditions == usage->conditions && (is_update || body->loops == usage->loops + 1);
-    usage->is_read_surely = body->loops == usage->loops || in_first_round;
+    usage->is_read_surely = body->loops == usage->loops || in_first_iteration;
 }
 
 void usage_forget_read(const Expression *place) {

@@ -13,8 +13,8 @@ typedef struct Variable {
 } Variable;
 
 static void static_make(Checker *checker, Symbol *symbol, IrSpace space) {
-    symbol->lasting =
-        checker_new(checker, Static, space, .is_defined = true, .owner = checker->context.function);
+    symbol->storage =
+        checker_new(checker, StaticStorage, space, .is_defined = true, .owner = checker->context.function);
 }
 
 static IrSpace space_of(const Type *type) {
@@ -42,10 +42,10 @@ static void static_initialize(Checker *checker, Symbol *symbol, const SyntaxInit
     checker->context.body = NULL; // so that compound literals are static too
     Initializer initializer = initializer_check(checker, &symbol->type, syntax);
     checker->context.body = body;
-    symbol->lasting->is_initialized = true;
+    symbol->storage->is_initialized = true;
     data_store(checker, symbol, &initializer);
-    if (!symbol->lasting->is_host_visible || checker->cuda) constant_remember(symbol, &initializer);
-    if (checker->depth == DEPTH_PRELUDE) symbol->meaning = symbol->constant; // it stands for a macro
+    if (!symbol->storage->is_host_visible || checker->cuda) constant_remember(symbol, &initializer);
+    if (checker->depth == DEPTH_PRELUDE) symbol->replacement = symbol->constant; // it stands for a macro
 }
 
 // The variable that an earlier declaration with linkage declared, or else this one.
@@ -67,28 +67,28 @@ static Symbol *linked_find(Checker *checker, Symbol *symbol) {
         entry->value = symbol;
         scope_declare(checker, symbol);
     }
-    symbol->lasting = checker_new(checker, Static, .space = space_of(symbol->type));
+    symbol->storage = checker_new(checker, StaticStorage, .space = space_of(symbol->type));
     vec_push(checker->arena, &checker->variables, symbol);
     return symbol;
 }
 
 static void linked_declare(Checker *checker, const Variable *variable) {
     Symbol *symbol = linked_find(checker, variable->symbol);
-    Static *lasting = symbol->lasting;
+    StaticStorage *storage = symbol->storage;
     const SyntaxAttribute *const *found = variable->attributes.found;
     bool is_global =
-        found[ATTRIBUTE_GLOBAL] || (found[ATTRIBUTE_CUDA_DEVICE] && lasting->space == IR_SPACE_GLOBAL);
+        found[ATTRIBUTE_GLOBAL] || (found[ATTRIBUTE_CUDA_DEVICE] && storage->space == IR_SPACE_GLOBAL);
     if (found[ATTRIBUTE_CONSTANT] && found[ATTRIBUTE_GLOBAL])
         report_error(checker, symbol->location, "a variable is either [global] or [constant]");
     if (found[ATTRIBUTE_CONSTANT] || is_global) {
-        lasting->space = found[ATTRIBUTE_CONSTANT] ? IR_SPACE_CONSTANT : IR_SPACE_GLOBAL;
-        lasting->is_host_visible = true;
+        storage->space = found[ATTRIBUTE_CONSTANT] ? IR_SPACE_CONSTANT : IR_SPACE_GLOBAL;
+        storage->is_host_visible = true;
     }
-    lasting->is_defined |= !variable->is_extern || variable->initializer || lasting->is_host_visible;
+    storage->is_defined |= !variable->is_extern || variable->initializer || storage->is_host_visible;
     if (!variable->initializer) return;
     if (!scope_is_file(checker)) {
         report_error(checker, variable->symbol->location, "a local extern declaration takes no initializer");
-    } else if (lasting->is_initialized) {
+    } else if (storage->is_initialized) {
         report_error(checker, variable->symbol->location, "'%s' is already initialized", symbol->name->text);
         report_previous(checker, symbol->location);
     } else {
@@ -124,7 +124,7 @@ static void shared_declare(Checker *checker, const Variable *variable) {
         report_error(checker, variable->initializer->token->location,
                      "a shared variable takes no initializer; have one thread store to it, then sync");
     if (variable->is_extern) {
-        symbol->meaning = node_dereference(
+        symbol->replacement = node_dereference(
             checker,
             shared_address(checker, symbol, 0, constant_integer(checker, BASIC(LONG), 0, symbol->location)));
         scope_bind(checker, symbol->name, symbol, false);
@@ -277,8 +277,8 @@ Expression *variable_string(Checker *checker, const StringLiteral *string, Locat
     Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, type);
     static_make(checker, symbol, IR_SPACE_TABLE);
     if (!data_take(checker, type_size(type), location)) return &checker->error;
-    symbol->lasting->data = (uint8_t *)string->bytes;
-    symbol->lasting->size = type_size(type);
+    symbol->storage->data = (uint8_t *)string->bytes;
+    symbol->storage->size = type_size(type);
     return node_variable(checker, symbol, location);
 }
 
@@ -286,7 +286,7 @@ static void constant_memory_check(Checker *checker) {
     uint64_t size = 0;
     vec_each (at, &checker->program.variables) {
         const Symbol *symbol = *at;
-        if (symbol->lasting->space != IR_SPACE_CONSTANT || type_is_error(symbol->type)) continue;
+        if (symbol->storage->space != IR_SPACE_CONSTANT || type_is_error(symbol->type)) continue;
         size = size_round_up(size, variable_alignment(symbol)) + variable_size(symbol);
         if (size <= LIMIT_CONSTANTS) continue;
         report_error(checker, symbol->location,
@@ -301,14 +301,14 @@ static void constant_memory_check(Checker *checker) {
 void variables_finish(Checker *checker) {
     vec_each (at, &checker->variables) {
         Symbol *symbol = *at;
-        if (!symbol->lasting->is_defined) {
-            if (symbol->lasting->initializer_use)
-                report_undefined(checker, symbol->name, symbol->lasting->initializer_use);
+        if (!symbol->storage->is_defined) {
+            if (symbol->storage->initializer_use)
+                report_undefined(checker, symbol->name, symbol->storage->initializer_use);
             continue;
         }
         if (symbol->type->kind == TYPE_ARRAY && !type_is_complete(symbol->type))
             symbol->type = type_array(checker->arena, symbol->type->base, (Extent){.length = 1}, NULL);
-        if (!completeness_check(checker, symbol) || !symbol->lasting->is_host_visible) continue;
+        if (!completeness_check(checker, symbol) || !symbol->storage->is_host_visible) continue;
         if (type_rank(symbol->type) > IMAGE_MAX_RANK)
             report_error(checker, symbol->location,
                          "a variable that the host can name has at most %d dimensions", IMAGE_MAX_RANK);

@@ -3,7 +3,6 @@
 
 #include "frontend/preprocessor/outline.h"
 #include "frontend/preprocessor/preprocessor.h"
-#include "frontend/preprocessor/taint.h"
 
 // What is known of a name. Its Name.mark is the index of this record; 0 is the record of all other names.
 typedef struct CudaName {
@@ -38,5 +37,5 @@ typedef struct Refusal {
 Refusal cuda_translate(const CudaFile *file, const Declaration *declaration, Tokens *output);
 
 // Keeps only what the wanted kernels reach. Both lists end in TOKEN_END.
-Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const DoubtfulTokens *doubtful,
+Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const TaintedTokens *tainted,
                    Names *names, Diagnostics *diagnostics);

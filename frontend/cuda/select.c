@@ -1,7 +1,7 @@
 // Finds the declarations of a CUDA file that its kernels need, by following the names that each mentions.
 // Nothing else is translated or parsed, so host code may be any C++ at all.
 #include "frontend/cuda/cuda.h"
-#include "frontend/preprocessor/state.h"
+#include "frontend/preprocessor/library.h"
 
 typedef struct Selected {
     uint32_t start, end; // of its translation
@@ -109,7 +109,7 @@ static void name_reach(Selection *selection, const Name *name, const Token *kern
     known->reached = true;
     for (uint32_t i = known->first_declared; i; i = selection->next_declared[i - 1])
         declaration_reach(selection, selection->file.outline.names.items[i - 1].declaration, kernel);
-    if (name_fallback(name)) name_reach(selection, name->twin, kernel);
+    if (name_fallback(name)) name_reach(selection, name->counterpart, kernel);
 }
 
 static void locals_end(Selection *selection, uint32_t depth) {
@@ -244,32 +244,32 @@ static void kernels_choose(Selection *selection) {
         kernels_reach(selection, false, true);
 }
 
-static void doubt_report(Selection *selection, const Doubt *doubt, const Token *token, const Token *kernel) {
+static void taint_report(Selection *selection, const Taint *taint, const Token *token, const Token *kernel) {
     Diagnostics *diagnostics = selection->diagnostics;
-    diagnostic_error(diagnostics, doubt->inclusion,
+    diagnostic_error(diagnostics, taint->inclusion,
                      "kernel '%s' depends on %s, which was not found; name its folder with -I",
-                     kernel->name->text, doubt->header);
-    if (!doubt->name) return;
-    diagnostic_note(diagnostics, doubt->test,
-                    "it could define '%s'; if it does not, #undef that before this test", doubt->name->text);
+                     kernel->name->text, taint->header);
+    if (!taint->name) return;
+    diagnostic_note(diagnostics, taint->test,
+                    "it could define '%s'; if it does not, #undef that before this test", taint->name->text);
     diagnostic_note(diagnostics, token->location, "that would change the code here");
 }
 
-// Reports the first doubt that concerns a declaration that is kept.
-static void doubts_check(Selection *selection, const DoubtfulTokens *doubtful) {
+// Reports the first taint that concerns a declaration that is kept.
+static void taints_check(Selection *selection, const TaintedTokens *tainted) {
     const Outline *outline = &selection->file.outline;
     uint32_t i = 0;
-    vec_each (token, doubtful) {
+    vec_each (token, tainted) {
         while (i < outline->declarations.count && outline->declarations.items[i].end <= token->index) i++;
         if (i == outline->declarations.count) return;
         const Token *kernel = selection->selected[i].kernel;
         if (!kernel || token->index < outline->declarations.items[i].start + token->follows_whole) continue;
-        doubt_report(selection, token->doubt, &outline->tokens[token->index], kernel);
+        taint_report(selection, token->taint, &outline->tokens[token->index], kernel);
         return;
     }
 }
 
-Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const DoubtfulTokens *doubtful,
+Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const TaintedTokens *tainted,
                    Names *names, Diagnostics *diagnostics) {
     Arena *arena = names->arena;
     Selection selection = {
@@ -285,7 +285,7 @@ Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, con
         selection.kernel_count = selection.pending.count;
         do pending_translate(&selection);
         while (operators_reach(&selection));
-        doubts_check(&selection, doubtful);
+        taints_check(&selection, tainted);
         vec_reserve(arena, &kept,
                     selection.translated.count + selection.translated.count / 8); // the prelude goes in front
         for (uint32_t i = 0; i < outline->declarations.count; i++)

@@ -69,7 +69,7 @@ static void using_translate(Translator *translator) {
 
 static void constexpr_translate(Translator *translator) {
     if (previous(translator, 1).kind != TOKEN_IF)
-        kind_emit(translator, translator->in_heading ? TOKEN_INLINE : TOKEN_CONST);
+        kind_emit(translator, translator->in_prototype ? TOKEN_INLINE : TOKEN_CONST);
     translator->at++;
 }
 
@@ -228,7 +228,7 @@ static void identifier_translate(Translator *translator) {
         refuse(translator, "templates, such as '%s',", token->name->text);
     else if (after == TOKEN_LEFT_BRACE)
         braces_introduce(translator, declared);
-    else if (after == TOKEN_LEFT_PAREN && !translator->in_heading && declared &&
+    else if (after == TOKEN_LEFT_PAREN && !translator->in_prototype && declared &&
              (translator->in_body || translator->declaration->constructs) &&
              token[2].kind != TOKEN_RIGHT_PAREN && !starts_declaration(translator, token + 2))
         construction_translate(translator);
@@ -386,9 +386,9 @@ Refusal cuda_translate(const CudaFile *file, const Declaration *declaration, Tok
     uint32_t end = type_only ? declaration->type_end : declaration->end, body = end;
     for (uint32_t i = declaration->start; i < end; i = outline_after(&file->outline, i))
         if (file->outline.tokens[i].kind == TOKEN_LEFT_BRACE && declaration->is_function) body = i;
-    translator.in_heading = declaration->is_function;
+    translator.in_prototype = declaration->is_function;
     range_translate(&translator, declaration->start, body);
-    translator.in_heading = false;
+    translator.in_prototype = false;
     translator.in_body = declaration->is_function;
     if (!translator.refusal.what) range_translate(&translator, translator.at, end);
     if (type_only) kind_emit(&translator, TOKEN_SEMICOLON);

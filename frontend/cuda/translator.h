@@ -9,8 +9,8 @@ typedef struct Translator {
     const Declaration *declaration;
     Tokens *output;
     uint32_t at, depth;
-    uint32_t next_declarator; // the token after the comma that follows the latest one
-    bool in_heading, in_body; // of a function
+    uint32_t next_declarator;   // the token after the comma that follows the latest one
+    bool in_prototype, in_body; // of a function
     Refusal refusal;
 } Translator;
 

@@ -1,4 +1,4 @@
-// Conversions and binary operations, and the fusing of a multiplication with the addition that uses it.
+// Conversions and binary operations.
 #include "frontend/lower/lowerer.h"
 
 #include <string.h>
@@ -11,8 +11,8 @@ IrValue *builtin_emit(Lowerer *lowerer, IrBuiltin builtin, IrValue **operands) {
     return call;
 }
 
-// Each is rounded only once. The integers that a float cannot hold are too large for a half.
-static IrValue *narrow_float_make(Lowerer *lowerer, IrValue *value, const Type *from, const Type *to) {
+// Rounds only once. An integer may go to half through float, since any that a float rounds overflows a half.
+static IrValue *float16_convert(Lowerer *lowerer, IrValue *value, const Type *from, const Type *to) {
     bool is_half = to->kind == TYPE_HALF;
     if (from->kind == TYPE_DOUBLE)
         return builtin_emit(lowerer, is_half ? BUILTIN_DOUBLE_TO_HALF : BUILTIN_DOUBLE_TO_BFLOAT, &value);
@@ -47,13 +47,13 @@ IrValue *conversion_lower(Lowerer *lowerer, IrValue *value, const Type *from, co
     IrType type = type_ir(to);
     if (to->kind == TYPE_VOID) return NULL;
     if (from->kind == to->kind) return value;
-    if (type_is_narrow_float(from))
+    if (type_is_float16(from))
         value = builtin_emit(
             lowerer, from->kind == TYPE_HALF ? BUILTIN_HALF_TO_FLOAT : BUILTIN_BFLOAT_TO_FLOAT, &value);
     if (type_is_float(from) && type_is_integer(to) && to->kind != TYPE_BOOL)
         return truncation_lower(lowerer, value, from, to);
-    if (type_is_narrow_float(from)) return conversion_lower(lowerer, value, BASIC(FLOAT), to);
-    if (type_is_narrow_float(to)) return narrow_float_make(lowerer, value, from, to);
+    if (type_is_float16(from)) return conversion_lower(lowerer, value, BASIC(FLOAT), to);
+    if (type_is_float16(to)) return float16_convert(lowerer, value, from, to);
     if (to->kind == TYPE_BOOL)
         return ir_binary(builder, type_is_float(from) ? IR_FNE : IR_NE, value,
                          emit_constant(lowerer, value->type, 0));
@@ -67,36 +67,13 @@ IrValue *conversion_lower(Lowerer *lowerer, IrValue *value, const Type *from, co
     return IR_EMIT(builder, type_is_signed(from) ? IR_STOF : IR_UTOF, type, value);
 }
 
-bool is_product(const Expression *expression, bool may_negate) {
-    if (expression->kind == EXPRESSION_COMMA) return is_product(expression->right, may_negate);
-    if (expression->kind == EXPRESSION_CONVERT && expression->left->type->kind == expression->type->kind)
-        return is_product(expression->left, may_negate);
-    if (expression->kind == EXPRESSION_NEGATE) return may_negate && is_product(expression->left, false);
-    return expression->kind == EXPRESSION_BINARY && expression->op == IR_FMUL;
-}
-
-static IrValue *negate_if(Lowerer *lowerer, IrValue *value, bool negates) {
-    return negates ? IR_EMIT(&lowerer->builder, IR_FNEG, value->type, value) : value;
-}
-
-// The multiplication is left behind, unused.
-static IrValue *product_fuse(Lowerer *lowerer, IrValue *product, bool negates_product, IrValue *addend) {
-    if (product->op == IR_FNEG) return product_fuse(lowerer, product->operands[0], !negates_product, addend);
-    IrValue *factor = negate_if(lowerer, product->operands[0], negates_product);
-    return IR_EMIT(&lowerer->builder, IR_FMA, product->type, factor, product->operands[1], addend);
-}
-
-// As Clang does under -ffp-contract=on: the left operand is fused if it can be, else the right.
 IrValue *binary_lower(Lowerer *lowerer, const Expression *expression) {
     IrValue *right = expression->flags & RIGHT_IS_FIRST ? value_lower(lowerer, expression->right) : NULL;
     IrValue *left = value_lower(lowerer, expression->left);
     if (!right) right = value_lower(lowerer, expression->right);
     IrOp op = expression->op;
-    if (op == IR_FADD || op == IR_FSUB) {
-        if (is_product(expression->left, true))
-            return product_fuse(lowerer, left, false, negate_if(lowerer, right, op == IR_FSUB));
-        if (is_product(expression->right, true)) return product_fuse(lowerer, right, op == IR_FSUB, left);
-    }
+    IrValue *fused = sum_contract(lowerer, expression, left, right);
+    if (fused) return fused;
     IrValue *result = ir_binary(&lowerer->builder, op, left, right);
     if (op <= IR_MUL && type_is_signed(expression->type) && left->type >= IR_I32)
         result->flags |= IR_NO_SIGNED_WRAP;

@@ -7,7 +7,7 @@ static IrValues arguments_lower(Lowerer *lowerer, const Expressions *arguments) 
     return values;
 }
 
-// Threads may talk through any of them but those that stream data or leave it in the cache.
+// Threads may communicate through some cache operators, so those accesses are volatile.
 static void cached_copy_lower(Lowerer *lowerer, const Type *type, IrCache cache, IrValue **addresses) {
     Place to = {addresses[0], type_alignment(type),
                 .is_volatile = cache == IR_STORE_CG || cache == IR_STORE_WT},
@@ -69,7 +69,7 @@ IrValue *shuffle_lower(Lowerer *lowerer, const Expression *expression) {
     return to.address;
 }
 
-// The first guess is zero: a wrong one costs a round, and needs no load that could race.
+// The first guess is zero: a wrong one costs an iteration, and needs no load that could race.
 IrValue *atomic_update_lower(Lowerer *lowerer, const Expression *expression) {
     IrBuilder *builder = &lowerer->builder;
     IrType type = type_ir(expression->type), bits = bits_type(type);

@@ -1,8 +1,8 @@
 // Functions, and how arguments reach them. A kernel's parameters are the manifest's slots. A helper takes
 // where to put a struct result, then each argument: a struct as the address of a copy, a tensor as its
-// address and then an extent and any stride for each dimension, and a pointer in brackets with its origin.
-// An instance then takes the extents that its types have at run time, and a function that may reach its end
-// without a value takes whether its caller uses one.
+// address and then an extent and any stride for each dimension, and a pointer in brackets with its
+// provenance. An instance then takes the extents that its types have at run time, and a function that may
+// reach its end without a value takes whether its caller uses one.
 #include "frontend/lower/lowerer.h"
 
 static IrValue *parameter_add(Lowerer *lowerer, IrType type) {
@@ -96,11 +96,11 @@ static void parameters_receive(Lowerer *lowerer, const Signature *signature) {
                        is_kernel ? slot_add(lowerer, (ImageSlot){.parameter = i}, type)
                                  : parameter_add(lowerer, type_ir(type)));
         if (parameter->dimensions && !is_kernel) shape_receive(lowerer, i, &expectations);
-        if (!parameter->has_origin) continue;
-        Origin *origin = &home_find(lowerer, parameter->symbol)->origin;
-        origin->is_known = parameter_add(lowerer, IR_I1);
-        origin->extent = parameter_add(lowerer, IR_I64);
-        origin->start = parameter_add(lowerer, IR_I64);
+        if (!parameter->has_provenance) continue;
+        Provenance *provenance = &home_find(lowerer, parameter->symbol)->provenance;
+        provenance->is_known = parameter_add(lowerer, IR_I1);
+        provenance->extent = parameter_add(lowerer, IR_I64);
+        provenance->start = parameter_add(lowerer, IR_I64);
     }
     vec_each (extent, &lowerer->function->arguments.extents)
         parameter_bind(lowerer, *extent, parameter_add(lowerer, IR_I64));
@@ -128,7 +128,7 @@ void definition_lower(Lowerer *lowerer, const Function *function) {
     ir_return(&lowerer->builder, ir->result == IR_VOID ? NULL : emit_constant(lowerer, ir->result, 0));
 }
 
-// Returns whether the argument is an array that the callee's checks cannot vouch for.
+// Returns whether the argument is an array whose bounds are unknown or were not checked.
 static bool argument_pass(Lowerer *lowerer, IrValues *values, const Parameter *parameter,
                           const Expression *argument) {
     bool is_unchecked = false;
@@ -145,14 +145,14 @@ static bool argument_pass(Lowerer *lowerer, IrValues *values, const Parameter *p
         Place copy = place_local(lowerer, argument->type);
         place_fill(lowerer, copy, argument);
         vec_push(arena, values, copy.address);
-    } else if (parameter->has_origin) {
-        Origin origin;
-        vec_push(arena, values, pointer_lower(lowerer, argument, &origin));
-        origin = origin_complete(lowerer, origin);
-        vec_push(arena, values, origin.is_known);
-        vec_push(arena, values, origin.extent);
-        vec_push(arena, values, origin.start);
-        is_unchecked = origin.is_unchecked;
+    } else if (parameter->has_provenance) {
+        Provenance provenance;
+        vec_push(arena, values, pointer_lower(lowerer, argument, &provenance));
+        provenance = provenance_complete(lowerer, provenance);
+        vec_push(arena, values, provenance.is_known);
+        vec_push(arena, values, provenance.extent);
+        vec_push(arena, values, provenance.start);
+        is_unchecked = provenance.is_unchecked;
     } else {
         vec_push(arena, values, value_lower(lowerer, argument));
     }

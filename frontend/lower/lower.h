@@ -1,6 +1,6 @@
 // From the checked program to IR: the kernels, and only what they reach.
 #pragma once
 
-#include "frontend/tree.h"
+#include "frontend/check/tree.h"
 
 IrModule *lower_program(Arena *arena, Sources *sources, const Program *program);

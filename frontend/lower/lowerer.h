@@ -12,18 +12,19 @@ typedef struct Place {
     bool is_unchecked; // a pointer or an index without a check leads to it
 } Place;
 
-// The array behind a pointer in brackets, if the caller knows it.
-typedef struct Origin {
+// The array that a helper's parameter such as `float a[]` points into. Callers pass it along with the
+// pointer, so that the helper can check bounds.
+typedef struct Provenance {
     IrValue *is_known, *extent;
     IrValue *start;    // the index that the pointer points at; NULL for 0
     bool is_unchecked; // it is not known, or a place that is unchecked holds it
-} Origin;
+} Provenance;
 
-// Where a local variable is. A scalar that never changes needs no memory.
+// A local variable's home: its stack slot, or its value. A scalar that never changes needs no memory.
 typedef struct Home {
-    const IrFunction *function; // a default argument's temporaries are met in each caller
+    const IrFunction *function; // a default argument's temporaries have a home in each caller
     IrValue *address, *value;
-    Origin origin;
+    Provenance provenance;
 } Home;
 
 // The assignment or atomic operation whose right side is being lowered.
@@ -93,10 +94,10 @@ IrValue *variable_read(Lowerer *lowerer, Symbol *symbol);
 IrValue *extent_lower(Lowerer *lowerer, const Type *array);
 // The distance between an array's elements, counted in its innermost elements.
 IrValue *stride_lower(Lowerer *lowerer, const Type *array);
-// Gives the pointer's value, and its origin: NULLs if that is not known.
-IrValue *pointer_lower(Lowerer *lowerer, const Expression *pointer, Origin *origin);
+// Gives the pointer's value, and its provenance: NULLs if that is not known.
+IrValue *pointer_lower(Lowerer *lowerer, const Expression *pointer, Provenance *provenance);
 // The same with values in place of NULLs.
-Origin origin_complete(Lowerer *lowerer, Origin origin);
+Provenance provenance_complete(Lowerer *lowerer, Provenance provenance);
 
 // memory.c
 Place place_local(Lowerer *lowerer, const Type *type);
@@ -122,13 +123,17 @@ IrValue *value_reinterpret(Lowerer *lowerer, IrValue *value, IrType type);
 IrValue *conversion_lower(Lowerer *lowerer, IrValue *value, const Type *from, const Type *to);
 IrValue *binary_lower(Lowerer *lowerer, const Expression *expression);
 IrValue *builtin_emit(Lowerer *lowerer, IrBuiltin builtin, IrValue **operands);
-// Whether the value is a multiplication made just now, perhaps negated once, that nothing else uses.
-bool is_product(const Expression *expression, bool may_negate);
 
-// narrow.c
+// contract.c
+// The fused form of a binary expression whose operands have been lowered; NULL if it has none.
+IrValue *sum_contract(Lowerer *lowerer, const Expression *sum, IrValue *left, IrValue *right);
+// Of any float type, or of the bits of a pair.
+IrValue *negation_emit(Lowerer *lowerer, const Type *type, IrValue *value);
+
+// float16.c
 // Whether the node is a negation of 16-bit floats or their pairs, or a binary operation on them.
-bool narrow_is_operation(const Expression *expression);
-IrValue *narrow_lower(Lowerer *lowerer, const Expression *operation);
+bool float16_is_operation(const Expression *expression);
+IrValue *float16_lower(Lowerer *lowerer, const Expression *operation);
 
 // device.c
 IrValue *instruction_lower(Lowerer *lowerer, const Expression *expression);

@@ -85,14 +85,14 @@ ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel) {
 }
 
 ImageVariable manifest_variable(Lowerer *lowerer, const Symbol *symbol, const char *name) {
-    const Static *lasting = symbol->lasting;
+    const StaticStorage *storage = symbol->storage;
     ImageVariable described = {name,
                                "",
                                "",
-                               lasting->space == IR_SPACE_CONSTANT,
-                               lasting->is_host_visible,
+                               storage->space == IR_SPACE_CONSTANT,
+                               storage->is_host_visible,
                                element_describe(lowerer, symbol->type),
-                               .size = lasting->ir->size};
+                               .size = storage->ir->size};
     for (const Type *type = symbol->type; type->kind == TYPE_ARRAY && described.rank < IMAGE_MAX_RANK;
          type = type->base)
         described.extents[described.rank++] = type->array.extent.length;

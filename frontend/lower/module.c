@@ -37,8 +37,8 @@ IrFunction *function_require_ir(Lowerer *lowerer, Function *function) {
 // Modules built from one source find each other's variables by name, so a name must not depend on what else
 // is in the module.
 static const char *static_name(Lowerer *lowerer, const Symbol *symbol) {
-    const Function *owner = symbol->lasting->owner;
-    if (!symbol->name && symbol->lasting->space == IR_SPACE_TABLE) return "literal";
+    const Function *owner = symbol->storage->owner;
+    if (!symbol->name && symbol->storage->space == IR_SPACE_TABLE) return "literal";
     if (symbol->name && !owner) return symbol->name->text;
     SourcePosition position = source_position(lowerer->sources, symbol->location);
     return arena_format(lowerer->arena, "%s_%s_%u_%u", owner ? function_name(lowerer, owner) : "file",
@@ -46,13 +46,13 @@ static const char *static_name(Lowerer *lowerer, const Symbol *symbol) {
 }
 
 IrGlobal *static_require(Lowerer *lowerer, Symbol *symbol) {
-    Static *lasting = symbol->lasting;
-    if (lasting->ir) return lasting->ir;
-    IrGlobal *global = lasting->ir =
-        ir_global_new(lowerer->module, name_claim(lowerer, static_name(lowerer, symbol)), lasting->space,
+    StaticStorage *storage = symbol->storage;
+    if (storage->ir) return storage->ir;
+    IrGlobal *global = storage->ir =
+        ir_global_new(lowerer->module, name_claim(lowerer, static_name(lowerer, symbol)), storage->space,
                       variable_size(symbol), variable_alignment(symbol));
-    global->data = lasting->data;
-    if (lasting->space == IR_SPACE_GLOBAL || lasting->space == IR_SPACE_CONSTANT) {
+    global->data = storage->data;
+    if (storage->space == IR_SPACE_GLOBAL || storage->space == IR_SPACE_CONSTANT) {
         global->variable = (int32_t)lowerer->module->manifest.variables.count;
         vec_push(lowerer->arena, &lowerer->module->manifest.variables,
                  manifest_variable(lowerer, symbol, global->name));
@@ -111,9 +111,9 @@ IrModule *lower_program(Arena *arena, Sources *sources, const Program *program) 
     for (uint32_t i = 0; i < lowerer.functions.count; i++)
         definition_lower(&lowerer, lowerer.functions.items[i]);
     for (uint32_t i = 0; i < lowerer.statics.count; i++) {
-        const Static *lasting = lowerer.statics.items[i]->lasting;
-        vec_each (relocation, &lasting->relocations)
-            vec_push(arena, &lasting->ir->relocations,
+        const StaticStorage *storage = lowerer.statics.items[i]->storage;
+        vec_each (relocation, &storage->relocations)
+            vec_push(arena, &storage->ir->relocations,
                      (IrRelocation){relocation->offset, static_require(&lowerer, relocation->target),
                                     relocation->addend});
     }

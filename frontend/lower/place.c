@@ -11,7 +11,7 @@ Home *home_find(Lowerer *lowerer, Symbol *symbol) {
 
 static Place variable_place(Lowerer *lowerer, Symbol *symbol) {
     Place place = {.alignment = variable_alignment(symbol), symbol->type->qualifiers & QUALIFIER_VOLATILE};
-    if (symbol->lasting) {
+    if (symbol->storage) {
         place.address = ir_global(lowerer->builder.function, static_require(lowerer, symbol));
         return place;
     }
@@ -23,7 +23,7 @@ static Place variable_place(Lowerer *lowerer, Symbol *symbol) {
 }
 
 IrValue *variable_read(Lowerer *lowerer, Symbol *symbol) {
-    IrValue *value = symbol->lasting ? NULL : home_find(lowerer, symbol)->value;
+    IrValue *value = symbol->storage ? NULL : home_find(lowerer, symbol)->value;
     return value ? value : place_load(lowerer, variable_place(lowerer, symbol), type_ir(symbol->type));
 }
 
@@ -51,43 +51,43 @@ IrValue *stride_lower(Lowerer *lowerer, const Type *array) {
 }
 
 // An array of length zero is GNU C's flexible array member.
-static Origin array_origin(Lowerer *lowerer, const Type *array) {
-    if (!array->array.extent.variable && array->array.extent.length <= 0) return (Origin){0};
-    return (Origin){emit_constant(lowerer, IR_I1, true), .extent = extent_lower(lowerer, array)};
+static Provenance array_provenance(Lowerer *lowerer, const Type *array) {
+    if (!array->array.extent.variable && array->array.extent.length <= 0) return (Provenance){0};
+    return (Provenance){emit_constant(lowerer, IR_I1, true), .extent = extent_lower(lowerer, array)};
 }
 
-static Origin parameter_origin(Lowerer *lowerer, const Expression *pointer) {
+static Provenance parameter_provenance(Lowerer *lowerer, const Expression *pointer) {
     bool is_parameter = pointer->kind == EXPRESSION_LOAD && pointer->left->kind == EXPRESSION_VARIABLE &&
-                        !pointer->left->symbol->is_modified && !pointer->left->symbol->lasting;
-    return is_parameter ? home_find(lowerer, pointer->left->symbol)->origin : (Origin){0};
+                        !pointer->left->symbol->is_modified && !pointer->left->symbol->storage;
+    return is_parameter ? home_find(lowerer, pointer->left->symbol)->provenance : (Provenance){0};
 }
 
-// Where in its origin the element at `index` lies.
-static IrValue *origin_index(Lowerer *lowerer, Origin origin, IrValue *index) {
-    return origin.start ? ir_binary(&lowerer->builder, IR_ADD, origin.start, index) : index;
+// The index, in the whole array, of the element at `index` from the pointer.
+static IrValue *provenance_index(Lowerer *lowerer, Provenance provenance, IrValue *index) {
+    return provenance.start ? ir_binary(&lowerer->builder, IR_ADD, provenance.start, index) : index;
 }
 
-// Where the origin is not known, the check is of index 0 against extent 1. Returns false if there is nothing
-// to check against.
+// Where the provenance is not known, the check is of index 0 against extent 1. Returns false if there is
+// nothing to check against.
 static bool check_lower(Lowerer *lowerer, const Expression *element, const Expression *first,
                         uint32_t dimension, IrValue *index, bool may_be_end) {
     IrBuilder *builder = &lowerer->builder;
     const Expression *base = element->left;
-    Origin origin =
-        base->type->kind == TYPE_ARRAY ? array_origin(lowerer, base->type) : parameter_origin(lowerer, base);
-    if (!origin.extent) return false;
-    if (ir_is_constant(index) && ir_is_constant(origin.extent) &&
-        (uint64_t)index->as.bits < (uint64_t)origin.extent->as.bits + may_be_end)
+    Provenance provenance = base->type->kind == TYPE_ARRAY ? array_provenance(lowerer, base->type)
+                                                           : parameter_provenance(lowerer, base);
+    if (!provenance.extent) return false;
+    if (ir_is_constant(index) && ir_is_constant(provenance.extent) &&
+        (uint64_t)index->as.bits < (uint64_t)provenance.extent->as.bits + may_be_end)
         return true;
     const SyntaxExpression *syntax = (dimension && first->syntax ? first : element)->syntax;
     IrValue *zero = emit_constant(lowerer, IR_I64, 0);
     position_set(lowerer, element->location);
-    index = origin_index(lowerer, origin, index);
-    if (!ir_is_constant(origin.is_known))
-        index = IR_EMIT(builder, IR_SELECT, IR_I64, origin.is_known, index, zero);
+    index = provenance_index(lowerer, provenance, index);
+    if (!ir_is_constant(provenance.is_known))
+        index = IR_EMIT(builder, IR_SELECT, IR_I64, provenance.is_known, index, zero);
     IrValue *extent = may_be_end
-                          ? ir_binary(builder, IR_ADD, origin.extent, emit_constant(lowerer, IR_I64, 1))
-                          : origin.extent;
+                          ? ir_binary(builder, IR_ADD, provenance.extent, emit_constant(lowerer, IR_I64, 1))
+                          : provenance.extent;
     IR_EMIT(builder, IR_CHECK, IR_VOID, index, extent)->as.site =
         site_add(lowerer, IMAGE_SITE_INDEX,
                  syntax_spell(lowerer->arena, (TokenRange){syntax->left->first, syntax->token}), dimension);
@@ -104,31 +104,33 @@ static bool is_literal_zero(const Expression *index) {
 
 // `&a[0][0]` is how C programs take a whole array as a flat one, and `&a[i][0][0]` a part of it. Only the
 // rows of a tensor may lie apart.
-static Origin row_origin(Lowerer *lowerer, const Expression *element) {
-    Origin origin = array_origin(lowerer, element->left->type);
-    for (; origin.extent && is_literal_zero(element->right) && continues_index(element);
+static Provenance row_provenance(Lowerer *lowerer, const Expression *element) {
+    Provenance provenance = array_provenance(lowerer, element->left->type);
+    for (; provenance.extent && is_literal_zero(element->right) && continues_index(element);
          element = element->left) {
         const Type *outer = element->left->left->type;
         if (!is_literal_zero(element->left->right) || type_is_strided(outer)) break;
-        Origin rows = outer->kind == TYPE_ARRAY ? array_origin(lowerer, outer) : (Origin){0};
+        Provenance rows = outer->kind == TYPE_ARRAY ? array_provenance(lowerer, outer) : (Provenance){0};
         if (!rows.extent) return rows;
-        origin.extent = ir_binary(&lowerer->builder, IR_MUL, origin.extent, rows.extent);
+        provenance.extent = ir_binary(&lowerer->builder, IR_MUL, provenance.extent, rows.extent);
     }
-    return origin;
+    return provenance;
 }
 
 // `&a[i][0]` passes its check where `i` is the number of rows, but then no element lies there.
-static void origin_close_if_end(Lowerer *lowerer, Origin *origin, const Expression *row, IrValue *index) {
+static void provenance_close_if_end(Lowerer *lowerer, Provenance *provenance, const Expression *row,
+                                    IrValue *index) {
     const Type *array = row->left->type;
-    IrValue *rows = array->kind == TYPE_ARRAY ? array_origin(lowerer, array).extent : NULL;
+    IrValue *rows = array->kind == TYPE_ARRAY ? array_provenance(lowerer, array).extent : NULL;
     if (!rows) return;
     IrValue *is_end = ir_binary(&lowerer->builder, IR_EQ, index, rows);
-    origin->extent = IR_EMIT(&lowerer->builder, IR_SELECT, IR_I64, is_end, emit_constant(lowerer, IR_I64, 0),
-                             origin->extent);
+    provenance->extent = IR_EMIT(&lowerer->builder, IR_SELECT, IR_I64, is_end,
+                                 emit_constant(lowerer, IR_I64, 0), provenance->extent);
 }
 
-// `a[i][j]` is one instruction, with an index and a stride for each dimension. `origin` may be NULL.
-static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be_end, Origin *origin) {
+// `a[i][j]` is one instruction, with an index and a stride for each dimension. `provenance` may be NULL.
+static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be_end,
+                           Provenance *provenance) {
     uint32_t rank = 1;
     for (const Expression *element = last; continues_index(element); element = element->left) rank++;
     const Expression *elements[rank];
@@ -136,10 +138,11 @@ static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be
     for (uint32_t i = rank - 1; i; i--) elements[i - 1] = elements[i]->left;
     const Expression *base = elements[0]->left;
     const Type *unit = type_element(last->type);
-    Place place = base->type->kind == TYPE_ARRAY
-                      ? place_lower(lowerer, base)
-                      : (Place){origin ? pointer_lower(lowerer, base, origin) : value_lower(lowerer, base),
-                                .alignment = type_alignment(base->type->base)};
+    Place place =
+        base->type->kind == TYPE_ARRAY
+            ? place_lower(lowerer, base)
+            : (Place){provenance ? pointer_lower(lowerer, base, provenance) : value_lower(lowerer, base),
+                      .alignment = type_alignment(base->type->base)};
     IrValue *operands[1 + 2 * rank];
     operands[0] = place.address;
     uint64_t steps = place.alignment;
@@ -154,10 +157,11 @@ static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be
         steps |= type_size(unit) * (ir_is_constant(stride) ? (uint64_t)stride->as.bits : 1) *
                  (ir_is_constant(index) ? (uint64_t)index->as.bits : 1);
     }
-    if (origin && last->left->type->kind == TYPE_ARRAY) *origin = row_origin(lowerer, last);
-    if (origin && origin->extent) origin->start = origin_index(lowerer, *origin, operands[2 * rank - 1]);
-    if (origin && origin->extent && may_be_end && ending < rank)
-        origin_close_if_end(lowerer, origin, elements[ending - 1], operands[2 * ending - 1]);
+    if (provenance && last->left->type->kind == TYPE_ARRAY) *provenance = row_provenance(lowerer, last);
+    if (provenance && provenance->extent)
+        provenance->start = provenance_index(lowerer, *provenance, operands[2 * rank - 1]);
+    if (provenance && provenance->extent && may_be_end && ending < rank)
+        provenance_close_if_end(lowerer, provenance, elements[ending - 1], operands[2 * ending - 1]);
     if (type_size(unit)) {
         place.address = ir_emit(&lowerer->builder, IR_ELEMENT, IR_PTR, 1 + 2 * rank, operands);
         place.address->as.scale = (int64_t)type_size(unit);
@@ -166,58 +170,58 @@ static Place element_lower(Lowerer *lowerer, const Expression *last, bool may_be
                    place.is_unchecked};
 }
 
-Origin origin_complete(Lowerer *lowerer, Origin origin) {
-    if (!origin.extent)
-        origin = (Origin){emit_constant(lowerer, IR_I1, false), .extent = emit_constant(lowerer, IR_I64, 1),
-                          .is_unchecked = true};
-    if (!origin.start) origin.start = emit_constant(lowerer, IR_I64, 0);
-    return origin;
+Provenance provenance_complete(Lowerer *lowerer, Provenance provenance) {
+    if (!provenance.extent)
+        provenance = (Provenance){emit_constant(lowerer, IR_I1, false),
+                                  .extent = emit_constant(lowerer, IR_I64, 1), .is_unchecked = true};
+    if (!provenance.start) provenance.start = emit_constant(lowerer, IR_I64, 0);
+    return provenance;
 }
 
-static IrValue *pointer_choose(Lowerer *lowerer, const Expression *conditional, Origin *origin) {
+static IrValue *pointer_choose(Lowerer *lowerer, const Expression *conditional, Provenance *provenance) {
     IrBuilder *builder = &lowerer->builder;
     IrBlock *blocks[] = {ir_block_new(builder->function), ir_block_new(builder->function)},
             *end = ir_block_new(builder->function);
     IrValue *pointers[2];
-    Origin origins[2];
+    Provenance provenances[2];
     condition_lower(lowerer, conditional->condition, blocks[0], blocks[1]);
     for (int i = 0; i < 2; i++) {
         builder->block = blocks[i];
-        pointers[i] = pointer_lower(lowerer, i ? conditional->right : conditional->left, &origins[i]);
-        origins[i] = origin_complete(lowerer, origins[i]);
+        pointers[i] = pointer_lower(lowerer, i ? conditional->right : conditional->left, &provenances[i]);
+        provenances[i] = provenance_complete(lowerer, provenances[i]);
         block_enter(lowerer, end);
     }
-    origin->is_unchecked = origins[0].is_unchecked || origins[1].is_unchecked;
-    origin->is_known = IR_EMIT(builder, IR_PHI, IR_I1, origins[0].is_known, origins[1].is_known);
-    origin->extent = IR_EMIT(builder, IR_PHI, IR_I64, origins[0].extent, origins[1].extent);
-    origin->start = IR_EMIT(builder, IR_PHI, IR_I64, origins[0].start, origins[1].start);
+    provenance->is_unchecked = provenances[0].is_unchecked || provenances[1].is_unchecked;
+    provenance->is_known = IR_EMIT(builder, IR_PHI, IR_I1, provenances[0].is_known, provenances[1].is_known);
+    provenance->extent = IR_EMIT(builder, IR_PHI, IR_I64, provenances[0].extent, provenances[1].extent);
+    provenance->start = IR_EMIT(builder, IR_PHI, IR_I64, provenances[0].start, provenances[1].start);
     return ir_emit(builder, IR_PHI, IR_PTR, 2, pointers);
 }
 
-static Place target_lower(Lowerer *lowerer, const Expression *address, Origin *origin) {
+static Place target_lower(Lowerer *lowerer, const Expression *address, Provenance *provenance) {
     const Expression *place = address->left;
     return place->kind == EXPRESSION_INDEX
-               ? element_lower(lowerer, place, address->flags & MAY_BE_END, origin)
+               ? element_lower(lowerer, place, address->flags & MAY_BE_END, provenance)
                : place_lower(lowerer, place);
 }
 
-IrValue *pointer_lower(Lowerer *lowerer, const Expression *pointer, Origin *origin) {
+IrValue *pointer_lower(Lowerer *lowerer, const Expression *pointer, Provenance *provenance) {
     while (pointer->kind == EXPRESSION_CONVERT && pointer->left->type->kind == TYPE_POINTER &&
            type_matches(pointer->type->base, pointer->left->type->base))
         pointer = pointer->left;
-    if (pointer->kind == EXPRESSION_CONDITIONAL) return pointer_choose(lowerer, pointer, origin);
+    if (pointer->kind == EXPRESSION_CONDITIONAL) return pointer_choose(lowerer, pointer, provenance);
     if (pointer->kind == EXPRESSION_COMMA) {
         value_lower(lowerer, pointer->left);
-        return pointer_lower(lowerer, pointer->right, origin);
+        return pointer_lower(lowerer, pointer->right, provenance);
     }
-    *origin = parameter_origin(lowerer, pointer);
+    *provenance = parameter_provenance(lowerer, pointer);
     if (pointer->kind != EXPRESSION_ADDRESS) return value_lower(lowerer, pointer);
     const Expression *place = pointer->left;
     bool is_whole = place->type->kind == TYPE_ARRAY && place->type->base == pointer->type->base;
-    bool is_part = !is_whole && place->kind == EXPRESSION_INDEX && place->flags & KEEPS_ORIGIN;
-    Place target = target_lower(lowerer, pointer, is_part ? origin : NULL);
-    if (is_whole) *origin = array_origin(lowerer, place->type);
-    origin->is_unchecked |= target.is_unchecked;
+    bool is_part = !is_whole && place->kind == EXPRESSION_INDEX && place->flags & KEEPS_PROVENANCE;
+    Place target = target_lower(lowerer, pointer, is_part ? provenance : NULL);
+    if (is_whole) *provenance = array_provenance(lowerer, place->type);
+    provenance->is_unchecked |= target.is_unchecked;
     return target.address;
 }
 

@@ -1,7 +1,7 @@
 // Control flow. After a jump, code goes on in a block that nothing reaches, which the passes remove.
 #include "frontend/lower/lowerer.h"
 
-// A switch tests this many cases one by one, and halves a longer run.
+// A switch tests up to this many cases in turn, and more by binary search.
 enum { MAX_CASE_CHAIN = 8 };
 
 static IrBlock *block_new(Lowerer *lowerer) { return ir_block_new(lowerer->builder.function); }
@@ -68,7 +68,7 @@ static void loop_lower(Lowerer *lowerer, const Statement *loop) {
         lowerer->builder.block = body;
     }
     statements_lower(lowerer, loop->body);
-    if (loop->loop.again->block) block_enter(lowerer, loop->loop.again->block);
+    if (loop->loop.continue_label->block) block_enter(lowerer, loop->loop.continue_label->block);
     position_set(lowerer, loop->location);
     if (loop->loop.step) value_lower(lowerer, loop->loop.step);
     if (loop->loop.tests_last)
@@ -78,37 +78,37 @@ static void loop_lower(Lowerer *lowerer, const Statement *loop) {
     lowerer->builder.block = end;
 }
 
-static IrValue *case_test(Lowerer *lowerer, const Switch *choice, const Case *entry, IrValue *value) {
-    IrValue *first = emit_constant(lowerer, value->type, (int64_t)(entry->first - choice->bias));
+static IrValue *case_test(Lowerer *lowerer, const Switch *dispatch, const Case *entry, IrValue *value) {
+    IrValue *first = emit_constant(lowerer, value->type, (int64_t)(entry->first - dispatch->bias));
     if (entry->first == entry->last) return ir_binary(&lowerer->builder, IR_EQ, value, first);
     return ir_binary(&lowerer->builder, IR_ULE, ir_binary(&lowerer->builder, IR_SUB, value, first),
                      emit_constant(lowerer, value->type, (int64_t)(entry->last - entry->first)));
 }
 
-static void cases_lower(Lowerer *lowerer, const Switch *choice, const Case *cases, uint32_t count,
+static void cases_lower(Lowerer *lowerer, const Switch *dispatch, const Case *cases, uint32_t count,
                         IrValue *value) {
     IrBuilder *builder = &lowerer->builder;
     for (; count > MAX_CASE_CHAIN; cases += count / 2, count -= count / 2) {
         IrBlock *lower = block_new(lowerer), *upper = block_new(lowerer);
         IrValue *middle =
-            emit_constant(lowerer, value->type, (int64_t)(cases[count / 2].first - choice->bias));
-        ir_branch(builder, ir_binary(builder, choice->bias ? IR_SLT : IR_ULT, value, middle), lower, upper);
+            emit_constant(lowerer, value->type, (int64_t)(cases[count / 2].first - dispatch->bias));
+        ir_branch(builder, ir_binary(builder, dispatch->bias ? IR_SLT : IR_ULT, value, middle), lower, upper);
         builder->block = lower;
-        cases_lower(lowerer, choice, cases, count / 2, value);
+        cases_lower(lowerer, dispatch, cases, count / 2, value);
         builder->block = upper;
     }
     for (uint32_t i = 0; i < count; i++) {
         IrBlock *next = block_new(lowerer);
-        ir_branch(builder, case_test(lowerer, choice, &cases[i], value), label_block(lowerer, cases[i].label),
-                  next);
+        ir_branch(builder, case_test(lowerer, dispatch, &cases[i], value),
+                  label_block(lowerer, cases[i].label), next);
         builder->block = next;
     }
-    ir_jump(builder, label_block(lowerer, choice->otherwise));
+    ir_jump(builder, label_block(lowerer, dispatch->otherwise));
 }
 
 static void switch_lower(Lowerer *lowerer, const Statement *statement) {
-    const Switch *choice = statement->choice;
-    cases_lower(lowerer, choice, choice->cases.items, choice->cases.count,
+    const Switch *dispatch = statement->dispatch;
+    cases_lower(lowerer, dispatch, dispatch->cases.items, dispatch->cases.count,
                 value_lower(lowerer, statement->expression));
     lowerer->builder.block = block_new(lowerer);
     statements_lower(lowerer, statement->body);

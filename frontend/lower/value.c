@@ -88,7 +88,7 @@ static IrValue *current_lower(Lowerer *lowerer, const Type *type) {
 IrValue *value_lower(Lowerer *lowerer, const Expression *expression) {
     const Type *type = expression->type;
     IrValue *operand;
-    if (narrow_is_operation(expression)) return narrow_lower(lowerer, expression);
+    if (float16_is_operation(expression)) return float16_lower(lowerer, expression);
     switch (expression->kind) {
     case EXPRESSION_CONSTANT: return emit_constant(lowerer, type_ir(type), constant_bits(expression));
     case EXPRESSION_LOAD: return load_lower(lowerer, expression);
@@ -99,7 +99,7 @@ IrValue *value_lower(Lowerer *lowerer, const Expression *expression) {
     case EXPRESSION_BIT_CAST: return bit_cast_lower(lowerer, expression);
     case EXPRESSION_NEGATE:
         operand = value_lower(lowerer, expression->left);
-        return IR_EMIT(&lowerer->builder, IR_FNEG, operand->type, operand);
+        return negation_emit(lowerer, expression->type, operand);
     case EXPRESSION_BINARY: return binary_lower(lowerer, expression);
     case EXPRESSION_CONDITIONAL: return conditional_lower(lowerer, expression);
     case EXPRESSION_COMMA:

@@ -1,18 +1,18 @@
-// Feeds tokens to the grammar, and settles what one token of lookahead cannot: whether a name is a type,
-// whether a bracket opens attributes, and whether a type starts a functional cast.
+// Feeds tokens to the grammar. This is the "lexer hack", which decides what one token of lookahead cannot:
+// whether a name is a type, whether a bracket opens attributes, and whether a type starts a functional cast.
 #include "frontend/parser/grammar.h"
 
 #include <string.h>
 
 static const uint8_t grammar_kinds[TOKEN_KIND_COUNT] = {
 #define TOKEN(id, description) [TOKEN_##id] = GRAMMAR_##id,
-#include "frontend/tokens.def"
+#include "frontend/lexer/tokens.def"
 };
 
 AttributeKind syntax_attribute_kind(const Token *name, bool is_bracketed) {
     static const char *const names[][2] = {
 #define ATTRIBUTE(id, name, gnu_name, least, most, places) {gnu_name, name},
-#include "frontend/attributes.def"
+#include "frontend/parser/attributes.def"
 #undef ATTRIBUTE
     };
     const char *text = name->name->text;
@@ -159,7 +159,7 @@ static int classify_name(const Parser *parser, const Token *name) {
 }
 
 // Most GNU attributes mean nothing here. Dropping them lets them stand in all the odd places that GCC allows.
-static const Token *skip_idle_attribute(const Token *token) {
+static const Token *skip_ignored_attribute(const Token *token) {
     if (token[1].kind != TOKEN_LEFT_PAREN) return token;
     const Token *end = after_parentheses(token + 1);
     for (const Token *word = token + 2; word < end; word++) {
@@ -173,7 +173,7 @@ static const Token *skip_idle_attribute(const Token *token) {
 }
 
 // As in nvcc, `#pragma unroll` does nothing unless a loop follows.
-static const Token *skip_idle_pragma(const Token *token) {
+static const Token *skip_ignored_pragma(const Token *token) {
     const Token *end = token;
     while (end->kind != TOKEN_PRAGMA_END && end->kind != TOKEN_END) end++;
     if (end->kind == TOKEN_END) return end;
@@ -197,7 +197,7 @@ int parser_next_token(Parser *parser) {
     const Token *token = parser->cursor;
     while (token->kind == TOKEN_ATTRIBUTE || token->kind == TOKEN_PRAGMA_UNROLL) {
         const Token *kept =
-            token->kind == TOKEN_ATTRIBUTE ? skip_idle_attribute(token) : skip_idle_pragma(token);
+            token->kind == TOKEN_ATTRIBUTE ? skip_ignored_attribute(token) : skip_ignored_pragma(token);
         if (kept == token) break;
         token = kept;
     }

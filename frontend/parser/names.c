@@ -6,7 +6,7 @@
 static const NameClass classes[] = {NAME_UNDECLARED, NAME_TYPE, NAME_VALUE};
 
 NameClass parser_name_class(const Name *name) {
-    if (!name->binding && name_fallback(name)) name = name->twin;
+    if (!name->binding && name_fallback(name)) name = name->counterpart;
     return name->binding ? *(const NameClass *)name->binding : NAME_UNDECLARED;
 }
 

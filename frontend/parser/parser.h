@@ -1,7 +1,7 @@
 // What the grammar, its actions and its token feed share. A bison location is a symbol's first token.
 #pragma once
 
-#include "frontend/syntax.h"
+#include "frontend/parser/syntax.h"
 
 #define List(T)                                                                                              \
     struct {                                                                                                 \

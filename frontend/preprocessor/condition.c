@@ -1,5 +1,6 @@
 // The expression of an #if (C11 6.10.1), by precedence climbing over 64-bit values.
-#include "frontend/preprocessor/literal.h"
+#include "frontend/lexer/literal.h"
+#include "frontend/lexer/operator.h"
 #include "frontend/preprocessor/state.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ static Value defined_evaluate(Evaluator *evaluator) {
     if (evaluator->token.kind != TOKEN_IDENTIFIER)
         return failure(evaluator, "'defined' needs a macro's name");
     bool defined = macro_is_defined(evaluator->pp, evaluator->token.name);
-    if (!evaluator->unevaluated) doubt_name_tested(evaluator->pp, &evaluator->token, defined);
+    if (!evaluator->unevaluated) taint_name_tested(evaluator->pp, &evaluator->token, defined);
     advance(evaluator);
     if (parenthesized) expect(evaluator, TOKEN_RIGHT_PAREN);
     return truth(defined);
@@ -73,7 +74,7 @@ static Value identifier_evaluate(Evaluator *evaluator) {
                                                token.name->text));
     bool is_true = token_is_word(&token, "true");
     if (!evaluator->unevaluated)
-        doubt_name_tested(evaluator->pp, &token, is_true || token_is_word(&token, "false"));
+        taint_name_tested(evaluator->pp, &token, is_true || token_is_word(&token, "false"));
     return truth(is_true);
 }
 
@@ -133,47 +134,23 @@ static Value unary_evaluate(Evaluator *evaluator) {
     return kind == TOKEN_BANG ? truth(!value.bits) : value;
 }
 
-// As in GCC, a negative count shifts the other way, and a large one shifts everything out.
-static Value shift(Value value, Value count, bool left) {
-    if (!count.is_unsigned && (int64_t)count.bits < 0) return shift(value, (Value){-count.bits, true}, !left);
-    uint64_t fill = !left && !value.is_unsigned && (int64_t)value.bits < 0 ? UINT64_MAX : 0;
-    value.bits = count.bits >= 64 ? fill
-                 : left           ? value.bits << count.bits
-                                  : ((value.bits ^ fill) >> count.bits) ^ fill;
-    return value;
-}
-
-static uint64_t divide(Evaluator *evaluator, uint64_t a, uint64_t b, bool is_unsigned) {
-    if (!b) return evaluator->unevaluated ? 0 : failure(evaluator, "division by zero").bits;
-    if (is_unsigned) return a / b;
-    return b == UINT64_MAX ? -a : (uint64_t)((int64_t)a / (int64_t)b);
-}
-
 static Value binary_apply(Evaluator *evaluator, TokenKind kind, Value left, Value right) {
-    bool is_unsigned = left.is_unsigned || right.is_unsigned;
-    uint64_t a = left.bits, b = right.bits;
-    bool less = is_unsigned ? a < b : (int64_t)a < (int64_t)b;
-    switch (kind) {
-    case TOKEN_OR: return truth(a || b);
-    case TOKEN_AND: return truth(a && b);
-    case TOKEN_EQUAL: return truth(a == b);
-    case TOKEN_NOT_EQUAL: return truth(a != b);
-    case TOKEN_LESS: return truth(less);
-    case TOKEN_GREATER: return truth(!less && a != b);
-    case TOKEN_LESS_EQUAL: return truth(less || a == b);
-    case TOKEN_GREATER_EQUAL: return truth(!less);
-    case TOKEN_SHIFT_LEFT: return shift(left, right, true);
-    case TOKEN_SHIFT_RIGHT: return shift(left, right, false);
-    case TOKEN_PIPE: return (Value){a | b, is_unsigned};
-    case TOKEN_CARET: return (Value){a ^ b, is_unsigned};
-    case TOKEN_AMPERSAND: return (Value){a & b, is_unsigned};
-    case TOKEN_PLUS: return (Value){a + b, is_unsigned};
-    case TOKEN_MINUS: return (Value){a - b, is_unsigned};
-    case TOKEN_STAR: return (Value){a * b, is_unsigned};
-    case TOKEN_SLASH: return (Value){divide(evaluator, a, b, is_unsigned), is_unsigned};
-    case TOKEN_PERCENT: return (Value){a - divide(evaluator, a, b, is_unsigned) * b, is_unsigned};
-    default: return right;
+    if (kind == TOKEN_COMMA) return right;
+    if (kind == TOKEN_OR) return truth(left.bits || right.bits);
+    if (kind == TOKEN_AND) return truth(left.bits && right.bits);
+    if ((kind == TOKEN_SLASH || kind == TOKEN_PERCENT) && !right.bits && !evaluator->unevaluated)
+        return failure(evaluator, "division by zero");
+    const Operator *row = &binary_operators[kind];
+    if (row->class == SHIFTS && !right.is_unsigned && (int64_t)right.bits < 0) { // GCC shifts the other way
+        row = &binary_operators[kind == TOKEN_SHIFT_LEFT ? TOKEN_SHIFT_RIGHT : TOKEN_SHIFT_LEFT];
+        right.bits = -right.bits;
     }
+    bool is_unsigned = left.is_unsigned || (right.is_unsigned && row->class != SHIFTS);
+    bool swaps = row->class == COMPARES_REVERSED;
+    int64_t result =
+        integer_evaluate(is_unsigned ? row->for_unsigned : row->for_signed, 64, 64,
+                         (int64_t)(swaps ? right : left).bits, (int64_t)(swaps ? left : right).bits);
+    return (Value){(uint64_t)result, is_unsigned && row->class < COMPARES};
 }
 
 static Value conditional_evaluate(Evaluator *evaluator, bool holds) {

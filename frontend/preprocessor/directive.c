@@ -1,5 +1,5 @@
 // The directives (C11 6.10). Each handler reads to the end of its line.
-#include "frontend/preprocessor/literal.h"
+#include "frontend/lexer/literal.h"
 #include "frontend/preprocessor/state.h"
 
 #include <stdlib.h>
@@ -40,14 +40,14 @@ static void define_run(Preprocessor *pp, const Token *directive) {
     Token name;
     if (!macro_name_read(pp, directive, &name)) return;
     macro_define(pp, current_lexer(pp), &name);
-    doubt_name_set(pp, name.name);
+    taint_name_set(pp, name.name);
 }
 
 static void undef_run(Preprocessor *pp, const Token *directive) {
     Token name;
     if (!macro_name_read(pp, directive, &name)) return;
     macro_set(name.name, NULL);
-    doubt_name_set(pp, name.name);
+    taint_name_set(pp, name.name);
     line_finish(pp, directive);
 }
 
@@ -80,7 +80,7 @@ static bool test_evaluate(Preprocessor *pp, const Token *directive, Name **teste
     line_finish(pp, directive);
     *tested = name.name;
     bool is_defined = macro_is_defined(pp, name.name);
-    doubt_name_tested(pp, &name, is_defined);
+    taint_name_tested(pp, &name, is_defined);
     return is_defined == !strstr(directive->name->text, "ndef");
 }
 
@@ -89,8 +89,8 @@ static bool test_run(Preprocessor *pp, const Token *directive, bool opens_file, 
     pp->in_condition = true;
     bool holds = test_evaluate(pp, directive, tested);
     pp->in_condition = false;
-    const Doubt *doubt = doubt_condition_finish(pp, opens_file);
-    if (doubt) vec_last(&pp->conditions).doubt = vec_last(&pp->conditions).inherited_doubt = doubt;
+    const Taint *taint = taint_condition_finish(pp, opens_file);
+    if (taint) vec_last(&pp->conditions).taint = vec_last(&pp->conditions).inherited_taint = taint;
     return holds;
 }
 
@@ -106,7 +106,7 @@ static bool is_branch(const Token *word) {
 // Moves to the '#' of the directive that ends the present group, or to the end of the file.
 static void group_skip(Preprocessor *pp) {
     Lexer *lexer = current_lexer(pp);
-    const Doubt *doubt = vec_last(&pp->conditions).doubt;
+    const Taint *taint = vec_last(&pp->conditions).taint;
     for (uint32_t depth = 0;;) {
         Lexer before = *lexer;
         Token token = lexer_next(lexer);
@@ -123,14 +123,14 @@ static void group_skip(Preprocessor *pp) {
         vec_push(pp->arena, &line, token);
         if (token.kind == TOKEN_HASH) vec_push(pp->arena, &line, word);
         line_append(pp, lexer, &line);
-        if (doubt) doubt_line_skipped(pp, doubt, &line);
+        if (taint) taint_line_skipped(pp, taint, &line);
         buffer_release(pp, line);
     }
 }
 
 static void if_run(Preprocessor *pp, const Token *directive, Location hash) {
-    const Doubt *outer = pp->conditions.count ? vec_last(&pp->conditions).inherited_doubt : NULL;
-    vec_push(pp->arena, &pp->conditions, (Condition){directive->location, .inherited_doubt = outer});
+    const Taint *outer = pp->conditions.count ? vec_last(&pp->conditions).inherited_taint : NULL;
+    vec_push(pp->arena, &pp->conditions, (Condition){directive->location, .inherited_taint = outer});
     Condition *condition = &vec_last(&pp->conditions);
     bool opens_file = hash == vec_last(&pp->files).first_token;
     Name *tested = NULL;

@@ -165,7 +165,7 @@ Token token_next(Preprocessor *pp) {
         token.flags |= pp->pending_space;
         pp->pending_space = 0;
         if (token.kind != TOKEN_IDENTIFIER || token.flags & TOKEN_NO_EXPAND) return token;
-        if (token.name->flags & NAME_IN_DOUBT) doubt_name_used(pp, token.name);
+        if (token.name->flags & NAME_TAINTED) taint_name_used(pp, token.name);
         Macro *macro = macro_find(pp, token.name);
         if (!macro || !macro_applies(pp, token.name, macro)) return token;
         if (macro->kind == MACRO_FUNCTION && !left_paren_take(pp)) return token;

@@ -122,7 +122,7 @@ void header_open(Preprocessor *pp, Header header, Location location) {
         preprocessor_stop(pp, location, "'%s' %s", header.path, problem);
         return;
     }
-    pp->groups_brought |= header.brings;
+    pp->included_groups |= header.groups;
     size_t mark = strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3;
     SourceFile *file =
         source_add_file(pp->diagnostics->sources, header.path, text + mark, header.contents->length - mark);
@@ -138,7 +138,7 @@ void text_open(Preprocessor *pp, const char *path, const char *text) {
     header_open(pp, header_in_memory(pp, path, text, false), 0);
 }
 
-// Its paths then count as tried.
+// Enters the snapshot's paths as already tried, so that the disk is not read for them.
 static void snapshot_restore(Preprocessor *pp) {
     for (size_t i = 0; i < pp->options->snapshot_count; i++) {
         const PreprocessorInput *input = &pp->options->snapshot[i];
@@ -185,7 +185,7 @@ void header_include(Preprocessor *pp, const char *name, bool next, Location loca
     if (!header.contents && pp->options->cuda) {
         diagnostic_warning(pp->diagnostics, WARNING_MISSING_HEADER, location,
                            "cannot find %s; if device code needs it, name its folder with -I", name);
-        doubt_header_missing(pp, name, location);
+        taint_header_missing(pp, name, location);
         return;
     }
     if (!header.contents)

@@ -158,7 +158,7 @@ static char *file_text(Indexer *indexer, const char *folder, const char *name) {
 
 static void header_add(Indexer *indexer, const char *name, LibraryHeader header) {
     text_format(&indexer->output, "{%u, %u, %u, %d},\n", string_add(indexer, name), header.text,
-                header.brings, header.is_third_party);
+                header.groups, header.is_third_party);
     indexer->header_count++;
 }
 
@@ -168,8 +168,8 @@ static LibraryHeader label_apply(Indexer *indexer, LibraryHeader header, char *l
     header.is_third_party = !strcmp(label, "third-party");
     if (header.is_third_party) return header;
     if (!group_find(indexer, label)) vec_push(&indexer->arena, &indexer->groups, label);
-    assert(indexer->groups.count <= CHAR_BIT * sizeof header.brings);
-    header.brings = group_find(indexer, label);
+    assert(indexer->groups.count <= CHAR_BIT * sizeof header.groups);
+    header.groups = group_find(indexer, label);
     return header;
 }
 

@@ -1,4 +1,4 @@
-#include "frontend/preprocessor/state.h"
+#include "frontend/preprocessor/library.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -30,14 +30,13 @@ LibraryHeader library_header(const Library *library, const char *name) {
         const char *pattern = library->strings + header->name;
         if (*pattern != *name || fnmatch(pattern, name, FNM_EXTMATCH)) continue;
         if (!found.text) found = *header;
-        found.brings |= header->brings;
+        found.groups |= header->groups;
     }
     return found;
 }
 
-Lexer library_lexer(Preprocessor *pp, const LibraryEntry *entry) {
-    Lexer lexer = lexer_make(pp->names, pp->diagnostics, pp->library->prelude, pp->library_start);
-    lexer.cursor += entry->line;
-    lexer.is_built_in = lexer.in_directive = true;
-    return lexer;
+Lexer library_lexer(Lexer start, const LibraryEntry *entry) {
+    start.cursor += entry->line;
+    start.is_built_in = start.in_directive = true;
+    return start;
 }

@@ -118,7 +118,7 @@ void macro_set(Name *name, Macro *macro) {
     macro_remember(name_of_user(name), macro);
 }
 
-// Twins share the library's macro, so that it is not replaced again within itself.
+// A user's Name and its built-in counterpart share one Macro, so that neither is expanded within the other.
 Macro *macro_load(Preprocessor *pp, Name *name) {
     if (target_macro_value(pp, name))
         return macro_remember(
@@ -126,9 +126,11 @@ Macro *macro_load(Preprocessor *pp, Name *name) {
     const LibraryEntry *entry = library_next(pp->library, name, NULL);
     while (entry && !entry->is_macro) entry = library_next(pp->library, name, entry);
     if (!entry) return macro_remember(name, NULL);
-    if (name_built_in(pp->names, name) != name) return macro_remember(name, macro_find(pp, name->twin));
-    Lexer lexer = library_lexer(pp, entry);
-    Macro *macro = macro_read(pp, &lexer, name, pp->library_start + entry->line);
+    if (name_built_in(pp->names, name) != name)
+        return macro_remember(name, macro_find(pp, name->counterpart));
+    Location start = pp->result.library_start;
+    Lexer lexer = library_lexer(lexer_make(pp->names, pp->diagnostics, pp->library->prelude, start), entry);
+    Macro *macro = macro_read(pp, &lexer, name, start + entry->line);
     macro->group = entry->group;
     return macro_remember(name, macro);
 }
@@ -136,7 +138,7 @@ Macro *macro_load(Preprocessor *pp, Name *name) {
 // Until its header is included, the name of a constant such as FLT_MAX is the user's to declare: the prelude
 // has a declaration for it. In a CUDA file conditions do not see it either, since under nvcc they would not.
 bool macro_applies(const Preprocessor *pp, const Name *name, const Macro *macro) {
-    if (!(macro->group & ~pp->groups_brought) || name->is_built_in) return true;
+    if (!(macro->group & ~pp->included_groups) || name->is_built_in) return true;
     return pp->in_condition ? !pp->options->cuda : macro->kind == MACRO_FUNCTION;
 }
 

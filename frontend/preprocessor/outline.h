@@ -2,7 +2,7 @@
 // tokens outside all brackets tell where a declaration ends, what it is and which names it declares.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
 #include "support/diagnostics.h"
 #include "support/set.h"
 

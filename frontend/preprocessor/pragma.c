@@ -42,7 +42,7 @@ static uint16_t packing_read(Preprocessor *pp, const Token *token) {
 }
 
 static void pack_run(Preprocessor *pp, const Tokens *line) {
-    doubt_packing_set(pp);
+    taint_packing_set(pp);
     if (line->count == 3) pp->packing = 0;
     for (uint32_t i = 2; i + 1 < line->count; i++) {
         const Token *token = &line->items[i];

@@ -1,8 +1,7 @@
-// From source text to the tokens that the parser reads: C11's preprocessor, then for CUDA the removal of host
-// code, then the built-in declarations whose names are mentioned.
+// C11's preprocessor, with GNU's extensions and kcc's built-in headers and macros.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/preprocessor/taint.h"
 #include "support/diagnostics.h"
 
 // A header in memory. It is found by exactly this name, before any file.
@@ -35,21 +34,12 @@ typedef struct PreprocessorOptions {
 } PreprocessorOptions;
 
 typedef struct Preprocessed {
-    // Built-in declarations, TOKEN_PRELUDE_END, the source, TOKEN_END. Keywords have their own kinds.
-    Tokens tokens;
+    Tokens tokens;                 // the last is TOKEN_END; keywords have their own kinds
     Vec(PreprocessorInput) inputs; // each once, in order; the source is first if it was read from disk
     bool used_arch;                // if not, the tokens are the same for every `arch`
+    TaintedTokens tainted;         // those that a missing header could have changed
+    Location library_start;        // of the built-in library's text
 } Preprocessed;
 
-// Allocates in the arena of `names`. After an error the tokens are not worth parsing: they could only give
-// more messages about the same mistake.
+// Allocates in the arena of `names`.
 Preprocessed preprocess(const PreprocessorOptions *options, Names *names, Diagnostics *diagnostics);
-
-// Offers every built-in name that the source could have used, whether or not it was loaded.
-void preprocessor_suggest(bool cuda, Suggestion *suggestion);
-
-// Whether a CUDA file gives this name to a function or variable of the host, which the parser never sees.
-bool preprocessor_is_host_name(const Name *name);
-
-// Whether a header that a CUDA file lacks could have declared this name before one of its uses.
-bool preprocessor_follows_missing_header(const Name *name);

@@ -5,10 +5,10 @@
 
 static Name *word_intern(Names *names, const char *word) { return name_intern(names, word, strlen(word)); }
 
-// For a word that means the same in the user's text and in kcc's.
+// Exempts a word from hygiene: the user's text and the built-in text share its Name.
 static Name *word_share(Names *names, const char *word) {
     Name *name = word_intern(names, word);
-    return name->twin = name;
+    return name->counterpart = name;
 }
 
 static void keywords_enter(Names *names) {
@@ -19,7 +19,7 @@ static void keywords_enter(Names *names) {
 #define TOKEN(id, description)
 #define KEYWORD(id, spelling) {spelling, TOKEN_##id},
 #define ALIAS KEYWORD
-#include "frontend/tokens.def"
+#include "frontend/lexer/tokens.def"
     };
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         word_intern(names, keywords[i].text)->keyword = keywords[i].kind;
@@ -60,7 +60,7 @@ Preprocessor preprocessor_make(const PreprocessorOptions *options, const Library
     SourceFile *file =
         source_add_file(diagnostics->sources, "<built-in>", library->prelude, library->prelude_length);
     file->built_in = true;
-    pp.library_start = file->start;
+    pp.result.library_start = file->start;
     return pp;
 }
 
@@ -105,7 +105,7 @@ Tokens preprocessor_run(Preprocessor *pp) {
     if (!pp->stopped && word_intern(pp->names, "NDEBUG")->macro)
         header_open(pp, header_built_in(pp, "assert.h"), 0);
     // nvcc includes this before every file.
-    if (pp->options->cuda) pp->groups_brought |= library_header(pp->library, "cuda_runtime.h").brings;
+    if (pp->options->cuda) pp->included_groups |= library_header(pp->library, "cuda_runtime.h").groups;
     for (;;) {
         Token token = token_next(pp);
         if (token.kind == TOKEN_IDENTIFIER) {
@@ -117,9 +117,9 @@ Tokens preprocessor_run(Preprocessor *pp) {
             if (token.kind == TOKEN_STRUCT || token.kind == TOKEN_UNION) token.packing = pp->packing;
         }
         token_measure(pp, &token, tokens.count);
-        if (pp->doubts.missing) doubt_token_output(pp, &token);
+        if (pp->taints.missing) taint_token_output(pp, &token);
         vec_push(pp->arena, &tokens, token);
-        pp->doubts.token_count = tokens.count;
+        pp->taints.token_count = tokens.count;
         if (token.kind == TOKEN_END) return tokens;
     }
 }

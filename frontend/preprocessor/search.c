@@ -18,7 +18,7 @@ Header header_built_in(Preprocessor *pp, const char *name) {
     if (!found.text) return (Header){0};
     Header header =
         header_in_memory(pp, arena_format(pp->arena, "<%s>", name), pp->library->strings + found.text, true);
-    header.brings = found.brings;
+    header.groups = found.groups;
     return header;
 }
 

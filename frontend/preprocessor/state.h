@@ -2,18 +2,10 @@
 // some other list, and when that is empty from a stack of open files.
 #pragma once
 
-#include "frontend/preprocessor/lexer.h"
+#include "frontend/lexer/lexer.h"
 #include "frontend/preprocessor/library.h"
 #include "frontend/preprocessor/preprocessor.h"
 #include "frontend/preprocessor/taint.h"
-
-enum NameFlag {
-    NAME_LOOKED_UP = 1,     // the library was asked for its macro
-    NAME_MENTIONED = 2,     // the library was asked for its declarations
-    NAME_OF_HOST = 4,       // a CUDA file gives it to a function or variable of the host
-    NAME_AFTER_MISSING = 8, // it is used after the #include of a header that was not found
-    NAME_IN_DOUBT = 16,     // such a header could have changed what it means
-};
 
 typedef enum MacroKind {
     MACRO_OBJECT,
@@ -68,7 +60,7 @@ typedef struct Condition {
     Location location;
     bool taken, seen_else;
     Name *guard;                          // of an #ifndef that opens its file and has had no other branch
-    const Doubt *doubt, *inherited_doubt; // of its own tests so far; that, or one of a conditional around it
+    const Taint *taint, *inherited_taint; // of its own tests; of those or any enclosing ones
 } Condition;
 
 typedef struct Argument {
@@ -93,10 +85,9 @@ typedef struct Preprocessor {
     Vec(OpenFile) files;
     Vec(Condition) conditions;
     Map paths, inodes; // to Contents
-    Location library_start;
     uint64_t source_size;
     uint32_t inclusion_count;
-    uint8_t groups_brought; // by the built-in headers so far
+    uint8_t included_groups; // of macros, by the built-in headers so far
     bool in_condition;
 
     Vec(Frame) frames;
@@ -107,7 +98,7 @@ typedef struct Preprocessor {
     uint32_t nesting, counter;
     uint64_t expansion_work;
 
-    Doubts doubts;
+    TaintState taints;
     Vec(SavedMacro) saved_macros;
     Vec(uint16_t) saved_packings;
     uint16_t packing;
@@ -127,7 +118,7 @@ typedef struct Header {
     Contents *contents; // NULL if it was not found
     const char *path;
     size_t next_folder;
-    uint8_t brings; // as in LibraryHeader
+    uint8_t groups; // as in LibraryHeader
 } Header;
 Header header_built_in(Preprocessor *pp, const char *name);
 // Takes the name with its delimiters. `next` is for #include_next.

@@ -1,59 +1,61 @@
-// What a header that a CUDA file lacks could have changed. Most such headers are for host code, so the file
-// goes on without them, and the tokens that depend on one are noted: it is an error if a kernel needs any.
+// Taint tracking for headers that a CUDA file includes but that are not found. Most are for host code, so
+// preprocessing goes on without them. Each token that such a header could have changed is tainted, and it is
+// an error if a kernel needs one.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
+#include "support/map.h"
 
-typedef struct Doubt {
+typedef struct Taint {
     const char *header;
     Location inclusion;
-    const Name *name; // that a condition found undefined; NULL if it is the header's own text that is lacking
+    const Name *name; // that a condition found undefined; NULL for the header's own missing text
     Location test;
-} Doubt;
+} Taint;
 
-// A token that may be wrong, or before which some may be lacking.
-typedef struct DoubtfulToken {
+// A token that may be wrong, or before which tokens may be missing.
+typedef struct TaintedToken {
     uint32_t index;
-    bool follows_whole; // what may be lacking is whole declarations or statements
-    const Doubt *doubt;
-} DoubtfulToken;
+    bool follows_whole; // what may be missing is whole declarations or statements
+    const Taint *taint;
+} TaintedToken;
 
-typedef Vec(DoubtfulToken) DoubtfulTokens;
+typedef Vec(TaintedToken) TaintedTokens;
 
-// How far the reading of a skipped group has come.
+// The state of the scan for function declarations in a skipped group.
 typedef struct SkippedText {
     int depth;         // of braces
     Name *type, *name; // the last two words, if no more than `*` and `&` came between and after them
     bool in_expression;
 } SkippedText;
 
-typedef struct Doubts {
-    const Doubt *missing; // the latest header that was not found; until there is one, all else is idle
-    const Doubt *test;    // of the condition being evaluated
-    const Doubt *pending; // of the macro being replaced
-    Map names;            // those with NAME_IN_DOUBT, to their doubts
-    Map settled;          // the names of each #define and #undef since `missing`
-    DoubtfulTokens tokens;
+typedef struct TaintState {
+    const Taint *missing; // the latest header that was not found; nothing is tracked before the first
+    const Taint *test;    // of the condition being evaluated
+    const Taint *pending; // of the macro being replaced
+    Map names;            // those with NAME_TAINTED, to their taints
+    Map assigned;         // the names of each #define and #undef since `missing`
+    TaintedTokens tokens;
     uint32_t token_count; // of all that have been output
     SkippedText skipped;
-} Doubts;
+} TaintState;
 
 struct Preprocessor;
 
-void doubt_header_missing(struct Preprocessor *pp, const char *header, Location location);
+void taint_header_missing(struct Preprocessor *pp, const char *header, Location location);
 
 // The value of a condition depends on whether this name is a macro.
-void doubt_name_tested(struct Preprocessor *pp, const Token *name, bool is_defined);
-// For a name with NAME_IN_DOUBT.
-void doubt_name_used(struct Preprocessor *pp, const Name *name);
+void taint_name_tested(struct Preprocessor *pp, const Token *name, bool is_defined);
+// For a name with NAME_TAINTED.
+void taint_name_used(struct Preprocessor *pp, const Name *name);
 // After #define or #undef.
-void doubt_name_set(struct Preprocessor *pp, Name *name);
+void taint_name_set(struct Preprocessor *pp, Name *name);
 
-// The doubt of the condition that was just evaluated, or NULL.
-const Doubt *doubt_condition_finish(struct Preprocessor *pp, bool opens_file);
-void doubt_line_skipped(struct Preprocessor *pp, const Doubt *doubt, const Tokens *line);
+// The taint of the condition that was just evaluated, or NULL.
+const Taint *taint_condition_finish(struct Preprocessor *pp, bool opens_file);
+void taint_line_skipped(struct Preprocessor *pp, const Taint *taint, const Tokens *line);
 // After #pragma pack.
-void doubt_packing_set(struct Preprocessor *pp);
+void taint_packing_set(struct Preprocessor *pp);
 
-// Only once a header is missing.
-void doubt_token_output(struct Preprocessor *pp, const Token *token);
+// Called for each token of the output, once a header is missing.
+void taint_token_output(struct Preprocessor *pp, const Token *token);

@@ -41,7 +41,7 @@ kcc_add_kernels(test_allocation launched.kc ARCHITECTURES sm_75 cpu INSTANCES sc
 set(common kcc_compiler_client kcc_toolkit kcc_image kcc_support)
 wrapped_library(kcc OBJECTS kcc kcc_algorithms ARCHIVES ${common})
 wrapped_library(kcc-compiler OBJECTS kcc_pipeline LIBRARIES kcc::llvm
-                ARCHIVES kcc_frontend kcc_parser kcc_preprocessor kcc_ir kcc_codegen kcc_nvvm ${common})
+                ARCHIVES kcc_frontend kcc_parser kcc_preprocessor kcc_lexer kcc_ir kcc_codegen kcc_nvvm ${common})
 wrapped_library(kcc-native OBJECTS kcc_jit ARCHIVES kcc_support LIBRARIES kcc::llvm)
 set_target_properties(wrapped_kcc PROPERTIES SOVERSION ${KCC_SOVERSION})
 

@@ -1,3 +1,4 @@
+#include "frontend/preprocessor/prelude.h"
 #include "tests/preprocessor/fixture.h"
 
 Test(diagnostics, macros_get_notes_but_their_arguments_do_not) {
@@ -64,7 +65,7 @@ static const char *suggested(const char *wanted) {
     Suggestion suggestion = {.wanted = wanted};
     static const char *const candidates[] = {"i", "N", "count", "counts", "threadIdx"};
     for (size_t i = 0; i < COUNT_OF(candidates); i++) suggestion_offer(&suggestion, candidates[i]);
-    preprocessor_suggest(false, &suggestion);
+    prelude_suggest(false, &suggestion);
     return suggestion.best ? suggestion.best : "";
 }
 

@@ -21,7 +21,7 @@ Outcome fixture_run(PreprocessorOptions options) {
     *outcome.diagnostics = (Diagnostics){.sources = sources, .text = {.arena = arena}};
     if (!options.path) options.path = "test.kc";
     if (options.text && !options.length) options.length = strlen(options.text);
-    outcome.preprocessed = preprocess(&options, &names, outcome.diagnostics);
+    outcome.preprocessed = frontend_preprocess(&options, &names, outcome.diagnostics);
     const Token *token = outcome.preprocessed.tokens.items;
     outcome.prelude = tokens_spell(&token, TOKEN_PRELUDE_END);
     outcome.first = token;

@@ -1,7 +1,7 @@
 // Runs the preprocessor and spells out its result. Memory lasts until the test ends.
 #pragma once
 
-#include "frontend/preprocessor/preprocessor.h"
+#include "frontend/frontend.h"
 #include "tests/harness/harness.h"
 
 typedef struct Outcome {

@@ -1,4 +1,4 @@
-#include "frontend/preprocessor/literal.h"
+#include "frontend/lexer/literal.h"
 #include "tests/preprocessor/fixture.h"
 
 static Literal decoded(const char *text) {

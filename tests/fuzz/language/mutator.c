@@ -1,6 +1,6 @@
 // libFuzzer's own mutations seldom leave a valid program. These work on tokens: they put a phrase in a
 // token's place, and add, drop, repeat and splice whole statements.
-#include "frontend/preprocessor/lexer.h"
+#include "frontend/lexer/lexer.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/language/phrases.h"

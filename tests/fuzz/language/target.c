@@ -37,9 +37,9 @@ static CompilerRequest request_make(const char *text) {
 }
 
 static IrModule *source_lower(Arena *arena, const CompilerRequest *request) {
-    FrontendInstance instance = {0};
+    InstanceRequest instance = {0};
     if (request->instance_count)
-        instance = (FrontendInstance){request->instances->kernel, request->instances->arguments};
+        instance = (InstanceRequest){request->instances->kernel, request->instances->arguments};
     FrontendOptions options = {.source = {.path = request->path,
                                           .text = request->text,
                                           .length = strlen(request->text),

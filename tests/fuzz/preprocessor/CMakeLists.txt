@@ -1,1 +1,1 @@
-kcc_add_fuzz_target(SOURCES target.c LIBRARIES kcc_preprocessor kcc_fuzz_no_files)
+kcc_add_fuzz_target(SOURCES target.c LIBRARIES kcc_frontend kcc_fuzz_no_files)

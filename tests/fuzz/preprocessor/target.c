@@ -1,6 +1,6 @@
 // Fuzzes the preprocessor in both dialects. The byte 0x1C, ASCII's file separator, splits an input into the
 // source, three headers and a -D option.
-#include "frontend/preprocessor/preprocessor.h"
+#include "frontend/frontend.h"
 #include "support/limits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/no_files.h"
@@ -48,7 +48,7 @@ static void run_work(void *context) {
     Sources sources = {.arena = &run->arena};
     Diagnostics diagnostics = {.sources = &sources, .text = {.arena = &run->arena}};
     diagnostic_options_apply(&diagnostics.options, "all");
-    Preprocessed result = preprocess(&options, &names, &diagnostics);
+    Preprocessed result = frontend_preprocess(&options, &names, &diagnostics);
     result_check(&result, &diagnostics);
 }
 

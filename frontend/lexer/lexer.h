@@ -1,7 +1,7 @@
 // Splits text into preprocessing tokens (C11 6.4). Keywords are still identifiers here.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
 #include "support/diagnostics.h"
 
 // Where a backslash and a line ending were taken out, and how many bytes they were.

@@ -2,7 +2,7 @@
 // wrong with its token, and then returns false.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
 #include "support/diagnostics.h"
 
 typedef enum LiteralType {

@@ -1,7 +1,7 @@
 // C's types, laid out as on LP64. A tensor is an array whose extents and strides are held in variables.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
 #include "ir/ir.h"
 
 typedef struct Type Type;
@@ -10,13 +10,13 @@ typedef struct Signature Signature;
 
 typedef enum TypeKind {
 #define TYPE(id, name, size, is_signed, ir, image) TYPE_##id,
-#include "frontend/types.def"
+#include "frontend/check/types.def"
 #undef TYPE
     TYPE_POINTER,
     TYPE_ARRAY,
     TYPE_RECORD,
     TYPE_FUNCTION,
-    TYPE_GENERIC, // a type parameter, in the heading of a template
+    TYPE_GENERIC, // a type parameter, in the prototype of a template
 } TypeKind;
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
@@ -83,7 +83,7 @@ static inline bool type_is_integer(const Type *type) {
 static inline bool type_is_float(const Type *type) {
     return type->kind >= TYPE_HALF && type->kind <= TYPE_DOUBLE;
 }
-static inline bool type_is_narrow_float(const Type *type) {
+static inline bool type_is_float16(const Type *type) {
     return type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT16;
 }
 static inline bool type_is_arithmetic(const Type *type) {
@@ -133,7 +133,7 @@ const Type *type_promoted(const Type *type);
 const Type *type_common(const Type *a, const Type *b);
 bool type_is_pair(const Type *type); // half2 or bfloat162
 // Of a 16-bit float or a pair: what to add to a BUILTIN_FLOAT16_.
-unsigned type_narrow_form(const Type *type);
+unsigned type_float16_form(const Type *type);
 
 // How a float becomes an integer: it saturates at `bits`, and then loses those that the integer lacks.
 typedef struct Truncation {

@@ -1,9 +1,9 @@
 // Making, measuring, comparing and naming types.
-#include "frontend/tree.h"
+#include "frontend/check/tree.h"
 
 const Type basic_types[TYPE_POINTER] = {
 #define TYPE(id, name, size, is_signed, ir, image) {.kind = TYPE_##id},
-#include "frontend/types.def"
+#include "frontend/check/types.def"
 #undef TYPE
 };
 
@@ -15,7 +15,7 @@ static const struct {
     ImageTypeKind image;
 } basics[TYPE_GENERIC + 1] = {
 #define TYPE(id, name, size, is_signed, ir, image) {name, size, is_signed, IR_##ir, IMAGE_##image},
-#include "frontend/types.def"
+#include "frontend/check/types.def"
 #undef TYPE
     [TYPE_POINTER] = {.size = 8, .ir = IR_PTR, .image = IMAGE_STRUCT},
     [TYPE_ARRAY] = {.ir = IR_PTR},
@@ -127,11 +127,11 @@ const Type *type_common(const Type *a, const Type *b) {
 
 bool type_is_pair(const Type *type) {
     return type->kind == TYPE_RECORD && type->tag->is_vector &&
-           type_is_narrow_float(type->tag->members.items[0].type);
+           type_is_float16(type->tag->members.items[0].type);
 }
 
-unsigned type_narrow_form(const Type *type) {
-    if (type->kind == TYPE_RECORD) return FLOAT16_PAIR + type_narrow_form(type->tag->members.items[0].type);
+unsigned type_float16_form(const Type *type) {
+    if (type->kind == TYPE_RECORD) return FLOAT16_PAIR + type_float16_form(type->tag->members.items[0].type);
     return type->kind == TYPE_BFLOAT16 ? FLOAT16_BFLOAT : 0;
 }
 
@@ -139,7 +139,7 @@ unsigned type_narrow_form(const Type *type) {
 // floats saturate at less than 32 bits.
 Truncation type_truncation(const Type *from, const Type *to, bool is_cuda) {
     unsigned bits = 8 * (unsigned)type_size(to);
-    if (bits < 32 && !(is_cuda && type_is_narrow_float(from))) bits = 32;
+    if (bits < 32 && !(is_cuda && type_is_float16(from))) bits = 32;
     return (Truncation){bits, is_cuda && (from->kind == TYPE_DOUBLE || bits == 64)};
 }
 

@@ -1,4 +1,4 @@
-#include "frontend/preprocessor/literal.h"
+#include "frontend/lexer/literal.h"
 
 #include "support/utf8.h"
 

@@ -1,6 +1,6 @@
 // The scanner. Lines are spliced beforehand, in a copy, so that no rule has to allow for a splice; the table
 // of what was taken out leads back to the true locations.
-#include "frontend/preprocessor/lexer.h"
+#include "frontend/lexer/lexer.h"
 
 #include <string.h>
 

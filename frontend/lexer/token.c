@@ -1,4 +1,4 @@
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
 
 #include <string.h>
 #define XXH_INLINE_ALL
@@ -40,18 +40,18 @@ Name *name_intern(Names *names, const char *text, size_t length) {
 
 Name *name_built_in(Names *names, Name *name) {
     if (name->is_built_in) return name;
-    if (name->twin) return name->twin;
-    Name *twin = name_new(names->arena, name->text, name->length, name->hash);
-    twin->twin = name;
-    twin->keyword = name->keyword;
-    twin->is_built_in = true;
-    return name->twin = twin;
+    if (name->counterpart) return name->counterpart;
+    Name *counterpart = name_new(names->arena, name->text, name->length, name->hash);
+    counterpart->counterpart = name;
+    counterpart->keyword = name->keyword;
+    counterpart->is_built_in = true;
+    return name->counterpart = counterpart;
 }
 
 const char *token_kind_text(TokenKind kind) {
     static const char *const texts[] = {
 #define TOKEN(id, description) description,
-#include "frontend/tokens.def"
+#include "frontend/lexer/tokens.def"
     };
     return texts[kind];
 }
@@ -59,7 +59,7 @@ const char *token_kind_text(TokenKind kind) {
 Name *name_of_operator(Names *names, TokenKind kind) {
     static const char *const spellings[] = {
 #define TOKEN(id, description) "operator" description,
-#include "frontend/tokens.def"
+#include "frontend/lexer/tokens.def"
     };
     return name_intern(names, spellings[kind], strlen(spellings[kind]));
 }

@@ -2,8 +2,8 @@
 // instantiated. It has far fewer kinds of node than the syntax, and lowering it cannot fail.
 #pragma once
 
-#include "frontend/syntax.h"
-#include "frontend/type.h"
+#include "frontend/check/type.h"
+#include "frontend/parser/syntax.h"
 
 typedef struct Expression Expression;
 typedef struct Statement Statement;
@@ -17,8 +17,8 @@ typedef struct Relocation {
     int64_t addend;
 } Relocation;
 
-// What a variable has if it outlives calls.
-typedef struct Static {
+// The data of a variable with static storage duration, or of a fixed-size shared one.
+typedef struct StaticStorage {
     IrSpace space;
     bool is_defined, is_initialized, is_host_visible;
     Location initializer_use; // in another variable, before this one was defined
@@ -27,9 +27,9 @@ typedef struct Static {
     uint64_t size;            // of the data, which a flexible array member may make larger than the type
     Vec(Relocation) relocations;
     IrGlobal *ir;
-} Static;
+} StaticStorage;
 
-// What the warnings about variables go by.
+// For the warnings about unused and uninitialized variables.
 typedef struct Usage {
     bool is_tracked, is_used, is_written, is_read_surely;
     uint16_t loops, conditions; // around its declaration
@@ -54,9 +54,9 @@ struct Symbol {
     const Type *type;
     union {
         struct {
-            const Expression *meaning;  // what its name stands for, if that is not the variable itself
-            const Expression *constant; // what reading it gives, if that is known
-            Static *lasting;
+            const Expression *replacement; // what its name stands for, if that is not the variable itself
+            const Expression *constant;    // what reading it gives, if that is known
+            StaticStorage *storage;
         };
         Function *function;
         uint32_t index; // of a builtin or an intrinsic
@@ -71,9 +71,9 @@ static inline uint32_t variable_alignment(const Symbol *symbol) {
     return symbol->alignment > alignment ? symbol->alignment : alignment;
 }
 
-// Of one that outlives calls.
+// Of a variable that has `storage`.
 static inline uint64_t variable_size(const Symbol *symbol) {
-    return symbol->lasting->size ? symbol->lasting->size : type_size(symbol->type);
+    return symbol->storage->size ? symbol->storage->size : type_size(symbol->type);
 }
 
 // A name in a scope.
@@ -100,12 +100,12 @@ typedef struct Dimension {
 } Dimension;
 
 typedef struct Parameter {
-    Symbol *symbol;        // a tensor's is a reference to its array
-    Dimension *dimensions; // of a tensor; else NULL
-    Expression *fallback;  // C++'s default argument
-    Uses fallback_uses;    // which become the caller's
+    Symbol *symbol;               // a tensor's is a reference to its array
+    Dimension *dimensions;        // of a tensor; else NULL
+    Expression *default_argument; // C++'s default argument
+    Uses default_uses;            // which become the caller's
     bool is_specialized;
-    bool has_origin; // a pointer in brackets: the caller says how long its array is, if it knows
+    bool has_provenance; // a pointer in brackets: the caller says how long its array is, if it knows
 } Parameter;
 
 struct Signature {
@@ -146,12 +146,12 @@ typedef enum ExpressionKind {
 
 enum ExpressionFlag {
     IS_LVALUE = 1 << 0,
-    IS_CHECKED = 1 << 1,     // index
-    MAY_BE_END = 1 << 2,     // address: C allows one element past the end of an array (6.5.6)
-    RIGHT_IS_FIRST = 1 << 3, // binary: the order of evaluation
-    GIVES_OLD = 1 << 4,      // update
-    KEEPS_ORIGIN = 1 << 5,   // index: a helper that gets its address checks against the whole array
-    IS_DISCARDED = 1 << 6,   // call: nothing uses its value
+    IS_CHECKED = 1 << 1,       // index
+    MAY_BE_END = 1 << 2,       // address: C allows one element past the end of an array (6.5.6)
+    RIGHT_IS_FIRST = 1 << 3,   // binary: the order of evaluation
+    GIVES_OLD = 1 << 4,        // update
+    KEEPS_PROVENANCE = 1 << 5, // index: a helper that gets its address checks against the whole array
+    IS_DISCARDED = 1 << 6,     // call: nothing uses its value
 };
 
 // Sets the bytes at `offset` to `value`, or to zeros of `type` if that is NULL. Later entries win.
@@ -213,22 +213,22 @@ static inline bool expression_is_error(const Expression *expression) {
 // A scalar constant as it lies in memory.
 int64_t constant_bits(const Expression *value);
 
-// A declaration that computes a layout or an address, or the start of a statement expression: no jump may
-// pass it (C11 6.8.6.1).
-typedef struct Guard {
+// A scope that no jump may enter (C11 6.8.6.1): that of a declaration that computes a layout or an address,
+// or a statement expression. They are numbered as they open, so those within one run from its `first` to its
+// `last`.
+typedef struct ProtectedScope {
     const Token *name;
     uint32_t depth; // of its scope
-    uint32_t first,
-        last; // the numbers of the guards in its scope, from its own; `last` is set when that closes
-    struct Guard *outer;
-} Guard;
+    uint32_t first, last;
+    struct ProtectedScope *outer;
+} ProtectedScope;
 
 // A target of goto, break, continue or switch.
 typedef struct Label {
     const Token *first_use;
     Location definition;
     bool is_reached;
-    const Guard *guard; // the innermost that is in scope at it
+    const ProtectedScope *protection; // the innermost around it
     IrBlock *block;
 } Label;
 
@@ -243,7 +243,7 @@ typedef struct Switch {
     uint64_t bias;
     Vec(Case) cases; // in rising order
     Label *otherwise;
-    const Guard *guard;
+    const ProtectedScope *protection;
 } Switch;
 
 typedef struct AssemblyOutput {
@@ -278,11 +278,11 @@ struct Statement {
         Statement *otherwise;
         struct {
             Expression *step;
-            Label *again; // where `continue` goes
+            Label *continue_label;
             uint32_t unroll;
             bool tests_last;
         } loop;
-        Switch *choice;
+        Switch *dispatch;
         Label *label;
         Assembly *assembly;
     };
@@ -309,10 +309,10 @@ struct Function {
     bool has_assembly;                    // which may be a trap
     bool may_lack_result, forgets_result; // by reaching its end
     uint8_t inlining;                     // as in IrFunction
-    const SyntaxDeclaration *heading, *definition;
+    const SyntaxDeclaration *prototype, *definition;
     const SyntaxAttribute *generic, *block, *resident, *register_limit;
     const SyntaxExpression *bounds[BOUND_COUNT];
-    uint32_t horizon; // the serial of the last binding that its text can see
+    uint32_t visible_until; // the serial of the last binding that its text can see
     uint32_t block_size[3], max_threads, resident_blocks, max_registers, max_cluster_blocks;
     Vec(Function *) instances; // of a template
     Arguments arguments;       // of an instance

@@ -2,7 +2,7 @@
 // generic instance is checked afresh from it. Lists are chained through `next`.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/lexer/token.h"
 #include "support/diagnostics.h"
 
 typedef struct SyntaxExpression SyntaxExpression;
@@ -22,7 +22,7 @@ typedef struct TokenRange {
 
 typedef enum AttributeKind {
 #define ATTRIBUTE(id, name, gnu_name, least, most, places) ATTRIBUTE_##id,
-#include "frontend/attributes.def"
+#include "frontend/parser/attributes.def"
 #undef ATTRIBUTE
     ATTRIBUTE_UNKNOWN
 } AttributeKind;

@@ -1,7 +1,7 @@
 // The syntax tree as text: a node a line, indented under its parent.
-#include "frontend/syntax.h"
+#include "frontend/parser/syntax.h"
 
-#include "frontend/frontend.h"
+#include "support/limits.h"
 
 enum { MAX_SPELT_TOKENS = 48, MAX_INDENT = 100 };
 

@@ -2,9 +2,9 @@
 // source fuses a multiplication with the addition that uses it.
 #include "frontend/lower/lowerer.h"
 
-bool narrow_is_operation(const Expression *expression) {
+bool float16_is_operation(const Expression *expression) {
     return (expression->kind == EXPRESSION_BINARY || expression->kind == EXPRESSION_NEGATE) &&
-           (type_is_narrow_float(expression->left->type) || type_is_pair(expression->left->type));
+           (type_is_float16(expression->left->type) || type_is_pair(expression->left->type));
 }
 
 static IrValue *operation_lower(Lowerer *lowerer, const Expression *operation);
@@ -14,23 +14,9 @@ static IrValue *bits_lower(Lowerer *lowerer, const Expression *expression) {
         value_lower(lowerer, expression->left);
         return bits_lower(lowerer, expression->right);
     }
-    if (narrow_is_operation(expression)) return operation_lower(lowerer, expression);
+    if (float16_is_operation(expression)) return operation_lower(lowerer, expression);
     if (expression->type->kind != TYPE_RECORD) return value_lower(lowerer, expression);
     return place_load(lowerer, record_lower(lowerer, expression), IR_I32);
-}
-
-static IrValue *negate_if(Lowerer *lowerer, unsigned form, IrValue *value, bool negates) {
-    return negates ? builtin_emit(lowerer, BUILTIN_FLOAT16_NEGATE + form, &value) : value;
-}
-
-// The multiplication is left behind, unused.
-static IrValue *product_fuse(Lowerer *lowerer, unsigned form, IrValue *product, bool negates_product,
-                             IrValue *addend) {
-    if (product->as.builtin == BUILTIN_FLOAT16_NEGATE + form)
-        return product_fuse(lowerer, form, product->operands[0], !negates_product, addend);
-    IrValue *factor = negate_if(lowerer, form, product->operands[0], negates_product);
-    return builtin_emit(lowerer, BUILTIN_FLOAT16_FMA + form,
-                        (IrValue *[]){factor, product->operands[1], addend});
 }
 
 // No GPU divides them. A float has over twice their digits, so rounding its quotient gives their own.
@@ -57,25 +43,21 @@ static IrValue *operation_lower(Lowerer *lowerer, const Expression *operation) {
         [IR_FADD] = BUILTIN_FLOAT16_ADD,   [IR_FSUB] = BUILTIN_FLOAT16_SUB,  [IR_FMUL] = BUILTIN_FLOAT16_MUL,
         [IR_FEQ] = BUILTIN_FLOAT16_EQUAL,  [IR_FNE] = BUILTIN_FLOAT16_EQUAL, [IR_FLT] = BUILTIN_FLOAT16_LESS,
         [IR_FLE] = BUILTIN_FLOAT16_AT_MOST};
-    unsigned form = type_narrow_form(operation->left->type);
+    unsigned form = type_float16_form(operation->left->type);
     IrValue *right = operation->flags & RIGHT_IS_FIRST ? bits_lower(lowerer, operation->right) : NULL;
     IrValue *left = bits_lower(lowerer, operation->left);
-    if (operation->kind == EXPRESSION_NEGATE) return negate_if(lowerer, form, left, true);
+    if (operation->kind == EXPRESSION_NEGATE) return negation_emit(lowerer, operation->left->type, left);
     if (!right) right = bits_lower(lowerer, operation->right);
     IrOp op = operation->op;
     if (op == IR_FDIV) return quotient_lower(lowerer, operation->type, left, right);
-    if (lowerer->is_cuda && (op == IR_FADD || op == IR_FSUB)) {
-        if (is_product(operation->left, true))
-            return product_fuse(lowerer, form, left, false, negate_if(lowerer, form, right, op == IR_FSUB));
-        if (is_product(operation->right, true))
-            return product_fuse(lowerer, form, right, op == IR_FSUB, left);
-    }
+    IrValue *fused = lowerer->is_cuda ? sum_contract(lowerer, operation, left, right) : NULL;
+    if (fused) return fused;
     IrValue *result = builtin_emit(lowerer, builtins[op] + form, (IrValue *[]){left, right});
     return op == IR_FNE ? ir_binary(&lowerer->builder, IR_XOR, result, emit_constant(lowerer, IR_I1, true))
                         : result;
 }
 
-IrValue *narrow_lower(Lowerer *lowerer, const Expression *operation) {
+IrValue *float16_lower(Lowerer *lowerer, const Expression *operation) {
     IrValue *bits = operation_lower(lowerer, operation);
     if (operation->type->kind != TYPE_RECORD) return bits;
     Place pair = place_local(lowerer, operation->type);

@@ -1,8 +1,8 @@
 // Tokens, and the table that gives each spelling one Name, so that names compare as pointers.
 //
-// kcc's own text, the prelude and the built-in headers, has a second Name for each identifier. So no macro or
-// declaration of the user's can capture what that text says, and none collides with what it declares. Where
-// the user's name means nothing, it falls back to its built-in twin.
+// Built-in text, which is the prelude and kcc's headers, is hygienic: each identifier in it has a Name apart
+// from the user's of the same spelling. So no macro or declaration of the user's captures it or collides with
+// it. A user's Name that is unbound falls back to its built-in counterpart, and never the other way.
 #pragma once
 
 #include "support/source.h"
@@ -11,19 +11,27 @@
 
 typedef enum TokenKind {
 #define TOKEN(id, description) TOKEN_##id,
-#include "frontend/tokens.def"
+#include "frontend/lexer/tokens.def"
     TOKEN_KIND_COUNT
 } TokenKind;
 
+enum NameFlag {
+    NAME_LOOKED_UP = 1,     // the library was asked for its macro
+    NAME_MENTIONED = 2,     // the library was asked for its declarations
+    NAME_OF_HOST = 4,       // a CUDA file gives it to a function or variable of the host
+    NAME_AFTER_MISSING = 8, // it is used after the #include of a header that was not found
+    NAME_TAINTED = 16,      // such a header could have changed what it means
+};
+
 typedef struct Name {
-    void *binding, *tag; // the parser's and the checker's to use as they like; NULL at first
+    void *binding, *tag; // its innermost declarations, for the parser and then the checker
     struct Macro *macro;
-    struct Name *next; // in its hash bucket
-    struct Name *twin; // the other name of this spelling; NULL until it is made, and itself if there is none
+    struct Name *next;        // in its hash bucket
+    struct Name *counterpart; // user or built-in; NULL until it is made, and itself if both share this Name
     uint32_t hash, length;
     uint32_t mark;   // scratch for one step of preprocessing at a time
     uint8_t keyword; // the TokenKind of an identifier with this spelling; 0 if it is no keyword
-    uint8_t flags;   // the preprocessor's
+    uint8_t flags;   // NameFlags
     bool is_built_in;
     char text[]; // ends in NUL
 } Name;
@@ -38,11 +46,11 @@ typedef struct Names {
 Name *name_intern(Names *names, const char *text, size_t length);
 Name *name_built_in(Names *names, Name *name);
 
-static inline Name *name_of_user(Name *name) { return name->is_built_in ? name->twin : name; }
+static inline Name *name_of_user(Name *name) { return name->is_built_in ? name->counterpart : name; }
 
-// The built-in twin of a user's name, or NULL.
+// The built-in counterpart of a user's name, or NULL.
 static inline Name *name_fallback(const Name *name) {
-    return name->twin && name->twin->is_built_in ? name->twin : NULL;
+    return name->counterpart && name->counterpart->is_built_in ? name->counterpart : NULL;
 }
 
 enum TokenFlag {

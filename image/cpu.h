@@ -57,6 +57,12 @@ struct CpuThread {
     uint32_t *abort_flag;            // of a speculative run: a fault sets it, and reports nothing
 };
 
+// The thread's number within its block, with x innermost.
+static inline uint32_t thread_number(const CpuThread *thread) {
+    const uint32_t *at = thread->thread, *size = thread->block_size;
+    return at[0] + size[0] * (at[1] + size[1] * at[2]);
+}
+
 // With `needs_fibers`, a call runs the one thread that `thread` describes. Without, it runs the whole block
 // and ignores `thread->thread`. A thread that faults reports through its `channel` and returns. `slots` is
 // packed as the manifest says.

@@ -3,6 +3,7 @@
 // kernel. The launch's waiting loops leave too once its claim is taken, and no other launch's do.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct ImageFault {
@@ -25,7 +26,8 @@ typedef struct ImageFaultChannel {
 
 #define IMAGE_FAULT_SYMBOL "kcc_fault_channel"
 
-enum { IMAGE_LOG_RECORDS = 8 }; // a power of two
+enum { IMAGE_LOG_RECORDS = 8 };
+_Static_assert((IMAGE_LOG_RECORDS & (IMAGE_LOG_RECORDS - 1)) == 0, "kernels index the ring by a mask");
 
 // In memory that the host reads directly. It clears `ready` in the records that it takes.
 typedef struct ImageFaultLog {
@@ -41,6 +43,9 @@ typedef struct ImagePort {
     uint64_t claim; // the number of the last launch that failed
     ImageFaultLog *log;
 } ImagePort;
+
+_Static_assert(offsetof(ImagePort, claim) == 0,
+               "kernels and the runtime take a port's address for its claim's");
 
 // Identifies a launch. These are the last two parameters of a GPU kernel with IMAGE_REPORTS_BY_TICKET.
 typedef struct ImageTicket {

@@ -2,8 +2,6 @@
 // since libNVVM need not compile what it cannot see.
 #include "codegen/gpu/gpu.h"
 
-_Static_assert(offsetof(ImagePort, claim) == 0, "TEST_FAULTED relies on it");
-
 // Without a ticket a kernel has no checks, or traps.
 static bool body_lacks_ticket(const Codegen *codegen) {
     return LLVMIsNull(codegen->body.hidden[HIDDEN_PORT]);

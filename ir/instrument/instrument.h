@@ -15,9 +15,9 @@ typedef struct Instrumenter {
     IrModule *module;
     IrFunction *function;
     uint32_t site_count;
-    // A read of a variable that may be uninitialized is marked: it becomes select(is_unwritten, value,
-    // value),
-    // which outlasts the variable's promotion to registers. From each mark to the IrGlobal of its site.
+    // A read of a variable that may be uninitialized is marked, by passing its value through a select on the
+    // variable's flag with two equal arms. The mark outlasts SROA. From each mark to the IrGlobal of its
+    // site.
     Map marks;
     Map arrays, member_loads; // arrays.c
 } Instrumenter;

@@ -3,6 +3,7 @@
 
 #include "runtime/core/device.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 void *object_create(kcc_device *device, size_t size, void (*finish)(void *object)) {
@@ -49,6 +50,7 @@ bool handle_is_live(const void *handle) {
 
 void handle_withdraw(Object *object) {
     pthread_mutex_lock(&object->device->lock);
+    assert(*object->link == object);
     *object->link = object->next;
     if (object->next) object->next->link = object->link;
     pthread_mutex_unlock(&object->device->lock);

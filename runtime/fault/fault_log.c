@@ -1,10 +1,13 @@
 // Kernels record their faults in memory that the host reads directly, so looking for one costs a load.
 #include "runtime/core/device.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 // The ports are allocated as the device opens, since memory from its pool waits for the default stream.
 enum { MAX_PORTS = 1 << 16, BLOCK_LOGS = 32, LAUNCHER_BITS = 16 };
+
+_Static_assert(LAUNCHER_BITS == 8 * sizeof(LaunchSpan){0}.launcher, "span_decode truncates to the launcher");
 
 struct LogBlock {
     LogBlock *next;
@@ -84,6 +87,7 @@ static kcc_status fault_log_take(kcc_device *device, FaultLogKind kind, FaultLog
     if (!fault_logs->free) TRY(fault_log_add(device));
     FaultLog *fault_log = fault_logs->free;
     TRY(fault_log_clear_claim(fault_log));
+    assert(fault_log->kind == FAULT_LOG_FREE);
     fault_logs->free = fault_log->next_free;
     fault_log->kind = kind;
     fault_log->start = fault_log->issued + 1;

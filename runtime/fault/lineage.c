@@ -1,6 +1,7 @@
 // A device's lock may be taken under a lineage's spin lock, and never the other way round.
 #include "runtime/core/device.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,7 @@ static kcc_status lineage_reserve(Lineage *lineage) {
 }
 
 LaunchSpan span_join(LaunchSpan a, LaunchSpan b) {
+    assert(a.fault_log == b.fault_log);
     LaunchSpan joined = a.last > b.last ? a : b;
     joined.first = a.first < b.first ? a.first : b.first;
     joined.has_one_launcher = a.has_one_launcher && b.has_one_launcher && a.launcher == b.launcher;

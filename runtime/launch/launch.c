@@ -4,6 +4,7 @@
 #include "runtime/core/log.h"
 #include "runtime/tuner/tuner.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -70,8 +71,7 @@ static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_c
 
 static kcc_status launch_check_resident(const Launch *launch) {
     kcc_device *device = launch->stream->object.device;
-    const uint32_t *grid = launch->dispatch.grid;
-    int64_t resident = 0, blocks = (int64_t)grid[0] * grid[1] * grid[2];
+    int64_t resident = 0, blocks = (int64_t)dispatch_blocks(&launch->dispatch);
     TRY(device->backend->resident_blocks(device, &launch->dispatch, &resident));
     if (blocks <= resident) return KCC_OK;
     return fail(KCC_ERROR_ARGUMENT,
@@ -100,6 +100,7 @@ __attribute__((noinline)) static kcc_status enqueue_with_bounds(const Launch *la
 }
 
 kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
+    assert(launch->resource_count <= COUNT_OF(launch->resources));
     const uint32_t *grid = dispatch->grid, *block = dispatch->block;
     if (launch->stream->object.device->logs_launches)
         log_line("launching %s: grid %ux%ux%u, block %ux%ux%u", dispatch->function->image->entry, grid[0],

@@ -2,6 +2,7 @@
 // clones it.
 #include "runtime/stream/command.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -52,6 +53,7 @@ void copy_simplify(Copy *copy) {
 }
 
 Copy copy_part(const Copy *copy, int64_t index) {
+    assert(copy->rank > 0);
     Copy part = *copy;
     part.to += index * copy->to_strides[0];
     part.from += index * copy->from_strides[0];

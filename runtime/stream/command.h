@@ -37,6 +37,15 @@ typedef struct Dispatch {
     bool cooperative;
 } Dispatch;
 
+static inline uint64_t dispatch_blocks(const Dispatch *dispatch) {
+    return (uint64_t)dispatch->grid[0] * dispatch->grid[1] * dispatch->grid[2];
+}
+
+// Of one block.
+static inline uint32_t dispatch_threads(const Dispatch *dispatch) {
+    return dispatch->block[0] * dispatch->block[1] * dispatch->block[2];
+}
+
 // Rows of `width` bytes, laid out along `rank` outer dimensions whose strides count bytes.
 typedef struct Copy {
     char *to;

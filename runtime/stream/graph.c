@@ -7,6 +7,7 @@
 #include "runtime/tuner/tuner.h"
 #include "support/set.h"
 
+#include <assert.h>
 #include <string.h>
 
 static void graph_finish(void *object) {
@@ -60,6 +61,12 @@ static bool work_needs_whole_graph(const Work *work) {
     return work->command.kind == COMMAND_CALL;
 }
 
+kcc_graph *work_graph(const Work *work) {
+    kcc_graph *graph = (kcc_graph *)work->resources[0].owner;
+    assert(work->command.kind == COMMAND_GRAPH && work->resources[0].uses == &graph->uses);
+    return graph;
+}
+
 typedef struct Addition {
     kcc_graph *graph;
     const Work *work;
@@ -75,7 +82,7 @@ static kcc_status graph_add(void *context) {
     graph->may_fail |= work->may_fail;
     graph->stays_whole |= work_needs_whole_graph(work);
     if (work->command.kind == COMMAND_GRAPH)
-        graph_include(graph, (const kcc_graph *)work->resources[0].owner);
+        graph_include(graph, work_graph(work));
     else
         vec_push(&graph->arena, &graph->commands, graph_clone(graph, &work->command));
     return KCC_OK;

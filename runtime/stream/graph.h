@@ -5,6 +5,9 @@
 
 kcc_status graph_record(kcc_stream *stream, const Work *work);
 
+// The graph that the work launches, which is its first resource.
+kcc_graph *work_graph(const Work *work);
+
 // Queues a graph's commands one by one, since a capture cannot take a graph's launch. The context is the
 // graph.
 PartsSubmit graph_submit_singly;

@@ -10,6 +10,7 @@ typedef struct Unsettled {
     const RecordedLaunch *launch;
 } Unsettled;
 
+// A graph that is being tuned goes through these in order, from REPLAY_COLD, and back to REPLAY_FINAL.
 typedef enum Replaying {
     REPLAY_FINAL,   // nothing changes any more
     REPLAY_COLD,    // the first replay also uploads the graph

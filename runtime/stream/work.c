@@ -155,7 +155,7 @@ __attribute__((noinline)) static kcc_status stream_capture(kcc_stream *stream, c
     FaultLog *fault_log = NULL;
     TRY(capture_prepare(stream, work, &fault_log));
     if (work->command.kind != COMMAND_GRAPH) return work_submit(stream, fault_log, work);
-    return work_submit_parts(stream, fault_log, work, graph_submit_singly, work->resources[0].owner);
+    return work_submit_parts(stream, fault_log, work, graph_submit_singly, work_graph(work));
 }
 
 __attribute__((flatten)) kcc_status stream_run(kcc_stream *stream, const Work *work) {

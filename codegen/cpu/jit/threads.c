@@ -54,8 +54,7 @@ typedef struct Segment {
 } Segment;
 
 static Segment segment_find(const CpuThread *fiber, uint32_t width) {
-    const uint32_t *at = fiber->thread, *size = fiber->block_size;
-    int lane = (int)((at[0] + size[0] * (at[1] + size[1] * at[2])) % CPU_WARP_SIZE);
+    int lane = (int)(thread_number(fiber) % CPU_WARP_SIZE);
     int outer = (int)((CPU_WARP_SIZE - width) % CPU_WARP_SIZE);
     return (Segment){lane, lane & outer, lane | (LAST_LANE & ~outer)};
 }

@@ -5,6 +5,10 @@
 
 #include "runtime/devices/check/checker.h"
 
+#include <assert.h>
+
+enum { WORD_BITS = 64 };
+
 struct Read {
     const ProbeSite *site;
     uint64_t address; // lane 0's
@@ -21,7 +25,7 @@ bool backlog_grow(Checker *checker, Backlog *backlog);
 
 // Returns whether the bytes from `offset` up to `end` were all marked before.
 static inline bool bytes_visit(uint64_t *map, size_t offset, size_t end, bool marks) {
-    enum { WORD_BITS = 64 };
+    assert(offset < end);
     uint64_t *word = map + offset / WORD_BITS, *last = map + (end - 1) / WORD_BITS;
     uint64_t bits = UINT64_MAX << offset % WORD_BITS, missing = 0;
     for (; word <= last; word++, bits = UINT64_MAX) {

@@ -16,6 +16,7 @@ typedef struct Speculation Speculation;
 // Memory that a kernel may reach: a whole allocation, or a variable.
 typedef struct CheckObject {
     uintptr_t start, end;
+    // From the least that a kernel may do to the most.
     enum {
         CHECK_CONSTANT,
         CHECK_READ_ONLY, // as far as the signature says, so its reads go unrecorded

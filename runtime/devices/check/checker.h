@@ -229,8 +229,3 @@ uint64_t warp_op_check(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t v
 void deadlock_note_read(CheckBlock *block, const Access *access);
 void deadlock_note_iteration(CheckBlock *block, Actor actor, uint64_t state);
 void deadlock_note_progress(Checker *checker);
-
-static inline uint32_t thread_number(const CpuThread *thread) {
-    return thread->thread[0] +
-           thread->block_size[0] * (thread->thread[1] + thread->block_size[1] * thread->thread[2]);
-}

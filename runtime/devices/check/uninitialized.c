@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { WORD_BITS = 64 };
-
 static const ProbeSite *shadow_site(uint64_t shadow) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): kernels carry it as an integer
     return (const ProbeSite *)(shadow & ~(uint64_t)SHADOW_FLAGS);

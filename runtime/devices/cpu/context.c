@@ -2,6 +2,7 @@
 // block.
 #include "runtime/devices/cpu/context.h"
 
+#include <assert.h>
 #include <string.h>
 
 void context_start(void);
@@ -26,6 +27,7 @@ __asm__(".pushsection .text\n"
 // clang-format on
 
 void *context_create(char *top, void *(*run)(void *argument), void *argument) {
+    assert((uintptr_t)top % 16 == 0);
     void *frame[FRAME_WORDS] = {
         [RUN_WORD] = (void *)run, [ARGUMENT_WORD] = argument, [START_WORD] = (void *)context_start};
     return memcpy(top - sizeof frame, (const void *)frame, sizeof frame);

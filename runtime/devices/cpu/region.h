@@ -13,7 +13,3 @@ typedef struct Region {
 // bytes. Returns false if the host could not give as much to every block that runs at the same time.
 bool region_reserve(Region *region, size_t size, size_t used, const Dispatch *dispatch);
 void region_free(Region *region);
-
-static inline uint64_t dispatch_blocks(const Dispatch *dispatch) {
-    return (uint64_t)dispatch->grid[0] * dispatch->grid[1] * dispatch->grid[2];
-}

@@ -103,8 +103,8 @@ kcc_status cuda_describe(int index, kcc_device_info *info) {
     for (size_t i = 0; i < COUNT_OF(wanted); i++)
         TRY(DRIVER(NULL, cuDeviceGetAttribute, wanted[i].value, wanted[i].attribute, gpu));
     info->arch = major * 10 + minor;
-    info->max_shared_bytes =
-        (size_t)(most_shared > shared ? most_shared : shared); // opting in came with sm_70
+    // Opting in came with sm_70.
+    info->max_shared_bytes = (size_t)(most_shared > shared ? most_shared : shared);
     return KCC_OK;
 }
 

@@ -217,9 +217,9 @@ static void kernel_start(Codegen *codegen, IrFunction *kernel) {
 void function_lower(Codegen *codegen, IrFunction *function) {
     body_start(codegen, function);
     if (function->kernel >= 0) kernel_start(codegen, function);
-    const GangPlan *plan = object_find(&codegen->gangs, function);
-    if (plan) {
-        gang_lower(codegen, plan);
+    const GangSchedule *schedule = object_find(&codegen->gangs, function);
+    if (schedule) {
+        gang_lower(codegen, schedule);
     } else {
         ir_each_block (block, function) block_lower(codegen, block);
         ir_each_block (block, function) phis_fill(codegen, block);

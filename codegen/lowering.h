@@ -109,7 +109,7 @@ struct Codegen {
     Map objects;                // IrFunction or IrGlobal to its function or storage
     Map late;                   // the IrRelocations that kernels set as they start
     Map links;                  // IrGlobal to the pointer that it is reached through
-    Map gangs;                  // a kernel's IrFunction to its GangPlan, if it has one
+    Map gangs;                  // a kernel's IrFunction to its GangSchedule, if it has one
     Map shared_arrays;          // from each shared IrGlobal to its place in the module's list
     SharedArrays helper_shared; // those that helpers use
     LLVMValueRef sized_shared;

@@ -115,7 +115,9 @@ static void general_polish(Pass *pass) {
     if (RUN(pass, strip_mine)) passes_clean(pass);
     if (RUN(pass, merge_branches)) RUN(pass, simplify_cfg);
     RUN(pass, aliasing);
-    RUN(pass, vectors);
+    pass->merges_only_vectors = true;
+    RUN(pass, merge_loads);
+    RUN(pass, merge_stores);
 }
 
 static void kernel_finish(Pass *pass) {

@@ -1,7 +1,7 @@
 // What the files of the cpu target share.
 #pragma once
 
-#include "codegen/cpu/gang/plan.h"
+#include "codegen/cpu/gang/schedule.h"
 #include "codegen/lowering.h"
 #include "image/cpu.h"
 
@@ -26,8 +26,8 @@ void cpu_probe_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes
 LLVMValueRef cpu_probe_results_take(Codegen *codegen, LLVMTypeRef type);
 
 // strategy.c
-// Settles whether the kernel needs fibers. Returns its plan if it runs in gangs.
-GangPlan *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel);
+// Settles whether the kernel needs fibers. Returns its schedule if it runs in gangs.
+GangSchedule *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel);
 // Of the kernel and its helpers, those that may poll or have volatile accesses.
 typedef Vec(IrFunction *) Functions;
 Functions cpu_waiting_functions(IrFunction *kernel);

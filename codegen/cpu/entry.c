@@ -1,6 +1,6 @@
 // A kernel's entry on the cpu (image/cpu.h). The body is a function of one thread, or of one gang of them
-// (gang/plan.h). On fibers the entry calls it once; otherwise it loops over the block. If the only thing that
-// threads wait for is sync_threads, the body pauses there instead (jit/continuations.h), and the loop is
+// (gang/schedule.h). On fibers the entry calls it once; otherwise it loops over the block. If the only thing
+// that threads wait for is sync_threads, the body pauses there instead (jit/continuations.h), and the loop is
 // repeated until all have returned.
 #include "codegen/cpu/cpu.h"
 #include "codegen/cpu/jit/jit.h"
@@ -139,13 +139,13 @@ static LLVMValueRef entry_start(Codegen *codegen, const char *symbol) {
 
 LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
     ImageKernel *described = ir_kernel_of(kernel);
-    GangPlan *plan = cpu_strategy_choose(codegen, kernel);
+    GangSchedule *schedule = cpu_strategy_choose(codegen, kernel);
     bool pauses = !described->needs_fibers && kernel->effects & IR_BARRIER;
-    object_enter(codegen, &codegen->gangs, kernel, plan);
+    object_enter(codegen, &codegen->gangs, kernel, schedule);
 
     const char *name = name_private(codegen, "body", described->entry);
     Entry entry = {.kernel = kernel,
-                   .lanes = plan ? plan->lanes : 1,
+                   .lanes = schedule ? schedule->lanes : 1,
                    .body = function_declare(codegen, kernel, name, HIDDEN_COUNT)};
     LLVMSetLinkage(entry.body, LLVMInternalLinkage);
     // A debugger knows only the lines of a function that describes itself, which the entry does not.

@@ -42,12 +42,12 @@ static void whole_warps_assume(Codegen *codegen, ImageKernel *kernel) {
 }
 
 // A gang is a warp only if the block's rows are whole warps.
-static GangPlan *warps_plan(Codegen *codegen, IrFunction *kernel) {
+static GangSchedule *warps_schedule(Codegen *codegen, IrFunction *kernel) {
     uint32_t width = kernel->block_size[0];
     if (width ? width % CPU_WARP_SIZE : !codegen->options.may_assume) return NULL;
-    GangPlan *plan = gang_plan(kernel, CPU_WARP_SIZE);
-    if (plan && !width) whole_warps_assume(codegen, ir_kernel_of(kernel));
-    return plan;
+    GangSchedule *schedule = gang_schedule(kernel, CPU_WARP_SIZE);
+    if (schedule && !width) whole_warps_assume(codegen, ir_kernel_of(kernel));
+    return schedule;
 }
 
 Functions cpu_waiting_functions(IrFunction *kernel) {
@@ -64,15 +64,15 @@ Functions cpu_waiting_functions(IrFunction *kernel) {
     return reached;
 }
 
-GangPlan *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel) {
+GangSchedule *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel) {
     ImageKernel *described = ir_kernel_of(kernel);
     bool in_lockstep = cpu_needs_lockstep(kernel), has_lanes = codegen->options.lanes > 1;
     Waiting waiting = waiting_find(kernel, in_lockstep);
     described->needs_fibers = in_lockstep || (described->needs_fibers && waiting != WAITS_AT_BARRIERS);
-    if (!described->needs_fibers) return has_lanes ? gang_plan(kernel, codegen->options.lanes) : NULL;
-    GangPlan *plan = has_lanes && waiting == WAITS_IN_WARPS ? warps_plan(codegen, kernel) : NULL;
-    described->needs_fibers = !plan;
+    if (!described->needs_fibers) return has_lanes ? gang_schedule(kernel, codegen->options.lanes) : NULL;
+    GangSchedule *schedule = has_lanes && waiting == WAITS_IN_WARPS ? warps_schedule(codegen, kernel) : NULL;
+    described->needs_fibers = !schedule;
     if (described->polls) cpu_mark_headway(kernel);
-    if (in_lockstep && !plan) cpu_keep_lockstep(kernel);
-    return plan;
+    if (in_lockstep && !schedule) cpu_keep_lockstep(kernel);
+    return schedule;
 }

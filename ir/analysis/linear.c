@@ -51,3 +51,14 @@ uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     }
     return a;
 }
+
+IrValue *linear_emit(IrBuilder *builder, const Linear *form, IrType type) {
+    IrValue *sum = NULL;
+    linear_each (term, form) {
+        IrValue *product =
+            ir_binary_with(builder, IR_MUL, ir_resize(builder, term->atom, type, true), term->factor);
+        sum = sum ? ir_binary(builder, IR_ADD, sum, product) : product;
+    }
+    return sum ? ir_binary_with(builder, IR_ADD, sum, form->constant)
+               : ir_constant(builder->function, type, form->constant);
+}

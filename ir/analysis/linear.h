@@ -1,7 +1,7 @@
 // Intervals, and sums of values with constant factors. Both are about true integers, which never wrap.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/build.h"
 
 typedef __int128 Wide;
 
@@ -55,6 +55,8 @@ bool linear_add_constant(Linear *form, Wide constant);
 int64_t linear_factor_of(const Linear *form, const IrValue *atom);
 // Whether `a` and `sign * b` differ only in their constants.
 bool linear_is_parallel(const Linear *a, const Linear *b, int sign);
+// Emits the value of a form, in arithmetic that wraps at `type`.
+IrValue *linear_emit(IrBuilder *builder, const Linear *form, IrType type);
 uint64_t greatest_common_divisor(uint64_t a, uint64_t b);
 
 // A bit for each atom. Forms that have an atom in common have a bit in common.

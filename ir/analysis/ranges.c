@@ -137,6 +137,12 @@ Interval ranges_trip_count(const Ranges *ranges, const Loop *loop) {
                       wide_max(0, wide_floor(distance.high - course.gap, course.stride.low) + 1)};
 }
 
+uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop) {
+    enum { GUESSED_TRIPS = 16 };
+    Interval trips = ranges_trip_count(ranges, loop);
+    return trips.low >= 0 && trips.high <= INT32_MAX / 2 ? (uint32_t)trips.high : GUESSED_TRIPS;
+}
+
 static void counter_describe(const Ranges *ranges, const Course *course, Range *range) {
     const Counter *counter = &course->counter;
     Wide overshoot = course->stride.high - course->gap;

@@ -59,6 +59,8 @@ const Range *range_of(const Ranges *ranges, IrValue *value);
 
 // The least and the most times that a loop's test passes. `low` is -1 if they are unknown.
 Interval ranges_trip_count(const Ranges *ranges, const Loop *loop);
+// For estimates: the most, or a guess where nothing bounds it.
+uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop);
 
 // From ir/analysis/prover.c.
 

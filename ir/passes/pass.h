@@ -10,11 +10,12 @@ typedef struct Pass {
     Arena *scratch; // emptied after each pass
     IrFunction *function;
     const IrPassOptions *options;
-    const char **error;    // the first that a limit or the verifier gave; passes no longer run once it is set
-    const Box *box;        // if set, the function only runs for these threads
-    uint32_t lanes;        // how many logical threads will share the code, for the budget of unrolling
-    uint32_t unroll;       // the factor for loops that are too long to unroll fully
-    uint32_t size, growth; // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
+    const char **error; // the first that a limit or the verifier gave; passes no longer run once it is set
+    const Box *box;     // if set, the function only runs for these threads
+    uint32_t lanes;     // how many logical threads will share the code, for the budget of unrolling
+    uint32_t unroll;    // the factor for loops that are too long to unroll fully
+    bool merges_only_vectors; // those that the source copies whole: general code leaves the rest to libNVVM
+    uint32_t size, growth;    // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
 } Pass;
 
 // Runs a pass, then traces and verifies as the options ask.
@@ -65,7 +66,6 @@ bool pass_assume_small(Pass *pass);
 bool pass_launch_preconditions(Pass *pass);
 bool pass_small_offsets(Pass *pass);
 bool pass_aliasing(Pass *pass);
-bool pass_vectors(Pass *pass);
 
 // For variants.
 bool pass_global_index(Pass *pass);

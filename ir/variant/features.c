@@ -1,25 +1,23 @@
 #include "ir/variant/features.h"
 
+#include "ir/analysis/accesses.h"
 #include "ir/analysis/uniformity.h"
 #include "ir/clone.h"
 #include "ir/variant/guards.h"
 
-enum { GUESSED_TRIPS = 16, DIVERGENT_RATIO = 4, WIDEST_ELEMENT = 8 };
+enum { DIVERGENT_RATIO = 4, WIDEST_ELEMENT = 8 };
 
 static double block_frequency(const Ranges *ranges, const IrBlock *block) {
     double frequency = 1;
-    for (const Loop *loop = loop_around(&ranges->loops, block); loop; loop = loop->parent) {
-        Interval trips = ranges_trip_count(ranges, loop);
-        frequency *= trips.low >= 0 && trips.high <= INT32_MAX / 2 ? (double)trips.high : GUESSED_TRIPS;
-    }
+    for (const Loop *loop = loop_around(&ranges->loops, block); loop; loop = loop->parent)
+        frequency *= ranges_expected_trips(ranges, loop);
     return frequency;
 }
 
-static void body_measure(Pass *pass, Features *features) {
-    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
-    features->has_loops = ranges.loops.all.count;
-    ir_each_block (block, pass->function) {
-        double frequency = block_frequency(&ranges, block);
+static void work_measure(const Ranges *ranges, Features *features) {
+    features->has_loops = ranges->loops.all.count;
+    ir_each_block (block, ranges->function) {
+        double frequency = block_frequency(ranges, block);
         ir_each (value, block) {
             features->size++;
             features->work += frequency;
@@ -27,6 +25,21 @@ static void body_measure(Pass *pass, Features *features) {
             uint32_t size = ir_type_size(ir_access_type(value));
             if (size < features->narrowest) features->narrowest = size;
         }
+    }
+}
+
+static bool is_shared(const IrValue *origin) {
+    return origin && (origin->op == IR_SHARED_AT ||
+                      (origin->op == IR_GLOBAL && origin->as.global->space == IR_SPACE_SHARED));
+}
+
+static void memory_measure(Accesses *accesses, Features *features) {
+    AccessGroups groups = access_groups_find(accesses);
+    vec_each (group, &groups) {
+        if (is_shared((*group)->members.items->origin)) continue;
+        features->traffic += (*group)->traffic;
+        features->footprint += (*group)->footprint;
+        if (!access_group_is_coalesced(*group)) features->uncoalesced += (*group)->traffic;
     }
 }
 
@@ -53,8 +66,17 @@ static bool axis_is_divergent(Pass *pass, int axis) {
 Features features_find(const Pass *pass, const Legality *legality, const Interior *interior) {
     Pass inner = interior_pass(pass, interior);
     Features features = {.narrowest = WIDEST_ELEMENT};
-    body_measure(&inner, &features);
+    Accesses accesses = accesses_find(pass->scratch, interior->body, &interior->box);
+    work_measure(&accesses.ranges, &features);
+    memory_measure(&accesses, &features);
     if (features.has_loops && !legality->obstacle && !legality->needs_blocks)
         for (int axis = 0; axis < 2; axis++) features.is_divergent[axis] = axis_is_divergent(&inner, axis);
     return features;
+}
+
+void features_explain(Text *text, const Features *features) {
+    if (features->footprint > 0)
+        text_format(text, "memory: footprint %.0f bytes a block, reuse %.1f, %.0f%% uncoalesced\n",
+                    features->footprint, features->traffic / features->footprint,
+                    100 * features->uncoalesced / features->traffic);
 }

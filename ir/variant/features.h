@@ -9,7 +9,13 @@ typedef struct Features {
     uint32_t narrowest; // the size of the smallest element that it loads or stores
     bool has_loops;
     bool is_divergent[2]; // by axis: the lanes of a tile would do most of their work one after another
+    // The bytes of device memory in one of the launch's blocks: all that its loads and stores ask for, those
+    // that differ, and those that are asked for with gaps between neighbouring threads.
+    double traffic, footprint, uncoalesced;
 } Features;
 
 // Measures the interior's body, where the time goes.
 Features features_find(const Pass *pass, const Legality *legality, const Interior *interior);
+
+// Appends a line on memory, for people.
+void features_explain(Text *text, const Features *features);

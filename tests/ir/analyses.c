@@ -1,6 +1,6 @@
 #include "tests/ir/analyses.h"
 
-#include "ir/analysis/addresses.h"
+#include "ir/analysis/accesses.h"
 #include "ir/analysis/spans.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
@@ -68,15 +68,14 @@ static void span_print(Text *text, IrFunction *function) {
 
 // Says for each load whether it may read what the function's first store writes.
 static void overlaps_print(Text *text, IrFunction *function) {
-    Ranges ranges = ranges_find(text->arena, function, NULL);
-    Origins origins = origins_find(text->arena, function);
+    Accesses accesses = accesses_find(text->arena, function, NULL);
     Access written = {0};
     ir_each_instruction (value, function) {
-        if (value->op == IR_STORE && !written.size) written = access_of(&ranges, &origins, value);
+        if (value->op == IR_STORE && !written.size) written = access_of(&accesses, value);
         if (value->op != IR_LOAD || !written.size) continue;
-        Access read = access_of(&ranges, &origins, value);
+        Access read = access_of(&accesses, value);
         text_format(text, "%%%d %s\n", value_number(function, value),
-                    accesses_may_overlap(&origins, &written, &read) ? "may overlap" : "is apart");
+                    accesses_may_overlap(&accesses, &written, &read) ? "may overlap" : "is apart");
     }
 }
 

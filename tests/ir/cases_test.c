@@ -19,6 +19,11 @@ static bool pass_simplify_ranges(Pass *pass) {
     return true;
 }
 
+static bool pass_vectors(Pass *pass) {
+    pass->merges_only_vectors = true;
+    return RUN(pass, merge_loads) | RUN(pass, merge_stores);
+}
+
 #define STEP(name) {#name, pass_##name}
 
 static const struct {

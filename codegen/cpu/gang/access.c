@@ -9,10 +9,11 @@ LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part) {
     Codegen *codegen = gang->codegen;
     IrValue *const *operands = element->operands;
     LLVMValueRef address =
-        gang_part(gang, operands[0], is_uniform(gang->plan, operands[0]) ? PART_FIRST : part);
+        gang_part(gang, operands[0], is_uniform(gang->schedule, operands[0]) ? PART_FIRST : part);
     for (int uniform = 1; uniform >= 0; uniform--)
         for (uint32_t i = 1; i < element->operand_count; i += 2) {
-            if (uniform != (is_uniform(gang->plan, operands[i]) && is_uniform(gang->plan, operands[i + 1])))
+            if (uniform !=
+                (is_uniform(gang->schedule, operands[i]) && is_uniform(gang->schedule, operands[i + 1])))
                 continue;
             Part form = uniform ? PART_FIRST : part;
             LLVMValueRef index = gang_part(gang, operands[i], form),
@@ -24,12 +25,12 @@ LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part) {
     return address;
 }
 
-typedef struct Access {
+typedef struct LaneAccess {
     const IrValue *instruction;
     IrType type;
     uint32_t alignment;
     LLVMValueRef stored; // NULL for a load
-} Access;
+} LaneAccess;
 
 LLVMValueRef masked_lower(Gang *gang, IrType type, uint32_t alignment, LLVMValueRef address,
                           LLVMValueRef mask, LLVMValueRef stored) {
@@ -54,7 +55,7 @@ LLVMValueRef masked_lower(Gang *gang, IrType type, uint32_t alignment, LLVMValue
 
 // Moves lane i to cell i * spacing, with zeros between, or back.
 static LLVMValueRef cells_shuffle(Gang *gang, LLVMValueRef vector, uint32_t spacing, bool spreads) {
-    uint32_t lanes = gang->plan->lanes, count = spreads ? lanes * spacing : lanes;
+    uint32_t lanes = gang->schedule->lanes, count = spreads ? lanes * spacing : lanes;
     LLVMValueRef sources[MAX_CELLS];
     for (uint32_t i = 0; i < count; i++)
         sources[i] = emit_lane(gang->codegen, !spreads ? i * spacing : i % spacing ? lanes : i / spacing);
@@ -73,7 +74,7 @@ static void prefetch_lower(Codegen *codegen, LLVMValueRef address, bool writes) 
                           emit_lane(codegen, AS_DATA)));
 }
 
-static LLVMValueRef close_lower(Gang *gang, const Access *access, uint32_t spacing, LLVMValueRef mask) {
+static LLVMValueRef close_lower(Gang *gang, const LaneAccess *access, uint32_t spacing, LLVMValueRef mask) {
     LLVMValueRef address = gang_part(gang, access->instruction->operands[0], PART_FIRST);
     if (!spacing)
         return lanes_splat(
@@ -87,7 +88,7 @@ static LLVMValueRef close_lower(Gang *gang, const Access *access, uint32_t spaci
 }
 
 // No processor gathers bytes.
-static LLVMValueRef scattered_lower(Gang *gang, const Access *access) {
+static LLVMValueRef scattered_lower(Gang *gang, const LaneAccess *access) {
     if (ir_type_bits(access->type) < 32) return lanes_each(gang, access->instruction);
     return masked_lower(gang, access->type, access->alignment,
                         gang_part(gang, access->instruction->operands[0], PART_VECTOR), gang->mask,
@@ -96,7 +97,7 @@ static LLVMValueRef scattered_lower(Gang *gang, const Access *access) {
 
 // The idle lanes' cells of a local array are there too. Without a masked access, LLVM can put them in
 // registers.
-static LLVMValueRef private_lower(Gang *gang, const Access *access) {
+static LLVMValueRef private_lower(Gang *gang, const LaneAccess *access) {
     Codegen *codegen = gang->codegen;
     LLVMValueRef address = gang_part(gang, access->instruction->operands[0], PART_FIRST);
     LLVMValueRef held = emit_load(codegen, gang->vectors[access->type], address, ir_type_size(access->type));
@@ -109,15 +110,15 @@ static LLVMValueRef private_lower(Gang *gang, const Access *access) {
 LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
     LLVMBuilderRef builder = gang->codegen->builder;
     const IrValue *address = instruction->operands[0];
-    Access access = {instruction, ir_access_type(instruction), instruction->as.memory.alignment, NULL};
+    LaneAccess access = {instruction, ir_access_type(instruction), instruction->as.memory.alignment, NULL};
     if (instruction->op == IR_STORE) access.stored = gang_part(gang, instruction->operands[1], PART_VECTOR);
     // A masked access cannot be volatile, so a barrier for the compiler keeps it apart from the one before.
     if (instruction->flags & IR_VOLATILE) cpu_fence(gang->codegen, IR_SEQ_CST, IR_SCOPE_BLOCK);
-    if (access_scatters(gang->plan, instruction)) return scattered_lower(gang, &access);
+    if (access_scatters(gang->schedule, instruction)) return scattered_lower(gang, &access);
 
-    int64_t stride = shape_of(gang->plan, address).stride, size = ir_type_size(access.type);
-    if (ir_address_root(address)->op == IR_LOCAL && shape_of(gang->plan, address).kind == SHAPE_STRIDED &&
-        stride)
+    int64_t stride = lane_stride(gang->schedule, address).step, size = ir_type_size(access.type);
+    if (ir_address_root(address)->op == IR_LOCAL &&
+        lane_stride(gang->schedule, address).kind == STRIDE_EXACT && stride)
         return private_lower(gang, &access);
 
     LLVMValueRef is_close = gang_part(gang, address, PART_EXACT), mask = gang->mask;

@@ -25,7 +25,7 @@ static LLVMValueRef updates_combine(Gang *gang, const IrValue *atomic) {
 
 LLVMValueRef gang_atomic(Gang *gang, const IrValue *atomic) {
     const IrValue *address = atomic->operands[0];
-    return cpu_is_plain_update(atomic) && is_uniform(gang->plan, address) && !cpu_is_shared(address)
+    return cpu_is_plain_update(atomic) && is_uniform(gang->schedule, address) && !cpu_is_shared(address)
                ? updates_combine(gang, atomic)
                : lanes_each(gang, atomic);
 }

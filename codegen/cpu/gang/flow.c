@@ -15,13 +15,13 @@ static void edge_lower(Gang *gang, const IrBlock *to, LLVMValueRef mask) {
                  *next = parts;
     ir_each_phi (phi, to)
         for (Part part = 0; part < PART_COUNT; part++, next++)
-            if (shape_has(shape_of(gang->plan, phi), part))
+            if (stride_has(lane_stride(gang->schedule, phi), part))
                 *next = gang_part(gang, phi->operands[index], part);
     ir_each_phi (phi, to) {
         gang_assign(gang, phi, parts, mask);
         parts += PART_COUNT;
     }
-    if (gang->plan->pending[gang->block->id] & block_set(to))
+    if (gang->schedule->pending[gang->block->id] & block_set(to))
         mask = LLVMBuildOr(codegen->builder, mask, mask_load(gang, to->id), "");
     emit_store(codegen, gang->masks[to->id], mask, 0);
 }
@@ -31,7 +31,7 @@ static void edge_lower(Gang *gang, const IrBlock *to, LLVMValueRef mask) {
 static void next_lower(Gang *gang, BlockSet candidates, const IrBlock *certain) {
     Codegen *codegen = gang->codegen;
     LLVMBasicBlockRef *starts = codegen->body.starts;
-    for (candidates |= gang->plan->pending[gang->block->id]; candidates; candidates &= candidates - 1) {
+    for (candidates |= gang->schedule->pending[gang->block->id]; candidates; candidates &= candidates - 1) {
         uint32_t id = block_set_first(candidates);
         if (certain && id >= certain->id) break;
         LLVMBasicBlockRef otherwise = emit_block(codegen);
@@ -53,7 +53,7 @@ static void branch_lower(Gang *gang, const IrValue *condition) {
     Codegen *codegen = gang->codegen;
     LLVMBuilderRef builder = codegen->builder;
     IrBlock *const *successors = gang->block->successors;
-    if (is_uniform(gang->plan, condition)) {
+    if (is_uniform(gang->schedule, condition)) {
         LLVMBasicBlockRef sides[] = {emit_block(codegen), emit_block(codegen)};
         LLVMBuildCondBr(builder, gang_part(gang, condition, PART_FIRST), sides[0], sides[1]);
         for (int side = 0; side < 2; side++) {
@@ -85,22 +85,22 @@ static void block_lower(Gang *gang, const IrBlock *block) {
 // The last gang of a row may reach past the block.
 static LLVMValueRef lanes_present(Gang *gang) {
     Codegen *codegen = gang->codegen;
-    uint32_t fixed = gang->plan->kernel->block_size[0];
-    if (fixed && fixed % gang->plan->lanes == 0) return LLVMConstAllOnes(gang->vectors[IR_I1]);
+    uint32_t fixed = gang->schedule->kernel->block_size[0];
+    if (fixed && fixed % gang->schedule->lanes == 0) return LLVMConstAllOnes(gang->vectors[IR_I1]);
     LLVMValueRef left = LLVMBuildSub(codegen->builder, lower_launch(codegen, IR_BLOCK_DIM, 0),
                                      lower_launch(codegen, IR_THREAD_IDX, 0), "");
     return LLVMBuildICmp(codegen->builder, LLVMIntULT, lanes_count(gang, IR_I32, 1), lanes_splat(gang, left),
                          "");
 }
 
-void gang_lower(Codegen *codegen, const GangPlan *plan) {
-    const IrFunction *kernel = plan->kernel;
+void gang_lower(Codegen *codegen, const GangSchedule *schedule) {
+    const IrFunction *kernel = schedule->kernel;
     Gang gang = {.codegen = codegen,
-                 .plan = plan,
+                 .schedule = schedule,
                  .values = arena_array(codegen->arena, GangValue, kernel->value_count),
                  .masks = arena_array(codegen->arena, LLVMValueRef, kernel->blocks.count)};
     for (IrType type = 0; type < IR_TYPE_COUNT; type++)
-        if (ir_type_bits(type)) gang.vectors[type] = LLVMVectorType(codegen->types[type], plan->lanes);
+        if (ir_type_bits(type)) gang.vectors[type] = LLVMVectorType(codegen->types[type], schedule->lanes);
     ir_each_block (block, kernel) {
         gang.masks[block->id] = LLVMBuildAlloca(codegen->output->prologue, gang.vectors[IR_I1], "");
         emit_store(codegen, gang.masks[block->id],

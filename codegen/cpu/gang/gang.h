@@ -1,10 +1,10 @@
-// What the files that lower a kernel for a gang (plan.h) share. The gang does not follow the kernel's own
+// What the files that lower a kernel for a gang (schedule.h) share. The gang does not follow the kernel's own
 // edges, so a value that outlives its block lives in variables, which LLVM later puts in registers.
 #pragma once
 
 #include "codegen/cpu/cpu.h"
 
-// The forms that a value has, by its shape.
+// The forms that a value has, by its stride.
 typedef enum Part {
     PART_FIRST,  // lane 0's value, unless it varies freely
     PART_VECTOR, // all lanes' values, unless they follow from the first
@@ -19,7 +19,7 @@ typedef struct GangValue {
 
 typedef struct Gang {
     Codegen *codegen;
-    const GangPlan *plan;
+    const GangSchedule *schedule;
     LLVMTypeRef vectors[IR_TUPLE];
     GangValue *values;   // by id
     LLVMValueRef *masks; // by block id: the variable that holds its waiting lanes
@@ -28,13 +28,13 @@ typedef struct Gang {
 } Gang;
 
 // flow.c
-void gang_lower(Codegen *codegen, const GangPlan *plan);
+void gang_lower(Codegen *codegen, const GangSchedule *schedule);
 
 // values.c
 LLVMValueRef gang_part(Gang *gang, const IrValue *value, Part part);
 // Gives `value` these parts, in the lanes of `mask` at least.
 void gang_assign(Gang *gang, const IrValue *value, const LLVMValueRef parts[PART_COUNT], LLVMValueRef mask);
-bool shape_has(Shape shape, Part part);
+bool stride_has(Stride stride, Part part);
 void gang_instruction(Gang *gang, const IrValue *value);
 
 // lanes.c

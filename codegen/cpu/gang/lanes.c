@@ -3,21 +3,21 @@
 
 LLVMValueRef lanes_splat(Gang *gang, LLVMValueRef scalar) {
     Codegen *codegen = gang->codegen;
-    LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), gang->plan->lanes));
+    LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), gang->schedule->lanes));
     LLVMValueRef one = LLVMBuildInsertElement(codegen->builder, empty, scalar, emit_lane(codegen, 0), "");
     return LLVMBuildShuffleVector(codegen->builder, one, empty, LLVMConstNull(gang->vectors[IR_I32]), "");
 }
 
 LLVMValueRef lanes_count(Gang *gang, IrType type, int64_t step) {
     LLVMValueRef numbers[GANG_MAX_LANES];
-    for (uint32_t lane = 0; lane < gang->plan->lanes; lane++)
+    for (uint32_t lane = 0; lane < gang->schedule->lanes; lane++)
         numbers[lane] = emit_integer(gang->codegen, type, (uint64_t)step * lane);
-    return LLVMConstVector(numbers, gang->plan->lanes);
+    return LLVMConstVector(numbers, gang->schedule->lanes);
 }
 
 LLVMValueRef lanes_bits(Gang *gang, LLVMValueRef mask) {
     Codegen *codegen = gang->codegen;
-    LLVMTypeRef packed = LLVMIntTypeInContext(codegen->context, gang->plan->lanes);
+    LLVMTypeRef packed = LLVMIntTypeInContext(codegen->context, gang->schedule->lanes);
     return emit_resize(codegen, LLVMBuildBitCast(codegen->builder, mask, packed, ""), IR_I32);
 }
 
@@ -40,21 +40,22 @@ LLVMValueRef *lanes_operands(Gang *gang, const IrValue *value) {
     LLVMValueRef *operands = arena_array(gang->codegen->arena, LLVMValueRef, value->operand_count);
     for (uint32_t i = 0; i < value->operand_count; i++)
         operands[i] = gang_part(gang, value->operands[i],
-                                is_uniform(gang->plan, value->operands[i]) ? PART_FIRST : PART_VECTOR);
+                                is_uniform(gang->schedule, value->operands[i]) ? PART_FIRST : PART_VECTOR);
     return operands;
 }
 
 LLVMValueRef *lane_operands(Gang *gang, const IrValue *value, LLVMValueRef lane) {
     LLVMValueRef *operands = lanes_operands(gang, value);
     for (uint32_t i = 0; i < value->operand_count; i++)
-        if (!is_uniform(gang->plan, value->operands[i]))
+        if (!is_uniform(gang->schedule, value->operands[i]))
             operands[i] = LLVMBuildExtractElement(gang->codegen->builder, operands[i], lane, "");
     return operands;
 }
 
 // An array with a cell for each lane. Indexing a vector by a variable would spill it in every turn of a loop.
 static LLVMValueRef cells_make(Gang *gang, IrType type) {
-    return emit_local(gang->codegen, (uint64_t)gang->plan->lanes * ir_type_size(type), ir_type_size(type));
+    return emit_local(gang->codegen, (uint64_t)gang->schedule->lanes * ir_type_size(type),
+                      ir_type_size(type));
 }
 
 static LLVMValueRef cell_address(Gang *gang, LLVMValueRef cells, IrType type, LLVMValueRef lane) {
@@ -76,7 +77,7 @@ LLVMValueRef lanes_each_with(Gang *gang, const IrValue *value, LLVMValueRef *ope
     Codegen *codegen = gang->codegen;
     LLVMBuilderRef builder = codegen->builder;
     for (uint32_t i = 0; i < value->operand_count; i++)
-        if (!is_uniform(gang->plan, value->operands[i]))
+        if (!is_uniform(gang->schedule, value->operands[i]))
             operands[i] = lanes_spill(gang, operands[i], value->operands[i]->type);
     LLVMValueRef results = value->type ? cells_make(gang, value->type) : NULL;
 
@@ -84,7 +85,7 @@ LLVMValueRef lanes_each_with(Gang *gang, const IrValue *value, LLVMValueRef *ope
     LLVMValueRef lane = emit_resize(codegen, lanes_first(gang, loop.variable), IR_I64);
     for (uint32_t i = 0; i < value->operand_count; i++) {
         IrType type = value->operands[i]->type;
-        if (!is_uniform(gang->plan, value->operands[i]))
+        if (!is_uniform(gang->schedule, value->operands[i]))
             operands[i] =
                 emit_load(codegen, codegen->types[type], cell_address(gang, operands[i], type, lane), 0);
     }

@@ -1,5 +1,5 @@
 #include "codegen/cpu/gang/prepare.h"
-#include "codegen/cpu/gang/plan.h"
+#include "codegen/cpu/gang/schedule.h"
 #include "ir/edit.h"
 
 // Beyond this, vector code takes LLVM longer than it is likely to repay.
@@ -26,7 +26,7 @@ bool gang_suits(const IrFunction *kernel) {
     bool lanes_differ = false;
     ir_each_instruction (value, kernel) {
         if (!instruction_suits(value)) return false;
-        ir_each_operand (operand, value) lanes_differ |= counts_lanes(*operand);
+        ir_each_operand (operand, value) lanes_differ |= is_thread_index(*operand, 0);
     }
     return lanes_differ && kernel->block_size[0] != 1 && ir_instruction_count(kernel) <= MAX_INSTRUCTIONS;
 }

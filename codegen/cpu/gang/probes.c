@@ -4,11 +4,11 @@
 
 static LLVMValueRef stride_lower(Gang *gang, const IrValue *value) {
     Codegen *codegen = gang->codegen;
-    Shape shape = shape_of(gang->plan, value);
+    Stride stride = lane_stride(gang->schedule, value);
     LLVMValueRef scattered = emit_integer(codegen, IR_I64, (uint64_t)PROBE_SCATTERED);
-    if (shape.kind == SHAPE_VARYING || (uint64_t)shape.stride > PROBE_MAX_STRIDE) return scattered;
+    if (stride.kind == STRIDE_VARYING || (uint64_t)stride.step > PROBE_MAX_STRIDE) return scattered;
     return LLVMBuildSelect(codegen->builder, gang_part(gang, value, PART_EXACT),
-                           emit_integer(codegen, IR_I64, shape.stride), scattered, "");
+                           emit_integer(codegen, IR_I64, stride.step), scattered, "");
 }
 
 static void lanes_report(Gang *gang, const IrValue *probe, LLVMValueRef bits) {
@@ -16,8 +16,8 @@ static void lanes_report(Gang *gang, const IrValue *probe, LLVMValueRef bits) {
     const IrValue *value = probe->operands[PROBE_OPERAND_VALUE];
     LLVMValueRef values = lanes_spill(gang, gang_part(gang, value, PART_VECTOR), value->type),
                  stride = stride_lower(gang, value);
-    bool is_shared = is_uniform(gang->plan, probe->operands[PROBE_OPERAND_FIRST]) &&
-                     is_uniform(gang->plan, probe->operands[PROBE_OPERAND_SECOND]);
+    bool is_shared = is_uniform(gang->schedule, probe->operands[PROBE_OPERAND_FIRST]) &&
+                     is_uniform(gang->schedule, probe->operands[PROBE_OPERAND_SECOND]);
     if (is_shared) {
         cpu_probe_call(codegen, lane_operands(gang, probe, emit_lane(codegen, 0)), bits, values, stride);
         return;

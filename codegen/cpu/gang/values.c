@@ -3,9 +3,9 @@
 // those that nothing reads.
 #include "codegen/cpu/gang/gang.h"
 
-bool shape_has(Shape shape, Part part) {
-    if (shape.kind == SHAPE_LIKELY) return true;
-    return part == (shape.kind == SHAPE_VARYING ? PART_VECTOR : PART_FIRST);
+bool stride_has(Stride stride, Part part) {
+    if (stride.kind == STRIDE_LIKELY) return true;
+    return part == (stride.kind == STRIDE_VARYING ? PART_VECTOR : PART_FIRST);
 }
 
 static LLVMTypeRef part_type(Gang *gang, const IrValue *value, Part part) {
@@ -30,27 +30,27 @@ static LLVMValueRef strides_lower(Gang *gang, IrType type, LLVMValueRef first, i
 
 LLVMValueRef gang_part(Gang *gang, const IrValue *value, Part part) {
     Codegen *codegen = gang->codegen;
-    Shape shape = shape_of(gang->plan, value);
-    if (shape_has(shape, part)) {
+    Stride stride = lane_stride(gang->schedule, value);
+    if (stride_has(stride, part)) {
         if (!value->block) return lower_value(codegen, value);
         if (gang->values[value->id].block == gang->block) return gang->values[value->id].parts[part];
         return emit_load(codegen, part_type(gang, value, part), variable_find(gang, value, part), 0);
     }
     if (part == PART_EXACT) return emit_integer(codegen, IR_I1, true);
-    return strides_lower(gang, value->type, gang_part(gang, value, PART_FIRST), shape.stride);
+    return strides_lower(gang, value->type, gang_part(gang, value, PART_FIRST), stride.step);
 }
 
 void gang_assign(Gang *gang, const IrValue *value, const LLVMValueRef parts[PART_COUNT], LLVMValueRef mask) {
     Codegen *codegen = gang->codegen;
     for (Part part = 0; part < PART_COUNT; part++) {
-        if (!shape_has(shape_of(gang->plan, value), part)) continue;
+        if (!stride_has(lane_stride(gang->schedule, value), part)) continue;
         if (value->op != IR_PHI) {
             gang->values[value->id].block = gang->block;
             gang->values[value->id].parts[part] = parts[part];
         }
-        if (!gang->plan->live[value->id]) continue;
+        if (!gang->schedule->live[value->id]) continue;
         LLVMValueRef variable = variable_find(gang, value, part), assigned = parts[part];
-        if (gang->plan->blended[value->id])
+        if (gang->schedule->blended[value->id])
             assigned = LLVMBuildSelect(codegen->builder, mask, assigned,
                                        emit_load(codegen, gang->vectors[value->type], variable, 0), "");
         emit_store(codegen, variable, assigned, 0);
@@ -59,7 +59,7 @@ void gang_assign(Gang *gang, const IrValue *value, const LLVMValueRef parts[PART
 
 static bool operands_are_uniform(Gang *gang, const IrValue *value) {
     ir_each_operand (operand, value)
-        if (!is_uniform(gang->plan, *operand)) return false;
+        if (!is_uniform(gang->schedule, *operand)) return false;
     return true;
 }
 
@@ -87,15 +87,16 @@ static LLVMValueRef exactness_lower(Gang *gang, const IrValue *value) {
     ir_each_operand (operand, value)
         exact = LLVMBuildAnd(builder, gang_part(gang, *operand, PART_EXACT), exact, "");
     for (uint32_t i = 1; value->op == IR_ELEMENT && i < value->operand_count; i += 2) {
-        if (!shape_of(gang->plan, value->operands[i]).stride) continue;
+        if (!lane_stride(gang->schedule, value->operands[i]).step) continue;
         const IrValue *stride = value->operands[i + 1];
-        LLVMValueRef expected = emit_integer(codegen, IR_I64, stride_expected(gang->plan, stride));
+        LLVMValueRef expected =
+            emit_integer(codegen, IR_I64, dimension_stride_expected(gang->schedule->kernel, stride));
         exact = LLVMBuildAnd(
             builder, exact,
             LLVMBuildICmp(builder, LLVMIntEQ, gang_part(gang, stride, PART_FIRST), expected, ""), "");
     }
     if (value->op != IR_SEXT && value->op != IR_ZEXT) return exact;
-    int64_t span = shape_of(gang->plan, value).stride * (gang->plan->lanes - 1);
+    int64_t span = lane_stride(gang->schedule, value).step * (gang->schedule->lanes - 1);
     LLVMValueRef first = gang_part(gang, value->operands[0], PART_FIRST);
     LLVMValueRef last = LLVMBuildAdd(builder, first, emit_integer(codegen, IR_I32, span), "");
     LLVMValueRef in_order = LLVMBuildICmp(builder, value->op == IR_SEXT ? LLVMIntSLE : LLVMIntULE,
@@ -119,8 +120,8 @@ static void check_lower(Gang *gang, const IrValue *check) {
     Codegen *codegen = gang->codegen;
     LLVMBuilderRef builder = codegen->builder;
     bool is_index = check->op == IR_CHECK;
-    bool agrees = is_uniform(gang->plan, check->operands[0]) &&
-                  (!is_index || is_uniform(gang->plan, check->operands[1]));
+    bool agrees = is_uniform(gang->schedule, check->operands[0]) &&
+                  (!is_index || is_uniform(gang->schedule, check->operands[1]));
     LLVMValueRef operands[2] = {0}, failing = gang->mask;
     for (int i = 0; i <= is_index; i++)
         operands[i] = gang_part(gang, check->operands[i], agrees ? PART_FIRST : PART_VECTOR);
@@ -151,13 +152,13 @@ static void effect_lower(Gang *gang, const IrValue *value) {
         lanes_each(gang, value);
 }
 
-static void parts_derive(Gang *gang, const IrValue *value, Shape shape, LLVMValueRef parts[PART_COUNT]) {
+static void parts_derive(Gang *gang, const IrValue *value, Stride stride, LLVMValueRef parts[PART_COUNT]) {
     Codegen *codegen = gang->codegen;
     LLVMBuilderRef builder = codegen->builder;
     LLVMValueRef vector = parts[PART_VECTOR] = LLVMBuildFreeze(builder, vector_lower(gang, value), "");
     parts[PART_FIRST] = LLVMBuildExtractElement(builder, vector, emit_lane(codegen, 0), "");
-    if (shape.kind != SHAPE_LIKELY) return;
-    LLVMValueRef expected = strides_lower(gang, value->type, parts[PART_FIRST], shape.stride);
+    if (stride.kind != STRIDE_LIKELY) return;
+    LLVMValueRef expected = strides_lower(gang, value->type, parts[PART_FIRST], stride.step);
     LLVMValueRef strays = LLVMBuildICmp(builder, LLVMIntNE, vector, expected, "");
     parts[PART_EXACT] = LLVMBuildNot(builder, lanes_any(gang, strays), "");
 }
@@ -167,14 +168,14 @@ void gang_instruction(Gang *gang, const IrValue *value) {
         effect_lower(gang, value);
         return;
     }
-    Shape shape = shape_of(gang->plan, value);
+    Stride stride = lane_stride(gang->schedule, value);
     LLVMValueRef parts[PART_COUNT] = {0};
-    if (is_warp_operation(value) || (shape.kind == SHAPE_LIKELY && stride_is_guessed(value))) {
-        parts_derive(gang, value, shape, parts);
+    if (is_warp_operation(value) || (stride.kind == STRIDE_LIKELY && stride_is_guessed(value))) {
+        parts_derive(gang, value, stride, parts);
     } else {
-        if (shape_has(shape, PART_FIRST)) parts[PART_FIRST] = operation_lower(gang, value, PART_FIRST);
-        if (shape_has(shape, PART_VECTOR)) parts[PART_VECTOR] = vector_lower(gang, value);
-        if (shape_has(shape, PART_EXACT)) parts[PART_EXACT] = exactness_lower(gang, value);
+        if (stride_has(stride, PART_FIRST)) parts[PART_FIRST] = operation_lower(gang, value, PART_FIRST);
+        if (stride_has(stride, PART_VECTOR)) parts[PART_VECTOR] = vector_lower(gang, value);
+        if (stride_has(stride, PART_EXACT)) parts[PART_EXACT] = exactness_lower(gang, value);
     }
     gang_assign(gang, value, parts, gang->mask);
 }

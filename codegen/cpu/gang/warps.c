@@ -1,5 +1,5 @@
-// Warp operations, in a gang that is a whole warp. The plan has made sure that every lane that is still to
-// come to one is running.
+// Warp operations, in a gang that is a whole warp. The schedule has made sure that every lane that is still
+// to come to one is running.
 #include "codegen/cpu/gang/gang.h"
 
 enum { LAST_LANE = CPU_WARP_SIZE - 1 };
@@ -90,7 +90,7 @@ static LLVMValueRef shuffle_lower(Gang *gang, const IrValue *call) {
     LLVMValueRef own = LLVMBuildFreeze(builder, operand_find(gang, call, OPERAND_VALUE, PART_VECTOR), "");
     Source source = source_lower(gang, call);
     LLVMValueRef taken =
-        call->as.builtin != BUILTIN_SHUFFLE && is_uniform(gang->plan, call->operands[OPERAND_LANE])
+        call->as.builtin != BUILTIN_SHUFFLE && is_uniform(gang->schedule, call->operands[OPERAND_LANE])
             ? values_move(gang, call->as.builtin, own, operand_find(gang, call, OPERAND_LANE, PART_FIRST))
             : values_gather(gang, own, source.lane);
     LLVMValueRef group = LLVMBuildLShr(builder, group_lower(gang, call, gang->mask), source.lane, "");

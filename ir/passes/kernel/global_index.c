@@ -1,6 +1,5 @@
 // Rewrites `blockIdx * blockDim + threadIdx`, however it is spelled, as globalIdx. One variable then places
 // the thread, and its range can be narrowed to the interior of the data.
-#include "ir/analysis/addresses.h"
 #include "ir/passes/pass.h"
 
 // Returns whether `form` held the sum along any axis.

@@ -1,6 +1,6 @@
 // Spells each address as its base, then one step for the terms of each loop depth, then a constant. Accesses
 // that are a constant apart then share one register, and the constant goes into the instruction.
-#include "ir/analysis/addresses.h"
+#include "ir/analysis/accesses.h"
 #include "ir/passes/pass.h"
 
 #include <stdlib.h>

@@ -1,24 +1,24 @@
 // Keeps in a register a value that a loop accumulates in memory. The place is loaded before the loop and
 // stored after it, both only if the loop runs; in between a local stands for it, which pass_sroa then
 // removes.
-#include "ir/analysis/addresses.h"
+#include "ir/analysis/accesses.h"
 #include "ir/passes/pass.h"
 
 enum { LOOP_SIZE_LIMIT = 2000 };
 
 typedef struct Promoter {
     Arena *scratch;
-    Ranges ranges;
-    Origins origins;
+    Accesses accesses;
 } Promoter;
 
 // The loads and stores of the place that `store` writes; none if anything else in the loop may touch it.
-static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, const IrValue *store) {
-    Access place = access_of(&promoter->ranges, &promoter->origins, store);
+static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, IrValue *store) {
+    Access place = access_of(&promoter->accesses, store);
     IrValues accesses = {0};
     vec_each (block, &loop->blocks)
         ir_each (value, *block) {
-            if (!origin_is_touched(&promoter->origins, place.origin, value, IR_READS | IR_WRITES)) continue;
+            if (!origin_is_touched(&promoter->accesses.origins, place.origin, value, IR_READS | IR_WRITES))
+                continue;
             if (!is_plain_access(value) || (value->op != IR_LOAD && value->op != IR_STORE))
                 return (IrValues){0};
             if (value->operands[0] == store->operands[0] && ir_access_type(value) == ir_access_type(store) &&
@@ -26,8 +26,8 @@ static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, con
                 vec_push(promoter->scratch, &accesses, value);
                 continue;
             }
-            Access other = access_of(&promoter->ranges, &promoter->origins, value);
-            if (accesses_may_overlap(&promoter->origins, &place, &other)) return (IrValues){0};
+            Access other = access_of(&promoter->accesses, value);
+            if (accesses_may_overlap(&promoter->accesses, &place, &other)) return (IrValues){0};
         }
     return accesses;
 }
@@ -35,7 +35,7 @@ static IrValues accesses_collect(const Promoter *promoter, const Loop *loop, con
 typedef Vec(IrValues) Places;
 
 static Places places_find(const Promoter *promoter, const Loop *loop) {
-    const Loops *loops = &promoter->ranges.loops;
+    const Loops *loops = &promoter->accesses.ranges.loops;
     Places places = {0};
     Map taken = {0};
     vec_each (block, &loop->blocks) {
@@ -74,9 +74,8 @@ static void places_promote(IrFunction *function, const Loops *loops, const Loop 
 
 bool pass_promote(Pass *pass) {
     IrFunction *function = pass->function;
-    Promoter promoter = {pass->scratch, ranges_find(pass->scratch, function, pass->box),
-                         origins_find(pass->scratch, function)};
-    const Loops *loops = &promoter.ranges.loops;
+    Promoter promoter = {pass->scratch, accesses_find(pass->scratch, function, pass->box)};
+    const Loops *loops = &promoter.accesses.ranges.loops;
     bool changed = false, *waits = arena_array(pass->scratch, bool, function->blocks.count);
     vec_each (at, &loops->all) {
         const Loop *loop = *at;

@@ -1,4 +1,4 @@
-#include "ir/analysis/addresses.h"
+#include "ir/analysis/accesses.h"
 
 static bool element_add(const Ranges *ranges, const IrValue *element, Linear *offset) {
     Linear sum = *offset;
@@ -50,25 +50,34 @@ static int64_t access_size(const IrValue *instruction) {
     }
 }
 
-Access access_of(const Ranges *ranges, const Origins *origins, const IrValue *instruction) {
-    IrValue *pointer = instruction->operands[0];
-    return (Access){address_of(ranges, pointer), origin_of(origins, pointer), access_size(instruction)};
+Accesses accesses_find(Arena *arena, IrFunction *function, const Box *box) {
+    Accesses accesses = {.ranges = ranges_find(arena, function, box)};
+    accesses.origins = origins_find(arena, function);
+    return accesses;
 }
 
-bool accesses_may_overlap(const Origins *origins, const Access *a, const Access *b) {
+Access access_of(const Accesses *accesses, IrValue *instruction) {
+    IrValue *pointer = instruction->operands[0];
+    return (Access){instruction, address_of(&accesses->ranges, pointer),
+                    origin_of(&accesses->origins, pointer), access_size(instruction)};
+}
+
+bool accesses_may_overlap(const Accesses *accesses, const Access *a, const Access *b) {
     if (a->address.base != b->address.base || !linear_is_parallel(&a->address.offset, &b->address.offset, 1))
-        return origins_may_overlap(origins, a->origin, b->origin);
+        return origins_may_overlap(&accesses->origins, a->origin, b->origin);
     Wide distance = (Wide)b->address.offset.constant - a->address.offset.constant;
     return distance < a->size && -distance < b->size;
 }
 
-IrValue *linear_emit(IrBuilder *builder, const Linear *form, IrType type) {
-    IrValue *sum = NULL;
-    linear_each (term, form) {
-        IrValue *product =
-            ir_binary_with(builder, IR_MUL, ir_resize(builder, term->atom, type, true), term->factor);
-        sum = sum ? ir_binary(builder, IR_ADD, sum, product) : product;
+uint32_t access_family(Accesses *accesses, const Access *access) {
+    int64_t key[1 + 2 * LINEAR_MAX_TERMS] = {access->address.base->id};
+    size_t length = 1;
+    linear_each (term, &access->address.offset) {
+        key[length++] = term->atom->id;
+        key[length++] = term->factor;
     }
-    return sum ? ir_binary_with(builder, IR_ADD, sum, form->constant)
-               : ir_constant(builder->function, type, form->constant);
+    Arena *arena = accesses->ranges.arena;
+    MapEntry *entry = map_enter(arena, &accesses->families, key, length * sizeof *key);
+    if (!entry->value) entry->value = arena_copy(arena, &accesses->families.count, sizeof(uint32_t));
+    return *(uint32_t *)entry->value;
 }

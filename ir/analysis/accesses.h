@@ -1,0 +1,65 @@
+// The access analysis: where each load and store goes, how it moves along the thread axes and the loops
+// around it (strides.h), and from those how much memory a block touches and how often it comes back to it.
+#pragma once
+
+#include "ir/analysis/strides.h"
+
+typedef struct Address {
+    IrValue *base;
+    Linear offset; // in bytes
+} Address;
+
+Address address_of(const Ranges *ranges, IrValue *pointer);
+// Of the base plus the terms, the constant aside; at most `limit`.
+uint32_t address_alignment(const Ranges *ranges, const Address *address, uint32_t limit);
+
+// The bytes that a plain load or store touches.
+typedef struct Access {
+    IrValue *instruction;
+    Address address;
+    const IrValue *origin; // see origins.h
+    int64_t size;
+} Access;
+
+typedef struct Accesses {
+    Ranges ranges;
+    Origins origins;
+    Map families;
+} Accesses;
+
+Accesses accesses_find(Arena *arena, IrFunction *function, const Box *box);
+
+// Whether an instruction is a load or a store, of one value or many, that is not volatile.
+bool is_plain_access(const IrValue *instruction);
+Access access_of(const Accesses *accesses, IrValue *instruction);
+bool accesses_may_overlap(const Accesses *accesses, const Access *a, const Access *b);
+
+// A number that accesses share if their addresses differ only by a constant. Wolf and Lam call such
+// references uniformly generated.
+uint32_t access_family(Accesses *accesses, const Access *access);
+
+// From footprints.c.
+
+// One way in which an access repeats: in `count` threads along an axis, or in as many iterations of a loop.
+typedef struct Repetition {
+    Stride stride;
+    uint32_t count;
+} Repetition;
+
+// The loads, or the stores, of one family in one loop. They move together.
+typedef struct AccessGroup {
+    Vec(Access) members;
+    Vec(Repetition) repetitions; // x, y and z, then the loops from the innermost out
+    int64_t width;               // from the first byte of any member to the last
+    // Estimates for one block, in bytes, as if every branch were taken. Their ratio is the group's reuse.
+    double traffic;   // that it asks for
+    double footprint; // that differ
+} AccessGroup;
+
+typedef Vec(AccessGroup *) AccessGroups;
+
+// Of a kernel whose block is known, in the order of their first members. Private memory is left out.
+AccessGroups access_groups_find(Accesses *accesses);
+
+// Whether neighbours along x leave no gaps between them.
+bool access_group_is_coalesced(const AccessGroup *group);

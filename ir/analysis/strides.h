@@ -1,0 +1,59 @@
+// Strides: how each value changes between neighbouring threads along one axis, or between the iterations of
+// one loop. An address with a small stride makes a coalesced access on a GPU, and a vector access on a cpu.
+#pragma once
+
+#include "ir/analysis/origins.h"
+#include "ir/analysis/ranges.h"
+
+// The kinds form a lattice, in this order.
+typedef struct Stride {
+    enum {
+        STRIDE_UNSET,
+        STRIDE_UNIFORM,
+        STRIDE_EXACT,  // each neighbour has `step` more than the one before
+        STRIDE_LIKELY, // the same in most runs; code that relies on it must test it
+        STRIDE_VARYING,
+    } kind;
+    int64_t step; // wraps as the value does; in bytes for a pointer
+} Stride;
+
+typedef struct Strides {
+    IrFunction *function;
+    uint32_t axis;    // along which the neighbours are threads, unless
+    const Loop *loop; // they are this loop's iterations
+    const Loops *loops;
+    uint32_t run;   // how many neighbours are compared. A run of threads starts at a multiple of this.
+    Stride *values; // by id; use stride_of
+} Strides;
+
+// `run` threads must lie in one block.
+Strides strides_along_axis(const Ranges *ranges, uint32_t axis, uint32_t run);
+// Takes over the table of `earlier`, so that many loops cost no more memory than one.
+Strides strides_along_loop(const Ranges *ranges, const Origins *origins, const Loop *loop, Strides *earlier);
+
+Stride stride_of(const Strides *strides, const IrValue *value);
+
+static inline bool is_uniform_along(const Strides *strides, const IrValue *value) {
+    return stride_of(strides, value).kind <= STRIDE_UNIFORM;
+}
+
+// The elements from one neighbour's load or store to the next one's, or -1 unless that is a whole number from
+// zero up.
+int64_t access_spacing(const Strides *strides, const IrValue *access);
+
+// From stride_rules.c. A caller that knows better where threads diverge runs its own fixed point on these.
+
+// The stride of an instruction without effects, from those of its operands, where no neighbours diverge.
+Stride stride_transfer(const Strides *strides, const IrValue *value);
+// Joins `stride` into what is known of the instruction. Returns whether that changed.
+bool stride_widen(Strides *strides, const IrValue *value, Stride stride);
+// Whether the instruction's likely stride is a guess, which only a look at all neighbours can confirm. Any
+// other holds if its operands' do, tensors are dense and extensions do not wrap.
+bool stride_is_guessed(const IrValue *value);
+// What an operand of IR_ELEMENT that is a dimension's stride probably equals, or 0.
+int64_t dimension_stride_expected(const IrFunction *function, const IrValue *operand);
+
+static inline bool is_thread_index(const IrValue *value, uint32_t axis) {
+    return value->op == IR_LAUNCH && value->as.launch.axis == axis &&
+           (value->as.launch.kind == IR_THREAD_IDX || value->as.launch.kind == IR_GLOBAL_IDX);
+}

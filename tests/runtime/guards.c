@@ -229,6 +229,97 @@ Test(guards, nothing_is_guessed) {
     cases_expect(cases, COUNT_OF(cases), AUTO);
 }
 
+// A block for each of H rows: each thread counts its share of N, and the block adds the shares up.
+#define ROW                                                                                                  \
+    "if (blockIdx.x >= H) return; int x = threadIdx.x, v = 0; for (int j = x; j < N; j += blockDim.x) v++;"
+#define FILL(length) ROW "[shared] int t[" #length "]; t[x] = v; sync_threads();"
+#define TREE(from) "for (int d = " #from "; d > 0; d >>= 1) { if (x < d) t[x] += t[x + d]; sync_threads(); }"
+#define RISING_TREE(test)                                                                                    \
+    "for (int d = 1; d " test "; d *= 2) { if (x % (2 * d) == 0) t[x] += t[x + d]; sync_threads(); }"
+#define HALVE(half) "if (x < " #half ") t[x] += t[x + " #half "]; sync_threads();"
+#define BY_WARP ROW "[shared] int t[32]; v = warp_sum(v); if (x % 32 == 0) t[x / 32] = v; sync_threads();"
+#define FIRST(value) "if (x == 0) atomic_add(&o[0], " #value ");"
+#define SERIAL(count) "v = 0; if (x == 0) for (int k = 0; k < " #count "; k++) v += t[k];" FIRST(v)
+
+Test(guards, constants_may_agree_with_the_default_block) {
+    static const Case cases[] = {
+        {FILL(256) TREE(128) FIRST(t[0]), H * N},
+        {FILL(blockDim.x) TREE(128) FIRST(t[0]), H * N},
+        {FILL(1024) TREE(blockDim.x / 2) FIRST(t[0]), H * N},
+        {FILL(256) RISING_TREE("< 256") FIRST(t[0]), H * N},
+        {FILL(256) RISING_TREE("<= 128") FIRST(t[0]), H * N},
+        {FILL(1024) RISING_TREE("< blockDim.x") FIRST(t[0]), H * N},
+        {FILL(256) HALVE(128) HALVE(64) TREE(32) FIRST(t[0]), H * N},
+        {FILL(1024) "if (blockDim.x >= 512) {" HALVE(256) "}" TREE(128) FIRST(t[0]), H * N},
+        {FILL(256) SERIAL(256), H * N},
+        {FILL(512) SERIAL(blockDim.x), H * N},
+        {FILL(256) HALVE(128) HALVE(64) HALVE(32) "if (x >= 32) return; v = warp_sum(t[x]);" FIRST(v), H * N},
+        {BY_WARP SERIAL(8), H * N},
+        {BY_WARP "v = warp_sum(x < blockDim.x / 32 ? t[x % 32] : 0);" FIRST(v), H * N},
+        {BY_WARP "int lane = x & 31; if (x / 32 == 0) v = warp_sum(lane < 8 ? t[lane] : 0);" FIRST(v), H * N},
+        {"int v = warp_sum((int)(i < N)); if (i < N && threadIdx.x % 32 == 0) atomic_add(&o[0], v);", N},
+        {"int v = warp_sum(1); if (i < 64 && threadIdx.x % 32 == 0) o[i / 32] = v;", 32},
+        {"int row = blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32, v = warp_sum(1);"
+         "if (row < 2 && threadIdx.x % 32 == 0) o[row] = v;",
+         32},
+        {"int v = block_sum((int)(i < N)); if (threadIdx.x == 0 && blockIdx.x < 4) atomic_add(&o[0], v);", N},
+        {"[shared] int t[128]; if (i < W) t[threadIdx.x] = 1; if (i < W) atomic_add(&o[0], t[threadIdx.x]);",
+         W},
+        {"FIXED " FILL(64) TREE(32) FIRST(t[0]), H * N},
+    };
+    cases_expect(cases, COUNT_OF(cases), AUTO);
+}
+
+// Each gives its hits in the block that it was written for.
+Test(guards, constants_that_imply_another_block_ask_for_it) {
+    static const struct {
+        const char *body;
+        int64_t block;
+        long hits;
+    } kernels[] = {
+        {FILL(128) TREE(64) FIRST(t[0]), 128, H * N},
+        {FILL(256) TREE(64) FIRST(t[0]), 128, H * N},
+        {FILL(512) TREE(256) FIRST(t[0]), 512, H * N},
+        {FILL(blockDim.x) TREE(64) FIRST(t[0]), 128, H * N},
+        {FILL(blockDim.x) HALVE(256) TREE(128) FIRST(t[0]), 512, H * N},
+        {FILL(128) TREE(blockDim.x / 2) FIRST(t[0]), 128, H * N},
+        {FILL(256) RISING_TREE("< 128") FIRST(t[0]), 128, H * N},
+        {FILL(1024) RISING_TREE("<= 256") FIRST(t[0]), 512, H * N},
+        {FILL(384) "if (x < 128) t[x] += t[x + 128] + t[x + 256]; sync_threads();" TREE(64) FIRST(t[0]), 384,
+         H * N},
+        {FILL(256) "if (x < 64) { int *own = t + x; own[0] += own[64]; } sync_threads();" TREE(32)
+             FIRST(t[0]),
+         128, H * N},
+        {FILL(256) SERIAL(100), 100, H * N},
+        {FILL(256) "for (int d = 1; d < 64; d *= 2) { v = x >= d ? t[x - d] : 0; sync_threads(); t[x] += v;"
+                   "sync_threads(); }" FIRST(t[63]),
+         64, H * N},
+        {BY_WARP SERIAL(4), 128, H * N},
+        {BY_WARP "v = warp_sum(x < 16 ? t[x % 32] : 0);" FIRST(v), 512, H * N},
+        {BY_WARP "int lane = x & 31; if (x / 32 == 0) v = warp_sum(lane < 2 ? t[lane] : 0);" FIRST(v), 64,
+         H * N},
+        {ROW "v = warp_sum(v);" FIRST(v), 32, H * N},
+        {ROW "for (int d = 16; d; d /= 2) v += warp_shuffle_down(~0u, v, d);" FIRST(v), 32, H * N},
+        {FILL(256) "v = warp_sum(t[x]);" FIRST(v), 32, H * N},
+        {ROW "v = warp_sum(v); for (int j = x; j < 1; j += blockDim.x) if (!blockIdx.x) o[j] = v;", 32, N},
+        {"int v = warp_sum(1); if (i < 64 && threadIdx.x % 32 == 0) o[blockIdx.x] = v;", 32, 32},
+        {"int v = block_sum((int)(i < N)); if (threadIdx.x == 0 && blockIdx.x < 2) atomic_add(&o[0], v);",
+         512, N},
+        {"[shared] int t[8][8]; t[threadIdx.y][threadIdx.x] = 1; sync_threads();"
+         "if (i < W && y < H) atomic_add(&o[0], t[threadIdx.y][0]);",
+         8, H * W},
+    };
+    Case cases[COUNT_OF(kernels)];
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) cases[i] = (Case){.body = kernels[i].body};
+    kcc_module *module = cases_compile(cases, COUNT_OF(cases));
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        kcc_config named = KCC_CONFIG(.threads = {KCC_AUTO}, .block = {kernels[i].block});
+        cr_expect_eq(hits_count(module, i, AUTO, N, 0), ASKS_BLOCK, "%s", kernels[i].body);
+        cr_expect_eq(hits_count(module, i, named, N, 0), kernels[i].hits, "%s: %s", kernels[i].body,
+                     kcc_last_error());
+    }
+}
+
 static const char *limit_write(Random *random) {
     return random_of(random, const char *, "N", "H", "W", "n", "u", "z", "s.rows", "3", "700", "(n - 650)",
                      "(H - W)");

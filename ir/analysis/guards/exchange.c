@@ -2,15 +2,6 @@
 // This finds how wide a block must be for none of that work to be left out.
 #include "ir/analysis/guards/frame.h"
 
-// In bytes, or zero where the launch decides it.
-static int64_t element_stride(const IrValue *element, uint32_t operand) {
-    const IrValue *stride = element->operands[operand + 1];
-    int64_t bytes;
-    return ir_is_constant(stride) && !__builtin_mul_overflow(stride->as.bits, element->as.scale, &bytes)
-               ? bytes
-               : 0;
-}
-
 static bool index_is_thread(const Affine *index, int axis) {
     const Formula *factor = index && !index->divisor ? index->factors[axis][INDEX_THREAD] : NULL;
     return formula_is_literal(factor) && formula_value(factor) == 1;
@@ -107,7 +98,11 @@ const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, cons
     // A halo or padding takes less than half of an array. One that is larger is meant for a wider block.
     if (exchange->extent > 1 && !exchange->adapts)
         width = formula_max(formulas, width, formula_literal(formulas, exchange->extent / 2 + 1));
-    if (!is_fixed || !exchange->threads) return width;
+    if (!exchange->threads) return width;
+    // If a few threads of each block write for it, the blocks that have any must hold all the work.
+    if (writers->in_block && writers->threads->reads_block)
+        return formula_provided(formulas, width, exchange->threads, writers->threads);
+    if (!is_fixed) return width;
     // If one block holds all of the writers, it must also hold all that work for them.
     const Formula *past = formula_add(formulas, block_size_of(analysis, axis), formula_literal(formulas, 1));
     const Formula *most = formula_provided(formulas, formula_literal(formulas, 0), past, writers->threads);

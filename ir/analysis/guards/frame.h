@@ -1,8 +1,11 @@
 // What the files of the guard analysis share. It walks a kernel, and each helper once for each call of it.
 #pragma once
 
+#include "ir/analysis/dominators.h"
 #include "ir/analysis/guards/formula.h"
 #include "ir/analysis/uniformity.h"
+
+enum { WARP_SIZE = 32 };
 
 // What is known of the threads that reach some point, along one axis. A thread's place never changes, so what
 // was once tested of it stays true. NULL means no bound.
@@ -12,6 +15,7 @@ typedef struct Bound {
     const struct Affine *below; // is negative, and bounds this axis by the others, as in `x <= y`
     const Formula *extent;      // where this is not positive, a bounds check has stopped every thread
     bool is_tested;             // against some limit, if not one that the launch decides
+    const Formula *in_block;    // threadIdx is below it
 } Bound;
 
 typedef struct Reach {
@@ -26,6 +30,7 @@ typedef struct Sources {
     Axes rising; // the same, and it may grow with them, unlike a remainder
     Axes global; // globalIdx, however it is spelled
     bool shows_blocks;
+    bool counts_groups; // threadIdx was divided, as for the number of a warp
 } Sources;
 
 typedef enum Index { INDEX_GLOBAL, INDEX_BLOCK, INDEX_THREAD, INDEX_COUNT } Index;
@@ -45,6 +50,7 @@ typedef struct Note {
     const Formula *formula;
     const Affine *affine;
     Frame *callee;
+    uint8_t flow, stored; // for warps.c: of the value, and of what a local holds
 } Note;
 
 typedef struct Analysis {
@@ -60,14 +66,23 @@ struct Frame {
     Frame *caller; // NULL in the kernel
     const IrValue *call;
     IrValues returns;
-    Note *notes;   // by value id
-    Reach *at_end; // by block id
+    Note *notes;           // by value id
+    Reach *at_end;         // by block id
+    Dominators dominators; // once needed
 };
 
 typedef struct Ref {
     Frame *frame;
     const IrValue *value;
 } Ref;
+
+typedef Vec(Ref) Refs;
+
+static inline const Dominators *frame_dominators(Frame *frame) {
+    if (!frame->dominators.parent)
+        frame->dominators = dominators_find(frame->analysis->arena, frame->function);
+    return &frame->dominators;
+}
 
 static inline Ref ref_operand(Ref user, uint32_t index) {
     return (Ref){user.frame, user.value->operands[index]};
@@ -81,6 +96,11 @@ static inline bool block_is_header(const IrBlock *block) {
 
 static inline bool value_is_shared(const IrValue *value) {
     return value->op == IR_SHARED || (value->op == IR_GLOBAL && value->as.global->space == IR_SPACE_SHARED);
+}
+
+// The same for every use of one shared array.
+static inline uint64_t array_key(const IrValue *shared) {
+    return shared->op == IR_GLOBAL ? (uintptr_t)shared->as.global : shared->as.memory.id;
 }
 
 // From affine.c.
@@ -108,6 +128,8 @@ Sources sources_of(Ref ref);
 Sources sources_of_operands(Ref instruction);
 // Follows a pointer through its elements and across calls.
 Ref pointer_root(Ref pointer);
+// Of the index that is this operand: in bytes, or zero where the launch decides it.
+int64_t element_stride(const IrValue *element, uint32_t operand);
 // Whether a pointer may lead to memory that outlives the block.
 bool pointer_may_leave(Ref pointer);
 
@@ -136,3 +158,22 @@ void exchanges_note(Exchange exchanges[3], Ref instruction, const Reach *reach);
 // Widens the bound of all effects, for a kernel whose threads cooperate. NULL if nothing decides it.
 const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, const Bound *writers,
                               uint32_t axis);
+
+// From footprints.c.
+
+typedef struct Footprints {
+    Analysis *analysis;
+    Map by_dimension;
+    Vec(struct Footprint *) all;
+    const Formula *widths[3]; // open for a block that the shared arrays do not suit, and otherwise 1 or NULL
+} Footprints;
+
+void footprints_note(Footprints *footprints, Ref instruction, const Reach *reach);
+// Completes the widths, once every access is noted.
+void footprints_compare(Footprints *footprints);
+
+// From warps.c.
+
+// Follows the results of warp operations through all of a kernel's instructions.
+void warp_results_trace(Analysis *analysis, const Refs *instructions);
+bool effect_assumes_one_warp(Ref effect, const Reach *reach);

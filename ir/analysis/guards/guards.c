@@ -24,6 +24,8 @@ typedef struct Walk {
     Axes tested;
     bool cooperates;
     Exchange exchanges[3];
+    Footprints footprints;
+    Refs instructions;
     Uniformity uniformities[2]; // within a block and within the grid, once needed
 } Walk;
 
@@ -80,7 +82,7 @@ static void call_visit(Walk *walk, Ref call, const Reach *reach) {
 }
 
 // A thread comes round a natural loop only after it has entered it, so the way back adds none.
-static Reach block_reach(Frame *frame, const IrBlock *block, const Reach *entry, Dominators *tree) {
+static Reach block_reach(Frame *frame, const IrBlock *block, const Reach *entry) {
     Reach reach = {.is_dead = true};
     vec_each (predecessor, &block->predecessors) {
         if ((*predecessor)->id < block->id) {
@@ -88,20 +90,18 @@ static Reach block_reach(Frame *frame, const IrBlock *block, const Reach *entry,
             reach = reach_join(frame->analysis, reach, &edge);
             continue;
         }
-        if (!tree->parent) *tree = dominators_find(frame->analysis->arena, frame->function);
-        if (!dominates(tree, block, *predecessor)) return *entry;
+        if (!dominates(frame_dominators(frame), block, *predecessor)) return *entry;
     }
     return block->id ? reach : *entry;
 }
 
 static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
     Arena *arena = walk->analysis.arena;
-    Dominators tree = {0};
     frame->notes = arena_array(arena, Note, frame->function->value_count);
     frame->at_end = arena_array(arena, Reach, frame->function->blocks.count);
     ir_each_block (block, frame->function) {
         Reach *reach = &frame->at_end[block->id];
-        *reach = block_reach(frame, block, entry, &tree);
+        *reach = block_reach(frame, block, entry);
         ir_each (value, block) {
             Ref instruction = {frame, value};
             if (value->op == IR_CALL) call_visit(walk, instruction, reach);
@@ -109,7 +109,9 @@ static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
             sources_note(instruction);
             if (reach->is_dead) continue;
             if (value->op == IR_CHECK) reach_check(reach, instruction);
+            vec_push(arena, &walk->instructions, instruction);
             exchanges_note(walk->exchanges, instruction, reach);
+            footprints_note(&walk->footprints, instruction, reach);
             if (has_effect(instruction))
                 vec_push(arena, &walk->effects, (Effect){instruction, reach_close(&walk->analysis, *reach)});
         }
@@ -149,6 +151,17 @@ static Bound effect_bound(Walk *walk, const Effect *effect, int axis) {
     return bound;
 }
 
+// Leaves the width open for a block other than the one that the kernel's constants imply.
+static const Formula *width_confine(Walk *walk, const Formula *width, int axis) {
+    Formulas *formulas = &walk->analysis.formulas;
+    const Formula *size = block_size_of(&walk->analysis, 0), *warp = formula_literal(formulas, WARP_SIZE);
+    width = formula_max(formulas, width, walk->footprints.widths[axis]);
+    vec_each (effect, &walk->effects)
+        if (!axis && effect_assumes_one_warp(effect->instruction, &effect->reach))
+            return formula_provided(formulas, formula_max(formulas, width, warp), size, warp);
+    return width;
+}
+
 static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressions *list) {
     Formulas *formulas = &walk->analysis.formulas;
     const Formula *one = formula_literal(formulas, 1);
@@ -167,6 +180,7 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
     const Formula *width =
         walk->cooperates ? exchange_width(&walk->analysis, &walk->exchanges[axis], &bound, (uint32_t)axis)
                          : bound.width;
+    if (width) width = width_confine(walk, width, axis);
     Arena *arena = walk->analysis.kernel->module->arena;
     if (bound.threads) described.threads = formula_export(formulas, indices, bound.threads, arena, list);
     if (described.threads && width && width != one)
@@ -183,7 +197,10 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
 static bool pass_guards(Pass *pass) {
     Walk walk = {.analysis = {pass->scratch, pass->function, .formulas = {.arena = pass->scratch}}};
     Frame frame = {&walk.analysis, .function = pass->function};
+    walk.footprints.analysis = &walk.analysis;
     frame_walk(&walk, &frame, &(Reach){0});
+    footprints_compare(&walk.footprints);
+    warp_results_trace(&walk.analysis, &walk.instructions);
     ImageGuards *guards = &ir_kernel_of(pass->function)->guards;
     *guards = (ImageGuards){.blocks = walk.cooperates && (walk.used.thread || walk.used.grid)
                                           ? IMAGE_BLOCKS_COOPERATE

@@ -21,7 +21,8 @@ Reach reach_join(Analysis *analysis, Reach a, const Reach *b) {
                                bound_join(&analysis->formulas, one->width, other->width),
                                one->below == other->below ? one->below : NULL,
                                bound_join(&analysis->formulas, one->extent, other->extent),
-                               one->is_tested && other->is_tested};
+                               one->is_tested && other->is_tested,
+                               bound_join(&analysis->formulas, one->in_block, other->in_block)};
     }
     return a;
 }
@@ -47,6 +48,7 @@ static void thread_limit(Formulas *formulas, Bound *bound, const Affine *form, c
                            : form->step->reads_block ? formula_literal(formulas, 1)
                                                      : NULL;
     bound->width = bound_meet(formulas, bound->width, width);
+    if (!form->step) bound->in_block = bound_meet(formulas, bound->in_block, width);
 }
 
 // The blocks that `blockIdx * block + threadIdx * thread` suits: any, if their size is in it, and else those
@@ -198,10 +200,12 @@ static Reach reach_meet(Analysis *analysis, Reach a, const Reach *b) {
     a.is_dead |= b->is_dead;
     for (int axis = 0; axis < 3; axis++) {
         const Bound *one = &a.axes[axis], *other = &b->axes[axis];
-        a.axes[axis] =
-            (Bound){bound_meet(&analysis->formulas, one->threads, other->threads),
-                    bound_meet(&analysis->formulas, one->width, other->width),
-                    one->below ? one->below : other->below, one->extent, one->is_tested || other->is_tested};
+        a.axes[axis] = (Bound){bound_meet(&analysis->formulas, one->threads, other->threads),
+                               bound_meet(&analysis->formulas, one->width, other->width),
+                               one->below ? one->below : other->below,
+                               one->extent,
+                               one->is_tested || other->is_tested,
+                               bound_meet(&analysis->formulas, one->in_block, other->in_block)};
     }
     return a;
 }

@@ -3,8 +3,12 @@
 #include "ir/edit.h"
 
 static Sources sources_unite(Sources a, Sources b) {
-    return (Sources){a.thread | b.thread, a.grid | b.grid, a.rising | b.rising, a.global | b.global,
-                     a.shows_blocks || b.shows_blocks};
+    return (Sources){a.thread | b.thread,
+                     a.grid | b.grid,
+                     a.rising | b.rising,
+                     a.global | b.global,
+                     a.shows_blocks || b.shows_blocks,
+                     a.counts_groups || b.counts_groups};
 }
 
 Sources sources_of(Ref ref) {
@@ -16,7 +20,7 @@ Sources sources_of(Ref ref) {
     Axes axis = (Axes)(1 << value->as.launch.axis),
          grid = kind == IR_BLOCK_IDX || kind == IR_GLOBAL_IDX ? axis : 0;
     return (Sources){kind == IR_THREAD_IDX ? axis : 0, grid, grid, kind == IR_GLOBAL_IDX ? axis : 0,
-                     kind != IR_GLOBAL_IDX};
+                     .shows_blocks = kind != IR_GLOBAL_IDX};
 }
 
 Sources sources_of_operands(Ref instruction) {
@@ -62,8 +66,18 @@ void sources_note(Ref instruction) {
         (value->op == IR_AND && value->type != IR_I1 && ir_is_constant(value->operands[1]) &&
          value->operands[1]->as.bits >= 0))
         sources->rising = 0;
+    if (ir_is(value, OP_QUOTIENT) || value->op == IR_LSHR || value->op == IR_ASHR)
+        sources->counts_groups |= sources->thread & 1;
     bool mixes = sources->thread & sources->grid || __builtin_popcount(sources->thread) > 1;
     if (value->op == IR_ADD && mixes) sum_refine(instruction, sources);
+}
+
+int64_t element_stride(const IrValue *element, uint32_t operand) {
+    const IrValue *stride = element->operands[operand + 1];
+    int64_t bytes;
+    return ir_is_constant(stride) && !__builtin_mul_overflow(stride->as.bits, element->as.scale, &bytes)
+               ? bytes
+               : 0;
 }
 
 Ref pointer_root(Ref pointer) {

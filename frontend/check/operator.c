@@ -147,7 +147,7 @@ Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, E
     if (result) return result;
     const char *advice =
         left->type->kind == TYPE_RECORD || right->type->kind == TYPE_RECORD
-            ? (checker->cuda ? "; overloaded operators are not supported" : "; apply it to each member")
+            ? (checker->cuda ? "; no __device__ operator is declared for them" : "; apply it to each member")
         : kind == TOKEN_PERCENT && type_is_arithmetic(left->type) ? "; use fmod"
                                                                   : "";
     return report_error(checker, location, "'%s' cannot take '%s' and '%s'%s", token_kind_text(kind),

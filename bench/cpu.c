@@ -136,8 +136,8 @@ void section_cpu(Bench *bench) {
     CHECK(kcc_device_open("check", &race.check));
     const kcc_device_info *info = kcc_device_describe(local.tuned);
     printf("%s, %d cores\n", info->name, info->processors);
-    double peer_latency =
-        latency_time(&race, true); // now each compiler has made a kernel before any is timed
+    // This also has each compiler make a kernel before any is timed.
+    double peer_latency = latency_time(&race, true);
     printf("%-14s %9s %9s %9s %9s %11s %9s %9s %11s\n", "", ".kc ms", "PoCL ms", ".cu gain", ".kc gain",
            "compile ms", ".cu gain", ".kc gain", "check cost");
     for (const Plain *plain = plains; plain->name; plain++)

@@ -172,7 +172,7 @@ static int option_apply(Parser *parser, int option) {
 }
 
 // Without -o, text that --emit asks for is printed, and anything else is named after the source.
-static int output_settle(Command *command) {
+static int output_choose(Command *command) {
     if (!command->output) {
         bool prints = command->form && command->form <= FORM_PTX;
         if (!command->form) command->form = FORM_PTX;
@@ -224,6 +224,6 @@ int command_parse(Command *command, int count, char **arguments) {
     if (parser.syntax_only)
         command->form = FORM_NONE;
     else
-        status = output_settle(command);
+        status = output_choose(command);
     return status ? status : archs_check(command);
 }

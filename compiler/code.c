@@ -53,7 +53,7 @@ static bool cpu_compile(Pipeline *pipeline) {
     return true;
 }
 
-// NVIDIA's tools also refuse sound IR: a bad line of inline PTX, or more of some memory than a GPU has.
+// NVIDIA's tools also refuse valid IR: a bad line of inline PTX, or more of some memory than a GPU has.
 static bool job_check(Pipeline *pipeline, const NvvmJob *job) {
     return job->status == NVVM_DONE ||
            pipeline_fail(pipeline, job->status == NVVM_MISSING ? COMPILER_NO_TOOLKIT : COMPILER_BAD_SOURCE,
@@ -93,7 +93,7 @@ static void output_add(Text *output, const Text *image, bool is_part) {
 static bool gpu_compile(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
     IrModules parts =
-        request->allows_parts ? ir_divide(pipeline->module) : (IrModules){&pipeline->module, 1, 1};
+        request->allows_parts ? ir_partition(pipeline->module) : (IrModules){&pipeline->module, 1, 1};
     NvvmJob *jobs = arena_array(pipeline->arena, NvvmJob, parts.count), *end = jobs + parts.count;
     for (uint32_t i = 0; i < parts.count; i++) {
         vec_push(pipeline->arena, &pipeline->job_arenas, arena_new(pipeline->arena, Arena));

@@ -12,7 +12,7 @@ typedef struct Pipeline {
     CompilerResult *result;
     Arena *arena; // the result's
     CompilerStatus status;
-    bool is_over_limit; // a pass found one passed, here:
+    bool is_over_limit; // a pass found that a limit is exceeded, at `limit_location`
     Location limit_location;
     Sources sources;
     Diagnostics diagnostics;

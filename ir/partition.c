@@ -1,4 +1,4 @@
-// The division depends on the module alone, so that every machine builds the same bytes.
+// The partition depends on the module alone, so that every machine builds the same bytes.
 #include "ir/partition.h"
 
 #include "ir/analysis/calls.h"
@@ -47,7 +47,7 @@ IrModule *ir_keep_kernel(IrModule *module, const char *name) {
 
 // Every part has each variable, and may need each table. Inline PTX that names a variable reaches its own
 // part's.
-static bool module_may_divide(const IrModule *module) {
+static bool module_may_split(const IrModule *module) {
     uint64_t bytes = 0;
     vec_each (global, &module->globals)
         if ((*global)->space != IR_SPACE_SHARED) bytes += (*global)->size;
@@ -78,13 +78,13 @@ static uint32_t parts_choose(const IrModule *module, uint32_t *parts) {
     return part + 1;
 }
 
-IrModules ir_divide(IrModule *module) {
+IrModules ir_partition(IrModule *module) {
     uint32_t *parts = arena_array(module->arena, uint32_t, module->manifest.kernels.count);
-    uint32_t count = module_may_divide(module) ? parts_choose(module, parts) : 1;
-    IrModules divided = {0};
+    uint32_t count = module_may_split(module) ? parts_choose(module, parts) : 1;
+    IrModules modules = {0};
     for (uint32_t part = 0; part < count; part++) {
-        vec_push(module->arena, &divided, count == 1 ? module : part_take(module, parts, part));
-        ir_drop_unused(vec_last(&divided));
+        vec_push(module->arena, &modules, count == 1 ? module : part_take(module, parts, part));
+        ir_drop_unused(vec_last(&modules));
     }
-    return divided;
+    return modules;
 }

@@ -10,4 +10,4 @@ IrModule *ir_keep_kernel(IrModule *module, const char *name);
 
 // Parts of like size that are each worth a thread, with the kernels in order. A small module is its only
 // part.
-IrModules ir_divide(IrModule *module);
+IrModules ir_partition(IrModule *module);

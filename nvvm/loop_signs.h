@@ -1,4 +1,4 @@
-// Keeps from PTX a pattern that NVIDIA's assembler miscompiles.
+// Rewrites a pattern of PTX that NVIDIA's assembler miscompiles.
 #pragma once
 
 #include "support/text.h"

@@ -1,5 +1,5 @@
-// A draft is a file's next contents, in the file's own folder but not yet under its name. These functions set
-// errno on failure.
+// Atomic replacement of a file. A draft is a temporary file in the same folder, which then takes its name.
+// These functions set errno on failure.
 #pragma once
 
 #include <limits.h>

@@ -1,5 +1,5 @@
 // The limits that keep a compilation's time, memory and stack bounded, whatever the source. LIMIT_NAME is a
-// limit's value, and OVER_LIMIT(NAME) the message for passing it.
+// limit's value, and OVER_LIMIT(NAME) the message for exceeding it.
 #pragma once
 
 enum {

@@ -7,14 +7,12 @@
 // Names that a kernel may give a parameter, but that mean something else in a launcher, in C++ or after
 // common headers.
 static const char taken_names[] =
-    " config I NULL alignas alignof and and_eq asm assert bitand bitor catch char16_t char32_t char8_t class "
-    "co_await co_return co_yield compl complex concept const_cast consteval constexpr constinit decltype "
-    "delete "
-    "dynamic_cast errno explicit export friend linux mutable namespace new noexcept not not_eq nullptr "
-    "operator "
-    "or or_eq private protected public reinterpret_cast requires static_assert static_cast stderr stdin "
-    "stdout "
-    "template this thread_local throw try typeid typename typeof unix using virtual wchar_t xor xor_eq ";
+    " config I NULL alignas alignof and and_eq asm assert bitand bitor catch char16_t char32_t char8_t "
+    "class co_await co_return co_yield compl complex concept const_cast consteval constexpr constinit "
+    "decltype delete dynamic_cast errno explicit export friend linux mutable namespace new noexcept not "
+    "not_eq nullptr operator or or_eq private protected public reinterpret_cast requires static_assert "
+    "static_cast stderr stdin stdout template this thread_local throw try typeid typename typeof unix "
+    "using virtual wchar_t xor xor_eq ";
 
 static bool name_is_taken(Arena *arena, const char *name) {
     return !*name || strstr(taken_names, arena_format(arena, " %s ", name));
@@ -36,8 +34,8 @@ static const char *name_for_host(Arena *arena, const ImageKernel *kernel, uint32
 }
 
 bool type_is_shared(const Launchers *launchers, const ImageType *type) {
-    if (type->kind != IMAGE_STRUCT || !type->file || strchr(type->name, '<'))
-        return false; // "struct <unnamed>"
+    if (type->kind != IMAGE_STRUCT || !type->file) return false;
+    if (strchr(type->name, '<')) return false; // "struct <unnamed>"
     vec_each (input, &launchers->command->dependencies)
         if (strcmp(*input, type->file) == 0) return strcmp(path_ending(*input), ".h") == 0;
     return false;

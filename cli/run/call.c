@@ -1,5 +1,5 @@
-// Files are loaded first, because they settle the element types of generic kernels. Then come the literals,
-// and last the tensors whose shapes follow from all of those.
+// Files are loaded first, because they determine the element types of generic kernels. Then come the
+// literals, and last the tensors whose shapes follow from all of those.
 #include "cli/run/call.h"
 
 #include <ctype.h>
@@ -38,7 +38,7 @@ static bool name_is_type_parameter(const Call *call, const char *name) {
     return false;
 }
 
-// The type that is declared, or given as `T=int`, or that another tensor has settled. Else KCC_NO_TYPE.
+// The type that is declared, or given as `T=int`, or that another tensor has determined. Else KCC_NO_TYPE.
 static kcc_type parameter_type(const Call *call, const kcc_parameter *parameter) {
     if (parameter->type != KCC_NO_TYPE) return parameter->type;
     const char *chosen = assignments_find(&call->given, parameter->type_name);

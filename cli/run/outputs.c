@@ -47,7 +47,7 @@ void outputs_check(const Call *call, const Assignments *saves, const char *sourc
     }
 }
 
-// The first of the deepest.
+// The first input picture with the greatest bit depth.
 static const Picture *picture_choose(const Call *call) {
     const Picture *chosen = NULL;
     for (size_t i = 0; i < call->signature->parameter_count; i++) {
@@ -60,11 +60,11 @@ static const Picture *picture_choose(const Call *call) {
 
 static kcc_file picture_prepare(const Call *call, const Assignment *save, size_t index, bool clamps) {
     const Picture *own = call->pictures[index];
-    Kinship kinship = !own ? KINSHIP_OTHER : save_is_in_place(call, save) ? KINSHIP_REPLACED : KINSHIP_OWN;
+    SourceRole role = !own ? SOURCE_OTHER : save_is_in_place(call, save) ? SOURCE_REPLACED : SOURCE_OWN;
     Array array = array_download(call->arena, call->tensors[index]);
     Bytes encoded = picture_encode(
         call->arena, &array,
-        (PictureSave){save->name, save->value, own ? own : picture_choose(call), kinship, clamps});
+        (PictureSave){save->name, save->value, own ? own : picture_choose(call), role, clamps});
     return (kcc_file){save->value, .bytes = encoded.data, .size = encoded.size};
 }
 

@@ -79,7 +79,7 @@ typedef struct Scale {
 static Scale scale_choose(kcc_type type, const PictureSave *save) {
     const Picture *source = save->source;
     int depth = source ? source->raster.format.depth : 8;
-    if (source && source->is_indices && save->kinship != KINSHIP_OTHER) {
+    if (source && source->is_indices && save->role != SOURCE_OTHER) {
         bool has_palette = source->raster.format.color_type == PNG_COLOR_TYPE_PALETTE;
         unsigned colors =
             has_palette ? (unsigned)raster_chunk(&source->raster, "PLTE")->size / 3 : UINT32_MAX;
@@ -126,7 +126,7 @@ void picture_check_replacement(Arena *arena, const Picture *picture, const char 
     if (loss) report_failure("saving over %s would lose %s; save to another file", raster->path, loss);
     if (picture->is_indices) return;
     Array samples =
-        samples_of(arena, picture->array, &(PictureSave){name, raster->path, picture, KINSHIP_OWN, true});
+        samples_of(arena, picture->array, &(PictureSave){name, raster->path, picture, SOURCE_OWN, true});
     samples = orientation_undo(arena, &samples, picture->orientation);
     static const char *const words[][2] = {
         [LOSS_ALPHA] = {"transparency", "with a channel for alpha, as [H][W][4]"},
@@ -142,10 +142,10 @@ void picture_check_replacement(Arena *arena, const Picture *picture, const char 
 Bytes picture_encode(Arena *arena, const Array *array, PictureSave save) {
     Array samples = samples_of(arena, *array, &save);
     const Picture *source = save.source;
-    if (save.kinship == KINSHIP_OTHER)
+    if (save.role == SOURCE_OTHER)
         return rewrite_derived(arena, save.path, source ? &source->raster : NULL, &samples);
     samples = orientation_undo(arena, &samples, source->orientation);
     if (source->is_indices) return rewrite_stored(arena, &source->raster, &samples);
-    return save.kinship == KINSHIP_OWN ? rewrite_copy(arena, save.path, &source->raster, &samples)
-                                       : rewrite_in_place(arena, &source->raster, &samples);
+    return save.role == SOURCE_OWN ? rewrite_copy(arena, save.path, &source->raster, &samples)
+                                   : rewrite_in_place(arena, &source->raster, &samples);
 }

@@ -20,16 +20,16 @@ bool picture_fits(kcc_type type, kcc_shape shape);
 // Fails if the array that was loaded for `name` lacks something of the file, which must then not be replaced.
 void picture_check_replacement(Arena *arena, const Picture *picture, const char *name);
 
-typedef enum Kinship {
-    KINSHIP_OTHER,    // the picture was another tensor's input; there may be none
-    KINSHIP_OWN,      // it was this tensor's
-    KINSHIP_REPLACED, // and the tensor is saved over it
-} Kinship;
+typedef enum SourceRole {
+    SOURCE_OTHER,    // the picture was another tensor's input; there may be none
+    SOURCE_OWN,      // it was this tensor's
+    SOURCE_REPLACED, // and the tensor is saved over it
+} SourceRole;
 
 typedef struct PictureSave {
     const char *name, *path;
     const Picture *source;
-    Kinship kinship;
+    SourceRole role;
     bool clamps; // else a value beyond the range is an error
 } PictureSave;
 

@@ -9,7 +9,7 @@
 
 enum { WHITE = UINT16_MAX, BYTE_TO_WORD = 257 };
 
-// How far a chunk's meaning reaches: it is copied to a file that is at least this close to its own.
+// Which rewritten files a chunk stays valid in, from all of them to none.
 typedef enum Reach {
     REACH_DERIVED,     // any picture made from this one
     REACH_EDITED,      // this picture, whatever its samples become
@@ -118,16 +118,16 @@ static bool pixels_are_equal(Pixel a, Pixel b) { return memcmp(&a, &b, sizeof a)
 Loss raster_compare(Arena *arena, const Raster *raster, const Array *samples) {
     Array own = raster_decode(arena, raster, CHANNELS_OWN);
     int64_t channels = samples->shape.extents[2];
-    Loss gravest = LOSS_NONE;
+    Loss worst = LOSS_NONE;
     for (size_t i = 0, count = pixels_count(samples); i < count; i++) {
         Pixel pixel = pixel_get(&own, i);
         if (pixels_are_equal(pixel, pixel_get(samples, i))) continue;
         Loss loss = channels < 3 && pixel_has_color(pixel) ? LOSS_COLOR
                     : channels % 2 && pixel.alpha != WHITE ? LOSS_ALPHA
                                                            : LOSS_DEPTH;
-        if (loss > gravest) gravest = loss;
+        if (loss > worst) worst = loss;
     }
-    return gravest;
+    return worst;
 }
 
 typedef struct Palette {

@@ -20,5 +20,5 @@ const char *rewrite_obstacle(Arena *arena, const Raster *raster);
 
 typedef enum Loss { LOSS_NONE, LOSS_DEPTH, LOSS_ALPHA, LOSS_COLOR } Loss;
 
-// The gravest way in which the samples differ from the file's pixels.
+// The worst way in which the samples differ from the file's pixels.
 Loss raster_compare(Arena *arena, const Raster *raster, const Array *samples);

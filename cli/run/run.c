@@ -166,7 +166,7 @@ static void run_all(Run *run) {
     fputs(kcc_module_warnings(module) + warned, stderr); // of an instance that the launch built
     report_status(NULL, kcc_sync(call->device));
     outputs_deliver(call, &run->saves, run->clamps);
-    if (run->time || run->explain) timing_settle(&timing);
+    if (run->time || run->explain) timing_tune(&timing);
     if (run->explain) timing_print_explanation(&timing);
     if (run->time) timing_print_median(&timing);
     report_status(NULL, kcc_device_close(call->device));

@@ -40,7 +40,7 @@ static double timing_launch(const Timing *timing) {
     return milliseconds;
 }
 
-void timing_settle(const Timing *timing) {
+void timing_tune(const Timing *timing) {
     bool shows_progress = isatty(STDERR_FILENO);
     if (shows_progress) fputs("tuning: compiling candidates", stderr);
     for (kcc_tuning tuning;;) {

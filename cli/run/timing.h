@@ -13,7 +13,7 @@ typedef struct Timing {
 Timing timing_begin(const Call *call);
 
 // Launches until the tuner has made its choice. A terminal sees the progress.
-void timing_settle(const Timing *timing);
+void timing_tune(const Timing *timing);
 
 void timing_print_explanation(const Timing *timing);
 void timing_print_median(const Timing *timing);

@@ -4,6 +4,7 @@
 
 #include "frontend/check/check.h"
 #include "frontend/lexer/literal.h"
+#include "support/set.h"
 
 enum { DEPTH_BUILTIN, DEPTH_PRELUDE, DEPTH_FILE };
 
@@ -390,8 +391,8 @@ Expression *constexpr_evaluate(Checker *checker, const Function *callee, const C
 // pair.c
 Expression *pair_compare(Checker *checker, TokenKind kind, Expression *left, Expression *right,
                          Location location);
-Expression *float16_call_as_operator(Checker *checker, const Function *callee,
-                                     const CallSite *site); // or NULL
+// NULL unless the callee is __hadd or the like.
+Expression *float16_call_as_operator(Checker *checker, const Function *callee, const CallSite *site);
 Expression *pair_of_ones(Checker *checker, const Type *type, Location location);
 Expression *pair_update(Checker *checker, TokenKind kind, Expression *place, Expression *right,
                         bool gives_old, Location location);

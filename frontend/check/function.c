@@ -8,7 +8,7 @@ static bool may_overload(Checker *checker, Location location) {
 
 // A prototype such as `int printf(const char *, ...);` only repeats what is built in.
 static const Binding *repeated_built_in(Checker *checker, Name *name) {
-    if (checker->depth == DEPTH_PRELUDE || map_find_pointer(&checker->defined, name)) return NULL;
+    if (checker->depth == DEPTH_PRELUDE || set_has(&checker->defined, name)) return NULL;
     const Binding *binding = scope_find(checker, name);
     bool is_function = binding && binding->name->is_built_in && binding->symbol->kind >= SYMBOL_FUNCTION;
     return is_function && !scope_is_foreign(checker, name) ? binding : NULL;

@@ -22,8 +22,8 @@ static void call_follow(Checker *checker, const Function *caller, const Use *use
     Function *callee = use->expression->callee;
     const Name *name = callee->symbol->name;
     Location location = use->expression->location;
-    if (!call_check_callee(checker, callee, location))
-        return; // a later declaration may have made it a kernel
+    // A later declaration may have made it a kernel.
+    if (!call_check_callee(checker, callee, location)) return;
     if (use->lacked_prototype && callee->definition) call_revisit(checker, use->expression);
     if (is_needed) result_check(checker, use->expression);
     if (callee == caller)

@@ -123,19 +123,13 @@ static void instance_request(Checker *checker, const InstanceRequest *request) {
     vec_push(checker->arena, &checker->program.kernels, instance);
 }
 
-static bool kernel_is_wanted(const Checker *checker, const Function *kernel) {
-    const PreprocessorOptions *source = checker->options->source;
-    for (size_t i = 0; i < source->kernel_count; i++)
-        if (strcmp(source->kernels[i], kernel->symbol->name->text) == 0) return true;
-    return !source->kernel_count;
-}
-
 void kernels_select(Checker *checker) {
     const CheckOptions *options = checker->options;
     for (size_t i = 0; i < options->source->kernel_count; i++)
         kernel_find(checker, options->source->kernels[i]);
     vec_each (at, &checker->functions)
-        if ((*at)->is_kernel && (*at)->definition && kernel_is_wanted(checker, *at))
+        if ((*at)->is_kernel && (*at)->definition &&
+            (!options->source->kernel_count || kernel_is_named(options->source, (*at)->symbol->name)))
             vec_push(checker->arena, &checker->program.kernels, *at);
     for (size_t i = 0; i < options->instance_count; i++) instance_request(checker, &options->instances[i]);
 }

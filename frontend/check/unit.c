@@ -10,9 +10,8 @@ static void declarations_check(Checker *checker, const SyntaxDeclaration *first)
 
 static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
     syntax_each (declaration, first) {
-        if (declaration->kind != DECLARE_FUNCTION) continue;
-        const Name *name = declaration->last->name->name;
-        map_enter_pointer(checker->arena, &checker->defined, name)->value = checker;
+        if (declaration->kind == DECLARE_FUNCTION)
+            set_add(checker->arena, &checker->defined, declaration->last->name->name);
     }
 }
 

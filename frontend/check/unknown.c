@@ -5,11 +5,11 @@
 #include <fnmatch.h>
 
 void report_suppress(Checker *checker, const Name *name) {
-    map_enter_pointer(checker->arena, &checker->suppressed, name)->value = checker;
+    set_add(checker->arena, &checker->suppressed, name);
 }
 
 bool report_is_suppressed(const Checker *checker, const Name *name) {
-    return map_find_pointer(&checker->suppressed, name);
+    return set_has(&checker->suppressed, name);
 }
 
 // Why a well-known name is missing, or what the language has in its place.
@@ -65,7 +65,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
     } else if (name->name->flags & NAME_OF_HOST) {
         report_error(checker, name->location,
                      "'%s' belongs to the host; device code can use it if it is declared __device__", text);
-    } else if (map_find_pointer(&checker->defined, name->name)) {
+    } else if (set_has(&checker->defined, name->name)) {
         report_error(checker, name->location, "'%s' is defined further down; declare it before this use",
                      text);
     } else if (reason) {

@@ -205,12 +205,6 @@ static bool operators_reach(Selection *selection) {
     return selection->done < selection->pending.count;
 }
 
-static bool kernel_is_named(const PreprocessorOptions *options, const Name *name) {
-    for (size_t i = 0; i < options->kernel_count; i++)
-        if (!strcmp(options->kernels[i], name->text)) return true;
-    return false;
-}
-
 // Unless kernels are named, all are wanted but templates, which are nothing until host code uses them.
 static bool kernels_reach(Selection *selection, bool by_name, bool templates) {
     const Outline *outline = &selection->file.outline;
@@ -286,8 +280,8 @@ Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, con
         do pending_translate(&selection);
         while (operators_reach(&selection));
         taints_check(&selection, tainted);
-        vec_reserve(arena, &kept,
-                    selection.translated.count + selection.translated.count / 8); // the prelude goes in front
+        // With room for the prelude, which goes in front.
+        vec_reserve(arena, &kept, selection.translated.count + selection.translated.count / 8);
         for (uint32_t i = 0; i < outline->declarations.count; i++)
             for (uint32_t j = selection.selected[i].start; j < selection.selected[i].end; j++)
                 vec_push(arena, &kept, selection.translated.items[j]);

@@ -24,8 +24,8 @@ static IrBlock *branch_block(Lowerer *lowerer, const Expression *branch, IrBlock
 void condition_lower(Lowerer *lowerer, const Expression *condition, IrBlock *if_true, IrBlock *if_false) {
     if (expression_is_constant(condition)) {
         ir_jump(&lowerer->builder, condition->integer ? if_true : if_false);
-    } else if (condition->kind == EXPRESSION_BINARY &&
-               condition->op == IR_XOR) { // only `!` makes one of bools
+    } else if (condition->kind == EXPRESSION_BINARY && condition->op == IR_XOR) {
+        // Only `!` makes an xor of bools.
         condition_lower(lowerer, condition->left, if_false, if_true);
     } else if (condition->kind == EXPRESSION_CONDITIONAL) {
         const Expression *branches[] = {condition->left, condition->right};

@@ -33,6 +33,12 @@ typedef struct PreprocessorOptions {
     size_t include_folder_count, define_count, header_count, snapshot_count, kernel_count;
 } PreprocessorOptions;
 
+static inline bool kernel_is_named(const PreprocessorOptions *options, const Name *name) {
+    for (size_t i = 0; i < options->kernel_count; i++)
+        if (!strcmp(options->kernels[i], name->text)) return true;
+    return false;
+}
+
 typedef struct Preprocessed {
     Tokens tokens;                 // the last is TOKEN_END; keywords have their own kinds
     Vec(PreprocessorInput) inputs; // each once, in order; the source is first if it was read from disk

@@ -34,8 +34,8 @@ static bool is_predefined_by_compilers(const Name *name) {
     static const char pattern[] =
         "@(?(_)WIN@(32|64)|_MSC_*|_M_@(X64|IX86|ARM64)|_OPENMP|_OPENACC|_AIX|__has_*|__cpp_*|"
         "__@(APPLE|MACH|ANDROID|CYGWIN|MINGW|FreeBSD|NetBSD|OpenBSD|WIN32|clang|llvm|INTEL|ICC|PGI|"
-        "NVCOMPILER|IBM|"
-        "CUDA_ARCH|CUDACC|HIP|SYCL|OPENCL|STDC|SSE|AVX|ARM_|arm|aarch64|i386|powerpc|PPC|riscv)*)";
+        "NVCOMPILER|IBM|CUDA_ARCH|CUDACC|HIP|SYCL|OPENCL|STDC|SSE|AVX|ARM_|arm|aarch64|i386|"
+        "powerpc|PPC|riscv)*)";
     return fnmatch(pattern, name->text, FNM_EXTMATCH) == 0;
 }
 

@@ -11,7 +11,7 @@
 enum { MOST_REUSES = 1 << 24 };
 
 struct Workspace {
-    pthread_mutex_t lock; // keeps two threads' launches from mingling on the same scratch memory
+    pthread_mutex_t lock; // keeps two threads' launches from interleaving on the same scratch memory
     kcc_tensor *scratch[SCRATCH_COUNT];
     pid_t users[SCRATCH_COUNT]; // the thread that last had each
     unsigned reuses, faults_seen;
@@ -79,7 +79,8 @@ static kcc_status scratch_record(Call *call, Scratch kind, int64_t size, kcc_ten
     return kind <= SCRATCH_CHAIN ? kcc_tensor_fill_async(*scratch, 0, call->stream) : KCC_OK;
 }
 
-// Another thread's call may be about to fault, or have inputs that did. Neither outlasts a fill.
+// Scratch memory that another thread used last is zeroed. That thread's call may yet fault, and a fill both
+// resets the counters and keeps the fault from passing to this call.
 kcc_status call_scratch(Call *call, Scratch kind, int64_t size, kcc_tensor **scratch) {
     if (kcc_stream_is_recording(call->stream)) return scratch_record(call, kind, size, scratch);
     if (!call->workspace) KCC_TRY(call_lock(call));

@@ -49,8 +49,8 @@ static bool number_needs_double(const kcc_argument *number) {
            (size > FLT_MAX && isfinite(size));
 }
 
-// A host's 2.5 is a double, which must not drag an expression of floats into double precision. But a float
-// must not take digits from what it meets either.
+// A host's 2.5 is a double, which must not drag an expression of floats into double precision. But nor may
+// float be chosen where it would lose an input's digits.
 static kcc_type real_type(const Formula *formula) {
     bool has_floats = kcc_type_is_float(formula->result), needs_double = formula->result == KCC_F64;
     for (size_t i = 0; i < formula->inputs->count; i++) {

@@ -18,7 +18,7 @@ typedef struct Formula {
     int64_t widest;          // the size of the tensors' largest element
 } Formula;
 
-// Checks that the tensors have one shape. They may lie upon `out` only if `in_place`.
+// Checks that the tensors have one shape. They may coincide with `out` only if `in_place`.
 kcc_status formula_bind(const Call *call, Formula *formula, Operand out, bool in_place);
 
 // Appends bytes that differ between any two formulas whose source would.

@@ -17,14 +17,14 @@ static const Shape float_shapes[] = {
 static const Shape double_shapes[] = {
     {128, 128, 8, 32, 64, 3, 1}, {64, 64, 8, 16, 64, 3, 1}, {32, 32, 16, 16, 32, 3, 1}, {0}};
 
-enum { LEAST_STRETCH = 512, MOST_STRETCH = 1 << 30, MOST_PADDING = 4 };
+enum { LEAST_SPLIT_DEPTH = 512, MOST_SPLIT_DEPTH = 1 << 30, MOST_PADDING = 4 };
 
 typedef struct Product {
     kcc_tensor *c;
     const kcc_tensor *a, *b;
     int64_t rows, columns, depth;
     Shape shape;
-    int64_t stretch, parts; // of the depth
+    int64_t split_depth, parts; // split-K: the depth of each part, and their number
 } Product;
 
 static int64_t product_blocks(const Product *product, Shape shape) {
@@ -36,8 +36,9 @@ static int64_t product_blocks(const Product *product, Shape shape) {
 static bool shape_suits(const Call *call, const Product *product, Shape shape) {
     int64_t slab =
         (shape.rows + shape.columns + MOST_PADDING) * shape.depth * tensor_element_size(product->a);
-    int64_t blocks = product_blocks(product, shape) *
-                     clamp(product->depth / (LEAST_STRETCH + product->rows + product->columns), 1, INT16_MAX);
+    int64_t blocks =
+        product_blocks(product, shape) *
+        clamp(product->depth / (LEAST_SPLIT_DEPTH + product->rows + product->columns), 1, INT16_MAX);
     return shape.stages * slab <= (int64_t)call->info->max_shared_bytes && shape.rows < 2 * product->rows &&
            shape.columns < 2 * product->columns && 4 * blocks >= 3 * (int64_t)call->info->processors;
 }
@@ -49,9 +50,10 @@ static void product_plan(const Call *call, Product *product) {
     product->shape = *shape;
     int64_t depth = product->depth ? product->depth : 1;
     int64_t wanted = 2 * (int64_t)call->info->processors / product_blocks(product, *shape);
-    int64_t stretch = clamp(divide_up(depth, wanted > 2 ? wanted : 1), LEAST_STRETCH, MOST_STRETCH);
-    product->stretch = divide_up(stretch, shape->depth) * shape->depth;
-    product->parts = divide_up(depth, product->stretch);
+    int64_t split_depth =
+        clamp(divide_up(depth, wanted > 2 ? wanted : 1), LEAST_SPLIT_DEPTH, MOST_SPLIT_DEPTH);
+    product->split_depth = divide_up(split_depth, shape->depth) * shape->depth;
+    product->parts = divide_up(depth, product->split_depth);
 }
 
 static int64_t product_chunk(const Product *product) {
@@ -82,14 +84,14 @@ static kcc_status product_run(Call *call, const Product *product) {
     kcc_config config = {.grid = {product_blocks(product, product->shape), product->parts},
                          .stream = call->stream};
     if (product->parts == 1)
-        return kcc_launch(multiply, config, product->c, product->a, product->b, product->stretch, NULL);
+        return kcc_launch(multiply, config, product->c, product->a, product->b, product->split_depth, NULL);
 
     int64_t count = product->rows * product->columns;
     int64_t sum_size = (int64_t)kcc_type_size(type_for_arithmetic(kcc_tensor_type(product->a)));
     kcc_tensor *parts = NULL;
     KCC_TRY(product_kernel(call, product, "matmul_finish", &finish));
     KCC_TRY(call_scratch(call, SCRATCH_PARTS, product->parts * count * sum_size, &parts));
-    KCC_TRY(kcc_launch(multiply, config, product->c, product->a, product->b, product->stretch, parts));
+    KCC_TRY(kcc_launch(multiply, config, product->c, product->a, product->b, product->split_depth, parts));
     return kcc_launch(finish, KCC_CONFIG(.threads = {count}, .stream = call->stream), product->c, parts,
                       product->parts);
 }

@@ -1,4 +1,4 @@
-// What is asked of tensors, and what is said when they fall short.
+// Checks of the algorithms' operands, and their error messages.
 #include "stdlib/host/operands.h"
 
 #include "support/shape.h"

@@ -3,14 +3,14 @@
 
 #include "stdlib/host/call.h"
 
-// It is there, on the call's device, and holds scalars. It is contiguous, or else a matrix.
+// It is not NULL, is on the call's device, and holds scalars. It is contiguous, or else a matrix.
 kcc_status operand_check(const Call *call, Operand operand);
 kcc_status operand_check_matrix(const Call *call, Operand operand);
 
 kcc_status operand_check_type(const Call *call, Operand operand, kcc_type type);
 kcc_status operand_check_shape(const Call *call, Operand operand, kcc_shape shape);
 
-// They share no memory; or, where work can be done in place, they may also lie element upon element.
+// They share no memory; or, where work can be done in place, they may also coincide.
 kcc_status operands_check_apart(const Call *call, Operand out, Operand in);
 kcc_status operands_check_in_place(const Call *call, Operand out, Operand in);
 

@@ -69,13 +69,13 @@ static Program *programs_remove(Programs *programs, Program *program) {
     return program;
 }
 
-// Takes out a program that failed to compile, or else the idlest if there are too many.
+// Takes out a program that failed to compile, or else the least recently used if there are too many.
 static Program *programs_evict(Programs *programs, Program *released) {
     if (!released->users && !released->module) return programs_remove(programs, released);
     if (programs->count <= MOST_PROGRAMS) return NULL;
-    Program *idlest = TAILQ_LAST(&programs->list, ProgramList);
-    while (idlest && idlest->users) idlest = TAILQ_PREV(idlest, ProgramList, link);
-    return idlest ? programs_remove(programs, idlest) : NULL;
+    Program *oldest = TAILQ_LAST(&programs->list, ProgramList);
+    while (oldest && oldest->users) oldest = TAILQ_PREV(oldest, ProgramList, link);
+    return oldest ? programs_remove(programs, oldest) : NULL;
 }
 
 void program_release(Program *program) {

@@ -6,8 +6,8 @@ enum {
     THREADS = 256,
     ROWS = 8,
     LONGEST_RUN = 4,
-    BOARD_HEADING = 128, // the board as kernels/chain.h lays it out, at its largest
-    BOARD_BYTES_PER_TILE = 16
+    DESCRIPTORS_HEADER = 128, // as kernels/chain.h lays them out, at their largest
+    DESCRIPTOR_SIZE = 16
 };
 
 typedef struct Tiling {
@@ -19,13 +19,13 @@ static Tiling tiling_choose(int64_t count, int64_t element_size) {
     return (Tiling){run, divide_up(count, THREADS * ROWS * run)};
 }
 
-// One tile needs no board.
-static kcc_status board_take(Call *call, Tiling tiling, kcc_argument *board) {
+// One tile needs no descriptors.
+static kcc_status descriptors_take(Call *call, Tiling tiling, kcc_argument *descriptors) {
     kcc_tensor *scratch = NULL;
     if (tiling.tiles > 1)
         KCC_TRY(
-            call_scratch(call, SCRATCH_CHAIN, BOARD_HEADING + tiling.tiles * BOARD_BYTES_PER_TILE, &scratch));
-    *board = scratch ? KCC_ARGUMENT(scratch) : KCC_POINTER(NULL);
+            call_scratch(call, SCRATCH_CHAIN, DESCRIPTORS_HEADER + tiling.tiles * DESCRIPTOR_SIZE, &scratch));
+    *descriptors = scratch ? KCC_ARGUMENT(scratch) : KCC_POINTER(NULL);
     return KCC_OK;
 }
 
@@ -51,10 +51,10 @@ static kcc_status scan(Call *call, kcc_reduction reduction, kcc_tensor *out, con
                                   NUMBER(IS_EXCLUSIVE, is_exclusive), NUMBER(THREADS, THREADS),
                                   NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
                            "scan", &kernel));
-    kcc_argument board;
-    KCC_TRY(board_take(call, tiling, &board));
+    kcc_argument descriptors;
+    KCC_TRY(descriptors_take(call, tiling, &descriptors));
     return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {tiling.tiles}, .stream = call->stream), out,
-                          count, board);
+                          count, descriptors);
 }
 
 kcc_status kcc_scan(kcc_reduction reduction, kcc_tensor *out, const kcc_tensor *in, kcc_stream *stream) {
@@ -96,8 +96,8 @@ kcc_status kcc_select(const char *condition, kcc_tensor *out, kcc_tensor *count,
                                   TYPE(Value, length <= UINT32_MAX ? KCC_U32 : KCC_U64),
                                   NUMBER(THREADS, THREADS), NUMBER(ROWS, ROWS), NUMBER(RUN, tiling.run)),
                            "select", &kernel));
-    kcc_argument board;
-    KCC_TRY(board_take(&call, tiling, &board));
+    kcc_argument descriptors;
+    KCC_TRY(descriptors_take(&call, tiling, &descriptors));
     return formula_launch(&formula, kernel, KCC_CONFIG(.grid = {tiling.tiles}, .stream = call.stream), out,
-                          tensor_count(out), count, length, board);
+                          tensor_count(out), count, length, descriptors);
 }

@@ -7,9 +7,9 @@
 
 enum {
     DIGITS = 256,
-    TOTALS_SIZE =
-        (sizeof(uint64_t) + 1) * (DIGITS + 1) * sizeof(uint64_t), // the largest Totals of kernels/sort.kc
-    MOST_FOR_NARROW_PLACES = 1000000000,                          // 30 bits, with room for the last tile
+    // The largest Totals of kernels/sort.kc.
+    TOTALS_SIZE = (sizeof(uint64_t) + 1) * (DIGITS + 1) * sizeof(uint64_t),
+    MOST_FOR_32_BIT_PLACES = 1000000000, // 30 bits, with room for the last tile
     COUNTING_THREADS = 1024,
     COUNTING_BLOCKS_PER_PROCESSOR = 2,
     MOST_COPIES = 32, // of the counts of one byte, which the bytes of a longer key share out
@@ -36,7 +36,7 @@ static kcc_type unsigned_type(int64_t size) {
 }
 
 static kcc_type sort_place_type(const Sort *sort) {
-    return sort->count <= MOST_FOR_NARROW_PLACES ? KCC_U32 : KCC_U64;
+    return sort->count <= MOST_FOR_32_BIT_PLACES ? KCC_U32 : KCC_U64;
 }
 
 static kcc_status sort_kernel(Call *call, const Sort *sort, const char *file, const char *name,
@@ -93,29 +93,29 @@ static kcc_status sweeps_sort(Call *call, const Sort *sort) {
     KCC_TRY(sort_kernel(call, sort, "sort.kc", "sort_count", &count_kernel));
     KCC_TRY(sort_kernel(call, sort, "sort.kc", "sort_pass", &pass_kernel));
     int64_t tiles = divide_up(sort->count, sort->tile.threads * sort->tile.items), passes = sort_passes(sort);
-    kcc_tensor *totals = NULL, *board = NULL;
+    kcc_tensor *totals = NULL, *descriptors = NULL;
     Columns from = sort->in, spare = {0};
     KCC_TRY(call_scratch(call, SCRATCH_TOTALS, TOTALS_SIZE, &totals));
     KCC_TRY(call_scratch(call, SCRATCH_PARTS, tiles * DIGITS * (int64_t)kcc_type_size(sort_place_type(sort)),
-                         &board));
+                         &descriptors));
     if (passes > 1) KCC_TRY(spare_take(call, sort, &spare));
 
     int64_t counting_blocks =
         clamp(tiles / 2, 1, call->info->processors * COUNTING_BLOCKS_PER_PROCESSOR + sort->count / INT32_MAX);
     KCC_TRY(kcc_tensor_fill_async(totals, 0, call->stream));
     KCC_TRY(kcc_launch(count_kernel, KCC_CONFIG(.grid = {counting_blocks}, .stream = call->stream), totals,
-                       board, tiles, from.keys, sort->count));
+                       descriptors, tiles, from.keys, sort->count));
     for (int pass = 0; pass < passes; pass++) {
         Columns to = (passes - pass) % 2 ? sort->out : spare;
         KCC_TRY(kcc_launch(pass_kernel, KCC_CONFIG(.grid = {tiles}, .stream = call->stream), to.keys,
                            tensor_or_null(to.payloads), from.keys, tensor_or_null(from.payloads), sort->count,
-                           pass, totals, board));
+                           pass, totals, descriptors));
         from = to;
     }
     return KCC_OK;
 }
 
-// The larger the tile, the longer the stretches that it writes. Its limits are the registers, the shared
+// The larger the tile, the longer the runs that it writes. Its limits are the registers, the shared
 // memory, and having a tile for every processor.
 static Tile tile_choose(const Call *call, const Sort *sort) {
     static const Tile tiny = {256, 4, 1}, small = {256, 16, 2},
@@ -123,8 +123,8 @@ static Tile tile_choose(const Call *call, const Sort *sort) {
     if (sort->count <= tiny.threads * tiny.items) return tiny;
     Tile tile = large_by_words[divide_up(sort->key_size, 4) + divide_up(sort->payload_size, 4) - 1];
     if (sort->count < call->info->processors * tile.threads * tile.items) tile = small;
-    int64_t cursors =
-        (tile.threads / WARP_SIZE + 4) * DIGITS * (int64_t)sizeof(unsigned); // and a little besides
+    // A row for each warp, and four to cover the other shared variables.
+    int64_t cursors = (tile.threads / WARP_SIZE + 4) * DIGITS * (int64_t)sizeof(unsigned);
     int64_t room = (int64_t)call->info->max_shared_bytes - cursors;
     tile.items = clamp(room / tile.threads / (sort->key_size + sort->payload_size), 1, tile.items);
     return tile;

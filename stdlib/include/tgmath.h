@@ -1,4 +1,4 @@
-// Makes `sqrt` and its kin take the type of their arguments.
+// Makes `sqrt` and the like take the type of their arguments.
 #pragma once
 
 #define __KCC_TGMATH__ 1

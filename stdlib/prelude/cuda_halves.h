@@ -115,7 +115,7 @@ INLINE bfloat16 __float2bfloat16_rd(float x) { return __kcc_to_bfloat16(x, signb
     } \
     INLINE T##2 h2##name(T##2 a) { return (T##2){h##name(a.x), h##name(a.y)}; }
 
-#define NARROW(T, one) \
+#define FLOAT16(T, one) \
     ARITHMETIC(T, , ushort, one, 0x8000) ARITHMETIC(T##2, 2, unsigned, one * 0x10001U, 0x80008000U) \
     COMPARISONS(T, one * 0x10001U) CONVERSIONS(T) \
     FUNCTION(T, ceil, ceilf(x)) FUNCTION(T, floor, floorf(x)) FUNCTION(T, trunc, truncf(x)) FUNCTION(T, rint, rintf(x)) \
@@ -123,8 +123,8 @@ INLINE bfloat16 __float2bfloat16_rd(float x) { return __kcc_to_bfloat16(x, signb
     INLINE T##2 __hcmadd(T##2 a, T##2 b, T##2 c) { \
         return __hfma2(__high2##T##2(a), (T##2){-b.y, b.x}, __hfma2(__low2##T##2(a), b, c)); \
     }
-NARROW(half, 0x3C00)
-NARROW(bfloat16, 0x3F80)
+FLOAT16(half, 0x3C00)
+FLOAT16(bfloat16, 0x3F80)
 
 // The sine of x plus so many half turns. Unlike sinf, it stays precise under fast math.
 INLINE float __kcc_sine(float x, float half_turns) {
@@ -174,4 +174,4 @@ FUNCTION(bfloat16, tanh, fast_tanhf(x))
 #undef INTEGER
 #undef CONVERSIONS
 #undef FUNCTION
-#undef NARROW
+#undef FLOAT16

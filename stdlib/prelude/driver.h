@@ -1,2 +1,2 @@
-// What conditions ask of <cuda.h>.
+// The macros of <cuda.h> that programs test in #if.
 #define CUDA_VERSION 13000

@@ -37,8 +37,7 @@ static void later_blocks_expect(kcc_device *device) {
         {"if (b == last) v[1] = 7; if (b == 0) { while (!v[1]) continue; a[0] = v[1]; }", 5000, 1, 7},
         // A chain from the last block down, with plain data behind a flag.
         {"if (t) return; while (b < last && atomic_load(a + 1, memory_order_acquire) != last - b) "
-         "sleep_ns(9);"
-         "a[0] += b; atomic_store(a + 1, last - b + 1, memory_order_release);",
+         "sleep_ns(9); a[0] += b; atomic_store(a + 1, last - b + 1, memory_order_release);",
          100, 4, 4950},
         // A barrier of the program's own, three times over.
         {"for (int round = 1; round <= 3; round++) { sync_threads();"

@@ -66,8 +66,8 @@ static const struct {
     {"if (t == 3) { while (atomicCAS(s + 200, 0, 1)) continue; v[201]++; atomicExch(s + 200, 0); }"
      "if (t < 32) sum(s, t); if (!t) *out = s[0];",
      summed},
-    {"for (bool done = false; !done;) if ((done = !atomicCAS(s + 200, 0, 1))) v[201]++, atomicExch(s + 200, "
-     "0);"
+    {"for (bool done = false; !done;) if ((done = !atomicCAS(s + 200, 0, 1))) "
+     "v[201]++, atomicExch(s + 200, 0);"
      "__syncthreads(); if (t < 32) sum(s, t); if (!t) *out = s[0] + s[201] - count;",
      summed},
     {"lock(s + 200); v[201]++; unlock(s + 200); __syncthreads(); if (t < 32) sum(s, t);"

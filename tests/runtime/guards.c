@@ -130,9 +130,8 @@ Test(guards, any_spelling_gives_the_count) {
         {"for (int j = threadIdx.x; j < N; j += blockDim.x) HIT;", N},
         {"if (blockIdx.x < H && threadIdx.x < u) HIT;", H * UNSIGNED},
         {"if (blockIdx.x >= H) return; for (int j = threadIdx.x; j < N; j += blockDim.x) HIT;", H * N},
-        {"if (blockIdx.x >= H) return; int sum = 0; for (int j = threadIdx.x; j < N; j += blockDim.x) sum += "
-         "1 + a[j];"
-         "sum = block_sum(sum); if (threadIdx.x == 0) atomic_add(&o[0], sum);",
+        {"if (blockIdx.x >= H) return; int sum = 0; for (int j = threadIdx.x; j < N; j += blockDim.x) "
+         "sum += 1 + a[j]; sum = block_sum(sum); if (threadIdx.x == 0) atomic_add(&o[0], sum);",
          H * N},
         {"[shared] int t[blockDim.x]; t[threadIdx.x] = 1; sync_threads(); if (i < N) atomic_add(&o[0], "
          "t[blockDim.x - 1]);",

@@ -1,4 +1,4 @@
-// Scans and selection. Calls of different sizes follow each other, since they share one board.
+// Scans and selection. Calls of different sizes follow each other, since they share scratch memory.
 #include "tests/stdlib/numbers.h"
 
 Test(scan, sums_in_place) {

@@ -2,8 +2,9 @@
 // 2016): a tile posts its own total at once, then adds up its predecessors' until it meets one that knows its
 // prefix.
 //
-// Each posted word holds 32 bits of a total, under a tag with the launch's number. So a reader needs no
-// fence, and the board needs no clearing between launches. The includer defines Value, combine and identity.
+// Each word of a tile's descriptor holds 32 bits of a total, under a tag with the launch's number. So a
+// reader needs no fence, and the descriptors need no clearing between launches. The includer defines Value,
+// combine and identity.
 #pragma once
 
 #include "claim.h"
@@ -14,18 +15,18 @@
 
 enum { WARPS = THREADS / warpSize, VALUE_WORDS = (sizeof(Value) + 3) / 4 };
 
-// Once the device is full, asking too soon only slows the posts that a tile is waiting for.
-enum { FIRST_PATIENT = 512, PATIENCE_NS = 1500 };
+// Once the device is full, polling too soon only slows the posts that a tile is waiting for.
+enum { FIRST_DELAYED_TILE = 512, DELAY_NS = 1500 };
 
 typedef enum Posted { POSTED_NOTHING, POSTED_TOTAL, POSTED_PREFIX, POSTED_KINDS = 4 } Posted;
 
-typedef struct Board {
+typedef struct Descriptors {
     unsigned launch, tickets;
     _Alignas(128) uint64_t words[][VALUE_WORDS];
-} Board;
+} Descriptors;
 
 typedef struct Chain {
-    Board *board;
+    Descriptors *descriptors;
     unsigned tile, tag;
 } Chain;
 
@@ -34,11 +35,11 @@ typedef union Words {
     Value value;
 } Words;
 
-// A lone tile has no board.
-static inline Chain chain_join(Board *board) {
-    if (gridDim.x == 1) return (Chain){board};
-    unsigned tag = threadIdx.x < warpSize ? atomic_load(&board->launch) * POSTED_KINDS : 0;
-    return (Chain){board, tile_claim(&board->tickets), tag};
+// A lone tile has no descriptors.
+static inline Chain chain_join(Descriptors *descriptors) {
+    if (gridDim.x == 1) return (Chain){descriptors};
+    unsigned tag = threadIdx.x < warpSize ? atomic_load(&descriptors->launch) * POSTED_KINDS : 0;
+    return (Chain){descriptors, tile_claim(&descriptors->tickets), tag};
 }
 
 [unchecked] static inline void chain_post(Chain chain, Posted kind, Value value) {
@@ -46,7 +47,7 @@ static inline Chain chain_join(Board *board) {
     words.value = value;
     [unroll] for (int i = 0; i < VALUE_WORDS; i++)
         if (threadIdx.x == 0)
-            atomic_store(&chain.board->words[chain.tile][i],
+            atomic_store(&chain.descriptors->words[chain.tile][i],
                          (uint64_t)(chain.tag + kind) << 32 | words.at[i]);
 }
 
@@ -54,7 +55,7 @@ static inline Chain chain_join(Board *board) {
     uint64_t posts[VALUE_WORDS];
     Words words;
     [unroll] for (int i = 0; i < VALUE_WORDS; i++)
-        words.at[i] = posts[i] = atomic_load(&chain.board->words[tile][i]);
+        words.at[i] = posts[i] = atomic_load(&chain.descriptors->words[tile][i]);
     *value = words.value;
     unsigned kind = (unsigned)(posts[0] >> 32) - chain.tag;
     return kind < POSTED_KINDS && posts[0] >> 32 == posts[VALUE_WORDS - 1] >> 32 ? kind : POSTED_NOTHING;
@@ -82,7 +83,7 @@ static inline Value chain_look_back(Chain chain, Value total) {
     if (gridDim.x == 1) return before;
     if (chain.tile > 0) {
         chain_post(chain, POSTED_TOTAL, total);
-        if (__KCC_ARCH__ && chain.tile >= FIRST_PATIENT) sleep_ns(PATIENCE_NS);
+        if (__KCC_ARCH__ && chain.tile >= FIRST_DELAYED_TILE) sleep_ns(DELAY_NS);
         bool has_prefix = false;
         for (int end = chain.tile; !has_prefix; end -= warpSize)
             before = combine(window_total(chain, end, &has_prefix), before);
@@ -90,7 +91,7 @@ static inline Value chain_look_back(Chain chain, Value total) {
     chain_post(chain, POSTED_PREFIX, combine(before, total));
     // Every tile has posted by now, so every tile has read the number.
     if (chain.tile == gridDim.x - 1 && threadIdx.x == 0)
-        atomic_store(&chain.board->launch, chain.tag / POSTED_KINDS + 1);
+        atomic_store(&chain.descriptors->launch, chain.tag / POSTED_KINDS + 1);
     return before;
 }
 

@@ -44,7 +44,7 @@ typedef struct Share {
 [shared] static Payload sorted_payloads[HAS_PAYLOAD ? TILE : 1];
 [shared] static unsigned cursors[WARPS][DIGITS]; // counts, and then where a warp's next key of a digit goes
 
-// A warp holds one stretch of the tile, dealt out lane by lane.
+// A warp holds a contiguous part of the tile, striped across its lanes.
 static inline int share_place(int item) { return (warp_index() * ITEMS + item) * warpSize + lane_index(); }
 
 // The tile is filled up with keys that sort last.

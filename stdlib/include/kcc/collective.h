@@ -5,7 +5,7 @@
 //     #define KCC_COMBINE(a, b) ((a) ^ (b))
 //     #include <kcc/collective.h>
 //
-// gives warp_xor, warp_scan_xor, warp_scan_exclusive_xor and their block_ twins, for any number or small
+// gives warp_xor, warp_scan_xor, warp_scan_exclusive_xor and their block_ forms, for any number or small
 // struct. Every thread of the warp or block must make the call. Values combine in the order of the threads'
 // ranks and in a fixed tree, so the operation need not commute or have an identity, and floats give the same
 // bits every time. Bools and narrow integers are combined and returned as ints, and 16-bit floats as floats.

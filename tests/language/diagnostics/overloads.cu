@@ -7,5 +7,6 @@ __global__ void kernel(int *out, float2 pair) {
     pick(pair);   // error: no 'pick' takes (float2)
     bump(1);      // error: needs a variable
     int &nothing; // error: needs an initializer
+    pair + pair;  // error: no __device__ operator is declared for them
 }
 // note: one is 'int (float)'

@@ -59,9 +59,7 @@ Test(command, only_a_checked_kernel_without_tensors_is_built_twice) {
     assert_contains(ptx, ".entry kcc_ticketed_checked(");
     assert_contains(ptx, ".entry shaped(");
     assert_contains(ptx, ".entry kcc_small_shaped(");
-    int entries = 0;
-    for (const char *at = ptx; (at = strstr(at, ".entry ")); at++) entries++;
-    cr_assert_eq(entries, 5);
+    cr_assert_eq(occurrences(ptx, ".entry "), 5);
 }
 
 Test(command, bad_usage_is_status_two) {

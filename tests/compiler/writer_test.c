@@ -18,12 +18,6 @@ static const char *ptx_with(const char *path, const char *source, CompilerOption
 
 static const char *ptx_of(const char *source) { return ptx_with(NULL, source, (CompilerOptions){0}); }
 
-static int occurrences(const char *text, const char *part) {
-    int count = 0;
-    for (; (text = strstr(text, part)); text++) count++;
-    return count;
-}
-
 Test(writer, plain_parameters_have_cudas_layout) {
     const char *ptx =
         ptx_of("struct P { char c; double d; };"

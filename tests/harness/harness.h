@@ -47,5 +47,11 @@ void test_require_tool(const char *name);
 // ended by NULL, or NULL.
 void test_assemble(const char *path, const char *const flags[]);
 
+static inline int occurrences(const char *text, const char *part) {
+    int count = 0;
+    for (; (text = strstr(text, part)); text++) count++;
+    return count;
+}
+
 #define assert_contains(text, part)                                                                          \
     cr_assert(strstr(text, part), "expected \"%s\" in:\n%s", (const char *)(part), (const char *)(text))

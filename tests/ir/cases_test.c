@@ -54,12 +54,6 @@ static void step_run(Pass *pass, const char *name, Text *output) {
     cr_assert(analysis_print(output, name, &pass->function), "there is no step '%s'", name);
 }
 
-static long occurrences_count(const char *text, const char *part) {
-    long count = 0;
-    for (const char *at = text; (at = strstr(at, part)); at++) count++;
-    return count;
-}
-
 static void case_run(char *text) {
     Arena arena = {0}, scratch = {0};
     const char *title = strsep(&text, "\n"), *error = NULL;
@@ -83,7 +77,7 @@ static void case_run(char *text) {
     vec_each (expectation, &expectations) {
         char *part;
         long count = strtol(*expectation, &part, 10);
-        cr_expect_eq(occurrences_count(output.data, part + 1), count, "%s\nexpected %s in:\n%s", title,
+        cr_expect_eq(occurrences(output.data, part + 1), count, "%s\nexpected %s in:\n%s", title,
                      *expectation, output.data);
     }
     arena_free(&arena);

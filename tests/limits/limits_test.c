@@ -167,12 +167,6 @@ static const char *growth_run(const char *pattern, size_t count) {
     return test_format("%s%s", run.output, run.errors);
 }
 
-static size_t occurrences(const char *text, const char *part) {
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++) count++;
-    return count;
-}
-
 // Each request is either passed on, or dropped with a warning.
 static void unrolling_check(const char *pattern, size_t count, size_t requests, bool drops) {
     const char *output = growth_run(pattern, count);

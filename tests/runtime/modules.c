@@ -62,12 +62,6 @@ Test(modules, instances_see_the_files_that_their_module_saw) {
     assert_holds(ints, int, 2);
 }
 
-static int occurrences(const char *text, const char *part) {
-    int count = 0;
-    for (; (text = strstr(text, part)); text++) count++;
-    return count;
-}
-
 // The second round comes from the cache.
 Test(modules, instances_add_their_warnings_once) {
     const char *path = test_write(

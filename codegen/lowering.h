@@ -112,6 +112,7 @@ struct Codegen {
     Map gangs;                  // a kernel's IrFunction to its GangSchedule, if it has one
     Map shared_arrays;          // from each shared IrGlobal to its place in the module's list
     SharedArrays helper_shared; // those that helpers use
+    uint32_t sized_alignment; // of the launch-sized arrays, which on a GPU start at one symbol in all kernels
     LLVMValueRef sized_shared;
     LLVMMetadataRef *files;
     uint32_t next_call_site;

@@ -178,6 +178,31 @@ Test(launches, shared_memory_is_laid_out) {
                    "bytes of shared memory");
 }
 
+// The launch-sized array starts at the next multiple of 16 bytes, whether or not the others fit PTX's
+// variables.
+Test(launches, shared_memory_fills_every_device_alike) {
+    int most = (int)kcc_device_describe(test_device())->max_shared_bytes;
+    const int lengths[][2] = {{5, 2}, {11, 49142}, {49153, 7}, {21, most - 45}};
+    kcc_tensor *sum = zeros(KCC_I32, KCC_SHAPE(1));
+    for (size_t i = 0; i < COUNT_OF(lengths); i++) {
+        int room = most - (lengths[i][0] + lengths[i][1] + 8 + 15) / 16 * 16;
+        if (room <= 0) continue; // GPUs before sm_70 have 48 KB
+        kcc_module *module = test_module(
+            test_format("#define EACH(t) for (int i = threadIdx.x; i < len(t); i += blockDim.x)\n"
+                        "#define FILL(t) EACH(t) t[i] = 1;\n"
+                        "#define ADD(t) EACH(t) atomic_add(&out[0], t[len(t) - 1 - i]);\n"
+                        "[kernel] void k(int out[1], int n) {"
+                        "    [shared] char a[%d]; [shared] long w[1]; [shared] char b[%d], c[n];"
+                        "    FILL(a) FILL(w) FILL(b) FILL(c) sync_threads(); ADD(a) ADD(w) ADD(b) ADD(c) }",
+                        lengths[i][0], lengths[i][1]));
+        kcc_kernel *fill = test_kernel(module, "k");
+        assert_ok(kcc_tensor_write(sum, &(int){0}, sizeof(int)));
+        assert_ok(kcc_launch(fill, KCC_CONFIG(.grid = {1}), sum, room));
+        assert_holds(sum, int, lengths[i][0] + lengths[i][1] + 1 + room);
+        assert_refused(kcc_launch(fill, KCC_CONFIG(.grid = {1}), sum, room + 1), "bytes of shared memory");
+    }
+}
+
 Test(launches, a_grid_barrier_joins_all_blocks) {
     test_require_grid_barrier();
     kcc_tensor *a = counting(KCC_SHAPE(8));

@@ -158,14 +158,15 @@ static int64_t shared_total(Generator *generator) {
 // Arrays of odd lengths that leave no room for padding, except what the language asks for beside one that is
 // sized at launch.
 void shared_exhaust(Generator *generator) {
-    enum { SIZED_PADDING = 3 * 128 };
+    enum { SIZED_PADDING = 16, MOST_PARTS = 3 };
     const Element *element = &elements[number_of(generator, ELEMENT_UNSIGNED, ELEMENT_FLOAT, ELEMENT_UINT64)];
-    int64_t left = shared_total(generator) / (int64_t)element->size, parts = between(generator, 1, 3);
-    bool fills_device = left * element->size + SIZED_PADDING > generator->shared_limit;
+    int64_t left = shared_total(generator) / (int64_t)element->size,
+            parts = between(generator, 1, MOST_PARTS);
+    bool fills_device = left * element->size + MOST_PARTS * SIZED_PADDING > generator->shared_limit;
     int64_t padding = fills_device ? SIZED_PADDING / (int64_t)element->size : 0;
     Scope outer = braces_open(generator, "");
     Index count, thread = thread_number(generator, &count);
-    Tensor *arrays[3];
+    Tensor *arrays[MOST_PARTS];
     for (int64_t i = 0; i < parts; i++) {
         int64_t number = i + 1 < parts ? left / 2 - between(generator, 0, 3) : left;
         Index length = generator->is_cuda || chance(generator, 75)

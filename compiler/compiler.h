@@ -49,6 +49,7 @@ typedef struct CompilerInstance {
 typedef struct CompilerVariant {
     const char *symbol;
     ImageFacts facts;
+    const ImagePlan *plan; // NULL asks for the plan that this compiler ranks as `candidate`
     uint32_t candidate;
 } CompilerVariant;
 
@@ -97,6 +98,7 @@ typedef enum CompilerStatus {
 typedef struct CompilerResult {
     Arena arena;
     const char *diagnostics; // errors and warnings, ready to print; never NULL
+    const char *refusal;     // why the variant's plan is not legal, or NULL
     const char *output;      // followed by a NUL that `output_size` does not count
     size_t output_size;
     ImageManifest manifest; // also inside PTX and cubins (image/embed.h), but not inside cpu objects

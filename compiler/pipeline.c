@@ -51,13 +51,20 @@ static bool module_prepare(Pipeline *pipeline) {
     return text == &kept;
 }
 
+static const char *variant_finish(Pipeline *pipeline, const IrPassOptions *options) {
+    const CompilerVariant *variant = pipeline->request->variant;
+    if (!variant->plan)
+        return ir_finish_candidate(pipeline->module, options, variant->symbol, &variant->facts,
+                                   variant->candidate);
+    return ir_finish_variant(pipeline->module, options, variant->symbol, &variant->facts, variant->plan,
+                             &pipeline->result->refusal);
+}
+
 static bool module_finish(Pipeline *pipeline) {
     const CompilerVariant *variant = pipeline->request->variant;
     IrPassOptions options = pass_options(pipeline);
     if (!variant && !pipeline_check(pipeline, ir_find_guards(pipeline->module, &options))) return false;
-    const char *error = variant ? ir_finish_variant(pipeline->module, &options, variant->symbol,
-                                                    &variant->facts, variant->candidate)
-                                : ir_finish(pipeline->module, &options);
+    const char *error = variant ? variant_finish(pipeline, &options) : ir_finish(pipeline->module, &options);
     if (error == ir_no_such_variant) return pipeline_fail(pipeline, COMPILER_BAD_SOURCE, error);
     return pipeline_check(pipeline, error) && pipeline->request->emit != COMPILER_EMIT_NOTHING;
 }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CHOICE_VERSION = 1, MOST_SLOTS = 4096, LARGEST_ALIGNMENT = 16 };
+enum { CHOICE_VERSION = 2, MOST_SLOTS = 4096, LARGEST_ALIGNMENT = 16 };
 
 static void triple_write(Text *text, const char *label, const uint32_t triple[3]) {
     text_format(text, " %s %u %u %u", label, triple[0], triple[1], triple[2]);
@@ -29,7 +29,9 @@ void choice_write(Text *text, const ImageChoice *choice) {
     triple_write(text, "block", facts->block);
     text_format(text, " slots %u", facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slot_write(text, &facts->slots[i]);
-    text_format(text, " candidate %u\n", choice->candidate);
+    text_add(text, " plan ");
+    plan_write(text, choice->plan);
+    text_add(text, "\n");
 }
 
 static uint32_t number_read(Reader *reader, const char *label, int64_t least, int64_t most) {
@@ -56,8 +58,8 @@ static ImageSlotFact slot_read(Reader *reader) {
 
 ImageChoice choice_read(Reader *reader) {
     uint32_t version = number_read(reader, "kcc-choice", 1, INT32_MAX);
-    if (version != CHOICE_VERSION)
-        reader_fail(reader, "the choice has version %u, and this kcc reads version %d", version,
+    if (version > CHOICE_VERSION)
+        reader_fail(reader, "the choice has version %u, and this kcc reads up to version %d", version,
                     CHOICE_VERSION);
     Text symbol = reader_string(reader);
     ImageChoice choice = {.symbol = text_string(&symbol), .arch = number_read(reader, "arch", 0, INT16_MAX)};
@@ -69,7 +71,13 @@ ImageChoice choice_read(Reader *reader) {
     ImageSlotFact *slots = arena_array(reader->arena, ImageSlotFact, facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_read(reader);
     facts->slots = slots;
-    choice.candidate = number_read(reader, "candidate", 0, INT32_MAX);
+    if (version == 1) {
+        choice.candidate = number_read(reader, "candidate", 0, INT32_MAX);
+        return choice;
+    }
+    reader_expect(reader, "plan");
+    ImagePlan plan = plan_read(reader);
+    choice.plan = arena_copy(reader->arena, &plan, sizeof plan);
     return choice;
 }
 

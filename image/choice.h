@@ -9,11 +9,12 @@
 typedef struct ImageChoice {
     const char *symbol;
     uint32_t arch; // zero for the cpu
-    uint32_t candidate;
     ImageFacts facts;
+    const ImagePlan *plan; // NULL in a line of version 1, which names a rank instead
+    uint32_t candidate;    // that rank, among the plans that are worth a trial today
 } ImageChoice;
 
-// Appends a whole line. The candidate comes last, so lines for one signature differ only in their last word.
+// Appends a whole line. The choice must have a plan.
 void choice_write(Text *text, const ImageChoice *choice);
 
 // The result means nothing if the reader then has an error.

@@ -142,11 +142,20 @@ static void code_guards(Codec *codec, ImageKernel *kernel) {
     code_expression(codec, expression, &guards->expressions, kernel);
 }
 
+static void code_plan(Codec *codec, ImagePlan *plan) {
+    if (codec->reader) {
+        *plan = plan_read(codec->reader);
+    } else {
+        text_add(codec->text, " ");
+        plan_write(codec->text, plan);
+    }
+}
+
 static void code_variant(Codec *codec, ImageKernel *kernel) {
     if (!code_integer(codec, kernel->variant != NULL, 0, 1)) return;
     if (codec->reader) kernel->variant = arena_new(codec->reader->arena, ImageVariant);
     code_label(codec, "variant");
-    code_string(codec, &kernel->variant->title);
+    code_plan(codec, &kernel->variant->plan);
     CODE(codec, kernel->variant->candidate, UINT32_MAX);
     CODE(codec, kernel->variant->candidate_count, UINT32_MAX);
     code_triple(codec, kernel->variant->grid);
@@ -235,6 +244,12 @@ static void code_manifest(Codec *codec, ImageManifest *manifest) {
     CODE_EACH(codec, site, &manifest->sites) code_site(codec, site);
     CODE_EACH(codec, variable, &manifest->variables) code_variable(codec, variable);
     code_label(codec, "end");
+}
+
+const ImageKernel *manifest_variant(const ImageManifest *manifest) {
+    vec_each (kernel, &manifest->kernels)
+        if (kernel->variant) return kernel;
+    return NULL;
 }
 
 void manifest_write(Text *text, const ImageManifest *manifest) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "image/integer.h"
+#include "image/plan.h"
 #include "support/text.h"
 #include "support/vec.h"
 
@@ -88,9 +89,11 @@ typedef struct ImageSlot {
 
 // How a variant runs. It may be launched only when every fact that it was compiled for holds (image/facts.h).
 typedef struct ImageVariant {
-    uint32_t candidate, candidate_count;
+    ImagePlan plan;
     uint32_t grid[3], block[3]; // to launch with, in place of the caller's
-    const char *title;          // "specialized", "tile 4x8"
+    // Only for the numbers in the public calls: the plan's place among those that its compiler ranked, and
+    // their count. The two are equal for a plan that was not ranked.
+    uint32_t candidate, candidate_count;
 } ImageVariant;
 
 // How a kernel keeps the threads that are far along one axis from having an effect.
@@ -202,6 +205,9 @@ typedef struct ImageManifest {
     Vec(ImageSite) sites;
     Vec(ImageVariable) variables;
 } ImageManifest;
+
+// The kernel that a variant's module was built for, or NULL.
+const ImageKernel *manifest_variant(const ImageManifest *manifest);
 
 // The text form is versioned, and holds only printable ASCII and newlines.
 void manifest_write(Text *text, const ImageManifest *manifest);

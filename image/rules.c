@@ -74,7 +74,7 @@ static bool slot_is_sound(const ImageKernel *kernel, uint32_t index) {
                slot->size == sizeof(int64_t);
     uint32_t size = parameter->kind == IMAGE_BY_VALUE ? parameter->type.size : sizeof(void *);
     return slot->kind == IMAGE_SLOT_ARGUMENT && slot->parameter == index &&
-           (size ? slot->size == size : slot->size <= 1); // an empty struct has a byte, except in version 1
+           slot->size == (size ?: 1); // an empty struct has a byte
 }
 
 static bool slots_are_sound(const ImageKernel *kernel) {
@@ -120,8 +120,9 @@ static bool expressions_are_sound(const ImageKernel *kernel) {
 }
 
 static bool variant_is_sound(const ImageVariant *variant) {
-    return variant->candidate < variant->candidate_count && variant->candidate_count <= INT32_MAX &&
-           image_is_grid(variant->grid) && image_is_block(variant->block);
+    return variant->candidate <= variant->candidate_count && variant->candidate_count &&
+           variant->candidate_count < INT32_MAX && image_is_grid(variant->grid) &&
+           image_is_block(variant->block);
 }
 
 static bool version32_is_sound(const ImageKernel *version32, const ImageKernel *kernel) {

@@ -30,10 +30,15 @@ const char *ir_prepare(IrModule *module, const IrPassOptions *options);
 // Makes the general variant of each kernel, and completes the manifest.
 const char *ir_finish(IrModule *module, const IrPassOptions *options);
 
-// Keeps only the kernel `symbol`, as variant `candidate` for launches that meet `facts`. Candidate 0 always
-// exists, and its ImageVariant says how many do, most promising first.
+// Keeps only the kernel `symbol`, as the variant that carries out `plan` for launches that meet `facts`. If
+// the plan is not legal for them, `*refusal` says why.
 const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,
-                              const ImageFacts *facts, uint32_t candidate);
+                              const ImageFacts *facts, const ImagePlan *plan, const char **refusal);
 
-// What ir_finish_variant returns when the request is at fault, and not kcc.
+// The same for one of the plans that are worth a trial, most promising first. Candidate 0 always exists, and
+// its ImageVariant says how many do.
+const char *ir_finish_candidate(IrModule *module, const IrPassOptions *options, const char *symbol,
+                                const ImageFacts *facts, uint32_t candidate);
+
+// What these two return when the request is at fault, and not kcc.
 extern const char ir_no_such_variant[];

@@ -9,15 +9,19 @@ static bool is_word_byte(char byte) {
            byte == '.' || byte == '$' || (unsigned char)byte >= 0x80;
 }
 
-void reader_fail(Reader *reader, const char *format, ...) {
-    if (reader->error) return;
+unsigned reader_line(const Reader *reader) {
     unsigned line = 1;
     for (const char *at = reader->start; at < reader->cursor; at++) line += *at == '\n';
+    return line;
+}
+
+void reader_fail(Reader *reader, const char *format, ...) {
+    if (reader->error) return;
     va_list arguments;
     va_start(arguments, format);
     const char *message = arena_vformat(reader->arena, format, arguments);
     va_end(arguments);
-    reader->error = arena_format(reader->arena, "line %u: %s", line, message);
+    reader->error = arena_format(reader->arena, "line %u: %s", reader_line(reader), message);
 }
 
 // Called before failing to read a token that could start as `token` does.

@@ -8,15 +8,17 @@
 #include <string.h>
 
 // A later run's choice for a signature replaces an earlier one's.
-static void choice_add(Arena *arena, Choices *choices, Map *signatures, ImageChoice choice) {
-    Text line = {.arena = arena};
-    choice_write(&line, &choice);
-    MapEntry *entry = map_enter(arena, signatures, line.data, (size_t)(strrchr(line.data, ' ') - line.data));
+static void choice_add(Arena *arena, Choices *choices, Map *signatures, RecordedChoice recorded) {
+    Text key = {.arena = arena};
+    ImageChoice signature = recorded.choice;
+    signature.plan = &(ImagePlan){0};
+    choice_write(&key, &signature);
+    MapEntry *entry = map_enter(arena, signatures, key.data, key.length);
     if (!entry->value) {
         entry->value = arena_copy(arena, &choices->count, sizeof choices->count);
-        vec_push(arena, choices, choice);
+        vec_push(arena, choices, recorded);
     }
-    choices->items[*(uint32_t *)entry->value] = choice;
+    choices->items[*(uint32_t *)entry->value] = recorded;
 }
 
 // Blanks out all from # or // to the end of each line. No symbol holds either.
@@ -53,7 +55,7 @@ int choices_load(Command *command, Choices *choices) {
         if (reader.is_cut_short)
             command_note(command, "a choice in '%s' is cut short, and is left out: %s", path, reader.error);
         else if (!(error = reader.error))
-            choice_add(command->arena, choices, &signatures, choice);
+            choice_add(command->arena, choices, &signatures, (RecordedChoice){choice, reader_line(&reader)});
         *end = following;
         start = end;
     }

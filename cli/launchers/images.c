@@ -97,29 +97,44 @@ static int choice_arch_build(Launchers *launchers, const ImageChoice *choice) {
     return code_add(launchers, (Arch){.number = choice->arch}, false);
 }
 
-// Code for the cpu is for one model of processor, so only its choice is kept, to be compiled where it runs.
-static bool variant_add(Launchers *launchers, const ImageChoice *choice) {
+static const char kernel_changed[] = "the kernel has changed since the trial run";
+
+// A line of version 1 is embedded with the plan that its rank stands for now.
+static const char *choice_line(Arena *arena, ImageChoice choice, const ImageManifest *built) {
+    Text line = {.arena = arena};
+    choice.plan = &manifest_variant(built)->variant->plan;
+    choice_write(&line, &choice);
+    return line.data;
+}
+
+// Returns NULL, or why the variant cannot be built. Code for the cpu is for one model of processor, so only
+// its choice is kept, to be compiled where it runs.
+static const char *variant_add(Launchers *launchers, const ImageChoice *choice) {
+    Arena *arena = launchers->arena;
     const kcc_image *ir = image_find(launchers, KCC_IMAGE_IR, (int)choice->arch);
-    if (!ir) return false;
+    if (!ir) return kernel_changed;
     Arch arch = {choice->arch, ir->suffix};
-    CompilerRequest request = {.path = launchers->command->request.path,
-                               .text = (const char *)ir->data,
-                               .is_prepared = true,
-                               .options = launchers->command->request.options,
-                               .target = arch.number,
-                               .target_suffix = arch.suffix,
-                               .emit = arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_NOTHING,
-                               .variant =
-                                   &(CompilerVariant){choice->symbol, choice->facts, choice->candidate}};
+    CompilerRequest request = {
+        .path = launchers->command->request.path,
+        .text = (const char *)ir->data,
+        .is_prepared = true,
+        .options = launchers->command->request.options,
+        .target = arch.number,
+        .target_suffix = arch.suffix,
+        .emit = arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_NOTHING,
+        .variant = &(CompilerVariant){choice->symbol, choice->facts, choice->plan, choice->candidate}};
     CompilerResult result;
-    bool is_built = compile_quietly(&request, &result);
-    if (is_built) {
-        Text line = {.arena = launchers->arena};
-        choice_write(&line, choice);
-        image_add(launchers, KCC_IMAGE_VARIANT, arch, result.output, result.output_size)->choice = line.data;
-    }
+    const char *reason = NULL;
+    if (compile_quietly(&request, &result))
+        image_add(launchers, KCC_IMAGE_VARIANT, arch, result.output, result.output_size)->choice =
+            choice_line(arena, *choice, &result.manifest);
+    else if (result.refusal)
+        reason = arena_format(arena, "\"%s\" is not legal, since %s", plan_print(arena, choice->plan),
+                              result.refusal);
+    else
+        reason = arena_format(arena, "%.*s", (int)strcspn(result.diagnostics, "\n"), result.diagnostics);
     arena_free(&result.arena);
-    return is_built;
+    return reason;
 }
 
 static int variants_build(Launchers *launchers) {
@@ -127,14 +142,16 @@ static int variants_build(Launchers *launchers) {
     Choices choices = {0};
     if (choices_load(command, &choices)) return EXIT_FAILURE;
     command_note_input(command, command->tuned);
-    vec_each (choice, &choices) {
+    vec_each (recorded, &choices) {
+        const ImageChoice *choice = &recorded->choice;
         const ImageKernel *kernel = choice_kernel(launchers, choice);
         if (!kernel) continue;
         bool fits = choice_fits(choice, kernel);
         if (fits && choice_arch_build(launchers, choice)) return EXIT_FAILURE;
-        if (!fits || !variant_add(launchers, choice))
-            command_note(command, "'%s' has changed since the trial run, so a choice in '%s' is left out",
-                         kernel->name, command->tuned);
+        const char *reason = fits ? variant_add(launchers, choice) : kernel_changed;
+        if (reason)
+            command_note(command, "a choice for '%s' in '%s' is left out: line %u: %s", kernel->name,
+                         command->tuned, recorded->line, reason);
     }
     return 0;
 }

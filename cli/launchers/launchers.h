@@ -18,7 +18,12 @@ typedef struct Launchers {
     Vec(const ImageKernel *) kernels; // those that get a launcher
 } Launchers;
 
-typedef Vec(ImageChoice) Choices;
+typedef struct RecordedChoice {
+    ImageChoice choice;
+    unsigned line;
+} RecordedChoice;
+
+typedef Vec(RecordedChoice) Choices;
 
 // These return an exit status, having printed any error.
 int launchers_build(Command *command);

@@ -8,9 +8,9 @@
 typedef struct Dispatch {
     Arena *scratch;
     const KernelAnalysis *analysis;
-    const Plan *plan;
-    IrFunction *general; // used up, as is the interior's body
-    IrBuilder builder;   // in the new kernel, which has its sizes once a dispatcher returns true
+    const ImagePlan *plan; // legal, and with a tile
+    IrFunction *general;   // used up, as is the interior's body
+    IrBuilder builder;     // in the new kernel, which has its sizes once a dispatcher returns true
 } Dispatch;
 
 // For a kernel that never notices its blocks. The hardware grid is a line: first blocks of single threads for

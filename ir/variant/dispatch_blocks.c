@@ -4,7 +4,7 @@
 static Tile tile_make(Dispatch *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
-    const Plan *plan = dispatch->plan;
+    const ImagePlan *plan = dispatch->plan;
     Tile tile = {.size = {plan->tile[0], plan->tile[1]},
                  .lanes = arena_array(dispatch->scratch, Lane, plan->tile[0] * plan->tile[1])};
     for (uint32_t i = 0; i < tile.size[0] * tile.size[1]; i++) {
@@ -70,7 +70,7 @@ static bool block_emit(Dispatch *dispatch, IrValue *const block[3]) {
 static bool blocks_emit_in_turn(Dispatch *dispatch, IrValue *block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
-    uint32_t count = kernel->grid_size[0], turns = dispatch->plan->blocks;
+    uint32_t count = kernel->grid_size[0], turns = dispatch->plan->blocks_in_turn;
     kernel->grid_size[0] = (count + turns - 1) / turns;
     IrValue *first = ir_binary_with(builder, IR_MUL, block[0], turns);
     IrValue *end = ir_binary_with(builder, IR_UMIN, ir_binary_with(builder, IR_ADD, first, turns), count);
@@ -95,5 +95,6 @@ bool dispatch_blocks(Dispatch *dispatch) {
     IrValue *block[3];
     for (uint32_t axis = 0; axis < 3; axis++) block[axis] = ir_launch(kernel, IR_BLOCK_IDX, axis);
     for (int axis = 0; axis < 2; axis++) kernel->block_size[axis] /= dispatch->plan->tile[axis];
-    return dispatch->plan->blocks > 1 ? blocks_emit_in_turn(dispatch, block) : block_emit(dispatch, block);
+    return dispatch->plan->blocks_in_turn > 1 ? blocks_emit_in_turn(dispatch, block)
+                                              : block_emit(dispatch, block);
 }

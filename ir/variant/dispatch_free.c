@@ -32,7 +32,8 @@ static Run run_plan(Interval interior, int64_t lanes, bool spreads, Interval *co
 
 // Blocks shrink to fit narrow data, and to leave no processor without work.
 static void blocks_shape(const Dispatch *dispatch, Run runs[3]) {
-    uint32_t threads = dispatch->plan->threads, width = dispatch->plan->width;
+    const uint32_t *wanted = dispatch->plan->block, *launched = dispatch->analysis->kernel->block_size;
+    uint32_t width = wanted[0] ?: launched[0], threads = width * (wanted[1] ?: launched[1] * launched[2]);
     Wide tiles = 1;
     for (int axis = 0; axis < 3; axis++) tiles *= runs[axis].end - runs[axis].first;
     while (threads > WARP && tiles < (Wide)threads * BLOCKS_PER_PROCESSOR * dispatch->analysis->processors)
@@ -51,7 +52,7 @@ static void blocks_shape(const Dispatch *dispatch, Run runs[3]) {
 }
 
 static Layout layout_plan(const Dispatch *dispatch) {
-    const Plan *plan = dispatch->plan;
+    const ImagePlan *plan = dispatch->plan;
     Layout layout;
     for (int axis = 0; axis < 3; axis++)
         layout.runs[axis] =
@@ -123,7 +124,7 @@ static bool retreat_emit(Dispatch *dispatch, const Layout *layout, IrValue *cons
 static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *block, IrValue *thread,
                           IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
-    const Plan *plan = dispatch->plan;
+    const ImagePlan *plan = dispatch->plan;
     IrValue *corner[3];
     Tile tile = {.size = {plan->tile[0], plan->tile[1]},
                  .lanes = arena_array(dispatch->scratch, Lane, plan->tile[0] * plan->tile[1])};

@@ -1,96 +1,48 @@
 #include "ir/variant/plan.h"
 
-enum {
-    WARP = 32,
-    HEAVY_WORK = 250,
-    LANE_INSTRUCTION_LIMIT = 40000,
-    LEAST_THREADS_PER_PROCESSOR = 64,
-    LEAST_BLOCKS_PER_PROCESSOR = 64, // to run several in turn
-    MOST_TILES = 6,
-};
+#include "image/rules.h"
 
-// A kernel has one trait of each pair.
-typedef enum Traits {
-    LINES = 1 << 0, // its launch has one row of threads
-    PLANES = 1 << 1,
-    LIGHT = 1 << 2, // a thread has little to do, so memory sets the pace
-    HEAVY = 1 << 3,
-    FREE = 1 << 4, // it never notices its blocks
-    IN_BLOCKS = 1 << 5,
-    WORDS = 1 << 6,
-    BYTES = 1 << 7, // some element is narrower than a word
-} Traits;
+// These bound the time that a compile takes.
+enum { LANE_LIMIT = 256, LANE_INSTRUCTION_LIMIT = 40000 };
 
-typedef struct Row {
-    Traits needs;
-    Plan plan;
-} Row;
-
-#define TILE(x, y) .tile = {x, y}
-#define SPREAD(x, y) .tile = {x, y}, .spreads = true
-#define BLOCK(x, y) .width = (x), .threads = (x) * (y)
-
-static const Row rows[] = {
-#include "ir/variant/plans.def"
-};
-
-static Traits kernel_traits(const KernelAnalysis *analysis) {
-    bool has_rows = analysis->legality.needs_blocks ? analysis->kernel->block_size[1] > 1
-                                                    : box_length(&analysis->interior.whole, 1) > 1;
-    return (has_rows ? PLANES : LINES) | (analysis->features.work > HEAVY_WORK ? HEAVY : LIGHT) |
-           (analysis->legality.needs_blocks ? IN_BLOCKS : FREE) |
-           (analysis->features.narrowest < 4 ? BYTES : WORDS);
+// Tiles whose lanes are neighbours start at multiples of their size.
+static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
+    Wide first = spreads ? span.low : wide_ceiling(span.low, lanes) * lanes;
+    return first + lanes - 1 <= span.high;
 }
 
-static bool plan_fits(const KernelAnalysis *analysis, const Plan *plan) {
-    const uint32_t *tile = plan->tile, *block = analysis->kernel->block_size,
-                   *grid = analysis->kernel->grid_size;
-    uint32_t lanes = tile[0] * tile[1];
-    if (analysis->legality.obstacle || (uint64_t)analysis->features.size * lanes > LANE_INSTRUCTION_LIMIT)
-        return false;
+// For dispatch_free.
+static const char *free_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
+    uint32_t most_threads = ir_kernel_of(analysis->kernel)->max_threads ?: IMAGE_MAX_BLOCK_THREADS;
+    if (plan->blocks_in_turn) return "only a kernel with barriers or shared memory runs blocks in turn";
+    if (plan->block[0] * plan->block[1] > most_threads)
+        return arena_format(arena, "its blocks may have at most %u threads", most_threads);
     for (int axis = 0; axis < 2; axis++)
-        if (tile[axis] > 1 && analysis->features.is_divergent[axis] && analysis->features.work > HEAVY_WORK)
-            return false;
-    if (lanes > 4 && box_volume(&analysis->interior.whole) <
-                         (Wide)lanes * LEAST_THREADS_PER_PROCESSOR * analysis->processors)
-        return false;
-    if (!analysis->legality.needs_blocks)
-        return box_length(&analysis->interior.box, 0) >= 2 * tile[0] - 1 &&
-               box_length(&analysis->interior.box, 1) >= 2 * tile[1] - 1;
-    if (plan->blocks && (grid[0] < plan->blocks || grid[0] > INT32_MAX / 2 ||
-                         (Wide)grid[0] * grid[1] * grid[2] <
-                             (Wide)plan->blocks * LEAST_BLOCKS_PER_PROCESSOR * analysis->processors))
-        return false;
-    return block[0] % tile[0] == 0 && block[1] % tile[1] == 0 &&
-           block[0] * block[1] * block[2] >= lanes * WARP;
+        if (!span_holds_tile(analysis->interior.box.axes[axis], plan->tile[axis], plan->spreads && !axis))
+            return "the launch's interior has no room for the tile";
+    return NULL;
 }
 
-Plans plans_list(Arena *arena, const KernelAnalysis *analysis) {
-    Plans plans = {0};
-    Traits traits = kernel_traits(analysis);
-    for (const Row *row = rows; row < rows + COUNT_OF(rows) && plans.count < MOST_TILES; row++)
-        if ((row->needs & traits) == row->needs && plan_fits(analysis, &row->plan))
-            vec_push(arena, &plans, row->plan);
-    if (analysis->features.has_loops && (!plans.count || analysis->legality.needs_blocks))
-        vec_push(arena, &plans, (Plan){.unroll = 8});
-    vec_push(arena, &plans, (Plan){0});
-    uint32_t max_threads = ir_kernel_of(analysis->kernel)->max_threads;
-    vec_each (plan, &plans) {
-        plan->unroll *= analysis->features.has_loops;
-        while (max_threads && plan->threads > max_threads) plan->threads /= 2;
-        if (plan->width > plan->threads) plan->width = plan->threads;
-    }
-    return plans;
+// For dispatch_blocks.
+static const char *blocks_obstacle(Arena *arena, const IrFunction *kernel, const ImagePlan *plan) {
+    const uint32_t *block = kernel->block_size;
+    if (plan->block[0]) return "a kernel with barriers or shared memory takes its block from the launch";
+    if (block[0] % plan->tile[0] || block[1] % plan->tile[1])
+        return arena_format(arena, "the tile does not divide its block of %ux%u", block[0], block[1]);
+    // The loop over the blocks counts in an int.
+    if (plan->blocks_in_turn && kernel->grid_size[0] > INT32_MAX / 2)
+        return "the grid is too wide to run blocks in turn";
+    return NULL;
 }
 
-const char *plan_title(Arena *arena, const Plan *plan) {
-    Text title = {.arena = arena};
-    if (plan->tile[0])
-        text_format(&title, "tile %ux%u%s", plan->tile[0], plan->tile[1], plan->spreads ? " spread" : "");
-    else
-        text_add(&title, "specialized");
-    if (plan->threads) text_format(&title, ", block %ux%u", plan->width, plan->threads / plan->width);
-    if (plan->blocks) text_format(&title, ", %u blocks in turn", plan->blocks);
-    if (plan->unroll) text_format(&title, ", unroll %u", plan->unroll);
-    return title.data;
+const char *plan_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
+    uint32_t lanes = plan->tile[0] * plan->tile[1];
+    if (!lanes)
+        return plan->block[0] || plan->blocks_in_turn ? "only a plan with a tile changes blocks" : NULL;
+    if (analysis->legality.obstacle) return analysis->legality.obstacle;
+    if (lanes > LANE_LIMIT) return arena_format(arena, "a tile may have at most %d threads", LANE_LIMIT);
+    if ((uint64_t)analysis->features.size * lanes > LANE_INSTRUCTION_LIMIT)
+        return "its code is too long to copy for each thread of the tile";
+    return analysis->legality.needs_blocks ? blocks_obstacle(arena, analysis->kernel, plan)
+                                           : free_obstacle(arena, analysis, plan);
 }

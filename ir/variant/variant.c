@@ -1,9 +1,9 @@
-// Builds a kernel for the launches that meet some facts: specializes it, lists the plans that may suit it,
-// and carries one of them out.
+// Builds a kernel for the launches that meet some facts: specializes it, analyses it, and carries out a plan.
 #include "ir/analysis/calls.h"
 #include "ir/clone.h"
 #include "ir/pipeline.h"
 #include "ir/variant/dispatch.h"
+#include "ir/variant/ranking.h"
 
 #include <string.h>
 
@@ -14,7 +14,9 @@ const char ir_no_such_variant[] = "the kernel has no such variant";
 typedef struct Request {
     const char *symbol;
     const ImageFacts *facts;
+    const ImagePlan *plan; // or NULL, for the one that is ranked as `candidate`
     uint32_t candidate;
+    const char *refusal; // why `plan` is not legal
 } Request;
 
 // Drops the other kernels. The wanted one then comes last.
@@ -94,7 +96,7 @@ static void accesses_combine(Pass *pass) {
 }
 
 // Returns the kernel that runs the tiles, or NULL if they turn out not to be legal.
-static IrFunction *kernel_tile(Pass *pass, const KernelAnalysis *analysis, const Plan *plan) {
+static IrFunction *kernel_tile(Pass *pass, const KernelAnalysis *analysis, const ImagePlan *plan) {
     Pass inner = interior_pass(pass, &analysis->interior);
     inner.lanes = plan->tile[0] * plan->tile[1];
     loops_reshape(&inner);
@@ -131,14 +133,22 @@ static void folded_explain(Text *text, const ImageKernel *kernel, const ImageFac
     text_add(text, "\n");
 }
 
+// The count of the plans, if it is none of them.
+static uint32_t plan_rank(const Plans *ranked, const ImagePlan *plan) {
+    uint32_t rank = 0;
+    while (rank < ranked->count && !plan_equals(&ranked->items[rank], plan)) rank++;
+    return rank;
+}
+
 static void variant_describe(Pass *pass, const Request *request, const KernelAnalysis *analysis,
-                             const Plan *plan, uint32_t plan_count) {
+                             const ImagePlan *plan, const Plans *ranked) {
     IrFunction *kernel = pass->function;
     Arena *arena = kernel->module->arena;
     ImageKernel *described = ir_kernel_of(kernel);
     ImageVariant *variant = described->variant = arena_new(arena, ImageVariant);
-    *variant = (ImageVariant){
-        .candidate = request->candidate, .candidate_count = plan_count, .title = plan_title(arena, plan)};
+    *variant =
+        (ImageVariant){*plan, .candidate = request->plan ? plan_rank(ranked, plan) : request->candidate,
+                       .candidate_count = ranked->count};
     memcpy(variant->block, kernel->block_size, sizeof variant->block);
     memcpy(variant->grid, kernel->grid_size, sizeof variant->grid);
     Text text = {.arena = arena};
@@ -154,21 +164,46 @@ static void variant_describe(Pass *pass, const Request *request, const KernelAna
     pipeline_describe(kernel);
 }
 
-static void plan_carry_out(Pass *pass, const KernelAnalysis *analysis, Plan *plan) {
+// Returns false, with the kernel as it was, if the plan's tiles turn out not to be legal.
+static bool plan_carry_out(Pass *pass, const KernelAnalysis *analysis, const ImagePlan *plan) {
     pass->unroll = plan->unroll;
-    IrFunction *tiled = plan->tile[0] ? kernel_tile(pass, analysis, plan) : NULL;
-    if (tiled) {
+    if (plan->tile[0]) {
+        IrFunction *tiled = kernel_tile(pass, analysis, plan);
+        if (!tiled) return false;
         pass->function = vec_last(&tiled->module->functions) = tiled;
         RUN(pass, geometry);
-    } else {
-        *plan = (Plan){.unroll = plan->unroll};
-        if (plan->unroll) loops_reshape(pass);
+    } else if (plan->unroll) {
+        loops_reshape(pass);
     }
     accesses_combine(pass);
+    return true;
+}
+
+static void plan_build(Pass *pass, Request *request, const KernelAnalysis *analysis, const Plans *ranked) {
+    request->refusal = plan_obstacle(pass->function->module->arena, analysis, request->plan);
+    if (!request->refusal && !plan_carry_out(pass, analysis, request->plan))
+        request->refusal = "its threads cannot be grouped into such tiles";
+    if (*pass->error) return;
+    if (request->refusal)
+        *pass->error = ir_no_such_variant;
+    else
+        variant_describe(pass, request, analysis, request->plan, ranked);
+}
+
+// Every candidate exists: one whose tiles turn out not to be legal keeps only its unrolling.
+static void candidate_build(Pass *pass, const Request *request, const KernelAnalysis *analysis,
+                            const Plans *ranked) {
+    if (request->candidate >= ranked->count) {
+        *pass->error = ir_no_such_variant;
+        return;
+    }
+    ImagePlan plan = ranked->items[request->candidate];
+    while (!plan_carry_out(pass, analysis, &plan)) plan = (ImagePlan){.unroll = plan.unroll};
+    if (!*pass->error) variant_describe(pass, request, analysis, &plan, ranked);
 }
 
 static void variant_build(Pass *pass, IrModule *module, void *context) {
-    const Request *request = context;
+    Request *request = context;
     IrFunction *kernel = kernel_isolate(module, request->symbol);
     if (!kernel || kernel->parameters.count != request->facts->slot_count) {
         *pass->error = ir_no_such_variant;
@@ -184,17 +219,22 @@ static void variant_build(Pass *pass, IrModule *module, void *context) {
     analysis.legality = legality_find(pass->scratch, kernel);
     analysis.interior = interior_find(pass, &analysis.legality);
     analysis.features = features_find(pass, &analysis.legality, &analysis.interior);
-    Plans plans = plans_list(module->arena, &analysis);
-    if (request->candidate >= plans.count) {
-        *pass->error = ir_no_such_variant;
-        return;
-    }
-    Plan *plan = &plans.items[request->candidate];
-    plan_carry_out(pass, &analysis, plan);
-    if (!*pass->error) variant_describe(pass, request, &analysis, plan, plans.count);
+    Plans ranked = plans_rank(module->arena, &analysis);
+    if (request->plan)
+        plan_build(pass, request, &analysis, &ranked);
+    else
+        candidate_build(pass, request, &analysis, &ranked);
 }
 
 const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,
-                              const ImageFacts *facts, uint32_t candidate) {
-    return pipeline_enter(module, options, variant_build, &(Request){symbol, facts, candidate});
+                              const ImageFacts *facts, const ImagePlan *plan, const char **refusal) {
+    Request request = {symbol, facts, .plan = plan};
+    const char *error = pipeline_enter(module, options, variant_build, &request);
+    *refusal = error == ir_no_such_variant ? request.refusal : NULL;
+    return error;
+}
+
+const char *ir_finish_candidate(IrModule *module, const IrPassOptions *options, const char *symbol,
+                                const ImageFacts *facts, uint32_t candidate) {
+    return pipeline_enter(module, options, variant_build, &(Request){symbol, facts, .candidate = candidate});
 }

@@ -45,7 +45,7 @@ static kcc_tuning view_describe(const View *view) {
     const TuningEntry *entry = view->entry;
     const ImageVariant *variant = view->variant.function ? view->variant.function->image->variant : NULL;
     kcc_tuning tuning = {.settled = !entry || view->off_reason || entry->is_settled,
-                         .candidates = variant ? (int)variant->candidate_count : 0,
+                         .candidates = variant ? variant_candidate_count(view->variant) : 0,
                          .chosen = variant ? (int)variant->candidate : KCC_GENERAL};
     if (entry && entry->is_settled) {
         tuning.candidates = tuning.finished = entry->candidate_count;

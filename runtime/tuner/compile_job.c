@@ -41,6 +41,7 @@ bool compile_job_receive(Arena *arena, int file, CompileJob *job) {
         return false;
     Bytes slots = field_take(&rest);
     variant->facts.slots = slots.data;
+    variant->plan = NULL;
     variant->symbol = field_take(&rest).data;
     job->request.variant = variant;
     job->request.path = field_take(&rest).data;

@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 typedef struct CompileJob {
-    CompilerRequest request; // for a variant
+    CompilerRequest request; // for a candidate, by its number
     bool uses_cache;
     pid_t parent;
 } CompileJob;

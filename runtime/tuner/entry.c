@@ -2,6 +2,7 @@
 #include "runtime/tuner/entry.h"
 
 #include "runtime/core/log.h"
+#include "runtime/tuner/explain.h"
 #include "runtime/tuner/tuning.h"
 
 #include <math.h>
@@ -48,7 +49,7 @@ static kcc_status winner_load(Step *step, const TuningResult *result) {
     TuningEntry *entry = step->entry;
     TRY(result_build(&step->scratch, &step->tuner->store, result, &step->build));
     TRY(variant_load(step->tuner->instance, &entry->signature.geometry, &step->build, &entry->winner));
-    entry->candidate_count = (int)entry->winner.function->image->variant->candidate_count;
+    entry->candidate_count = variant_candidate_count(entry->winner);
     return KCC_OK;
 }
 
@@ -57,7 +58,7 @@ static void entry_restore(Step *step) {
     Tuner *tuner = step->tuner;
     TuningEntry *entry = step->entry;
     const TuningResult *result = entry->stored;
-    bool has_code = result->winner != KCC_GENERAL;
+    bool has_code = result->preset || result->build.size;
     if (!table_make_room(&tuner->table, tuner->device, step->pace >= PACE_HURRY)) return;
     if (has_code && !tuner_may_load(tuner)) return;
     entry->stored = NULL;
@@ -69,7 +70,7 @@ static void entry_restore(Step *step) {
     }
     entry->is_settled = entry->is_restored = true;
     entry->report = result->report;
-    result_record(&step->scratch, &tuner->store, result);
+    winner_record(&step->scratch, &tuner->store, &result->signature, entry->winner);
 }
 
 static void entry_close(TuningEntry *entry) {
@@ -90,17 +91,15 @@ static void entry_settle(Step *step) {
     entry_close(entry);
     const Function *function = entry->winner.function;
     log_line("tuned %s: %s, %.2f times as fast", search->instance->function.image->symbol,
-             function ? function->image->variant->title : "general",
-             1 / statistics_ratio(statistics, statistics->leader));
+             variant_title(&step->scratch, function), 1 / statistics_ratio(statistics, statistics->leader));
     Text report = {.arena = &entry->arena}, packed = {.arena = &step->scratch};
     search_report(&report, search);
     entry->report = text_string(&report);
     if (function) build_pack(&packed, &entry->winner.unit->build);
-    TuningResult result = {entry->signature, .winner = statistics->leader,
-                           .candidate_count = statistics->count, .report = entry->report,
+    TuningResult result = {entry->signature, .candidate_count = statistics->count, .report = entry->report,
                            .build = {packed.data, packed.length}};
-    if (!search->is_inconclusive) result_save(&step->scratch, &step->tuner->store, &result);
-    result_record(&step->scratch, &step->tuner->store, &result);
+    if (!search->is_inconclusive) result_save(&step->scratch, &step->tuner->store, &result, entry->winner);
+    winner_record(&step->scratch, &step->tuner->store, &entry->signature, entry->winner);
 }
 
 // The device cannot have spent more time than has passed, so a young entry is not even measured.

@@ -13,10 +13,14 @@ static void occupancy_explain(Text *text, kcc_device *device, const Dispatch *di
                 100 * (double)(blocks * warps * warp) / device->processor_threads, (int)blocks);
 }
 
+const char *variant_title(Arena *arena, const Function *function) {
+    return function && function->image->variant ? plan_print(arena, &function->image->variant->plan)
+                                                : "general";
+}
+
 void function_explain(Text *text, kcc_device *device, const Function *function, const Geometry *geometry) {
     const ImageKernel *image = function->image;
-    text_format(text, "variant: %s\n%s", image->variant ? image->variant->title : "general",
-                image->explanation);
+    text_format(text, "variant: %s\n%s", variant_title(text->arena, function), image->explanation);
     if (device->info.is_gpu)
         text_format(text, "registers: %d, and %d bytes of local memory\n", function->registers,
                     function->local_bytes);

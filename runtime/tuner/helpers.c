@@ -2,7 +2,7 @@
 #include "runtime/tuner/helpers.h"
 
 #include "compiler/libraries.h"
-#include "runtime/tuner/variant.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -107,7 +107,7 @@ static bool batch_has_work(const Batch *batch) {
 }
 
 static void batch_note(Batch *batch, const Task *task) {
-    const ImageKernel *image = task->outcome.error ? NULL : variant_image(&task->outcome.build);
+    const ImageKernel *image = task->outcome.error ? NULL : manifest_variant(&task->outcome.build.manifest);
     batch->ended++;
     batch->ready |= 1U << task->candidate;
     if (image) batch->count = least_of((int)image->variant->candidate_count, MAX_CANDIDATES);

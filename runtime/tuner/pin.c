@@ -5,7 +5,7 @@ typedef struct Pinning {
     Pin *pin;
     const Instance *instance;
     const LaunchSignature *launched;
-    uint32_t candidate;
+    const ImagePlan *plan;
     Build build;
 } Pinning;
 
@@ -16,22 +16,23 @@ static kcc_status pin_build(void *context) {
     pin->signature.roles = arena_array(&pin->arena, uint8_t, launched->count);
     pin->signature.words = arena_array(&pin->arena, int64_t, launched->count);
     signature_copy(&pin->signature, launched, launched->roles);
-    CompilerRequest request = variant_request(&pin->arena, pinning->instance, launched, pinning->candidate);
+    CompilerRequest request =
+        variant_request(&pin->arena, pinning->instance, launched, pinning->plan, pin->candidate);
     TRY(build_obtain(&request, pinning->instance->unit->module->uses_cache, &pinning->build));
     return variant_load(pinning->instance, &launched->geometry, &pinning->build, &pin->variant);
 }
 
 kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
-                      uint32_t candidate) {
-    if (pin->variant.unit && pin->variant.function->image->variant->candidate == candidate &&
-        signature_admits(&pin->signature, launched))
+                      const ImagePlan *plan, uint32_t candidate) {
+    if (pin->variant.unit && pin->candidate == candidate && signature_admits(&pin->signature, launched))
         return KCC_OK;
     pin_clear(pin);
     if (!instance->unit->build.ir)
         return fail(KCC_ERROR_UNAVAILABLE,
                     "'%s' has no candidates: its module was loaded without source or IR",
                     instance->function.image->name);
-    Pinning pinning = {pin, instance, launched, candidate, .build = {.ir = NULL}};
+    pin->candidate = candidate;
+    Pinning pinning = {pin, instance, launched, plan, .build = {.ir = NULL}};
     kcc_status status = error_guard(pin_build, &pinning);
     arena_free(&pinning.build.arena);
     return status;

@@ -7,11 +7,13 @@
 typedef struct Pin {
     Arena arena;
     LaunchSignature signature;
+    uint32_t candidate;
     Variant variant;
 } Pin;
 
-// Makes the pin hold this candidate for this launch, compiling it in the process if it is new.
+// Makes the pin hold this candidate for this launch, compiling it in the process if it is new. `plan` is
+// NULL, or what the number stands for.
 kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
-                      uint32_t candidate);
+                      const ImagePlan *plan, uint32_t candidate);
 
 void pin_clear(Pin *pin);

@@ -5,7 +5,6 @@
 
 #include "runtime/core/log.h"
 #include "runtime/tuner/record.h"
-#include "runtime/tuner/variant.h"
 #include "support/field.h"
 
 #include <string.h>
@@ -22,7 +21,7 @@ static void store_add(ResultStore *store, Arena *arena, const ImageFacts *facts,
 
 bool store_has_compiler(ResultStore *store, Arena *scratch) {
     if (store->knows_compiler || !store->instance->unit->build.ir) return store->has_compiler;
-    CompilerRequest request = variant_request(scratch, store->instance, NULL, 0);
+    CompilerRequest request = variant_request(scratch, store->instance, NULL, NULL, 0);
     store->has_compiler = build_key(scratch, &request, &store->compiler);
     store->knows_compiler = true;
     return store->has_compiler;
@@ -42,7 +41,6 @@ static void store_read(ResultStore *store, Arena *arena, Arena *scratch, const u
         ImageChoice choice = choice_read(&reader);
         result.report = field_take(&fields).data;
         result.build = field_take(&fields);
-        result.winner = result.build.size ? (int)choice.candidate : KCC_GENERAL;
         if (!reader.error && result.report) store_add(store, arena, &choice.facts, roles, result);
     }
 }
@@ -66,9 +64,8 @@ void store_open(ResultStore *store, Arena *arena, Arena *scratch, const Instance
     *store = (ResultStore){.instance = instance};
     vec_each (preset, &instance->unit->module->presets)
         if (strcmp(preset->choice.symbol, instance->function.image->symbol) == 0)
-            store_add(
-                store, arena, &preset->choice.facts, roles,
-                (TuningResult){.winner = (int)preset->choice.candidate, .report = "", .preset = preset});
+            store_add(store, arena, &preset->choice.facts, roles,
+                      (TuningResult){.report = "", .preset = preset});
     store->uses_cache = instance->unit->build.ir && instance->unit->module->uses_cache;
     if (!store->uses_cache) return;
     store->key = store_key(scratch, instance);
@@ -91,23 +88,26 @@ kcc_status result_build(Arena *scratch, ResultStore *store, const TuningResult *
     if (preset->image.size) return build_from_image(preset->image.data, preset->image.size, build);
     if (!store_has_compiler(store, scratch))
         return fail(KCC_ERROR_UNAVAILABLE, "it has no code, and cannot be compiled");
-    CompilerRequest request =
-        variant_request(scratch, store->instance, &result->signature, (uint32_t)result->winner);
+    CompilerRequest request = variant_request(scratch, store->instance, &result->signature,
+                                              preset->choice.plan, preset->choice.candidate);
     return build_obtain(&request, store->uses_cache, build);
 }
 
-static ImageChoice result_choice(Arena *scratch, const ResultStore *store, const TuningResult *result) {
+// The general variant has no plan, and is stored with an empty one.
+static ImageChoice winner_choice(Arena *scratch, const ResultStore *store, const LaunchSignature *signature,
+                                 Variant winner) {
+    static const ImagePlan empty;
     const kcc_device *device = store->instance->unit->object.device;
     return (ImageChoice){store->instance->function.image->symbol, (uint32_t)device->info.arch,
-                         result->winner == KCC_GENERAL ? 0 : (uint32_t)result->winner,
-                         signature_facts(scratch, &result->signature, device)};
+                         signature_facts(scratch, signature, device),
+                         .plan = winner.function ? &winner.function->image->variant->plan : &empty};
 }
 
 // Two processes that do this at once may lose a result, which is then only reached again.
-void result_save(Arena *scratch, const ResultStore *store, const TuningResult *result) {
+void result_save(Arena *scratch, const ResultStore *store, const TuningResult *result, Variant winner) {
     if (!store->uses_cache) return;
     Text line = {.arena = scratch}, fields = line, stored = line;
-    ImageChoice choice = result_choice(scratch, store, result);
+    ImageChoice choice = winner_choice(scratch, store, &result->signature, winner);
     choice_write(&line, &choice);
     field_add(&fields, &store->compiler, sizeof store->compiler);
     field_add_string(&fields, line.data);
@@ -124,8 +124,9 @@ void result_save(Arena *scratch, const ResultStore *store, const TuningResult *r
     cache_put(store->key, (Bytes){stored.data, stored.length});
 }
 
-void result_record(Arena *scratch, const ResultStore *store, const TuningResult *result) {
-    if (result->winner == KCC_GENERAL) return;
-    ImageChoice choice = result_choice(scratch, store, result);
+void winner_record(Arena *scratch, const ResultStore *store, const LaunchSignature *signature,
+                   Variant winner) {
+    if (!winner.function) return;
+    ImageChoice choice = winner_choice(scratch, store, signature, winner);
     if (record_choice(scratch, &choice) != KCC_OK) log_line("%s", kcc_last_error());
 }

@@ -2,14 +2,14 @@
 // trial run's record. All of this allocates in arenas.
 #pragma once
 
-#include "runtime/tuner/signature.h"
+#include "runtime/tuner/variant.h"
 
 typedef struct TuningResult {
     LaunchSignature signature; // with `sized_shared` and `is_cooperative` zero: no variant assumes them
     uint32_t hash;
-    int winner, candidate_count;
+    int candidate_count;
     const char *report;   // how the candidates fared
-    Bytes build;          // the winner's, packed
+    Bytes build;          // the winner's, packed; empty if the general variant won
     const Preset *preset; // or NULL
 } TuningResult;
 
@@ -37,7 +37,8 @@ const TuningResult *store_find(const ResultStore *store, const LaunchSignature *
 kcc_status result_build(Arena *scratch, ResultStore *store, const TuningResult *result, Build *build);
 
 // Adds a result to the disk cache.
-void result_save(Arena *scratch, const ResultStore *store, const TuningResult *result);
+void result_save(Arena *scratch, const ResultStore *store, const TuningResult *result, Variant winner);
 
-// Adds its winner to the trial run's record, if there is one.
-void result_record(Arena *scratch, const ResultStore *store, const TuningResult *result);
+// Adds a winner to the trial run's record, if one is kept.
+void winner_record(Arena *scratch, const ResultStore *store, const LaunchSignature *signature,
+                   Variant winner);

@@ -57,7 +57,8 @@ static void search_request_compiles(Search *search) {
         allowed++;
     if (allowed == search->allowed) return;
     if (!search->batch) {
-        CompilerRequest request = variant_request(&search->arena, search->instance, search->signature, 0);
+        CompilerRequest request =
+            variant_request(&search->arena, search->instance, search->signature, NULL, 0);
         search->batch = batch_create(&search->arena, &search_device(search)->tuning->helpers, &request,
                                      search->instance->unit->module->uses_cache);
         log_line("tuning %s", search->instance->function.image->symbol);
@@ -125,7 +126,7 @@ static void search_load_candidate(Search *search, int candidate) {
     search->statistics.candidates[candidate] =
         (CandidateStatistics){.stage = STAGE_TRIED, .is_suspect = is_suspect};
     loaded->registers = function->registers;
-    loaded->title = search_keep(search, function->image->variant->title);
+    loaded->title = plan_print(&search->arena, &function->image->variant->plan);
     if (!search->explanation) search->explanation = search_keep(search, function->image->explanation);
 }
 

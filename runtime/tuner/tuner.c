@@ -109,10 +109,20 @@ static kcc_status launch_tuned(Tuner *tuner, const LaunchSignature *launched, La
     return status;
 }
 
+// The plan that a number stands for, if it is an unranked winner's: the compiler would not know it.
+static const ImagePlan *unranked_plan(const Tuner *tuner, const LaunchSignature *launched,
+                                      uint32_t candidate) {
+    const TuningEntry *entry = table_find(&tuner->table, launched, signature_hash(launched));
+    if (!entry || !variant_is_unranked(entry->winner)) return NULL;
+    const ImageVariant *winner = entry->winner.function->image->variant;
+    return winner->candidate == candidate ? &winner->plan : NULL;
+}
+
 static kcc_status launch_pinned(Tuner *tuner, const LaunchSignature *launched, uint32_t candidate,
                                 Launch *launch) {
     pthread_mutex_lock(&tuner->lock);
-    kcc_status status = pin_update(&tuner->pin, tuner->instance, launched, candidate);
+    kcc_status status = pin_update(&tuner->pin, tuner->instance, launched,
+                                   unranked_plan(tuner, launched, candidate), candidate);
     if (status == KCC_OK) status = variant_submit(tuner->pin.variant, launch);
     pthread_mutex_unlock(&tuner->lock);
     return status;

@@ -6,12 +6,12 @@
 #include <string.h>
 
 CompilerRequest variant_request(Arena *arena, const Instance *instance, const LaunchSignature *signature,
-                                uint32_t candidate) {
+                                const ImagePlan *plan, uint32_t candidate) {
     const kcc_device *device = instance->unit->object.device;
     const ImageKernel *image = instance->function.image;
     CompilerRequest request = module_request(device, arena_format(arena, "a variant of %s", image->name));
     CompilerVariant *variant = arena_new(arena, CompilerVariant);
-    *variant = (CompilerVariant){.symbol = image->symbol, .candidate = candidate};
+    *variant = (CompilerVariant){.symbol = image->symbol, .plan = plan, .candidate = candidate};
     if (signature) variant->facts = signature_facts(arena, signature, device);
     request.text = instance->unit->build.ir;
     request.is_prepared = true;
@@ -21,10 +21,13 @@ CompilerRequest variant_request(Arena *arena, const Instance *instance, const La
     return request;
 }
 
-const ImageKernel *variant_image(const Build *build) {
-    vec_each (image, &build->manifest.kernels)
-        if (image->variant) return image;
-    return NULL;
+bool variant_is_unranked(Variant variant) {
+    const ImageVariant *image = variant.function ? variant.function->image->variant : NULL;
+    return image && image->candidate == image->candidate_count;
+}
+
+int variant_candidate_count(Variant variant) {
+    return (int)variant.function->image->variant->candidate_count + variant_is_unranked(variant);
 }
 
 Dispatch geometry_dispatch(const Geometry *geometry, const Function *function) {
@@ -60,7 +63,7 @@ static kcc_status variant_fit(void *context) {
     const Fitting *fitting = context;
     const Function *general = &fitting->instance->function;
     Unit *unit = fitting->variant->unit;
-    const ImageKernel *image = variant_image(&unit->build);
+    const ImageKernel *image = manifest_variant(&unit->build.manifest);
     Function *function = arena_new(&unit->build.arena, Function);
     if (!image || !kernels_take_same_arguments(image, general->image))
         return fail(KCC_ERROR_FILE, "the code is no variant of '%s'", general->image->name);

@@ -9,12 +9,14 @@ typedef struct Variant {
     const Function *function; // in the unit's arena, since queued commands point to it
 } Variant;
 
-// The request for a candidate of the instance. With no `signature`, what all such requests have in common.
+// The request for a variant of the instance, which is named as in CompilerVariant. With no `signature`, what
+// all such requests have in common.
 CompilerRequest variant_request(Arena *arena, const Instance *instance, const LaunchSignature *signature,
-                                uint32_t candidate);
+                                const ImagePlan *plan, uint32_t candidate);
 
-// The kernel that a variant's build was made for, or NULL.
-const ImageKernel *variant_image(const Build *build);
+// A plan from a record may be none that the compiler ranks. It then counts as one more candidate, the last.
+bool variant_is_unranked(Variant variant);
+int variant_candidate_count(Variant variant);
 
 // Loads a build, which it takes over. Fails if the code cannot stand in for launches of this geometry.
 kcc_status variant_load(const Instance *instance, const Geometry *geometry, Build *build, Variant *variant);

@@ -47,7 +47,7 @@ static const CompilerVariant variant = {
      .processors = 8,
      .slots = (ImageSlotFact[]){{.alignment = 16, .region = 1}, {.known = true, .value = 1 << 18}},
      .slot_count = 2},
-    1};
+    .plan = &(ImagePlan){.tile = {4, 1}, .spreads = true, .block = {256, 1}}};
 
 const Scenario compile_scenarios[] = {
     CASE("errors", COMPILER_BAD_SOURCE, DATA("wrong.kc"), GPU, BINARY),

@@ -139,11 +139,16 @@ Test(targets, each_launch_bound_is_the_last_given) {
 
 Test(targets, variants_keep_launch_bounds) {
     ImageSlotFact pointer = {.alignment = 16, .region = 1};
-    CompilerVariant variant = {"fitted", {{1 << 16, 1, 1}, {64, 1, 1}, 4, 1, &pointer}, 0};
+    CompilerVariant variant = {
+        "fitted", {{1 << 16, 1, 1}, {64, 1, 1}, 4, 1, &pointer}, .plan = &(ImagePlan){.tile = {4, 1}}};
     CompilerRequest request = {
         .path = "k.cu", .text = bounded, .target = 90, .emit = COMPILER_EMIT_PTX, .variant = &variant};
     const char *ptx = request_expect(request, COMPILER_OK);
     assert_contains(ptx, ".v4."); // so it is a tile
     assert_contains(ptx, ".reqntid 64, 1, 1");
     assert_contains(ptx, ".minnctapersm 4");
+
+    // The plans that are ranked for it shrink their blocks to fit.
+    variant.plan = NULL;
+    assert_contains(request_expect(request, COMPILER_OK), ".v4.");
 }

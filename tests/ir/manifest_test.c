@@ -30,7 +30,7 @@ Test(manifest, reads_back) {
     ImageExpression expressions[] = {{.kind = IMAGE_LITERAL, .bits = 64, .value = INT64_MIN},
                                      {.kind = IMAGE_OPERATION, .op = INTEGER_MUL, .bits = 32}};
     ImageVariant variant = {
-        .candidate = 2, .candidate_count = 3, .grid = {7, 1, 1}, .block = {1, 1, 1}, .title = "tile 4x1"};
+        .candidate = 2, .candidate_count = 3, .grid = {7, 1, 1}, .block = {1, 1, 1}, .plan.tile = {4, 1}};
     ImageKernel kernel = {.name = "k",
                           .symbol = "k",
                           .slots = {&(ImageSlot){.size = 8}, 1, 1},
@@ -45,6 +45,7 @@ Test(manifest, reads_back) {
     cr_assert_str_eq(read.kernels.items->parameters.items->type.fields.items->name, "dt");
     cr_assert_eq(read.kernels.items->expressions.items->value, INT64_MIN);
     cr_assert_eq(read.kernels.items->variant->grid[0], 7);
+    cr_assert(plan_equals(&read.kernels.items->variant->plan, &variant.plan));
     cr_assert_str_eq(read.sites.items->text, "a == \"b\"\n");
     cr_assert_eq(read.variables.items->extents[1], 1L << 40);
 }

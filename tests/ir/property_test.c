@@ -131,7 +131,7 @@ static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts
     chosen.launches = experiment->seed % 2 ? IMAGE_SMALL_LAUNCHES : IMAGE_ANY_LAUNCHES;
     if (!error)
         error =
-            facts ? ir_finish_variant(module, &options, "k", facts, candidate) : ir_finish(module, &chosen);
+            facts ? ir_finish_candidate(module, &options, "k", facts, candidate) : ir_finish(module, &chosen);
     cr_assert_null(error, "seed %lu: %s", experiment->seed, error);
     return module->functions.items[0];
 }

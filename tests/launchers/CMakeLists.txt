@@ -4,6 +4,7 @@ kcc_add_test(launchers DEVICE LIBRARIES kcc_image
 kcc_add_kernels(test_launchers typed.kc ARCHITECTURES ${KCC_TEST_ARCHITECTURES}
                 INSTANCES scale=float scale=int offset=int)
 kcc_add_kernels(test_launchers many.kc ARCHITECTURES sm_75 sm_90 INSTANCES report=unsigned)
+kcc_add_kernels(test_launchers rebuilt.kc INSTANCES scale=int TUNED stored/record1.tuned)
 
 kcc_add_test(launcher_files SOURCES files_test.c NO_PACK LABELS packaging)
 target_compile_definitions(test_launcher_files PRIVATE KCC_HEADERS="${PROJECT_SOURCE_DIR}/runtime/include")

@@ -215,19 +215,19 @@ static const char *literals_join(char *source) {
 Test(files, embed_the_choices_of_a_trial_run) {
     test_write("k.kc", fill_kernel);
     const char *launch = "arch 90 processors 132 grid 4096 1 1 block 256 1 1";
-    test_write("k.tuned", test_format("kcc-choice 1 \"fill\" %s slots 3 *16,1 ? =1048576 candidate 0\n"
-                                      "kcc-choice 1 \"fill\" %s slots 3 *16,1 ? =1048576 candidate 1\r\n"
-                                      "kcc-choice 1 \"fill\" %s slots 3 =1 ? ? candidate 0\n"
-                                      "kcc-choice 1 \"other\" %s slots 0 candidate 0\n",
-                                      launch, launch, launch, launch));
+    test_write("k.tuned",
+               test_format("kcc-choice 2 \"fill\" %s slots 3 *16,1 ? =1048576 plan \"tile 2x1\"\n"
+                           "kcc-choice 2 \"fill\" %s slots 3 *16,1 ? =1048576 plan \"tile 3x1\"\r\n"
+                           "kcc-choice 2 \"fill\" %s slots 3 =1 ? ? plan \"specialized\"\n"
+                           "kcc-choice 2 \"other\" %s slots 0 plan \"specialized\"\n",
+                           launch, launch, launch, launch));
     TestRun run = test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned", "-MD");
-    cr_assert_str_eq(
-        run.errors,
-        "kcc: note: 'fill' has changed since the trial run, so a choice in 'k.tuned' is left out\n");
+    cr_assert_str_eq(run.errors, "kcc: note: a choice for 'fill' in 'k.tuned' is left out: line 3: "
+                                 "the kernel has changed since the trial run\n");
     const char *source = literals_join(test_read("k.c", NULL));
     assert_contains(source, "{KCC_IMAGE_CUBIN, 90, ");
-    assert_contains(source, "=1048576 candidate 1");
-    cr_assert_null(strstr(source, "candidate 0"));
+    assert_contains(source, "tile 3x1");
+    cr_assert_null(strstr(source, "tile 2x1"));
     assert_contains(test_read("k.d", NULL), "k.tuned");
 
     test_write("k.tuned", "\nkcc-choice 1 \"fill\" arc 90");
@@ -237,9 +237,10 @@ Test(files, embed_the_choices_of_a_trial_run) {
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "absent"), "cannot read 'absent'");
 }
 
-#define CHOICE(extent)                                                                                       \
-    "kcc-choice 1 \"fill\" arch 0 processors 1 grid 1 1 1 block 256 1 1 slots 3 *16,1 ? =" #extent           \
-    " candidate 0"
+#define SIGNATURE(extent) " \"fill\" arch 0 processors 1 grid 1 1 1 block 256 1 1 slots 3 *16,1 ? =" #extent
+#define PLANNED(extent, plan) "kcc-choice 2" SIGNATURE(extent) " plan \"" plan "\""
+#define RANKED(extent, rank) "kcc-choice 1" SIGNATURE(extent) " candidate " #rank
+#define CHOICE(extent) PLANNED(extent, "specialized, unroll 16")
 
 // Returns k.c, and requires this many notes.
 static const char *record_build(const char *record, int notes) {
@@ -268,9 +269,9 @@ Test(files, take_a_record_as_people_edit_it) {
                    "no record of a trial run");
 }
 
-Test(files, give_up_only_the_torn_line_of_a_record) {
+static void tearing_try(const char *torn) {
     test_write("k.kc", fill_kernel);
-    const char *plain = record_build(CHOICE(64) "\n" CHOICE(32) "\n", 0), *torn = CHOICE(-16);
+    const char *plain = record_build(CHOICE(64) "\n" CHOICE(32) "\n", 0);
     // At the end, before a line that starts afresh, and before one that was appended right to it.
     for (int length = 1; torn[length]; length++) {
         const char *record = test_format(CHOICE(64) "\n%.*s\n%.*s" CHOICE(32) "\n%.*s", length, torn, length,
@@ -279,34 +280,74 @@ Test(files, give_up_only_the_torn_line_of_a_record) {
     }
 }
 
-// Prints the candidate that its one launch used.
+Test(files, give_up_only_the_torn_line_of_a_record) { tearing_try(CHOICE(-16)); }
+Test(files, give_up_only_a_torn_line_of_version_1) { tearing_try(RANKED(-16, 0)); }
+
+Test(files, take_a_record_whose_lines_have_both_versions) {
+    test_write("k.kc", fill_kernel);
+    const char *ranked = record_build(RANKED(64, 0) "\n" CHOICE(32), 0);
+    cr_assert_null(strstr(literals_join(test_format("%s", ranked)), "kcc-choice 1"));
+    cr_assert_str_neq(ranked, record_build(CHOICE(64) "\n" CHOICE(32), 0));
+    cr_assert_str_eq(ranked,
+                     record_build(CHOICE(64) "\n" RANKED(32, 0) "\n" RANKED(64, 0) "\n" CHOICE(32), 0));
+}
+
+Test(files, say_where_and_why_a_plan_is_refused) {
+    static const char *const cases[][2] = {
+        {PLANNED(64, "tile 2x1, 4 blocks in turn"),
+         "\"tile 2x1, 4 blocks in turn\" is not legal, since only a kernel with barriers or shared memory"},
+        {PLANNED(64, "tile 2x1, block 64x32"), "at most 1024 threads"},
+        {PLANNED(64, "tile 1x2"), "no room for the tile"},
+        {PLANNED(64, "tile 300x1"), "at most 256 threads"},
+        {RANKED(64, 99), "no such variant"},
+    };
+    test_write("k.kc", fill_kernel);
+    const char *without = record_build(CHOICE(32), 0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test_write("k.tuned", test_format("# one\n%s\n" CHOICE(32), cases[i][0]));
+        TestRun run = test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned");
+        cr_assert_eq(run.status, 0);
+        assert_contains(run.errors, "a choice for 'fill' in 'k.tuned' is left out: line 2: ");
+        assert_contains(run.errors, cases[i][1]);
+        cr_assert_str_eq(test_read("k.c", NULL), without);
+    }
+    test_write("k.tuned", "\n" PLANNED(64, "tile 2x1, staged"));
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"),
+                   "'k.tuned' is no record of a trial run: line 2: the plan has 'staged'");
+    test_write("k.tuned", "kcc-choice 3");
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"), "has version 3");
+}
+
+// Prints the result of its one launch, and how that ran.
 static const char tuning_program[] =
-    "#include \"k.h\"\n#include <stdio.h>\n"
+    "#include \"k.h\"\n#include <stdio.h>\n#include <stdlib.h>\n"
     "int main(void) {\n"
     "    kcc_device *device;\n"
     "    kcc_tensor *a;\n"
     "    kcc_kernel *fill;\n"
-    "    kcc_tuning tuning;\n"
+    "    char *explanation;\n"
     "    float sums[64];\n"
     "    if (kcc_device_open(\"cpu\", &device) || kcc_tensor_create(device, KCC_F32, KCC_SHAPE(64), &a) ||\n"
     "        kcc_bundle_kernel(&kcc_kernels_k, device, \"fill\", &fill) ||\n"
-    "        k_fill(KCC_CONFIG(.threads = {64}), a, 7) || kcc_tuning_describe(fill, &tuning) ||\n"
+    "        k_fill(KCC_CONFIG(.threads = {64}), a, 7) || kcc_tuning_explain(fill, &explanation) ||\n"
     "        kcc_tensor_read(a, sums, sizeof sums) || kcc_device_close(device))\n"
     "        return puts(kcc_last_error());\n"
-    "    printf(\"candidate %d gave %g\\n\", tuning.chosen, sums[63]);\n"
+    "    printf(\"%g from %s\", sums[63], explanation);\n"
+    "    free(explanation);\n"
     "}\n";
 
-static const char *tuned_run(int extent) {
-    test_write("k.tuned", test_format("kcc-choice 1 \"fill\" arch 0 processors 1 grid 1 1 1 block 256 1 1 "
-                                      "slots 3 *16,1 ? =%d candidate 0\n",
-                                      extent));
+static void tuned_run(const char *record, const char *variant) {
+    test_write("k.tuned", record);
     assert_succeeds(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"));
-    return program_run();
+    const char *output = program_run();
+    assert_contains(output, "7 from kernel: fill");
+    assert_contains(output, variant);
 }
 
 Test(files, run_an_embedded_choice_from_the_first_launch_that_it_fits) {
     test_write("k.kc", fill_kernel);
     test_write("main.c", tuning_program);
-    cr_assert_str_eq(tuned_run(64), "candidate 0 gave 7\n");
-    cr_assert_str_eq(tuned_run(63), "candidate -1 gave 7\n");
+    tuned_run(PLANNED(64, "tile 3x1, block 5x1"), "variant: tile 3x1, block 5x1\n");
+    tuned_run(RANKED(64, 0), "settled, in an earlier run");
+    tuned_run(PLANNED(63, "specialized"), "variant: general\n");
 }

@@ -6,6 +6,10 @@
 #include "tests/launchers/stored/version2.h"
 #include "tests/launchers/stored/version3.h"
 
+#include "rebuilt.h"
+
+#include <stdlib.h>
+
 Test(stored, code_has_manifests_that_are_still_read) {
     const kcc_bundle *bundle = &kcc_kernels_record1;
     int read = 0;
@@ -40,6 +44,46 @@ Test(stored, kernels_still_run_and_are_checked) {
     assert_fails(record1_scale(config, in, in, 3), "N + 1");
     assert_ok(record1_scale(config, in, out, 3));
     assert_fails(kcc_sync(test_device()), "record1.kc:11:");
+}
+
+Test(stored, a_variant_of_manifest_2_has_its_plan) {
+    const kcc_image *image = &kcc_kernels_record1.images[kcc_kernels_record1.image_count - 1];
+    Arena arena = {0};
+    ImageManifest manifest;
+    cr_assert_null(embed_extract(&arena, image->data, image->size, &manifest, &(bool){0}));
+    cr_assert(plan_equals(&manifest_variant(&manifest)->variant->plan,
+                          &(ImagePlan){.tile = {4, 1}, .spreads = true, .block = {256, 1}}));
+    arena_free(&arena);
+}
+
+static void ramp_try(const kcc_bundle *bundle, kcc_device *device) {
+    enum { LENGTH = 100000 };
+    static int result[LENGTH];
+    kcc_kernel *ramp;
+    kcc_tensor *a;
+    kcc_tuning tuning;
+    assert_ok(kcc_bundle_kernel(bundle, device, "ramp", &ramp));
+    assert_ok(kcc_tensor_create(device, KCC_I32, KCC_SHAPE(LENGTH), &a));
+    assert_ok(kcc_tensor_fill(a, 1));
+    assert_ok(kcc_launch(ramp, KCC_CONFIG(.grid = {391}, .block = {256}), a));
+    assert_ok(kcc_tuning_describe(ramp, &tuning));
+    cr_assert(tuning.settled && tuning.chosen == 1);
+    assert_ok(kcc_tensor_read(a, result, sizeof result));
+    for (int i = 0; i < LENGTH; i++)
+        if (result[i] != 1 + 3 * i) cr_assert_fail("%d at %d", result[i], i);
+}
+
+// As they were embedded then, and as they are embedded now from the same record.
+Test(stored, choices_of_version_1_still_run) {
+    kcc_device *device;
+    setenv("KCC_TUNE", "auto", true);
+    assert_ok(kcc_device_open(NULL, &device));
+    const kcc_device_info *info = kcc_device_describe(device);
+    bool has_choices = !info->is_gpu || info->arch == 90;
+    if (has_choices) ramp_try(&kcc_kernels_record1, device);
+    if (has_choices) ramp_try(&kcc_kernels_rebuilt, device);
+    assert_ok(kcc_device_close(device));
+    if (!has_choices) cr_skip_test("the choices are for sm_90 and the cpu");
 }
 
 Test(stored, parts_and_32_bit_versions_are_still_read) {

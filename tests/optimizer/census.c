@@ -48,11 +48,12 @@ static ImageFacts facts_make(Arena *arena, const Program *program, const ImageKe
 
 // Adds to the trace, in its own words, what the passes' names do not tell.
 static void variant_note(Text *trace, const ImageKernel *kernel) {
-    bool is_tiled = strstr(kernel->variant->title, "tile");
+    const ImagePlan *plan = &kernel->variant->plan;
+    bool is_tiled = plan->tile[0];
     if (is_tiled) text_add(trace, kernel->needs_fibers ? "; has tile_in_blocks\n" : "; has tile\n");
     if (is_tiled && !strstr(kernel->explanation, "interior: 100")) text_add(trace, "; has borders\n");
-    if (strstr(kernel->variant->title, "in turn")) text_add(trace, "; has blocks_in_turn\n");
-    text_format(trace, "; that was %s\n%s", kernel->variant->title, kernel->explanation);
+    if (plan->blocks_in_turn) text_add(trace, "; has blocks_in_turn\n");
+    text_format(trace, "; that was %s\n%s", plan_print(trace->arena, plan), kernel->explanation);
 }
 
 static void module_trace(Text *trace, const IrModule *module, const char *title) {
@@ -69,7 +70,7 @@ static const char *candidates_build(Arena *arena, const Program *program, const 
         const ImageKernel *kernel = module->manifest.kernels.items;
         ImageFacts facts = facts_make(arena, program, kernel);
         module_trace(options->trace, module, arena_format(arena, "candidate %u", candidate));
-        if ((error = ir_finish_variant(module, options, kernel->symbol, &facts, candidate)))
+        if ((error = ir_finish_candidate(module, options, kernel->symbol, &facts, candidate)))
             return arena_format(arena, "candidate %u: %s", candidate, error);
         variant_note(options->trace, kernel);
         count = kernel->variant->candidate_count;

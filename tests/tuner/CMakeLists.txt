@@ -1,8 +1,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/threads\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(choices|threads)\\.c$")
 kcc_add_test(tuner SOURCES ${sources} ${PROJECT_SOURCE_DIR}/runtime/tuner/statistics.c
-             LIBRARIES Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE)
+             LIBRARIES kcc_image Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE)
 kcc_add_kernels(test_tuner preset.kc ARCHITECTURES sm_90 TUNED preset.tuned)
+
+kcc_add_test(tuner_choices SOURCES choices.c LIBRARIES kcc_frontend kcc_ir)
+target_link_options(test_tuner_choices PRIVATE LINKER:--wrap=plans_rank)
 
 add_executable(test_tuner_threads threads.c)
 target_link_libraries(test_tuner_threads PRIVATE kcc Threads::Threads)

@@ -1,4 +1,4 @@
-// What must hold in every variant, shown by pinning each in turn.
+// What must hold in every variant, shown by pinning each candidate in turn, or with the plan that is at risk.
 #include "tests/tuner/spy.h"
 
 TestSuite(meaning, .fini = spy_close, .timeout = 120);
@@ -17,7 +17,7 @@ Test(meaning, pinning_works_with_tuning_off) {
     int candidate = KCC_UNPINNED;
     while (pin_next(ramp.kernel, &candidate)) ramp_launch(&ramp, 7 - candidate, NULL);
     cr_assert_gt(candidate, 1);
-    assert_contains(explanation_of(ramp.kernel), "the kernel is pinned\nvariant: specialized");
+    assert_contains(explanation_of(ramp.kernel), "the kernel is pinned\nvariant: ");
     assert_ok(kcc_tuning_pin(ramp.kernel, candidate));
     assert_fails(kcc_launch(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}), ramp.a, 1), "no such variant");
     assert_fails(kcc_tuning_pin(ramp.kernel, -3), "there is no candidate -3");
@@ -104,60 +104,60 @@ static kcc_tensor *indices_with_one_wrong(void) {
 }
 
 Test(meaning, tiles_follow_a_mask_around_a_loop) {
-    spy_open("off");
-    kcc_kernel *mask = test_kernel(spy_module("[kernel] void mask(int a[N], int edge) {\n"
-                                              "    long i = globalIdx.x;\n"
-                                              "    int sum = -1;\n"
-                                              "    if (i % 100 < edge)\n"
-                                              "        for (int k = 0; k < 300; k++) sum += i + k;\n"
-                                              "    a[i] = sum;\n"
-                                              "}\n"),
-                                   "mask");
-    kcc_tensor *a = spy_tensor(KCC_SHAPE(LENGTH));
-    bool was_tiled = false;
-    for (int candidate = KCC_UNPINNED; pin_next(mask, &candidate);) {
+    static const char source[] = "[kernel] void mask(int a[N], int edge) {\n"
+                                 "    long i = globalIdx.x;\n"
+                                 "    int sum = -1;\n"
+                                 "    if (i % 100 < edge)\n"
+                                 "        for (int k = 0; k < 300; k++) sum += i + k;\n"
+                                 "    a[i] = sum;\n"
+                                 "}\n";
+    static const char *const plans[] = {"tile 4x1, block 128x1, unroll 8", "tile 2x1, block 128x1, unroll 32",
+                                        "tile 1x1, block 128x1, unroll 64", "tile 4x1 spread", "specialized"};
+    spy_open("auto");
+    for (size_t p = 0; p < COUNT_OF(plans); p++) {
+        kcc_kernel *mask = spy_planned(source, "grid 2 1 1 block 256 1 1 slots 3 *16,1 =51 =512", plans[p]);
+        kcc_tensor *a = spy_tensor(KCC_SHAPE(LENGTH));
         int host[LENGTH];
         assert_ok(kcc_tensor_fill(a, 0));
-        assert_ok(kcc_launch(mask, KCC_CONFIG(.threads = {LENGTH}), a, 51));
+        assert_ok(kcc_launch(mask, KCC_CONFIG(.grid = {2}, .block = {256}), a, 51));
         assert_ok(kcc_tensor_read(a, host, sizeof host));
+        assert_variant(mask, plans[p]);
         for (int i = 0; i < LENGTH; i++)
-            cr_assert_eq(host[i], i % 100 < 51 ? 300 * i + 44849 : -1, "at %d", i);
-        was_tiled |= strstr(explanation_of(mask), "variant: tile 4x1") != NULL;
+            cr_assert_eq(host[i], i % 100 < 51 ? 300 * i + 44849 : -1, "at %d: %s", i, plans[p]);
     }
-    cr_assert(was_tiled);
 }
 
 // The `else` is reached from the mask, which differs between rows, and from a test that differs by column.
 Test(meaning, rows_of_a_tile_each_heed_a_mask_that_shares_its_way_out) {
     enum { ROWS = 16, COLUMNS = 32 };
-    spy_open("off");
-    kcc_kernel *pick = test_kernel(spy_module("static int weight(const int *b, int x) {\n"
-                                              "    int sum = x;\n"
-                                              "    for (int k = 0; k < 300; k++) sum += b[k];\n"
-                                              "    return sum;\n"
-                                              "}\n"
-                                              "[kernel] void pick(int a[H][W], const int *b) {\n"
-                                              "    int x = globalIdx.x, y = globalIdx.y, value;\n"
-                                              "    if (y % 3 && weight(b, x) % 2) value = b[x] + 10;\n"
-                                              "    else value = b[2 * x] * 20;\n"
-                                              "    a[y][x] = weight(b + 200, value) - 300;\n"
-                                              "}\n"),
-                                   "pick");
+    static const char source[] = "static int weight(const int *b, int x) {\n"
+                                 "    int sum = x;\n"
+                                 "    for (int k = 0; k < 300; k++) sum += b[k];\n"
+                                 "    return sum;\n"
+                                 "}\n"
+                                 "[kernel] void pick(int a[H][W], const int *b) {\n"
+                                 "    int x = globalIdx.x, y = globalIdx.y, value;\n"
+                                 "    if (y % 3 && weight(b, x) % 2) value = b[x] + 10;\n"
+                                 "    else value = b[2 * x] * 20;\n"
+                                 "    a[y][x] = weight(b + 200, value) - 300;\n"
+                                 "}\n";
+    static const char *const plans[] = {"tile 2x2, block 16x8, unroll 8", "tile 4x1, block 32x4, unroll 8",
+                                        "tile 1x1, block 16x8, unroll 16", "tile 1x4", "specialized"};
+    spy_open("auto");
     kcc_tensor *a = spy_tensor(KCC_SHAPE(ROWS, COLUMNS)), *b = spy_tensor(KCC_SHAPE(LENGTH));
     assert_ok(kcc_tensor_fill(b, 1));
-    bool has_tall_tile = false;
-    for (int candidate = KCC_UNPINNED; pin_next(pick, &candidate);) {
+    for (size_t p = 0; p < COUNT_OF(plans); p++) {
+        kcc_kernel *pick =
+            spy_planned(source, "grid 1 2 1 block 32 8 1 slots 5 *16,1 *16,2 =16 =32 =32", plans[p]);
         int host[ROWS][COLUMNS];
         assert_ok(kcc_tensor_fill(a, 0));
-        assert_ok(kcc_launch(pick, KCC_CONFIG(.threads = {COLUMNS, ROWS}), a, b));
+        assert_ok(kcc_launch(pick, KCC_CONFIG(.grid = {1, 2}, .block = {32, 8}), a, b));
         assert_ok(kcc_tensor_read(a, host, sizeof host));
+        assert_variant(pick, plans[p]);
         for (int y = 0; y < ROWS; y++)
             for (int x = 0; x < COLUMNS; x++)
-                cr_assert_eq(host[y][x], y % 3 && x % 2 ? 11 : 20, "at %d, %d: %s", y, x,
-                             explanation_of(pick));
-        has_tall_tile |= strstr(explanation_of(pick), "variant: tile 2x2") != NULL;
+                cr_assert_eq(host[y][x], y % 3 && x % 2 ? 11 : 20, "at %d, %d: %s", y, x, plans[p]);
     }
-    cr_assert(has_tall_tile);
 }
 
 Test(meaning, every_variant_reports_the_same_fault) {

@@ -3,6 +3,7 @@
 
 #include "preset.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 TestSuite(settings, .fini = spy_close, .timeout = 120);
@@ -58,13 +59,17 @@ Test(settings, a_second_run_starts_on_the_winner) {
     cr_assert_eq(spy.last, 1);
     assert_contains(explanation_of(ramp.kernel), "settled, in an earlier run");
     assert_contains(explanation_of(ramp.kernel), "5.0000   2.00x");
+    char plan[64];
+    const char *record = test_read(test_scratch("record"), NULL);
+    assert_contains(record, "slots 3 *16,1 =1 =1000 plan ");
+    cr_assert_eq(sscanf(strstr(record, "plan "), "plan \"%63[^\"]", plan), 1);
+    assert_variant(ramp.kernel, plan);
     ramp_launch(&ramp, 2, NULL);
     cr_assert(spy.last == KCC_GENERAL && tuning_of(ramp.kernel).settled);
     ramp_launch(&ramp, 3, NULL);
     cr_assert_not(tuning_of(ramp.kernel).settled);
     cr_assert(spy.loads == 2 && spy.timings == 0);
     ramp_check(&ramp);
-    assert_contains(test_read(test_scratch("record"), NULL), "slots 3 *16,1 =1 =1000 candidate 1\n");
 
     spy_open("off");
     ramp = ramp_create();
@@ -80,8 +85,9 @@ Test(settings, an_embedded_winner_runs_from_the_first_launch) {
     assert_ok(kcc_bundle_kernel(&kcc_kernels_preset, spy.device, "ramp", &ramp.kernel));
     for (int k = 0; k < 10; k++) {
         ramp_launch(&ramp, k, NULL);
-        cr_assert_eq(spy.last, 0);
+        cr_assert_eq(spy.variant_launches, k + 1);
     }
+    assert_variant(ramp.kernel, "tile 4x1, block 64x1");
     cr_assert(tuning_of(ramp.kernel).settled);
     assert_ok(kcc_launch(ramp.kernel, KCC_CONFIG(.threads = {256}), ramp.a, 0));
     cr_assert_eq(spy.last, KCC_GENERAL);

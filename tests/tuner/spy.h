@@ -27,9 +27,13 @@ extern Spy spy;
 void spy_open(const char *mode);
 void spy_close(void);
 
-kcc_module *spy_module(const char *source);
+kcc_module *spy_module(const char *source); // in CUDA's dialect, if it has a __global__
 kcc_kernel *spy_kernel(const char *source); // the first
 kcc_tensor *spy_tensor(kcc_shape shape);    // of ints
+
+// The first kernel, as if it had been built with a record of this plan. `signature` is the part of the
+// record's line from `grid` to the last slot. Tuning must not be off.
+kcc_kernel *spy_planned(const char *source, const char *signature, const char *plan);
 
 // Pins the candidate after `*candidate`, if there is one. Start from KCC_UNPINNED, and launch after each.
 bool pin_next(kcc_kernel *kernel, int *candidate);
@@ -38,6 +42,9 @@ bool pin_next(kcc_kernel *kernel, int *candidate);
 kcc_tuning tuning_awaited(kcc_kernel *kernel);
 kcc_tuning tuning_of(kcc_kernel *kernel);
 const char *explanation_of(kcc_kernel *kernel);
+
+// The kernel's latest launch has this plan, or "general".
+void assert_variant(kcc_kernel *kernel, const char *plan);
 
 // Launches until tuning has settled, which it soon must.
 #define settle(kernel, ...)                                                                                  \

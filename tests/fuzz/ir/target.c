@@ -63,7 +63,7 @@ static const CompilerVariant *variant_fit(Arena *arena, ImageChoice choice, cons
     choice.facts.slots = slots;
     choice.facts.slot_count = kernel->slots.count;
     if (kernel->block[0]) memcpy(choice.facts.block, kernel->block, sizeof kernel->block);
-    return arena_copy(arena, &(CompilerVariant){kernel->symbol, choice.facts, choice.candidate},
+    return arena_copy(arena, &(CompilerVariant){kernel->symbol, choice.facts, choice.plan, choice.candidate},
                       sizeof(CompilerVariant));
 }
 

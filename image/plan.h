@@ -1,0 +1,27 @@
+// A plan says how a variant runs the threads of a launch. It is a value: with the launch's facts it decides
+// the variant's code, whatever else the compiler would have tried.
+#pragma once
+
+#include "support/reader.h"
+
+// A zeroed one only folds the facts. The product of any two numbers fits 32 bits.
+// ir/variant/plan.h says which plans are legal for a kernel.
+typedef struct ImagePlan {
+    uint32_t tile[2];  // the logical threads that a hardware one runs; zeros keep the launch's shape
+    bool spreads;      // they lie far apart along x, so that neighbouring hardware threads read neighbours
+    uint32_t block[2]; // the hardware block that is wanted; zeros for the launch's
+    uint32_t blocks_in_turn; // the logical blocks that a hardware one runs; zero for one
+    uint32_t unroll;         // zero leaves loops to LLVM
+} ImagePlan;
+
+bool plan_equals(const ImagePlan *a, const ImagePlan *b);
+
+// The one text form, for tuning records, manifests, cache keys and people:
+//   specialized
+//   tile 4x1 spread, 8 blocks in turn, unroll 4
+//   tile 4x8, block 32x4
+const char *plan_print(Arena *arena, const ImagePlan *plan);
+
+// Within a stored format it stands in quotes, so that a plan that is cut short cannot pass for another.
+void plan_write(Text *text, const ImagePlan *plan);
+ImagePlan plan_read(Reader *reader);

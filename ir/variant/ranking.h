@@ -1,0 +1,10 @@
+// Which plans are worth a trial. This decides only what the tuner tries: a plan is built the same whether it
+// is ranked or not.
+#pragma once
+
+#include "ir/variant/plan.h"
+
+typedef Vec(ImagePlan) Plans;
+
+// Legal plans, the most promising first. There is always one.
+Plans plans_rank(Arena *arena, const KernelAnalysis *analysis);

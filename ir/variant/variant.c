@@ -159,6 +159,7 @@ static void variant_describe(Pass *pass, const Request *request, const KernelAna
         text_format(&text, "interior: %.1f%% of the threads\n",
                     100 * (double)box_volume(&analysis->interior.box) /
                         (double)box_volume(&analysis->interior.whole));
+    features_explain(&text, &analysis->features);
     explain_checks(pass->scratch, &text, kernel);
     described->explanation = text.data;
     pipeline_describe(kernel);

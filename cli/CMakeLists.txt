@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c launchers/*.c run/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(kcc_cli ${sources})
 set_target_properties(kcc_cli PROPERTIES OUTPUT_NAME kcc)
 target_link_libraries(kcc_cli PRIVATE kcc kcc_compiler_client PNG::PNG m)

@@ -1,5 +1,5 @@
 // `kcc cache info` and `kcc cache clear`.
-#include "cli/command.h"
+#include "cli/subcommands.h"
 
 #include <kcc.h>
 #include <stdio.h>

@@ -1,16 +1,10 @@
 // kcc devices: a table of what kernels can run on.
-#include "cli/command.h"
+#include "cli/subcommands.h"
 
 #include <kcc.h>
 #include <stdio.h>
 
 enum { MAX_DEVICES = 64 };
-
-uint32_t devices_first_arch(void) {
-    kcc_device_info first = {0};
-    size_t count;
-    return kcc_device_list(&first, 1, &count) == KCC_OK ? (uint32_t)first.arch : 0;
-}
 
 int command_devices(int count, char **arguments) {
     if (count > 1) return command_misuse("'kcc devices' takes no arguments, but got '%s'", arguments[1]);

@@ -1,5 +1,5 @@
 // The kcc command's start and end: its memory, and a check that all it printed was written.
-#include "cli/command.h"
+#include "cli/subcommands.h"
 
 #include <errno.h>
 #include <stdio.h>

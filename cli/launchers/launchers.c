@@ -1,7 +1,7 @@
 // Builds both files in memory, and writes them only once nothing else can go wrong.
 #include "cli/launchers/launchers.h"
 
-#include "cli/output.h"
+#include "cli/common/output.h"
 #include "image/signature.h"
 #include "support/file.h"
 

@@ -1,7 +1,7 @@
 // C output: k.c embeds a source's kernels, and k.h declares a typed function that launches each.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "image/choice.h"
 
 #include <kcc/bundle.h>

@@ -1,6 +1,6 @@
 // How a kernel's parameters look to the host.
+#include "cli/common/output.h"
 #include "cli/launchers/launchers.h"
-#include "cli/output.h"
 
 #include <string.h>
 

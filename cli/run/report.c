@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/common/errors.h"
 
 void report_failure(const char *format, ...) {
     va_list arguments;

@@ -1,9 +1,10 @@
-// `kcc run`: compiles a kernel, launches it on the command line's values, and prints or saves what it wrote.
+#include "cli/run/run.h"
+
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "cli/run/literal.h"
 #include "cli/run/outputs.h"
 #include "cli/run/report.h"

@@ -1,8 +1,8 @@
 // Fuzzes the kcc command's words and settings. An input is a command line, as a shell would take it but with
 // no quoting: settings, then words. After the byte 0x1C may come the text of the file `record`. It runs in a
 // scratch folder that no word can leave, writes no output, makes no machine code and starts no helper.
-#include "cli/command.h"
 #include "cli/run/picture.h"
+#include "cli/subcommands.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/inert.h"

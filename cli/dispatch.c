@@ -1,5 +1,6 @@
 // A word such as `devices` picks a subcommand, and anything else compiles.
-#include "cli/command.h"
+#include "cli/run/run.h"
+#include "cli/subcommands.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -28,29 +29,6 @@ static const char help[] =
     "  -MD, -MF FILE, -MT TARGET, -MP          write dependencies for Make and Ninja\n"
     "  --verify             check kcc's own IR after every pass\n"
     "  --help, --version\n";
-
-void error_print(const char *format, va_list arguments) {
-    (void)fputs("kcc: error: ", stderr);
-    (void)vfprintf(stderr, format, arguments);
-    (void)fputs("\n", stderr);
-}
-
-int command_fail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    error_print(format, arguments);
-    va_end(arguments);
-    return EXIT_FAILURE;
-}
-
-int command_misuse(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    error_print(format, arguments);
-    va_end(arguments);
-    (void)fputs("See 'kcc --help'.\n", stderr);
-    return EXIT_USAGE;
-}
 
 static int command_translate(Arena *arena, int count, char **arguments) {
     for (int i = 1; i < count && strcmp(arguments[i], "--") != 0; i++) {

@@ -1,7 +1,7 @@
 // The files that the command writes: all of them whole or none at all, and never over a file that was read.
 #pragma once
 
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "support/file.h"
 
 // From the last dot of the file's name, or "".

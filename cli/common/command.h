@@ -1,10 +1,9 @@
-// What the command line asks of the compiler, and how the command ends.
+// What the command line asks of the compiler.
 #pragma once
 
+#include "cli/common/errors.h"
 #include "compiler/compiler.h"
 #include "support/map.h"
-
-enum { EXIT_USAGE = 2 };
 
 // The oldest GPU of CUDA 13, whose PTX every later one runs.
 enum { DEFAULT_ARCH = 75 };
@@ -39,11 +38,6 @@ typedef struct Command {
     Map shown;                      // diagnostics that an earlier target already gave
 } Command;
 
-// Each prints "kcc: error: " and the message, and returns the exit status.
-int command_fail(const char *format, ...) PRINTF_LIKE(1, 2);
-int command_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
-void error_print(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
-
 // Prints "kcc: note: " and the message, once, unless warnings are off.
 void command_note(Command *command, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -56,15 +50,10 @@ CompilerRequest command_request(const Command *command, Arch arch, CompilerEmit 
 bool template_is_built(const ImageManifest *manifest, const char *name);
 
 // These return an exit status, having printed any error.
-int command_dispatch(Arena *arena, int count, char **arguments);
 int command_parse(Command *command, int count, char **arguments);
 int command_level(const char *level, bool *no_optimize); // what follows -O, or NULL
-int command_build(Command *command);
 // Shows the diagnostics and notes the files that were read. The caller frees the result.
 int command_compile(Command *command, const CompilerRequest *request, CompilerResult *result);
-int command_devices(int count, char **arguments);
-int command_run(Arena *arena, int count, char **arguments);
-int command_cache(int count, char **arguments);
 
 // The architecture of this machine's first GPU, or zero.
 uint32_t devices_first_arch(void);

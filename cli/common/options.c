@@ -1,10 +1,11 @@
 // Reads the compiler's flags. They follow cc's where it has the same thing.
-#include "cli/command.h"
-#include "cli/output.h"
+#include "cli/common/command.h"
+#include "cli/common/output.h"
 #include "support/file.h"
 
 #include <ctype.h>
 #include <getopt.h>
+#include <kcc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,6 +49,12 @@ static void strings_add(Parser *parser, CompilerStrings *strings, const char *it
     if (!strings->items)
         strings->items = arena_array(parser->command->arena, const char *, (size_t)parser->count);
     ((const char **)strings->items)[strings->count++] = item;
+}
+
+uint32_t devices_first_arch(void) {
+    kcc_device_info first = {0};
+    size_t count;
+    return kcc_device_list(&first, 1, &count) == KCC_OK ? (uint32_t)first.arch : 0;
 }
 
 static bool arch_parse(const char *text, Arch *arch) {

@@ -102,7 +102,7 @@ typedef struct Dimension {
 typedef struct Parameter {
     Symbol *symbol;               // a tensor's is a reference to its array
     Dimension *dimensions;        // of a tensor; else NULL
-    Expression *default_argument; // C++'s default argument
+    Expression *default_argument; // or NULL
     Uses default_uses;            // which become the caller's
     bool is_specialized;
     bool has_provenance; // a pointer in brackets: the caller says how long its array is, if it knows

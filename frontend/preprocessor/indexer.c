@@ -7,11 +7,13 @@
 // stubs.txt ties to headers form a group, and are also declared as constants, for use without those headers.
 #include "frontend/preprocessor/outline.h"
 #include "frontend/preprocessor/state.h"
+#include "support/file.h"
 
 #include <assert.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 typedef struct Indexer {
     char **arguments;
@@ -142,18 +144,11 @@ static bool prelude_index(Indexer *indexer, const char *dialect) {
 
 static char *file_text(Indexer *indexer, const char *folder, const char *name) {
     const char *path = arena_format(&indexer->arena, "%s/%s%s", indexer->arguments[1], folder, name);
-    FILE *file = fopen(path, "r");
-    if (!file) {
-        perror(path);
-        return NULL;
-    }
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, 0, file);
-    fclose(file);
-    char *copy = arena_string(&indexer->arena, text, length < 0 ? 0 : (size_t)length);
-    free(text);
-    return copy;
+    Text text = {.arena = &indexer->arena};
+    text_add(&text, "");
+    if (file_read(AT_FDCWD, path, &text)) return text.data;
+    perror(path);
+    return NULL;
 }
 
 static void header_add(Indexer *indexer, const char *name, LibraryHeader header) {
@@ -204,9 +199,8 @@ static void tables_write(void *context) {
     Text head = {.arena = &indexer->arena};
     text_add(&head, "#include \"frontend/preprocessor/library.h\"\n");
     bytes_write(&head, "strings", &indexer->strings);
-    FILE *file = fopen(indexer->arguments[0], "w");
-    indexer->written = file && fprintf(file, "%s%s", head.data, indexer->output.data) > 0;
-    if (file && fclose(file)) indexer->written = false;
+    Bytes parts[] = {{head.data, head.length}, {indexer->output.data, indexer->output.length}};
+    indexer->written = file_replace(AT_FDCWD, indexer->arguments[0], parts, COUNT_OF(parts), DEFFILEMODE);
     if (!indexer->written) perror(indexer->arguments[0]);
 }
 

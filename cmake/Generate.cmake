@@ -1,5 +1,5 @@
-# Sources that the build writes. Each lands in the build folder's twin of the current folder, which is on
-# the include path, so frontend/parser.y gives "frontend/parser.h".
+# Sources that the build writes. Each lands in the build folder's mirror of the current folder, which is on
+# the include path, so frontend/parser/grammar.y gives "frontend/parser/grammar.h".
 
 find_program(KCC_RE2C re2c REQUIRED)
 find_package(BISON 3.8 REQUIRED)

@@ -78,7 +78,7 @@ typedef struct CompilerRequest {
     bool allows_parts; // PTX and cubins may be several (image/parts.h), each with its own manifest
     const CompilerInstance *instances; // built beside all the kernels that are not templates
     uint32_t instance_count;
-    CompilerStrings kernels;            // in CUDA source, build only these; none means all
+    CompilerStrings kernels;            // build only these; none means all
     const char *only;                   // if set, build no kernel of another name
     const CompilerVariant *variant;     // if set, only this is built
     const CompilerDependency *snapshot; // of an earlier result, to read in place of the disk

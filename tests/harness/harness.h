@@ -11,7 +11,7 @@
 
 char *test_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
-// The absolute path of a file of the checkout, such as "tests/language/cases/loops.kc".
+// The absolute path of a file of the checkout, such as "samples/matmul.kc".
 const char *test_data(const char *path);
 
 // The absolute path of a built file, such as "bin/kcc".

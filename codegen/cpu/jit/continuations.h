@@ -4,6 +4,6 @@
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 
-// Splits each body that calls JIT_PAUSE (native.h). Their variables should be in registers by now. Returns
+// Splits each body that calls JIT_PAUSE (jit.h). Their variables should be in registers by now. Returns
 // false if memory ran out.
 bool module_split(LLVMModuleRef module);

@@ -19,7 +19,7 @@ static LLVMValueRef element_lower(Codegen *codegen, const IrValue *value, LLVMVa
     LLVMValueRef address = operands[0];
     for (uint32_t i = 1; i < value->operand_count; i += 2)
         address = lower_dimension(codegen, address, value->as.scale, operands[i], operands[i + 1],
-                                  !(value->flags & IR_STRAYS));
+                                  !(value->flags & IR_NOT_INBOUNDS));
     return address;
 }
 

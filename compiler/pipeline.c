@@ -1,7 +1,6 @@
 // The one way from source to code, for the command and the runtime alike. Each step returns whether to go on:
 // it stops on failure, or when it has made what the request asks for.
 #include "compiler/pipeline.h"
-#include "ir/analysis/guards/guards.h"
 #include "ir/instrument/instrument.h"
 #include "ir/partition.h"
 #include "ir/text/text.h"
@@ -63,7 +62,6 @@ static const char *variant_finish(Pipeline *pipeline, const IrPassOptions *optio
 static bool module_finish(Pipeline *pipeline) {
     const CompilerVariant *variant = pipeline->request->variant;
     IrPassOptions options = pass_options(pipeline);
-    if (!variant && !pipeline_check(pipeline, ir_find_guards(pipeline->module, &options))) return false;
     const char *error = variant ? variant_finish(pipeline, &options) : ir_finish(pipeline->module, &options);
     if (error == ir_no_such_variant) return pipeline_fail(pipeline, COMPILER_BAD_SOURCE, error);
     return pipeline_check(pipeline, error) && pipeline->request->emit != COMPILER_EMIT_NOTHING;

@@ -208,8 +208,8 @@ static unsigned flags_allowed(const IrValue *value) {
     case IR_COPY:
     case IR_ZERO: return IR_VOLATILE;
     case IR_PARAMETER: return value->type == IR_PTR ? IR_RESTRICT | IR_NO_ALIAS | IR_READ_ONLY : 0;
-    case IR_ELEMENT: return IR_STRAYS;
-    case IR_BRANCH: return IR_UNIFORM | IR_AGREED;
+    case IR_ELEMENT: return IR_NOT_INBOUNDS;
+    case IR_BRANCH: return IR_UNIFORM | IR_ASSUMED_UNIFORM;
     default: return 0;
     }
 }

@@ -25,9 +25,10 @@ typedef enum IrFlag {
     IR_NO_ALIAS = 1 << 4,  // LLVM's noalias is safe here, other threads considered
     IR_READ_ONLY = 1 << 5, // nothing is written through it
     IR_UNIFORM = 1 << 6,   // a branch that a pass put around copies of barriers: all threads of a block agree
-    IR_STRAYS =
+    IR_NOT_INBOUNDS =
         1 << 7, // an element that may start or end outside its object, as a step toward an address inside
-    IR_AGREED = 1 << 8, // a branch that the lanes of a tile take together or not at all (ir/variant/guards.h)
+    IR_ASSUMED_UNIFORM =
+        1 << 8, // a branch that the lanes of a tile take together or not at all (ir/variant/guards.h)
     // A load whose address no checks vouch for; a call, if that goes for the loads of its callee.
     IR_UNCHECKED = 1 << 9,
 } IrFlag;
@@ -133,7 +134,8 @@ struct IrFunction {
     uint32_t grid_size[3];
     uint32_t logical_block_size[3]; // of a coarsened kernel, for its fault reports; else zeros
     uint32_t inlined_depth; // of the longest chain of sizeable helpers that pass_inline has put into it
-    uint32_t grown_size;    // in instructions, once the back end has unrolled and inlined; set by pass_growth
+    uint32_t
+        grown_size; // in instructions, once the back end has unrolled and inlined; set by pass_limit_growth
     uint32_t value_count;
     Map floating; // constants, globals and launch values, each made once
 };

@@ -1,51 +1,20 @@
-// The pipelines that every compile runs. They do only what LLVM cannot: it sees a check as a branch, and
-// knows nothing of launches.
+// Runs the pipelines (ir/pipeline.c) over the functions of a module, callees first.
 #include "ir/analysis/calls.h"
+#include "ir/analysis/guards/guards.h"
 #include "ir/clone.h"
+#include "ir/describe.h"
 #include "ir/pipeline.h"
 #include "ir/verify.h"
-#include "support/set.h"
 
 #include <string.h>
 
-enum { LOCALS_ROUNDS = 3, HOIST_ROUNDS = 4 };
+const char ir_no_such_variant[] = "the kernel has no such variant";
 
-typedef struct Entry {
-    Pass pass;
-    IrModule *module;
-    void (*work)(Pass *pass, IrModule *module, void *context);
-    void *context;
-} Entry;
-
-static void entry_work(void *context) {
-    Entry *entry = context;
-    entry->work(&entry->pass, entry->module, entry->context);
-}
-
-const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
-                           void (*work)(Pass *pass, IrModule *module, void *context), void *context) {
-    Arena scratch = {.budget = module->arena->budget};
-    const char *error = NULL;
-    Entry entry = {
-        {.scratch = &scratch, .options = options, .error = &error, .lanes = 1}, module, work, context};
-    bool had_memory = arena_try(entry_work, &entry);
-    arena_free(&scratch);
-    if (!had_memory) arena_exhausted();
-    if (error) return error;
-    ir_summarize(module);
-    ir_drop_unused(module);
-    return options->verify ? ir_verify(module) : NULL;
-}
-
-static void function_prepare(Pass *pass) {
-    // A kernel also takes in the calls that a long chain of helpers left to it.
-    while (RUN(pass, inline) && pass->function->kernel >= 0) continue;
-    RUN(pass, limits);
-    RUN(pass, sroa);
-    passes_clean(pass);
-    // Promoting a pointer may show that what it points to can be promoted too.
-    for (int round = 0; round < LOCALS_ROUNDS && RUN(pass, sroa); round++) passes_clean(pass);
-    if (pass->function->kernel >= 0) RUN(pass, barrier_warnings);
+static void functions_run(Pass *pass, IrModule *module, void (*pipeline)(Pass *pass)) {
+    vec_each (function, &module->functions) {
+        pass->function = *function;
+        pipeline(pass);
+    }
 }
 
 static void module_prepare(Pass *pass, IrModule *module, void *context) {
@@ -54,88 +23,25 @@ static void module_prepare(Pass *pass, IrModule *module, void *context) {
     if (pass->options->verify && (*pass->error = ir_verify(module))) return;
     ir_summarize(module);
     ir_drop_unused(module);
-    vec_each (function, &module->functions) {
-        pass->function = *function;
-        function_prepare(pass);
-    }
+    functions_run(pass, module, pipeline_prepare);
     ir_drop_unused(module);
-    vec_each (function, &module->functions) { // only now: a helper's arithmetic may index its caller's tensor
-        pass->function = *function;
-        if (RUN(pass, widen)) passes_clean(pass);
-        RUN(pass, no_wrap);
-    }
+    functions_run(pass, module, pipeline_overflow);
 }
 
 const char *ir_prepare(IrModule *module, const IrPassOptions *options) {
-    return pipeline_enter(module, options, module_prepare, NULL);
+    return pass_manager_run(module, options, module_prepare, NULL);
 }
 
-void pipeline_hoist(Pass *pass) {
-    for (int round = 0; round < HOIST_ROUNDS && RUN(pass, hoist_checks); round++)
-        passes_simplify_ranges(pass);
-}
-
-void pipeline_settle(Pass *pass) {
-    RUN(pass, shared_layout);
-    if (pass->options->optimize) {
-        RUN(pass, header_licm);
-        if (RUN(pass, defer_checks)) RUN(pass, sroa);
-        passes_simplify_ranges(pass);
-        if (RUN(pass, launch_preconditions)) passes_clean(pass);
-        pipeline_hoist(pass);
+static void function_finish(Pass *pass) {
+    IrFunction *function = pass->function;
+    if (function->kernel < 0) {
+        pipeline_lower(pass);
+        return;
     }
-    RUN(pass, polls);
-    RUN(pass, growth);
-    pass->function->effects = ir_function_effects(pass->function);
-}
-
-static void needs_survey(Arena *arena, const IrFunction *function, ImageKernel *kernel, Map *visited) {
-    if (!set_add(arena, visited, function)) return;
-    ir_each_instruction (value, function) {
-        if (value->op == IR_CALL) needs_survey(arena, value->as.callee, kernel, visited);
-        kernel->polls |= value->op == IR_POLL;
-        kernel->prints |= value->op == IR_PRINTF;
-        kernel->waits_on_grid |= value->op == IR_BUILTIN && value->as.builtin == BUILTIN_SYNC_GRID;
-        kernel->needs_fibers |= value->op == IR_POLL || ir_effects(value) & IR_CONVERGENT;
-    }
-}
-
-void pipeline_describe(const IrFunction *kernel) {
-    Map visited = {0};
-    needs_survey(kernel->module->arena, kernel, ir_kernel_of(kernel), &visited);
-}
-
-// Brings a checked kernel with long indices level with an unchecked one that uses ints.
-static void general_polish(Pass *pass) {
-    if (RUN(pass, version_loops)) passes_simplify_ranges(pass);
-    if (ir_kernel_of(pass->function)->assumes_small) {
-        if (RUN(pass, narrow)) passes_simplify_ranges(pass);
-        if (RUN(pass, small_offsets)) passes_clean(pass);
-    }
-    if (RUN(pass, strip_mine)) passes_clean(pass);
-    if (RUN(pass, merge_branches)) RUN(pass, simplify_cfg);
-    RUN(pass, aliasing);
-    pass->merges_only_vectors = true;
-    RUN(pass, merge_loads);
-    RUN(pass, merge_stores);
-}
-
-static void kernel_finish(Pass *pass) {
-    IrFunction *kernel = pass->function;
-    memcpy(kernel->block_size, ir_kernel_of(kernel)->block, sizeof kernel->block_size);
-    RUN(pass, extents);
-    RUN(pass, geometry);
-    if (pass->options->optimize &&
-        (kernel->is_version32 || pass->options->launches == IMAGE_SMALL_LAUNCHES)) {
-        RUN(pass, header_licm);
-        RUN(pass, assume_small);
-    }
-    pipeline_settle(pass);
-    if (pass->options->optimize) general_polish(pass);
-    Text explanation = {.arena = kernel->module->arena};
-    explain_checks(pass->scratch, &explanation, kernel);
-    ir_kernel_of(kernel)->explanation = explanation.data;
-    pipeline_describe(kernel);
+    memcpy(function->block_size, ir_kernel_of(function)->block, sizeof function->block_size);
+    pipeline_general(pass, pass->options->optimize &&
+                               (function->is_version32 || pass->options->launches == IMAGE_SMALL_LAUNCHES));
+    kernel_describe(pass->scratch, function, &(Text){.arena = function->module->arena});
 }
 
 static void version32_add(Pass *pass, const IrFunction *function) {
@@ -155,15 +61,69 @@ static void version32_add(Pass *pass, const IrFunction *function) {
 
 static void module_finish(Pass *pass, IrModule *module, void *context) {
     (void)context;
-    if (pass->options->optimize && pass->options->launches == IMAGE_BOTH_LAUNCHES)
-        for (uint32_t i = 0, count = module->functions.count; i < count; i++)
-            if (module->functions.items[i]->kernel >= 0) version32_add(pass, module->functions.items[i]);
-    vec_each (function, &module->functions) {
-        pass->function = *function;
-        ((*function)->kernel < 0 ? pipeline_settle : kernel_finish)(pass);
+    bool has_versions = pass->options->optimize && pass->options->launches == IMAGE_BOTH_LAUNCHES;
+    for (uint32_t i = 0, count = module->functions.count; i < count; i++) {
+        IrFunction *function = module->functions.items[i];
+        if (function->kernel < 0) continue;
+        ir_kernel_of(function)->guards = guards_find(pass->scratch, function);
+        if (has_versions) version32_add(pass, function);
+        arena_free(pass->scratch);
     }
+    functions_run(pass, module, function_finish);
 }
 
 const char *ir_finish(IrModule *module, const IrPassOptions *options) {
-    return pipeline_enter(module, options, module_finish, NULL);
+    return pass_manager_run(module, options, module_finish, NULL);
+}
+
+typedef struct Request {
+    const char *symbol;
+    const ImageFacts *facts;
+    Variant variant;
+} Request;
+
+// Drops the other kernels. The wanted one then comes last.
+static IrFunction *kernel_isolate(IrModule *module, const char *symbol) {
+    IrFunction *wanted = NULL;
+    uint32_t kept = 0;
+    vec_each (function, &module->functions) {
+        if ((*function)->kernel < 0)
+            module->functions.items[kept++] = *function;
+        else if (strcmp(ir_kernel_of(*function)->symbol, symbol) == 0)
+            wanted = *function;
+    }
+    if (wanted) module->functions.items[kept++] = wanted;
+    module->functions.count = kept;
+    ir_drop_unused(module);
+    return wanted;
+}
+
+static void module_finish_variant(Pass *pass, IrModule *module, void *context) {
+    Request *request = context;
+    IrFunction *kernel = kernel_isolate(module, request->symbol);
+    if (!kernel || kernel->parameters.count != request->facts->slot_count) {
+        *pass->error = ir_no_such_variant;
+        return;
+    }
+    vec_each (function, &module->functions) {
+        pass->function = *function;
+        if (*function != kernel) pipeline_lower(pass);
+    }
+    pass->facts = request->facts;
+    pipeline_tuned(pass, &request->variant);
+    if (!*pass->error) variant_describe(&request->variant, pass);
+}
+
+const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,
+                              const ImageFacts *facts, const ImagePlan *plan, const char **refusal) {
+    Request request = {symbol, facts, {.wanted = plan}};
+    const char *error = pass_manager_run(module, options, module_finish_variant, &request);
+    *refusal = error == ir_no_such_variant ? request.variant.refusal : NULL;
+    return error;
+}
+
+const char *ir_finish_candidate(IrModule *module, const IrPassOptions *options, const char *symbol,
+                                const ImageFacts *facts, uint32_t candidate) {
+    return pass_manager_run(module, options, module_finish_variant,
+                            &(Request){symbol, facts, {.candidate = candidate}});
 }

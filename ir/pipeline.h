@@ -1,20 +1,21 @@
-// The steps that the general variant (ir/optimize.c) and the tuned ones (ir/variant/) have in common.
+// The pipelines, each of which acts on one function. ir/optimize.c runs them over a module.
 #pragma once
 
 #include "ir/passes/pass.h"
+#include "ir/variant/variant.h"
 
-// Calls `work` with a pass that has scratch memory and no function yet. Returns its error.
-const char *pipeline_enter(IrModule *module, const IrPassOptions *options,
-                           void (*work)(Pass *pass, IrModule *module, void *context), void *context);
+// From the front end's IR to portable IR, in two parts. The second decides what signed overflow means, and
+// must wait until every function has had the first: a helper's arithmetic may index its caller's tensor.
+void pipeline_prepare(Pass *pass);
+void pipeline_overflow(Pass *pass);
 
-// Takes checks out of loops, from the inside out.
-void pipeline_hoist(Pass *pass);
+// From portable IR to IR that codegen accepts, with as few checks as can be proved. A helper gets only this,
+// and a kernel gets it as part of either pipeline below.
+void pipeline_lower(Pass *pass);
 
-// Lays out shared memory, removes and hoists checks, and adds polls.
-void pipeline_settle(Pass *pass);
+// The general variant. It brings a checked kernel with long indices level with an unchecked one that uses
+// ints.
+void pipeline_general(Pass *pass, bool for_small_launches);
 
-// Records in the manifest how a finished kernel must be run.
-void pipeline_describe(const IrFunction *kernel);
-
-// Appends a line on the checks that are left in a kernel and in the helpers that it calls.
-void explain_checks(Arena *scratch, Text *text, IrFunction *kernel);
+// A variant for the launches that meet `pass->facts`.
+void pipeline_tuned(Pass *pass, Variant *variant);

@@ -28,7 +28,7 @@ Axes varying_axes(const Uniformity *uniformity, const IrValue *value) {
 
 static bool is_always_agreed(const IrValue *value) {
     return (value->op == IR_BUILTIN && ir_effects(value) & IR_BARRIER) || value->op == IR_EXPECT_EXTENT ||
-           value->op == IR_JUMP || value->flags & IR_AGREED;
+           value->op == IR_JUMP || value->flags & IR_ASSUMED_UNIFORM;
 }
 
 // Threads that load from one address get one value, or the kernel has a race. Private memory, and any effect
@@ -115,7 +115,7 @@ static Divergence region_find(Finder *finder, IrBlock *branch) {
 // Lanes that run a region in turn do not put its guards to a vote, so there a guard follows its condition.
 static Axes axes_in_region(const Uniformity *uniformity, const IrValue *value) {
     return uniformity->values[value->id] |
-           (value->flags & IR_AGREED ? varying_axes(uniformity, value->operands[0]) : 0);
+           (value->flags & IR_ASSUMED_UNIFORM ? varying_axes(uniformity, value->operands[0]) : 0);
 }
 
 // Spreads the divergence of one branch over all that its region defines, and over the phis where it ends.

@@ -3,7 +3,7 @@
 // times.
 #include "ir/instrument/instrument.h"
 #include "ir/analysis/calls.h"
-#include "ir/pipeline.h"
+#include "ir/passes/pass.h"
 
 enum { PROMOTION_ROUNDS = 4 };
 
@@ -67,5 +67,5 @@ static void module_instrument(Pass *pass, IrModule *module, void *context) {
 }
 
 const char *ir_instrument(IrModule *module, const IrPassOptions *options) {
-    return pipeline_enter(module, options, module_instrument, NULL);
+    return pass_manager_run(module, options, module_instrument, NULL);
 }

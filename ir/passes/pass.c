@@ -1,9 +1,36 @@
+// The pass manager.
 #include "ir/passes/pass.h"
 
+#include "ir/analysis/calls.h"
 #include "ir/text/text.h"
 #include "ir/verify.h"
 
-enum { CLEAN_ROUNDS = 8, RANGE_ROUNDS = 4 };
+typedef struct Entry {
+    Pass pass;
+    IrModule *module;
+    void (*work)(Pass *pass, IrModule *module, void *context);
+    void *context;
+} Entry;
+
+static void entry_work(void *context) {
+    Entry *entry = context;
+    entry->work(&entry->pass, entry->module, entry->context);
+}
+
+const char *pass_manager_run(IrModule *module, const IrPassOptions *options,
+                             void (*work)(Pass *pass, IrModule *module, void *context), void *context) {
+    Arena scratch = {.budget = module->arena->budget};
+    const char *error = NULL;
+    Entry entry = {
+        {.scratch = &scratch, .options = options, .error = &error, .lanes = 1}, module, work, context};
+    bool had_memory = arena_try(entry_work, &entry);
+    arena_free(&scratch);
+    if (!had_memory) arena_exhausted();
+    if (error) return error;
+    ir_summarize(module);
+    ir_drop_unused(module);
+    return options->verify ? ir_verify(module) : NULL;
+}
 
 bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name) {
     if (*pass->error) return false;
@@ -21,21 +48,4 @@ bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name) {
     }
     arena_free(pass->scratch);
     return changed;
-}
-
-void passes_clean(Pass *pass) {
-    for (int round = 0; round < CLEAN_ROUNDS; round++) {
-        bool decided = RUN(pass, simplify);
-        RUN(pass, dead_code);
-        if (!RUN(pass, simplify_cfg) && !decided) break;
-    }
-}
-
-void passes_simplify_ranges(Pass *pass) {
-    passes_clean(pass);
-    for (int round = 0; round < RANGE_ROUNDS; round++) {
-        RUN(pass, header_licm);
-        if (!RUN(pass, propagate_ranges)) break;
-        passes_clean(pass);
-    }
 }

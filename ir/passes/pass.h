@@ -1,4 +1,5 @@
 // The passes. Each takes a tidy function (ir/edit.h), leaves it tidy, and returns whether it changed it.
+// pass_NAME is in NAME.c; a file there that has a header is a helper of several passes.
 #pragma once
 
 #include "ir/analysis/ranges.h"
@@ -11,21 +12,30 @@ typedef struct Pass {
     IrFunction *function;
     const IrPassOptions *options;
     const char **error; // the first that a limit or the verifier gave; passes no longer run once it is set
-    const Box *box;     // if set, the function only runs for these threads
-    uint32_t lanes;     // how many logical threads will share the code, for the budget of unrolling
-    uint32_t unroll;    // the factor for loops that are too long to unroll fully
+    const ImageFacts *facts;  // of the launches that a tuned variant is for
+    const Box *box;           // if set, the function only runs for these threads
+    uint32_t lanes;           // how many logical threads will share the code, for the budget of unrolling
+    uint32_t unroll;          // the factor for loops that are too long to unroll fully
     bool merges_only_vectors; // those that the source copies whole: general code leaves the rest to libNVVM
     uint32_t size, growth;    // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
 } Pass;
 
+// Calls `work` with a pass that has scratch memory and no function yet. Returns its error.
+const char *pass_manager_run(IrModule *module, const IrPassOptions *options,
+                             void (*work)(Pass *pass, IrModule *module, void *context), void *context);
+
 // Runs a pass, then traces and verifies as the options ask.
 bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name);
 #define RUN(pass, name) pass_run(pass, pass_##name, #name)
+#define REPEAT(pass, name, most) for (int round = 0; round < (most) && RUN(pass, name); round++)
 
 // Folds, removes dead code and tidies control flow, until little is left to gain.
 void passes_clean(Pass *pass);
 // The same, with what the ranges prove.
 void passes_simplify_ranges(Pass *pass);
+// The same, with SROA.
+void passes_after_promotion(Pass *pass);
+void passes_after_unrolling(Pass *pass);
 
 static inline void pass_report(const Pass *pass, IrFinding finding, IrPosition position, IrPosition related) {
     if (pass->options->report && !pass->function->is_version32)
@@ -37,42 +47,47 @@ static inline void pass_refuse(const Pass *pass, const char *limit, IrPosition p
     pass_report(pass, IR_FINDING_OVER_LIMIT, position, (IrPosition){0});
 }
 
-// For every function.
-bool pass_limits(Pass *pass);
-bool pass_growth(Pass *pass);
-bool pass_inline(Pass *pass);
-bool pass_sroa(Pass *pass);
-bool pass_simplify(Pass *pass);
+// scalar/
 bool pass_dead_code(Pass *pass);
-bool pass_simplify_cfg(Pass *pass);
-bool pass_widen(Pass *pass);
-bool pass_no_wrap(Pass *pass);
-bool pass_header_licm(Pass *pass);
-bool pass_propagate_ranges(Pass *pass);
-bool pass_defer_checks(Pass *pass);
-bool pass_hoist_checks(Pass *pass);
-bool pass_version_loops(Pass *pass);
-bool pass_narrow(Pass *pass);
-bool pass_strip_mine(Pass *pass);
+bool pass_inline(Pass *pass);
+bool pass_limit_growth(Pass *pass);
+bool pass_limits(Pass *pass);
 bool pass_merge_branches(Pass *pass);
-bool pass_polls(Pass *pass);
+bool pass_narrow(Pass *pass);
+bool pass_no_wrap(Pass *pass);
+bool pass_propagate_ranges(Pass *pass);
+bool pass_simplify(Pass *pass);
+bool pass_simplify_cfg(Pass *pass);
+bool pass_sroa(Pass *pass);
+bool pass_widen(Pass *pass);
 
-// For kernels.
-bool pass_barrier_warnings(Pass *pass);
-bool pass_extents(Pass *pass);
-bool pass_shared_layout(Pass *pass);
-bool pass_geometry(Pass *pass);
-bool pass_assume_small(Pass *pass);
-bool pass_launch_preconditions(Pass *pass);
-bool pass_small_offsets(Pass *pass);
-bool pass_aliasing(Pass *pass);
-
-// For variants.
-bool pass_global_index(Pass *pass);
-bool pass_promote(Pass *pass);
+// loops/
+bool pass_header_licm(Pass *pass);
+bool pass_insert_polls(Pass *pass);
 bool pass_split_loops(Pass *pass);
+bool pass_strip_mine(Pass *pass);
 bool pass_unroll_fully(Pass *pass);
 bool pass_unroll_partly(Pass *pass);
+
+// checks/
+bool pass_defer_checks(Pass *pass);
+bool pass_hoist_checks(Pass *pass);
+bool pass_launch_preconditions(Pass *pass);
+bool pass_version_loops(Pass *pass);
+
+// memory/
+bool pass_aliasing(Pass *pass);
 bool pass_merge_loads(Pass *pass);
 bool pass_merge_stores(Pass *pass);
-bool pass_addresses(Pass *pass);
+bool pass_promote_scalars(Pass *pass);
+bool pass_reassociate_addresses(Pass *pass);
+bool pass_small_offsets(Pass *pass);
+
+// kernel/
+bool pass_assume_small(Pass *pass);
+bool pass_barrier_warnings(Pass *pass);
+bool pass_export_extents(Pass *pass);
+bool pass_fold_geometry(Pass *pass);
+bool pass_global_index(Pass *pass);
+bool pass_shared_layout(Pass *pass);
+bool pass_specialize(Pass *pass);

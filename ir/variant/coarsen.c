@@ -151,7 +151,7 @@ static void block_coarsen(Coarsener *coarsener, IrFunction *function, IrBlock *b
         return;
     }
     IrBlock **copies = coarsener->copies, *const *successors = block->successors;
-    if (block->last->flags & IR_AGREED)
+    if (block->last->flags & IR_ASSUMED_UNIFORM)
         guard_coarsen(coarsener, &builder, block);
     else if (successors[1])
         ir_branch(&builder, cloner_find(coarsener->cloners, block->last->operands[0]),

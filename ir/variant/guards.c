@@ -56,7 +56,7 @@ bool guards_mark(Arena *scratch, IrFunction *body, UniformityQuery query) {
         if (!next || next->predecessors.count != 1) break;
         if (!block->successors[1] || !varying_axes(&uniformity, block->last)) continue;
         if (!guards_much(body, next) && !way_is_long(body, &dominators, next)) continue;
-        block->last->flags |= IR_AGREED;
+        block->last->flags |= IR_ASSUMED_UNIFORM;
         found = true;
     }
     return found;

@@ -6,5 +6,5 @@
 
 #include "ir/analysis/uniformity.h"
 
-// Flags as IR_AGREED those that differ along the query's axes. Returns whether there are any.
+// Flags as IR_ASSUMED_UNIFORM those that differ along the query's axes. Returns whether there are any.
 bool guards_mark(Arena *scratch, IrFunction *body, UniformityQuery query);

@@ -29,14 +29,38 @@ static bool pass_vectors(Pass *pass) {
 static const struct {
     const char *name;
     bool (*run)(Pass *pass);
-} steps[] = {STEP(clean),         STEP(simplify_ranges), STEP(inline),           STEP(sroa),
-             STEP(simplify),      STEP(dead_code),       STEP(simplify_cfg),     STEP(widen),
-             STEP(no_wrap),       STEP(header_licm),     STEP(propagate_ranges), STEP(hoist_checks),
-             STEP(polls),         STEP(vectors),         STEP(barrier_warnings), STEP(extents),
-             STEP(shared_layout), STEP(geometry),        STEP(aliasing),         STEP(global_index),
-             STEP(promote),       STEP(split_loops),     STEP(unroll_fully),     STEP(unroll_partly),
-             STEP(merge_loads),   STEP(merge_stores),    STEP(addresses),        STEP(narrow),
-             STEP(defer_checks),  STEP(version_loops),   STEP(merge_branches),   STEP(strip_mine)};
+} steps[] = {STEP(clean),
+             STEP(simplify_ranges),
+             STEP(inline),
+             STEP(sroa),
+             STEP(simplify),
+             STEP(dead_code),
+             STEP(simplify_cfg),
+             STEP(widen),
+             STEP(no_wrap),
+             STEP(header_licm),
+             STEP(propagate_ranges),
+             STEP(hoist_checks),
+             STEP(insert_polls),
+             STEP(vectors),
+             STEP(barrier_warnings),
+             STEP(export_extents),
+             STEP(shared_layout),
+             STEP(fold_geometry),
+             STEP(aliasing),
+             STEP(global_index),
+             STEP(promote_scalars),
+             STEP(split_loops),
+             STEP(unroll_fully),
+             STEP(unroll_partly),
+             STEP(merge_loads),
+             STEP(merge_stores),
+             STEP(reassociate_addresses),
+             STEP(narrow),
+             STEP(defer_checks),
+             STEP(version_loops),
+             STEP(merge_branches),
+             STEP(strip_mine)};
 
 static void finding_note(void *output, IrFinding finding, IrPosition position, IrPosition related) {
     (void)position;

@@ -5,7 +5,7 @@
 #include "ir/analysis/guards/guards.h"
 
 #include "ir/analysis/guards/frame.h"
-#include "ir/pipeline.h"
+#include "ir/edit.h"
 #include "support/set.h"
 
 enum { REPEATED_VALUES = 1 << 16 }; // in the helpers that are walked a second time
@@ -194,32 +194,19 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
     return described;
 }
 
-static bool pass_guards(Pass *pass) {
-    Walk walk = {.analysis = {pass->scratch, pass->function, .formulas = {.arena = pass->scratch}}};
-    Frame frame = {&walk.analysis, .function = pass->function};
+ImageGuards guards_find(Arena *scratch, IrFunction *kernel) {
+    Walk walk = {.analysis = {scratch, kernel, .formulas = {.arena = scratch}}};
+    Frame frame = {&walk.analysis, .function = kernel};
     walk.footprints.analysis = &walk.analysis;
     frame_walk(&walk, &frame, &(Reach){0});
     footprints_compare(&walk.footprints);
     warp_results_trace(&walk.analysis, &walk.instructions);
-    ImageGuards *guards = &ir_kernel_of(pass->function)->guards;
-    *guards = (ImageGuards){.blocks = walk.cooperates && (walk.used.thread || walk.used.grid)
-                                          ? IMAGE_BLOCKS_COOPERATE
-                                      : walk.cooperates || walk.used.shows_blocks ? IMAGE_BLOCKS_VISIBLE
-                                                                                  : IMAGE_BLOCKS_HIDDEN};
+    ImageGuards guards = {.blocks = walk.cooperates && (walk.used.thread || walk.used.grid)
+                                        ? IMAGE_BLOCKS_COOPERATE
+                                    : walk.cooperates || walk.used.shows_blocks ? IMAGE_BLOCKS_VISIBLE
+                                                                                : IMAGE_BLOCKS_HIDDEN};
     Map indices = {0};
     for (int axis = 0; axis < 3; axis++)
-        guards->axes[axis] = axis_describe(&walk, axis, &indices, &guards->expressions);
-    return false;
-}
-
-static void module_analyze(Pass *pass, IrModule *module, void *context) {
-    (void)context;
-    vec_each (function, &module->functions) {
-        pass->function = *function;
-        if ((*function)->kernel >= 0) RUN(pass, guards);
-    }
-}
-
-const char *ir_find_guards(IrModule *module, const IrPassOptions *options) {
-    return pipeline_enter(module, options, module_analyze, NULL);
+        guards.axes[axis] = axis_describe(&walk, axis, &indices, &guards.expressions);
+    return guards;
 }

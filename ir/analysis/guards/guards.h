@@ -1,7 +1,7 @@
 // The analysis of a kernel's guards, from which a launch can take its size.
 #pragma once
 
-#include "ir/optimize.h"
+#include "ir/ir.h"
 
-// Sets ImageKernel.guards in a prepared module, and changes no code. Returns NULL, or an internal error.
-const char *ir_find_guards(IrModule *module, const IrPassOptions *options);
+// The kernel and its helpers must be portable IR. The result lives in the module's arena.
+ImageGuards guards_find(Arena *scratch, IrFunction *kernel);

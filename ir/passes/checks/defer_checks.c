@@ -12,36 +12,36 @@ enum { SOURCE_FUEL = 64, GATHERS_IN_FLIGHT = 8 };
 typedef enum Source { FROM_MEMORY = 1, FROM_EARLIER_ITERATIONS = 2 } Source;
 
 typedef struct Checks {
-    IrValues covered, clamped;
+    IrValues affine, clamped;
 } Checks;
 
-static unsigned sources_find(const Sweep *sweep, const IrValue *value, int *fuel) {
-    if (value == sweep->counter.phi || !sweep_varies(sweep, value)) return 0;
+static unsigned sources_find(const CountedLoop *counted, const IrValue *value, int *fuel) {
+    if (value == counted->counter.phi || !counted_varies(counted, value)) return 0;
     if (--*fuel < 0 || (value->op != IR_LOAD && !ir_is_pure(value))) return FROM_EARLIER_ITERATIONS;
     unsigned sources = value->op == IR_LOAD ? FROM_MEMORY : 0;
-    ir_each_operand (operand, value) sources |= sources_find(sweep, *operand, fuel);
+    ir_each_operand (operand, value) sources |= sources_find(counted, *operand, fuel);
     return sources;
 }
 
-static bool is_gather(const Sweep *sweep, IrValue *check) {
-    return check->op == IR_CHECK && !range_of(sweep->ranges, check)->interval.high &&
-           sources_find(sweep, check->operands[0], &(int){SOURCE_FUEL}) == FROM_MEMORY;
+static bool is_gather(const CountedLoop *counted, IrValue *check) {
+    return check->op == IR_CHECK && !range_of(counted->ranges, check)->interval.high &&
+           sources_find(counted, check->operands[0], &(int){SOURCE_FUEL}) == FROM_MEMORY;
 }
 
-static bool loop_gathers(const Sweep *sweep) {
-    vec_each (block, &sweep->loop->blocks)
+static bool loop_gathers(const CountedLoop *counted) {
+    vec_each (block, &counted->loop->blocks)
         ir_each (value, *block)
-            if (is_gather(sweep, value)) return true;
+            if (is_gather(counted, value)) return true;
     return false;
 }
 
 // The header runs once more than the check, so what it computes last is no index.
-static bool check_sort(const Sweep *sweep, IrValue *check, Checks *checks) {
-    if (check->op != IR_CHECK || !sweep_always_runs(sweep, check->block)) return false;
-    bool is_covered = sweep_covers(sweep, check);
-    vec_push(sweep->ranges->arena, is_covered ? &checks->covered : &checks->clamped, check);
-    return is_covered ||
-           (!sweep_varies(sweep, check->operands[1]) && check->operands[0]->block != sweep->loop->header);
+static bool check_sort(const CountedLoop *counted, IrValue *check, Checks *checks) {
+    if (check->op != IR_CHECK || !counted_always_runs(counted, check->block)) return false;
+    bool is_affine = check_is_affine(counted, check);
+    vec_push(counted->ranges->arena, is_affine ? &checks->affine : &checks->clamped, check);
+    return is_affine || (!counted_varies(counted, check->operands[1]) &&
+                         check->operands[0]->block != counted->loop->header);
 }
 
 static bool is_checked(const IrValues *checks, const IrValue *index) {
@@ -59,25 +59,25 @@ static bool is_array(const IrFunction *function, const IrValue *root) {
            kernel->parameters.items[index].kind != IMAGE_POINTER;
 }
 
-static bool reads_in_bounds(const Sweep *sweep, const IrValue *load, const Checks *checks) {
+static bool reads_in_bounds(const CountedLoop *counted, const IrValue *load, const Checks *checks) {
     if (load->op != IR_LOAD || load->flags & IR_UNCHECKED) return false;
     const IrValue *address = load->operands[0];
     for (; address->op == IR_ELEMENT; address = address->operands[0])
         for (uint32_t i = 1; i < address->operand_count; i++) {
             const IrValue *index = address->operands[i];
-            if (sweep_varies(sweep, index) && !is_checked(&checks->covered, index) &&
+            if (counted_varies(counted, index) && !is_checked(&checks->affine, index) &&
                 !is_checked(&checks->clamped, index))
                 return false;
         }
-    return is_array(sweep->ranges->function, address);
+    return is_array(counted->ranges->function, address);
 }
 
-static bool checks_sort(const Sweep *sweep, Checks *checks) {
-    vec_each (block, &sweep->loop->blocks)
+static bool checks_sort(const CountedLoop *counted, Checks *checks) {
+    vec_each (block, &counted->loop->blocks)
         ir_each (value, *block) {
             unsigned effects = ir_effects(value);
-            if (effects & IR_FAULTS ? !check_sort(sweep, value, checks)
-                                    : effects & IR_READS && !reads_in_bounds(sweep, value, checks))
+            if (effects & IR_FAULTS ? !check_sort(counted, value, checks)
+                                    : effects & IR_READS && !reads_in_bounds(counted, value, checks))
                 return false;
         }
     return true;
@@ -89,7 +89,7 @@ static IrValue *check_clamp(Version *version, IrValue *check) {
     IrValue *index = ir_resolve(check->operands[0]), *extent = check->operands[1];
     IrBuilder builder = ir_builder_before(function, index);
     bool is_int = ir_is_extension(index) && index->operands[0]->type == IR_I32 &&
-                  interval_fits(range_of(version->sweep->ranges, extent)->interval, IR_I32);
+                  interval_fits(range_of(version->counted->ranges, extent)->interval, IR_I32);
     IrValue *raw = is_int ? index->operands[0] : ir_emit_copy(&builder, index);
     uint32_t size = ir_type_size(raw->type);
     IrValue *largest = ir_local(&builder, size, size);
@@ -107,16 +107,16 @@ static IrValue *check_clamp(Version *version, IrValue *check) {
                      extent);
 }
 
-static bool checks_defer(Sweep *sweep) {
+static bool checks_defer(CountedLoop *counted) {
     Checks checks = {0};
-    if (sweep->loop->effects & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_TERMINATES) ||
-        !version_is_possible(sweep) || !loop_gathers(sweep) || !checks_sort(sweep, &checks))
+    if (counted->loop->effects & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_TERMINATES) ||
+        !version_is_possible(counted) || !loop_gathers(counted) || !checks_sort(counted, &checks))
         return false;
     // NVIDIA's assembler unrolls a plain gather further, to overlap its loads, but not one that keeps a
     // maximum.
-    if (!sweep->loop->header->unroll) sweep->loop->header->unroll = GATHERS_IN_FLIGHT;
-    Version version = version_begin(sweep, &checks.covered, &checks.clamped);
-    IrValue *all_passed = ir_constant(sweep->ranges->function, IR_I1, true);
+    if (!counted->loop->header->unroll) counted->loop->header->unroll = GATHERS_IN_FLIGHT;
+    Version version = version_begin(counted, &checks.affine, &checks.clamped);
+    IrValue *all_passed = ir_constant(counted->ranges->function, IR_I1, true);
     vec_each (check, &checks.clamped) {
         IrValue *passed = check_clamp(&version, cloner_find(&version.cloner, *check));
         all_passed = ir_binary(&version.after, IR_AND, all_passed, passed);
@@ -125,4 +125,4 @@ static bool checks_defer(Sweep *sweep) {
     return true;
 }
 
-bool pass_defer_checks(Pass *pass) { return sweeps_change(pass, IR_FAULTS, checks_defer); }
+bool pass_defer_checks(Pass *pass) { return counted_loops_transform(pass, IR_FAULTS, checks_defer); }

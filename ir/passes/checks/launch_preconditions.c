@@ -1,7 +1,7 @@
 // Leaves to the launch the checks that the launch decides, such as `threadIdx.x` in a shared array or
 // `blockIdx.x` in a tensor. They become one more thing that a kernel for small launches assumes
 // (image/manifest.h).
-#include "ir/passes/kernel/export.h"
+#include "ir/passes/kernel/launch_expressions.h"
 
 static bool is_launch_atom(const IrValue *atom) { return atom->op == IR_PARAMETER || atom->op == IR_LAUNCH; }
 

@@ -2,18 +2,18 @@
 // may fail first: if they would pass in every iteration, a copy of the loop runs without them.
 #include "ir/passes/loops/versioning.h"
 
-static bool loop_try(Sweep *sweep) {
+static bool loop_try(CountedLoop *counted) {
     // One that is not to be unrolled may be the rarely taken side of an earlier versioning.
-    if (!version_is_possible(sweep) || sweep->loop->header->unroll == IR_UNROLL_NEVER) return false;
-    IrValues covered = {0};
-    vec_each (block, &sweep->loop->blocks)
+    if (!version_is_possible(counted) || counted->loop->header->unroll == IR_UNROLL_NEVER) return false;
+    IrValues affine = {0};
+    vec_each (block, &counted->loop->blocks)
         ir_each (value, *block)
-            if (value->op == IR_CHECK && sweep_covers(sweep, value))
-                vec_push(sweep->ranges->arena, &covered, value);
-    if (!covered.count) return false;
-    Version version = version_begin(sweep, &covered, &(IrValues){0});
-    version_end(&version, ir_constant(sweep->ranges->function, IR_I1, true));
+            if (value->op == IR_CHECK && check_is_affine(counted, value))
+                vec_push(counted->ranges->arena, &affine, value);
+    if (!affine.count) return false;
+    Version version = version_begin(counted, &affine, &(IrValues){0});
+    version_end(&version, ir_constant(counted->ranges->function, IR_I1, true));
     return true;
 }
 
-bool pass_version_loops(Pass *pass) { return sweeps_change(pass, IR_FAULTS, loop_try); }
+bool pass_version_loops(Pass *pass) { return counted_loops_transform(pass, IR_FAULTS, loop_try); }

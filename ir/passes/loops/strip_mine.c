@@ -1,23 +1,23 @@
 // Runs a short loop with a long counter in stretches that an int can count. NVIDIA's assembler unrolls only
 // loops with an int counter far enough to hide the latency of their loads.
-#include "ir/passes/checks/sweep.h"
+#include "ir/passes/loops/counted_loop.h"
 
 enum { SIZE_LIMIT = 32, STRETCH = 1 << 30 };
 
-static IrValue *stretch_length(Sweep *sweep, IrBuilder *builder) {
-    const Counter *counter = &sweep->counter;
-    IrValue *more = ir_binary_with(builder, IR_UMIN, sweep_last_iteration(sweep, builder), STRETCH);
+static IrValue *stretch_length(CountedLoop *counted, IrBuilder *builder) {
+    const Counter *counter = &counted->counter;
+    IrValue *more = ir_binary_with(builder, IR_UMIN, counted_last_iteration(counted, builder), STRETCH);
     IrValue *length = ir_binary_with(builder, IR_ADD, ir_resize(builder, more, IR_I32, false), 1);
     return ir_select(builder, counter_test(builder, counter, counter->start), length,
                      ir_constant(builder->function, IR_I32, 0));
 }
 
-static void loop_stretch(Sweep *sweep) {
-    IrFunction *function = sweep->ranges->function;
-    const Loop *loop = sweep->loop;
+static void loop_stretch(CountedLoop *counted) {
+    IrFunction *function = counted->ranges->function;
+    const Loop *loop = counted->loop;
     IrBlock *header = loop->header, *preheader = loop->preheader;
-    bool stays = loop_stays_if_true(&sweep->ranges->loops, loop);
-    IrBlock *exit = loop_exit_new(function, &sweep->ranges->loops, loop);
+    bool stays = loop_stays_if_true(&counted->ranges->loops, loop);
+    IrBlock *exit = loop_exit_new(function, &counted->ranges->loops, loop);
     IrBlock *again = ir_edges_gather(function, &header, 1, exit),
             *outer = ir_edges_gather(function, &preheader, 1, header);
     outer->unroll = IR_UNROLL_NEVER;
@@ -30,8 +30,8 @@ static void loop_stretch(Sweep *sweep) {
     builder = ir_builder_before(function, outer->last);
     ir_each_phi (phi, header)
         *ir_incoming(phi, outer) = IR_EMIT(&builder, IR_PHI, phi->type, *ir_incoming(phi, outer), phi);
-    sweep->counter.start = *ir_incoming(sweep->counter.phi, outer);
-    IrValue *length = stretch_length(sweep, &builder), *count = ir_phi(function, header, IR_I32);
+    counted->counter.start = *ir_incoming(counted->counter.phi, outer);
+    IrValue *length = stretch_length(counted, &builder), *count = ir_phi(function, header, IR_I32);
     *ir_incoming(count, outer) = ir_constant(function, IR_I32, 0);
     builder = ir_builder_before(function, header->last);
     *ir_incoming(count, loop->latch) = ir_binary_with(&builder, IR_ADD, count, 1);
@@ -39,16 +39,16 @@ static void loop_stretch(Sweep *sweep) {
         stays ? ir_binary(&builder, IR_SLT, count, length) : ir_binary(&builder, IR_SLE, length, count);
 }
 
-static bool loop_try(Sweep *sweep) {
-    const Loop *loop = sweep->loop;
+static bool loop_try(CountedLoop *counted) {
+    const Loop *loop = counted->loop;
     bool only_tests = ir_first_non_phi(loop->header)->next == loop->header->last; // so it can run more often
     bool is_long =
-        sweep->counter.phi->type == IR_I64 && ranges_trip_count(sweep->ranges, loop).high > STRETCH;
+        counted->counter.phi->type == IR_I64 && ranges_trip_count(counted->ranges, loop).high > STRETCH;
     if (!only_tests || !is_long || loop->size > SIZE_LIMIT || loop->effects & ~(IR_READS | IR_APPROXIMATE) ||
         loop->header->unroll)
         return false;
-    loop_stretch(sweep);
+    loop_stretch(counted);
     return true;
 }
 
-bool pass_strip_mine(Pass *pass) { return sweeps_change(pass, IR_READS, loop_try); }
+bool pass_strip_mine(Pass *pass) { return counted_loops_transform(pass, IR_READS, loop_try); }

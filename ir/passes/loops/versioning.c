@@ -2,8 +2,8 @@
 
 enum { SIZE_LIMIT = 300 };
 
-bool version_is_possible(const Sweep *sweep) {
-    const Loop *loop = sweep->loop;
+bool version_is_possible(const CountedLoop *counted) {
+    const Loop *loop = counted->loop;
     ir_each (value, loop->header) // which will run once more
         if (ir_effects(value) & ~(IR_READS | IR_TERMINATES)) return false;
     return !(loop->effects & IR_CONVERGENT) && loop->size <= SIZE_LIMIT;
@@ -13,41 +13,41 @@ static IrValue *inside_too(IrBuilder *builder, IrValue *so_far, IrValue *index, 
     return ir_binary(builder, IR_AND, so_far, ir_binary(builder, IR_ULT, index, check->operands[1]));
 }
 
-static IrValue *copy_may_run(const Sweep *sweep, IrBuilder *builder, const IrValues *covered,
+static IrValue *copy_may_run(const CountedLoop *counted, IrBuilder *builder, const IrValues *affine,
                              const IrValues *clamped) {
-    IrValue *ends[] = {sweep->counter.start, sweep_last_counter(sweep, builder)},
+    IrValue *ends[] = {counted->counter.start, counted_last_counter(counted, builder)},
             *may = ir_constant(builder->function, IR_I1, true);
-    vec_each (check, covered)
+    vec_each (check, affine)
         for (int end = 0; end < 2; end++)
-            may = inside_too(builder, may, sweep_index_at(sweep, builder, (*check)->operands[0], ends[end]),
-                             *check);
+            may = inside_too(builder, may,
+                             counted_index_at(counted, builder, (*check)->operands[0], ends[end]), *check);
     vec_each (check, clamped)
         may = inside_too(builder, may, ir_constant(builder->function, IR_I64, 0), *check);
     return may;
 }
 
-Version version_begin(const Sweep *sweep, const IrValues *covered, const IrValues *clamped) {
-    IrFunction *function = sweep->ranges->function;
-    const Loop *loop = sweep->loop;
-    Version version = {sweep,
-                       {sweep->ranges->arena, .into = function},
+Version version_begin(const CountedLoop *counted, const IrValues *affine, const IrValues *clamped) {
+    IrFunction *function = counted->ranges->function;
+    const Loop *loop = counted->loop;
+    Version version = {counted,
+                       {counted->ranges->arena, .into = function},
                        ir_block_new(function),
                        ir_block_new(function),
                        ir_builder_before(function, loop->preheader->last)};
-    IrBlock *exit = loop_exit_new(function, &sweep->ranges->loops, loop);
+    IrBlock *exit = loop_exit_new(function, &counted->ranges->loops, loop);
     IrBuilder *builder = &version.after;
-    IrValue *may_run = copy_may_run(sweep, builder, covered, clamped);
+    IrValue *may_run = copy_may_run(counted, builder, affine, clamped);
     ir_block_move_tail(loop->preheader->last, version.join);
     builder->before = NULL;
     ir_branch(builder, may_run, version.entry, version.join);
     builder->block = version.entry;
     clone_region(&version.cloner, builder, &(Region){version.join->last, loop->blocks, exit});
-    vec_each (check, covered) ir_remove(cloner_find(&version.cloner, *check));
+    vec_each (check, affine) ir_remove(cloner_find(&version.cloner, *check));
     return version;
 }
 
 void version_end(Version *version, IrValue *counts) {
-    IrBlock *header = version->sweep->loop->header;
+    IrBlock *header = version->counted->loop->header;
     IrBuilder joining = ir_builder_before(version->after.function, version->join->last);
     ir_each_phi (phi, header) {
         IrValue **start = ir_incoming(phi, version->join);

@@ -3,21 +3,21 @@
 #pragma once
 
 #include "ir/clone.h"
-#include "ir/passes/checks/sweep.h"
+#include "ir/passes/loops/counted_loop.h"
 
 typedef struct Version {
-    const Sweep *sweep;
+    const CountedLoop *counted;
     Cloner cloner;
     IrBlock *entry, *join; // before the copy, and before the loop
     IrBuilder after;       // the copy
 } Version;
 
 // Threads may take different copies, so neither may hold a barrier or a warp operation.
-bool version_is_possible(const Sweep *sweep);
+bool version_is_possible(const CountedLoop *counted);
 
-// Makes the copy, which lacks the checks in `covered` (sweep_covers) and runs only if they pass in every
+// Makes the copy, which lacks the checks in `affine` (check_is_affine) and runs only if they pass in every
 // iteration. It has those in `clamped`, whose extents are invariant, and runs only if none of these is zero.
-Version version_begin(const Sweep *sweep, const IrValues *covered, const IrValues *clamped);
+Version version_begin(const CountedLoop *counted, const IrValues *affine, const IrValues *clamped);
 
 // The copy's work is kept if `counts` is true.
 void version_end(Version *version, IrValue *counts);

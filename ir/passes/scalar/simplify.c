@@ -21,7 +21,7 @@ static IrValue *phi_fold(IrValue *phi) {
 static IrValue *element_fold(IrBuilder *builder, IrValue *element) {
     IrValue *base = element->operands[0];
     int64_t offset = 0;
-    if (element->flags & IR_STRAYS || !ir_element_offset(element, &offset)) return NULL;
+    if (element->flags & IR_NOT_INBOUNDS || !ir_element_offset(element, &offset)) return NULL;
     int64_t total = offset;
     if (base->op == IR_ELEMENT && ir_element_offset(base, &total))
         return ir_offset(builder, base->operands[0], total);
@@ -98,7 +98,7 @@ static void instruction_number(Simplifier *simplifier, IrValue *value) {
     MapEntry *entry = map_enter(simplifier->scratch, &simplifier->seen, key, length * sizeof *key);
     IrValue *twin = entry->value;
     if (twin && dominates(&simplifier->dominators, twin->block, value->block)) {
-        twin->flags = (twin->flags & value->flags) | ((twin->flags | value->flags) & IR_STRAYS);
+        twin->flags = (twin->flags & value->flags) | ((twin->flags | value->flags) & IR_NOT_INBOUNDS);
         ir_replace(value, twin);
     } else {
         entry->value = value;

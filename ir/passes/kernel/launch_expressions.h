@@ -15,3 +15,6 @@ typedef struct Exporter {
 // than `depth`.
 uint32_t expression_add(Exporter *exporter, ImageExpression expression);
 bool value_export(Exporter *exporter, IrValue *value, int depth, uint32_t *index);
+
+// Exports the first operand of `user`, or reports that it is no function of the launch.
+bool operand_export(Exporter *exporter, IrValue *user, uint32_t *index);

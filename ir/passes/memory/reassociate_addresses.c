@@ -33,7 +33,7 @@ static IrValue *step_emit(const Ranges *ranges, IrBuilder *builder, IrValue *poi
                       (int64_t)scale);
 }
 
-bool pass_addresses(Pass *pass) {
+bool pass_reassociate_addresses(Pass *pass) {
     Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
     bool changed = false;
     ir_each_instruction (access, pass->function) {
@@ -50,7 +50,7 @@ bool pass_addresses(Pass *pass) {
             pointer == address.base || (pointer->operands[0] == address.base && !address.offset.constant);
         for (IrValue *step = access->operands[0]; !is_direct && step != address.base;
              step = step->operands[0])
-            step->flags = IR_STRAYS;
+            step->flags = IR_NOT_INBOUNDS;
         changed = true;
     }
     return changed;

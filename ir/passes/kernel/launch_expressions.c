@@ -1,4 +1,4 @@
-#include "ir/passes/kernel/export.h"
+#include "ir/passes/kernel/launch_expressions.h"
 
 uint32_t expression_add(Exporter *exporter, ImageExpression expression) {
     vec_push(exporter->pass->function->module->arena, &exporter->kernel->expressions, expression);
@@ -50,4 +50,10 @@ bool value_export(Exporter *exporter, IrValue *value, int depth, uint32_t *index
         map_enter(scratch, &exporter->indices, &value->id, sizeof value->id)->value =
             arena_copy(scratch, index, sizeof *index);
     return true;
+}
+
+bool operand_export(Exporter *exporter, IrValue *user, uint32_t *index) {
+    if (exporter->kernel && value_export(exporter, user->operands[0], EXPORT_DEPTH, index)) return true;
+    pass_report(exporter->pass, IR_FINDING_NOT_LAUNCH_VALUE, user->position, (IrPosition){0});
+    return false;
 }

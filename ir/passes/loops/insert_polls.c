@@ -67,7 +67,7 @@ static void poll_insert(IrFunction *function, IrBlock *block) {
     ir_emit(&builder, IR_POLL, IR_VOID, 0, NULL);
 }
 
-bool pass_polls(Pass *pass) {
+bool pass_insert_polls(Pass *pass) {
     IrFunction *function = pass->function;
     unsigned effects = ir_function_effects(function);
     if (!(effects & (IR_ORDERS | IR_CONVERGENT))) return false;

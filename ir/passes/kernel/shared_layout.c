@@ -1,28 +1,7 @@
-// Moves to the manifest what the runtime must work out before a launch: the extents that tensors must have,
-// and the layout of the launch-sized shared arrays.
-#include "ir/passes/kernel/export.h"
+//
+#include "ir/passes/kernel/launch_expressions.h"
 
 enum { SHARED_ALIGNMENT = 16 };
-
-// Reports the instruction if its operand is no function of the launch.
-static bool operand_export(Exporter *exporter, IrValue *user, uint32_t *index) {
-    if (exporter->kernel && value_export(exporter, user->operands[0], EXPORT_DEPTH, index)) return true;
-    pass_report(exporter->pass, IR_FINDING_NOT_LAUNCH_VALUE, user->position, (IrPosition){0});
-    return false;
-}
-
-bool pass_extents(Pass *pass) {
-    Exporter exporter = {.pass = pass, .kernel = ir_kernel_of(pass->function)};
-    bool changed = false;
-    ir_each_instruction (value, pass->function) {
-        if (value->op != IR_EXPECT_EXTENT) continue;
-        ImageParameter *tensor = &exporter.kernel->parameters.items[value->as.extent.parameter];
-        operand_export(&exporter, value, &tensor->extents[value->as.extent.dimension].expression);
-        ir_remove(value);
-        changed = true;
-    }
-    return changed;
-}
 
 typedef struct Array {
     uint32_t id, alignment;

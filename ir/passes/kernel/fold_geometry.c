@@ -6,7 +6,7 @@ static void launch_fix(IrFunction *function, IrLaunchKind kind, uint32_t axis, i
     value->replacement = ir_constant(function, value->type, number);
 }
 
-bool pass_geometry(Pass *pass) {
+bool pass_fold_geometry(Pass *pass) {
     IrFunction *function = pass->function;
     if (!function->block_size[0]) return false;
     for (uint32_t axis = 0; axis < 3; axis++) {

@@ -72,7 +72,7 @@ static void places_promote(IrFunction *function, const Loops *loops, const Loop 
     }
 }
 
-bool pass_promote(Pass *pass) {
+bool pass_promote_scalars(Pass *pass) {
     IrFunction *function = pass->function;
     Promoter promoter = {pass->scratch, accesses_find(pass->scratch, function, pass->box)};
     const Loops *loops = &promoter.accesses.ranges.loops;

@@ -64,7 +64,7 @@ static bool asks_to_unroll(const IrFunction *function) {
     return false;
 }
 
-bool pass_growth(Pass *pass) {
+bool pass_limit_growth(Pass *pass) {
     IrFunction *function = pass->function;
     Grower grower = {pass, .allowance = (uint64_t)wide_min(LIMIT_GROWTH, LIMIT_MODULE_GROWTH - pass->growth)};
     if (asks_to_unroll(function)) grower.ranges = ranges_find(pass->scratch, function, NULL);

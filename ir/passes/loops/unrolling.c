@@ -1,10 +1,6 @@
-// Unrolls innermost loops whose trip count is known, so that neighbouring iterations can share and merge
-// their loads. The budget counts the copies that coarsening will make.
-#include "ir/passes/loops/peel.h"
-#include "ir/passes/pass.h"
+#include "ir/passes/loops/unrolling.h"
 
 enum {
-    FULL_TRIPS = 64,
     BRANCH_WEIGHT = 16, // NVIDIA's tools slow down with the square of the blocks
     LOOP_BUDGET = 12000,
     LANE_BUDGET = 3000,
@@ -30,10 +26,10 @@ static IrValue *evaluate(const Simulation *simulation, IrValue *value, int depth
                                         ir_type_bits(value->type), a->as.bits, b->as.bits));
 }
 
-static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop) {
+static int64_t trips_simulate(const Pass *pass, const Ranges *ranges, const Loop *loop) {
     Simulation simulation = {.function = pass->function};
     IrValues next = {0};
-    for (int64_t trips = 0; trips <= FULL_TRIPS; trips++) {
+    for (int64_t trips = 0; trips <= MOST_FULL_TRIPS; trips++) {
         next.count = 0;
         ir_each_phi (phi, loop->header)
             vec_push(pass->scratch, &next,
@@ -49,13 +45,12 @@ static int64_t trips_simulate(Pass *pass, const Ranges *ranges, const Loop *loop
     return -1;
 }
 
-// The trips that a loop makes in every thread, or in some one more, as a loop that strides over ragged data
-// does. Negative if it is not one to unroll.
-static Interval trips_known(Pass *pass, const Ranges *ranges, const Loop *loop) {
+Interval unroll_trips(const Unroller *unroller, const Loop *loop) {
+    const Ranges *ranges = &unroller->ranges;
     const Interval none = {-1, -1};
     if (!loop->leaves_at_header || loop->height > 1 || loop->header->unroll == IR_UNROLL_NEVER) return none;
     Interval trips = ranges_trip_count(ranges, loop);
-    if (trips.low < 0) trips.low = trips.high = trips_simulate(pass, ranges, loop);
+    if (trips.low < 0) trips.low = trips.high = trips_simulate(unroller->pass, ranges, loop);
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
 }
 
@@ -71,40 +66,16 @@ static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
     return weight;
 }
 
-static bool budget_take(const Pass *pass, const Ranges *ranges, const Loop *loop, int64_t copies,
-                        int64_t *spent) {
-    int64_t cost = copies * loop_weight(ranges, loop) * pass->lanes;
-    if (copies * loop->size > LANE_BUDGET || cost > LOOP_BUDGET || *spent + cost > FUNCTION_BUDGET)
+Unroller unroller_begin(const Pass *pass) {
+    Unroller unroller = {pass, .ranges = ranges_find(pass->scratch, pass->function, pass->box)};
+    unroller.spent = (int64_t)ir_instruction_count(pass->function) * pass->lanes / 4;
+    return unroller;
+}
+
+bool unroll_budget_take(Unroller *unroller, const Loop *loop, int64_t copies) {
+    int64_t cost = copies * loop_weight(&unroller->ranges, loop) * unroller->pass->lanes;
+    if (copies * loop->size > LANE_BUDGET || cost > LOOP_BUDGET || unroller->spent + cost > FUNCTION_BUDGET)
         return false;
-    *spent += cost;
+    unroller->spent += cost;
     return true;
 }
-
-static bool loops_unroll(Pass *pass, bool fully) {
-    IrFunction *function = pass->function;
-    Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    int64_t spent = (int64_t)ir_instruction_count(function) * pass->lanes / 4;
-    bool changed = false;
-    vec_each (at, &ranges.loops.all) {
-        Loop *loop = *at;
-        Interval known = trips_known(pass, &ranges, loop);
-        int64_t trips = (int64_t)known.low, copies = pass->unroll;
-        if (fully) {
-            if (trips < 0 || trips > FULL_TRIPS || !budget_take(pass, &ranges, loop, trips, &spent)) continue;
-            bool stays = loop_stays_if_true(&ranges.loops, loop);
-            if (trips) loop_peel(pass->scratch, function, &ranges.loops, loop, 1, (uint32_t)trips);
-            if (known.high == trips) ir_branch_decide(loop->header, !stays);
-        } else {
-            while (copies > 1 && (2 * copies > trips || !budget_take(pass, &ranges, loop, copies, &spent)))
-                copies /= 2;
-            if (copies < 2) continue;
-            loop_peel(pass->scratch, function, &ranges.loops, loop, trips / copies, (uint32_t)copies);
-        }
-        changed = true;
-    }
-    if (changed) ir_tidy(function);
-    return changed;
-}
-
-bool pass_unroll_fully(Pass *pass) { return loops_unroll(pass, true); }
-bool pass_unroll_partly(Pass *pass) { return loops_unroll(pass, false); }

@@ -1,0 +1,31 @@
+// The short runs of passes that tidy up after another.
+#include "ir/passes/pass.h"
+
+enum { CLEAN_ROUNDS = 8, RANGE_ROUNDS = 4 };
+
+void passes_clean(Pass *pass) {
+    for (int round = 0; round < CLEAN_ROUNDS; round++) {
+        bool decided = RUN(pass, simplify);
+        RUN(pass, dead_code);
+        if (!RUN(pass, simplify_cfg) && !decided) break;
+    }
+}
+
+void passes_simplify_ranges(Pass *pass) {
+    passes_clean(pass);
+    for (int round = 0; round < RANGE_ROUNDS; round++) {
+        RUN(pass, header_licm);
+        if (!RUN(pass, propagate_ranges)) break;
+        passes_clean(pass);
+    }
+}
+
+void passes_after_promotion(Pass *pass) {
+    RUN(pass, sroa);
+    passes_simplify_ranges(pass);
+}
+
+void passes_after_unrolling(Pass *pass) {
+    passes_simplify_ranges(pass);
+    if (RUN(pass, sroa)) passes_simplify_ranges(pass); // a local array's indices may now be constants
+}

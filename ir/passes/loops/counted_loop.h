@@ -1,0 +1,39 @@
+// The values that an index takes in a counted loop. One that only rises or only falls is in bounds throughout
+// if it is in the first iteration and in the last.
+#pragma once
+
+#include "ir/passes/pass.h"
+
+typedef struct CountedLoop {
+    const Ranges *ranges;
+    const Loop *loop;
+    Counter counter;
+} CountedLoop;
+
+// Returns false unless the loop is sure to end at its header, after steps of a constant size.
+bool counted_loop_find(CountedLoop *counted, const Ranges *ranges, const Loop *loop);
+
+// Offers to `change` each innermost loop of that kind which has `effect`. Returns whether it changed any.
+bool counted_loops_transform(Pass *pass, IrEffect effect, bool (*change)(CountedLoop *counted));
+
+// Whether a check's extent is invariant and its index only rises or only falls. Hoists their invariant parts.
+bool check_is_affine(const CountedLoop *counted, IrValue *check);
+
+// These emit before the loop. The last iteration, which counts from zero, and the counter's value in it mean
+// nothing unless the loop runs.
+IrValue *counted_last_iteration(const CountedLoop *counted, IrBuilder *builder);
+IrValue *counted_last_counter(const CountedLoop *counted, IrBuilder *builder);
+// For the index of a affine check: the i64 by which each iteration moves it, and its value at `counter`.
+IrValue *counted_index_step(const CountedLoop *counted, IrBuilder *builder, IrValue *index);
+IrValue *counted_index_at(const CountedLoop *counted, IrBuilder *builder, IrValue *index, IrValue *counter);
+
+static inline bool counted_varies(const CountedLoop *counted, const IrValue *value) {
+    return loop_contains(&counted->ranges->loops, counted->loop, value->block);
+}
+
+// Whether a block of the loop's own body runs in every iteration.
+static inline bool counted_always_runs(const CountedLoop *counted, const IrBlock *block) {
+    const Loops *loops = &counted->ranges->loops;
+    return block != counted->loop->header && loop_around(loops, block) == counted->loop &&
+           dominates(&loops->dominators, block, counted->loop->latch);
+}

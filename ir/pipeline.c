@@ -1,0 +1,86 @@
+// Every pass, in the order in which it runs. The passes do only what LLVM cannot: it sees a check as a
+// branch, and knows nothing of launches. RUN gives whether a pass changed anything; REPEAT runs it, and then
+// its body, for as long as it does. The passes_ clean-ups are in ir/passes/cleanup.c.
+#include "ir/pipeline.h"
+
+void pipeline_prepare(Pass *pass) {
+    while (RUN(pass, inline) && pass->function->kernel >= 0) continue; // a kernel takes in long chains too
+    RUN(pass, limits);
+    RUN(pass, sroa);
+    passes_clean(pass);
+    REPEAT(pass, sroa, 3) passes_clean(pass); // promoting a pointer may free what it points to
+    if (pass->function->kernel >= 0) RUN(pass, barrier_warnings);
+}
+
+void pipeline_overflow(Pass *pass) {
+    if (RUN(pass, widen)) passes_clean(pass);
+    RUN(pass, no_wrap);
+}
+
+void pipeline_lower(Pass *pass) {
+    RUN(pass, shared_layout);
+    if (pass->options->optimize) {
+        RUN(pass, header_licm);
+        if (RUN(pass, defer_checks)) RUN(pass, sroa);
+        passes_simplify_ranges(pass);
+        if (RUN(pass, launch_preconditions)) passes_clean(pass);
+        REPEAT(pass, hoist_checks, 4) passes_simplify_ranges(pass);
+    }
+    RUN(pass, insert_polls);
+    RUN(pass, limit_growth);
+    pass->function->effects = ir_function_effects(pass->function);
+}
+
+void pipeline_general(Pass *pass, bool for_small_launches) {
+    RUN(pass, export_extents);
+    RUN(pass, fold_geometry);
+    if (for_small_launches) RUN(pass, header_licm);
+    if (for_small_launches) RUN(pass, assume_small);
+    pipeline_lower(pass);
+    if (!pass->options->optimize) return;
+    if (RUN(pass, version_loops)) passes_simplify_ranges(pass);
+    if (ir_kernel_of(pass->function)->assumes_small) {
+        if (RUN(pass, narrow)) passes_simplify_ranges(pass);
+        if (RUN(pass, small_offsets)) passes_clean(pass);
+    }
+    if (RUN(pass, strip_mine)) passes_clean(pass);
+    if (RUN(pass, merge_branches)) RUN(pass, simplify_cfg);
+    RUN(pass, aliasing);
+    pass->merges_only_vectors = true;
+    RUN(pass, merge_loads);
+    RUN(pass, merge_stores);
+}
+
+// Runs on the interior before it is tiled, or on the whole kernel if it is not.
+static void pipeline_loops(Pass *pass) {
+    if (RUN(pass, split_loops)) passes_simplify_ranges(pass);
+    REPEAT(pass, hoist_checks, 4) passes_simplify_ranges(pass);
+    REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
+    REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
+    if (!RUN(pass, unroll_partly)) return;
+    passes_simplify_ranges(pass);
+    REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
+}
+
+void pipeline_tuned(Pass *pass, Variant *variant) {
+    RUN(pass, export_extents);
+    RUN(pass, specialize);
+    RUN(pass, fold_geometry);
+    passes_clean(pass);
+    RUN(pass, global_index);
+    pipeline_lower(pass);
+    REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
+    if (!variant_plan(variant, pass)) return; // legality, interior, features, then the plan
+    if (variant->plan.tile[0]) pipeline_loops(&variant->interior);
+    if (variant_tile(variant, pass)) // dispatch and coarsening
+        RUN(pass, fold_geometry);
+    else if (variant->plan.unroll)
+        pipeline_loops(pass);
+    passes_simplify_ranges(pass);
+    if (RUN(pass, narrow)) passes_clean(pass);
+    if (RUN(pass, merge_loads)) passes_clean(pass);
+    RUN(pass, merge_stores);
+    RUN(pass, reassociate_addresses);
+    passes_simplify_ranges(pass);
+    RUN(pass, aliasing);
+}

@@ -5,33 +5,63 @@
 #include "bench/driver.h"
 #include "bench/race.h"
 
-enum { SMALL_BYTES = 1 << 20, REPEATS = 50, ALLOCATION_ROUNDS = 11, TRANSFER_ROUNDS = 9 };
+enum { SMALL_BYTES = 1 << 20, REPEATS = 200, ALLOCATION_ROUNDS = 21, TRANSFER_ROUNDS = 9 };
 
-static void allocate_with_driver(void *device) {
-    __typeof__(cuMemAlloc) *allocate = DRIVER_FIND(cuMemAlloc);
-    __typeof__(cuMemFree) *release = DRIVER_FIND(cuMemFree);
+typedef struct Allocators {
+    kcc_device *device;
+    CUmemoryPool pool;
+} Allocators;
+
+static void pool_cycle(const Allocators *allocators, bool zeroes) {
+    __typeof__(cuMemAllocFromPoolAsync) *allocate = DRIVER_FIND(cuMemAllocFromPoolAsync);
+    __typeof__(cuMemsetD8Async) *fill = DRIVER_FIND(cuMemsetD8Async);
+    __typeof__(cuMemFreeAsync) *release = DRIVER_FIND(cuMemFreeAsync);
     for (int i = 0; i < REPEATS; i++) {
         CUdeviceptr address;
-        driver_check(allocate(&address, SMALL_BYTES), "cuMemAlloc");
-        driver_check(release(address), "cuMemFree");
+        driver_check(allocate(&address, SMALL_BYTES, allocators->pool, NULL), "cuMemAllocFromPoolAsync");
+        if (zeroes) driver_check(fill(address, 0, SMALL_BYTES, NULL), "cuMemsetD8Async");
+        driver_check(release(address, NULL), "cuMemFreeAsync");
     }
-    CHECK(kcc_sync(device));
+    CHECK(kcc_sync(allocators->device));
 }
 
-static void allocate_with_kcc(void *device) {
+static void allocate_from_pool(void *allocators) { pool_cycle(allocators, false); }
+static void allocate_zeroed_from_pool(void *allocators) { pool_cycle(allocators, true); }
+
+static void tensors_cycle(const Allocators *allocators, int size_step) {
     for (int i = 0; i < REPEATS; i++) {
         KCC_SCOPED(tensor) tensor = NULL;
-        CHECK(kcc_tensor_create(device, KCC_U8, KCC_SHAPE(SMALL_BYTES), &tensor));
+        CHECK(kcc_tensor_create(allocators->device, KCC_U8, KCC_SHAPE(SMALL_BYTES - i * size_step), &tensor));
     }
-    CHECK(kcc_sync(device));
+    CHECK(kcc_sync(allocators->device));
 }
 
+static void allocate_one_size(void *allocators) { tensors_cycle(allocators, 0); }
+static void allocate_new_sizes(void *allocators) { tensors_cycle(allocators, 256); }
+
+// The peer is the driver at its best: a stream-ordered pool that keeps its memory. Both sides hold another
+// allocation meanwhile, as programs do.
 void section_memory(Bench *bench) {
+    Allocators allocators = {.device = bench_device(bench)};
+    KCC_SCOPED(tensor) held = NULL;
+    CHECK(kcc_tensor_create(allocators.device, KCC_U8, KCC_SHAPE(SMALL_BYTES), &held));
+    CUdeviceptr pooled = 0;
+    if (driver_enter(bench)) {
+        CUdevice gpu;
+        DRIVER(cuCtxGetDevice, &gpu);
+        DRIVER(cuDeviceGetDefaultMemPool, &allocators.pool, gpu);
+        DRIVER(cuMemPoolSetAttribute, allocators.pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+               &(cuuint64_t){UINT64_MAX});
+        DRIVER(cuMemAllocFromPoolAsync, &pooled, SMALL_BYTES, allocators.pool, NULL);
+    }
     Racer racers[] = {
-        {.name = "cuMemAlloc and cuMemFree, 1 MiB", .run = driver_enter(bench) ? allocate_with_driver : NULL},
-        {.name = "kcc_tensor_create, zeroed, and _free", .run = allocate_with_kcc}};
-    race_run(bench, racers, COUNT_OF(racers), ALLOCATION_ROUNDS, bench_device(bench));
+        {.name = "the driver's pool, 1 MiB, zeroed", .run = pooled ? allocate_zeroed_from_pool : NULL},
+        {.name = "the same, not zeroed", .run = pooled ? allocate_from_pool : NULL},
+        {.name = "kcc_tensor_create and _free", .run = allocate_one_size},
+        {.name = "the same, of a new size each time", .run = allocate_new_sizes}};
+    race_run(bench, racers, COUNT_OF(racers), ALLOCATION_ROUNDS, &allocators);
     race_print(racers, COUNT_OF(racers), REPEATS);
+    if (pooled) DRIVER(cuMemFreeAsync, pooled, NULL);
 }
 
 typedef struct Transfer {

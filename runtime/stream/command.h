@@ -71,7 +71,7 @@ typedef struct Command {
         COMMAND_CALL, // `data` is the function's
         COMMAND_RECORD,
         COMMAND_WAIT,
-        COMMAND_RELEASE, // returns memory to the pool
+        COMMAND_RELEASE, // returns memory to the pool; `data` is its size, if it may be recycled
         COMMAND_GRAPH,
     } kind;
     const void *data; // read before submission returns

@@ -36,7 +36,8 @@ static void storage_return_to_pool(Storage *storage) {
     kcc_device *device = storage->object.device;
     kcc_stream *stream = uses_are_scattered(storage->uses) ? &device->reaper : &device->stream;
     if (uses_follow(storage->uses, stream) == KCC_OK || uses_follow(storage->uses, NULL) == KCC_OK)
-        (void)stream_submit(stream, &(Command){COMMAND_RELEASE, .native = storage->base});
+        (void)stream_submit(stream, &(Command){COMMAND_RELEASE, &storage->size, sizeof storage->size,
+                                               .native = storage->base});
     uses_free(storage->uses);
 }
 

@@ -64,6 +64,26 @@ Test(tensors, any_element_fills) {
     assert_holds(zeros(KCC_F64, KCC_SHAPE(3, 4)), double, [11] = 0);
 }
 
+// A GPU recycles small blocks: here more than it keeps, in sizes that repeat, freed behind a launch.
+Test(tensors, freed_memory_comes_back_zeroed_and_to_one_owner) {
+    enum { COUNT = 40, SIZES = 3 };
+    kcc_tensor *tensors[COUNT];
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < COUNT; i++) {
+            tensors[i] = zeros(KCC_I32, KCC_SHAPE(1, 1 + i % SIZES));
+            assert_ok(kcc_launch(kernel("increment"), KCC_CONFIG(.threads = {1}), tensors[i], i));
+        }
+        for (int i = 0; i < COUNT; i++) {
+            int host[SIZES];
+            assert_ok(kcc_tensor_read(tensors[i], host, kcc_tensor_bytes(tensors[i])));
+            cr_assert_eq(host[0], i);
+            assert_ok(kcc_launch(kernel("increment"), KCC_CONFIG(.threads = {1}), tensors[i], 100));
+            kcc_tensor_free(tensors[i]);
+        }
+        if (round) assert_ok(kcc_device_trim(test_device()));
+    }
+}
+
 Test(tensors, large_copies_arrive_whole) {
     enum { COUNT = 10000019 };
     kcc_tensor *a = counting(KCC_SHAPE(1, COUNT));

@@ -6,7 +6,7 @@
 static kcc_status gpu_open(kcc_device *device, int index) {
     TRY(cuda_describe(index, &device->info));
     EXIT_GUARD_HOLD();
-    Gpu opened = {.staging_lock = PTHREAD_MUTEX_INITIALIZER};
+    Gpu opened = {.recycler.lock = PTHREAD_MUTEX_INITIALIZER, .staging_lock = PTHREAD_MUTEX_INITIALIZER};
     TRY(DRIVER(NULL, cuDeviceGet, &opened.handle, index));
     TRY(DRIVER(NULL, cuDeviceGetAttribute, &device->processor_threads,
                CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, opened.handle));
@@ -26,7 +26,10 @@ static void gpu_free_memory(kcc_device *device) {
     GPU_ENTER(device);
     Gpu *gpu = gpu_of(device);
     gpu_staging_free(gpu->staging);
-    if (!gpu_default_stream_is_captured()) (void)driver.cuStreamSynchronize(NULL); // the last releases
+    if (!gpu_default_stream_is_captured()) {
+        recycler_empty(&gpu->recycler);
+        (void)driver.cuStreamSynchronize(NULL); // the last releases
+    }
     if (gpu->stream) (void)driver.cuStreamDestroy(gpu->stream);
     if (gpu->pool) (void)driver.cuMemPoolDestroy(gpu->pool);
 }

@@ -5,11 +5,23 @@
 
 typedef struct Staging Staging;
 
+typedef struct RecycledBlock {
+    CUdeviceptr address;
+    size_t size;
+} RecycledBlock;
+
+typedef struct Recycler {
+    pthread_mutex_t lock;
+    uint32_t count;
+    RecycledBlock blocks[16]; // oldest first
+} Recycler;
+
 typedef struct Gpu {
     CUdevice handle;
     CUcontext context; // the primary one, which the CUDA runtime and PyTorch share
     CUmemoryPool pool; // NULL if the GPU has none
     CUstream stream;   // for memory that must be ready at once
+    Recycler recycler; // of the pool's memory
     pthread_mutex_t staging_lock;
     Staging *staging;
 } Gpu;
@@ -52,8 +64,15 @@ kcc_status gpu_memory_trim(kcc_device *device);
 kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
                                void **address);
 void gpu_memory_free(kcc_device *device, kcc_memory memory, void *address);
-kcc_status gpu_memory_release(kcc_device *device, CUstream stream, void *address);
+kcc_status gpu_memory_release(kcc_device *device, CUstream stream, const Command *release);
 kcc_status gpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory);
+
+// Returns a block that must go back to the pool: this one, an older one, or zero for none.
+CUdeviceptr recycler_put(Recycler *recycler, CUdeviceptr address, size_t size);
+// Zero if it has no block of that size.
+CUdeviceptr recycler_take(Recycler *recycler, size_t size);
+// Frees its blocks on the default stream, and returns whether there were any.
+bool recycler_empty(Recycler *recycler);
 
 // Whether the driver knows nothing of the address: it is ordinary host memory.
 bool gpu_memory_is_pageable(const void *address);

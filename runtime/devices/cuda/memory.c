@@ -44,7 +44,9 @@ kcc_status gpu_memory_left(kcc_device *device, size_t *bytes) {
 
 kcc_status gpu_memory_trim(kcc_device *device) {
     GPU_ENTER(device);
-    return gpu_of(device)->pool ? DRIVER(device, cuMemPoolTrimTo, gpu_of(device)->pool, 0) : KCC_OK;
+    Gpu *gpu = gpu_of(device);
+    if (recycler_empty(&gpu->recycler)) TRY(DRIVER(device, cuStreamSynchronize, NULL));
+    return gpu->pool ? DRIVER(device, cuMemPoolTrimTo, gpu->pool, 0) : KCC_OK;
 }
 
 static CUresult pool_return(const Gpu *gpu, CUstream stream, CUdeviceptr address) {
@@ -53,15 +55,26 @@ static CUresult pool_return(const Gpu *gpu, CUstream stream, CUdeviceptr address
     return result == CUDA_SUCCESS ? driver.cuMemFree(address) : result;
 }
 
-kcc_status gpu_memory_release(kcc_device *device, CUstream stream, void *address) {
-    return driver_check(device, pool_return(gpu_of(device), stream, gpu_address(address)), "freeing memory");
+kcc_status gpu_memory_release(kcc_device *device, CUstream stream, const Command *release) {
+    Gpu *gpu = gpu_of(device);
+    CUdeviceptr address = gpu_address(release->native);
+    if (gpu->pool && !stream && release->data)
+        address = recycler_put(&gpu->recycler, address, *(const size_t *)release->data);
+    return address ? driver_check(device, pool_return(gpu, stream, address), "freeing memory") : KCC_OK;
 }
 
-static CUresult pool_allocate(const Gpu *gpu, size_t size, bool zeroed, void **address) {
+static CUresult pool_take(Gpu *gpu, CUstream stream, size_t size, CUdeviceptr *address) {
+    if (!gpu->pool) return driver.cuMemAlloc(address, size);
+    if (!stream && (*address = recycler_take(&gpu->recycler, size))) return CUDA_SUCCESS;
+    CUresult result = driver.cuMemAllocFromPoolAsync(address, size, gpu->pool, stream);
+    if (result != CUDA_ERROR_OUT_OF_MEMORY || stream || !recycler_empty(&gpu->recycler)) return result;
+    return driver.cuMemAllocFromPoolAsync(address, size, gpu->pool, stream);
+}
+
+static CUresult pool_allocate(Gpu *gpu, size_t size, bool zeroed, void **address) {
     CUdeviceptr created = 0;
     CUstream stream = gpu_default_stream_is_captured() ? gpu->stream : NULL;
-    CUresult result = gpu->pool ? driver.cuMemAllocFromPoolAsync(&created, size, gpu->pool, stream)
-                                : driver.cuMemAlloc(&created, size);
+    CUresult result = pool_take(gpu, stream, size, &created);
     if (result == CUDA_SUCCESS && zeroed) result = driver.cuMemsetD8Async(created, 0, size, stream);
     if (result == CUDA_SUCCESS && stream) result = driver.cuStreamSynchronize(stream);
     if (result != CUDA_SUCCESS && created) (void)pool_return(gpu, stream, created);

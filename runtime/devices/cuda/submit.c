@@ -68,7 +68,7 @@ static kcc_status command_queue(kcc_device *device, CUstream stream, const Comma
     case COMMAND_RECORD: return DRIVER(device, cuEventRecord, command->native, stream);
     case COMMAND_WAIT:
         return DRIVER(device, cuStreamWaitEvent, stream, command->native, CU_EVENT_WAIT_DEFAULT);
-    case COMMAND_RELEASE: return gpu_memory_release(device, stream, command->native);
+    case COMMAND_RELEASE: return gpu_memory_release(device, stream, command);
     case COMMAND_GRAPH: break;
     }
     return DRIVER(device, cuGraphLaunch, command->native, stream);

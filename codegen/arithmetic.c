@@ -35,8 +35,8 @@ static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValu
     unsigned bits = ir_type_bits(value->type);
     if (value->flags & IR_DEFINED || count_is_in_range(value->operands[1], bits))
         return LLVMBuildBinOp(builder, opcodes[value->op], shifted, count, "");
-    LLVMValueRef native = codegen->target->arithmetic(codegen, value, operands);
-    if (native) return native;
+    LLVMValueRef lowered = codegen->target->arithmetic(codegen, value, operands);
+    if (lowered) return lowered;
     LLVMValueRef last = emit_integer(codegen, value->type, bits - 1);
     LLVMValueRef fits = LLVMBuildICmp(builder, LLVMIntULE, count, last, "");
     if (value->op == IR_ASHR)

@@ -44,7 +44,7 @@ LLVMValueRef lower_nearest(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *op
 
 LLVMValueRef lower_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     if (ir_builtin_is(builtin, BUILTINS_BFLOAT_CONVERSION | BUILTINS_FLOAT16 | BUILTINS_PACKING))
-        return lower_narrow(codegen, builtin, operands);
+        return lower_float16(codegen, builtin, operands);
     switch (builtin) {
     case BUILTIN_SQRTF:
         if (codegen->ir->fast_math) return codegen->target->builtin(codegen, builtin, operands);

@@ -43,10 +43,10 @@ void emit_call_attribute(Codegen *codegen, LLVMValueRef call, const char *name) 
     LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, emit_attribute(codegen, name, 0));
 }
 
-void emit_call_touches(Codegen *codegen, LLVMValueRef call, Touches touches) {
+void emit_call_effects(Codegen *codegen, LLVMValueRef call, MemoryEffects effects) {
     emit_call_attribute(codegen, call, "nounwind");
-    if (touches == TOUCHES_ANYTHING) return;
-    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, emit_attribute(codegen, "memory", touches));
+    if (effects == MEMORY_ANY) return;
+    LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, emit_attribute(codegen, "memory", effects));
     emit_call_attribute(codegen, call, "willreturn");
 }
 

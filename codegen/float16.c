@@ -64,9 +64,9 @@ static LLVMValueRef fma_in_double(Codegen *codegen, LLVMValueRef *floats) {
                             IR_F32);
 }
 
-// A GPU's doubles may be slow, and so is a processor's directed rounding.
+// A GPU's doubles may be slow, and so is directed rounding on the cpu.
 static LLVMValueRef fma_to_odd(Codegen *codegen, LLVMValueRef *floats) {
-    return codegen->target == &gpu_target
+    return codegen->target->has_directed_rounding
                ? odd_choose(codegen, BUILTIN_FMAF_IEEE_RD, BUILTIN_FMAF_IEEE_RU, floats)
                : fma_in_double(codegen, floats);
 }
@@ -107,7 +107,7 @@ static LLVMValueRef member_lower(Codegen *codegen, IrBuiltin operation, bool is_
     return lower_builtin(codegen, is_bfloat ? BUILTIN_FLOAT_TO_BFLOAT : BUILTIN_FLOAT_TO_HALF, &result);
 }
 
-// A truth fills its member.
+// A comparison's result is sign-extended, to fill its member.
 static LLVMValueRef pair_make(Codegen *codegen, LLVMValueRef low, LLVMValueRef high) {
     LLVMBuilderRef builder = codegen->builder;
     low = emit_resize(codegen, LLVMBuildSExtOrBitCast(builder, low, codegen->types[IR_I16], ""), IR_I32);
@@ -132,7 +132,7 @@ static LLVMValueRef floats_to_pair(Codegen *codegen, IrBuiltin for_member, LLVMV
     return pair_make(codegen, low, lower_builtin(codegen, for_member, &operands[1]));
 }
 
-LLVMValueRef narrow_constant(Codegen *codegen, unsigned form, float value) {
+LLVMValueRef float16_constant(Codegen *codegen, unsigned form, float value) {
     uint32_t bits =
         float16_narrow(value, form & FLOAT16_BFLOAT ? BFLOAT16_FRACTION_BITS : HALF_FRACTION_BITS);
     return emit_integer(codegen, form & FLOAT16_PAIR ? IR_I32 : IR_I16, bits << MEMBER_BITS | bits);
@@ -141,16 +141,16 @@ LLVMValueRef narrow_constant(Codegen *codegen, unsigned form, float value) {
 static LLVMValueRef clamped_fma_lower(Codegen *codegen, IrBuiltin operation, unsigned form,
                                       LLVMValueRef *operands) {
     LLVMValueRef pair[] = {lower_builtin(codegen, BUILTIN_FLOAT16_FMA + form, operands),
-                           narrow_constant(codegen, form, 0)};
+                           float16_constant(codegen, form, 0)};
     if (operation == BUILTIN_FLOAT16_FMA_RECTIFIED)
         return lower_builtin(codegen, BUILTIN_FLOAT16_MAX_NAN + form, pair);
     pair[0] = lower_builtin(codegen, BUILTIN_FLOAT16_MAX + form, pair);
-    pair[1] = narrow_constant(codegen, form, 1);
+    pair[1] = float16_constant(codegen, form, 1);
     return lower_builtin(codegen, BUILTIN_FLOAT16_MIN + form, pair);
 }
 
 static LLVMValueRef operation_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
-    unsigned form = narrow_form(builtin);
+    unsigned form = float16_form(builtin);
     IrBuiltin operation = builtin - form;
     uint32_t count = (uint32_t)strlen(ir_builtins[builtin].signature) - 1;
     if (operation == BUILTIN_FLOAT16_FMA_SATURATED || operation == BUILTIN_FLOAT16_FMA_RECTIFIED)
@@ -159,10 +159,10 @@ static LLVMValueRef operation_lower(Codegen *codegen, IrBuiltin builtin, LLVMVal
     return member_lower(codegen, operation, form & FLOAT16_BFLOAT, count, operands);
 }
 
-LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
-    LLVMValueRef native =
-        codegen->target->narrow ? codegen->target->narrow(codegen, builtin, operands) : NULL;
-    if (native) return native;
+LLVMValueRef lower_float16(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+    LLVMValueRef lowered =
+        codegen->target->float16 ? codegen->target->float16(codegen, builtin, operands) : NULL;
+    if (lowered) return lowered;
     switch (builtin) {
     case BUILTIN_BFLOAT_TO_FLOAT: return bfloat_to_float(codegen, operands[0]);
     case BUILTIN_FLOAT_TO_BFLOAT: return float_to_bfloat(codegen, operands[0]);
@@ -183,8 +183,8 @@ LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *ope
 
 // A loop of compare-and-swap. The first guess is zero: a wrong one costs a round, and needs no load that
 // could race.
-LLVMValueRef lower_narrow_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands) {
-    if (codegen->target->adds_narrow && codegen->target->adds_narrow(codegen, atomic))
+LLVMValueRef lower_float16_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands) {
+    if (codegen->target->has_float16_atomic && codegen->target->has_float16_atomic(codegen, atomic))
         return codegen->target->atomic(codegen, atomic, operands);
     IrValue compare = *atomic;
     compare.as.atomic.op = IR_ATOMIC_COMPARE;
@@ -192,7 +192,7 @@ LLVMValueRef lower_narrow_atomic(Codegen *codegen, const IrValue *atomic, LLVMVa
     compare.operands = (IrValue *[]){atomic->operands[0], atomic->operands[1], atomic->operands[1]};
     EmitLoop loop = emit_loop(codegen, emit_integer(codegen, atomic->type, 0));
     LLVMValueRef sum =
-        lower_builtin(codegen, narrow_atomic_sum(atomic), (LLVMValueRef[]){loop.variable, operands[1]});
+        lower_builtin(codegen, float16_atomic_sum(atomic), (LLVMValueRef[]){loop.variable, operands[1]});
     LLVMValueRef found =
         codegen->target->atomic(codegen, &compare, (LLVMValueRef[]){operands[0], loop.variable, sum});
     emit_repeat(codegen, loop, found, LLVMBuildICmp(codegen->builder, LLVMIntNE, found, loop.variable, ""));

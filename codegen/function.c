@@ -1,6 +1,6 @@
 // Lowers one function: its blocks in reverse postorder, so that operands come first, and then the phis'
 // operands. Values that sit in no block are made on first use, in a prologue ahead of the entry.
-#include "codegen/cpu/gang/gang.h"
+#include "codegen/lowering.h"
 #include "image/rules.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -118,14 +118,14 @@ LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValue
     case IR_EXTRACT: return codegen->body.tuples[value->operands[0]->id][value->as.index];
     case IR_CALL: return call_lower(codegen, value, operands);
     case IR_BUILTIN:
-        if (target->conceal) target->conceal(codegen, value, operands);
+        if (target->hide_operands) target->hide_operands(codegen, value, operands);
         return lower_builtin(codegen, value->as.builtin, operands);
     case IR_PRINTF: return target->print(codegen, value, operands);
     case IR_ASM: return target->assembly(codegen, value, operands);
     case IR_FENCE: target->fence(codegen, value->as.atomic.order, value->as.atomic.scope); return NULL;
     case IR_POLL: target->poll(codegen, value); return NULL;
     case IR_PROBE:
-    case IR_READ_ONLY_BYTES: return target->watch(codegen, value, operands);
+    case IR_READ_ONLY_BYTES: return target->probe(codegen, value, operands);
     case IR_CHECK:
     case IR_ASSERT: lower_check(codegen, value, operands); return NULL;
     case IR_JUMP: jump_lower(codegen, value->block, NULL); return NULL;
@@ -190,7 +190,7 @@ static void body_start(Codegen *codegen, IrFunction *function) {
     lines_start_function(codegen);
 }
 
-// Each thread may change its own copy of a struct parameter, which a GPU makes by itself.
+// Each thread may change its own copy of a struct parameter.
 static void structs_copy(Codegen *codegen, IrFunction *kernel) {
     vec_each (at, &kernel->parameters) {
         const IrDetail *detail = &(*at)->as;
@@ -211,16 +211,13 @@ static void kernel_start(Codegen *codegen, IrFunction *kernel) {
     shared_publish(codegen, ir_kernel_of(kernel), &body->shared);
     LLVMPositionBuilderAtEnd(codegen->builder, body->starts[0]);
     globals_link(codegen);
-    if (!codegen->options.arch) structs_copy(codegen, kernel);
+    if (!codegen->target->copies_struct_arguments) structs_copy(codegen, kernel);
 }
 
 void function_lower(Codegen *codegen, IrFunction *function) {
     body_start(codegen, function);
     if (function->kernel >= 0) kernel_start(codegen, function);
-    const GangSchedule *schedule = object_find(&codegen->gangs, function);
-    if (schedule) {
-        gang_lower(codegen, schedule);
-    } else {
+    if (!codegen->target->lower_blocks || !codegen->target->lower_blocks(codegen)) {
         ir_each_block (block, function) block_lower(codegen, block);
         ir_each_block (block, function) phis_fill(codegen, block);
     }

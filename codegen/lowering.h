@@ -36,11 +36,16 @@ typedef struct Target {
     const char *export_prefix; // of the symbols that the runtime looks up
     uint32_t hidden_count;
     bool has_address_spaces;
+    uint32_t shared_alignment; // without them: of both parts of shared memory, the fixed and the launch-sized
+    bool copies_struct_arguments; // the calling convention gives each thread its own copy
+    bool has_directed_rounding;   // at no extra cost
 
     // Adds the function that holds a kernel's body, and whatever the runtime needs to call it.
     LLVMValueRef (*declare_kernel)(Codegen *codegen, IrFunction *kernel);
     // Adds a second function for the same body, if other hosts cannot call the first; else NULL. May be NULL.
     LLVMValueRef (*declare_foreign)(Codegen *codegen, IrFunction *kernel);
+    // Lowers the current function's blocks in a form of its own, or returns false. May be NULL.
+    bool (*lower_blocks)(Codegen *codegen);
     LLVMValueRef (*launch)(Codegen *codegen, IrLaunchKind kind, uint32_t axis); // the four i32 kinds
     LLVMValueRef (*shared_base)(Codegen *codegen, uint32_t alignment);
     // Any conversion to integer, or a shift whose special cases the hardware gets right; else NULL.
@@ -48,10 +53,11 @@ typedef struct Target {
     LLVMValueRef (*atomic)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     LLVMValueRef (*builtin)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
     // Hides the operands of a builtin that the back end would fold to other bits. NULL if it folds none so.
-    void (*conceal)(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);
-    // Instructions for 16-bit floats. The first gives NULL where the hardware has none. Both may be NULL.
-    LLVMValueRef (*narrow)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
-    bool (*adds_narrow)(const Codegen *codegen, const IrValue *atomic); // whether `atomic` above takes it
+    void (*hide_operands)(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);
+    // For 16-bit floats: an instruction, or NULL where the hardware has none; and whether `atomic` above
+    // takes this one. Both may be NULL.
+    LLVMValueRef (*float16)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+    bool (*has_float16_atomic)(const Codegen *codegen, const IrValue *atomic);
     // Loads a `type`, or stores `stored`, in global memory. NULL if the target has no cache operators.
     LLVMValueRef (*cached)(Codegen *codegen, IrCache cache, LLVMTypeRef type, LLVMValueRef address,
                            LLVMValueRef stored);
@@ -59,8 +65,8 @@ typedef struct Target {
     LLVMValueRef (*assembly)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     void (*fence)(Codegen *codegen, IrOrder order, IrScope scope);
     void (*poll)(Codegen *codegen, const IrValue *poll);
-    LLVMValueRef (*watch)(Codegen *codegen, const IrValue *value,
-                          LLVMValueRef *operands);               // and read_only_bytes
+    // IR_PROBE and IR_READ_ONLY_BYTES.
+    LLVMValueRef (*probe)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     LLVMValueRef (*fault_site)(Codegen *codegen, uint32_t site); // starts the failing side of one check
     void (*fault_report)(Codegen *codegen, const Fault *fault);  // and makes the thread leave once it returns
     void (*after_faulting_call)(Codegen *codegen);               // NULL if such a call never returns
@@ -81,7 +87,7 @@ typedef Vec(IrGlobal **) SharedArrays; // places in the module's list of globals
 typedef struct Body {
     IrFunction *ir;
     LLVMValueRef function;
-    IrPosition position;              // of the instruction in hand
+    IrPosition position;              // of the instruction being lowered
     LLVMValueRef *values;             // by id
     bool *is_used;                    // by id
     const bool *is_dynamic;           // by id (ir/analysis/binding_times.h); NULL until it is needed
@@ -109,7 +115,7 @@ struct Codegen {
     Map objects;                // IrFunction or IrGlobal to its function or storage
     Map late;                   // the IrRelocations that kernels set as they start
     Map links;                  // IrGlobal to the pointer that it is reached through
-    Map gangs;                  // a kernel's IrFunction to its GangSchedule, if it has one
+    Map schedules;              // a kernel's IrFunction to what Target.declare_kernel left for lower_blocks
     Map shared_arrays;          // from each shared IrGlobal to its place in the module's list
     SharedArrays helper_shared; // those that helpers use
     uint32_t sized_alignment; // of the launch-sized arrays, which on a GPU start at one symbol in all kernels
@@ -123,13 +129,13 @@ struct Codegen {
 
 // emit.c: LLVM's C API, made brief.
 
-// What a call may touch. The numbers are those of LLVM's `memory` attribute.
-typedef enum Touches {
-    TOUCHES_NOTHING = 0,
-    TOUCHES_ARGUMENTS = 3,
-    TOUCHES_HIDDEN_STATE = 12,
-    TOUCHES_ANYTHING = -1
-} Touches;
+// The memory that a call may access. The numbers are those of LLVM's `memory` attribute.
+typedef enum MemoryEffects {
+    MEMORY_NONE = 0,
+    MEMORY_ARGUMENTS = 3,
+    MEMORY_INACCESSIBLE = 12,
+    MEMORY_ANY = -1
+} MemoryEffects;
 
 void *object_find(const Map *map, const void *object);
 void object_enter(Codegen *codegen, Map *map, const void *object, void *value);
@@ -139,7 +145,7 @@ LLVMValueRef emit_lane(Codegen *codegen, uint32_t lane); // a scalar i32, even w
 LLVMAttributeRef emit_attribute(Codegen *codegen, const char *name, uint64_t value);
 void emit_function_attribute(Codegen *codegen, LLVMValueRef function, const char *name);
 void emit_call_attribute(Codegen *codegen, LLVMValueRef call, const char *name);
-void emit_call_touches(Codegen *codegen, LLVMValueRef call, Touches touches);
+void emit_call_effects(Codegen *codegen, LLVMValueRef call, MemoryEffects effects);
 LLVMTypeRef emit_signature(Codegen *codegen, LLVMTypeRef result, uint32_t count, LLVMValueRef *arguments);
 // Declares `name` on first use, with the arguments' types.
 LLVMValueRef emit_call(Codegen *codegen, const char *name, IrType result, uint32_t count,
@@ -180,7 +186,7 @@ EmitFork emit_fork(Codegen *codegen, LLVMValueRef takes_first);
 void emit_otherwise(Codegen *codegen, EmitFork *fork, LLVMValueRef result);
 LLVMValueRef emit_join(Codegen *codegen, const EmitFork *fork, LLVMValueRef result);
 
-// A loop that runs at least once. Its variable starts as `first`, and is `next` in each turn that follows.
+// A loop that runs at least once. Its variable starts as `first`, and is `next` in each later iteration.
 typedef struct EmitLoop {
     LLVMValueRef variable;
 } EmitLoop;
@@ -204,7 +210,7 @@ LLVMValueRef lower_value(Codegen *codegen, const IrValue *value);
 LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 LLVMValueRef lower_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis);
 void lower_early_return(Codegen *codegen);
-// Reports that the target cannot do the instruction in hand. Lowering goes on, and the first report is kept.
+// Reports that the target cannot do the current instruction. Lowering goes on, and the first report is kept.
 void lower_refuse(Codegen *codegen, const char *message);
 
 // fault.c
@@ -237,16 +243,16 @@ LLVMValueRef lower_nearest(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *op
 void lower_bytes(Codegen *codegen, const IrValue *value, LLVMValueRef *operands); // copy and zero
 
 // float16.c
-// The builtins from BUILTIN_BFLOAT_TO_FLOAT to BUILTIN_FLOATS_TO_BFLOAT2.
-LLVMValueRef lower_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
-LLVMValueRef lower_narrow_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
-LLVMValueRef narrow_constant(Codegen *codegen, unsigned form, float value);
-static inline unsigned narrow_form(IrBuiltin builtin) {
+// The builtins that compute with 16-bit floats, pack them, or convert to and from bfloat16.
+LLVMValueRef lower_float16(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+LLVMValueRef lower_float16_atomic(Codegen *codegen, const IrValue *atomic, LLVMValueRef *operands);
+LLVMValueRef float16_constant(Codegen *codegen, unsigned form, float value);
+static inline unsigned float16_form(IrBuiltin builtin) {
     return (ir_builtin_is(builtin, BUILTINS_ON_PAIRS) ? FLOAT16_PAIR : 0) +
            (ir_builtin_is(builtin, BUILTINS_ON_BFLOATS) ? FLOAT16_BFLOAT : 0);
 }
 // The sum that an atomic on 16-bit floats makes.
-static inline IrBuiltin narrow_atomic_sum(const IrValue *atomic) {
+static inline IrBuiltin float16_atomic_sum(const IrValue *atomic) {
     return BUILTIN_FLOAT16_ADD + (atomic->type == IR_I32 ? FLOAT16_PAIR : 0) +
            (atomic->as.atomic.op == IR_ATOMIC_ADD_BFLOAT ? FLOAT16_BFLOAT : 0);
 }
@@ -257,7 +263,7 @@ LLVMValueRef global_add(Codegen *codegen, LLVMTypeRef type, const char *name, Ad
 void globals_define(Codegen *codegen);
 void globals_link(Codegen *codegen);
 LLVMValueRef global_address(Codegen *codegen, IrGlobal *global);
-void shared_survey(Codegen *codegen);
+void shared_collect(Codegen *codegen);
 SharedLayout shared_layout(Codegen *codegen, IrFunction *function);
 void shared_publish(Codegen *codegen, ImageKernel *kernel, const SharedLayout *layout);
 

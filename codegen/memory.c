@@ -174,7 +174,7 @@ LLVMValueRef lower_memory(Codegen *codegen, const IrValue *value, LLVMValueRef *
         return volatile_mark(value, emit_load(codegen, codegen->types[value->type], operands[0], alignment));
     case IR_STORE: return volatile_mark(value, emit_store(codegen, operands[0], operands[1], alignment));
     case IR_ATOMIC:
-        return (ir_atomic_is_float16(value->as.atomic.op) ? lower_narrow_atomic : codegen->target->atomic)(
+        return (ir_atomic_is_float16(value->as.atomic.op) ? lower_float16_atomic : codegen->target->atomic)(
             codegen, value, operands);
     case IR_COPY:
     case IR_ZERO: lower_bytes(codegen, value, operands); return NULL;

@@ -68,8 +68,10 @@ const char *name_private(Codegen *codegen, const char *role, const char *name) {
 
 static void parameter_describe(Codegen *codegen, LLVMValueRef function, const IrValue *parameter) {
     unsigned index = parameter->as.parameter.index + 1, alignment = parameter->as.parameter.alignment;
-    // On the cpu a struct's address is that of its slot, which only the body's copy makes private.
-    if (parameter->type != IR_PTR || (parameter->as.parameter.size && !codegen->options.arch)) return;
+    // Where structs are not copied by the call, the address is that of a slot which all threads share.
+    if (parameter->type != IR_PTR ||
+        (parameter->as.parameter.size && !codegen->target->copies_struct_arguments))
+        return;
     if (parameter->flags & IR_NO_ALIAS)
         LLVMAddAttributeAtIndex(function, index, emit_attribute(codegen, "noalias", 0));
     if (parameter->flags & IR_READ_ONLY)
@@ -144,7 +146,7 @@ void codegen_module(IrModule *module, const CodegenOptions *options, CodegenOutp
                          .options = *options,
                          .output = output};
     codegen_start(codegen);
-    shared_survey(codegen);
+    shared_collect(codegen);
     vec_each (at, &module->functions) {
         LLVMValueRef declared = ((*at)->kernel < 0 ? helper_declare : kernel_declare)(codegen, *at);
         object_enter(codegen, &codegen->objects, *at, declared);

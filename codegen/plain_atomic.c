@@ -25,7 +25,7 @@ static LLVMValueRef successor_lower(Codegen *codegen, const IrValue *atomic, LLV
     IrAtomicOp op = atomic->as.atomic.op;
     if (op == IR_ATOMIC_EXCHANGE) return operands[1];
     if (ir_atomic_is_float16(op))
-        return lower_builtin(codegen, narrow_atomic_sum(atomic), (LLVMValueRef[]){old, operands[1]});
+        return lower_builtin(codegen, float16_atomic_sum(atomic), (LLVMValueRef[]){old, operands[1]});
     if (ir_atomic_wraps(op)) return wrapping_lower(codegen, op == IR_ATOMIC_INCREMENT, old, operands[1]);
     if (op != IR_ATOMIC_COMPARE)
         return combination_lower(codegen, atomic, (LLVMValueRef[]){old, operands[1]});

@@ -3,7 +3,6 @@
 // arrays. The arrays that helpers use come first, so that they lie at the same place in every kernel that
 // makes a call. The cpu counts the padding that a GPU needs, so that the same launches fit on both.
 #include "codegen/lowering.h"
-#include "image/cpu.h"
 
 #include <stdlib.h>
 
@@ -48,7 +47,7 @@ static void arrays_sort(SharedArrays *arrays) {
     arrays->count = kept;
 }
 
-void shared_survey(Codegen *codegen) {
+void shared_collect(Codegen *codegen) {
     vec_each (global, &codegen->ir->globals)
         if ((*global)->space == IR_SPACE_SHARED)
             object_enter(codegen, &codegen->shared_arrays, *global, (void *)global);
@@ -104,7 +103,8 @@ SharedLayout shared_layout(Codegen *codegen, IrFunction *function) {
     }
     if (usage.sized_alignment || usage.calls) end = size_round_up(end, codegen->sized_alignment);
     if (!on_gpu || !is_in_block) layout.fixed_bytes = end;
-    layout.placed_bytes = on_gpu ? end - layout.fixed_bytes : size_round_up(end, CPU_SHARED_ALIGNMENT);
+    layout.placed_bytes =
+        on_gpu ? end - layout.fixed_bytes : size_round_up(end, codegen->target->shared_alignment);
     return layout;
 }
 

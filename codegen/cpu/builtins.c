@@ -66,8 +66,7 @@ static LLVMValueRef library_call(Codegen *codegen, IrBuiltin builtin, LLVMValueR
     LLVMValueRef call = emit_call(codegen, info->name, result, arguments.count, arguments.items);
     // LLVM would otherwise rewrite or fold the calls of some variants, and so change their last bits.
     emit_call_attribute(codegen, call, "nobuiltin");
-    emit_call_touches(codegen, call,
-                      info->effects & ~(unsigned)IR_APPROXIMATE ? TOUCHES_ANYTHING : TOUCHES_NOTHING);
+    emit_call_effects(codegen, call, info->effects & ~(unsigned)IR_APPROXIMATE ? MEMORY_ANY : MEMORY_NONE);
     return result == IR_I32 ? emit_resize(codegen, call, ir_signature_type(info->signature[0])) : call;
 }
 

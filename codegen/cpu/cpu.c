@@ -1,5 +1,6 @@
 // The cpu target: launch values, faults and printing. entry.c says how its kernels are called.
 #include "codegen/cpu/cpu.h"
+#include "codegen/cpu/gang/gang.h"
 #include "codegen/cpu/jit/jit.h"
 #include "image/fault.h"
 
@@ -7,6 +8,12 @@
 
 LLVMValueRef cpu_axis_address(Codegen *codegen, LLVMValueRef base, size_t member, uint32_t axis) {
     return emit_field(codegen, base, member + axis * sizeof(uint32_t));
+}
+
+static bool cpu_lower_blocks(Codegen *codegen) {
+    const GangSchedule *schedule = object_find(&codegen->schedules, codegen->body.ir);
+    if (schedule) gang_lower(codegen, schedule);
+    return schedule;
 }
 
 static LLVMValueRef cpu_launch(Codegen *codegen, IrLaunchKind kind, uint32_t axis) {
@@ -73,7 +80,7 @@ void cpu_probe_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes
                                        lanes, values, first, second, stride)));
 }
 
-// In the prologue, since LLVM cannot know that the watcher leaves it alone.
+// In the prologue, since LLVM cannot know that the checker leaves it alone.
 static LLVMValueRef read_only_bytes_load(Codegen *codegen, uint64_t parameter) {
     codegen->builder = codegen->output->prologue;
     LLVMValueRef table = thread_pointer(codegen, offsetof(CpuThread, read_only_bytes));
@@ -85,12 +92,12 @@ static LLVMValueRef read_only_bytes_load(Codegen *codegen, uint64_t parameter) {
 
 LLVMValueRef cpu_probe_results_take(Codegen *codegen, LLVMTypeRef type) {
     LLVMValueRef address = thread_pointer(codegen, offsetof(CpuThread, probe_results));
-    LLVMValueRef answers = emit_load(codegen, type, address, sizeof(uint64_t));
+    LLVMValueRef results = emit_load(codegen, type, address, sizeof(uint64_t));
     emit_store(codegen, address, LLVMConstNull(type), sizeof(uint64_t));
-    return answers;
+    return results;
 }
 
-static void event_report(Codegen *codegen, LLVMValueRef *operands) {
+static void probe_report(Codegen *codegen, LLVMValueRef *operands) {
     LLVMBasicBlockRef next =
         emit_rarely(codegen, LLVMBuildNot(codegen->builder, operands[PROBE_OPERAND_WHEN], ""));
     LLVMValueRef value = emit_local(codegen, sizeof(uint64_t), sizeof(uint64_t));
@@ -100,10 +107,10 @@ static void event_report(Codegen *codegen, LLVMValueRef *operands) {
     emit_rejoin(codegen, next);
 }
 
-static LLVMValueRef cpu_watch(Codegen *codegen, const IrValue *watch, LLVMValueRef *operands) {
-    if (watch->op == IR_READ_ONLY_BYTES) return read_only_bytes_load(codegen, watch->operands[0]->as.bits);
-    if (!LLVMIsNull(operands[PROBE_OPERAND_WHEN])) event_report(codegen, operands);
-    return watch->type == IR_VOID ? NULL : cpu_probe_results_take(codegen, codegen->types[IR_I64]);
+static LLVMValueRef cpu_probe(Codegen *codegen, const IrValue *probe, LLVMValueRef *operands) {
+    if (probe->op == IR_READ_ONLY_BYTES) return read_only_bytes_load(codegen, probe->operands[0]->as.bits);
+    if (!LLVMIsNull(operands[PROBE_OPERAND_WHEN])) probe_report(codegen, operands);
+    return probe->type == IR_VOID ? NULL : cpu_probe_results_take(codegen, codegen->types[IR_I64]);
 }
 
 static LLVMValueRef cpu_fault_site(Codegen *codegen, uint32_t site) {
@@ -196,11 +203,13 @@ static LLVMValueRef cpu_assembly(Codegen *codegen, const IrValue *value, LLVMVal
 }
 
 const Target cpu_target = {
-    .triple = "", // the native library supplies the host's, with its layout
+    .triple = "", // the JIT supplies the host's, with its layout
     .layout = "e-i64:64",
     .export_prefix = JIT_PREFIX,
     .hidden_count = HIDDEN_COUNT,
+    .shared_alignment = CPU_SHARED_ALIGNMENT,
     .declare_kernel = cpu_declare_kernel,
+    .lower_blocks = cpu_lower_blocks,
     .launch = cpu_launch,
     .shared_base = cpu_shared_base,
     .arithmetic = cpu_arithmetic,
@@ -210,7 +219,7 @@ const Target cpu_target = {
     .assembly = cpu_assembly,
     .fence = cpu_fence,
     .poll = cpu_poll,
-    .watch = cpu_watch,
+    .probe = cpu_probe,
     .fault_site = cpu_fault_site,
     .fault_report = cpu_fault_report,
     .after_faulting_call = cpu_after_faulting_call,

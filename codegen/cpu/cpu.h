@@ -18,15 +18,15 @@ LLVMValueRef cpu_axis_address(Codegen *codegen, LLVMValueRef base, size_t member
 // For a gang that is about to leave: makes the launch values those of one of its lanes.
 void cpu_become_lane(Codegen *codegen, LLVMValueRef lane);
 
-// Reports the event of a watch instruction for these `lanes`, whose `values` are in memory.
+// Calls a probe for these `lanes`, whose `values` are in memory.
 void cpu_probe_call(Codegen *codegen, LLVMValueRef *operands, LLVMValueRef lanes, LLVMValueRef values,
                     LLVMValueRef stride);
 
-// The answers to the last event, as an i64 or a vector of them.
+// The results of the last probe, as an i64 or a vector of them.
 LLVMValueRef cpu_probe_results_take(Codegen *codegen, LLVMTypeRef type);
 
 // strategy.c
-// Settles whether the kernel needs fibers. Returns its schedule if it runs in gangs.
+// Decides whether the kernel needs fibers. Returns its schedule if it runs in gangs.
 GangSchedule *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel);
 // Of the kernel and its helpers, those that may poll or have volatile accesses.
 typedef Vec(IrFunction *) Functions;
@@ -34,10 +34,10 @@ Functions cpu_waiting_functions(IrFunction *kernel);
 
 // warp_synchronous.c
 // By value id: how a volatile access may pass values between the lanes of a warp, as IR_READS and IR_WRITES.
-const uint8_t *cpu_talks_find(IrFunction *function);
+const uint8_t *cpu_exchanges_find(IrFunction *function);
 
 // lockstep.c
-// Whether the kernel's lanes may talk through volatile memory, and so must run in step.
+// Whether the kernel may be warp-synchronous, so that its lanes must run in lockstep.
 bool cpu_needs_lockstep(IrFunction *kernel);
 // For such a kernel on fibers, and its helpers.
 void cpu_keep_lockstep(IrFunction *kernel);
@@ -45,8 +45,8 @@ void cpu_keep_lockstep(IrFunction *kernel);
 // progress.c
 // What a poll does, as its `as.index`.
 typedef enum PollDuty { POLL_YIELDS, POLL_MARKS_AND_YIELDS, POLL_MARKS } PollDuty;
-// Has a kernel on fibers, and its helpers, mark their headway (CpuThread.made_progress).
-void cpu_mark_headway(IrFunction *kernel);
+// Has a kernel on fibers, and its helpers, mark their progress (CpuThread.made_progress).
+void cpu_mark_progress(IrFunction *kernel);
 
 // entry.c
 LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel);

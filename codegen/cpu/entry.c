@@ -70,7 +70,7 @@ static void threads_loop(Codegen *codegen, const Entry *entry, uint32_t axes) {
     emit_repeat(codegen, loop, next, LLVMBuildICmp(codegen->builder, LLVMIntSLT, next, extent, ""));
 }
 
-// The split fills in the size, once it knows what a frame holds.
+// jit/continuations.c fills in the size, once it knows what a frame holds.
 static LLVMValueRef frame_size_declare(Codegen *codegen, const char *body_name) {
     const char *name = arena_format(codegen->arena, "%s" JIT_FRAME_SUFFIX, body_name);
     LLVMValueRef size = global_add(codegen, codegen->types[IR_I64], name, SPACE_GENERIC, sizeof(uint64_t));
@@ -118,8 +118,8 @@ static void arguments_load(Codegen *codegen, Entry *entry, LLVMValueRef slots, L
     }
     LLVMValueRef *hidden = entry->arguments + count;
     hidden[HIDDEN_PORT] = hidden[HIDDEN_NUMBER] = emit_integer(codegen, IR_I64, 0);
-    hidden[HIDDEN_KERNEL] = hidden[HIDDEN_SIZED_BASE] =
-        emit_integer(codegen, IR_I32, 0); // the body knows these
+    // The body sets these two itself.
+    hidden[HIDDEN_KERNEL] = hidden[HIDDEN_SIZED_BASE] = emit_integer(codegen, IR_I32, 0);
     hidden[HIDDEN_THREAD] = entry->state;
     hidden[HIDDEN_FIBER] = fiber;
 }
@@ -141,7 +141,7 @@ LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
     ImageKernel *described = ir_kernel_of(kernel);
     GangSchedule *schedule = cpu_strategy_choose(codegen, kernel);
     bool pauses = !described->needs_fibers && kernel->effects & IR_BARRIER;
-    object_enter(codegen, &codegen->gangs, kernel, schedule);
+    object_enter(codegen, &codegen->schedules, kernel, schedule);
 
     const char *name = name_private(codegen, "body", described->entry);
     Entry entry = {.kernel = kernel,

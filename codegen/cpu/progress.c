@@ -1,11 +1,11 @@
-// The scheduler starts further blocks when those that run only wait (runtime/devices/cpu/residents.c). That
-// costs memory, and slows a lock's holder, so it must tell waiting from work, although both poll. A thread
-// makes headway when it enters a loop that polls, and in each turn of one that leaves a trace in global
-// memory, as taking from a queue of work does.
+// Forward progress. The scheduler starts further blocks when those that run only spin
+// (runtime/devices/cpu/residents.c). That costs memory, and slows a lock's holder, so it must tell spinning
+// from work, although both poll. A thread makes progress when it enters a loop that polls, and in each
+// iteration of one that changes global memory, as taking from a work queue does.
 #include "codegen/cpu/cpu.h"
 #include "ir/analysis/loops.h"
 
-static bool leaves_trace(const IrValue *value) {
+static bool changes_global_memory(const IrValue *value) {
     if (value->op == IR_CALL || !(ir_effects(value) & IR_WRITES) || !value->operand_count) return false;
     const IrValue *address = value->operands[0];
     if (ir_address_root(address)->op == IR_LOCAL || cpu_is_shared(address)) return false;
@@ -18,7 +18,7 @@ static bool leaves_trace(const IrValue *value) {
 static bool loop_works(const Loop *loop) {
     vec_each (block, &loop->blocks)
         ir_each (value, *block)
-            if (leaves_trace(value)) return true;
+            if (changes_global_memory(value)) return true;
     return false;
 }
 
@@ -42,7 +42,7 @@ static void function_mark(IrFunction *function) {
     }
 }
 
-void cpu_mark_headway(IrFunction *kernel) {
+void cpu_mark_progress(IrFunction *kernel) {
     Functions waiting = cpu_waiting_functions(kernel);
     vec_each (function, &waiting) function_mark(*function);
 }

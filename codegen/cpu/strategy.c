@@ -2,13 +2,13 @@
 #include "codegen/cpu/cpu.h"
 #include "support/set.h"
 
-// What a kernel's threads wait for, in order of the trouble that it makes.
+// What a kernel's threads wait for, from the cheapest to run to the costliest.
 typedef enum Waiting { WAITS_AT_BARRIERS, WAITS_IN_WARPS, WAITS_ANYWHERE } Waiting;
 
 static Waiting waiting_find(const IrFunction *kernel, bool in_lockstep) {
     bool in_warps = in_lockstep, is_instrumented = false;
     ir_each_instruction (value, kernel) {
-        is_instrumented |= value->op == IR_PROBE; // the watcher follows warp operations through the hooks
+        is_instrumented |= value->op == IR_PROBE; // the checker follows warp operations through the hooks
         if (is_warp_operation(value))
             in_warps = true;
         else if (ir_effects(value) & (IR_CONVERGENT | IR_WAITS) && !only_orders(value) &&
@@ -28,7 +28,7 @@ static uint32_t operation_push(Codegen *codegen, ImageKernel *kernel, IntegerOp 
     return expression_push(codegen, kernel, (ImageExpression){IMAGE_OPERATION, op, bits, .operands = {a, b}});
 }
 
-// A launch with other rows has the kernel compiled again, for fibers.
+// A launch with any other block width has the kernel compiled again, for fibers.
 static void whole_warps_assume(Codegen *codegen, ImageKernel *kernel) {
     uint32_t width = expression_push(codegen, kernel, (ImageExpression){IMAGE_BLOCK_DIM, .bits = 32});
     uint32_t rows = expression_push(codegen, kernel,
@@ -72,7 +72,7 @@ GangSchedule *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel) {
     if (!described->needs_fibers) return has_lanes ? gang_schedule(kernel, codegen->options.lanes) : NULL;
     GangSchedule *schedule = has_lanes && waiting == WAITS_IN_WARPS ? warps_schedule(codegen, kernel) : NULL;
     described->needs_fibers = !schedule;
-    if (described->polls) cpu_mark_headway(kernel);
+    if (described->polls) cpu_mark_progress(kernel);
     if (in_lockstep && !schedule) cpu_keep_lockstep(kernel);
     return schedule;
 }

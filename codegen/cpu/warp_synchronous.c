@@ -1,22 +1,22 @@
-// Which volatile accesses may be lanes talking to each other in step. Those that go with a lock or an awaited
-// cell are not, and it matters: a lane that stopped for the others while it held a lock would have them all
-// spin.
+// Finds the volatile accesses that may be warp-synchronous, passing values between lanes in lockstep. Those
+// in a critical section, or to a flag that is polled, are not. That matters: a lane that waited for the
+// others while it held a lock would leave them all spinning.
 #include "codegen/cpu/cpu.h"
 #include "ir/analysis/loops.h"
 
 // The code that a lock's acquisition dominates, up to its release in the order of the blocks.
-typedef struct Section {
+typedef struct CriticalSection {
     const IrValue *acquire, *release;
-} Section;
+} CriticalSection;
 
-typedef struct Survey {
+typedef struct Analysis {
     IrFunction *function;
     Loops loops;
-    Vec(Section) sections;
-} Survey;
+    Vec(CriticalSection) sections;
+} Analysis;
 
-static bool comes_before(const Survey *survey, const IrValue *a, const IrValue *b) {
-    if (a->block != b->block) return dominates(&survey->loops.dominators, a->block, b->block);
+static bool comes_before(const Analysis *analysis, const IrValue *a, const IrValue *b) {
+    if (a->block != b->block) return dominates(&analysis->loops.dominators, a->block, b->block);
     while ((a = a->next) && a != b) continue;
     return a;
 }
@@ -66,26 +66,26 @@ static bool has_poll(const IrFunction *helper) {
 }
 
 // An exchange that is not tried again keeps no lane spinning.
-static void section_find(Survey *survey, const IrValue *acquire) {
+static void section_find(Analysis *analysis, const IrValue *acquire) {
     const IrValue *lock = lock_find(acquire, may_acquire);
     if (!lock) return;
-    Arena *arena = survey->function->module->arena;
-    if (!survey->loops.dominators.preorder) survey->loops = loops_find(arena, survey->function);
+    Arena *arena = analysis->function->module->arena;
+    if (!analysis->loops.dominators.preorder) analysis->loops = loops_find(arena, analysis->function);
     bool spins = acquire->op == IR_CALL && has_poll(acquire->as.callee);
-    if (!spins && !loop_around(&survey->loops, acquire->block)) return;
-    ir_each_instruction (release, survey->function) {
+    if (!spins && !loop_around(&analysis->loops, acquire->block)) return;
+    ir_each_instruction (release, analysis->function) {
         const IrValue *cell = lock_find(release, may_release);
-        if (!cell || !is_same_cell(cell, lock) || !comes_before(survey, acquire, release)) continue;
-        vec_push(arena, &survey->sections, (Section){acquire, release});
+        if (!cell || !is_same_cell(cell, lock) || !comes_before(analysis, acquire, release)) continue;
+        vec_push(arena, &analysis->sections, (CriticalSection){acquire, release});
         return;
     }
 }
 
-static bool is_locked(const Survey *survey, const IrValue *access) {
-    vec_each (section, &survey->sections)
-        if (comes_before(survey, section->acquire, access) &&
+static bool is_locked(const Analysis *analysis, const IrValue *access) {
+    vec_each (section, &analysis->sections)
+        if (comes_before(analysis, section->acquire, access) &&
             (access->block->id < section->release->block->id ||
-             (access->block == section->release->block && !comes_before(survey, section->release, access))))
+             (access->block == section->release->block && !comes_before(analysis, section->release, access))))
             return true;
     return false;
 }
@@ -99,10 +99,10 @@ static bool is_same_for_all(const IrValue *value) {
     return true;
 }
 
-static unsigned talk_find(const Survey *survey, const IrValue *access) {
-    const IrFunction *function = survey->function;
+static unsigned exchange_find(const Analysis *analysis, const IrValue *access) {
+    const IrFunction *function = analysis->function;
     const IrValue *root = ir_address_root(access->operands[0]);
-    if (is_locked(survey, access)) return 0;
+    if (is_locked(analysis, access)) return 0;
     if (access->op == IR_COPY) return IR_READS | IR_WRITES;
     if (root->op == IR_LOCAL) return 0;
     bool is_global =
@@ -112,11 +112,11 @@ static unsigned talk_find(const Survey *survey, const IrValue *access) {
     return polls && is_same_for_all(access->operands[0]) ? 0 : ir_ops[access->op].effects;
 }
 
-const uint8_t *cpu_talks_find(IrFunction *function) {
-    Survey survey = {.function = function};
-    uint8_t *talks = arena_array(function->module->arena, uint8_t, function->value_count);
-    ir_each_instruction (value, function) section_find(&survey, value);
+const uint8_t *cpu_exchanges_find(IrFunction *function) {
+    Analysis analysis = {.function = function};
+    uint8_t *exchanges = arena_array(function->module->arena, uint8_t, function->value_count);
+    ir_each_instruction (value, function) section_find(&analysis, value);
     ir_each_instruction (value, function)
-        if (value->flags & IR_VOLATILE) talks[value->id] = (uint8_t)talk_find(&survey, value);
-    return talks;
+        if (value->flags & IR_VOLATILE) exchanges[value->id] = (uint8_t)exchange_find(&analysis, value);
+    return exchanges;
 }

@@ -55,7 +55,7 @@ static const char *const instructions[BUILTIN_COUNT] = {
 };
 
 // What --fast-math substitutes, as nvcc's does.
-static const IrBuiltin fast_twins[BUILTIN_COUNT] = {
+static const IrBuiltin fast_versions[BUILTIN_COUNT] = {
     [BUILTIN_EXPF] = BUILTIN_FAST_EXPF,       [BUILTIN_EXP10F] = BUILTIN_FAST_EXP10F,
     [BUILTIN_LOGF] = BUILTIN_FAST_LOGF,       [BUILTIN_LOG2F] = BUILTIN_FAST_LOG2F,
     [BUILTIN_LOG10F] = BUILTIN_FAST_LOG10F,   [BUILTIN_SINF] = BUILTIN_FAST_SINF,
@@ -77,13 +77,13 @@ static LLVMValueRef instruction_lower(Codegen *codegen, IrBuiltin builtin, uint3
     const IrBuiltinInfo *info = &ir_builtins[builtin];
     for (uint32_t i = 0; i < count; i++)
         if (info->signature[i + 1] == 'b') operands[i] = emit_resize(codegen, operands[i], IR_I32);
-    Touches touches = info->effects & (IR_ORDERS | IR_EXTERNAL) ? TOUCHES_ANYTHING
-                      : info->effects & IR_WAITS                ? TOUCHES_HIDDEN_STATE
-                                                                : TOUCHES_NOTHING;
+    MemoryEffects effects = info->effects & (IR_ORDERS | IR_EXTERNAL) ? MEMORY_ANY
+                            : info->effects & IR_WAITS                ? MEMORY_INACCESSIBLE
+                                                                      : MEMORY_NONE;
     IrType type = ir_signature_type(info->signature[0]);
     const char *stand_in = gpu_is_legacy(codegen) ? legacy_instructions[builtin] : NULL;
-    LLVMValueRef result = (info->effects & IR_CONVERGENT ? gpu_ptx_together : gpu_ptx)(
-        codegen, stand_in ? stand_in : instructions[builtin], touches, type == IR_I1 ? IR_I32 : type, count,
+    LLVMValueRef result = (info->effects & IR_CONVERGENT ? gpu_ptx_convergent : gpu_ptx)(
+        codegen, stand_in ? stand_in : instructions[builtin], effects, type == IR_I1 ? IR_I32 : type, count,
         operands);
     return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
 }
@@ -126,7 +126,7 @@ static LLVMValueRef shared_offset_lower(Codegen *codegen, LLVMValueRef address) 
 
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     enum { FIRST_TANH_ARCH = 75 };
-    if (codegen->ir->fast_math && fast_twins[builtin]) builtin = fast_twins[builtin];
+    if (codegen->ir->fast_math && fast_versions[builtin]) builtin = fast_versions[builtin];
     if (builtin == BUILTIN_FAST_TANHF && codegen->options.arch < FIRST_TANH_ARCH) builtin = BUILTIN_TANHF;
     const IrBuiltinInfo *info = &ir_builtins[builtin];
     if (info->first_arch)

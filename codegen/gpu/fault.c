@@ -9,25 +9,26 @@ static bool body_lacks_ticket(const Codegen *codegen) {
 
 void gpu_leave_if_faulted(Codegen *codegen) {
     if (body_lacks_ticket(codegen)) return;
-    gpu_ptx(codegen, "{ .reg .pred p; .reg .b64 claim; " TEST_FAULTED "@p exit; }", TOUCHES_ANYTHING, IR_VOID,
+    gpu_ptx(codegen, "{ .reg .pred p; .reg .b64 claim; " TEST_FAULTED "@p exit; }", MEMORY_ANY, IR_VOID,
             TICKET(codegen));
 }
 
-// A look at the claim is a trip to memory, which would double a short wait, so few turns take one.
+// Reading the claim is a trip to memory, which would double a short wait, so few iterations do it.
 void gpu_poll(Codegen *codegen, const IrValue *poll) {
     (void)poll;
-    enum { TURNS_PER_LOOK = 256 };
+    enum { POLL_INTERVAL = 256 };
     if (body_lacks_ticket(codegen)) return;
     LLVMBuilderRef builder = codegen->builder;
     LLVMValueRef counter = emit_local(codegen, sizeof(uint32_t), sizeof(uint32_t));
     LLVMBuildStore(codegen->output->prologue, emit_integer(codegen, IR_I32, 0), counter);
-    LLVMValueRef turns = LLVMBuildAdd(builder, emit_load(codegen, codegen->types[IR_I32], counter, 0),
-                                      emit_integer(codegen, IR_I32, 1), "");
-    emit_store(codegen, counter, turns, 0);
-    LLVMValueRef phase = LLVMBuildAnd(builder, turns, emit_integer(codegen, IR_I32, TURNS_PER_LOOK - 1), "");
-    LLVMBasicBlockRef rest = emit_block(codegen), look = emit_block(codegen);
-    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, phase, ""), look, rest);
-    LLVMPositionBuilderAtEnd(builder, look);
+    LLVMValueRef iterations = LLVMBuildAdd(builder, emit_load(codegen, codegen->types[IR_I32], counter, 0),
+                                           emit_integer(codegen, IR_I32, 1), "");
+    emit_store(codegen, counter, iterations, 0);
+    LLVMValueRef phase =
+        LLVMBuildAnd(builder, iterations, emit_integer(codegen, IR_I32, POLL_INTERVAL - 1), "");
+    LLVMBasicBlockRef rest = emit_block(codegen), test = emit_block(codegen);
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, phase, ""), test, rest);
+    LLVMPositionBuilderAtEnd(builder, test);
     gpu_leave_if_faulted(codegen);
     emit_rejoin(codegen, rest);
 }
@@ -35,7 +36,7 @@ void gpu_poll(Codegen *codegen, const IrValue *poll) {
 // With an effect on the failing side, libNVVM cannot fold checks together at the price of selects on the
 // other.
 LLVMValueRef gpu_fault_site(Codegen *codegen, uint32_t site) {
-    return gpu_ptx(codegen, arena_format(codegen->arena, "mov.u32 $0, %u;", site), TOUCHES_HIDDEN_STATE,
+    return gpu_ptx(codegen, arena_format(codegen->arena, "mov.u32 $0, %u;", site), MEMORY_INACCESSIBLE,
                    IR_I32, 0, NULL);
 }
 
@@ -83,7 +84,7 @@ static void report_publish(Text *ptx) {
 
 void gpu_fault_report(Codegen *codegen, const Fault *fault) {
     if (body_lacks_ticket(codegen)) {
-        gpu_ptx(codegen, "trap;", TOUCHES_ANYTHING, IR_VOID, 0, NULL);
+        gpu_ptx(codegen, "trap;", MEMORY_ANY, IR_VOID, 0, NULL);
         return;
     }
     Text ptx = {.arena = codegen->arena};
@@ -104,6 +105,6 @@ void gpu_fault_report(Codegen *codegen, const Fault *fault) {
     LLVMValueRef operands[] = {hidden[HIDDEN_PORT], hidden[HIDDEN_NUMBER], hidden[HIDDEN_KERNEL],
                                fault->site,         fault->index,          fault->extent,
                                fault->thread[0],    fault->thread[1],      fault->thread[2]};
-    gpu_ptx(codegen, ptx.data, TOUCHES_ANYTHING, IR_VOID, COUNT_OF(operands) - (fault->thread[0] ? 0 : 3),
+    gpu_ptx(codegen, ptx.data, MEMORY_ANY, IR_VOID, COUNT_OF(operands) - (fault->thread[0] ? 0 : 3),
             operands);
 }

@@ -42,9 +42,9 @@ static const Instruction operations[BUILTIN_COUNT] = {
     [BUILTIN_FLOAT16_AT_MOST] = {"le", 53, 90},
 };
 
-const char *gpu_narrow_type(IrBuiltin builtin) {
+const char *gpu_float16_type(IrBuiltin builtin) {
     static const char *const types[FLOAT16_FORMS] = {"f16", "f16x2", "bf16", "bf16x2"};
-    return types[narrow_form(builtin)];
+    return types[float16_form(builtin)];
 }
 
 static bool arch_has(const Codegen *codegen, uint32_t first_arch) {
@@ -61,15 +61,15 @@ static LLVMValueRef instruction_emit(Codegen *codegen, IrBuiltin builtin, const 
                                      LLVMValueRef *operands) {
     const char *signature = ir_builtins[builtin].signature;
     IrType type = ir_signature_type(*signature);
-    LLVMValueRef result = gpu_ptx(codegen, text, TOUCHES_NOTHING, type == IR_I1 ? IR_I32 : type,
+    LLVMValueRef result = gpu_ptx(codegen, text, MEMORY_NONE, type == IR_I1 ? IR_I32 : type,
                                   (uint32_t)strlen(signature) - 1, operands);
     return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
 }
 
 static const char *operation_text(Arena *arena, IrBuiltin builtin) {
     static const char *const operand_lists[] = {NULL, "$0, $1", "$0, $1, $2", "$0, $1, $2, $3"};
-    unsigned form = narrow_form(builtin);
-    const char *name = operations[builtin - form].text, *type = gpu_narrow_type(builtin);
+    unsigned form = float16_form(builtin);
+    const char *name = operations[builtin - form].text, *type = gpu_float16_type(builtin);
     if (ir_builtin_is(builtin, BUILTINS_FLOAT16_ARITHMETIC))
         return arena_format(arena, "%s.%s %s;", name, type,
                             operand_lists[strlen(ir_builtins[builtin].signature) - 1]);
@@ -81,9 +81,9 @@ static const char *operation_text(Arena *arena, IrBuiltin builtin) {
 static LLVMValueRef through_fma_lower(Codegen *codegen, IrBuiltin operation, unsigned form,
                                       LLVMValueRef *operands) {
     LLVMValueRef a = operands[0], b = operands[1];
-    LLVMValueRef sum[] = {b, narrow_constant(codegen, form, operation == BUILTIN_FLOAT16_SUB ? -1 : 1), a},
-                 product[] = {a, b, narrow_constant(codegen, form, -0.0F)};
-    return gpu_narrow(codegen, BUILTIN_FLOAT16_FMA + form, operation == BUILTIN_FLOAT16_MUL ? product : sum);
+    LLVMValueRef sum[] = {b, float16_constant(codegen, form, operation == BUILTIN_FLOAT16_SUB ? -1 : 1), a},
+                 product[] = {a, b, float16_constant(codegen, form, -0.0F)};
+    return gpu_float16(codegen, BUILTIN_FLOAT16_FMA + form, operation == BUILTIN_FLOAT16_MUL ? product : sum);
 }
 
 // The assembler makes neg and abs modifiers of the operand that uses them, and CUDA 13's can lose one that
@@ -93,8 +93,8 @@ static const char settled[] = "settled";
 
 static LLVMValueRef sign_settle(Codegen *codegen, unsigned form, LLVMValueRef value) {
     LLVMValueRef product =
-        gpu_narrow(codegen, BUILTIN_FLOAT16_MUL + form,
-                   (LLVMValueRef[MOST_OPERANDS]){value, narrow_constant(codegen, form, 1)});
+        gpu_float16(codegen, BUILTIN_FLOAT16_MUL + form,
+                    (LLVMValueRef[MOST_OPERANDS]){value, float16_constant(codegen, form, 1)});
     LLVMSetValueName2(product, settled, strlen(settled));
     return product;
 }
@@ -118,13 +118,13 @@ static LLVMValueRef operation_emit(Codegen *codegen, IrBuiltin operation, unsign
                : result;
 }
 
-LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
+LLVMValueRef gpu_float16(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     if (!ir_builtin_is(builtin, BUILTINS_FLOAT16)) {
         const Instruction *row = &conversions[builtin];
         return arch_has(codegen, row->first_arch) ? instruction_emit(codegen, builtin, row->text, operands)
                                                   : NULL;
     }
-    unsigned form = narrow_form(builtin);
+    unsigned form = float16_form(builtin);
     IrBuiltin operation = builtin - form;
     if (operation_exists(codegen, operation, form)) return operation_emit(codegen, operation, form, operands);
     bool is_part_of_fma = operation == BUILTIN_FLOAT16_ADD || operation == BUILTIN_FLOAT16_SUB ||
@@ -132,7 +132,7 @@ LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *opera
     return is_part_of_fma ? through_fma_lower(codegen, operation, form, operands) : NULL;
 }
 
-bool gpu_adds_narrow(const Codegen *codegen, const IrValue *atomic) {
+bool gpu_has_float16_atomic(const Codegen *codegen, const IrValue *atomic) {
     return atomic->as.atomic.op == IR_ATOMIC_ADD_BFLOAT ? codegen->options.arch >= 90
                                                         : !gpu_is_legacy(codegen);
 }

@@ -105,7 +105,7 @@ static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValu
     const char *instruction = value->op == IR_SHL ? "shl.b" : value->op == IR_LSHR ? "shr.u" : "shr.s";
     const char *text =
         arena_format(codegen->arena, "%s%u $0, $1, $2;", instruction, ir_type_bits(value->type));
-    return gpu_ptx(codegen, text, TOUCHES_NOTHING, value->type,
+    return gpu_ptx(codegen, text, MEMORY_NONE, value->type,
                    VALUES(operands[0], emit_resize(codegen, operands[1], IR_I32)));
 }
 
@@ -114,7 +114,7 @@ static LLVMValueRef conversion_lower(Codegen *codegen, const IrValue *value, LLV
     unsigned from = LLVMTypeOf(operand) == codegen->types[IR_F32] ? 32 : 64, to = ir_type_bits(value->type);
     const char *text =
         arena_format(codegen->arena, "cvt.rzi.%c%u.f%u $0, $1;", value->op == IR_FTOS ? 's' : 'u', to, from);
-    LLVMValueRef converted = gpu_ptx(codegen, text, TOUCHES_NOTHING, value->type, 1, &operand);
+    LLVMValueRef converted = gpu_ptx(codegen, text, MEMORY_NONE, value->type, 1, &operand);
     if (from == 32 && to == 32) return converted;
     LLVMValueRef is_nan = emit_is_nan(codegen, operand);
     return LLVMBuildSelect(codegen->builder, is_nan, emit_integer(codegen, value->type, 0), converted, "");
@@ -158,7 +158,7 @@ static LLVMValueRef gpu_print(Codegen *codegen, const IrValue *value, LLVMValueR
 }
 
 // Only IR that was built for the check device, and saved, brings these here.
-static LLVMValueRef gpu_watch(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+static LLVMValueRef gpu_probe(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     (void)value, (void)operands;
     return emit_integer(codegen, IR_I64, 0);
 }
@@ -171,6 +171,8 @@ const Target gpu_target = {
     .export_prefix = "",
     .hidden_count = HIDDEN_THREAD,
     .has_address_spaces = true,
+    .copies_struct_arguments = true,
+    .has_directed_rounding = true,
     .declare_kernel = gpu_declare_kernel,
     .declare_foreign = gpu_declare_foreign,
     .launch = gpu_launch,
@@ -178,15 +180,15 @@ const Target gpu_target = {
     .arithmetic = gpu_arithmetic,
     .atomic = gpu_atomic,
     .builtin = gpu_builtin,
-    .conceal = gpu_operands_conceal,
-    .narrow = gpu_narrow,
-    .adds_narrow = gpu_adds_narrow,
+    .hide_operands = gpu_hide_operands,
+    .float16 = gpu_float16,
+    .has_float16_atomic = gpu_has_float16_atomic,
     .cached = gpu_cached,
     .print = gpu_print,
     .assembly = gpu_assembly,
     .fence = gpu_fence,
     .poll = gpu_poll,
-    .watch = gpu_watch,
+    .probe = gpu_probe,
     .fault_site = gpu_fault_site,
     .fault_report = gpu_fault_report,
 };

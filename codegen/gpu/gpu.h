@@ -4,7 +4,7 @@
 #include "codegen/lowering.h"
 #include "image/fault.h"
 
-// Since sm_70 PTX has a memory model, and the lanes of a warp may part ways.
+// Since sm_70 PTX has a memory model, and the lanes of a warp are scheduled independently.
 static inline bool gpu_is_legacy(const Codegen *codegen) { return codegen->options.arch < 70; }
 
 // gpu.c
@@ -14,24 +14,24 @@ void gpu_require(Codegen *codegen, const char *what, uint32_t arch);
 // ptx.c
 LLVMValueRef gpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 // Inline PTX with at most one result, which is $0; the arguments follow. The constraints come from the types.
-LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
+LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, MemoryEffects effects, IrType result, uint32_t count,
                      LLVMValueRef *arguments);
-// The same, for what the threads of a warp or block do together.
-LLVMValueRef gpu_ptx_together(Codegen *codegen, const char *text, Touches touches, IrType result,
-                              uint32_t count, LLVMValueRef *arguments);
+// The same, for a convergent operation of a warp or a block.
+LLVMValueRef gpu_ptx_convergent(Codegen *codegen, const char *text, MemoryEffects effects, IrType result,
+                                uint32_t count, LLVMValueRef *arguments);
 LLVMValueRef gpu_cached(Codegen *codegen, IrCache cache, LLVMTypeRef type, LLVMValueRef address,
                         LLVMValueRef stored);
 
 // float16.c
-LLVMValueRef gpu_narrow(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
-const char *gpu_narrow_type(IrBuiltin builtin); // as PTX spells it
-bool gpu_adds_narrow(const Codegen *codegen, const IrValue *atomic);
+LLVMValueRef gpu_float16(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+const char *gpu_float16_type(IrBuiltin builtin); // as PTX spells it
+bool gpu_has_float16_atomic(const Codegen *codegen, const IrValue *atomic);
 
 // builtins.c
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
 
 // opaque.c
-void gpu_operands_conceal(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);
+void gpu_hide_operands(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);
 
 // sync.c
 // Whether LLVM's own instruction can do this update, leaving its order aside.

@@ -32,7 +32,7 @@ void legacy_fence(Codegen *codegen, IrScope scope) {
     static const char *const fences[] = {[IR_SCOPE_BLOCK] = "membar.cta;",
                                          [IR_SCOPE_DEVICE] = "membar.gl;",
                                          [IR_SCOPE_SYSTEM] = "membar.sys;"};
-    gpu_ptx(codegen, fences[scope], TOUCHES_ANYTHING, IR_VOID, 0, NULL);
+    gpu_ptx(codegen, fences[scope], MEMORY_ANY, IR_VOID, 0, NULL);
 }
 
 static const char double_add_text[] =
@@ -48,8 +48,7 @@ static LLVMValueRef update_lower(Codegen *codegen, const IrValue *value, LLVMVal
     if (is_system) gpu_require(codegen, "an atomic update with memory_scope_system", FIRST_SCOPED_ARCH);
     const char *scope = is_system ? ".sys" : ""; // the device's scope serves a block too
     if (value->type == IR_F64 && value->as.atomic.op == IR_ATOMIC_ADD && !has_scopes)
-        return gpu_ptx(codegen, double_add_text, TOUCHES_ANYTHING, value->type, value->operand_count,
-                       operands);
+        return gpu_ptx(codegen, double_add_text, MEMORY_ANY, value->type, value->operand_count, operands);
     return gpu_atomic_is_common(codegen, value) ? lower_atomic(codegen, value, operands, IR_RELAXED)
                                                 : gpu_atomic_instruction(codegen, value, scope, operands);
 }

@@ -43,7 +43,7 @@ static const char *locals_mark(Arena *arena, const char *block) {
     return text.data;
 }
 
-LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType result, uint32_t count,
+LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, MemoryEffects effects, IrType result, uint32_t count,
                      LLVMValueRef *arguments) {
     if (*text == '{') text = locals_mark(codegen->arena, text);
     Text constraints = {.arena = codegen->arena};
@@ -51,16 +51,16 @@ LLVMValueRef gpu_ptx(Codegen *codegen, const char *text, Touches touches, IrType
         text_format(&constraints, ",=%c", constraint_letter(codegen, codegen->types[result]));
     for (uint32_t i = 0; i < count; i++)
         text_format(&constraints, ",%c", constraint_letter(codegen, LLVMTypeOf(arguments[i])));
-    if (touches == TOUCHES_ANYTHING) text_add(&constraints, ",~{memory}");
+    if (effects == MEMORY_ANY) text_add(&constraints, ",~{memory}");
     LLVMValueRef call = assembly_call(codegen, text, constraints.data ? constraints.data + 1 : "",
-                                      touches != TOUCHES_NOTHING, codegen->types[result], count, arguments);
-    emit_call_touches(codegen, call, touches);
+                                      effects != MEMORY_NONE, codegen->types[result], count, arguments);
+    emit_call_effects(codegen, call, effects);
     return call;
 }
 
-LLVMValueRef gpu_ptx_together(Codegen *codegen, const char *text, Touches touches, IrType result,
-                              uint32_t count, LLVMValueRef *arguments) {
-    LLVMValueRef call = gpu_ptx(codegen, text, touches, result, count, arguments);
+LLVMValueRef gpu_ptx_convergent(Codegen *codegen, const char *text, MemoryEffects effects, IrType result,
+                                uint32_t count, LLVMValueRef *arguments) {
+    LLVMValueRef call = gpu_ptx(codegen, text, effects, result, count, arguments);
     emit_call_attribute(codegen, call, "convergent");
     return call;
 }
@@ -95,10 +95,10 @@ LLVMValueRef gpu_cached(Codegen *codegen, IrCache cache, LLVMTypeRef type, LLVMV
             arguments[i] = is_vector ? LLVMBuildExtractElement(builder, stored, emit_lane(codegen, i), "")
                                      : emit_resize(codegen, stored, word);
         arguments[count] = address;
-        return gpu_ptx(codegen, text, TOUCHES_ARGUMENTS, IR_VOID, count + 1, arguments);
+        return gpu_ptx(codegen, text, MEMORY_ARGUMENTS, IR_VOID, count + 1, arguments);
     }
     if (!is_vector)
-        return LLVMBuildTruncOrBitCast(builder, gpu_ptx(codegen, text, TOUCHES_ARGUMENTS, word, 1, &address),
+        return LLVMBuildTruncOrBitCast(builder, gpu_ptx(codegen, text, MEMORY_ARGUMENTS, word, 1, &address),
                                        type, "");
     LLVMTypeRef words[MOST_WORDS];
     Text constraints = {.arena = codegen->arena};
@@ -108,7 +108,7 @@ LLVMValueRef gpu_cached(Codegen *codegen, IrCache cache, LLVMTypeRef type, LLVMV
     LLVMValueRef call =
         assembly_call(codegen, text, constraints.data, true,
                       LLVMStructTypeInContext(codegen->context, words, count, false), 1, &address);
-    emit_call_touches(codegen, call, TOUCHES_ARGUMENTS);
+    emit_call_effects(codegen, call, MEMORY_ARGUMENTS);
     LLVMValueRef loaded = LLVMGetUndef(type);
     for (uint32_t i = 0; i < count; i++)
         loaded = LLVMBuildInsertElement(builder, loaded, LLVMBuildExtractValue(builder, call, i, ""),
@@ -127,7 +127,7 @@ LLVMValueRef gpu_assembly(Codegen *codegen, const IrValue *value, LLVMValueRef *
     LLVMValueRef call = assembly_call(codegen, assembly->text, assembly->constraints, true, result,
                                       value->operand_count, operands);
     emit_call_attribute(codegen, call, "convergent");
-    emit_call_touches(codegen, call, TOUCHES_ANYTHING);
+    emit_call_effects(codegen, call, MEMORY_ANY);
     LLVMValueRef *members = codegen->body.tuples[value->id] =
         arena_array(codegen->arena, LLVMValueRef, count);
     for (uint32_t i = 0; i < count; i++)

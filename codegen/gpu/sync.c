@@ -1,5 +1,5 @@
-// How GPU threads reach each other and the host: atomics, fences and the grid barrier. Most is inline PTX,
-// since libNVVM drops orderings and has no fences.
+// Synchronization on the GPU: atomics, fences and the grid barrier. Most is inline PTX, since libNVVM drops
+// orderings and has no fences.
 #include "codegen/gpu/gpu.h"
 
 static const char *const scopes[] = {
@@ -13,7 +13,7 @@ void gpu_fence(Codegen *codegen, IrOrder order, IrScope scope) {
     }
     const char *text =
         arena_format(codegen->arena, "fence.%s.%s;", order == IR_SEQ_CST ? "sc" : "acq_rel", scopes[scope]);
-    gpu_ptx(codegen, text, TOUCHES_ANYTHING, IR_VOID, 0, NULL);
+    gpu_ptx(codegen, text, MEMORY_ANY, IR_VOID, 0, NULL);
 }
 
 // A sequentially consistent access is a fence, then the strongest order that the instruction takes.
@@ -33,7 +33,7 @@ static const char *operation_name(Arena *arena, const IrValue *atomic, IrType ty
         [IR_ATOMIC_INCREMENT] = "inc.u", [IR_ATOMIC_DECREMENT] = "dec.u"};
     IrAtomicOp op = atomic->as.atomic.op;
     if (ir_atomic_is_float16(op))
-        return arena_format(arena, "add.noftz.%s", gpu_narrow_type(narrow_atomic_sum(atomic)));
+        return arena_format(arena, "add.noftz.%s", gpu_float16_type(float16_atomic_sum(atomic)));
     return arena_format(arena, "%s%u",
                         op == IR_ATOMIC_ADD && ir_type_is_float(type) ? "add.f" : operations[op],
                         ir_type_bits(type));
@@ -67,7 +67,7 @@ LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, cons
                            : arena_format(codegen->arena, "%s%s.%s %s;", instruction, qualifiers,
                                           operation_name(codegen->arena, value, type),
                                           stores ? "[$0], $1" : operand_lists[value->operand_count]);
-    return gpu_ptx(codegen, text, TOUCHES_ANYTHING, stores ? IR_VOID : type, value->operand_count, operands);
+    return gpu_ptx(codegen, text, MEMORY_ANY, stores ? IR_VOID : type, value->operand_count, operands);
 }
 
 // An atomic whose result is not used need not wait for it, unless a fence is to acquire through it. The
@@ -88,7 +88,7 @@ static LLVMValueRef reduction_lower(Codegen *codegen, const IrValue *value, LLVM
                      operation_name(codegen->arena, value, value->type));
     LLVMValueRef address = LLVMBuildAddrSpaceCast(
         codegen->builder, operands[0], LLVMPointerTypeInContext(codegen->context, SPACE_GLOBAL), "");
-    return gpu_ptx(codegen, text, TOUCHES_ARGUMENTS, IR_VOID, VALUES(address, operands[1]));
+    return gpu_ptx(codegen, text, MEMORY_ARGUMENTS, IR_VOID, VALUES(address, operands[1]));
 }
 
 // The common kinds stay LLVM's own, so that libNVVM can work out their address space. From compute_100, that
@@ -155,7 +155,7 @@ void gpu_sync_grid(Codegen *codegen) {
                               ? GRID_ARRIVAL("membar.gl; atom.add", "ld.volatile", "membar.gl;")
                               : GRID_ARRIVAL("atom.release.gpu.add", "ld.acquire.gpu", "");
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
-    gpu_ptx_together(codegen, arrival, TOUCHES_ANYTHING, IR_VOID, TICKET(codegen));
+    gpu_ptx_convergent(codegen, arrival, MEMORY_ANY, IR_VOID, TICKET(codegen));
     gpu_builtin(codegen, BUILTIN_SYNC_THREADS, NULL);
     gpu_leave_if_faulted(codegen);
 }

@@ -63,8 +63,8 @@ static bool is_access_probe(const IrValue *value) {
 }
 
 static uint32_t access_flags(const IrValue *access) {
-    if (access->op == IR_COPY && ir_cache_is_for_stores(access->as.memory.cache))
-        return 0; // only a hint, to PTX
+    // A store's cache operator is only a hint, and orders nothing.
+    if (access->op == IR_COPY && ir_cache_is_for_stores(access->as.memory.cache)) return 0;
     if (access->op != IR_ATOMIC)
         return access->flags & IR_VOLATILE ? PROBE_ATOMIC | PROBE_PLAIN_IF_SHARED : 0;
     return PROBE_ATOMIC | (access->as.atomic.scope == IR_SCOPE_BLOCK ? PROBE_BLOCK_SCOPE : 0) |

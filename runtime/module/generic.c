@@ -1,7 +1,7 @@
 // Selects the instance of a kernel that a launch's arguments call for. Instances are only ever added, so a
 // launch finds its own with no lock.
+#include "image/scalar.h"
 #include "runtime/module/kernel.h"
-#include "support/float16.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -66,20 +66,10 @@ static kcc_status choices_make(const ImageKernel *image, const kcc_argument *arg
     return KCC_OK;
 }
 
-static double float_value(kcc_type type, uint64_t bytes) {
-    union {
-        uint64_t bytes;
-        float narrow;
-        double wide;
-    } value = {bytes};
-    if (type == KCC_F32 || type == KCC_F64) return type == KCC_F32 ? value.narrow : value.wide;
-    return float16_widen((uint16_t)bytes, type == KCC_F16 ? HALF_FRACTION_BITS : BFLOAT16_FRACTION_BITS);
-}
-
 static void value_format(Text *text, kcc_type type, uint64_t bytes) {
     text_add(text, ",");
     if (kcc_type_is_float(type))
-        text_add_real(text, float_value(type, bytes));
+        text_add_real(text, (double)scalar_load(type_image_kind(type), &bytes));
     else if (kcc_type_is_signed_integer(type))
         text_format(text, "%" PRId64, integer_wrap(bytes, 8 * (unsigned)kcc_type_size(type)));
     else

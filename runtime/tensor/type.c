@@ -2,8 +2,8 @@
 // compare with == and a generic kernel can be instantiated from a struct's name.
 #include "runtime/tensor/type.h"
 
+#include "image/scalar.h"
 #include "runtime/core/error.h"
-#include "support/float16.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -106,7 +106,8 @@ const char *argument_kind_name(const kcc_argument *argument) {
 }
 
 static void float_store(const kcc_argument *argument, kcc_type type, void *bytes) {
-    // long double holds every 64-bit integer, so float is rounded once.
+    // long double holds every 64-bit integer, so float is rounded once. The common types are inline, since
+    // each launch converts its arguments.
     long double value = argument->kind == KCC_ARGUMENT_FLOAT    ? argument->as.real
                         : argument->kind == KCC_ARGUMENT_SIGNED ? (long double)argument->as.integer
                                                                 : (long double)argument->as.natural;
@@ -115,10 +116,7 @@ static void float_store(const kcc_argument *argument, kcc_type type, void *bytes
     else if (type == KCC_F64)
         memcpy(bytes, &(double){(double)value}, sizeof(double));
     else
-        memcpy(bytes,
-               &(uint16_t){float16_narrow((double)value,
-                                          type == KCC_F16 ? HALF_FRACTION_BITS : BFLOAT16_FRACTION_BITS)},
-               sizeof(uint16_t));
+        (void)scalar_store(type_image_kind(type), bytes, value);
 }
 
 static kcc_status integer_store(const kcc_argument *argument, kcc_type type, const char *name, void *bytes) {

@@ -12,6 +12,8 @@ static inline kcc_type type_scalar_of(const ImageType *type) {
     return type->kind <= IMAGE_F64 ? (kcc_type)type->kind + 1 : KCC_NO_TYPE;
 }
 
+static inline ImageTypeKind type_image_kind(kcc_type scalar) { return (ImageTypeKind)(scalar - KCC_BOOL); }
+
 // As kcc_type_struct, but tells a want of memory from a description that is no type.
 kcc_status type_intern(const char *name, size_t size, size_t alignment, kcc_type *type);
 

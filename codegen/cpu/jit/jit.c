@@ -100,7 +100,7 @@ static bool module_transform(LLVMModuleRef module, bool optimize, char *message)
 }
 
 // The optimizing register allocator can take half a minute over a large kernel that has a call and a branch
-// at each of the check device's events, and such a kernel spends its time in the watcher anyway.
+// at each of the check device's probes, and such a kernel spends its time in the checker anyway.
 static bool module_is_huge(LLVMModuleRef module) {
     enum { MAX_BLOCKS = 600 };
     if (!LLVMGetNamedFunction(module, JIT_PROBE)) return false;

@@ -1,5 +1,5 @@
 // LLVM's optimizer, host back end and JIT linker. They are most of kcc's size and only the cpu device needs
-// them, so they live in a library of their own, libkcc-native.so, which takes bitcode.
+// them, so they live in a library of their own, which takes bitcode. It is installed as libkcc-native.so.
 #pragma once
 
 #include <stdbool.h>

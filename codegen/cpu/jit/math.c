@@ -1,5 +1,5 @@
 // The math builtins that libm lacks: CUDA's additions, directed rounding, and half precision. A float
-// function is its double twin, rounded.
+// function rounds the result of the double one.
 #include "codegen/cpu/jit/library.h"
 #include "support/float16.h"
 
@@ -78,24 +78,24 @@ static double inverse_erf(double y) {
 static double normal_cdf(double x) { return (double)(erfcl(-x * M_SQRT1_2l) / 2); }
 static double inverse_normal_cdf(double p) { return 0 - M_SQRT2 * inverse_erfc(2 * p); }
 
-#define FLOAT_TWIN(function, parameters, arguments)                                                          \
+#define FLOAT_VERSION(function, parameters, arguments)                                                       \
     static float function##_float parameters { return (float)function arguments; }
-#define FLOAT_TWIN1(function) FLOAT_TWIN(function, (float x), (x))
-FLOAT_TWIN1(reciprocal_sqrt)
-FLOAT_TWIN1(reciprocal_cbrt)
-FLOAT_TWIN1(sin_pi)
-FLOAT_TWIN1(cos_pi)
-FLOAT_TWIN1(scaled_erfc)
-FLOAT_TWIN1(inverse_erf)
-FLOAT_TWIN1(inverse_erfc)
-FLOAT_TWIN1(normal_cdf)
-FLOAT_TWIN1(inverse_normal_cdf)
-FLOAT_TWIN(remainder_quotient, (float x, float y, int *quotient), (x, y, quotient))
-FLOAT_TWIN(reciprocal_hypot, (float x, float y), (x, y))
-FLOAT_TWIN(norm3, (float x, float y, float z), (x, y, z))
-FLOAT_TWIN(reciprocal_norm3, (float x, float y, float z), (x, y, z))
-FLOAT_TWIN(norm4, (float x, float y, float z, float w), (x, y, z, w))
-FLOAT_TWIN(reciprocal_norm4, (float x, float y, float z, float w), (x, y, z, w))
+#define FLOAT_VERSION1(function) FLOAT_VERSION(function, (float x), (x))
+FLOAT_VERSION1(reciprocal_sqrt)
+FLOAT_VERSION1(reciprocal_cbrt)
+FLOAT_VERSION1(sin_pi)
+FLOAT_VERSION1(cos_pi)
+FLOAT_VERSION1(scaled_erfc)
+FLOAT_VERSION1(inverse_erf)
+FLOAT_VERSION1(inverse_erfc)
+FLOAT_VERSION1(normal_cdf)
+FLOAT_VERSION1(inverse_normal_cdf)
+FLOAT_VERSION(remainder_quotient, (float x, float y, int *quotient), (x, y, quotient))
+FLOAT_VERSION(reciprocal_hypot, (float x, float y), (x, y))
+FLOAT_VERSION(norm3, (float x, float y, float z), (x, y, z))
+FLOAT_VERSION(reciprocal_norm3, (float x, float y, float z), (x, y, z))
+FLOAT_VERSION(norm4, (float x, float y, float z, float w), (x, y, z, w))
+FLOAT_VERSION(reciprocal_norm4, (float x, float y, float z, float w), (x, y, z, w))
 
 // Volatile operands and a volatile result pin the operation between the two changes of mode.
 #define ROUNDED(name, mode, Result, parameters, expression)                                                  \
@@ -160,7 +160,8 @@ static uint32_t byte_permute(uint32_t low, uint32_t high, uint32_t selector) {
     return result;
 }
 
-#define TWINS(name, function) LIBRARY_FUNCTION(name, function), LIBRARY_FUNCTION(name "f", function##_float)
+#define BOTH_PRECISIONS(name, function)                                                                      \
+    LIBRARY_FUNCTION(name, function), LIBRARY_FUNCTION(name "f", function##_float)
 #define FAST(function) LIBRARY_FUNCTION("fast_" #function, function)
 #define INTERNAL(function) LIBRARY_FUNCTION("__builtin_" #function, function)
 #define MODE(function) LIBRARY_FUNCTION("__" #function, function)
@@ -168,12 +169,12 @@ static uint32_t byte_permute(uint32_t low, uint32_t high, uint32_t selector) {
 
 // clang-format off
 const LibraryFunction library_math[] = {
-    LIBRARY_FUNCTION("rsqrt", reciprocal_sqrt), TWINS("rcbrt", reciprocal_cbrt), TWINS("rhypot", reciprocal_hypot),
-    TWINS("norm3d", norm3), TWINS("rnorm3d", reciprocal_norm3),
-    TWINS("norm4d", norm4), TWINS("rnorm4d", reciprocal_norm4), LIBRARY_FUNCTION("__frsqrt_rn", reciprocal_sqrt_float),
-    TWINS("remquo", remainder_quotient), TWINS("sinpi", sin_pi), TWINS("cospi", cos_pi), TWINS("sincospi", sincos_pi),
-    TWINS("erfcx", scaled_erfc), TWINS("erfinv", inverse_erf), TWINS("erfcinv", inverse_erfc),
-    TWINS("normcdf", normal_cdf), TWINS("normcdfinv", inverse_normal_cdf),
+    LIBRARY_FUNCTION("rsqrt", reciprocal_sqrt), BOTH_PRECISIONS("rcbrt", reciprocal_cbrt), BOTH_PRECISIONS("rhypot", reciprocal_hypot),
+    BOTH_PRECISIONS("norm3d", norm3), BOTH_PRECISIONS("rnorm3d", reciprocal_norm3),
+    BOTH_PRECISIONS("norm4d", norm4), BOTH_PRECISIONS("rnorm4d", reciprocal_norm4), LIBRARY_FUNCTION("__frsqrt_rn", reciprocal_sqrt_float),
+    BOTH_PRECISIONS("remquo", remainder_quotient), BOTH_PRECISIONS("sinpi", sin_pi), BOTH_PRECISIONS("cospi", cos_pi), BOTH_PRECISIONS("sincospi", sincos_pi),
+    BOTH_PRECISIONS("erfcx", scaled_erfc), BOTH_PRECISIONS("erfinv", inverse_erf), BOTH_PRECISIONS("erfcinv", inverse_erfc),
+    BOTH_PRECISIONS("normcdf", normal_cdf), BOTH_PRECISIONS("normcdfinv", inverse_normal_cdf),
     FAST(powf), FAST(sinf), FAST(cosf), FAST(tanf), FAST(sincosf),
     MODES(fadd), MODES(fsub), MODES(fmul), MODES(fdiv), MODES(frcp), MODES(fsqrt), MODES(fmaf), MODES(fmaf_ieee),
     MODES(dadd), MODES(dsub), MODES(dmul), MODES(ddiv), MODES(drcp), MODES(dsqrt), MODES(fma), MODES(double2float),

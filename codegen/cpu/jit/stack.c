@@ -9,24 +9,24 @@
 
 enum { LINKAGE_BYTES = 256 }; // saved registers, and the aligning of the frame
 
-typedef struct Survey {
+typedef struct Analysis {
     Arena arena;
     LLVMModuleRef module;
-    Map needs; // from a function to its Need, with its callees'
-} Survey;
+    Map uses; // from a function to its Need, with its callees'
+} Analysis;
 
 // The members of a CpuKernel.
-typedef struct Need {
+typedef struct StackUse {
     uint64_t stack, arrays;
-} Need;
+} StackUse;
 
-static uint64_t array_bytes(const Survey *survey, LLVMValueRef instruction) {
+static uint64_t array_bytes(const Analysis *analysis, LLVMValueRef instruction) {
     if (!LLVMIsAAllocaInst(instruction)) return 0;
-    return LLVMABISizeOfType(LLVMGetModuleDataLayout(survey->module), LLVMGetAllocatedType(instruction));
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(analysis->module), LLVMGetAllocatedType(instruction));
 }
 
-static uint64_t other_bytes(const Survey *survey, LLVMValueRef instruction) {
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(survey->module);
+static uint64_t other_bytes(const Analysis *analysis, LLVMValueRef instruction) {
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(analysis->module);
     LLVMTypeRef type = LLVMTypeOf(instruction);
     if (LLVMIsAAllocaInst(instruction)) return 2 * (uint64_t)LLVMGetAlignment(instruction) + sizeof(void *);
     uint64_t words = LLVMIsACallInst(instruction) ? LLVMGetNumArgOperands(instruction) : 0;
@@ -36,51 +36,51 @@ static uint64_t other_bytes(const Survey *survey, LLVMValueRef instruction) {
     return (words + 1) * sizeof(uint64_t) + LLVMABISizeOfType(layout, type);
 }
 
-static Need need_find(Survey *survey, LLVMValueRef function) {
-    const Need *known = map_find(&survey->needs, (const void *)&function, sizeof function);
+static StackUse use_find(Analysis *analysis, LLVMValueRef function) {
+    const StackUse *known = map_find(&analysis->uses, (const void *)&function, sizeof function);
     if (known) return *known;
-    Need own = {LINKAGE_BYTES + LLVMCountParams(function) * sizeof(uint64_t), 0}, deepest = {0};
+    StackUse own = {LINKAGE_BYTES + LLVMCountParams(function) * sizeof(uint64_t), 0}, deepest = {0};
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block))
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-            own.arrays += array_bytes(survey, at);
-            own.stack += other_bytes(survey, at);
+            own.arrays += array_bytes(analysis, at);
+            own.stack += other_bytes(analysis, at);
             LLVMValueRef callee = LLVMIsACallInst(at) ? LLVMIsAFunction(LLVMGetCalledValue(at)) : NULL;
-            Need below = callee ? need_find(survey, callee) : (Need){0};
+            StackUse below = callee ? use_find(analysis, callee) : (StackUse){0};
             if (below.stack > deepest.stack) deepest = below;
         }
-    Need need = {own.stack + own.arrays + deepest.stack, own.arrays + deepest.arrays};
-    map_enter(&survey->arena, &survey->needs, (const void *)&function, sizeof function)->value =
-        arena_copy(&survey->arena, &need, sizeof need);
-    return need;
+    StackUse use = {own.stack + own.arrays + deepest.stack, own.arrays + deepest.arrays};
+    map_enter(&analysis->arena, &analysis->uses, (const void *)&function, sizeof function)->value =
+        arena_copy(&analysis->arena, &use, sizeof use);
+    return use;
 }
 
-static void entry_describe(Survey *survey, LLVMValueRef entry) {
-    LLVMContextRef context = LLVMGetModuleContext(survey->module);
+static void entry_describe(Analysis *analysis, LLVMValueRef entry) {
+    LLVMContextRef context = LLVMGetModuleContext(analysis->module);
     LLVMTypeRef word = LLVMInt64TypeInContext(context);
-    Need need = need_find(survey, entry);
-    LLVMValueRef members[] = {entry, LLVMConstInt(word, need.stack, false),
-                              LLVMConstInt(word, need.arrays, false)};
+    StackUse use = use_find(analysis, entry);
+    LLVMValueRef members[] = {entry, LLVMConstInt(word, use.stack, false),
+                              LLVMConstInt(word, use.arrays, false)};
     LLVMValueRef description = LLVMConstStructInContext(context, members, COUNT_OF(members), false);
     size_t length;
-    const char *name = arena_format(&survey->arena, "%s", LLVMGetValueName2(entry, &length));
-    const char *own_name = arena_format(&survey->arena, "%s.entry", name);
+    const char *name = arena_format(&analysis->arena, "%s", LLVMGetValueName2(entry, &length));
+    const char *own_name = arena_format(&analysis->arena, "%s.entry", name);
     LLVMSetValueName2(entry, own_name, strlen(own_name));
     LLVMSetLinkage(entry, LLVMInternalLinkage);
-    LLVMSetInitializer(LLVMAddGlobal(survey->module, LLVMTypeOf(description), name), description);
+    LLVMSetInitializer(LLVMAddGlobal(analysis->module, LLVMTypeOf(description), name), description);
 }
 
 static void entries_describe(void *context) {
-    Survey *survey = context;
-    for (LLVMValueRef function = LLVMGetFirstFunction(survey->module); function;
+    Analysis *analysis = context;
+    for (LLVMValueRef function = LLVMGetFirstFunction(analysis->module); function;
          function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
-            entry_describe(survey, function);
+            entry_describe(analysis, function);
 }
 
 bool module_describe_stacks(LLVMModuleRef module) {
-    Survey survey = {.module = module};
-    bool finished = arena_try(entries_describe, &survey);
-    arena_free(&survey.arena);
+    Analysis analysis = {.module = module};
+    bool finished = arena_try(entries_describe, &analysis);
+    arena_free(&analysis.arena);
     return finished;
 }

@@ -4,11 +4,11 @@
 #include "codegen/cpu/jit/library.h"
 #include "image/cpu.h"
 #include "image/fault.h"
+#include "support/system.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
-#include <time.h>
 
 enum { LAST_LANE = CPU_WARP_SIZE - 1 };
 
@@ -83,12 +83,6 @@ static uint32_t shuffle_xor(CpuThread *fiber, uint32_t mask, uint32_t value, int
     return warp(fiber, CPU_WARP_SHUFFLE, mask, value, source <= segment.last ? source : segment.lane);
 }
 
-static uint64_t clock_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 // Also serves for sleeping, which a GPU too may cut to nothing: a sleeping core would stall the whole block.
 static void yield(CpuThread *fiber) {
     if (fiber) fiber->hooks->yield(fiber);
@@ -96,7 +90,7 @@ static void yield(CpuThread *fiber) {
 
 static void *reserve(CpuThread *thread, uint64_t size) { return thread->hooks->reserve(thread, size); }
 
-static uint32_t watch(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
+static uint32_t probe(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
                       uint64_t first, uint64_t second, int64_t stride) {
     return thread->hooks->probe(thread, site, lanes, values, first, second, stride);
 }
@@ -149,11 +143,11 @@ const LibraryFunction library_threads[] = {
     LIBRARY_FUNCTION("__builtin_match32", match32),
     LIBRARY_FUNCTION("__builtin_match64", match64),
     LIBRARY_FUNCTION("warp_active_mask", active_mask),
-    LIBRARY_FUNCTION("clock", clock_ns),
-    LIBRARY_FUNCTION("clock_ns", clock_ns),
+    LIBRARY_FUNCTION("clock", system_nanoseconds),
+    LIBRARY_FUNCTION("clock_ns", system_nanoseconds),
     LIBRARY_FUNCTION("sleep_ns", yield),
     LIBRARY_FUNCTION("kcc_reserve", reserve),
-    LIBRARY_FUNCTION(JIT_PROBE, watch),
+    LIBRARY_FUNCTION(JIT_PROBE, probe),
     LIBRARY_FUNCTION("kcc_poll", poll_fault),
     LIBRARY_FUNCTION("kcc_report", report),
     LIBRARY_FUNCTION("kcc_increment", increment),

@@ -84,8 +84,8 @@ struct Checker {
     Time now, grid_barrier_time;
     CheckBlock *blocks;
     uint32_t *grid_arrivals; // by block: at how many grid barriers its first thread has waited
-    Actor grid_waiter,
-        first_ended; // the first at the coming grid barrier, and the first to run on to the end
+    Actor grid_waiter;       // the first thread at the coming grid barrier
+    Actor first_ended;       // the first to run on to the kernel's end
     DeadlockDetector detector;
     SiteState *sites; // by id
     uint32_t site_capacity;

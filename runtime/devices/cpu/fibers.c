@@ -14,8 +14,7 @@ enum { MOST_HELD = 64 };
 typedef struct Warp {
     // Masks of lanes. Those that have yielded are ready in the next sweep, and the rest wait at the barrier.
     uint32_t live, ready, yielded, at_operation;
-    uint32_t
-        held; // the sweeps for which polling lanes have held the others back, since the warp last converged
+    uint32_t held; // sweeps for which polling lanes have held the others back, since all last converged
 } Warp;
 
 typedef struct Fiber {

@@ -91,8 +91,8 @@ kcc_config_mark_(kcc_config *config, const char *const *pieces) {
             !piece[0] || (axis && piece[0] == '0' && (!piece[1] || piece[1 + (piece[1] == ' ')] == '}'));
         if (counts && !is_blank && axis >= 0 && axis < 3 && !counts[axis]) counts[axis] = KCC_EMPTY;
         const char *cast = __builtin_strchr(piece, ')');
-        if (cast && __builtin_strchr(cast, '{'))
-            member = 2; // the commas of a compound literal part no counts
+        // The commas of a compound literal do not separate counts.
+        if (cast && __builtin_strchr(cast, '{')) member = 2;
     }
     return config;
 }

@@ -124,8 +124,6 @@ bool mapping_can_store_all(const Mapping *mapping) {
 
 enum { WIDEST = sizeof(double) };
 
-static ImageTypeKind kind_of(kcc_type type) { return (ImageTypeKind)(type - KCC_BOOL); }
-
 static void bytes_order(char *to, const char *from, size_t size, bool reverses) {
     for (size_t i = 0; i < size; i++) to[i] = from[reverses ? size - 1 - i : i];
 }
@@ -146,8 +144,8 @@ static bool step_load(Step *step, const char *file, char *tensor) {
     }
     char native[WIDEST];
     if (span->is_big_endian) bytes_order(native, file, step->file_size, true);
-    step->value = scalar_load(kind_of(span->file_type), span->is_big_endian ? native : file);
-    return scalar_store(kind_of(span->tensor_type), tensor, step->value);
+    step->value = scalar_load(type_image_kind(span->file_type), span->is_big_endian ? native : file);
+    return scalar_store(type_image_kind(span->tensor_type), tensor, step->value);
 }
 
 static bool step_store(Step *step, char *file, const char *tensor) {
@@ -156,9 +154,9 @@ static bool step_store(Step *step, char *file, const char *tensor) {
     if (span->file_type != span->tensor_type) {
         if (step->keeps && step_load(step, file, native) && memcmp(native, tensor, step->tensor_size) == 0)
             return true;
-        step->value = scalar_load(kind_of(span->tensor_type), tensor);
-        if (!scalar_store(kind_of(span->file_type), native, step->value) ||
-            (!isnan(step->value) && scalar_load(kind_of(span->file_type), native) != step->value))
+        step->value = scalar_load(type_image_kind(span->tensor_type), tensor);
+        if (!scalar_store(type_image_kind(span->file_type), native, step->value) ||
+            (!isnan(step->value) && scalar_load(type_image_kind(span->file_type), native) != step->value))
             return false;
         tensor = native;
     }
@@ -185,8 +183,8 @@ static const char *value_text(Arena *arena, kcc_type type, long double value) {
         const char *text = arena_format(arena, kcc_type_is_float(type) ? "%.*Lg" : "%.*Lf",
                                         kcc_type_is_float(type) ? digits : 0, value);
         char bytes[WIDEST];
-        if (digits == 17 || (scalar_store(kind_of(type), bytes, strtold(text, NULL)) &&
-                             scalar_load(kind_of(type), bytes) == value))
+        if (digits == 17 || (scalar_store(type_image_kind(type), bytes, strtold(text, NULL)) &&
+                             scalar_load(type_image_kind(type), bytes) == value))
             return text;
     }
 }

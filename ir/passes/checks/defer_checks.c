@@ -35,13 +35,19 @@ static bool loop_gathers(const CountedLoop *counted) {
     return false;
 }
 
-// The header runs once more than the check, so what it computes last is no index.
+// A clamp changes every use of an index. The header runs once more than the check, so what it computes last
+// is no index; and with its next value clamped, the counter might never reach its bound.
+static bool can_clamp(const CountedLoop *counted, const IrValue *check) {
+    const IrValue *index = check->operands[0];
+    return !counted_varies(counted, check->operands[1]) && index->block != counted->loop->header &&
+           index != *ir_incoming(counted->counter.phi, counted->loop->latch);
+}
+
 static bool check_sort(const CountedLoop *counted, IrValue *check, Checks *checks) {
     if (check->op != IR_CHECK || !counted_always_runs(counted, check->block)) return false;
     bool is_affine = check_is_affine(counted, check);
     vec_push(counted->ranges->arena, is_affine ? &checks->affine : &checks->clamped, check);
-    return is_affine || (!counted_varies(counted, check->operands[1]) &&
-                         check->operands[0]->block != counted->loop->header);
+    return is_affine || can_clamp(counted, check);
 }
 
 static bool is_checked(const IrValues *checks, const IrValue *index) {
@@ -91,6 +97,7 @@ static IrValue *check_clamp(Version *version, IrValue *check) {
     bool is_int = ir_is_extension(index) && index->operands[0]->type == IR_I32 &&
                   interval_fits(range_of(version->counted->ranges, extent)->interval, IR_I32);
     IrValue *raw = is_int ? index->operands[0] : ir_emit_copy(&builder, index);
+    if (index->op == IR_PHI) builder.before = ir_first_non_phi(index->block);
     uint32_t size = ir_type_size(raw->type);
     IrValue *largest = ir_local(&builder, size, size);
     ir_store(&builder, largest,

@@ -63,8 +63,9 @@ static void places_promote(IrFunction *function, const Loops *loops, const Loop 
         const IrValue *sample = place->items[0];
         IrValue *address = sample->operands[0];
         IrType type = ir_access_type(sample);
-        uint32_t size = ir_type_size(type),
-                 alignment = sample->as.memory.alignment < size ? sample->as.memory.alignment : size;
+        uint32_t size = ir_type_size(type), alignment = size;
+        vec_each (access, place) // one that promises more may never run
+            if ((*access)->as.memory.alignment < alignment) alignment = (*access)->as.memory.alignment;
         IrValue *local = ir_local(&before, size, size);
         ir_store(&before, local, ir_load(&before, type, address, alignment), size);
         ir_store(&after, address, ir_load(&after, type, local, size), alignment);

@@ -33,7 +33,7 @@ static const char *regions_collect(Arena *scratch, const IrFunction *body, Parti
         bool is_closed = divergence->exit && !within[divergence->entry->id] && !within[divergence->exit->id];
         vec_each (source, &block->predecessors)
             is_closed &= *source == divergence->entry || within[(*source)->id] == divergence;
-        if (!is_closed) return "its threads part ways and do not meet again";
+        if (!is_closed) return "its threads diverge and do not meet again";
         ir_each (value, block)
             if (ir_effects(value) & IR_BARRIER)
                 return "a barrier lies under a condition that differs between threads";

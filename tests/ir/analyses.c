@@ -4,6 +4,7 @@
 #include "ir/analysis/spans.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
+#include "ir/text/spelling.h"
 #include "ir/variant/coarsen.h"
 #include "ir/variant/legality.h"
 
@@ -30,9 +31,10 @@ static void dominators_print(Text *text, IrFunction *function) {
     Dominators before = dominators_find(text->arena, function),
                after = post_dominators_find(text->arena, function);
     ir_each_block (block, function) {
-        block_print(text, "\n", block);
+        text_format(text, "b%u", block->id);
         block_print(text, " after", before.parent[block->id]);
         block_print(text, " before", after.parent[block->id]);
+        text_add(text, "\n");
     }
 }
 
@@ -92,9 +94,33 @@ static void legality_print(Text *text, IrFunction *function) {
     text_format(text, "obstacle: %s\n", legality_find(text->arena, function).obstacle ?: "none");
 }
 
-// A lane's indices are all constants, so that what it does is easy to tell.
-static IrFunction *tile_make(Text *text, IrFunction *body) {
-    IrFunction *tiled = clone_heading(body);
+static void parameters_print(Text *text, IrFunction *function) {
+    vec_each (parameter, &function->parameters) {
+        unsigned flags = (*parameter)->flags;
+        if (flags & (IR_NO_ALIAS | IR_READ_ONLY))
+            text_format(text, "%%%d%s%s\n", value_number(function, *parameter),
+                        flags & IR_NO_ALIAS ? " noalias" : "", flags & IR_READ_ONLY ? " readonly" : "");
+    }
+}
+
+static void layout_print(Text *text, IrFunction *function) {
+    ir_each_instruction (value, function)
+        if (value->op == IR_SHARED_AT && ir_is_constant(value->operands[0]))
+            text_format(text, "array %u at %ld\n", value->as.memory.id, value->operands[0]->as.bits);
+}
+
+static void launch_print(Text *text, IrFunction *function) {
+    ir_each_instruction (value, function)
+        ir_each_operand (operand, value)
+            if ((*operand)->op == IR_LAUNCH)
+                text_format(text, "%s.%c\n", ir_launch_names[(*operand)->as.launch.kind],
+                            "xyz"[(*operand)->as.launch.axis]);
+}
+
+// One thread runs a block of 2x2, so each lane's indices are constants.
+static IrFunction *tile_make(Text *text, IrFunction *kernel) {
+    IrFunction *body = clone_function(text->arena, kernel), *tiled = clone_heading(body);
+    for (int axis = 0; axis < 3; axis++) tiled->block_size[axis] = 1;
     Lane lanes[4];
     for (int i = 0; i < 4; i++)
         for (int axis = 0; axis < 3; axis++) {
@@ -107,7 +133,7 @@ static IrFunction *tile_make(Text *text, IrFunction *body) {
     IrBuilder builder = {.function = tiled, .block = tiled->blocks.items[0]};
     if (obstacle || !coarsen(text->arena, &builder, body, &(Tile){.size = {2, 2}, .lanes = lanes})) {
         text_format(text, "obstacle: %s\n", obstacle ? obstacle : "unforeseen");
-        return body;
+        return kernel;
     }
     ir_return(&builder, NULL);
     ir_tidy(tiled);
@@ -121,7 +147,8 @@ bool analysis_print(Text *text, const char *name, IrFunction **function) {
     } analyses[] = {{"dominators", dominators_print}, {"loops", loops_print},
                     {"ranges", ranges_print},         {"span", span_print},
                     {"overlaps", overlaps_print},     {"uniformity", uniformity_print},
-                    {"legality", legality_print}};
+                    {"legality", legality_print},     {"parameters", parameters_print},
+                    {"layout", layout_print},         {"launch_values", launch_print}};
     if (strcmp(name, "coarsen") == 0) {
         *function = tile_make(text, *function);
         return true;

@@ -82,7 +82,8 @@ static const char *range_observe(const Machine *machine, IrValue *instruction) {
     if (number < range->interval.low || number > range->interval.high) return "a value leaves its interval";
     if (number && (unsigned)__builtin_ctzll((uint64_t)number) < range->zeros) return "a low bit is set";
     if (form_value(machine, &range->form) != number) return "a value differs from its form";
-    if (range->same && machine_value(machine, range->same) != number) return "a value differs from its twin";
+    if (range->same && machine_value(machine, range->same) != number)
+        return "a value differs from the one that it is said to equal";
     return facts_hold(machine, range->own) ? NULL : "a value's own fact is false";
 }
 
@@ -112,15 +113,10 @@ Test(property, ranges_hold) { seeds_run(ranges_try, 1000); }
 // Returns false if the original does not end, so that there is nothing to compare.
 static bool kernels_compare(Experiment *experiment, const IrFunction *original, const IrFunction *changed) {
     Machine before = machine_make(experiment, original), after = machine_make(experiment, changed);
-    Outcome expected = machine_launch(&experiment->arena, &before);
-    if (expected == OUTCOME_ENDLESS) return false;
-    after.fuel *= 100;
-    Outcome found = machine_launch(&experiment->arena, &after);
-    if (found != expected || found == OUTCOME_BROKEN)
-        failure_report(experiment, after.error ? after.error : "the outcome differs", original, changed);
-    else if (found == OUTCOME_RETURNED && memcmp(before.memory, after.memory, MACHINE_LOCALS) != 0)
-        failure_report(experiment, "memory differs", original, changed);
-    return true;
+    bool is_judged;
+    const char *difference = machines_compare(&experiment->arena, &before, &after, &is_judged);
+    if (before.error || difference) failure_report(experiment, before.error ?: difference, original, changed);
+    return is_judged;
 }
 
 // NULL facts give the general variant.

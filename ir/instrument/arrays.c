@@ -28,11 +28,11 @@ static bool use_fits(Array *array, const IrValue *user, uint32_t operand) {
     if (user->op == IR_ELEMENT) return true;
     if (user->op != IR_LOAD && user->op != IR_STORE && user->op != IR_ZERO) return false;
     const IrValue *local = ir_address_root(user->operands[0]);
-    Footprint footprint = operand_footprint(user, 0);
-    if (!array->cell) array->cell = user->op == IR_ZERO ? footprint.alignment : footprint.size;
-    if (user->op != IR_ZERO && footprint.size != array->cell) return false;
-    return footprint.size % array->cell == 0 && footprint.alignment >= array->cell &&
-           footprint.alignment <= local->as.memory.alignment &&
+    MemoryAccess memory = operand_access(user, 0);
+    if (!array->cell) array->cell = user->op == IR_ZERO ? memory.alignment : memory.size;
+    if (user->op != IR_ZERO && memory.size != array->cell) return false;
+    return memory.size % array->cell == 0 && memory.alignment >= array->cell &&
+           memory.alignment <= local->as.memory.alignment &&
            local->as.memory.size / array->cell <= MOST_CELLS;
 }
 
@@ -71,16 +71,16 @@ static IrValue *offset_emit(IrBuilder *builder, const IrValue *address) {
 static void access_probe(Instrumenter *instrumenter, IrValue *access) {
     IrFunction *function = instrumenter->function;
     IrBuilder builder = ir_builder_before(function, access);
-    Footprint footprint = operand_footprint(access, 0);
+    MemoryAccess memory = operand_access(access, 0);
     uint32_t size = ir_address_root(access->operands[0])->as.memory.size;
     IrValue *offset = offset_emit(&builder, access->operands[0]);
-    IrValue *limit = ir_constant(function, IR_I64, footprint.size <= size ? size - footprint.size + 1 : 0);
-    IrValue *excess = ir_binary_with(&builder, IR_AND, offset, footprint.alignment - 1);
+    IrValue *limit = ir_constant(function, IR_I64, memory.size <= size ? size - memory.size + 1 : 0);
+    IrValue *excess = ir_binary_with(&builder, IR_AND, offset, memory.alignment - 1);
     IrValue *is_outside = ir_binary(&builder, IR_ULE, limit, offset);
     IrValue *is_wrong = ir_binary(&builder, IR_OR, is_outside, ir_binary_with(&builder, IR_NE, excess, 0));
     probe_emit(instrumenter, access, access,
-               (Probe){footprint.reads ? PROBE_READ : PROBE_WRITE, .size = footprint.size,
-                       .alignment = footprint.alignment, .when = is_wrong,
+               (Probe){memory.reads ? PROBE_READ : PROBE_WRITE, .size = memory.size,
+                       .alignment = memory.alignment, .when = is_wrong,
                        .value = ir_binary_with(&builder, IR_ADD, offset, NOMINAL_START),
                        .operands = {ir_constant(function, IR_I64, NOMINAL_START),
                                     ir_constant(function, IR_I64, size)}});
@@ -118,8 +118,8 @@ IrValue *array_shadow_load(Instrumenter *instrumenter, IrValue *load) {
     uint32_t flags = set_has(&instrumenter->member_loads, load) ? PROBE_MEMBER : 0;
     IrValue *site = ir_global(instrumenter->function,
                               probe_site(instrumenter, load->position, &(Probe){PROBE_READ, .flags = flags}));
-    IrValue *is_unwritten = ir_binary_with(&builder, IR_EQ, kept, NEVER_WRITTEN);
-    return ir_select(&builder, is_unwritten, ir_bitcast(&builder, site, IR_I64), kept);
+    IrValue *is_uninitialized = ir_binary_with(&builder, IR_EQ, kept, NEVER_WRITTEN);
+    return ir_select(&builder, is_uninitialized, ir_bitcast(&builder, site, IR_I64), kept);
 }
 
 void array_shadow_store(Instrumenter *instrumenter, IrValue *write, IrValue *shadow) {

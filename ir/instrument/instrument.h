@@ -15,9 +15,8 @@ typedef struct Instrumenter {
     IrModule *module;
     IrFunction *function;
     uint32_t site_count;
-    // A read of a variable that may be uninitialized is marked, by passing its value through a select on the
-    // variable's flag with two equal arms. The mark outlasts SROA. From each mark to the IrGlobal of its
-    // site.
+    // A read of a variable that may be uninitialized is marked by a select on the variable's flag, with two
+    // equal arms, which outlasts SROA. From each mark to the IrGlobal of its site.
     Map marks;
     Map arrays, member_loads; // arrays.c
 } Instrumenter;
@@ -37,12 +36,12 @@ IrValue *probe_emit(Instrumenter *instrumenter, IrValue *place, const IrValue *s
 Probe probe_describe(const IrValue *instruction);
 
 // The bytes that an instruction accesses through one of its operands. `size` is 0 if there are none.
-typedef struct Footprint {
+typedef struct MemoryAccess {
     uint32_t size, alignment;
     bool reads, writes;
-} Footprint;
+} MemoryAccess;
 
-Footprint operand_footprint(const IrValue *value, uint32_t operand);
+MemoryAccess operand_access(const IrValue *value, uint32_t operand);
 // For a walk through a block. The front end copies a small struct with a load for each member: this gives
 // PROBE_MEMBER for those, and `*left` counts them off.
 uint32_t member_load_flag(const IrValue *value, uint32_t *left);

@@ -44,11 +44,10 @@ static bool use_is_fixed(Finder *finder, const IrValue *user, uint32_t operand, 
         finder->places[user->id] = place;
         return true;
     }
-    Footprint footprint = operand_footprint(user, operand);
+    MemoryAccess memory = operand_access(user, operand);
     place.variable->moves_values |= user->op != IR_LOAD && user->op != IR_ZERO && user->op != IR_BUILTIN;
-    return footprint.size && place.offset >= 0 &&
-           place.offset <= (int64_t)place.variable->size - footprint.size &&
-           (place.variable->alignment | place.offset) % footprint.alignment == 0;
+    return memory.size && place.offset >= 0 && place.offset <= (int64_t)place.variable->size - memory.size &&
+           (place.variable->alignment | place.offset) % memory.alignment == 0;
 }
 
 // Phis come last, since they may use an address before its definition is seen.
@@ -79,8 +78,9 @@ static void read_mark(Instrumenter *instrumenter, IrValue *load, Place place, ui
     Arena *arena = instrumenter->module->arena;
     IrValue *flag = flag_find(instrumenter, place, ir_type_size(load->type));
     IrBuilder builder = ir_builder_before(instrumenter->function, load);
-    IrValue *is_unwritten = ir_binary_with(&builder, IR_EQ, ir_load(&builder, IR_I8, flag, 1), false);
-    IrValue *value = ir_emit_copy(&builder, load), *mark = ir_select(&builder, is_unwritten, value, value);
+    IrValue *is_uninitialized = ir_binary_with(&builder, IR_EQ, ir_load(&builder, IR_I8, flag, 1), false);
+    IrValue *value = ir_emit_copy(&builder, load),
+            *mark = ir_select(&builder, is_uninitialized, value, value);
     map_enter_pointer(arena, &instrumenter->marks, mark)->value =
         probe_site(instrumenter, load->position, &(Probe){PROBE_READ, .flags = flags});
     ir_replace(load, mark);
@@ -111,8 +111,8 @@ static void writes_note(Finder *finder) {
     ir_each_instruction (value, finder->instrumenter->function)
         for (uint32_t i = 0; i < value->operand_count; i++) {
             Place place = place_of(finder, value->operands[i]);
-            if (is_flagged(place) && operand_footprint(value, i).writes)
-                write_note(finder->instrumenter, value, place, operand_footprint(value, i).size);
+            if (is_flagged(place) && operand_access(value, i).writes)
+                write_note(finder->instrumenter, value, place, operand_access(value, i).size);
         }
 }
 

@@ -71,22 +71,21 @@ static uint32_t access_flags(const IrValue *access) {
            (ir_order_releases(access->as.atomic.order) ? PROBE_RELEASES : 0);
 }
 
-// Probes the accesses to the variables that `is_registered` marks or, if that is NULL, all that are not
-// private.
+// Probes the accesses to the variables in `is_registered` or, if that is NULL, all but the private ones.
 static void accesses_probe(Instrumenter *instrumenter, const bool *is_registered) {
     uint32_t members_left = 0;
     ir_each_instruction (access, instrumenter->function) {
         uint32_t flags = access_flags(access) | member_load_flag(access, &members_left);
         for (uint32_t i = access->operand_count; i--;) { // a copy reads before it writes
-            Footprint footprint = operand_footprint(access, i);
+            MemoryAccess memory = operand_access(access, i);
             IrValue *address = access->operands[i];
-            if (!footprint.size ||
+            if (!memory.size ||
                 (is_registered ? !is_private(address) || !is_registered[ir_address_root(address)->id]
                                : is_private(address)))
                 continue;
-            ProbeKind kind = !footprint.writes ? PROBE_READ : footprint.reads ? PROBE_UPDATE : PROBE_WRITE;
+            ProbeKind kind = !memory.writes ? PROBE_READ : memory.reads ? PROBE_UPDATE : PROBE_WRITE;
             probe_emit(instrumenter, access, access,
-                       (Probe){kind, flags, footprint.size, footprint.alignment, .value = address});
+                       (Probe){kind, flags, memory.size, memory.alignment, .value = address});
         }
     }
 }

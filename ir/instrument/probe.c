@@ -54,34 +54,34 @@ Probe probe_describe(const IrValue *instruction) {
     return (Probe){.kind = site.kind, .flags = site.flags, .size = site.size, .alignment = site.alignment};
 }
 
-static Footprint builtin_footprint(const IrValue *call, uint32_t operand) {
+static MemoryAccess builtin_access(const IrValue *call, uint32_t operand) {
     char letter = ir_builtins[call->as.builtin].signature[operand + 1];
     uint32_t size = letter == 'D' ? sizeof(double) : letter == 'F' || letter == 'I' ? sizeof(float) : 0;
-    return (Footprint){size, size, .writes = true};
+    return (MemoryAccess){size, size, .writes = true};
 }
 
-static Footprint atomic_footprint(const IrValue *atomic) {
+static MemoryAccess atomic_access(const IrValue *atomic) {
     IrAtomicOp op = atomic->as.atomic.op;
     uint32_t size = ir_type_size(op == IR_ATOMIC_STORE ? atomic->operands[1]->type : atomic->type);
-    return (Footprint){size, size, op != IR_ATOMIC_STORE, op != IR_ATOMIC_LOAD};
+    return (MemoryAccess){size, size, op != IR_ATOMIC_STORE, op != IR_ATOMIC_LOAD};
 }
 
-Footprint operand_footprint(const IrValue *value, uint32_t operand) {
+MemoryAccess operand_access(const IrValue *value, uint32_t operand) {
     uint32_t size = value->as.memory.size, alignment = value->as.memory.alignment;
-    if (value->op == IR_BUILTIN) return builtin_footprint(value, operand);
-    if (value->op == IR_COPY) return (Footprint){size, alignment, operand == 1, operand == 0};
-    if (operand) return (Footprint){0};
+    if (value->op == IR_BUILTIN) return builtin_access(value, operand);
+    if (value->op == IR_COPY) return (MemoryAccess){size, alignment, operand == 1, operand == 0};
+    if (operand) return (MemoryAccess){0};
     switch (value->op) {
-    case IR_LOAD: return (Footprint){ir_type_size(value->type), alignment, .reads = true};
-    case IR_STORE: return (Footprint){ir_type_size(value->operands[1]->type), alignment, .writes = true};
+    case IR_LOAD: return (MemoryAccess){ir_type_size(value->type), alignment, .reads = true};
+    case IR_STORE: return (MemoryAccess){ir_type_size(value->operands[1]->type), alignment, .writes = true};
     case IR_LOAD_MANY:
-        return (Footprint){size * ir_type_size(value->as.memory.type), alignment, .reads = true};
+        return (MemoryAccess){size * ir_type_size(value->as.memory.type), alignment, .reads = true};
     case IR_STORE_MANY:
-        return (Footprint){(value->operand_count - 1) * ir_type_size(value->operands[1]->type), alignment,
-                           .writes = true};
-    case IR_ZERO: return (Footprint){size, alignment, .writes = true};
-    case IR_ATOMIC: return atomic_footprint(value);
-    default: return (Footprint){0};
+        return (MemoryAccess){(value->operand_count - 1) * ir_type_size(value->operands[1]->type), alignment,
+                              .writes = true};
+    case IR_ZERO: return (MemoryAccess){size, alignment, .writes = true};
+    case IR_ATOMIC: return atomic_access(value);
+    default: return (MemoryAccess){0};
     }
 }
 

@@ -29,7 +29,7 @@ static IrGlobal *mark_site(const Propagator *propagator, const IrValue *value) {
     return value->op == IR_SELECT ? map_find_pointer(&propagator->instrumenter->marks, value) : NULL;
 }
 
-static bool may_be_unwritten(const Propagator *propagator, const IrValue *address) {
+static bool may_be_uninitialized(const Propagator *propagator, const IrValue *address) {
     const IrValue *root = ir_address_root(address);
     if (root->type != IR_PTR) return false; // a small array's stand-in (arrays.c)
     if (root->op == IR_GLOBAL) return root->as.global->space == IR_SPACE_SHARED;
@@ -38,7 +38,7 @@ static bool may_be_unwritten(const Propagator *propagator, const IrValue *addres
 
 static bool is_source(const Propagator *propagator, const IrValue *value) {
     if (value->op == IR_LOAD || value->op == IR_ATOMIC)
-        return may_be_unwritten(propagator, value->operands[0]);
+        return may_be_uninitialized(propagator, value->operands[0]);
     return value->op == IR_CALL || is_shuffle(value) || mark_site(propagator, value);
 }
 
@@ -118,7 +118,7 @@ static void probe_propagate(Propagator *propagator, IrValue *call) {
     if (kind == PROBE_READ || kind == PROBE_UPDATE || kind == PROBE_BEFORE_WARP_OP)
         propagator->last_probe = call;
     if ((kind == PROBE_READ || kind == PROBE_UPDATE) &&
-        may_be_unwritten(propagator, operands[PROBE_OPERAND_VALUE]))
+        may_be_uninitialized(propagator, operands[PROBE_OPERAND_VALUE]))
         call->type = IR_I64;
     IrValue *shadow = shadow_of(propagator, operands[PROBE_OPERAND_WHEN]);
     if (probe_is_arithmetic(kind) && shadow != propagator->zero)
@@ -138,7 +138,7 @@ static void write_propagate(Propagator *propagator, IrValue *write, IrValue *sha
                             IrValue *has_written_members) {
     if (shadow == propagator->zero) return;
     probe_emit(propagator->instrumenter, write->next, write,
-               (Probe){PROBE_POISON, .size = operand_footprint(write, 0).size,
+               (Probe){PROBE_POISON, .size = operand_access(write, 0).size,
                        .when = is_set(propagator, shadow), .value = write->operands[0],
                        .operands = {shadow, has_written_members}});
 }
@@ -185,7 +185,7 @@ static IrValue *shuffle_propagate(Propagator *propagator, IrValue *shuffle) {
 // The addresses of accesses are used at their probes, which come first.
 static IrValue *effect_propagate(Propagator *propagator, IrValue *value) {
     for (uint32_t i = 0; i < value->operand_count; i++)
-        if (!operand_footprint(value, i).size && !(is_shuffle(value) && i == 1))
+        if (!operand_access(value, i).size && !(is_shuffle(value) && i == 1))
             use_probe(propagator, value, shadow_of(propagator, value->operands[i]));
     if (is_shuffle(value)) return shuffle_propagate(propagator, value);
     if (value->op != IR_LOAD && value->op != IR_ATOMIC) return NULL;

@@ -1,4 +1,4 @@
-// A gang's atomics. They run lane by lane, but where all lanes update one word, other cores hear of it once.
+// A gang's atomics. They run lane by lane, but where all lanes update one word, other cores see one update.
 #include "codegen/cpu/gang/gang.h"
 
 // The lanes take turns on a copy of the word, which replaces it unless another core came between.

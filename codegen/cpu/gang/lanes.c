@@ -52,7 +52,7 @@ LLVMValueRef *lane_operands(Gang *gang, const IrValue *value, LLVMValueRef lane)
     return operands;
 }
 
-// An array with a cell for each lane. Indexing a vector by a variable would spill it in every turn of a loop.
+// An array with a cell for each lane. Indexing a vector by a variable would spill it in every iteration.
 static LLVMValueRef cells_make(Gang *gang, IrType type) {
     return emit_local(gang->codegen, (uint64_t)gang->schedule->lanes * ir_type_size(type),
                       ir_type_size(type));

@@ -98,20 +98,20 @@ static bool barriers_find_all_lanes(const GangSchedule *schedule) {
 // The lanes that wait elsewhere during a warp operation must not come to one before the next barrier: it
 // might be the one that the running lanes wait for.
 static bool warp_operations_find_all_lanes(const GangSchedule *schedule) {
-    BlockSet meeting = 0, beside = 0, before;
+    BlockSet reaching = 0, beside = 0, before;
     do {
-        before = meeting;
+        before = reaching;
         ir_each_block (block, schedule->kernel) {
-            bool meets = false;
-            ir_each_successor (successor, block) meets |= (meeting & block_set(successor)) != 0;
+            bool reaches = false;
+            ir_each_successor (successor, block) reaches |= (reaching & block_set(successor)) != 0;
             for (const IrValue *value = block->last; value; value = value->previous) {
                 if (is_warp_operation(value)) beside |= schedule->pending[block->id];
-                meets = is_warp_operation(value) || (meets && !(ir_effects(value) & IR_BARRIER));
+                reaches = is_warp_operation(value) || (reaches && !(ir_effects(value) & IR_BARRIER));
             }
-            if (meets) meeting |= block_set(block);
+            if (reaches) reaching |= block_set(block);
         }
-    } while (meeting != before);
-    return !(meeting & beside);
+    } while (reaching != before);
+    return !(reaching & beside);
 }
 
 bool access_scatters(const GangSchedule *schedule, const IrValue *access) {

@@ -3,6 +3,7 @@
 #include "runtime/devices/cpu/context.h"
 
 #include <assert.h>
+#include <stdint.h>
 #include <string.h>
 
 void context_start(void);

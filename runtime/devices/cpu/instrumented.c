@@ -39,7 +39,7 @@ static bool speculative_run(kcc_device *device, Runner **runner, CpuLaunch run, 
 static bool launch_check(kcc_device *device, Runner **runner, CpuLaunch run, char **report) {
     const Dispatch *dispatch = run.dispatch;
     const ImageKernel *image = dispatch->function->image;
-    CheckArgument arguments[FUNCTION_MAX_SLOTS];
+    CheckArgument arguments[image->parameters.count + 1]; // this may be a waiting thread's small stack
     for (uint32_t i = 0; i < image->parameters.count; i++) arguments[i] = argument_describe(device, &run, i);
     CheckLaunch launch = {.kernel = image->name,
                           .shared_bytes = shared_bytes(dispatch),

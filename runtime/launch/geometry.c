@@ -166,8 +166,15 @@ static kcc_status geometry_set(Launch *launch, const kcc_config *config) {
     return KCC_OK;
 }
 
-// The commonest config gets a copy of the code, from which its zeros fold away.
+// Whether it holds plain counts, and zeros only after them.
+static bool size_is_plain(const int64_t size[3]) {
+    return size[0] > 0 && size[1] >= 0 && size[2] >= 0 && (size[1] || !size[2]);
+}
+
+// The two commonest configs each get a copy of the code, from which what is known of them folds away.
 __attribute__((flatten)) kcc_status launch_set_geometry(Launch *launch, const kcc_config *config) {
+    if (!size_rank(config->threads) && size_is_plain(config->grid) && size_is_plain(config->block))
+        return geometry_set(launch, config);
     if (config->threads[0] <= 0 || size_rank(config->threads) > 1 || size_rank(config->grid) ||
         size_rank(config->block))
         return geometry_set(launch, config);

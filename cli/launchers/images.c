@@ -131,6 +131,8 @@ static const char *variant_add(Launchers *launchers, const ImageChoice *choice) 
     else if (result.refusal)
         reason = arena_format(arena, "\"%s\" is not legal, since %s", plan_print(arena, choice->plan),
                               result.refusal);
+    else if (!choice->plan)
+        reason = arena_format(arena, "candidate %u cannot be built", choice->candidate);
     else
         reason = arena_format(arena, "%.*s", (int)strcspn(result.diagnostics, "\n"), result.diagnostics);
     arena_free(&result.arena);

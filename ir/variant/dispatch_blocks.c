@@ -82,8 +82,8 @@ static bool blocks_emit_in_turn(Dispatch *dispatch, IrValue *block[3]) {
     ir_branch(builder, ir_binary(builder, IR_SLT, block[0], end), body, exit);
     builder->block = body;
     if (!block_emit(dispatch, block)) return false;
-    ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL)->as.builtin =
-        BUILTIN_SYNC_THREADS; // the next reuses shared memory
+    // The next block reuses the shared memory.
+    ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL)->as.builtin = BUILTIN_SYNC_THREADS;
     ir_operand_add(kernel, block[0], ir_binary_with(builder, IR_ADD, block[0], 1));
     ir_jump(builder, header);
     builder->block = exit;

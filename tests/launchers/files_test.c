@@ -299,7 +299,7 @@ Test(files, say_where_and_why_a_plan_is_refused) {
         {PLANNED(64, "tile 2x1, block 64x32"), "at most 1024 threads"},
         {PLANNED(64, "tile 1x2"), "no room for the tile"},
         {PLANNED(64, "tile 300x1"), "at most 256 threads"},
-        {RANKED(64, 99), "no such variant"},
+        {RANKED(64, 99), "candidate 99 cannot be built"},
     };
     test_write("k.kc", fill_kernel);
     const char *without = record_build(CHOICE(32), 0);

@@ -26,7 +26,7 @@ typedef struct ImageType {
     uint32_t size, alignment;
     const char *name;       // as C spells it: "float4", "Particle", "struct Point", "T"
     Vec(ImageField) fields; // of a struct
-    const char *file; // that defines a struct; the text form leaves it out
+    const char *file;       // that defines a struct; the text form leaves it out
 } ImageType;
 
 struct ImageField {

@@ -142,7 +142,7 @@ const char *kernel_find_flaw(const ImageKernel *kernel) {
     if (((block[0] || block[1] || block[2]) && !image_is_block(block)) ||
         kernel->max_threads > IMAGE_MAX_BLOCK_THREADS)
         return "block size";
-    if (kernel->version32 && !version32_is_sound(kernel->version32, kernel)) return "twin";
+    if (kernel->version32 && !version32_is_sound(kernel->version32, kernel)) return "32-bit version";
     return kernel->variant && !variant_is_sound(kernel->variant) ? "variant" : NULL;
 }
 

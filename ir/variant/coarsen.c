@@ -135,7 +135,7 @@ static void guard_coarsen(Coarsener *coarsener, IrBuilder *builder, const IrBloc
     IrBlock *not_all = ir_block_new(builder->function);
     ir_branch(builder, all, coarsener->copies[block->successors[0]->id], not_all);
     builder->block = not_all;
-    ir_branch(builder, any, coarsener->tile->retreat, coarsener->copies[block->successors[1]->id]);
+    ir_branch(builder, any, coarsener->tile->fallback, coarsener->copies[block->successors[1]->id]);
 }
 
 static void block_coarsen(Coarsener *coarsener, IrFunction *function, IrBlock *block) {

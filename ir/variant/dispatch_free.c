@@ -104,8 +104,8 @@ static bool lane_emit(Dispatch *dispatch, Lane lane) {
                    &(Tile){.size = {1, 1}, .lanes = &lane});
 }
 
-// Runs the lanes of a tile one after another, in a loop.
-static bool retreat_emit(Dispatch *dispatch, const Layout *layout, IrValue *const corner[3], IrBlock *end) {
+// The scalar fallback runs the lanes of a tile one after another, in a loop.
+static bool fallback_emit(Dispatch *dispatch, const Layout *layout, IrValue *const corner[3], IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
     IrBlock *header = ir_block_new(builder->function);
     header->unroll = IR_UNROLL_NEVER;
@@ -148,8 +148,8 @@ static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *blo
             lane_of_tile(dispatch, layout, corner, ir_constant(builder->function, IR_I64, lane));
     if (guards_mark(dispatch->scratch, dispatch->analysis->interior.body, tile_query(&tile))) {
         IrBlock *together = builder->block;
-        builder->block = tile.retreat = ir_block_new(builder->function);
-        if (!retreat_emit(dispatch, layout, corner, end)) return false;
+        builder->block = tile.fallback = ir_block_new(builder->function);
+        if (!fallback_emit(dispatch, layout, corner, end)) return false;
         builder->block = together;
     }
     return coarsen(dispatch->scratch, builder, dispatch->analysis->interior.body, &tile);

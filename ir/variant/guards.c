@@ -12,7 +12,7 @@ static bool can_run_again(const IrBlock *block) {
     return true;
 }
 
-// A guard is worth its retreat only if it keeps the lanes from doing more than a store or two together.
+// A guard is worth its fallback only if it keeps the lanes from doing more than a store or two together.
 static bool guards_much(const IrFunction *body, const IrBlock *next) {
     enum { LITTLE = 4 };
     int size = 0;
@@ -23,7 +23,7 @@ static bool guards_much(const IrFunction *body, const IrBlock *next) {
 }
 
 // Where both ways lead on, lanes that part still share what follows. So only a way with a loop, or with as
-// many loads as an unrolled one has, repays the retreat.
+// many loads as an unrolled one has, repays the fallback.
 static bool way_is_long(const IrFunction *body, const Dominators *dominators, const IrBlock *way) {
     enum { MANY_LOADS = 16 };
     int loads = 0;

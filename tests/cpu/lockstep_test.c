@@ -1,5 +1,8 @@
 // Warp-synchronous code, which passes values between lanes through volatile memory, gives what GPUs give.
 #include "tests/harness/device.h"
+#include "tests/harness/plans.h"
+
+#include <stdlib.h>
 
 enum { MAX_THREADS = 128 };
 
@@ -94,25 +97,33 @@ static void launch_expect(kcc_device *cpu, kcc_kernel *kernel, const int block[2
                      block[0], block[1], values[t], cases[number].body);
 }
 
-// Each case runs on `candidate`, or on its general code.
-static void cases_run(kcc_options options, int candidate) {
+// Each case runs with `plan`, or if that is NULL as its general variant.
+static void cases_run(kcc_options options, const char *plan) {
+    static const int blocks[][2] = {{128, 1}, {32, 2}, {8, 8}, {50, 1}};
     kcc_device *cpu;
+    setenv("KCC_TUNE", "auto", true);
     assert_ok(kcc_device_open("cpu", &cpu));
     options.name = "k.cu";
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         kcc_module *module;
         assert_ok(kcc_module_compile(cpu, test_format(source, cases[i].body), &options, &module));
+        for (size_t k = 0; plan && k < COUNT_OF(blocks); k++)
+            test_plan_add(
+                module,
+                test_format("grid 1 1 1 block %d %d 1 slots 3 *16,1 *16,2 =1", blocks[k][0], blocks[k][1]),
+                plan);
         kcc_kernel *kernel = test_kernel(module, "k");
-        if (candidate != KCC_GENERAL) assert_ok(kcc_tuning_pin(kernel, candidate));
-        static const int blocks[][2] = {{128, 1}, {32, 2}, {8, 8}, {50, 1}};
-        for (size_t k = 0; k < COUNT_OF(blocks); k++) launch_expect(cpu, kernel, blocks[k], i);
+        for (size_t k = 0; k < COUNT_OF(blocks); k++) {
+            launch_expect(cpu, kernel, blocks[k], i);
+            assert_variant(kernel, plan ?: "general");
+        }
     }
     assert_ok(kcc_device_close(cpu));
 }
 
-Test(lockstep, general) { cases_run((kcc_options){0}, KCC_GENERAL); }
-Test(lockstep, unrolled) { cases_run((kcc_options){0}, 0); }
-Test(lockstep, specialized) { cases_run((kcc_options){0}, 1); }
-Test(lockstep, unoptimized) { cases_run((kcc_options){.no_optimize = true}, KCC_GENERAL); }
+Test(lockstep, general) { cases_run((kcc_options){0}, NULL); }
+Test(lockstep, unrolled) { cases_run((kcc_options){0}, "specialized, unroll 8"); }
+Test(lockstep, specialized) { cases_run((kcc_options){0}, "specialized"); }
+Test(lockstep, unoptimized) { cases_run((kcc_options){.no_optimize = true}, NULL); }
 // This is also the code for a processor without AVX2.
-Test(lockstep, with_line_tables) { cases_run((kcc_options){.debug = true}, KCC_GENERAL); }
+Test(lockstep, with_line_tables) { cases_run((kcc_options){.debug = true}, NULL); }

@@ -8,6 +8,9 @@ target_link_options(kcc_harness INTERFACE LINKER:--disable-new-dtags)
 add_library(kcc_harness_device STATIC EXCLUDE_FROM_ALL device.c)
 target_link_libraries(kcc_harness_device PUBLIC kcc_harness kcc)
 
+add_library(kcc_harness_plans STATIC EXCLUDE_FROM_ALL plans.c)
+target_link_libraries(kcc_harness_plans PUBLIC kcc_harness_device kcc_image)
+
 kcc_add_test(harness SOURCES harness_test.c)
 
 add_library(kcc_pattern STATIC pattern.c)

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(choices|threads)\\.c$")
 kcc_add_test(tuner SOURCES ${sources} ${PROJECT_SOURCE_DIR}/runtime/tuner/statistics.c
-             LIBRARIES kcc_image Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE)
+             LIBRARIES kcc_harness_plans Threads::Threads kcc::cuda_headers ${CMAKE_DL_LIBS} DEVICE)
 kcc_add_kernels(test_tuner preset.kc ARCHITECTURES sm_90 TUNED preset.tuned)
 
 kcc_add_test(tuner_choices SOURCES choices.c LIBRARIES kcc_frontend kcc_ir)

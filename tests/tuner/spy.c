@@ -1,9 +1,7 @@
-// The spy reaches into the device to swap its backend and into a module to add a choice, and uses nothing
-// else that is private.
+// The spy reaches into the device to swap its backend, and uses nothing else that is private.
 #include "tests/tuner/spy.h"
 
 #include "runtime/core/device.h"
-#include "runtime/module/module.h"
 
 #include <stdlib.h>
 
@@ -124,14 +122,8 @@ kcc_tensor *spy_tensor(kcc_shape shape) {
 
 kcc_kernel *spy_planned(const char *source, const char *signature, const char *plan) {
     kcc_module *module = spy_module(source);
-    const char *name = kcc_module_kernel_name(module, 0);
-    const char *line =
-        test_format("kcc-choice 2 \"%s\" arch 0 processors 1 %s plan \"%s\"", name, signature, plan);
-    Reader reader = {&module->arena, line, .cursor = line};
-    Preset preset = {.choice = choice_read(&reader)};
-    cr_assert_null(reader.error, "%s", reader.error);
-    vec_push(&module->arena, &module->presets, preset);
-    return test_kernel(module, name);
+    test_plan_add(module, signature, plan);
+    return test_kernel(module, kcc_module_kernel_name(module, 0));
 }
 
 bool pin_next(kcc_kernel *kernel, int *candidate) {
@@ -160,10 +152,6 @@ const char *explanation_of(kcc_kernel *kernel) {
     const char *kept = test_format("%s", text);
     free(text);
     return kept;
-}
-
-void assert_variant(kcc_kernel *kernel, const char *plan) {
-    assert_contains(explanation_of(kernel), test_format("\nvariant: %s\n", plan));
 }
 
 Ramp ramp_create(void) {

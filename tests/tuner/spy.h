@@ -4,6 +4,7 @@
 
 #include "runtime/tuner/statistics.h"
 #include "tests/harness/device.h"
+#include "tests/harness/plans.h"
 
 #include <stdatomic.h>
 
@@ -31,8 +32,7 @@ kcc_module *spy_module(const char *source); // in CUDA's dialect, if it has a __
 kcc_kernel *spy_kernel(const char *source); // the first
 kcc_tensor *spy_tensor(kcc_shape shape);    // of ints
 
-// The first kernel, as if it had been built with a record of this plan. `signature` is the part of the
-// record's line from `grid` to the last slot. Tuning must not be off.
+// The first kernel, after test_plan_add.
 kcc_kernel *spy_planned(const char *source, const char *signature, const char *plan);
 
 // Pins the candidate after `*candidate`, if there is one. Start from KCC_UNPINNED, and launch after each.
@@ -42,9 +42,6 @@ bool pin_next(kcc_kernel *kernel, int *candidate);
 kcc_tuning tuning_awaited(kcc_kernel *kernel);
 kcc_tuning tuning_of(kcc_kernel *kernel);
 const char *explanation_of(kcc_kernel *kernel);
-
-// The kernel's latest launch has this plan, or "general".
-void assert_variant(kcc_kernel *kernel, const char *plan);
 
 // Launches until tuning has settled, which it soon must.
 #define settle(kernel, ...)                                                                                  \

@@ -67,18 +67,19 @@ static void block_clone(Copy *copy, const IrValue *first, IrBlock *target) {
 static void phis_feed(Copy *copy, IrBlock *block) {
     ir_each_successor (successor, block) {
         IrBlock *target = target_of(copy, successor);
-        IrValue *twin = target ? target->first : NULL;
-        for (IrValue *phi = successor->first; twin && phi->op == IR_PHI; phi = phi->next, twin = twin->next)
-            ir_operand_add(copy->cloner->into, twin, cloner_find(copy->cloner, *ir_incoming(phi, block)));
+        IrValue *clone = target ? target->first : NULL;
+        for (IrValue *phi = successor->first; clone && phi->op == IR_PHI;
+             phi = phi->next, clone = clone->next)
+            ir_operand_add(copy->cloner->into, clone, cloner_find(copy->cloner, *ir_incoming(phi, block)));
     }
 }
 
 IrValue *clone_region(Cloner *cloner, IrBuilder *builder, const Region *region) {
     Copy copy = {cloner, region, .end = ir_block_new(cloner->into)};
     vec_each (block, &region->blocks) {
-        IrBlock *twin = map_enter_pointer(cloner->scratch, &copy.blocks, *block)->value =
+        IrBlock *clone = map_enter_pointer(cloner->scratch, &copy.blocks, *block)->value =
             ir_block_new(cloner->into);
-        twin->unroll = (*block)->unroll;
+        clone->unroll = (*block)->unroll;
     }
     block_clone(&copy, region->first, builder->block);
     vec_each (block, &region->blocks)
@@ -89,9 +90,9 @@ IrValue *clone_region(Cloner *cloner, IrBuilder *builder, const Region *region) 
     phis_feed(&copy, region->first->block);
     vec_each (block, &region->blocks) phis_feed(&copy, *block);
     if (region->exit)
-        for (IrValue *phi = region->exit->first, *twin = copy.end->first; twin;
-             phi = phi->next, twin = twin->next)
-            cloner_set(cloner, phi, twin);
+        for (IrValue *phi = region->exit->first, *clone = copy.end->first; clone;
+             phi = phi->next, clone = clone->next)
+            cloner_set(cloner, phi, clone);
     return copy.result;
 }
 
@@ -108,9 +109,9 @@ IrFunction *clone_heading(const IrFunction *function) {
     copy->value_count = 0;
     ir_block_new(copy);
     vec_each (parameter, &function->parameters) {
-        IrValue *twin = ir_parameter_new(copy, (*parameter)->type);
-        twin->as = (*parameter)->as;
-        twin->flags = (*parameter)->flags;
+        IrValue *clone = ir_parameter_new(copy, (*parameter)->type);
+        clone->as = (*parameter)->as;
+        clone->flags = (*parameter)->flags;
     }
     return copy;
 }

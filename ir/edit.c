@@ -1,5 +1,6 @@
 #include "ir/edit.h"
 
+#include <assert.h>
 #include <string.h>
 
 void ir_resolve_operands(IrValue *value) {
@@ -29,6 +30,7 @@ void ir_move_to_end(IrValue *value, IrBlock *block) {
 }
 
 void ir_speculate(IrValue *value, IrBlock *block) {
+    assert(ir_is_pure(value));
     value->flags &= ~(IR_DEFINED | IR_NO_SIGNED_WRAP);
     ir_move_to_end(value, block);
 }

@@ -1,7 +1,7 @@
 // The IR: monomorphic, typed SSA over a plain control-flow graph. Bounds checks, barriers, launch values and
 // tensor addresses are single instructions until codegen. Aggregates live in memory: a helper takes a struct
 // as a pointer to a copy and a tensor as its pointer, extents and strides. Values keep no list of their uses;
-// a pass marks one as replaced, and a later sweep rewrites the operands.
+// a pass marks one as replaced, and a later walk rewrites the operands.
 #pragma once
 
 #include "image/manifest.h"
@@ -16,20 +16,21 @@ typedef struct IrGlobal IrGlobal;
 typedef struct IrModule IrModule;
 
 typedef enum IrFlag {
-    IR_NO_SIGNED_WRAP =
-        1 << 0,           // add, sub, mul: C's signed arithmetic. kcc's own passes assume that it wraps.
+    // add, sub, mul: C's signed arithmetic. kcc's own passes assume that it wraps.
+    IR_NO_SIGNED_WRAP = 1 << 0,
     IR_DEFINED = 1 << 1,  // shift, division, ftos, ftou: proved to need no guard for its special cases
     IR_VOLATILE = 1 << 2, // load, store, copy, zero
     // Pointer parameters.
     IR_RESTRICT = 1 << 3,  // declared so in the source; only the passes read it
     IR_NO_ALIAS = 1 << 4,  // LLVM's noalias is safe here, other threads considered
     IR_READ_ONLY = 1 << 5, // nothing is written through it
-    IR_UNIFORM = 1 << 6,   // a branch that a pass put around copies of barriers: all threads of a block agree
-    IR_NOT_INBOUNDS =
-        1 << 7, // an element that may start or end outside its object, as a step toward an address inside
-    IR_ASSUMED_UNIFORM =
-        1 << 8, // a branch that the lanes of a tile take together or not at all (ir/variant/guards.h)
-    // A load whose address no checks vouch for; a call, if that goes for the loads of its callee.
+    // A branch that a pass put around copies of barriers. It is uniform over the block.
+    IR_UNIFORM = 1 << 6,
+    // An element that may start or end outside its object, as a step toward an address inside.
+    IR_NOT_INBOUNDS = 1 << 7,
+    // A branch that the lanes of a tile take together, or else they fall back (ir/variant/guards.h).
+    IR_ASSUMED_UNIFORM = 1 << 8,
+    // A load whose address is not bounds-checked; a call, if that goes for the loads of its callee.
     IR_UNCHECKED = 1 << 9,
 } IrFlag;
 
@@ -134,8 +135,7 @@ struct IrFunction {
     uint32_t grid_size[3];
     uint32_t logical_block_size[3]; // of a coarsened kernel, for its fault reports; else zeros
     uint32_t inlined_depth; // of the longest chain of sizeable helpers that pass_inline has put into it
-    uint32_t
-        grown_size; // in instructions, once the back end has unrolled and inlined; set by pass_limit_growth
+    uint32_t grown_size;    // in instructions, once the back end has unrolled and inlined
     uint32_t value_count;
     Map floating; // constants, globals and launch values, each made once
 };
@@ -159,8 +159,8 @@ typedef struct IrRelocation {
 } IrRelocation;
 
 struct IrGlobal {
-    const char
-        *name; // unique in the module, and the same in every compile of one source; a valid C identifier
+    // A valid C identifier, unique in the module, and the same in every compile of one source.
+    const char *name;
     IrSpace space;
     uint64_t size;
     uint32_t alignment;

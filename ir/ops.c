@@ -12,6 +12,8 @@ const IrOpInfo ir_ops[IR_OP_COUNT] = {
 const IrBuiltinInfo ir_builtins[BUILTIN_COUNT] = {
 #define BUILTIN_SINCE(arch, id, name, signature, ...) {name, signature, arch, .effects = __VA_ARGS__},
 #include "ir/builtins.def"
+
+#include <assert.h>
 #undef BUILTIN_SINCE
 };
 
@@ -33,5 +35,6 @@ IrType ir_signature_type(char letter) {
 IrOp ir_comparison_inverse(IrOp op) {
     static const IrOp inverses[] = {[IR_EQ] = IR_NE,   [IR_NE] = IR_EQ,   [IR_SLT] = IR_SLE,
                                     [IR_SLE] = IR_SLT, [IR_ULT] = IR_ULE, [IR_ULE] = IR_ULT};
+    assert(ir_op_is(op, OP_COMPARISON));
     return inverses[op];
 }

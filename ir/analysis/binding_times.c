@@ -38,7 +38,7 @@ typedef struct Memory {
     Map exposed; // the origins that are written or read as integers, with NULL for an unknown one
 } Memory;
 
-static Memory memory_survey(Arena *arena, const IrFunction *function) {
+static Memory memory_analyze(Arena *arena, const IrFunction *function) {
     Memory memory = {.origins = origins_find(arena, function)};
     vec_each (written, &memory.origins.written) set_add(arena, &memory.exposed, *written);
     ir_each_instruction (load, function) {
@@ -90,7 +90,7 @@ const bool *dynamic_floats_find(Arena *arena, const IrFunction *function) {
     bool *dynamic = arena_array(arena, bool, function->value_count);
     // A helper may yet be inlined, with any arguments.
     if (function->kernel < 0 || tests_bits(arena, function)) return dynamic;
-    Memory memory = memory_survey(arena, function);
+    Memory memory = memory_analyze(arena, function);
     vec_each (parameter, &function->parameters)
         dynamic[(*parameter)->id] = ir_type_is_float((*parameter)->type);
     unsigned forms = 0;

@@ -2,6 +2,8 @@
 
 #include "ir/edit.h"
 
+#include <assert.h>
+
 // Returns whether it added a block.
 static bool header_normalize(Arena *arena, IrFunction *function, const Dominators *tree, IrBlock *header) {
     IrBlocks entries = {0}, latches = {0};
@@ -175,6 +177,7 @@ IrValue *counter_test(IrBuilder *builder, const Counter *counter, IrValue *value
 }
 
 IrBlock *loop_exit_new(IrFunction *function, const Loops *loops, const Loop *loop) {
+    assert(loop->leaves_at_header);
     return ir_edges_gather(function, &loop->header, 1,
                            loop->header->successors[loop_stays_if_true(loops, loop)]);
 }

@@ -33,8 +33,8 @@ static bool entry_update(Origins *origins, IrValue *pointer) {
     return entry != before;
 }
 
-// One sweep settles all but the phis of loops, and what follows from them.
-static void entries_settle(Arena *arena, Origins *origins) {
+// One walk decides all but the phis of loops, and what follows from them.
+static void entries_solve(Arena *arena, Origins *origins) {
     IrValues pending = {0};
     ir_each_instruction (value, origins->function) {
         entry_update(origins, value);
@@ -79,7 +79,7 @@ Origins origins_find(Arena *arena, const IrFunction *function) {
     Origins origins = {.function = function,
                        .of = arena_array(arena, IrValue *, function->value_count),
                        .count = function->value_count};
-    entries_settle(arena, &origins);
+    entries_solve(arena, &origins);
     Map seen = {0};
     ir_each_instruction (value, function) {
         accesses_note(arena, &origins, &seen, value, IR_READS);
@@ -126,7 +126,7 @@ bool origin_is_touched(const Origins *origins, const IrValue *origin, const IrVa
     return count < 0;
 }
 
-bool hears_outside(const IrValue *instruction) {
+bool sees_external_writes(const IrValue *instruction) {
     if (instruction->op == IR_BUILTIN) return false;
     if (instruction->op == IR_ATOMIC && instruction->as.atomic.op == IR_ATOMIC_LOAD) return true;
     return (ir_effects(instruction) & (IR_ORDERS | IR_WAITS)) == (IR_ORDERS | IR_WAITS);

@@ -26,4 +26,4 @@ bool origin_is_touched(const Origins *origins, const IrValue *origin, const IrVa
                        unsigned effects);
 
 // Whether an instruction may see writes that come from outside the launch while it runs.
-bool hears_outside(const IrValue *instruction);
+bool sees_external_writes(const IrValue *instruction);

@@ -153,11 +153,10 @@ static bool comparison_holds(const Ranges *ranges, IrOp op, IrValue *a, IrValue 
     }
 }
 
-Verdict prove_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, const Fact *context) {
-    if (a->type == IR_PTR) return VERDICT_UNKNOWN;
-    if (comparison_holds(ranges, op, a, b, context)) return VERDICT_TRUE;
-    return comparison_holds(ranges, ir_comparison_inverse(op), b, a, context) ? VERDICT_FALSE
-                                                                              : VERDICT_UNKNOWN;
+Truth prove_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, const Fact *context) {
+    if (a->type == IR_PTR) return TRUTH_UNKNOWN;
+    if (comparison_holds(ranges, op, a, b, context)) return TRUTH_TRUE;
+    return comparison_holds(ranges, ir_comparison_inverse(op), b, a, context) ? TRUTH_FALSE : TRUTH_UNKNOWN;
 }
 
 const Fact *assume_form(const Ranges *ranges, const Linear *form, Wide constant, const Fact *context) {

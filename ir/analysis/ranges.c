@@ -35,14 +35,14 @@ static Range *range_new(const Ranges *ranges, IrValue *value) {
     return range;
 }
 
-static void constant_settle(Range *range) {
+static void constant_normalize(Range *range) {
     if (range->interval.low == range->interval.high)
         range->form = (Linear){.constant = (int64_t)range->interval.low};
 }
 
-// Brings the parts of a range into agreement.
-static void range_settle(const Ranges *ranges, Range *range) {
-    constant_settle(range);
+// Tightens each part of a range by what the others say.
+static void range_normalize(const Ranges *ranges, Range *range) {
+    constant_normalize(range);
     unsigned zeros = form_zeros(ranges, &range->form);
     unsigned constant_zeros =
         range->form.constant ? (unsigned)__builtin_ctzll((uint64_t)range->form.constant) : 64;
@@ -53,15 +53,17 @@ static void range_settle(const Ranges *ranges, Range *range) {
         Interval aligned = {(range->interval.low + unit - 1) & -unit, range->interval.high & -unit};
         if (aligned.low <= aligned.high) range->interval = aligned;
     }
-    constant_settle(range);
+    constant_normalize(range);
 }
 
 static void launch_describe(const Ranges *ranges, IrValue *value, Range *range) {
     IrLaunchKind kind = value->as.launch.kind;
     range->interval = launch_interval(ranges, kind, value->as.launch.axis);
     if (kind != IR_THREAD_IDX && kind != IR_BLOCK_IDX && kind != IR_GLOBAL_IDX) return;
-    IrValue *size =
-        ir_launch(ranges->function, kind == IR_GLOBAL_IDX ? IR_GLOBAL_DIM : kind + 2, value->as.launch.axis);
+    IrLaunchKind size_kind = kind == IR_THREAD_IDX  ? IR_BLOCK_DIM
+                             : kind == IR_BLOCK_IDX ? IR_GRID_DIM
+                                                    : IR_GLOBAL_DIM;
+    IrValue *size = ir_launch(ranges->function, size_kind, value->as.launch.axis);
     if (value->id < ranges->count) range->own = assume_gap(ranges, value, size, 1, NULL);
 }
 
@@ -81,7 +83,7 @@ const Range *range_of(const Ranges *ranges, IrValue *value) {
     if (ir_is_constant(value)) range->interval = (Interval){value->as.bits, value->as.bits};
     if (value->op == IR_LAUNCH) launch_describe(ranges, value, range);
     if (value->op == IR_PARAMETER) parameter_describe(ranges->function, value, range);
-    if (range->interval.low == range->interval.high) range_settle(ranges, range);
+    if (range->interval.low == range->interval.high) range_normalize(ranges, range);
     return range;
 }
 
@@ -93,48 +95,48 @@ static const Fact *edge_context(const Ranges *ranges, const IrBlock *from, const
 
 // A counter that runs toward its bound, seen as rising: it passes the test while `direction * (bound - phi)`
 // is at least `gap`.
-typedef struct Course {
+typedef struct Induction {
     Counter counter;
     int direction, gap;
     Interval start, bound, stride; // the stride is positive
-} Course;
+} Induction;
 
 // Returns false unless the counter surely moves toward the bound, and stops before it wraps.
-static bool course_find(const Ranges *ranges, const Loop *loop, Course *course) {
+static bool induction_find(const Ranges *ranges, const Loop *loop, Induction *induction) {
     Counter counter = loop_counter(ranges->function, &ranges->loops, loop);
     if (!counter.phi || counter.op == IR_EQ) return false;
     const Fact *context = ranges->at_end[loop->preheader->id];
     Interval step = interval_at(ranges, counter.step, context), all = interval_of_type(counter.phi->type);
     int direction = step.low > 0 ? 1 : -1;
-    *course = (Course){counter,
-                       direction,
-                       counter.op != IR_SLE && counter.op != IR_ULE,
-                       interval_at(ranges, counter.start, context),
-                       interval_at(ranges, counter.bound, context),
-                       interval_multiply(step, (Interval){direction, direction})};
-    if (course->stride.low <= 0) return false;
+    *induction = (Induction){counter,
+                             direction,
+                             counter.op != IR_SLE && counter.op != IR_ULE,
+                             interval_at(ranges, counter.start, context),
+                             interval_at(ranges, counter.bound, context),
+                             interval_multiply(step, (Interval){direction, direction})};
+    if (induction->stride.low <= 0) return false;
     if (counter.op == IR_NE)
-        return course->stride.high == 1 &&
+        return induction->stride.high == 1 &&
                (direction > 0 ? prove_gap(ranges, counter.start, counter.bound, 0, context)
                               : prove_gap(ranges, counter.bound, counter.start, 0, context));
     if (counter.is_reversed != (direction < 0)) return false;
     if (ir_op_is(counter.op, OP_UNSIGNED)) all.low = 0;
-    if (course->start.low < all.low || course->bound.low < all.low) return false;
-    return direction > 0 ? course->bound.high - course->gap + course->stride.high <= all.high
-                         : course->bound.low + course->gap - course->stride.high >= all.low;
+    if (induction->start.low < all.low || induction->bound.low < all.low) return false;
+    return direction > 0 ? induction->bound.high - induction->gap + induction->stride.high <= all.high
+                         : induction->bound.low + induction->gap - induction->stride.high >= all.low;
 }
 
 Interval ranges_trip_count(const Ranges *ranges, const Loop *loop) {
-    Course course;
-    if (!course_find(ranges, loop, &course)) return (Interval){-1, -1};
-    Interval rise = {course.bound.low - course.start.high, course.bound.high - course.start.low};
+    Induction induction;
+    if (!induction_find(ranges, loop, &induction)) return (Interval){-1, -1};
+    Interval rise = {induction.bound.low - induction.start.high, induction.bound.high - induction.start.low};
     Linear form;
-    if (linear_combine(&form, &range_of(ranges, course.counter.bound)->form, 1,
-                       &range_of(ranges, course.counter.start)->form, -1))
+    if (linear_combine(&form, &range_of(ranges, induction.counter.bound)->form, 1,
+                       &range_of(ranges, induction.counter.start)->form, -1))
         rise = interval_meet(rise, form_interval(ranges, &form, ranges->at_end[loop->preheader->id]));
-    Interval distance = course.direction > 0 ? rise : (Interval){-rise.high, -rise.low};
-    return (Interval){wide_max(0, wide_floor(distance.low - course.gap, course.stride.high) + 1),
-                      wide_max(0, wide_floor(distance.high - course.gap, course.stride.low) + 1)};
+    Interval distance = induction.direction > 0 ? rise : (Interval){-rise.high, -rise.low};
+    return (Interval){wide_max(0, wide_floor(distance.low - induction.gap, induction.stride.high) + 1),
+                      wide_max(0, wide_floor(distance.high - induction.gap, induction.stride.low) + 1)};
 }
 
 uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop) {
@@ -143,22 +145,23 @@ uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop) {
     return trips.low >= 0 && trips.high <= INT32_MAX / 2 ? (uint32_t)trips.high : GUESSED_TRIPS;
 }
 
-static void counter_describe(const Ranges *ranges, const Course *course, Range *range) {
-    const Counter *counter = &course->counter;
-    Wide overshoot = course->stride.high - course->gap;
+static void counter_describe(const Ranges *ranges, const Induction *induction, Range *range) {
+    const Counter *counter = &induction->counter;
+    Wide overshoot = induction->stride.high - induction->gap;
     range->never_wraps = true;
-    if (course->direction > 0) {
-        range->interval =
-            (Interval){course->start.low, wide_max(course->start.high, course->bound.high + overshoot)};
+    if (induction->direction > 0) {
+        range->interval = (Interval){induction->start.low,
+                                     wide_max(induction->start.high, induction->bound.high + overshoot)};
         range->own = assume_gap(ranges, counter->start, counter->phi, 0, NULL);
     } else {
-        range->interval =
-            (Interval){wide_min(course->start.low, course->bound.low - overshoot), course->start.high};
+        range->interval = (Interval){wide_min(induction->start.low, induction->bound.low - overshoot),
+                                     induction->start.high};
         range->own = assume_gap(ranges, counter->phi, counter->start, 0, NULL);
     }
     if (counter->op == IR_NE)
-        range->own = course->direction > 0 ? assume_gap(ranges, counter->phi, counter->bound, 0, range->own)
-                                           : assume_gap(ranges, counter->bound, counter->phi, 0, range->own);
+        range->own = induction->direction > 0
+                         ? assume_gap(ranges, counter->phi, counter->bound, 0, range->own)
+                         : assume_gap(ranges, counter->bound, counter->phi, 0, range->own);
 }
 
 // A value that is halved, or otherwise shrinks toward zero, as the stride of a reduction does.
@@ -178,10 +181,10 @@ static void carried_describe(const Ranges *ranges, const Loop *loop, IrValue *ph
     }
     if (!step) return;
     range->zeros = (unsigned)wide_min(range_of(ranges, start)->zeros, range_of(ranges, step)->zeros);
-    Course course;
-    if (!course_find(ranges, loop, &course)) return;
-    if (course.counter.phi == phi) {
-        counter_describe(ranges, &course, range);
+    Induction induction;
+    if (!induction_find(ranges, loop, &induction)) return;
+    if (induction.counter.phi == phi) {
+        counter_describe(ranges, &induction, range);
         return;
     }
     Wide trips = wide_min(ranges_trip_count(ranges, loop).high, INT64_MAX);
@@ -224,7 +227,7 @@ static const Fact *instruction_describe(const Ranges *ranges, IrValue *value, co
     if (!ir_type_is_integer(value->type)) return context;
     (value->op == IR_PHI ? phi_describe : range_transfer)(ranges, value, range);
     if (range->interval.low > range->interval.high) range->interval = interval_of_type(value->type);
-    range_settle(ranges, range);
+    range_normalize(ranges, range);
     return context;
 }
 

@@ -64,7 +64,7 @@ uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop);
 
 // From ir/analysis/prover.c.
 
-typedef enum Verdict { VERDICT_UNKNOWN, VERDICT_FALSE, VERDICT_TRUE } Verdict;
+typedef enum Truth { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
 
 Interval form_interval(const Ranges *ranges, const Linear *form, const Fact *context);
 // The low bits that are zero in the sum of the terms, the constant aside.
@@ -74,7 +74,7 @@ Interval interval_at(const Ranges *ranges, IrValue *value, const Fact *context);
 bool prove_form(const Ranges *ranges, const Linear *form, Wide constant, const Fact *context);
 // Whether `b - a` is surely at least `gap`. NULL stands for zero.
 bool prove_gap(const Ranges *ranges, IrValue *a, IrValue *b, int64_t gap, const Fact *context);
-Verdict prove_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, const Fact *context);
+Truth prove_comparison(const Ranges *ranges, IrOp op, IrValue *a, IrValue *b, const Fact *context);
 
 // Each returns `context` with more facts.
 const Fact *assume_form(const Ranges *ranges, const Linear *form, Wide constant, const Fact *context);

@@ -4,7 +4,7 @@
 
 #include "ir/analysis/ranges.h"
 
-// Returns the part of `span` that settles as many comparisons, checks, minima and maxima in `blocks` as it
+// Returns the part of `span` that decides as many comparisons, checks, minima and maxima in `blocks` as it
 // can while it keeps at least `least` values.
-Interval span_settle(const Ranges *ranges, const IrBlocks *blocks, const IrValue *variable, Interval span,
-                     Wide least);
+Interval span_restrict(const Ranges *ranges, const IrBlocks *blocks, const IrValue *variable, Interval span,
+                       Wide least);

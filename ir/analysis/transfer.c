@@ -177,7 +177,7 @@ static void extreme_transfer(Transfer *transfer, bool is_minimum, bool is_signed
     IrOp order = is_signed ? IR_SLE : IR_ULE;
     for (int side = 0; side < 2; side++) {
         IrValue *smaller = transfer->value->operands[side], *larger = transfer->value->operands[!side];
-        if (prove_comparison(ranges, order, smaller, larger, range->context) != VERDICT_TRUE) continue;
+        if (prove_comparison(ranges, order, smaller, larger, range->context) != TRUTH_TRUE) continue;
         equal_to(transfer, is_minimum ? smaller : larger);
         return;
     }
@@ -215,8 +215,8 @@ static void select_transfer(const Ranges *ranges, IrValue *value, Range *range) 
         least(range_of(ranges, value->operands[1])->zeros, range_of(ranges, value->operands[2])->zeros);
 }
 
-static void verdict_set(Range *range, Verdict verdict) {
-    if (verdict) range->interval = verdict == VERDICT_TRUE ? (Interval){-1, -1} : (Interval){0, 0};
+static void truth_set(Range *range, Truth truth) {
+    if (truth) range->interval = truth == TRUTH_TRUE ? (Interval){-1, -1} : (Interval){0, 0};
 }
 
 void range_transfer(const Ranges *ranges, IrValue *value, Range *range) {
@@ -224,7 +224,7 @@ void range_transfer(const Ranges *ranges, IrValue *value, Range *range) {
     if (!ir_is(value, OP_INTEGER)) return;
     IrValue *a = value->operands[0], *b = value->operands[value->operand_count - 1];
     if (ir_is(value, OP_COMPARISON)) {
-        verdict_set(range, prove_comparison(ranges, value->op, a, b, range->context));
+        truth_set(range, prove_comparison(ranges, value->op, a, b, range->context));
         return;
     }
     Transfer transfer = {ranges,

@@ -26,21 +26,21 @@ Axes varying_axes(const Uniformity *uniformity, const IrValue *value) {
     }
 }
 
-static bool is_always_agreed(const IrValue *value) {
+static bool is_always_uniform(const IrValue *value) {
     return (value->op == IR_BUILTIN && ir_effects(value) & IR_BARRIER) || value->op == IR_EXPECT_EXTENT ||
            value->op == IR_JUMP || value->flags & IR_ASSUMED_UNIFORM;
 }
 
 // Threads that load from one address get one value, or the kernel has a race. Private memory, and any effect
 // that happens once for each thread, differ along every axis.
-static bool is_never_agreed(const IrValue *value) {
+static bool is_always_divergent(const IrValue *value) {
     return value->op == IR_CALL || value->op == IR_ATOMIC || value->op == IR_COPY ||
            ir_effects(value) & (IR_UNIQUE | IR_EXTERNAL | IR_CONVERGENT);
 }
 
 static Axes instruction_axes(const Uniformity *uniformity, const IrValue *value) {
-    if (is_always_agreed(value)) return 0;
-    if (is_never_agreed(value)) return uniformity->query.axes;
+    if (is_always_uniform(value)) return 0;
+    if (is_always_divergent(value)) return uniformity->query.axes;
     Axes axes = 0;
     ir_each_operand (operand, value) axes |= varying_axes(uniformity, *operand);
     return axes;
@@ -55,7 +55,8 @@ static void axes_add(Finder *finder, IrValue *value, Axes more) {
     for (; value; value = finder->pending.count ? vec_pop(&finder->pending) : NULL) {
         IrValues users = users_of(&finder->users, value);
         vec_each (user, &users) {
-            if (!(more & ~axes[(*user)->id]) || is_always_agreed(*user) || is_never_agreed(*user)) continue;
+            if (!(more & ~axes[(*user)->id]) || is_always_uniform(*user) || is_always_divergent(*user))
+                continue;
             axes[(*user)->id] |= more;
             vec_push(finder->arena, &finder->pending, *user);
         }
@@ -112,14 +113,14 @@ static Divergence region_find(Finder *finder, IrBlock *branch) {
     }
 }
 
-// Lanes that run a region in turn do not put its guards to a vote, so there a guard follows its condition.
+// Lanes run a divergent region one by one, so there a guard is only as uniform as its condition.
 static Axes axes_in_region(const Uniformity *uniformity, const IrValue *value) {
     return uniformity->values[value->id] |
            (value->flags & IR_ASSUMED_UNIFORM ? varying_axes(uniformity, value->operands[0]) : 0);
 }
 
-// Spreads the divergence of one branch over all that its region defines, and over the phis where it ends.
-static void divergence_spread(Finder *finder, IrBlock *branch) {
+// Propagates the divergence of one branch to all that its region defines, and to the phis where it ends.
+static void divergence_propagate(Finder *finder, IrBlock *branch) {
     Uniformity *uniformity = &finder->result;
     Divergence found = region_find(finder, branch), **known = &finder->starting[found.entry->id];
     if (!*known) *known = arena_new(finder->arena, Divergence);
@@ -140,14 +141,14 @@ static void divergence_spread(Finder *finder, IrBlock *branch) {
         ir_each_phi (phi, found.exit) axes_add(finder, phi, found.axes);
 }
 
-static void uniformity_sweep(Finder *finder) {
+static void uniformity_iterate(Finder *finder) {
     Uniformity *uniformity = &finder->result;
     ir_each_block (block, finder->function) uniformity->within[block->id] = NULL;
     ir_each_block (block, finder->function) {
         ir_each (value, block) axes_add(finder, value, instruction_axes(uniformity, value));
         if (block->last->op == IR_BRANCH && uniformity->values[block->last->id] &&
             !uniformity->within[block->id])
-            divergence_spread(finder, block);
+            divergence_propagate(finder, block);
     }
 }
 
@@ -166,7 +167,7 @@ Uniformity uniformity_find(Arena *arena, const IrFunction *function, UniformityQ
     };
     do {
         finder.changed = false;
-        uniformity_sweep(&finder);
+        uniformity_iterate(&finder);
     } while (finder.changed);
     return finder.result;
 }

@@ -4,6 +4,8 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 
+#include <assert.h>
+
 typedef struct Partition {
     Uniformity uniformity;
     Region *regions; // by the id of a divergence's entry
@@ -82,7 +84,7 @@ typedef struct Coarsener {
     IrBlock *end;
 } Coarsener;
 
-// The first lane that agrees with `lane` on all that varies along `axes`.
+// The first lane that has the same value as `lane` for all that varies only along `axes`.
 static uint32_t lane_leader(const Coarsener *coarsener, uint32_t lane, Axes axes) {
     uint32_t width = coarsener->tile->size[0];
     return (axes & 1 ? lane % width : 0) + (axes & 2 ? lane - lane % width : 0);
@@ -132,6 +134,7 @@ static void guard_coarsen(Coarsener *coarsener, IrBuilder *builder, const IrBloc
         all = ir_binary(builder, IR_AND, all, own);
         any = ir_binary(builder, IR_OR, any, own);
     }
+    assert(coarsener->tile->fallback);
     IrBlock *not_all = ir_block_new(builder->function);
     ir_branch(builder, all, coarsener->copies[block->successors[0]->id], not_all);
     builder->block = not_all;
@@ -186,7 +189,7 @@ static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, co
 
 // A fault names the logical thread. This comes after the uniformity is found: a check that the lanes share is
 // reported for the first of them.
-static void checks_sign(IrFunction *body) {
+static void checks_name_thread(IrFunction *body) {
     ir_each_instruction (value, body)
         for (uint32_t axis = 0; axis < 3 && (value->op == IR_CHECK || value->op == IR_ASSERT); axis++)
             ir_operand_add(body, value, ir_launch(body, IR_GLOBAL_IDX, axis));
@@ -194,12 +197,12 @@ static void checks_sign(IrFunction *body) {
 
 bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *tile) {
     IrFunction *function = builder->function;
-    for (uint32_t axis = 0; axis < 3; axis++)
+    for (uint32_t axis = 0; axis < 3; axis++) // the tables by id must have room for these
         for (IrLaunchKind kind = 0; kind < IR_LAUNCH_KIND_COUNT; kind++)
-            if (kind != IR_GLOBAL_DIM) ir_launch(body, kind, axis); // for the tables by id
+            if (kind != IR_GLOBAL_DIM) ir_launch(body, kind, axis);
     Coarsener coarsener = {.scratch = scratch, .tile = tile, .lane_count = tile->size[0] * tile->size[1]};
     if (partition_find(scratch, body, tile_query(tile), &coarsener.partition)) return false;
-    checks_sign(body);
+    checks_name_thread(body);
     coarsener.cloners = arena_array(scratch, Cloner, coarsener.lane_count);
     for (uint32_t lane = 0; lane < coarsener.lane_count; lane++)
         coarsener.cloners[lane] = lane_cloner(scratch, body, function, &tile->lanes[lane]);

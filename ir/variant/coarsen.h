@@ -1,7 +1,15 @@
-// Coarsening: one hardware thread runs a tile of logical threads, its lanes, in step. An instruction is
-// copied once for each value that it takes across the tile, so what a row or the whole tile agrees on is done
-// once. Where lanes may part ways, each runs that region in turn. Between barriers logical threads are
-// unordered, so any such interleaving is one that the kernel allows.
+// Thread coarsening: one hardware thread runs a tile of logical threads, its lanes, in step. An instruction
+// is copied once for each value that it takes across the tile, so what is uniform over a row or the whole
+// tile is done once. Where lanes may diverge, each runs that region in turn.
+//
+// It needs a body that is legal (legality.h), and divergent regions that have one entry, one exit and no
+// barrier.
+//
+// Each lane runs its own instructions in their order, and all lanes reach a barrier before any passes it.
+// Between barriers logical threads are unordered, so any such interleaving is one that the kernel allows.
+// Lanes that load from one address would get one value, and those that store one value to one address leave
+// it there, or else the kernel has a race; atomics and locals are never shared. A check carries its lane's
+// index, so a fault names the logical thread whose first it is.
 #pragma once
 
 #include "ir/analysis/uniformity.h"

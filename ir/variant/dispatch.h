@@ -13,10 +13,8 @@ typedef struct Dispatch {
     IrBuilder builder;     // in the new kernel, which has its sizes once a dispatcher returns true
 } Dispatch;
 
-// For a kernel that never notices its blocks. The hardware grid is a line: first blocks of single threads for
-// the borders, then blocks of tiles for the interior.
-bool dispatch_free(Dispatch *dispatch);
+// For a kernel that never notices its blocks.
+bool dispatch_threads(Dispatch *dispatch);
 
-// For a kernel with barriers or shared memory. Each block shrinks by the tile, and may stand for several
-// along x.
+// For a kernel with barriers or shared memory.
 bool dispatch_blocks(Dispatch *dispatch);

@@ -1,5 +1,14 @@
+// Dispatch for a kernel with barriers or shared memory. Each block shrinks by the tile, and may stand for
+// several along x.
+//
+// It needs a tile that divides the block, and an interior of whole blocks. Each logical thread is then one
+// lane of one hardware thread, and shares memory and barriers with the same others as before. A whole block
+// takes the interior's body or the general one, so its threads meet at the same copy of each barrier. Blocks
+// are unordered, so they may run in turn; a barrier keeps the next from reusing shared memory too early.
 #include "ir/edit.h"
 #include "ir/variant/dispatch.h"
+
+#include <assert.h>
 
 static Tile tile_make(Dispatch *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
@@ -33,6 +42,8 @@ static IrValue *block_is_interior(Dispatch *dispatch, IrValue *const blocks[3]) 
     IrValue *inside = ir_constant(kernel, IR_I1, true);
     for (uint32_t axis = 0; axis < 3; axis++) {
         Interval span = dispatch->analysis->interior.box.axes[axis];
+        assert(span.low % kernel->logical_block_size[axis] == 0 &&
+               (span.high + 1) % kernel->logical_block_size[axis] == 0);
         IrValue *block = blocks[axis];
         IrValue *first = ir_constant(kernel, IR_I32, (int64_t)(span.low / kernel->logical_block_size[axis]));
         inside = ir_binary(builder, IR_AND, inside, ir_binary(builder, IR_SLE, first, block));
@@ -94,7 +105,10 @@ bool dispatch_blocks(Dispatch *dispatch) {
     IrFunction *kernel = dispatch->builder.function;
     IrValue *block[3];
     for (uint32_t axis = 0; axis < 3; axis++) block[axis] = ir_launch(kernel, IR_BLOCK_IDX, axis);
-    for (int axis = 0; axis < 2; axis++) kernel->block_size[axis] /= dispatch->plan->tile[axis];
+    for (int axis = 0; axis < 2; axis++) {
+        assert(kernel->block_size[axis] % dispatch->plan->tile[axis] == 0);
+        kernel->block_size[axis] /= dispatch->plan->tile[axis];
+    }
     return dispatch->plan->blocks_in_turn > 1 ? blocks_emit_in_turn(dispatch, block)
                                               : block_emit(dispatch, block);
 }

@@ -22,7 +22,7 @@ static bool guards_much(const IrFunction *body, const IrBlock *next) {
     return size > LITTLE;
 }
 
-// Where both ways lead on, lanes that part still share what follows. So only a way with a loop, or with as
+// Where both ways lead on, lanes that diverge still share what follows. So only a way with a loop, or with as
 // many loads as an unrolled one has, repays the fallback.
 static bool way_is_long(const IrFunction *body, const Dominators *dominators, const IrBlock *way) {
     enum { MANY_LOADS = 16 };

@@ -1,7 +1,10 @@
 // The tests at the top of a kernel that decide whether a thread works, such as `if (j > i) return;` or a mask
-// around a loop. Where the interior cannot settle one, a tile would have to run that work lane by lane.
-// Instead it goes on together if its lanes agree. Otherwise nothing has been written yet, so a scalar
-// fallback can start each lane afresh.
+// around a loop. Where the interior cannot decide one, a tile would have to run that work lane by lane.
+// Instead the test is assumed to be uniform: a tile goes on together if it is, and otherwise takes a scalar
+// fallback, which starts each lane afresh.
+//
+// That needs a test outside all loops, before which a thread has only read and checked. Doing so twice
+// changes nothing, and a check that passed once passes again.
 #pragma once
 
 #include "ir/analysis/uniformity.h"

@@ -15,11 +15,11 @@ static Interval axis_narrow(const Interior *interior, const Ranges *ranges, uint
     IrFunction *body = interior->body;
     Wide size = body->block_size[axis], half = (box_length(&interior->whole, (int)axis) + 1) / 2;
     Interval before = interior->box.axes[axis];
-    Interval span = span_settle(ranges, &body->blocks, ir_launch(body, IR_GLOBAL_IDX, axis), before, half);
+    Interval span = span_restrict(ranges, &body->blocks, ir_launch(body, IR_GLOBAL_IDX, axis), before, half);
     Interval touched = {span.low / size, span.high / size};
     Interval blocks =
-        span_settle(ranges, &body->blocks, ir_launch(body, IR_BLOCK_IDX, axis),
-                    needs_blocks ? whole_blocks(span, size) : touched, wide_ceiling(half, size));
+        span_restrict(ranges, &body->blocks, ir_launch(body, IR_BLOCK_IDX, axis),
+                      needs_blocks ? whole_blocks(span, size) : touched, wide_ceiling(half, size));
     span = interval_meet(span, (Interval){blocks.low * size, (blocks.high + 1) * size - 1});
     return span.low <= span.high ? span : before;
 }

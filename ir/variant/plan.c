@@ -11,7 +11,7 @@ static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
     return first + lanes - 1 <= span.high;
 }
 
-// For dispatch_free.
+// For dispatch_threads.
 static const char *free_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
     uint32_t most_threads = ir_kernel_of(analysis->kernel)->max_threads ?: IMAGE_MAX_BLOCK_THREADS;
     if (plan->blocks_in_turn) return "only a kernel with barriers or shared memory runs blocks in turn";

@@ -38,7 +38,7 @@ static IrFunction *kernel_tile(const Pass *pass, const KernelAnalysis *analysis,
         plan,
         clone_function(pass->scratch, pass->function),
         {.function = kernel, .block = kernel->blocks.items[0], .position = kernel->position}};
-    if (*pass->error || !(analysis->legality.needs_blocks ? dispatch_blocks : dispatch_free)(&dispatch))
+    if (*pass->error || !(analysis->legality.needs_blocks ? dispatch_blocks : dispatch_threads)(&dispatch))
         return NULL;
     ir_return(&dispatch.builder, NULL);
     ir_tidy(kernel);

@@ -64,7 +64,7 @@ static void span_print(Text *text, IrFunction *function) {
     Ranges ranges = ranges_find(text->arena, function, NULL);
     IrValue *x = ir_launch(function, IR_GLOBAL_IDX, 0);
     Interval whole = range_of(&ranges, x)->interval;
-    Interval span = span_settle(&ranges, &function->blocks, x, whole, whole.high * 3 / 4);
+    Interval span = span_restrict(&ranges, &function->blocks, x, whole, whole.high * 3 / 4);
     text_format(text, "span %ld..%ld\n", (int64_t)span.low, (int64_t)span.high);
 }
 

@@ -31,7 +31,8 @@ static bool pass_simplify_ranges(Pass *pass) {
 
 static bool pass_vectors(Pass *pass) {
     pass->merges_only_vectors = true;
-    return RUN(pass, merge_loads) | RUN(pass, merge_stores);
+    bool changed = RUN(pass, merge_loads);
+    return RUN(pass, merge_stores) || changed;
 }
 
 #define STEP(name) {#name, pass_##name}

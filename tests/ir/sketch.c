@@ -119,12 +119,12 @@ static void loop_make(Sketcher *sketcher, int depth) {
     IrBuilder *builder = &sketcher->builder;
     IrFunction *function = builder->function;
     IrType type = type_choose(sketcher);
-    int64_t pace = random_of(&sketcher->random, int, 1, 1, 1, 1, -1, -1, 2, 3, 4, -3, 16);
-    IrValue *start = operand_choose(sketcher, type), *step = ir_constant(function, type, pace);
+    int64_t stride = random_of(&sketcher->random, int, 1, 1, 1, 1, -1, -1, 2, 3, 4, -3, 16);
+    IrValue *start = operand_choose(sketcher, type), *step = ir_constant(function, type, stride);
     IrValue *bound = chance(sketcher, 30)
                          ? operand_choose(sketcher, type)
                          : ir_binary_with(builder, IR_ADD, start,
-                                          pace * random_of(&sketcher->random, int, 0, 1, 3, 9, 20, 70));
+                                          stride * random_of(&sketcher->random, int, 0, 1, 3, 9, 20, 70));
     if (chance(sketcher, 10))
         step =
             ir_binary(builder, IR_OR, ir_binary_with(builder, IR_AND, value_choose(sketcher, type), 7), step);
@@ -137,7 +137,7 @@ static void loop_make(Sketcher *sketcher, int depth) {
     if (chance(sketcher, 10)) bound = arithmetic_make(sketcher, type);
     IrOp op = (IrOp)between(sketcher, IR_NE, IR_ULE);
     ir_branch(builder,
-              pace > 0 ? ir_binary(builder, op, counter, bound) : ir_binary(builder, op, bound, counter),
+              stride > 0 ? ir_binary(builder, op, counter, bound) : ir_binary(builder, op, bound, counter),
               body, exit);
     builder->block = body;
     if (chance(sketcher, 15))

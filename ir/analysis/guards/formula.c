@@ -161,8 +161,8 @@ uint32_t formula_export(Formulas *formulas, Map *indices, const Formula *formula
                         ImageExpressions *list) {
     const uint32_t *known = map_find_pointer(indices, formula);
     if (known) return *known;
-    if (!list->count)
-        vec_push(arena, list, (ImageExpression){IMAGE_LITERAL, .bits = 64}); // index 0 means none
+    // Index 0 means none.
+    if (!list->count) vec_push(arena, list, (ImageExpression){IMAGE_LITERAL, .bits = 64});
     if (formula->depth >= IMAGE_MAX_GUARD_EXPRESSIONS) return 0;
     ImageExpression expression = formula->expression;
     for (int i = 0; i < expression_operand_count(&expression); i++)

@@ -264,7 +264,7 @@ static bool side_splits(const Comparison *comparison, int side) {
            comparison->sides[side].value->op == extremes[is_unsigned(comparison->op)][side];
 }
 
-// Looks through what keeps the comparison's verdict.
+// Looks through what keeps the comparison's result.
 static Ref side_strip(const Comparison *comparison, int side) {
     Ref ref = ref_resolve(comparison->sides[side]);
     bool asks_zero =

@@ -1,10 +1,14 @@
 // Makes cheap the checks on indices that a counted loop reads from memory, as in `x[columns[i]]`. A branch
-// there would keep each load waiting for the one before. Instead a copy of the loop clamps each such index
-// into its array, and notes the largest. If that was too large, the copy's work is dropped and the checked
-// loop runs, up to the first fault.
+// there would keep each load waiting for the one before. Instead a copy of the loop (versioning.h) clamps
+// each such index into its array, and notes the largest. If that was too large, the copy's work is dropped
+// and the checked loop runs, up to the first fault.
 //
-// Nothing shows that the copy ran past a bad index: it writes nothing, cannot fault, and reads only arrays,
-// at indices that are clamped or were tested beforehand. This runs before any check is proved away.
+// It needs a loop that only reads, whose checks all run in every iteration, and whose loads all have their
+// checks; so it runs before any is proved away.
+//
+// Where every index is in bounds the clamps change nothing. Nothing shows that the copy ran past a bad one:
+// it writes nothing, cannot fault, and reads only arrays, at indices that are clamped or were tested
+// beforehand. It still ends, since its counter is never clamped.
 #include "ir/passes/loops/versioning.h"
 
 enum { SOURCE_FUEL = 64, GATHERS_IN_FLIGHT = 8 };
@@ -86,6 +90,8 @@ static bool checks_sort(const CountedLoop *counted, Checks *checks) {
                                     : effects & IR_READS && !reads_in_bounds(counted, value, checks))
                 return false;
         }
+    vec_each (check, &checks->clamped) // sorting a later check may have hoisted the index out of the loop
+        if (!counted_varies(counted, (*check)->operands[0])) return false;
     return true;
 }
 

@@ -1,7 +1,13 @@
-// Takes out of counted loops the checks that run in every iteration. Before the loop, if it runs at all, they
-// are made in their order for its first iteration, and again for the first in which one fails, or else for
-// the last. So a thread reports the very fault that it would have met, only sooner. A check that stays in the
-// loop might fail earlier still; then only the invariant ones before it move.
+// Takes out of counted loops the checks that run in every iteration.
+//
+// It needs a loop that ends only at its header and has no output, and checks whose extents are invariant and
+// whose indices are affine (counted_loop.h). Before the loop, if it runs at all, they are made in their order
+// for its first iteration, and again for the first in which one fails, or else for the last.
+//
+// An affine index that is in bounds at both ends is so in between, so a loop that had no fault gets none. One
+// that had gets the very same, only sooner; the stores that it then skips do not matter, since the outputs of
+// a launch that faults are unspecified. Where a check must stay in the loop it might fail earlier still, so
+// only the invariant ones before it move.
 #include "ir/passes/loops/counted_loop.h"
 
 // How many more iterations pass a check that the first has passed. All bits are set if its index stands
@@ -85,16 +91,16 @@ bool pass_hoist_checks(Pass *pass) {
     IrFunction *function = pass->function;
     if (!(ir_function_effects(function) & IR_FAULTS)) return false;
     Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    bool changed = false, *waits = arena_array(pass->scratch, bool, function->blocks.count);
+    bool changed = false, *is_stale = arena_array(pass->scratch, bool, function->blocks.count);
     vec_each (at, &ranges.loops.all) {
         const Loop *loop = *at;
         CountedLoop counted;
         // Output that precedes a fault must still appear.
-        bool is_open = (loop->effects & (IR_FAULTS | IR_EXTERNAL)) == IR_FAULTS && !waits[loop->header->id] &&
-                       counted_loop_find(&counted, &ranges, loop);
+        bool is_open = (loop->effects & (IR_FAULTS | IR_EXTERNAL)) == IR_FAULTS &&
+                       !is_stale[loop->header->id] && counted_loop_find(&counted, &ranges, loop);
         IrValues checks = is_open ? checks_choose(&counted) : (IrValues){0};
         // The analysis does not know the new blocks, so the loops around them wait for the next run.
-        if (loop->parent) waits[loop->parent->header->id] |= checks.count || waits[loop->header->id];
+        if (loop->parent) is_stale[loop->parent->header->id] |= checks.count || is_stale[loop->header->id];
         if (checks.count) checks_hoist(&counted, &checks);
         changed |= checks.count != 0;
     }

@@ -1,6 +1,10 @@
 // Leaves to the launch the checks that the launch decides, such as `threadIdx.x` in a shared array or
-// `blockIdx.x` in a tensor. They become one more thing that a kernel for small launches assumes
-// (image/manifest.h).
+// `blockIdx.x` in a tensor.
+//
+// It needs a kernel for small launches (image/manifest.h), an index that is an argument or a thread's or
+// block's own, and an extent that is a function of the launch. The condition that the check passes in every
+// thread joins what that kernel assumes. The runtime gives it only launches that meet its assumptions, so the
+// check could not have failed; any other launch runs the version that still has it.
 #include "ir/passes/kernel/launch_expressions.h"
 
 static bool is_launch_atom(const IrValue *atom) { return atom->op == IR_PARAMETER || atom->op == IR_LAUNCH; }

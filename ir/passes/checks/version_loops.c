@@ -1,5 +1,9 @@
-// For the checks that an innermost loop cannot hoist, because they run only under some condition or another
-// may fail first: if they would pass in every iteration, a copy of the loop runs without them.
+// Removes the checks that an innermost loop cannot hoist, because they run only under some condition or
+// another may fail first.
+//
+// A copy of the loop runs without its affine checks if each of them holds at both ends (versioning.h). None
+// could then fail in any iteration, whatever the conditions, so the copy does just what the loop would.
+// Otherwise the loop runs as it was.
 #include "ir/passes/loops/versioning.h"
 
 static bool loop_try(CountedLoop *counted) {

@@ -1,5 +1,9 @@
 // Compiles a kernel for small launches only (image/manifest.h), which nearly all are. Its long indices and
 // offsets then fit an int, and it runs like the same kernel written with ints.
+//
+// It gives limits to the extents, the strides and the scalars that bound loops. The ranges believe only what
+// the manifest's slots record, and the runtime tests a launch against the same slots before it picks this
+// version.
 #include "ir/passes/pass.h"
 
 enum { BOUND_DEPTH = 3, LARGEST = IMAGE_SMALL_LIMIT - 1 };

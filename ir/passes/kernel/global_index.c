@@ -1,5 +1,8 @@
 // Rewrites `blockIdx * blockDim + threadIdx`, however it is spelled, as globalIdx. One variable then places
 // the thread, and its range can be narrowed to the interior of the data.
+//
+// It matches linear forms, which exist only where arithmetic is proved not to wrap, so the 64-bit globalIdx
+// has the same value.
 #include "ir/passes/pass.h"
 
 // Returns whether `form` held the sum along any axis.

@@ -1,4 +1,9 @@
+// Lays out the shared arrays whose sizes depend on the launch, and moves their total to the manifest, for the
+// runtime to allocate.
 //
+// Each size must be a function of the launch. So it is pure, and can be computed at the top of the kernel;
+// all threads find the same offsets, and the runtime the same total. Each array starts, aligned, where the
+// last one ends, so none overlap. `extern __shared__` comes last, since its size is not known.
 #include "ir/passes/kernel/launch_expressions.h"
 
 enum { SHARED_ALIGNMENT = 16 };
@@ -25,8 +30,8 @@ static void value_gather(IrValue *value, IrBlock *block) {
 }
 
 static void array_measure(Exporter *exporter, IrBuilder *builder, Array *array, IrValue *shared) {
-    const int64_t beyond_any_device = (int64_t)1
-                                      << 40; // so that a negative size is refused, and no sum wraps
+    // So that a negative size is refused, and no sum wraps.
+    const int64_t beyond_any_device = (int64_t)1 << 40;
     uint32_t index;
     if (shared->as.memory.alignment > array->alignment) array->alignment = shared->as.memory.alignment;
     if (!array->id || !operand_export(exporter, shared, &index)) return;

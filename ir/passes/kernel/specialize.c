@@ -3,11 +3,13 @@
 // launches that meet its facts.
 #include "ir/passes/pass.h"
 
+#include <assert.h>
 #include <string.h>
 
 bool pass_specialize(Pass *pass) {
     IrFunction *kernel = pass->function;
     const ImageFacts *facts = pass->facts;
+    assert(facts->slot_count == kernel->parameters.count);
     memcpy(kernel->block_size, facts->block, sizeof facts->block);
     memcpy(kernel->grid_size, facts->grid, sizeof facts->grid);
     for (uint32_t i = 0; i < kernel->parameters.count; i++) {

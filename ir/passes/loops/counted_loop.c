@@ -1,5 +1,7 @@
 #include "ir/passes/loops/counted_loop.h"
 
+#include <assert.h>
+
 enum { INDEX_DEPTH = 8 };
 
 bool counted_loop_find(CountedLoop *counted, const Ranges *ranges, const Loop *loop) {
@@ -75,6 +77,7 @@ IrValue *counted_index_step(const CountedLoop *counted, IrBuilder *builder, IrVa
         return ir_constant(builder->function, IR_I64, counted->counter.step->as.bits);
     if (!counted_varies(counted, index)) return ir_constant(builder->function, IR_I64, 0);
     if (index->op == IR_SEXT) return counted_index_step(counted, builder, index->operands[0]);
+    assert(ir_is(index, OP_WRAPPING));
     IrValue *terms[2];
     for (int i = 0; i < 2; i++)
         terms[i] = index->op == IR_MUL && !counted_varies(counted, index->operands[i])
@@ -86,6 +89,7 @@ IrValue *counted_index_step(const CountedLoop *counted, IrBuilder *builder, IrVa
 IrValue *counted_index_at(const CountedLoop *counted, IrBuilder *builder, IrValue *index, IrValue *counter) {
     if (index == counted->counter.phi) return counter;
     if (!counted_varies(counted, index)) return index;
+    assert(ir_is(index, OP_WRAPPING) || index->op == IR_SEXT);
     IrValue *operands[2];
     for (uint32_t i = 0; i < index->operand_count; i++)
         operands[i] = counted_index_at(counted, builder, index->operands[i], counter);

@@ -1,5 +1,6 @@
-// The values that an index takes in a counted loop. One that only rises or only falls is in bounds throughout
-// if it is in the first iteration and in the last.
+// Counted loops, and the indices that are affine in their counters. Such an index is `a * counter + b`, for
+// invariant `a` and `b`, and no step of it wraps. So it is monotonic, and in bounds throughout if it is in
+// the first iteration and in the last.
 #pragma once
 
 #include "ir/passes/pass.h"
@@ -16,14 +17,14 @@ bool counted_loop_find(CountedLoop *counted, const Ranges *ranges, const Loop *l
 // Offers to `change` each innermost loop of that kind which has `effect`. Returns whether it changed any.
 bool counted_loops_transform(Pass *pass, IrEffect effect, bool (*change)(CountedLoop *counted));
 
-// Whether a check's extent is invariant and its index only rises or only falls. Hoists their invariant parts.
+// Whether a check's extent is invariant and its index affine. Hoists their invariant parts.
 bool check_is_affine(const CountedLoop *counted, IrValue *check);
 
 // These emit before the loop. The last iteration, which counts from zero, and the counter's value in it mean
 // nothing unless the loop runs.
 IrValue *counted_last_iteration(const CountedLoop *counted, IrBuilder *builder);
 IrValue *counted_last_counter(const CountedLoop *counted, IrBuilder *builder);
-// For the index of a affine check: the i64 by which each iteration moves it, and its value at `counter`.
+// For the index of an affine check: the i64 by which each iteration moves it, and its value at `counter`.
 IrValue *counted_index_step(const CountedLoop *counted, IrBuilder *builder, IrValue *index);
 IrValue *counted_index_at(const CountedLoop *counted, IrBuilder *builder, IrValue *index, IrValue *counter);
 

@@ -1,6 +1,11 @@
 // Moves out of each loop what its test and its steps compute afresh in every iteration, such as `n - 1` or
-// `starts[row + 1]`, so that the loop is seen to count. A header runs at least once, so its loads and checks
-// may move too. All other invariant code is left to LLVM, which knows the cost in registers.
+// `starts[row + 1]`, so that the loop is seen to count. All other invariant code is left to LLVM, which knows
+// the cost in registers.
+//
+// A header runs at least once, so its invariant checks and loads run no more often for moving, and they pass
+// no effect on the way. A load also needs a loop that neither writes its object nor lets other threads'
+// writes be seen, so each iteration would have read the same. Pure code may pass anything, but loses what
+// that proved of it.
 #include "ir/analysis/origins.h"
 #include "ir/passes/pass.h"
 

@@ -1,11 +1,14 @@
 // Puts a poll in each loop that may wait on other threads. On the cpu the poll lets them run, and everywhere
-// it ends the wait once the thread that was waited for has faulted. A loop may wait if its course depends on
-// a value that another thread can change while it runs.
+// it ends the wait once the thread that was waited for has faulted. It changes no value, so one too many
+// costs only time.
+//
+// A loop may wait if its branches depend on a value that another thread can change while it runs. Such values
+// are tainted, and the taint is followed through registers and memory.
 #include "ir/analysis/users.h"
 #include "ir/passes/pass.h"
 
 // Plain loads count where a fence may refresh them, or where a barrier does and the writer may have faulted.
-static bool brings_news(const IrValue *value, unsigned around, bool may_fault) {
+static bool is_taint_source(const IrValue *value, unsigned around, bool may_fault) {
     unsigned effects = ir_effects(value);
     if (value->type == IR_VOID) return value->op == IR_COPY && value->flags & IR_VOLATILE;
     if (effects & IR_CONVERGENT && value->op == IR_BUILTIN) return may_fault;
@@ -13,43 +16,42 @@ static bool brings_news(const IrValue *value, unsigned around, bool may_fault) {
     return effects & IR_READS && around & IR_ORDERS && (may_fault || around & IR_WAITS);
 }
 
-typedef struct Spreader {
+typedef struct Taint {
     Arena *scratch;
     Loops loops;
     Users users;
-    const Loop **marks; // by value id: the last loop in which it was found to depend on news
+    const Loop **marks; // by value id: the last loop in which it was found to be tainted
     IrValues pending;
     bool may_fault;
-} Spreader;
+} Taint;
 
 // Marks `value` and all in the loop that depends on it. Returns whether any of that is stored.
-static bool news_follow(Spreader *spreader, const Loop *loop, IrValue *value) {
+static bool taint_follow(Taint *taint, const Loop *loop, IrValue *value) {
     bool is_stored = false;
-    for (; value; value = spreader->pending.count ? vec_pop(&spreader->pending) : NULL) {
-        if (spreader->marks[value->id] == loop || !loop_contains(&spreader->loops, loop, value->block))
-            continue;
-        spreader->marks[value->id] = loop;
+    for (; value; value = taint->pending.count ? vec_pop(&taint->pending) : NULL) {
+        if (taint->marks[value->id] == loop || !loop_contains(&taint->loops, loop, value->block)) continue;
+        taint->marks[value->id] = loop;
         is_stored |= value->op != IR_ATOMIC && ir_effects(value) & IR_WRITES;
-        IrValues users = users_of(&spreader->users, value);
-        vec_each (user, &users) vec_push(spreader->scratch, &spreader->pending, *user);
+        IrValues users = users_of(&taint->users, value);
+        vec_each (user, &users) vec_push(taint->scratch, &taint->pending, *user);
     }
     return is_stored;
 }
 
-// News that is stored may be loaded again.
-static void news_spread(Spreader *spreader, const Loop *loop) {
+// Taint that is stored may be loaded again.
+static void taint_propagate(Taint *taint, const Loop *loop) {
     bool is_in_memory = false;
     vec_each (block, &loop->blocks)
         ir_each (value, *block)
-            if (brings_news(value, loop->effects, spreader->may_fault))
-                is_in_memory |= news_follow(spreader, loop, value);
+            if (is_taint_source(value, loop->effects, taint->may_fault))
+                is_in_memory |= taint_follow(taint, loop, value);
     if (!is_in_memory) return;
     vec_each (block, &loop->blocks)
         ir_each (value, *block)
-            if (value->op == IR_LOAD) news_follow(spreader, loop, value);
+            if (value->op == IR_LOAD) taint_follow(taint, loop, value);
 }
 
-// News that only steers the inside of a counted loop cannot keep it from ending.
+// Taint that only steers the inside of a counted loop cannot keep it from ending.
 static bool loop_may_wait(IrFunction *function, const Loops *loops, const Loop *loop,
                           const Loop *const *marks) {
     bool counts = loop_counter(function, loops, loop).phi;
@@ -73,14 +75,13 @@ bool pass_insert_polls(Pass *pass) {
     if (!(effects & (IR_ORDERS | IR_CONVERGENT))) return false;
     bool may_fault = function->kernel < 0 ? function->module->manifest.sites.count : effects & IR_FAULTS;
     Loops loops = loops_find(pass->scratch, function);
-    Spreader spreader = {pass->scratch, loops, users_find(pass->scratch, function),
-                         arena_array(pass->scratch, const Loop *, function->value_count),
-                         .may_fault = may_fault};
+    Taint taint = {pass->scratch, loops, users_find(pass->scratch, function),
+                   arena_array(pass->scratch, const Loop *, function->value_count), .may_fault = may_fault};
     IrBlocks latches = {0};
     vec_each (loop, &loops.all) {
         if (!((*loop)->effects & (IR_ORDERS | IR_CONVERGENT))) continue;
-        news_spread(&spreader, *loop);
-        if (loop_may_wait(function, &loops, *loop, spreader.marks))
+        taint_propagate(&taint, *loop);
+        if (loop_may_wait(function, &loops, *loop, taint.marks))
             vec_push(pass->scratch, &latches, (*loop)->latch);
     }
     if (loops.is_irreducible && effects & IR_ORDERS)

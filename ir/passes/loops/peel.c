@@ -3,9 +3,11 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 
+#include <assert.h>
+
 typedef struct Carried {
     IrValue *phi, *start;
-    IrValue *step;  // NULL unless it grows steadily; then it is computed from the round, and needs no phi
+    IrValue *step;  // of an induction variable, which is computed from the round and needs no phi; or NULL
     IrValue *round; // its phi in the new loop
 } Carried;
 
@@ -15,7 +17,7 @@ typedef struct Peeler {
     Vec(Carried) carried;
 } Peeler;
 
-// The value of a steadily growing phi after some iterations. Spelled so, its alignment shows.
+// The value of an induction variable after some iterations. Spelled so, its alignment shows.
 static IrValue *value_after(IrBuilder *builder, const Carried *carried, IrValue *iterations) {
     IrValue *moved =
         ir_binary(builder, IR_MUL, ir_resize(builder, iterations, carried->step->type, true), carried->step);
@@ -23,7 +25,7 @@ static IrValue *value_after(IrBuilder *builder, const Carried *carried, IrValue 
                                         : ir_binary(builder, IR_ADD, carried->start, moved);
 }
 
-static void steady_values_set(Peeler *peeler, IrValue *iterations) {
+static void inductions_set(Peeler *peeler, IrValue *iterations) {
     vec_each (carried, &peeler->carried)
         if (carried->step)
             cloner_set(&peeler->cloner, carried->phi, value_after(&peeler->builder, carried, iterations));
@@ -34,7 +36,7 @@ static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *first, uint32
                         {.items = loop->blocks.items + 1, .count = loop->blocks.count - 1},
                         loop->header};
     for (uint32_t i = 0; i < copies; i++) {
-        steady_values_set(peeler, ir_binary_with(&peeler->builder, IR_ADD, first, i));
+        inductions_set(peeler, ir_binary_with(&peeler->builder, IR_ADD, first, i));
         clone_region(&peeler->cloner, &peeler->builder, &iteration);
     }
 }
@@ -66,6 +68,7 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32
 
 void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, int64_t rounds,
                uint32_t copies) {
+    assert(loop->leaves_at_header && rounds > 0 && copies > 0);
     IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
     Peeler peeler = {{scratch, .into = function},
                      {.function = function, .block = preheader, .position = loop->header->last->position},
@@ -80,7 +83,7 @@ void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *l
         copies_emit(&peeler, loop, ir_constant(function, IR_I64, 0), copies);
     else
         rounds_emit(&peeler, loop, rounds, copies);
-    steady_values_set(&peeler, ir_constant(function, IR_I64, rounds * copies));
+    inductions_set(&peeler, ir_constant(function, IR_I64, rounds * copies));
     ir_jump(&peeler.builder, after);
     ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
     loop->preheader = after;

@@ -1,18 +1,22 @@
-// Runs a short loop with a long counter in stretches that an int can count. NVIDIA's assembler unrolls only
+// Runs a short loop with a long counter in strips that an int can count. NVIDIA's assembler unrolls only
 // loops with an int counter far enough to hide the latency of their loads.
+//
+// An outer loop carries the phis from one strip to the next, and each strip is no longer than the iterations
+// that remain, so the same ones run in the same order. The header runs once more for each strip, so it may
+// hold nothing but its test.
 #include "ir/passes/loops/counted_loop.h"
 
-enum { SIZE_LIMIT = 32, STRETCH = 1 << 30 };
+enum { SIZE_LIMIT = 32, STRIP = 1 << 30 };
 
-static IrValue *stretch_length(CountedLoop *counted, IrBuilder *builder) {
+static IrValue *strip_length(CountedLoop *counted, IrBuilder *builder) {
     const Counter *counter = &counted->counter;
-    IrValue *more = ir_binary_with(builder, IR_UMIN, counted_last_iteration(counted, builder), STRETCH);
+    IrValue *more = ir_binary_with(builder, IR_UMIN, counted_last_iteration(counted, builder), STRIP);
     IrValue *length = ir_binary_with(builder, IR_ADD, ir_resize(builder, more, IR_I32, false), 1);
     return ir_select(builder, counter_test(builder, counter, counter->start), length,
                      ir_constant(builder->function, IR_I32, 0));
 }
 
-static void loop_stretch(CountedLoop *counted) {
+static void loop_strip_mine(CountedLoop *counted) {
     IrFunction *function = counted->ranges->function;
     const Loop *loop = counted->loop;
     IrBlock *header = loop->header, *preheader = loop->preheader;
@@ -31,7 +35,7 @@ static void loop_stretch(CountedLoop *counted) {
     ir_each_phi (phi, header)
         *ir_incoming(phi, outer) = IR_EMIT(&builder, IR_PHI, phi->type, *ir_incoming(phi, outer), phi);
     counted->counter.start = *ir_incoming(counted->counter.phi, outer);
-    IrValue *length = stretch_length(counted, &builder), *count = ir_phi(function, header, IR_I32);
+    IrValue *length = strip_length(counted, &builder), *count = ir_phi(function, header, IR_I32);
     *ir_incoming(count, outer) = ir_constant(function, IR_I32, 0);
     builder = ir_builder_before(function, header->last);
     *ir_incoming(count, loop->latch) = ir_binary_with(&builder, IR_ADD, count, 1);
@@ -43,11 +47,11 @@ static bool loop_try(CountedLoop *counted) {
     const Loop *loop = counted->loop;
     bool only_tests = ir_first_non_phi(loop->header)->next == loop->header->last; // so it can run more often
     bool is_long =
-        counted->counter.phi->type == IR_I64 && ranges_trip_count(counted->ranges, loop).high > STRETCH;
+        counted->counter.phi->type == IR_I64 && ranges_trip_count(counted->ranges, loop).high > STRIP;
     if (!only_tests || !is_long || loop->size > SIZE_LIMIT || loop->effects & ~(IR_READS | IR_APPROXIMATE) ||
         loop->header->unroll)
         return false;
-    loop_stretch(counted);
+    loop_strip_mine(counted);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "ir/passes/loops/versioning.h"
 
+#include <assert.h>
+
 enum { SIZE_LIMIT = 300 };
 
 bool version_is_possible(const CountedLoop *counted) {
@@ -9,7 +11,7 @@ bool version_is_possible(const CountedLoop *counted) {
     return !(loop->effects & IR_CONVERGENT) && loop->size <= SIZE_LIMIT;
 }
 
-static IrValue *inside_too(IrBuilder *builder, IrValue *so_far, IrValue *index, const IrValue *check) {
+static IrValue *and_in_bounds(IrBuilder *builder, IrValue *so_far, IrValue *index, const IrValue *check) {
     return ir_binary(builder, IR_AND, so_far, ir_binary(builder, IR_ULT, index, check->operands[1]));
 }
 
@@ -19,14 +21,15 @@ static IrValue *copy_may_run(const CountedLoop *counted, IrBuilder *builder, con
             *may = ir_constant(builder->function, IR_I1, true);
     vec_each (check, affine)
         for (int end = 0; end < 2; end++)
-            may = inside_too(builder, may,
-                             counted_index_at(counted, builder, (*check)->operands[0], ends[end]), *check);
+            may = and_in_bounds(builder, may,
+                                counted_index_at(counted, builder, (*check)->operands[0], ends[end]), *check);
     vec_each (check, clamped)
-        may = inside_too(builder, may, ir_constant(builder->function, IR_I64, 0), *check);
+        may = and_in_bounds(builder, may, ir_constant(builder->function, IR_I64, 0), *check);
     return may;
 }
 
 Version version_begin(const CountedLoop *counted, const IrValues *affine, const IrValues *clamped) {
+    assert(version_is_possible(counted));
     IrFunction *function = counted->ranges->function;
     const Loop *loop = counted->loop;
     Version version = {counted,
@@ -46,12 +49,12 @@ Version version_begin(const CountedLoop *counted, const IrValues *affine, const 
     return version;
 }
 
-void version_end(Version *version, IrValue *counts) {
+void version_end(Version *version, IrValue *is_kept) {
     IrBlock *header = version->counted->loop->header;
     IrBuilder joining = ir_builder_before(version->after.function, version->join->last);
     ir_each_phi (phi, header) {
         IrValue **start = ir_incoming(phi, version->join);
-        IrValue *resumed = ir_select(&version->after, counts, cloner_find(&version->cloner, phi), *start);
+        IrValue *resumed = ir_select(&version->after, is_kept, cloner_find(&version->cloner, phi), *start);
         *start = IR_EMIT(&joining, IR_PHI, phi->type, *start, resumed);
     }
     ir_jump(&version->after, version->join);

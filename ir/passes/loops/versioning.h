@@ -1,5 +1,7 @@
 // Loop versioning: a copy of a counted loop, with fewer checks, runs ahead of the loop itself. The loop takes
-// over where the copy ended, and so finds nothing left to do; or from the start, if the copy did not count.
+// over where the copy ended, and so finds nothing left to do; or from the start, if the copy did not run or
+// its work is dropped. Either way the loop's own values reach their uses. Its header runs once more than
+// before, so it may only read.
 #pragma once
 
 #include "ir/clone.h"
@@ -19,5 +21,5 @@ bool version_is_possible(const CountedLoop *counted);
 // iteration. It has those in `clamped`, whose extents are invariant, and runs only if none of these is zero.
 Version version_begin(const CountedLoop *counted, const IrValues *affine, const IrValues *clamped);
 
-// The copy's work is kept if `counts` is true.
-void version_end(Version *version, IrValue *counts);
+// The copy's work is kept if `is_kept` is true.
+void version_end(Version *version, IrValue *is_kept);

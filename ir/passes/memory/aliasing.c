@@ -1,6 +1,10 @@
 // Tells LLVM which of a kernel's pointers are the only way to their memory, and which are never written
-// through. LLVM's noalias knows nothing of other threads: it would keep a value across a barrier. So in a
-// kernel whose threads communicate, only memory that no thread writes gets it.
+// through. It may then move their accesses.
+//
+// A pointer is the only way if the source declares it restrict, or if no other access of the kernel may
+// overlap it (ir/analysis/origins.h). But LLVM's noalias knows nothing of other threads: it would keep a
+// value across a barrier. So in a kernel whose threads communicate, only memory that no thread writes gets
+// it, and none does if the kernel may see writes from outside the launch.
 #include "ir/analysis/origins.h"
 #include "ir/passes/pass.h"
 
@@ -17,10 +21,10 @@ static bool is_listed(const IrValues *list, const IrValue *parameter) {
 }
 
 static unsigned parameter_flags(const Origins *origins, const IrValue *parameter, unsigned effects,
-                                bool hears) {
+                                bool sees_external) {
     bool is_restricted = parameter->flags & IR_RESTRICT, writes = is_listed(&origins->written, parameter);
     bool others_write = others_reach(origins, &origins->written, parameter);
-    if (!writes && !hears && !others_write) return IR_NO_ALIAS | IR_READ_ONLY;
+    if (!writes && !sees_external && !others_write) return IR_NO_ALIAS | IR_READ_ONLY;
     if (effects & IR_ORDERS) return 0;
     bool is_alone = is_restricted || (!others_write && !others_reach(origins, &origins->read, parameter));
     return is_alone ? IR_NO_ALIAS | (writes ? 0 : IR_READ_ONLY) : 0;
@@ -39,14 +43,14 @@ bool pass_aliasing(Pass *pass) {
     IrFunction *function = pass->function;
     Origins origins = origins_find(pass->scratch, function);
     unsigned effects = ir_function_effects(function);
-    bool hears = false;
-    ir_each_instruction (value, function) hears |= hears_outside(value);
+    bool sees_external = false;
+    ir_each_instruction (value, function) sees_external |= sees_external_writes(value);
     vec_each (at, &function->parameters) {
         IrValue *parameter = *at;
         if (parameter->type != IR_PTR || parameter->as.parameter.size) continue;
-        parameter->flags |= !hears && is_promised_constant(function, &origins, parameter)
+        parameter->flags |= !sees_external && is_promised_constant(function, &origins, parameter)
                                 ? IR_NO_ALIAS | IR_READ_ONLY
-                                : parameter_flags(&origins, parameter, effects, hears);
+                                : parameter_flags(&origins, parameter, effects, sees_external);
     }
     return true;
 }

@@ -25,8 +25,8 @@ static bool separates(const Merger *merger, const Chunk *chunk, const IrValue *i
     const Origins *origins = &merger->accesses.origins;
     unsigned effects = ir_effects(instruction),
              conflicts = merger->op == IR_LOAD ? IR_WRITES : IR_READS | IR_WRITES;
-    if (effects & IR_ORDERS &&
-        (hears_outside(instruction) || origins_any_overlap(origins, &origins->written, chunk->span.origin)))
+    if (effects & IR_ORDERS && (sees_external_writes(instruction) ||
+                                origins_any_overlap(origins, &origins->written, chunk->span.origin)))
         return true;
     if (!access) return origin_is_touched(origins, chunk->span.origin, instruction, conflicts);
     return effects & conflicts && accesses_may_overlap(&merger->accesses, &chunk->span, access);

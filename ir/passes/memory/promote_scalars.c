@@ -1,6 +1,11 @@
-// Keeps in a register a value that a loop accumulates in memory. The place is loaded before the loop and
-// stored after it, both only if the loop runs; in between a local stands for it, which pass_sroa then
-// removes.
+// Scalar promotion: keeps in a register a value that a loop accumulates in memory. The place is loaded before
+// the loop and stored after it, both only if the loop runs; in between a local stands for it, which pass_sroa
+// then removes.
+//
+// It needs an invariant address that every iteration stores to, so no access is made that the loop would not
+// make. Nothing else in the loop may touch the place, so the thread itself sees no difference. Nor does
+// another: the loop has no barrier, fence or atomic, so one that looked would be in a race. The loop may have
+// no check either, since that could be what keeps the address in bounds.
 #include "ir/analysis/accesses.h"
 #include "ir/passes/pass.h"
 
@@ -77,15 +82,15 @@ bool pass_promote_scalars(Pass *pass) {
     IrFunction *function = pass->function;
     Promoter promoter = {pass->scratch, accesses_find(pass->scratch, function, pass->box)};
     const Loops *loops = &promoter.accesses.ranges.loops;
-    bool changed = false, *waits = arena_array(pass->scratch, bool, function->blocks.count);
+    bool changed = false, *is_stale = arena_array(pass->scratch, bool, function->blocks.count);
     vec_each (at, &loops->all) {
         const Loop *loop = *at;
         Counter counter = loop_counter(function, loops, loop);
-        // A check in the loop may be what keeps the address in bounds.
         bool is_open = counter.phi && loop->leaves_at_header && !(loop->effects & (IR_ORDERS | IR_FAULTS)) &&
-                       loop->size <= LOOP_SIZE_LIMIT && !waits[loop->header->id];
+                       loop->size <= LOOP_SIZE_LIMIT && !is_stale[loop->header->id];
         Places places = is_open ? places_find(&promoter, loop) : (Places){0};
-        if (loop->parent) waits[loop->parent->header->id] |= places.count || waits[loop->header->id];
+        // The analysis does not know the new blocks, so the loops around them wait for the next run.
+        if (loop->parent) is_stale[loop->parent->header->id] |= places.count || is_stale[loop->header->id];
         if (places.count) places_promote(function, loops, loop, &counter, &places);
         changed |= places.count != 0;
     }

@@ -1,5 +1,11 @@
+// Computes in 32 bits the offset of an element of a tensor with several dimensions.
 //
+// It needs a kernel for small launches (image/manifest.h). An element of a small tensor lies within an int of
+// its start, and so does each step on the way there, so nothing wraps for indices in bounds. For any others a
+// check faults before the address is used.
 #include "ir/passes/pass.h"
+
+#include <assert.h>
 
 static bool indexes_tensor(const ImageKernel *kernel, const IrValue *element) {
     const IrValue *base = element->operands[0];
@@ -10,8 +16,7 @@ static bool indexes_tensor(const ImageKernel *kernel, const IrValue *element) {
     return parameter->kind == IMAGE_TENSOR && element->as.scale == parameter->type.size;
 }
 
-// An element of a small tensor lies within an int of its start, and so does each step on the way there. A
-// constant last index stays apart, to go into the instruction.
+// A constant last index stays apart, to go into the instruction.
 static void element_narrow(IrFunction *function, IrValue *element) {
     IrBuilder builder = ir_builder_before(function, element);
     IrValue *sum = NULL, **operands = element->operands;
@@ -30,6 +35,7 @@ static void element_narrow(IrFunction *function, IrValue *element) {
 }
 
 bool pass_small_offsets(Pass *pass) {
+    assert(ir_kernel_of(pass->function)->assumes_small);
     bool changed = false;
     ir_each_instruction (value, pass->function) {
         if (value->op != IR_ELEMENT || !indexes_tensor(ir_kernel_of(pass->function), value)) continue;

@@ -41,7 +41,7 @@ static IrValue *comparison_fold(IrBuilder *builder, IrValue *value) {
     return narrow ? ir_binary(builder, op, a->operands[0], narrow) : NULL;
 }
 
-static IrValue *twins_fold(IrBuilder *builder, IrValue *value) {
+static IrValue *same_operands_fold(IrBuilder *builder, IrValue *value) {
     switch (value->op) {
     case IR_SUB:
     case IR_XOR: return constant_like(builder, value, 0);
@@ -111,7 +111,7 @@ IrValue *fold_integer(IrBuilder *builder, IrValue *value) {
         return value;
     }
     if (ir_is(value, OP_COMPARISON)) return comparison_fold(builder, value);
-    if (a == b) return twins_fold(builder, value);
+    if (a == b) return same_operands_fold(builder, value);
     if (ir_is_constant(b) && ((folded = identity_fold(builder, value, b->as.bits)) ||
                               (folded = constants_gather(builder, value, b->as.bits))))
         return folded;

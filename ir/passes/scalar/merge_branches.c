@@ -1,6 +1,8 @@
 // Joins the two branches of `if (a && b)`, or of `a || b`, where `b` is cheap. Short guarded loads then
-// become predicated instructions that overlap, where nested branches would make each wait for the last. It
-// runs late, since `b` loses what `a` proved of it.
+// become predicated instructions that overlap, where nested branches would make each wait for the last.
+//
+// `b` must be integer arithmetic, which is safe to run whatever `a` gives, and the block that both tests lead
+// to must not tell by its phis which one failed. It runs late, since `b` loses what `a` proved of it.
 #include "ir/passes/pass.h"
 
 enum { TEST_LIMIT = 8 };
@@ -13,16 +15,16 @@ static bool is_bare_test(const IrBlock *block) {
     return true;
 }
 
-static bool phis_agree(IrBlock *join, const IrBlock *a, const IrBlock *b) {
+static bool phis_match(IrBlock *join, const IrBlock *a, const IrBlock *b) {
     ir_each_phi (phi, join)
         if (*ir_incoming(phi, a) != *ir_incoming(phi, b)) return false;
     return true;
 }
 
 // `second` is reached on side `side` of `first`, and both lead to `shared` on the other.
-static bool branches_join(IrFunction *function, const Loops *loops, IrBlock *first, int side) {
+static bool branches_merge(IrFunction *function, const Loops *loops, IrBlock *first, int side) {
     IrBlock *second = first->successors[side], *shared = first->successors[!side];
-    if (!is_bare_test(second) || second->successors[!side] != shared || !phis_agree(shared, first, second) ||
+    if (!is_bare_test(second) || second->successors[!side] != shared || !phis_match(shared, first, second) ||
         loop_around(loops, shared) != loop_around(loops, first))
         return false;
     while (second->first->next) ir_speculate(second->first, first);
@@ -38,7 +40,7 @@ bool pass_merge_branches(Pass *pass) {
     bool changed = false;
     ir_each_block (block, pass->function)
         for (int side = 0; side < 2 && block->successors[1] && !block->last->flags; side++)
-            changed |= branches_join(pass->function, &loops, block, side);
+            changed |= branches_merge(pass->function, &loops, block, side);
     if (changed) ir_tidy(pass->function);
     return changed;
 }

@@ -1,5 +1,8 @@
-// Folds each instruction, and replaces one that repeats an instruction which dominates it. One walk down the
-// dominator tree does both. Returns whether another walk may find more.
+// Folds each instruction, and replaces one that repeats an instruction which dominates it (value numbering).
+// One walk down the dominator tree does both. Returns whether another walk may find more.
+//
+// Only pure instructions and checks are numbered: a check that repeats one which has passed cannot fail. The
+// only loads that fold are those from tables, which nothing writes.
 #include "ir/passes/pass.h"
 #include "ir/passes/scalar/fold.h"
 
@@ -83,7 +86,7 @@ typedef struct Simplifier {
     bool may_find_more;
 } Simplifier;
 
-// In preorder, an earlier twin that does not dominate this instruction dominates no later one either.
+// In preorder, an equal instruction that does not dominate this one dominates no later one either.
 static void instruction_number(Simplifier *simplifier, IrValue *value) {
     bool is_check = value->op == IR_CHECK;
     if ((!ir_is_pure(value) && !is_check) || value->operand_count > KEY_OPERANDS) return;
@@ -96,10 +99,11 @@ static void instruction_number(Simplifier *simplifier, IrValue *value) {
     for (uint32_t i = 0; i < (is_check ? 2 : value->operand_count); i++)
         key[length++] = value->operands[i]->id;
     MapEntry *entry = map_enter(simplifier->scratch, &simplifier->seen, key, length * sizeof *key);
-    IrValue *twin = entry->value;
-    if (twin && dominates(&simplifier->dominators, twin->block, value->block)) {
-        twin->flags = (twin->flags & value->flags) | ((twin->flags | value->flags) & IR_NOT_INBOUNDS);
-        ir_replace(value, twin);
+    IrValue *earlier = entry->value;
+    if (earlier && dominates(&simplifier->dominators, earlier->block, value->block)) {
+        earlier->flags =
+            (earlier->flags & value->flags) | ((earlier->flags | value->flags) & IR_NOT_INBOUNDS);
+        ir_replace(value, earlier);
     } else {
         entry->value = value;
     }

@@ -1,5 +1,9 @@
-// Tidies control flow: joins blocks that follow each other, and turns short pure branches into selects. That
-// leaves long blocks for merging, and fewer places where the threads of a tile can part.
+// Tidies control flow: joins blocks that follow each other, and turns short pure branches into selects
+// (if-conversion). That leaves long blocks for merging, and fewer places where the threads of a tile can
+// diverge.
+//
+// Pure code is total, so it may run on either side once it loses what the branch proved of it. The only
+// access that moves is a store with which both arms end, to one address, so that store happened either way.
 #include "ir/passes/pass.h"
 
 enum { ARM_LIMIT = 8, SELECT_LIMIT = 8 };

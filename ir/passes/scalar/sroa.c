@@ -1,5 +1,9 @@
-// Turns locals into SSA values. A local that is only reached at constant offsets falls into slices, one for
-// each scalar, and each slice gets phis where its stores meet. A slice that was never written reads as zero.
+// Scalar replacement of aggregates: turns locals into SSA values. A local falls into slices, one for each
+// scalar, and each slice gets phis where its stores meet.
+//
+// It needs a local whose address goes nowhere but into plain accesses at constant offsets, which cover the
+// same bytes or none in common. Nothing else can then see its memory, and each load reads just what the last
+// store to its slice wrote. A slice that was never written reads as zero.
 #include "ir/analysis/joins.h"
 #include "ir/passes/pass.h"
 
@@ -59,7 +63,7 @@ static bool use_is_simple(Promoter *promoter, IrValue *user, Place place) {
     return true;
 }
 
-static void uses_survey(Promoter *promoter) {
+static void uses_collect(Promoter *promoter) {
     ir_each_instruction (value, promoter->function) {
         if (value->op == IR_LOCAL) {
             Local *local = promoter->places[value->id].local = arena_new(promoter->scratch, Local);
@@ -211,7 +215,7 @@ bool pass_sroa(Pass *pass) {
                          .function = function,
                          .places = arena_array(pass->scratch, Place, function->value_count),
                          .place_count = function->value_count};
-    uses_survey(&promoter);
+    uses_collect(&promoter);
     bool changes = false;
     vec_each (local, &promoter.locals) {
         (*local)->stays =

@@ -58,7 +58,7 @@ static bool chain_widen(Widener *widener, IrValue *value, int depth) {
 }
 
 // A counter that is compared with a long.
-static void comparison_survey(Widener *widener, const IrValue *comparison) {
+static void compared_counters_widen(Widener *widener, const IrValue *comparison) {
     ir_each_operand (operand, comparison) {
         if ((*operand)->op != IR_SEXT || (*operand)->type != IR_I64) continue;
         IrValue *narrow = (*operand)->operands[0];
@@ -89,7 +89,7 @@ bool pass_widen(Pass *pass) {
     widener.count = function->value_count;
     widener.wide = arena_array(pass->scratch, IrValue *, widener.count);
     ir_each_instruction (value, function)
-        if (ir_is(value, OP_COMPARISON)) comparison_survey(&widener, value);
+        if (ir_is(value, OP_COMPARISON)) compared_counters_widen(&widener, value);
     ir_each_instruction (value, function)
         if (value->op == IR_CHECK && value->operands[0]->op == IR_SEXT)
             chain_widen(&widener, value->operands[0]->operands[0], CHAIN_DEPTH);

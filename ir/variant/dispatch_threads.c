@@ -1,7 +1,16 @@
+// Dispatch for a kernel that never notices its blocks. The hardware grid is a line: first blocks of single
+// threads for the borders, then blocks of tiles for the interior.
+//
+// It needs a kernel with no barrier, shared memory or atomic of block scope. Its threads are then
+// independent, and may be grouped in any way as long as each runs once, with its own indices. The tiles cover
+// a box within the interior without overlap, so the interior's body is right for them; the slabs cover the
+// rest of the launch, and run the general body.
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/variant/dispatch.h"
 #include "ir/variant/guards.h"
+
+#include <assert.h>
 
 enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4 };
 
@@ -201,9 +210,10 @@ static bool borders_emit(Dispatch *dispatch, const Layout *layout, IrValue *numb
     return lane_emit(dispatch, lane_at(dispatch, global));
 }
 
-bool dispatch_free(Dispatch *dispatch) {
+bool dispatch_threads(Dispatch *dispatch) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
+    assert(!dispatch->analysis->legality.obstacle && !dispatch->analysis->legality.needs_blocks);
     Layout layout = layout_plan(dispatch);
     uint32_t threads = layout.runs[0].block * layout.runs[1].block;
     Wide border_blocks =

@@ -10,6 +10,7 @@ typedef enum IntegerOp {
 #undef INTEGER
     INTEGER_OP_COUNT
 } IntegerOp;
+_Static_assert(INTEGER_ADD == 0 && INTEGER_EQ == 17 && INTEGER_TRUNC == 25, "manifests store these numbers");
 
 // The groups that a row of integer.def or ir/ops.def can be in.
 typedef enum OpGroup {

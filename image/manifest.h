@@ -18,6 +18,12 @@ typedef enum ImageTypeKind {
     IMAGE_GENERIC, // a type parameter of a template
 } ImageTypeKind;
 
+// Manifests store these kinds as numbers, so their order is fixed.
+_Static_assert(IMAGE_BOOL == 0 && IMAGE_U64 == 8 && IMAGE_F64 == 12,
+               "the integers come first, then the floats");
+static inline bool image_is_integer(ImageTypeKind kind) { return kind <= IMAGE_U64; }
+static inline bool image_is_scalar(ImageTypeKind kind) { return kind <= IMAGE_F64; }
+
 typedef struct ImageField ImageField;
 
 typedef struct ImageType {

@@ -24,7 +24,7 @@ uint32_t image_scalar_size(ImageTypeKind kind) {
 bool slot_holds_integer(const ImageKernel *kernel, const ImageSlot *slot) {
     const ImageParameter *parameter = &kernel->parameters.items[slot->parameter];
     return slot->kind != IMAGE_SLOT_ARGUMENT ||
-           (parameter->kind == IMAGE_BY_VALUE && parameter->type.kind <= IMAGE_U64 &&
+           (parameter->kind == IMAGE_BY_VALUE && image_is_integer(parameter->type.kind) &&
             parameter->type.lanes == 1);
 }
 
@@ -50,7 +50,7 @@ static bool type_is_sound(const ImageType *type) {
     vec_each (field, &type->fields)
         if (!type_is_sound(&field->type)) return false;
     if (!image_is_alignment(type->alignment)) return false;
-    if (type->kind > IMAGE_F64) return type->lanes == 1;
+    if (!image_is_scalar(type->kind)) return type->lanes == 1;
     return type->lanes && type->lanes <= IMAGE_MAX_LANES &&
            type->size == type->lanes * image_scalar_size(type->kind);
 }

@@ -76,8 +76,7 @@ IrValue *ir_global(IrFunction *function, IrGlobal *global) {
 }
 
 IrValue *ir_launch(IrFunction *function, IrLaunchKind kind, uint32_t axis) {
-    IrType type = kind >= IR_GLOBAL_IDX ? IR_I64 : IR_I32;
-    return floating_value(function, IR_LAUNCH, type, (IrDetail){.launch = {kind, axis}});
+    return floating_value(function, IR_LAUNCH, ir_launch_type(kind), (IrDetail){.launch = {kind, axis}});
 }
 
 IrBuilder ir_builder_before(IrFunction *function, IrValue *value) {
@@ -102,7 +101,7 @@ IrValue *ir_emit(IrBuilder *builder, IrOp op, IrType type, uint32_t count, IrVal
 }
 
 IrValue *ir_binary(IrBuilder *builder, IrOp op, IrValue *a, IrValue *b) {
-    bool compares = (op >= IR_EQ && op <= IR_ULE) || (op >= IR_FEQ && op <= IR_FLE);
+    bool compares = ir_op_is(op, OP_COMPARISON | OP_FLOAT_COMPARISON);
     return IR_EMIT(builder, op, compares ? IR_I1 : a->type, a, b);
 }
 

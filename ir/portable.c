@@ -20,7 +20,7 @@ static bool parameter_fits(const IrValue *parameter, const ImageKernel *kernel, 
     if (slot->kind != IMAGE_SLOT_ARGUMENT) return parameter->type == IR_I64;
     if (described->kind != IMAGE_BY_VALUE) return parameter->type == IR_PTR && !size;
     if (parameter->type == IR_PTR) return size == slot->size;
-    return described->type.kind <= IMAGE_F64 && described->type.lanes == 1 &&
+    return image_is_scalar(described->type.kind) && described->type.lanes == 1 &&
            parameter->type == scalar_type(described->type.kind);
 }
 

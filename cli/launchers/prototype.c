@@ -66,7 +66,7 @@ static HostParameter value_for_host(const Launchers *launchers, const ImageType 
                    [IMAGE_BF16] = {"double", "float"},     [IMAGE_F32] = {"float", "float"},
                    [IMAGE_F64] = {"double", "float"}};
     Arena *arena = launchers->arena;
-    if (type->kind <= IMAGE_F64 && type->lanes == 1)
+    if (image_is_scalar(type->kind) && type->lanes == 1)
         return (HostParameter){arena_format(arena, "%s %s", scalars[type->kind].type, name),
                                arena_format(arena, "kcc_argument_%s(%s)", scalars[type->kind].kind, name)};
     if ((type->lanes > 1 && type->kind != IMAGE_F16 && type->kind != IMAGE_BF16) ||

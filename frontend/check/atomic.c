@@ -37,9 +37,8 @@ Expression *intrinsic_fence(Checker *checker, CallSite *site, UNUSED int variant
 static bool op_takes(int op, const Type *type) {
     if (type_is_pair(type)) return op == IR_ATOMIC_ADD;
     if (!type_is_scalar(type) || type_size(type) == 1) return false;
-    if (op == IR_ATOMIC_INCREMENT || op == IR_ATOMIC_DECREMENT)
-        return type_is_integer(type) && type_size(type) == 4;
-    if (op >= IR_ATOMIC_AND && op <= IR_ATOMIC_XOR) return type_is_integer(type);
+    if (ir_atomic_wraps(op)) return type_is_integer(type) && type_size(type) == 4;
+    if (ir_atomic_is_bitwise(op)) return type_is_integer(type);
     if (op == IR_ATOMIC_LOAD || op == IR_ATOMIC_STORE) return type_size(type) > 2;
     return type_is_arithmetic(type) || op == IR_ATOMIC_EXCHANGE || op == IR_ATOMIC_COMPARE;
 }
@@ -51,7 +50,8 @@ static Expression *value_combine(Checker *checker, const CallSite *site, IrAtomi
                                           [IR_ATOMIC_OR] = TOKEN_PIPE,
                                           [IR_ATOMIC_XOR] = TOKEN_CARET};
     if (op == IR_ATOMIC_EXCHANGE) return operand;
-    if (op < IR_ATOMIC_SMIN) return operator_apply(checker, operators[op], current, operand, site->location);
+    if (!ir_atomic_is_min_max(op))
+        return operator_apply(checker, operators[op], current, operand, site->location);
     CallSite pair = {.name = site->name, .location = site->location};
     vec_push(checker->arena, &pair.arguments, current);
     vec_push(checker->arena, &pair.arguments, operand);
@@ -111,7 +111,8 @@ Expression *intrinsic_atomic(Checker *checker, CallSite *site, int op) {
     bool is_extreme = op == IR_ATOMIC_SMIN || op == IR_ATOMIC_SMAX;
     if ((type_size(type) == 2 && op != IR_ATOMIC_COMPARE) || (is_extreme && type_is_float(type)))
         return loop_make(checker, site, type, detail);
-    if (is_extreme && !type_is_signed(type)) detail.atomic.op += IR_ATOMIC_UMIN - IR_ATOMIC_SMIN;
+    if (is_extreme && !type_is_signed(type))
+        detail.atomic.op = op == IR_ATOMIC_SMIN ? IR_ATOMIC_UMIN : IR_ATOMIC_UMAX;
     const Type *word = type->kind == TYPE_POINTER ? BASIC(UNSIGNED_LONG) : type;
     for (uint32_t i = 1; i < count; i++) arguments[i] = convert(checker, arguments[i], word);
     if (op == IR_ATOMIC_STORE)

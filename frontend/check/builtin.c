@@ -21,7 +21,7 @@ static const Type *index_type(Checker *checker, IrLaunchKind kind) {
     // In CUDA they have the prelude's types, which are loaded if the source can tell.
     const char *spelling = kind == IR_BLOCK_DIM || kind == IR_GRID_DIM ? "dim3" : "uint3";
     Name *name = name_built_in(checker->names, name_intern(checker->names, spelling, strlen(spelling)));
-    bool is_wide = kind >= IR_GLOBAL_IDX;
+    bool is_wide = ir_launch_type(kind) == IR_I64;
     const Type *declared = checker->cuda && !is_wide ? scope_find_type(checker, name) : NULL;
     if (declared) return declared;
     const Type **type = &checker->index_types[is_wide];
@@ -77,7 +77,7 @@ static const Type *letter_type(Checker *checker, char letter) {
 // With C++'s overloads or <tgmath.h>, `sqrt` of a float is `sqrtf`, whose row comes just before. CUDA has no
 // such overloads for its norms.
 static IrBuiltin math_overload(const Checker *checker, IrBuiltin builtin, const Expressions *arguments) {
-    if (checker->cuda && builtin >= BUILTIN_RHYPOT && builtin <= BUILTIN_RNORM4D) return builtin;
+    if (checker->cuda && ir_builtin_is(builtin, BUILTINS_NORM)) return builtin;
     const char *name = ir_builtins[builtin].name, *signature = ir_builtins[builtin].signature;
     size_t length = strlen(name);
     if (!builtin || strncmp(ir_builtins[builtin - 1].name, name, length) != 0 ||

@@ -83,7 +83,7 @@ static inline bool has_keyword(const SyntaxSpecifiers *specifiers, TokenKind key
 }
 
 static inline bool symbol_is_callable(const Symbol *symbol) {
-    return symbol->kind == SYMBOL_FUNCTION || (symbol->kind > SYMBOL_FUNCTION && !symbol->type);
+    return symbol->kind == SYMBOL_FUNCTION || (symbol_is_built_in(symbol) && !symbol->type);
 }
 
 static inline bool condition_may_be(const Expression *condition, bool truth) {

@@ -64,7 +64,7 @@ Expression *constant_binary(Checker *checker, IrOp op, const Type *type, const E
         return type_is_float(type) ? constant_real(checker, type, result, left->location)
                                    : constant_integer(checker, type, result != 0, left->location);
     }
-    if (op >= IR_SDIV && op <= IR_UREM && !right->integer) return NULL; // C does not call this a constant
+    if (ir_op_is(op, OP_DIVISION) && !right->integer) return NULL; // C does not call this a constant
     unsigned bits = type_bits(left->type);
     int64_t result =
         integer_evaluate((IntegerOp)op, bits, type_bits(type), integer_wrap((uint64_t)left->integer, bits),

@@ -10,7 +10,8 @@ static bool may_overload(Checker *checker, Location location) {
 static const Binding *repeated_built_in(Checker *checker, Name *name) {
     if (checker->depth == DEPTH_PRELUDE || set_has(&checker->defined, name)) return NULL;
     const Binding *binding = scope_find(checker, name);
-    bool is_function = binding && binding->name->is_built_in && binding->symbol->kind >= SYMBOL_FUNCTION;
+    bool is_function = binding && binding->name->is_built_in &&
+                       (binding->symbol->kind == SYMBOL_FUNCTION || symbol_is_built_in(binding->symbol));
     return is_function && !scope_is_foreign(checker, name) ? binding : NULL;
 }
 
@@ -193,7 +194,7 @@ static void body_check(Checker *checker, Function *function) {
         if (use->expression->kind == EXPRESSION_CALL)
             function_require(checker, use->expression->callee, use->expression->location);
     bool is_valid = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
-    if (!is_valid || result->kind <= TYPE_VOID || strcmp(name, "main") == 0) return;
+    if (!is_valid || type_is_error(result) || result->kind == TYPE_VOID || strcmp(name, "main") == 0) return;
     function->may_lack_result = !function->is_built_in && !statements_end_in_return(function->body);
     function->forgets_result =
         body->is_reachable && !function->has_assembly && !statements_end_in_chain(function->body);

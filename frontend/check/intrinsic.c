@@ -30,10 +30,15 @@ Expression *intrinsic_extreme(Checker *checker, CallSite *site, int op) {
         return type_refuse(checker, site, type_is_arithmetic(a->type) ? b : a);
     const Type *type = type_common(a->type, b->type);
     if (type_is_integer(type))
-        return node_binary(checker, type_is_signed(type) ? op : op - IR_SMIN + IR_UMIN, type,
-                           convert(checker, a, type), convert(checker, b, type));
+        return node_binary(checker,
+                           type_is_signed(type) ? op
+                           : op == IR_SMIN      ? IR_UMIN
+                                                : IR_UMAX,
+                           type, convert(checker, a, type), convert(checker, b, type));
     IrBuiltin for_float = op == IR_SMIN ? BUILTIN_FMINF : BUILTIN_FMAXF;
-    return convert(checker, builtin_call(checker, for_float + (type->kind == TYPE_DOUBLE), site), type);
+    IrBuiltin for_double = op == IR_SMIN ? BUILTIN_FMIN : BUILTIN_FMAX;
+    return convert(checker, builtin_call(checker, type->kind == TYPE_DOUBLE ? for_double : for_float, site),
+                   type);
 }
 
 static Expression *extreme_make(Checker *checker, const CallSite *outer, IrOp op, Expression *a,
@@ -102,7 +107,8 @@ Expression *intrinsic_shuffle(Checker *checker, CallSite *site, int builtin) {
         vec_push(checker->arena, &site->arguments,
                  constant_integer(checker, BASIC(INT), WARP_SIZE, site->location));
     const Expression *value = argument_value(checker, site, 1);
-    if (value->type->kind <= TYPE_VOID || type_leaf_count(value->type) > TYPE_MAX_LEAVES)
+    if (type_is_error(value->type) || value->type->kind == TYPE_VOID ||
+        type_leaf_count(value->type) > TYPE_MAX_LEAVES)
         return type_refuse(checker, site, value);
     if (!call_convert(checker, site, 0, BASIC(UNSIGNED)) || !call_convert(checker, site, 2, BASIC(INT)) ||
         !call_convert(checker, site, 3, BASIC(INT)))

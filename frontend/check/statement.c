@@ -175,7 +175,9 @@ static void statement_check(Checker *checker, const SyntaxStatement *syntax) {
         checker->context.is_unchecked |= attributes.found[ATTRIBUTE_UNCHECKED] != NULL;
         unroll = attributes.found[ATTRIBUTE_UNROLL];
     }
-    bool is_block = syntax->kind >= SYNTAX_BLOCK && syntax->kind <= SYNTAX_LOOP; // C11 6.8.4 and 6.8.5
+    // C11 6.8.4 and 6.8.5
+    bool is_block = syntax->kind == SYNTAX_BLOCK || syntax->kind == SYNTAX_IF ||
+                    syntax->kind == SYNTAX_SWITCH || syntax->kind == SYNTAX_LOOP;
     uint32_t mark = is_block ? scope_open(checker) : 0;
     kind_check(checker, syntax, unroll);
     extents_flush(checker, syntax->token->location);

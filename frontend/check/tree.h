@@ -66,6 +66,10 @@ struct Symbol {
     struct Home *home; // lowering's
 };
 
+static inline bool symbol_is_built_in(const Symbol *symbol) {
+    return symbol->kind == SYMBOL_BUILTIN || symbol->kind == SYMBOL_INTRINSIC;
+}
+
 static inline uint32_t variable_alignment(const Symbol *symbol) {
     uint32_t alignment = type_alignment(symbol->type);
     return symbol->alignment > alignment ? symbol->alignment : alignment;
@@ -201,7 +205,9 @@ struct Expression {
 };
 
 static inline bool expression_is_place(const Expression *expression) {
-    return expression->kind <= EXPRESSION_MEMBER;
+    ExpressionKind kind = expression->kind;
+    return kind == EXPRESSION_VARIABLE || kind == EXPRESSION_LITERAL || kind == EXPRESSION_DEREFERENCE ||
+           kind == EXPRESSION_INDEX || kind == EXPRESSION_MEMBER;
 }
 static inline bool expression_is_constant(const Expression *expression) {
     return expression->kind == EXPRESSION_CONSTANT;

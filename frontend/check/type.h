@@ -19,6 +19,19 @@ typedef enum TypeKind {
     TYPE_GENERIC, // a type parameter, in the prototype of a template
 } TypeKind;
 
+// A kind's number is its conversion rank, and the tests for a class of types are ranges of ranks.
+_Static_assert(TYPE_VOID < TYPE_BOOL && TYPE_BOOL < TYPE_CHAR && TYPE_UNSIGNED_CHAR < TYPE_SHORT &&
+                   TYPE_UNSIGNED_SHORT < TYPE_INT && TYPE_UNSIGNED_LONG_LONG + 1 == TYPE_HALF &&
+                   TYPE_BFLOAT16 < TYPE_FLOAT && TYPE_FLOAT + 1 == TYPE_DOUBLE &&
+                   TYPE_DOUBLE + 1 == TYPE_POINTER,
+               "types.def rises in rank");
+_Static_assert(TYPE_UNSIGNED_CHAR == TYPE_SIGNED_CHAR + 1 && TYPE_SHORT == TYPE_SIGNED_CHAR + 2 &&
+                   TYPE_UNSIGNED_SHORT == TYPE_SHORT + 1 && TYPE_INT == TYPE_SHORT + 2 &&
+                   TYPE_UNSIGNED == TYPE_INT + 1 && TYPE_LONG == TYPE_INT + 2 &&
+                   TYPE_UNSIGNED_LONG == TYPE_LONG + 1 && TYPE_LONG_LONG == TYPE_LONG + 2 &&
+                   TYPE_UNSIGNED_LONG_LONG == TYPE_LONG_LONG + 1,
+               "each unsigned type follows its signed counterpart");
+
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
 #define TYPE_MAX_SIZE ((uint64_t)1 << 47)

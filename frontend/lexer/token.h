@@ -15,6 +15,13 @@ typedef enum TokenKind {
     TOKEN_KIND_COUNT
 } TokenKind;
 
+// The keywords are the kinds from TOKEN_AUTO up to TOKEN_HASH, with those of C89 first.
+#define TOKEN(id, description)                                                                               \
+    _Static_assert(TOKEN_##id < TOKEN_AUTO || TOKEN_##id >= TOKEN_HASH, #id " is no keyword");
+#define KEYWORD(id, spelling)                                                                                \
+    _Static_assert(TOKEN_##id >= TOKEN_AUTO && TOKEN_##id < TOKEN_HASH, #id " is a keyword");
+#include "frontend/lexer/tokens.def"
+
 enum NameFlag {
     NAME_LOOKED_UP = 1,     // the library was asked for its macro
     NAME_MENTIONED = 2,     // the library was asked for its declarations

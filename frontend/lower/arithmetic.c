@@ -16,9 +16,11 @@ static IrValue *float16_convert(Lowerer *lowerer, IrValue *value, const Type *fr
     bool is_half = to->kind == TYPE_HALF;
     if (from->kind == TYPE_DOUBLE)
         return builtin_emit(lowerer, is_half ? BUILTIN_DOUBLE_TO_HALF : BUILTIN_DOUBLE_TO_BFLOAT, &value);
-    if (!is_half && type_is_integer(from) && value->type >= IR_I32) {
+    if (!is_half && type_is_integer(from) && ir_type_bits(value->type) >= 32) {
         IrBuiltin for_signed = value->type == IR_I32 ? BUILTIN_INT_TO_BFLOAT : BUILTIN_LONG_TO_BFLOAT;
-        return builtin_emit(lowerer, for_signed + !type_is_signed(from), &value);
+        IrBuiltin for_unsigned =
+            value->type == IR_I32 ? BUILTIN_UNSIGNED_TO_BFLOAT : BUILTIN_UNSIGNED_LONG_TO_BFLOAT;
+        return builtin_emit(lowerer, type_is_signed(from) ? for_signed : for_unsigned, &value);
     }
     value = conversion_lower(lowerer, value, from, BASIC(FLOAT));
     return builtin_emit(lowerer, is_half ? BUILTIN_FLOAT_TO_HALF : BUILTIN_FLOAT_TO_BFLOAT, &value);
@@ -63,7 +65,8 @@ IrValue *conversion_lower(Lowerer *lowerer, IrValue *value, const Type *from, co
         return value_reinterpret(lowerer, ir_resize(builder, value, IR_I64, type_is_signed(from)), IR_PTR);
     if (type_is_float(from) && type_is_float(to)) return IR_EMIT(builder, IR_FCONVERT, type, value);
     if (!type_is_float(to)) return ir_resize(builder, value, type, type_is_signed(from));
-    value = ir_resize(builder, value, value->type < IR_I32 ? IR_I32 : value->type, type_is_signed(from));
+    value = ir_resize(builder, value, ir_type_bits(value->type) < 32 ? IR_I32 : value->type,
+                      type_is_signed(from));
     return IR_EMIT(builder, type_is_signed(from) ? IR_STOF : IR_UTOF, type, value);
 }
 
@@ -75,7 +78,7 @@ IrValue *binary_lower(Lowerer *lowerer, const Expression *expression) {
     IrValue *fused = sum_contract(lowerer, expression, left, right);
     if (fused) return fused;
     IrValue *result = ir_binary(&lowerer->builder, op, left, right);
-    if (op <= IR_MUL && type_is_signed(expression->type) && left->type >= IR_I32)
+    if (ir_op_is(op, OP_WRAPPING) && type_is_signed(expression->type) && ir_type_bits(left->type) >= 32)
         result->flags |= IR_NO_SIGNED_WRAP;
     return result;
 }

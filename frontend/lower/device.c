@@ -11,7 +11,8 @@ static IrValues arguments_lower(Lowerer *lowerer, const Expressions *arguments) 
 static void cached_copy_lower(Lowerer *lowerer, const Type *type, IrCache cache, IrValue **addresses) {
     Place to = {addresses[0], type_alignment(type),
                 .is_volatile = cache == IR_STORE_CG || cache == IR_STORE_WT},
-          from = {addresses[1], to.alignment, .is_volatile = cache < IR_STORE_WB && cache != IR_LOAD_CS};
+          from = {addresses[1], to.alignment,
+                  .is_volatile = !ir_cache_is_for_stores(cache) && cache != IR_LOAD_CS};
     place_copy_whole(lowerer, to, from, type, cache);
 }
 
@@ -32,12 +33,10 @@ IrValue *instruction_lower(Lowerer *lowerer, const Expression *expression) {
     return instruction;
 }
 
-static IrType bits_type(IrType type) { return type == IR_F32 ? IR_I32 : type > IR_F32 ? IR_I64 : type; }
-
 // `operands` are the mask, a spare one, the lane and the width.
 static IrValue *scalar_shuffle(Lowerer *lowerer, const IrDetail *detail, IrValue **operands, IrValue *value) {
     IrBuilder *builder = &lowerer->builder;
-    IrValue *bits = value_reinterpret(lowerer, value, bits_type(value->type));
+    IrValue *bits = value_reinterpret(lowerer, value, ir_bits_type(value->type));
     operands[1] = ir_resize(builder, bits, IR_I32, false);
     IrValue *result = ir_emit(builder, IR_BUILTIN, IR_I32, 4, operands);
     result->as = *detail;
@@ -72,7 +71,7 @@ IrValue *shuffle_lower(Lowerer *lowerer, const Expression *expression) {
 // The first guess is zero: a wrong one costs an iteration, and needs no load that could race.
 IrValue *atomic_update_lower(Lowerer *lowerer, const Expression *expression) {
     IrBuilder *builder = &lowerer->builder;
-    IrType type = type_ir(expression->type), bits = bits_type(type);
+    IrType type = type_ir(expression->type), bits = ir_bits_type(type);
     IrValue *address = value_lower(lowerer, expression->left), *guess = emit_constant(lowerer, bits, 0);
     IrBlock *loop = ir_block_new(builder->function), *end = ir_block_new(builder->function);
     block_enter(lowerer, loop);

@@ -151,7 +151,8 @@ static Token computed_macro_value(Preprocessor *pp, MacroKind kind, Token token)
     case MACRO_KCC_ARCH: break;
     default: return token;
     }
-    pp->result.used_arch |= kind >= MACRO_KCC_ARCH;
+    pp->result.used_arch |= kind == MACRO_KCC_ARCH || kind == MACRO_KCC_ARCH_SUFFIX ||
+                            kind == MACRO_CUDA_ARCH || kind == MACRO_CUDA_TARGET;
     pp->scratch.length = 0;
     text_format(&pp->scratch, "%u", value);
     token.kind = TOKEN_NUMBER;
@@ -169,7 +170,8 @@ Token token_next(Preprocessor *pp) {
         Macro *macro = macro_find(pp, token.name);
         if (!macro || !macro_applies(pp, token.name, macro)) return token;
         if (macro->kind == MACRO_FUNCTION && !left_paren_take(pp)) return token;
-        if (macro->kind > MACRO_FUNCTION) return computed_macro_value(pp, macro->kind, token);
+        if (macro->kind != MACRO_OBJECT && macro->kind != MACRO_FUNCTION)
+            return computed_macro_value(pp, macro->kind, token);
         macro_invoke(pp, macro, &token);
     }
 }

@@ -19,7 +19,11 @@ static bool brackets_match(Outline *outline, Diagnostics *diagnostics) {
             return kind == TOKEN_END;
         }
         const Token *opener = &outline->tokens[vec_last(&open)];
-        if (opener->kind + 1U != kind) { // each closing kind follows its opening one
+        _Static_assert(TOKEN_RIGHT_PAREN == TOKEN_LEFT_PAREN + 1 &&
+                           TOKEN_RIGHT_BRACKET == TOKEN_LEFT_BRACKET + 1 &&
+                           TOKEN_RIGHT_BRACE == TOKEN_LEFT_BRACE + 1,
+                       "each closing kind follows its opening one");
+        if (opener->kind + 1U != kind) {
             diagnostic_error(diagnostics, opener->location, "this '%s' is never closed", token_text(opener));
             if (kind != TOKEN_END)
                 diagnostic_note(diagnostics, token->location, "'%s' comes first", token_text(token));

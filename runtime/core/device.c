@@ -139,6 +139,7 @@ kcc_status kcc_device_close(kcc_device *device) {
     device->is_closed = true;
     pthread_mutex_unlock(&device->lock);
     (void)device_each_stream(device, visit_detach, NULL);
+    _Static_assert(HANDLE_STREAM == HANDLE_KIND_COUNT - 1, "streams are freed last");
     for (int kind = 0; kind < HANDLE_STREAM; kind++)
         while (device->handles[kind]) handle_free(device->handles[kind]);
     while (device->handles[HANDLE_STREAM]) kcc_stream_free((kcc_stream *)device->handles[HANDLE_STREAM]);

@@ -9,7 +9,7 @@ _Static_assert(KCC_BOOL == IMAGE_BOOL + 1 && KCC_F64 == IMAGE_F64 + 1, "the scal
 
 // The scalar that the type is or, for a vector, is made of; else KCC_NO_TYPE.
 static inline kcc_type type_scalar_of(const ImageType *type) {
-    return type->kind <= IMAGE_F64 ? (kcc_type)type->kind + 1 : KCC_NO_TYPE;
+    return image_is_scalar(type->kind) ? (kcc_type)type->kind + 1 : KCC_NO_TYPE;
 }
 
 static inline ImageTypeKind type_image_kind(kcc_type scalar) { return (ImageTypeKind)(scalar - KCC_BOOL); }

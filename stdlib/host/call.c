@@ -76,7 +76,9 @@ static kcc_status call_lock(Call *call) {
 static kcc_status scratch_record(Call *call, Scratch kind, int64_t size, kcc_tensor **scratch) {
     KCC_TRY(kcc_tensor_create(call->device, KCC_U8, KCC_SHAPE(size), &call->recorded[kind]));
     *scratch = call->recorded[kind];
-    return kind <= SCRATCH_CHAIN ? kcc_tensor_fill_async(*scratch, 0, call->stream) : KCC_OK;
+    return kind == SCRATCH_COUNTERS || kind == SCRATCH_CHAIN
+               ? kcc_tensor_fill_async(*scratch, 0, call->stream)
+               : KCC_OK;
 }
 
 // Scratch memory that another thread used last is zeroed. That thread's call may yet fault, and a fill both

@@ -52,6 +52,7 @@ static const struct {
 static const char preamble[] = "#define ADD(a, b) a + b\n#define SUBTRACT(a, b) a - b\n"
                                "#define MULTIPLY(a, b) a * b\n#define DIVIDE(a, b) a / b\n";
 
+_Static_assert(BUILTIN_UMUL_HIGH64 + 1 == BUILTIN_SYNC_THREADS, "the builtins that only compute come first");
 enum { OPERATIONS = BUILTIN_SYNC_THREADS + COUNT_OF(operators) };
 
 static Operation operation_at(size_t index) {

@@ -41,8 +41,7 @@ IrValue *fold_float(IrBuilder *builder, IrValue *value) {
     if (all_constant) return constants_fold(builder->function, value);
     // An operation on a NaN gives NaN. If libNVVM folds that, it may take the result to equal itself.
     ir_each_operand (operand, value)
-        if (value->op >= IR_FADD && value->op <= IR_FMA && ir_is_constant(*operand) &&
-            isnan(constant_number(*operand)))
+        if (ir_is(value, OP_FLOAT_ARITHMETIC) && ir_is_constant(*operand) && isnan(constant_number(*operand)))
             return ir_float(builder->function, value->type, NAN);
     IrValue *inner = value->operands[0];
     bool undoes = value->op == inner->op && (value->op == IR_BITCAST || value->op == IR_FNEG ||

@@ -4,7 +4,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
 file(READ ${header} declarations)
 string(REGEX MATCHALL "pass_[a-z_]+\\(Pass \\*pass\\)" passes "${declarations}")
 list(TRANSFORM passes REPLACE "pass_([a-z_]+).*" "\"\\1\"")
-list(FILTER passes EXCLUDE REGEX "\"(limits|barrier_warnings|growth)\"")
+list(FILTER passes EXCLUDE REGEX "\"(limits|barrier_warnings|limit_growth)\"")
 list(JOIN passes , passes)
 set_source_files_properties(census.c PROPERTIES COMPILE_DEFINITIONS CENSUS_PASSES=${passes})
 

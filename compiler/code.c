@@ -74,6 +74,7 @@ static bool job_prepare(Pipeline *pipeline, IrModule *module, NvvmJob *job) {
                      .uses_libdevice = pipeline->llvm.uses_libdevice,
                      .verify = pipeline_verifies(pipeline) || pipeline->llvm.has_assembly,
                      .assembles = request->emit == COMPILER_EMIT_BINARY,
+                     .is_whole = request->emit == COMPILER_EMIT_NVVM,
                      .source = {.arena = job->arena},
                      .appendix = {.arena = job->arena}};
     embed_manifest(&job->appendix, &module->manifest);

@@ -1,4 +1,5 @@
 // Threads take the jobs in turn. The caller is one of them, so the work is done even if no other starts.
+#include "nvvm/fused_math.h"
 #include "nvvm/loop_signs.h"
 #include "nvvm/nvvm.h"
 #include "support/exit_guard.h"
@@ -20,7 +21,10 @@ static void job_run(void *context) {
     NvvmJob *job = context;
     job->ptx = job->cubin = (Text){.arena = job->arena};
     job->status = nvvm_compile(job, &job->source, &job->ptx);
+    Text math = {.arena = job->arena};
+    if (!job->status && job->fused_source.length) job->status = nvvm_compile(job, &job->fused_source, &math);
     if (job->status) return;
+    if (math.length) fused_math_link(&job->ptx, &math);
     loop_signs_respell(&job->ptx);
     text_append(&job->ptx, job->appendix.data, job->appendix.length);
     if (job->assembles) job->status = nvvm_assemble(job, &job->ptx, &job->cubin);

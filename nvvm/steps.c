@@ -1,4 +1,5 @@
 // The steps of one job: to NVVM IR, through libNVVM to PTX, and through nvJitLink to a cubin.
+#include "nvvm/fused_math.h"
 #include "nvvm/libraries.h"
 
 #include <string.h>
@@ -6,6 +7,9 @@
 NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text) {
     const Libraries *loaded = libraries_require_nvvm(job);
     if (!loaded) return NVVM_MISSING;
+    job->fused_source = (Text){.arena = job->arena};
+    if (job->uses_libdevice && !job->fast_math && !job->is_whole)
+        fused_math_extract(job, module, loaded->version);
     job->error = writer_write(text, module, loaded->version, job->arch);
     return job->error ? NVVM_REFUSED : NVVM_DONE;
 }
@@ -46,10 +50,10 @@ static void run_refuse_arch(Run *run, const char *library) {
 static nvvmResult program_build(Run *run) {
     const Libraries *loaded = run->loaded;
     NvvmJob *job = run->job;
-    // The front end has fused what it may.
+    bool is_math = run->input == &job->fused_source; // in the rest, the front end has fused what it may
     const char *options[] = {arch_name(job, "-arch=compute"),
-                             job->optimize ? "-opt=3" : "-opt=0",
-                             job->fast_math ? "-fma=1" : "-fma=0",
+                             job->optimize || is_math ? "-opt=3" : "-opt=0",
+                             job->fast_math || is_math ? "-fma=1" : "-fma=0",
                              "-ftz=1",
                              "-prec-div=0",
                              "-prec-sqrt=0"};
@@ -57,7 +61,7 @@ static nvvmResult program_build(Run *run) {
     nvvmResult result =
         loaded->nvvmAddModuleToProgram(run->program, run->input->data, run->input->length, "kcc");
     if (!result && job->verify) result = loaded->nvvmVerifyProgram(run->program, count, options);
-    if (!result && job->uses_libdevice)
+    if (!result && (job->uses_libdevice || is_math))
         result = loaded->nvvmLazyAddModuleToProgram(run->program, loaded->libdevice, loaded->libdevice_size,
                                                     "libdevice");
     return result ? result : loaded->nvvmCompileProgram(run->program, count, options);

@@ -59,7 +59,7 @@ static void variable_write(Writer *writer, LLVMValueRef variable) {
     writer_print(writer, ", align %u\n", LLVMGetAlignment(variable));
 }
 
-// libNVVM knows the attributes of what is only declared.
+// libNVVM knows the attributes of its intrinsics.
 static void signature_write(Writer *writer, LLVMValueRef function, bool is_defined) {
     writer_print(writer, "\n%s %s%T %V(", is_defined ? "define" : "declare", linkage_word(function),
                  LLVMGetReturnType(LLVMGlobalGetValueType(function)), function);
@@ -73,7 +73,7 @@ static void signature_write(Writer *writer, LLVMValueRef function, bool is_defin
         writer_print(writer, pointee ? " %V.to" : " %V", parameter);
     }
     writer_print(writer, ")");
-    if (is_defined) writer_attributes(writer, function, LLVMAttributeFunctionIndex);
+    if (!LLVMGetIntrinsicID(function)) writer_attributes(writer, function, LLVMAttributeFunctionIndex);
 }
 
 static void parameters_cast(Writer *writer, LLVMValueRef function) {
@@ -97,6 +97,11 @@ static void body_write(Writer *writer, LLVMValueRef function) {
     writer_print(writer, "}\n");
 }
 
+void writer_target(Writer *writer, LLVMModuleRef module) {
+    writer_print(writer, "target datalayout = \"%s\"\ntarget triple = \"%s\"\n\n",
+                 LLVMGetDataLayoutStr(module), LLVMGetTarget(module));
+}
+
 const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS],
                          unsigned arch) {
     enum { FIRST_ARCH_OF_NEW_PARSER = 100 };
@@ -105,8 +110,7 @@ const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRI
                      .context = LLVMGetModuleContext(module),
                      .next_node = 1,
                      .types_by_value = arch >= FIRST_ARCH_OF_NEW_PARSER};
-    writer_print(&writer, "target datalayout = \"%s\"\ntarget triple = \"%s\"\n\n",
-                 LLVMGetDataLayoutStr(module), LLVMGetTarget(module));
+    writer_target(&writer, module);
     for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
         writer_table_type(&writer, LLVMGlobalGetValueType(variable));
     for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))

@@ -42,6 +42,8 @@ LLVMTypeRef writer_by_value(LLVMValueRef function, unsigned parameter);
 void writer_attributes(Writer *writer, LLVMValueRef function_or_call, LLVMAttributeIndex index);
 void writer_instruction(Writer *writer, LLVMValueRef instruction);
 
+void writer_target(Writer *writer, LLVMModuleRef module);
+void writer_version(Writer *writer, const int version[WRITER_VERSION_PARTS]);
 void writer_attachments(Writer *writer, LLVMValueRef instruction);
 void writer_subprogram(Writer *writer, LLVMValueRef function);
 void writer_named_metadata(Writer *writer, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS]);

@@ -121,6 +121,12 @@ void writer_subprogram(Writer *writer, LLVMValueRef function) {
     text_add(nodes, ")\n");
 }
 
+void writer_version(Writer *writer, const int version[WRITER_VERSION_PARTS]) {
+    uint32_t number = writer->next_node++;
+    text_format(writer->text, "!nvvmir.version = !{!%u}\n!%u = !{i32 %d, i32 %d, i32 %d, i32 %d}\n", number,
+                number, version[0], version[1], version[2], version[3]);
+}
+
 void writer_named_metadata(Writer *writer, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS]) {
     unsigned count = LLVMGetNamedMetadataNumOperands(module, "nvvm.annotations");
     LLVMValueRef *annotations = arena_array(writer->text->arena, LLVMValueRef, count);
@@ -130,10 +136,9 @@ void writer_named_metadata(Writer *writer, LLVMModuleRef module, const int versi
         if (i) writer_print(writer, ", ");
         numbered_write(writer, annotations[i]);
     }
-    uint32_t number = writer->next_node;
-    text_format(writer->text, "}\n!nvvmir.version = !{!%u}\n!%u = !{i32 %d, i32 %d, i32 %d, i32 %d}\n",
-                number, number, version[0], version[1], version[2], version[3]);
+    writer_print(writer, "}\n");
+    writer_version(writer, version);
     if (writer->subprogram)
         writer_print(writer, "!llvm.module.flags = !{!%u}\n!%u = !{i32 1, !\"Debug Info Version\", i32 3}\n",
-                     number + 1, number + 1);
+                     writer->next_node, writer->next_node);
 }

@@ -56,7 +56,7 @@ static void reference_run(bool fast_math, const char *results_path) {
     run_expect_success(test_run("nvcc", "-w", "--expt-relaxed-constexpr",
                                 test_format("-gencode=arch=compute_%d,code=sm_%d", arch, arch), "-I",
                                 trial.folder, trial.source_path, "-o", program,
-                                fast_math ? "--use_fast_math" : trial.table.nvcc_option));
+                                fast_math ? "--use_fast_math" : "-fmad=true"));
     run_expect_success(test_run(program, operands_path, results_path));
 }
 

@@ -58,15 +58,13 @@ static void line_read(Arena *arena, Table *table, char *text, int number) {
 }
 
 Table table_read(Arena *arena, const char *path) {
-    static const char threads[] = "threads ", nvcc[] = "nvcc ";
-    Table table = {.nvcc_option = "-fmad=true", .threads = COLUMNS};
+    static const char threads[] = "threads ";
+    Table table = {.threads = COLUMNS};
     char *rest = test_read(path, NULL);
     for (int number = 1; rest; number++) {
         char *text = strsep(&rest, "\n");
         if (strncmp(text, threads, strlen(threads)) == 0)
             table.threads = strtoul(text + strlen(threads), NULL, 10);
-        else if (strncmp(text, nvcc, strlen(nvcc)) == 0)
-            table.nvcc_option = text + strlen(nvcc);
         else if (*text && *text != '#')
             line_read(arena, &table, text, number);
     }

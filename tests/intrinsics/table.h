@@ -26,7 +26,6 @@ typedef struct Line {
 } Line;
 
 typedef struct Table {
-    const char *nvcc_option;
     size_t threads;
     Vec(Line) lines;
     Words rows;

@@ -3,7 +3,9 @@
 // library that holds this code has such a gate of its own.
 //
 // If the main thread loaded the library, its exit closes the gate to other threads before any handler runs.
-// Other exits close it only when they reach the handler of exit_guard_watch.
+// Other exits close it only when they reach the handler of exit_guard_watch, which is too late for the
+// handlers that a library registers while it is in use. Only replacing __cxa_atexit could put one before
+// those.
 #pragma once
 
 #include <stdbool.h>

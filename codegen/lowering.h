@@ -118,7 +118,7 @@ struct Codegen {
     Map schedules;              // a kernel's IrFunction to what Target.declare_kernel left for lower_blocks
     Map shared_arrays;          // from each shared IrGlobal to its place in the module's list
     SharedArrays helper_shared; // those that helpers use
-    uint32_t sized_alignment; // of the launch-sized arrays, which on a GPU start at one symbol in all kernels
+    uint32_t sized_alignment;   // the largest of any launch-sized array, since on a GPU all share one symbol
     LLVMValueRef sized_shared;
     LLVMMetadataRef *files;
     uint32_t next_call_site;

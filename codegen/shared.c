@@ -51,7 +51,6 @@ void shared_collect(Codegen *codegen) {
     vec_each (global, &codegen->ir->globals)
         if ((*global)->space == IR_SPACE_SHARED)
             object_enter(codegen, &codegen->shared_arrays, *global, (void *)global);
-    codegen->sized_alignment = LEAST_BLOCK_ALIGNMENT;
     vec_each (function, &codegen->ir->functions) {
         SharedArrays *arrays = (*function)->kernel < 0 ? &codegen->helper_shared : &(SharedArrays){0};
         Usage usage = arrays_collect(codegen, *function, arrays);
@@ -88,20 +87,22 @@ SharedLayout shared_layout(Codegen *codegen, IrFunction *function) {
             vec_push(codegen->arena, &own, *array);
 
     SharedLayout layout = {0};
+    uint32_t alignment = codegen->sized_alignment ? codegen->sized_alignment : LEAST_BLOCK_ALIGNMENT;
     bool on_gpu = codegen->target->has_address_spaces, is_in_block = false;
     uint64_t end = 0, block_start = 0; // among all of the shared memory, as a GPU has it
     const SharedArrays *groups[] = {&common, &own};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         if (!is_in_block && arrays_measure(groups[i], end) > GPU_VARIABLE_LIMIT) {
             is_in_block = true;
-            layout.fixed_bytes = end = size_round_up(end, codegen->sized_alignment);
+            layout.fixed_bytes = end = size_round_up(end, alignment);
             if (on_gpu) block_start = end;
         }
         end = on_gpu && !is_in_block
                   ? arrays_measure(groups[i], end)
                   : block_start + arrays_place(codegen, &layout, groups[i], end - block_start);
     }
-    if (usage.sized_alignment || usage.calls) end = size_round_up(end, codegen->sized_alignment);
+    if (usage.sized_alignment || (usage.calls && codegen->sized_alignment))
+        end = size_round_up(end, alignment);
     if (!on_gpu || !is_in_block) layout.fixed_bytes = end;
     layout.placed_bytes =
         on_gpu ? end - layout.fixed_bytes : size_round_up(end, codegen->target->shared_alignment);

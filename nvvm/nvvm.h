@@ -13,9 +13,9 @@ typedef struct NvvmJob {
     uint32_t arch;              // 90 for sm_90
     char arch_suffix;           // 'a' for sm_90a, or zero
     bool optimize, fast_math, line_tables, uses_libdevice, verify, assembles;
-    bool is_whole;         // `source` is wanted for itself, so it must define all that it calls but libdevice
+    bool splits_math;      // compiles some math functions apart (fused_math.c)
     Text source, appendix; // NVVM IR, and what to add to its PTX
-    Text fused_source;     // NVVM IR of the math functions that are compiled apart (fused_math.c); or empty
+    Text fused_source;     // NVVM IR of those functions, or empty
     Text ptx, cubin;
     NvvmStatus status;
     const char *error; // set when a step fails; it may have several lines

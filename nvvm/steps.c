@@ -8,8 +8,7 @@ NvvmStatus nvvm_write(NvvmJob *job, LLVMModuleRef module, Text *text) {
     const Libraries *loaded = libraries_require_nvvm(job);
     if (!loaded) return NVVM_MISSING;
     job->fused_source = (Text){.arena = job->arena};
-    if (job->uses_libdevice && !job->fast_math && !job->is_whole)
-        fused_math_extract(job, module, loaded->version);
+    if (job->uses_libdevice && job->splits_math) fused_math_extract(job, module, loaded->version);
     job->error = writer_write(text, module, loaded->version, job->arch);
     return job->error ? NVVM_REFUSED : NVVM_DONE;
 }

@@ -1,5 +1,7 @@
 #include "ir/ops.h"
 
+#include <assert.h>
+
 const IrOpInfo ir_ops[IR_OP_COUNT] = {
 #define INTEGER(id, text, groups) {text, (groups) & OP_RESIZE ? 1 : 2, 0, groups},
 #include "image/integer.def"
@@ -12,8 +14,6 @@ const IrOpInfo ir_ops[IR_OP_COUNT] = {
 const IrBuiltinInfo ir_builtins[BUILTIN_COUNT] = {
 #define BUILTIN_SINCE(arch, id, name, signature, ...) {name, signature, arch, .effects = __VA_ARGS__},
 #include "ir/builtins.def"
-
-#include <assert.h>
 #undef BUILTIN_SINCE
 };
 

@@ -21,7 +21,6 @@ typedef enum IrEffect {
     IR_WARP_WIDE = IR_CONVERGENT | IR_WAITS,
 } IrEffect;
 
-// An integer operation has the number of its IntegerOp.
 typedef enum IrOp {
 #define INTEGER(id, text, groups) IR_##id,
 #include "image/integer.def"
@@ -31,6 +30,7 @@ typedef enum IrOp {
 #undef OP
     IR_OP_COUNT
 } IrOp;
+_Static_assert((int)IR_TRUNC == (int)INTEGER_TRUNC, "an integer operation has the number of its IntegerOp");
 
 typedef enum IrBuiltin {
 #define BUILTIN_SINCE(arch, id, ...) BUILTIN_##id,

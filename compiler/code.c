@@ -60,19 +60,11 @@ static bool job_check(Pipeline *pipeline, const NvvmJob *job) {
                          job->error);
 }
 
-// The code that is stored beside IR of manifest 2 fuses nothing within math functions, and its variants must
-// have the same bits. Such IR is known by its kernels' reporting, which survives printing it again.
-static bool module_has_unfused_math(const IrModule *module) {
-    return module->manifest.kernels.count &&
-           module->manifest.kernels.items[0].reporting == IMAGE_REPORTS_BY_CHANNEL;
-}
-
 // Leaves the job ready for nvvm_build.
 static bool job_prepare(Pipeline *pipeline, IrModule *module, NvvmJob *job) {
     const CompilerRequest *request = pipeline->request;
     // NVVM IR as an output is one module, and fast math fuses everywhere.
-    bool splits_math =
-        request->emit != COMPILER_EMIT_NVVM && !module->fast_math && !module_has_unfused_math(module);
+    bool splits_math = request->emit != COMPILER_EMIT_NVVM && !module->fast_math && !module->has_unfused_math;
     if (!module_lower(pipeline, module)) return false;
     *job = (NvvmJob){.arena = job->arena,
                      .library_folder = library_folder(),

@@ -177,6 +177,7 @@ struct IrModule {
     // The front end fills in signatures, sites and variables; the passes add expressions and what they learn.
     ImageManifest manifest;
     bool fast_math;
+    bool has_unfused_math; // as in the code stored beside IR of manifest 2, whose bits its variants must have
 };
 
 unsigned ir_effects(const IrValue *value);

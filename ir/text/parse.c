@@ -298,11 +298,14 @@ static void parse_module(Parser *parser) {
         reader_fail(reader, "the IR has version %ld, and this kcc reads version %d", version,
                     IR_TEXT_VERSION);
     parser->module->fast_math = reader_accept(reader, "fast_math");
+    parser->module->has_unfused_math = reader_accept(reader, "unfused_math");
     while (reader_accept(reader, "file"))
         vec_push(parser->arena, &parser->module->files, parse_string(reader));
     while (reader_accept(reader, "data")) parse_global(parser);
     while (reader_accept(reader, "function")) parse_function(parser);
     if (parser->undefined) reader_fail(reader, "a name is used but never defined");
+    Reader ahead = *reader;
+    parser->module->has_unfused_math |= reader_accept(&ahead, "kcc-manifest") && reader_accept(&ahead, "2");
     if (!reader->error)
         reader->error = manifest_read(parser->arena, &reader->cursor, &parser->module->manifest);
     if (reader_peek(reader, false)) reader_fail(reader, "expected the end");

@@ -130,7 +130,8 @@ static void print_global(Text *text, const IrGlobal *global) {
 }
 
 void ir_print(Text *text, const IrModule *module) {
-    text_format(text, "kcc-ir %d%s\n", IR_TEXT_VERSION, module->fast_math ? " fast_math" : "");
+    text_format(text, "kcc-ir %d%s%s\n", IR_TEXT_VERSION, module->fast_math ? " fast_math" : "",
+                module->has_unfused_math ? " unfused_math" : "");
     vec_each (file, &module->files) {
         text_add(text, "file");
         print_string(text, *file);

@@ -4,7 +4,7 @@
 #include "frontend/frontend.h"
 #include "image/embed.h"
 #include "image/parts.h"
-#include "ir/partition.h"
+#include "ir/pipeline/partition.h"
 #include "nvvm/nvvm.h"
 
 #include <llvm-c/BitWriter.h>

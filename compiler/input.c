@@ -1,8 +1,8 @@
 // Makes the pipeline's module, from source or from the IR's text.
 #include "compiler/pipeline.h"
 #include "frontend/frontend.h"
-#include "ir/portable.h"
 #include "ir/text/text.h"
+#include "ir/verify/portable.h"
 #include "support/file.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 // it stops on failure, or when it has made what the request asks for.
 #include "compiler/pipeline.h"
 #include "ir/instrument/instrument.h"
-#include "ir/partition.h"
+#include "ir/pipeline/partition.h"
 #include "ir/text/text.h"
 
 bool pipeline_verifies(const Pipeline *pipeline) {

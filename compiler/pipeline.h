@@ -4,7 +4,7 @@
 #include "codegen/codegen.h"
 #include "codegen/cpu/jit/jit.h"
 #include "compiler/compiler.h"
-#include "ir/optimize.h"
+#include "ir/pipeline/optimize.h"
 #include "support/diagnostics.h"
 
 typedef struct Pipeline {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/common/command.h"
-#include "image/choice.h"
+#include "image/tuning_record.h"
 
 #include <kcc/bundle.h>
 

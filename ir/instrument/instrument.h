@@ -4,7 +4,7 @@
 
 #include "image/probe.h"
 #include "ir/edit.h"
-#include "ir/optimize.h"
+#include "ir/passes/options.h"
 
 // Takes the front end's IR, and leaves IR for ir_prepare. Returns NULL, or the message of an internal error.
 const char *ir_instrument(IrModule *module, const IrPassOptions *options);

@@ -3,7 +3,7 @@
 
 #include "ir/analysis/calls.h"
 #include "ir/text/text.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 
 typedef struct Entry {
     Pass pass;

@@ -2,9 +2,10 @@
 // pass_NAME is in NAME.c; a file there that has a header is a helper of several passes.
 #pragma once
 
+#include "image/facts.h"
 #include "ir/analysis/ranges.h"
 #include "ir/edit.h"
-#include "ir/optimize.h"
+#include "ir/passes/options.h"
 #include "support/limits.h"
 
 typedef struct Pass {

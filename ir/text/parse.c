@@ -3,7 +3,7 @@
 #include "ir/edit.h"
 #include "ir/text/spelling.h"
 #include "ir/text/text.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 #include "support/reader.h"
 
 #include <string.h>

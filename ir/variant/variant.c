@@ -1,10 +1,12 @@
 #include "ir/variant/variant.h"
 
 #include "ir/clone.h"
-#include "ir/describe.h"
+#include "ir/passes/describe.h"
 #include "ir/variant/dispatch.h"
 
 #include <string.h>
+
+const char ir_no_such_variant[] = "the kernel has no such variant";
 
 bool variant_plan(Variant *variant, Pass *pass) {
     if (*pass->error) return false;

@@ -1,4 +1,4 @@
-// The steps of a tuned variant's pipeline (ir/pipeline.c) that depend on its plan.
+// The steps of a tuned variant's pipeline (ir/pipeline/pipeline.c) that depend on its plan.
 #pragma once
 
 #include "ir/variant/ranking.h"

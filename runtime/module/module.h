@@ -2,7 +2,7 @@
 // instance that a launch asked for, and the tuner's variants. Units share the module's variables.
 #pragma once
 
-#include "image/choice.h"
+#include "image/tuning_record.h"
 #include "runtime/module/build.h"
 #include "runtime/tensor/tensor.h"
 

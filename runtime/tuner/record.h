@@ -1,7 +1,7 @@
 // The record of a trial run, for `kcc --tuned`.
 #pragma once
 
-#include "image/choice.h"
+#include "image/tuning_record.h"
 
 #include <kcc.h>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/passes/pass.h"
+#include "ir/pipeline/optimize.h"
 #include "tests/harness/harness.h"
 
 // `text` holds data and functions, with "; " for a line's end. The module gets one site, and a manifest for

@@ -1,6 +1,6 @@
 // The text form of the IR, and the verifier, which guards what is read.
-#include "ir/portable.h"
 #include "ir/text/text.h"
+#include "ir/verify/portable.h"
 #include "tests/ir/fixture.h"
 #include "tests/ir/sketch.h"
 

@@ -1,7 +1,7 @@
 #include "tests/optimizer/census.h"
 
 #include "frontend/frontend.h"
-#include "ir/optimize.h"
+#include "ir/pipeline/optimize.h"
 #include "ir/text/text.h"
 #include "support/file.h"
 

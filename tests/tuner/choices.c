@@ -1,8 +1,8 @@
 // What a line of a tuning record means. The ranking is wrapped, so that a test can be a later kcc with
 // another.
 #include "frontend/frontend.h"
-#include "image/choice.h"
-#include "ir/optimize.h"
+#include "image/tuning_record.h"
+#include "ir/pipeline/optimize.h"
 #include "ir/text/text.h"
 #include "ir/variant/ranking.h"
 #include "tests/harness/harness.h"

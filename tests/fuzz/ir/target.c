@@ -1,8 +1,8 @@
 // Fuzzes the IR's text form, and all that follows it up to LLVM's verifier and the NVVM writer. An input's
-// first line holds options, as words, and may end in a choice (image/choice.h); the IR follows.
+// first line holds options, as words, and may end in a choice (image/tuning_record.h); the IR follows.
 #include "compiler/pipeline.h"
-#include "image/choice.h"
 #include "image/rules.h"
+#include "image/tuning_record.h"
 #include "ir/text/text.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -3,7 +3,7 @@
 // T=TYPE for generic kernels.
 #include "frontend/frontend.h"
 #include "ir/text/text.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 #include "support/limits.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/language/novelty.h"

@@ -1,12 +1,12 @@
 // Checks the graph of each function and that every value dominates its uses, then the module's data and
 // calls.
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 
 #include "image/rules.h"
 #include "ir/analysis/calls.h"
 #include "ir/analysis/uniformity.h"
 #include "ir/edit.h"
-#include "ir/forms.h"
+#include "ir/verify/forms.h"
 
 static const char *block_verify_edges(const IrBlock *block) {
     if (!ir_block_is_ended(block)) return "a block has no terminator";

@@ -1,7 +1,7 @@
 // Every pass, in the order in which it runs. The passes do only what LLVM cannot: it sees a check as a
 // branch, and knows nothing of launches. RUN gives whether a pass changed anything; REPEAT runs it, and then
 // its body, for as long as it does. The passes_ clean-ups are in ir/passes/cleanup.c.
-#include "ir/pipeline.h"
+#include "ir/pipeline/pipeline.h"
 
 void pipeline_prepare(Pass *pass) {
     while (RUN(pass, inline) && pass->function->kernel >= 0) continue; // a kernel takes in long chains too

@@ -1,4 +1,4 @@
-#include "image/choice.h"
+#include "image/tuning_record.h"
 
 #include "image/rules.h"
 

@@ -1,5 +1,5 @@
 // The partition depends on the module alone, so that every machine builds the same bytes.
-#include "ir/partition.h"
+#include "ir/pipeline/partition.h"
 
 #include "ir/analysis/calls.h"
 #include "ir/edit.h"

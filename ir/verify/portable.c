@@ -1,6 +1,6 @@
 // The passes and codegen take the manifest's word on the functions and the data, and expect none of their own
 // results in their input.
-#include "ir/portable.h"
+#include "ir/verify/portable.h"
 
 #include "image/rules.h"
 

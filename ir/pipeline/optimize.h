@@ -2,24 +2,7 @@
 #pragma once
 
 #include "image/facts.h"
-#include "ir/ir.h"
-
-// What only the passes can find out about the source.
-typedef enum IrFinding {
-    IR_FINDING_DIVERGENT_BARRIER, // warning: a barrier under a thread-dependent condition, found at `related`
-    IR_FINDING_NOT_LAUNCH_VALUE,  // error: a shared array's size or a tensor's extent is not known at launch
-    IR_FINDING_NOT_UNROLLED,      // warning: a request to unroll passes LIMIT_GROWTH, and is dropped
-    IR_FINDING_OVER_LIMIT,        // error: the pipeline stops, and returns the limit's message
-} IrFinding;
-
-typedef struct IrPassOptions {
-    bool optimize; // false for -O0
-    ImageLaunches launches;
-    bool verify; // after every pass
-    Text *trace; // if set, gets the IR after every pass
-    void (*report)(void *context, IrFinding finding, IrPosition position, IrPosition related); // may be NULL
-    void *context;
-} IrPassOptions;
+#include "ir/passes/options.h"
 
 // Each returns NULL, or the message of a limit or an internal error.
 
@@ -39,6 +22,3 @@ const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, co
 // its ImageVariant says how many do.
 const char *ir_finish_candidate(IrModule *module, const IrPassOptions *options, const char *symbol,
                                 const ImageFacts *facts, uint32_t candidate);
-
-// What these two return when the request is at fault, and not kcc.
-extern const char ir_no_such_variant[];

@@ -1,4 +1,4 @@
-// The pipelines, each of which acts on one function. ir/optimize.c runs them over a module.
+// The pipelines, each of which acts on one function. ir/pipeline/optimize.c runs them over a module.
 #pragma once
 
 #include "ir/passes/pass.h"

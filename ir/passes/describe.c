@@ -1,4 +1,4 @@
-#include "ir/describe.h"
+#include "ir/passes/describe.h"
 
 #include "ir/analysis/loops.h"
 #include "ir/edit.h"

@@ -1,5 +1,5 @@
 // Follows the comments of ops.def and of IrFlag.
-#include "ir/forms.h"
+#include "ir/verify/forms.h"
 
 #include "image/probe.h"
 #include "image/rules.h"

@@ -1,14 +1,12 @@
-// Runs the pipelines (ir/pipeline.c) over the functions of a module, callees first.
+// Runs the pipelines (ir/pipeline/pipeline.c) over the functions of a module, callees first.
 #include "ir/analysis/calls.h"
 #include "ir/analysis/guards/guards.h"
 #include "ir/clone.h"
-#include "ir/describe.h"
-#include "ir/pipeline.h"
-#include "ir/verify.h"
+#include "ir/passes/describe.h"
+#include "ir/pipeline/pipeline.h"
+#include "ir/verify/verify.h"
 
 #include <string.h>
-
-const char ir_no_such_variant[] = "the kernel has no such variant";
 
 static void functions_run(Pass *pass, IrModule *module, void (*pipeline)(Pass *pass)) {
     vec_each (function, &module->functions) {

@@ -236,6 +236,7 @@ Test(guards, nothing_is_guessed) {
 #define RISING_TREE(test)                                                                                    \
     "for (int d = 1; d " test "; d *= 2) { if (x % (2 * d) == 0) t[x] += t[x + d]; sync_threads(); }"
 #define HALVE(half) "if (x < " #half ") t[x] += t[x + " #half "]; sync_threads();"
+#define STEP(d) "if (x % (2 * " #d ") == 0) t[x] += t[x + " #d "]; sync_threads();"
 #define BY_WARP ROW "[shared] int t[32]; v = warp_sum(v); if (x % 32 == 0) t[x / 32] = v; sync_threads();"
 #define FIRST(value) "if (x == 0) atomic_add(&o[0], " #value ");"
 #define SERIAL(count) "v = 0; if (x == 0) for (int k = 0; k < " #count "; k++) v += t[k];" FIRST(v)
@@ -254,6 +255,18 @@ Test(guards, constants_may_agree_with_the_default_block) {
         {FILL(512) SERIAL(blockDim.x), H * N},
         {FILL(256) HALVE(128) HALVE(64) HALVE(32) "if (x >= 32) return; v = warp_sum(t[x]);" FIRST(v), H * N},
         {BY_WARP SERIAL(8), H * N},
+        {BY_WARP FIRST(t[0] + t[1] + t[2] + t[3] + t[4] + t[5] + t[6] + t[7]), H * N},
+        {FILL(256) TREE(H + 91) FIRST(t[0]), H * N},
+        {FILL(256) STEP(1) STEP(2) STEP(4) STEP(8) STEP(16) STEP(32) STEP(64) STEP(128) FIRST(t[0]), H * N},
+        {FILL(256) "if (x < 128) { int *own = t + x; own[0] += own[128]; } sync_threads();" TREE(64)
+             FIRST(t[0]),
+         H * N},
+        {ROW "[shared] int both[512]; int *t = both + 256; both[x] = t[x] = v; sync_threads();" TREE(128)
+             FIRST(t[0]),
+         H * N},
+        {ROW "[shared] int t[2][256]; t[0][x] = t[1][x] = v; sync_threads(); for (int d = 128; d; d /= 2) {"
+             "if (x < d) t[0][x] += t[0][x + d], t[1][x] += t[1][x + d]; sync_threads(); }" FIRST(t[1][0]),
+         H * N},
         {BY_WARP "v = warp_sum(x < blockDim.x / 32 ? t[x % 32] : 0);" FIRST(v), H * N},
         {BY_WARP "int lane = x & 31; if (x / 32 == 0) v = warp_sum(lane < 8 ? t[lane] : 0);" FIRST(v), H * N},
         {"int v = warp_sum((int)(i < N)); if (i < N && threadIdx.x % 32 == 0) atomic_add(&o[0], v);", N},
@@ -294,6 +307,10 @@ Test(guards, constants_that_imply_another_block_ask_for_it) {
                    "sync_threads(); }" FIRST(t[63]),
          64, H * N},
         {BY_WARP SERIAL(4), 128, H * N},
+        {BY_WARP FIRST(t[0] + t[1] + t[2]), 96, H * N},
+        {FILL(256) TREE(H - 5) FIRST(t[0]), 64, H * N},
+        {FILL(256) STEP(1) STEP(2) STEP(4) STEP(8) STEP(16) STEP(32) FIRST(t[0]), 64, H * N},
+        {ROW "[shared] int all; v = warp_sum(v); if (x == 0) all = v; sync_threads();" FIRST(all), 32, H * N},
         {BY_WARP "v = warp_sum(x < 16 ? t[x % 32] : 0);" FIRST(v), 512, H * N},
         {BY_WARP "int lane = x & 31; if (x / 32 == 0) v = warp_sum(lane < 2 ? t[lane] : 0);" FIRST(v), 64,
          H * N},

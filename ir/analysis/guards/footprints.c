@@ -5,14 +5,27 @@
 #include "ir/analysis/guards/frame.h"
 #include "ir/edit.h"
 
+#include <stdlib.h>
+
 enum { INDEX_DEPTH = 6, LARGEST_CONSTANT = 1 << 20 };
 
+// What a shared array's accesses at constant addresses reach, as the largest offset in bytes plus one.
+typedef struct Array {
+    int64_t read, written;
+    uint32_t dimensions; // that the other accesses index
+    bool is_divided;     // some of those start from a constant address within it
+} Array;
+
 typedef struct Footprint {
+    const Array *array;
+    int64_t stride;
     int axis;               // whose threads lie along the dimension
     const Formula *spread;  // the cells that they take, one each; NULL if no store does that
     const Formula *written; // the end of all the stores
-    int64_t read;           // the end of the loads that constants bound
+    const Formula *read;    // the end of the loads that the launch bounds, whatever the block
+    int64_t distance;       // the furthest that every thread reads from its own cell
     bool reads_own;         // each thread reads near its own cell, however many there are
+    bool has_halo;          // the threads' own cells do not start at the first
     bool has_tree;          // the loads combine cells at distances that double or halve
     bool is_unknown;        // some access is of another kind, or follows blockDim
 } Footprint;
@@ -72,30 +85,37 @@ static int64_t guards_limit(Ref instruction, const IrValue *index) {
     return limit;
 }
 
-// How many cells a tree combines, if the phi is its distance: twice the largest. Zero if it is no such thing,
-// and -1 if constants do not decide.
-static int64_t distance_span(Ref instruction, Ref phi) {
-    const IrBlock *header = phi.value->block;
-    if (header->predecessors.count != 2 || !block_is_header(header)) return 0;
-    uint32_t latch = header->predecessors.items[1]->id >= header->id;
-    Ref next = ref_operand(phi, latch);
-    IrOp op = next.value->op;
-    bool rises = op == IR_MUL || op == IR_SHL, is_shift = ir_op_is(op, OP_SHIFT);
-    if (!rises && !ir_op_is(op, OP_SHIFT | OP_QUOTIENT)) return 0;
-    int64_t distance = count_of(ref_operand(phi, !latch)),
-            limit = rises ? guards_limit(instruction, phi.value) : distance;
-    if (!distance || limit <= 0 || count_of(ref_operand(next, 1)) != (is_shift ? 1 : 2)) return -1;
-    while (2 * distance < limit) distance *= 2;
-    return 2 * distance;
+// The phi that an index is computed from, if it is a loop's distance that doubles or halves; or a NULL value.
+static Ref distance_find(Ref index, int depth) {
+    index = ref_resolve(index);
+    const IrBlock *header = index.value->block;
+    if (index.value->op == IR_PHI && header->predecessors.count == 2 && block_is_header(header)) {
+        const IrValue *next = index.value->operands[header->predecessors.items[1]->id >= header->id];
+        if (next->op == IR_MUL || ir_is(next, OP_SHIFT | OP_QUOTIENT)) return index;
+    }
+    Ref found = {0};
+    if (!depth || index.value->op == IR_PHI || !ir_is_pure(index.value)) return found;
+    for (uint32_t i = 0; !found.value && i < index.value->operand_count; i++)
+        found = distance_find(ref_operand(index, i), depth - 1);
+    return found;
 }
 
-static int64_t tree_span(Ref instruction, Ref index, int depth) {
-    index = ref_resolve(index);
-    if (index.value->op == IR_PHI) return distance_span(instruction, index);
-    int64_t span = 0;
-    for (uint32_t i = 0; depth && !span && ir_is_pure(index.value) && i < index.value->operand_count; i++)
-        span = tree_span(instruction, ref_operand(index, i), depth - 1);
-    return span;
+// How many cells a tree combines: twice its largest distance. NULL if that follows the block, or is not
+// known.
+static const Formula *tree_span(Ref instruction, Ref phi) {
+    Formulas *formulas = &phi.frame->analysis->formulas;
+    uint32_t latch = phi.value->block->predecessors.items[1]->id >= phi.value->block->id;
+    Ref next = ref_operand(phi, latch), start = ref_operand(phi, !latch);
+    if (count_of(ref_operand(next, 1)) != (ir_is(next.value, OP_SHIFT) ? 1 : 2)) return NULL;
+    if (next.value->op != IR_MUL && next.value->op != IR_SHL) {
+        const Formula *first = formula_of(start);
+        if (!first || first->reads_block || first->reads_grid) return NULL;
+        return formula_multiply(formulas, formula_widen(formulas, first, true), formula_literal(formulas, 2));
+    }
+    int64_t distance = count_of(start), limit = guards_limit(instruction, phi.value);
+    if (!distance || limit <= 0) return NULL;
+    while (2 * distance < limit) distance *= 2;
+    return formula_literal(formulas, 2 * distance);
 }
 
 // A form that reads nothing but threadIdx.
@@ -116,14 +136,21 @@ static Ref lane_unwrap(Ref index, const Bound *bound) {
                                                                                : index;
 }
 
-// The largest value of a load's index, as far as constants decide it.
-static int64_t load_last(Footprint *footprint, Access load, Ref index) {
+// The largest value of a load's index, as far as constants decide it. Where no guard bounds a threadIdx in
+// it, that counts as zero, and `*is_own` is set.
+static int64_t load_last(Footprint *footprint, Access load, Ref index, bool *is_own) {
     index = ref_unextend(index);
-    int64_t limit = guards_limit(load.instruction, index.value),
-            span = limit ? 0 : tree_span(load.instruction, index, INDEX_DEPTH);
-    footprint->has_tree |= span > 0;
-    footprint->is_unknown |= limit < 0 || span < 0;
-    if (limit || span) return limit + span - 1;
+    int64_t limit = guards_limit(load.instruction, index.value);
+    footprint->is_unknown |= limit < 0;
+    if (limit) return limit - 1;
+    Ref distance = distance_find(index, INDEX_DEPTH);
+    if (distance.value) {
+        const Formula *span = tree_span(load.instruction, distance);
+        footprint->read = formula_max(&index.frame->analysis->formulas, footprint->read, span);
+        footprint->has_tree = true;
+        footprint->is_unknown |= !span;
+        return 0;
+    }
     const Affine *form = thread_form(lane_unwrap(index, &load.reach->axes[0]));
     footprint->is_unknown |= !form || form->divisor || !is_small_literal(form->constant);
     if (footprint->is_unknown) return 0;
@@ -131,12 +158,9 @@ static int64_t load_last(Footprint *footprint, Access load, Ref index) {
     for (int axis = 0; axis < 3; axis++) {
         const Formula *factor = form->factors[axis][INDEX_THREAD], *count = load.reach->axes[axis].in_block;
         if (!factor || formula_is_negative(factor)) continue;
-        if (!count) {
-            footprint->reads_own = true;
-            return 0;
-        }
-        footprint->is_unknown |= !is_small_literal(factor) || !is_small_literal(count);
-        if (!footprint->is_unknown) last += formula_value(factor) * (formula_value(count) - 1);
+        *is_own |= !count;
+        footprint->is_unknown |= count && (!is_small_literal(factor) || !is_small_literal(count));
+        if (count && !footprint->is_unknown) last += formula_value(factor) * (formula_value(count) - 1);
     }
     return last;
 }
@@ -183,16 +207,28 @@ static void store_note(Footprints *footprints, Footprint *footprint, Access stor
     const Formula *spread = formula_min(formulas, end, form_end(formulas, &unshifted, packed));
     footprint->spread = formula_max(formulas, footprint->spread, spread);
     footprint->axis = own;
+    footprint->has_halo |= form->constant != NULL;
     if (room)
         width_require(footprints, own, form_end(formulas, form, working), formula_literal(formulas, room));
 }
 
-static Footprint *footprint_obtain(Footprints *footprints, const IrValue *array, int64_t stride) {
+static Array *array_obtain(Footprints *footprints, const IrValue *shared) {
     Arena *arena = footprints->analysis->arena;
-    uint64_t key[] = {array_key(array), (uint64_t)stride};
-    MapEntry *entry = map_enter(arena, &footprints->by_dimension, key, sizeof key);
-    if (!entry->value) vec_push(arena, &footprints->all, entry->value = arena_new(arena, Footprint));
+    MapEntry *entry = map_enter(arena, &footprints->arrays, &(uint64_t){array_key(shared)}, sizeof(uint64_t));
+    if (!entry->value) entry->value = arena_new(arena, Array);
     return entry->value;
+}
+
+static Footprint *footprint_obtain(Footprints *footprints, Array *array, int64_t stride) {
+    Arena *arena = footprints->analysis->arena;
+    uint64_t key[] = {(uintptr_t)array, (uint64_t)stride};
+    MapEntry *entry = map_enter(arena, &footprints->by_dimension, key, sizeof key);
+    if (entry->value) return entry->value;
+    Footprint *footprint = entry->value =
+        arena_copy(arena, &(Footprint){array, .stride = stride}, sizeof *footprint);
+    vec_push(arena, &footprints->all, footprint);
+    array->dimensions++;
+    return footprint;
 }
 
 typedef struct Subscript {
@@ -200,59 +236,83 @@ typedef struct Subscript {
     int64_t stride;
 } Subscript;
 
-typedef Vec(Subscript) Subscripts;
+typedef struct Address {
+    Vec(Subscript) subscripts; // from the innermost; neighbours have one stride where a pointer was moved
+    int64_t offset, base;      // constant bytes that are added after them, and before
+} Address;
 
-// From the innermost. Neighbours have one stride where a pointer was moved before it was indexed.
-static Subscripts subscripts_find(Arena *arena, Ref pointer) {
-    Subscripts subscripts = {0};
+static Address address_split(Arena *arena, Ref pointer) {
+    Address address = {0};
     for (pointer = ref_resolve(pointer); pointer.value->op == IR_ELEMENT;
          pointer = ref_resolve(ref_operand(pointer, 0)))
         for (uint32_t i = pointer.value->operand_count; i > 1;) {
             i -= 2;
-            vec_push(arena, &subscripts,
-                     (Subscript){ref_operand(pointer, i), element_stride(pointer.value, i)});
+            Subscript subscript = {ref_operand(pointer, i), element_stride(pointer.value, i)};
+            int64_t bytes = subscript.stride == 1 ? count_of(subscript.index) : 0;
+            *(address.subscripts.count ? &address.base : &address.offset) += bytes;
+            if (!bytes) vec_push(arena, &address.subscripts, subscript);
         }
-    return subscripts;
+    return address;
 }
 
-static void dimension_load(Footprint *footprint, Access load, const Subscript *first, const Subscript *end) {
-    int64_t last = 0;
-    for (const Subscript *part = first; part < end; part++) last += load_last(footprint, load, part->index);
-    if (last >= footprint->read) footprint->read = last + 1;
+// The subscripts of one dimension, which add up to its index.
+typedef struct Dimension {
+    const Subscript *first, *end;
+    int64_t constant;
+    int64_t extent; // zero where the launch decides it
+} Dimension;
+
+static void dimension_load(Formulas *formulas, Footprint *footprint, Access load, Dimension dimension) {
+    int64_t last = dimension.constant;
+    bool is_own = false;
+    for (const Subscript *part = dimension.first; part < dimension.end; part++)
+        last += load_last(footprint, load, part->index, &is_own);
+    footprint->reads_own |= is_own;
+    if (is_own && labs(last) > footprint->distance) footprint->distance = labs(last);
+    if (!is_own)
+        footprint->read = formula_max(formulas, footprint->read, formula_literal(formulas, last + 1));
 }
 
-static void dimension_store(Footprints *footprints, Footprint *footprint, Access store,
-                            const Subscript *first, const Subscript *end, int64_t room) {
-    const Formula *one = formula_literal(&footprints->analysis->formulas, 1);
+static void dimension_store(Footprints *footprints, Footprint *footprint, Access store, Dimension dimension) {
+    Formulas *formulas = &footprints->analysis->formulas;
+    const Formula *one = formula_literal(formulas, 1);
     Affine sum = {0};
-    for (const Subscript *part = first; part < end; part++) {
-        if (tree_span(store.instruction, part->index, INDEX_DEPTH)) return; // it updates what was filled
+    for (const Subscript *part = dimension.first; part < dimension.end; part++) {
+        if (distance_find(part->index, INDEX_DEPTH).value) return; // it updates what was filled
         const Affine *form = thread_form(part->index);
-        if (form && part == first) sum = *form;
-        if (form && (part == first || affine_add(footprints->analysis, &sum, form, one))) continue;
+        if (form && part == dimension.first) sum = *form;
+        if (form && (part == dimension.first || affine_add(footprints->analysis, &sum, form, one))) continue;
         footprint->is_unknown = true;
         return;
     }
-    store_note(footprints, footprint, store, &sum, room);
+    affine_add(footprints->analysis, &sum,
+               &(Affine){.constant = formula_literal(formulas, dimension.constant)}, one);
+    store_note(footprints, footprint, store, &sum, dimension.extent);
 }
 
 static void access_note(Footprints *footprints, Access access, uint32_t operand, bool writes) {
     Ref pointer = ref_operand(access.instruction, operand);
-    const IrValue *array = pointer_root(pointer).value;
-    if (!value_is_shared(array)) return;
-    Subscripts subscripts = subscripts_find(footprints->analysis->arena, pointer);
-    int64_t size = array->op == IR_GLOBAL ? (int64_t)array->as.global->size : 0;
-    for (uint32_t i = 0, next = 0; i < subscripts.count; i = next) {
-        const Subscript *first = &subscripts.items[i];
-        while (next < subscripts.count && subscripts.items[next].stride == first->stride) next++;
-        const Subscript *end = subscripts.items + next;
-        Footprint *footprint = footprint_obtain(footprints, array, first->stride);
-        int64_t outer = next < subscripts.count && end->stride > first->stride ? end->stride : size;
+    const IrValue *shared = pointer_root(pointer).value;
+    if (!value_is_shared(shared)) return;
+    Array *array = array_obtain(footprints, shared);
+    Address address = address_split(footprints->analysis->arena, pointer);
+    int64_t *reached = writes ? &array->written : &array->read;
+    if (!address.subscripts.count && address.offset >= *reached) *reached = address.offset + 1;
+    array->is_divided |= address.base != 0;
+    int64_t size = shared->op == IR_GLOBAL ? (int64_t)shared->as.global->size : 0;
+    for (uint32_t i = 0, next = 0; i < address.subscripts.count; i = next) {
+        const Subscript *items = address.subscripts.items;
+        int64_t stride = items[i].stride;
+        while (next < address.subscripts.count && items[next].stride == stride) next++;
+        int64_t outer =
+            next < address.subscripts.count && items[next].stride > stride ? items[next].stride : size;
+        Dimension dimension = {items + i, items + next, !i && stride > 0 ? address.offset / stride : 0,
+                               stride > 0 ? outer / stride : 0};
+        Footprint *footprint = footprint_obtain(footprints, array, stride);
         if (writes)
-            dimension_store(footprints, footprint, access, first, end,
-                            first->stride > 0 ? outer / first->stride : 0);
+            dimension_store(footprints, footprint, access, dimension);
         else
-            dimension_load(footprint, access, first, end);
+            dimension_load(&footprints->analysis->formulas, footprint, access, dimension);
     }
 }
 
@@ -264,11 +324,32 @@ void footprints_note(Footprints *footprints, Ref instruction, const Reach *reach
     if (op == IR_LOAD || op == IR_COPY) access_note(footprints, access, op == IR_COPY, false);
 }
 
+// Adds what shows only once all accesses are known.
+static void footprint_complete(Formulas *formulas, Footprint *footprint) {
+    const Array *array = footprint->array;
+    if (array->dimensions == 1 && !array->is_divided && footprint->stride > 0) {
+        const Formula *stride = formula_literal(formulas, footprint->stride);
+        footprint->read =
+            formula_max(formulas, footprint->read,
+                        formula_count_below(formulas, stride, formula_literal(formulas, array->read)));
+        footprint->written =
+            formula_max(formulas, footprint->written,
+                        formula_count_below(formulas, stride, formula_literal(formulas, array->written)));
+    }
+    // With no halo to read, a neighbour so far away belongs to a tree that is written out step by step.
+    if (footprint->has_halo || footprint->distance < WARP_SIZE) return;
+    footprint->has_tree = true;
+    footprint->read =
+        formula_max(formulas, footprint->read, formula_literal(formulas, 2 * footprint->distance));
+}
+
 void footprints_compare(Footprints *footprints) {
     vec_each (at, &footprints->all) {
-        const Footprint *footprint = *at;
-        if (!footprint->spread || !footprint->read || footprint->is_unknown) continue;
-        const Formula *read = formula_literal(&footprints->analysis->formulas, footprint->read);
+        Footprint *footprint = *at;
+        footprint_complete(&footprints->analysis->formulas, footprint);
+        const Formula *read = footprint->read;
+        if (!footprint->spread || footprint->is_unknown || (formula_is_literal(read) && !formula_value(read)))
+            continue;
         width_require(footprints, footprint->axis, read, footprint->written);
         if (footprint->has_tree || !footprint->reads_own)
             width_require(footprints, footprint->axis, footprint->spread, read);

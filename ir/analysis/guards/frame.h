@@ -163,7 +163,7 @@ const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, cons
 
 typedef struct Footprints {
     Analysis *analysis;
-    Map by_dimension;
+    Map arrays, by_dimension;
     Vec(struct Footprint *) all;
     const Formula *widths[3]; // open for a block that the shared arrays do not suit, and otherwise 1 or NULL
 } Footprints;
@@ -176,4 +176,5 @@ void footprints_compare(Footprints *footprints);
 
 // Follows the results of warp operations through all of a kernel's instructions.
 void warp_results_trace(Analysis *analysis, const Refs *instructions);
-bool effect_assumes_one_warp(Ref effect, const Reach *reach);
+// For an effect, or a store to shared memory.
+bool write_assumes_one_warp(Ref write, const Reach *reach);

@@ -19,7 +19,7 @@ typedef struct Walk {
     Analysis analysis;
     Map visited;
     uint32_t repeated;
-    Vec(Effect) effects;
+    Vec(Effect) effects, shared_stores;
     Sources used; // by anything that the kernel does
     Axes tested;
     bool cooperates;
@@ -112,6 +112,8 @@ static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
             vec_push(arena, &walk->instructions, instruction);
             exchanges_note(walk->exchanges, instruction, reach);
             footprints_note(&walk->footprints, instruction, reach);
+            if (value->op == IR_STORE && value_is_shared(pointer_root(ref_operand(instruction, 0)).value))
+                vec_push(arena, &walk->shared_stores, (Effect){instruction, *reach});
             if (has_effect(instruction))
                 vec_push(arena, &walk->effects, (Effect){instruction, reach_close(&walk->analysis, *reach)});
         }
@@ -151,15 +153,20 @@ static Bound effect_bound(Walk *walk, const Effect *effect, int axis) {
     return bound;
 }
 
+static bool kernel_assumes_one_warp(const Walk *walk) {
+    bool found = false;
+    vec_each (write, &walk->effects) found |= write_assumes_one_warp(write->instruction, &write->reach);
+    vec_each (write, &walk->shared_stores) found |= write_assumes_one_warp(write->instruction, &write->reach);
+    return found;
+}
+
 // Leaves the width open for a block other than the one that the kernel's constants imply.
 static const Formula *width_confine(Walk *walk, const Formula *width, int axis) {
     Formulas *formulas = &walk->analysis.formulas;
     const Formula *size = block_size_of(&walk->analysis, 0), *warp = formula_literal(formulas, WARP_SIZE);
     width = formula_max(formulas, width, walk->footprints.widths[axis]);
-    vec_each (effect, &walk->effects)
-        if (!axis && effect_assumes_one_warp(effect->instruction, &effect->reach))
-            return formula_provided(formulas, formula_max(formulas, width, warp), size, warp);
-    return width;
+    if (axis || !kernel_assumes_one_warp(walk)) return width;
+    return formula_provided(formulas, formula_max(formulas, width, warp), size, warp);
 }
 
 static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressions *list) {

@@ -69,12 +69,14 @@ void warp_results_trace(Analysis *analysis, const Refs *instructions) {
         vec_each (instruction, instructions) flow_step(analysis->arena, &arrays, *instruction);
 }
 
-bool effect_assumes_one_warp(Ref effect, const Reach *reach) {
-    if ((flow_of(effect) & (FROM_WARP | FROM_BLOCK)) != FROM_WARP) return false;
+bool write_assumes_one_warp(Ref write, const Reach *reach) {
+    if ((flow_of(write) & (FROM_WARP | FROM_BLOCK)) != FROM_WARP) return false;
     const Formula *limits[] = {reach->axes[0].in_block, reach->axes[0].threads};
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         if (limits[i] && formula_is_literal(limits[i]) && formula_value(limits[i]) <= WARP_SIZE) return true;
-    if (effect.value->op != IR_STORE && effect.value->op != IR_COPY) return false;
-    Sources place = sources_of(ref_operand(effect, 0));
+    if (write.value->op != IR_STORE && write.value->op != IR_COPY) return false;
+    Sources place = sources_of(ref_operand(write, 0));
+    // A cell of shared memory for each thread loses no warp's result, and a later step may combine them.
+    if (value_is_shared(pointer_root(ref_operand(write, 0)).value)) return !place.thread && !place.global;
     return !(place.global & 1) && !place.counts_groups;
 }

@@ -1,7 +1,9 @@
-// The value of a manifest's expression. It is inline because every launch takes it.
+// Evaluates a manifest's expressions. This is inline because every launch does it.
 #pragma once
 
 #include "image/manifest.h"
+
+#include <string.h>
 
 static inline int expression_operand_count(const ImageExpression *expression) {
     switch (expression->kind) {
@@ -12,21 +14,50 @@ static inline int expression_operand_count(const ImageExpression *expression) {
     }
 }
 
-// `values` has those of the list's earlier expressions. `input` is what a slot, a field, a block's or a
-// grid's dimension reads from the launch.
+// The integer in one of a launch's packed slots.
+static inline int64_t slot_read(const ImageSlot *slot, const char *packed) {
+    uint64_t value = 0;
+    if (slot->size >= sizeof value) {
+        memcpy(&value, packed + slot->offset, sizeof value);
+        return (int64_t)value;
+    }
+    memcpy(&value, packed + slot->offset, slot->size);
+    return integer_wrap(value, 8 * slot->size);
+}
+
+// What expressions read from a launch.
+typedef struct ExpressionInputs {
+    const ImageSlot *slots;
+    const char *packed;
+    int64_t block[3], grid[3];
+} ExpressionInputs;
+
+// `values` has those of the list's earlier expressions.
 static inline int64_t expression_evaluate(const ImageExpressions *list, const ImageExpression *expression,
-                                          const int64_t *values, int64_t input) {
+                                          const ExpressionInputs *inputs, const int64_t *values) {
     const uint32_t *operands = expression->operands;
     switch (expression->kind) {
     case IMAGE_LITERAL: return expression->value;
-    case IMAGE_FIELD:
-    case IMAGE_SLOT: return integer_wrap((uint64_t)input, expression->bits);
-    case IMAGE_BLOCK_DIM:
-    case IMAGE_GRID_DIM: return input;
+    case IMAGE_SLOT:
+        return integer_wrap((uint64_t)slot_read(&inputs->slots[expression->value], inputs->packed),
+                            expression->bits);
+    case IMAGE_FIELD: {
+        ImageSlot field = {.offset = (uint32_t)expression->value, .size = (expression->bits + 7) / 8};
+        return integer_wrap((uint64_t)slot_read(&field, inputs->packed), expression->bits);
+    }
+    case IMAGE_BLOCK_DIM: return inputs->block[expression->value];
+    case IMAGE_GRID_DIM: return inputs->grid[expression->value];
     case IMAGE_SELECT: return values[operands[values[operands[0]] ? 1 : 2]];
     case IMAGE_SATURATING: return integer_saturate(expression->op, values[operands[0]], values[operands[1]]);
     case IMAGE_OPERATION: break;
     }
     return integer_evaluate(expression->op, list->items[operands[0]].bits, expression->bits,
                             values[operands[0]], values[operands[1]]);
+}
+
+// Gives each expression of the list its place in `values`.
+static inline void expressions_evaluate(const ImageExpressions *list, const ExpressionInputs *inputs,
+                                        int64_t *values) {
+    for (uint32_t i = 0; i < list->count; i++)
+        values[i] = expression_evaluate(list, &list->items[i], inputs, values);
 }

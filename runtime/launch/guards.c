@@ -1,6 +1,5 @@
 // What a kernel's guards (ImageGuards) decide for a launch: how many threads it needs, and the block that
 // keeps threads that nobody asked for from having an effect.
-#include "image/expression.h"
 #include "image/rules.h"
 #include "runtime/launch/launch.h"
 
@@ -16,17 +15,10 @@ typedef struct Limits {
 } Limits;
 
 static void limits_evaluate(Limits *limits, const Launch *launch, const int64_t block[3]) {
-    const ImageExpressions *list = &launch->image->guards.expressions;
-    int64_t *value = limits->values;
-    *value = 0;
-    vec_each (expression, list) {
-        int64_t input = 0;
-        if (expression->kind == IMAGE_SLOT) input = launch_slot(launch, (uint32_t)expression->value);
-        if (expression->kind == IMAGE_FIELD)
-            memcpy(&input, launch->slots + expression->value, (expression->bits + 7) / 8);
-        if (expression->kind == IMAGE_BLOCK_DIM) input = block[expression->value];
-        *value++ = expression_evaluate(list, expression, limits->values, input);
-    }
+    ExpressionInputs inputs = {launch->image->slots.items, launch->slots,
+                               .block = {block[0], block[1], block[2]}};
+    limits->values[0] = 0;
+    expressions_evaluate(&launch->image->guards.expressions, &inputs, limits->values);
 }
 
 // Arithmetic on an open count leaves it beyond any launch.

@@ -2,6 +2,7 @@
 // zero.
 #pragma once
 
+#include "image/expression.h"
 #include "runtime/module/kernel.h"
 
 #include <stdalign.h>
@@ -54,14 +55,7 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch);
 
 // An integer slot's value, sign-extended.
 static inline int64_t launch_slot(const Launch *launch, uint32_t slot) {
-    const ImageSlot *place = &launch->image->slots.items[slot];
-    uint64_t value = 0;
-    if (place->size >= sizeof value) {
-        memcpy(&value, launch->slots + place->offset, sizeof value);
-        return (int64_t)value;
-    }
-    memcpy(&value, launch->slots + place->offset, place->size);
-    return integer_wrap(value, 8 * place->size);
+    return slot_read(&launch->image->slots.items[slot], launch->slots);
 }
 
 static inline const kcc_tensor *launch_tensor(const Launch *launch, uint32_t index) {

@@ -1,25 +1,17 @@
 // The manifest's expressions, and the extents that they decide: checked in a launch, or inferred for a tensor
 // that is yet to be made.
-#include "image/expression.h"
 #include "runtime/launch/launch.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static int64_t expression_input(const Launch *launch, const ImageExpression *expression) {
-    switch (expression->kind) {
-    case IMAGE_SLOT: return launch_slot(launch, (uint32_t)expression->value);
-    case IMAGE_BLOCK_DIM: return launch->dispatch.block[expression->value];
-    case IMAGE_GRID_DIM: return launch->dispatch.grid[expression->value];
-    default: return 0;
-    }
-}
-
 void launch_evaluate(Launch *launch) {
-    int64_t *value = launch->values;
-    vec_each (expression, &launch->image->expressions)
-        *value++ = expression_evaluate(&launch->image->expressions, expression, launch->values,
-                                       expression_input(launch, expression));
+    const uint32_t *block = launch->dispatch.block, *grid = launch->dispatch.grid;
+    ExpressionInputs inputs = {launch->image->slots.items,
+                               launch->slots,
+                               {block[0], block[1], block[2]},
+                               {grid[0], grid[1], grid[2]}};
+    expressions_evaluate(&launch->image->expressions, &inputs, launch->values);
 }
 
 typedef struct Inputs {

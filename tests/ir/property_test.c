@@ -133,15 +133,10 @@ static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts
 }
 
 static int64_t expression_value(const Experiment *experiment, const ImageKernel *kernel, uint32_t index) {
-    int64_t values[index + 1];
-    for (uint32_t i = 0; i <= index; i++) {
-        const ImageExpression *expression = &kernel->expressions.items[i];
-        int64_t input = expression->kind == IMAGE_SLOT        ? experiment->arguments[expression->value]
-                        : expression->value                   ? 1
-                        : expression->kind == IMAGE_BLOCK_DIM ? BLOCK
-                                                              : GRID;
-        values[i] = expression_evaluate(&kernel->expressions, expression, values, input);
-    }
+    ExpressionInputs inputs = {
+        kernel->slots.items, (const char *)experiment->arguments, {BLOCK, 1, 1}, {GRID, 1, 1}};
+    int64_t values[kernel->expressions.count];
+    expressions_evaluate(&kernel->expressions, &inputs, values);
     return values[index];
 }
 

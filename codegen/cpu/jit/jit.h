@@ -14,7 +14,7 @@
 #define JIT_FRAME_SUFFIX ".frame"
 enum { JIT_STATE_DONE, JIT_STATE_START };
 
-#define JIT_PROBE "kcc_watch" // CpuHooks.probe
+#define JIT_PROBE "kcc_probe" // CpuHooks.probe
 
 // printf, whose format follows a string with a letter for each value.
 #define JIT_PRINT "kcc_print"

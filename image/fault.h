@@ -17,7 +17,8 @@ typedef struct ImageFault {
 } ImageFault;
 
 // On the cpu each launch has one of these. On a GPU each module has one, as the global IMAGE_FAULT_SYMBOL.
-// Code that takes tickets reads only `module` there, while that of manifest 2 has no other claim.
+// GPU code that reports by ticket reads only `module` from it. Code with a manifest of version 2 takes no
+// ticket, so it reports through `claim` and `record`.
 typedef struct ImageFaultChannel {
     uint32_t *claim; // taken once it is not zero
     ImageFault *record;

@@ -166,9 +166,11 @@ typedef struct ImageKernel {
     uint32_t max_registers;      // from __maxnreg__, or zero
     uint32_t fixed_shared_bytes;
     uint32_t sized_shared; // the expression for the bytes of launch-sized arrays; `extern __shared__` follows
-    bool needs_fibers;     // threads of a block wait for each other: barriers, warp operations or spin loops
-    bool waits_on_grid;    // has a grid barrier, so it needs a cooperative launch
-    bool polls;            // has a loop that may wait on other threads, other kernels or the host
+    // Threads of a block wait for each other: barriers, warp operations or spin loops. Codegen for the cpu
+    // clears it where another strategy serves.
+    bool needs_fibers;
+    bool waits_on_grid; // has a grid barrier, so it needs a cooperative launch
+    bool polls;         // has a loop that may wait on other threads, other kernels or the host
     bool prints;
     ImageReporting reporting;
     // The code is right only if globalDim and the elements that each tensor of several dimensions spans are

@@ -34,6 +34,12 @@ bool plan_equals(const ImagePlan *a, const ImagePlan *b) {
            a->blocks_in_turn == b->blocks_in_turn && a->unroll == b->unroll;
 }
 
+ImagePlan plan_untiled(ImagePlan plan) {
+    plan.tile[0] = plan.tile[1] = plan.block[0] = plan.block[1] = plan.blocks_in_turn = 0;
+    plan.spreads = false;
+    return plan;
+}
+
 static void form_print(Text *text, const char *form, const uint32_t *numbers) {
     for (; *form; form++)
         if (*form == '#')

@@ -15,6 +15,8 @@ typedef struct ImagePlan {
 } ImagePlan;
 
 bool plan_equals(const ImagePlan *a, const ImagePlan *b);
+// Without all that regroups threads.
+ImagePlan plan_untiled(ImagePlan plan);
 
 // The one text form, for tuning records, manifests, cache keys and people:
 //   specialized

@@ -1,4 +1,4 @@
-// What the tuner chose for one launch signature. A trial run records its choices, a line each, and a later
+// What the tuner chose for one launch signature. A tuning run records its choices, a line each, and a later
 // build embeds the variants that they name.
 #pragma once
 

@@ -101,7 +101,7 @@ Region region_of_function(const IrFunction *function) {
                     .blocks = {.items = function->blocks.items + 1, .count = function->blocks.count - 1}};
 }
 
-IrFunction *clone_heading(const IrFunction *function) {
+IrFunction *clone_signature(const IrFunction *function) {
     IrFunction *copy = arena_copy(function->module->arena, function, sizeof *function);
     copy->parameters = (IrValues){0};
     copy->blocks = (IrBlocks){0};
@@ -117,7 +117,7 @@ IrFunction *clone_heading(const IrFunction *function) {
 }
 
 IrFunction *clone_function(Arena *scratch, const IrFunction *function) {
-    IrFunction *copy = clone_heading(function);
+    IrFunction *copy = clone_signature(function);
     Cloner cloner = {scratch, .into = copy};
     vec_each (parameter, &function->parameters)
         cloner_set(&cloner, *parameter, copy->parameters.items[(*parameter)->as.parameter.index]);

@@ -34,6 +34,6 @@ IrValue *clone_region(Cloner *cloner, IrBuilder *builder, const Region *region);
 Region region_of_function(const IrFunction *function);
 // A function with the parameters and properties of `function` and an empty entry. The module does not list
 // it.
-IrFunction *clone_heading(const IrFunction *function);
+IrFunction *clone_signature(const IrFunction *function);
 // The same, with the code.
 IrFunction *clone_function(Arena *scratch, const IrFunction *function);

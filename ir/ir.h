@@ -28,7 +28,8 @@ typedef enum IrFlag {
     IR_UNIFORM = 1 << 6,
     // An element that may start or end outside its object, as a step toward an address inside.
     IR_NOT_INBOUNDS = 1 << 7,
-    // A branch that the lanes of a tile take together, or else they fall back (ir/variant/guards.h).
+    // A branch that the lanes of a tile take together, or else they fall back
+    // (ir/variant/uniform_branches.h).
     IR_ASSUMED_UNIFORM = 1 << 8,
     // A load whose address is not bounds-checked; a call, if that goes for the loads of its callee.
     IR_UNCHECKED = 1 << 9,

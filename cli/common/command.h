@@ -31,7 +31,7 @@ typedef struct Command {
     Form form;
     const char *output; // "-" is the standard output
     Vec(Arch) archs;    // as given
-    const char *tuned;  // the record of a trial run
+    const char *tuned;  // the record of a tuning run
     bool writes_dependencies, phony_dependencies;
     const char *dependency_file, *dependency_target;
     Vec(const char *) dependencies; // the files that were read so far

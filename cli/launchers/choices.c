@@ -1,4 +1,4 @@
-// Reads the file that trial runs recorded. One file serves all of a program's sources, and any number of
+// Reads the file that tuning runs recorded. One file serves all of a program's sources, and any number of
 // runs. People annotate it, and a line that its writer could not finish costs only itself.
 #include "cli/launchers/launchers.h"
 #include "support/file.h"
@@ -59,5 +59,5 @@ int choices_load(Command *command, Choices *choices) {
         *end = following;
         start = end;
     }
-    return error ? command_fail("'%s' is no record of a trial run: %s", path, error) : 0;
+    return error ? command_fail("'%s' is not a tuning record: %s", path, error) : 0;
 }

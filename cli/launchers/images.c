@@ -97,7 +97,7 @@ static int choice_arch_build(Launchers *launchers, const ImageChoice *choice) {
     return code_add(launchers, (Arch){.number = choice->arch}, false);
 }
 
-static const char kernel_changed[] = "the kernel has changed since the trial run";
+static const char kernel_changed[] = "the kernel has changed since the tuning run";
 
 // A line of version 1 is embedded with the plan that its rank stands for now.
 static const char *choice_line(Arena *arena, ImageChoice choice, const ImageManifest *built) {

@@ -38,7 +38,7 @@ static void whole_warps_assume(Codegen *codegen, ImageKernel *kernel) {
     kernel->assumption = kernel->assumption
                              ? operation_push(codegen, kernel, INTEGER_AND, 1, kernel->assumption, holds)
                              : holds;
-    kernel->assumes_small = true;
+    kernel->assumes_small = true; // only then does a launch test the assumption
 }
 
 // A gang is a warp only if the block's rows are whole warps.

@@ -24,7 +24,7 @@ typedef struct Tile {
     uint32_t size[2];
     Axes block_axes;   // along which its lanes may lie in different blocks
     Lane *lanes;       // row by row
-    IrBlock *fallback; // where to go if only some lanes pass a guard (ir/variant/guards.h)
+    IrBlock *fallback; // where to go if only some lanes pass a guard (ir/variant/uniform_branches.h)
 } Tile;
 
 static inline UniformityQuery tile_query(const Tile *tile) {

@@ -5,16 +5,16 @@
 #include "ir/variant/coarsen.h"
 #include "ir/variant/plan.h"
 
-typedef struct Dispatch {
+typedef struct Dispatcher {
     Arena *scratch;
     const KernelAnalysis *analysis;
     const ImagePlan *plan; // legal, and with a tile
     IrFunction *general;   // used up, as is the interior's body
     IrBuilder builder;     // in the new kernel, which has its sizes once a dispatcher returns true
-} Dispatch;
+} Dispatcher;
 
 // For a kernel that never notices its blocks.
-bool dispatch_threads(Dispatch *dispatch);
+bool dispatch_threads(Dispatcher *dispatch);
 
 // For a kernel with barriers or shared memory.
-bool dispatch_blocks(Dispatch *dispatch);
+bool dispatch_blocks(Dispatcher *dispatch);

@@ -1,4 +1,4 @@
-// Dispatch for a kernel with barriers or shared memory. Each block shrinks by the tile, and may stand for
+// Dispatcher for a kernel with barriers or shared memory. Each block shrinks by the tile, and may stand for
 // several along x.
 //
 // It needs a tile that divides the block, and an interior of whole blocks. Each logical thread is then one
@@ -10,7 +10,7 @@
 
 #include <assert.h>
 
-static Tile tile_make(Dispatch *dispatch, IrValue *const block[3]) {
+static Tile tile_make(Dispatcher *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     const ImagePlan *plan = dispatch->plan;
@@ -36,7 +36,7 @@ static Tile tile_make(Dispatch *dispatch, IrValue *const block[3]) {
     return tile;
 }
 
-static IrValue *block_is_interior(Dispatch *dispatch, IrValue *const blocks[3]) {
+static IrValue *block_is_interior(Dispatcher *dispatch, IrValue *const blocks[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     IrValue *inside = ir_constant(kernel, IR_I1, true);
@@ -54,7 +54,7 @@ static IrValue *block_is_interior(Dispatch *dispatch, IrValue *const blocks[3]) 
     return inside;
 }
 
-static bool block_emit(Dispatch *dispatch, IrValue *const block[3]) {
+static bool block_emit(Dispatcher *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     Tile tile = tile_make(dispatch, block);
@@ -78,7 +78,7 @@ static bool block_emit(Dispatch *dispatch, IrValue *const block[3]) {
 }
 
 // A GPU starts only about one block a nanosecond, which is all that a short kernel's time may be.
-static bool blocks_emit_in_turn(Dispatch *dispatch, IrValue *block[3]) {
+static bool blocks_emit_in_turn(Dispatcher *dispatch, IrValue *block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     uint32_t count = kernel->grid_size[0], turns = dispatch->plan->blocks_in_turn;
@@ -101,7 +101,7 @@ static bool blocks_emit_in_turn(Dispatch *dispatch, IrValue *block[3]) {
     return true;
 }
 
-bool dispatch_blocks(Dispatch *dispatch) {
+bool dispatch_blocks(Dispatcher *dispatch) {
     IrFunction *kernel = dispatch->builder.function;
     IrValue *block[3];
     for (uint32_t axis = 0; axis < 3; axis++) block[axis] = ir_launch(kernel, IR_BLOCK_IDX, axis);

@@ -1,4 +1,4 @@
-// Dispatch for a kernel that never notices its blocks. The hardware grid is a line: first blocks of single
+// Dispatcher for a kernel that never notices its blocks. The hardware grid is a line: first blocks of single
 // threads for the borders, then blocks of tiles for the interior.
 //
 // It needs a kernel with no barrier, shared memory or atomic of block scope. Its threads are then
@@ -8,7 +8,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/variant/dispatch.h"
-#include "ir/variant/guards.h"
+#include "ir/variant/uniform_branches.h"
 
 #include <assert.h>
 
@@ -40,7 +40,7 @@ static Run run_plan(Interval interior, int64_t lanes, bool spreads, Interval *co
 }
 
 // Blocks shrink to fit narrow data, and to leave no processor without work.
-static void blocks_shape(const Dispatch *dispatch, Run runs[3]) {
+static void blocks_shape(const Dispatcher *dispatch, Run runs[3]) {
     const uint32_t *wanted = dispatch->plan->block, *launched = dispatch->analysis->kernel->block_size;
     uint32_t width = wanted[0] ?: launched[0], threads = width * (wanted[1] ?: launched[1] * launched[2]);
     Wide tiles = 1;
@@ -60,7 +60,7 @@ static void blocks_shape(const Dispatch *dispatch, Run runs[3]) {
     }
 }
 
-static Layout layout_plan(const Dispatch *dispatch) {
+static Layout layout_plan(const Dispatcher *dispatch) {
     const ImagePlan *plan = dispatch->plan;
     Layout layout;
     for (int axis = 0; axis < 3; axis++)
@@ -71,7 +71,7 @@ static Layout layout_plan(const Dispatch *dispatch) {
     return layout;
 }
 
-static Lane lane_at(Dispatch *dispatch, IrValue *const global[3]) {
+static Lane lane_at(Dispatcher *dispatch, IrValue *const global[3]) {
     IrBuilder *builder = &dispatch->builder;
     Lane lane;
     for (int axis = 0; axis < 3; axis++) {
@@ -99,7 +99,8 @@ static void continue_if(IrBuilder *builder, IrValue *condition, IrBlock *otherwi
 }
 
 // `index` counts the lanes of the tile at `corner`, row by row.
-static Lane lane_of_tile(Dispatch *dispatch, const Layout *layout, IrValue *const corner[3], IrValue *index) {
+static Lane lane_of_tile(Dispatcher *dispatch, const Layout *layout, IrValue *const corner[3],
+                         IrValue *index) {
     IrBuilder *builder = &dispatch->builder;
     IrValue *across = ir_binary_with(builder, IR_MUL, digit_take(builder, &index, dispatch->plan->tile[0]),
                                      layout->runs[0].step);
@@ -107,14 +108,15 @@ static Lane lane_of_tile(Dispatch *dispatch, const Layout *layout, IrValue *cons
                                            ir_binary(builder, IR_ADD, corner[1], index), corner[2]});
 }
 
-static bool lane_emit(Dispatch *dispatch, Lane lane) {
+static bool lane_emit(Dispatcher *dispatch, Lane lane) {
     return coarsen(dispatch->scratch, &dispatch->builder,
                    clone_function(dispatch->scratch, dispatch->general),
                    &(Tile){.size = {1, 1}, .lanes = &lane});
 }
 
 // The scalar fallback runs the lanes of a tile one after another, in a loop.
-static bool fallback_emit(Dispatch *dispatch, const Layout *layout, IrValue *const corner[3], IrBlock *end) {
+static bool fallback_emit(Dispatcher *dispatch, const Layout *layout, IrValue *const corner[3],
+                          IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
     IrBlock *header = ir_block_new(builder->function);
     header->unroll = IR_UNROLL_NEVER;
@@ -130,7 +132,7 @@ static bool fallback_emit(Dispatch *dispatch, const Layout *layout, IrValue *con
     return true;
 }
 
-static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *block, IrValue *thread,
+static bool interior_emit(Dispatcher *dispatch, const Layout *layout, IrValue *block, IrValue *thread,
                           IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
     const ImagePlan *plan = dispatch->plan;
@@ -155,7 +157,7 @@ static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *blo
     for (uint32_t lane = 0; lane < tile.size[0] * tile.size[1]; lane++)
         tile.lanes[lane] =
             lane_of_tile(dispatch, layout, corner, ir_constant(builder->function, IR_I64, lane));
-    if (guards_mark(dispatch->scratch, dispatch->analysis->interior.body, tile_query(&tile))) {
+    if (branches_assume_uniform(dispatch->scratch, dispatch->analysis->interior.body, tile_query(&tile))) {
         IrBlock *together = builder->block;
         builder->block = tile.fallback = ir_block_new(builder->function);
         if (!fallback_emit(dispatch, layout, corner, end)) return false;
@@ -166,13 +168,13 @@ static bool interior_emit(Dispatch *dispatch, const Layout *layout, IrValue *blo
 
 // Cuts the whole launch, less the covered box, into a slab for each axis. A slab is as thick as the borders
 // on both sides together, and leaves out what the slabs of later axes hold.
-static int64_t slab_length(const Dispatch *dispatch, const Layout *layout, int slab, int axis) {
+static int64_t slab_length(const Dispatcher *dispatch, const Layout *layout, int slab, int axis) {
     Wide whole = box_length(&dispatch->analysis->interior.whole, axis),
          covered = box_length(&layout->covered, axis);
     return (int64_t)(axis < slab ? whole : axis == slab ? whole - covered : covered);
 }
 
-static int64_t slab_volume(const Dispatch *dispatch, const Layout *layout, int slab) {
+static int64_t slab_volume(const Dispatcher *dispatch, const Layout *layout, int slab) {
     return slab_length(dispatch, layout, slab, 0) * slab_length(dispatch, layout, slab, 1) *
            slab_length(dispatch, layout, slab, 2);
 }
@@ -185,7 +187,7 @@ static IrValue *slab_coordinate(IrBuilder *builder, const Layout *layout, int sl
     return ir_select(builder, ir_binary_with(builder, IR_SLT, digit, low), digit, beyond);
 }
 
-static bool borders_emit(Dispatch *dispatch, const Layout *layout, IrValue *number, IrBlock *end) {
+static bool borders_emit(Dispatcher *dispatch, const Layout *layout, IrValue *number, IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
     IrBlock *found = ir_block_new(builder->function);
     IrValue *global[3];
@@ -210,7 +212,7 @@ static bool borders_emit(Dispatch *dispatch, const Layout *layout, IrValue *numb
     return lane_emit(dispatch, lane_at(dispatch, global));
 }
 
-bool dispatch_threads(Dispatch *dispatch) {
+bool dispatch_threads(Dispatcher *dispatch) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     assert(!dispatch->analysis->legality.obstacle && !dispatch->analysis->legality.needs_blocks);

@@ -3,7 +3,7 @@
 #include "ir/analysis/accesses.h"
 #include "ir/analysis/uniformity.h"
 #include "ir/clone.h"
-#include "ir/variant/guards.h"
+#include "ir/variant/uniform_branches.h"
 
 enum { DIVERGENT_RATIO = 4, WIDEST_ELEMENT = 8 };
 
@@ -53,7 +53,7 @@ static bool axis_is_divergent(Pass *pass, int axis) {
     passes_simplify_ranges(&trial);
     UniformityQuery query = {.axes = (Axes)(1 << axis), .self_contained = true};
     Ranges ranges = ranges_find(pass->scratch, trial.function, pass->box);
-    guards_mark(pass->scratch, trial.function, query);
+    branches_assume_uniform(pass->scratch, trial.function, query);
     Uniformity uniformity = uniformity_find(pass->scratch, trial.function, query);
     double apart = 0, together = 0;
     ir_each_block (block, trial.function) {

@@ -11,11 +11,11 @@ enum {
 
 // A kernel has one trait of each pair.
 typedef enum Traits {
-    LINES = 1 << 0, // its launch has one row of threads
-    PLANES = 1 << 1,
+    ONE_D = 1 << 0, // its launch has one row of threads
+    TWO_D = 1 << 1,
     LIGHT = 1 << 2, // a thread has little to do, so memory sets the pace
     HEAVY = 1 << 3,
-    FREE = 1 << 4, // it never notices its blocks
+    NO_BLOCKS = 1 << 4, // it never notices its blocks
     IN_BLOCKS = 1 << 5,
     WORDS = 1 << 6,
     BYTES = 1 << 7, // some element is narrower than a word
@@ -37,8 +37,8 @@ static const Row rows[] = {
 static Traits kernel_traits(const KernelAnalysis *analysis) {
     bool has_rows = analysis->legality.needs_blocks ? analysis->kernel->block_size[1] > 1
                                                     : box_length(&analysis->interior.whole, 1) > 1;
-    return (has_rows ? PLANES : LINES) | (analysis->features.work > HEAVY_WORK ? HEAVY : LIGHT) |
-           (analysis->legality.needs_blocks ? IN_BLOCKS : FREE) |
+    return (has_rows ? TWO_D : ONE_D) | (analysis->features.work > HEAVY_WORK ? HEAVY : LIGHT) |
+           (analysis->legality.needs_blocks ? IN_BLOCKS : NO_BLOCKS) |
            (analysis->features.narrowest < 4 ? BYTES : WORDS);
 }
 

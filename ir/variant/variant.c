@@ -32,9 +32,9 @@ bool variant_plan(Variant *variant, Pass *pass) {
 
 // Returns the kernel that runs the tiles, or NULL if they turn out not to be legal.
 static IrFunction *kernel_tile(const Pass *pass, const KernelAnalysis *analysis, const ImagePlan *plan) {
-    IrFunction *kernel = clone_heading(pass->function);
+    IrFunction *kernel = clone_signature(pass->function);
     memcpy(kernel->logical_block_size, kernel->block_size, sizeof kernel->block_size);
-    Dispatch dispatch = {
+    Dispatcher dispatch = {
         pass->scratch,
         analysis,
         plan,
@@ -53,7 +53,7 @@ bool variant_tile(Variant *variant, Pass *pass) {
     if (tiled) {
         pass->function = vec_last(&tiled->module->functions) = tiled;
     } else if (!variant->wanted) {
-        variant->plan = (ImagePlan){.unroll = variant->plan.unroll};
+        variant->plan = plan_untiled(variant->plan);
     } else if (!*pass->error) {
         variant->refusal = "its threads cannot be grouped into such tiles";
         *pass->error = ir_no_such_variant;

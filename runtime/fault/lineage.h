@@ -63,9 +63,9 @@ kcc_status lineage_gather(Lineage *own, const kcc_device *own_home, Lineage *sha
                           uint32_t informed);
 kcc_status lineage_inherit(Lineage *shared, const kcc_device *home, Lineage *own);
 
-// The fast path of a run of launches. If it holds only unfinished launches of the fault log and the launcher
-// of `own`, returns the first, and if it `grows` extends them to `own`. Otherwise returns zero. It takes the
-// lock.
+// The fast path for launches in a row, which takes the lock. It applies if the lineage holds only unfinished
+// launches from the same fault log and launcher as `own`. It then returns the number of the first of them,
+// and with `grows` extends their span to cover `own`. Otherwise it returns zero.
 uint64_t lineage_extend(Lineage *lineage, const LaunchSpan *own, bool grows);
 
 // Locks `shared`, whose home is that of `own`.

@@ -24,7 +24,7 @@ typedef struct Variable {
     struct Variable *next;
 } Variable;
 
-// A variant that a trial run chose, and that was built into the program.
+// A variant that a tuning run chose, and that was built into the program.
 typedef struct Preset {
     ImageChoice choice;
     Bytes image; // a cubin; empty on cpu, where it is compiled from the IR

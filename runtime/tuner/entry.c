@@ -3,7 +3,7 @@
 
 #include "runtime/core/log.h"
 #include "runtime/tuner/explain.h"
-#include "runtime/tuner/tuning.h"
+#include "runtime/tuner/per_device.h"
 
 #include <math.h>
 
@@ -102,7 +102,8 @@ static void entry_settle(Step *step) {
     winner_record(&step->scratch, &step->tuner->store, &entry->signature, entry->winner);
 }
 
-// The device cannot have spent more time than has passed, so a young entry is not even measured.
+// Starts at most one search in each interval, so that a program with many short-lived signatures is not
+// measured for all of them.
 static bool tuner_is_due(Tuner *tuner) {
     int64_t now = system_nanoseconds();
     bool is_due = now >= tuner->next_search;

@@ -1,4 +1,4 @@
-// The record of a trial run, for `kcc --tuned`.
+// The record of a tuning run, for `kcc --tuned`.
 #pragma once
 
 #include "image/tuning_record.h"

@@ -1,5 +1,5 @@
 // The results of searches, kept beyond the process: in the disk cache, and in programs that were built with a
-// trial run's record. All of this allocates in arenas.
+// tuning run's record. All of this allocates in arenas.
 #pragma once
 
 #include "runtime/tuner/variant.h"
@@ -39,6 +39,6 @@ kcc_status result_build(Arena *scratch, ResultStore *store, const TuningResult *
 // Adds a result to the disk cache.
 void result_save(Arena *scratch, const ResultStore *store, const TuningResult *result, Variant winner);
 
-// Adds a winner to the trial run's record, if one is kept.
+// Adds a winner to the tuning run's record, if one is kept.
 void winner_record(Arena *scratch, const ResultStore *store, const LaunchSignature *signature,
                    Variant winner);

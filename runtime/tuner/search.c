@@ -2,7 +2,7 @@
 #include "runtime/tuner/search.h"
 
 #include "runtime/core/log.h"
-#include "runtime/tuner/tuning.h"
+#include "runtime/tuner/per_device.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,7 +124,7 @@ static void search_load_candidate(Search *search, int candidate) {
     bool is_suspect =
         !search_device(search)->info.is_gpu || function->local_bytes > search->instance->function.local_bytes;
     search->statistics.candidates[candidate] =
-        (CandidateStatistics){.stage = STAGE_TRIED, .is_suspect = is_suspect};
+        (CandidateStatistics){.stage = STAGE_ON_TRIAL, .is_suspect = is_suspect};
     loaded->registers = function->registers;
     loaded->title = plan_print(&search->arena, &function->image->variant->plan);
     if (!search->explanation) search->explanation = search_keep(search, function->image->explanation);

@@ -1,7 +1,7 @@
 // At most half of the entries are active, so there is always one to evict for a new signature.
 #include "runtime/tuner/signature_table.h"
 
-#include "runtime/tuner/tuning.h"
+#include "runtime/tuner/per_device.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,8 +19,8 @@ static void entry_clear(TuningEntry *entry) {
     *entry = (TuningEntry){.signature = entry->signature};
 }
 
-// A settled entry comes first, and then the entry that folds least: an argument was freed because it kept
-// changing.
+// A settled entry comes first, and then the entry that folds least: it stopped folding an argument because
+// that kept changing.
 static bool entry_is_preferred(const TuningEntry *entry, const TuningEntry *other) {
     if (entry->is_settled != other->is_settled) return entry->is_settled;
     int order = memcmp(entry->signature.roles, other->signature.roles, other->signature.count);

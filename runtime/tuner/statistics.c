@@ -46,10 +46,10 @@ static int trials_needed(const Statistics *statistics) {
                                                : 15;
 }
 
-// A candidate that has not run yet may be far slower, so it has one trial at a time. Only a trial ends in a
-// judgement, so one is due even if fewer are needed by now than it has had.
+// A candidate that has not run yet may be far slower, so it has one trial at a time. It is judged only when a
+// trial ends, so with none pending it always gets another.
 static bool candidate_wants_trial(const Statistics *statistics, const CandidateStatistics *own) {
-    return own->stage == STAGE_TRIED &&
+    return own->stage == STAGE_ON_TRIAL &&
            (!own->pending || (own->trials && own->trials + own->pending < trials_needed(statistics)));
 }
 
@@ -117,7 +117,7 @@ void statistics_score(Statistics *statistics, Pairing pairing, double challenger
     statistics_cancel(statistics, pairing);
     statistics->credit -= timing_price + fmax(0, challenger_time - incumbent_time);
     CandidateStatistics *own = &statistics->candidates[pairing.challenger];
-    if (own->stage != STAGE_TRIED) return;
+    if (own->stage != STAGE_ON_TRIAL) return;
     own->time = own->trials ? fmin(own->time, challenger_time) : challenger_time;
     own->baseline = own->trials ? fmin(own->baseline, baseline) : baseline;
     own->trials++;

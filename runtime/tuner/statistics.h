@@ -10,7 +10,7 @@
 
 enum { MAX_CANDIDATES = 16 };
 
-typedef enum Stage { STAGE_AWAITED, STAGE_TRIED, STAGE_LEADING, STAGE_BEATEN, STAGE_FAILED } Stage;
+typedef enum Stage { STAGE_AWAITED, STAGE_ON_TRIAL, STAGE_LEADING, STAGE_BEATEN, STAGE_FAILED } Stage;
 
 typedef struct CandidateStatistics {
     Stage stage;

@@ -3,7 +3,7 @@
 #include "runtime/tuner/tuner.h"
 
 #include "runtime/tuner/entry.h"
-#include "runtime/tuner/tuning.h"
+#include "runtime/tuner/per_device.h"
 
 #include <stdlib.h>
 

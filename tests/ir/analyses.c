@@ -119,7 +119,7 @@ static void launch_print(Text *text, IrFunction *function) {
 
 // One thread runs a block of 2x2, so each lane's indices are constants.
 static IrFunction *tile_make(Text *text, IrFunction *kernel) {
-    IrFunction *body = clone_function(text->arena, kernel), *tiled = clone_heading(body);
+    IrFunction *body = clone_function(text->arena, kernel), *tiled = clone_signature(body);
     for (int axis = 0; axis < 3; axis++) tiled->block_size[axis] = 1;
     Lane lanes[4];
     for (int i = 0; i < 4; i++)

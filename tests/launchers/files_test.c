@@ -223,7 +223,7 @@ Test(files, embed_the_choices_of_a_trial_run) {
                            launch, launch, launch, launch));
     TestRun run = test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned", "-MD");
     cr_assert_str_eq(run.errors, "kcc: note: a choice for 'fill' in 'k.tuned' is left out: line 3: "
-                                 "the kernel has changed since the trial run\n");
+                                 "the kernel has changed since the tuning run\n");
     const char *source = literals_join(test_read("k.c", NULL));
     assert_contains(source, "{KCC_IMAGE_CUBIN, 90, ");
     assert_contains(source, "tile 3x1");
@@ -231,7 +231,7 @@ Test(files, embed_the_choices_of_a_trial_run) {
     assert_contains(test_read("k.d", NULL), "k.tuned");
 
     test_write("k.tuned", "\nkcc-choice 1 \"fill\" arc 90");
-    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "no record of a trial run: line 2");
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "not a tuning record: line 2");
     cr_assert(file_replace(AT_FDCWD, "k.tuned", &(Bytes){"\n\0kcc-choice", 12}, 1, 0));
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "k.tuned"), "NUL byte");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--tuned", "absent"), "cannot read 'absent'");
@@ -265,8 +265,7 @@ Test(files, take_a_record_as_people_edit_it) {
     test_write("k.tuned", "# one\n" CHOICE(64) " fast\n");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"),
                    "line 2: expected the end");
-    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.kc"),
-                   "no record of a trial run");
+    assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.kc"), "not a tuning record");
 }
 
 static void tearing_try(const char *torn) {
@@ -313,7 +312,7 @@ Test(files, say_where_and_why_a_plan_is_refused) {
     }
     test_write("k.tuned", "\n" PLANNED(64, "tile 2x1, staged"));
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"),
-                   "'k.tuned' is no record of a trial run: line 2: the plan has 'staged'");
+                   "'k.tuned' is not a tuning record: line 2: the plan has 'staged'");
     test_write("k.tuned", "kcc-choice 3");
     assert_refuses(test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned"), "has version 3");
 }

@@ -4,7 +4,7 @@
 
 Test(statistics, a_search_ends_when_launches_grow_longer_and_need_fewer_trials) {
     Statistics statistics = {.count = 1, .leader = KCC_GENERAL, .is_hurried = true};
-    statistics.candidates[0].stage = STAGE_TRIED;
+    statistics.candidates[0].stage = STAGE_ON_TRIAL;
     Pairing pairing;
     for (int trial = 0; trial < 6; trial++) {
         cr_assert(statistics_pick(&statistics, &pairing));

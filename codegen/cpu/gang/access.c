@@ -74,7 +74,7 @@ static void prefetch_lower(Codegen *codegen, LLVMValueRef address, bool writes) 
                           emit_lane(codegen, AS_DATA)));
 }
 
-static LLVMValueRef close_lower(Gang *gang, const LaneAccess *access, uint32_t spacing, LLVMValueRef mask) {
+static LLVMValueRef strided_lower(Gang *gang, const LaneAccess *access, uint32_t spacing, LLVMValueRef mask) {
     LLVMValueRef address = gang_part(gang, access->instruction->operands[0], PART_FIRST);
     if (!spacing)
         return lanes_splat(
@@ -121,16 +121,16 @@ LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
         lane_stride(gang->schedule, address).kind == STRIDE_EXACT && stride)
         return private_lower(gang, &access);
 
-    LLVMValueRef is_close = gang_part(gang, address, PART_EXACT), mask = gang->mask;
+    LLVMValueRef is_strided = gang_part(gang, address, PART_EXACT), mask = gang->mask;
     if (ir_type_bits(access.type) < 32 && gang->codegen->options.lanes < FIRST_LANES_WITH_BYTE_MASKS) {
         LLVMValueRef has_gaps = lanes_any(gang, LLVMBuildNot(builder, mask, ""));
-        is_close = LLVMBuildAnd(builder, is_close, LLVMBuildNot(builder, has_gaps, ""), "");
+        is_strided = LLVMBuildAnd(builder, is_strided, LLVMBuildNot(builder, has_gaps, ""), "");
         mask = LLVMConstAllOnes(gang->vectors[IR_I1]);
     }
-    if (is_close == emit_integer(gang->codegen, IR_I1, true))
-        return close_lower(gang, &access, stride / size, mask);
-    EmitFork fork = emit_fork(gang->codegen, is_close);
-    emit_otherwise(gang->codegen, &fork, close_lower(gang, &access, stride / size, mask));
+    if (is_strided == emit_integer(gang->codegen, IR_I1, true))
+        return strided_lower(gang, &access, stride / size, mask);
+    EmitFork fork = emit_fork(gang->codegen, is_strided);
+    emit_otherwise(gang->codegen, &fork, strided_lower(gang, &access, stride / size, mask));
     LLVMValueRef loaded = scattered_lower(gang, &access);
     return emit_join(gang->codegen, &fork, access.stored ? NULL : loaded);
 }

@@ -59,7 +59,8 @@ static void store_note(Exchange exchanges[3], Ref store, const Reach *reach) {
     }
 }
 
-// A test that gives a number, as in `block_sum(i < N)`, stands for work under that guard.
+// A comparison whose result is used as a number, as in `block_sum(i < N)`, needs the threads that pass it,
+// just as a branch on it would.
 static void test_note(Exchange exchanges[3], Ref test, const Reach *reach) {
     Sources sources = sources_of(test);
     if (test.value->type != IR_I1 || !(sources.thread | sources.grid)) return;
@@ -68,7 +69,7 @@ static void test_note(Exchange exchanges[3], Ref test, const Reach *reach) {
         bound_note(&test.frame->analysis->formulas, &exchanges[axis], &passed.axes[axis], true, true);
 }
 
-// An index multiplies the block's size. Any other use of it fits the work to the block.
+// A kernel that uses blockDim other than as a factor of an index adapts its work to the block's size.
 static void size_note(Exchange exchanges[3], const IrValue *value) {
     if (value->op == IR_MUL || value->op == IR_PROBE || ir_is_extension(value)) return;
     ir_each_operand (operand, value) {
@@ -99,7 +100,7 @@ const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, cons
     if (exchange->extent > 1 && !exchange->adapts)
         width = formula_max(formulas, width, formula_literal(formulas, exchange->extent / 2 + 1));
     if (!exchange->threads) return width;
-    // If a few threads of each block write for it, the blocks that have any must hold all the work.
+    // Where a few threads store each block's result, the blocks with such threads must cover all the work.
     if (writers->in_block && writers->threads->reads_block)
         return formula_provided(formulas, width, exchange->threads, writers->threads);
     if (!is_fixed) return width;

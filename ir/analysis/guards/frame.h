@@ -159,18 +159,20 @@ void exchanges_note(Exchange exchanges[3], Ref instruction, const Reach *reach);
 const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, const Bound *writers,
                               uint32_t axis);
 
-// From footprints.c.
+// From shared_cells.c.
 
-typedef struct Footprints {
+typedef struct SharedCells {
     Analysis *analysis;
     Map arrays, by_dimension;
-    Vec(struct Footprint *) all;
-    const Formula *widths[3]; // open for a block that the shared arrays do not suit, and otherwise 1 or NULL
-} Footprints;
+    Vec(struct DimensionCells *) all;
+    // By axis, the least width of a block. It is open, so that the launch must name one, if the block at hand
+    // does not suit the arrays. Otherwise it asks for nothing: 1, or NULL.
+    const Formula *widths[3];
+} SharedCells;
 
-void footprints_note(Footprints *footprints, Ref instruction, const Reach *reach);
+void shared_cells_note(SharedCells *shared_cells, Ref instruction, const Reach *reach);
 // Completes the widths, once every access is noted.
-void footprints_compare(Footprints *footprints);
+void shared_cells_compare(SharedCells *shared_cells);
 
 // From warps.c.
 

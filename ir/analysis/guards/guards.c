@@ -24,7 +24,7 @@ typedef struct Walk {
     Axes tested;
     bool cooperates;
     Exchange exchanges[3];
-    Footprints footprints;
+    SharedCells shared_cells;
     Refs instructions;
     Uniformity uniformities[2]; // within a block and within the grid, once needed
 } Walk;
@@ -111,7 +111,7 @@ static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
             if (value->op == IR_CHECK) reach_check(reach, instruction);
             vec_push(arena, &walk->instructions, instruction);
             exchanges_note(walk->exchanges, instruction, reach);
-            footprints_note(&walk->footprints, instruction, reach);
+            shared_cells_note(&walk->shared_cells, instruction, reach);
             if (value->op == IR_STORE && value_is_shared(pointer_root(ref_operand(instruction, 0)).value))
                 vec_push(arena, &walk->shared_stores, (Effect){instruction, *reach});
             if (has_effect(instruction))
@@ -164,7 +164,7 @@ static bool kernel_assumes_one_warp(const Walk *walk) {
 static const Formula *width_confine(Walk *walk, const Formula *width, int axis) {
     Formulas *formulas = &walk->analysis.formulas;
     const Formula *size = block_size_of(&walk->analysis, 0), *warp = formula_literal(formulas, WARP_SIZE);
-    width = formula_max(formulas, width, walk->footprints.widths[axis]);
+    width = formula_max(formulas, width, walk->shared_cells.widths[axis]);
     if (axis || !kernel_assumes_one_warp(walk)) return width;
     return formula_provided(formulas, formula_max(formulas, width, warp), size, warp);
 }
@@ -204,9 +204,9 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
 ImageGuards guards_find(Arena *scratch, IrFunction *kernel) {
     Walk walk = {.analysis = {scratch, kernel, .formulas = {.arena = scratch}}};
     Frame frame = {&walk.analysis, .function = kernel};
-    walk.footprints.analysis = &walk.analysis;
+    walk.shared_cells.analysis = &walk.analysis;
     frame_walk(&walk, &frame, &(Reach){0});
-    footprints_compare(&walk.footprints);
+    shared_cells_compare(&walk.shared_cells);
     warp_results_trace(&walk.analysis, &walk.instructions);
     ImageGuards guards = {.blocks = walk.cooperates && (walk.used.thread || walk.used.grid)
                                         ? IMAGE_BLOCKS_COOPERATE

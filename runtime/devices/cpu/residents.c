@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { MOST_BLOCKS = 192 * 32, MOST_THREADS = 192 * 2048 }; // more than any GPU holds
-enum { FIBER_BYTES = 8 << 10 };                             // that one touches, beside its arrays
+enum { FIBER_BYTES = 8 << 10 };                             // of stack in use, local arrays aside
 // A core is stuck after so many turns of waiting, and so many for each block. Work counts as waiting too,
 // since a loop can do both, but for much less.
 enum { PATIENT_TURNS = 512, PATIENT_ROUNDS = 16, WORK_DISCOUNT = 64 };

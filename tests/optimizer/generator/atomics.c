@@ -51,7 +51,7 @@ static void retry_make(Generator *generator, Place bin) {
     braces_close(generator, outer, "");
 }
 
-void contest_make(Generator *generator) {
+void contention_make(Generator *generator) {
     Index count = size_make(generator, number_of(generator, 1, 7, 16));
     const Element *element = bin_choose(generator);
     Tensor *bins = tensor_new(generator, ROLE_HIDDEN, element, 1, &count);

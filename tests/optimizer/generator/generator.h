@@ -252,7 +252,7 @@ void shared_exhaust(Generator *generator);
 void warp_make(Generator *generator);
 
 // atomics.c
-void contest_make(Generator *generator);
+void contention_make(Generator *generator);
 void bin_count(Generator *generator, Place bin);
 // An atomic on a cell that no other thread touches. Returns false if there is none for its type.
 bool cell_swap(Generator *generator, Place cell);

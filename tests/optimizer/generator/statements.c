@@ -155,7 +155,7 @@ static bool statement_try(Generator *generator) {
     else if (generator->loves_reals && chance(generator, 45))
         (chance(generator, 25) ? zeros_make : arithmetic_make)(generator);
     else if (generator->has_atomics && generator->tensors.count < 12 && chance(generator, 25))
-        contest_make(generator);
+        contention_make(generator);
     else if (scope->owns && chance(generator, generator->tensors.items[0]->has_twin ? 35 : 2))
         echo_make(generator);
     else if (scope->may_sync && may_nest && chance(generator, 30))

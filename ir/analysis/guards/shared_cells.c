@@ -16,7 +16,7 @@ typedef struct Array {
     bool is_divided;     // some of those start from a constant address within it
 } Array;
 
-typedef struct Footprint {
+typedef struct DimensionCells {
     const Array *array;
     int64_t stride;
     int axis;               // whose threads lie along the dimension
@@ -28,7 +28,7 @@ typedef struct Footprint {
     bool has_halo;          // the threads' own cells do not start at the first
     bool has_tree;          // the loads combine cells at distances that double or halve
     bool is_unknown;        // some access is of another kind, or follows blockDim
-} Footprint;
+} DimensionCells;
 
 typedef struct Access {
     Ref instruction;
@@ -138,29 +138,29 @@ static Ref lane_unwrap(Ref index, const Bound *bound) {
 
 // The largest value of a load's index, as far as constants decide it. Where no guard bounds a threadIdx in
 // it, that counts as zero, and `*is_own` is set.
-static int64_t load_last(Footprint *footprint, Access load, Ref index, bool *is_own) {
+static int64_t load_last(DimensionCells *cells, Access load, Ref index, bool *is_own) {
     index = ref_unextend(index);
     int64_t limit = guards_limit(load.instruction, index.value);
-    footprint->is_unknown |= limit < 0;
+    cells->is_unknown |= limit < 0;
     if (limit) return limit - 1;
     Ref distance = distance_find(index, INDEX_DEPTH);
     if (distance.value) {
         const Formula *span = tree_span(load.instruction, distance);
-        footprint->read = formula_max(&index.frame->analysis->formulas, footprint->read, span);
-        footprint->has_tree = true;
-        footprint->is_unknown |= !span;
+        cells->read = formula_max(&index.frame->analysis->formulas, cells->read, span);
+        cells->has_tree = true;
+        cells->is_unknown |= !span;
         return 0;
     }
     const Affine *form = thread_form(lane_unwrap(index, &load.reach->axes[0]));
-    footprint->is_unknown |= !form || form->divisor || !is_small_literal(form->constant);
-    if (footprint->is_unknown) return 0;
+    cells->is_unknown |= !form || form->divisor || !is_small_literal(form->constant);
+    if (cells->is_unknown) return 0;
     int64_t last = formula_value(form->constant);
     for (int axis = 0; axis < 3; axis++) {
         const Formula *factor = form->factors[axis][INDEX_THREAD], *count = load.reach->axes[axis].in_block;
         if (!factor || formula_is_negative(factor)) continue;
         *is_own |= !count;
-        footprint->is_unknown |= count && (!is_small_literal(factor) || !is_small_literal(count));
-        if (count && !footprint->is_unknown) last += formula_value(factor) * (formula_value(count) - 1);
+        cells->is_unknown |= count && (!is_small_literal(factor) || !is_small_literal(count));
+        if (count && !cells->is_unknown) last += formula_value(factor) * (formula_value(count) - 1);
     }
     return last;
 }
@@ -177,21 +177,21 @@ static const Formula *form_end(Formulas *formulas, const Affine *form, const For
     return form->divisor ? formula_count_below(formulas, form->divisor, end) : end;
 }
 
-static void width_require(Footprints *footprints, int axis, const Formula *a, const Formula *b) {
-    Formulas *formulas = &footprints->analysis->formulas;
-    footprints->widths[axis] = formula_max(formulas, footprints->widths[axis],
-                                           formula_provided(formulas, formula_literal(formulas, 1), a, b));
+static void width_require(SharedCells *shared_cells, int axis, const Formula *a, const Formula *b) {
+    Formulas *formulas = &shared_cells->analysis->formulas;
+    shared_cells->widths[axis] = formula_max(formulas, shared_cells->widths[axis],
+                                             formula_provided(formulas, formula_literal(formulas, 1), a, b));
 }
 
 // `room` is the dimension's extent, or zero where the launch decides it.
-static void store_note(Footprints *footprints, Footprint *footprint, Access store, const Affine *form,
+static void store_note(SharedCells *shared_cells, DimensionCells *cells, Access store, const Affine *form,
                        int64_t room) {
-    Formulas *formulas = &footprints->analysis->formulas;
+    Formulas *formulas = &shared_cells->analysis->formulas;
     const Formula *counts[3], *working[3], *packed[3] = {0};
     int own = -1;
     for (int axis = 3; axis-- > 0;) {
         const Bound *bound = &store.reach->axes[axis];
-        const Formula *size = block_size_of(footprints->analysis, (uint32_t)axis),
+        const Formula *size = block_size_of(shared_cells->analysis, (uint32_t)axis),
                       *factor = form->factors[axis][INDEX_THREAD];
         counts[axis] = bound->in_block ? formula_min(formulas, size, bound->in_block) : size;
         working[axis] = bound->threads ? formula_min(formulas, counts[axis], bound->threads) : counts[axis];
@@ -200,35 +200,36 @@ static void store_note(Footprints *footprints, Footprint *footprint, Access stor
         if (formula_is_literal(factor)) own = axis;
     }
     const Formula *end = form_end(formulas, form, counts);
-    footprint->written = formula_max(formulas, footprint->written, end);
+    cells->written = formula_max(formulas, cells->written, end);
     if (own < 0) return;
     Affine unshifted = *form;
     unshifted.constant = NULL;
     const Formula *spread = formula_min(formulas, end, form_end(formulas, &unshifted, packed));
-    footprint->spread = formula_max(formulas, footprint->spread, spread);
-    footprint->axis = own;
-    footprint->has_halo |= form->constant != NULL;
+    cells->spread = formula_max(formulas, cells->spread, spread);
+    cells->axis = own;
+    cells->has_halo |= form->constant != NULL;
     if (room)
-        width_require(footprints, own, form_end(formulas, form, working), formula_literal(formulas, room));
+        width_require(shared_cells, own, form_end(formulas, form, working), formula_literal(formulas, room));
 }
 
-static Array *array_obtain(Footprints *footprints, const IrValue *shared) {
-    Arena *arena = footprints->analysis->arena;
-    MapEntry *entry = map_enter(arena, &footprints->arrays, &(uint64_t){array_key(shared)}, sizeof(uint64_t));
+static Array *array_obtain(SharedCells *shared_cells, const IrValue *shared) {
+    Arena *arena = shared_cells->analysis->arena;
+    MapEntry *entry =
+        map_enter(arena, &shared_cells->arrays, &(uint64_t){array_key(shared)}, sizeof(uint64_t));
     if (!entry->value) entry->value = arena_new(arena, Array);
     return entry->value;
 }
 
-static Footprint *footprint_obtain(Footprints *footprints, Array *array, int64_t stride) {
-    Arena *arena = footprints->analysis->arena;
+static DimensionCells *cells_obtain(SharedCells *shared_cells, Array *array, int64_t stride) {
+    Arena *arena = shared_cells->analysis->arena;
     uint64_t key[] = {(uintptr_t)array, (uint64_t)stride};
-    MapEntry *entry = map_enter(arena, &footprints->by_dimension, key, sizeof key);
+    MapEntry *entry = map_enter(arena, &shared_cells->by_dimension, key, sizeof key);
     if (entry->value) return entry->value;
-    Footprint *footprint = entry->value =
-        arena_copy(arena, &(Footprint){array, .stride = stride}, sizeof *footprint);
-    vec_push(arena, &footprints->all, footprint);
+    DimensionCells *cells = entry->value =
+        arena_copy(arena, &(DimensionCells){array, .stride = stride}, sizeof *cells);
+    vec_push(arena, &shared_cells->all, cells);
     array->dimensions++;
-    return footprint;
+    return cells;
 }
 
 typedef struct Subscript {
@@ -262,40 +263,41 @@ typedef struct Dimension {
     int64_t extent; // zero where the launch decides it
 } Dimension;
 
-static void dimension_load(Formulas *formulas, Footprint *footprint, Access load, Dimension dimension) {
+static void dimension_load(Formulas *formulas, DimensionCells *cells, Access load, Dimension dimension) {
     int64_t last = dimension.constant;
     bool is_own = false;
     for (const Subscript *part = dimension.first; part < dimension.end; part++)
-        last += load_last(footprint, load, part->index, &is_own);
-    footprint->reads_own |= is_own;
-    if (is_own && labs(last) > footprint->distance) footprint->distance = labs(last);
-    if (!is_own)
-        footprint->read = formula_max(formulas, footprint->read, formula_literal(formulas, last + 1));
+        last += load_last(cells, load, part->index, &is_own);
+    cells->reads_own |= is_own;
+    if (is_own && labs(last) > cells->distance) cells->distance = labs(last);
+    if (!is_own) cells->read = formula_max(formulas, cells->read, formula_literal(formulas, last + 1));
 }
 
-static void dimension_store(Footprints *footprints, Footprint *footprint, Access store, Dimension dimension) {
-    Formulas *formulas = &footprints->analysis->formulas;
+static void dimension_store(SharedCells *shared_cells, DimensionCells *cells, Access store,
+                            Dimension dimension) {
+    Formulas *formulas = &shared_cells->analysis->formulas;
     const Formula *one = formula_literal(formulas, 1);
     Affine sum = {0};
     for (const Subscript *part = dimension.first; part < dimension.end; part++) {
         if (distance_find(part->index, INDEX_DEPTH).value) return; // it updates what was filled
         const Affine *form = thread_form(part->index);
         if (form && part == dimension.first) sum = *form;
-        if (form && (part == dimension.first || affine_add(footprints->analysis, &sum, form, one))) continue;
-        footprint->is_unknown = true;
+        if (form && (part == dimension.first || affine_add(shared_cells->analysis, &sum, form, one)))
+            continue;
+        cells->is_unknown = true;
         return;
     }
-    affine_add(footprints->analysis, &sum,
+    affine_add(shared_cells->analysis, &sum,
                &(Affine){.constant = formula_literal(formulas, dimension.constant)}, one);
-    store_note(footprints, footprint, store, &sum, dimension.extent);
+    store_note(shared_cells, cells, store, &sum, dimension.extent);
 }
 
-static void access_note(Footprints *footprints, Access access, uint32_t operand, bool writes) {
+static void access_note(SharedCells *shared_cells, Access access, uint32_t operand, bool writes) {
     Ref pointer = ref_operand(access.instruction, operand);
     const IrValue *shared = pointer_root(pointer).value;
     if (!value_is_shared(shared)) return;
-    Array *array = array_obtain(footprints, shared);
-    Address address = address_split(footprints->analysis->arena, pointer);
+    Array *array = array_obtain(shared_cells, shared);
+    Address address = address_split(shared_cells->analysis->arena, pointer);
     int64_t *reached = writes ? &array->written : &array->read;
     if (!address.subscripts.count && address.offset >= *reached) *reached = address.offset + 1;
     array->is_divided |= address.base != 0;
@@ -308,50 +310,49 @@ static void access_note(Footprints *footprints, Access access, uint32_t operand,
             next < address.subscripts.count && items[next].stride > stride ? items[next].stride : size;
         Dimension dimension = {items + i, items + next, !i && stride > 0 ? address.offset / stride : 0,
                                stride > 0 ? outer / stride : 0};
-        Footprint *footprint = footprint_obtain(footprints, array, stride);
+        DimensionCells *cells = cells_obtain(shared_cells, array, stride);
         if (writes)
-            dimension_store(footprints, footprint, access, dimension);
+            dimension_store(shared_cells, cells, access, dimension);
         else
-            dimension_load(&footprints->analysis->formulas, footprint, access, dimension);
+            dimension_load(&shared_cells->analysis->formulas, cells, access, dimension);
     }
 }
 
-void footprints_note(Footprints *footprints, Ref instruction, const Reach *reach) {
+void shared_cells_note(SharedCells *shared_cells, Ref instruction, const Reach *reach) {
     IrOp op = instruction.value->op;
     Access access = {instruction, reach};
     if (op == IR_STORE || op == IR_COPY || op == IR_ZERO || op == IR_ATOMIC)
-        access_note(footprints, access, 0, true);
-    if (op == IR_LOAD || op == IR_COPY) access_note(footprints, access, op == IR_COPY, false);
+        access_note(shared_cells, access, 0, true);
+    if (op == IR_LOAD || op == IR_COPY) access_note(shared_cells, access, op == IR_COPY, false);
 }
 
 // Adds what shows only once all accesses are known.
-static void footprint_complete(Formulas *formulas, Footprint *footprint) {
-    const Array *array = footprint->array;
-    if (array->dimensions == 1 && !array->is_divided && footprint->stride > 0) {
-        const Formula *stride = formula_literal(formulas, footprint->stride);
-        footprint->read =
-            formula_max(formulas, footprint->read,
+static void cells_complete(Formulas *formulas, DimensionCells *cells) {
+    const Array *array = cells->array;
+    if (array->dimensions == 1 && !array->is_divided && cells->stride > 0) {
+        const Formula *stride = formula_literal(formulas, cells->stride);
+        cells->read =
+            formula_max(formulas, cells->read,
                         formula_count_below(formulas, stride, formula_literal(formulas, array->read)));
-        footprint->written =
-            formula_max(formulas, footprint->written,
+        cells->written =
+            formula_max(formulas, cells->written,
                         formula_count_below(formulas, stride, formula_literal(formulas, array->written)));
     }
     // With no halo to read, a neighbour so far away belongs to a tree that is written out step by step.
-    if (footprint->has_halo || footprint->distance < WARP_SIZE) return;
-    footprint->has_tree = true;
-    footprint->read =
-        formula_max(formulas, footprint->read, formula_literal(formulas, 2 * footprint->distance));
+    if (cells->has_halo || cells->distance < WARP_SIZE) return;
+    cells->has_tree = true;
+    cells->read = formula_max(formulas, cells->read, formula_literal(formulas, 2 * cells->distance));
 }
 
-void footprints_compare(Footprints *footprints) {
-    vec_each (at, &footprints->all) {
-        Footprint *footprint = *at;
-        footprint_complete(&footprints->analysis->formulas, footprint);
-        const Formula *read = footprint->read;
-        if (!footprint->spread || footprint->is_unknown || (formula_is_literal(read) && !formula_value(read)))
+void shared_cells_compare(SharedCells *shared_cells) {
+    vec_each (at, &shared_cells->all) {
+        DimensionCells *cells = *at;
+        cells_complete(&shared_cells->analysis->formulas, cells);
+        const Formula *read = cells->read;
+        if (!cells->spread || cells->is_unknown || (formula_is_literal(read) && !formula_value(read)))
             continue;
-        width_require(footprints, footprint->axis, read, footprint->written);
-        if (footprint->has_tree || !footprint->reads_own)
-            width_require(footprints, footprint->axis, footprint->spread, read);
+        width_require(shared_cells, cells->axis, read, cells->written);
+        if (cells->has_tree || !cells->reads_own)
+            width_require(shared_cells, cells->axis, cells->spread, read);
     }
 }

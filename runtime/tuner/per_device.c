@@ -1,5 +1,5 @@
 // Reads a device's settings when it opens.
-#include "runtime/tuner/tuning.h"
+#include "runtime/tuner/per_device.h"
 
 #include "runtime/tuner/tuner.h"
 

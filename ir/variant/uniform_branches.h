@@ -10,4 +10,4 @@
 #include "ir/analysis/uniformity.h"
 
 // Flags as IR_ASSUMED_UNIFORM those that differ along the query's axes. Returns whether there are any.
-bool guards_mark(Arena *scratch, IrFunction *body, UniformityQuery query);
+bool branches_assume_uniform(Arena *scratch, IrFunction *body, UniformityQuery query);

@@ -1,4 +1,4 @@
-#include "ir/variant/guards.h"
+#include "ir/variant/uniform_branches.h"
 
 static bool only_returns(const IrBlock *block) {
     while (block->first->op == IR_JUMP && block->successors[0]->id > block->id) block = block->successors[0];
@@ -46,7 +46,7 @@ static IrBlock *way_on(const IrFunction *body, const Dominators *dominators, con
                                                     : NULL;
 }
 
-bool guards_mark(Arena *scratch, IrFunction *body, UniformityQuery query) {
+bool branches_assume_uniform(Arena *scratch, IrFunction *body, UniformityQuery query) {
     query.self_contained = false;
     Uniformity uniformity = uniformity_find(scratch, body, query);
     Dominators dominators = dominators_find(scratch, body);

@@ -53,7 +53,8 @@ static kcc_status winner_load(Step *step, const TuningResult *result) {
     return KCC_OK;
 }
 
-// Restores the result of an earlier run. If its code will not load, the entry is tuned afresh.
+// Restores the result of an earlier run. An embedded one whose code will not load gives way to the cache's.
+// Failing that, the entry is tuned afresh.
 static void entry_restore(Step *step) {
     Tuner *tuner = step->tuner;
     TuningEntry *entry = step->entry;
@@ -66,6 +67,7 @@ static void entry_restore(Step *step) {
     if (has_code && winner_load(step, result) != KCC_OK) {
         log_line("cannot use the stored variant of %s: %s", tuner->instance->function.image->symbol,
                  kcc_last_error());
+        if (result->preset) entry->stored = store_find_earlier(&tuner->store, result);
         return;
     }
     entry->is_settled = entry->is_restored = true;

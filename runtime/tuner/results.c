@@ -62,14 +62,16 @@ static CacheKey store_key(Arena *scratch, const Instance *instance) {
 void store_open(ResultStore *store, Arena *arena, Arena *scratch, const Instance *instance,
                 const uint8_t *roles) {
     *store = (ResultStore){.instance = instance};
+    store->uses_cache = instance->unit->build.ir && instance->unit->module->uses_cache;
+    if (store->uses_cache) {
+        store->key = store_key(scratch, instance);
+        store_read(store, arena, scratch, roles);
+    }
+    // These come last, to be found first: the cache keeps the tuning run's winner after its record is edited.
     vec_each (preset, &instance->unit->module->presets)
         if (strcmp(preset->choice.symbol, instance->function.image->symbol) == 0)
             store_add(store, arena, &preset->choice.facts, roles,
                       (TuningResult){.report = "", .preset = preset});
-    store->uses_cache = instance->unit->build.ir && instance->unit->module->uses_cache;
-    if (!store->uses_cache) return;
-    store->key = store_key(scratch, instance);
-    store_read(store, arena, scratch, roles);
 }
 
 const TuningResult *store_find(const ResultStore *store, const LaunchSignature *launched, uint32_t hash) {
@@ -78,6 +80,16 @@ const TuningResult *store_find(const ResultStore *store, const LaunchSignature *
     for (uint32_t i = store->results.count; i-- > 0;) {
         const TuningResult *result = &store->results.items[i];
         if (result->hash == hash && signature_admits(&result->signature, &bare)) return result;
+    }
+    return NULL;
+}
+
+const TuningResult *store_find_earlier(const ResultStore *store, const TuningResult *result) {
+    const LaunchSignature *wanted = &result->signature;
+    while (result > store->results.items) {
+        const LaunchSignature *other = &(--result)->signature;
+        if (!memcmp(other->roles, wanted->roles, wanted->count) && signature_admits(other, wanted))
+            return result;
     }
     return NULL;
 }

@@ -20,7 +20,7 @@ typedef struct ResultStore {
     CacheKey key;
     bool knows_compiler, has_compiler;
     CacheKey compiler;         // a stored variant serves only the compiler that made it
-    Vec(TuningResult) results; // oldest first
+    Vec(TuningResult) results; // the cache's, oldest first, and then the embedded ones
 } ResultStore;
 
 // `roles` are those that fold every integer.
@@ -30,8 +30,11 @@ void store_open(ResultStore *store, Arena *arena, Arena *scratch, const Instance
 // Whether variants can be compiled. Finding out takes many system calls, which most programs never need.
 bool store_has_compiler(ResultStore *store, Arena *scratch);
 
-// The latest result that admits the launch, or NULL.
+// The last result that admits the launch, or NULL.
 const TuningResult *store_find(const ResultStore *store, const LaunchSignature *launched, uint32_t hash);
+
+// The last before `result` that has the very same signature, or NULL.
+const TuningResult *store_find_earlier(const ResultStore *store, const TuningResult *result);
 
 // Gets the winner's code, without the compiler if it is stored.
 kcc_status result_build(Arena *scratch, ResultStore *store, const TuningResult *result, Build *build);

@@ -77,12 +77,17 @@ Test(settings, a_second_run_starts_on_the_winner) {
     cr_assert_eq(spy.last, KCC_GENERAL);
 }
 
-Test(settings, an_embedded_winner_runs_from_the_first_launch) {
+static Ramp embedded_ramp_open(void) {
     spy_open("auto");
     const kcc_device_info *info = kcc_device_describe(spy.device);
     if (info->is_gpu && info->arch != 90) cr_skip_test("the embedded choices are for sm_90 and the cpu");
     Ramp ramp = {.a = spy_tensor(KCC_SHAPE(RAMP_LENGTH))};
     assert_ok(kcc_bundle_kernel(&kcc_kernels_preset, spy.device, "ramp", &ramp.kernel));
+    return ramp;
+}
+
+Test(settings, an_embedded_winner_runs_from_the_first_launch) {
+    Ramp ramp = embedded_ramp_open();
     for (int k = 0; k < 10; k++) {
         ramp_launch(&ramp, k, NULL);
         cr_assert_eq(spy.variant_launches, k + 1);
@@ -91,6 +96,25 @@ Test(settings, an_embedded_winner_runs_from_the_first_launch) {
     cr_assert(tuning_of(ramp.kernel).settled);
     assert_ok(kcc_launch(ramp.kernel, KCC_CONFIG(.threads = {256}), ramp.a, 0));
     cr_assert_eq(spy.last, KCC_GENERAL);
+    ramp_check(&ramp);
+}
+
+Test(settings, the_cache_serves_only_where_an_embedded_winner_will_not_load) {
+    Ramp ramp = embedded_ramp_open();
+    spy.refused_loads = 1;
+    spy.ratios[1] = 0.5;
+    ramp_settle(&ramp, 1);
+    cr_assert_eq(tuning_of(ramp.kernel).chosen, 1);
+
+    ramp = embedded_ramp_open();
+    ramp_launch(&ramp, 1, NULL);
+    assert_variant(ramp.kernel, "tile 4x1, block 64x1");
+    cr_assert_neq(spy.last, 1);
+
+    ramp = embedded_ramp_open();
+    spy.refused_loads = 1;
+    for (int k = 0; k < 3; k++) ramp_launch(&ramp, k, NULL);
+    cr_assert(spy.last == 1 && spy.timings == 0);
     ramp_check(&ramp);
 }
 

@@ -65,10 +65,12 @@ static kcc_status spy_graph_create(kcc_device *device, const Command *const *com
 
 static kcc_status spy_load(kcc_device *device, const void *image, size_t size, void **code) {
     pthread_mutex_lock(&lock);
-    spy.loads++;
+    bool is_refused = spy.refused_loads > 0;
+    spy.refused_loads -= is_refused;
+    spy.loads += !is_refused;
     spy.stray_loads += !pthread_equal(pthread_self(), opener);
     pthread_mutex_unlock(&lock);
-    return real->code_load(device, image, size, code);
+    return is_refused ? KCC_ERROR_UNAVAILABLE : real->code_load(device, image, size, code);
 }
 
 static void spy_unload(kcc_device *device, void *code) {

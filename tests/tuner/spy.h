@@ -13,6 +13,7 @@ typedef struct Spy {
     double general_time;           // of a launch, in seconds
     double ratios[MAX_CANDIDATES]; // each candidate's time over that; 1 unless a test says otherwise
     unsigned refused;              // a bit for each candidate whose launches fail
+    int refused_loads;             // how many of the next loads of code fail
     double graph_time;             // of any graph
     double clock;
     int last;                        // the candidate that was last launched, or KCC_GENERAL

@@ -239,7 +239,12 @@ Test(guards, nothing_is_guessed) {
 #define STEP(d) "if (x % (2 * " #d ") == 0) t[x] += t[x + " #d "]; sync_threads();"
 #define BY_WARP ROW "[shared] int t[32]; v = warp_sum(v); if (x % 32 == 0) t[x / 32] = v; sync_threads();"
 #define FIRST(value) "if (x == 0) atomic_add(&o[0], " #value ");"
-#define SERIAL(count) "v = 0; if (x == 0) for (int k = 0; k < " #count "; k++) v += t[k];" FIRST(v)
+#define LEVELS(loop, d) "for (" loop ") { if (x < " d ") t[x] += t[x + " d "]; sync_threads(); }"
+#define BY_FOURS(from)                                                                                       \
+    "for (int d = " #from "; d; d /= 4) { if (x < d) t[x] += t[x + d] + t[x + 2 * d] + t[x + 3 * d];"        \
+    "sync_threads(); }"
+#define SUM(loop) "v = 0; if (x == 0) for (" loop ") v += t[k];" FIRST(v)
+#define SERIAL(count) SUM("int k = 0; k < " #count "; k++")
 
 Test(guards, constants_may_agree_with_the_default_block) {
     static const Case cases[] = {
@@ -251,6 +256,12 @@ Test(guards, constants_may_agree_with_the_default_block) {
         {FILL(1024) RISING_TREE("< blockDim.x") FIRST(t[0]), H * N},
         {FILL(256) HALVE(128) HALVE(64) TREE(32) FIRST(t[0]), H * N},
         {FILL(1024) "if (blockDim.x >= 512) {" HALVE(256) "}" TREE(128) FIRST(t[0]), H * N},
+        {FILL(256) LEVELS("int c = 256; c > 1; c /= 2", "c / 2") FIRST(t[0]), H * N},
+        {FILL(256) LEVELS("int k = 7; k >= 0; k--", "(1 << k)") FIRST(t[0]), H * N},
+        {FILL(256) LEVELS("int k = 1; k <= 8; k++", "(256 >> k)") FIRST(t[0]), H * N},
+        {FILL(256) BY_FOURS(64) FIRST(t[0]), H * N},
+        {FILL(256) SUM("int k = 255; k >= 0; k--"), H * N},
+        {FILL(256) SUM("int k = 0; k != 256; k++"), H * N},
         {FILL(256) SERIAL(256), H * N},
         {FILL(512) SERIAL(blockDim.x), H * N},
         {FILL(256) HALVE(128) HALVE(64) HALVE(32) "if (x >= 32) return; v = warp_sum(t[x]);" FIRST(v), H * N},
@@ -282,6 +293,25 @@ Test(guards, constants_may_agree_with_the_default_block) {
     cases_expect(cases, COUNT_OF(cases), AUTO);
 }
 
+// Each of N threads has a result of its own, from the ones that its block has staged.
+#define STAGE(length) "int x = threadIdx.x; [shared] int t[" #length "]; t[x] = 1; sync_threads();"
+#define EACH(value) "if (i < N) atomic_add(&o[0], " #value ");"
+
+Test(guards, stencils_and_tables_imply_no_block) {
+    static const Case cases[] = {
+        {STAGE(256) EACH(t[0]), N},
+        {STAGE(296) "if (x < 40) t[256 + x] = 1; sync_threads();" EACH(t[x] + t[x + 40]), 2 * N},
+        {STAGE(256) EACH(x >= 32 ? t[x - 32] : 1), N},
+        {STAGE(256) "int v = 0; for (int d = 1; d < 8; d *= 2) v += x >= d ? t[x - d] : 1;" EACH(v), 3 * N},
+        {STAGE(256) "for (int d = 16; d; d /= 2) { if (x % 32 < d) t[x] += t[x + d]; sync_threads(); }" EACH(
+             x % 32 ? 0 : t[x]),
+         1024},
+        {STAGE(256) "int k = i < N ? a[i] : 0;" EACH(k < 100 ? t[k] : 0), N},
+        {STAGE(256) "if (i >= N) return; int k = a[i];" EACH(k < 100 ? t[k] : 0), N},
+    };
+    cases_expect(cases, COUNT_OF(cases), AUTO);
+}
+
 // Each gives its hits in the block that it was written for.
 Test(guards, constants_that_imply_another_block_ask_for_it) {
     static const struct {
@@ -302,6 +332,16 @@ Test(guards, constants_that_imply_another_block_ask_for_it) {
         {FILL(256) "if (x < 64) { int *own = t + x; own[0] += own[64]; } sync_threads();" TREE(32)
              FIRST(t[0]),
          128, H * N},
+        {FILL(256) LEVELS("int c = 128; c > 1; c /= 2", "c / 2") FIRST(t[0]), 128, H * N},
+        {FILL(256) LEVELS("int k = 5; k >= 0; k--", "(1 << k)") FIRST(t[0]), 64, H * N},
+        {FILL(256) LEVELS("int k = 1; k <= 7; k++", "(128 >> k)") FIRST(t[0]), 128, H * N},
+        {FILL(256) "for (int d = 1; d < 64; d += d) { if (x % (2 * d) == 0) t[x] += t[x + d]; "
+                   "sync_threads(); }" FIRST(t[0]),
+         64, H * N},
+        {FILL(256) BY_FOURS(16) FIRST(t[0]), 64, H * N},
+        {FILL(256) SUM("int k = 63; k >= 0; k--"), 64, H * N},
+        {FILL(256) SUM("int k = 0; k != 64; k++"), 64, H * N},
+        {STAGE(256) TREE(32) EACH(t[0] / 64), 64, N},
         {FILL(256) SERIAL(100), 100, H * N},
         {FILL(256) "for (int d = 1; d < 64; d *= 2) { v = x >= d ? t[x - d] : 0; sync_threads(); t[x] += v;"
                    "sync_threads(); }" FIRST(t[63]),

@@ -120,6 +120,23 @@ static inline bool affine_reads(const Affine *form, int axis) {
            form->factors[axis][INDEX_THREAD];
 }
 
+static inline bool is_small_literal(const Formula *formula) {
+    enum { LARGEST_CONSTANT = 1 << 20 };
+    return formula_is_literal(formula) && formula_value(formula) >= -LARGEST_CONSTANT &&
+           formula_value(formula) <= LARGEST_CONSTANT;
+}
+
+// Zero unless the value is a small positive constant.
+static inline int64_t count_of(Ref ref) {
+    const Formula *formula = formula_of(ref);
+    return is_small_literal(formula) && formula_value(formula) > 0 ? formula_value(formula) : 0;
+}
+
+static inline Ref ref_unextend(Ref ref) {
+    for (ref = ref_resolve(ref); ir_is_extension(ref.value);) ref = ref_resolve(ref_operand(ref, 0));
+    return ref;
+}
+
 // From sources.c.
 
 // Those of an instruction's operands must be noted first.
@@ -159,6 +176,20 @@ void exchanges_note(Exchange exchanges[3], Ref instruction, const Reach *reach);
 const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, const Bound *writers,
                               uint32_t axis);
 
+// From counters.c.
+
+// A part of an index that grows or shrinks by a ratio in a loop, as the distance between a tree's cells does.
+typedef struct Distance {
+    Ref source;      // the loop's counter, or a constant that it shifts; a NULL value for none
+    int64_t divisor; // of the source in the index; zero if unknown
+} Distance;
+
+// The constant that an instruction's index stays below, or zero; -1 if the block's size or memory decides.
+int64_t index_limit(Ref instruction, Ref index);
+Distance distance_find(Ref index);
+// How many cells the tree combines. NULL if that follows the block, or is not known.
+const Formula *tree_span(Ref instruction, Distance distance);
+
 // From shared_cells.c.
 
 typedef struct SharedCells {
@@ -171,8 +202,8 @@ typedef struct SharedCells {
 } SharedCells;
 
 void shared_cells_note(SharedCells *shared_cells, Ref instruction, const Reach *reach);
-// Completes the widths, once every access is noted.
-void shared_cells_compare(SharedCells *shared_cells);
+// Completes the widths, once every access is noted. Along `elementwise` axes each thread has its own result.
+void shared_cells_compare(SharedCells *shared_cells, Axes elementwise);
 
 // From warps.c.
 

@@ -201,12 +201,24 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
     return described;
 }
 
+// Those along which every effect is guarded by globalIdx against the data's size, and not by threadIdx.
+static Axes axes_elementwise(const Walk *walk) {
+    Axes axes = 7;
+    vec_each (effect, &walk->effects)
+        for (int axis = 0; axis < 3; axis++) {
+            const Bound *bound = &effect->reach.axes[axis];
+            if (bound->in_block || formula_is_literal(bound->threads) || bound->threads->reads_block)
+                axes &= ~(1U << axis);
+        }
+    return axes;
+}
+
 ImageGuards guards_find(Arena *scratch, IrFunction *kernel) {
     Walk walk = {.analysis = {scratch, kernel, .formulas = {.arena = scratch}}};
     Frame frame = {&walk.analysis, .function = kernel};
     walk.shared_cells.analysis = &walk.analysis;
     frame_walk(&walk, &frame, &(Reach){0});
-    shared_cells_compare(&walk.shared_cells);
+    shared_cells_compare(&walk.shared_cells, axes_elementwise(&walk));
     warp_results_trace(&walk.analysis, &walk.instructions);
     ImageGuards guards = {.blocks = walk.cooperates && (walk.used.thread || walk.used.grid)
                                         ? IMAGE_BLOCKS_COOPERATE

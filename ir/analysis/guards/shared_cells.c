@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { INDEX_DEPTH = 6, LARGEST_CONSTANT = 1 << 20 };
-
 // What a shared array's accesses at constant addresses reach, as the largest offset in bytes plus one.
 typedef struct Array {
     int64_t read, written;
@@ -23,7 +21,7 @@ typedef struct DimensionCells {
     const Formula *spread;  // the cells that they take, one each; NULL if no store does that
     const Formula *written; // the end of all the stores
     const Formula *read;    // the end of the loads that the launch bounds, whatever the block
-    int64_t distance;       // the furthest that every thread reads from its own cell
+    int64_t distances[2];   // the two furthest that every thread reads from its own cell
     bool reads_own;         // each thread reads near its own cell, however many there are
     bool has_halo;          // the threads' own cells do not start at the first
     bool has_tree;          // the loads combine cells at distances that double or halve
@@ -34,89 +32,6 @@ typedef struct Access {
     Ref instruction;
     const Reach *reach;
 } Access;
-
-static bool is_small_literal(const Formula *formula) {
-    return formula_is_literal(formula) && formula_value(formula) >= -LARGEST_CONSTANT &&
-           formula_value(formula) <= LARGEST_CONSTANT;
-}
-
-// Zero unless the value is a small positive constant.
-static int64_t count_of(Ref ref) {
-    const Formula *formula = formula_of(ref);
-    return is_small_literal(formula) && formula_value(formula) > 0 ? formula_value(formula) : 0;
-}
-
-static Ref ref_unextend(Ref ref) {
-    for (ref = ref_resolve(ref); ir_is_extension(ref.value);) ref = ref_resolve(ref_operand(ref, 0));
-    return ref;
-}
-
-static int64_t limit_meet(int64_t a, int64_t b) { return !a || (b && b < a) ? b : a; }
-
-// The constant that a condition puts `index` below, or zero. One that tests the block's size gives -1.
-static int64_t condition_limit(Ref condition, bool truth, const IrValue *index, int depth) {
-    const IrValue *value = condition.value;
-    if (depth && value->op == (truth ? IR_AND : IR_OR))
-        return limit_meet(condition_limit(ref_operand(condition, 0), truth, index, depth - 1),
-                          condition_limit(ref_operand(condition, 1), truth, index, depth - 1));
-    if (!ir_is(value, OP_COMPARISON)) return 0;
-    for (uint32_t side = 0; side < 2; side++) {
-        const Formula *formula = formula_of(ref_operand(condition, side));
-        if (formula && formula->reads_block) return -1;
-    }
-    IrOp op = truth ? value->op : ir_comparison_inverse(value->op);
-    if (ir_op_is(op, OP_EQUALITY) || ref_unextend(ref_operand(condition, !truth)).value != index) return 0;
-    int64_t limit = count_of(ref_operand(condition, truth));
-    return limit && (op == IR_SLE || op == IR_ULE) ? limit + 1 : limit;
-}
-
-// The same, over the branches that dominate an instruction.
-static int64_t guards_limit(Ref instruction, const IrValue *index) {
-    enum { MOST_BLOCKS = 64 };
-    const Dominators *tree = frame_dominators(instruction.frame);
-    const IrBlock *block = instruction.value->block;
-    int64_t limit = 0;
-    for (int i = 0; i < MOST_BLOCKS && block->id; i++, block = tree->parent[block->id]) {
-        const IrBlock *from = block->predecessors.items[0];
-        if (block->predecessors.count > 1 || !from->successors[1]) continue;
-        limit = limit_meet(limit, condition_limit((Ref){instruction.frame, from->last->operands[0]},
-                                                  from->successors[0] == block, index, INDEX_DEPTH));
-    }
-    return limit;
-}
-
-// The phi that an index is computed from, if it is a loop's distance that doubles or halves; or a NULL value.
-static Ref distance_find(Ref index, int depth) {
-    index = ref_resolve(index);
-    const IrBlock *header = index.value->block;
-    if (index.value->op == IR_PHI && header->predecessors.count == 2 && block_is_header(header)) {
-        const IrValue *next = index.value->operands[header->predecessors.items[1]->id >= header->id];
-        if (next->op == IR_MUL || ir_is(next, OP_SHIFT | OP_QUOTIENT)) return index;
-    }
-    Ref found = {0};
-    if (!depth || index.value->op == IR_PHI || !ir_is_pure(index.value)) return found;
-    for (uint32_t i = 0; !found.value && i < index.value->operand_count; i++)
-        found = distance_find(ref_operand(index, i), depth - 1);
-    return found;
-}
-
-// How many cells a tree combines: twice its largest distance. NULL if that follows the block, or is not
-// known.
-static const Formula *tree_span(Ref instruction, Ref phi) {
-    Formulas *formulas = &phi.frame->analysis->formulas;
-    uint32_t latch = phi.value->block->predecessors.items[1]->id >= phi.value->block->id;
-    Ref next = ref_operand(phi, latch), start = ref_operand(phi, !latch);
-    if (count_of(ref_operand(next, 1)) != (ir_is(next.value, OP_SHIFT) ? 1 : 2)) return NULL;
-    if (next.value->op != IR_MUL && next.value->op != IR_SHL) {
-        const Formula *first = formula_of(start);
-        if (!first || first->reads_block || first->reads_grid) return NULL;
-        return formula_multiply(formulas, formula_widen(formulas, first, true), formula_literal(formulas, 2));
-    }
-    int64_t distance = count_of(start), limit = guards_limit(instruction, phi.value);
-    if (!distance || limit <= 0) return NULL;
-    while (2 * distance < limit) distance *= 2;
-    return formula_literal(formulas, 2 * distance);
-}
 
 // A form that reads nothing but threadIdx.
 static const Affine *thread_form(Ref index) {
@@ -140,11 +55,11 @@ static Ref lane_unwrap(Ref index, const Bound *bound) {
 // it, that counts as zero, and `*is_own` is set.
 static int64_t load_last(DimensionCells *cells, Access load, Ref index, bool *is_own) {
     index = ref_unextend(index);
-    int64_t limit = guards_limit(load.instruction, index.value);
+    int64_t limit = index_limit(load.instruction, index);
     cells->is_unknown |= limit < 0;
     if (limit) return limit - 1;
-    Ref distance = distance_find(index, INDEX_DEPTH);
-    if (distance.value) {
+    Distance distance = distance_find(index);
+    if (distance.source.value) {
         const Formula *span = tree_span(load.instruction, distance);
         cells->read = formula_max(&index.frame->analysis->formulas, cells->read, span);
         cells->has_tree = true;
@@ -263,13 +178,22 @@ typedef struct Dimension {
     int64_t extent; // zero where the launch decides it
 } Dimension;
 
+static void distance_note(int64_t furthest[2], int64_t distance) {
+    if (distance > furthest[0]) {
+        furthest[1] = furthest[0];
+        furthest[0] = distance;
+    } else if (distance < furthest[0] && distance > furthest[1]) {
+        furthest[1] = distance;
+    }
+}
+
 static void dimension_load(Formulas *formulas, DimensionCells *cells, Access load, Dimension dimension) {
     int64_t last = dimension.constant;
     bool is_own = false;
     for (const Subscript *part = dimension.first; part < dimension.end; part++)
         last += load_last(cells, load, part->index, &is_own);
     cells->reads_own |= is_own;
-    if (is_own && labs(last) > cells->distance) cells->distance = labs(last);
+    if (is_own) distance_note(cells->distances, labs(last));
     if (!is_own) cells->read = formula_max(formulas, cells->read, formula_literal(formulas, last + 1));
 }
 
@@ -279,7 +203,7 @@ static void dimension_store(SharedCells *shared_cells, DimensionCells *cells, Ac
     const Formula *one = formula_literal(formulas, 1);
     Affine sum = {0};
     for (const Subscript *part = dimension.first; part < dimension.end; part++) {
-        if (distance_find(part->index, INDEX_DEPTH).value) return; // it updates what was filled
+        if (distance_find(part->index).source.value) return; // it updates what was filled
         const Affine *form = thread_form(part->index);
         if (form && part == dimension.first) sum = *form;
         if (form && (part == dimension.first || affine_add(shared_cells->analysis, &sum, form, one)))
@@ -327,7 +251,7 @@ void shared_cells_note(SharedCells *shared_cells, Ref instruction, const Reach *
 }
 
 // Adds what shows only once all accesses are known.
-static void cells_complete(Formulas *formulas, DimensionCells *cells) {
+static void cells_complete(Formulas *formulas, DimensionCells *cells, bool is_elementwise) {
     const Array *array = cells->array;
     if (array->dimensions == 1 && !array->is_divided && cells->stride > 0) {
         const Formula *stride = formula_literal(formulas, cells->stride);
@@ -339,19 +263,25 @@ static void cells_complete(Formulas *formulas, DimensionCells *cells) {
                         formula_count_below(formulas, stride, formula_literal(formulas, array->written)));
     }
     // With no halo to read, a neighbour so far away belongs to a tree that is written out step by step.
-    if (cells->has_halo || cells->distance < WARP_SIZE) return;
+    // But where each thread has its own result, only halving distances tell a tree from a stencil.
+    int64_t distance = cells->distances[0];
+    if (cells->has_halo || distance < WARP_SIZE) return;
+    if (is_elementwise && !cells->has_tree && distance != 2 * cells->distances[1]) return;
     cells->has_tree = true;
-    cells->read = formula_max(formulas, cells->read, formula_literal(formulas, 2 * cells->distance));
+    cells->read = formula_max(formulas, cells->read, formula_literal(formulas, 2 * distance));
 }
 
-void shared_cells_compare(SharedCells *shared_cells) {
+void shared_cells_compare(SharedCells *shared_cells, Axes elementwise) {
     vec_each (at, &shared_cells->all) {
         DimensionCells *cells = *at;
-        cells_complete(&shared_cells->analysis->formulas, cells);
+        bool is_elementwise = elementwise >> cells->axis & 1;
+        cells_complete(&shared_cells->analysis->formulas, cells, is_elementwise);
         const Formula *read = cells->read;
         if (!cells->spread || cells->is_unknown || (formula_is_literal(read) && !formula_value(read)))
             continue;
         width_require(shared_cells, cells->axis, read, cells->written);
+        // So few cells are a window, a segment or a value for all, and not the whole of the block's work.
+        if (is_elementwise && formula_is_literal(read) && formula_value(read) <= WARP_SIZE) continue;
         if (cells->has_tree || !cells->reads_own)
             width_require(shared_cells, cells->axis, cells->spread, read);
     }

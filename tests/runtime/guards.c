@@ -243,6 +243,14 @@ Test(guards, nothing_is_guessed) {
 #define BY_FOURS(from)                                                                                       \
     "for (int d = " #from "; d; d /= 4) { if (x < d) t[x] += t[x + d] + t[x + 2 * d] + t[x + 3 * d];"        \
     "sync_threads(); }"
+#define MIRROR(count)                                                                                        \
+    "for (int c = " #count "; c > 1; c /= 2) { if (x < c / 2) t[x] += t[c - 1 - x]; sync_threads(); }"
+#define PAIRS(from)                                                                                          \
+    "for (int d = " #from "; d; d /= 2) { if (x < d) v = t[2 * x] + t[2 * x + 1]; sync_threads();"           \
+    "if (x < d) t[x] = v; sync_threads(); }"
+#define SCAN(count)                                                                                          \
+    "for (int d = 1; d < " #count "; d *= 2) { v = x >= d ? t[x - d] : 0; sync_threads(); t[x] += v;"        \
+    "sync_threads(); }"
 #define SUM(loop) "v = 0; if (x == 0) for (" loop ") v += t[k];" FIRST(v)
 #define SERIAL(count) SUM("int k = 0; k < " #count "; k++")
 
@@ -259,6 +267,9 @@ Test(guards, constants_may_agree_with_the_default_block) {
         {FILL(256) LEVELS("int c = 256; c > 1; c /= 2", "c / 2") FIRST(t[0]), H * N},
         {FILL(256) LEVELS("int k = 7; k >= 0; k--", "(1 << k)") FIRST(t[0]), H * N},
         {FILL(256) LEVELS("int k = 1; k <= 8; k++", "(256 >> k)") FIRST(t[0]), H * N},
+        {FILL(256) MIRROR(256) FIRST(t[0]), H * N},
+        {FILL(256) PAIRS(128) FIRST(t[0]), H * N},
+        {FILL(256) SCAN(blockDim.x) FIRST(t[255]), H * N},
         {FILL(256) BY_FOURS(64) FIRST(t[0]), H * N},
         {FILL(256) SUM("int k = 255; k >= 0; k--"), H * N},
         {FILL(256) SUM("int k = 0; k != 256; k++"), H * N},
@@ -338,14 +349,16 @@ Test(guards, constants_that_imply_another_block_ask_for_it) {
         {FILL(256) "for (int d = 1; d < 64; d += d) { if (x % (2 * d) == 0) t[x] += t[x + d]; "
                    "sync_threads(); }" FIRST(t[0]),
          64, H * N},
+        {FILL(256) MIRROR(128) FIRST(t[0]), 128, H * N},
+        {FILL(256) PAIRS(32) FIRST(t[0]), 64, H * N},
         {FILL(256) BY_FOURS(16) FIRST(t[0]), 64, H * N},
         {FILL(256) SUM("int k = 63; k >= 0; k--"), 64, H * N},
         {FILL(256) SUM("int k = 0; k != 64; k++"), 64, H * N},
         {STAGE(256) TREE(32) EACH(t[0] / 64), 64, N},
         {FILL(256) SERIAL(100), 100, H * N},
-        {FILL(256) "for (int d = 1; d < 64; d *= 2) { v = x >= d ? t[x - d] : 0; sync_threads(); t[x] += v;"
-                   "sync_threads(); }" FIRST(t[63]),
-         64, H * N},
+        {FILL(256) SCAN(64) FIRST(t[63]), 64, H * N},
+        {FILL(256) SCAN(blockDim.x) FIRST(t[63]), 64, H * N},
+        {FILL(512) SCAN(blockDim.x) FIRST(t[511]), 512, H * N},
         {BY_WARP SERIAL(4), 128, H * N},
         {BY_WARP FIRST(t[0] + t[1] + t[2]), 96, H * N},
         {FILL(256) TREE(H - 5) FIRST(t[0]), 64, H * N},

@@ -24,7 +24,14 @@ static int64_t counter_step(Ref ref) {
 
 static int64_t limit_meet(int64_t a, int64_t b) { return !a || (b && b < a) ? b : a; }
 
-// The constant that a condition puts `index` below, or zero. One that tests the block's size gives -1.
+static int64_t distance_largest(Ref instruction, Ref value);
+
+static bool is_thread_x(const IrValue *value) {
+    return value->op == IR_LAUNCH && value->as.launch.kind == IR_THREAD_IDX && !value->as.launch.axis;
+}
+
+// The constant that a condition puts `index` below, or zero. One that tests the block's size gives -1. With
+// no `index`, it is the largest distance that threadIdx.x is below.
 static int64_t condition_limit(Ref condition, bool truth, const IrValue *index, int depth) {
     const IrValue *value = condition.value;
     if (depth && value->op == (truth ? IR_AND : IR_OR))
@@ -36,11 +43,15 @@ static int64_t condition_limit(Ref condition, bool truth, const IrValue *index, 
         if (formula && formula->reads_block) return -1;
     }
     IrOp op = truth ? value->op : ir_comparison_inverse(value->op);
-    if (op == IR_NE && value->block == index->block && counter_step((Ref){condition.frame, index}) > 0)
-        return ref_unextend(ref_operand(condition, 0)).value == index ? count_of(ref_operand(condition, 1))
-                                                                      : 0;
-    if (ir_op_is(op, OP_EQUALITY) || ref_unextend(ref_operand(condition, !truth)).value != index) return 0;
-    int64_t limit = count_of(ref_operand(condition, truth));
+    if (ir_op_is(op, OP_EQUALITY)) {
+        bool ends_loop = op == IR_NE && ref_unextend(ref_operand(condition, 0)).value == index &&
+                         value->block == index->block && counter_step((Ref){condition.frame, index}) > 0;
+        return ends_loop ? count_of(ref_operand(condition, 1)) : 0;
+    }
+    const IrValue *lesser = ref_unextend(ref_operand(condition, !truth)).value;
+    if (index ? lesser != index : !is_thread_x(lesser)) return 0;
+    Ref greater = ref_operand(condition, truth);
+    int64_t limit = index ? count_of(greater) : distance_largest(condition, greater);
     return limit && (op == IR_SLE || op == IR_ULE) ? limit + 1 : limit;
 }
 
@@ -99,18 +110,25 @@ static bool is_shift_by_counter(Ref ref) {
 
 static Distance distance_search(Ref index, int depth) {
     index = ref_resolve(index);
-    if (is_shift_by_counter(index)) return (Distance){index, 1};
+    if (is_shift_by_counter(index)) return (Distance){index, .ratio = 2, .divisor = 1};
     if (is_counter(index.value)) {
         Ref next = counter_operand(index, true);
         if (next.value->op == IR_MUL || ir_is(next.value, OP_SHIFT | OP_QUOTIENT) || ratio_of(next))
-            return (Distance){index, 1};
+            return (Distance){index, .ratio = ratio_of(next), .divisor = 1};
     }
     Distance found = {0};
     if (!depth || index.value->op == IR_PHI || !ir_is_pure(index.value)) return found;
+    Ref holder = {0};
     for (uint32_t i = 0; !found.source.value && i < index.value->operand_count; i++)
-        found = distance_search(ref_operand(index, i), depth - 1);
-    if (found.divisor == 1 && is_division(index.value) && !sources_of(index).thread)
-        found.divisor = ratio_of(index);
+        found = distance_search(holder = ref_operand(index, i), depth - 1);
+    if (!found.source.value) return found;
+    bool by_thread = sources_of(index).thread;
+    if (is_division(index.value) && !by_thread && found.divisor == 1) found.divisor = ratio_of(index);
+    found.is_multiplied |= !is_division(index.value) && ratio_of(index);
+    // In `n - 1 - threadIdx.x` the counter is the number of cells, and no distance.
+    if (index.value->op == IR_SUB && by_thread && holder.value == index.value->operands[0] &&
+        !sources_of(holder).thread && !found.is_multiplied)
+        found.divisor *= found.ratio;
     return found;
 }
 
@@ -129,10 +147,9 @@ static const Formula *shift_span(Ref instruction, Ref shift) {
 }
 
 // The largest value of a counter that is multiplied or divided, times its ratio.
-static const Formula *counter_span(Ref instruction, Ref counter) {
+static const Formula *counter_span(Ref instruction, Ref counter, int64_t ratio) {
     Formulas *formulas = &counter.frame->analysis->formulas;
     Ref next = counter_operand(counter, true), start = counter_operand(counter, false);
-    int64_t ratio = ratio_of(next);
     if (ratio < 2) return NULL;
     if (is_division(next.value)) {
         const Formula *first = formula_of(start);
@@ -148,8 +165,20 @@ static const Formula *counter_span(Ref instruction, Ref counter) {
 
 const Formula *tree_span(Ref instruction, Distance distance) {
     Formulas *formulas = &instruction.frame->analysis->formulas;
-    const Formula *span = is_counter(distance.source.value) ? counter_span(instruction, distance.source)
-                                                            : shift_span(instruction, distance.source);
+    const Formula *span = is_counter(distance.source.value)
+                              ? counter_span(instruction, distance.source, distance.ratio)
+                              : shift_span(instruction, distance.source);
     if (!span || !distance.divisor) return NULL;
     return formula_count_below(formulas, formula_literal(formulas, distance.divisor), span);
 }
+
+// Zero if it is no distance, or not known.
+static int64_t distance_largest(Ref instruction, Ref value) {
+    Distance distance = distance_find(value);
+    if (!distance.source.value || distance.is_multiplied || sources_of(value).thread) return 0;
+    distance.divisor *= distance.ratio;
+    const Formula *largest = tree_span(instruction, distance);
+    return is_small_literal(largest) && formula_value(largest) > 0 ? formula_value(largest) : 0;
+}
+
+int64_t tree_threads(Ref instruction) { return guards_limit(instruction, NULL); }

@@ -180,8 +180,9 @@ const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, cons
 
 // A part of an index that grows or shrinks by a ratio in a loop, as the distance between a tree's cells does.
 typedef struct Distance {
-    Ref source;      // the loop's counter, or a constant that it shifts; a NULL value for none
-    int64_t divisor; // of the source in the index; zero if unknown
+    Ref source;             // the loop's counter, or a constant that it shifts; a NULL value for none
+    int64_t ratio, divisor; // of each step, and of the source in the index; zero if unknown
+    bool is_multiplied;
 } Distance;
 
 // The constant that an instruction's index stays below, or zero; -1 if the block's size or memory decides.
@@ -189,6 +190,9 @@ int64_t index_limit(Ref instruction, Ref index);
 Distance distance_find(Ref index);
 // How many cells the tree combines. NULL if that follows the block, or is not known.
 const Formula *tree_span(Ref instruction, Distance distance);
+// How many threads along x a test such as `threadIdx.x < distance` lets through at most. Not positive if
+// unknown.
+int64_t tree_threads(Ref instruction);
 
 // From shared_cells.c.
 

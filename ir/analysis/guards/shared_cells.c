@@ -57,8 +57,9 @@ static int64_t load_last(DimensionCells *cells, Access load, Ref index, bool *is
     index = ref_unextend(index);
     int64_t limit = index_limit(load.instruction, index);
     cells->is_unknown |= limit < 0;
-    if (limit) return limit - 1;
     Distance distance = distance_find(index);
+    cells->has_tree |= limit < 0 && distance.source.value;
+    if (limit) return limit - 1;
     if (distance.source.value) {
         const Formula *span = tree_span(load.instruction, distance);
         cells->read = formula_max(&index.frame->analysis->formulas, cells->read, span);
@@ -73,6 +74,9 @@ static int64_t load_last(DimensionCells *cells, Access load, Ref index, bool *is
     for (int axis = 0; axis < 3; axis++) {
         const Formula *factor = form->factors[axis][INDEX_THREAD], *count = load.reach->axes[axis].in_block;
         if (!factor || formula_is_negative(factor)) continue;
+        int64_t working = axis || count ? 0 : tree_threads(load.instruction);
+        if (working > 0) count = formula_literal(&index.frame->analysis->formulas, working);
+        cells->has_tree |= working > 0;
         *is_own |= !count;
         cells->is_unknown |= count && (!is_small_literal(factor) || !is_small_literal(count));
         if (count && !cells->is_unknown) last += formula_value(factor) * (formula_value(count) - 1);
@@ -271,11 +275,25 @@ static void cells_complete(Formulas *formulas, DimensionCells *cells, bool is_el
     cells->read = formula_max(formulas, cells->read, formula_literal(formulas, 2 * distance));
 }
 
+// A scan that fits itself to the block may still take its total from a constant cell, such as `t[63]`.
+static void total_compare(SharedCells *shared_cells, const DimensionCells *cells) {
+    const Array *array = cells->array;
+    if (!cells->spread || !cells->has_tree || cells->has_halo || array->dimensions > 1 || array->is_divided ||
+        cells->stride <= 0)
+        return;
+    int64_t count = (array->read + cells->stride - 1) / cells->stride;
+    if (!cells->is_unknown || !count || count % WARP_SIZE) return;
+    const Formula *implied = formula_literal(&shared_cells->analysis->formulas, count);
+    width_require(shared_cells, cells->axis, implied, cells->spread);
+    width_require(shared_cells, cells->axis, cells->spread, implied);
+}
+
 void shared_cells_compare(SharedCells *shared_cells, Axes elementwise) {
     vec_each (at, &shared_cells->all) {
         DimensionCells *cells = *at;
         bool is_elementwise = elementwise >> cells->axis & 1;
         cells_complete(&shared_cells->analysis->formulas, cells, is_elementwise);
+        total_compare(shared_cells, cells);
         const Formula *read = cells->read;
         if (!cells->spread || cells->is_unknown || (formula_is_literal(read) && !formula_value(read)))
             continue;

@@ -175,12 +175,13 @@ kcc_argument literal_value(Literal literal, kcc_type type) {
 typedef struct Nest {
     Array array; // an extent is -1 until the first list at its depth ends
     Text bytes;
+    int lanes; // if the items are vectors in braces, or else zero
 } Nest;
 
 static void item_read(Scanner *scanner, Nest *nest) {
-    size_t size = kcc_type_size(nest->array.type);
+    size_t size = kcc_type_size(nest->array.type) * (size_t)(nest->lanes ?: 1);
     unsigned char *item = arena_allocate(scanner->literal.arena, 1, size);
-    if (type_is_number(nest->array.type))
+    if (type_is_number(nest->array.type) && !nest->lanes)
         element_read(scanner, nest->array.type, item);
     else
         struct_read(scanner, item);
@@ -208,7 +209,11 @@ Array literal_array(Literal literal, kcc_type type) {
     Nest nest = {.array.type = type, .bytes.arena = literal.arena};
     kcc_shape *shape = &nest.array.shape;
     while (shape->rank < KCC_MAX_RANK && scanner_take(&ahead, "[")) shape->extents[shape->rank++] = -1;
+    if (literal.parameter && literal.parameter->lanes > 1 && shape->rank < KCC_MAX_RANK &&
+        scanner_take(&ahead, "{"))
+        nest.lanes = literal.parameter->lanes;
     list_read(&scanner, &nest, 0);
+    if (nest.lanes) shape->extents[shape->rank++] = nest.lanes;
     scanner_finish(&scanner);
     nest.array.bytes = (unsigned char *)text_string(&nest.bytes);
     return nest.array;

@@ -28,6 +28,14 @@ Test(run, reads_structs_as_c_does) {
     assert_stops(2, "no more fields", "move", "body={}", "by={1,2,3}");
 }
 
+Test(run, reads_a_tensor_of_vectors_in_brackets_or_braces) {
+    const char *pixels = "p = [[[1, 2, 3, 4],\n      [0, 6, 0, 0]]]\n";
+    assert_prints(pixels, "rgba", "p=[[[1,2,3,4],[0,6,0,0]]]", "--threads=1");
+    assert_prints(pixels, "rgba", "p=[[{1,2,3,4},{.y=6}]]", "--threads=1");
+    assert_stops(2, "no more fields", "rgba", "p=[[{1,2,3,4,5}]]");
+    assert_stops(2, "expected '{'", "rgba", "p=[[{1},2]]");
+}
+
 Test(run, explains_mistakes) {
     const char *signature = "add(const float a[N], const float b[N], float c[N])";
     assert_stops(2, signature, "add", "a=[1]");

@@ -1,5 +1,5 @@
 // The access analysis: where each load and store goes, how it moves along the thread axes and the loops
-// around it (strides.h), and from those how much memory a block touches and how often it comes back to it.
+// around it (strides.h), and from those a block's footprint in memory and its reuse.
 #pragma once
 
 #include "ir/analysis/strides.h"
@@ -10,7 +10,7 @@ typedef struct Address {
 } Address;
 
 Address address_of(const Ranges *ranges, IrValue *pointer);
-// Of the base plus the terms, the constant aside; at most `limit`.
+// The alignment of an address, leaving out the constant of its offset; at most `limit`.
 uint32_t address_alignment(const Ranges *ranges, const Address *address, uint32_t limit);
 
 // The bytes that a plain load or store touches.
@@ -40,26 +40,28 @@ uint32_t access_family(Accesses *accesses, const Access *access);
 
 // From footprints.c.
 
-// One way in which an access repeats: in `count` threads along an axis, or in as many iterations of a loop.
+// One way in which an access repeats: across `count` threads along an axis, or `count` iterations of a loop.
 typedef struct Repetition {
     Stride stride;
     uint32_t count;
 } Repetition;
 
-// The loads, or the stores, of one family in one loop. They move together.
+// The loads, or the stores, of one family in one loop. All of them have the same strides.
 typedef struct AccessGroup {
     Vec(Access) members;
     Vec(Repetition) repetitions; // x, y and z, then the loops from the innermost out
     int64_t width;               // from the first byte of any member to the last
-    // Estimates for one block, in bytes, as if every branch were taken. Their ratio is the group's reuse.
-    double traffic;   // that it asks for
-    double footprint; // that differ
+    // Estimates for one block, in bytes, as if every branch were taken. The ratio of the two is the group's
+    // reuse.
+    double traffic;   // all the bytes accessed, repeats included
+    double footprint; // the distinct bytes
 } AccessGroup;
 
 typedef Vec(AccessGroup *) AccessGroups;
 
-// Of a kernel whose block is known, in the order of their first members. Private memory is left out.
+// The groups of a kernel whose block size is known, in the order of their first members. Accesses to a
+// thread's private memory are left out.
 AccessGroups access_groups_find(Accesses *accesses);
 
-// Whether neighbours along x leave no gaps between them.
+// Whether the bytes that neighbouring threads along x access have no gaps between them.
 bool access_group_is_coalesced(const AccessGroup *group);

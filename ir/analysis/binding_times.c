@@ -8,9 +8,10 @@ static bool is_zero(const IrValue *value) {
     return ir_is_constant(value) && !((uint64_t)value->as.bits << (65 - ir_type_bits(value->type)));
 }
 
-// Where a float is found equal to a constant it is known, though a zero still has two signs. Bounds from both
-// sides do as much. Those take two forms of comparison, or a negation; `forms` has a bit for each one so far.
-static bool reveals(const bool *dynamic, const IrValue *test, unsigned *forms) {
+// Whether a comparison could tell a later compiler the value of a float. `x == c` does, unless c is zero,
+// which has two signs. So do bounds from both sides, as in `x >= c && x <= c`. Such a pair needs a negation
+// or two different forms of comparison, so `forms` collects a bit for each form seen.
+static bool reveals_value(const bool *dynamic, const IrValue *test, unsigned *forms) {
     if (!ir_is(test, OP_FLOAT_COMPARISON)) return false;
     const IrValue *a = test->operands[0], *b = test->operands[1];
     if (a == b || is_zero(a) || is_zero(b)) return false;
@@ -20,7 +21,7 @@ static bool reveals(const bool *dynamic, const IrValue *test, unsigned *forms) {
     return __builtin_popcount(*forms) > 1 || a->op == IR_FNEG || b->op == IR_FNEG;
 }
 
-// So it is where its bits pass a test.
+// Whether the function compares the bits of a float as an integer, which could also reveal its value.
 static bool tests_bits(Arena *arena, const IrFunction *function) {
     bool *holds_bits = arena_array(arena, bool, function->value_count);
     ir_each_instruction (value, function) {
@@ -49,8 +50,8 @@ static Memory memory_analyze(Arena *arena, const IrFunction *function) {
     return memory;
 }
 
-// What a store wrote, or a test of an integer found, reaches only a load that is seen to read the same
-// object.
+// Whether a load reads a kernel's input, of which a later compiler can know nothing. It could learn the value
+// from a store to the same object, or from a test of that object read as an integer.
 static bool reads_input(const Memory *memory, const IrValue *load) {
     const IrValue *origin = origin_of(&memory->origins, load->operands[0]);
     if (!origin || set_has(&memory->exposed, NULL) || set_has(&memory->exposed, origin)) return false;
@@ -70,7 +71,7 @@ static bool is_one_instruction(IrBuiltin builtin) {
     }
 }
 
-// IEEE arithmetic has no absorbing number: not even x * 0 is a constant.
+// One dynamic operand makes arithmetic dynamic, since in IEEE arithmetic not even x * 0 is a constant.
 static bool is_dynamic(const Memory *memory, const bool *dynamic, const IrValue *value) {
     uint32_t count = 0;
     ir_each_operand (operand, value) count += dynamic[(*operand)->id];
@@ -95,7 +96,7 @@ const bool *dynamic_floats_find(Arena *arena, const IrFunction *function) {
         dynamic[(*parameter)->id] = ir_type_is_float((*parameter)->type);
     unsigned forms = 0;
     ir_each_instruction (value, function) {
-        if (reveals(dynamic, value, &forms)) return arena_array(arena, bool, function->value_count);
+        if (reveals_value(dynamic, value, &forms)) return arena_array(arena, bool, function->value_count);
         dynamic[value->id] = is_dynamic(&memory, dynamic, value);
     }
     return dynamic;

@@ -4,7 +4,7 @@
 // the reversed graph to every return. A block that the search does not reach counts as the root.
 typedef struct Node {
     IrBlock *block;
-    uint32_t parent;          // in the search, and at last in the dominator tree
+    uint32_t parent;          // in the search tree at first, and finally in the dominator tree
     uint32_t semi;            // the semidominator
     uint32_t ancestor, least; // a shortcut up the search tree, and the least `semi` on the way there
     uint32_t edges_followed;

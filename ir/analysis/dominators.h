@@ -1,11 +1,11 @@
-// Dominator trees, by the Semi-NCA method (Georgiadis, 2005). The function must be tidy.
+// Dominator trees, by the Semi-NCA method (Georgiadis, 2005). The function must be as ir_tidy leaves it.
 #pragma once
 
 #include "ir/ir.h"
 
 typedef struct Dominators {
-    // By block id. The entry has no parent. In the post-dominator tree, neither has a block after which paths
-    // meet only by leaving the function, or never.
+    // The immediate dominator, by block id; NULL for the entry. The immediate post-dominator is NULL if the
+    // paths from a block never meet again within the function.
     IrBlock **parent;
     IrBlock **preorder;
     uint32_t *first, *size; // a block's subtree is a run in preorder

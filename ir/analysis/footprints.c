@@ -1,5 +1,6 @@
-// A group's addresses form a lattice, with one dimension for each repetition. Dimensions whose points fall on
-// one another merge, as those of `x` and `k` do in `a[x + k]`, and the footprint is the product of the rest.
+// A group's addresses form a lattice, with one dimension for each repetition. Dimensions whose points overlap
+// are merged, as those of `x` and `k` do in `a[x + k]`, and the footprint is the product of the counts of
+// those that remain.
 #include "ir/analysis/accesses.h"
 
 #include <math.h>
@@ -16,7 +17,8 @@ static int dimension_compare(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-// Of one member, over the repetitions that have a stride. The bytes of the access are the first dimension.
+// The lattice of one member, from the repetitions that have a stride. The bytes of the access are its first
+// dimension.
 static Lattice lattice_make(Arena *arena, const AccessGroup *group) {
     Lattice all = {0}, merged = {0};
     vec_push(arena, &all, (Dimension){1, (double)group->members.items->size});
@@ -34,7 +36,8 @@ static Lattice lattice_make(Arena *arena, const AccessGroup *group) {
     return merged;
 }
 
-// The other members' lattices are shifted copies, so a box around them all holds their union.
+// Estimates the distinct bytes of all members. Their lattices are shifted copies of one another, so their
+// union lies within one bounding box.
 static double lattice_points(Arena *arena, const AccessGroup *group) {
     Lattice lattice = lattice_make(arena, group);
     double *shifts = arena_array(arena, double, group->members.count), single = 1, box = 1;
@@ -56,7 +59,8 @@ static double lattice_points(Arena *arena, const AccessGroup *group) {
     return fmin(box, single * group->members.count);
 }
 
-// What the ranges allow, which bounds even an index that is read from memory.
+// The bytes that the group can span according to the range analysis, which may bound even an index that is
+// read from memory.
 static double group_span(const Accesses *accesses, const AccessGroup *group) {
     const Access *first = group->members.items;
     if (first->address.base != first->origin) return INFINITY;

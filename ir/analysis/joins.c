@@ -2,7 +2,7 @@
 
 enum { LIVENESS_FUEL = 256 }; // blocks that are searched for a path with no store
 
-// Each holds the serial of the last variable of which it was true.
+// A mark holds for the current variable if it equals Joins.serial, so none need be cleared between variables.
 typedef struct Marks {
     uint32_t is_stored_in, is_live_in, has_phi;
 } Marks;
@@ -57,7 +57,7 @@ static bool may_enter(Joins *joins, const IrValues *accesses, const IrBlock *hom
     return false;
 }
 
-// A block that strictly dominates all those into which the variable lives, or NULL.
+// A block that strictly dominates all those where the variable is live on entry, or NULL.
 static const IrBlock *home_find(Joins *joins, const IrValues *accesses) {
     const IrBlock *home = accesses->items[0]->block;
     vec_each (access, accesses)

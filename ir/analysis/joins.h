@@ -1,6 +1,6 @@
 // Where a variable needs phis: on the iterated dominance frontier of its stores (Cytron et al., 1991), but
-// not beyond the region in which it lives. So a variable of one block scope costs the rest of the function
-// nothing.
+// not beyond the region in which it is live. So the time for a variable of a small scope does not grow with
+// the function.
 #pragma once
 
 #include "ir/analysis/dominators.h"

@@ -1,4 +1,4 @@
-// Intervals, and sums of values with constant factors. Both are about true integers, which never wrap.
+// Intervals, and sums of values with constant factors. Both describe mathematical integers, which never wrap.
 #pragma once
 
 #include "ir/build.h"
@@ -29,7 +29,7 @@ static inline bool interval_fits(Interval a, IrType type) {
     Interval all = interval_of_type(type);
     return a.low >= all.low && a.high <= all.high;
 }
-// Both must fit 64 bits.
+// The ends of both intervals must fit 64 bits.
 Interval interval_multiply(Interval a, Interval b);
 
 enum { LINEAR_MAX_TERMS = 8 };

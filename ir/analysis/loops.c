@@ -84,7 +84,7 @@ static void block_account(Arena *arena, const Loops *loops, IrBlock *block) {
             loop->leaves_at_header = block == loop->header;
 }
 
-// Inner loops are found first. Stops at one that is higher than `most`, which is then the last.
+// Inner loops are found first. Stops at a loop whose height exceeds `most`, which is then last in the list.
 static Loops loops_outline(Arena *arena, IrFunction *function, uint32_t most) {
     Loops loops = {.dominators = function_normalize(arena, function)};
     loops.block_count = function->blocks.count;

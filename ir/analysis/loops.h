@@ -13,8 +13,8 @@ struct Loop {
     uint32_t depth;        // 1 for an outermost loop
     uint32_t height;       // 1 for an innermost loop
     uint32_t size;         // in instructions
-    unsigned effects;      // of them all
-    bool leaves_at_header; // and nowhere else
+    unsigned effects;      // of all its instructions
+    bool leaves_at_header; // the header has the loop's only exit
 };
 
 typedef struct Loops {
@@ -26,7 +26,8 @@ typedef struct Loops {
 } Loops;
 
 Loops loops_find(Arena *arena, IrFunction *function);
-// The header of a loop that nests more than `most` deep, or NULL. Finding all of them may take far longer.
+// The header of a loop that nests more than `most` deep, or NULL. It stops at the first such loop, so it is
+// quick where loops_find would not be.
 const IrBlock *loops_find_too_deep(Arena *arena, IrFunction *function, uint32_t most);
 
 // Blocks made since the loops were found, and NULL, are in none.
@@ -37,8 +38,8 @@ bool loop_contains(const Loops *loops, const Loop *loop, const IrBlock *block);
 // may differ between iterations.
 bool loop_hoist(const Loops *loops, const Loop *loop, IrValue *value);
 
-// A phi of the header that grows by `step` in each iteration: an integer, or a pointer by a constant number
-// of bytes. Returns NULL for other phis.
+// If `phi` is an induction variable of the loop, returns what each iteration adds to it: an invariant
+// integer, or for a pointer a constant number of bytes. Otherwise returns NULL.
 IrValue *loop_step_of(IrFunction *function, const Loops *loops, const Loop *loop, IrValue *phi);
 
 // The header's test, as `phi op bound` or, if `is_reversed`, `bound op phi`: the loop runs while it holds.
@@ -48,7 +49,7 @@ typedef struct Counter {
     bool is_reversed;
 } Counter;
 
-// `phi` is NULL if the header tests nothing of the kind.
+// `phi` is NULL if the header does not compare an induction variable with an invariant bound.
 Counter loop_counter(IrFunction *function, const Loops *loops, const Loop *loop);
 
 // Emits the test for another value of the counter.

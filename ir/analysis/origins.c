@@ -11,7 +11,8 @@ static bool is_derived(const IrValue *value) {
            (value->op == IR_ELEMENT || value->op == IR_PHI || value->op == IR_SELECT);
 }
 
-// While the table is made, a NULL entry is not yet known. An entry that is no object stands for anywhere.
+// The table's entry for a pointer. NULL means that it is not yet computed, and an entry that is not an object
+// means that the pointer may point anywhere.
 static IrValue *entry_of(const Origins *origins, IrValue *pointer) {
     while (pointer->op == IR_ELEMENT && pointer->id >= origins->count) pointer = pointer->operands[0];
     return is_derived(pointer) && pointer->id < origins->count ? origins->of[pointer->id] : pointer;
@@ -48,8 +49,8 @@ static void entries_solve(Arena *arena, Origins *origins) {
     }
 }
 
-// The operands from the first to the returned count that an instruction reads or writes through, if they are
-// pointers; -1 if it may reach any memory.
+// How many of an instruction's leading operands may be addresses that it reads or writes, as `effects` asks;
+// -1 if it may reach any memory.
 static int64_t address_count(const IrValue *instruction, unsigned effects) {
     if (!(ir_effects(instruction) & effects)) return 0;
     switch (instruction->op) {

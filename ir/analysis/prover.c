@@ -1,6 +1,5 @@
-// Proves linear inequalities from facts, by a shallow Fourier-Motzkin search: a goal is not negative if what
-// remains after taking away a multiple of a fact is not. Each query has fixed fuel, so the analysis stays
-// linear.
+// Proves linear inequalities from facts, by a shallow Fourier-Motzkin search: `goal >= 0` holds if `goal - k
+// * fact >= 0` does, for some positive k. Each query has fixed fuel, so the analysis stays linear.
 #include "ir/analysis/ranges.h"
 
 #include <stdlib.h>
@@ -83,7 +82,8 @@ typedef struct Proof {
 
 static bool goal_prove(Proof *proof, const Linear *goal, int depth);
 
-// Facts about one atom are already in form_interval, unless they are the atom's own.
+// Tries to cancel a term of the goal with each fact. The context's facts about a single atom are skipped,
+// since form_interval has already used them.
 static bool facts_try(Proof *proof, const Linear *goal, const Fact *facts, int depth) {
     uint64_t bits = linear_atoms(goal);
     facts_each(fact, facts) {
@@ -95,7 +95,7 @@ static bool facts_try(Proof *proof, const Linear *goal, const Fact *facts, int d
             Linear rest;
             if (--proof->fuel < 0) return false;
             if (!linear_combine(&rest, goal, llabs(term->factor), known, -llabs(factor))) break;
-            // The goal is whole, so it is enough that its multiple is above the next one down.
+            // The goal is an integer, so `k * goal > -k` is enough to prove `goal >= 0`.
             if (linear_add_constant(&rest, llabs(term->factor) - 1) && goal_prove(proof, &rest, depth - 1))
                 return true;
             break;

@@ -2,7 +2,7 @@
 
 #include "ir/edit.h"
 
-// What the runtime refuses to launch beyond, on every device.
+// The largest sizes that the runtime launches, on any device.
 static const Wide block_limit = 1024, grid_limit = INT32_MAX, extent_limit = (Wide)1 << 48;
 
 static Interval size_interval(uint32_t fixed, Wide limit) {
@@ -93,8 +93,8 @@ static const Fact *edge_context(const Ranges *ranges, const IrBlock *from, const
     return assume_condition(ranges, from->last->operands[0], from->successors[0] == to, context);
 }
 
-// A counter that runs toward its bound, seen as rising: it passes the test while `direction * (bound - phi)`
-// is at least `gap`.
+// A counter that moves toward its bound. `direction` is 1 if it rises and -1 if it falls, and it passes the
+// loop's test while `direction * (bound - phi)` is at least `gap`.
 typedef struct Induction {
     Counter counter;
     int direction, gap;

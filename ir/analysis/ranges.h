@@ -1,27 +1,28 @@
 // What is known of each integer: an interval, its low zero bits, and the linear form that it equals. A value
-// has a form only where its arithmetic is proved not to wrap; any other value is an atom, and its own form.
-// Branches and checks add facts, from which ir/analysis/prover.c derives more. One walk finds it all: a
-// loop's counter gets its interval from the header's test, and other loop-carried values get none.
+// has a form only where its arithmetic is proved not to wrap; any other value is an atom, whose form is just
+// itself. Branches and checks add facts, from which ir/analysis/prover.c derives more. One walk finds it all:
+// a loop's counter gets its interval from the header's test, and other loop-carried values get none.
 #pragma once
 
 #include "ir/analysis/linear.h"
 #include "ir/analysis/loops.h"
 
-// `form` is not negative. Facts make a list from the latest back, which blocks share with their dominators.
+// The fact `form >= 0`. Facts are listed from the latest back, and a block shares the tail of its list with
+// its dominators.
 typedef struct Fact {
     const struct Fact *next;
-    uint64_t atoms; // linear_atoms of the form, which lets a search pass most facts unread
+    uint64_t atoms; // linear_atoms of the form, by which a search skips most facts
     Linear form;
 } Fact;
 
 typedef struct Range {
-    Interval interval; // a true i1 is -1; a check that cannot fail is true too
+    Interval interval; // a true i1 is -1, and so is a check that cannot fail
     Linear form;
     unsigned zeros;
-    bool never_wraps;    // an add, sub or mul, or a counter
+    bool never_wraps;    // proved of an add, sub or mul, or of a loop's counter
     IrValue *same;       // an operand that it always equals, or NULL
-    const Fact *context; // what holds where the instruction runs
-    const Fact *own;     // what holds of an atom wherever it is used
+    const Fact *context; // the facts that hold where the instruction runs
+    const Fact *own;     // the facts about an atom that hold wherever it is used
 } Range;
 
 // The values of globalIdx for which a function is compiled.
@@ -35,7 +36,7 @@ static inline Wide box_length(const Box *box, int axis) {
 static inline Wide box_volume(const Box *box) {
     return box_length(box, 0) * box_length(box, 1) * box_length(box, 2);
 }
-// Of a kernel whose block and grid are known.
+// All the threads of a kernel whose block and grid are known.
 static inline Box box_of_launch(const IrFunction *kernel) {
     Box box;
     for (int axis = 0; axis < 3; axis++)
@@ -59,7 +60,7 @@ const Range *range_of(const Ranges *ranges, IrValue *value);
 
 // The least and the most times that a loop's test passes. `low` is -1 if they are unknown.
 Interval ranges_trip_count(const Ranges *ranges, const Loop *loop);
-// For estimates: the most, or a guess where nothing bounds it.
+// For estimates: the largest trip count, or a guess where nothing bounds it.
 uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop);
 
 // From ir/analysis/prover.c.
@@ -67,7 +68,7 @@ uint32_t ranges_expected_trips(const Ranges *ranges, const Loop *loop);
 typedef enum Truth { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE } Truth;
 
 Interval form_interval(const Ranges *ranges, const Linear *form, const Fact *context);
-// The low bits that are zero in the sum of the terms, the constant aside.
+// How many low bits are zero in the sum of a form's terms, leaving out its constant.
 unsigned form_zeros(const Ranges *ranges, const Linear *form);
 Interval interval_at(const Ranges *ranges, IrValue *value, const Fact *context);
 // Whether `form + constant` is surely not negative.

@@ -7,8 +7,8 @@ typedef struct Search {
     Wide least;
 } Search;
 
-// Keeps the side on which `b - a` is always at least `above`, or the side on which it is always at most
-// `below`. NULL stands for zero.
+// Narrows the span so that `b - a` is at least `above` throughout it, or at most `below` throughout it,
+// whichever leaves more values. NULL stands for zero.
 static void threshold_avoid(Search *search, IrValue *a, IrValue *b, Wide below, Wide above,
                             const Fact *context) {
     Linear rest = range_of(search->ranges, b)->form;
@@ -18,7 +18,7 @@ static void threshold_avoid(Search *search, IrValue *a, IrValue *b, Wide below, 
     if (!factor || !linear_combine(&rest, &rest, 1, &variable, -factor)) return;
     Interval others = form_interval(search->ranges, &rest, context), left = search->span,
              right = search->span;
-    // The variable's term must pass one of these.
+    // The variable's term must be at least `rising`, or at most `falling`.
     Wide rising = above - others.low, falling = below - others.high;
     left.high = wide_min(left.high, factor > 0 ? wide_floor(falling, factor) : wide_floor(-rising, -factor));
     right.low =
@@ -27,8 +27,8 @@ static void threshold_avoid(Search *search, IrValue *a, IrValue *b, Wide below, 
     if (longer.high - longer.low + 1 >= search->least) search->span = longer;
 }
 
-// An index that wraps around the data, as in `(x - 1 + n) % n`, is linear between the few places where it
-// does.
+// An index that wraps around the data, as in `(x - 1 + n) % n`, is linear between the few points at which it
+// wraps.
 static void wraps_avoid(Search *search, IrValue *value, Wide period) {
     enum { MOST_WRAPS = 2 };
     const Fact *context = range_of(search->ranges, value)->context;

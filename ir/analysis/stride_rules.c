@@ -11,7 +11,8 @@ Stride stride_of(const Strides *strides, const IrValue *value) {
     return is_thread_index(value, strides->axis) ? (Stride){STRIDE_EXACT, 1} : uniform;
 }
 
-// A tensor's outer strides are free, but those of `[H][W][4]` nearly always follow from its fixed extents.
+// A tensor may have any outer strides, but one declared `[H][W][4]` is nearly always dense, so its constant
+// extents predict them.
 int64_t dimension_stride_expected(const IrFunction *function, const IrValue *operand) {
     if (ir_is_constant(operand)) return operand->as.bits;
     if (operand->op != IR_PARAMETER || function->kernel < 0) return 0;
@@ -71,8 +72,8 @@ bool stride_is_guessed(const IrValue *value) {
            op == IR_SELECT;
 }
 
-// Most runs lie within one row of a flat index, so they agree on the row and keep their stride in the
-// column. `length` is that of a row, or 0 if it is not known.
+// For the row `i / length` or the column `i % length` of a flat index. Most runs lie within one row, so the
+// row is likely uniform and the column likely keeps the stride of `i`. `length` is 0 if it is not known.
 static Stride row_stride(const Strides *strides, const IrValue *value, uint64_t length, bool is_column) {
     Stride index = stride_of(strides, value->operands[0]);
     if (index.kind == STRIDE_VARYING || !is_uniform_along(strides, value->operands[1]) ||
@@ -81,7 +82,8 @@ static Stride row_stride(const Strides *strides, const IrValue *value, uint64_t 
     return (Stride){STRIDE_LIKELY, is_column ? index.step : 0};
 }
 
-// Most runs lie away from the border that an index is clamped to.
+// For a select, min or max, which usually clamps an index to a border. Most runs lie away from that border,
+// and keep the index's stride.
 static Stride choice_stride(Stride a, Stride b) {
     if (a.kind == STRIDE_VARYING || b.kind == STRIDE_VARYING) return varying;
     return (Stride){STRIDE_LIKELY, a.step ? a.step : b.step};

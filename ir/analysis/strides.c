@@ -4,7 +4,8 @@
 
 #include "support/set.h"
 
-enum { MOST_SWEEPS = 8 }; // a chain of phis takes a sweep for each, so after these phis simply vary
+// A chain of phis takes one sweep for each phi, so later sweeps take all phis to vary.
+enum { MOST_SWEEPS = 8 };
 
 static const Stride varying = {STRIDE_VARYING, 0};
 
@@ -12,12 +13,13 @@ typedef struct Finder {
     Arena *arena;
     Strides strides;
     const Origins *origins; // only along a loop
-    Map divergent_loops;    // which neighbours leave at different times
+    Map divergent_loops;    // the loops that neighbours leave at different times
     int64_t last_divergent; // the id of this sweep's latest block whose branch diverges, or -1
     int sweeps;
 } Finder;
 
-// Every path from a block's immediate dominator lies between the two in reverse postorder.
+// Whether neighbours may reach a block by different paths. Every path to it from its immediate dominator lies
+// between the two in reverse postorder, so it is enough to look for a divergent branch there.
 static bool joins_divergent_paths(const Finder *finder, const IrBlock *block) {
     const Loops *loops = finder->strides.loops;
     const Loop *loop = loop_around(loops, block);
@@ -36,7 +38,8 @@ static bool follows_divergent_loop(const Finder *finder, const IrValue *value) {
     return false;
 }
 
-// Threads that load from one address get one value, or the kernel has a race. Iterations may not.
+// Threads that load from one address get one value, or the kernel has a race. But two iterations may load
+// different values, if the loop writes that memory.
 static bool reads_changing_memory(const Finder *finder, const IrValue *value) {
     const Loop *loop = finder->strides.loop;
     if (!loop || !(ir_effects(value) & IR_READS) || !(loop->effects & (IR_WRITES | IR_ORDERS))) return false;

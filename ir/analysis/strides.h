@@ -10,8 +10,8 @@ typedef struct Stride {
     enum {
         STRIDE_UNSET,
         STRIDE_UNIFORM,
-        STRIDE_EXACT,  // each neighbour has `step` more than the one before
-        STRIDE_LIKELY, // the same in most runs; code that relies on it must test it
+        STRIDE_EXACT,  // the value is `step` more in each neighbour than in the one before
+        STRIDE_LIKELY, // as STRIDE_EXACT in most runs; code that relies on it must test it
         STRIDE_VARYING,
     } kind;
     int64_t step; // wraps as the value does; in bytes for a pointer
@@ -19,10 +19,12 @@ typedef struct Stride {
 
 typedef struct Strides {
     IrFunction *function;
-    uint32_t axis;    // along which the neighbours are threads, unless
-    const Loop *loop; // they are this loop's iterations
+    uint32_t axis;    // if `loop` is NULL, the neighbours are threads along this axis
+    const Loop *loop; // otherwise they are this loop's iterations
     const Loops *loops;
-    uint32_t run;   // how many neighbours are compared. A run of threads starts at a multiple of this.
+    // The length of a run: the neighbours that are compared. A run of threads starts at a multiple of its
+    // length.
+    uint32_t run;
     Stride *values; // by id; use stride_of
 } Strides;
 
@@ -37,8 +39,8 @@ static inline bool is_uniform_along(const Strides *strides, const IrValue *value
     return stride_of(strides, value).kind <= STRIDE_UNIFORM;
 }
 
-// The elements from one neighbour's load or store to the next one's, or -1 unless that is a whole number from
-// zero up.
+// The distance in elements from one neighbour's load or store to the next one's; -1 if it varies, is negative
+// or is not a whole number.
 int64_t access_spacing(const Strides *strides, const IrValue *access);
 
 // From stride_rules.c. A caller that knows better where threads diverge runs its own fixed point on these.
@@ -47,8 +49,8 @@ int64_t access_spacing(const Strides *strides, const IrValue *access);
 Stride stride_transfer(const Strides *strides, const IrValue *value);
 // Joins `stride` into what is known of the instruction. Returns whether that changed.
 bool stride_widen(Strides *strides, const IrValue *value, Stride stride);
-// Whether the instruction's likely stride is a guess, which only a look at all neighbours can confirm. Any
-// other holds if its operands' do, tensors are dense and extensions do not wrap.
+// Whether the instruction's likely stride is a guess, which must be tested in every neighbour. Any other
+// likely stride holds if those of the operands do, tensors are dense and extensions do not wrap.
 bool stride_is_guessed(const IrValue *value);
 // What an operand of IR_ELEMENT that is a dimension's stride probably equals, or 0.
 int64_t dimension_stride_expected(const IrFunction *function, const IrValue *operand);

@@ -5,7 +5,7 @@
 typedef struct Transfer {
     const Ranges *ranges;
     IrValue *value, *a, *b;
-    Interval left, right; // of `a` and `b`, here
+    Interval left, right; // the intervals of `a` and `b` at this instruction
     unsigned left_zeros, right_zeros;
     Range *range;
 } Transfer;
@@ -25,8 +25,8 @@ static void equal_to(Transfer *transfer, IrValue *operand) {
     if (operand->type == transfer->value->type) range->same = operand;
 }
 
-// `interval` and `form` describe the result before it wraps; `form` may be NULL.
-static void unwrapped(Transfer *transfer, Interval interval, const Linear *form) {
+// Sets the range from the exact result, if that provably fits the type. `form` may be NULL.
+static void exact_result_set(Transfer *transfer, Interval interval, const Linear *form) {
     Range *range = transfer->range;
     Interval all = range->interval;
     Linear negated;
@@ -50,7 +50,7 @@ static void sum_transfer(Transfer *transfer, int sign) {
     bool is_linear =
         linear_combine(&sum, form_of(transfer, transfer->a), 1, form_of(transfer, transfer->b), sign);
     transfer->range->zeros = least(transfer->left_zeros, transfer->right_zeros);
-    unwrapped(transfer, (Interval){a.low + b.low, a.high + b.high}, is_linear ? &sum : NULL);
+    exact_result_set(transfer, (Interval){a.low + b.low, a.high + b.high}, is_linear ? &sum : NULL);
 }
 
 static void product_transfer(Transfer *transfer, Interval factor, unsigned factor_zeros) {
@@ -59,11 +59,11 @@ static void product_transfer(Transfer *transfer, Interval factor, unsigned facto
     bool is_linear =
         factor.low == factor.high && linear_combine(&product, form, (int64_t)factor.low, form, 0);
     transfer->range->zeros = least(transfer->left_zeros + factor_zeros, 64);
-    unwrapped(transfer, interval_multiply(transfer->left, factor), is_linear ? &product : NULL);
+    exact_result_set(transfer, interval_multiply(transfer->left, factor), is_linear ? &product : NULL);
 }
 
-// Splits `a` into `divisor * quotient + remainder`, if the terms that `divisor` does not divide stay below
-// it.
+// Splits `a` into `divisor * quotient + remainder`, if the terms that `divisor` does not divide add up to a
+// remainder within one multiple of it.
 static bool form_divide(const Transfer *transfer, int64_t divisor, Linear *quotient, Linear *remainder) {
     const Linear *form = form_of(transfer, transfer->a);
     *quotient = (Linear){0};
@@ -105,7 +105,7 @@ static void remainder_transfer(Transfer *transfer, int64_t divisor) {
     if (transfer->left.low >= 0 && transfer->left.high < divisor)
         equal_to(transfer, transfer->a);
     else if (form_divide(transfer, divisor, &quotient, &remainder))
-        unwrapped(transfer, transfer->range->interval, &remainder);
+        exact_result_set(transfer, transfer->range->interval, &remainder);
 }
 
 static void division_transfer(Transfer *transfer, bool is_quotient, bool is_signed) {
@@ -158,7 +158,7 @@ static bool fits_below(Interval interval, unsigned zeros) {
     return interval.low >= 0 && interval.high < (Wide)1 << zeros;
 }
 
-// Bits that do not meet add up.
+// An `or` or `xor` of values that have no set bit in common is their sum.
 static void or_transfer(Transfer *transfer) {
     Interval a = transfer->left, b = transfer->right;
     transfer->range->zeros = least(transfer->left_zeros, transfer->right_zeros);
@@ -198,7 +198,7 @@ static void conversion_transfer(Transfer *transfer) {
     IrValue *value = transfer->value, *a = transfer->a;
     transfer->range->zeros = transfer->left_zeros;
     if (value->op == IR_TRUNC)
-        unwrapped(transfer, transfer->left, form_of(transfer, a));
+        exact_result_set(transfer, transfer->left, form_of(transfer, a));
     else if (value->op == IR_SEXT || prove_gap(transfer->ranges, NULL, a, 0, transfer->range->context))
         equal_to(transfer, a);
     else

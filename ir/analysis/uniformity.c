@@ -46,7 +46,7 @@ static Axes instruction_axes(const Uniformity *uniformity, const IrValue *value)
     return axes;
 }
 
-// Passes them on to all that depends on the value.
+// Adds axes to a value, and to everything that depends on it.
 static void axes_add(Finder *finder, IrValue *value, Axes more) {
     Axes *axes = finder->result.values;
     if (!(more & ~axes[value->id])) return;
@@ -93,7 +93,8 @@ static bool post_dominates(const Finder *finder, const IrBlock *a, const IrBlock
     return b == a;
 }
 
-// The function's entry and end always close a region, so this stops.
+// The divergent region of a branch. If it must be self-contained, it is widened until only its entry leads
+// into it. That stops at the latest with the whole function.
 static Divergence region_find(Finder *finder, IrBlock *branch) {
     IrBlock **after = finder->post_dominators.parent;
     Divergence region = {.entry = branch, .exit = after[branch->id]};
@@ -113,7 +114,8 @@ static Divergence region_find(Finder *finder, IrBlock *branch) {
     }
 }
 
-// Lanes run a divergent region one by one, so there a guard is only as uniform as its condition.
+// Lanes run a divergent region one by one, so there a branch that is flagged IR_ASSUMED_UNIFORM varies as its
+// condition does.
 static Axes axes_in_region(const Uniformity *uniformity, const IrValue *value) {
     return uniformity->values[value->id] |
            (value->flags & IR_ASSUMED_UNIFORM ? varying_axes(uniformity, value->operands[0]) : 0);

@@ -13,8 +13,8 @@ typedef struct Divergence {
 } Divergence;
 
 typedef struct UniformityQuery {
-    Axes axes;       // along which the threads differ
-    Axes block_axes; // along which they may lie in different blocks
+    Axes axes;       // the axes along which the threads are compared
+    Axes block_axes; // those along which they may lie in different blocks
     // Widens each divergence until only `entry` leads into it, and gives it the axes of everything inside, so
     // that it can run once for each thread.
     bool self_contained;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SITES = 64 }; // more would not be read, and each kernel would repeat those of its helpers
+enum { MOST_SITES = 64 }; // nobody would read a longer list, and each kernel repeats the sites of its helpers
 
 typedef struct Remaining {
     uint32_t site;

@@ -3,6 +3,6 @@
 
 #include "ir/ir.h"
 
-// Records how the kernel must be run, and its explanation: `explanation`, then a line on the checks that are
-// left in it and in the helpers that it calls.
+// Records how the kernel must be run, and its explanation. That is the given text, followed by a line on the
+// checks that remain in the kernel and in the helpers that it calls.
 void kernel_describe(Arena *scratch, IrFunction *kernel, Text *explanation);

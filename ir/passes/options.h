@@ -7,7 +7,7 @@
 typedef enum IrFinding {
     IR_FINDING_DIVERGENT_BARRIER, // warning: a barrier under a thread-dependent condition, found at `related`
     IR_FINDING_NOT_LAUNCH_VALUE,  // error: a shared array's size or a tensor's extent is not known at launch
-    IR_FINDING_NOT_UNROLLED,      // warning: a request to unroll passes LIMIT_GROWTH, and is dropped
+    IR_FINDING_NOT_UNROLLED,      // warning: a request to unroll exceeds LIMIT_GROWTH, and is dropped
     IR_FINDING_OVER_LIMIT,        // error: the pipeline stops, and returns the limit's message
 } IrFinding;
 
@@ -20,5 +20,6 @@ typedef struct IrPassOptions {
     void *context;
 } IrPassOptions;
 
-// The error of a request for a variant that the kernel does not have. It is no fault of kcc's.
+// The error of a request for a variant that the kernel does not have. Unlike the verifier's errors, it is no
+// bug in kcc.
 extern const char ir_no_such_variant[];

@@ -1,5 +1,5 @@
 // The passes. Each takes a tidy function (ir/edit.h), leaves it tidy, and returns whether it changed it.
-// pass_NAME is in NAME.c; a file there that has a header is a helper of several passes.
+// pass_NAME is in NAME.c; a file with a header of its own is a helper that passes share.
 #pragma once
 
 #include "image/facts.h"
@@ -12,13 +12,14 @@ typedef struct Pass {
     Arena *scratch; // emptied after each pass
     IrFunction *function;
     const IrPassOptions *options;
-    const char **error; // the first that a limit or the verifier gave; passes no longer run once it is set
-    const ImageFacts *facts;  // of the launches that a tuned variant is for
-    const Box *box;           // if set, the function only runs for these threads
-    uint32_t lanes;           // how many logical threads will share the code, for the budget of unrolling
-    uint32_t unroll;          // the factor for loops that are too long to unroll fully
-    bool merges_only_vectors; // those that the source copies whole: general code leaves the rest to libNVVM
-    uint32_t size, growth;    // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
+    const char **error;      // the first error, from a limit or the verifier; no pass runs once it is set
+    const ImageFacts *facts; // of the launches that a tuned variant is for
+    const Box *box;          // if set, the function only runs for these threads
+    uint32_t lanes;          // how many logical threads will share the code, for the budget of unrolling
+    uint32_t unroll;         // the factor for loops that are too long to unroll fully
+    // Merge only the vectors that the source copies whole; the general variant leaves the rest to libNVVM.
+    bool merges_only_vectors;
+    uint32_t size, growth; // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
 } Pass;
 
 // Calls `work` with a pass that has scratch memory and no function yet. Returns its error.
@@ -32,9 +33,9 @@ bool pass_run(Pass *pass, bool (*body)(Pass *pass), const char *name);
 
 // Folds, removes dead code and tidies control flow, until little is left to gain.
 void passes_clean(Pass *pass);
-// The same, with what the ranges prove.
+// Like passes_clean, and also applies what the range analysis proves.
 void passes_simplify_ranges(Pass *pass);
-// The same, with SROA.
+// Like passes_simplify_ranges, with SROA for the locals that promotion adds or unrolling exposes.
 void passes_after_promotion(Pass *pass);
 void passes_after_unrolling(Pass *pass);
 

@@ -80,11 +80,11 @@ typedef struct Coarsener {
     Cloner *cloners;  // by lane
     IrBlock **copies; // by the id of a block outside all regions
     bool *is_exit;
-    Vec(Edge) edges; // between such blocks, in the order of their copies
+    Vec(Edge) edges; // between blocks outside all regions, in the order of their copies
     IrBlock *end;
 } Coarsener;
 
-// The first lane that has the same value as `lane` for all that varies only along `axes`.
+// The first lane that agrees with `lane` on every value that varies only along `axes`.
 static uint32_t lane_leader(const Coarsener *coarsener, uint32_t lane, Axes axes) {
     uint32_t width = coarsener->tile->size[0];
     return (axes & 1 ? lane % width : 0) + (axes & 2 ? lane - lane % width : 0);
@@ -187,8 +187,9 @@ static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, co
     return cloner;
 }
 
-// A fault names the logical thread. This comes after the uniformity is found: a check that the lanes share is
-// reported for the first of them.
+// Adds globalIdx to the operands of each check, so that a fault names the logical thread. This must follow
+// the uniformity analysis, or no check would be shared. A shared check is reported for the first of its
+// lanes.
 static void checks_name_thread(IrFunction *body) {
     ir_each_instruction (value, body)
         for (uint32_t axis = 0; axis < 3 && (value->op == IR_CHECK || value->op == IR_ASSERT); axis++)

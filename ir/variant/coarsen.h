@@ -7,9 +7,9 @@
 //
 // Each lane runs its own instructions in their order, and all lanes reach a barrier before any passes it.
 // Between barriers logical threads are unordered, so any such interleaving is one that the kernel allows.
-// Lanes that load from one address would get one value, and those that store one value to one address leave
-// it there, or else the kernel has a race; atomics and locals are never shared. A check carries its lane's
-// index, so a fault names the logical thread whose first it is.
+// Lanes that load from one address would get one value, and those that store one value to one address have
+// the effect of one store, or else the kernel has a race; atomics and locals are never shared. A check
+// carries its lane's index, so a fault names the logical thread, and is that thread's first fault.
 #pragma once
 
 #include "ir/analysis/uniformity.h"
@@ -22,9 +22,10 @@ typedef struct Lane {
 
 typedef struct Tile {
     uint32_t size[2];
-    Axes block_axes;   // along which its lanes may lie in different blocks
-    Lane *lanes;       // row by row
-    IrBlock *fallback; // where to go if only some lanes pass a guard (ir/variant/uniform_branches.h)
+    Axes block_axes; // the axes along which its lanes may lie in different blocks
+    Lane *lanes;     // row by row
+    // Where to go if the lanes disagree on a branch that is assumed uniform (uniform_branches.h).
+    IrBlock *fallback;
 } Tile;
 
 static inline UniformityQuery tile_query(const Tile *tile) {
@@ -35,6 +36,6 @@ static inline UniformityQuery tile_query(const Tile *tile) {
 // Why no tile along these axes can run a body that is otherwise legal (legality.h), or NULL.
 const char *coarsen_obstacle(Arena *scratch, IrFunction *body, Axes axes, Axes block_axes);
 
-// Emits `body`, which it uses up, for all lanes. The builder's function has the same parameters. Returns
-// false, and emits nothing, if there is an obstacle.
+// Emits `body` for all lanes, and leaves `body` unfit for further use. The builder's function has the same
+// parameters. Returns false, and emits nothing, if there is an obstacle.
 bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *tile);

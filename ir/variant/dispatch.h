@@ -9,11 +9,11 @@ typedef struct Dispatcher {
     Arena *scratch;
     const KernelAnalysis *analysis;
     const ImagePlan *plan; // legal, and with a tile
-    IrFunction *general;   // used up, as is the interior's body
-    IrBuilder builder;     // in the new kernel, which has its sizes once a dispatcher returns true
+    IrFunction *general;   // dispatching consumes this body, and the interior's
+    IrBuilder builder; // emits the new kernel, whose block and grid are set once a dispatcher returns true
 } Dispatcher;
 
-// For a kernel that never notices its blocks.
+// For a kernel whose threads do not cooperate within a block.
 bool dispatch_threads(Dispatcher *dispatch);
 
 // For a kernel with barriers or shared memory.

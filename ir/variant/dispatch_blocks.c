@@ -1,5 +1,5 @@
-// Dispatcher for a kernel with barriers or shared memory. Each block shrinks by the tile, and may stand for
-// several along x.
+// Dispatcher for a kernel with barriers or shared memory. A hardware block is the logical one divided by the
+// tile, and may run several logical blocks along x in turn.
 //
 // It needs a tile that divides the block, and an interior of whole blocks. Each logical thread is then one
 // lane of one hardware thread, and shares memory and barriers with the same others as before. A whole block
@@ -77,7 +77,8 @@ static bool block_emit(Dispatcher *dispatch, IrValue *const block[3]) {
     return true;
 }
 
-// A GPU starts only about one block a nanosecond, which is all that a short kernel's time may be.
+// Runs several logical blocks in one hardware block. A GPU starts only about one block a nanosecond, and that
+// can be most of a short kernel's time.
 static bool blocks_emit_in_turn(Dispatcher *dispatch, IrValue *block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;

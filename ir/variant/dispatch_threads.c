@@ -1,10 +1,11 @@
-// Dispatcher for a kernel that never notices its blocks. The hardware grid is a line: first blocks of single
-// threads for the borders, then blocks of tiles for the interior.
+// Dispatcher for a kernel whose threads do not cooperate within a block. The hardware grid has one dimension.
+// In its first blocks each thread runs one logical thread of the borders, and in the rest a tile of the
+// interior.
 //
 // It needs a kernel with no barrier, shared memory or atomic of block scope. Its threads are then
 // independent, and may be grouped in any way as long as each runs once, with its own indices. The tiles cover
-// a box within the interior without overlap, so the interior's body is right for them; the slabs cover the
-// rest of the launch, and run the general body.
+// a box within the interior without overlap, so the interior's body is right for them; the rest of the launch
+// is cut into slabs, which run the general body.
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/variant/dispatch.h"
@@ -15,48 +16,49 @@
 enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4 };
 
 // Along one axis, the tile at position p of `first..end` has its lanes at `p * scale + lane * step`.
-typedef struct Run {
+typedef struct AxisLayout {
     int64_t first, end, scale, step;
     int64_t origin, blocks; // hardware blocks start at a multiple of their size, to keep rows aligned
     uint32_t block;
-} Run;
+} AxisLayout;
 
 typedef struct Layout {
-    Run runs[3];
+    AxisLayout axes[3];
     Box covered; // by the tiles
 } Layout;
 
-static Run run_plan(Interval interior, int64_t lanes, bool spreads, Interval *covered) {
-    Run run = {.scale = spreads ? 1 : lanes, .step = 1};
-    run.first = (int64_t)wide_ceiling(interior.low, run.scale);
-    run.end = (int64_t)wide_floor(interior.high + 1, run.scale);
+static AxisLayout axis_plan(Interval interior, int64_t lanes, bool spreads, Interval *covered) {
+    AxisLayout along = {.scale = spreads ? 1 : lanes, .step = 1};
+    along.first = (int64_t)wide_ceiling(interior.low, along.scale);
+    along.end = (int64_t)wide_floor(interior.high + 1, along.scale);
     if (spreads) {
-        run.step = (run.end - run.first) / lanes;
-        if (run.step >= 256 * WARP) run.step -= run.step % WARP;
-        run.end = run.first + run.step;
+        along.step = (along.end - along.first) / lanes;
+        if (along.step >= 256 * WARP) along.step -= along.step % WARP;
+        along.end = along.first + along.step;
     }
-    *covered = (Interval){run.first * run.scale, run.first * run.scale + (run.end - run.first) * lanes - 1};
-    return run;
+    *covered = (Interval){along.first * along.scale,
+                          along.first * along.scale + (along.end - along.first) * lanes - 1};
+    return along;
 }
 
 // Blocks shrink to fit narrow data, and to leave no processor without work.
-static void blocks_shape(const Dispatcher *dispatch, Run runs[3]) {
+static void blocks_shape(const Dispatcher *dispatch, AxisLayout axes[3]) {
     const uint32_t *wanted = dispatch->plan->block, *launched = dispatch->analysis->kernel->block_size;
     uint32_t width = wanted[0] ?: launched[0], threads = width * (wanted[1] ?: launched[1] * launched[2]);
     Wide tiles = 1;
-    for (int axis = 0; axis < 3; axis++) tiles *= runs[axis].end - runs[axis].first;
+    for (int axis = 0; axis < 3; axis++) tiles *= axes[axis].end - axes[axis].first;
     while (threads > WARP && tiles < (Wide)threads * BLOCKS_PER_PROCESSOR * dispatch->analysis->processors)
         threads /= 2;
     if (width > threads) width = threads;
-    while (width < threads && threads / width / 2 >= runs[1].end - runs[1].first) width *= 2;
-    while (width > 1 && width / 2 >= runs[0].end - runs[0].first &&
-           threads / width < runs[1].end - runs[1].first)
+    while (width < threads && threads / width / 2 >= axes[1].end - axes[1].first) width *= 2;
+    while (width > 1 && width / 2 >= axes[0].end - axes[0].first &&
+           threads / width < axes[1].end - axes[1].first)
         width /= 2;
     for (int axis = 0; axis < 3; axis++) {
-        Run *run = &runs[axis];
-        run->block = axis == 0 ? width : axis == 1 ? threads / width : 1;
-        run->origin = run->first - run->first % run->block;
-        run->blocks = (int64_t)wide_ceiling(run->end - run->origin, run->block);
+        AxisLayout *along = &axes[axis];
+        along->block = axis == 0 ? width : axis == 1 ? threads / width : 1;
+        along->origin = along->first - along->first % along->block;
+        along->blocks = (int64_t)wide_ceiling(along->end - along->origin, along->block);
     }
 }
 
@@ -64,10 +66,10 @@ static Layout layout_plan(const Dispatcher *dispatch) {
     const ImagePlan *plan = dispatch->plan;
     Layout layout;
     for (int axis = 0; axis < 3; axis++)
-        layout.runs[axis] =
-            run_plan(dispatch->analysis->interior.box.axes[axis], axis < 2 ? plan->tile[axis] : 1,
-                     plan->spreads && !axis, &layout.covered.axes[axis]);
-    blocks_shape(dispatch, layout.runs);
+        layout.axes[axis] =
+            axis_plan(dispatch->analysis->interior.box.axes[axis], axis < 2 ? plan->tile[axis] : 1,
+                      plan->spreads && !axis, &layout.covered.axes[axis]);
+    blocks_shape(dispatch, layout.axes);
     return layout;
 }
 
@@ -103,7 +105,7 @@ static Lane lane_of_tile(Dispatcher *dispatch, const Layout *layout, IrValue *co
                          IrValue *index) {
     IrBuilder *builder = &dispatch->builder;
     IrValue *across = ir_binary_with(builder, IR_MUL, digit_take(builder, &index, dispatch->plan->tile[0]),
-                                     layout->runs[0].step);
+                                     layout->axes[0].step);
     return lane_at(dispatch, (IrValue *[]){ir_binary(builder, IR_ADD, corner[0], across),
                                            ir_binary(builder, IR_ADD, corner[1], index), corner[2]});
 }
@@ -140,18 +142,18 @@ static bool interior_emit(Dispatcher *dispatch, const Layout *layout, IrValue *b
     Tile tile = {.size = {plan->tile[0], plan->tile[1]},
                  .lanes = arena_array(dispatch->scratch, Lane, plan->tile[0] * plan->tile[1])};
     for (int axis = 0; axis < 3; axis++) {
-        const Run *run = &layout->runs[axis];
+        const AxisLayout *along = &layout->axes[axis];
         IrValue *position =
-            ir_binary_with(builder, IR_MUL, digit_take(builder, &block, run->blocks), run->block);
+            ir_binary_with(builder, IR_MUL, digit_take(builder, &block, along->blocks), along->block);
         position = ir_binary_with(
-            builder, IR_ADD, ir_binary(builder, IR_ADD, position, digit_take(builder, &thread, run->block)),
-            run->origin);
-        continue_if(builder,
-                    ir_binary(builder, IR_SLE, ir_constant(builder->function, IR_I64, run->first), position),
-                    end);
-        continue_if(builder, ir_binary_with(builder, IR_SLT, position, run->end), end);
-        corner[axis] = ir_binary_with(builder, IR_MUL, position, run->scale);
-        if (run->scale == 1 || dispatch->analysis->kernel->block_size[axis] % run->scale)
+            builder, IR_ADD, ir_binary(builder, IR_ADD, position, digit_take(builder, &thread, along->block)),
+            along->origin);
+        continue_if(
+            builder,
+            ir_binary(builder, IR_SLE, ir_constant(builder->function, IR_I64, along->first), position), end);
+        continue_if(builder, ir_binary_with(builder, IR_SLT, position, along->end), end);
+        corner[axis] = ir_binary_with(builder, IR_MUL, position, along->scale);
+        if (along->scale == 1 || dispatch->analysis->kernel->block_size[axis] % along->scale)
             tile.block_axes |= (Axes)(1 << axis);
     }
     for (uint32_t lane = 0; lane < tile.size[0] * tile.size[1]; lane++)
@@ -166,8 +168,8 @@ static bool interior_emit(Dispatcher *dispatch, const Layout *layout, IrValue *b
     return coarsen(dispatch->scratch, builder, dispatch->analysis->interior.body, &tile);
 }
 
-// Cuts the whole launch, less the covered box, into a slab for each axis. A slab is as thick as the borders
-// on both sides together, and leaves out what the slabs of later axes hold.
+// The threads outside the covered box form one slab for each axis. Along its own axis a slab is as thick as
+// the borders on both sides together, and it leaves out what the slabs of later axes hold.
 static int64_t slab_length(const Dispatcher *dispatch, const Layout *layout, int slab, int axis) {
     Wide whole = box_length(&dispatch->analysis->interior.whole, axis),
          covered = box_length(&layout->covered, axis);
@@ -217,10 +219,10 @@ bool dispatch_threads(Dispatcher *dispatch) {
     IrFunction *kernel = builder->function;
     assert(!dispatch->analysis->legality.obstacle && !dispatch->analysis->legality.needs_blocks);
     Layout layout = layout_plan(dispatch);
-    uint32_t threads = layout.runs[0].block * layout.runs[1].block;
+    uint32_t threads = layout.axes[0].block * layout.axes[1].block;
     Wide border_blocks =
         wide_ceiling(box_volume(&dispatch->analysis->interior.whole) - box_volume(&layout.covered), threads);
-    Wide blocks = border_blocks + (Wide)layout.runs[0].blocks * layout.runs[1].blocks * layout.runs[2].blocks;
+    Wide blocks = border_blocks + (Wide)layout.axes[0].blocks * layout.axes[1].blocks * layout.axes[2].blocks;
     if (blocks > INT32_MAX || box_volume(&layout.covered) <= 0) return false;
     for (int axis = 0; axis < 3; axis++) {
         kernel->block_size[axis] = axis ? 1 : threads;

@@ -9,8 +9,8 @@ typedef struct Features {
     uint32_t narrowest; // the size of the smallest element that it loads or stores
     bool has_loops;
     bool is_divergent[2]; // by axis: the lanes of a tile would do most of their work one after another
-    // The bytes of device memory in one of the launch's blocks: all that its loads and stores ask for, those
-    // that differ, and those that are asked for with gaps between neighbouring threads.
+    // For one of the launch's blocks, in bytes of device memory: all that it loads and stores, the distinct
+    // bytes among them, and the traffic that is not coalesced.
     double traffic, footprint, uncoalesced;
 } Features;
 

@@ -24,7 +24,8 @@ static Interval axis_narrow(const Interior *interior, const Ranges *ranges, uint
     return span.low <= span.high ? span : before;
 }
 
-// Each round may show comparisons that the last one hid, such as those on an unsigned `x - 1`.
+// Each round simplifies the body, which may let the next decide more comparisons, such as those on an
+// unsigned `x - 1`.
 Interior interior_find(const Pass *pass, const Legality *legality) {
     Box whole = box_of_launch(pass->function);
     Interior interior = {whole, whole, clone_function(pass->scratch, pass->function)};

@@ -41,7 +41,8 @@ static const char *body_obstacle(Arena *scratch, IrFunction *kernel) {
     return NULL;
 }
 
-// z counts too: a thread that skipped a barrier would run on into the next block in turn.
+// Barriers must be uniform along z too, though no tile extends that way: a thread that skipped one would run
+// on into the next logical block, where blocks run in turn.
 static const char *barrier_obstacle(Arena *scratch, IrFunction *kernel) {
     Axes axes = 0;
     for (int axis = 0; axis < 3; axis++) axes |= (Axes)((kernel->block_size[axis] > 1) << axis);

@@ -12,7 +12,7 @@ static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
 }
 
 // For dispatch_threads.
-static const char *free_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
+static const char *threads_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
     uint32_t most_threads = ir_kernel_of(analysis->kernel)->max_threads ?: IMAGE_MAX_BLOCK_THREADS;
     if (plan->blocks_in_turn) return "only a kernel with barriers or shared memory runs blocks in turn";
     if (plan->block[0] * plan->block[1] > most_threads)
@@ -44,5 +44,5 @@ const char *plan_obstacle(Arena *arena, const KernelAnalysis *analysis, const Im
     if ((uint64_t)analysis->features.size * lanes > LANE_INSTRUCTION_LIMIT)
         return "its code is too long to copy for each thread of the tile";
     return analysis->legality.needs_blocks ? blocks_obstacle(arena, analysis->kernel, plan)
-                                           : free_obstacle(arena, analysis, plan);
+                                           : threads_obstacle(arena, analysis, plan);
 }

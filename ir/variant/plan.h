@@ -5,7 +5,7 @@
 #include "image/plan.h"
 #include "ir/variant/features.h"
 
-// What plans are chosen from, and carried out on.
+// All that is known of a specialized kernel, for ranking plans and for carrying one out.
 typedef struct KernelAnalysis {
     const IrFunction *kernel;
     Legality legality;

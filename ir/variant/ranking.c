@@ -15,7 +15,7 @@ typedef enum Traits {
     TWO_D = 1 << 1,
     LIGHT = 1 << 2, // a thread has little to do, so memory sets the pace
     HEAVY = 1 << 3,
-    NO_BLOCKS = 1 << 4, // it never notices its blocks
+    NO_BLOCKS = 1 << 4, // its threads do not cooperate within a block
     IN_BLOCKS = 1 << 5,
     WORDS = 1 << 6,
     BYTES = 1 << 7, // some element is narrower than a word
@@ -42,7 +42,7 @@ static Traits kernel_traits(const KernelAnalysis *analysis) {
            (analysis->features.narrowest < 4 ? BYTES : WORDS);
 }
 
-// The plan is legal, and has a tile.
+// `plan` must be legal and have a tile.
 static bool tile_is_promising(const KernelAnalysis *analysis, const ImagePlan *plan) {
     const uint32_t *tile = plan->tile, *block = analysis->kernel->block_size,
                    *grid = analysis->kernel->grid_size;

@@ -12,8 +12,8 @@ static bool can_run_again(const IrBlock *block) {
     return true;
 }
 
-// A guard is worth its fallback only if it keeps the lanes from doing more than a store or two together.
-static bool guards_much(const IrFunction *body, const IrBlock *next) {
+// Whether enough work follows a guard to repay a scalar fallback. A store or two is not enough.
+static bool guards_enough_work(const IrFunction *body, const IrBlock *next) {
     enum { LITTLE = 4 };
     int size = 0;
     for (uint32_t i = next->id; i < body->blocks.count && size <= LITTLE; i++)
@@ -22,13 +22,13 @@ static bool guards_much(const IrFunction *body, const IrBlock *next) {
     return size > LITTLE;
 }
 
-// Where both ways lead on, lanes that diverge still share what follows. So only a way with a loop, or with as
-// many loads as an unrolled one has, repays the fallback.
-static bool way_is_long(const IrFunction *body, const Dominators *dominators, const IrBlock *way) {
+// If neither successor returns at once, lanes that diverge still share the code after the join. So only a
+// successor with a loop, or with as many loads as an unrolled loop has, repays the fallback.
+static bool successor_is_long(const IrFunction *body, const Dominators *dominators, const IrBlock *start) {
     enum { MANY_LOADS = 16 };
     int loads = 0;
     ir_each_block (block, body) {
-        if (way->predecessors.count != 1 || !dominates(dominators, way, block)) continue;
+        if (start->predecessors.count != 1 || !dominates(dominators, start, block)) continue;
         ir_each (value, block) loads += value->op == IR_LOAD;
         ir_each_successor (successor, block)
             if (successor->id <= block->id) return true;
@@ -37,13 +37,14 @@ static bool way_is_long(const IrFunction *body, const Dominators *dominators, co
 }
 
 // The successor that has the work, or NULL.
-static IrBlock *way_on(const IrFunction *body, const Dominators *dominators, const IrBlock *block) {
-    IrBlock *const *ways = block->successors;
-    if (!ways[1] || only_returns(ways[1])) return ways[0];
-    if (only_returns(ways[0])) return ways[1];
-    return way_is_long(body, dominators, ways[0])   ? ways[0]
-           : way_is_long(body, dominators, ways[1]) ? ways[1]
-                                                    : NULL;
+static IrBlock *working_successor(const IrFunction *body, const Dominators *dominators,
+                                  const IrBlock *block) {
+    IrBlock *const *successors = block->successors;
+    if (!successors[1] || only_returns(successors[1])) return successors[0];
+    if (only_returns(successors[0])) return successors[1];
+    return successor_is_long(body, dominators, successors[0])   ? successors[0]
+           : successor_is_long(body, dominators, successors[1]) ? successors[1]
+                                                                : NULL;
 }
 
 bool branches_assume_uniform(Arena *scratch, IrFunction *body, UniformityQuery query) {
@@ -52,10 +53,10 @@ bool branches_assume_uniform(Arena *scratch, IrFunction *body, UniformityQuery q
     Dominators dominators = dominators_find(scratch, body);
     bool found = false;
     for (IrBlock *block = body->blocks.items[0], *next; can_run_again(block); block = next) {
-        next = way_on(body, &dominators, block);
+        next = working_successor(body, &dominators, block);
         if (!next || next->predecessors.count != 1) break;
         if (!block->successors[1] || !varying_axes(&uniformity, block->last)) continue;
-        if (!guards_much(body, next) && !way_is_long(body, &dominators, next)) continue;
+        if (!guards_enough_work(body, next) && !successor_is_long(body, &dominators, next)) continue;
         block->last->flags |= IR_ASSUMED_UNIFORM;
         found = true;
     }

@@ -79,7 +79,7 @@ static void folded_explain(Text *text, const ImageKernel *kernel, const ImageFac
     text_add(text, "\n");
 }
 
-// The count of the plans, if it is none of them.
+// A plan's place among the ranked ones, or their count if it is not among them.
 static uint32_t plan_rank(const Plans *ranked, const ImagePlan *plan) {
     uint32_t rank = 0;
     while (rank < ranked->count && !plan_equals(&ranked->items[rank], plan)) rank++;

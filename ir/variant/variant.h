@@ -10,14 +10,16 @@ typedef struct Variant {
     KernelAnalysis analysis;
     Plans ranked;
     ImagePlan plan;
-    Pass interior; // for running passes on the interior's body, as a tile will share it
+    Pass interior; // for running passes on the interior's body, with the plan's number of lanes
 } Variant;
 
-// Analyses the specialized kernel and finds the plan. Returns false if the pass has failed, or now does.
+// Analyses the specialized kernel and finds the plan. Returns false, with the pass's error set, if there is
+// no such plan or an earlier pass failed.
 bool variant_plan(Variant *variant, Pass *pass);
 
-// Puts in the kernel's place one that runs tiles. Returns false if the plan has none, or they turn out not to
-// be legal. A wanted plan is then refused; a candidate, which must always exist, keeps only its unrolling.
+// Replaces the kernel with one that runs tiles. Returns false if the plan has no tile, or the tile turns out
+// not to be legal. In the second case a `wanted` plan is refused, while a ranked candidate, which must always
+// compile, keeps only its unrolling.
 bool variant_tile(Variant *variant, Pass *pass);
 
 // Records the finished variant in the manifest, with its explanation.

@@ -1,14 +1,14 @@
-// Makes cheap the checks on indices that a counted loop reads from memory, as in `x[columns[i]]`. A branch
-// there would keep each load waiting for the one before. Instead a copy of the loop (versioning.h) clamps
-// each such index into its array, and notes the largest. If that was too large, the copy's work is dropped
-// and the checked loop runs, up to the first fault.
+// Reduces the cost of the checks on indices that a counted loop reads from memory, as in `x[columns[i]]`. A
+// branch there would keep each load waiting for the one before. Instead a copy of the loop (versioning.h)
+// clamps each such index into its array, and notes the largest. If that was too large, the copy's work is
+// dropped and the checked loop runs, up to the first fault.
 //
-// It needs a loop that only reads, whose checks all run in every iteration, and whose loads all have their
-// checks; so it runs before any is proved away.
+// It needs a loop that only reads, whose checks all run in every iteration, and whose loads all still have
+// their checks. So it runs before any check is proved away.
 //
-// Where every index is in bounds the clamps change nothing. Nothing shows that the copy ran past a bad one:
-// it writes nothing, cannot fault, and reads only arrays, at indices that are clamped or were tested
-// beforehand. It still ends, since its counter is never clamped.
+// Where every index is in bounds the clamps change nothing. If one is not, running on past it has no visible
+// effect, since the copy writes nothing, cannot fault, and reads only arrays, at indices that are clamped or
+// were tested beforehand. It still ends, since its counter is never clamped.
 #include "ir/passes/loops/versioning.h"
 
 enum { SOURCE_FUEL = 64, GATHERS_IN_FLIGHT = 8 };
@@ -39,15 +39,16 @@ static bool loop_gathers(const CountedLoop *counted) {
     return false;
 }
 
-// A clamp changes every use of an index. The header runs once more than the check, so what it computes last
-// is no index; and with its next value clamped, the counter might never reach its bound.
+// A clamp changes every use of the index, so two values must not be clamped. One is a value of the header,
+// which runs once more than the check. The other is the counter's next value, without which the loop might
+// never end.
 static bool can_clamp(const CountedLoop *counted, const IrValue *check) {
     const IrValue *index = check->operands[0];
     return !counted_varies(counted, check->operands[1]) && index->block != counted->loop->header &&
            index != *ir_incoming(counted->counter.phi, counted->loop->latch);
 }
 
-static bool check_sort(const CountedLoop *counted, IrValue *check, Checks *checks) {
+static bool check_classify(const CountedLoop *counted, IrValue *check, Checks *checks) {
     if (check->op != IR_CHECK || !counted_always_runs(counted, check->block)) return false;
     bool is_affine = check_is_affine(counted, check);
     vec_push(counted->ranges->arena, is_affine ? &checks->affine : &checks->clamped, check);
@@ -82,20 +83,21 @@ static bool reads_in_bounds(const CountedLoop *counted, const IrValue *load, con
     return is_array(counted->ranges->function, address);
 }
 
-static bool checks_sort(const CountedLoop *counted, Checks *checks) {
+static bool checks_classify(const CountedLoop *counted, Checks *checks) {
     vec_each (block, &counted->loop->blocks)
         ir_each (value, *block) {
             unsigned effects = ir_effects(value);
-            if (effects & IR_FAULTS ? !check_sort(counted, value, checks)
+            if (effects & IR_FAULTS ? !check_classify(counted, value, checks)
                                     : effects & IR_READS && !reads_in_bounds(counted, value, checks))
                 return false;
         }
-    vec_each (check, &checks->clamped) // sorting a later check may have hoisted the index out of the loop
+    vec_each (check, &checks->clamped) // classifying a later check may have hoisted the index out of the loop
         if (!counted_varies(counted, (*check)->operands[0])) return false;
     return true;
 }
 
-// Puts a clamp in the place of a check of the copy. Returns whether the check would always have passed.
+// Replaces one of the copy's checks with a clamp. Returns an i1, computed after the copy: whether the check
+// would always have passed.
 static IrValue *check_clamp(Version *version, IrValue *check) {
     IrFunction *function = version->after.function;
     IrValue *index = ir_resolve(check->operands[0]), *extent = check->operands[1];
@@ -123,10 +125,10 @@ static IrValue *check_clamp(Version *version, IrValue *check) {
 static bool checks_defer(CountedLoop *counted) {
     Checks checks = {0};
     if (counted->loop->effects & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_TERMINATES) ||
-        !version_is_possible(counted) || !loop_gathers(counted) || !checks_sort(counted, &checks))
+        !version_is_possible(counted) || !loop_gathers(counted) || !checks_classify(counted, &checks))
         return false;
-    // NVIDIA's assembler unrolls a plain gather further, to overlap its loads, but not one that keeps a
-    // maximum.
+    // NVIDIA's assembler unrolls a plain gather to overlap its loads, but not a loop that also keeps a
+    // maximum. So this asks for the unrolling.
     if (!counted->loop->header->unroll) counted->loop->header->unroll = GATHERS_IN_FLIGHT;
     Version version = version_begin(counted, &checks.affine, &checks.clamped);
     IrValue *all_passed = ir_constant(counted->ranges->function, IR_I1, true);

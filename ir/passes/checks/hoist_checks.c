@@ -1,17 +1,18 @@
 // Takes out of counted loops the checks that run in every iteration.
 //
 // It needs a loop that ends only at its header and has no output, and checks whose extents are invariant and
-// whose indices are affine (counted_loop.h). Before the loop, if it runs at all, they are made in their order
-// for its first iteration, and again for the first in which one fails, or else for the last.
+// whose indices are affine (counted_loop.h). If the loop runs at all, the checks are made before it, twice
+// and in their order: for its first iteration, and for the first iteration in which one fails, or the last if
+// none does.
 //
-// An affine index that is in bounds at both ends is so in between, so a loop that had no fault gets none. One
-// that had gets the very same, only sooner; the stores that it then skips do not matter, since the outputs of
-// a launch that faults are unspecified. Where a check must stay in the loop it might fail earlier still, so
-// only the invariant ones before it move.
+// An affine index that is in bounds at both ends is in bounds in between, so a loop that had no fault still
+// has none. A loop that had a fault gets the same fault, only sooner. The stores that it then skips do not
+// matter, since the outputs of a launch that faults are unspecified. If some check must stay in the loop, it
+// might be the first to fail, so only the invariant checks before it move.
 #include "ir/passes/loops/counted_loop.h"
 
-// How many more iterations pass a check that the first has passed. All bits are set if its index stands
-// still.
+// How many iterations after the first pass a check, given that the first does. All bits are set if the index
+// does not change.
 static IrValue *iterations_inside(const CountedLoop *counted, IrBuilder *builder, const IrValue *check) {
     IrValue *first = counted_index_at(counted, builder, check->operands[0], counted->counter.start);
     IrValue *step = counted_index_step(counted, builder, check->operands[0]);
@@ -60,7 +61,8 @@ static void checks_hoist(const CountedLoop *counted, const IrValues *checks) {
         check_emit_at(counted, &builder, *check, counted->counter.start);
         if (counted_varies(counted, (*check)->operands[0])) vec_push(counted->ranges->arena, &moving, *check);
     }
-    if (moving.count == 1 && rises_by_one(counted, moving.items[0]->operands[0])) { // it fails at the extent
+    // It first fails when the index equals the extent.
+    if (moving.count == 1 && rises_by_one(counted, moving.items[0]->operands[0])) {
         IrValue *last =
             check_emit_at(counted, &builder, moving.items[0], counted_last_counter(counted, &builder));
         builder = ir_builder_before(function, last);
@@ -96,9 +98,9 @@ bool pass_hoist_checks(Pass *pass) {
         const Loop *loop = *at;
         CountedLoop counted;
         // Output that precedes a fault must still appear.
-        bool is_open = (loop->effects & (IR_FAULTS | IR_EXTERNAL)) == IR_FAULTS &&
-                       !is_stale[loop->header->id] && counted_loop_find(&counted, &ranges, loop);
-        IrValues checks = is_open ? checks_choose(&counted) : (IrValues){0};
+        bool is_eligible = (loop->effects & (IR_FAULTS | IR_EXTERNAL)) == IR_FAULTS &&
+                           !is_stale[loop->header->id] && counted_loop_find(&counted, &ranges, loop);
+        IrValues checks = is_eligible ? checks_choose(&counted) : (IrValues){0};
         // The analysis does not know the new blocks, so the loops around them wait for the next run.
         if (loop->parent) is_stale[loop->parent->header->id] |= checks.count || is_stale[loop->header->id];
         if (checks.count) checks_hoist(&counted, &checks);

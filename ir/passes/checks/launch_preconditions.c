@@ -1,15 +1,16 @@
-// Leaves to the launch the checks that the launch decides, such as `threadIdx.x` in a shared array or
-// `blockIdx.x` in a tensor.
+// Moves to launch time the checks that depend only on the launch, such as those of `threadIdx.x` in a shared
+// array or `blockIdx.x` in a tensor.
 //
-// It needs a kernel for small launches (image/manifest.h), an index that is an argument or a thread's or
-// block's own, and an extent that is a function of the launch. The condition that the check passes in every
-// thread joins what that kernel assumes. The runtime gives it only launches that meet its assumptions, so the
-// check could not have failed; any other launch runs the version that still has it.
+// It needs a kernel for small launches (image/manifest.h), an index that is an argument, threadIdx or
+// blockIdx, and an extent that is a function of the launch. The condition that the check passes in every
+// thread is added to the kernel's assumption. The runtime gives that kernel only launches that meet its
+// assumptions, so the check could not have failed; any other launch runs the version that still has it.
 #include "ir/passes/kernel/launch_expressions.h"
 
 static bool is_launch_atom(const IrValue *atom) { return atom->op == IR_PARAMETER || atom->op == IR_LAUNCH; }
 
-// A kernel that tests the index itself expects launches in which it is too large.
+// Whether the kernel tests the index itself. It then expects launches in which the index is too large, and
+// those should not lose the 32-bit version.
 static bool is_guarded(const Fact *context, const IrValue *atom) {
     enum { FACTS_SCANNED = 64 };
     for (int i = 0; context && i < FACTS_SCANNED; i++, context = context->next) {

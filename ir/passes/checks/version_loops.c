@@ -7,7 +7,7 @@
 #include "ir/passes/loops/versioning.h"
 
 static bool loop_try(CountedLoop *counted) {
-    // One that is not to be unrolled may be the rarely taken side of an earlier versioning.
+    // A loop that is marked never to be unrolled may be the rarely taken side of an earlier versioning.
     if (!version_is_possible(counted) || counted->loop->header->unroll == IR_UNROLL_NEVER) return false;
     IrValues affine = {0};
     vec_each (block, &counted->loop->blocks)

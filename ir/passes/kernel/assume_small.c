@@ -1,9 +1,9 @@
 // Compiles a kernel for small launches only (image/manifest.h), which nearly all are. Its long indices and
 // offsets then fit an int, and it runs like the same kernel written with ints.
 //
-// It gives limits to the extents, the strides and the scalars that bound loops. The ranges believe only what
-// the manifest's slots record, and the runtime tests a launch against the same slots before it picks this
-// version.
+// It gives limits to the extents, the strides and the scalars that bound loops. The range analysis takes
+// these limits from the manifest's slots, and the runtime tests a launch against the same slots before it
+// picks this version.
 #include "ir/passes/pass.h"
 
 enum { BOUND_DEPTH = 3, LARGEST = IMAGE_SMALL_LIMIT - 1 };
@@ -13,7 +13,7 @@ static void slot_limit(ImageSlot *slot, int32_t least, int32_t most) {
     slot->most = most;
 }
 
-// The scalars that a loop starts or ends at.
+// Gives limits to the scalar parameters from which `value`, a loop's start or bound, is computed.
 static void scalars_limit(ImageKernel *kernel, const IrValue *value, int32_t least, int depth) {
     ImageSlot *slot = value->op == IR_PARAMETER ? &kernel->slots.items[value->as.parameter.index] : NULL;
     if (slot && !slot->most && ir_type_bits(value->type) >= 32) slot_limit(slot, least, LARGEST);

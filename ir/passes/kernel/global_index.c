@@ -1,11 +1,11 @@
-// Rewrites `blockIdx * blockDim + threadIdx`, however it is spelled, as globalIdx. One variable then places
-// the thread, and its range can be narrowed to the interior of the data.
+// Rewrites `blockIdx * blockDim + threadIdx`, however it is spelled, as globalIdx. The thread's position is
+// then one variable, whose range can be narrowed to the interior of the data.
 //
 // It matches linear forms, which exist only where arithmetic is proved not to wrap, so the 64-bit globalIdx
 // has the same value.
 #include "ir/passes/pass.h"
 
-// Returns whether `form` held the sum along any axis.
+// Returns whether `form` contained that sum along any axis.
 static bool form_rebase(IrFunction *function, Linear *form) {
     bool found = false;
     for (uint32_t axis = 0; axis < 3; axis++) {

@@ -11,8 +11,8 @@ typedef struct Exporter {
     Map indices; // from a value's id to its expression
 } Exporter;
 
-// Each gives the expression's index. value_export returns false if the value depends on more, or is deeper
-// than `depth`.
+// Each gives the expression's index. value_export returns false if the value depends on more than the launch,
+// or is deeper than `depth`.
 uint32_t expression_add(Exporter *exporter, ImageExpression expression);
 bool value_export(Exporter *exporter, IrValue *value, int depth, uint32_t *index);
 

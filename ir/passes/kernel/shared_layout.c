@@ -30,7 +30,7 @@ static void value_gather(IrValue *value, IrBlock *block) {
 }
 
 static void array_measure(Exporter *exporter, IrBuilder *builder, Array *array, IrValue *shared) {
-    // So that a negative size is refused, and no sum wraps.
+    // Sizes are clamped to this, so that a negative one is refused as too large and no sum wraps.
     const int64_t beyond_any_device = (int64_t)1 << 40;
     uint32_t index;
     if (shared->as.memory.alignment > array->alignment) array->alignment = shared->as.memory.alignment;

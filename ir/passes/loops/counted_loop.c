@@ -22,8 +22,9 @@ bool counted_loops_transform(Pass *pass, IrEffect effect, bool (*change)(Counted
     return changed;
 }
 
-// Whether `value` is `a * counter + b`, for some invariant `a` and `b`, with no step that wraps. What the
-// ranges proved of the steps inside the loop may not hold before it, so this finds their intervals anew.
+// Whether `value` is `a * counter + b`, for some invariant `a` and `b`, with no operation that wraps. What
+// the range analysis proved of those operations inside the loop may not hold before it, so this finds their
+// intervals anew.
 static bool is_affine(const CountedLoop *counted, IrValue *value, int depth, Interval *interval) {
     *interval = range_of(counted->ranges, value)->interval;
     if (value == counted->counter.phi || loop_hoist(&counted->ranges->loops, counted->loop, value))

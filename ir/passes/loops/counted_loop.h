@@ -1,6 +1,6 @@
 // Counted loops, and the indices that are affine in their counters. Such an index is `a * counter + b`, for
-// invariant `a` and `b`, and no step of it wraps. So it is monotonic, and in bounds throughout if it is in
-// the first iteration and in the last.
+// invariant `a` and `b`, and no operation in it wraps. So it is monotonic, and in bounds throughout if it is
+// in the first iteration and in the last.
 #pragma once
 
 #include "ir/passes/pass.h"
@@ -14,14 +14,14 @@ typedef struct CountedLoop {
 // Returns false unless the loop is sure to end at its header, after steps of a constant size.
 bool counted_loop_find(CountedLoop *counted, const Ranges *ranges, const Loop *loop);
 
-// Offers to `change` each innermost loop of that kind which has `effect`. Returns whether it changed any.
+// Calls `change` for each innermost counted loop that has `effect`. Returns whether it changed any.
 bool counted_loops_transform(Pass *pass, IrEffect effect, bool (*change)(CountedLoop *counted));
 
 // Whether a check's extent is invariant and its index affine. Hoists their invariant parts.
 bool check_is_affine(const CountedLoop *counted, IrValue *check);
 
-// These emit before the loop. The last iteration, which counts from zero, and the counter's value in it mean
-// nothing unless the loop runs.
+// These emit, before the loop, the number of its last iteration, counting from zero, and the counter's value
+// in that iteration. Neither means anything unless the loop runs.
 IrValue *counted_last_iteration(const CountedLoop *counted, IrBuilder *builder);
 IrValue *counted_last_counter(const CountedLoop *counted, IrBuilder *builder);
 // For the index of an affine check: the i64 by which each iteration moves it, and its value at `counter`.

@@ -1,11 +1,11 @@
 // Moves out of each loop what its test and its steps compute afresh in every iteration, such as `n - 1` or
-// `starts[row + 1]`, so that the loop is seen to count. All other invariant code is left to LLVM, which knows
-// the cost in registers.
+// `starts[row + 1]`, so that the loop is recognized as counted. All other invariant code is left to LLVM,
+// which knows the cost in registers.
 //
-// A header runs at least once, so its invariant checks and loads run no more often for moving, and they pass
-// no effect on the way. A load also needs a loop that neither writes its object nor lets other threads'
-// writes be seen, so each iteration would have read the same. Pure code may pass anything, but loses what
-// that proved of it.
+// A header runs at least once, so hoisting its invariant checks and loads adds no execution of them. They are
+// never moved above an instruction with an effect. A load also needs a loop that neither writes its object
+// nor lets other threads' writes be seen, so each iteration would have read the same. Pure code may move
+// above anything, but then loses the flags that were proved of it.
 #include "ir/analysis/origins.h"
 #include "ir/passes/pass.h"
 
@@ -33,7 +33,7 @@ static bool header_hoist(const Loops *loops, const Origins *origins, const Loop 
             moves = !follows_effect &&
                     (value->op == IR_CHECK ||
                      (value->op == IR_LOAD && !loop_may_write(origins, loop, value->operands[0])));
-        if (moves) // what it passes may be what proved it safe
+        if (moves) // a check that it moves above may be what proved its flags
             (follows_effect ? ir_speculate : ir_move_to_end)(value, loop->preheader);
         else
             follows_effect |= (ir_effects(value) & ~(IR_READS | IR_APPROXIMATE)) != 0;

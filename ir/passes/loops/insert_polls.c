@@ -7,7 +7,8 @@
 #include "ir/analysis/users.h"
 #include "ir/passes/pass.h"
 
-// Plain loads count where a fence may refresh them, or where a barrier does and the writer may have faulted.
+// A plain load is a source in a loop with a fence, after which it may read a new value. The same goes for a
+// loop with a barrier, if the thread that should write the value may have faulted.
 static bool is_taint_source(const IrValue *value, unsigned around, bool may_fault) {
     unsigned effects = ir_effects(value);
     if (value->type == IR_VOID) return value->op == IR_COPY && value->flags & IR_VOLATILE;

@@ -7,7 +7,7 @@
 
 typedef struct Carried {
     IrValue *phi, *start;
-    IrValue *step;  // of an induction variable, which is computed from the round and needs no phi; or NULL
+    IrValue *step;  // if it is an induction variable, which is computed from the round and needs no phi
     IrValue *round; // its phi in the new loop
 } Carried;
 
@@ -17,7 +17,8 @@ typedef struct Peeler {
     Vec(Carried) carried;
 } Peeler;
 
-// The value of an induction variable after some iterations. Spelled so, its alignment shows.
+// The value of an induction variable after some iterations. As a product, it shows its alignment to later
+// passes.
 static IrValue *value_after(IrBuilder *builder, const Carried *carried, IrValue *iterations) {
     IrValue *moved =
         ir_binary(builder, IR_MUL, ir_resize(builder, iterations, carried->step->type, true), carried->step);

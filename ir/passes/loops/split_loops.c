@@ -1,7 +1,7 @@
 // Splits a counted loop where the comparisons on its counter change their results (index-set splitting). The
 // many iterations in the middle then lose their guards, and only the few at the ends keep them. The middle
-// gets a counter of its own that starts at zero, so threads that start the loop in different places are seen
-// to go round it together.
+// gets a counter of its own that starts at zero, so that it is uniform even among threads that start the loop
+// at different values.
 //
 // It only peels iterations that every thread is known to run (peel.h), so they and their effects keep their
 // order. It removes no guard itself: range propagation does, where it can prove them.
@@ -40,7 +40,7 @@ static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     return true;
 }
 
-// Of nested loops, the outermost that gains is split.
+// In a nest of loops, only the outermost one that gains from it is split.
 bool pass_split_loops(Pass *pass) {
     Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
     bool changed = false, *is_split = arena_array(pass->scratch, bool, pass->function->blocks.count);

@@ -1,5 +1,5 @@
-// Runs a short loop with a long counter in strips that an int can count. NVIDIA's assembler unrolls only
-// loops with an int counter far enough to hide the latency of their loads.
+// Runs a loop with a small body and a 64-bit counter in strips that an int can count. NVIDIA's assembler
+// unrolls only loops with an int counter far enough to hide the latency of their loads.
 //
 // An outer loop carries the phis from one strip to the next, and each strip is no longer than the iterations
 // that remain, so the same ones run in the same order. The header runs once more for each strip, so it may
@@ -45,7 +45,8 @@ static void loop_strip_mine(CountedLoop *counted) {
 
 static bool loop_try(CountedLoop *counted) {
     const Loop *loop = counted->loop;
-    bool only_tests = ir_first_non_phi(loop->header)->next == loop->header->last; // so it can run more often
+    // The header will run once more for each strip.
+    bool only_tests = ir_first_non_phi(loop->header)->next == loop->header->last;
     bool is_long =
         counted->counter.phi->type == IR_I64 && ranges_trip_count(counted->ranges, loop).high > STRIP;
     if (!only_tests || !is_long || loop->size > SIZE_LIMIT || loop->effects & ~(IR_READS | IR_APPROXIMATE) ||

@@ -8,7 +8,8 @@ enum {
     EVALUATION_DEPTH = 6
 };
 
-// A loop that is not counted, such as one that halves a stride, is run on its constants.
+// The trip count of a loop that is not counted, such as one that halves a stride, is found by evaluating it
+// on its constants.
 typedef struct Simulation {
     IrFunction *function;
     Map now; // from a phi's id to a constant, or NULL if the value is unknown
@@ -54,7 +55,8 @@ Interval unroll_trips(const Unroller *unroller, const Loop *loop) {
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
 }
 
-// The instructions of an iteration that will be left once its addresses are constants apart.
+// Estimates the size of one iteration after unrolling, when its addresses differ by constants and their
+// arithmetic has gone.
 static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
     int64_t weight = 0;
     vec_each (block, &loop->blocks)

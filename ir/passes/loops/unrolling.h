@@ -14,8 +14,8 @@ typedef struct Unroller {
 
 Unroller unroller_begin(const Pass *pass);
 
-// The trips that a loop makes in every thread, or in some one more, as a loop that strides over ragged data
-// does. Negative if it is not one to unroll.
+// The trip count of a loop in which threads differ by at most one trip, as they do when they stride over
+// ragged data. Negative for any other loop, and for one that must not be unrolled.
 Interval unroll_trips(const Unroller *unroller, const Loop *loop);
 
 // Returns false if the budget has no room. It counts the further copies that coarsening will make.

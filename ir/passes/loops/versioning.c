@@ -6,7 +6,7 @@ enum { SIZE_LIMIT = 300 };
 
 bool version_is_possible(const CountedLoop *counted) {
     const Loop *loop = counted->loop;
-    ir_each (value, loop->header) // which will run once more
+    ir_each (value, loop->header) // the header will run once more
         if (ir_effects(value) & ~(IR_READS | IR_TERMINATES)) return false;
     return !(loop->effects & IR_CONVERGENT) && loop->size <= SIZE_LIMIT;
 }

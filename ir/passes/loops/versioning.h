@@ -10,15 +10,16 @@
 typedef struct Version {
     const CountedLoop *counted;
     Cloner cloner;
-    IrBlock *entry, *join; // before the copy, and before the loop
-    IrBuilder after;       // the copy
+    IrBlock *entry, *join; // the blocks before the copy and before the original loop
+    IrBuilder after;       // emits after the copy
 } Version;
 
 // Threads may take different copies, so neither may hold a barrier or a warp operation.
 bool version_is_possible(const CountedLoop *counted);
 
 // Makes the copy, which lacks the checks in `affine` (check_is_affine) and runs only if they pass in every
-// iteration. It has those in `clamped`, whose extents are invariant, and runs only if none of these is zero.
+// iteration. It keeps the checks in `clamped`, whose extents must be invariant, and runs only if none of
+// those extents is zero.
 Version version_begin(const CountedLoop *counted, const IrValues *affine, const IrValues *clamped);
 
 // The copy's work is kept if `is_kept` is true.

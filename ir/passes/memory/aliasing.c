@@ -1,10 +1,10 @@
-// Tells LLVM which of a kernel's pointers are the only way to their memory, and which are never written
-// through. It may then move their accesses.
+// Tells LLVM which of a kernel's pointers have no alias, and which are never written through. It may then
+// move their accesses.
 //
-// A pointer is the only way if the source declares it restrict, or if no other access of the kernel may
-// overlap it (ir/analysis/origins.h). But LLVM's noalias knows nothing of other threads: it would keep a
-// value across a barrier. So in a kernel whose threads communicate, only memory that no thread writes gets
-// it, and none does if the kernel may see writes from outside the launch.
+// A pointer has no alias if the source declares it restrict, or if no other access of the kernel may overlap
+// it (ir/analysis/origins.h). But LLVM's noalias knows nothing of other threads: it would keep a value across
+// a barrier. So in a kernel whose threads communicate, only memory that no thread writes is marked noalias,
+// and none is if the kernel may see writes from outside the launch.
 #include "ir/analysis/origins.h"
 #include "ir/passes/pass.h"
 

@@ -7,7 +7,7 @@ typedef struct Merger {
     Accesses accesses;
     IrOp op;
     bool only_vectors, may_pad;
-    Map promises; // in this block, by family and size of element
+    Map promises; // the alignments that types promise in this block, by family and size of element
     Map by_place;
     Vec(Chunk *) open;
     Vec(Chunk *) closed;
@@ -53,7 +53,8 @@ static void chunks_close(Merger *merger, const IrValue *instruction, const Acces
     merger->open.count = kept;
 }
 
-// Arrays that take more than every device has may fill one to the byte.
+// Whether shared arrays may be padded. Arrays that need more than the 48 KiB that every device has may be
+// sized to fill one device exactly.
 static bool shared_has_room(const IrModule *module) {
     enum { LEAST_SHARED_BYTES = 48 << 10 };
     uint64_t total = 0, odd = 0;
@@ -74,7 +75,8 @@ static void base_align(IrValue *base) {
     array->size = (array->size + CHUNK_MAX_SIZE - 1) & -(uint64_t)CHUNK_MAX_SIZE;
 }
 
-// Only a tensor or a shared array has room around its elements that LLVM will not reason about.
+// The alignment that the access analysis proves. A merged load may read past its members, so this is zero
+// unless that cannot leave an object whose size LLVM knows.
 static Alignment alignment_proved(const Merger *merger, const Access *access) {
     IrValue *base = access->address.base;
     if (merger->may_pad) base_align(base);
@@ -110,7 +112,8 @@ static bool alignment_helps(Alignment alignment, const Access *access) {
            ((Wide)access->address.offset.constant - alignment.start) % access->size == 0;
 }
 
-// With no better alignment an access is a chunk by itself, which merges only with repeats of it.
+// Adds an access to its chunk. If no alignment larger than its size is known, the chunk is just the access,
+// and only repeats of it can join.
 static Chunk *chunk_join(Merger *merger, const Access *access) {
     uint32_t family = access_family(&merger->accesses, access);
     Chunk wanted = {.span = *access,
@@ -146,7 +149,7 @@ static void block_scan(Merger *merger, IrBlock *block) {
     merger->promises = (Map){0};
     ir_each (value, block) {
         unsigned effects = ir_effects(value);
-        // General code does every store that comes before a failed check.
+        // The general variant must make every store that precedes a failed check, so none moves past a check.
         if (merger->open.count > OPEN_LIMIT || (merger->only_vectors && effects & IR_FAULTS))
             chunks_close(merger, NULL, NULL, NULL);
         if (!(effects & (IR_READS | IR_WRITES | IR_ORDERS))) continue;

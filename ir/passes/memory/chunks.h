@@ -1,5 +1,5 @@
 // Finds the loads, or the stores, of a block that may become one access: those that fall in one aligned chunk
-// of up to 16 bytes, with nothing between them that could tell the difference.
+// of up to 16 bytes, with no conflicting access between them.
 //
 // A chunk's alignment is known in one of two ways. A variant knows its launch's pointers, so the access
 // analysis proves it. Any kernel knows what the source's types promise: the front end copies a float4 lane by

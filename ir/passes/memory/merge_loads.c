@@ -1,8 +1,8 @@
-// Makes one load of those in a chunk (chunks.h), where the first of them is.
+// Replaces the loads of a chunk (chunks.h) with one load, at the position of the first.
 //
 // Nothing between them may write the chunk, so the later ones get the values that they would have read. The
 // load may read bytes that nobody asked for, or whose check is still to come, but only inside an aligned
-// chunk that holds a wanted one, so it cannot reach another page.
+// chunk that holds a byte that was asked for, so it cannot reach another page.
 #include "ir/passes/memory/chunks.h"
 
 static void loads_merge(IrFunction *function, const Chunk *chunk) {

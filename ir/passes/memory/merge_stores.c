@@ -1,4 +1,4 @@
-// Makes the stores in a chunk (chunks.h) as few as can be, where the last of them is.
+// Replaces the stores of a chunk (chunks.h) with as few as possible, at the position of the last.
 //
 // Nothing between them may read or write the chunk, or show it to another thread, so the delay cannot be
 // seen. Only bytes that the stores wrote are written, each with its last value: a gap may be another

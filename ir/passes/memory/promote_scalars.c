@@ -3,9 +3,9 @@
 // then removes.
 //
 // It needs an invariant address that every iteration stores to, so no access is made that the loop would not
-// make. Nothing else in the loop may touch the place, so the thread itself sees no difference. Nor does
-// another: the loop has no barrier, fence or atomic, so one that looked would be in a race. The loop may have
-// no check either, since that could be what keeps the address in bounds.
+// make. Nothing else in the loop may touch the place, so the thread itself sees no difference. Nor do other
+// threads: the loop has no barrier, fence or atomic, so any access of theirs would be a race. The loop may
+// have no check either, since that could be what keeps the address in bounds.
 #include "ir/analysis/accesses.h"
 #include "ir/passes/pass.h"
 
@@ -69,7 +69,7 @@ static void places_promote(IrFunction *function, const Loops *loops, const Loop 
         IrValue *address = sample->operands[0];
         IrType type = ir_access_type(sample);
         uint32_t size = ir_type_size(type), alignment = size;
-        vec_each (access, place) // one that promises more may never run
+        vec_each (access, place) // an access that promises a larger alignment may never run
             if ((*access)->as.memory.alignment < alignment) alignment = (*access)->as.memory.alignment;
         IrValue *local = ir_local(&before, size, size);
         ir_store(&before, local, ir_load(&before, type, address, alignment), size);
@@ -86,9 +86,10 @@ bool pass_promote_scalars(Pass *pass) {
     vec_each (at, &loops->all) {
         const Loop *loop = *at;
         Counter counter = loop_counter(function, loops, loop);
-        bool is_open = counter.phi && loop->leaves_at_header && !(loop->effects & (IR_ORDERS | IR_FAULTS)) &&
-                       loop->size <= LOOP_SIZE_LIMIT && !is_stale[loop->header->id];
-        Places places = is_open ? places_find(&promoter, loop) : (Places){0};
+        bool is_eligible = counter.phi && loop->leaves_at_header &&
+                           !(loop->effects & (IR_ORDERS | IR_FAULTS)) && loop->size <= LOOP_SIZE_LIMIT &&
+                           !is_stale[loop->header->id];
+        Places places = is_eligible ? places_find(&promoter, loop) : (Places){0};
         // The analysis does not know the new blocks, so the loops around them wait for the next run.
         if (loop->parent) is_stale[loop->parent->header->id] |= places.count || is_stale[loop->header->id];
         if (places.count) places_promote(function, loops, loop, &counter, &places);

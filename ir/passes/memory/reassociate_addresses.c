@@ -1,8 +1,8 @@
-// Spells each address as its base, then one step for the terms of each loop depth, then a constant. Accesses
-// that are a constant apart then share one register, and the constant goes into the instruction.
+// Rewrites each address as its base, plus one step for the terms of each loop depth, plus a constant.
+// Accesses that are a constant apart then share one register, and the constant goes into the instruction.
 //
-// The steps add up to the address's linear form, which is exact, and one is computed in 32 bits only if its
-// sum fits. A step on the way may lie outside the object, so it is marked as not in bounds.
+// The steps add up to the address's linear form, which is exact, and a step is computed in 32 bits only if
+// its sum fits. The address after a step may lie outside the object, so it is marked as not in bounds.
 #include "ir/analysis/accesses.h"
 #include "ir/passes/pass.h"
 

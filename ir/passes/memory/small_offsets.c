@@ -1,8 +1,8 @@
 // Computes in 32 bits the offset of an element of a tensor with several dimensions.
 //
-// It needs a kernel for small launches (image/manifest.h). An element of a small tensor lies within an int of
-// its start, and so does each step on the way there, so nothing wraps for indices in bounds. For any others a
-// check faults before the address is used.
+// It needs a kernel for small launches (image/manifest.h). The offset of an element of a small tensor fits an
+// int, and so does each partial sum of it, so nothing wraps for indices in bounds. For any others a check
+// faults before the address is used.
 #include "ir/passes/pass.h"
 
 #include <assert.h>
@@ -16,7 +16,7 @@ static bool indexes_tensor(const ImageKernel *kernel, const IrValue *element) {
     return parameter->kind == IMAGE_TENSOR && element->as.scale == parameter->type.size;
 }
 
-// A constant last index stays apart, to go into the instruction.
+// A constant last index is kept separate, to become the instruction's immediate offset.
 static void element_narrow(IrFunction *function, IrValue *element) {
     IrBuilder builder = ir_builder_before(function, element);
     IrValue *sum = NULL, **operands = element->operands;

@@ -49,7 +49,7 @@ IrValue *fold_float(IrBuilder *builder, IrValue *value) {
     return undoes && inner->operands[0]->type == value->type ? inner->operands[0] : NULL;
 }
 
-// Only those that are correctly rounded, as the operators are.
+// Folds only the builtins that are correctly rounded, as the operators are.
 IrValue *fold_builtin(IrFunction *function, const IrValue *call) {
     static double (*const exact[BUILTIN_COUNT])(double) = {
         [BUILTIN_SQRTF] = sqrt,   [BUILTIN_SQRT] = sqrt,   [BUILTIN_FABSF] = fabs, [BUILTIN_FABS] = fabs,

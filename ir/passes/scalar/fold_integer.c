@@ -18,7 +18,7 @@ static IrValue *conversion_fold(IrBuilder *builder, IrValue *value) {
     return ir_resize(builder, inner->operands[0], value->type, inner->op == IR_SEXT);
 }
 
-// The narrow value that `value` extends in the way of `like`, or NULL.
+// The narrow value that `value` extends, by the same extension and from the same type as `like`, or NULL.
 static IrValue *unextended(IrBuilder *builder, IrValue *value, const IrValue *like) {
     IrType type = like->operands[0]->type;
     if (value->op == like->op) return value->operands[0]->type == type ? value->operands[0] : NULL;
@@ -29,7 +29,8 @@ static IrValue *unextended(IrBuilder *builder, IrValue *value, const IrValue *li
     return again == value->as.bits ? ir_constant(builder->function, type, narrow) : NULL;
 }
 
-// Only equality is narrowed: the ranges know more of an extended value's order than of its source's.
+// Only tests of equality are narrowed: the range analysis knows more about the order of an extended value
+// than of its source.
 static IrValue *comparison_fold(IrBuilder *builder, IrValue *value) {
     IrValue *a = value->operands[0], *b = value->operands[1];
     IrOp op = value->op;
@@ -89,7 +90,7 @@ static IrValue *constants_gather(IrBuilder *builder, IrValue *value, int64_t d) 
     return gathered;
 }
 
-// C computes `p && q` or `p | q` in int; this takes the operation back to the bits.
+// C computes `p && q` or `p | q` in int; this does the operation on the i1 values instead.
 static IrValue *logic_fold(IrBuilder *builder, IrValue *value) {
     IrValue *a = value->operands[0];
     if (!ir_is(value, OP_BITWISE) || a->op != IR_ZEXT || a->operands[0]->type != IR_I1) return NULL;

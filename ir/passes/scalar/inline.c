@@ -7,7 +7,7 @@ enum {
     TINY_CALLEE = 24,      // no larger than a call
     REPEATED_TOTAL = 6000, // for all copies of one callee in one caller
     CALLER_LIMIT = 30000,
-    MOST_COPIES = 16, // of one instruction, on its way up a chain of helpers
+    MOST_COPIES = 16, // times that one instruction is inlined along a chain of helpers
 };
 
 typedef struct Callee {

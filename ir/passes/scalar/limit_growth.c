@@ -38,14 +38,16 @@ static uint64_t copies_asked(const Grower *grower, const Loop *loop) {
     return is_fixed && trips.low >= 0 ? (uint64_t)wide_min(trips.high, IR_UNROLL_FULLY) : 1;
 }
 
-// Each copy may keep its test, and NVIDIA's tools slow down with the square of the blocks.
+// Each unrolled copy may keep its exit test, and the time of NVIDIA's tools grows with the square of the
+// number of blocks.
 static bool has_too_many_exits(const Grower *grower, const Loop *loop, uint64_t copies) {
     if (loop->header->unroll == IR_UNROLL_FULLY || copies <= LIMIT_UNROLL_FACTOR) return false;
     Interval trips = ranges_trip_count(&grower->ranges, loop);
     return trips.low < 0 || trips.low != trips.high;
 }
 
-// Inner loops come first, and so keep their requests.
+// Drops a loop's request to unroll if it does not fit, and returns whether it did. Inner loops come first, so
+// they get the budget.
 static bool loop_weigh(Grower *grower, const Loop *loop) {
     uint64_t within = grower->added[loop->header->id], copies = copies_asked(grower, loop);
     if (loop->parent) grower->added[loop->parent->header->id] += within;

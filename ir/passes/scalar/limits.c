@@ -1,7 +1,7 @@
 // Refuses a function that the other passes, or the back end, would take too long over.
 #include "ir/passes/pass.h"
 
-// Finding loops adds blocks, which a function with few loops is spared.
+// Finding loops adds blocks, so it is skipped where there are too few back edges to exceed the limit.
 static const IrBlock *deep_loop_find(Pass *pass) {
     uint32_t back_edges = 0;
     ir_each_block (block, pass->function)

@@ -2,7 +2,8 @@
 // become predicated instructions that overlap, where nested branches would make each wait for the last.
 //
 // `b` must be integer arithmetic, which is safe to run whatever `a` gives, and the block that both tests lead
-// to must not tell by its phis which one failed. It runs late, since `b` loses what `a` proved of it.
+// to must get the same phi values from either. The pass runs late, since `b` loses the flags that `a` proved
+// of it.
 #include "ir/passes/pass.h"
 
 enum { TEST_LIMIT = 8 };

@@ -39,7 +39,8 @@ static void instruction_narrow(IrFunction *function, IrValue *value) {
     ir_replace(value, narrow);
 }
 
-// Shows LLVM which of the values that an address or a check takes whole are really ints.
+// Truncates and extends again each 64-bit parameter or launch value that an address or a check uses directly,
+// if it fits an int. That tells LLVM its range.
 static bool operands_expose(const Ranges *ranges, IrValue *value) {
     bool changed = false;
     IrBuilder builder = ir_builder_before(ranges->function, value);

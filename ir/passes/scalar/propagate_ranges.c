@@ -1,9 +1,9 @@
 // Acts on what the ranges prove: folds values and comparisons, removes checks that cannot fail, and marks the
-// arithmetic that cannot overflow or meet its special cases. Returns whether it removed anything.
+// arithmetic that cannot overflow, divide by zero or shift too far. Returns whether it removed anything.
 //
-// A proof uses only the branches and checks that dominate the instruction, and `pass->box`. So a check goes
-// only for reasons that hold whenever it is reached, and a pass that later moves marked arithmetic must drop
-// the marks (ir_speculate).
+// A proof uses only the branches and checks that dominate the instruction, and `pass->box`. So a check is
+// removed only for reasons that hold whenever it is reached, and a pass that later moves marked arithmetic
+// must drop the marks (ir_speculate).
 #include "ir/passes/pass.h"
 
 static void flags_prove(const Ranges *ranges, IrValue *value, const Range *range) {

@@ -20,7 +20,8 @@ static IrValue *phi_fold(IrValue *phi) {
     return only;
 }
 
-// An element that moves by a constant becomes one offset in bytes from the nearest base that does not.
+// An element at a constant offset becomes one offset in bytes, merged with its base's if that is constant
+// too.
 static IrValue *element_fold(IrBuilder *builder, IrValue *element) {
     IrValue *base = element->operands[0];
     int64_t offset = 0;

@@ -2,8 +2,9 @@
 // (if-conversion). That leaves long blocks for merging, and fewer places where the threads of a tile can
 // diverge.
 //
-// Pure code is total, so it may run on either side once it loses what the branch proved of it. The only
-// access that moves is a store with which both arms end, to one address, so that store happened either way.
+// Pure code cannot trap, so it may run on either side once it loses the flags that the branch proved of it.
+// The only access that moves is a store to the same address at the end of both arms, which happened either
+// way.
 #include "ir/passes/pass.h"
 
 enum { ARM_LIMIT = 8, SELECT_LIMIT = 8 };
@@ -26,7 +27,7 @@ static bool is_cheap(const IrValue *value) {
     return ir_is_pure(value) && !ir_is(value, OP_DIVISION) && value->op != IR_FDIV && value->op != IR_SHARED;
 }
 
-// Whether `arm` could run whatever its one predecessor decides, its last `spared` instructions aside.
+// Whether `arm` is short and safe to run unconditionally, not counting its last `spared` instructions.
 static bool is_short_arm(const IrBlock *arm, int spared) {
     if (arm->predecessors.count != 1 || arm->last->op != IR_JUMP) return false;
     const IrValue *end = spared ? arm->last->previous : arm->last;

@@ -25,7 +25,7 @@ typedef struct Slice {
 
 typedef struct Local {
     IrValue *value;
-    bool stays;
+    bool stays_in_memory;
     IrValues accesses;
     Vec(Slice) slices;
 } Local;
@@ -72,12 +72,12 @@ static void uses_collect(Promoter *promoter) {
         }
         if (value->op == IR_PHI || !value->operand_count || value->operands[0]->op == IR_LOAD) continue;
         Place place = promoter->places[value->operands[0]->id];
-        if (place.local && !use_is_simple(promoter, value, place)) place.local->stays = true;
+        if (place.local && !use_is_simple(promoter, value, place)) place.local->stays_in_memory = true;
     }
     ir_each_instruction (value, promoter->function)
         for (uint32_t i = value->op != IR_PHI; i < value->operand_count; i++) {
             Local *local = promoter->places[value->operands[i]->id].local;
-            if (local && value->operands[i]->op != IR_LOAD) local->stays = true;
+            if (local && value->operands[i]->op != IR_LOAD) local->stays_in_memory = true;
         }
 }
 
@@ -144,7 +144,7 @@ static bool phis_add(Promoter *promoter) {
     uint64_t operand_count = 0;
     Vec(Slice *) promoted = {0};
     vec_each (local, &promoter->locals)
-        if (!(*local)->stays)
+        if (!(*local)->stays_in_memory)
             vec_each (slice, &(*local)->slices) vec_push(promoter->scratch, &promoted, slice);
     vec_each (slice, &promoted) {
         (*slice)->joins = joins_find(joins, &(*slice)->accesses);
@@ -164,7 +164,7 @@ static Slice *slice_of_phi(const Promoter *promoter, const IrValue *phi) {
                                            : promoter->phi_slices.items[phi->id - promoter->place_count];
 }
 
-// Blocks are visited in preorder, so a definition that does not dominate one never will again.
+// Blocks are visited in preorder, so a definition that does not dominate this block dominates no later one.
 static IrValue *slice_read(const Promoter *promoter, Slice *slice, const IrBlock *block) {
     while (slice->latest && !dominates(&promoter->dominators, slice->latest->block, block))
         slice->latest = slice->latest->outer;
@@ -178,7 +178,7 @@ static void slice_write(Promoter *promoter, Slice *slice, const IrBlock *block, 
 
 static void instruction_rename(Promoter *promoter, IrValue *value) {
     const Place *place = &promoter->places[value->id];
-    if (!place->local || place->local->stays) return;
+    if (!place->local || place->local->stays_in_memory) return;
     IrBuilder builder = ir_builder_before(promoter->function, value);
     if (value->op == IR_LOAD) {
         IrValue *held = slice_read(promoter, slice_find(place->local, place->offset), value->block);
@@ -218,9 +218,9 @@ bool pass_sroa(Pass *pass) {
     uses_collect(&promoter);
     bool changes = false;
     vec_each (local, &promoter.locals) {
-        (*local)->stays =
-            (*local)->stays || !slices_cut(&promoter, *local) || !accesses_assign(&promoter, *local);
-        changes |= !(*local)->stays;
+        (*local)->stays_in_memory = (*local)->stays_in_memory || !slices_cut(&promoter, *local) ||
+                                    !accesses_assign(&promoter, *local);
+        changes |= !(*local)->stays_in_memory;
     }
     if (!changes) return false;
     promoter.dominators = dominators_find(pass->scratch, function);

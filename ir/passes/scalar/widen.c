@@ -1,6 +1,7 @@
 // Computes in 64 bits the int arithmetic that loops index tensors with. C leaves its overflow undefined, so
-// this changes no correct program. But the ranges assume that arithmetic wraps, and could not otherwise see
-// that `k` in `for (int k = 0; k < N; k++)` is never negative, or that `row * n + k` only rises.
+// this changes no correct program. But the range analysis assumes that arithmetic wraps, and could not
+// otherwise see that `k` in `for (int k = 0; k < N; k++)` is never negative, or that `row * n + k` only
+// rises.
 #include "ir/passes/pass.h"
 
 enum { CHAIN_DEPTH = 8 };
@@ -57,7 +58,7 @@ static bool chain_widen(Widener *widener, IrValue *value, int depth) {
     return true;
 }
 
-// A counter that is compared with a long.
+// Widens each counter that is compared with a long.
 static void compared_counters_widen(Widener *widener, const IrValue *comparison) {
     ir_each_operand (operand, comparison) {
         if ((*operand)->op != IR_SEXT || (*operand)->type != IR_I64) continue;

@@ -252,6 +252,7 @@ Test(guards, nothing_is_guessed) {
     "for (int d = 1; d < " #count "; d *= 2) { v = x >= d ? t[x - d] : 0; sync_threads(); t[x] += v;"        \
     "sync_threads(); }"
 #define SUM(loop) "v = 0; if (x == 0) for (" loop ") v += t[k];" FIRST(v)
+#define WALK(loop, cell) "v = 0; int *q; if (x == 0) for (" loop ") v += " cell ";" FIRST(v)
 #define SERIAL(count) SUM("int k = 0; k < " #count "; k++")
 
 Test(guards, constants_may_agree_with_the_default_block) {
@@ -274,6 +275,15 @@ Test(guards, constants_may_agree_with_the_default_block) {
         {FILL(256) SUM("int k = 255; k >= 0; k--"), H * N},
         {FILL(256) SUM("int k = 0; k != 256; k++"), H * N},
         {FILL(256) SERIAL(256), H * N},
+        {FILL(256) WALK("q = t; q < t + 256; q++", "*q"), H * N},
+        {FILL(256) WALK("q = t; q != t + 256;", "*q++"), H * N},
+        {FILL(256) WALK("q = t; q <= &t[255]; q++", "*q"), H * N},
+        {FILL(256) WALK("q = t + 256; q > t;", "*--q"), H * N},
+        {FILL(256) WALK("int k = (q = t, 0); k < 256; k++", "*q++"), H * N},
+        {FILL(256) WALK("int k = (q = t, 256); k > 0; k--", "*q++"), H * N},
+        {FILL(256) WALK("int k = (q = t, 255); k >= 0; k--", "*q++"), H * N},
+        {FILL(256) WALK("q = t; q < t + 256; q += 2", "q[0] + q[1]"), H * N},
+        {FILL(512) WALK("q = t; q < t + blockDim.x; q++", "*q"), H * N},
         {FILL(512) SERIAL(blockDim.x), H * N},
         {FILL(256) HALVE(128) HALVE(64) HALVE(32) "if (x >= 32) return; v = warp_sum(t[x]);" FIRST(v), H * N},
         {BY_WARP SERIAL(8), H * N},
@@ -356,6 +366,14 @@ Test(guards, constants_that_imply_another_block_ask_for_it) {
         {FILL(256) SUM("int k = 0; k != 64; k++"), 64, H * N},
         {STAGE(256) TREE(32) EACH(t[0] / 64), 64, N},
         {FILL(256) SERIAL(100), 100, H * N},
+        {FILL(256) WALK("q = t; q < t + 64; q++", "*q"), 64, H * N},
+        {FILL(256) WALK("q = t; q != t + 64;", "*q++"), 64, H * N},
+        {FILL(256) WALK("q = t; q <= &t[63]; q++", "*q"), 64, H * N},
+        {FILL(256) WALK("q = t + 64; q > t;", "*--q"), 64, H * N},
+        {FILL(256) WALK("int k = (q = t, 0); k < 64; k++", "*q++"), 64, H * N},
+        {FILL(256) WALK("int k = (q = t, 64); k > 0; k--", "*q++"), 64, H * N},
+        {FILL(256) WALK("int k = (q = t, 63); k >= 0; k--", "*q++"), 64, H * N},
+        {FILL(256) WALK("q = t; q < t + 64; q += 2", "q[0] + q[1]"), 64, H * N},
         {FILL(256) SCAN(64) FIRST(t[63]), 64, H * N},
         {FILL(256) SCAN(blockDim.x) FIRST(t[63]), 64, H * N},
         {FILL(512) SCAN(blockDim.x) FIRST(t[511]), 512, H * N},

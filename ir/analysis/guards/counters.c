@@ -182,3 +182,38 @@ static int64_t distance_largest(Ref instruction, Ref value) {
 }
 
 int64_t tree_threads(Ref instruction) { return guards_limit(instruction, NULL); }
+
+static void walk_limit_find(PointerWalk *walk, Ref pointer, const IrBlock *block) {
+    if (block->last->op != IR_BRANCH) return;
+    Ref test = {pointer.frame, block->last->operands[0]};
+    for (uint32_t side = 0; side < 2 && ir_is(test.value, OP_COMPARISON); side++) {
+        if (pointer_root(ref_operand(test, side)).value != pointer.value) continue;
+        walk->limit = ref_operand(test, !side);
+        walk->reaches_limit = test.value->op == IR_ULE;
+    }
+}
+
+PointerWalk pointer_walk_find(Ref instruction, Ref pointer) {
+    PointerWalk walk = {0};
+    if (!is_counter(pointer.value)) return walk;
+    Ref next = counter_operand(pointer, true);
+    if (next.value->op != IR_ELEMENT || next.value->operands[0] != pointer.value ||
+        !ir_element_offset(next.value, &walk.step))
+        return walk;
+    walk.start = counter_operand(pointer, false);
+    const IrBlock *header = pointer.value->block;
+    walk_limit_find(&walk, pointer, header);
+    vec_each (latch, &header->predecessors)
+        if ((*latch)->id >= header->id) walk_limit_find(&walk, pointer, *latch);
+    ir_each_phi (phi, header) {
+        Ref counter = {pointer.frame, phi};
+        int64_t step = ir_type_is_integer(phi->type) ? counter_step(counter) : 0;
+        int64_t limit =
+            labs(step) == 1 && instruction.frame == pointer.frame ? index_limit(instruction, counter) : 0;
+        if (limit <= 0) continue;
+        bool stops_at_one =
+            step < 0 && header->last->op == IR_BRANCH && header->last->operands[0]->op != IR_SLE;
+        walk.trips = limit - (step > 0 ? count_of(counter_operand(counter, false)) : stops_at_one);
+    }
+    return walk;
+}

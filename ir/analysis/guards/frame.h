@@ -188,6 +188,17 @@ typedef struct Distance {
 // The constant that an instruction's index stays below, or zero; -1 if the block's size or memory decides.
 int64_t index_limit(Ref instruction, Ref index);
 Distance distance_find(Ref index);
+
+// A pointer that a loop moves by constant steps.
+typedef struct PointerWalk {
+    Ref start;    // a NULL value if the pointer is none
+    int64_t step; // in bytes
+    Ref limit;    // the pointer that the loop's test compares it with, or a NULL value
+    bool reaches_limit;
+    int64_t trips; // without a limit: as many as an integer counter of the loop allows, or zero
+} PointerWalk;
+
+PointerWalk pointer_walk_find(Ref instruction, Ref pointer);
 // How many cells the tree combines. NULL if that follows the block, or is not known.
 const Formula *tree_span(Ref instruction, Distance distance);
 // How many threads along x a test such as `threadIdx.x < distance` lets through at most. Not positive if

@@ -220,9 +220,35 @@ static void dimension_store(SharedCells *shared_cells, DimensionCells *cells, Ac
     store_note(shared_cells, cells, store, &sum, dimension.extent);
 }
 
+// A load through a pointer that walks along a shared array counts as one at the furthest constant address.
+static void walk_note(SharedCells *shared_cells, Ref load, Ref pointer) {
+    PointerWalk walk = pointer_walk_find(load, pointer_root(pointer));
+    const IrValue *shared = walk.start.value ? pointer_root(walk.start).value : NULL;
+    if (!shared || !value_is_shared(shared)) return;
+    Arena *arena = shared_cells->analysis->arena;
+    Address start = address_split(arena, walk.start);
+    int64_t shift = 0; // of the load from the walking pointer
+    if (start.subscripts.count ||
+        (pointer.value->op == IR_ELEMENT && !ir_element_offset(pointer.value, &shift)))
+        return;
+    int64_t last = start.offset;
+    if (walk.step > 0 && walk.limit.value) {
+        Address limit = address_split(arena, walk.limit);
+        if (limit.subscripts.count || pointer_root(walk.limit).value != shared) return;
+        last = limit.offset - (walk.reaches_limit ? 0 : walk.step);
+    } else if (walk.step > 0) {
+        if (walk.trips <= 0) return;
+        last += (walk.trips - 1) * walk.step;
+    }
+    last += shift;
+    Array *array = array_obtain(shared_cells, shared);
+    if (last >= array->read) array->read = last + 1;
+}
+
 static void access_note(SharedCells *shared_cells, Access access, uint32_t operand, bool writes) {
     Ref pointer = ref_operand(access.instruction, operand);
     const IrValue *shared = pointer_root(pointer).value;
+    if (shared->op == IR_PHI && !writes) walk_note(shared_cells, access.instruction, pointer);
     if (!value_is_shared(shared)) return;
     Array *array = array_obtain(shared_cells, shared);
     Address address = address_split(shared_cells->analysis->arena, pointer);

@@ -26,17 +26,17 @@ typedef enum CpuWarpOp {
     CPU_WARP_ACTIVE_MASK, // the lanes that reach this operation together; `argument` names the call site
 } CpuWarpOp;
 
-// Only a kernel whose manifest says `needs_fibers` calls the first three.
+// The runtime's functions that a kernel calls. Only a kernel with `needs_fibers` calls the first three.
 typedef struct CpuHooks {
     uint32_t (*barrier)(CpuThread *thread, uint32_t kind, uint32_t predicate);
     uint64_t (*warp)(CpuThread *thread, uint32_t op, uint32_t mask, uint64_t value, uint32_t argument);
     void (*yield)(CpuThread *thread); // from a loop that waits on other threads
-    // Page-aligned memory for the frames in which a block's threads, without fibers, wait at a barrier.
-    // NULL if there is none: the block then returns at once.
+    // Page-aligned memory for the frames that hold the threads' live values across a barrier, where there are
+    // no fibers. NULL if memory has run out: the block then returns at once.
     void *(*reserve)(CpuThread *thread, uint64_t size);
-    // On the check device (image/probe.h). Each bit of `lanes` is a thread, that far in x from `thread`, and
-    // selects one of `values`, which are `stride` apart or PROBE_SCATTERED. Returns nonzero if they must
-    // leave the kernel.
+    // On the check device (image/probe.h). Bit i of `lanes` stands for the thread that is i further in x than
+    // `thread`, and selects `values[i]`. `stride` is the difference between neighbouring threads' values, or
+    // PROBE_SCATTERED. Returns nonzero if those threads must leave the kernel.
     uint32_t (*probe)(CpuThread *thread, const ProbeSite *site, uint32_t lanes, const uint64_t *values,
                       uint64_t first, uint64_t second, int64_t stride);
 } CpuHooks;
@@ -50,11 +50,11 @@ struct CpuThread {
     bool made_progress;               // a fiber sets this if it has done more than spin since it last yielded
 
     // The rest is for the check device. Most reads are from tensors that nobody writes, and call no probe if
-    // they lie within so many bytes after their parameter's address.
+    // they lie within `read_only_bytes` of their parameter's address.
     const uint64_t *read_only_bytes; // by parameter
     uint64_t *probe_results;         // by lane, of the last probe; the kernel zeroes them again
     void *check_block;               // the checker's state for the running block
-    uint32_t *abort_flag;            // of a speculative run: a fault sets it, and reports nothing
+    uint32_t *abort_flag;            // in a speculative run, a fault sets this in place of a report
 };
 
 // The thread's number within its block, with x innermost.
@@ -68,7 +68,7 @@ static inline uint32_t thread_number(const CpuThread *thread) {
 // packed as the manifest says.
 typedef void CpuEntry(const void *slots, CpuThread *thread);
 
-// What a kernel's symbol names.
+// The object that a kernel's symbol points to.
 typedef struct CpuKernel {
     CpuEntry *entry;
     uint64_t stack_bytes; // at most, for one call, not counting the hooks and the C library

@@ -40,38 +40,38 @@ static const char *ptx_extract(Text *text, const char *ptx, size_t size) {
     return damaged;
 }
 
-typedef struct Bytes {
+typedef struct FileRange {
     const char *data; // NULL if the range was outside its file
     uint64_t size;
-} Bytes;
+} FileRange;
 
-static Bytes bytes_slice(Bytes whole, uint64_t offset, uint64_t size) {
-    if (!whole.data || offset > whole.size || size > whole.size - offset) return (Bytes){0};
-    return (Bytes){whole.data + offset, size};
+static FileRange range_slice(FileRange whole, uint64_t offset, uint64_t size) {
+    if (!whole.data || offset > whole.size || size > whole.size - offset) return (FileRange){0};
+    return (FileRange){whole.data + offset, size};
 }
 
-static bool bytes_read(Bytes table, uint64_t index, void *entry, size_t size) {
-    Bytes slice = bytes_slice(table, index * size, size);
+static bool range_read(FileRange table, uint64_t index, void *entry, size_t size) {
+    FileRange slice = range_slice(table, index * size, size);
     if (slice.data) memcpy(entry, slice.data, size);
     return slice.data;
 }
 
-static Bytes section_bytes(Bytes file, Bytes sections, uint64_t index) {
+static FileRange section_range(FileRange file, FileRange sections, uint64_t index) {
     Elf64_Shdr section;
-    if (!bytes_read(sections, index, &section, sizeof section)) return (Bytes){0};
-    return bytes_slice(file, section.sh_offset, section.sh_size);
+    if (!range_read(sections, index, &section, sizeof section)) return (FileRange){0};
+    return range_slice(file, section.sh_offset, section.sh_size);
 }
 
-static const char *symbols_extract(Text *text, Bytes file, Bytes sections, const Elf64_Shdr *table) {
-    Bytes symbols = bytes_slice(file, table->sh_offset, table->sh_size);
-    Bytes names = section_bytes(file, sections, table->sh_link);
+static const char *symbols_extract(Text *text, FileRange file, FileRange sections, const Elf64_Shdr *table) {
+    FileRange symbols = range_slice(file, table->sh_offset, table->sh_size);
+    FileRange names = section_range(file, sections, table->sh_link);
     if (!symbols.data || !names.data) return damaged;
     Elf64_Sym symbol;
-    for (uint64_t i = 0; bytes_read(symbols, i, &symbol, sizeof symbol); i++) {
-        Bytes name = bytes_slice(names, symbol.st_name, sizeof IMAGE_MANIFEST_SYMBOL);
+    for (uint64_t i = 0; range_read(symbols, i, &symbol, sizeof symbol); i++) {
+        FileRange name = range_slice(names, symbol.st_name, sizeof IMAGE_MANIFEST_SYMBOL);
         if (!name.data || memcmp(name.data, IMAGE_MANIFEST_SYMBOL, name.size) != 0) continue;
-        Bytes value =
-            bytes_slice(section_bytes(file, sections, symbol.st_shndx), symbol.st_value, symbol.st_size);
+        FileRange value =
+            range_slice(section_range(file, sections, symbol.st_shndx), symbol.st_value, symbol.st_size);
         if (!value.data) return damaged;
         text_append(text, value.data, value.size);
         break;
@@ -79,14 +79,14 @@ static const char *symbols_extract(Text *text, Bytes file, Bytes sections, const
     return NULL;
 }
 
-static const char *cubin_extract(Text *text, Bytes file) {
+static const char *cubin_extract(Text *text, FileRange file) {
     Elf64_Ehdr header;
-    if (!bytes_read(file, 0, &header, sizeof header)) return damaged;
-    Bytes sections = bytes_slice(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-    Bytes segments = bytes_slice(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
+    if (!range_read(file, 0, &header, sizeof header)) return damaged;
+    FileRange sections = range_slice(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    FileRange segments = range_slice(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr));
     if (!sections.data || !segments.data) return damaged;
     Elf64_Shdr section;
-    for (uint64_t i = 0; bytes_read(sections, i, &section, sizeof section); i++)
+    for (uint64_t i = 0; range_read(sections, i, &section, sizeof section); i++)
         if (section.sh_type == SHT_SYMTAB) return symbols_extract(text, file, sections, &section);
     return NULL;
 }
@@ -96,7 +96,7 @@ const char *embed_extract(Arena *arena, const void *image, size_t size, ImageMan
     Text text = {.arena = arena};
     bool is_cubin = size >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0;
     const char *error =
-        is_cubin ? cubin_extract(&text, (Bytes){image, size}) : ptx_extract(&text, image, size);
+        is_cubin ? cubin_extract(&text, (FileRange){image, size}) : ptx_extract(&text, image, size);
     *found = text.length > 0;
     if (error || !*found) return error;
     const char *cursor = text.data;

@@ -32,7 +32,7 @@ typedef struct ExpressionInputs {
     int64_t block[3], grid[3];
 } ExpressionInputs;
 
-// `values` has those of the list's earlier expressions.
+// `values` must hold the values of the list's earlier expressions.
 static inline int64_t expression_evaluate(const ImageExpressions *list, const ImageExpression *expression,
                                           const ExpressionInputs *inputs, const int64_t *values) {
     const uint32_t *operands = expression->operands;
@@ -55,7 +55,7 @@ static inline int64_t expression_evaluate(const ImageExpressions *list, const Im
                             values[operands[0]], values[operands[1]]);
 }
 
-// Gives each expression of the list its place in `values`.
+// Evaluates every expression of the list into `values`.
 static inline void expressions_evaluate(const ImageExpressions *list, const ExpressionInputs *inputs,
                                         int64_t *values) {
     for (uint32_t i = 0; i < list->count; i++)

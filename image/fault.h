@@ -1,6 +1,7 @@
-// How a running kernel reports a failed check. Each launch has a claim, which the first of its threads to
-// fail takes. That thread fills a record and sets `ready` last; every thread that fails then leaves the
-// kernel. The launch's waiting loops leave too once its claim is taken, and no other launch's do.
+// How a running kernel reports a failed check. Each launch has a claim: a word that the first of its threads
+// to fail takes atomically. That thread fills a record and sets `ready` last. Every thread that fails then
+// leaves the kernel. So do threads in the launch's spin loops, once they see the claim taken; those of other
+// launches go on.
 #pragma once
 
 #include <stddef.h>
@@ -30,12 +31,12 @@ typedef struct ImageFaultChannel {
 enum { IMAGE_LOG_RECORDS = 8 };
 _Static_assert((IMAGE_LOG_RECORDS & (IMAGE_LOG_RECORDS - 1)) == 0, "kernels index the ring by a mask");
 
-// In memory that the host reads directly. It clears `ready` in the records that it takes.
+// In memory that the host reads directly. The host clears `ready` in each record that it has read.
 typedef struct ImageFaultLog {
     uint32_t *doorbell; // set after each record, so that the host has one word to poll
     uint32_t count;     // of the records that went into the ring
     ImageFault ring[IMAGE_LOG_RECORDS];
-    ImageFault spill; // the latest that found the ring full
+    ImageFault spill; // the latest record for which the ring had no room
 } ImageFaultLog;
 
 // Where the launches of one stream report. It is in the GPU's own memory, where atomics and polling are

@@ -32,7 +32,7 @@ typedef struct ImageType {
     uint32_t size, alignment;
     const char *name;       // as C spells it: "float4", "Particle", "struct Point", "T"
     Vec(ImageField) fields; // of a struct
-    const char *file;       // that defines a struct; the text form leaves it out
+    const char *file;       // the file that defines a struct; the text form leaves it out
 } ImageType;
 
 struct ImageField {
@@ -89,7 +89,7 @@ typedef struct ImageSlot {
     enum { IMAGE_SLOT_ARGUMENT, IMAGE_SLOT_EXTENT, IMAGE_SLOT_STRIDE } kind;
     uint32_t parameter, dimension;
     uint32_t offset, size;
-    int32_t least, most; // of the values that a kernel with `assumes_small` takes; zeros for any
+    int32_t least, most; // the range that a kernel with `assumes_small` requires; zeros for no limit
 } ImageSlot;
 
 // How a variant runs. It may be launched only when every fact that it was compiled for holds (image/facts.h).
@@ -101,11 +101,12 @@ typedef struct ImageVariant {
     uint32_t candidate, candidate_count;
 } ImageVariant;
 
-// How a kernel keeps the threads that are far along one axis from having an effect.
+// What a kernel's guards, such as `if (globalIdx.x < N)`, say about one axis. An effect is anything that
+// outlives the block, such as a store to a tensor.
 typedef struct ImageAxis {
     enum {
         IMAGE_UNGUARDED,      // nothing tests the index
-        IMAGE_PARTLY_GUARDED, // something does, but some effect has no guard
+        IMAGE_PARTLY_GUARDED, // something tests it, but some effect has no guard
         IMAGE_GUARDED,        // each effect has a guard, or is the same in every thread
         IMAGE_BOUNDED,        // no thread from `threads` on has an effect
     } guard;
@@ -115,21 +116,23 @@ typedef struct ImageAxis {
         IMAGE_READS_BLOCKS,  // blockIdx alone, so the threads of a wider block would repeat each other
     } reads;
     bool needs_block; // the work done depends on the block's size, and the guards do not say what it is
-    // Each is an expression, or 0 for none. INT64_MAX is its value where the arguments leave it open.
-    uint32_t threads; // how many do all the work; it may read the block's size
-    uint32_t width;   // the least block that does, where threadIdx has a guard of its own
-    uint32_t extent;  // of a dimension that the index is checked against on the way to every effect
+    // Each is the index of an expression, or 0 for none. It evaluates to INT64_MAX where the arguments do not
+    // decide it.
+    uint32_t threads; // how many threads are enough for all the work; it may depend on the block's size
+    uint32_t width;   // the smallest block that is enough, where threadIdx has a guard of its own
+    uint32_t extent;  // the extent that a bounds check tests the index against before every effect
 } ImageAxis;
 
-// What a launch that names no count or no block must know. Zeros claim nothing.
+// What a launch needs in order to choose its own thread count or block. All zeros means that nothing is
+// known.
 typedef struct ImageGuards {
     enum {
-        IMAGE_BLOCKS_COOPERATE, // a block's threads share memory or a warp, and may count on all being there
+        IMAGE_BLOCKS_COOPERATE, // a block's threads share memory or a warp, and may rely on a full block
         IMAGE_BLOCKS_VISIBLE,   // the kernel can tell how its threads are grouped
         IMAGE_BLOCKS_HIDDEN,    // it sees only globalIdx, however that is spelled
     } blocks;
     ImageAxis axes[3];
-    ImageExpressions expressions; // apart from the kernel's, which every launch evaluates
+    ImageExpressions expressions; // separate from the kernel's own list, which every launch evaluates
 } ImageGuards;
 
 // The launches that kernels are compiled for. ImageKernel.assumes_small says which are small.
@@ -153,8 +156,8 @@ typedef struct ImageKernel {
     bool is_template;
     Vec(const char *) generics;
     const char *instance; // the types' names, then the [specialize] values: "float,3"; or ""
-    const char *symbol; // tells it from all others in the module; the name itself unless this is an instance
-    const char *entry;  // the function that the runtime launches, once there is code
+    const char *symbol;   // unique in the module; the name itself unless this is an instance
+    const char *entry;    // the function that the runtime launches, once there is code
     Vec(ImageParameter) parameters;
     Vec(ImageSlot) slots;
     ImageExpressions expressions;
@@ -177,7 +180,7 @@ typedef struct ImageKernel {
     // below IMAGE_SMALL_LIMIT, and each slot is within its limits. Other launches need code that assumes
     // nothing: the kernel that this one is the 32-bit version of, or else one that is compiled for them.
     bool assumes_small;
-    uint32_t assumption;           // with it: an expression that must also be true, or 0 for none
+    uint32_t assumption;           // with `assumes_small`: an expression that must also be true, or 0
     struct ImageKernel *version32; // the same kernel with `assumes_small`, where the module has both
     ImageVariant *variant;         // NULL in the general variant
     const char *explanation;       // for people: what was folded, which checks remain, why no tile was legal

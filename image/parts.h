@@ -1,5 +1,5 @@
 // A source of many kernels is built as several images at once, each with some of the kernels and a manifest
-// of its own. They travel as one run of fields, which only libkcc can load.
+// of its own. They are stored together, as a sequence of length-prefixed fields, which only libkcc can load.
 #pragma once
 
 #include "support/field.h"

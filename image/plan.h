@@ -4,18 +4,19 @@
 
 #include "support/reader.h"
 
-// A zeroed one only folds the facts. The product of any two numbers fits 32 bits.
+// A zeroed plan only specializes the kernel to the facts. The product of any two numbers fits 32 bits.
 // ir/variant/plan.h says which plans are legal for a kernel.
 typedef struct ImagePlan {
-    uint32_t tile[2];  // the logical threads that a hardware one runs; zeros keep the launch's shape
-    bool spreads;      // they lie far apart along x, so that neighbouring hardware threads read neighbours
-    uint32_t block[2]; // the hardware block that is wanted; zeros for the launch's
+    uint32_t tile[2]; // the logical threads that a hardware one runs; zeros keep the launch's shape
+    // A tile's threads lie far apart along x, so that neighbouring hardware threads read adjacent elements.
+    bool spreads;
+    uint32_t block[2];       // the hardware block that is wanted; zeros for the launch's
     uint32_t blocks_in_turn; // the logical blocks that a hardware one runs; zero for one
     uint32_t unroll;         // zero leaves loops to LLVM
 } ImagePlan;
 
 bool plan_equals(const ImagePlan *a, const ImagePlan *b);
-// Without all that regroups threads.
+// The plan without its tile, block and blocks in turn.
 ImagePlan plan_untiled(ImagePlan plan);
 
 // The one text form, for tuning records, manifests, cache keys and people:
@@ -24,6 +25,6 @@ ImagePlan plan_untiled(ImagePlan plan);
 //   tile 4x8, block 32x4
 const char *plan_print(Arena *arena, const ImagePlan *plan);
 
-// Within a stored format it stands in quotes, so that a plan that is cut short cannot pass for another.
+// In a stored format a plan is in quotes, so that a plan that is cut short cannot pass for another.
 void plan_write(Text *text, const ImagePlan *plan);
 ImagePlan plan_read(Reader *reader);

@@ -16,9 +16,9 @@ typedef enum ProbeKind {
     // memory is its shadow (CpuThread.probe_results).
     PROBE_READ,
     PROBE_WRITE,
-    PROBE_UPDATE, // an atomic that does both
+    PROBE_UPDATE, // an atomic that reads and writes
     // Follows a write to this address of an uninitialized value, whose shadow is the first operand. The
-    // second says that it is part of a struct's copy, which has initialized members too.
+    // second says whether the value is part of a struct's copy, which has initialized members too.
     PROBE_POISON,
     // Registers `size` bytes at this address, which the kernel may reach by pointers of unknown origin.
     PROBE_LOCAL,    // private to the thread, and uninitialized
@@ -32,8 +32,8 @@ typedef enum ProbeKind {
     PROBE_ITERATION,      // of a loop that may wait; the value is a hash of the variables that control it
     PROBE_END,            // follows the kernel's last statement, and not an earlier return
     PROBE_USE,            // of an uninitialized value, whose shadow is the probe's value
-    // Undefined arithmetic, which the kernel tests for by itself. The operands and `size` are the
-    // operation's.
+    // Undefined arithmetic. The kernel tests for it inline, and calls the probe only if it occurs. The
+    // probe's operands and `size` are those of the operation.
     PROBE_OVERFLOW,
     PROBE_SHIFT,
     PROBE_DIVISION,

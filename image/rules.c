@@ -1,4 +1,4 @@
-// The comments of manifest.h, as code.
+// Checks a manifest against the invariants that manifest.h describes.
 #include "image/rules.h"
 
 bool image_is_block(const uint32_t block[3]) {

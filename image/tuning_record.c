@@ -11,7 +11,7 @@ static void triple_write(Text *text, const char *label, const uint32_t triple[3]
     text_format(text, " %s %u %u %u", label, triple[0], triple[1], triple[2]);
 }
 
-static void slot_write(Text *text, const ImageSlotFact *slot) {
+static void slot_fact_write(Text *text, const ImageSlotFact *slot) {
     if (slot->known)
         text_format(text, " =%" PRId64, slot->value);
     else if (slot->alignment || slot->region)
@@ -28,7 +28,7 @@ void choice_write(Text *text, const ImageChoice *choice) {
     triple_write(text, "grid", facts->grid);
     triple_write(text, "block", facts->block);
     text_format(text, " slots %u", facts->slot_count);
-    for (uint32_t i = 0; i < facts->slot_count; i++) slot_write(text, &facts->slots[i]);
+    for (uint32_t i = 0; i < facts->slot_count; i++) slot_fact_write(text, &facts->slots[i]);
     text_add(text, " plan ");
     plan_write(text, choice->plan);
     text_add(text, "\n");
@@ -46,7 +46,7 @@ static void triple_read(Reader *reader, const char *label, uint32_t triple[3],
     if (!is_valid(triple)) reader_fail(reader, "no launch has so large a %s", label);
 }
 
-static ImageSlotFact slot_read(Reader *reader) {
+static ImageSlotFact slot_fact_read(Reader *reader) {
     if (reader_accept(reader, "?")) return (ImageSlotFact){0};
     if (reader_accept(reader, "="))
         return (ImageSlotFact){.known = true, .value = reader_integer(reader, INT64_MIN, INT64_MAX)};
@@ -69,7 +69,7 @@ ImageChoice choice_read(Reader *reader) {
     triple_read(reader, "block", facts->block, image_is_block);
     facts->slot_count = number_read(reader, "slots", 0, MOST_SLOTS);
     ImageSlotFact *slots = arena_array(reader->arena, ImageSlotFact, facts->slot_count);
-    for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_read(reader);
+    for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_fact_read(reader);
     facts->slots = slots;
     if (version == 1) {
         choice.candidate = number_read(reader, "candidate", 0, INT32_MAX);

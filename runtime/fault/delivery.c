@@ -49,6 +49,8 @@ static bool fault_is_due(const Delivery *delivery, const Fault *fault) {
     return fault->reported > delivery->reported || fault_is_own(delivery, fault);
 }
 
+// For a fault in a stream's lineage. Every waiting thread gets it once, until the thread that last added to
+// the lineage has received it. From then on it is delivered only if it is due.
 static bool fault_is_owed(const Delivery *delivery, const Fault *fault) {
     return fault_find_recipient(fault, delivery->last_adder) ? fault_is_due(delivery, fault)
                                                              : !fault_is_received(fault);
@@ -69,9 +71,9 @@ bool span_find_fault(LaunchSpan span, Fault *found) {
     return newest;
 }
 
-// Faults are posted before their launches count as finished, so in this order none slips between the two. A
-// launch whose fault `informed` has received is over, as are those before it, whether or not anybody has
-// waited for them.
+// The span's first launch that is unfinished or has a matching fault. A fault is posted before its launch
+// counts as finished, so reading `finished` first misses none. A launch whose fault the thread `informed` has
+// received counts as ended, as do those before it, even if nobody has waited for them.
 static uint64_t span_first_matching(LaunchSpan span, const Delivery *delivery, FaultFilter *matches,
                                     uint32_t informed) {
     uint64_t first = span_unfinished(span).first, first_fault = UINT64_MAX;
@@ -129,7 +131,7 @@ static void fault_mark_received(kcc_device *device, uint64_t id, unsigned report
 }
 
 // Of a stream's faults only the first is reported, since the others often follow from it. A fault that stands
-// for several launches is delivered for good only if the span covers them all.
+// for several launches counts as finally received only if the span covers them all.
 static void deliver_span(Delivery *delivery, LaunchSpan span, FaultFilter *matches, bool is_final) {
     FaultLog *fault_log = span.fault_log;
     kcc_device *device = fault_log->device;

@@ -68,7 +68,7 @@ Recipient *fault_find_recipient(const Fault *fault, uint32_t thread) {
     return NULL;
 }
 
-// Only a thread that has received both has received the result.
+// Merges `later` into `fault`. A thread has received the merged fault only if it had received both.
 static void fault_merge(Fault *fault, const Fault *later) {
     fault->is_several = true;
     fault->span = span_join(fault->span, later->span);
@@ -84,7 +84,8 @@ static void fault_merge(Fault *fault, const Fault *later) {
     fault->recipient_count = kept;
 }
 
-// Merges the oldest two of one launcher, or else the oldest two. Returns the later.
+// Merges the two oldest faults that have the same launcher, or else the two oldest of all. Returns the later
+// one, which is now redundant.
 static Fault *faults_merge_oldest(Fault *faults, const Fault *end) {
     for (Fault *fault = faults; fault < end; fault++)
         for (Fault *later = fault + 1; later < end; later++) {

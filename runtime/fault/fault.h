@@ -1,10 +1,13 @@
 // Faults, and the threads to which they are delivered.
 //
-// A read delivers the faults in its tensor's lineage. A wait delivers those of its stream that are due: the
-// ones that nobody had received as it began, and the ones that its thread launched. It also delivers those in
-// the stream's lineage, until the thread that added them has received them.
+// To deliver a fault is to return it from a call, and the calling thread has then received it. A read of a
+// tensor delivers the faults in the tensor's lineage. A wait delivers the faults of its stream that are due:
+// those that no thread had received when the wait began, and those of the waiting thread's own launches. It
+// also delivers the faults in the stream's lineage, until the thread that last added to that lineage has
+// received them.
 //
-// No thread receives a fault twice, unless it first did by reading another tensor and then reads an output.
+// A thread receives a fault only once, with one exception. If a read of an unrelated tensor delivered it, a
+// later read of one of the launch's outputs delivers it again.
 #pragma once
 
 #include "image/fault.h"
@@ -18,16 +21,17 @@ typedef struct Recipient {
 } Recipient;
 
 typedef struct Fault {
-    uint64_t id; // its copies in other fault logs have the same
+    uint64_t id; // shared by the fault's copies in other fault logs
     kcc_status status;
     char message[DEVICE_MESSAGE_SIZE];
     char *long_message; // from malloc, in place of `message`; or NULL
     LaunchSpan span;
     bool is_several;   // more than one of the span's launches may have failed
-    unsigned reported; // the device's count of reports, after its first; zero before
+    unsigned reported; // the value of FaultLogs.reported once this was first delivered; zero until then
+    // The thread that queued the launch has received it.
     bool launcher_knows;
     uint32_t recipient_count;
-    Recipient recipients[FAULT_RECIPIENTS]; // the latest
+    Recipient recipients[FAULT_RECIPIENTS]; // the latest threads to receive it
 } Fault;
 
 // A number that no other thread has had.
@@ -41,26 +45,27 @@ Fault fault_make(kcc_status status, const char *message);
 // The record's module must still be loaded.
 Fault fault_of_record(const ImageFault *record);
 
-// Says that the span's launches have failed, and takes over the long message. It allocates nothing.
+// Records in the span's fault log that its launches have failed, and takes over the long message. It
+// allocates nothing.
 void fault_post(Fault *fault, LaunchSpan span);
 
 // Copies the span's newest fault, if it has one.
 bool span_find_fault(LaunchSpan span, Fault *fault);
 
-// The part that is not known to have ended.
+// The part of the span that is not known to have ended.
 LaunchSpan span_unfinished(LaunchSpan span);
 
-// The first launch from the span's start that has faulted or may yet. See lineage_trim for `informed`.
+// The span's first launch that has faulted or still may. See lineage_trim for `informed`.
 uint64_t span_first_at_risk(LaunchSpan span, uint32_t informed);
 
-// The launches that a wait for the fault log's stream would be about, if this thread began one now.
+// The launches whose faults a wait for the fault log's stream could deliver, if this thread began one now.
 LaunchSpan fault_log_outstanding(FaultLog *fault_log);
 
-// The faults that one call reports. It begins before the call waits, and the deliver_ functions follow the
-// wait. `status` is then what the call returns, with the thread's message set.
+// The faults that one call reports. Call delivery_begin before the wait, and the deliver_ functions after it.
+// `status` is then what the call returns, with the thread's message set.
 typedef struct Delivery {
     kcc_device *device;
-    unsigned reported;    // the device's count as it began
+    unsigned reported;    // the value of FaultLogs.reported when the call began
     bool only_unreported; // a fault that any thread has received is not due
     uint32_t last_adder;  // of the stream whose lineage is being delivered
     kcc_status status;
@@ -68,16 +73,17 @@ typedef struct Delivery {
 
 Delivery delivery_begin(kcc_device *device);
 
-// From a lineage: an event's or a queue's, that of a tensor that is being read, and a stream's.
+// These deliver from a lineage: an event's or a queue's; that of a tensor that is being read; and a stream's.
 void deliver_lineage(Delivery *delivery, Lineage *lineage, const kcc_device *home);
 void deliver_output(Delivery *delivery, Lineage *lineage, const kcc_device *home);
 void deliver_inherited(Delivery *delivery, kcc_stream *stream);
 
-// From one fault log: what is due up to the launch `last`, or only what this thread launched.
+// These deliver from one fault log: the faults that are due, up to the launch `last`; and only those of this
+// thread's launches.
 void deliver_due(Delivery *delivery, FaultLog *fault_log, uint64_t last);
 void deliver_own(Delivery *delivery, FaultLog *fault_log);
 
-// What is due from other libraries' graphs, or from all the device's fault logs.
+// These deliver the faults that are due in other libraries' graphs, and in all the device's fault logs.
 void deliver_captures(Delivery *delivery);
 void deliver_device(Delivery *delivery);
 

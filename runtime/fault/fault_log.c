@@ -131,8 +131,8 @@ LaunchSpan command_span(const Command *command) {
     return span_decode(command->fault_log, command->ticket.number);
 }
 
-// Where a fault of the last replay left the claim, it would end the waiting loops of the next. One launch in
-// each replay is enough to clear it.
+// A claim that a fault left from the last replay would end the spin loops of the next. So one launch in each
+// replay clears it first.
 void command_stamp(Command *command, const LaunchSpan *span) {
     FaultLog *fault_log = command->fault_log = span->fault_log;
     command->ticket = (ImageTicket){fault_log->port, span->last << LAUNCHER_BITS | span->launcher};
@@ -142,7 +142,7 @@ void command_stamp(Command *command, const LaunchSpan *span) {
                             !atomic_exchange(&fault_log->polls, true);
 }
 
-// Another thread may have a number for a launch that it has yet to queue.
+// Zero if some thread holds a number for a launch that it has yet to queue.
 uint64_t fault_log_horizon(const FaultLog *fault_log) {
     uint64_t queued = fault_log->queued;
     return queued == fault_log->issued ? queued : 0;
@@ -170,12 +170,14 @@ static void suspects_trim(FaultLog *fault_log) {
     fault_log->suspects.count = (unsigned)(kept - lineage_spans(&fault_log->suspects));
 }
 
-// A record from the spill stands for all that were lost there, which came after the launch `since`.
+// Posts the fault of one record. The spill's record also stands for any that it overwrote, whose launches
+// came after the launch `since`.
 static void record_post(FaultLog *fault_log, const ImageFault *record, uint64_t since) {
     fault_log->is_claimed = true;
     if (fault_log->kind == FAULT_LOG_GRAPH || fault_log->kind == FAULT_LOG_UNIT) {
         suspects_trim(fault_log);
-        lineage_each (suspect, &fault_log->suspects) { // a fault each, since any may have failed too, unseen
+        // Each gets its own fault, since any may have failed unseen.
+        lineage_each (suspect, &fault_log->suspects) {
             Fault own = fault_of_record(record);
             own.is_several = true;
             fault_post(&own, *suspect);

@@ -2,9 +2,9 @@
 // fail and keeps their faults. On a GPU it has a port (image/fault.h), and such a launch takes the port and
 // its number as a ticket.
 //
-// A ticket in a graph is the same in every replay, and the code of manifest 2 takes none. So such a
-// graph or unit has a fault log too, only for its port. A fault there goes to all its launches that were
-// under way.
+// A ticket in a graph is the same in every replay, and a unit (a loaded image) with a manifest of version 2
+// takes no ticket. So such a graph or unit has a fault log of its own, only for its port. A fault at that
+// port cannot be traced to one launch, and is charged to all its launches that were under way: its suspects.
 #pragma once
 
 #include "runtime/fault/fault.h"
@@ -20,14 +20,15 @@ typedef enum FaultLogKind {
     FAULT_LOG_UNIT,
 } FaultLogKind;
 
-// It lasts as long as its device, and its numbers go on from one owner to the next.
+// A fault log lasts as long as its device. It is reused when its owner is freed, and its numbering continues.
 struct FaultLog {
     kcc_device *device;
     _Atomic FaultLogKind kind; // changed under the device's lock
     ImagePort *port;
     ImageFaultLog *log;
-    atomic_uint_fast64_t issued, queued; // the last number; and how many of those the device has been given
-    atomic_uint_fast64_t finished;       // up to here, launches have ended and their faults are known
+    // The last launch number given out; and how many of those launches have been queued.
+    atomic_uint_fast64_t issued, queued;
+    atomic_uint_fast64_t finished; // up to here, launches have ended and their faults are known
     atomic_uint_fast64_t last_faulted;
     uint64_t start;    // the owner's first number
     atomic_bool polls; // some of the launches that it replays have waiting loops
@@ -45,13 +46,14 @@ typedef struct LogBlock LogBlock;
 typedef struct FaultLogs {
     ImagePort *ports;
     uint32_t *doorbell;
-    atomic_uint unit_count; // their code rings no doorbell, so their logs are polled
-    atomic_bool has_faults; // or had, or is about to
+    atomic_uint unit_count; // of FAULT_LOG_UNIT logs, which are polled since their code rings no doorbell
+    atomic_bool has_faults; // set just before the device's first fault is posted, and never cleared
 
     // Under the device's lock.
     FaultLog *all, *free;
     uint32_t count;
     LogBlock *blocks; // newest first
+    // How many times faults have been delivered for the first time.
     atomic_uint reported;
 } FaultLogs;
 
@@ -64,7 +66,7 @@ bool fault_logs_collect(kcc_device *device);
 kcc_status fault_log_open(kcc_device *device, FaultLogKind kind, FaultLog **fault_log);
 void fault_log_close(FaultLog *fault_log); // or NULL
 
-// Whether its launches may run again at any time, whatever came of them before.
+// Whether its launches may run again at any time, even after they have faulted or finished.
 static inline bool fault_log_repeats(const FaultLog *fault_log) {
     return fault_log->kind == FAULT_LOG_CAPTURE;
 }
@@ -79,13 +81,16 @@ void command_stamp(Command *command, const LaunchSpan *span);
 // The launch that a command was stamped with.
 LaunchSpan command_span(const Command *command);
 
-// A number that any wait for the stream which starts now will cover, to pass to fault_log_finish after it.
+// The launch number up to which a wait for the stream that starts now is sure to reach. Pass it to
+// fault_log_finish after the wait.
 uint64_t fault_log_horizon(const FaultLog *fault_log);
 void fault_log_finish(FaultLog *fault_log, uint64_t horizon);
 
-// Adds the span to the suspects of a graph's or a unit's fault log. That needs the port's claim cleared, and
-// a unit's can be only while its launches are `idle`. Otherwise it does nothing, and `*is_done` is false.
+// Adds the span to the suspects of a graph's or a unit's fault log. The port's claim must first be cleared,
+// and a unit's claim can be cleared only while its launches are `idle`. If it cannot be, this does nothing,
+// and `*is_done` is false.
 kcc_status fault_log_suspect(FaultLog *fault_log, LaunchSpan span, bool idle, bool *is_done);
 
-// Readies the port for a launch that may have the number of the last to fail. Needs the device's lock.
+// Clears the port's claim, since the next launch may have the same number as the last one that failed. Needs
+// the device's lock.
 kcc_status fault_log_clear_claim(FaultLog *fault_log);

@@ -25,7 +25,7 @@ static bool size_is_blank(const int64_t size[3]) {
     return true;
 }
 
-// Makes the axes that are not used 1. Those beside KCC_AUTO are KCC_AUTO too.
+// Fills in the axes that `given` leaves out: with KCC_AUTO if another axis has it, and otherwise with 1.
 static kcc_status size_complete(const int64_t given[3], const char *name, bool may_be_auto, int64_t size[3]) {
     int rank = size_rank(given);
     int64_t unused = may_be_auto && size_has(given, KCC_AUTO) ? KCC_AUTO : 1;
@@ -107,8 +107,9 @@ static bool outputs_are_empty(const Launch *launch) {
     return has_output && !launch->image->prints;
 }
 
-// A plain struct cannot tell a count of zero from one that is left out. Where the kernel reads such an axis,
-// and indexes an empty dimension by it or has nowhere to write, it is a batch of none.
+// In a kcc_config a count of zero looks the same as an axis that is left out. Such an axis is taken as zero,
+// a batch of none, if the kernel reads its index and either indexes an empty dimension by it or has only
+// empty outputs.
 static bool batch_is_empty(const Launch *launch, int rank, const int64_t block[3]) {
     for (int axis = rank; axis < 3; axis++) {
         const ImageAxis *along = &launch->image->guards.axes[axis];
@@ -119,7 +120,8 @@ static bool batch_is_empty(const Launch *launch, int rank, const int64_t block[3
     return false;
 }
 
-// Likewise, a config of zeros is taken for a count of zero only where the arguments have one.
+// A config of all zeros means no threads only if a tensor is empty or the guards ask for none. Otherwise the
+// caller has left the size out.
 __attribute__((cold, noinline)) static kcc_status blank_check(const Launch *launch) {
     int64_t size[] = {KCC_AUTO, KCC_AUTO, KCC_AUTO}, block[] = {1, 1, 1};
     if (launch_has_empty_tensor(launch) ||
@@ -166,12 +168,12 @@ static kcc_status geometry_set(Launch *launch, const kcc_config *config) {
     return KCC_OK;
 }
 
-// Whether it holds plain counts, and zeros only after them.
+// Whether a size has only positive counts, followed by zeros for the axes that it leaves out.
 static bool size_is_plain(const int64_t size[3]) {
     return size[0] > 0 && size[1] >= 0 && size[2] >= 0 && (size[1] || !size[2]);
 }
 
-// The two commonest configs each get a copy of the code, from which what is known of them folds away.
+// The two commonest configs each get a copy of the code, in which the tests that they decide are folded away.
 __attribute__((flatten)) kcc_status launch_set_geometry(Launch *launch, const kcc_config *config) {
     if (!size_rank(config->threads) && size_is_plain(config->grid) && size_is_plain(config->block))
         return geometry_set(launch, config);

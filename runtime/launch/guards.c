@@ -1,5 +1,5 @@
-// What a kernel's guards (ImageGuards) decide for a launch: how many threads it needs, and the block that
-// keeps threads that nobody asked for from having an effect.
+// What a kernel's guards (ImageGuards) decide for a launch: how many threads it needs, and a block in which
+// no surplus thread has an effect.
 #include "image/rules.h"
 #include "runtime/launch/launch.h"
 
@@ -21,12 +21,13 @@ static void limits_evaluate(Limits *limits, const Launch *launch, const int64_t 
     expressions_evaluate(&launch->image->guards.expressions, &inputs, limits->values);
 }
 
-// Arithmetic on an open count leaves it beyond any launch.
-static bool limit_is_open(int64_t value) { return value > INT64_MAX / IMAGE_MAX_BLOCK_THREADS; }
+// An undecided count is INT64_MAX, and arithmetic on it still leaves it larger than any launch.
+static bool limit_is_undecided(int64_t value) { return value > INT64_MAX / IMAGE_MAX_BLOCK_THREADS; }
 
 static int64_t volume(const int64_t size[3]) { return size[0] * size[1] * size[2]; }
 
-// Widens the default block to the guards on threadIdx. Threads that cooperate may need a power of two.
+// Widens the default block to cover the guards on threadIdx. A block whose threads cooperate is never
+// widened, since the kernel may rely on a power of two.
 static kcc_status block_widen(const Launch *launch, const int64_t size[3], int64_t block[3]) {
     const ImageGuards *guards = &launch->image->guards;
     Limits limits;
@@ -36,7 +37,7 @@ static kcc_status block_widen(const Launch *launch, const int64_t size[3], int64
         is_narrow |= size[axis] == KCC_AUTO && limits.values[guards->axes[axis].width] > block[axis];
     for (int axis = 0; is_narrow && guards->blocks != IMAGE_BLOCKS_COOPERATE && axis < 3; axis++) {
         int64_t width = limits.values[guards->axes[axis].width];
-        if (width > 1 && !limit_is_open(width)) block[axis] = width;
+        if (width > 1 && !limit_is_undecided(width)) block[axis] = width;
     }
     limits_evaluate(&limits, launch, block);
     for (int axis = 0; axis < 3; axis++)
@@ -59,19 +60,19 @@ kcc_status guards_count(const Launch *launch, bool may_widen, int64_t size[3], i
     if (may_widen && has_width) TRY(block_widen(launch, size, block));
     Limits limits;
     limits_evaluate(&limits, launch, block);
-    int open = -1;
+    int undecided = -1;
     for (int axis = 3; axis-- > 0;) {
         if (size[axis] != KCC_AUTO) continue;
         int64_t threads = limits.values[axes[axis].threads];
         size[axis] = threads > 0 ? threads : 0;
-        if (axes[axis].threads && !limit_is_open(threads)) continue;
+        if (axes[axis].threads && !limit_is_undecided(threads)) continue;
         size[axis] = 1;
-        open = axis;
+        undecided = axis;
     }
-    if (open < 0 || !size[0] || !size[1] || !size[2]) return KCC_OK;
+    if (undecided < 0 || !size[0] || !size[1] || !size[2]) return KCC_OK;
     return fail(KCC_ERROR_ARGUMENT,
                 "its guards do not decide how many threads it needs in %c: give .threads or .grid",
-                "xyz"[open]);
+                "xyz"[undecided]);
 }
 
 bool guards_axis_is_empty(const Launch *launch, const int64_t block[3], int axis) {
@@ -89,8 +90,8 @@ static int64_t largest_divisor(int64_t count, int64_t most) {
 }
 
 // Looks for a block that divides the count along the axes that are `exact`: first within the default block,
-// then within the largest. A guarded x makes up for what the others lose. Returns false if it would waste
-// most of a large launch's lanes.
+// then within the largest. If x need not be exact, it grows to make up for the threads that the other axes
+// lose. Returns false if the block would waste most of a large launch's lanes.
 static bool block_divide(const int64_t size[3], const bool exact[3], int64_t most_threads, int64_t block[3]) {
     int64_t best[3], blocks = 1;
     for (int axis = 0; axis < 3; axis++)

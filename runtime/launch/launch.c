@@ -45,7 +45,8 @@ static bool launch_is_small(const Launch *launch) {
     return is_small;
 }
 
-// A launch with no threads runs no code, so any will do.
+// Switches to the code for large launches, if the 32-bit version does not suit. A launch with no threads runs
+// nothing, so it never switches.
 static kcc_status launch_choose_code(Launch *launch, kcc_kernel *kernel, const kcc_config *config) {
     if (!launch->image->assumes_small || !launch->dispatch.grid[0] || launch_is_small(launch)) return KCC_OK;
     TRY(instance_enlarge(kernel, &launch->instance));
@@ -71,7 +72,7 @@ static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_c
 
 static kcc_status launch_check_resident(const Launch *launch) {
     kcc_device *device = launch->stream->object.device;
-    int64_t resident = 0, blocks = (int64_t)dispatch_blocks(&launch->dispatch);
+    int64_t resident = 0, blocks = (int64_t)dispatch_block_count(&launch->dispatch);
     TRY(device->backend->resident_blocks(device, &launch->dispatch, &resident));
     if (blocks <= resident) return KCC_OK;
     return fail(KCC_ERROR_ARGUMENT,

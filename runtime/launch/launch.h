@@ -35,9 +35,10 @@ kcc_status launch_set_geometry(Launch *launch, const kcc_config *config);
 // Replaces each KCC_AUTO in `size` with the threads that the kernel's guards ask for.
 kcc_status guards_count(const Launch *launch, bool may_widen, int64_t size[3], int64_t block[3]);
 
-// Narrows the default block where the threads that fill it up would have an effect. `size` has no zero.
+// Narrows the default block if the surplus threads of the last block could have an effect. `size` has no
+// zero.
 kcc_status guards_fit_block(const Launch *launch, const int64_t size[3], int64_t block[3]);
-// Whether a thread can have no effect without first indexing an empty dimension by its place on this axis.
+// Whether every effect follows a bounds check of this axis's index against an extent of zero.
 bool guards_axis_is_empty(const Launch *launch, const int64_t block[3], int axis);
 
 // Computes `values` from the slots and the geometry.

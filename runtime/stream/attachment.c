@@ -19,7 +19,7 @@ static void attachment_free(Attachment *attachment) {
     free(attachment);
 }
 
-// Threads may have created the same kind at once, and all must get one.
+// Several threads may create the same kind at once, and all must end up with the same attachment.
 static Attachment *attachment_publish(kcc_stream *stream, Attachment *added) {
     added->next = stream->attachments;
     Attachment *earlier;

@@ -1,4 +1,4 @@
-// What another library's graph holds of kcc's.
+// The kcc objects that another library's graph keeps alive.
 #include "runtime/stream/capture.h"
 
 #include "runtime/core/device.h"
@@ -9,14 +9,14 @@
 typedef struct Capture {
     Object object;
     uint64_t id;
-    atomic_bool *has_one_owner; // set by whichever ends first, this or the graph; the other frees it
+    atomic_bool *has_one_owner; // set when the first of this object and the graph ends; the second frees it
     Arena arena;
     Vec(Object *) held;
     Map seen;
     FaultLog *fault_log;
 } Capture;
 
-// One that was freed counts as complete for good, and its native handle may be gone.
+// A freed stream has `completed` at UINT64_MAX. Its native handle may be gone, so the driver is not asked.
 bool stream_is_captured(kcc_stream *stream) {
     kcc_device *device = stream->object.device;
     return device->backend->stream_is_captured && (stream->is_exposed || !stream->native) &&
@@ -39,7 +39,7 @@ kcc_status stream_refuse_captured(kcc_stream *stream) {
                 stream->native ? "a stream" : "the default stream", stream->native ? "it" : "a blocking one");
 }
 
-// The driver calls this on a thread where nothing else may be done.
+// The driver calls this from a thread that may make no driver calls, so it only sets a flag.
 static void flag_disown(void *has_one_owner) {
     if (atomic_exchange((atomic_bool *)has_one_owner, true)) free(has_one_owner);
 }
@@ -103,7 +103,8 @@ static kcc_status capture_add(void *context) {
     return KCC_OK;
 }
 
-// Replays come later than the host's wait, and are work that kcc does not see.
+// kcc cannot see replays, so it can neither order nor track them. Instead the host waits now for the
+// resource's last ordered call, and the resource is marked as exposed.
 static kcc_status uses_prepare_replays(Uses *uses) {
     kcc_device *home = uses->device;
     uint64_t ordered = uses->ordered;

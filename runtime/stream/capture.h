@@ -7,14 +7,15 @@
 
 #include "runtime/stream/stream.h"
 
-// For the default stream, whether it is out of use: it is while a stream that follows it is captured.
+// The default stream counts as captured while any blocking stream is, since it cannot be used then.
 bool stream_is_captured(kcc_stream *stream);
 bool device_is_captured(kcc_device *device);
 
 // Fails if the stream is captured, so that nothing can wait for it.
 kcc_status stream_refuse_captured(kcc_stream *stream);
 
-// On a captured stream, replaces the ordering and tracking of work. Gives the fault log that numbers it.
+// Takes the place of ordering and tracking, for work on a captured stream. Gives the fault log in which to
+// number the work.
 kcc_status capture_prepare(kcc_stream *stream, const Work *work, FaultLog **fault_log);
 
 // A handle whose graph has been destroyed, or NULL. The caller holds the device's lock.

@@ -37,12 +37,11 @@ typedef struct Dispatch {
     bool cooperative;
 } Dispatch;
 
-static inline uint64_t dispatch_blocks(const Dispatch *dispatch) {
+static inline uint64_t dispatch_block_count(const Dispatch *dispatch) {
     return (uint64_t)dispatch->grid[0] * dispatch->grid[1] * dispatch->grid[2];
 }
 
-// Of one block.
-static inline uint32_t dispatch_threads(const Dispatch *dispatch) {
+static inline uint32_t dispatch_block_threads(const Dispatch *dispatch) {
     return dispatch->block[0] * dispatch->block[1] * dispatch->block[2];
 }
 
@@ -68,7 +67,7 @@ typedef struct Command {
         COMMAND_LAUNCH, // `data` holds the slots
         COMMAND_COPY,
         COMMAND_FILL,
-        COMMAND_CALL, // `data` is the function's
+        COMMAND_CALL, // `data` is passed to `call`
         COMMAND_RECORD,
         COMMAND_WAIT,
         COMMAND_RELEASE, // returns memory to the pool; `data` is its size, if it may be recycled
@@ -86,10 +85,10 @@ typedef struct Command {
     // Of a launch or a graph that can fail (fault_log.h).
     struct FaultLog *fault_log;
     ImageTicket ticket;
-    bool clears_claim; // before it starts
+    bool clears_claim; // clear the port's claim before the launch starts
 } Command;
 
-// The bytes that command_clone needs, and a copy there that points to nothing of the original's.
+// command_clone makes a deep copy in `memory`, which must have command_clone_size bytes.
 size_t command_clone_size(const Command *command);
 Command *command_clone(const Command *command, void *memory);
 

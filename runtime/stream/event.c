@@ -17,7 +17,7 @@ struct kcc_event {
     // Where it was last recorded: on a stream, in a graph, or nowhere yet. Retained, under the device's lock.
     Place place;
     kcc_graph *graph;
-    atomic_bool is_captured; // its stream was, so it marks a place in another library's graph
+    atomic_bool is_captured; // recorded on a captured stream, so it belongs to another library's graph
     Lineage lineage;         // of the work before it, which a waiter inherits
 };
 
@@ -55,7 +55,7 @@ kcc_status kcc_event_create(kcc_device *device, kcc_event **event) {
 
 void kcc_event_free(kcc_event *event) { handle_free(event); }
 
-// The recording's lineage replaces the event's, and `lineage` gets that.
+// Builds the event's new lineage in `lineage`, and then swaps the two, so the caller frees the old one.
 static kcc_status event_record(kcc_event *event, kcc_stream *stream, Lineage *lineage) {
     kcc_device *device = event->object.device;
     LaunchSpan outstanding = fault_log_outstanding(stream->fault_log);

@@ -39,7 +39,7 @@ const Command *graph_clone(kcc_graph *graph, const Command *command) {
     return command_clone(command, arena_allocate(&graph->arena, 1, command_clone_size(command)));
 }
 
-// Of the command that comes next.
+// Notes that the next command to be added is a launch that is still being tuned.
 static void unsettled_add(kcc_graph *graph, const RecordedLaunch *recorded) {
     const RecordedLaunch *copy = recorded_launch_copy(&graph->arena, recorded);
     vec_push(&graph->arena, &graph->unsettled, (Unsettled){graph->commands.count, copy});
@@ -53,8 +53,9 @@ static void graph_include(kcc_graph *graph, const kcc_graph *inner) {
     graph->stays_whole |= inner->stays_whole;
 }
 
-// A call runs as the graph is built, and so cannot be made again. Open-ended work may wait for the host,
-// which must not be kept queueing what follows it.
+// Whether work keeps its graph from being replayed command by command. A call runs while the graph is built,
+// and cannot be made again. Open-ended work may wait for the host, so the host must not block while it queues
+// the commands that follow.
 static bool work_needs_whole_graph(const Work *work) {
     for (size_t i = 0; i < work->resource_count; i++)
         if (work->resources[i].uses == &work->resources[i].uses->device->open_ended) return true;

@@ -14,7 +14,7 @@ typedef struct Unsettled {
 typedef enum Replaying {
     REPLAY_FINAL,   // nothing changes any more
     REPLAY_COLD,    // the first replay also uploads the graph
-    REPLAY_WARM,    // the next is timed
+    REPLAY_WARM,    // the next replay is timed
     REPLAY_TIMED,   // its time is not yet known
     REPLAY_SINGLY,  // command by command, while the tuner runs its trials
     REPLAY_REBUILT, // the next replay is the first of the new graph
@@ -35,12 +35,13 @@ struct kcc_graph {
     pthread_mutex_t lock; // guards what follows, until REPLAY_FINAL
     Arena arena;
     Vec(const Command *) commands;
-    Vec(Resource) resources; // each once for each access and retained, but for the first: the graph itself
-    Map seen;                // the resources' owners and the kernels' names
+    // One for each owner and kind of access; all are retained but the first, which is the graph itself.
+    Vec(Resource) resources;
+    Map seen; // the resources' owners and the kernels' names
     Vec(Unsettled) unsettled;
-    void *native, *outdated;   // the latter may still be running
-    void *events[EVENT_COUNT]; // around the timed replay, and after the latest
-    uint64_t replays_left;     // of those made singly
+    void *native, *outdated;   // `outdated` was replaced by `native`, and may still be running
+    void *events[EVENT_COUNT]; // before and after the timed replay, and after the latest replay
+    uint64_t replays_left;     // the most replays that may still run command by command
 };
 
 // These allocate in the graph's arena.

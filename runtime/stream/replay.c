@@ -6,7 +6,8 @@
 #include "runtime/tuner/tuner.h"
 
 static const double least_command_seconds = 25e-6; // on average; a single launch leaves a gap of about 1 µs
-static const double most_singly_seconds = 30;      // of the device's time: some launches never settle
+// The most device time to spend command by command, since some launches never settle.
+static const double most_singly_seconds = 30;
 
 static Work graph_work(const kcc_graph *graph) {
     return (Work){.command = {COMMAND_GRAPH, .native = graph->native},
@@ -114,8 +115,8 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
     return KCC_OK;
 }
 
-// A replay is not tuned while a kernel may be waiting for the host: unlike a graph, a copy to host
-// memory or a long run of launches can block.
+// A graph is not replayed command by command while a kernel may be waiting for the host: unlike a graph's
+// launch, a copy to host memory or a long run of launches can block.
 static kcc_status replay_advance(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
     if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
     if (*next == REPLAY_TIMED) *next = time_assess(graph);
@@ -141,7 +142,8 @@ static kcc_status replay_unsettled(kcc_graph *graph, kcc_stream *stream, Replayi
     return KCC_OK;
 }
 
-// Only one that stays whole can hold a communicator, whose kernels do nothing once it has failed.
+// Fails if the graph uses a communicator that has failed, whose kernels would do nothing. Only a graph with
+// `stays_whole` can use one.
 static kcc_status graph_check(const kcc_graph *graph) {
     if (!graph->stays_whole) return KCC_OK;
     vec_each (resource, &graph->resources)
@@ -156,7 +158,7 @@ kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream) {
         Work work = graph_work(graph);
         TRY(graph_check(graph));
         TRY(stream_enqueue(stream, &work));
-        return graph_check(graph); // it may have failed before this work was noted
+        return graph_check(graph); // the communicator may have failed before this work was noted
     }
     pthread_mutex_lock(&graph->lock);
     Replaying next = graph->replaying;

@@ -49,7 +49,7 @@ kcc_status stream_inherit(kcc_stream *stream, Lineage *lineage, bool is_read) {
     return status;
 }
 
-// Other libraries replay their graphs on the streams that they know of.
+// Other libraries may replay their graphs on any exposed stream, or on the default one.
 void deliver_stream(Delivery *delivery, kcc_stream *stream, uint64_t last) {
     deliver_due(delivery, stream->fault_log, last);
     if (stream->is_exposed || !stream->native) deliver_captures(delivery);
@@ -69,7 +69,8 @@ void stream_advance(kcc_stream *stream, uint64_t epoch) {
     }
 }
 
-// Waits while polling the queues (queue.h). Without the memory for an event, only the plain wait follows.
+// Waits while polling the queues (queue.h). If it cannot create an event it returns at once, and the caller's
+// plain wait does the job.
 static void stream_poll(kcc_stream *stream) {
     kcc_device *device = stream->object.device;
     void *event = NULL;

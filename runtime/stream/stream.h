@@ -28,9 +28,10 @@ struct kcc_stream {
     Object *owner; // `object`, or the device's for a stream that is part of it
     void *native;
     bool is_foreign;
-    atomic_bool is_exposed;                // others may queue work on it that no Uses records
-    uint64_t ordinal;                      // among the device's streams
-    atomic_uint_fast64_t epoch, completed; // no two streams of a device have an epoch's number in common
+    atomic_bool is_exposed; // others may queue work on it that no Uses records
+    uint64_t ordinal;       // among the device's streams
+    // The current epoch, and the last seen to finish; numbers are unique within a device.
+    atomic_uint_fast64_t epoch, completed;
     atomic_uint_fast64_t followed;  // the default stream's last ordered call that this stream has waited for
     _Atomic(kcc_graph *) recording; // changed under the device's lock
     _Atomic(Attachment *) attachments;
@@ -48,24 +49,24 @@ typedef struct Use {
 // The streams that have used one resource. A zeroed one, given its device, is unused.
 typedef struct Uses {
     kcc_device *device;
-    atomic_uint_fast64_t ordered; // on the default stream: the last call that all streams must follow
+    atomic_uint_fast64_t ordered; // the default stream's epoch at the last ordered call on the resource
     atomic_bool is_exposed;       // the address was given out, so any exposed stream may be using it
     atomic_uint_fast64_t noted;   // the epoch last noted for one of the device's own streams
     atomic_flag lock;
     uint32_t count;
     Use first[USES_INLINE], *more;
-    kcc_stream *latest; // of the entry that was last noted
+    kcc_stream *latest; // the stream that was last noted
     Lineage lineage;
     FaultLog *fault_log;                   // of a graph or a unit that has one
-    atomic_uint recorded, recorded_writes; // by the graphs that are being recorded
+    atomic_uint recorded, recorded_writes; // its uses and its writes in graphs that are still being recorded
     _Atomic(const char *) failure;         // why no more work on the resource can succeed; or NULL
 } Uses;
 
-typedef enum Access {
+typedef enum ResourceAccess {
     ACCESS_READS = 1,
     ACCESS_WRITES = 2,
     ACCESS_JOINS = 4, // a queue or a communicator: its lineage gets the work, but not the work's inputs
-} Access;
+} ResourceAccess;
 
 // What a command uses: the record to note it in, and the object that a graph must keep alive.
 typedef struct Resource {
@@ -82,8 +83,8 @@ typedef struct Work {
     size_t resource_count;
     const char *kernel;             // to blame if the device is lost; or NULL
     const RecordedLaunch *recorded; // for a graph, of a launch that is still being tuned; or NULL
-    bool may_fail;                  // once it is queued, so it gets a number in its stream's fault log
-    bool is_ordered;                // its call named no stream, so it leaves the default one's lineage alone
+    bool may_fail;   // it can fail after it is queued, so it gets a number in its stream's fault log
+    bool is_ordered; // its call named no stream, so it adds nothing to the default stream's lineage
 } Work;
 
 kcc_status stream_start(kcc_stream *stream, kcc_device *device, bool is_default);
@@ -111,14 +112,14 @@ typedef kcc_status PartsSubmit(kcc_stream *stream, FaultLog *fault_log, void *co
 kcc_status stream_run_parts(kcc_stream *stream, const Work *work, PartsSubmit *submit, void *context);
 kcc_status stream_submit_part(kcc_stream *stream, FaultLog *fault_log, const Command *command);
 
-// Adds the caller's own lineage to the stream's. A wait finds the stream's own launches in its fault log, so
-// they are left out unless the host is to read their output.
+// Adds `lineage`, which no other thread may see, to the stream's. A wait finds the stream's own launches in
+// its fault log, so they are left out unless the host is to read their output.
 kcc_status stream_inherit(kcc_stream *stream, Lineage *lineage, bool is_read);
 
 // Delivers the faults that a wait for the stream reports, as far as its launch `last`.
 void deliver_stream(Delivery *delivery, kcc_stream *stream, uint64_t last);
 
-// Neither reports faults.
+// These wait for the stream, the second after a copy. Neither delivers faults.
 kcc_status stream_drain(kcc_stream *stream);
 kcc_status stream_transfer(kcc_stream *stream, const Copy *copy);
 

@@ -52,7 +52,7 @@ kcc_status uses_prepare(Uses *uses, kcc_stream *stream) {
 
 kcc_status uses_order(Uses *uses) {
     kcc_device *device = uses->device;
-    // Under the lock, the event is always at or past the greatest number handed out.
+    // The lock ensures that the event is never recorded earlier than the latest epoch in any `ordered`.
     pthread_mutex_lock(&device->order_lock);
     uint64_t epoch = stream_end_epoch(&device->stream);
     kcc_status status =
@@ -125,7 +125,7 @@ static kcc_status deliver_if_exposed(kcc_stream *stream, void *delivery) {
 }
 
 // A read that finds no fault in the resource itself is still a wait for the stream that last used it. But
-// many threads may share that, as they do the default one, so each is told only of its own launches.
+// many threads may share that stream, as they do the default one, so each is told only of its own launches.
 void deliver_uses(Delivery *delivery, Uses *uses) {
     deliver_output(delivery, &uses->lineage, uses->device);
     if (delivery->status != KCC_OK || !fault_logs_collect(uses->device)) return;

@@ -36,7 +36,8 @@ static void work_note(kcc_stream *stream, const Work *work) {
             uses_note(resource->uses, stream, epoch);
 }
 
-// A unit's waiting loops need its claim for as long as the launch that faulted runs.
+// A unit's claim cannot be cleared while the launch that faulted still runs, since the claim is what ends its
+// spin loops. So this may first wait for the unit's launches.
 static kcc_status uses_suspect(Uses *uses, LaunchSpan span) {
     bool is_done = false;
     TRY(fault_log_suspect(uses->fault_log, span, false, &is_done));
@@ -71,7 +72,8 @@ static kcc_status lineage_pass_on(kcc_stream *stream, const Work *work, LaunchSp
     return KCC_OK;
 }
 
-// It comes before the work is queued, so that no thread can see an output before its lineage.
+// Passes the lineages of the work's inputs on to its outputs. It must come before the work is queued, so that
+// no thread can see an output before its lineage.
 __attribute__((noinline)) static kcc_status work_trace(kcc_stream *stream, const Work *work, LaunchSpan own) {
     Lineage inputs = {0};
     kcc_status status = lineage_pass_on(stream, work, own, &inputs);
@@ -132,7 +134,7 @@ kcc_status stream_submit_part(kcc_stream *stream, FaultLog *fault_log, const Com
     return status;
 }
 
-// The parts' numbers are known only afterwards.
+// The parts get their numbers as they are queued, so the work is traced a second time afterwards.
 static kcc_status work_submit_parts(kcc_stream *stream, FaultLog *fault_log, const Work *work,
                                     PartsSubmit *submit, void *context) {
     LaunchSpan own = fault_log_issue(fault_log);

@@ -39,7 +39,7 @@ bool runner_prepare(Runner **runner, const Dispatch *dispatch) {
     own->stack_bytes = (kernel->stack_bytes / PAGE_BYTES + 1) * PAGE_BYTES + SPARE_STACK_BYTES;
     size_t count = 1;
     if (dispatch->function->image->needs_fibers) {
-        count += dispatch_threads(dispatch);
+        count += dispatch_block_threads(dispatch);
         if (!own->fibers && !(own->fibers = fibers_create())) return false;
     }
     return region_reserve(&own->stacks, count * own->stack_bytes, count * kernel->array_bytes, dispatch);

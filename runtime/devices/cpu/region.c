@@ -5,7 +5,7 @@
 
 // Linux would grant more than it has, and kill the process that used it.
 static size_t block_budget(const Dispatch *dispatch) {
-    uint64_t blocks = dispatch_blocks(dispatch), cores = (uint64_t)system_cores();
+    uint64_t blocks = dispatch_block_count(dispatch), cores = (uint64_t)system_cores();
     return system_memory() / 2 / (dispatch->cooperative || blocks < cores ? blocks : cores);
 }
 

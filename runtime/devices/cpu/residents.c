@@ -35,7 +35,7 @@ static bool blocks_remain(const Blocks *blocks) { return blocks->next < blocks->
 
 static uint64_t extra_limit(const Dispatch *dispatch) {
     const CpuKernel *kernel = dispatch->function->native;
-    uint64_t threads = dispatch_threads(dispatch);
+    uint64_t threads = dispatch_block_threads(dispatch);
     uint64_t bytes = threads * (kernel->array_bytes + FIBER_BYTES) + dispatch->sized_shared +
                      dispatch->function->image->fixed_shared_bytes;
     return least(least(MOST_BLOCKS, MOST_THREADS / threads), system_memory() / 2 / bytes);

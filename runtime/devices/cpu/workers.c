@@ -127,7 +127,7 @@ static bool team_run(Job *job) {
 
 bool workers_run(Workers *workers, Runner **runner, CpuLaunch launch) {
     const Dispatch *dispatch = launch.dispatch;
-    uint64_t count = dispatch_blocks(dispatch);
+    uint64_t count = dispatch_block_count(dispatch);
     Job job = {launch, .blocks = {.end = count, .run_length = 1}};
     Grid grid = grid_make(count, launch.checker);
     job.launch.blocks = &job.blocks;

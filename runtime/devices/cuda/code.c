@@ -110,7 +110,7 @@ kcc_status gpu_code_variable(kcc_device *device, void *code, const char *symbol,
 
 kcc_status gpu_resident_blocks(kcc_device *device, const Dispatch *dispatch, int64_t *blocks) {
     GPU_ENTER(device);
-    int each = 0, threads = (int)dispatch_threads(dispatch);
+    int each = 0, threads = (int)dispatch_block_threads(dispatch);
     TRY(DRIVER(device, cuOccupancyMaxActiveBlocksPerMultiprocessor, &each, dispatch->function->native,
                threads, dispatch->sized_shared));
     *blocks = (int64_t)each * device->info.processors;

@@ -1,133 +1,6 @@
-// Reads an integer as a formula of the launch, or as an affine form of the thread's indices. A formula wraps
-// just as the kernel does. A form takes index arithmetic of 32 bits or more not to overflow: a kernel whose
-// indices do cannot cover its data with any launch.
-#include "image/rules.h"
+// Reads an integer as an affine form of the thread's indices. Index arithmetic of 32 bits or more is assumed
+// not to overflow: a kernel whose indices overflow cannot cover its data with any launch.
 #include "ir/analysis/guards/frame.h"
-
-enum { DEEPEST = 64 };
-
-Ref ref_resolve(Ref ref) {
-    for (;;) {
-        const Frame *callee = ref.value->op == IR_CALL ? ref.frame->notes[ref.value->id].callee : NULL;
-        if (ref.value->op == IR_PARAMETER && ref.frame->caller)
-            ref = (Ref){ref.frame->caller, ref.frame->call->operands[ref.value->as.parameter.index]};
-        else if (callee && callee->returns.count == 1 && ref.value->type != IR_VOID)
-            ref = (Ref){(Frame *)callee, callee->returns.items[0]->operands[0]};
-        else
-            return ref;
-    }
-}
-
-static const Formula *size_of(Analysis *analysis, IrLaunchKind kind, uint32_t axis) {
-    uint32_t fixed = kind == IR_BLOCK_DIM ? ir_kernel_of(analysis->kernel)->block[axis] : 0;
-    ImageExpression size = {fixed                  ? IMAGE_LITERAL
-                            : kind == IR_BLOCK_DIM ? IMAGE_BLOCK_DIM
-                                                   : IMAGE_GRID_DIM,
-                            .bits = 32, .value = fixed ? fixed : axis};
-    return formula_make(&analysis->formulas, size, NULL, SIGN_POSITIVE);
-}
-
-const Formula *block_size_of(Analysis *analysis, uint32_t axis) {
-    return formula_widen(&analysis->formulas, size_of(analysis, IR_BLOCK_DIM, axis), false);
-}
-
-static const Formula *launch_formula(Analysis *analysis, IrLaunchKind kind, uint32_t axis) {
-    if (kind != IR_GLOBAL_DIM)
-        return kind == IR_BLOCK_DIM || kind == IR_GRID_DIM ? size_of(analysis, kind, axis) : NULL;
-    const Formula *grid = formula_widen(&analysis->formulas, size_of(analysis, IR_GRID_DIM, axis), false);
-    return formula_multiply(&analysis->formulas, grid, block_size_of(analysis, axis));
-}
-
-static void changes_find(Analysis *analysis) {
-    analysis->is_changed = arena_array(analysis->arena, bool, analysis->kernel->parameters.count);
-    ir_each_instruction (value, analysis->kernel) {
-        if (value->op == IR_LOAD || value->op == IR_ELEMENT || value->op == IR_PROBE) continue;
-        for (uint32_t i = 0; i < (value->op == IR_COPY ? 1 : value->operand_count); i++) {
-            const IrValue *root = ir_address_root(value->operands[i]);
-            if (root->op == IR_PARAMETER) analysis->is_changed[root->as.parameter.index] = true;
-        }
-    }
-}
-
-static const Formula *field_formula(Ref load) {
-    Analysis *analysis = load.frame->analysis;
-    const IrValue *address = load.value->operands[0];
-    int64_t offset = 0;
-    for (; address->op == IR_ELEMENT; address = address->operands[0])
-        if (!ir_element_offset(address, &offset)) return NULL;
-    if (load.frame->caller || address->op != IR_PARAMETER || offset < 0 ||
-        offset > (int64_t)address->as.parameter.size - ir_type_size(load.value->type))
-        return NULL;
-    if (!analysis->is_changed) changes_find(analysis);
-    if (analysis->is_changed[address->as.parameter.index]) return NULL;
-    offset += ir_kernel_of(analysis->kernel)->slots.items[address->as.parameter.index].offset;
-    return formula_make(
-        &analysis->formulas,
-        (ImageExpression){IMAGE_FIELD, .bits = ir_type_bits(load.value->type), .value = offset}, NULL,
-        SIGN_ANY);
-}
-
-static const Formula *formula_find(Ref ref, int depth);
-
-static const Formula *operation_formula(Ref ref, int depth) {
-    const IrValue *value = ref.value;
-    Formulas *formulas = &ref.frame->analysis->formulas;
-    const Formula *operands[3] = {0};
-    Sign least = SIGN_POSITIVE;
-    bool is_size = false;
-    for (uint32_t i = 0; i < value->operand_count; i++) {
-        if (!(operands[i] = formula_find(ref_operand(ref, i), depth - 1))) return NULL;
-        if (operands[i]->sign < least) least = operands[i]->sign;
-        is_size |= operands[i]->reads_block || operands[i]->reads_grid;
-    }
-    if (ir_is_extension(value) && value->type == IR_I64)
-        return formula_widen(formulas, operands[0], value->op == IR_SEXT);
-    // Sizes of the launch are taken not to overflow, as indices are.
-    bool keeps_sign =
-        value->op == IR_ADD || value->op == IR_MUL || value->op == IR_SHL || value->op == IR_TRUNC;
-    ImageExpression expression = {value->op == IR_SELECT ? IMAGE_SELECT : IMAGE_OPERATION,
-                                  value->op == IR_SELECT ? 0 : (IntegerOp)value->op,
-                                  .bits = ir_type_bits(value->type)};
-    return formula_make(formulas, expression, operands,
-                        is_size && keeps_sign && ir_type_bits(value->type) >= 32 ? least : SIGN_ANY);
-}
-
-static const Formula *formula_derive(Ref ref, int depth) {
-    const IrValue *value = ref.value;
-    Analysis *analysis = ref.frame->analysis;
-    switch (value->op) {
-    case IR_PARAMETER: {
-        uint32_t index = value->as.parameter.index;
-        const ImageKernel *kernel = ir_kernel_of(analysis->kernel);
-        if (!slot_holds_integer(kernel, &kernel->slots.items[index])) return NULL; // the bits of a half
-        bool is_extent = kernel->slots.items[index].kind == IMAGE_SLOT_EXTENT;
-        return formula_make(&analysis->formulas,
-                            (ImageExpression){IMAGE_SLOT, .bits = ir_type_bits(value->type), .value = index},
-                            NULL, is_extent ? SIGN_NATURAL : SIGN_ANY);
-    }
-    case IR_LAUNCH: return launch_formula(analysis, value->as.launch.kind, value->as.launch.axis);
-    case IR_LOAD: return field_formula(ref);
-    default: return ir_is(value, OP_INTEGER) || value->op == IR_SELECT ? operation_formula(ref, depth) : NULL;
-    }
-}
-
-static const Formula *formula_find(Ref ref, int depth) {
-    ref = ref_resolve(ref);
-    const IrValue *value = ref.value;
-    if (!depth || !ir_type_is_integer(value->type)) return NULL;
-    if (ir_is_constant(value))
-        return formula_make(
-            &ref.frame->analysis->formulas,
-            (ImageExpression){IMAGE_LITERAL, .bits = ir_type_bits(value->type), .value = value->as.bits},
-            NULL, SIGN_ANY);
-    Note *note = &ref.frame->notes[value->id];
-    if (!note->has_formula && !note->sources.grid && !note->sources.thread)
-        note->formula = formula_derive(ref, depth);
-    note->has_formula = true;
-    return note->formula;
-}
-
-const Formula *formula_of(Ref ref) { return formula_find(ref, DEEPEST); }
 
 static bool affine_varies(const Affine *form) {
     return affine_reads(form, 0) || affine_reads(form, 1) || affine_reads(form, 2) || form->step;
@@ -152,13 +25,13 @@ static void axis_rebase(Analysis *analysis, const Formula *factors[INDEX_COUNT],
 bool affine_add(Analysis *analysis, Affine *sum, const Affine *other, const Formula *factor) {
     Formulas *formulas = &analysis->formulas;
     if (other->divisor || (sum->divisor && affine_varies(other))) return false;
-    if (other->may_be_more && !formula_is_natural(factor)) return false;
+    if (other->is_lower_bound && !formula_is_natural(factor)) return false;
     if (sum->divisor) factor = formula_multiply(formulas, factor, sum->divisor);
     const Formula *step = formula_multiply(formulas, other->step, factor);
     if (sum->step && step && (!formula_is_natural(sum->step) || !formula_is_natural(step))) return false;
     sum->step = formula_add(formulas, sum->step, step);
     sum->constant = formula_add(formulas, sum->constant, formula_multiply(formulas, other->constant, factor));
-    sum->may_be_more |= other->may_be_more;
+    sum->is_lower_bound |= other->is_lower_bound;
     for (uint32_t axis = 0; axis < 3; axis++) {
         const Formula **factors = sum->factors[axis];
         for (Index index = 0; index < INDEX_COUNT; index++)
@@ -185,7 +58,8 @@ static const Formula *factor_of(Ref ref) {
     return count < ir_type_bits(ref.value->type) - 1 ? formula_literal(formulas, (int64_t)1 << count) : NULL;
 }
 
-// A term of a sum. Of a quotient beside something that varies, only the sign is kept.
+// Adds `factor * term` to a sum. A quotient cannot be combined with other terms, so it is added as an unknown
+// natural number.
 static bool term_add(Analysis *analysis, Affine *sum, const Affine *term, const Formula *factor) {
     if (!term || !term->divisor) return term && affine_add(analysis, sum, term, factor);
     return affine_is_natural(term) &&
@@ -222,7 +96,7 @@ static bool quotient_derive(Ref ref, int depth, Affine *form) {
     return form->divisor;
 }
 
-// A loop's counter, which starts at a form and moves by a formula.
+// The form of a loop's counter whose start is affine and whose step is a formula.
 static bool counter_derive(Ref phi, int depth, Affine *form) {
     const IrBlock *header = phi.value->block;
     if (header->predecessors.count != 2 || !block_is_header(header)) return false;
@@ -268,7 +142,7 @@ static bool affine_derive(Ref ref, int depth, Affine *form) {
     case IR_TRUNC:
         operand = affine_find(ref_operand(ref, 0), depth);
         *form = operand ? *operand : (Affine){.step = one};
-        form->may_be_more |= value->op == IR_ZEXT && !affine_is_natural(form);
+        form->is_lower_bound |= value->op == IR_ZEXT && !affine_is_natural(form);
         return operand || value->op == IR_ZEXT;
     case IR_SREM:
     case IR_UREM: form->step = one; return is_natural(ref_operand(ref, 0), depth);
@@ -293,4 +167,4 @@ static const Affine *affine_find(Ref ref, int depth) {
     return note->affine;
 }
 
-const Affine *affine_of(Ref ref) { return affine_find(ref, DEEPEST); }
+const Affine *affine_of(Ref ref) { return affine_find(ref, DEEPEST_OPERAND); }

@@ -1,4 +1,5 @@
-// How far constants let an index go: by the tests that guard it, and by the loops that count or halve it.
+// Constant limits on an index into a shared array: from the tests that guard it, and from the loops that
+// count, double or halve it.
 #include "ir/analysis/guards/frame.h"
 #include "ir/edit.h"
 
@@ -30,8 +31,9 @@ static bool is_thread_x(const IrValue *value) {
     return value->op == IR_LAUNCH && value->as.launch.kind == IR_THREAD_IDX && !value->as.launch.axis;
 }
 
-// The constant that a condition puts `index` below, or zero. One that tests the block's size gives -1. With
-// no `index`, it is the largest distance that threadIdx.x is below.
+// The constant that a condition keeps `index` below; zero if there is none, and -1 if the condition tests the
+// block's size. If `index` is NULL, returns the largest value of a tree's distance that threadIdx.x is tested
+// against.
 static int64_t condition_limit(Ref condition, bool truth, const IrValue *index, int depth) {
     const IrValue *value = condition.value;
     if (depth && value->op == (truth ? IR_AND : IR_OR))
@@ -44,18 +46,18 @@ static int64_t condition_limit(Ref condition, bool truth, const IrValue *index, 
     }
     IrOp op = truth ? value->op : ir_comparison_inverse(value->op);
     if (ir_op_is(op, OP_EQUALITY)) {
-        bool ends_loop = op == IR_NE && ref_unextend(ref_operand(condition, 0)).value == index &&
+        bool ends_loop = index && op == IR_NE && ref_unextend(ref_operand(condition, 0)).value == index &&
                          value->block == index->block && counter_step((Ref){condition.frame, index}) > 0;
-        return ends_loop ? count_of(ref_operand(condition, 1)) : 0;
+        return ends_loop ? small_positive_of(ref_operand(condition, 1)) : 0;
     }
     const IrValue *lesser = ref_unextend(ref_operand(condition, !truth)).value;
     if (index ? lesser != index : !is_thread_x(lesser)) return 0;
     Ref greater = ref_operand(condition, truth);
-    int64_t limit = index ? count_of(greater) : distance_largest(condition, greater);
+    int64_t limit = index ? small_positive_of(greater) : distance_largest(condition, greater);
     return limit && (op == IR_SLE || op == IR_ULE) ? limit + 1 : limit;
 }
 
-// The same, over the branches that dominate an instruction.
+// The tightest condition_limit of the branches that dominate an instruction.
 static int64_t guards_limit(Ref instruction, const IrValue *index) {
     enum { MOST_BLOCKS = 64 };
     const Dominators *tree = frame_dominators(instruction.frame);
@@ -80,11 +82,11 @@ static bool is_loaded(Ref ref, int depth) {
     return found;
 }
 
-// A test of an index from memory says how long a table is, and nothing of the block.
+// A test of an index that is loaded from memory gives the length of a table, and says nothing of the block.
 int64_t index_limit(Ref instruction, Ref index) {
     int64_t limit = guards_limit(instruction, index.value);
     if (limit > 0 && is_loaded(index, INDEX_DEPTH)) return -1;
-    int64_t start = counter_step(index) < 0 ? count_of(counter_operand(index, false)) : 0;
+    int64_t start = counter_step(index) < 0 ? small_positive_of(counter_operand(index, false)) : 0;
     return start ? limit_meet(limit, start + 1) : limit;
 }
 
@@ -93,7 +95,7 @@ static int64_t ratio_of(Ref ref) {
     const IrValue *value = ref.value;
     if (value->op == IR_ADD) return value->operands[0] == value->operands[1] ? 2 : 0;
     if (value->op != IR_MUL && !ir_is(value, OP_SHIFT | OP_QUOTIENT)) return 0;
-    int64_t count = count_of(ref_operand(ref, 1));
+    int64_t count = small_positive_of(ref_operand(ref, 1));
     if (!ir_is(value, OP_SHIFT)) return count;
     return count && count <= LARGEST_SHIFT ? (int64_t)1 << count : 0;
 }
@@ -104,7 +106,7 @@ static bool is_division(const IrValue *value) {
 
 // As in `1 << level`.
 static bool is_shift_by_counter(Ref ref) {
-    return ir_is(ref.value, OP_SHIFT) && count_of(ref_operand(ref, 0)) &&
+    return ir_is(ref.value, OP_SHIFT) && small_positive_of(ref_operand(ref, 0)) &&
            labs(counter_step(ref_unextend(ref_operand(ref, 1)))) == 1;
 }
 
@@ -138,7 +140,7 @@ Distance distance_find(Ref index) { return distance_search(index, INDEX_DEPTH); 
 static const Formula *shift_span(Ref instruction, Ref shift) {
     Formulas *formulas = &shift.frame->analysis->formulas;
     Ref level = ref_unextend(ref_operand(shift, 1));
-    int64_t constant = count_of(ref_operand(shift, 0)), limit = index_limit(instruction, level);
+    int64_t constant = small_positive_of(ref_operand(shift, 0)), limit = index_limit(instruction, level);
     if (shift.value->op == IR_SHL)
         return limit > 0 && limit <= LARGEST_SHIFT ? formula_literal(formulas, constant << limit) : NULL;
     const Formula *start = counter_step(level) > 0 ? formula_of(counter_operand(level, false)) : NULL;
@@ -157,7 +159,7 @@ static const Formula *counter_span(Ref instruction, Ref counter, int64_t ratio) 
         return formula_multiply(formulas, formula_widen(formulas, first, true),
                                 formula_literal(formulas, ratio));
     }
-    int64_t distance = count_of(start), limit = guards_limit(instruction, counter.value);
+    int64_t distance = small_positive_of(start), limit = guards_limit(instruction, counter.value);
     if (!distance || limit <= 0) return NULL;
     while (ratio * distance < limit) distance *= ratio;
     return formula_literal(formulas, ratio * distance);
@@ -172,7 +174,7 @@ const Formula *tree_span(Ref instruction, Distance distance) {
     return formula_count_below(formulas, formula_literal(formulas, distance.divisor), span);
 }
 
-// Zero if it is no distance, or not known.
+// The largest value of a tree's distance. Zero if `value` is not one, or if that is not known.
 static int64_t distance_largest(Ref instruction, Ref value) {
     Distance distance = distance_find(value);
     if (!distance.source.value || distance.is_multiplied || sources_of(value).thread) return 0;
@@ -213,7 +215,7 @@ PointerWalk pointer_walk_find(Ref instruction, Ref pointer) {
         if (limit <= 0) continue;
         bool stops_at_one =
             step < 0 && header->last->op == IR_BRANCH && header->last->operands[0]->op != IR_SLE;
-        walk.trips = limit - (step > 0 ? count_of(counter_operand(counter, false)) : stops_at_one);
+        walk.trips = limit - (step > 0 ? small_positive_of(counter_operand(counter, false)) : stops_at_one);
     }
     return walk;
 }

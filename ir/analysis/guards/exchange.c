@@ -8,14 +8,14 @@ static bool index_is_thread(const Affine *index, int axis) {
 }
 
 // Finds how many elements are laid out for threadIdx: 32 in `tile[y][threadIdx.x]` with rows of 32, in
-// `tile[threadIdx.y * 32 + threadIdx.x]`, and in a loop from threadIdx.x by steps of 32. Zero if it is no
-// index.
+// `tile[threadIdx.y * 32 + threadIdx.x]`, and in a loop from threadIdx.x by steps of 32. Zero if the address
+// is not indexed by threadIdx.
 static int64_t thread_extent(Ref pointer, int64_t size, int axis) {
     int64_t own = 0;
     for (pointer = ref_resolve(pointer); pointer.value->op == IR_ELEMENT;
          pointer = ref_resolve(ref_operand(pointer, 0))) {
         for (uint32_t i = pointer.value->operand_count; i > 1;) {
-            int64_t stride = element_stride(pointer.value, i -= 2);
+            int64_t stride = subscript_stride(pointer.value, i -= 2);
             if (own && stride > own) return stride / own;
             const Affine *index = own ? NULL : affine_of(ref_operand(pointer, i));
             if (!index_is_thread(index, axis)) continue;
@@ -36,13 +36,14 @@ static void bound_note(Formulas *formulas, Exchange *exchange, const Bound *boun
 
 static void load_note(Exchange exchanges[3], Ref load, const Reach *reach) {
     Sources sources = sources_of_operands(load);
-    if (!(sources.thread | sources.grid) || !pointer_may_leave(ref_operand(load, load.value->op == IR_COPY)))
+    if (!(sources.thread | sources.grid) ||
+        !pointer_may_outlive_block(ref_operand(load, load.value->op == IR_COPY)))
         return;
     for (int axis = 0; axis < 3; axis++) {
         bool by_thread = sources.thread >> axis & 1;
         bound_note(&load.frame->analysis->formulas, &exchanges[axis], &reach->axes[axis],
                    sources.grid >> axis & 1, by_thread);
-        exchanges[axis].is_open |= by_thread && !reach->axes[axis].width;
+        exchanges[axis].has_unbounded_load |= by_thread && !reach->axes[axis].width;
     }
 }
 
@@ -61,7 +62,7 @@ static void store_note(Exchange exchanges[3], Ref store, const Reach *reach) {
 
 // A comparison whose result is used as a number, as in `block_sum(i < N)`, needs the threads that pass it,
 // just as a branch on it would.
-static void test_note(Exchange exchanges[3], Ref test, const Reach *reach) {
+static void predicate_note(Exchange exchanges[3], Ref test, const Reach *reach) {
     Sources sources = sources_of(test);
     if (test.value->type != IR_I1 || !(sources.thread | sources.grid)) return;
     Reach passed = reach_of_condition(*reach, test);
@@ -84,7 +85,7 @@ void exchanges_note(Exchange exchanges[3], Ref instruction, const Reach *reach) 
     if (op == IR_LOAD || op == IR_COPY) load_note(exchanges, instruction, reach);
     if (op == IR_STORE || op == IR_COPY || op == IR_ATOMIC) store_note(exchanges, instruction, reach);
     if (op == IR_ZEXT || op == IR_SELECT || (op == IR_BUILTIN && instruction.value->operand_count))
-        test_note(exchanges, ref_operand(instruction, 0), reach);
+        predicate_note(exchanges, ref_operand(instruction, 0), reach);
     size_note(exchanges, instruction.value);
 }
 
@@ -92,19 +93,21 @@ const Formula *exchange_width(Analysis *analysis, const Exchange *exchange, cons
                               uint32_t axis) {
     if (!writers->threads || !writers->width) return writers->width;
     Formulas *formulas = &analysis->formulas;
-    // Where no guard lays the blocks over the data, nothing says how many threads a load needs.
+    // A load at threadIdx with no guard may need any number of threads, unless the guards say how blocks
+    // cover the data.
     bool is_fixed = formula_is_literal(writers->threads), is_tiled = writers->width->reads_block;
-    if (exchange->is_open && !is_tiled && (is_fixed || writers->threads->reads_block)) return NULL;
+    if (exchange->has_unbounded_load && !is_tiled && (is_fixed || writers->threads->reads_block)) return NULL;
     const Formula *width = formula_max(formulas, writers->width, exchange->width);
-    // A halo or padding takes less than half of an array. One that is larger is meant for a wider block.
+    // A halo or padding takes less than half of an array, so the block must be wider than half of it.
     if (exchange->extent > 1 && !exchange->adapts)
         width = formula_max(formulas, width, formula_literal(formulas, exchange->extent / 2 + 1));
     if (!exchange->threads) return width;
-    // Where a few threads store each block's result, the blocks with such threads must cover all the work.
+    // Where a few threads store each block's result, the blocks that hold those threads must also hold all
+    // the threads that work for them.
     if (writers->in_block && writers->threads->reads_block)
         return formula_provided(formulas, width, exchange->threads, writers->threads);
     if (!is_fixed) return width;
-    // If one block holds all of the writers, it must also hold all that work for them.
+    // If one block holds all of the writers, it must also hold all the threads that work for them.
     const Formula *past = formula_add(formulas, block_size_of(analysis, axis), formula_literal(formulas, 1));
     const Formula *most = formula_provided(formulas, formula_literal(formulas, 0), past, writers->threads);
     return formula_max(formulas, width, formula_min(formulas, exchange->threads, most));

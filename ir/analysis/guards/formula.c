@@ -59,7 +59,7 @@ const Formula *formula_widen(Formulas *formulas, const Formula *formula, bool is
                                       : SIGN_ANY);
 }
 
-// Takes off the literal that a sum or a product ends in, or else gives `neutral`.
+// Removes and returns the literal at the end of a sum or a product. Returns `neutral` if there is none.
 static int64_t literal_take(const Formula **formula, IntegerOp op, int64_t neutral) {
     const Formula *whole = *formula;
     if (formula_is_literal(whole)) {
@@ -78,7 +78,8 @@ static Sign sign_combine(IntegerOp op, const Formula *a, const Formula *b) {
     return op == INTEGER_SMAX || (op == INTEGER_ADD && least) ? most : least;
 }
 
-// Gathers the literals of a sum or a product at its end, so that its spelling does not matter.
+// Gathers the literals of a sum or a product at its end, so that `(a + 1) + b` and `a + (b + 1)` are one
+// formula.
 static const Formula *gather(Formulas *formulas, IntegerOp op, int64_t neutral, const Formula *a,
                              const Formula *b) {
     int64_t number = integer_saturate(op, literal_take(&a, op, neutral), literal_take(&b, op, neutral));
@@ -101,7 +102,8 @@ static bool is_operation(const Formula *formula, IntegerOp op) {
     return formula && formula->expression.kind == IMAGE_OPERATION && formula->expression.op == op;
 }
 
-// Whether `a <= b` shows in their shapes. It keeps a bound as it was once a nested guard has ended.
+// Whether `a <= b` follows from the formulas' structure alone. It simplifies `max(a, min(a, b))` to `a`,
+// which is the bound where the paths from a nested guard meet again.
 static bool is_at_most(const Formula *a, const Formula *b, int depth) {
     const Formula *a_rest = a, *b_rest = b;
     if (literal_take(&a_rest, INTEGER_ADD, 0) <= literal_take(&b_rest, INTEGER_ADD, 0) &&
@@ -143,7 +145,7 @@ static const Formula *choose(Formulas *formulas, const Formula *a, const Formula
 
 const Formula *formula_provided(Formulas *formulas, const Formula *count, const Formula *a,
                                 const Formula *b) {
-    return choose(formulas, a, b, count, formula_literal(formulas, FORMULA_OPEN));
+    return choose(formulas, a, b, count, formula_literal(formulas, FORMULA_UNDECIDED));
 }
 
 const Formula *formula_count_below(Formulas *formulas, const Formula *factor, const Formula *limit) {

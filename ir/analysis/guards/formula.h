@@ -1,5 +1,6 @@
-// Integers that the launch alone decides, on their way to the manifest. Equal formulas are one object. The
-// arithmetic here is on true integers: it saturates, and NULL stands for zero.
+// Formulas: integers that depend only on the launch, and become the manifest's expressions. They are
+// hash-consed, so equal formulas are one object. The arithmetic here saturates rather than wraps, and NULL
+// stands for zero.
 #pragma once
 
 #include "ir/ir.h"
@@ -10,7 +11,7 @@ typedef struct Formula {
     ImageExpression expression; // without its operands
     const struct Formula *operands[3];
     Sign sign;
-    bool reads_block, reads_grid; // their sizes
+    bool reads_block, reads_grid; // it depends on blockDim, or on gridDim
     uint32_t depth;
 } Formula;
 
@@ -19,8 +20,8 @@ typedef struct Formulas {
     Map all;
 } Formulas;
 
-// What a count is where the arguments leave it open.
-#define FORMULA_OPEN INT64_MAX
+// The value of a count that the launch's arguments do not decide. The launch must then give it.
+#define FORMULA_UNDECIDED INT64_MAX
 
 static inline bool formula_is_literal(const Formula *formula) {
     return !formula || formula->expression.kind == IMAGE_LITERAL;
@@ -39,7 +40,7 @@ static inline bool formula_is_negative(const Formula *formula) {
 const Formula *formula_make(Formulas *formulas, ImageExpression expression, const Formula *const operands[3],
                             Sign sign);
 const Formula *formula_literal(Formulas *formulas, int64_t value);
-// The number that a formula of any width stands for.
+// Extends a formula of any width to 64 bits.
 const Formula *formula_widen(Formulas *formulas, const Formula *formula, bool is_signed);
 
 const Formula *formula_add(Formulas *formulas, const Formula *a, const Formula *b);
@@ -47,12 +48,12 @@ const Formula *formula_multiply(Formulas *formulas, const Formula *a, const Form
 const Formula *formula_min(Formulas *formulas, const Formula *a, const Formula *b);
 const Formula *formula_max(Formulas *formulas, const Formula *a, const Formula *b);
 
-// `count` if `a` is at most `b`, and otherwise FORMULA_OPEN.
+// `count` if `a` is at most `b`, and otherwise FORMULA_UNDECIDED.
 const Formula *formula_provided(Formulas *formulas, const Formula *count, const Formula *a, const Formula *b);
-// How many natural numbers n have `factor * n < limit`: not positive if none has.
+// How many natural numbers n have `factor * n < limit`. The result is not positive if there are none.
 const Formula *formula_count_below(Formulas *formulas, const Formula *factor, const Formula *limit);
 
-// Appends a formula to a list, and returns its index; or 0 if the list would be too long. `indices` has
-// those that are already there.
+// Appends a formula to a list, and returns its index; or 0 if the list would be too long. `indices` maps the
+// formulas that are already in the list.
 uint32_t formula_export(Formulas *formulas, Map *indices, const Formula *formula, Arena *arena,
                         ImageExpressions *list);

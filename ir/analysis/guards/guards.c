@@ -1,14 +1,14 @@
 // Finds how many threads a kernel needs (ImageGuards). A forward walk bounds the threads that reach each
 // effect: whatever outlives the block, as a store to a tensor or a line of output does. A thread past the
 // largest of those bounds can only help others of its own block, so a launch may leave out the blocks that
-// have no other kind. Where some effect has no bound, nothing is guessed.
+// hold only such threads. Where some effect has no bound, nothing is guessed.
 #include "ir/analysis/guards/guards.h"
 
 #include "ir/analysis/guards/frame.h"
 #include "ir/edit.h"
 #include "support/set.h"
 
-enum { REPEATED_VALUES = 1 << 16 }; // in the helpers that are walked a second time
+enum { REPEATED_VALUES = 1 << 16 }; // the budget for walking helpers again at further calls
 
 typedef struct Effect {
     Ref instruction;
@@ -20,7 +20,7 @@ typedef struct Walk {
     Map visited;
     uint32_t repeated;
     Vec(Effect) effects, shared_stores;
-    Sources used; // by anything that the kernel does
+    Sources used; // the sources of every instruction that is not pure
     Axes tested;
     bool cooperates;
     Exchange exchanges[3];
@@ -38,17 +38,18 @@ static bool has_effect(Ref instruction) {
     case IR_CALL: return !instruction.frame->notes[value->id].callee;
     case IR_BUILTIN:
         for (uint32_t i = 0; i < value->operand_count; i++)
-            if (value->operands[i]->type == IR_PTR && pointer_may_leave(ref_operand(instruction, i)))
+            if (value->operands[i]->type == IR_PTR && pointer_may_outlive_block(ref_operand(instruction, i)))
                 return true;
         return false;
     default:
         return ir_effects(value) & IR_WRITES &&
                (value->op != IR_ATOMIC || value->as.atomic.op != IR_ATOMIC_LOAD) &&
-               pointer_may_leave(ref_operand(instruction, 0));
+               pointer_may_outlive_block(ref_operand(instruction, 0));
     }
 }
 
-// The check device's events are no part of what the kernel does.
+// Notes which indices an instruction uses and tests, and whether it makes threads cooperate. Probes do not
+// count.
 static void uses_note(Walk *walk, Ref instruction) {
     const IrValue *value = instruction.value;
     if (value->op == IR_PROBE) return;
@@ -81,7 +82,8 @@ static void call_visit(Walk *walk, Ref call, const Reach *reach) {
     call.frame->notes[call.value->id].callee = frame;
 }
 
-// A thread comes round a natural loop only after it has entered it, so the way back adds none.
+// The threads that reach a block. A back edge of a natural loop adds none, since a thread must first enter
+// the loop.
 static Reach block_reach(Frame *frame, const IrBlock *block, const Reach *entry) {
     Reach reach = {.is_dead = true};
     vec_each (predecessor, &block->predecessors) {
@@ -121,7 +123,8 @@ static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
     ir_each_instruction (value, frame->function) uses_note(walk, (Ref){frame, value});
 }
 
-// Whether every thread along an axis, in its block or in the grid, would only do again what the first does.
+// Whether every thread along an axis, in its block or in the grid, would only repeat what the first thread
+// does.
 static bool is_repetition(Walk *walk, Ref effect, int axis, bool in_grid) {
     IrOp op = effect.value->op;
     if (op == IR_ATOMIC || op == IR_PRINTF || op == IR_ASM || op == IR_CALL) return false;
@@ -136,8 +139,9 @@ static bool is_repetition(Walk *walk, Ref effect, int axis, bool in_grid) {
 
 static Axes axes_within_block(const Walk *walk) { return walk->used.thread | walk->used.global; }
 
-// Completes an effect's bound. A kernel that has indices, but cannot tell its blocks apart along an axis, is
-// written for one block there. Likewise it is written for a width of one where it cannot tell threads apart.
+// An effect's bound, with defaults where it has no guard. A kernel that reads some index, but not blockIdx or
+// globalIdx along this axis, is taken to be written for one block there. Likewise, one that cannot tell a
+// block's threads apart along the axis is written for a width of one.
 static Bound effect_bound(Walk *walk, const Effect *effect, int axis) {
     Bound bound = effect->reach.axes[axis];
     const Formula *one = formula_literal(&walk->analysis.formulas, 1);
@@ -160,8 +164,9 @@ static bool kernel_assumes_one_warp(const Walk *walk) {
     return found;
 }
 
-// Leaves the width open for a block other than the one that the kernel's constants imply.
-static const Formula *width_confine(Walk *walk, const Formula *width, int axis) {
+// Makes the width undecided for any block that does not suit the kernel's shared arrays, or that is wider
+// than the one warp which it assumes.
+static const Formula *width_restrict(Walk *walk, const Formula *width, int axis) {
     Formulas *formulas = &walk->analysis.formulas;
     const Formula *size = block_size_of(&walk->analysis, 0), *warp = formula_literal(formulas, WARP_SIZE);
     width = formula_max(formulas, width, walk->shared_cells.widths[axis]);
@@ -187,7 +192,7 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
     const Formula *width =
         walk->cooperates ? exchange_width(&walk->analysis, &walk->exchanges[axis], &bound, (uint32_t)axis)
                          : bound.width;
-    if (width) width = width_confine(walk, width, axis);
+    if (width) width = width_restrict(walk, width, axis);
     Arena *arena = walk->analysis.kernel->module->arena;
     if (bound.threads) described.threads = formula_export(formulas, indices, bound.threads, arena, list);
     if (described.threads && width && width != one)
@@ -201,7 +206,7 @@ static ImageAxis axis_describe(Walk *walk, int axis, Map *indices, ImageExpressi
     return described;
 }
 
-// Those along which every effect is guarded by globalIdx against the data's size, and not by threadIdx.
+// The axes along which every effect is guarded by globalIdx against the data's size, and not by threadIdx.
 static Axes axes_elementwise(const Walk *walk) {
     Axes axes = 7;
     vec_each (effect, &walk->effects)

@@ -7,31 +7,34 @@
 
 #include <stdlib.h>
 
-// What a shared array's accesses at constant addresses reach, as the largest offset in bytes plus one.
-typedef struct Array {
+// `read` and `written` are one past the largest offset, in bytes, that a shared array is accessed at by a
+// constant address.
+typedef struct SharedArray {
     int64_t read, written;
-    uint32_t dimensions; // that the other accesses index
-    bool is_divided;     // some of those start from a constant address within it
-} Array;
+    uint32_t dimensions; // how many dimensions the other accesses index
+    bool is_divided;     // some of those accesses start from a constant offset within the array
+} SharedArray;
 
+// The cells that are written and read along one dimension of a shared array.
 typedef struct DimensionCells {
-    const Array *array;
+    const SharedArray *array;
     int64_t stride;
-    int axis;               // whose threads lie along the dimension
-    const Formula *spread;  // the cells that they take, one each; NULL if no store does that
-    const Formula *written; // the end of all the stores
-    const Formula *read;    // the end of the loads that the launch bounds, whatever the block
-    int64_t distances[2];   // the two furthest that every thread reads from its own cell
-    bool reads_own;         // each thread reads near its own cell, however many there are
-    bool has_halo;          // the threads' own cells do not start at the first
-    bool has_tree;          // the loads combine cells at distances that double or halve
-    bool is_unknown;        // some access is of another kind, or follows blockDim
+    int axis;               // the thread axis that indexes the dimension
+    const Formula *owned;   // how many cells the threads fill, one each; NULL if no store does that
+    const Formula *written; // one past the last cell that is stored to
+    // One past the last cell that is loaded, among the loads whose range does not depend on the block.
+    const Formula *read;
+    int64_t distances[2]; // the two largest distances at which every thread reads from its own cell
+    bool reads_own;       // each thread reads near its own cell, so those loads suit any block
+    bool has_halo;        // the threads' own cells do not start at the first
+    bool has_tree;        // the loads combine cells at distances that double or halve
+    bool is_unknown;      // some access is of another kind, or depends on blockDim
 } DimensionCells;
 
-typedef struct Access {
+typedef struct SharedAccess {
     Ref instruction;
     const Reach *reach;
-} Access;
+} SharedAccess;
 
 // A form that reads nothing but threadIdx.
 static const Affine *thread_form(Ref index) {
@@ -41,19 +44,19 @@ static const Affine *thread_form(Ref index) {
     return form && !form->step ? form : NULL;
 }
 
-// A lane's number is its thread's, where a guard keeps to the first warp.
+// `threadIdx.x % 32` is just threadIdx.x, under a guard that admits only the first warp.
 static Ref lane_unwrap(Ref index, const Bound *bound) {
     IrOp op = index.value->op;
     if (!ir_op_is(op, OP_REMAINDER) && op != IR_AND) return index;
-    int64_t lanes = count_of(ref_operand(index, 1)) + (op == IR_AND);
+    int64_t lanes = small_positive_of(ref_operand(index, 1)) + (op == IR_AND);
     const Formula *limit = bound->in_block;
     return limit && formula_is_literal(limit) && formula_value(limit) <= lanes ? ref_operand(index, 0)
                                                                                : index;
 }
 
-// The largest value of a load's index, as far as constants decide it. Where no guard bounds a threadIdx in
-// it, that counts as zero, and `*is_own` is set.
-static int64_t load_last(DimensionCells *cells, Access load, Ref index, bool *is_own) {
+// The largest value of a load's index, as far as constants decide it. A threadIdx in it that no guard bounds
+// counts as zero, and `*is_own` is set.
+static int64_t load_last(DimensionCells *cells, SharedAccess load, Ref index, bool *is_own) {
     index = ref_unextend(index);
     int64_t limit = index_limit(load.instruction, index);
     cells->is_unknown |= limit < 0;
@@ -96,6 +99,7 @@ static const Formula *form_end(Formulas *formulas, const Affine *form, const For
     return form->divisor ? formula_count_below(formulas, form->divisor, end) : end;
 }
 
+// Rules out every block for which `a <= b` does not hold.
 static void width_require(SharedCells *shared_cells, int axis, const Formula *a, const Formula *b) {
     Formulas *formulas = &shared_cells->analysis->formulas;
     shared_cells->widths[axis] = formula_max(formulas, shared_cells->widths[axis],
@@ -103,8 +107,8 @@ static void width_require(SharedCells *shared_cells, int axis, const Formula *a,
 }
 
 // `room` is the dimension's extent, or zero where the launch decides it.
-static void store_note(SharedCells *shared_cells, DimensionCells *cells, Access store, const Affine *form,
-                       int64_t room) {
+static void store_note(SharedCells *shared_cells, DimensionCells *cells, SharedAccess store,
+                       const Affine *form, int64_t room) {
     Formulas *formulas = &shared_cells->analysis->formulas;
     const Formula *counts[3], *working[3], *packed[3] = {0};
     int own = -1;
@@ -123,23 +127,23 @@ static void store_note(SharedCells *shared_cells, DimensionCells *cells, Access 
     if (own < 0) return;
     Affine unshifted = *form;
     unshifted.constant = NULL;
-    const Formula *spread = formula_min(formulas, end, form_end(formulas, &unshifted, packed));
-    cells->spread = formula_max(formulas, cells->spread, spread);
+    const Formula *owned = formula_min(formulas, end, form_end(formulas, &unshifted, packed));
+    cells->owned = formula_max(formulas, cells->owned, owned);
     cells->axis = own;
     cells->has_halo |= form->constant != NULL;
     if (room)
         width_require(shared_cells, own, form_end(formulas, form, working), formula_literal(formulas, room));
 }
 
-static Array *array_obtain(SharedCells *shared_cells, const IrValue *shared) {
+static SharedArray *array_obtain(SharedCells *shared_cells, const IrValue *shared) {
     Arena *arena = shared_cells->analysis->arena;
     MapEntry *entry =
         map_enter(arena, &shared_cells->arrays, &(uint64_t){array_key(shared)}, sizeof(uint64_t));
-    if (!entry->value) entry->value = arena_new(arena, Array);
+    if (!entry->value) entry->value = arena_new(arena, SharedArray);
     return entry->value;
 }
 
-static DimensionCells *cells_obtain(SharedCells *shared_cells, Array *array, int64_t stride) {
+static DimensionCells *cells_obtain(SharedCells *shared_cells, SharedArray *array, int64_t stride) {
     Arena *arena = shared_cells->analysis->arena;
     uint64_t key[] = {(uintptr_t)array, (uint64_t)stride};
     MapEntry *entry = map_enter(arena, &shared_cells->by_dimension, key, sizeof key);
@@ -156,19 +160,20 @@ typedef struct Subscript {
     int64_t stride;
 } Subscript;
 
-typedef struct Address {
-    Vec(Subscript) subscripts; // from the innermost; neighbours have one stride where a pointer was moved
-    int64_t offset, base;      // constant bytes that are added after them, and before
-} Address;
+typedef struct SharedAddress {
+    // From the innermost; pointer arithmetic gives several in a row the same stride.
+    Vec(Subscript) subscripts;
+    int64_t offset, base; // the constant bytes that are added after the subscripts, and before them
+} SharedAddress;
 
-static Address address_split(Arena *arena, Ref pointer) {
-    Address address = {0};
+static SharedAddress address_split(Arena *arena, Ref pointer) {
+    SharedAddress address = {0};
     for (pointer = ref_resolve(pointer); pointer.value->op == IR_ELEMENT;
          pointer = ref_resolve(ref_operand(pointer, 0)))
         for (uint32_t i = pointer.value->operand_count; i > 1;) {
             i -= 2;
-            Subscript subscript = {ref_operand(pointer, i), element_stride(pointer.value, i)};
-            int64_t bytes = subscript.stride == 1 ? count_of(subscript.index) : 0;
+            Subscript subscript = {ref_operand(pointer, i), subscript_stride(pointer.value, i)};
+            int64_t bytes = subscript.stride == 1 ? small_positive_of(subscript.index) : 0;
             *(address.subscripts.count ? &address.base : &address.offset) += bytes;
             if (!bytes) vec_push(arena, &address.subscripts, subscript);
         }
@@ -176,11 +181,11 @@ static Address address_split(Arena *arena, Ref pointer) {
 }
 
 // The subscripts of one dimension, which add up to its index.
-typedef struct Dimension {
+typedef struct DimensionIndex {
     const Subscript *first, *end;
     int64_t constant;
     int64_t extent; // zero where the launch decides it
-} Dimension;
+} DimensionIndex;
 
 static void distance_note(int64_t furthest[2], int64_t distance) {
     if (distance > furthest[0]) {
@@ -191,7 +196,8 @@ static void distance_note(int64_t furthest[2], int64_t distance) {
     }
 }
 
-static void dimension_load(Formulas *formulas, DimensionCells *cells, Access load, Dimension dimension) {
+static void dimension_load(Formulas *formulas, DimensionCells *cells, SharedAccess load,
+                           DimensionIndex dimension) {
     int64_t last = dimension.constant;
     bool is_own = false;
     for (const Subscript *part = dimension.first; part < dimension.end; part++)
@@ -201,13 +207,14 @@ static void dimension_load(Formulas *formulas, DimensionCells *cells, Access loa
     if (!is_own) cells->read = formula_max(formulas, cells->read, formula_literal(formulas, last + 1));
 }
 
-static void dimension_store(SharedCells *shared_cells, DimensionCells *cells, Access store,
-                            Dimension dimension) {
+static void dimension_store(SharedCells *shared_cells, DimensionCells *cells, SharedAccess store,
+                            DimensionIndex dimension) {
     Formulas *formulas = &shared_cells->analysis->formulas;
     const Formula *one = formula_literal(formulas, 1);
     Affine sum = {0};
     for (const Subscript *part = dimension.first; part < dimension.end; part++) {
-        if (distance_find(part->index).source.value) return; // it updates what was filled
+        // A step of a tree only updates cells that are already filled.
+        if (distance_find(part->index).source.value) return;
         const Affine *form = thread_form(part->index);
         if (form && part == dimension.first) sum = *form;
         if (form && (part == dimension.first || affine_add(shared_cells->analysis, &sum, form, one)))
@@ -226,14 +233,14 @@ static void walk_note(SharedCells *shared_cells, Ref load, Ref pointer) {
     const IrValue *shared = walk.start.value ? pointer_root(walk.start).value : NULL;
     if (!shared || !value_is_shared(shared)) return;
     Arena *arena = shared_cells->analysis->arena;
-    Address start = address_split(arena, walk.start);
+    SharedAddress start = address_split(arena, walk.start);
     int64_t shift = 0; // of the load from the walking pointer
     if (start.subscripts.count ||
         (pointer.value->op == IR_ELEMENT && !ir_element_offset(pointer.value, &shift)))
         return;
     int64_t last = start.offset;
     if (walk.step > 0 && walk.limit.value) {
-        Address limit = address_split(arena, walk.limit);
+        SharedAddress limit = address_split(arena, walk.limit);
         if (limit.subscripts.count || pointer_root(walk.limit).value != shared) return;
         last = limit.offset - (walk.reaches_limit ? 0 : walk.step);
     } else if (walk.step > 0) {
@@ -241,17 +248,17 @@ static void walk_note(SharedCells *shared_cells, Ref load, Ref pointer) {
         last += (walk.trips - 1) * walk.step;
     }
     last += shift;
-    Array *array = array_obtain(shared_cells, shared);
+    SharedArray *array = array_obtain(shared_cells, shared);
     if (last >= array->read) array->read = last + 1;
 }
 
-static void access_note(SharedCells *shared_cells, Access access, uint32_t operand, bool writes) {
+static void access_note(SharedCells *shared_cells, SharedAccess access, uint32_t operand, bool writes) {
     Ref pointer = ref_operand(access.instruction, operand);
     const IrValue *shared = pointer_root(pointer).value;
     if (shared->op == IR_PHI && !writes) walk_note(shared_cells, access.instruction, pointer);
     if (!value_is_shared(shared)) return;
-    Array *array = array_obtain(shared_cells, shared);
-    Address address = address_split(shared_cells->analysis->arena, pointer);
+    SharedArray *array = array_obtain(shared_cells, shared);
+    SharedAddress address = address_split(shared_cells->analysis->arena, pointer);
     int64_t *reached = writes ? &array->written : &array->read;
     if (!address.subscripts.count && address.offset >= *reached) *reached = address.offset + 1;
     array->is_divided |= address.base != 0;
@@ -262,8 +269,8 @@ static void access_note(SharedCells *shared_cells, Access access, uint32_t opera
         while (next < address.subscripts.count && items[next].stride == stride) next++;
         int64_t outer =
             next < address.subscripts.count && items[next].stride > stride ? items[next].stride : size;
-        Dimension dimension = {items + i, items + next, !i && stride > 0 ? address.offset / stride : 0,
-                               stride > 0 ? outer / stride : 0};
+        DimensionIndex dimension = {items + i, items + next, !i && stride > 0 ? address.offset / stride : 0,
+                                    stride > 0 ? outer / stride : 0};
         DimensionCells *cells = cells_obtain(shared_cells, array, stride);
         if (writes)
             dimension_store(shared_cells, cells, access, dimension);
@@ -274,15 +281,15 @@ static void access_note(SharedCells *shared_cells, Access access, uint32_t opera
 
 void shared_cells_note(SharedCells *shared_cells, Ref instruction, const Reach *reach) {
     IrOp op = instruction.value->op;
-    Access access = {instruction, reach};
+    SharedAccess access = {instruction, reach};
     if (op == IR_STORE || op == IR_COPY || op == IR_ZERO || op == IR_ATOMIC)
         access_note(shared_cells, access, 0, true);
     if (op == IR_LOAD || op == IR_COPY) access_note(shared_cells, access, op == IR_COPY, false);
 }
 
-// Adds what shows only once all accesses are known.
+// Adds the accesses at constant addresses, and recognizes unrolled trees. Both need every access to be known.
 static void cells_complete(Formulas *formulas, DimensionCells *cells, bool is_elementwise) {
-    const Array *array = cells->array;
+    const SharedArray *array = cells->array;
     if (array->dimensions == 1 && !array->is_divided && cells->stride > 0) {
         const Formula *stride = formula_literal(formulas, cells->stride);
         cells->read =
@@ -292,8 +299,8 @@ static void cells_complete(Formulas *formulas, DimensionCells *cells, bool is_el
             formula_max(formulas, cells->written,
                         formula_count_below(formulas, stride, formula_literal(formulas, array->written)));
     }
-    // With no halo to read, a neighbour so far away belongs to a tree that is written out step by step.
-    // But where each thread has its own result, only halving distances tell a tree from a stencil.
+    // If the array has no halo, a load at least a warp away from the thread's own cell is a step of an
+    // unrolled tree. But if each thread has its own result it may be a stencil, unless the distances halve.
     int64_t distance = cells->distances[0];
     if (cells->has_halo || distance < WARP_SIZE) return;
     if (is_elementwise && !cells->has_tree && distance != 2 * cells->distances[1]) return;
@@ -301,17 +308,18 @@ static void cells_complete(Formulas *formulas, DimensionCells *cells, bool is_el
     cells->read = formula_max(formulas, cells->read, formula_literal(formulas, 2 * distance));
 }
 
-// A scan that fits itself to the block may still take its total from a constant cell, such as `t[63]`.
+// A scan that adapts to the block's size may still read its total from a constant cell, such as `t[63]`,
+// which implies that size.
 static void total_compare(SharedCells *shared_cells, const DimensionCells *cells) {
-    const Array *array = cells->array;
-    if (!cells->spread || !cells->has_tree || cells->has_halo || array->dimensions > 1 || array->is_divided ||
+    const SharedArray *array = cells->array;
+    if (!cells->owned || !cells->has_tree || cells->has_halo || array->dimensions > 1 || array->is_divided ||
         cells->stride <= 0)
         return;
     int64_t count = (array->read + cells->stride - 1) / cells->stride;
     if (!cells->is_unknown || !count || count % WARP_SIZE) return;
     const Formula *implied = formula_literal(&shared_cells->analysis->formulas, count);
-    width_require(shared_cells, cells->axis, implied, cells->spread);
-    width_require(shared_cells, cells->axis, cells->spread, implied);
+    width_require(shared_cells, cells->axis, implied, cells->owned);
+    width_require(shared_cells, cells->axis, cells->owned, implied);
 }
 
 void shared_cells_compare(SharedCells *shared_cells, Axes elementwise) {
@@ -321,12 +329,12 @@ void shared_cells_compare(SharedCells *shared_cells, Axes elementwise) {
         cells_complete(&shared_cells->analysis->formulas, cells, is_elementwise);
         total_compare(shared_cells, cells);
         const Formula *read = cells->read;
-        if (!cells->spread || cells->is_unknown || (formula_is_literal(read) && !formula_value(read)))
+        if (!cells->owned || cells->is_unknown || (formula_is_literal(read) && !formula_value(read)))
             continue;
         width_require(shared_cells, cells->axis, read, cells->written);
-        // So few cells are a window, a segment or a value for all, and not the whole of the block's work.
+        // Reads of so few cells are a window, a segment or a broadcast, and do not imply a block's size.
         if (is_elementwise && formula_is_literal(read) && formula_value(read) <= WARP_SIZE) continue;
         if (cells->has_tree || !cells->reads_own)
-            width_require(shared_cells, cells->axis, cells->spread, read);
+            width_require(shared_cells, cells->axis, cells->owned, read);
     }
 }

@@ -2,13 +2,25 @@
 #include "ir/analysis/guards/frame.h"
 #include "ir/edit.h"
 
+Ref ref_resolve(Ref ref) {
+    for (;;) {
+        const Frame *callee = ref.value->op == IR_CALL ? ref.frame->notes[ref.value->id].callee : NULL;
+        if (ref.value->op == IR_PARAMETER && ref.frame->caller)
+            ref = (Ref){ref.frame->caller, ref.frame->call->operands[ref.value->as.parameter.index]};
+        else if (callee && callee->returns.count == 1 && ref.value->type != IR_VOID)
+            ref = (Ref){(Frame *)callee, callee->returns.items[0]->operands[0]};
+        else
+            return ref;
+    }
+}
+
 static Sources sources_unite(Sources a, Sources b) {
     return (Sources){a.thread | b.thread,
                      a.grid | b.grid,
                      a.rising | b.rising,
                      a.global | b.global,
                      a.shows_blocks || b.shows_blocks,
-                     a.counts_groups || b.counts_groups};
+                     a.divides_thread || b.divides_thread};
 }
 
 Sources sources_of(Ref ref) {
@@ -34,8 +46,9 @@ static bool formula_shows_blocks(const Formula *formula) {
     return formula && (formula->reads_block || formula->reads_grid);
 }
 
-// A sum may put the indices of the block and the thread together again. Or it may number a block's threads
-// row by row, which suits a block of one row as well as any.
+// Corrects the sources of a sum. `blockIdx * blockDim + threadIdx` is globalIdx, and so does not reveal the
+// blocks. `threadIdx.y * blockDim.x + threadIdx.x` works as well in a block of one row, and so does not count
+// as a use of threadIdx.y.
 static void sum_refine(Ref sum, Sources *sources) {
     const Affine *form = affine_of(sum);
     if (!form || form->step || form->divisor) return;
@@ -67,12 +80,12 @@ void sources_note(Ref instruction) {
          value->operands[1]->as.bits >= 0))
         sources->rising = 0;
     if (ir_is(value, OP_QUOTIENT) || value->op == IR_LSHR || value->op == IR_ASHR)
-        sources->counts_groups |= sources->thread & 1;
+        sources->divides_thread |= sources->thread & 1;
     bool mixes = sources->thread & sources->grid || __builtin_popcount(sources->thread) > 1;
     if (value->op == IR_ADD && mixes) sum_refine(instruction, sources);
 }
 
-int64_t element_stride(const IrValue *element, uint32_t operand) {
+int64_t subscript_stride(const IrValue *element, uint32_t operand) {
     const IrValue *stride = element->operands[operand + 1];
     int64_t bytes;
     return ir_is_constant(stride) && !__builtin_mul_overflow(stride->as.bits, element->as.scale, &bytes)
@@ -93,7 +106,7 @@ typedef struct Merges {
     int count;
 } Merges;
 
-static bool may_leave(Ref pointer, Merges *seen) {
+static bool may_outlive_block(Ref pointer, Merges *seen) {
     pointer = pointer_root(pointer);
     const IrValue *value = pointer.value;
     switch (value->op) {
@@ -111,12 +124,12 @@ static bool may_leave(Ref pointer, Merges *seen) {
     if (seen->count == MOST_MERGES) return true;
     seen->items[seen->count++] = pointer;
     for (uint32_t i = value->op == IR_SELECT; i < value->operand_count; i++)
-        if (may_leave(ref_operand(pointer, i), seen)) return true;
+        if (may_outlive_block(ref_operand(pointer, i), seen)) return true;
     return false;
 }
 
-bool pointer_may_leave(Ref pointer) {
+bool pointer_may_outlive_block(Ref pointer) {
     Merges seen;
     seen.count = 0;
-    return may_leave(pointer, &seen);
+    return may_outlive_block(pointer, &seen);
 }

@@ -4,7 +4,7 @@
 
 enum { ROUNDS = 4 }; // enough for values to come round loops and through memory
 
-// What a value is computed from.
+// Flags for what a value is computed from.
 enum {
     FROM_WARP = 1,
     FROM_SHARED = 2,
@@ -28,7 +28,7 @@ static uint8_t flow_of_operands(Ref instruction) {
     return flow;
 }
 
-// What has been stored to a local or a shared array; NULL for other memory.
+// The flags of all that has been stored to a local or a shared array; NULL for other memory.
 static uint8_t *memory_flow(Arena *arena, Map *arrays, Ref root) {
     if (root.value->op == IR_LOCAL) return &root.frame->notes[root.value->id].stored;
     if (!value_is_shared(root.value)) return NULL;
@@ -51,7 +51,8 @@ static void flow_step(Arena *arena, Map *arrays, Ref instruction) {
         vec_each (end, &note->callee->returns) note->flow |= flow_of_operands((Ref){note->callee, *end});
     } else if (value->op == IR_LOAD || value->op == IR_COPY) {
         note->flow |= load_flow(arena, arrays, ref_operand(instruction, value->op == IR_COPY));
-    } else if (value->op == IR_STORE || value->op == IR_ATOMIC) { // where it goes says nothing of the value
+        // The address does not affect the stored value.
+    } else if (value->op == IR_STORE || value->op == IR_ATOMIC) {
         note->flow |= flow_of(ref_operand(instruction, value->operand_count - 1));
     } else {
         note->flow |= flow_of_operands(instruction) | (is_warp_operation(value) ? FROM_WARP : 0);
@@ -78,5 +79,5 @@ bool write_assumes_one_warp(Ref write, const Reach *reach) {
     Sources place = sources_of(ref_operand(write, 0));
     // A cell of shared memory for each thread loses no warp's result, and a later step may combine them.
     if (value_is_shared(pointer_root(ref_operand(write, 0)).value)) return !place.thread && !place.global;
-    return !(place.global & 1) && !place.counts_groups;
+    return !(place.global & 1) && !place.divides_thread;
 }

@@ -6,8 +6,6 @@
 #include "codegen/lowering.h"
 
 #include <math.h>
-#include <string.h>
-
 enum { MEMBER_BITS = 16 };
 
 static LLVMValueRef bfloat_to_float(Codegen *codegen, LLVMValueRef value) {
@@ -152,7 +150,7 @@ static LLVMValueRef clamped_fma_lower(Codegen *codegen, IrBuiltin operation, uns
 static LLVMValueRef operation_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     unsigned form = float16_form(builtin);
     IrBuiltin operation = builtin - form;
-    uint32_t count = (uint32_t)strlen(ir_builtins[builtin].signature) - 1;
+    uint32_t count = ir_builtin_operand_count(builtin);
     if (operation == BUILTIN_FLOAT16_FMA_SATURATED || operation == BUILTIN_FLOAT16_FMA_RECTIFIED)
         return clamped_fma_lower(codegen, operation, form, operands);
     if (form & FLOAT16_PAIR) return pair_lower(codegen, builtin - FLOAT16_PAIR, count, operands);

@@ -213,6 +213,17 @@ static inline ImageKernel *ir_kernel_of(const IrFunction *function) {
     return function->is_version32 ? kernel->version32 : kernel;
 }
 
+// Whether a value is a shared array, before or after layout.
+static inline bool ir_is_shared(const IrValue *object) {
+    return object->op == IR_SHARED || object->op == IR_SHARED_AT ||
+           (object->op == IR_GLOBAL && object->as.global->space == IR_SPACE_SHARED);
+}
+
+// Whether it is a thread's own memory: a local, or its copy of a struct argument.
+static inline bool ir_is_private(const IrValue *object) {
+    return object->op == IR_LOCAL || (object->op == IR_PARAMETER && object->as.parameter.size);
+}
+
 // What `address` is derived from by offsets alone.
 static inline IrValue *ir_address_root(const IrValue *address) {
     while (address->op == IR_ELEMENT) address = address->operands[0];

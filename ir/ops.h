@@ -5,6 +5,8 @@
 #include "image/integer.h"
 #include "ir/types.h"
 
+#include <string.h>
+
 typedef enum IrEffect {
     IR_READS = 1 << 0,
     IR_WRITES = 1 << 1,
@@ -138,6 +140,9 @@ IrOp ir_comparison_inverse(IrOp op);
 
 // Each tells whether a row is in any of `groups`.
 static inline bool ir_op_is(IrOp op, unsigned groups) { return ir_ops[op].groups & groups; }
+static inline uint32_t ir_builtin_operand_count(IrBuiltin builtin) {
+    return (uint32_t)strlen(ir_builtins[builtin].signature) - 1;
+}
 static inline bool ir_builtin_is(IrBuiltin builtin, unsigned groups) {
     return ir_builtins[builtin].groups & groups;
 }

@@ -9,7 +9,7 @@ static bool is_word_byte(char byte) {
            byte == '.' || byte == '$' || (unsigned char)byte >= 0x80;
 }
 
-unsigned reader_line(const Reader *reader) {
+static unsigned reader_line(const Reader *reader) {
     unsigned line = 1;
     for (const char *at = reader->start; at < reader->cursor; at++) line += *at == '\n';
     return line;

@@ -13,9 +13,6 @@ typedef struct Reader {
     bool is_cut_short; // the error is that the text ends, perhaps within the token that was expected
 } Reader;
 
-// Of the cursor, counted from one.
-unsigned reader_line(const Reader *reader);
-
 void reader_fail(Reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // The next byte that is no blank, or NUL at the end and after an error. With `same_line`, a newline is no

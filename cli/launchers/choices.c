@@ -44,7 +44,10 @@ int choices_load(Command *command, Choices *choices) {
     const char *error = file_take_text(&text);
     comments_erase(text.data);
     Map signatures = {0};
+    unsigned line = 1;
+    const char *counted = text.data;
     for (char *start = text.data; !error && *(start += strspn(start, " \t\r\n"));) {
+        for (; counted < start; counted++) line += *counted == '\n';
         char *end = start + choice_length(start), following = *end;
         *end = '\0';
         Reader reader = {command->arena, text.data, .cursor = start};
@@ -55,7 +58,7 @@ int choices_load(Command *command, Choices *choices) {
         if (reader.is_cut_short)
             command_note(command, "a choice in '%s' is cut short, and is left out: %s", path, reader.error);
         else if (!(error = reader.error))
-            choice_add(command->arena, choices, &signatures, (RecordedChoice){choice, reader_line(&reader)});
+            choice_add(command->arena, choices, &signatures, (RecordedChoice){choice, line});
         *end = following;
         start = end;
     }

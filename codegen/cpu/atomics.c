@@ -2,10 +2,7 @@
 // themselves.
 #include "codegen/cpu/cpu.h"
 
-bool cpu_is_shared(const IrValue *address) {
-    const IrValue *root = ir_address_root(address);
-    return root->op == IR_SHARED_AT || (root->op == IR_GLOBAL && root->as.global->space == IR_SPACE_SHARED);
-}
+bool cpu_is_shared(const IrValue *address) { return ir_is_shared(ir_address_root(address)); }
 
 bool cpu_is_plain_update(const IrValue *atomic) {
     return ir_atomic_is_arithmetic(atomic->as.atomic.op) && atomic->as.atomic.order == IR_RELAXED;

@@ -4,8 +4,6 @@
 #include "codegen/cpu/cpu.h"
 #include "codegen/cpu/jit/jit.h"
 
-#include <string.h>
-
 static const char *const intrinsics[BUILTIN_COUNT] = {
     [BUILTIN_FABSF] = "fabs",         [BUILTIN_FABS] = "fabs",         [BUILTIN_FLOORF] = "floor",
     [BUILTIN_FLOOR] = "floor",        [BUILTIN_CEILF] = "ceil",        [BUILTIN_CEIL] = "ceil",
@@ -18,8 +16,7 @@ static const char *const intrinsics[BUILTIN_COUNT] = {
 static LLVMValueRef extreme_lower(Codegen *codegen, IrBuiltin builtin, LLVMValueRef a, LLVMValueRef b) {
     LLVMBuilderRef builder = codegen->builder;
     bool is_minimum = builtin == BUILTIN_FMINF || builtin == BUILTIN_FMIN;
-    IrType type = ir_signature_type(ir_builtins[builtin].signature[0]),
-           bits = type == IR_F32 ? IR_I32 : IR_I64;
+    IrType type = ir_signature_type(ir_builtins[builtin].signature[0]), bits = ir_bits_type(type);
     LLVMValueRef a_bits = emit_reinterpret(codegen, a, bits), b_bits = emit_reinterpret(codegen, b, bits);
     LLVMValueRef merged = emit_reinterpret(
         codegen, LLVMBuildBinOp(builder, is_minimum ? LLVMOr : LLVMAnd, a_bits, b_bits, ""), type);
@@ -121,8 +118,7 @@ bool cpu_builtin_is_inline(IrBuiltin builtin) {
 
 LLVMValueRef cpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     if (intrinsics[builtin])
-        return emit_intrinsic(codegen, intrinsics[builtin],
-                              (uint32_t)strlen(ir_builtins[builtin].signature) - 1, operands);
+        return emit_intrinsic(codegen, intrinsics[builtin], ir_builtin_operand_count(builtin), operands);
     if (cpu_math_has(builtin)) return cpu_math(codegen, builtin, operands[0]);
     if (ir_builtin_is(builtin, BUILTINS_MIN_MAX))
         return extreme_lower(codegen, builtin, operands[0], operands[1]);

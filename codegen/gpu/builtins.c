@@ -72,8 +72,8 @@ static const char *const flushing[BUILTIN_COUNT] = {
     [BUILTIN_SQRTF] = "sqrt.approx.ftz.f", [BUILTIN_FAST_FDIVIDEF] = "div.approx.ftz.f",
 };
 
-static LLVMValueRef instruction_lower(Codegen *codegen, IrBuiltin builtin, uint32_t count,
-                                      LLVMValueRef *operands) {
+LLVMValueRef gpu_instruction(Codegen *codegen, IrBuiltin builtin, const char *text, LLVMValueRef *operands) {
+    uint32_t count = ir_builtin_operand_count(builtin);
     const IrBuiltinInfo *info = &ir_builtins[builtin];
     for (uint32_t i = 0; i < count; i++)
         if (info->signature[i + 1] == 'b') operands[i] = emit_resize(codegen, operands[i], IR_I32);
@@ -81,10 +81,8 @@ static LLVMValueRef instruction_lower(Codegen *codegen, IrBuiltin builtin, uint3
                             : info->effects & IR_WAITS                ? MEMORY_INACCESSIBLE
                                                                       : MEMORY_NONE;
     IrType type = ir_signature_type(info->signature[0]);
-    const char *stand_in = gpu_is_legacy(codegen) ? legacy_instructions[builtin] : NULL;
     LLVMValueRef result = (info->effects & IR_CONVERGENT ? gpu_ptx_convergent : gpu_ptx)(
-        codegen, stand_in ? stand_in : instructions[builtin], effects, type == IR_I1 ? IR_I32 : type, count,
-        operands);
+        codegen, text, effects, type == IR_I1 ? IR_I32 : type, count, operands);
     return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
 }
 
@@ -131,7 +129,7 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     const IrBuiltinInfo *info = &ir_builtins[builtin];
     if (info->first_arch)
         gpu_require(codegen, arena_format(codegen->arena, "'%s'", info->name), info->first_arch);
-    uint32_t count = (uint32_t)strlen(info->signature) - 1;
+    uint32_t count = ir_builtin_operand_count(builtin);
     if (builtin == BUILTIN_SYNC_GRID) {
         gpu_sync_grid(codegen);
         return NULL;
@@ -142,9 +140,11 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
     if (builtin == BUILTIN_SHARED_OFFSET) return shared_offset_lower(codegen, operands[0]);
     const char *intrinsic =
         codegen->ir->fast_math && flushing[builtin] ? flushing[builtin] : intrinsics[builtin];
-    if (!intrinsic)
-        return (instructions[builtin] ? instruction_lower : libdevice_call)(codegen, builtin, count,
-                                                                            operands);
+    if (!intrinsic && !instructions[builtin]) return libdevice_call(codegen, builtin, count, operands);
+    if (!intrinsic) {
+        const char *stand_in = gpu_is_legacy(codegen) ? legacy_instructions[builtin] : NULL;
+        return gpu_instruction(codegen, builtin, stand_in ? stand_in : instructions[builtin], operands);
+    }
     const char *name = arena_format(codegen->arena, "llvm.nvvm.%s", intrinsic);
     return emit_call(codegen, name, ir_signature_type(info->signature[0]), count, operands);
 }

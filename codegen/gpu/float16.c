@@ -57,22 +57,12 @@ static bool operation_exists(const Codegen *codegen, IrBuiltin operation, unsign
     return arch_has(codegen, form & FLOAT16_BFLOAT ? row->first_bfloat_arch : row->first_arch);
 }
 
-static LLVMValueRef instruction_emit(Codegen *codegen, IrBuiltin builtin, const char *text,
-                                     LLVMValueRef *operands) {
-    const char *signature = ir_builtins[builtin].signature;
-    IrType type = ir_signature_type(*signature);
-    LLVMValueRef result = gpu_ptx(codegen, text, MEMORY_NONE, type == IR_I1 ? IR_I32 : type,
-                                  (uint32_t)strlen(signature) - 1, operands);
-    return type == IR_I1 ? LLVMBuildIsNotNull(codegen->builder, result, "") : result;
-}
-
 static const char *operation_text(Arena *arena, IrBuiltin builtin) {
     static const char *const operand_lists[] = {NULL, "$0, $1", "$0, $1, $2", "$0, $1, $2, $3"};
     unsigned form = float16_form(builtin);
     const char *name = operations[builtin - form].text, *type = gpu_float16_type(builtin);
     if (ir_builtin_is(builtin, BUILTINS_FLOAT16_ARITHMETIC))
-        return arena_format(arena, "%s.%s %s;", name, type,
-                            operand_lists[strlen(ir_builtins[builtin].signature) - 1]);
+        return arena_format(arena, "%s.%s %s;", name, type, operand_lists[ir_builtin_operand_count(builtin)]);
     if (form & FLOAT16_PAIR) return arena_format(arena, "set.%s.u32.%s $0, $1, $2;", name, type);
     return arena_format(arena, "{ .reg .pred p; setp.%s.%s p, $1, $2; selp.u32 $0, 1, 0, p; }", name, type);
 }
@@ -112,7 +102,7 @@ static LLVMValueRef operation_emit(Codegen *codegen, IrBuiltin operation, unsign
     LLVMValueRef taken[MOST_OPERANDS];
     for (size_t i = 0; i < MOST_OPERANDS && ir_builtins[builtin].signature[i + 1]; i++)
         taken[i] = sign_unsettle(operands[i]);
-    LLVMValueRef result = instruction_emit(codegen, builtin, operation_text(codegen->arena, builtin), taken);
+    LLVMValueRef result = gpu_instruction(codegen, builtin, operation_text(codegen->arena, builtin), taken);
     return operation == BUILTIN_FLOAT16_NEGATE || operation == BUILTIN_FLOAT16_ABS
                ? sign_settle(codegen, form, result)
                : result;
@@ -121,7 +111,7 @@ static LLVMValueRef operation_emit(Codegen *codegen, IrBuiltin operation, unsign
 LLVMValueRef gpu_float16(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands) {
     if (!ir_builtin_is(builtin, BUILTINS_FLOAT16)) {
         const Instruction *row = &conversions[builtin];
-        return arch_has(codegen, row->first_arch) ? instruction_emit(codegen, builtin, row->text, operands)
+        return arch_has(codegen, row->first_arch) ? gpu_instruction(codegen, builtin, row->text, operands)
                                                   : NULL;
     }
     unsigned form = float16_form(builtin);

@@ -29,6 +29,8 @@ bool gpu_has_float16_atomic(const Codegen *codegen, const IrValue *atomic);
 
 // builtins.c
 LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
+// A builtin as this line of PTX, with the types and effects of its row.
+LLVMValueRef gpu_instruction(Codegen *codegen, IrBuiltin builtin, const char *text, LLVMValueRef *operands);
 
 // opaque.c
 void gpu_hide_operands(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);

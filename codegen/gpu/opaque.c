@@ -8,7 +8,7 @@
 static LLVMValueRef opaque_copy(Codegen *codegen, LLVMValueRef value, IrType type) {
     LLVMValueRef zero =
         gpu_ptx(codegen, "mov.u32 $0, %dynamic_smem_size; shr.s32 $0, $0, 31;", MEMORY_NONE, IR_I32, 0, NULL);
-    IrType bits = type == IR_F32 ? IR_I32 : IR_I64;
+    IrType bits = ir_bits_type(type);
     zero = LLVMBuildIntCast2(codegen->builder, zero, codegen->types[bits], true, "");
     return emit_reinterpret(
         codegen, LLVMBuildXor(codegen->builder, emit_reinterpret(codegen, value, bits), zero, ""), type);

@@ -106,7 +106,7 @@ Expression *intrinsic_atomic(Checker *checker, CallSite *site, int op) {
         arguments[1] =
             convert(checker, operator_negate(checker, convert(checker, arguments[1], wrapping)), type);
     }
-    if (detail.atomic.op == IR_ATOMIC_ADD && (type_is_float16(type) || type_is_pair(type)))
+    if (detail.atomic.op == IR_ATOMIC_ADD && type_has_float16_form(type))
         return float16_add_make(checker, site, type, detail);
     bool is_extreme = op == IR_ATOMIC_SMIN || op == IR_ATOMIC_SMAX;
     if ((type_size(type) == 2 && op != IR_ATOMIC_COMPARE) || (is_extreme && type_is_float(type)))

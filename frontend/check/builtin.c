@@ -98,7 +98,7 @@ static IrBuiltin abs_overload(const Type *type) {
 }
 
 Expression *builtin_call(Checker *checker, IrBuiltin builtin, CallSite *site) {
-    uint32_t count = (uint32_t)strlen(ir_builtins[builtin].signature) - 1;
+    uint32_t count = ir_builtin_operand_count(builtin);
     if (!call_check_count(checker, site, count, count)) return &checker->error;
     if (builtin == BUILTIN_ABS)
         builtin = abs_overload(site->arguments.items[0]->type);

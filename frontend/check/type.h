@@ -145,6 +145,9 @@ const Type *type_array(Arena *arena, const Type *element, Extent extent, Symbol 
 const Type *type_promoted(const Type *type);
 const Type *type_common(const Type *a, const Type *b);
 bool type_is_pair(const Type *type); // half2 or bfloat162
+static inline bool type_has_float16_form(const Type *type) {
+    return type_is_float16(type) || type_is_pair(type);
+}
 // Of a 16-bit float or a pair: what to add to a BUILTIN_FLOAT16_.
 unsigned type_float16_form(const Type *type);
 

@@ -1,12 +1,10 @@
 // Conversions and binary operations.
 #include "frontend/lower/lowerer.h"
 
-#include <string.h>
-
 IrValue *builtin_emit(Lowerer *lowerer, IrBuiltin builtin, IrValue **operands) {
     const char *signature = ir_builtins[builtin].signature;
     IrValue *call = ir_emit(&lowerer->builder, IR_BUILTIN, ir_signature_type(*signature),
-                            (uint32_t)strlen(signature) - 1, operands);
+                            ir_builtin_operand_count(builtin), operands);
     call->as.builtin = builtin;
     return call;
 }

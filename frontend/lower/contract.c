@@ -11,11 +11,10 @@ static bool is_product(const Expression *expression, bool may_negate) {
     return expression->kind == EXPRESSION_BINARY && expression->op == IR_FMUL;
 }
 
-static bool is_float16(const Type *type) { return type_is_float16(type) || type_is_pair(type); }
-
 IrValue *negation_emit(Lowerer *lowerer, const Type *type, IrValue *value) {
-    return is_float16(type) ? builtin_emit(lowerer, BUILTIN_FLOAT16_NEGATE + type_float16_form(type), &value)
-                            : IR_EMIT(&lowerer->builder, IR_FNEG, value->type, value);
+    return type_has_float16_form(type)
+               ? builtin_emit(lowerer, BUILTIN_FLOAT16_NEGATE + type_float16_form(type), &value)
+               : IR_EMIT(&lowerer->builder, IR_FNEG, value->type, value);
 }
 
 // The multiplication is left for dead code elimination.
@@ -25,8 +24,9 @@ static IrValue *product_fuse(Lowerer *lowerer, const Type *type, IrValue *produc
         return product_fuse(lowerer, type, product->operands[0], !negates_product, addend);
     IrValue *operands[] = {product->operands[0], product->operands[1], addend};
     if (negates_product) operands[0] = negation_emit(lowerer, type, operands[0]);
-    return is_float16(type) ? builtin_emit(lowerer, BUILTIN_FLOAT16_FMA + type_float16_form(type), operands)
-                            : ir_emit(&lowerer->builder, IR_FMA, product->type, 3, operands);
+    return type_has_float16_form(type)
+               ? builtin_emit(lowerer, BUILTIN_FLOAT16_FMA + type_float16_form(type), operands)
+               : ir_emit(&lowerer->builder, IR_FMA, product->type, 3, operands);
 }
 
 // As Clang does under -ffp-contract=on: the left operand is fused if it can be, else the right.

@@ -4,7 +4,7 @@
 
 bool float16_is_operation(const Expression *expression) {
     return (expression->kind == EXPRESSION_BINARY || expression->kind == EXPRESSION_NEGATE) &&
-           (type_is_float16(expression->left->type) || type_is_pair(expression->left->type));
+           type_has_float16_form(expression->left->type);
 }
 
 static IrValue *operation_lower(Lowerer *lowerer, const Expression *operation);

@@ -84,10 +84,6 @@ static void group_measure(const Accesses *accesses, AccessGroup *group) {
     group->footprint = fmin(fmin(group->footprint, group->traffic), group_span(accesses, group));
 }
 
-static bool is_private(const IrValue *origin) {
-    return origin && (origin->op == IR_LOCAL || (origin->op == IR_PARAMETER && origin->as.parameter.size));
-}
-
 static AccessGroups groups_gather(Accesses *accesses) {
     Arena *arena = accesses->ranges.arena;
     AccessGroups groups = {0};
@@ -95,7 +91,7 @@ static AccessGroups groups_gather(Accesses *accesses) {
     ir_each_instruction (value, accesses->ranges.function) {
         if (!is_plain_access(value)) continue;
         Access access = access_of(accesses, value);
-        if (is_private(access.origin)) continue;
+        if (access.origin && ir_is_private(access.origin)) continue;
         const Loop *loop = loop_around(&accesses->ranges.loops, value->block);
         uint32_t key[] = {access_family(accesses, &access), loop ? loop->header->id : 0, ir_effects(value)};
         MapEntry *entry = map_enter(arena, &by_key, key, sizeof key);

@@ -62,3 +62,9 @@ IrBlock *loop_exit_new(IrFunction *function, const Loops *loops, const Loop *loo
 static inline bool loop_stays_if_true(const Loops *loops, const Loop *loop) {
     return loop_contains(loops, loop, loop->header->successors[0]);
 }
+
+static inline bool loop_leaves_from(const Loops *loops, const Loop *loop, const IrBlock *block) {
+    ir_each_successor (successor, block)
+        if (!loop_contains(loops, loop, successor)) return true;
+    return false;
+}

@@ -53,10 +53,7 @@ static const char *root_name(const IrFunction *function, const IrValue *root) {
     return kernel->parameters.items[root->as.parameter.index].name;
 }
 
-static bool is_private(IrValue *address) {
-    const IrValue *root = ir_address_root(address);
-    return root->op == IR_LOCAL || (root->op == IR_PARAMETER && root->as.parameter.size);
-}
+static bool is_private(IrValue *address) { return ir_is_private(ir_address_root(address)); }
 
 static bool is_access_probe(const IrValue *value) {
     return value->op == IR_PROBE && probe_is_access(probe_describe(value).kind);

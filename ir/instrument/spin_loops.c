@@ -39,12 +39,6 @@ static bool is_hidden_state(const Instrumenter *instrumenter, const IrValue *val
     return effects & IR_EXTERNAL && (value->op == IR_CALL || !(effects & IR_CONVERGENT));
 }
 
-static bool loop_leaves_from(const Loops *loops, const Loop *loop, const IrBlock *block) {
-    ir_each_successor (successor, block)
-        if (!loop_contains(loops, loop, successor)) return true;
-    return false;
-}
-
 static void slice_find(const Instrumenter *instrumenter, Slice *slice) {
     const Loop *loop = slice->loop;
     vec_each (block, &loop->blocks)
@@ -63,9 +57,7 @@ static void slice_find(const Instrumenter *instrumenter, Slice *slice) {
 }
 
 static IrValue *bits_widen(IrBuilder *builder, IrValue *value) {
-    if (!ir_type_is_integer(value->type))
-        value = ir_bitcast(builder, value, value->type == IR_F32 ? IR_I32 : IR_I64);
-    return ir_resize(builder, value, IR_I64, false);
+    return ir_resize(builder, ir_bitcast(builder, value, ir_bits_type(value->type)), IR_I64, false);
 }
 
 // NULL if the slice has no variable.

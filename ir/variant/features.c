@@ -28,15 +28,11 @@ static void work_measure(const Ranges *ranges, Features *features) {
     }
 }
 
-static bool is_shared(const IrValue *origin) {
-    return origin && (origin->op == IR_SHARED_AT ||
-                      (origin->op == IR_GLOBAL && origin->as.global->space == IR_SPACE_SHARED));
-}
-
 static void memory_measure(Accesses *accesses, Features *features) {
     AccessGroups groups = access_groups_find(accesses);
     vec_each (group, &groups) {
-        if (is_shared((*group)->members.items->origin)) continue;
+        const IrValue *origin = (*group)->members.items->origin;
+        if (origin && ir_is_shared(origin)) continue;
         features->traffic += (*group)->traffic;
         features->footprint += (*group)->footprint;
         if (!access_group_is_coalesced(*group)) features->uncoalesced += (*group)->traffic;

@@ -9,10 +9,10 @@ static const Wide thread_limit = (Wide)1 << 48;
 
 static bool needs_blocks(const IrFunction *kernel) {
     ir_each_instruction (value, kernel) {
-        if (value->op == IR_SHARED_AT || ir_effects(value) & IR_BARRIER) return true;
+        if (ir_is_shared(value) || ir_effects(value) & IR_BARRIER) return true;
         if (value->op == IR_ATOMIC && value->as.atomic.scope == IR_SCOPE_BLOCK) return true;
         ir_each_operand (operand, value)
-            if ((*operand)->op == IR_GLOBAL && (*operand)->as.global->space == IR_SPACE_SHARED) return true;
+            if (ir_is_shared(*operand)) return true;
     }
     return false;
 }

@@ -27,22 +27,20 @@ static bool limit_is_undecided(int64_t value) { return value > INT64_MAX / IMAGE
 static int64_t volume(const int64_t size[3]) { return size[0] * size[1] * size[2]; }
 
 // Widens the default block to cover the guards on threadIdx. A block whose threads cooperate is never
-// widened, since the kernel may rely on a power of two.
-static kcc_status block_widen(const Launch *launch, const int64_t size[3], int64_t block[3]) {
+// widened, since the kernel may rely on a power of two. `limits` follows the block.
+static kcc_status block_widen(const Launch *launch, const int64_t size[3], int64_t block[3], Limits *limits) {
     const ImageGuards *guards = &launch->image->guards;
-    Limits limits;
-    limits_evaluate(&limits, launch, block);
     bool is_narrow = false;
     for (int axis = 0; axis < 3; axis++)
-        is_narrow |= size[axis] == KCC_AUTO && limits.values[guards->axes[axis].width] > block[axis];
+        is_narrow |= size[axis] == KCC_AUTO && limits->values[guards->axes[axis].width] > block[axis];
     for (int axis = 0; is_narrow && guards->blocks != IMAGE_BLOCKS_COOPERATE && axis < 3; axis++) {
-        int64_t width = limits.values[guards->axes[axis].width];
+        int64_t width = limits->values[guards->axes[axis].width];
         if (width > 1 && !limit_is_undecided(width)) block[axis] = width;
     }
-    limits_evaluate(&limits, launch, block);
+    if (is_narrow) limits_evaluate(limits, launch, block);
     for (int axis = 0; axis < 3; axis++)
         if (size[axis] == KCC_AUTO &&
-            (guards->axes[axis].needs_block || limits.values[guards->axes[axis].width] > block[axis]))
+            (guards->axes[axis].needs_block || limits->values[guards->axes[axis].width] > block[axis]))
             return fail(KCC_ERROR_ARGUMENT,
                         "its guards do not decide how many threads a block needs in %c: give .block, or "
                         ".threads or .grid",
@@ -57,9 +55,9 @@ kcc_status guards_count(const Launch *launch, bool may_widen, int64_t size[3], i
         may_widen &= size[axis] != KCC_AUTO || axes[axis].threads;
         has_width |= axes[axis].width || axes[axis].needs_block;
     }
-    if (may_widen && has_width) TRY(block_widen(launch, size, block));
     Limits limits;
     limits_evaluate(&limits, launch, block);
+    if (may_widen && has_width) TRY(block_widen(launch, size, block, &limits));
     int undecided = -1;
     for (int axis = 3; axis-- > 0;) {
         if (size[axis] != KCC_AUTO) continue;

@@ -122,8 +122,7 @@ static kcc_status launch_run(Launch *launch, kcc_kernel *kernel) {
     if (!launch->dispatch.grid[0]) return KCC_OK;
     if (launch->dispatch.cooperative) TRY(launch_check_resident(launch));
     Unit *unit = launch->instance->unit;
-    if (unit->uses.fault_log)
-        launch->resources[launch->resource_count++] = (Resource){&unit->uses, .owner = &unit->object};
+    if (unit->uses.fault_log) launch->resources[launch->resource_count++] = unit_resource(unit);
     return tuner_launch(kernel, launch);
 }
 

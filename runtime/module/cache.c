@@ -168,9 +168,9 @@ static bool folder_shrink(int folder, size_t allowed, kcc_cache_info *left) {
 
 // Returns the bytes that the usage file now accounts for.
 static size_t usage_add(int usage, size_t bytes) {
-    static const char timers[PAGE];
+    static const char marks[PAGE];
     for (size_t pages = pages_of(bytes); pages;) {
-        Bytes some = {timers, pages < PAGE ? pages : PAGE};
+        Bytes some = {marks, pages < PAGE ? pages : PAGE};
         if (!file_write(usage, some)) return SIZE_MAX;
         pages -= some.size;
     }

@@ -49,6 +49,8 @@ struct kcc_module {
     kcc_kernel *kernels; // those that were asked for
 };
 
+static inline Resource unit_resource(Unit *unit) { return (Resource){&unit->uses, .owner = &unit->object}; }
+
 static inline Resource module_resource(kcc_module *module) {
     return (Resource){&module->uses, .owner = &module->object};
 }

@@ -39,7 +39,7 @@ typedef enum Pace {
 // Whatever fails here leaves the entry with the variant that it has.
 void entry_advance(Tuner *tuner, TuningEntry *entry, Pace pace);
 
-// What a launch that is no tuning runs.
+// What a launch that is no trial runs.
 Variant entry_leader(const TuningEntry *entry);
 
 // Gives up a variant that could not be launched, if it is this entry's.

@@ -5,7 +5,7 @@
 
 static void occupancy_explain(Text *text, kcc_device *device, const Dispatch *dispatch) {
     uint32_t warp = (uint32_t)device->info.warp_size;
-    uint32_t warps = (dispatch->block[0] * dispatch->block[1] * dispatch->block[2] + warp - 1) / warp;
+    uint32_t warps = (dispatch_block_threads(dispatch) + warp - 1) / warp;
     int64_t blocks = 0;
     if (device->backend->resident_blocks(device, dispatch, &blocks) != KCC_OK) return;
     blocks /= device->info.processors;

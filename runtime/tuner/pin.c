@@ -22,10 +22,12 @@ static kcc_status pin_build(void *context) {
     return variant_load(pinning->instance, &launched->geometry, &pinning->build, &pin->variant);
 }
 
+bool pin_holds(const Pin *pin, const LaunchSignature *launched, uint32_t candidate) {
+    return pin->variant.unit && pin->candidate == candidate && signature_admits(&pin->signature, launched);
+}
+
 kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
                       const ImagePlan *plan, uint32_t candidate) {
-    if (pin->variant.unit && pin->candidate == candidate && signature_admits(&pin->signature, launched))
-        return KCC_OK;
     pin_clear(pin);
     if (!instance->unit->build.ir)
         return fail(KCC_ERROR_UNAVAILABLE,

@@ -11,8 +11,10 @@ typedef struct Pin {
     Variant variant;
 } Pin;
 
-// Makes the pin hold this candidate for this launch, compiling it in the process if it is new. `plan` is
-// NULL, or what the number stands for.
+bool pin_holds(const Pin *pin, const LaunchSignature *launched, uint32_t candidate);
+
+// Makes the pin hold this candidate for this launch, compiling it in the process. `plan` is NULL, or what the
+// number stands for.
 kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
                       const ImagePlan *plan, uint32_t candidate);
 

@@ -121,8 +121,10 @@ static const ImagePlan *unranked_plan(const Tuner *tuner, const LaunchSignature 
 static kcc_status launch_pinned(Tuner *tuner, const LaunchSignature *launched, uint32_t candidate,
                                 Launch *launch) {
     pthread_mutex_lock(&tuner->lock);
-    kcc_status status = pin_update(&tuner->pin, tuner->instance, launched,
-                                   unranked_plan(tuner, launched, candidate), candidate);
+    kcc_status status = KCC_OK;
+    if (!pin_holds(&tuner->pin, launched, candidate))
+        status = pin_update(&tuner->pin, tuner->instance, launched, unranked_plan(tuner, launched, candidate),
+                            candidate);
     if (status == KCC_OK) status = variant_submit(tuner->pin.variant, launch);
     pthread_mutex_unlock(&tuner->lock);
     return status;
@@ -178,7 +180,7 @@ Resource recorded_launch_leader(const RecordedLaunch *recorded, const void *slot
     Launch launch;
     recorded_launch_restore(recorded, slots, &launch);
     if (leader.function && variant_dispatch(leader, &launch, dispatch) == KCC_OK)
-        return (Resource){&leader.unit->uses, .owner = &leader.unit->object};
+        return unit_resource(leader.unit);
     if (leader.function) variant_release(&leader);
     *dispatch = recorded->general;
     return (Resource){0};

@@ -49,7 +49,7 @@ static kcc_status residence_check(kcc_device *device, const Dispatch *general, c
     int64_t before = 0, after = 0;
     TRY(device->backend->resident_blocks(device, general, &before));
     TRY(device->backend->resident_blocks(device, own, &after));
-    if (after >= before || after >= (int64_t)own->grid[0] * own->grid[1] * own->grid[2]) return KCC_OK;
+    if (after >= before || after >= (int64_t)dispatch_block_count(own)) return KCC_OK;
     return fail(KCC_ERROR_UNAVAILABLE, "fewer of the variant's blocks run at once");
 }
 
@@ -70,7 +70,7 @@ static kcc_status variant_fit(void *context) {
     TRY(unit_function(unit, image, function));
     fitting->variant->function = function;
     Dispatch own = geometry_dispatch(fitting->geometry, function);
-    if (own.block[0] * own.block[1] * own.block[2] > function->max_threads)
+    if (dispatch_block_threads(&own) > function->max_threads)
         return fail(KCC_ERROR_UNAVAILABLE, "the variant needs too many registers for its block");
     Dispatch launched = geometry_dispatch(fitting->geometry, general);
     return residence_check(unit->object.device, &launched, &own);
@@ -118,8 +118,7 @@ kcc_status variant_submit(Variant variant, Launch *launch) {
     if (!variant.function) return launch_submit(launch, &launch->dispatch);
     Dispatch dispatch;
     TRY(variant_dispatch(variant, launch, &dispatch));
-    launch->resources[launch->resource_count++] =
-        (Resource){&variant.unit->uses, .owner = &variant.unit->object};
+    launch->resources[launch->resource_count++] = unit_resource(variant.unit);
     kcc_status status = launch_submit(launch, &dispatch);
     launch->resource_count--;
     return status;

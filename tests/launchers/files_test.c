@@ -247,8 +247,7 @@ static const char *record_build(const char *record, int notes) {
     test_write("k.tuned", record);
     TestRun run = test_kcc("k.kc", "-o", "k.c", "--arch", "cpu", "--tuned", "k.tuned");
     cr_assert_eq(run.status, 0, "%s in:\n%s", run.errors, record);
-    for (const char *at = run.errors; (at = strstr(at, "is cut short")); at++) notes--;
-    cr_assert_eq(notes, 0, "%s in:\n%s", run.errors, record);
+    cr_assert_eq(occurrences(run.errors, "is cut short"), notes, "%s in:\n%s", run.errors, record);
     return test_read("k.c", NULL);
 }
 

@@ -12,7 +12,7 @@ enum { LINKAGE_BYTES = 256 }; // saved registers, and the aligning of the frame
 typedef struct Analysis {
     Arena arena;
     LLVMModuleRef module;
-    Map uses; // from a function to its Need, with its callees'
+    Map uses; // from a function to its StackUse, with its callees'
 } Analysis;
 
 // The members of a CpuKernel.

@@ -98,18 +98,16 @@ static bool quotient_derive(Ref ref, int depth, Affine *form) {
 
 // The form of a loop's counter whose start is affine and whose step is a formula.
 static bool counter_derive(Ref phi, int depth, Affine *form) {
-    const IrBlock *header = phi.value->block;
-    if (header->predecessors.count != 2 || !block_is_header(header)) return false;
+    if (!is_counter(phi.value)) return false;
     Analysis *analysis = phi.frame->analysis;
-    uint32_t latch = header->predecessors.items[1]->id >= header->id;
-    Ref next = ref_operand(phi, latch);
+    Ref next = counter_operand(phi, true);
     if (next.value->op != IR_ADD && next.value->op != IR_SUB) return false;
     uint32_t side = next.value->op == IR_ADD && next.value->operands[1] == phi.value;
     const Formula *step =
         next.value->operands[side] == phi.value ? formula_of(ref_operand(next, !side)) : NULL;
     if (!step) return false;
     Affine steps = {.step = formula_widen(&analysis->formulas, step, true)};
-    return term_add(analysis, form, affine_find(ref_operand(phi, !latch), depth),
+    return term_add(analysis, form, affine_find(counter_operand(phi, false), depth),
                     formula_literal(&analysis->formulas, 1)) &&
            affine_add(analysis, form, &steps,
                       formula_literal(&analysis->formulas, next.value->op == IR_SUB ? -1 : 1));

@@ -7,16 +7,6 @@
 
 enum { INDEX_DEPTH = 6, LARGEST_SHIFT = 10 };
 
-static bool is_counter(const IrValue *value) {
-    return value->op == IR_PHI && value->block->predecessors.count == 2 && block_is_header(value->block);
-}
-
-static Ref counter_operand(Ref counter, bool is_next) {
-    const IrBlock *header = counter.value->block;
-    bool latch = header->predecessors.items[1]->id >= header->id;
-    return ref_operand(counter, latch == is_next);
-}
-
 // Zero unless the value is a loop's counter that moves by a constant.
 static int64_t counter_step(Ref ref) {
     const Affine *form = is_counter(ref.value) ? affine_of(ref) : NULL;

@@ -49,7 +49,7 @@ static void load_note(Exchange exchanges[3], Ref load, const Reach *reach) {
 
 static void store_note(Exchange exchanges[3], Ref store, const Reach *reach) {
     const IrValue *root = pointer_root(ref_operand(store, 0)).value;
-    if (!value_is_shared(root)) return;
+    if (!ir_is_shared(root)) return;
     int64_t size = root->op == IR_GLOBAL ? (int64_t)root->as.global->size : 0;
     for (int axis = 0; axis < 3; axis++) {
         const Bound *bound = &reach->axes[axis];

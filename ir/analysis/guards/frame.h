@@ -105,8 +105,15 @@ static inline bool block_is_header(const IrBlock *block) {
     return false;
 }
 
-static inline bool value_is_shared(const IrValue *value) {
-    return value->op == IR_SHARED || (value->op == IR_GLOBAL && value->as.global->space == IR_SPACE_SHARED);
+static inline bool is_counter(const IrValue *value) {
+    return value->op == IR_PHI && value->block->predecessors.count == 2 && block_is_header(value->block);
+}
+
+// A counter's value for the next iteration, or for the first.
+static inline Ref counter_operand(Ref counter, bool is_next) {
+    const IrBlock *header = counter.value->block;
+    bool latch = header->predecessors.items[1]->id >= header->id;
+    return ref_operand(counter, latch == is_next);
 }
 
 // A key that is the same for every use of one shared array.

@@ -57,7 +57,7 @@ static void uses_note(Walk *walk, Ref instruction) {
     if (ir_is(value, OP_COMPARISON) || value->op == IR_FLT || value->op == IR_FLE || value->op == IR_SMIN ||
         value->op == IR_UMIN)
         walk->tested |= sources.rising;
-    ir_each_operand (operand, value) walk->cooperates |= value_is_shared(*operand);
+    ir_each_operand (operand, value) walk->cooperates |= ir_is_shared(*operand);
     if (ir_is_pure(value) || value->op == IR_RETURN || instruction.frame->notes[value->id].callee) return;
     walk->used.thread |= sources.thread;
     walk->used.grid |= sources.grid;
@@ -114,7 +114,7 @@ static void frame_walk(Walk *walk, Frame *frame, const Reach *entry) {
             vec_push(arena, &walk->instructions, instruction);
             exchanges_note(walk->exchanges, instruction, reach);
             shared_cells_note(&walk->shared_cells, instruction, reach);
-            if (value->op == IR_STORE && value_is_shared(pointer_root(ref_operand(instruction, 0)).value))
+            if (value->op == IR_STORE && ir_is_shared(pointer_root(ref_operand(instruction, 0)).value))
                 vec_push(arena, &walk->shared_stores, (Effect){instruction, *reach});
             if (has_effect(instruction))
                 vec_push(arena, &walk->effects, (Effect){instruction, reach_close(&walk->analysis, *reach)});

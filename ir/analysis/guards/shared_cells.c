@@ -231,7 +231,7 @@ static void dimension_store(SharedCells *shared_cells, DimensionCells *cells, Sh
 static void walk_note(SharedCells *shared_cells, Ref load, Ref pointer) {
     PointerWalk walk = pointer_walk_find(load, pointer_root(pointer));
     const IrValue *shared = walk.start.value ? pointer_root(walk.start).value : NULL;
-    if (!shared || !value_is_shared(shared)) return;
+    if (!shared || !ir_is_shared(shared)) return;
     Arena *arena = shared_cells->analysis->arena;
     SharedAddress start = address_split(arena, walk.start);
     int64_t shift = 0; // of the load from the walking pointer
@@ -256,7 +256,7 @@ static void access_note(SharedCells *shared_cells, SharedAccess access, uint32_t
     Ref pointer = ref_operand(access.instruction, operand);
     const IrValue *shared = pointer_root(pointer).value;
     if (shared->op == IR_PHI && !writes) walk_note(shared_cells, access.instruction, pointer);
-    if (!value_is_shared(shared)) return;
+    if (!ir_is_shared(shared)) return;
     SharedArray *array = array_obtain(shared_cells, shared);
     SharedAddress address = address_split(shared_cells->analysis->arena, pointer);
     int64_t *reached = writes ? &array->written : &array->read;

@@ -31,7 +31,7 @@ static uint8_t flow_of_operands(Ref instruction) {
 // The flags of all that has been stored to a local or a shared array; NULL for other memory.
 static uint8_t *memory_flow(Arena *arena, Map *arrays, Ref root) {
     if (root.value->op == IR_LOCAL) return &root.frame->notes[root.value->id].stored;
-    if (!value_is_shared(root.value)) return NULL;
+    if (!ir_is_shared(root.value)) return NULL;
     MapEntry *entry = map_enter(arena, arrays, &(uint64_t){array_key(root.value)}, sizeof(uint64_t));
     if (!entry->value) entry->value = arena_new(arena, uint8_t);
     return entry->value;
@@ -41,7 +41,7 @@ static uint8_t load_flow(Arena *arena, Map *arrays, Ref pointer) {
     Ref root = pointer_root(pointer);
     const uint8_t *stored = memory_flow(arena, arrays, root);
     if (!stored) return 0;
-    return !value_is_shared(root.value) ? *stored : *stored ? FROM_BLOCK : FROM_SHARED;
+    return !ir_is_shared(root.value) ? *stored : *stored ? FROM_BLOCK : FROM_SHARED;
 }
 
 static void flow_step(Arena *arena, Map *arrays, Ref instruction) {
@@ -78,6 +78,6 @@ bool write_assumes_one_warp(Ref write, const Reach *reach) {
     if (write.value->op != IR_STORE && write.value->op != IR_COPY) return false;
     Sources place = sources_of(ref_operand(write, 0));
     // A cell of shared memory for each thread loses no warp's result, and a later step may combine them.
-    if (value_is_shared(pointer_root(ref_operand(write, 0)).value)) return !place.thread && !place.global;
+    if (ir_is_shared(pointer_root(ref_operand(write, 0)).value)) return !place.thread && !place.global;
     return !(place.global & 1) && !place.divides_thread;
 }

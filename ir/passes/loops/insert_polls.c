@@ -58,9 +58,7 @@ static bool loop_may_wait(IrFunction *function, const Loops *loops, const Loop *
     bool counts = loop_counter(function, loops, loop).phi;
     vec_each (block, &loop->blocks) {
         if (marks[(*block)->last->id] != loop) continue;
-        if (!counts) return true;
-        ir_each_successor (successor, *block)
-            if (!loop_contains(loops, loop, successor)) return true;
+        if (!counts || loop_leaves_from(loops, loop, *block)) return true;
     }
     return false;
 }

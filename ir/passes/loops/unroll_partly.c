@@ -14,10 +14,4 @@ static bool loop_unroll(Unroller *unroller, Loop *loop) {
     return true;
 }
 
-bool pass_unroll_partly(Pass *pass) {
-    Unroller unroller = unroller_begin(pass);
-    bool changed = false;
-    vec_each (loop, &unroller.ranges.loops.all) changed |= loop_unroll(&unroller, *loop);
-    if (changed) ir_tidy(pass->function);
-    return changed;
-}
+bool pass_unroll_partly(Pass *pass) { return loops_unroll(pass, loop_unroll); }

@@ -68,10 +68,13 @@ static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
     return weight;
 }
 
-Unroller unroller_begin(const Pass *pass) {
+bool loops_unroll(Pass *pass, bool (*unroll)(Unroller *unroller, Loop *loop)) {
     Unroller unroller = {pass, .ranges = ranges_find(pass->scratch, pass->function, pass->box)};
     unroller.spent = (int64_t)ir_instruction_count(pass->function) * pass->lanes / 4;
-    return unroller;
+    bool changed = false;
+    vec_each (loop, &unroller.ranges.loops.all) changed |= unroll(&unroller, *loop);
+    if (changed) ir_tidy(pass->function);
+    return changed;
 }
 
 bool unroll_budget_take(Unroller *unroller, const Loop *loop, int64_t copies) {

@@ -12,7 +12,8 @@ typedef struct Unroller {
     int64_t spent;
 } Unroller;
 
-Unroller unroller_begin(const Pass *pass);
+// Offers each loop to `unroll`, inner ones first. Returns whether that changed any.
+bool loops_unroll(Pass *pass, bool (*unroll)(Unroller *unroller, Loop *loop));
 
 // The trip count of a loop in which threads differ by at most one trip, as they do when they stride over
 // ragged data. Negative for any other loop, and for one that must not be unrolled.

@@ -72,7 +72,7 @@ static void base_align(IrValue *base) {
     IrGlobal *array = base->as.global;
     if (array->size < CHUNK_MAX_SIZE) return;
     if (array->alignment < CHUNK_MAX_SIZE) array->alignment = CHUNK_MAX_SIZE;
-    array->size = (array->size + CHUNK_MAX_SIZE - 1) & -(uint64_t)CHUNK_MAX_SIZE;
+    array->size = size_round_up(array->size, CHUNK_MAX_SIZE);
 }
 
 // The alignment that the access analysis proves. A merged load may read past its members, so this is zero

@@ -583,3 +583,22 @@ Test(guards, zero_is_no_work_and_no_count_is_an_error) {
                          zeros(KCC_I32, KCC_SHAPE(none, 8))));
     assert_ok(kcc_sync(test_device()));
 }
+
+// Rows of `pitch` cells, of which a block of 16 by 16 fills and reads one.
+Test(guards, the_order_of_parameters_does_not_choose_the_block) {
+    static const char body[] =
+        "[shared] int t[512]; t[threadIdx.y * pitch + threadIdx.x] = 1; sync_threads(); int v = 0;"
+        "if (!threadIdx.x && !threadIdx.y && blockIdx.x < n && blockIdx.y < n) {"
+        "for (int k = 0; k < 16; k++) v += t[k]; atomic_add(&o[0], v); }";
+    kcc_module *module =
+        test_module(test_format("[kernel] void first(int o[1], long pitch, long n) { %s }\n"
+                                "[kernel] void second(int o[1], long n, long pitch) { %s }\n",
+                                body, body));
+    kcc_config config = KCC_CONFIG(.threads = {KCC_AUTO, KCC_AUTO});
+    KCC_SCOPED(tensor) o = zeros(KCC_I32, KCC_SHAPE(1));
+    assert_ok(kcc_launch(test_kernel(module, "second"), config, o, 1, 32));
+    assert_ok(kcc_launch(test_kernel(module, "first"), config, o, 32, 1));
+    int sum = 0;
+    assert_ok(kcc_tensor_read(o, &sum, sizeof sum));
+    cr_assert_eq(sum, 2 * 16);
+}

@@ -118,9 +118,10 @@ static void store_note(SharedCells *shared_cells, DimensionCells *cells, SharedA
                       *factor = form->factors[axis][INDEX_THREAD];
         counts[axis] = bound->in_block ? formula_min(formulas, size, bound->in_block) : size;
         working[axis] = bound->threads ? formula_min(formulas, counts[axis], bound->threads) : counts[axis];
-        if (!factor || bound->in_block || (formula_value(factor) != 1 && !factor->reads_block)) continue;
+        bool is_one = formula_is_literal(factor) && formula_value(factor) == 1;
+        if (!factor || bound->in_block || (!is_one && !factor->reads_block)) continue;
         packed[axis] = size;
-        if (formula_is_literal(factor)) own = axis;
+        if (is_one) own = axis;
     }
     const Formula *end = form_end(formulas, form, counts);
     cells->written = formula_max(formulas, cells->written, end);

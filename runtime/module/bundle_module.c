@@ -42,7 +42,7 @@ static void presets_read(kcc_module *module, const kcc_bundle *bundle) {
     for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++) {
         if (image->kind != KCC_IMAGE_VARIANT || image->arch != device_arch(module->object.device)) continue;
         Reader reader = {arena, image->choice, .cursor = image->choice};
-        Preset preset = {choice_read(&reader), {image_copy(arena, image), image->size}};
+        Preset preset = {choice_read(&reader), .image = {image_copy(arena, image), image->size}};
         if (!reader.error) vec_push(arena, &module->presets, preset);
     }
 }
@@ -66,7 +66,8 @@ static bool status_allows_fallback(kcc_status status) {
     return status == KCC_ERROR_UNAVAILABLE || status == KCC_ERROR_FILE;
 }
 
-kcc_status bundle_make_module(const kcc_bundle *bundle, kcc_device *device, kcc_module **module) {
+kcc_status bundle_make_module(const kcc_bundle *bundle, kcc_device *device, kcc_module **module,
+                              const kcc_image **general) {
     static const int kinds[] = {KCC_IMAGE_CUBIN, KCC_IMAGE_PTX, KCC_IMAGE_IR};
     int arch = device_arch(device);
     char reasons[DEVICE_MESSAGE_SIZE] = "";
@@ -78,6 +79,7 @@ kcc_status bundle_make_module(const kcc_bundle *bundle, kcc_device *device, kcc_
         arena_free(&attempt.build.arena);
         arena_free(&attempt.scratch);
         *module = attempt.module;
+        *general = attempt.image;
         if (status == KCC_OK) return KCC_OK;
         size_t length = strlen(reasons);
         (void)snprintf(reasons + length, sizeof reasons - length, "%s%s", length ? "; " : "",

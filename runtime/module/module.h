@@ -24,10 +24,13 @@ typedef struct Variable {
     struct Variable *next;
 } Variable;
 
-// A variant that a tuning run chose, and that was built into the program.
+// A variant that was built into the program: a tuning run's choice, or else a candidate, which has never run.
+// A kernel's candidates are in the compiler's order, the most promising first.
 typedef struct Preset {
-    ImageChoice choice;
-    Bytes image; // a cubin; empty on cpu, where it is compiled from the IR
+    ImageChoice choice; // of a candidate, only the symbol: its manifest has the rest
+    Bytes image;        // empty on cpu, where it is compiled from the IR
+    bool is_candidate;
+    bool is_ptx; // and no cubin, so the driver must compile it
 } Preset;
 
 struct kcc_module {
@@ -39,12 +42,12 @@ struct kcc_module {
     Build build;                       // as it was first made
     Vec(Unit *) parts;                 // its images
     Vec(const ImageKernel *) declared; // its kernels, and templates in place of their instances
-    Vec(Preset) presets;
 
     pthread_mutex_t lock; // recursive; guards what follows
     Arena arena;
     _Atomic(const char *) warnings;
     Unit *units;
+    Vec(Preset) presets; // a kernel's are all here by its first launch
     Variable *variables;
     kcc_kernel *kernels; // those that were asked for
 };

@@ -13,14 +13,21 @@ extern "C" {
 // Generated files and compiled programs hold these structs, so they never change within a version. A library
 // skips the kinds of image that it does not know.
 enum { KCC_BUNDLE_VERSION = 1 };
-enum { KCC_IMAGE_CUBIN, KCC_IMAGE_PTX, KCC_IMAGE_IR, KCC_IMAGE_VARIANT };
+enum {
+    KCC_IMAGE_CUBIN,
+    KCC_IMAGE_PTX,
+    KCC_IMAGE_IR,
+    KCC_IMAGE_VARIANT,         // that a tuning run chose
+    KCC_IMAGE_CANDIDATE_CUBIN, // a variant that the compiler expects much of; a kernel's best comes first
+    KCC_IMAGE_CANDIDATE_PTX,
+};
 enum { KCC_ARCH_CHECK = -2, KCC_ARCH_ANY = -1, KCC_ARCH_CPU = 0 }; // of IR; `check` needs its own
 
 typedef struct kcc_image {
     int kind;
     int arch;           // 90 for sm_90
     char suffix;        // 'a' for sm_90a, or zero
-    const char *choice; // of a variant: the launches that it is for
+    const char *choice; // of a variant: the launches that it is for; of a candidate: its kernel's symbol
     const unsigned char *data;
     size_t size;
 } kcc_image;

@@ -97,7 +97,7 @@ static void code_parameter(Codec *codec, ImageParameter *parameter) {
 
 static void code_slot(Codec *codec, ImageSlot *slot, const ImageKernel *kernel) {
     code_label(codec, "slot");
-    CODE(codec, slot->kind, IMAGE_SLOT_STRIDE);
+    CODE(codec, slot->kind, IMAGE_SLOT_DERIVED);
     CODE(codec, slot->parameter, (int64_t)kernel->parameters.count - 1);
     CODE(codec, slot->dimension, IMAGE_MAX_RANK - 1);
     CODE(codec, slot->offset, INT32_MAX);
@@ -151,6 +151,21 @@ static void code_plan(Codec *codec, ImagePlan *plan) {
     }
 }
 
+static void code_facts(Codec *codec, ImageFacts *facts, const ImageKernel *kernel) {
+    code_label(codec, "assumes");
+    code_triple(codec, facts->grid);
+    code_triple(codec, facts->block);
+    CODE(codec, facts->slot_count, kernel->slots.count);
+    if (codec->reader) facts->slots = arena_array(codec->reader->arena, ImageSlotFact, facts->slot_count);
+    for (uint32_t i = 0; i < facts->slot_count; i++) {
+        ImageSlotFact *slot = (ImageSlotFact *)&facts->slots[i];
+        CODE(codec, slot->known, 1);
+        CODE_RANGE(codec, slot->value, INT64_MIN, INT64_MAX);
+        CODE(codec, slot->alignment, IMAGE_MOST_ALIGNMENT);
+        CODE(codec, slot->region, UINT32_MAX);
+    }
+}
+
 static void code_variant(Codec *codec, ImageKernel *kernel) {
     if (!code_integer(codec, kernel->variant != NULL, 0, 1)) return;
     if (codec->reader) kernel->variant = arena_new(codec->reader->arena, ImageVariant);
@@ -160,6 +175,13 @@ static void code_variant(Codec *codec, ImageKernel *kernel) {
     CODE(codec, kernel->variant->candidate_count, UINT32_MAX);
     code_triple(codec, kernel->variant->grid);
     code_triple(codec, kernel->variant->block);
+    if (codec->version < 3) { // it counted only exact candidates
+        kernel->variant->candidate = candidate_number(kernel->variant->candidate, false);
+        kernel->variant->candidate_count = candidate_number(kernel->variant->candidate_count, true);
+        return;
+    }
+    CODE(codec, kernel->variant->predicted, UINT32_MAX);
+    code_facts(codec, &kernel->variant->assumed, kernel);
 }
 
 static void flaw_report(Reader *reader, const char *name, const char *flaw) {

@@ -2,12 +2,14 @@
 // cubin, so prebuilt and cached kernels are checked with no compiler loaded.
 #pragma once
 
+#include "image/facts.h"
 #include "image/integer.h"
 #include "image/plan.h"
 #include "support/text.h"
 #include "support/vec.h"
 
 enum { IMAGE_MAX_RANK = 6, IMAGE_SMALL_LIMIT = 1 << 30, IMAGE_MAX_GUARD_EXPRESSIONS = 256 };
+enum { IMAGE_MAX_DERIVED = 64 };
 
 typedef enum ImageTypeKind {
 #define SCALAR(id, name, size, class) IMAGE_##id,
@@ -84,20 +86,25 @@ typedef struct ImageParameter {
 
 // A parameter of the compiled function. The first slots are the source's parameters, in order, each a value
 // or a data pointer; the extents that bind and the outer strides (in elements) follow as int64_t. Slots are
-// packed like the members of a C struct, which is CUDA's own ABI.
+// packed like the members of a C struct, which is CUDA's own ABI. A variant may end with derived slots: an
+// int32_t each, which is computed from the rest of the launch (image/arrangement.h).
 typedef struct ImageSlot {
-    enum { IMAGE_SLOT_ARGUMENT, IMAGE_SLOT_EXTENT, IMAGE_SLOT_STRIDE } kind;
+    enum { IMAGE_SLOT_ARGUMENT, IMAGE_SLOT_EXTENT, IMAGE_SLOT_STRIDE, IMAGE_SLOT_DERIVED } kind;
     uint32_t parameter, dimension;
     uint32_t offset, size;
     int32_t least, most; // the range that a kernel with `assumes_small` requires; zeros for no limit
 } ImageSlot;
 
-// How a variant runs. It may be launched only when every fact that it was compiled for holds (image/facts.h).
+// How a variant runs. It may run only the launches that variant_arrange admits (image/arrangement.h).
 typedef struct ImageVariant {
     ImagePlan plan;
-    uint32_t grid[3], block[3]; // to launch with, in place of the caller's
-    // Only for the numbers in the public calls: the plan's place among those that its compiler ranked, and
-    // their count. The two are equal for a plan that was not ranked.
+    // Zeros in the grid and the block stand for any size. Manifest 2 has no facts: they are those of the
+    // choice that comes with the variant (image/tuning_record.h).
+    ImageFacts assumed;
+    uint32_t grid[3], block[3]; // to launch with, if the grid is assumed
+    uint32_t predicted; // its time on the example launch, in thousandths of the general variant's; or 0
+    // Its number among the compiler's candidates (image/plan.h), and their count. The two are equal for a
+    // plan that was not ranked.
     uint32_t candidate, candidate_count;
 } ImageVariant;
 

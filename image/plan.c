@@ -22,6 +22,7 @@ static const Clause clauses[] = {
 };
 
 static const char plain_form[] = "specialized", tile_form[] = "tile #x#", spread_form[] = "tile #x# spread";
+static const char any_size_form[] = "any size";
 static const char blanks[] = " \t";
 
 static uint32_t *clause_numbers(const Clause *clause, const ImagePlan *plan) {
@@ -31,7 +32,7 @@ static uint32_t *clause_numbers(const Clause *clause, const ImagePlan *plan) {
 bool plan_equals(const ImagePlan *a, const ImagePlan *b) {
     return a->tile[0] == b->tile[0] && a->tile[1] == b->tile[1] && a->spreads == b->spreads &&
            a->block[0] == b->block[0] && a->block[1] == b->block[1] &&
-           a->blocks_in_turn == b->blocks_in_turn && a->unroll == b->unroll;
+           a->blocks_in_turn == b->blocks_in_turn && a->unroll == b->unroll && a->any_size == b->any_size;
 }
 
 ImagePlan plan_untiled(ImagePlan plan) {
@@ -56,6 +57,7 @@ const char *plan_print(Arena *arena, const ImagePlan *plan) {
         text_add(&text, ", ");
         form_print(&text, clause->form, clause_numbers(clause, plan));
     }
+    if (plan->any_size) text_format(&text, ", %s", any_size_form);
     return text.data;
 }
 
@@ -94,6 +96,11 @@ static void shape_read(Reader *reader, const char *part, ImagePlan *plan) {
 }
 
 static void clause_read(Reader *reader, const char *part, ImagePlan *plan) {
+    if (form_parse(part, any_size_form, plan->tile)) {
+        if (plan->any_size) reader_fail(reader, "'%s' repeats a part of the plan", part);
+        plan->any_size = true;
+        return;
+    }
     for (const Clause *clause = clauses; clause < clauses + COUNT_OF(clauses); clause++) {
         ImagePlan extended = *plan;
         if (!form_parse(part, clause->form, clause_numbers(clause, &extended))) continue;
@@ -101,7 +108,7 @@ static void clause_read(Reader *reader, const char *part, ImagePlan *plan) {
         *plan = extended;
         return;
     }
-    part_refuse(reader, part, "'block XxY', 'N blocks in turn' or 'unroll N'");
+    part_refuse(reader, part, "'block XxY', 'N blocks in turn', 'unroll N' or 'any size'");
 }
 
 static const char *part_take(char **rest) {

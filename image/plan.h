@@ -13,7 +13,13 @@ typedef struct ImagePlan {
     uint32_t block[2];       // the hardware block that is wanted; zeros for the launch's
     uint32_t blocks_in_turn; // the logical blocks that a hardware one runs; zero for one
     uint32_t unroll;         // zero leaves loops to LLVM
+    bool any_size;           // the variant assumes as little as it can, rather than all that is known
 } ImagePlan;
+
+// Each plan that the compiler ranks gives two candidates: one for any size, and then an exact one.
+static inline uint32_t candidate_number(uint32_t rank, bool any_size) { return 2 * rank + !any_size; }
+static inline uint32_t candidate_rank(uint32_t candidate) { return candidate / 2; }
+static inline bool candidate_is_any_size(uint32_t candidate) { return candidate % 2 == 0; }
 
 bool plan_equals(const ImagePlan *a, const ImagePlan *b);
 // The plan without its tile, block and blocks in turn.
@@ -22,7 +28,7 @@ ImagePlan plan_untiled(ImagePlan plan);
 // The one text form, for tuning records, manifests, cache keys and people:
 //   specialized
 //   tile 4x1 spread, 8 blocks in turn, unroll 4
-//   tile 4x8, block 32x4
+//   tile 4x8, block 32x4, any size
 const char *plan_print(Arena *arena, const ImagePlan *plan);
 
 // In a stored format a plan is in quotes, so that a plan that is cut short cannot pass for another.

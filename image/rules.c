@@ -33,9 +33,16 @@ bool slot_holds_pointer(const ImageKernel *kernel, const ImageSlot *slot) {
            kernel->parameters.items[slot->parameter].kind != IMAGE_BY_VALUE;
 }
 
+uint32_t kernel_given_slots(const ImageKernel *kernel) {
+    uint32_t count = kernel->slots.count;
+    while (count && kernel->slots.items[count - 1].kind == IMAGE_SLOT_DERIVED) count--;
+    return count;
+}
+
 bool kernels_take_same_arguments(const ImageKernel *a, const ImageKernel *b) {
-    if (a->slots.count != b->slots.count || a->parameters.count != b->parameters.count) return false;
-    for (uint32_t i = 0; i < a->slots.count; i++)
+    uint32_t count = kernel_given_slots(a);
+    if (count != kernel_given_slots(b) || a->parameters.count != b->parameters.count) return false;
+    for (uint32_t i = 0; i < count; i++)
         if (memcmp(&a->slots.items[i], &b->slots.items[i], offsetof(ImageSlot, least)) != 0) return false;
     for (uint32_t i = 0; i < a->parameters.count; i++) {
         const ImageParameter *one = &a->parameters.items[i], *other = &b->parameters.items[i];

@@ -26,6 +26,9 @@ uint32_t image_scalar_size(ImageTypeKind kind);
 bool slot_holds_integer(const ImageKernel *kernel, const ImageSlot *slot);
 bool slot_holds_pointer(const ImageKernel *kernel, const ImageSlot *slot);
 
+// The number of slots that are not derived.
+uint32_t kernel_given_slots(const ImageKernel *kernel);
+
 // Whether arguments that were checked and packed for one kernel serve the other.
 bool kernels_take_same_arguments(const ImageKernel *a, const ImageKernel *b);
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { CHOICE_VERSION = 2, MOST_SLOTS = 4096, LARGEST_ALIGNMENT = 16 };
+enum { CHOICE_VERSION = 2, MOST_SLOTS = 4096 };
 
 static void triple_write(Text *text, const char *label, const uint32_t triple[3]) {
     text_format(text, " %s %u %u %u", label, triple[0], triple[1], triple[2]);
@@ -14,6 +14,8 @@ static void triple_write(Text *text, const char *label, const uint32_t triple[3]
 static void slot_fact_write(Text *text, const ImageSlotFact *slot) {
     if (slot->known)
         text_format(text, " =%" PRId64, slot->value);
+    else if (slot->varies)
+        text_format(text, " ~%" PRId64 ",%u", slot->value, slot->alignment);
     else if (slot->alignment || slot->region)
         text_format(text, " *%u,%u", slot->alignment, slot->region);
     else
@@ -26,7 +28,9 @@ void choice_write(Text *text, const ImageChoice *choice) {
     text_quote(text, choice->symbol, strlen(choice->symbol));
     text_format(text, " arch %u processors %u", choice->arch, facts->processors);
     triple_write(text, "grid", facts->grid);
+    if (facts->grid_varies) text_add(text, " varies");
     triple_write(text, "block", facts->block);
+    if (facts->is_large) text_add(text, " large");
     text_format(text, " slots %u", facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slot_fact_write(text, &facts->slots[i]);
     text_add(text, " plan ");
@@ -46,13 +50,20 @@ static void triple_read(Reader *reader, const char *label, uint32_t triple[3],
     if (!is_valid(triple)) reader_fail(reader, "no launch has so large a %s", label);
 }
 
+static uint32_t alignment_read(Reader *reader, const char *label) {
+    uint32_t alignment = number_read(reader, label, 0, IMAGE_MOST_ALIGNMENT);
+    if (alignment & (alignment - 1)) reader_fail(reader, "an alignment must be a power of two");
+    return alignment;
+}
+
 static ImageSlotFact slot_fact_read(Reader *reader) {
     if (reader_accept(reader, "?")) return (ImageSlotFact){0};
     if (reader_accept(reader, "="))
         return (ImageSlotFact){.known = true, .value = reader_integer(reader, INT64_MIN, INT64_MAX)};
-    ImageSlotFact slot = {.alignment = number_read(reader, "*", 0, LARGEST_ALIGNMENT)};
-    if (slot.alignment & (slot.alignment - 1)) reader_fail(reader, "an alignment must be a power of two");
-    slot.region = number_read(reader, ",", 0, MOST_SLOTS);
+    ImageSlotFact slot = {.varies = reader_accept(reader, "~")};
+    if (slot.varies) slot.value = reader_integer(reader, INT64_MIN, INT64_MAX);
+    slot.alignment = alignment_read(reader, slot.varies ? "," : "*");
+    if (!slot.varies) slot.region = number_read(reader, ",", 0, MOST_SLOTS);
     return slot;
 }
 
@@ -66,13 +77,15 @@ ImageChoice choice_read(Reader *reader) {
     ImageFacts *facts = &choice.facts;
     facts->processors = number_read(reader, "processors", 1, INT32_MAX);
     triple_read(reader, "grid", facts->grid, image_is_grid);
+    facts->grid_varies = reader_accept(reader, "varies");
     triple_read(reader, "block", facts->block, image_is_block);
+    facts->is_large = reader_accept(reader, "large");
     facts->slot_count = number_read(reader, "slots", 0, MOST_SLOTS);
     ImageSlotFact *slots = arena_array(reader->arena, ImageSlotFact, facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_fact_read(reader);
     facts->slots = slots;
     if (version == 1) {
-        choice.candidate = number_read(reader, "candidate", 0, INT32_MAX);
+        choice.candidate = candidate_number(number_read(reader, "candidate", 0, INT32_MAX), false);
         return choice;
     }
     reader_expect(reader, "plan");
@@ -85,8 +98,8 @@ bool choice_fits(const ImageChoice *choice, const ImageKernel *kernel) {
     if (choice->facts.slot_count != kernel->slots.count) return false;
     const ImageSlotFact *fact = choice->facts.slots;
     vec_each (slot, &kernel->slots) {
-        if (fact->known ? !slot_holds_integer(kernel, slot)
-                        : fact->alignment && !slot_holds_pointer(kernel, slot))
+        if (fact->known || fact->varies ? !slot_holds_integer(kernel, slot)
+                                        : fact->alignment && !slot_holds_pointer(kernel, slot))
             return false;
         fact++;
     }

@@ -11,7 +11,7 @@ typedef struct ImageChoice {
     uint32_t arch; // zero for the cpu
     ImageFacts facts;
     const ImagePlan *plan; // NULL in a line of version 1, which names a rank instead
-    uint32_t candidate;    // that rank, among the plans that this compiler ranks
+    uint32_t candidate;    // the exact candidate that has that rank in this compiler
 } ImageChoice;
 
 // Appends a whole line. The choice must have a plan.

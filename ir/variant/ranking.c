@@ -76,10 +76,10 @@ Plans plans_rank(Arena *arena, const KernelAnalysis *analysis) {
         ImagePlan plan = plan_adapt(analysis, row->plan);
         if ((row->needs & traits) == row->needs && !plan_obstacle(arena, analysis, &plan) &&
             tile_is_promising(analysis, &plan))
-            vec_push(arena, &plans, plan);
+            vec_push(arena, &plans, (RankedPlan){.plan = plan});
     }
     if (analysis->features.has_loops && (!plans.count || analysis->legality.needs_blocks))
-        vec_push(arena, &plans, (ImagePlan){.unroll = 8});
-    vec_push(arena, &plans, (ImagePlan){0});
+        vec_push(arena, &plans, (RankedPlan){.plan.unroll = 8});
+    vec_push(arena, &plans, (RankedPlan){0});
     return plans;
 }

@@ -4,7 +4,12 @@
 
 #include "ir/variant/plan.h"
 
-typedef Vec(ImagePlan) Plans;
+typedef struct RankedPlan {
+    ImagePlan plan;
+    double predicted; // its time as a share of the general variant's, or 0 if that is unknown
+} RankedPlan;
+
+typedef Vec(RankedPlan) Plans;
 
 // Legal plans, the most promising first. There is always one.
 Plans plans_rank(Arena *arena, const KernelAnalysis *analysis);

@@ -18,11 +18,13 @@ bool variant_plan(Variant *variant, Pass *pass) {
     Arena *arena = pass->function->module->arena;
     variant->ranked = plans_rank(arena, analysis);
     if (variant->wanted ? (variant->refusal = plan_obstacle(arena, analysis, variant->wanted)) != NULL
-                        : variant->candidate >= variant->ranked.count) {
+                        : candidate_rank(variant->candidate) >= variant->ranked.count) {
         *pass->error = ir_no_such_variant;
         return false;
     }
-    variant->plan = variant->wanted ? *variant->wanted : variant->ranked.items[variant->candidate];
+    variant->plan =
+        variant->wanted ? *variant->wanted : variant->ranked.items[candidate_rank(variant->candidate)].plan;
+    if (!variant->wanted) variant->plan.any_size = candidate_is_any_size(variant->candidate);
 
     pass->unroll = variant->plan.unroll;
     variant->interior = interior_pass(pass, &analysis->interior);
@@ -79,11 +81,13 @@ static void folded_explain(Text *text, const ImageKernel *kernel, const ImageFac
     text_add(text, "\n");
 }
 
-// A plan's place among the ranked ones, or their count if it is not among them.
-static uint32_t plan_rank(const Plans *ranked, const ImagePlan *plan) {
-    uint32_t rank = 0;
-    while (rank < ranked->count && !plan_equals(&ranked->items[rank], plan)) rank++;
-    return rank;
+// A plan's number as a candidate, or the count of those if it is not ranked.
+static uint32_t plan_number(const Plans *ranked, ImagePlan plan) {
+    bool any_size = plan.any_size;
+    plan.any_size = false;
+    for (uint32_t rank = 0; rank < ranked->count; rank++)
+        if (plan_equals(&ranked->items[rank].plan, &plan)) return candidate_number(rank, any_size);
+    return candidate_number(ranked->count, true);
 }
 
 void variant_describe(const Variant *variant, const Pass *pass) {
@@ -91,10 +95,15 @@ void variant_describe(const Variant *variant, const Pass *pass) {
     IrFunction *kernel = pass->function;
     Arena *arena = kernel->module->arena;
     ImageVariant *described = ir_kernel_of(kernel)->variant = arena_new(arena, ImageVariant);
-    *described = (ImageVariant){variant->plan,
-                                .candidate = variant->wanted ? plan_rank(&variant->ranked, variant->wanted)
-                                                             : variant->candidate,
-                                .candidate_count = variant->ranked.count};
+    *described = (ImageVariant){
+        variant->plan,
+        .candidate = variant->wanted ? plan_number(&variant->ranked, *variant->wanted) : variant->candidate,
+        .candidate_count = candidate_number(variant->ranked.count, true), .assumed = *pass->facts};
+    described->assumed.slots =
+        arena_copy(arena, pass->facts->slots, pass->facts->slot_count * sizeof(ImageSlotFact));
+    if (described->candidate < described->candidate_count)
+        described->predicted =
+            (uint32_t)(1000 * variant->ranked.items[candidate_rank(described->candidate)].predicted);
     memcpy(described->block, kernel->block_size, sizeof described->block);
     memcpy(described->grid, kernel->grid_size, sizeof described->grid);
     Text text = {.arena = arena};

@@ -36,11 +36,13 @@ static void variant_describe(Text *text, const CompilerVariant *variant) {
     field_add(text, facts->grid, sizeof facts->grid);
     field_add(text, facts->block, sizeof facts->block);
     field_add_number(text, facts->processors);
+    field_add_number(text, facts->grid_varies);
+    field_add_number(text, facts->is_large);
     field_add_string(text, variant->plan ? plan_print(text->arena, variant->plan) : "");
     field_add_number(text, variant->candidate);
     for (uint32_t i = 0; i < facts->slot_count; i++) {
         const ImageSlotFact *slot = &facts->slots[i];
-        int64_t members[] = {slot->known, slot->value, slot->alignment, slot->region};
+        int64_t members[] = {slot->known, slot->value, slot->alignment, slot->region, slot->varies};
         field_add(text, members, sizeof members);
     }
 }

@@ -139,8 +139,9 @@ Test(targets, each_launch_bound_is_the_last_given) {
 
 Test(targets, variants_keep_launch_bounds) {
     ImageSlotFact pointer = {.alignment = 16, .region = 1};
-    CompilerVariant variant = {
-        "fitted", {{1 << 16, 1, 1}, {64, 1, 1}, 4, 1, &pointer}, .plan = &(ImagePlan){.tile = {4, 1}}};
+    CompilerVariant variant = {"fitted",
+                               {{1 << 16, 1, 1}, {64, 1, 1}, 4, 1, .slots = &pointer},
+                               .plan = &(ImagePlan){.tile = {4, 1}}};
     CompilerRequest request = {
         .path = "k.cu", .text = bounded, .target = 90, .emit = COMPILER_EMIT_PTX, .variant = &variant};
     const char *ptx = request_expect(request, COMPILER_OK);

@@ -67,7 +67,7 @@ static void ramp_try(const kcc_bundle *bundle, kcc_device *device) {
     assert_ok(kcc_tensor_fill(a, 1));
     assert_ok(kcc_launch(ramp, KCC_CONFIG(.grid = {391}, .block = {256}), a));
     assert_ok(kcc_tuning_describe(ramp, &tuning));
-    cr_assert(tuning.settled && tuning.chosen == 1);
+    cr_assert(tuning.settled && tuning.chosen == (int)candidate_number(1, false));
     assert_ok(kcc_tensor_read(a, result, sizeof result));
     for (int i = 0; i < LENGTH; i++)
         if (result[i] != 1 + 3 * i) cr_assert_fail("%d at %d", result[i], i);

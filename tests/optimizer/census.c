@@ -24,11 +24,13 @@ _Static_assert(COUNT_OF(census_names) <= 8 * sizeof(Events), "each event has a b
 static ImageSlotFact slot_describe(const Program *program, const ImageSlot *slot) {
     const Argument *argument = &program->launches.items->items[slot->parameter];
     const View *view = &argument->view;
-    if (slot->kind == IMAGE_SLOT_EXTENT) return (ImageSlotFact){true, view->extents[slot->dimension], 0, 0};
+    if (slot->kind == IMAGE_SLOT_EXTENT)
+        return (ImageSlotFact){.known = true, .value = view->extents[slot->dimension]};
     if (slot->kind == IMAGE_SLOT_STRIDE)
-        return (ImageSlotFact){true, view_stride(view, (int)slot->dimension), 0, 0};
+        return (ImageSlotFact){.known = true, .value = view_stride(view, (int)slot->dimension)};
     if (!view->rank)
-        return (ImageSlotFact){argument->value.kind == KCC_ARGUMENT_SIGNED, argument->value.as.integer, 0, 0};
+        return (ImageSlotFact){argument->value.kind == KCC_ARGUMENT_SIGNED,
+                               .value = argument->value.as.integer};
     uint32_t bits =
         (uint32_t)(view->offset * program->buffers.items[view->buffer].element->size) | WIDEST_ALIGNMENT;
     return (ImageSlotFact){.alignment = bits & -bits, .region = view->buffer + 1};

@@ -23,7 +23,7 @@ Plans __real_plans_rank(Arena *owner, const KernelAnalysis *analysis);
 Plans __wrap_plans_rank(Arena *owner, const KernelAnalysis *analysis) {
     Plans today = __real_plans_rank(owner, analysis), plans = {0};
     if (ranking == RANKING_TODAY) return today;
-    if (ranking == RANKING_REPLACED) vec_push(owner, &plans, ((ImagePlan){.tile = {3, 1}}));
+    if (ranking == RANKING_REPLACED) vec_push(owner, &plans, ((RankedPlan){.plan.tile = {3, 1}}));
     while (ranking == RANKING_REVERSED && today.count) vec_push(owner, &plans, today.items[--today.count]);
     return plans;
 }
@@ -67,14 +67,15 @@ static Built rank_build(uint32_t rank) {
 }
 
 Test(choices, a_plan_builds_the_same_whatever_the_ranking) {
-    uint32_t count = rank_build(0).variant.candidate_count;
+    uint32_t count = candidate_rank(rank_build(0).variant.candidate_count);
     cr_assert_gt(count, 1);
     for (uint32_t rank = 0; rank < count; rank++) {
         ranking = RANKING_TODAY;
         Built tried = rank_build(rank);
         const char *line = line_of(plan_print(&arena, &tried.variant.plan));
-        const uint32_t numbers[] = {
-            [RANKING_TODAY] = rank, [RANKING_REVERSED] = count - 1 - rank, [RANKING_REPLACED] = 1};
+        const uint32_t numbers[] = {[RANKING_TODAY] = candidate_number(rank, false),
+                                    [RANKING_REVERSED] = candidate_number(count - 1 - rank, false),
+                                    [RANKING_REPLACED] = 2};
         for (; ranking <= RANKING_REPLACED; ranking++) {
             Built recorded = line_build(line);
             cr_assert_str_eq(recorded.code, tried.code, "%s", line);
@@ -89,7 +90,7 @@ Test(choices, version_1_names_a_rank_in_the_ranking_of_the_day) {
     Built first = rank_build(0);
     ranking = RANKING_REVERSED;
     cr_assert_str_neq(rank_build(0).code, first.code);
-    cr_assert_str_eq(rank_build(first.variant.candidate_count - 1).code, first.code);
+    cr_assert_str_eq(rank_build(candidate_rank(first.variant.candidate_count - 1)).code, first.code);
 }
 
 // The line as it is written again, or the error.

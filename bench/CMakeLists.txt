@@ -5,6 +5,8 @@ target_link_libraries(bench PRIVATE kcc kcc_compiler_client kcc_frontend kcc_pat
 target_compile_definitions(bench PRIVATE BENCH_CUDA_ROOT="${KCC_CUDA_ROOT}")
 
 kcc_add_kernels(bench features.kc ARCHITECTURES sm_75 sm_90 INSTANCES generic=float specialized=3)
+kcc_add_kernels(bench data.kc ARCHITECTURES sm_75 sm_90 OPTIONS -O1
+                INSTANCES fill=float fill=int fill=uint8_t compare=float compare=int compare=uint8_t)
 
 add_executable(bench_bare_add bare_add.c driver_calls.c)
 target_link_libraries(bench_bare_add PRIVATE kcc::cuda_headers ${CMAKE_DL_LIBS})
@@ -18,6 +20,10 @@ kcc_add_command_test(bench_frontend COMMAND bin/bench frontend --sizes tiny)
 kcc_add_command_test(bench_scaling COMMAND bin/bench scaling --sizes tiny --kernels expression,table)
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
 kcc_add_command_test(bench_tuning COMMAND bin/bench kernels --sizes tiny --kernels add,transpose LABELS device)
+kcc_add_command_test(bench_defaults LABELS device
+  COMMAND bin/bench defaults --sizes tiny --kernels embedding,nbody,saxpy --dialects kc)
+kcc_add_command_test(bench_pays LABELS device
+  COMMAND bin/bench pays --sizes tiny --kernels add --dialects cu --programs 5,changing,host)
 kcc_add_command_test(bench_algorithms COMMAND bin/bench algorithms --sizes tiny --kernels sum,select LABELS device)
 
 # nvcc's builds of the kernels, as written and with __restrict__. nvcc needs a C++ compiler, and kcc does not.

@@ -12,21 +12,27 @@
 
 kcc_device *bench_device(Bench *bench) {
     if (!bench->tuned) {
+        double start = bench_seconds();
         CHECK(kcc_device_open(NULL, &bench->tuned));
+        bench->opening_seconds = bench_seconds() - start;
         const kcc_device_info *info = kcc_device_describe(bench->tuned);
         printf("kcc %s on %s (%s)\n", kcc_version(), info->name, info->id);
     }
     return bench->tuned;
 }
 
+kcc_device *bench_new_device(Bench *bench, bool tunes) {
+    const char *id = kcc_device_describe(bench_device(bench))->id, *setting = getenv("KCC_TUNE");
+    setting = arena_format(&bench->arena, "%s", setting ? setting : "auto");
+    if (!tunes) setenv("KCC_TUNE", "off", true);
+    kcc_device *device;
+    CHECK(kcc_device_open(id, &device));
+    setenv("KCC_TUNE", setting, true);
+    return device;
+}
+
 kcc_device *bench_untuned_device(Bench *bench) {
-    if (!bench->untuned) {
-        const char *id = kcc_device_describe(bench_device(bench))->id, *setting = getenv("KCC_TUNE");
-        setting = arena_format(&bench->arena, "%s", setting ? setting : "auto");
-        setenv("KCC_TUNE", "off", true);
-        CHECK(kcc_device_open(id, &bench->untuned));
-        setenv("KCC_TUNE", setting, true);
-    }
+    if (!bench->untuned) bench->untuned = bench_new_device(bench, false);
     return bench->untuned;
 }
 

@@ -9,10 +9,13 @@
 
 typedef struct Bench {
     Arena arena;
-    const char *kernels, *sizes; // names with commas between them; `kernels` is NULL for all
-    const char *scratch;         // a folder that is removed at the end
-    bool wrong;                  // an output was wrong: the run goes on, and fails at its end
+    const char *kernels, *sizes, *dialects, *programs; // names with commas between them, or NULL if not given
+    const char *bundles; // the folder of the prebuilt kernels, once they are built
+    bool times_all;      // nvcc makes all of a program's launches, not a sample
+    const char *scratch; // a folder that is removed at the end
+    bool wrong;          // an output was wrong: the run goes on, and fails at its end
     kcc_device *tuned, *untuned;
+    double opening_seconds; // what the first of them took to open, as it would in any process
 } Bench;
 
 #define SECTION(name, by_default, about) void section_##name(Bench *bench);
@@ -24,6 +27,9 @@ typedef struct Bench {
 // The default device, opened on first use: with default settings, and as with KCC_TUNE=off.
 kcc_device *bench_device(Bench *bench);
 kcc_device *bench_untuned_device(Bench *bench);
+
+// The same device once more, which shares nothing of kcc's with the others. The caller closes it.
+kcc_device *bench_new_device(Bench *bench, bool tunes);
 
 // The absolute form of a path that is relative to the folder that holds bin/, such as "data/bench/data.kc".
 const char *bench_path(Bench *bench, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -51,7 +51,7 @@ static void builds_print(Bench *bench, size_t count) {
 static void runs_print(Bench *bench, int64_t count) {
     const char *a = scratch_path(bench, "a.npy"), *b = scratch_path(bench, "b.npy");
     const char *expected = scratch_path(bench, "peer.npy"), *found = scratch_path(bench, "c.npy");
-    Workload workload = workload_create(bench, tools_load(bench), plains->pose(count));
+    Workload workload = workload_create(bench, plains->pose(count));
     CHECK(kcc_tensor_save(workload.tuned.of[0], a));
     CHECK(kcc_tensor_save(workload.tuned.of[1], b));
     workload_free(&workload);

@@ -14,7 +14,6 @@ typedef struct Timing {
 
 typedef struct Race {
     Bench *bench;
-    Tools tools;
     OpenCl *opencl;
     kcc_device *check;
     Mean speed[DIALECT_COUNT], compile[DIALECT_COUNT], checking;
@@ -42,7 +41,7 @@ static double launch_time(Race *race, Workload *workload, const Contender *conte
 static Timing launches_time(Race *race, Workload *workload, const Contender *contender, double start,
                             Tensors *expected, bool sets) {
     Workload one_block = *workload;
-    for (int axis = 0; axis < 3; axis++) one_block.config.grid[axis] = 1;
+    for (int axis = 0; axis < 3; axis++) one_block.problem.threads[axis] = one_block.problem.block[axis];
     launch_time(race, &one_block, contender);
     double ready = 1e3 * (bench_seconds() - start);
     workload_reset(workload);
@@ -87,7 +86,7 @@ static double check_time(Race *race, const Workload *workload, const Plain *plai
 }
 
 static void race_row(Race *race, const Plain *plain) {
-    Workload workload = workload_create(race->bench, race->tools, problem_pose(plain));
+    Workload workload = workload_create(race->bench, problem_pose(plain));
     Tensors expected = {0};
     Timing own[DIALECT_COUNT];
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
@@ -116,7 +115,7 @@ static void race_row(Race *race, const Plain *plain) {
 // Microseconds from a tiny launch to the end of the wait, on the cpu device or on PoCL.
 static double latency_time(Race *race, bool of_peer) {
     if (of_peer && !race->opencl) return NAN;
-    Workload workload = workload_create(race->bench, race->tools, plains->pose(plains->sizes[SIZE_TINY]));
+    Workload workload = workload_create(race->bench, plains->pose(plains->sizes[SIZE_TINY]));
     Contender own;
     if (of_peer)
         opencl_build(race->opencl, plains->name, &workload);
@@ -132,7 +131,8 @@ static double latency_time(Race *race, bool of_peer) {
 void section_cpu(Bench *bench) {
     Bench local = {.kernels = bench->kernels, .scratch = bench->scratch};
     CHECK(kcc_device_open("cpu", &local.tuned));
-    Race race = {.bench = &local, .tools = tools_load(&local), .opencl = opencl_open(&local)};
+    bench_untuned_device(&local);
+    Race race = {.bench = &local, .opencl = opencl_open(&local)};
     CHECK(kcc_device_open("check", &race.check));
     const kcc_device_info *info = kcc_device_describe(local.tuned);
     printf("%s, %d cores\n", info->name, info->processors);

@@ -79,7 +79,7 @@ static void feature_print(size_t index, const Data *data, Workload *workload, co
 }
 
 void section_features(Bench *bench) {
-    Workload workload = workload_create(bench, tools_load(bench), plains->pose(LENGTH));
+    Workload workload = workload_create(bench, plains->pose(LENGTH));
     Contender peer = {.peer = peer_load(bench, "plain", plains->name), .device = bench->tuned};
     Data data = {.config = {.threads = {LENGTH}}, .line = {2, 1}};
     CHECK(kcc_tensor_create(bench->tuned, KCC_F32, KCC_SHAPE(LENGTH), &data.in));

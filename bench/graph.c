@@ -55,8 +55,7 @@ static void peer_capture(Chain *chain) {
 
 // Records both graphs before anything is tuned.
 static Chain chain_begin(Bench *bench, const Plain *plain, int64_t size, int length) {
-    Chain chain = {.workload = workload_create(bench, tools_load(bench), plain->pose(size)),
-                   .length = length};
+    Chain chain = {.workload = workload_create(bench, plain->pose(size)), .length = length};
     chain.peer = (Contender){.peer = peer_load(bench, "plain", plain->name), .device = bench->tuned};
     chain.own = contender_compile(bench, bench->tuned, plain, DIALECT_KC);
     if (chain.peer.peer.function) peer_capture(&chain);

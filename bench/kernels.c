@@ -20,7 +20,6 @@ typedef struct Entry {
 
 typedef struct Meet {
     Bench *bench;
-    Tools tools;
     Entry *entries;
     size_t count;
 } Meet;
@@ -33,7 +32,7 @@ static bool plain_wanted(Bench *bench, const Plain *plain) {
 }
 
 static Workload meet_workload(const Meet *meet, const Entry *entry, Size size) {
-    return workload_create(meet->bench, meet->tools, entry->plain->pose(entry->plain->sizes[size]));
+    return workload_create(meet->bench, entry->plain->pose(entry->plain->sizes[size]));
 }
 
 static void meet_enter(Meet *meet, const Plain *plain) {
@@ -52,7 +51,8 @@ static void meet_enter(Meet *meet, const Plain *plain) {
 }
 
 static Meet meet_begin(Bench *bench) {
-    Meet meet = {.bench = bench, .tools = tools_load(bench)};
+    Meet meet = {.bench = bench};
+    bench_untuned_device(bench);
     meet.entries = arena_array(&bench->arena, Entry, plains_count());
     for (const Plain *plain = plains; plain->name; plain++) {
         if (plain_wanted(bench, plain)) meet_enter(&meet, plain);

@@ -19,7 +19,9 @@ static const Section sections[] = {
 };
 
 static _Noreturn void usage(FILE *out, int status) {
-    fputs("usage: bench [SECTION...] [--kernels NAME,...] [--sizes round,ragged,small,tiny]\n\n", out);
+    fputs("usage: bench [SECTION...] [--kernels NAME,...] [--sizes round,ragged,small,tiny]\n"
+          "for defaults and pays: [--dialects cu,kc] [--programs NAME,...] [--all-launches]\n\n",
+          out);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         fprintf(out, "  %-12s %s%s\n", sections[i].name, sections[i].about,
                 sections[i].by_default ? "" : " (only when named)");
@@ -30,12 +32,20 @@ static _Noreturn void usage(FILE *out, int status) {
 static void options_parse(Bench *bench, int argc, char **argv) {
     static const struct option options[] = {{"kernels", required_argument, NULL, 'k'},
                                             {"sizes", required_argument, NULL, 's'},
+                                            {"dialects", required_argument, NULL, 'd'},
+                                            {"programs", required_argument, NULL, 'p'},
+                                            {"all-launches", no_argument, NULL, 'a'},
+                                            {"bundles", required_argument, NULL, 'b'}, // see prebuilt.h
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     for (int option; (option = getopt_long(argc, argv, "k:s:h", options, NULL)) != -1;) {
         switch (option) {
         case 'k': bench->kernels = optarg; break;
         case 's': bench->sizes = optarg; break;
+        case 'd': bench->dialects = optarg; break;
+        case 'p': bench->programs = optarg; break;
+        case 'a': bench->times_all = true; break;
+        case 'b': bench->bundles = optarg; break;
         case 'h': usage(stdout, 0);
         default: usage(stderr, 2);
         }
@@ -51,7 +61,7 @@ static const Section *section_find(const char *name) {
 }
 
 static void section_run(Bench *bench, const Section *section) {
-    printf("\n== %s: %s\n", section->name, section->about);
+    if (!bench->bundles) printf("\n== %s: %s\n", section->name, section->about);
     double start = bench_seconds();
     section->run(bench);
     printf("(%.1f s)\n", bench_seconds() - start);

@@ -104,9 +104,10 @@ void opencl_build(OpenCl *opencl, const char *name, const Workload *workload) {
 
 void opencl_run(OpenCl *opencl, const Workload *workload) {
     size_t threads[3], block[3];
+    kcc_config config = problem_config(&workload->problem);
     for (int axis = 0; axis < 3; axis++) {
-        block[axis] = (size_t)workload->config.block[axis];
-        threads[axis] = block[axis] * (size_t)workload->config.grid[axis];
+        block[axis] = (size_t)config.block[axis];
+        threads[axis] = block[axis] * (size_t)config.grid[axis];
     }
     REQUIRE(
         !opencl->EnqueueNDRangeKernel(opencl->queue, opencl->kernel, 3, NULL, threads, block, 0, NULL, NULL));

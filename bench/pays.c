@@ -1,123 +1,142 @@
-// Whether tuning pays for itself. A program loads a module from a warm cache, in which nothing is tuned yet,
-// queues its launches, waits, and frees the module. Starting the process and opening the device are left out,
-// since they would hide any cost.
+// Whether tuning pays for itself on a program's first run. A program opens its device, loads a module from a
+// cache in which nothing is tuned yet, launches, waits, and closes the device. Starting the process and the
+// driver is left out, since its noise would hide any cost; the last row adds it back.
 #include <math.h>
 
-#include "bench/workload.h"
+#include "bench/program.h"
 
-enum { MOST_RUNS = 21, CHANGING_SIZES = 100, CHANGING_LAUNCHES = 2000 };
+enum { MOST_RUNS = 21 };
 
-static const int launch_counts[] = {1, 100, 10000};
-static const double longest_run = 3, enough_seconds = 0.2; // a longer program is left out
+static const double longest_run = 3;      // a longer program is left out
+static const double enough_seconds = 0.3; // after which a program is not repeated
 
-typedef struct Program {
-    const Plain *plain;
-    Workload *workloads; // launched in turn
-    int workload_count, launches;
-} Program;
+typedef struct Scenario {
+    const char *name;
+    int launches;
+    double most_seconds; // if not zero, fewer launches are made where they would take longer
+    bool waits, changes;
+    bool computes; // on the host, for as long as the launches take
+} Scenario;
 
-static kcc_module *module_load(Bench *bench, kcc_device *device, const Plain *plain) {
-    kcc_module *module;
-    CHECK(kcc_module_load(device, bench_path(bench, "data/bench/kernels/%s.kc", plain->name), NULL, &module));
-    return module;
-}
+// The launches of `host` fit in the driver's queue, so without tuning the host's work hides them.
+static const Scenario scenarios[] = {
+    {"1", .launches = 1},
+    {"5", .launches = 5},
+    {"100", .launches = 100},
+    {"10000", .launches = 10000},
+    {"waiting", 10000, 0.5, .waits = true},
+    {"changing", 10000, 0.5, .changes = true},
+    {"host", 500, 0.5, .computes = true},
+};
 
-static double program_run(const Program *program, kcc_device *device) {
-    Bench *bench = program->workloads->bench;
-    Contender contender = {.device = device, .dialect = DIALECT_KC};
-    workload_reset(program->workloads);
-    double start = bench_seconds();
-    kcc_module *module = module_load(bench, device, program->plain);
-    CHECK(kcc_module_kernel(module, program->plain->name, &contender.kernel));
-    int each = program->workload_count == 1 ? program->launches : 1;
-    for (int i = 0; i < program->launches / each; i++)
-        workload_launch(&program->workloads[i % program->workload_count], &contender, each);
-    CHECK(kcc_sync(device));
-    kcc_module_free(module);
-    return bench_seconds() - start;
-}
-
-// Forgets the results and candidates of earlier runs.
-static void cache_renew(Bench *bench, const Plain *plain) {
+// Forgets what earlier runs learned and built, but for the general variant.
+static void cache_renew(Bench *bench, const char *source) {
+    KCC_SCOPED(module) module = NULL;
     CHECK(kcc_cache_clear());
-    kcc_module_free(module_load(bench, bench->untuned, plain));
+    CHECK(kcc_module_load(bench->untuned, source, NULL, &module));
 }
 
-// The tuned program's time over the untuned one's.
-static double program_ratio(const Program *program) {
-    Bench *bench = program->workloads->bench;
-    double ratios[MOST_RUNS], spent = 0;
+static double program_time(Program *program, Dialect dialect, bool tunes) {
+    Bench *bench = program->workload.bench;
+    cache_renew(bench, source_path(bench, program->plain, dialect));
+    workload_reset(&program->workload);
+    double start = bench_seconds();
+    kcc_device *device = bench_new_device(bench, tunes);
+    Contender contender = contender_compile(bench, device, program->plain, dialect);
+    double seconds = bench_seconds() - start;
+
+    Run run = run_prepare(program, contender);
+    seconds += run_time(&run);
+    run_free(&run);
+
+    start = bench_seconds();
+    CHECK(kcc_device_close(device));
+    return seconds + bench_seconds() - start;
+}
+
+// One column's results. A ratio is the time with default settings over the time with KCC_TUNE=off.
+typedef struct Summary {
+    Mean mean;
+    double worst, worst_process;
+} Summary;
+
+static double program_ratio(Program *program, Dialect dialect, Summary *summary) {
+    Bench *bench = program->workload.bench;
+    double ratios[MOST_RUNS], untuned[MOST_RUNS], start = bench_seconds();
     size_t runs = 0;
-    cache_renew(bench, program->plain);
-    while (runs < MOST_RUNS && spent < enough_seconds) {
-        double untuned = program_run(program, bench->untuned);
-        Tensors expected = workload_snapshot(program->workloads);
-        ratios[runs++] = program_run(program, bench->tuned) / untuned;
-        bench->wrong |= !workload_matches(program->workloads, &expected, MATCH_BITS);
+    for (; runs < MOST_RUNS && (!runs || bench_seconds() - start < enough_seconds); runs++) {
+        untuned[runs] = program_time(program, dialect, false);
+        Tensors expected = workload_snapshot(&program->workload);
+        ratios[runs] = program_time(program, dialect, true) / untuned[runs];
+        if (!workload_matches(&program->workload, &expected, MATCH_BITS)) {
+            printf(" WRONG");
+            bench->wrong = true;
+        }
         tensors_free(&expected);
-        spent += untuned;
-        kcc_cache_info cache;
-        CHECK(kcc_cache_describe(&cache));
-        if (cache.entries > 1) cache_renew(bench, program->plain);
     }
-    return bench_median(ratios, runs);
-}
-
-static double changing_ratio(Bench *bench, Tools tools, const Plain *plain, Size size) {
-    Workload workloads[CHANGING_SIZES];
-    for (int i = 0; i < CHANGING_SIZES; i++)
-        workloads[i] = workload_create(bench, tools, plain->pose(plain->sizes[size] + i));
-    double ratio = program_ratio(&(Program){plain, workloads, CHANGING_SIZES, CHANGING_LAUNCHES});
-    for (int i = 0; i < CHANGING_SIZES; i++) workload_free(&workloads[i]);
+    double ratio = bench_median(ratios, runs), seconds = bench_median(untuned, runs);
+    mean_add(&summary->mean, ratio);
+    summary->worst = fmax(summary->worst, ratio);
+    summary->worst_process = fmax(summary->worst_process, (bench->opening_seconds + ratio * seconds) /
+                                                              (bench->opening_seconds + seconds));
     return ratio;
 }
 
-typedef struct Summary {
-    Mean mean;
-    double worst;
-} Summary;
-
-static void cell_print(Summary *summary, double ratio) {
-    bench_cell(9, 3, ratio, "x");
-    mean_add(&summary->mean, ratio);
-    summary->worst = fmax(summary->worst, ratio);
+static void cell_print(Program *program, const Scenario *scenario, const Contender *pilot, Summary *summary) {
+    double each = program_pilot(program, pilot);
+    program->launches = scenario->launches;
+    if (scenario->most_seconds > 0)
+        program->launches = (int)fmin(program->launches, ceil(scenario->most_seconds / each));
+    program->waits = scenario->waits;
+    program->host_seconds = scenario->computes ? each * program->launches : 0;
+    bool is_too_long = each * program->launches > longest_run;
+    bench_cell(9, 3, is_too_long ? NAN : program_ratio(program, pilot->dialect, summary), "x");
 }
 
-static void row_print(Bench *bench, Tools tools, const Plain *plain, Size size, Summary *summaries) {
-    Workload workload = workload_create(bench, tools, plain->pose(plain->sizes[size]));
-    Contender pilot = contender_compile(bench, bench->untuned, plain, DIALECT_KC);
-    double seconds = workload_time(&workload, &pilot, 2) / 1e3;
-    printf("%-13s", plain->name);
-    for (size_t i = 0; i < COUNT_OF(launch_counts); i++) {
-        Program program = {plain, &workload, 1, launch_counts[i]};
-        cell_print(summaries++, seconds * program.launches > longest_run ? NAN : program_ratio(&program));
+static void row_print(Bench *bench, const Plain *plain, Size size, Dialect dialect, Summary *summaries) {
+    Contender pilot = contender_compile(bench, bench_untuned_device(bench), plain, dialect);
+    printf("%-24s", plain->name);
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        if (!bench_lists(bench->programs, scenarios[i].name)) continue;
+        Program program = program_create(bench, plain, plain->sizes[size], scenarios[i].changes);
+        cell_print(&program, &scenarios[i], &pilot, &summaries[i]);
+        program_free(&program);
     }
-    workload_free(&workload);
-    bool fits = size >= SIZE_SMALL && seconds * CHANGING_LAUNCHES < enough_seconds;
-    cell_print(summaries, fits ? changing_ratio(bench, tools, plain, size) : NAN);
     putchar('\n');
 }
 
-static void table_print(Bench *bench, Tools tools, Size size) {
-    Summary summaries[COUNT_OF(launch_counts) + 1] = {0};
-    printf("\n%-13s", size_names[size]);
-    for (size_t i = 0; i < COUNT_OF(launch_counts); i++) printf(" %9d", launch_counts[i]);
-    printf(" %9s\n", "changing");
-    for (const Plain *plain = plains; plain->name; plain++)
-        if (workload_wanted(bench, plain, size)) row_print(bench, tools, plain, size, summaries);
-    printf("%-13s", "mean");
-    for (size_t i = 0; i < COUNT_OF(summaries); i++) bench_cell(9, 3, mean_value(summaries[i].mean), "x");
-    printf("\n%-13s", "worst");
-    for (size_t i = 0; i < COUNT_OF(summaries); i++)
-        bench_cell(9, 3, summaries[i].mean.count ? summaries[i].worst : NAN, "x");
+static void summaries_print(Bench *bench, const Summary *summaries) {
+    const char *titles[] = {"mean", "worst",
+                            arena_format(&bench->arena, "worst, with %.2f s more", bench->opening_seconds)};
+    for (size_t row = 0; row < COUNT_OF(titles); row++) {
+        printf("%-24s", titles[row]);
+        for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+            double values[] = {mean_value(summaries[i].mean), summaries[i].worst, summaries[i].worst_process};
+            if (bench_lists(bench->programs, scenarios[i].name))
+                bench_cell(9, 3, summaries[i].mean.count ? values[row] : NAN, "x");
+        }
+        putchar('\n');
+    }
+}
+
+static void table_print(Bench *bench, Size size, Dialect dialect) {
+    Summary summaries[COUNT_OF(scenarios)] = {0};
+    printf("\n.%s, %-19s", dialect_endings[dialect], size_names[size]);
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++)
+        if (bench_lists(bench->programs, scenarios[i].name)) printf(" %9s", scenarios[i].name);
     putchar('\n');
+    for (const Plain *plain = plains; plain->name; plain++)
+        if (bench_lists(bench->kernels, plain->name)) row_print(bench, plain, size, dialect, summaries);
+    summaries_print(bench, summaries);
 }
 
 void section_pays(Bench *bench) {
-    Tools tools = tools_load(bench);
-    const char *usual = kcc_device_describe(bench->tuned)->is_gpu ? "round,small" : "small";
-    puts("A program's time as a multiple of its time with KCC_TUNE=off, by its number of launches.");
-    for (Size size = 0; size < SIZE_COUNT; size++)
-        if (bench_lists(bench->sizes ? bench->sizes : usual, size_names[size]))
-            table_print(bench, tools, size);
+    bench_device(bench);
+    puts("A program's time as a multiple of its time with KCC_TUNE=off. A number is its count of launches.\n"
+         "The last row adds to both the time that this process took to open the device first.");
+    for (Size size = 0; size < SIZE_COUNT; size++) {
+        for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
+            if (size_wanted(bench, size, "round,small") && dialect_wanted(bench, dialect))
+                table_print(bench, size, dialect);
+    }
 }

@@ -50,7 +50,8 @@ static Problem convolution(int64_t n) {
 
 static Problem syrk(int64_t n) {
     return (Problem){SQUARE(n),
-                     .operands = {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n), FLOAT(0.5)}};
+                     .operands = {FLOATS(INPUT, n, n), FLOATS(OUTPUT, n, n), EXTENT(n), FLOAT(0.5)},
+                     .reads_outputs = true};
 }
 
 // Pulls from opposite sides cancel, so a sum's rounding follows the number of bodies, not its own size.
@@ -67,7 +68,8 @@ static Problem stencil3d(int64_t n) {
 
 static Problem histogram(int64_t n) {
     return (Problem){LINE(n),
-                     .operands = {TENSOR(INPUT, I32, 4096, n), TENSOR(OUTPUT, I32, 0, 4096), EXTENT(n)}};
+                     .operands = {TENSOR(INPUT, I32, 4096, n), TENSOR(OUTPUT, I32, 0, 4096), EXTENT(n)},
+                     .reads_outputs = true};
 }
 
 // Rows hold 9 to 23 entries, scattered over a band beside the diagonal.
@@ -130,7 +132,8 @@ static Problem mandelbrot(int64_t n) {
 }
 
 static Problem floyd_warshall(int64_t n) {
-    return (Problem){SQUARE(n), .operands = {TENSOR(OUTPUT, I32, 1000, n, n), EXTENT(n), INT(7)}};
+    return (Problem){SQUARE(n), .operands = {TENSOR(OUTPUT, I32, 1000, n, n), EXTENT(n), INT(7)},
+                     .reads_outputs = true};
 }
 
 static Problem life(int64_t n) {
@@ -146,7 +149,8 @@ static Problem max_pool(int64_t n) {
 
 static Problem saxpy(int64_t n) {
     int64_t threads = n < 1 << 20 ? n / 4 : 1 << 20;
-    return (Problem){LINE(threads), .operands = {FLOATS(INPUT, n), FLOATS(OUTPUT, n), FLOAT(0.5), EXTENT(n)}};
+    return (Problem){LINE(threads), .operands = {FLOATS(INPUT, n), FLOATS(OUTPUT, n), FLOAT(0.5), EXTENT(n)},
+                     .reads_outputs = true};
 }
 
 static Problem embedding(int64_t n) {
@@ -206,7 +210,7 @@ static Problem median(int64_t n) {
 // A particle that only just reaches the floor may bounce a step later under other rounding.
 static Problem particles(int64_t n) {
     return (Problem){LINE(n), .operands = {FLOATS(OUTPUT, n, 6), EXTENT(n), FLOAT(0.05)}, .slack = 1e-4,
-                     .strays = 0.001};
+                     .strays = 0.001, .reads_outputs = true};
 }
 
 const char *const size_names[SIZE_COUNT] = {"round", "ragged", "small", "tiny"};
@@ -251,3 +255,12 @@ const Plain plains[] = {
 };
 
 size_t plains_count(void) { return sizeof plains / sizeof *plains - 1; }
+
+kcc_config problem_config(const Problem *problem) {
+    kcc_config config = {0};
+    for (int axis = 0; axis < 3; axis++) {
+        config.block[axis] = problem->block[axis];
+        config.grid[axis] = (problem->threads[axis] + problem->block[axis] - 1) / problem->block[axis];
+    }
+    return config;
+}

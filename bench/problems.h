@@ -30,6 +30,7 @@ typedef struct Problem {
     Operand operands[MAX_OPERANDS];
     double slack;  // how far an output may be from nvcc's, beyond rounding in proportion to its size
     double strays; // the share of the outputs that may be further, where rounding is chaotic
+    bool reads_outputs;
 } Problem;
 
 typedef enum Group {
@@ -50,3 +51,6 @@ extern const Plain plains[]; // ends with a NULL name
 extern const char *const size_names[SIZE_COUNT];
 
 size_t plains_count(void);
+
+// Its grid and block, in full.
+kcc_config problem_config(const Problem *problem);

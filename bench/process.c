@@ -1,4 +1,4 @@
-// Commands run under bench_measure, which answers through a pipe.
+// Measured commands run under bench_measure, which answers through a pipe.
 #include "bench/process.h"
 
 #include <spawn.h>
@@ -7,7 +7,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/system.h"
+
 enum { RUNS = 3 };
+
+bool commands_run(const Command *commands, size_t count) {
+    size_t width = (size_t)system_cores();
+    pid_t children[width];
+    bool succeeded = true;
+    fflush(stdout);
+    for (size_t i = 0; i < count + width; i++) {
+        pid_t *child = &children[i % width];
+        int status;
+        if (i >= width) succeeded &= waitpid(*child, &status, 0) > 0 && status == 0;
+        if (i >= count) continue;
+        char *const *words = (char *const *)commands[i].words;
+        if (posix_spawnp(child, words[0], NULL, NULL, words, environ) != 0)
+            errx(1, "cannot run %s", words[0]);
+    }
+    return succeeded;
+}
 
 Cost process_run(const char *const command[]) {
     int ends[2], status;

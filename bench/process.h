@@ -1,7 +1,14 @@
-// What a whole process costs.
+// Running other programs, and what a whole process costs.
 #pragma once
 
 #include "bench/bench.h"
+
+typedef struct Command {
+    const char *words[16]; // up to a NULL
+} Command;
+
+// Runs as many at once as there are cores, and returns whether all succeeded.
+bool commands_run(const Command *commands, size_t count);
 
 typedef struct Cost {
     double milliseconds, megabytes;

@@ -65,12 +65,11 @@ static void row_print(const char *name, const double times[3], const double gain
 static void cold_print(Bench *bench) {
     Start start = {.nvrtc = nvrtc_open(bench)};
     bool has_peer = driver_enter(bench) && start.nvrtc.create;
-    Tools tools = tools_load(bench);
     Mean means[2] = {0};
     printf("%-16s %9s %9s %9s %9s %9s\n", "cold", "NVRTC ms", ".cu ms", ".kc ms", ".cu gain", ".kc gain");
     for (start.plain = plains; start.plain->name; start.plain++) {
         if (!bench_lists(bench->kernels, start.plain->name)) continue;
-        start.workload = workload_create(bench, tools, start.plain->pose(start.plain->sizes[SIZE_TINY]));
+        start.workload = workload_create(bench, start.plain->pose(start.plain->sizes[SIZE_TINY]));
         double peer = has_peer ? start_milliseconds(&start, DIALECT_CU, start_with_nvrtc) : NAN;
         double cu = start_milliseconds(&start, DIALECT_CU, start_with_kcc);
         double kc = start_milliseconds(&start, DIALECT_KC, start_with_kcc);

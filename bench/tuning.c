@@ -16,6 +16,12 @@ void tuning_settle(Workload *workload, const Contender *contender) {
     CHECK(kcc_sync(contender->device));
 }
 
+bool tuning_has_variant(const Contender *contender) {
+    kcc_tuning tuning;
+    CHECK(kcc_tuning_describe(contender->kernel, &tuning));
+    return tuning.chosen != KCC_GENERAL;
+}
+
 void tuning_explain(const Contender *contender) {
     char *text;
     CHECK(kcc_tuning_explain(contender->kernel, &text));

@@ -9,4 +9,7 @@ void tuning_start(Workload *workload, const Contender *contender);
 // Launches until the choice is made.
 void tuning_settle(Workload *workload, const Contender *contender);
 
+// Whether the latest launch ran anything but the general variant.
+bool tuning_has_variant(const Contender *contender);
+
 void tuning_explain(const Contender *contender);

@@ -1,18 +1,9 @@
 // The tuned device owns the memory, and the untuned one views it, so that every contender works on the same
-// addresses. The tools run on the untuned device, out of the tuner's sight.
+// addresses. The kernels of data.kc run on the untuned device, out of the tuner's sight.
 #include "bench/workload.h"
 
+#include "data.h"
 #include "support/file.h"
-
-Tools tools_load(Bench *bench) {
-    kcc_module *module;
-    Tools tools;
-    CHECK(
-        kcc_module_load(bench_untuned_device(bench), bench_path(bench, "data/bench/data.kc"), NULL, &module));
-    CHECK(kcc_module_kernel(module, "fill", &tools.fill));
-    CHECK(kcc_module_kernel(module, "compare", &tools.compare));
-    return tools;
-}
 
 const char *const dialect_endings[DIALECT_COUNT] = {"cu", "kc"};
 
@@ -37,20 +28,32 @@ Contender contender_compile(Bench *bench, kcc_device *device, const Plain *plain
         .device = device, .kernel = bench_kernel(device, path, plain->name), .dialect = dialect};
 }
 
+Contender contender_baseline(Bench *bench, const Plain *plain) {
+    Contender nvcc = {.peer = peer_load(bench, "plain", plain->name), .device = bench_untuned_device(bench)};
+    return nvcc.peer.function ? nvcc : contender_compile(bench, nvcc.device, plain, DIALECT_CU);
+}
+
+bool dialect_wanted(Bench *bench, Dialect dialect) {
+    return bench_lists(bench->dialects, dialect_endings[dialect]);
+}
+
+bool size_wanted(Bench *bench, Size size, const char *usual) {
+    if (!kcc_device_describe(bench_device(bench))->is_gpu) usual = "small";
+    return bench_lists(bench->sizes ? bench->sizes : usual, size_names[size]);
+}
+
 bool workload_wanted(Bench *bench, const Plain *plain, Size size) {
-    const char *usual = kcc_device_describe(bench_device(bench))->is_gpu ? "round,ragged,small" : "small";
-    return bench_lists(bench->kernels, plain->name) &&
-           bench_lists(bench->sizes ? bench->sizes : usual, size_names[size]);
+    return bench_lists(bench->kernels, plain->name) && size_wanted(bench, size, "round,ragged,small");
 }
 
 static int64_t tensor_count(const kcc_tensor *tensor) {
     return (int64_t)(kcc_tensor_bytes(tensor) / kcc_type_size(kcc_tensor_type(tensor)));
 }
 
-static kcc_tensor *tensor_flatten(Workload *workload, const kcc_tensor *tensor, kcc_type type) {
+kcc_tensor *tensor_flatten(kcc_device *device, const kcc_tensor *tensor, kcc_type type) {
     kcc_tensor *flat;
-    CHECK(kcc_tensor_wrap(workload->bench->untuned, type, KCC_SHAPE(tensor_count(tensor)), NULL,
-                          kcc_tensor_data(tensor), &flat));
+    CHECK(
+        kcc_tensor_wrap(device, type, KCC_SHAPE(tensor_count(tensor)), NULL, kcc_tensor_data(tensor), &flat));
     return flat;
 }
 
@@ -59,21 +62,19 @@ static void operands_fill(Workload *workload, Role role) {
     for (int i = 0; i < MAX_OPERANDS; i++) {
         const Operand *operand = &workload->problem.operands[i];
         if (operand->role != role) continue;
-        KCC_SCOPED(tensor) flat = tensor_flatten(workload, workload->tuned.of[i], operand->type);
-        CHECK(kcc_launch(workload->tools.fill, KCC_CONFIG(.threads = {tensor_count(flat)}), flat, i,
-                         operand->value, operand->spread, operand->slope));
+        KCC_SCOPED(tensor)
+        flat = tensor_flatten(workload->bench->untuned, workload->tuned.of[i], operand->type);
+        CHECK(data_fill(KCC_CONFIG(.threads = {tensor_count(flat)}), flat, i, operand->value, operand->spread,
+                        operand->slope));
     }
     CHECK(kcc_sync(workload->bench->untuned));
 }
 
 void workload_reset(Workload *workload) { operands_fill(workload, ROLE_OUTPUT); }
 
-Workload workload_create(Bench *bench, Tools tools, Problem problem) {
-    Workload workload = {.bench = bench, .tools = tools, .problem = problem};
-    for (int axis = 0; axis < 3; axis++) {
-        workload.config.block[axis] = problem.block[axis];
-        workload.config.grid[axis] = (problem.threads[axis] + problem.block[axis] - 1) / problem.block[axis];
-    }
+Workload workload_create(Bench *bench, Problem problem) {
+    Workload workload = {.bench = bench, .problem = problem};
+    bench_untuned_device(bench);
     for (int i = 0; i < MAX_OPERANDS; i++) {
         const Operand *operand = &problem.operands[i];
         if (operand->role != ROLE_INPUT && operand->role != ROLE_OUTPUT) continue;
@@ -97,27 +98,12 @@ void workload_free(Workload *workload) {
     tensors_free(&workload->tuned);
 }
 
-typedef union Parameter {
-    void *address;
-    int integer;
-    float real;
-} Parameter;
-
-// The operands in the forms that both kinds of launch take.
-typedef struct Call {
-    size_t count;
-    kcc_argument arguments[MAX_OPERANDS];
-    Parameter values[MAX_OPERANDS];
-    void *parameters[MAX_OPERANDS];
-} Call;
-
-static void call_prepare(Call *call, const Workload *workload, const Contender *contender) {
-    const Tensors *tensors =
-        contender->device == workload->bench->tuned ? &workload->tuned : &workload->untuned;
-    for (int i = 0; i < MAX_OPERANDS && workload->problem.operands[i].role != ROLE_END; i++) {
-        const Operand *operand = &workload->problem.operands[i];
-        if (operand->role == ROLE_EXTENT && contender->dialect == DIALECT_KC) continue;
-        Parameter *value = call->parameters[call->count] = &call->values[call->count];
+void call_prepare(Call *call, const Problem *problem, const Tensors *tensors, Dialect dialect) {
+    *call = (Call){.config = problem_config(problem)};
+    for (int i = 0; i < MAX_OPERANDS && problem->operands[i].role != ROLE_END; i++) {
+        const Operand *operand = &problem->operands[i];
+        if (operand->role == ROLE_EXTENT && dialect == DIALECT_KC) continue;
+        union Parameter *value = call->parameters[call->count] = &call->values[call->count];
         kcc_argument *argument = &call->arguments[call->count++];
         if (tensors->of[i]) {
             value->address = kcc_tensor_data(tensors->of[i]);
@@ -132,16 +118,20 @@ static void call_prepare(Call *call, const Workload *workload, const Contender *
     }
 }
 
+void call_launch(Call *call, const Contender *contender) {
+    if (contender->peer.function)
+        peer_launch(contender->peer, &call->config, call->parameters);
+    else
+        CHECK(kcc_launch_with(contender->kernel, call->config, call->arguments, call->count));
+}
+
 double workload_launch(Workload *workload, const Contender *contender, int count) {
-    Call call = {0};
-    call_prepare(&call, workload, contender);
+    Call call;
+    call_prepare(&call, &workload->problem,
+                 contender->device == workload->bench->tuned ? &workload->tuned : &workload->untuned,
+                 contender->dialect);
     double start = bench_seconds();
-    for (int i = 0; i < count; i++) {
-        if (contender->peer.function)
-            peer_launch(contender->peer, &workload->config, call.parameters);
-        else
-            CHECK(kcc_launch_with(contender->kernel, workload->config, call.arguments, call.count));
-    }
+    for (int i = 0; i < count; i++) call_launch(&call, contender);
     return bench_seconds() - start;
 }
 
@@ -183,10 +173,10 @@ bool workload_matches(Workload *workload, const Tensors *snapshot, Match match) 
         if (match == MATCH_BITS && type == KCC_F32) type = KCC_I32;
         double relative = type == KCC_F32 ? 1e-4 : 0,
                absolute = match == MATCH_BITS ? 0 : workload->problem.slack;
-        KCC_SCOPED(tensor) found = tensor_flatten(workload, workload->tuned.of[i], type);
-        KCC_SCOPED(tensor) expected = tensor_flatten(workload, snapshot->of[i], type);
-        CHECK(kcc_launch(workload->tools.compare, KCC_CONFIG(.threads = {tensor_count(found)}), found,
-                         expected, relative, absolute, flag));
+        KCC_SCOPED(tensor) found = tensor_flatten(workload->bench->untuned, workload->tuned.of[i], type);
+        KCC_SCOPED(tensor) expected = tensor_flatten(workload->bench->untuned, snapshot->of[i], type);
+        CHECK(data_compare(KCC_CONFIG(.threads = {tensor_count(found)}), found, expected, relative, absolute,
+                           flag));
     }
     int differs;
     CHECK(kcc_tensor_read(flag, &differs, sizeof differs));

@@ -17,21 +17,27 @@ typedef struct Contender {
     Dialect dialect;
 } Contender;
 
-// The kernels of data.kc.
-typedef struct Tools {
-    kcc_kernel *fill, *compare;
-} Tools;
-
 // One tensor for each operand, and NULL where there is none.
 typedef struct Tensors {
     kcc_tensor *of[MAX_OPERANDS];
 } Tensors;
 
+// A launch's arguments, in the forms that both kinds of contender take. It points into itself.
+typedef struct Call {
+    kcc_config config;
+    size_t count;
+    kcc_argument arguments[MAX_OPERANDS];
+    union Parameter {
+        void *address;
+        int integer;
+        float real;
+    } values[MAX_OPERANDS];
+    void *parameters[MAX_OPERANDS];
+} Call;
+
 typedef struct Workload {
     Bench *bench;
-    Tools tools;
     Problem problem;
-    kcc_config config;
     Tensors tuned, untuned; // the same memory, as each of the two devices sees it
 } Workload;
 
@@ -40,13 +46,23 @@ const char *source_path(Bench *bench, const Plain *plain, Dialect dialect);
 // Writes one source of the first `count` plain kernels, and returns its path.
 const char *sources_join(Bench *bench, size_t count, Dialect dialect);
 
-Tools tools_load(Bench *bench);
 Contender contender_compile(Bench *bench, kcc_device *device, const Plain *plain, Dialect dialect);
 
-// Whether --kernels and --sizes choose these.
+// nvcc's build. Where there is none, the untuned .cu kernel stands in for it.
+Contender contender_baseline(Bench *bench, const Plain *plain);
+
+void call_prepare(Call *call, const Problem *problem, const Tensors *tensors, Dialect dialect);
+void call_launch(Call *call, const Contender *contender);
+
+// All of a tensor's memory, as one row of `type` on another device.
+kcc_tensor *tensor_flatten(kcc_device *device, const kcc_tensor *tensor, kcc_type type);
+
+// Whether the options choose these. `usual` lists the sizes for a GPU where --sizes is not given.
+bool dialect_wanted(Bench *bench, Dialect dialect);
+bool size_wanted(Bench *bench, Size size, const char *usual);
 bool workload_wanted(Bench *bench, const Plain *plain, Size size);
 
-Workload workload_create(Bench *bench, Tools tools, Problem problem);
+Workload workload_create(Bench *bench, Problem problem);
 void workload_free(Workload *workload);
 
 // Gives the outputs their first contents again.

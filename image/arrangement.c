@@ -19,7 +19,7 @@ static bool pointer_is_admitted(const ImageKernel *kernel, const ImageFacts *lau
     for (uint32_t other = 0; other < index; other++)
         if (actual[other].region == actual[index].region && assumed[other].region &&
             assumed[other].region != assumed[index].region &&
-            (kernel->parameters.items[index].writable || kernel->parameters.items[other].writable))
+            (effects_may_write(&kernel->effects, index) || effects_may_write(&kernel->effects, other)))
             return false;
     return true;
 }

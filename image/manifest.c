@@ -142,6 +142,15 @@ static void code_guards(Codec *codec, ImageKernel *kernel) {
     code_expression(codec, expression, &guards->expressions, kernel);
 }
 
+static void code_effects(Codec *codec, ImageEffects *effects) {
+    if (codec->version < 3) return;
+    code_label(codec, "effects");
+    CODE(codec, effects->is_known, 1);
+    CODE(codec, effects->is_unordered, 1);
+    CODE(codec, effects->obstacle, IMAGE_OBSTACLE_COUNT - 1);
+    CODE_EACH(codec, access, &effects->accesses) CODE(codec, *access, IMAGE_ALL_ACCESSES);
+}
+
 static void code_plan(Codec *codec, ImagePlan *plan) {
     if (codec->reader) {
         *plan = plan_read(codec->reader);
@@ -209,6 +218,7 @@ static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_version32) {
     CODE_EACH(codec, expression, &kernel->expressions)
     code_expression(codec, expression, &kernel->expressions, kernel);
     code_guards(codec, kernel);
+    code_effects(codec, &kernel->effects);
     code_label(codec, "launch");
     code_triple(codec, kernel->block);
     CODE(codec, kernel->max_threads, UINT32_MAX);

@@ -2,6 +2,7 @@
 // cubin, so prebuilt and cached kernels are checked with no compiler loaded.
 #pragma once
 
+#include "image/effects.h"
 #include "image/facts.h"
 #include "image/integer.h"
 #include "image/plan.h"
@@ -169,6 +170,7 @@ typedef struct ImageKernel {
     Vec(ImageSlot) slots;
     ImageExpressions expressions;
     ImageGuards guards;
+    ImageEffects effects;
     uint32_t block[3];           // from [block], or zeros
     uint32_t max_threads;        // from __launch_bounds__, or zero
     uint32_t resident_blocks;    // from [resident] or __launch_bounds__, or zero

@@ -146,6 +146,8 @@ const char *kernel_find_flaw(const ImageKernel *kernel) {
     if (!slots_are_sound(kernel)) return "slots";
     if (!expressions_are_sound(kernel)) return "expressions";
     if (!guards_are_sound(kernel)) return "guards";
+    if (kernel->effects.is_known && kernel->effects.accesses.count != kernel->parameters.count)
+        return "effects";
     if (((block[0] || block[1] || block[2]) && !image_is_block(block)) ||
         kernel->max_threads > IMAGE_MAX_BLOCK_THREADS)
         return "block size";

@@ -1,6 +1,7 @@
 // Runs the pipelines (ir/pipeline/pipeline.c) over the functions of a module, callees first.
 #include "ir/analysis/calls.h"
 #include "ir/analysis/guards/guards.h"
+#include "ir/analysis/mod_ref.h"
 #include "ir/clone.h"
 #include "ir/passes/describe.h"
 #include "ir/pipeline/pipeline.h"
@@ -60,6 +61,7 @@ static void version32_add(Pass *pass, const IrFunction *function) {
 static void module_finish(Pass *pass, IrModule *module, void *context) {
     (void)context;
     bool has_versions = pass->options->optimize && pass->options->launches == IMAGE_BOTH_LAUNCHES;
+    mod_ref_analyze(pass->scratch, module);
     for (uint32_t i = 0, count = module->functions.count; i < count; i++) {
         IrFunction *function = module->functions.items[i];
         if (function->kernel < 0) continue;
@@ -103,6 +105,7 @@ static void module_finish_variant(Pass *pass, IrModule *module, void *context) {
         *pass->error = ir_no_such_variant;
         return;
     }
+    mod_ref_analyze(pass->scratch, module);
     vec_each (function, &module->functions) {
         pass->function = *function;
         if (*function != kernel) pipeline_lower(pass);

@@ -14,8 +14,9 @@ typedef enum IrFinding {
 typedef struct IrPassOptions {
     bool optimize; // false for -O0
     ImageLaunches launches;
-    bool verify; // after every pass
-    Text *trace; // if set, gets the IR after every pass
+    uint32_t arch; // as in ImageChoice, for ranking plans
+    bool verify;   // after every pass
+    Text *trace;   // if set, gets the IR after every pass
     void (*report)(void *context, IrFinding finding, IrPosition position, IrPosition related); // may be NULL
     void *context;
 } IrPassOptions;

@@ -16,6 +16,17 @@ add_executable(bench_first_launch first_launch.c)
 target_link_libraries(bench_first_launch PRIVATE kcc ${CMAKE_DL_LIBS})
 add_dependencies(bench bench_bare_add bench_measure bench_first_launch kcc_cli)
 
+set(applications transformer solver pictures)
+foreach(name ${applications})
+  add_executable(bench_${name} applications/${name}.c)
+  target_link_libraries(bench_${name} PRIVATE sample_support)
+  add_dependencies(bench bench_${name})
+endforeach()
+kcc_add_kernels(bench_solver applications/solver.cu ARCHITECTURES sm_75 sm_90)
+add_library(bench_nvcc_launches MODULE applications/nvcc_launches.c driver_calls.c)
+target_link_libraries(bench_nvcc_launches PRIVATE kcc kcc::cuda_headers ${CMAKE_DL_LIBS})
+add_dependencies(bench bench_nvcc_launches)
+
 kcc_add_command_test(bench_frontend COMMAND bin/bench frontend --sizes tiny)
 kcc_add_command_test(bench_scaling COMMAND bin/bench scaling --sizes tiny --kernels expression,table)
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
@@ -24,6 +35,7 @@ kcc_add_command_test(bench_defaults LABELS device
   COMMAND bin/bench defaults --sizes tiny --kernels embedding,nbody,saxpy --dialects kc)
 kcc_add_command_test(bench_pays LABELS device
   COMMAND bin/bench pays --sizes tiny --kernels add --dialects cu --programs 5,changing,host)
+kcc_add_command_test(bench_applications COMMAND bin/bench applications --sizes tiny LABELS device)
 kcc_add_command_test(bench_algorithms COMMAND bin/bench algorithms --sizes tiny --kernels sum,select LABELS device)
 
 # nvcc's builds of the kernels, as written and with __restrict__. nvcc needs a C++ compiler, and kcc does not.
@@ -40,6 +52,13 @@ if(KCC_NVCC AND KCC_NVCC_HOST_COMPILER)
     add_custom_command(OUTPUT ${image} DEPENDS ${kernels} Join.cmake VERBATIM
       COMMAND ${CMAKE_COMMAND} -DFORM=${form} -P ${CMAKE_CURRENT_SOURCE_DIR}/Join.cmake
       COMMAND ${KCC_NVCC} -O3 -fatbin ${targets} ${form}.cu -o ${image})
+    target_sources(bench PRIVATE ${image})
+  endforeach()
+
+  foreach(name ${applications})
+    set(image ${PROJECT_BINARY_DIR}/share/bench/${name}.fatbin)
+    add_custom_command(OUTPUT ${image} DEPENDS applications/${name}.cu VERBATIM
+      COMMAND ${KCC_NVCC} -O3 -fatbin ${targets} ${CMAKE_CURRENT_SOURCE_DIR}/applications/${name}.cu -o ${image})
     target_sources(bench PRIVATE ${image})
   endforeach()
 

@@ -1,8 +1,6 @@
 // The peers share the context of kcc's device.
 #include "bench/driver.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 bool driver_enter(Bench *bench) {
@@ -11,11 +9,7 @@ bool driver_enter(Bench *bench) {
         puts("(no GPU, so no driver to compare with)");
         return false;
     }
-    CUdevice device;
-    CUcontext context;
-    DRIVER(cuDeviceGet, &device, (int)strtol(info->id + strlen("cuda:"), NULL, 10));
-    DRIVER(cuDevicePrimaryCtxRetain, &context, device);
-    DRIVER(cuCtxSetCurrent, context);
+    driver_enter_gpu(info);
     return true;
 }
 
@@ -28,11 +22,4 @@ Peer peer_load(Bench *bench, const char *form, const char *kernel) {
     DRIVER(cuModuleLoad, &module, path);
     DRIVER(cuModuleGetFunction, &peer.function, module, kernel);
     return peer;
-}
-
-void peer_launch(Peer peer, const kcc_config *config, void **parameters) {
-    const int64_t *grid = config->grid, *block = config->block;
-    driver_check(peer.launch(peer.function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0,
-                             peer.stream, parameters, NULL),
-                 "cuLaunchKernel");
 }

@@ -13,7 +13,10 @@ void driver_check(CUresult result, const char *name);
 #define DRIVER_NAMED_(name) ((__typeof__(name) *)driver_find(#name))
 #define DRIVER(name, ...) driver_check(DRIVER_FIND(name)(__VA_ARGS__), #name)
 
-// Makes the device's context current on this thread. Where the device is no GPU, says so and returns false.
+// Makes a GPU's context current on this thread.
+void driver_enter_gpu(const kcc_device_info *info);
+
+// The same for the benchmark's device. Where that is no GPU, says so and returns false.
 bool driver_enter(Bench *bench);
 
 typedef struct Peer {

@@ -19,9 +19,10 @@ static const Section sections[] = {
 };
 
 static _Noreturn void usage(FILE *out, int status) {
-    fputs("usage: bench [SECTION...] [--kernels NAME,...] [--sizes round,ragged,small,tiny]\n"
-          "for defaults and pays: [--dialects cu,kc] [--programs NAME,...] [--all-launches]\n\n",
-          out);
+    fputs(
+        "usage: bench [SECTION...] [--kernels NAME,...] [--sizes round,ragged,small,tiny]\n"
+        "for defaults, pays and applications: [--dialects cu,kc] [--programs NAME,...] [--all-launches]\n\n",
+        out);
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         fprintf(out, "  %-12s %s%s\n", sections[i].name, sections[i].about,
                 sections[i].by_default ? "" : " (only when named)");

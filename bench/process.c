@@ -28,22 +28,28 @@ bool commands_run(const Command *commands, size_t count) {
     return succeeded;
 }
 
-Cost process_run(const char *const command[]) {
+void process_read(const char *const command[], char *output, size_t size) {
     int ends[2], status;
     pid_t child;
     posix_spawn_file_actions_t actions;
     if (pipe(ends) != 0) err(1, "pipe");
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    if (posix_spawn(&child, command[0], &actions, NULL, (char *const *)command, environ) != 0 ||
+    if (posix_spawnp(&child, command[0], &actions, NULL, (char *const *)command, environ) != 0 ||
         waitpid(child, &status, 0) < 0 || status != 0)
         errx(1, "cannot measure %s", command[1]);
     posix_spawn_file_actions_destroy(&actions);
 
-    char answer[64] = "", *rest;
-    if (read(ends[0], answer, sizeof answer - 1) < 0) err(1, "pipe");
-    close(ends[0]);
     close(ends[1]);
+    ssize_t length = read(ends[0], output, size - 1);
+    if (length < 0) err(1, "pipe");
+    output[length] = 0;
+    close(ends[0]);
+}
+
+Cost process_run(const char *const command[]) {
+    char answer[64], *rest;
+    process_read(command, answer, sizeof answer);
     double seconds = strtod(answer, &rest);
     return (Cost){1e3 * seconds, strtod(rest, NULL) / 1024};
 }

@@ -10,6 +10,10 @@ typedef struct Command {
 // Runs as many at once as there are cores, and returns whether all succeeded.
 bool commands_run(const Command *commands, size_t count);
 
+// Runs a command that must succeed, and prints no more than a pipe holds. Keeps the start of that, as a
+// string.
+void process_read(const char *const command[], char *output, size_t size);
+
 typedef struct Cost {
     double milliseconds, megabytes;
 } Cost;

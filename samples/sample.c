@@ -29,15 +29,19 @@ kcc_device *sample_device(void) {
     return device;
 }
 
-kcc_kernel *sample_kernel(kcc_device *device, const char *path, const char *name) {
+kcc_module *sample_module(kcc_device *device, const char *path) {
     char program[PATH_MAX], file[2 * PATH_MAX];
     if (!realpath("/proc/self/exe", program)) err(1, "/proc/self/exe");
     snprintf(file, sizeof file, "%s/%s", dirname(dirname(program)), path);
 
     kcc_module *module;
-    kcc_kernel *kernel;
     CHECK(kcc_module_load(device, file, NULL, &module));
-    CHECK(kcc_module_kernel(module, name, &kernel));
+    return module;
+}
+
+kcc_kernel *sample_kernel(kcc_device *device, const char *path, const char *name) {
+    kcc_kernel *kernel;
+    CHECK(kcc_module_kernel(sample_module(device, path), name, &kernel));
     return kernel;
 }
 

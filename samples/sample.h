@@ -22,7 +22,8 @@ int sample_number(int argc, char **argv, int index, int fallback);
 // Opens the default device and prints its name.
 kcc_device *sample_device(void);
 
-// Loads a kernel from a file, whose path is relative to the folder that holds bin/.
+// Loads a file, whose path is relative to the folder that holds bin/; or one kernel of it.
+kcc_module *sample_module(kcc_device *device, const char *path);
 kcc_kernel *sample_kernel(kcc_device *device, const char *path, const char *name);
 
 typedef struct Picture {

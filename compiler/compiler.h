@@ -11,7 +11,8 @@ enum { COMPILER_CPU = 0 };
 typedef enum CompilerEmit {
     COMPILER_EMIT_NOTHING, // only diagnostics
     COMPILER_EMIT_AST,
-    COMPILER_EMIT_IR, // after ir_prepare
+    COMPILER_EMIT_IR,          // after ir_prepare
+    COMPILER_EMIT_FINISHED_IR, // after the last pass, for people: it cannot be compiled again
     COMPILER_EMIT_LLVM,
     COMPILER_EMIT_NVVM,
     COMPILER_EMIT_PTX,
@@ -69,7 +70,8 @@ typedef struct CompilerRequest {
     bool is_prepared; // `text` is the `ir` of an earlier result, whatever `path` says
     CompilerOptions options;
     uint32_t target;
-    char target_suffix; // 'a' for sm_90a, or zero
+    char target_suffix;    // 'a' for sm_90a, or zero
+    uint32_t later_target; // a later GPU, for which the target's PTX is assembled too; or zero
     CompilerEmit emit;
     ImageLaunches launches;
     bool keep_ir;      // fill CompilerResult.ir
@@ -104,6 +106,7 @@ typedef struct CompilerResult {
     ImageManifest manifest; // also inside PTX and cubins (image/embed.h), but not inside cpu objects
     const char *ir;         // the text after ir_prepare, from which variants are built
     Text ptx;               // that a cubin was assembled from
+    Text later_cubin;       // for `later_target`
     bool depends_on_target; // the source asked for the architecture, so `ir` is for this target alone
     Vec(CompilerDependency) dependencies;
 } CompilerResult;
@@ -126,7 +129,7 @@ typedef struct Compiler {
     void (*unload)(CompilerCode *code);
 } Compiler;
 
-enum { COMPILER_TABLE_VERSION = 4 };
+enum { COMPILER_TABLE_VERSION = 5 };
 
 // The rest is in the small static library kcc_compiler_client, which holds no compiler.
 

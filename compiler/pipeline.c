@@ -64,7 +64,9 @@ static bool module_finish(Pipeline *pipeline) {
     IrPassOptions options = pass_options(pipeline);
     const char *error = variant ? variant_finish(pipeline, &options) : ir_finish(pipeline->module, &options);
     if (error == ir_no_such_variant) return pipeline_fail(pipeline, COMPILER_BAD_SOURCE, error);
-    return pipeline_check(pipeline, error) && pipeline->request->emit != COMPILER_EMIT_NOTHING;
+    if (!pipeline_check(pipeline, error)) return false;
+    if (pipeline->request->emit == COMPILER_EMIT_FINISHED_IR) ir_print(&pipeline->output, pipeline->module);
+    return pipeline->request->emit > COMPILER_EMIT_FINISHED_IR;
 }
 
 void pipeline_run(Pipeline *pipeline) {

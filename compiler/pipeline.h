@@ -5,6 +5,7 @@
 #include "codegen/cpu/jit/jit.h"
 #include "compiler/compiler.h"
 #include "ir/pipeline/optimize.h"
+#include "nvvm/nvvm.h"
 #include "support/diagnostics.h"
 
 typedef struct Pipeline {
@@ -34,6 +35,15 @@ void pipeline_release(Pipeline *pipeline);
 // Its first and last steps. Like those below, they return whether to go on.
 bool pipeline_read(Pipeline *pipeline);
 bool pipeline_make_code(Pipeline *pipeline);
+
+// The steps of making code.
+bool pipeline_lower_module(Pipeline *pipeline, IrModule *module);
+bool pipeline_make_gpu_code(Pipeline *pipeline);
+// Lowers the module, and leaves the job, which must have its arena, ready for nvvm_build.
+bool pipeline_prepare_job(Pipeline *pipeline, IrModule *module, NvvmJob *job);
+
+// For work on another thread. It lasts until pipeline_release.
+Arena *pipeline_new_arena(Pipeline *pipeline);
 
 bool pipeline_fail(Pipeline *pipeline, CompilerStatus status, const char *message);
 bool pipeline_is_sound(Pipeline *pipeline);

@@ -1,65 +1,51 @@
-// Threads take the jobs in turn. The caller is one of them, so the work is done even if no other starts.
+// Runs jobs on all cores, the longest first so that none is left to run alone at the end.
 #include "nvvm/fused_math.h"
 #include "nvvm/loop_signs.h"
 #include "nvvm/nvvm.h"
 #include "support/exit_guard.h"
-#include "support/system.h"
+#include "support/parallel.h"
 
 #include <stdatomic.h>
-#include <sys/resource.h>
+#include <stdlib.h>
 
-enum { MOST_THREADS = 16 };
-
-typedef struct Batch {
-    NvvmJob *jobs;
-    size_t count;
-    atomic_size_t next;
-    atomic_bool lacks_memory;
-} Batch;
-
-static void job_run(void *context) {
-    NvvmJob *job = context;
-    job->ptx = job->cubin = (Text){.arena = job->arena};
-    job->status = nvvm_compile(job, &job->source, &job->ptx);
+static NvvmStatus job_compile(NvvmJob *job) {
+    job->ptx = (Text){.arena = job->arena};
+    NvvmStatus status = nvvm_compile(job, &job->source, &job->ptx);
     Text math = {.arena = job->arena};
-    if (!job->status && job->fused_source.length) job->status = nvvm_compile(job, &job->fused_source, &math);
-    if (job->status) return;
+    if (!status && job->fused_source.length) status = nvvm_compile(job, &job->fused_source, &math);
+    if (status) return status;
     if (math.length) fused_math_link(&job->ptx, &math);
     loop_signs_respell(&job->ptx);
     text_append(&job->ptx, job->appendix.data, job->appendix.length);
-    if (job->assembles) job->status = nvvm_assemble(job, &job->ptx, &job->cubin);
+    return NVVM_DONE;
 }
 
-static void *batch_work(void *context) {
-    Batch *batch = context;
-    for (size_t index; (index = batch->next++) < batch->count;)
-        if (!arena_try(job_run, &batch->jobs[index])) batch->lacks_memory = true;
-    return NULL;
+static void job_run(void *jobs, size_t index) {
+    NvvmJob *job = ((NvvmJob **)jobs)[index];
+    job->cubin = job->later_cubin = (Text){.arena = job->arena};
+    if (job->source.length) job->status = job_compile(job);
+    if (!job->status && job->assembles) job->status = nvvm_assemble(job, &job->ptx, &job->cubin);
+    if (job->status || !job->later_arch) return;
+    NvvmJob later = *job;
+    later.arch = job->later_arch;
+    job->status = nvvm_assemble(&later, &job->ptx, &job->later_cubin);
+    job->error = later.error;
 }
 
-// A thread's stack and heap reserve far more addresses than they use, and the libraries abort without them.
-static size_t threads_allowed(void) {
-    struct rlimit addresses;
-    if (getrlimit(RLIMIT_AS, &addresses) != 0 || addresses.rlim_cur != RLIM_INFINITY) return 1;
-    return system_cores() < MOST_THREADS ? (size_t)system_cores() : MOST_THREADS;
+static int job_compare(const void *left, const void *right) {
+    size_t a = (*(NvvmJob *const *)left)->source.length, b = (*(NvvmJob *const *)right)->source.length;
+    return (a < b) - (a > b);
 }
 
-void nvvm_build(NvvmJob *jobs, size_t count, size_t stack_size) {
+void nvvm_build(NvvmJob **jobs, size_t count, size_t stack_size) {
     if (!exit_guard_enter()) {
-        jobs->status = NVVM_MISSING;
-        jobs->error = EXITING_MESSAGE;
+        for (size_t i = 0; i < count; i++) jobs[i]->status = NVVM_MISSING, jobs[i]->error = EXITING_MESSAGE;
         return;
     }
-    Batch batch = {.jobs = jobs, .count = count};
-    pthread_t threads[MOST_THREADS];
-    size_t started = 0, allowed = count > 1 ? threads_allowed() : 1;
-    while (started + 1 < allowed && started + 1 < count &&
-           system_start_deep_thread(&threads[started], stack_size, batch_work, &batch))
-        started++;
-    batch_work(&batch);
-    while (started) pthread_join(threads[--started], NULL);
+    qsort((void *)jobs, count, sizeof *jobs, job_compare);
+    bool has_memory = parallel_for(count, stack_size, job_run, (void *)jobs);
     static atomic_bool has_run; // the libraries make more static objects at their first use
     if (!atomic_exchange(&has_run, true)) exit_guard_watch();
     exit_guard_leave();
-    if (batch.lacks_memory) arena_exhausted();
+    if (!has_memory) arena_exhausted();
 }

@@ -1,6 +1,7 @@
 // The steps of one job: to NVVM IR, through libNVVM to PTX, and through nvJitLink to a cubin.
 #include "nvvm/fused_math.h"
 #include "nvvm/libraries.h"
+#include "support/parallel.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ typedef struct Run {
     NvvmJob *job;
     const Text *input;
     Text *output;
+    uint32_t threads; // that the assembler may start
     NvvmStatus status;
     nvvmProgram program;
     nvJitLinkHandle linker;
@@ -97,10 +99,11 @@ NvvmStatus nvvm_compile(NvvmJob *job, const Text *text, Text *ptx) {
 static nvJitLinkResult linker_create(Run *run) {
     const Libraries *loaded = run->loaded;
     NvvmJob *job = run->job;
-    const char *options[4] = {arch_name(job, "-arch=sm")};
+    const char *options[5] = {arch_name(job, "-arch=sm")};
     uint32_t count = 1;
     if (!job->optimize) options[count++] = "-O0";
     if (job->line_tables) options[count++] = "-lineinfo";
+    if (run->threads) options[count++] = arena_format(job->arena, "-Xptxas=-split-compile=%u", run->threads);
     options[count++] = "-no-cache"; // kcc has its own; older libraries have neither a cache nor the option
     nvJitLinkResult result = loaded->nvJitLinkCreate(&run->linker, count, options);
     if (result != NVJITLINK_ERROR_UNRECOGNIZED_OPTION) return result;
@@ -130,12 +133,22 @@ static void linker_run(void *context) {
     text_append(run->output, cubin, size);
 }
 
-NvvmStatus nvvm_assemble(NvvmJob *job, const Text *ptx, Text *cubin) {
-    const Libraries *loaded = libraries_require_linker(job);
-    if (!loaded) return NVVM_MISSING;
-    Run run = {.loaded = loaded, .job = job, .input = ptx, .output = cubin};
+static NvvmStatus linker_try(Run run) {
     bool finished = arena_try(linker_run, &run);
-    if (run.linker) loaded->nvJitLinkDestroy(&run.linker);
+    if (run.linker) run.loaded->nvJitLinkDestroy(&run.linker);
     if (!finished) arena_exhausted();
     return run.status;
+}
+
+// The cubin records the count of threads, so that is the same on every machine. The assembler hangs if one of
+// them cannot start, and that of CUDA 12.4 refuses to start any.
+NvvmStatus nvvm_assemble(NvvmJob *job, const Text *ptx, Text *cubin) {
+    enum { THREADS = 16 };
+    const Libraries *loaded = libraries_require_linker(job);
+    if (!loaded) return NVVM_MISSING;
+    Run alone = {.loaded = loaded, .job = job, .input = ptx, .output = cubin}, split = alone;
+    split.threads = THREADS;
+    if (job->uses_all_cores && parallel_has_room(2UL * THREADS) && linker_try(split) == NVVM_DONE)
+        return NVVM_DONE;
+    return linker_try(alone);
 }

@@ -132,7 +132,7 @@ static const char *variant_add(Launchers *launchers, const ImageChoice *choice) 
         reason = arena_format(arena, "\"%s\" is not legal, since %s", plan_print(arena, choice->plan),
                               result.refusal);
     else if (!choice->plan)
-        reason = arena_format(arena, "candidate %u cannot be built", choice->candidate);
+        reason = arena_format(arena, "candidate %u cannot be built", candidate_rank(choice->candidate));
     else
         reason = arena_format(arena, "%.*s", (int)strcspn(result.diagnostics, "\n"), result.diagnostics);
     arena_free(&result.arena);

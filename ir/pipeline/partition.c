@@ -46,9 +46,12 @@ IrModule *ir_keep_kernel(IrModule *module, const char *name) {
 }
 
 // Every part has each variable, and may need each table. Inline PTX that names a variable reaches its own
-// part's.
+// part's. A variable that is named like a kernel's parameter in PTX gets another symbol in that kernel's
+// part.
 static bool module_may_split(const IrModule *module) {
     uint64_t bytes = 0;
+    vec_each (variable, &module->manifest.variables)
+        if (strstr(variable->name, "_param_")) return false;
     vec_each (global, &module->globals)
         if ((*global)->space != IR_SPACE_SHARED) bytes += (*global)->size;
     vec_each (function, &module->functions)

@@ -7,10 +7,13 @@
 #include <stdlib.h>
 
 Test(table, each_form_is_made) {
-    static const char *const signs[] = {
-        [COMPILER_EMIT_AST] = "add",         [COMPILER_EMIT_IR] = "function void @add",
-        [COMPILER_EMIT_LLVM] = "@add(ptr",   [COMPILER_EMIT_NVVM] = "@add(i8*",
-        [COMPILER_EMIT_PTX] = ".entry add(", [COMPILER_EMIT_BINARY] = "\177ELF"};
+    static const char *const signs[] = {[COMPILER_EMIT_AST] = "add",
+                                        [COMPILER_EMIT_IR] = "function void @add",
+                                        [COMPILER_EMIT_FINISHED_IR] = "function void @add",
+                                        [COMPILER_EMIT_LLVM] = "@add(ptr",
+                                        [COMPILER_EMIT_NVVM] = "@add(i8*",
+                                        [COMPILER_EMIT_PTX] = ".entry add(",
+                                        [COMPILER_EMIT_BINARY] = "\177ELF"};
     for (CompilerEmit emit = COMPILER_EMIT_AST; emit <= COMPILER_EMIT_BINARY; emit++)
         assert_contains(
             request_expect((CompilerRequest){.text = ADD_SOURCE, .target = 90, .emit = emit}, COMPILER_OK),

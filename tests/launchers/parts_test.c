@@ -23,8 +23,7 @@ static void kernels_exercise(kcc_kernel *const kernels[], kcc_kernel *report, kc
     }
 }
 
-Test(parts, share_variables_when_compiled_at_run_time) {
-    kcc_module *module = test_module_load(test_data("tests/launchers/many.kc"));
+static void module_exercise(kcc_module *module) {
     kcc_kernel *kernels[COUNT_OF(names)];
     kcc_tensor *step;
     for (size_t i = 0; i < COUNT_OF(names); i++) kernels[i] = test_kernel(module, names[i]);
@@ -32,6 +31,21 @@ Test(parts, share_variables_when_compiled_at_run_time) {
     cr_assert_null(kcc_module_kernel_name(module, 5));
     assert_ok(kcc_module_variable(module, "step", &step));
     kernels_exercise(kernels, test_kernel(module, "report"), step);
+}
+
+Test(parts, share_variables_when_compiled_at_run_time) {
+    module_exercise(test_module_load(test_data("tests/launchers/many.kc")));
+}
+
+Test(parts, share_variables_when_joined_in_a_file) {
+    test_require_gpu();
+    const char *const paths[] = {test_scratch("many.ptx"), test_scratch("many.cubin")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        TestRun run = test_kcc(test_data("tests/launchers/many.kc"), "--arch=native",
+                               "--instance=report=unsigned", "-o", paths[i]);
+        cr_assert_eq(run.status, 0, "%s", run.errors);
+        module_exercise(test_module_load(paths[i]));
+    }
 }
 
 Test(parts, share_variables_when_embedded) {

@@ -27,6 +27,7 @@ static bool options_apply(Pipeline *pipeline) {
 static IrPassOptions pass_options(Pipeline *pipeline) {
     return (IrPassOptions){.optimize = !pipeline->request->options.no_optimize,
                            .launches = pipeline->request->launches,
+                           .arch = pipeline->request->target,
                            .verify = pipeline_verifies(pipeline),
                            .report = pipeline_report,
                            .context = pipeline};

@@ -3,6 +3,7 @@
 
 #include "runtime/core/log.h"
 #include "runtime/stream/graph.h"
+#include "runtime/tuner/replay/replayer.h"
 #include "runtime/tuner/tuner.h"
 
 #include <ctype.h>
@@ -48,6 +49,7 @@ static kcc_status device_choose(const char *id, const Backend **backend, int *in
 static void device_finish(void *object) {
     kcc_device *device = object;
     tuning_stop(device);
+    replayer_stop(device);
     if (device->native) {
         fault_logs_stop(device);
         if (device->ordered_event) device->backend->event_destroy(device, device->ordered_event);
@@ -68,6 +70,7 @@ static kcc_status device_start(kcc_device *device) {
     device->logs_launches = log_is_on();
     device->open_ended.device = device;
     TRY(tuning_start(device));
+    TRY(replayer_start(device));
     TRY(device->backend->open(device, device->index));
     TRY(stream_start(&device->stream, device, true));
     TRY(stream_start(&device->service, device, false));
@@ -135,6 +138,7 @@ kcc_status kcc_device_close(kcc_device *device) {
         (void)kcc_queue_stop((kcc_queue *)queue);
     (void)device_each_stream(device, visit_abandon, NULL);
     kcc_status status = device_sync(device, true);
+    replayer_yield(device);
     pthread_mutex_lock(&device->lock);
     device->is_closed = true;
     pthread_mutex_unlock(&device->lock);
@@ -169,6 +173,7 @@ kcc_status kcc_device_trim(kcc_device *device) {
     REQUIRE(device);
     TRY(kcc_sync(device));
     TRY(stream_drain(&device->reaper));
+    replayer_yield(device);
     return device->backend->memory_trim(device);
 }
 

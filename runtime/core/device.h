@@ -12,6 +12,7 @@ enum { DEVICE_MAX_PEERS = 32 };
 
 typedef struct LoadedBundle LoadedBundle;
 
+typedef struct Replayer Replayer;
 typedef struct Tuning Tuning;
 
 struct kcc_device {
@@ -45,6 +46,7 @@ struct kcc_device {
     pthread_mutex_t queue_lock; // guards the list that follows
     _Atomic(kcc_queue *) queues;
     Tuning *tuning;
+    Replayer *replayer;
     Uses open_ended; // the work that may be waiting for the host or for work that is not yet queued
 };
 

@@ -15,7 +15,9 @@ typedef struct Backend {
     // Pool memory is ready in the default stream's order, unless that is captured. All else is ready at once.
     kcc_status (*memory_allocate)(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
                                   void **address);
-    // For pinned and unified memory that nothing uses any more. Pool memory goes by COMMAND_RELEASE.
+    // Device memory from outside the pool, which is ready at once.
+    kcc_status (*memory_set_aside)(kcc_device *device, size_t size, void **address);
+    // For that, and for pinned and unified memory, once nothing uses it. Pool memory goes by COMMAND_RELEASE.
     void (*memory_free)(kcc_device *device, kcc_memory memory, void *address);
     // Says what kind someone else's memory is, or fails if kernels cannot reach it.
     kcc_status (*memory_locate)(kcc_device *device, const void *address, kcc_memory *memory);

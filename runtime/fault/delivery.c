@@ -195,7 +195,7 @@ static void deliver_fault_logs(Delivery *delivery, bool only_captures) {
     if (!fault_logs_collect(device)) return;
     pthread_mutex_lock(&device->lock);
     for (FaultLog *fault_log = device->fault_logs.all; fault_log; fault_log = fault_log->next)
-        if (!only_captures || fault_log->kind == FAULT_LOG_CAPTURE)
+        if (only_captures ? fault_log->kind == FAULT_LOG_CAPTURE : fault_log->kind != FAULT_LOG_TRIAL)
             deliver_span(delivery,
                          (LaunchSpan){fault_log, only_captures ? fault_log->start : 1, .last = UINT64_MAX},
                          fault_is_due, true);
@@ -212,7 +212,8 @@ kcc_faults kcc_device_faults(const kcc_device *described) {
     pthread_mutex_lock(&device->lock);
     kcc_faults faults = {.reported = device->fault_logs.reported};
     for (FaultLog *fault_log = device->fault_logs.all; fault_log; fault_log = fault_log->next)
-        fault_log_each_fault (fault, fault_log) faults.is_waiting |= !fault->reported;
+        fault_log_each_fault (fault, fault_log)
+            faults.is_waiting |= !fault->reported && fault_log->kind != FAULT_LOG_TRIAL;
     pthread_mutex_unlock(&device->lock);
     return faults;
 }

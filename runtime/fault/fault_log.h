@@ -18,6 +18,7 @@ typedef enum FaultLogKind {
     FAULT_LOG_CAPTURE, // for another library's graph: numbered once, and replayed without kcc's knowledge
     FAULT_LOG_GRAPH,
     FAULT_LOG_UNIT,
+    FAULT_LOG_TRIAL, // for launches on the tuner's copies, whose faults are never delivered
 } FaultLogKind;
 
 // A fault log lasts as long as its device. It is reused when its owner is freed, and its numbering continues.

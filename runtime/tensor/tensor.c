@@ -2,6 +2,7 @@
 #include "runtime/tensor/tensor.h"
 
 #include "runtime/tensor/npy/origin.h"
+#include "runtime/tuner/replay/replayer.h"
 
 #include <string.h>
 
@@ -73,8 +74,11 @@ static kcc_status storage_allocate(Storage *storage, kcc_tensor *layout, bool ze
     kcc_device *device = storage->object.device;
     storage->size = layout->bytes;
     void *base = NULL; // an empty tensor has an address too
-    TRY(device->backend->memory_allocate(device, storage->memory, storage->size ? storage->size : 1, zeroed,
-                                         &base));
+    size_t size = storage->size ? storage->size : 1;
+    kcc_status status = device->backend->memory_allocate(device, storage->memory, size, zeroed, &base);
+    if (status == KCC_ERROR_MEMORY && replayer_yield(device))
+        status = device->backend->memory_allocate(device, storage->memory, size, zeroed, &base);
+    TRY(status);
     layout->data = storage->base = base;
     layout->storage = storage;
     tensor_measure(layout);

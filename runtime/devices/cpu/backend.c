@@ -70,6 +70,10 @@ static kcc_status cpu_memory_trim(kcc_device *device) {
     return KCC_OK;
 }
 
+static kcc_status cpu_memory_set_aside(kcc_device *device, size_t size, void **address) {
+    return cpu_memory_allocate(device, KCC_MEMORY_DEVICE, size, false, address);
+}
+
 static kcc_status cpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory) {
     (void)device, (void)address;
     *memory = KCC_MEMORY_DEVICE;
@@ -154,6 +158,7 @@ const Backend cpu_backend = {
     .memory_left = cpu_memory_left,
     .memory_trim = cpu_memory_trim,
     .memory_allocate = cpu_memory_allocate,
+    .memory_set_aside = cpu_memory_set_aside,
     .memory_free = cpu_memory_free,
     .memory_locate = cpu_memory_locate,
     .stream_create = cpu_stream_create,

@@ -111,6 +111,7 @@ const Backend cuda_backend = {
     .memory_left = gpu_memory_left,
     .memory_trim = gpu_memory_trim,
     .memory_allocate = gpu_memory_allocate,
+    .memory_set_aside = gpu_memory_set_aside,
     .memory_free = gpu_memory_free,
     .memory_locate = gpu_memory_locate,
     .stream_create = gpu_stream_create,

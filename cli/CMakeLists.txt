@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(kcc_cli ${sources})
 set_target_properties(kcc_cli PROPERTIES OUTPUT_NAME kcc)
-target_link_libraries(kcc_cli PRIVATE kcc kcc_compiler_client PNG::PNG m)
+target_link_libraries(kcc_cli PRIVATE kcc kcc_compiler_client PNG::PNG ${KCC_ZSTD} m)
 add_dependencies(kcc_cli kcc_compiler)

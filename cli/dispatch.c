@@ -22,6 +22,7 @@ static const char help[] =
     "  -I FOLDER            look for included files there\n"
     "  -D NAME[=VALUE]      define a macro\n"
     "  -O0                  do not optimize\n"
+    "  -O1                  optimize, but embed no candidates for the tuner in C output\n"
     "  -g                   add line tables for profilers\n"
     "  --fast-math          approximate division, roots and math functions\n"
     "  -fsyntax-only        only report errors and warnings\n"

@@ -4,6 +4,7 @@
 
 #include "image/facts.h"
 #include "image/manifest.h"
+#include "support/file.h"
 
 // A target is a compute capability, such as 90 for sm_90, or this.
 enum { COMPILER_CPU = 0 };
@@ -74,10 +75,11 @@ typedef struct CompilerRequest {
     uint32_t later_target; // a later GPU, for which the target's PTX is assembled too; or zero
     CompilerEmit emit;
     ImageLaunches launches;
-    bool keep_ir;      // fill CompilerResult.ir
-    bool keep_ptx;     // and CompilerResult.ptx
-    bool for_any_host; // other CUDA hosts than kcc may launch the kernels
-    bool allows_parts; // PTX and cubins may be several (image/parts.h), each with its own manifest
+    bool keep_ir;         // fill CompilerResult.ir
+    bool keep_ptx;        // and CompilerResult.ptx
+    bool for_any_host;    // other CUDA hosts than kcc may launch the kernels
+    bool allows_parts;    // PTX and cubins may be several (image/parts.h), each with its own manifest
+    bool keep_candidates; // fill CompilerResult.candidates; needs `keep_ir` and a cubin
     const CompilerInstance *instances; // built beside all the kernels that are not templates
     uint32_t instance_count;
     CompilerStrings kernels;            // build only these; none means all
@@ -96,6 +98,12 @@ typedef enum CompilerStatus {
     COMPILER_INTERNAL_ERROR,
 } CompilerStatus;
 
+// A variant for any size that the compiler expects much of, with no launch to go by.
+typedef struct CompilerCandidate {
+    const char *symbol;
+    Bytes ptx, cubin; // the cubin is for the request's `later_target`, if it has one
+} CompilerCandidate;
+
 // All that a result points to lives in its arena, which the caller frees with arena_free, on failure too.
 typedef struct CompilerResult {
     Arena arena;
@@ -108,6 +116,7 @@ typedef struct CompilerResult {
     Text ptx;               // that a cubin was assembled from
     Text later_cubin;       // for `later_target`
     bool depends_on_target; // the source asked for the architecture, so `ir` is for this target alone
+    Vec(CompilerCandidate) candidates; // kernel by kernel, the most promising first
     Vec(CompilerDependency) dependencies;
 } CompilerResult;
 

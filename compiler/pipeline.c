@@ -70,6 +70,17 @@ static bool module_finish(Pipeline *pipeline) {
     return pipeline->request->emit > COMPILER_EMIT_FINISHED_IR;
 }
 
+void pipeline_start(Pipeline *pipeline, const CompilerRequest *request, CompilerResult *result) {
+    *result = (CompilerResult){0};
+    Arena *arena = &result->arena;
+    *pipeline = (Pipeline){.request = request,
+                           .result = result,
+                           .arena = arena,
+                           .sources = {.arena = arena},
+                           .diagnostics = {.sources = &pipeline->sources, .text = {.arena = arena}},
+                           .output = {.arena = arena}};
+}
+
 void pipeline_run(Pipeline *pipeline) {
     const char *only = pipeline->request->only;
     if (!options_apply(pipeline) || !pipeline_read(pipeline)) return;

@@ -28,6 +28,8 @@ typedef struct Pipeline {
     void *object;
 } Pipeline;
 
+// Overwrites both. Neither may move from then on.
+void pipeline_start(Pipeline *pipeline, const CompilerRequest *request, CompilerResult *result);
 // Call it under arena_try, on a large stack.
 void pipeline_run(Pipeline *pipeline);
 void pipeline_release(Pipeline *pipeline);

@@ -33,16 +33,11 @@ static void memory_limit_report(void *context) {
 }
 
 static CompilerStatus table_compile(const CompilerRequest *request, CompilerResult *result) {
-    *result = (CompilerResult){0};
+    Pipeline pipeline;
+    pipeline_start(&pipeline, request, result);
     ArenaBudget budget = {.left = LIMIT_MEMORY};
     Arena *arena = &result->arena;
     arena->budget = &budget;
-    Pipeline pipeline = {.request = request,
-                         .result = result,
-                         .arena = arena,
-                         .sources = {.arena = arena},
-                         .output = {.arena = arena}};
-    pipeline.diagnostics = (Diagnostics){.sources = &pipeline.sources, .text = {.arena = arena}};
     if (!thread_run(&pipeline)) pipeline.status = COMPILER_OUT_OF_MEMORY;
     arena->budget = NULL;
     result->diagnostics = pipeline.status == COMPILER_OUT_OF_MEMORY

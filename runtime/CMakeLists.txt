@@ -5,6 +5,9 @@ add_library(kcc SHARED ${sources})
 configure_file(${PROJECT_SOURCE_DIR}/stdlib/include/kcc/types.h ${PROJECT_BINARY_DIR}/include/kcc/types.h COPYONLY)
 target_include_directories(kcc PUBLIC include ${PROJECT_BINARY_DIR}/include)
 target_link_libraries(kcc PRIVATE kcc_compiler_client kcc::cuda_headers Threads::Threads m)
+# Linked in where it can be, so that a program with prebuilt kernels needs no other library.
+target_link_libraries(kcc PRIVATE ${KCC_ZSTD})
+target_link_options(kcc PRIVATE LINKER:--exclude-libs=libzstd.a)
 # Threads' error messages and the fork handler point into the library, so it stays loaded.
 target_link_options(kcc PRIVATE LINKER:-z,nodelete)
 # Its calls of its own public functions, of which the algorithms make many, need no jump through a table.

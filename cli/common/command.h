@@ -29,9 +29,10 @@ typedef struct Command {
     Arena *arena;
     CompilerRequest request; // but for its target, and what it emits
     Form form;
-    const char *output; // "-" is the standard output
-    Vec(Arch) archs;    // as given
-    const char *tuned;  // the record of a tuning run
+    const char *output;    // "-" is the standard output
+    Vec(Arch) archs;       // as given
+    const char *tuned;     // the record of a tuning run
+    bool omits_candidates; // below -O2
     bool writes_dependencies, phony_dependencies;
     const char *dependency_file, *dependency_target;
     Vec(const char *) dependencies; // the files that were read so far

@@ -161,7 +161,9 @@ static int option_apply(Parser *parser, int option) {
     case 'W': strings_add(parser, &options->warnings, optarg); return 0;
     case 'w': options->no_warnings = true; return 0;
     case 'g': options->line_tables = true; return 0;
-    case 'O': return command_level(optarg, &options->no_optimize);
+    case 'O':
+        command->omits_candidates = optarg && optarg[0] < '2';
+        return command_level(optarg, &options->no_optimize);
     case 'M': return dependency_option(parser, optarg);
     case 'f': return feature_option(parser, optarg);
     case OPTION_ARCH: return archs_add(command, optarg);

@@ -42,7 +42,9 @@ static void images_write(const Launchers *launchers, Text *text) {
     static const char *const kinds[] = {[KCC_IMAGE_CUBIN] = "CUBIN",
                                         [KCC_IMAGE_PTX] = "PTX",
                                         [KCC_IMAGE_IR] = "IR",
-                                        [KCC_IMAGE_VARIANT] = "VARIANT"};
+                                        [KCC_IMAGE_VARIANT] = "VARIANT",
+                                        [KCC_IMAGE_CANDIDATE_CUBIN] = "CANDIDATE_CUBIN",
+                                        [KCC_IMAGE_CANDIDATE_PTX] = "CANDIDATE_PTX"};
     for (uint32_t i = 0; i < launchers->images.count; i++) bytes_write(text, i, &launchers->images.items[i]);
     text_add(text, "\nstatic const kcc_image kcc_images[] = {\n");
     vec_each (image, &launchers->images) {

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+// With no --arch, the default's PTX is also assembled for this GPU, as its driver would do in every new
+// process or cache, and the candidates are for it alone: each architecture costs as much again.
+enum { DEFAULT_LATER_ARCH = 90 };
+
 static kcc_image *image_add(Launchers *launchers, int kind, Arch arch, const char *data, size_t size) {
     vec_push(launchers->arena, &launchers->images,
              (kcc_image){kind, (int)arch.number, arch.suffix, NULL,
@@ -31,18 +35,33 @@ static void ir_add(Launchers *launchers, Arch arch, const CompilerResult *result
     if (!result->depends_on_target) image->arch = KCC_ARCH_ANY;
 }
 
+static void gpu_images_add(Launchers *launchers, const CompilerRequest *request,
+                           const CompilerResult *result) {
+    Arch arch = {request->target, request->target_suffix}, later = {.number = request->later_target};
+    image_add(launchers, KCC_IMAGE_CUBIN, arch, result->output, result->output_size);
+    if (request->keep_ptx) {
+        image_add(launchers, KCC_IMAGE_PTX, arch, result->ptx.data, result->ptx.length);
+        candidates_add(launchers, result, KCC_IMAGE_CANDIDATE_PTX, arch);
+    }
+    if (later.number) {
+        ir_add(launchers, later, result);
+        image_add(launchers, KCC_IMAGE_CUBIN, later, result->later_cubin.data, result->later_cubin.length);
+    }
+    candidates_add(launchers, result, KCC_IMAGE_CANDIDATE_CUBIN, later.number ? later : arch);
+}
+
 // For the cpu, lowering only refuses what it cannot run.
 static int code_add(Launchers *launchers, Arch arch, bool wants_ptx) {
     CompilerRequest request =
         request_for(launchers->command, arch, arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_LLVM);
     request.keep_ptx = wants_ptx;
     request.allows_parts = true;
+    request.keep_candidates = !launchers->command->omits_candidates;
+    request.later_target = launchers->first.ir ? 0 : launchers->later_arch;
     CompilerResult result;
     int status = command_compile(launchers->command, &request, &result);
     if (!status) ir_add(launchers, arch, &result);
-    if (!status && arch.number)
-        image_add(launchers, KCC_IMAGE_CUBIN, arch, result.output, result.output_size);
-    if (!status && wants_ptx) image_add(launchers, KCC_IMAGE_PTX, arch, result.ptx.data, result.ptx.length);
+    if (!status && arch.number) gpu_images_add(launchers, &request, &result);
     if (launchers->first.ir || status)
         arena_free(&result.arena);
     else
@@ -91,8 +110,18 @@ static const ImageKernel *choice_kernel(const Launchers *launchers, const ImageC
     return NULL;
 }
 
-// A variant runs beside the general kernel of its own architecture.
+static void later_arch_drop(Launchers *launchers) {
+    uint32_t kept = 0;
+    vec_each (image, &launchers->images)
+        if (image->arch != (int)launchers->later_arch) launchers->images.items[kept++] = *image;
+    launchers->images.count = kept;
+    launchers->later_arch = 0;
+}
+
+// A variant runs beside the general kernel of its own architecture, for which the source may have other code.
 static int choice_arch_build(Launchers *launchers, const ImageChoice *choice) {
+    if (choice->arch && choice->arch == launchers->later_arch && launchers->first.depends_on_target)
+        later_arch_drop(launchers);
     if (!choice->arch || image_find(launchers, KCC_IMAGE_CUBIN, (int)choice->arch)) return 0;
     return code_add(launchers, (Arch){.number = choice->arch}, false);
 }
@@ -160,7 +189,10 @@ static int variants_build(Launchers *launchers) {
 
 int images_gather(Launchers *launchers) {
     Command *command = launchers->command;
-    if (!command->archs.count) vec_push(command->arena, &command->archs, (Arch){.number = DEFAULT_ARCH});
+    if (!command->archs.count) {
+        vec_push(command->arena, &command->archs, (Arch){.number = DEFAULT_ARCH});
+        launchers->later_arch = DEFAULT_LATER_ARCH;
+    }
     if (archs_build(launchers)) return EXIT_FAILURE;
     if (!image_find(launchers, KCC_IMAGE_IR, KCC_ARCH_CPU)) cpu_offer(launchers, false);
     cpu_offer(launchers, true);

@@ -12,7 +12,8 @@
 typedef struct Launchers {
     Command *command;
     Arena *arena;
-    const char *prefix; // of the generated names: the output's stem, as an identifier
+    const char *prefix;  // of the generated names: the output's stem, as an identifier
+    uint32_t later_arch; // that runs the code of the default architecture from cubins, or zero
     Vec(kcc_image) images;
     CompilerResult first;             // of the first target, kept for its manifest
     Vec(const ImageKernel *) kernels; // those that get a launcher
@@ -30,6 +31,9 @@ int launchers_build(Command *command);
 int choices_load(Command *command, Choices *choices);
 int images_gather(Launchers *launchers);
 int declarations_write(const Launchers *launchers, Text *text);
+
+// Adds the result's candidates as images of this kind.
+void candidates_add(Launchers *launchers, const CompilerResult *result, int kind, Arch arch);
 
 void definitions_write(const Launchers *launchers, Text *text);
 

@@ -1,8 +1,13 @@
 // Hands the tuner the candidates that a bundle holds for one kernel.
 #include "runtime/module/bundle.h"
 #include "runtime/module/kernel.h"
+#include "support/field.h"
 
 #include <string.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+enum { MOST_BYTES = 1 << 28 };
 
 typedef struct Offer {
     const kcc_bundle *bundle;
@@ -12,31 +17,45 @@ typedef struct Offer {
 } Offer;
 
 // A candidate stands in for code of its own architecture alone, since the source may have asked for that.
-// Returns whether there are any of this kind.
-static bool instance_offer(const Offer *offer, const ImageKernel *instance, int kind) {
-    kcc_module *module = offer->module;
-    uint32_t before = module->presets.count;
+static const kcc_image *image_find(const Offer *offer, const ImageKernel *instance, int kind) {
     for (size_t i = 0; i < offer->bundle->image_count; i++) {
         const kcc_image *image = &offer->bundle->images[i];
-        if (image->kind != kind || image->arch != offer->general->arch ||
-            image->suffix != offer->general->suffix || strcmp(image->choice, instance->symbol) != 0)
-            continue;
-        Bytes code = {arena_string(&module->arena, (const char *)image->data, image->size), image->size};
-        vec_push(&module->arena, &module->presets,
-                 (Preset){{.symbol = instance->symbol}, code, true, kind == KCC_IMAGE_CANDIDATE_PTX});
+        if (image->kind == kind && image->arch == offer->general->arch &&
+            image->suffix == offer->general->suffix && strcmp(image->choice, instance->symbol) == 0)
+            return image;
     }
-    return module->presets.count > before;
+    return NULL;
+}
+
+// The kernel runs without its candidates, so damaged ones are passed over.
+static Bytes image_decompress(Arena *arena, const kcc_image *image) {
+    unsigned long long size = ZSTD_getFrameContentSize(image->data, image->size);
+    if (size > MOST_BYTES) return (Bytes){0};
+    void *fields = arena_allocate(arena, size, 1);
+    size_t result = ZSTD_decompress(fields, size, image->data, image->size);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) arena_exhausted();
+    return result == size ? (Bytes){fields, size} : (Bytes){0};
+}
+
+static void instance_offer(const Offer *offer, const ImageKernel *instance) {
+    kcc_module *module = offer->module;
+    const kcc_image *cubins = offer->general->kind == KCC_IMAGE_CUBIN
+                                  ? image_find(offer, instance, KCC_IMAGE_CANDIDATE_CUBIN)
+                                  : NULL;
+    const kcc_image *image = cubins ?: image_find(offer, instance, KCC_IMAGE_CANDIDATE_PTX);
+    if (!image) return;
+    Bytes rest = image_decompress(&module->arena, image);
+    for (Bytes code; (code = field_take(&rest)).data;)
+        vec_push(&module->arena, &module->presets,
+                 (Preset){{.symbol = instance->symbol}, code, true, !cubins});
 }
 
 static kcc_status offer_make(void *context) {
     const Offer *offer = context;
     vec_each (part, &offer->module->parts)
-        vec_each (instance, &(*part)->build.manifest.kernels) {
-            if (instance->is_template || strcmp(instance->name, offer->name) != 0) continue;
-            if (offer->general->kind != KCC_IMAGE_CUBIN ||
-                !instance_offer(offer, instance, KCC_IMAGE_CANDIDATE_CUBIN))
-                instance_offer(offer, instance, KCC_IMAGE_CANDIDATE_PTX);
-        }
+        vec_each (instance, &(*part)->build.manifest.kernels)
+            if (!instance->is_template && strcmp(instance->name, offer->name) == 0)
+                instance_offer(offer, instance);
     return KCC_OK;
 }
 

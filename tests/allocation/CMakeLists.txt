@@ -39,7 +39,7 @@ target_link_options(test_allocation PRIVATE LINKER:--wrap=free) # it frees only 
 kcc_add_kernels(test_allocation launched.kc ARCHITECTURES sm_75 cpu INSTANCES scale=int)
 
 set(common kcc_compiler_client kcc_toolkit kcc_image kcc_support)
-wrapped_library(kcc OBJECTS kcc kcc_algorithms ARCHIVES ${common})
+wrapped_library(kcc OBJECTS kcc kcc_algorithms ARCHIVES ${common} LIBRARIES ${KCC_ZSTD})
 wrapped_library(kcc-compiler OBJECTS kcc_pipeline LIBRARIES kcc::llvm
                 ARCHIVES kcc_frontend kcc_parser kcc_preprocessor kcc_lexer kcc_ir kcc_codegen kcc_nvvm ${common})
 wrapped_library(kcc-native OBJECTS kcc_jit ARCHIVES kcc_support LIBRARIES kcc::llvm)

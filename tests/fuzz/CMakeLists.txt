@@ -30,7 +30,7 @@ endif()
 # linker wrap them.
 add_library(kcc_fuzz_runtime STATIC inert.c scratch.c $<TARGET_OBJECTS:kcc>)
 target_include_directories(kcc_fuzz_runtime PUBLIC $<TARGET_PROPERTY:kcc,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(kcc_fuzz_runtime PUBLIC kcc_compiler_client m)
+target_link_libraries(kcc_fuzz_runtime PUBLIC kcc_compiler_client ${KCC_ZSTD} m)
 add_library(kcc_fuzz_command STATIC "$<FILTER:$<TARGET_OBJECTS:kcc_cli>,EXCLUDE,/(main|leaks)\\.c\\.o$>")
 target_link_libraries(kcc_fuzz_command PUBLIC kcc_fuzz_runtime PNG::PNG)
 set_target_properties(kcc_fuzz_command PROPERTIES LINKER_LANGUAGE C)

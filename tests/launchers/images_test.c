@@ -26,7 +26,7 @@ Test(images, follow_cudas_rules_of_compatibility) {
 // Launches `count` from the bundle of typed.kc, with each image of one kind replaced.
 static kcc_status count_with(int kind, kcc_image replacement) {
     static uint64_t hash;
-    kcc_image images[16];
+    kcc_image images[64];
     kcc_bundle bundle = kcc_kernels_typed;
     cr_assert_leq(bundle.image_count, COUNT_OF(images));
     for (size_t i = 0; i < bundle.image_count; i++)

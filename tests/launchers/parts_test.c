@@ -61,7 +61,7 @@ Test(parts, share_variables_when_embedded) {
 Test(parts, hold_each_kernel_once) {
     for (size_t i = 0; i < kcc_kernels_many.image_count; i++) {
         const kcc_image *image = &kcc_kernels_many.images[i];
-        if (image->kind == KCC_IMAGE_IR) continue;
+        if (image->kind != KCC_IMAGE_CUBIN && image->kind != KCC_IMAGE_PTX) continue;
         Arena arena = {0};
         uint32_t parts = 0, kernels = 0;
         for (Bytes rest = parts_open((Bytes){image->data, image->size}); rest.size; parts++) {

@@ -18,7 +18,7 @@ enum {
     KCC_IMAGE_PTX,
     KCC_IMAGE_IR,
     KCC_IMAGE_VARIANT,         // that a tuning run chose
-    KCC_IMAGE_CANDIDATE_CUBIN, // a variant that the compiler expects much of; a kernel's best comes first
+    KCC_IMAGE_CANDIDATE_CUBIN, // the variants of one kernel that the compiler expects most of, compressed
     KCC_IMAGE_CANDIDATE_PTX,
 };
 enum { KCC_ARCH_CHECK = -2, KCC_ARCH_ANY = -1, KCC_ARCH_CPU = 0 }; // of IR; `check` needs its own

@@ -32,7 +32,9 @@ kcc_add_command_test(bench_scaling COMMAND bin/bench scaling --sizes tiny --kern
 kcc_add_command_test(bench_kernels COMMAND KCC_TUNE=off bin/bench kernels --sizes tiny LABELS device)
 kcc_add_command_test(bench_tuning COMMAND bin/bench kernels --sizes tiny --kernels add,transpose LABELS device)
 kcc_add_command_test(bench_defaults LABELS device
-  COMMAND bin/bench defaults --sizes tiny --kernels embedding,nbody,saxpy --dialects kc)
+  COMMAND bin/bench defaults --sizes tiny --kernels embedding,nbody,saxpy --dialects kc --programs changing,queued)
+kcc_add_command_test(bench_prebuilt LABELS device NO_PACK
+  COMMAND bin/bench defaults --sizes tiny --kernels nbody,saxpy --programs prebuilt)
 kcc_add_command_test(bench_pays LABELS device
   COMMAND bin/bench pays --sizes tiny --kernels add --dialects cu --programs 5,changing,host)
 kcc_add_command_test(bench_applications COMMAND bin/bench applications --sizes tiny LABELS device)

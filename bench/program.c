@@ -55,11 +55,11 @@ double program_sample(const Program *program, const Contender *contender, int co
     return seconds / sample.launches;
 }
 
-// The first launch loads the kernel. Short launches are then repeated, so that the wait is little of their
+// The first launch may load the kernel. Short launches are then repeated, so that the wait is little of their
 // time.
 double program_pilot(const Program *program, const Contender *contender) {
-    program_sample(program, contender, 1);
-    double each = program_sample(program, contender, 1), enough = 2e-3;
+    double first = program_sample(program, contender, 1), enough = 2e-3;
+    double each = fmin(first, program_sample(program, contender, 1));
     return each > enough ? each : program_sample(program, contender, (int)ceil(enough / each));
 }
 

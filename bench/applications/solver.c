@@ -83,7 +83,7 @@ static int solve(const Solver *solver) {
 }
 
 int main(int argc, char **argv) {
-    int n = wants_tiny(argc, argv) ? 11 : 230;
+    int n = wants_tiny(argc, argv) ? 11 : 280;
     double *cells = sample_allocate((size_t)n * n * n, sizeof *cells);
     right_side_fill(cells, n);
     kcc_device *device = sample_device();

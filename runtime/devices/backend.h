@@ -4,6 +4,13 @@
 
 #include "runtime/stream/command.h"
 
+// Device memory from outside the pool, which is ready at once and goes straight back to the driver.
+typedef struct MemoryBlock {
+    char *base;
+    size_t size;
+    bool freeing_waits; // for all the kernels that are running
+} MemoryBlock;
+
 typedef struct Backend {
     // Fills `device->info` and `device->native`.
     kcc_status (*open)(kcc_device *device, int index);
@@ -15,12 +22,13 @@ typedef struct Backend {
     // Pool memory is ready in the default stream's order, unless that is captured. All else is ready at once.
     kcc_status (*memory_allocate)(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
                                   void **address);
-    // Device memory from outside the pool, which is ready at once.
-    kcc_status (*memory_set_aside)(kcc_device *device, size_t size, void **address);
-    // For that, and for pinned and unified memory, once nothing uses it. Pool memory goes by COMMAND_RELEASE.
+    // For pinned and unified memory that nothing uses any more. Pool memory goes by COMMAND_RELEASE.
     void (*memory_free)(kcc_device *device, kcc_memory memory, void *address);
     // Says what kind someone else's memory is, or fails if kernels cannot reach it.
     kcc_status (*memory_locate)(kcc_device *device, const void *address, kcc_memory *memory);
+    // Takes the block's size, which it may round up, and fills the rest.
+    kcc_status (*block_allocate)(kcc_device *device, MemoryBlock *block);
+    void (*block_free)(kcc_device *device, const MemoryBlock *block); // once nothing uses it
 
     kcc_status (*stream_create)(kcc_device *device, bool is_default, void **stream);
     void (*stream_destroy)(kcc_device *device, void *stream);

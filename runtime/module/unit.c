@@ -1,6 +1,8 @@
 // One image, loaded on a device.
 #include "runtime/module/module.h"
 
+#include "runtime/tuner/replay/replayer.h"
+
 static void unit_finish(void *object) {
     Unit *unit = object;
     kcc_module *module = unit->module;
@@ -52,7 +54,11 @@ static kcc_status unit_open_channel(Unit *unit) {
 
 static kcc_status unit_start(Unit *unit) {
     kcc_device *device = unit->object.device;
-    TRY(device->backend->code_load(device, unit->build.image.data, unit->build.image.size, &unit->code));
+    Bytes image = unit->build.image;
+    kcc_status status = device->backend->code_load(device, image.data, image.size, &unit->code);
+    if (status == KCC_ERROR_MEMORY && replayer_yield(device))
+        status = device->backend->code_load(device, image.data, image.size, &unit->code);
+    TRY(status);
     return unit->build.is_foreign ? error_guard(unit_describe, unit) : unit_open_channel(unit);
 }
 

@@ -1,6 +1,5 @@
 // A trial does the program no harm: its effects happen once, its faults are its own, and it gives up its
 // memory.
-#include "runtime/tuner/replay/replayer.h"
 #include "tests/replay/fixture.h"
 
 TestSuite(safety, .timeout = 120);
@@ -81,7 +80,7 @@ Test(safety, what_cannot_be_repeated_on_a_copy_is_refused) {
     trials_expect(VERDICT_AGREED, 0, copy, THREADS(1), NULL, plain, 0);
 }
 
-// A device with little memory, which counts what is set aside.
+// A device with little memory, which counts its scratch blocks.
 static const Backend *real;
 static size_t free_bytes, scratch_blocks;
 
@@ -97,14 +96,14 @@ static kcc_status scant_allocate(kcc_device *device, kcc_memory memory, size_t s
     return real->memory_allocate(device, memory, size, zeroed, address);
 }
 
-static kcc_status scant_set_aside(kcc_device *device, size_t size, void **address) {
+static kcc_status scant_block_allocate(kcc_device *device, MemoryBlock *block) {
     scratch_blocks++;
-    return real->memory_set_aside(device, size, address);
+    return real->block_allocate(device, block);
 }
 
-static void scant_free(kcc_device *device, kcc_memory memory, void *address) {
-    scratch_blocks -= memory == KCC_MEMORY_DEVICE;
-    real->memory_free(device, memory, address);
+static void scant_block_free(kcc_device *device, const MemoryBlock *block) {
+    scratch_blocks--;
+    real->block_free(device, block);
 }
 
 Test(safety, scratch_memory_is_bounded_reused_and_given_up) {
@@ -114,8 +113,8 @@ Test(safety, scratch_memory_is_bounded_reused_and_given_up) {
     scant = *(real = test_device()->backend);
     scant.memory_left = scant_left;
     scant.memory_allocate = scant_allocate;
-    scant.memory_set_aside = scant_set_aside;
-    scant.memory_free = scant_free;
+    scant.block_allocate = scant_block_allocate;
+    scant.block_free = scant_block_free;
     test_device()->backend = &scant;
     free_bytes = (size_t)16 * MEBIBYTE;
     kcc_tensor *small = trial_tensor(KCC_I32, MEBIBYTE),
@@ -136,8 +135,23 @@ Test(safety, scratch_memory_is_bounded_reused_and_given_up) {
     cr_assert_eq(scratch_blocks, 0);
     trials_expect(VERDICT_AGREED, 0, step, THREADS(1), small, 0, 0);
     replay_retire(test_device());
-    replayer_sweep(test_device());
-    assert_ok(kcc_sync(test_device()));
     cr_assert_eq(scratch_blocks, 0);
     cr_assert_eq(first_of(small), 7);
+}
+
+Test(safety, nothing_waits_for_a_kernel_that_waits_for_the_host) {
+    kcc_kernel *step = trial_kernel(step_source),
+               *linger = trial_kernel("[kernel] void linger(volatile int *flag) { while (!*flag) {} }");
+    kcc_tensor *a = trial_tensor(KCC_I32, 1), *flag;
+    kcc_stream *aside;
+    assert_ok(kcc_stream_create(test_device(), &aside));
+    assert_ok(kcc_tensor_create_in(test_device(), KCC_MEMORY_PINNED, KCC_I32, KCC_SHAPE(1), &flag));
+    trials_expect(VERDICT_AGREED, 0, step, THREADS(1), a, 0, 0);
+    assert_ok(kcc_launch(linger, KCC_CONFIG(.threads = {1}, .stream = aside), flag));
+    assert_ok(kcc_launch(step, THREADS(1), a, 0, 0));
+    assert_contains(trial_refusal, "may be waiting for the host");
+    replay_retire(test_device());
+    atomic_store((atomic_int *)kcc_tensor_address(flag), 1); // NOLINT(*-int-to-ptr)
+    assert_ok(kcc_sync(test_device()));
+    cr_assert_eq(first_of(a), 3);
 }

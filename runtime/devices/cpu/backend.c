@@ -70,14 +70,21 @@ static kcc_status cpu_memory_trim(kcc_device *device) {
     return KCC_OK;
 }
 
-static kcc_status cpu_memory_set_aside(kcc_device *device, size_t size, void **address) {
-    return cpu_memory_allocate(device, KCC_MEMORY_DEVICE, size, false, address);
-}
-
 static kcc_status cpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory) {
     (void)device, (void)address;
     *memory = KCC_MEMORY_DEVICE;
     return KCC_OK;
+}
+
+static kcc_status cpu_block_allocate(kcc_device *device, MemoryBlock *block) {
+    (void)device;
+    block->base = malloc(block->size);
+    return block->base ? KCC_OK : fail_memory();
+}
+
+static void cpu_block_free(kcc_device *device, const MemoryBlock *block) {
+    (void)device;
+    free(block->base);
 }
 
 static kcc_status cpu_stream_accept(kcc_device *device, void *stream) {
@@ -158,9 +165,10 @@ const Backend cpu_backend = {
     .memory_left = cpu_memory_left,
     .memory_trim = cpu_memory_trim,
     .memory_allocate = cpu_memory_allocate,
-    .memory_set_aside = cpu_memory_set_aside,
     .memory_free = cpu_memory_free,
     .memory_locate = cpu_memory_locate,
+    .block_allocate = cpu_block_allocate,
+    .block_free = cpu_block_free,
     .stream_create = cpu_stream_create,
     .stream_destroy = cpu_stream_destroy,
     .stream_retire = cpu_stream_retire,

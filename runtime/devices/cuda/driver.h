@@ -23,7 +23,9 @@
     F(cuOccupancyMaxActiveBlocksPerMultiprocessor) F(cuPointerGetAttributes) F(cuStreamBeginCapture) \
     F(cuStreamCreate) F(cuStreamDestroy) F(cuStreamEndCapture) F(cuStreamGetCtx) F(cuStreamSynchronize) \
     F(cuStreamIsCapturing) F(cuStreamWaitEvent) F(cuThreadExchangeStreamCaptureMode) \
-    F(cuGraphRetainUserObject) F(cuUserObjectCreate) F(cuUserObjectRelease)
+    F(cuGraphRetainUserObject) F(cuUserObjectCreate) F(cuUserObjectRelease) \
+    F(cuMemAddressFree) F(cuMemAddressReserve) F(cuMemCreate) F(cuMemGetAllocationGranularity) F(cuMemMap) \
+    F(cuMemRelease) F(cuMemSetAccess) F(cuMemUnmap)
 // These came with CUDA 12.4, and are NULL in an earlier driver.
 #define DRIVER_DESCRIBING_FUNCTIONS(F) \
     F(cuFuncGetName) F(cuFuncGetParamInfo) F(cuFuncLoad) F(cuModuleEnumerateFunctions) \

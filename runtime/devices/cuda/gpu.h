@@ -63,10 +63,12 @@ kcc_status gpu_memory_left(kcc_device *device, size_t *bytes);
 kcc_status gpu_memory_trim(kcc_device *device);
 kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t size, bool zeroed,
                                void **address);
-kcc_status gpu_memory_set_aside(kcc_device *device, size_t size, void **address);
 void gpu_memory_free(kcc_device *device, kcc_memory memory, void *address);
 kcc_status gpu_memory_release(kcc_device *device, CUstream stream, const Command *release);
 kcc_status gpu_memory_locate(kcc_device *device, const void *address, kcc_memory *memory);
+
+kcc_status gpu_block_allocate(kcc_device *device, MemoryBlock *block);
+void gpu_block_free(kcc_device *device, const MemoryBlock *block);
 
 // Returns a block that must go back to the pool: this one, an older one, or zero for none.
 CUdeviceptr recycler_put(Recycler *recycler, CUdeviceptr address, size_t size);

@@ -116,14 +116,6 @@ kcc_status gpu_memory_allocate(kcc_device *device, kcc_memory memory, size_t siz
                 is_pooled ? device->info.id : "the host", size);
 }
 
-kcc_status gpu_memory_set_aside(kcc_device *device, size_t size, void **address) {
-    GPU_ENTER(device);
-    CUdeviceptr created = 0;
-    TRY(DRIVER(device, cuMemAlloc, &created, size));
-    *address = gpu_pointer(created);
-    return KCC_OK;
-}
-
 void gpu_memory_free(kcc_device *device, kcc_memory memory, void *address) {
     GPU_ENTER(device);
     (void)(memory == KCC_MEMORY_PINNED ? driver.cuMemFreeHost(address)

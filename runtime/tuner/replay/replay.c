@@ -220,7 +220,7 @@ kcc_status replay_start(Launch *launch, const ReplayRequest *request, Replay **r
     if ((*replay = replay_create(launch, request))) {
         Setup setup = {*replay, launch, request->reach, .sides = {&request->challenger, &request->incumbent}};
         resources_gather(&setup);
-        copies_place(&setup, replayer->scratch.base);
+        copies_place(&setup, scratch_block(&replayer->scratch)->base);
         status = trial_queue(&setup);
     }
     pthread_mutex_unlock(&replayer->lock);

@@ -62,19 +62,23 @@ const char *replay_prepare(kcc_stream *stream, const Reach *reach, bool is_rehea
 }
 
 static bool memory_release(Replayer *replayer, kcc_device *device) {
-    if (!replayer->holds_memory || !device_is_quiescent(device)) return false;
+    if (!replayer->holds_memory) return false;
+    if (replayer->scratch.blocks->freeing_waits && !device_is_quiescent(device)) return false;
     scratch_release(&replayer->scratch);
     replayer->holds_memory = false;
     return true;
 }
 
-void replay_retire(kcc_device *device) { device->replayer->is_retired = true; }
+void replay_retire(kcc_device *device) {
+    device->replayer->is_retired = true;
+    replayer_sweep(device);
+}
 
 void replayer_sweep(kcc_device *device) {
     Replayer *replayer = device->replayer;
     if (!replayer->holds_memory || pthread_mutex_trylock(&replayer->lock) != 0) return;
     bool is_unwanted =
-        replayer->is_retired || system_nanoseconds() - replayer->scratch.last_use > idle_nanoseconds;
+        replayer->is_retired || system_nanoseconds() - replayer->scratch.last_wanted > idle_nanoseconds;
     if (is_unwanted && scratch_is_idle(&replayer->scratch)) memory_release(replayer, device);
     pthread_mutex_unlock(&replayer->lock);
 }

@@ -7,7 +7,7 @@
 kcc_status replayer_start(kcc_device *device);
 void replayer_stop(kcc_device *device); // also after a start that failed
 
-// For when the program has just waited: frees the scratch memory if trials seem to be over.
+// Frees the scratch memory if it is idle, and trials seem to be over.
 void replayer_sweep(kcc_device *device);
 
 // Frees the scratch memory once the trials under way have ended. Returns whether there was any.

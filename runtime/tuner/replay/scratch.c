@@ -8,22 +8,28 @@ static const int64_t retry_nanoseconds = 1000000000;
 
 static size_t scratch_room(const Scratch *scratch) {
     kcc_device *device = scratch->device;
-    size_t left = 0, allowed = device->info.memory_bytes / 4 - scratch->total;
+    size_t left = 0, allowed = device->info.memory_bytes / 4;
+    for (const MemoryBlock *block = scratch->blocks; block < scratch->blocks + scratch->count; block++)
+        allowed -= block->size < allowed ? block->size : allowed;
     if (scratch->count == SCRATCH_MAX_BLOCKS || device->backend->memory_left(device, &left) != KCC_OK)
         return 0;
     return left / 2 < allowed ? left / 2 : allowed;
 }
 
+static void blocks_free(Scratch *scratch) {
+    while (scratch->count)
+        scratch->device->backend->block_free(scratch->device, &scratch->blocks[--scratch->count]);
+}
+
+// It at least doubles, so that sizes that creep up leave few blocks behind.
 static bool scratch_grow(Scratch *scratch, size_t size) {
-    kcc_device *device = scratch->device;
+    size_t doubled = scratch->count ? 2 * scratch_block(scratch)->size : 0;
+    if (doubled && !scratch->blocks->freeing_waits && scratch_is_idle(scratch)) blocks_free(scratch);
     size_t room = scratch_room(scratch);
-    if (size < 2 * scratch->size && 2 * scratch->size <= room) size = 2 * scratch->size;
-    void **block = &scratch->blocks[scratch->count];
-    if (size > room || device->backend->memory_set_aside(device, size, block) != KCC_OK) return false;
-    scratch->count++;
-    scratch->base = *block;
-    scratch->size = size;
-    scratch->total += size;
+    MemoryBlock block = {.size = size < doubled && doubled <= room ? doubled : size};
+    if (size > room || scratch->device->backend->block_allocate(scratch->device, &block) != KCC_OK)
+        return false;
+    scratch->blocks[scratch->count++] = block;
     return true;
 }
 
@@ -42,12 +48,12 @@ const char *scratch_prepare(Scratch *scratch, const kcc_stream *stream, size_t s
         return "a trial is under way on another stream";
     if (!scratch->event && device->backend->event_create(device, false, &scratch->event) != KCC_OK)
         return no_room;
-    scratch->last_use = system_nanoseconds();
-    if (size <= scratch->size) return NULL;
-    if (size >= scratch->refused && scratch->last_use < scratch->next_growth) return no_room;
+    scratch->last_wanted = system_nanoseconds();
+    if (scratch->count && size <= scratch_block(scratch)->size) return NULL;
+    if (size >= scratch->refused && scratch->last_wanted < scratch->next_retry) return no_room;
     if (scratch_grow(scratch, size)) return NULL;
     scratch->refused = size;
-    scratch->next_growth = scratch->last_use + retry_nanoseconds;
+    scratch->next_retry = scratch->last_wanted + retry_nanoseconds;
     return no_room;
 }
 
@@ -60,8 +66,7 @@ void scratch_note(Scratch *scratch, kcc_stream *stream) {
 void scratch_release(Scratch *scratch) {
     kcc_device *device = scratch->device;
     (void)scratch_await(scratch, true);
-    while (scratch->count)
-        device->backend->memory_free(device, KCC_MEMORY_DEVICE, scratch->blocks[--scratch->count]);
+    blocks_free(scratch);
     if (scratch->event) device->backend->event_destroy(device, scratch->event);
     *scratch = (Scratch){.device = device};
 }

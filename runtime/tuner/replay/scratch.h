@@ -9,15 +9,18 @@ enum { SCRATCH_MAX_BLOCKS = 8 };
 // A zeroed one, given its device, is empty.
 typedef struct Scratch {
     kcc_device *device;
-    char *base; // the latest of `blocks`
-    size_t size, total, refused;
     int count;
-    void
-        *blocks[SCRATCH_MAX_BLOCKS]; // outgrown ones stay for a while, since to free one waits for the device
-    void *event;                     // after its last use
-    uint64_t stream;                 // the ordinal of that use's
-    int64_t last_use, next_growth;   // times
+    MemoryBlock blocks[SCRATCH_MAX_BLOCKS]; // the last is in use; trials under way may still need the rest
+    void *event;                            // after its last use
+    uint64_t stream;                        // the ordinal of that use's
+    int64_t last_wanted;
+    size_t refused;     // a size for which there was no room,
+    int64_t next_retry; // and the time before which none so large is asked for again
 } Scratch;
+
+static inline const MemoryBlock *scratch_block(const Scratch *scratch) {
+    return &scratch->blocks[scratch->count - 1];
+}
 
 // Makes `size` bytes ready for the stream's next work. Returns NULL, or why not.
 const char *scratch_prepare(Scratch *scratch, const kcc_stream *stream, size_t size);
@@ -27,5 +30,5 @@ void scratch_note(Scratch *scratch, kcc_stream *stream);
 
 bool scratch_is_idle(const Scratch *scratch);
 
-// Waits for its last use, and on a GPU for all kernels. The device must be quiescent.
+// Waits for its last use.
 void scratch_release(Scratch *scratch);

@@ -1,6 +1,7 @@
 // A word such as `devices` picks a subcommand, and anything else compiles.
 #include "cli/run/run.h"
 #include "cli/subcommands.h"
+#include "cli/tune/tune.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 static const char help[] =
     "usage: kcc SOURCE [-o OUTPUT] [options]   compile a .kc or .cu file\n"
     "       kcc run SOURCE [KERNEL] ...        run a kernel; see 'kcc run --help'\n"
+    "       kcc tune [-o FILE] -- PROGRAM ...  tune a program's launches in one run\n"
     "       kcc devices                        list the devices\n"
     "       kcc cache info|clear               show or empty the disk cache\n"
     "\n"
@@ -18,7 +20,7 @@ static const char help[] =
     "  --arch ARCH          sm_50 to sm_121, native or cpu; C output takes several\n"
     "  --instance K=TYPES   build these instances of the generic kernel K\n"
     "  --kernel NAME        build only the kernels so named\n"
-    "  --tuned FILE         embed the variants that a run with KCC_TUNE_RECORD=FILE chose\n"
+    "  --tuned FILE         embed the variants that 'kcc tune -o FILE' chose\n"
     "  -I FOLDER            look for included files there\n"
     "  -D NAME[=VALUE]      define a macro\n"
     "  -O0                  do not optimize\n"
@@ -48,6 +50,7 @@ static int command_translate(Arena *arena, int count, char **arguments) {
 int command_dispatch(Arena *arena, int count, char **arguments) {
     const char *word = count > 1 ? arguments[1] : "";
     if (strcmp(word, "run") == 0) return command_run(arena, count - 1, arguments + 1);
+    if (strcmp(word, "tune") == 0) return command_tune(arena, count - 1, arguments + 1);
     if (strcmp(word, "devices") == 0) return command_devices(count - 1, arguments + 1);
     if (strcmp(word, "cache") == 0) return command_cache(count - 1, arguments + 1);
     return command_translate(arena, count, arguments);

@@ -1,5 +1,6 @@
 // Compiles all that k.c embeds. Most sources never ask for the architecture, and then one IR and one PTX
 // serve every device.
+#include "cli/common/record.h"
 #include "cli/launchers/launchers.h"
 
 #include <stdio.h>
@@ -170,10 +171,10 @@ static const char *variant_add(Launchers *launchers, const ImageChoice *choice) 
 
 static int variants_build(Launchers *launchers) {
     Command *command = launchers->command;
-    Choices choices = {0};
-    if (choices_load(command, &choices)) return EXIT_FAILURE;
+    Record record;
+    if (record_load(command, command->tuned, &record)) return EXIT_FAILURE;
     command_note_input(command, command->tuned);
-    vec_each (recorded, &choices) {
+    vec_each (recorded, &record.choices) {
         const ImageChoice *choice = &recorded->choice;
         const ImageKernel *kernel = choice_kernel(launchers, choice);
         if (!kernel) continue;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/common/command.h"
-#include "image/tuning_record.h"
 
 #include <kcc/bundle.h>
 
@@ -19,16 +18,8 @@ typedef struct Launchers {
     Vec(const ImageKernel *) kernels; // those that get a launcher
 } Launchers;
 
-typedef struct RecordedChoice {
-    ImageChoice choice;
-    unsigned line;
-} RecordedChoice;
-
-typedef Vec(RecordedChoice) Choices;
-
 // These return an exit status, having printed any error.
 int launchers_build(Command *command);
-int choices_load(Command *command, Choices *choices);
 int images_gather(Launchers *launchers);
 int declarations_write(const Launchers *launchers, Text *text);
 

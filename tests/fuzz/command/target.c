@@ -1,8 +1,9 @@
 // Fuzzes the kcc command's words and settings. An input is a command line, as a shell would take it but with
 // no quoting: settings, then words. After the byte 0x1C may come the text of the file `record`. It runs in a
-// scratch folder that no word can leave, writes no output, makes no machine code and starts no helper.
+// scratch folder that no word can leave, writes no output, makes no machine code and starts no program.
 #include "cli/run/picture.h"
 #include "cli/subcommands.h"
+#include "cli/tune/tune.h"
 #include "support/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/inert.h"
@@ -13,8 +14,8 @@
 
 enum { MOST_WORDS = 32 };
 
-static const char *const settings[] = {"KCC_CACHE_MB", "KCC_DEVICE", "KCC_LOG",
-                                       "KCC_TUNE",     "NO_COLOR",   "TERM"};
+static const char *const settings[] = {"KCC_CACHE_MB",    "KCC_DEVICE", "KCC_LOG", "KCC_TUNE",
+                                       "KCC_TUNE_RECORD", "NO_COLOR",   "TERM"};
 
 typedef struct Run {
     Arena arena;
@@ -40,6 +41,7 @@ _Noreturn void __wrap_exit(int status) {
 }
 
 int __wrap_posix_spawn(void) { return ENOENT; }
+int __wrap_posix_spawnp(void) { return ENOENT; }
 
 // The cache's entries are written, since they spare most runs a compile.
 size_t __wrap_files_replace(const NewFile *files, size_t count, unsigned mode) {
@@ -98,7 +100,6 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     (void)count, (void)arguments;
     scratch_enter();
     setenv("KCC_CACHE_DIR", "../cache", true);
-    unsetenv("KCC_TUNE_RECORD");
     Arena arena = {0};
     fuzz_require(arena_try(files_make, &arena) && freopen("/dev/null", "w", stdout), "cannot start");
     arena_free(&arena);
@@ -147,7 +148,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kcc_device_close(run.device);
     (void)fclose(stderr);
     stderr = errors;
-    fuzz_require(run.status >= 0 && run.status <= EXIT_USAGE, "the status is %d: %s", run.status, messages);
+    fuzz_require((run.status >= 0 && run.status <= EXIT_USAGE) || run.status == EXIT_NOT_FOUND,
+                 "the status is %d: %s", run.status, messages);
     fuzz_require(!run.status || strstr(messages, "error"), "a failure has no message: %s", messages);
     fuzz_require(!run.is_internal_error, "%s", messages);
     if (record) remove("record");

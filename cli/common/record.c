@@ -1,24 +1,34 @@
-// Reads the file that tuning runs recorded. One file serves all of a program's sources, and any number of
+// One file serves all of a program's sources, and any number of
 // runs. People annotate it, and a line that its writer could not finish costs only itself.
-#include "cli/launchers/launchers.h"
+#include "cli/common/record.h"
 #include "support/file.h"
 #include "support/utf8.h"
 
 #include <errno.h>
 #include <string.h>
 
+static Text signature_text(Arena *arena, ImageChoice choice) {
+    Text text = {.arena = arena};
+    choice.plan = &(ImagePlan){0};
+    choice_write(&text, &choice);
+    return text;
+}
+
+RecordedChoice *record_find(Arena *arena, const Record *record, const ImageChoice *choice) {
+    Text key = signature_text(arena, *choice);
+    const uint32_t *index = map_find(&record->signatures, key.data, key.length);
+    return index ? &record->choices.items[*index] : NULL;
+}
+
 // A later run's choice for a signature replaces an earlier one's.
-static void choice_add(Arena *arena, Choices *choices, Map *signatures, RecordedChoice recorded) {
-    Text key = {.arena = arena};
-    ImageChoice signature = recorded.choice;
-    signature.plan = &(ImagePlan){0};
-    choice_write(&key, &signature);
-    MapEntry *entry = map_enter(arena, signatures, key.data, key.length);
+static void choice_add(Arena *arena, Record *record, RecordedChoice recorded) {
+    Text key = signature_text(arena, recorded.choice);
+    MapEntry *entry = map_enter(arena, &record->signatures, key.data, key.length);
     if (!entry->value) {
-        entry->value = arena_copy(arena, &choices->count, sizeof choices->count);
-        vec_push(arena, choices, recorded);
+        entry->value = arena_copy(arena, &record->choices.count, sizeof record->choices.count);
+        vec_push(arena, &record->choices, recorded);
     }
-    choices->items[*(uint32_t *)entry->value] = recorded;
+    record->choices.items[*(uint32_t *)entry->value] = recorded;
 }
 
 // Blanks out all from # or // to the end of each line. No symbol holds either.
@@ -36,14 +46,14 @@ static size_t choice_length(const char *start) {
     return length;
 }
 
-int choices_load(Command *command, Choices *choices) {
-    const char *path = command->tuned;
+int record_load(Command *command, const char *path, Record *record) {
     Text text = {.arena = command->arena};
     text_add(&text, "");
     if (!file_read(AT_FDCWD, path, &text)) return command_fail("cannot read '%s': %s", path, strerror(errno));
     const char *error = file_take_text(&text);
+    *record = (Record){.text = {.arena = command->arena}};
+    text_add(&record->text, text.data);
     comments_erase(text.data);
-    Map signatures = {0};
     unsigned line = 1;
     const char *counted = text.data;
     for (char *start = text.data; !error && *(start += strspn(start, " \t\r\n"));) {
@@ -58,7 +68,9 @@ int choices_load(Command *command, Choices *choices) {
         if (reader.is_cut_short)
             command_note(command, "a choice in '%s' is cut short, and is left out: %s", path, reader.error);
         else if (!(error = reader.error))
-            choice_add(command->arena, choices, &signatures, (RecordedChoice){choice, line});
+            choice_add(
+                command->arena, record,
+                (RecordedChoice){choice, line, (size_t)(start - text.data), (size_t)(end - text.data)});
         *end = following;
         start = end;
     }

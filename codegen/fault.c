@@ -68,11 +68,20 @@ void lower_check(Codegen *codegen, const IrValue *check, LLVMValueRef *operands)
     LLVMPositionBuilderAtEnd(codegen->builder, next);
 }
 
+static LLVMValueRef logical_block_lower(Codegen *codegen, uint32_t axis) {
+    const IrFunction *function = codegen->body.ir;
+    if (!function->logical_block_parameter)
+        return emit_integer(codegen, IR_I32, function->logical_block_size[axis]);
+    return lower_value(codegen, function->parameters.items[function->logical_block_parameter - 1 + axis]);
+}
+
 void fault_finish(Codegen *codegen) {
     Body *body = &codegen->body;
     if (!body->fault_block) return;
     LLVMPositionBuilderAtEnd(codegen->builder, body->fault_block);
     lines_set(codegen, body->ir->position);
+    for (uint32_t axis = 0; axis < 3 && body->ir->logical_block_size[0]; axis++)
+        body->fault.block_size[axis] = logical_block_lower(codegen, axis);
     codegen->target->fault_report(codegen, &body->fault);
     lower_early_return(codegen);
 }

@@ -18,9 +18,9 @@ typedef enum Hidden {
     HIDDEN_COUNT
 } Hidden;
 
-// What a failed check reports. `thread` is set only in coarsened kernels.
+// What a failed check reports. `thread` and `block_size` are set only in coarsened kernels.
 typedef struct Fault {
-    LLVMValueRef site, index, extent, thread[3];
+    LLVMValueRef site, index, extent, thread[3], block_size[3];
 } Fault;
 
 // NVPTX's numbering. On the cpu everything is generic.

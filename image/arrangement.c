@@ -45,8 +45,62 @@ static bool facts_are_admitted(const ImageKernel *kernel, const ImageFacts *laun
     return true;
 }
 
+// The hardware's blocks may reach past the last thread by less than a block, and their indices must be small
+// too.
+static bool threads_are_small(const uint32_t grid[3], const uint32_t block[3]) {
+    bool are_small = image_is_grid(grid) && image_is_block(block);
+    for (int axis = 0; axis < 3; axis++)
+        are_small &= (int64_t)grid[axis] * block[axis] <= small_interval.high - IMAGE_MAX_BLOCK_THREADS;
+    return are_small;
+}
+
+static bool conditions_hold(const ImageDomain *domain, unsigned kind, const Interval *values) {
+    vec_each (condition, &domain->conditions)
+        if (condition->kind == kind && !domain_condition_holds(*condition, values)) return false;
+    return true;
+}
+
+// A variant that would run most threads as borders is of no use.
+static bool interior_find(const ImageDomain *domain, const Interval *values, Box *box) {
+    Box whole = *box;
+    vec_each (border, &domain->borders)
+        box->axes[border->axis] = domain_border_apply(border, values, box->axes[border->axis]);
+    for (int axis = 0; axis < 3; axis++)
+        if (2 * box_length(box, axis) < box_length(&whole, axis)) return false;
+    return true;
+}
+
+static bool tiles_lay(const ImageVariant *variant, const ImageFacts *launch, const Box *interior,
+                      Tiling *tiling) {
+    if (!variant->plan.tile[0]) return true;
+    if (variant->domain->keeps_blocks) return tiling_plan_blocks(tiling, &variant->plan, interior);
+    return tiling_plan_threads(tiling, &variant->plan, interior, launch->processors) &&
+           (int64_t)tiling->grid[0] * tiling->block[0] * tiling->block[1] <= small_interval.high;
+}
+
+// The nodes are evaluated for all threads, which gives the borders, and again for the interior and its
+// tiling.
+static bool domain_arrange(const ImageVariant *variant, const ImageFacts *launch, Arrangement *arrangement) {
+    const ImageDomain *domain = variant->domain;
+    Interval values[DOMAIN_MAX_NODES];
+    Tiling tiling = tiling_start(launch->grid, launch->block);
+    DomainInputs inputs = {launch->slots, &tiling, box_of_grid(launch->grid, launch->block)};
+    if (!threads_are_small(launch->grid, launch->block)) return false;
+    domain_evaluate(domain, &inputs, 0, values);
+    if (!conditions_hold(domain, DOMAIN_IS_SMALL, values) || !interior_find(domain, values, &inputs.box) ||
+        !tiles_lay(variant, launch, &inputs.box, &tiling))
+        return false;
+    domain_evaluate(domain, &inputs, 0, values);
+    for (uint32_t i = 0; i < domain->derived.count; i++)
+        arrangement->derived[i] = (int32_t)values[domain->derived.items[i]].low;
+    memcpy(arrangement->grid, tiling.grid, sizeof tiling.grid);
+    memcpy(arrangement->block, tiling.block, sizeof tiling.block);
+    return conditions_hold(domain, DOMAIN_IS_NOT_NEGATIVE, values);
+}
+
 bool variant_arrange(const ImageKernel *variant, const ImageFacts *launch, Arrangement *arrangement) {
     if (!facts_are_admitted(variant, launch)) return false;
+    if (variant->variant->domain) return domain_arrange(variant->variant, launch, arrangement);
     memcpy(arrangement->grid, variant->variant->grid, sizeof arrangement->grid);
     memcpy(arrangement->block, variant->variant->block, sizeof arrangement->block);
     return true;

@@ -24,7 +24,6 @@ typedef struct ImageFacts {
     uint32_t slot_count;
     const ImageSlotFact *slots;
     bool grid_varies; // `grid` is only an example
-    bool is_large;    // a tensor of several dimensions spans IMAGE_SMALL_LIMIT elements or more
 } ImageFacts;
 
 static inline uint32_t integer_alignment(int64_t value) {

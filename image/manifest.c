@@ -98,7 +98,7 @@ static void code_parameter(Codec *codec, ImageParameter *parameter) {
 static void code_slot(Codec *codec, ImageSlot *slot, const ImageKernel *kernel) {
     code_label(codec, "slot");
     CODE(codec, slot->kind, IMAGE_SLOT_DERIVED);
-    CODE(codec, slot->parameter, (int64_t)kernel->parameters.count - 1);
+    if (slot->kind != IMAGE_SLOT_DERIVED) CODE(codec, slot->parameter, (int64_t)kernel->parameters.count - 1);
     CODE(codec, slot->dimension, IMAGE_MAX_RANK - 1);
     CODE(codec, slot->offset, INT32_MAX);
     CODE(codec, slot->size, INT32_MAX);
@@ -175,6 +175,44 @@ static void code_facts(Codec *codec, ImageFacts *facts, const ImageKernel *kerne
     }
 }
 
+static void code_node(Codec *codec, DomainNode *node, const ImageDomain *domain, const ImageFacts *assumed) {
+    code_label(codec, "node");
+    CODE(codec, node->kind, DOMAIN_SHIFT);
+    CODE(codec, node->op, INTEGER_OP_COUNT - 1);
+    CODE_RANGE(codec, node->bits, 1, 64);
+    for (int i = 0; i < domain_operand_count(node); i++)
+        CODE(codec, node->operands[i], node - domain->nodes.items - 1);
+    switch (node->kind) {
+    case DOMAIN_LITERAL: CODE_RANGE(codec, node->value, INT64_MIN, INT64_MAX); break;
+    case DOMAIN_SLOT: CODE(codec, node->value, (int64_t)assumed->slot_count - 1); break;
+    case DOMAIN_THREAD: CODE(codec, node->value, 2); break;
+    case DOMAIN_TILING: CODE(codec, node->value, domain_tiling_value(2, TILING_NUMBER_COUNT - 1)); break;
+    case DOMAIN_OPERATION: CODE_RANGE(codec, node->value, 1, 64); break;
+    default: break;
+    }
+}
+
+static void code_domain(Codec *codec, ImageVariant *variant) {
+    if (!code_integer(codec, variant->domain != NULL, 0, 1)) return;
+    if (codec->reader) variant->domain = arena_new(codec->reader->arena, ImageDomain);
+    ImageDomain *domain = variant->domain;
+    code_label(codec, "domain");
+    CODE(codec, domain->keeps_blocks, 1);
+    CODE_EACH(codec, node, &domain->nodes) code_node(codec, node, domain, &variant->assumed);
+    int64_t last = (int64_t)domain->nodes.count - 1;
+    CODE_EACH(codec, condition, &domain->conditions) {
+        CODE(codec, condition->kind, DOMAIN_IS_NOT_NEGATIVE);
+        CODE(codec, condition->node, last);
+    }
+    CODE_EACH(codec, border, &domain->borders) {
+        CODE(codec, border->axis, 2);
+        CODE_RANGE(codec, border->unit, 1, IMAGE_MAX_BLOCK_THREADS);
+        CODE(codec, border->factor, last);
+        CODE(codec, border->rest, last);
+    }
+    CODE_EACH(codec, derived, &domain->derived) CODE(codec, *derived, last);
+}
+
 static void code_variant(Codec *codec, ImageKernel *kernel) {
     if (!code_integer(codec, kernel->variant != NULL, 0, 1)) return;
     if (codec->reader) kernel->variant = arena_new(codec->reader->arena, ImageVariant);
@@ -191,6 +229,7 @@ static void code_variant(Codec *codec, ImageKernel *kernel) {
     }
     CODE(codec, kernel->variant->predicted, UINT32_MAX);
     code_facts(codec, &kernel->variant->assumed, kernel);
+    code_domain(codec, kernel->variant);
 }
 
 static void flaw_report(Reader *reader, const char *name, const char *flaw) {

@@ -2,6 +2,7 @@
 // cubin, so prebuilt and cached kernels are checked with no compiler loaded.
 #pragma once
 
+#include "image/domain.h"
 #include "image/effects.h"
 #include "image/facts.h"
 #include "image/integer.h"
@@ -9,7 +10,7 @@
 #include "support/text.h"
 #include "support/vec.h"
 
-enum { IMAGE_MAX_RANK = 6, IMAGE_SMALL_LIMIT = 1 << 30, IMAGE_MAX_GUARD_EXPRESSIONS = 256 };
+enum { IMAGE_MAX_RANK = 6, IMAGE_MAX_GUARD_EXPRESSIONS = 256 };
 enum { IMAGE_MAX_DERIVED = 64 };
 
 typedef enum ImageTypeKind {
@@ -102,7 +103,8 @@ typedef struct ImageVariant {
     // Zeros in the grid and the block stand for any size. Manifest 2 has no facts: they are those of the
     // choice that comes with the variant (image/tuning_record.h).
     ImageFacts assumed;
-    uint32_t grid[3], block[3]; // to launch with, if the grid is assumed
+    uint32_t grid[3], block[3]; // of an exact variant, to launch with
+    ImageDomain *domain;        // of a symbolic one, whose sizes stay run-time values; or NULL
     uint32_t predicted; // its time on the example launch, in thousandths of the general variant's; or 0
     // Its number among the compiler's candidates (image/plan.h), and their count. The two are equal for a
     // plan that was not ranked.

@@ -22,10 +22,10 @@ uint32_t image_scalar_size(ImageTypeKind kind) {
 }
 
 bool slot_holds_integer(const ImageKernel *kernel, const ImageSlot *slot) {
+    if (slot->kind != IMAGE_SLOT_ARGUMENT) return true;
     const ImageParameter *parameter = &kernel->parameters.items[slot->parameter];
-    return slot->kind != IMAGE_SLOT_ARGUMENT ||
-           (parameter->kind == IMAGE_BY_VALUE && image_is_integer(parameter->type.kind) &&
-            parameter->type.lanes == 1);
+    return parameter->kind == IMAGE_BY_VALUE && image_is_integer(parameter->type.kind) &&
+           parameter->type.lanes == 1;
 }
 
 bool slot_holds_pointer(const ImageKernel *kernel, const ImageSlot *slot) {
@@ -73,9 +73,11 @@ static bool parameter_is_sound(const ImageKernel *kernel, const ImageParameter *
 
 static bool slot_is_sound(const ImageKernel *kernel, uint32_t index) {
     const ImageSlot *slot = &kernel->slots.items[index];
-    const ImageParameter *parameter = &kernel->parameters.items[slot->parameter];
     if (index && slot->offset < slot[-1].offset + slot[-1].size) return false;
     if (slot->least > slot->most || (slot->most && !slot_holds_integer(kernel, slot))) return false;
+    if (slot->kind == IMAGE_SLOT_DERIVED)
+        return kernel->variant && index >= kernel_given_slots(kernel) && slot->size == sizeof(int32_t);
+    const ImageParameter *parameter = &kernel->parameters.items[slot->parameter];
     if (index >= kernel->parameters.count)
         return slot->kind != IMAGE_SLOT_ARGUMENT && slot->dimension < parameter->rank &&
                slot->size == sizeof(int64_t);
@@ -87,7 +89,8 @@ static bool slot_is_sound(const ImageKernel *kernel, uint32_t index) {
 static bool slots_are_sound(const ImageKernel *kernel) {
     for (uint32_t i = 0; i < kernel->slots.count; i++)
         if (!slot_is_sound(kernel, i)) return false;
-    return kernel->is_template ? !kernel->slots.count : kernel->slots.count >= kernel->parameters.count;
+    return kernel->is_template ? !kernel->slots.count
+                               : kernel_given_slots(kernel) >= kernel->parameters.count;
 }
 
 static bool expression_is_sound(const ImageKernel *kernel, const ImageExpression *expression) {
@@ -126,10 +129,17 @@ static bool expressions_are_sound(const ImageKernel *kernel) {
     return kernel->sized_shared < limit && kernel->assumption < limit;
 }
 
-static bool variant_is_sound(const ImageVariant *variant) {
-    return variant->candidate <= variant->candidate_count && variant->candidate_count &&
-           variant->candidate_count < INT32_MAX && image_is_grid(variant->grid) &&
-           image_is_block(variant->block);
+static bool variant_is_sound(const ImageKernel *kernel) {
+    const ImageVariant *variant = kernel->variant;
+    const ImageDomain *domain = variant->domain;
+    uint32_t given = kernel_given_slots(kernel), derived = domain ? domain->derived.count : 0;
+    if (variant->candidate > variant->candidate_count || !variant->candidate_count ||
+        variant->candidate_count >= INT32_MAX || given + derived != kernel->slots.count ||
+        (variant->assumed.slot_count && variant->assumed.slot_count != given))
+        return false;
+    if (!domain) return image_is_grid(variant->grid) && image_is_block(variant->block);
+    return domain->nodes.count <= DOMAIN_MAX_NODES && derived <= IMAGE_MAX_DERIVED &&
+           variant->assumed.slot_count == given;
 }
 
 static bool version32_is_sound(const ImageKernel *version32, const ImageKernel *kernel) {
@@ -152,7 +162,7 @@ const char *kernel_find_flaw(const ImageKernel *kernel) {
         kernel->max_threads > IMAGE_MAX_BLOCK_THREADS)
         return "block size";
     if (kernel->version32 && !version32_is_sound(kernel->version32, kernel)) return "32-bit version";
-    return kernel->variant && !variant_is_sound(kernel->variant) ? "variant" : NULL;
+    return kernel->variant && !variant_is_sound(kernel) ? "variant" : NULL;
 }
 
 // The size may be more than the extents say: a flexible array adds to it, and so do dimensions past the rank.

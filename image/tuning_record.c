@@ -30,7 +30,6 @@ void choice_write(Text *text, const ImageChoice *choice) {
     triple_write(text, "grid", facts->grid);
     if (facts->grid_varies) text_add(text, " varies");
     triple_write(text, "block", facts->block);
-    if (facts->is_large) text_add(text, " large");
     text_format(text, " slots %u", facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slot_fact_write(text, &facts->slots[i]);
     text_add(text, " plan ");
@@ -79,7 +78,6 @@ ImageChoice choice_read(Reader *reader) {
     triple_read(reader, "grid", facts->grid, image_is_grid);
     facts->grid_varies = reader_accept(reader, "varies");
     triple_read(reader, "block", facts->block, image_is_block);
-    facts->is_large = reader_accept(reader, "large");
     facts->slot_count = number_read(reader, "slots", 0, MOST_SLOTS);
     ImageSlotFact *slots = arena_array(reader->arena, ImageSlotFact, facts->slot_count);
     for (uint32_t i = 0; i < facts->slot_count; i++) slots[i] = slot_fact_read(reader);

@@ -31,7 +31,7 @@ void ir_move_to_end(IrValue *value, IrBlock *block) {
 
 void ir_speculate(IrValue *value, IrBlock *block) {
     assert(ir_is_pure(value));
-    value->flags &= ~(IR_DEFINED | IR_NO_SIGNED_WRAP);
+    value->flags &= ~(IR_DEFINED | IR_NO_SIGNED_WRAP | IR_SMALL);
     ir_move_to_end(value, block);
 }
 

@@ -33,6 +33,9 @@ typedef enum IrFlag {
     IR_ASSUMED_UNIFORM = 1 << 8,
     // A load whose address is not bounds-checked; a call, if that goes for the loads of its callee.
     IR_UNCHECKED = 1 << 9,
+    // add, sub, mul, shl, trunc in a symbolic variant: it does not wrap, and its result is small
+    // (image/domain.h).
+    IR_SMALL = 1 << 10,
 } IrFlag;
 
 enum {
@@ -68,7 +71,7 @@ typedef union IrDetail {
     struct {
         uint32_t index;
         uint32_t size; // nonzero: a kernel's struct, passed by value; the parameter points to a private copy
-        uint32_t alignment; // of what it points to, or 0
+        uint32_t alignment; // of what it points to, or a power of two that divides an integer; or 0
         uint32_t region;    // as in ImageSlotFact
     } parameter;
     struct {
@@ -134,7 +137,10 @@ struct IrFunction {
     unsigned effects;       // of all that it does and calls; set by ir_summarize
     uint32_t block_size[3]; // the hardware's, where it is fixed, or zeros
     uint32_t grid_size[3];
-    uint32_t logical_block_size[3]; // of a coarsened kernel, for its fault reports; else zeros
+    // Of a coarsened kernel, for its fault reports; else zeros. Unless the second is zero, three parameters
+    // hold the size instead, and it counts from one to the first.
+    uint32_t logical_block_size[3], logical_block_parameter;
+    bool is_symbolic;       // a variant whose sizes stay run-time values; its launches have a small globalDim
     uint32_t inlined_depth; // of the longest chain of sizeable helpers that pass_inline has put into it
     uint32_t grown_size;    // in instructions, once the back end has unrolled and inlined
     uint32_t value_count;

@@ -118,7 +118,6 @@ static LLVMValueRef cpu_fault_site(Codegen *codegen, uint32_t site) {
 }
 
 static void cpu_fault_report(Codegen *codegen, const Fault *fault) {
-    const uint32_t *logical = codegen->body.ir->logical_block_size;
     LLVMValueRef record = emit_local(codegen, sizeof(ImageFault), alignof(ImageFault));
     emit_store(codegen, emit_field(codegen, record, offsetof(ImageFault, index)), fault->index, 0);
     emit_store(codegen, emit_field(codegen, record, offsetof(ImageFault, extent)), fault->extent, 0);
@@ -126,9 +125,8 @@ static void cpu_fault_report(Codegen *codegen, const Fault *fault) {
     emit_store(codegen, emit_field(codegen, record, offsetof(ImageFault, kernel)),
                codegen->body.hidden[HIDDEN_KERNEL], 0);
     for (uint32_t axis = 0; axis < 3; axis++) {
-        LLVMValueRef thread = logical[0] ? fault->thread[axis] : lower_launch(codegen, IR_GLOBAL_IDX, axis);
-        LLVMValueRef size = logical[0] ? emit_integer(codegen, IR_I32, logical[axis])
-                                       : lower_launch(codegen, IR_BLOCK_DIM, axis);
+        LLVMValueRef thread = fault->thread[axis] ?: lower_launch(codegen, IR_GLOBAL_IDX, axis);
+        LLVMValueRef size = fault->block_size[axis] ?: lower_launch(codegen, IR_BLOCK_DIM, axis);
         emit_store(codegen,
                    emit_field(codegen, record, offsetof(ImageFault, thread) + axis * sizeof(int64_t)), thread,
                    0);

@@ -48,8 +48,7 @@ static void report_store(Text *ptx, const char *type, size_t offset, const char 
 static void report_thread(Text *ptx, const IrFunction *function, uint32_t axis) {
     char name = "xyz"[axis];
     if (function->logical_block_size[0])
-        text_format(ptx, "\n\tmov.u32 b, %u; mov.u64 wide, $%u;", function->logical_block_size[axis],
-                    6 + axis);
+        text_format(ptx, "\n\tmov.u32 b, $%u; mov.u64 wide, $%u;", 9 + axis, 6 + axis);
     else
         text_format(
             ptx,
@@ -102,9 +101,10 @@ void gpu_fault_report(Codegen *codegen, const Fault *fault) {
     for (uint32_t axis = 0; axis < 3; axis++) report_thread(&ptx, codegen->body.ir, axis);
     report_publish(&ptx);
     const LLVMValueRef *hidden = codegen->body.hidden;
-    LLVMValueRef operands[] = {hidden[HIDDEN_PORT], hidden[HIDDEN_NUMBER], hidden[HIDDEN_KERNEL],
-                               fault->site,         fault->index,          fault->extent,
-                               fault->thread[0],    fault->thread[1],      fault->thread[2]};
-    gpu_ptx(codegen, ptx.data, MEMORY_ANY, IR_VOID, COUNT_OF(operands) - (fault->thread[0] ? 0 : 3),
+    LLVMValueRef operands[] = {hidden[HIDDEN_PORT],  hidden[HIDDEN_NUMBER], hidden[HIDDEN_KERNEL],
+                               fault->site,          fault->index,          fault->extent,
+                               fault->thread[0],     fault->thread[1],      fault->thread[2],
+                               fault->block_size[0], fault->block_size[1],  fault->block_size[2]};
+    gpu_ptx(codegen, ptx.data, MEMORY_ANY, IR_VOID, COUNT_OF(operands) - (fault->thread[0] ? 0 : 6),
             operands);
 }

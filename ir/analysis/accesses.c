@@ -63,10 +63,12 @@ Access access_of(const Accesses *accesses, IrValue *instruction) {
 }
 
 bool accesses_may_overlap(const Accesses *accesses, const Access *a, const Access *b) {
-    if (a->address.base != b->address.base || !linear_is_parallel(&a->address.offset, &b->address.offset, 1))
+    Linear apart;
+    if (a->address.base != b->address.base ||
+        !linear_combine(&apart, &b->address.offset, 1, &a->address.offset, -1))
         return origins_may_overlap(&accesses->origins, a->origin, b->origin);
-    Wide distance = (Wide)b->address.offset.constant - a->address.offset.constant;
-    return distance < a->size && -distance < b->size;
+    Interval distance = form_interval(&accesses->ranges, &apart, NULL);
+    return distance.low < a->size && -distance.high < b->size;
 }
 
 uint32_t access_family(Accesses *accesses, const Access *access) {

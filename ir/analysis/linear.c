@@ -1,11 +1,5 @@
 #include "ir/analysis/linear.h"
 
-Interval interval_multiply(Interval a, Interval b) {
-    Wide corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
-    return (Interval){wide_min(wide_min(corners[0], corners[1]), wide_min(corners[2], corners[3])),
-                      wide_max(wide_max(corners[0], corners[1]), wide_max(corners[2], corners[3]))};
-}
-
 bool linear_add_constant(Linear *form, Wide constant) {
     return !__builtin_add_overflow(form->constant, constant, &form->constant);
 }

@@ -1,36 +1,13 @@
-// Intervals, and sums of values with constant factors. Both describe mathematical integers, which never wrap.
+// Sums of values with constant factors. Like intervals, they describe integers that never wrap.
 #pragma once
 
+#include "image/interval.h"
 #include "ir/build.h"
 
-typedef __int128 Wide;
-
-typedef struct Interval {
-    Wide low, high; // both included; empty in code that never runs
-} Interval;
-
-static inline Wide wide_min(Wide a, Wide b) { return a < b ? a : b; }
-static inline Wide wide_max(Wide a, Wide b) { return a > b ? a : b; }
-// `divisor` is positive.
-static inline Wide wide_floor(Wide a, Wide divisor) { return a / divisor - (a % divisor < 0); }
-static inline Wide wide_ceiling(Wide a, Wide divisor) { return -wide_floor(-a, divisor); }
-
-static inline Interval interval_of_type(IrType type) {
-    Wide half = (Wide)1 << (ir_type_bits(type) - 1);
-    return (Interval){-half, half - 1};
-}
-static inline Interval interval_meet(Interval a, Interval b) {
-    return (Interval){wide_max(a.low, b.low), wide_min(a.high, b.high)};
-}
-static inline Interval interval_join(Interval a, Interval b) {
-    return (Interval){wide_min(a.low, b.low), wide_max(a.high, b.high)};
-}
+static inline Interval interval_of_type(IrType type) { return interval_of_bits(ir_type_bits(type)); }
 static inline bool interval_fits(Interval a, IrType type) {
-    Interval all = interval_of_type(type);
-    return a.low >= all.low && a.high <= all.high;
+    return interval_contains(interval_of_type(type), a);
 }
-// The ends of both intervals must fit 64 bits.
-Interval interval_multiply(Interval a, Interval b);
 
 enum { LINEAR_MAX_TERMS = 8 };
 

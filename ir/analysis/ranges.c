@@ -13,8 +13,9 @@ static Interval launch_interval(const Ranges *ranges, IrLaunchKind kind, uint32_
     Interval block = size_interval(ranges->function->block_size[axis], block_limit);
     Interval grid = size_interval(ranges->function->grid_size[axis], grid_limit);
     Interval threads = interval_multiply(block, grid);
-    if (ranges->function->kernel >= 0 && ir_kernel_of(ranges->function)->assumes_small)
-        threads.high = IMAGE_SMALL_LIMIT - 1;
+    if (ranges->function->is_symbolic ||
+        (ranges->function->kernel >= 0 && ir_kernel_of(ranges->function)->assumes_small))
+        threads.high = wide_min(threads.high, small_interval.high);
     Interval global = ranges->box ? ranges->box->axes[axis] : (Interval){0, threads.high - 1};
     switch (kind) {
     case IR_THREAD_IDX: return (Interval){0, block.high - 1};
@@ -70,6 +71,8 @@ static void launch_describe(const Ranges *ranges, IrValue *value, Range *range) 
 static void parameter_describe(const IrFunction *function, const IrValue *parameter, Range *range) {
     if (function->kernel < 0 || parameter->as.parameter.index >= ir_kernel_of(function)->slots.count) return;
     const ImageSlot *slot = &ir_kernel_of(function)->slots.items[parameter->as.parameter.index];
+    if (parameter->as.parameter.alignment)
+        range->zeros = (unsigned)__builtin_ctz(parameter->as.parameter.alignment);
     if (slot->most)
         range->interval = (Interval){slot->least, slot->most};
     else if (slot->kind == IMAGE_SLOT_EXTENT)
@@ -235,6 +238,7 @@ Ranges ranges_find(Arena *arena, IrFunction *function, const Box *box) {
     Ranges ranges = {.arena = arena, .function = function, .box = box, .loops = loops_find(arena, function)};
     ranges.count = function->value_count + 64; // with room for the launch values that facts name
     ranges.values = arena_array(arena, Range *, ranges.count);
+    if (function->is_symbolic) ranges.products = arena_new(arena, Map);
     ranges.at_end = arena_array(arena, const Fact *, function->blocks.count);
     ir_each_block (block, function) {
         const IrBlock *parent = ranges.loops.dominators.parent[block->id];

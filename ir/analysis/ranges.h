@@ -25,23 +25,9 @@ typedef struct Range {
     const Fact *own;     // the facts about an atom that hold wherever it is used
 } Range;
 
-// The values of globalIdx for which a function is compiled.
-typedef struct Box {
-    Interval axes[3];
-} Box;
-
-static inline Wide box_length(const Box *box, int axis) {
-    return box->axes[axis].high - box->axes[axis].low + 1;
-}
-static inline Wide box_volume(const Box *box) {
-    return box_length(box, 0) * box_length(box, 1) * box_length(box, 2);
-}
 // All the threads of a kernel whose block and grid are known.
 static inline Box box_of_launch(const IrFunction *kernel) {
-    Box box;
-    for (int axis = 0; axis < 3; axis++)
-        box.axes[axis] = (Interval){0, (Wide)kernel->block_size[axis] * kernel->grid_size[axis] - 1};
-    return box;
+    return box_of_grid(kernel->grid_size, kernel->block_size);
 }
 
 typedef struct Ranges {
@@ -52,6 +38,7 @@ typedef struct Ranges {
     Range **values; // by id
     uint32_t count;
     const Fact **at_end; // by block id
+    Map *products;       // of a symbolic variant: see product_relate
 } Ranges;
 
 Ranges ranges_find(Arena *arena, IrFunction *function, const Box *box);

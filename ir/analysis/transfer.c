@@ -10,6 +10,12 @@ typedef struct Transfer {
     Range *range;
 } Transfer;
 
+// An earlier product, with the constant in the form of one of its operands.
+typedef struct Product {
+    IrValue *value;
+    int64_t constant;
+} Product;
+
 static unsigned least(unsigned a, unsigned b) { return a < b ? a : b; }
 
 static const Linear *form_of(const Transfer *transfer, IrValue *value) {
@@ -34,6 +40,7 @@ static void exact_result_set(Transfer *transfer, Interval interval, const Linear
         Interval tighter = interval_meet(interval, form_interval(transfer->ranges, form, range->context));
         if (tighter.low <= tighter.high) interval = tighter;
     }
+    if (transfer->value->flags & IR_SMALL) interval = interval_meet(interval, small_interval);
     if (interval.low < all.low && !(form && prove_form(transfer->ranges, form, -all.low, range->context)))
         return;
     if (interval.high > all.high && !(form && linear_combine(&negated, form, -1, form, 0) &&
@@ -60,6 +67,37 @@ static void product_transfer(Transfer *transfer, Interval factor, unsigned facto
         factor.low == factor.high && linear_combine(&product, form, (int64_t)factor.low, form, 0);
     transfer->range->zeros = least(transfer->left_zeros + factor_zeros, 64);
     exact_result_set(transfer, interval_multiply(transfer->left, factor), is_linear ? &product : NULL);
+}
+
+// Gives `(y + 1) * n` the form `y * n + n`, if an earlier product is `y * n`. Rows whose length is unknown
+// are then seen to lie a row apart, and threads of a tile to read the same elements.
+static void product_relate(const Transfer *transfer, int side) {
+    const Ranges *ranges = transfer->ranges;
+    IrValue *value = transfer->value;
+    const Linear *varying = form_of(transfer, value->operands[side]),
+                 *size = form_of(transfer, value->operands[!side]);
+    int64_t key[2 + 4 * LINEAR_MAX_TERMS] = {size->constant, size->count}, *end = key + 2;
+    for (const Linear *form = size; form; form = form == size ? varying : NULL)
+        linear_each (term, form) {
+            *end++ = term->atom->id;
+            *end++ = term->factor;
+        }
+    MapEntry *entry = map_enter(ranges->arena, ranges->products, key, (size_t)(end - key) * sizeof *key);
+    const Product *earlier = entry->value;
+    int64_t more;
+    if (!earlier || !dominates(&ranges->loops.dominators, earlier->value->block, value->block))
+        entry->value = arena_copy(ranges->arena, &(Product){value, varying->constant}, sizeof(Product));
+    else if (!__builtin_sub_overflow(varying->constant, earlier->constant, &more))
+        linear_combine(&transfer->range->form, form_of(transfer, earlier->value), 1, size, more);
+}
+
+static void multiplication_transfer(Transfer *transfer) {
+    product_transfer(transfer, transfer->right, transfer->right_zeros);
+    const Linear *a = form_of(transfer, transfer->a), *b = form_of(transfer, transfer->b);
+    if (!transfer->ranges->products || !transfer->range->never_wraps || !a->count || !b->count || a == b)
+        return;
+    product_relate(transfer, 0);
+    product_relate(transfer, 1);
 }
 
 // Splits `a` into `divisor * quotient + remainder`, if the terms that `divisor` does not divide add up to a
@@ -121,6 +159,7 @@ static void division_transfer(Transfer *transfer, bool is_quotient, bool is_sign
         if (a.low >= 0) range->own = assume_gap(transfer->ranges, transfer->value, transfer->a, 0, NULL);
     } else {
         range->interval = (Interval){a.low < 0 && is_signed ? 1 - b.high : 0, b.high - 1};
+        range->zeros = least(transfer->left_zeros, transfer->right_zeros);
         range->own = assume_gap(transfer->ranges, transfer->value, transfer->b, 1, NULL);
     }
 }
@@ -239,7 +278,7 @@ void range_transfer(const Ranges *ranges, IrValue *value, Range *range) {
     IrOp op = value->op;
     if (value->type == IR_I1 && op != IR_AND) return;
     if (op == IR_MUL)
-        product_transfer(&transfer, transfer.right, transfer.right_zeros);
+        multiplication_transfer(&transfer);
     else if (ir_op_is(op, OP_WRAPPING))
         sum_transfer(&transfer, op == IR_ADD ? 1 : -1);
     else if (ir_op_is(op, OP_DIVISION))

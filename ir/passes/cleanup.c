@@ -15,6 +15,7 @@ void passes_simplify_ranges(Pass *pass) {
     passes_clean(pass);
     for (int round = 0; round < RANGE_ROUNDS; round++) {
         RUN(pass, header_licm);
+        RUN(pass, small_values);
         if (!RUN(pass, propagate_ranges)) break;
         passes_clean(pass);
     }

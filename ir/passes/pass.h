@@ -8,12 +8,15 @@
 #include "ir/passes/options.h"
 #include "support/limits.h"
 
+typedef struct Domain Domain;
+
 typedef struct Pass {
     Arena *scratch; // emptied after each pass
     IrFunction *function;
     const IrPassOptions *options;
     const char **error;      // the first error, from a limit or the verifier; no pass runs once it is set
-    const ImageFacts *facts; // of the launches that a tuned variant is for
+    const ImageFacts *facts; // that a tuned variant assumes
+    Domain *domain;          // of a symbolic variant (ir/passes/symbolic/domain.h), or NULL
     const Box *box;          // if set, the function only runs for these threads
     uint32_t lanes;          // how many logical threads will share the code, for the budget of unrolling
     uint32_t unroll;         // the factor for loops that are too long to unroll fully
@@ -93,3 +96,9 @@ bool pass_fold_geometry(Pass *pass);
 bool pass_global_index(Pass *pass);
 bool pass_shared_layout(Pass *pass);
 bool pass_specialize(Pass *pass);
+
+// symbolic/
+bool pass_expand_elements(Pass *pass);
+bool pass_fuse_indices(Pass *pass);
+bool pass_reciprocals(Pass *pass);
+bool pass_small_values(Pass *pass);

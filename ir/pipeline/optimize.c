@@ -78,7 +78,6 @@ const char *ir_finish(IrModule *module, const IrPassOptions *options) {
 
 typedef struct Request {
     const char *symbol;
-    const ImageFacts *facts;
     Variant variant;
 } Request;
 
@@ -101,7 +100,7 @@ static IrFunction *kernel_isolate(IrModule *module, const char *symbol) {
 static void module_finish_variant(Pass *pass, IrModule *module, void *context) {
     Request *request = context;
     IrFunction *kernel = kernel_isolate(module, request->symbol);
-    if (!kernel || kernel->parameters.count != request->facts->slot_count) {
+    if (!kernel || kernel->parameters.count != request->variant.example->slot_count) {
         *pass->error = ir_no_such_variant;
         return;
     }
@@ -110,14 +109,13 @@ static void module_finish_variant(Pass *pass, IrModule *module, void *context) {
         pass->function = *function;
         if (*function != kernel) pipeline_lower(pass);
     }
-    pass->facts = request->facts;
     pipeline_tuned(pass, &request->variant);
-    if (!*pass->error) variant_describe(&request->variant, pass);
+    vec_last(&module->functions) = pass->function;
 }
 
 const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, const char *symbol,
                               const ImageFacts *facts, const ImagePlan *plan, const char **refusal) {
-    Request request = {symbol, facts, {.wanted = plan}};
+    Request request = {symbol, {facts, .wanted = plan}};
     const char *error = pass_manager_run(module, options, module_finish_variant, &request);
     *refusal = error == ir_no_such_variant ? request.variant.refusal : NULL;
     return error;
@@ -126,5 +124,5 @@ const char *ir_finish_variant(IrModule *module, const IrPassOptions *options, co
 const char *ir_finish_candidate(IrModule *module, const IrPassOptions *options, const char *symbol,
                                 const ImageFacts *facts, uint32_t candidate) {
     return pass_manager_run(module, options, module_finish_variant,
-                            &(Request){symbol, facts, {.candidate = candidate}});
+                            &(Request){symbol, {facts, .candidate = candidate}});
 }

@@ -3,6 +3,8 @@
 // its body, for as long as it does. The passes_ clean-ups are in ir/passes/cleanup.c.
 #include "ir/pipeline/pipeline.h"
 
+#include "ir/clone.h"
+
 void pipeline_prepare(Pass *pass) {
     while (RUN(pass, inline) && pass->function->kernel >= 0) continue; // a kernel takes in long chains too
     RUN(pass, limits);
@@ -62,25 +64,63 @@ static void pipeline_loops(Pass *pass) {
     REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
 }
 
-void pipeline_tuned(Pass *pass, Variant *variant) {
-    RUN(pass, export_extents);
+static void pipeline_specialize(Pass *pass) {
     RUN(pass, specialize);
     RUN(pass, fold_geometry);
     passes_clean(pass);
     RUN(pass, global_index);
     pipeline_lower(pass);
     REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
-    if (!variant_plan(variant, pass)) return; // legality, interior, features, then the plan
-    if (variant->plan.tile[0]) pipeline_loops(&variant->interior);
-    if (variant_tile(variant, pass)) // dispatch and coarsening
-        RUN(pass, fold_geometry);
-    else if (variant->plan.unroll)
-        pipeline_loops(pass);
+}
+
+// Dispatch and coarsening. Returns false if the tile turns out not to be legal.
+static bool pipeline_tile(Pass *pass, Variant *variant) {
+    pipeline_loops(&variant->interior);
+    if (!variant_tile(variant, pass)) return false;
+    RUN(pass, fold_geometry);
+    return true;
+}
+
+static bool pipeline_finish(Pass *pass, const Variant *variant) {
+    if (!variant->plan.tile[0] && variant->plan.unroll) pipeline_loops(pass);
     passes_simplify_ranges(pass);
     if (RUN(pass, narrow)) passes_clean(pass);
     if (RUN(pass, merge_loads)) passes_clean(pass);
     RUN(pass, merge_stores);
     RUN(pass, reassociate_addresses);
     passes_simplify_ranges(pass);
+    if (RUN(pass, reciprocals)) passes_clean(pass);
     RUN(pass, aliasing);
+    return variant_describe(variant, pass);
+}
+
+static bool pipeline_symbolic(Pass *pass, Variant variant) {
+    RUN(pass, fuse_indices);
+    RUN(pass, expand_elements);
+    passes_clean(pass);
+    variant_begin_symbolic(&variant, pass);
+    pipeline_specialize(pass);
+    return variant_decide_interior(&variant, pass) &&
+           (!variant.plan.tile[0] || pipeline_tile(pass, &variant)) && pipeline_finish(pass, &variant);
+}
+
+void pipeline_tuned(Pass *pass, Variant *variant) {
+    RUN(pass, export_extents);
+    Pass symbolic = *pass;
+    symbolic.function = clone_function(pass->scratch, pass->function);
+    pass->facts = variant_exact_facts(variant, pass->function->module->arena);
+    pipeline_specialize(pass);
+    if (!variant_plan(variant, pass)) return; // legality, interior, features, then the plan
+    if (variant_wants_symbolic(variant)) {
+        ImageKernel *described = ir_kernel_of(pass->function), before = *described;
+        vec_detach(pass->function->module->arena, &described->slots);
+        if (pipeline_symbolic(&symbolic, *variant)) {
+            pass->function = symbolic.function;
+            return;
+        }
+        *described = before;
+    }
+    variant->plan.any_size = false;
+    if (variant->plan.tile[0] && !pipeline_tile(pass, variant)) variant_drop_tile(variant, pass);
+    pipeline_finish(pass, variant);
 }

@@ -17,5 +17,6 @@ void pipeline_lower(Pass *pass);
 // ints.
 void pipeline_general(Pass *pass, bool for_small_launches);
 
-// A variant for the launches that meet `pass->facts`.
+// A variant for the example launch: symbolic if that is wanted and possible, and else exact. It may leave the
+// pass with another function.
 void pipeline_tuned(Pass *pass, Variant *variant);

@@ -175,7 +175,8 @@ static void phis_feed(Coarsener *coarsener, const Edge *edge) {
         }
 }
 
-static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, const Lane *lane) {
+static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, const Tile *tile,
+                          const Lane *lane) {
     Cloner cloner = {scratch, .into = into};
     vec_each (parameter, &body->parameters)
         cloner_set(&cloner, *parameter, into->parameters.items[(*parameter)->as.parameter.index]);
@@ -183,6 +184,8 @@ static Cloner lane_cloner(Arena *scratch, IrFunction *body, IrFunction *into, co
         cloner_set(&cloner, ir_launch(body, IR_THREAD_IDX, axis), lane->thread[axis]);
         cloner_set(&cloner, ir_launch(body, IR_BLOCK_IDX, axis), lane->block[axis]);
         cloner_set(&cloner, ir_launch(body, IR_GLOBAL_IDX, axis), lane->global[axis]);
+        cloner_set(&cloner, ir_launch(body, IR_GRID_DIM, axis), tile->grid_size[axis]);
+        cloner_set(&cloner, ir_launch(body, IR_GLOBAL_DIM, axis), tile->global_size[axis]);
     }
     return cloner;
 }
@@ -199,14 +202,13 @@ static void checks_name_thread(IrFunction *body) {
 bool coarsen(Arena *scratch, IrBuilder *builder, IrFunction *body, const Tile *tile) {
     IrFunction *function = builder->function;
     for (uint32_t axis = 0; axis < 3; axis++) // the tables by id must have room for these
-        for (IrLaunchKind kind = 0; kind < IR_LAUNCH_KIND_COUNT; kind++)
-            if (kind != IR_GLOBAL_DIM) ir_launch(body, kind, axis);
+        for (IrLaunchKind kind = 0; kind < IR_LAUNCH_KIND_COUNT; kind++) ir_launch(body, kind, axis);
     Coarsener coarsener = {.scratch = scratch, .tile = tile, .lane_count = tile->size[0] * tile->size[1]};
     if (partition_find(scratch, body, tile_query(tile), &coarsener.partition)) return false;
     checks_name_thread(body);
     coarsener.cloners = arena_array(scratch, Cloner, coarsener.lane_count);
     for (uint32_t lane = 0; lane < coarsener.lane_count; lane++)
-        coarsener.cloners[lane] = lane_cloner(scratch, body, function, &tile->lanes[lane]);
+        coarsener.cloners[lane] = lane_cloner(scratch, body, function, tile, &tile->lanes[lane]);
     coarsener.is_exit = arena_array(scratch, bool, body->blocks.count);
     coarsener.copies = arena_array(scratch, IrBlock *, body->blocks.count);
     ir_each_block (block, body)

@@ -22,8 +22,9 @@ typedef struct Lane {
 
 typedef struct Tile {
     uint32_t size[2];
-    Axes block_axes; // the axes along which its lanes may lie in different blocks
-    Lane *lanes;     // row by row
+    Axes block_axes;                        // the axes along which its lanes may lie in different blocks
+    Lane *lanes;                            // row by row
+    IrValue *grid_size[3], *global_size[3]; // gridDim and globalDim, as the lanes see them
     // Where to go if the lanes disagree on a branch that is assumed uniform (uniform_branches.h).
     IrBlock *fallback;
 } Tile;

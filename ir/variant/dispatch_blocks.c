@@ -6,16 +6,14 @@
 // takes the interior's body or the general one, so its threads meet at the same copy of each barrier. Blocks
 // are unordered, so they may run in turn; a barrier keeps the next from reusing shared memory too early.
 #include "ir/edit.h"
+#include "ir/passes/symbolic/domain.h"
 #include "ir/variant/dispatch.h"
-
-#include <assert.h>
 
 static Tile tile_make(Dispatcher *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     const ImagePlan *plan = dispatch->plan;
-    Tile tile = {.size = {plan->tile[0], plan->tile[1]},
-                 .lanes = arena_array(dispatch->scratch, Lane, plan->tile[0] * plan->tile[1])};
+    Tile tile = dispatch_tile(dispatch, plan->tile[0], plan->tile[1]);
     for (uint32_t i = 0; i < tile.size[0] * tile.size[1]; i++) {
         Lane *lane = &tile.lanes[i];
         const uint32_t offsets[] = {i % tile.size[0], i / tile.size[0], 0};
@@ -27,10 +25,11 @@ static Tile tile_make(Dispatcher *dispatch, IrValue *const block[3]) {
             lane->thread[axis] =
                 ir_binary_with(builder, IR_ADD, first, offsets[axis] * (spreads ? hardware : 1));
             lane->block[axis] = block[axis];
-            IrValue *start = ir_binary_with(builder, IR_MUL,
-                                            ir_resize(builder, lane->block[axis], IR_I64, false), logical);
-            lane->global[axis] =
-                ir_binary(builder, IR_ADD, start, ir_resize(builder, lane->thread[axis], IR_I64, false));
+            IrValue *start =
+                dispatch_index(dispatch, IR_MUL, ir_resize(builder, lane->block[axis], IR_I64, false),
+                               ir_constant(kernel, IR_I64, logical));
+            lane->global[axis] = dispatch_index(dispatch, IR_ADD, start,
+                                                ir_resize(builder, lane->thread[axis], IR_I64, false));
         }
     }
     return tile;
@@ -38,28 +37,31 @@ static Tile tile_make(Dispatcher *dispatch, IrValue *const block[3]) {
 
 static IrValue *block_is_interior(Dispatcher *dispatch, IrValue *const blocks[3]) {
     IrBuilder *builder = &dispatch->builder;
-    IrFunction *kernel = builder->function;
-    IrValue *inside = ir_constant(kernel, IR_I1, true);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        Interval span = dispatch->analysis->interior.box.axes[axis];
-        assert(span.low % kernel->logical_block_size[axis] == 0 &&
-               (span.high + 1) % kernel->logical_block_size[axis] == 0);
-        IrValue *block = blocks[axis];
-        IrValue *first = ir_constant(kernel, IR_I32, (int64_t)(span.low / kernel->logical_block_size[axis]));
-        inside = ir_binary(builder, IR_AND, inside, ir_binary(builder, IR_SLE, first, block));
-        inside = ir_binary(
-            builder, IR_AND, inside,
-            ir_binary_with(builder, IR_SLE, block, (int64_t)(span.high / kernel->logical_block_size[axis])));
+    IrValue *inside = ir_constant(builder->function, IR_I1, true);
+    for (int axis = 0; axis < 3; axis++) {
+        IrValue *block = ir_resize(builder, blocks[axis], IR_I64, false);
+        inside = ir_binary(builder, IR_AND, inside,
+                           ir_binary(builder, IR_SLE, dispatch_number(dispatch, axis, TILING_FIRST), block));
+        inside = ir_binary(builder, IR_AND, inside,
+                           ir_binary(builder, IR_SLT, block, dispatch_number(dispatch, axis, TILING_END)));
     }
     return inside;
+}
+
+static bool may_have_borders(const Dispatcher *dispatch) {
+    if (dispatch->domain) return dispatch->domain->image.borders.count;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t *numbers = dispatch->tiling.numbers[axis];
+        if (numbers[TILING_END] - numbers[TILING_FIRST] < numbers[TILING_GRID]) return true;
+    }
+    return false;
 }
 
 static bool block_emit(Dispatcher *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
     Tile tile = tile_make(dispatch, block);
-    if (box_volume(&dispatch->analysis->interior.box) == box_volume(&dispatch->analysis->interior.whole))
-        return coarsen(dispatch->scratch, builder, dispatch->analysis->interior.body, &tile);
+    if (!may_have_borders(dispatch)) return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
     // Few blocks run the general body, and it may be copied for each lane: it must be quick to compile.
     Loops loops = loops_find(dispatch->scratch, dispatch->general);
     vec_each (loop, &loops.all) (*loop)->header->unroll = IR_UNROLL_NEVER;
@@ -68,8 +70,7 @@ static bool block_emit(Dispatcher *dispatch, IrValue *const block[3]) {
     builder->block->last->flags = IR_UNIFORM;
     for (int side = 0; side < 2; side++) {
         builder->block = sides[side];
-        if (!coarsen(dispatch->scratch, builder, side ? dispatch->general : dispatch->analysis->interior.body,
-                     &tile))
+        if (!coarsen(dispatch->scratch, builder, side ? dispatch->general : dispatch->interior, &tile))
             return false;
         ir_jump(builder, end);
     }
@@ -82,10 +83,10 @@ static bool block_emit(Dispatcher *dispatch, IrValue *const block[3]) {
 static bool blocks_emit_in_turn(Dispatcher *dispatch, IrValue *block[3]) {
     IrBuilder *builder = &dispatch->builder;
     IrFunction *kernel = builder->function;
-    uint32_t count = kernel->grid_size[0], turns = dispatch->plan->blocks_in_turn;
-    kernel->grid_size[0] = (count + turns - 1) / turns;
-    IrValue *first = ir_binary_with(builder, IR_MUL, block[0], turns);
-    IrValue *end = ir_binary_with(builder, IR_UMIN, ir_binary_with(builder, IR_ADD, first, turns), count);
+    uint32_t turns = dispatch->plan->blocks_in_turn;
+    IrValue *count = ir_resize(builder, dispatch_number(dispatch, 0, TILING_GRID), IR_I32, true);
+    IrValue *first = dispatch_index(dispatch, IR_MUL, block[0], ir_constant(kernel, IR_I32, turns));
+    IrValue *end = ir_binary(builder, IR_UMIN, ir_binary_with(builder, IR_ADD, first, turns), count);
     IrBlock *header = ir_block_new(kernel), *body = ir_block_new(kernel), *exit = ir_block_new(kernel);
     header->unroll = IR_UNROLL_NEVER;
     ir_jump(builder, header);
@@ -106,10 +107,6 @@ bool dispatch_blocks(Dispatcher *dispatch) {
     IrFunction *kernel = dispatch->builder.function;
     IrValue *block[3];
     for (uint32_t axis = 0; axis < 3; axis++) block[axis] = ir_launch(kernel, IR_BLOCK_IDX, axis);
-    for (int axis = 0; axis < 2; axis++) {
-        assert(kernel->block_size[axis] % dispatch->plan->tile[axis] == 0);
-        kernel->block_size[axis] /= dispatch->plan->tile[axis];
-    }
     return dispatch->plan->blocks_in_turn > 1 ? blocks_emit_in_turn(dispatch, block)
                                               : block_emit(dispatch, block);
 }

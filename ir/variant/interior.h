@@ -13,10 +13,14 @@ typedef struct Interior {
 // Where no tile is legal, the interior is the whole launch.
 Interior interior_find(const Pass *pass, const Legality *legality);
 
+// The same for a symbolic variant, from borders.c. The boxes are the example launch's. Without borders the
+// interior is the whole of every launch, and its body is the kernel itself.
+Interior interior_decide(const Pass *pass, const Legality *legality, bool takes_borders);
+
 // For running passes on the body.
 static inline Pass interior_pass(const Pass *pass, const Interior *interior) {
     Pass inner = *pass;
     inner.function = interior->body;
-    inner.box = &interior->box;
+    inner.box = pass->domain ? NULL : &interior->box;
     return inner;
 }

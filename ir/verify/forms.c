@@ -198,7 +198,7 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
 }
 
 static unsigned flags_allowed(const IrValue *value) {
-    if (ir_is(value, OP_INTEGER)) return IR_NO_SIGNED_WRAP | IR_DEFINED;
+    if (ir_is(value, OP_INTEGER)) return IR_NO_SIGNED_WRAP | IR_DEFINED | IR_SMALL;
     switch (value->op) {
     case IR_FTOS:
     case IR_FTOU: return IR_DEFINED;
@@ -222,5 +222,5 @@ bool ir_parameter_is_well_formed(const IrFunction *function, const IrValue *para
     uint32_t size = parameter->as.parameter.size, alignment = parameter->as.parameter.alignment;
     if (!ir_type_bits(parameter->type) || parameter->flags & ~flags_allowed(parameter)) return false;
     if (size && (function->kernel < 0 || !alignment)) return false;
-    return !alignment || (parameter->type == IR_PTR && image_is_alignment(alignment));
+    return !alignment || image_is_alignment(alignment);
 }

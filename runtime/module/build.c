@@ -37,7 +37,6 @@ static void variant_describe(Text *text, const CompilerVariant *variant) {
     field_add(text, facts->block, sizeof facts->block);
     field_add_number(text, facts->processors);
     field_add_number(text, facts->grid_varies);
-    field_add_number(text, facts->is_large);
     field_add_string(text, variant->plan ? plan_print(text->arena, variant->plan) : "");
     field_add_number(text, variant->candidate);
     for (uint32_t i = 0; i < facts->slot_count; i++) {

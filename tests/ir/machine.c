@@ -61,10 +61,14 @@ int64_t machine_value(const Machine *machine, const IrValue *value) {
 
 static bool flags_hold(const IrValue *value, int64_t a, int64_t b, int64_t result) {
     unsigned bits = ir_type_bits(value->type);
-    if (value->flags & IR_NO_SIGNED_WRAP)
-        return result == (value->op == IR_ADD   ? (__int128)a + b
-                          : value->op == IR_SUB ? (__int128)a - b
-                                                : (__int128)a * b);
+    if (value->flags & IR_SMALL && (result < small_interval.low || result > small_interval.high))
+        return false;
+    if (value->flags & (IR_NO_SIGNED_WRAP | IR_SMALL))
+        return result == (value->op == IR_ADD   ? (Wide)a + b
+                          : value->op == IR_SUB ? (Wide)a - b
+                          : value->op == IR_MUL ? (Wide)a * b
+                          : value->op == IR_SHL ? a * ((Wide)1 << (b & 63))
+                                                : a);
     if (!(value->flags & IR_DEFINED)) return true;
     return ir_is(value, OP_DIVISION) ? b != 0 && b != -1 : (uint64_t)b < bits;
 }

@@ -1,5 +1,6 @@
 // Runs random integer kernels on an interpreter, to see that what the ranges claim is true, and that the
 // passes keep a kernel's meaning. KCC_TEST_SEEDS=FIRST,COUNT chooses other seeds.
+#include "image/arrangement.h"
 #include "image/expression.h"
 #include "tests/ir/fixture.h"
 #include "tests/ir/machine.h"
@@ -7,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { BLOCK = 16, GRID = 3, FUEL = 4000, INPUT_AT = 1024, LAUNCHES = 4 };
+enum { BLOCK = 16, GRID = 3, FUEL = 4000, INPUT_AT = 1024, LAUNCHES = 4, OTHER_LAUNCHES = 6 };
 
 static const IrPassOptions options = {.optimize = true, .verify = true};
 
@@ -15,7 +16,9 @@ typedef struct Experiment {
     Arena arena;
     uint64_t seed;
     Random random;
-    int64_t arguments[SKETCH_PARAMETERS];
+    int64_t arguments[SKETCH_PARAMETERS + IMAGE_MAX_DERIVED];
+    uint32_t grid, block;
+    Arrangement arrangement; // of the variant under test
 } Experiment;
 
 // `run` returns how many launches it judged. Most must end, or the test would show nothing.
@@ -27,7 +30,7 @@ static void seeds_run(int (*run)(Experiment *experiment), uint64_t count) {
         count = *seeds ? strtoull(seeds + 1, NULL, 10) : 1;
     }
     for (uint64_t seed = first; seed < first + count; seed++) {
-        Experiment experiment = {.seed = seed, .random = {~seed}};
+        Experiment experiment = {.seed = seed, .random = {~seed}, .grid = GRID, .block = BLOCK};
         judged += run(&experiment) > 0;
         arena_free(&experiment.arena);
     }
@@ -46,10 +49,11 @@ static void arguments_choose(Experiment *experiment, const IrFunction *kernel) {
 }
 
 static Machine machine_make(const Experiment *experiment, const IrFunction *kernel) {
+    const Arrangement *arranged = ir_kernel_of(kernel)->variant ? &experiment->arrangement : NULL;
     Machine machine = {.function = kernel,
                        .arguments = experiment->arguments,
-                       .block_size = kernel->grid_size[0] ? kernel->block_size[0] : BLOCK,
-                       .grid_size = kernel->grid_size[0] ? kernel->grid_size[0] : GRID,
+                       .block_size = arranged ? arranged->block[0] : experiment->block,
+                       .grid_size = arranged ? arranged->grid[0] : experiment->grid,
                        .fuel = FUEL};
     for (int i = 0; i < MACHINE_LOCALS; i++) machine.memory[i] = i % 4 ? 0 : (uint8_t)(i * 37 % 61);
     return machine;
@@ -163,27 +167,66 @@ static int general_try(Experiment *experiment) {
 
 Test(property, the_general_variant_keeps_the_meaning) { seeds_run(general_try, 1000); }
 
-static int variants_try(Experiment *experiment) {
-    const IrFunction *original = sketch_make(&experiment->arena, experiment->seed)->functions.items[0];
-    arguments_choose(experiment, original);
-    ImageSlotFact slots[SKETCH_PARAMETERS];
+// `slots` says already which integers are known, and which vary.
+static ImageFacts facts_take(const Experiment *experiment, ImageSlotFact *slots) {
     for (uint32_t i = 0; i < SKETCH_PARAMETERS; i++) {
-        int64_t value = experiment->arguments[i], low_bits = value | SKETCH_CELL_SIZE;
-        slots[i] = i < SKETCH_NUMBERS
-                       ? (ImageSlotFact){.alignment = (uint32_t)(low_bits & -low_bits), .region = i + 1}
-                       : (ImageSlotFact){.known = random_chance(&experiment->random, 70), .value = value};
+        slots[i].value = i < SKETCH_NUMBERS ? 0 : experiment->arguments[i];
+        slots[i].alignment =
+            i < SKETCH_NUMBERS || slots[i].varies ? integer_alignment(experiment->arguments[i]) : 0;
+        slots[i].region = i < SKETCH_NUMBERS ? i + 1 : 0;
     }
-    ImageFacts facts = {.grid = {GRID, 1, 1},
-                        .block = {BLOCK, 1, 1},
+    return (ImageFacts){.grid = {experiment->grid, 1, 1},
+                        .block = {experiment->block, 1, 1},
                         .processors = experiment->seed % 2, // with none, every tile is worth a trial
                         .slot_count = SKETCH_PARAMETERS,
                         .slots = slots};
-    for (uint32_t candidate = 0, count = 1; candidate < count; candidate++) {
-        const IrFunction *variant = kernel_finish(experiment, &facts, candidate);
-        if (!kernels_compare(experiment, original, variant)) return 0;
-        count = ir_kernel_of(variant)->variant->candidate_count;
-    }
-    return 1;
 }
 
-Test(property, candidates_keep_the_meaning) { seeds_run(variants_try, 200); }
+static bool variant_admits(Experiment *experiment, const IrFunction *variant) {
+    ImageFacts launch = facts_take(experiment, (ImageSlotFact[SKETCH_PARAMETERS]){0});
+    if (!variant_arrange(ir_kernel_of(variant), &launch, &experiment->arrangement)) return false;
+    for (uint32_t i = SKETCH_PARAMETERS; i < variant->parameters.count; i++)
+        experiment->arguments[i] = experiment->arrangement.derived[i - SKETCH_PARAMETERS];
+    return true;
+}
+
+static void launch_change(Experiment *experiment, const IrFunction *kernel) {
+    Random *random = &experiment->random;
+    int64_t before[SKETCH_PARAMETERS];
+    memcpy(before, experiment->arguments, sizeof before);
+    arguments_choose(experiment, kernel);
+    for (int i = 0; i < SKETCH_PARAMETERS; i++)
+        if (random_chance(random, i < SKETCH_NUMBERS ? 90 : 50)) experiment->arguments[i] = before[i];
+    experiment->grid = (uint32_t)random_between(random, 1, GRID);
+    experiment->block = random_of(random, uint32_t, BLOCK, BLOCK, BLOCK, 7);
+}
+
+// Each candidate must admit its example. Returns how many other launches were admitted and judged.
+static int variants_try(Experiment *example) {
+    const IrFunction *original = sketch_make(&example->arena, example->seed)->functions.items[0];
+    arguments_choose(example, original);
+    ImageSlotFact slots[SKETCH_PARAMETERS] = {0};
+    for (uint32_t i = SKETCH_NUMBERS; i < SKETCH_PARAMETERS; i++) {
+        slots[i].known = random_chance(&example->random, 70);
+        slots[i].varies = !slots[i].known && example->seed % 3;
+    }
+    ImageFacts facts = facts_take(example, slots);
+    int judged = 0;
+    for (uint32_t candidate = 0, count = 1; candidate < count; candidate++) {
+        const IrFunction *variant = kernel_finish(example, &facts, candidate);
+        count = ir_kernel_of(variant)->variant->candidate_count;
+        cr_assert(variant_admits(example, variant), "seed %lu, candidate %u", example->seed, candidate);
+        if (!kernels_compare(example, original, variant)) return 0;
+        for (int i = 0; i < OTHER_LAUNCHES; i++) {
+            Experiment other = *example;
+            other.arena = (Arena){0};
+            launch_change(&other, original);
+            judged += variant_admits(&other, variant) && kernels_compare(&other, original, variant);
+            example->random = other.random;
+            arena_free(&other.arena);
+        }
+    }
+    return judged;
+}
+
+Test(property, candidates_keep_the_meaning_in_all_launches_that_they_admit) { seeds_run(variants_try, 200); }

@@ -1,7 +1,7 @@
 // Folds into a kernel the facts of the launches that a variant is for: the block and the grid, known integer
-// arguments, extents and strides, and each pointer's alignment and region. The runtime gives a variant only
-// launches that meet its facts.
-#include "ir/passes/pass.h"
+// arguments, extents and strides, and each pointer's alignment and region, and what divides the other
+// integers. The runtime gives a variant only launches that meet its facts.
+#include "ir/passes/symbolic/domain.h"
 
 #include <assert.h>
 #include <string.h>
@@ -10,14 +10,15 @@ bool pass_specialize(Pass *pass) {
     IrFunction *kernel = pass->function;
     const ImageFacts *facts = pass->facts;
     assert(facts->slot_count == kernel->parameters.count);
-    memcpy(kernel->block_size, facts->block, sizeof facts->block);
+    // Along a hidden axis any block will do, so it is the example's.
+    memcpy(kernel->block_size, pass->domain ? pass->domain->tiling.block : facts->block, sizeof facts->block);
     memcpy(kernel->grid_size, facts->grid, sizeof facts->grid);
     for (uint32_t i = 0; i < kernel->parameters.count; i++) {
         IrValue *parameter = kernel->parameters.items[i];
         const ImageSlotFact *fact = &facts->slots[i];
         if (fact->known && ir_type_is_integer(parameter->type))
             parameter->replacement = ir_constant(kernel, parameter->type, fact->value);
-        if (parameter->type != IR_PTR || parameter->as.parameter.size) continue;
+        if (parameter->as.parameter.size || fact->known) continue;
         parameter->as.parameter.region = fact->region;
         if (fact->alignment > parameter->as.parameter.alignment)
             parameter->as.parameter.alignment = fact->alignment;

@@ -42,7 +42,7 @@ static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *first, uint32
     }
 }
 
-static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32_t copies) {
+static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint32_t copies) {
     IrBuilder *builder = &peeler->builder;
     IrFunction *function = builder->function;
     IrBlock *header = ir_block_new(function), *body = ir_block_new(function), *exit = ir_block_new(function);
@@ -54,7 +54,7 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32
         if (!carried->step)
             carried->round = cloner_set(&peeler->cloner, carried->phi,
                                         IR_EMIT(builder, IR_PHI, carried->phi->type, carried->start));
-    ir_branch(builder, ir_binary_with(builder, IR_SLT, round, rounds), body, exit);
+    ir_branch(builder, ir_binary(builder, IR_SLT, round, rounds), body, exit);
     builder->block = body;
     copies_emit(peeler, loop, ir_binary_with(builder, IR_MUL, round, copies), copies);
     ir_operand_add(function, round, ir_binary_with(builder, IR_ADD, round, 1));
@@ -67,9 +67,9 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, int64_t rounds, uint32
     builder->block = exit;
 }
 
-void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, int64_t rounds,
+void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
                uint32_t copies) {
-    assert(loop->leaves_at_header && rounds > 0 && copies > 0);
+    assert(loop->leaves_at_header && rounds->type == IR_I64 && copies > 0);
     IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
     Peeler peeler = {{scratch, .into = function},
                      {.function = function, .block = preheader, .position = loop->header->last->position},
@@ -80,11 +80,11 @@ void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *l
                  (Carried){.phi = phi, .start = start, .step = loop_step_of(function, loops, loop, phi)});
     }
     ir_block_move_tail(preheader->last, after);
-    if (rounds == 1)
+    if (ir_is_integer(rounds, 1))
         copies_emit(&peeler, loop, ir_constant(function, IR_I64, 0), copies);
     else
         rounds_emit(&peeler, loop, rounds, copies);
-    inductions_set(&peeler, ir_constant(function, IR_I64, rounds * copies));
+    inductions_set(&peeler, ir_binary_with(&peeler.builder, IR_MUL, rounds, copies));
     ir_jump(&peeler.builder, after);
     ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
     loop->preheader = after;

@@ -5,6 +5,7 @@
 #include "ir/analysis/loops.h"
 
 // Peels `rounds * copies` iterations, which the loop must be known to run: `copies` in a row, inside a new
-// loop unless there is one round. Afterwards the loop has a new preheader.
-void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, int64_t rounds,
+// loop unless there is one round. `rounds` is an i64 from before the loop. Afterwards the loop has a new
+// preheader.
+void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
                uint32_t copies);

@@ -2,15 +2,29 @@
 // the iterations that every thread is known to have, several at a time and in their order (peel.h). The old
 // loop runs the remainder.
 #include "ir/passes/loops/peel.h"
+#include "ir/passes/loops/runtime_trips.h"
 #include "ir/passes/loops/unrolling.h"
+
+enum { SHORT_REMAINDER = 8 };
+
+static int64_t copies_choose(Unroller *unroller, const Loop *loop, int64_t trips) {
+    int64_t copies = unroller->pass->unroll;
+    while (copies > 1 && (2 * copies > trips || !unroll_budget_take(unroller, loop, copies))) copies /= 2;
+    return copies;
+}
 
 static bool loop_unroll(Unroller *unroller, Loop *loop) {
     const Pass *pass = unroller->pass;
-    const Loops *loops = &unroller->ranges.loops;
-    int64_t trips = (int64_t)unroll_trips(unroller, loop).low, copies = pass->unroll;
-    while (copies > 1 && (2 * copies > trips || !unroll_budget_take(unroller, loop, copies))) copies /= 2;
+    RuntimeTrips trips = {.example = (int64_t)unroll_trips(unroller, loop).low};
+    bool is_known = trips.example >= 0;
+    if (!is_known && !(loop_may_unroll(loop) && runtime_trips_find(pass, &unroller->ranges, loop, &trips)))
+        return false;
+    int64_t copies = copies_choose(unroller, loop, trips.example);
     if (copies < 2) return false;
-    loop_peel(pass->scratch, pass->function, loops, loop, trips / copies, (uint32_t)copies);
+    IrValue *rounds = is_known ? ir_constant(pass->function, IR_I64, trips.example / copies)
+                               : runtime_rounds_emit(&trips, pass->function, loop, copies);
+    loop_peel(pass->scratch, pass->function, &unroller->ranges.loops, loop, rounds, (uint32_t)copies);
+    if (!is_known && copies <= SHORT_REMAINDER) loop->header->unroll = IR_UNROLL_NEVER;
     return true;
 }
 

@@ -49,7 +49,7 @@ static int64_t trips_simulate(const Pass *pass, const Ranges *ranges, const Loop
 Interval unroll_trips(const Unroller *unroller, const Loop *loop) {
     const Ranges *ranges = &unroller->ranges;
     const Interval none = {-1, -1};
-    if (!loop->leaves_at_header || loop->height > 1 || loop->header->unroll == IR_UNROLL_NEVER) return none;
+    if (!loop_may_unroll(loop)) return none;
     Interval trips = ranges_trip_count(ranges, loop);
     if (trips.low < 0) trips.low = trips.high = trips_simulate(unroller->pass, ranges, loop);
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;

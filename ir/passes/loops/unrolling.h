@@ -15,6 +15,10 @@ typedef struct Unroller {
 // Offers each loop to `unroll`, inner ones first. Returns whether that changed any.
 bool loops_unroll(Pass *pass, bool (*unroll)(Unroller *unroller, Loop *loop));
 
+static inline bool loop_may_unroll(const Loop *loop) {
+    return loop->leaves_at_header && loop->height == 1 && loop->header->unroll != IR_UNROLL_NEVER;
+}
+
 // The trip count of a loop in which threads differ by at most one trip, as they do when they stride over
 // ragged data. Negative for any other loop, and for one that must not be unrolled.
 Interval unroll_trips(const Unroller *unroller, const Loop *loop);

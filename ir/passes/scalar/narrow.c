@@ -21,10 +21,10 @@ static bool can_narrow(const Ranges *ranges, IrValue *value) {
     return ir_is(value, OP_WRAPPING | OP_BITWISE) || value->op == IR_SELECT || value->op == IR_PHI;
 }
 
-static void instruction_narrow(IrFunction *function, IrValue *value) {
+static void instruction_narrow(IrFunction *function, IrValue *value, unsigned flags) {
     IrBuilder builder = ir_builder_before(function, value);
     IrValue *narrow = ir_emit_copy(&builder, value);
-    narrow->flags = 0;
+    narrow->flags = flags;
     for (uint32_t i = 0; i < narrow->operand_count; i++) {
         builder = ir_builder_before(function,
                                     value->op == IR_PHI ? value->block->predecessors.items[i]->last : narrow);
@@ -63,7 +63,10 @@ bool pass_narrow(Pass *pass) {
         if (can_narrow(&ranges, value)) vec_push(pass->scratch, &chosen, value);
         if (value->op == IR_ELEMENT || value->op == IR_CHECK) changed |= operands_expose(&ranges, value);
     }
-    vec_each (value, &chosen) instruction_narrow(pass->function, *value);
+    vec_each (value, &chosen)
+        instruction_narrow(pass->function, *value,
+                           (*value)->flags & IR_SMALL && operands_fit(&ranges, *value, INT32_MIN) ? IR_SMALL
+                                                                                                  : 0);
     ir_tidy(pass->function);
     return changed || chosen.count;
 }

@@ -1,20 +1,8 @@
 // Decides where LLVM may assume that signed arithmetic never overflows. It pays in the addresses of unchecked
 // pointers and in loop counters. Everywhere else arithmetic wraps, so that an overflow gives the same bits in
 // every variant, and cannot make a check and the access that it guards disagree.
+#include "ir/analysis/slices.h"
 #include "ir/passes/pass.h"
-
-// Marks the integers that `root` is computed from.
-static void slice_mark(Arena *scratch, bool *marks, IrValue *root) {
-    IrValues pending = {0};
-    for (IrValue *value = root; value; value = pending.count ? vec_pop(&pending) : NULL)
-        ir_each_operand (operand, value) {
-            IrOp op = (*operand)->op;
-            if (marks[(*operand)->id] || (!ir_op_is(op, OP_INTEGER) && op != IR_PHI && op != IR_SELECT))
-                continue;
-            marks[(*operand)->id] = true;
-            vec_push(scratch, &pending, *operand);
-        }
-}
 
 bool pass_no_wrap(Pass *pass) {
     IrFunction *function = pass->function;

@@ -17,14 +17,21 @@ static void flags_prove(const Ranges *ranges, IrValue *value, const Range *range
         value->op = ir_is(value, OP_QUOTIENT) ? IR_UDIV : IR_UREM;
 }
 
+// A number that divides what the operation divides by.
+static uint64_t divisor_factor(const Ranges *ranges, IrValue *value) {
+    const Range *right = range_of(ranges, value->operands[1]);
+    if (right->interval.low <= 0 || right->interval.low == INT64_MAX) return 1;
+    if (right->form.count) return ir_is(value, OP_DIVISION) && right->zeros < 32 ? 1ULL << right->zeros : 1;
+    uint64_t number = (uint64_t)right->interval.low;
+    if (value->op == IR_AND) return number & (number + 1) ? 1 : number + 1;
+    return ir_is(value, OP_DIVISION) ? number : number < 32 ? 1ULL << number : 1;
+}
+
 // (x + c) / d is x / d when x and d are both multiples of something above c, and the remainders differ by c.
 // The lanes of a tile then share one division, and their addresses are seen to be neighbours.
 static IrValue *division_share(const Ranges *ranges, IrValue *value) {
     IrValue *dividend = value->operands[0], *right = value->operands[1];
-    if (!ir_is_constant(right) || right->as.bits <= 0 || right->as.bits == INT64_MAX) return NULL;
-    uint64_t divisor = (uint64_t)right->as.bits;
-    if (value->op == IR_LSHR || value->op == IR_ASHR) divisor = divisor < 32 ? 1ULL << divisor : 1;
-    if (value->op == IR_AND) divisor = divisor & (divisor + 1) ? 1 : divisor + 1;
+    uint64_t divisor = divisor_factor(ranges, value);
     const Linear *form = &range_of(ranges, dividend)->form;
     unsigned zeros = form_zeros(ranges, form);
     if (zeros >= 32) return NULL;
@@ -45,7 +52,9 @@ static IrValue *replacement_find(const Ranges *ranges, IrValue *value, const Ran
     flags_prove(ranges, value, range);
     bool divides = value->op == IR_UDIV || value->op == IR_UREM || value->op == IR_LSHR ||
                    value->op == IR_ASHR || value->op == IR_AND;
-    return divides && ranges->function->grid_size[0] ? division_share(ranges, value) : NULL;
+    return divides && (ranges->function->grid_size[0] || ranges->function->is_symbolic)
+               ? division_share(ranges, value)
+               : NULL;
 }
 
 bool pass_propagate_ranges(Pass *pass) {

@@ -102,8 +102,8 @@ static void instruction_number(Simplifier *simplifier, IrValue *value) {
     MapEntry *entry = map_enter(simplifier->scratch, &simplifier->seen, key, length * sizeof *key);
     IrValue *earlier = entry->value;
     if (earlier && dominates(&simplifier->dominators, earlier->block, value->block)) {
-        earlier->flags =
-            (earlier->flags & value->flags) | ((earlier->flags | value->flags) & IR_NOT_INBOUNDS);
+        earlier->flags = (earlier->flags & value->flags) |
+                         ((earlier->flags | value->flags) & IR_NOT_INBOUNDS) | (earlier->flags & IR_SMALL);
         ir_replace(value, earlier);
     } else {
         entry->value = value;

@@ -1,0 +1,44 @@
+// How a plan's tiles are laid over one launch. The compiler works this out for an exact variant, and the
+// runtime for each launch of one that takes any size. ir/variant/dispatch.h has the code that follows it.
+#pragma once
+
+#include "image/interval.h"
+#include "image/plan.h"
+
+// The numbers that there are for each axis. Manifests store their order.
+typedef enum TilingNumber {
+    TILING_BLOCK, // as the kernel sees them: blockDim, gridDim and globalDim
+    TILING_GRID,
+    TILING_THREADS,
+    // The positions of the interior's tiles, or of its blocks where those are kept, run from first to before
+    // end. The tile at p has its threads at `p * scale + lane * step`.
+    TILING_FIRST,
+    TILING_END,
+    TILING_STEP,
+    TILING_LOW, // the first thread that a tile covers, and the count of those
+    TILING_COVERED,
+    TILING_BLOCKS,        // the hardware blocks that the positions take
+    TILING_BORDER_BLOCKS, // only along x: the hardware blocks for the threads that no tile covers
+    TILING_NUMBER_COUNT
+} TilingNumber;
+
+typedef struct Tiling {
+    int64_t numbers[3][TILING_NUMBER_COUNT];
+    uint32_t grid[3], block[3]; // the hardware's
+} Tiling;
+
+static inline int64_t tiling_scale(const ImagePlan *plan, int axis) {
+    return axis == 2 || (axis == 0 && plan->spreads) ? 1 : plan->tile[axis];
+}
+
+// The launch as it is, which suits a plan with no tile.
+Tiling tiling_start(const uint32_t grid[3], const uint32_t block[3]);
+
+// Each returns false if the interior has no room for a tile, or the hardware none for the grid.
+
+// For a kernel whose threads may be grouped in any way. The hardware grid has one dimension, and the border's
+// blocks come first.
+bool tiling_plan_threads(Tiling *tiling, const ImagePlan *plan, const Box *interior, uint32_t processors);
+
+// For a kernel whose blocks must be kept.
+bool tiling_plan_blocks(Tiling *tiling, const ImagePlan *plan, const Box *interior);

@@ -1,0 +1,13 @@
+#include "ir/analysis/slices.h"
+
+void slice_mark(Arena *scratch, bool *marks, IrValue *root) {
+    IrValues pending = {0};
+    for (IrValue *value = root; value; value = pending.count ? vec_pop(&pending) : NULL)
+        ir_each_operand (operand, value) {
+            IrOp op = (*operand)->op;
+            bool computes = ir_op_is(op, OP_INTEGER) || op == IR_PHI || op == IR_SELECT || op == IR_PARAMETER;
+            if (marks[(*operand)->id] || !computes) continue;
+            marks[(*operand)->id] = true;
+            vec_push(scratch, &pending, *operand);
+        }
+}

@@ -17,6 +17,15 @@
     X(cuMemAllocManaged, 1, (CUdeviceptr *a, size_t b, unsigned c), (a, b, c))                               \
     X(cuMemAlloc, 1, (CUdeviceptr *a, size_t b), (a, b))                                                     \
     X(cuMemFree, -1, (CUdeviceptr a), (a))                                                                   \
+    X(cuMemAddressReserve, 1, (CUdeviceptr *a, size_t b, size_t c, CUdeviceptr d, unsigned long long e),     \
+      (a, b, c, d, e))                                                                                       \
+    X(cuMemAddressFree, -1, (CUdeviceptr a, size_t b), (a, b))                                               \
+    X(cuMemCreate, 1, (CUmemGenericAllocationHandle *a, size_t b, const CUmemAllocationProp *c,              \
+                       unsigned long long d), (a, b, c, d))                                                  \
+    X(cuMemRelease, -1, (CUmemGenericAllocationHandle a), (a))                                               \
+    X(cuMemMap, 1, (CUdeviceptr a, size_t b, size_t c, CUmemGenericAllocationHandle d,                       \
+                    unsigned long long e), (a, b, c, d, e))                                                  \
+    X(cuMemUnmap, -1, (CUdeviceptr a, size_t b), (a, b))                                                     \
     X(cuMemHostAlloc, 1, (void **a, size_t b, unsigned c), (a, b, c))                                        \
     X(cuMemFreeHost, -1, (void *a), (a))                                                                     \
     X(cuStreamCreate, 1, (CUstream *a, unsigned b), (a, b))                                                  \

@@ -2,6 +2,10 @@
 // memory.
 #include "tests/replay/fixture.h"
 
+#include "runtime/module/bundle.h"
+
+#include <stdlib.h>
+
 TestSuite(safety, .timeout = 120);
 
 static const char step_source[] = "[kernel] void step(int a[], int at, int flaw) { a[at + flaw]++; }";
@@ -154,4 +158,13 @@ Test(safety, nothing_waits_for_a_kernel_that_waits_for_the_host) {
     atomic_store((atomic_int *)kcc_tensor_address(flag), 1); // NOLINT(*-int-to-ptr)
     assert_ok(kcc_sync(test_device()));
     cr_assert_eq(first_of(a), 3);
+}
+
+extern const kcc_bundle compare_bundle;
+
+Test(safety, the_compare_kernel_needs_no_compiler_on_any_gpu) {
+    for (const char *arch = TEST_ARCHITECTURES; (arch = strchr(arch, '_')); arch++)
+        cr_assert_not_null(bundle_choose(&compare_bundle, KCC_IMAGE_CUBIN, (int)strtol(arch + 1, NULL, 10)),
+                           "sm%s", arch);
+    cr_assert_not_null(bundle_choose(&compare_bundle, KCC_IMAGE_PTX, 990));
 }

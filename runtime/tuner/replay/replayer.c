@@ -3,8 +3,7 @@
 #include "runtime/tuner/replay/replayer.h"
 
 #include "runtime/core/log.h"
-#include "runtime/tuner/replay/replay.h"
-#include "runtime/tuner/replay/shared.h"
+#include "runtime/tuner/replay/state.h"
 #include "runtime/tuner/tuner.h"
 
 #include <stdlib.h>

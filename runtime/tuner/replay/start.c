@@ -1,29 +1,9 @@
 // A trial is five events on the launch's stream, with a step between each two: the copies are made, one side
 // runs, the other runs, and the results are compared. Once a step has failed the later ones are left out, all
 // but the program's own launch.
-#include "runtime/tuner/replay/replay.h"
+#include "runtime/tuner/replay/state.h"
 
-#include "runtime/tuner/replay/shared.h"
-
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-_Static_assert(TALLY_SETS == 64, "Replayer.taken_sets has a bit for each");
-
-enum { EVENT_BEGIN, EVENT_FIRST, EVENT_SECOND, EVENT_COMPARE, EVENT_END, EVENT_COUNT };
-enum { CHALLENGER, INCUMBENT, SIDE_COUNT };
-
-struct Replay {
-    kcc_device *device;
-    const ImageKernel *image;
-    bool challenger_starts, is_rehearsal;
-    void *events[EVENT_COUNT];
-    LaunchSpan launches[SIDE_COUNT];
-    Comparison comparison;
-    bool has_other_streams;
-    ReplayResult result;
-};
 
 // What is needed only while a trial is queued.
 typedef struct Setup {
@@ -37,11 +17,11 @@ typedef struct Setup {
 } Setup;
 
 double replay_overhead(const kcc_device *device, const Reach *reach, bool is_rehearsal) {
-    // A GPU's bandwidth follows its count of processors. The cpu copies on one core.
-    double bytes_per_second = device->info.is_gpu ? 15e9 * device->info.processors : 10e9, seconds = 10e-6;
+    // A GPU's bandwidth roughly follows its count of processors. The cpu copies on one core.
+    double bytes_per_second = device->info.is_gpu ? 20e9 * device->info.processors : 10e9, seconds = 8e-6;
     for (const Region *region = reach->regions; region < reach->regions + reach->count; region++) {
         int passes = (region_is_poisoned(region) ? 1 : 2) * (1 + is_rehearsal) + 2;
-        seconds += 8e-6 + (double)region_size(region) * passes / bytes_per_second;
+        seconds += 6e-6 + (double)region_size(region) * passes / bytes_per_second;
     }
     return seconds;
 }
@@ -53,20 +33,6 @@ kcc_status contender_submit(const Contender *contender, Launch *launch) {
     kcc_status status = launch_submit(launch, &contender->dispatch);
     launch->resource_count = count;
     return status;
-}
-
-static void replay_conclude(Replay *replay, Verdict verdict, const char *format, ...) PRINTF_LIKE(3, 4);
-static void replay_conclude(Replay *replay, Verdict verdict, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(replay->result.reason, sizeof replay->result.reason, format, arguments);
-    va_end(arguments);
-    replay->result.verdict = verdict;
-}
-
-// Gives the trial this verdict if the step failed.
-static void step_check(Replay *replay, kcc_status status, Verdict verdict) {
-    if (status != KCC_OK && !replay->result.verdict) replay_conclude(replay, verdict, "%s", kcc_last_error());
 }
 
 static kcc_status event_mark(const Setup *setup, int index) {
@@ -207,7 +173,7 @@ static Replay *replay_create(const Launch *launch, const ReplayRequest *request)
                        request->challenger_starts,
                        request->is_rehearsal,
                        .comparison = {&replayer->comparator, set, reach->is_unordered, .count = reach->count},
-                       .has_other_streams = device->stream_count > (launch->stream != &device->stream)};
+                       .is_on_default_stream = launch->stream == &device->stream};
     memcpy(replay->comparison.regions, reach->regions, sizeof reach->regions);
     return replay;
 }
@@ -233,66 +199,4 @@ kcc_status replay_start(Launch *launch, const ReplayRequest *request, Replay **r
     replay_free(*replay);
     *replay = NULL;
     return status;
-}
-
-static kcc_status times_read(Replay *replay) {
-    static const double finest = 1e-9;
-    double steps[EVENT_END], whole = 0;
-    for (int i = 0; i < EVENT_END; i++) {
-        TRY(replay->device->backend->event_elapsed(replay->device, replay->events[i], replay->events[i + 1],
-                                                   &steps[i]));
-        whole += steps[i] = fmax(steps[i] / 1e3, finest);
-    }
-    ReplayResult *result = &replay->result;
-    result->challenger_seconds = steps[replay->challenger_starts ? EVENT_FIRST : EVENT_SECOND];
-    result->incumbent_seconds = steps[replay->challenger_starts ? EVENT_SECOND : EVENT_FIRST];
-    result->cost = replay->is_rehearsal ? whole : whole - result->incumbent_seconds;
-    return KCC_OK;
-}
-
-// Other streams may rightly have written other parts of the real memory, which a rehearsal never compares.
-static void findings_judge(Replay *replay, const Findings *findings) {
-    bool is_doubtful = replay->has_other_streams && !replay->is_rehearsal;
-    if (findings->region && !is_doubtful)
-        replay_conclude(replay, VERDICT_DIFFERED, "its '%s' differs at byte %zu",
-                        replay->image->parameters.items[findings->region->parameter].name, findings->offset);
-    else
-        replay->result.verdict = findings->region || findings->has_gaps ? VERDICT_INCOMPLETE : VERDICT_AGREED;
-}
-
-static kcc_status replay_judge(Replay *replay, bool wait) {
-    kcc_device *device = replay->device;
-    bool done = false;
-    TRY(device->backend->event_query(device, replay->events[EVENT_END], wait, &done));
-    if (!done) return KCC_OK;
-    TRY(times_read(replay));
-    Fault fault;
-    if (span_find_fault(replay->launches[INCUMBENT], &fault)) return fail(fault.status, "%s", fault.message);
-    if (span_find_fault(replay->launches[CHALLENGER], &fault)) {
-        bool is_own = fault.status == KCC_ERROR_FAULT && !fault.is_several;
-        replay_conclude(replay, is_own ? VERDICT_DIFFERED : VERDICT_VOID, "it alone failed a check: %s",
-                        fault.message);
-        return KCC_OK;
-    }
-    Findings findings;
-    TRY(comparison_read(&replay->comparison, device, &findings));
-    findings_judge(replay, &findings);
-    return KCC_OK;
-}
-
-ReplayResult replay_poll(Replay *replay, bool wait) {
-    if (replay->result.verdict) return replay->result;
-    char *message = error_set_aside();
-    step_check(replay, replay_judge(replay, wait), VERDICT_VOID);
-    error_put_back(message);
-    return replay->result;
-}
-
-// The next trial with this set of tallies follows this one, as it does in the scratch memory.
-void replay_free(Replay *replay) {
-    if (!replay) return;
-    for (int i = 0; i < EVENT_COUNT; i++)
-        if (replay->events[i]) replay->device->backend->event_destroy(replay->device, replay->events[i]);
-    replay->device->replayer->taken_sets &= ~(UINT64_C(1) << replay->comparison.set);
-    free(replay);
 }

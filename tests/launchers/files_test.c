@@ -2,6 +2,7 @@
 #include "support/file.h"
 #include "tests/harness/harness.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,6 +79,41 @@ Test(files, are_reproducible_and_hold_no_source) {
     const char *object = test_read("k.o", &size);
     cr_assert(memmem(object, size, "kcc-ir", strlen("kcc-ir")));
     cr_assert_null(memmem(object, size, "secret", strlen("secret")));
+}
+
+Test(files, hold_the_same_candidates_on_any_cores_and_none_below_o2) {
+    const char *source = test_data("tests/driver/offered.kc");
+    assert_succeeds(test_kcc(source, "-o", "k.c"));
+    const char *first = test_read("k.c", NULL);
+    cr_assert_eq(occurrences(first, "{KCC_IMAGE_CANDIDATE_CUBIN, 90, 0, \"product\""), 1);
+    cr_assert_eq(occurrences(first, "{KCC_IMAGE_CANDIDATE_PTX, 75, 0, \"product\""), 1);
+    cr_assert_eq(occurrences(first, "{KCC_IMAGE_CANDIDATE"), 2);
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    assert_succeeds(test_kcc(source, "-o", "k.c"));
+    cr_assert(strcmp(first, test_read("k.c", NULL)) == 0);
+    for (int level = 0; level < 2; level++) {
+        assert_succeeds(test_kcc(source, "-o", "k.c", test_format("-O%d", level)));
+        cr_assert_eq(occurrences(test_read("k.c", NULL), "{KCC_IMAGE_CANDIDATE"), 0);
+    }
+}
+
+// The default's cubin for sm_90 is code for sm_75, which a choice for sm_90 must not run beside.
+Test(files, rebuild_for_the_architecture_of_a_choice_if_the_source_asks_for_it) {
+    test_write("k.kc", "[kernel] void k(int *a) { *a = __KCC_ARCH__ + 12300000; }");
+    test_write(
+        "k.tuned",
+        "kcc-choice 2 \"k\" arch 90 processors 1 grid 1 1 1 block 1 1 1 slots 1 *16,1 plan \"specialized\"");
+    for (int is_tuned = 0; is_tuned < 2; is_tuned++) {
+        assert_succeeds(test_kcc("k.kc", "-o", "k.c", is_tuned ? "--tuned=k.tuned" : NULL));
+        cr_assert_eq(occurrences(test_read("k.c", NULL), "{KCC_IMAGE_CUBIN, 90,"), 1);
+        cr_assert_eq(occurrences(test_read("k.c", NULL), "{KCC_IMAGE_IR, 90,"), 1);
+        assert_succeeds(host_compile("cc", "-c", "k.c"));
+        size_t size;
+        const char *object = test_read("k.o", &size);
+        cr_assert_eq(memmem(object, size, "12300090", strlen("12300090")) != NULL, is_tuned);
+    }
 }
 
 Test(files, let_the_host_compiler_check_calls_and_layouts) {

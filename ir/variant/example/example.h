@@ -22,6 +22,6 @@ typedef struct Example {
 
 typedef Vec(Example) Examples;
 
-// `kernel` is portable IR, and `general` describes its finished general variant. The first example is the
-// ragged one.
+// `kernel` is portable IR, which this rearranges, and `general` describes its finished general variant. The
+// first example is the ragged one.
 Examples examples_guess(Arena *arena, IrFunction *kernel, const ImageKernel *general);

@@ -3,6 +3,7 @@
 #include "ir/variant/example/roles.h"
 
 #include "image/rules.h"
+#include "ir/edit.h"
 
 enum { SMALL_FACTOR = 4 }; // a position times this still slides, as in a window that skips
 
@@ -171,12 +172,34 @@ static void loops_classify(Roles *roles, const Sums *sums) {
     }
 }
 
+// Looser than loop_counter, since a guess needs no proof: any exit may test the counter, as in `ok && i < n`.
+// Portable IR still computes a bound such as `n - 1` inside the loop.
+static Counter counter_find(IrFunction *kernel, const Loops *loops, const Loop *loop) {
+    vec_each (block, &loop->blocks) {
+        if (!loop_leaves_from(loops, loop, *block)) continue;
+        const IrValue *test = (*block)->last->operands[0];
+        for (int side = 0; ir_is(test, OP_COMPARISON) && side < 2; side++) {
+            IrValue *phi = (IrValue *)without_resize(test->operands[side]), *bound = test->operands[!side];
+            IrValue *step = loop_step_of(kernel, loops, loop, phi);
+            if (!step || phi->type == IR_PTR || !loop_hoist(loops, loop, bound)) continue;
+            bool stays = loop_contains(loops, loop, (*block)->successors[0]);
+            return (Counter){phi,
+                             *ir_incoming(phi, loop->preheader),
+                             step,
+                             bound,
+                             stays ? test->op : ir_comparison_inverse(test->op),
+                             side == stays};
+        }
+    }
+    return (Counter){0};
+}
+
 Roles roles_find(Arena *arena, IrFunction *kernel, const ImageKernel *general) {
     Roles roles = {kernel, general, loops_find(arena, kernel),
                    .of = arena_array(arena, Role, general->slots.count)};
     roles.counters = arena_array(arena, Counter, roles.loops.all.count);
     for (uint32_t i = 0; i < roles.loops.all.count; i++)
-        roles.counters[i] = loop_counter(kernel, &roles.loops, roles.loops.all.items[i]);
+        roles.counters[i] = counter_find(kernel, &roles.loops, roles.loops.all.items[i]);
     for (uint32_t i = 0; i < general->slots.count; i++) {
         const ImageSlot *slot = &general->slots.items[i];
         if (slot_holds_integer(general, slot) && slot->kind != IMAGE_SLOT_STRIDE)

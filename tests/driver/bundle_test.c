@@ -1,0 +1,86 @@
+// Which of a bundle's candidates each GPU is offered, and when. No public call shows that, so this reaches
+// into the module.
+#include "image/embed.h"
+#include "offered.h"
+#include "runtime/module/kernel.h"
+#include "tests/driver/mock.h"
+#include "tests/harness/device.h"
+
+#include <elf.h>
+
+static kcc_device *gpu_open(int arch) {
+    mock.arch = arch;
+    kcc_device *device = NULL;
+    assert_ok(kcc_device_open("cuda", &device));
+    return device;
+}
+
+static kcc_module *kernel_ask(const kcc_bundle *bundle, kcc_device *device, const char *name) {
+    kcc_kernel *kernel;
+    assert_ok(kcc_bundle_kernel(bundle, device, name, &kernel));
+    return kernel->module;
+}
+
+static void presets_check(const kcc_module *module, bool is_ptx) {
+    Arena arena = {0};
+    cr_assert_gt(module->presets.count, 0);
+    vec_each (preset, &module->presets) {
+        ImageManifest manifest = {0};
+        cr_assert(preset->is_candidate && preset->is_ptx == is_ptx);
+        cr_assert_eq(memcmp(preset->image.data, ELFMAG, SELFMAG) != 0, is_ptx);
+        cr_assert_null(embed_extract(&arena, preset->image.data, preset->image.size, &manifest, &(bool){0}));
+        const ImageKernel *kernel = manifest_variant(&manifest);
+        cr_assert_str_eq(kernel->symbol, preset->choice.symbol);
+    }
+    arena_free(&arena);
+}
+
+static void offer_check(int arch, bool is_ptx) {
+    KCC_SCOPED(device) device = gpu_open(arch);
+    presets_check(kernel_ask(&kcc_kernels_offered, device, "product"), is_ptx);
+}
+
+Test(bundle, by_default_sm_90_gets_cubins) { offer_check(90, false); }
+Test(bundle, by_default_sm_75_gets_ptx) { offer_check(75, true); }
+Test(bundle, by_default_any_other_gpu_gets_ptx) { offer_check(120, true); }
+
+Test(bundle, candidates_are_read_once_their_kernel_is_asked_for) {
+    KCC_SCOPED(device) device = gpu_open(90);
+    const kcc_module *module = kernel_ask(&kcc_kernels_offered, device, "loud");
+    cr_assert_eq(module->presets.count, 0);
+    uint32_t count = kernel_ask(&kcc_kernels_offered, device, "twice")->presets.count;
+    presets_check(module, false);
+    cr_assert_str_neq(module->presets.items[0].choice.symbol, vec_last(&module->presets).choice.symbol);
+    vec_each (preset, &module->presets) assert_contains(preset->choice.symbol, "twice");
+    cr_assert_eq(kernel_ask(&kcc_kernels_offered, device, "twice")->presets.count, count);
+}
+
+static kcc_bundle bundle_copy(Arena *arena, size_t cut) {
+    kcc_bundle bundle = kcc_kernels_offered;
+    kcc_image *images = arena_copy(arena, bundle.images, bundle.image_count * sizeof *images);
+    for (kcc_image *image = images; image < images + bundle.image_count; image++) {
+        image->data = arena_copy(arena, image->data, image->size);
+        if (image->kind == KCC_IMAGE_CANDIDATE_CUBIN) image->size -= cut;
+    }
+    bundle.images = images;
+    return bundle;
+}
+
+Test(bundle, candidates_outlive_the_bundles_library) {
+    KCC_SCOPED(device) device = gpu_open(90);
+    Arena library = {0};
+    kcc_bundle bundle = bundle_copy(&library, 0);
+    const kcc_module *module = kernel_ask(&bundle, device, "product");
+    for (size_t i = 0; i < bundle.image_count; i++)
+        memset((void *)bundle.images[i].data, 0, bundle.images[i].size);
+    arena_free(&library);
+    presets_check(module, false);
+}
+
+Test(bundle, damaged_candidates_are_passed_over) {
+    KCC_SCOPED(device) device = gpu_open(90);
+    Arena library = {0};
+    kcc_bundle bundle = bundle_copy(&library, 10);
+    cr_assert_eq(kernel_ask(&bundle, device, "product")->presets.count, 0);
+    arena_free(&library);
+}

@@ -52,7 +52,7 @@ bool variant_wants_symbolic(const Variant *variant) {
     const ImageFacts *example = variant->example;
     bool wants = variant->plan.any_size || example->grid_varies;
     for (uint32_t i = 0; i < example->slot_count; i++) wants |= example->slots[i].varies;
-    return wants && false; // until the tuner arranges launches
+    return wants;
 }
 
 void variant_begin_symbolic(const Variant *variant, Pass *pass) {

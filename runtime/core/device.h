@@ -22,6 +22,7 @@ struct kcc_device {
     int index; // among the GPUs
     kcc_device_info info;
     int processor_threads; // the most that a multiprocessor holds
+    int driver_version;    // of CUDA, as in 13000
     unsigned generation;   // of the process that opened it
     atomic_bool is_lost;
     bool logs_launches;

@@ -56,6 +56,14 @@ char *error_set_aside(void) {
 
 void error_put_back(char *message) { message_replace(message); }
 
+kcc_status error_put_back_unless(kcc_status status, char *message) {
+    if (status == KCC_OK)
+        error_put_back(message);
+    else
+        message_free(message);
+    return status;
+}
+
 const char *kcc_last_error(void) {
     const char *message = message_get();
     return message ? message : "";

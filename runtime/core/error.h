@@ -35,5 +35,8 @@ void error_set(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((cold));
 char *error_set_aside(void);
 void error_put_back(char *message);
 
+// The same, but a failure keeps its own message. Returns `status`.
+kcc_status error_put_back_unless(kcc_status status, char *message);
+
 // Runs work that allocates in arenas. Exhaustion leaves it at once, so it must hold no lock of its own.
 kcc_status error_guard(kcc_status (*work)(void *context), void *context);

@@ -390,9 +390,20 @@ KCC_API kcc_status kcc_kernel_resident_blocks(kcc_kernel *kernel, kcc_config con
 
 // ---- Tuning
 //
-// A kernel's launches start on its general variant, and move to a faster one that is built for their
-// signature: sizes, steady integer arguments, alignment and overlap. These calls are about the signature of
-// the kernel's latest launch.
+// A kernel's launches start on its general variant, and move to a faster one once that has given the same
+// results on a copy of their data.
+
+typedef enum kcc_tune_mode {
+    KCC_TUNE_AUTO, // as the launches repay it
+    KCC_TUNE_NOW,  // a launch with new sizes first waits until all candidates have been compiled and tried
+    KCC_TUNE_OFF,  // only general variants run
+} kcc_tune_mode;
+
+// Overrides KCC_TUNE for the device's later launches.
+KCC_API kcc_status kcc_device_tune(kcc_device *device, kcc_tune_mode mode);
+
+// The other calls are about the signature of the kernel's latest launch: its sizes, integer arguments,
+// alignments and overlaps.
 
 enum { KCC_GENERAL = -1, KCC_UNPINNED = -2 }; // in place of a candidate's number
 
@@ -416,8 +427,15 @@ KCC_API kcc_status kcc_tuning_wait(kcc_kernel *kernel, kcc_tuning *tuning);
 // Says, for people, what the optimizer did and how each candidate fared. The caller frees `*text` with free.
 KCC_API kcc_status kcc_tuning_explain(kcc_kernel *kernel, char **text);
 
-// Makes all later launches run one candidate, counted from zero, or KCC_GENERAL, whatever KCC_TUNE says. A
-// launch with a new signature compiles it at once, and fails if it cannot. Candidate 0 always exists.
+typedef enum kcc_code { KCC_CODE_IR, KCC_CODE_PTX } kcc_code;
+
+// The text of the variant that launches use for now, which is compiled again for this. The caller frees
+// `*text` with free.
+KCC_API kcc_status kcc_tuning_code(kcc_kernel *kernel, kcc_code code, char **text);
+
+// Makes all later launches run one candidate, counted from zero, or KCC_GENERAL, whatever KCC_TUNE says. It
+// is not checked. A launch that it does not suit compiles it anew, and fails if it cannot. Candidate 0 always
+// exists.
 KCC_API kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate);
 
 // ---- Streams and events

@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -200,6 +201,19 @@ void cache_put(CacheKey key, Bytes value) {
     else
         log_line("cannot write to the cache: %s", strerror(errno));
     close(folder);
+}
+
+bool cache_lock(int *lock) {
+    *lock = cache_limit() ? folder_open(true) : -1;
+    if (*lock < 0 || flock(*lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
+    close(*lock);
+    return false;
+}
+
+void cache_unlock(int lock) {
+    if (lock < 0) return;
+    flock(lock, LOCK_UN); // a forked child may hold the descriptor too
+    close(lock);
 }
 
 static kcc_status cache_scan(size_t allowed, kcc_cache_info *info) {

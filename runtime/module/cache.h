@@ -16,3 +16,8 @@ CacheKey cache_key(const void *description, size_t size);
 Bytes cache_get(Arena *arena, CacheKey key);
 
 void cache_put(CacheKey key, Bytes value);
+
+// For an entry that is read, changed and written again. Never waits: it is false while another holds the
+// lock. If there is no cache, there is nothing to lock, and it is true.
+bool cache_lock(int *lock);
+void cache_unlock(int lock);

@@ -3,6 +3,7 @@
 #include "runtime/comm/queue.h"
 #include "runtime/core/device.h"
 #include "runtime/stream/graph.h"
+#include "runtime/tuner/tuner.h"
 
 // A point in a stream's work.
 typedef struct Place {
@@ -108,6 +109,7 @@ static kcc_status event_query(kcc_event *event, bool wait, bool *done, bool *rec
     *done = true;
     *recorded = place.stream != NULL;
     if (!place.stream) return KCC_OK;
+    if (wait && place.stream->completed != UINT64_MAX) tuning_pause(place.stream);
     kcc_status status = wait && queues_need_polling(device) ? queues_await(device, event->native) : KCC_OK;
     queues_poll(device);
     if (status == KCC_OK) status = device->backend->event_query(device, event->native, wait, done);
@@ -132,6 +134,7 @@ kcc_status kcc_event_sync(kcc_event *event) {
     REQUIRE(event);
     Delivery delivery = delivery_begin(event->object.device);
     TRY(event_query(event, true, &(bool){0}, &(bool){0}));
+    tuning_resume(event->object.device);
     deliver_event(&delivery, event);
     return delivery.status;
 }
@@ -156,6 +159,7 @@ kcc_status kcc_event_elapsed(kcc_event *start, kcc_event *stop, double *millisec
     if (!started || !stopped)
         return fail(KCC_ERROR_ARGUMENT, "the %s event was never recorded", started ? "stop" : "start");
     TRY(device->backend->event_elapsed(device, start->native, stop->native, milliseconds));
+    tuning_resume(device);
     deliver_event(&delivery, start);
     deliver_event(&delivery, stop);
     return delivery.status;

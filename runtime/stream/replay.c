@@ -5,9 +5,12 @@
 #include "runtime/stream/recording.h"
 #include "runtime/tuner/tuner.h"
 
+#include <stdalign.h>
+
 static const double least_command_seconds = 25e-6; // on average; a single launch leaves a gap of about 1 µs
 // The most device time to spend command by command, since some launches never settle.
 static const double most_singly_seconds = 30;
+enum { LEAST_REPLAYS = 1000 };
 
 static Work graph_work(const kcc_graph *graph) {
     return (Work){.command = {COMMAND_GRAPH, .native = graph->native},
@@ -15,12 +18,6 @@ static Work graph_work(const kcc_graph *graph) {
                   .resource_count = graph->resources.count,
                   .kernel = graph->kernels.data,
                   .may_fail = graph->may_fail};
-}
-
-static bool event_mark(kcc_stream *stream, void **event) {
-    kcc_device *device = stream->object.device;
-    return (*event || device->backend->event_create(device, true, event) == KCC_OK) &&
-           stream_submit(stream, &(Command){COMMAND_RECORD, .native = *event}) == KCC_OK;
 }
 
 static kcc_status replay_timed(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
@@ -44,7 +41,6 @@ static Replaying time_assess(kcc_graph *graph) {
                                        &milliseconds) != KCC_OK ||
         milliseconds / 1e3 < least_command_seconds * graph->commands.count)
         return REPLAY_FINAL;
-    enum { LEAST_REPLAYS = 1000 };
     graph->replays_left = LEAST_REPLAYS + (uint64_t)(most_singly_seconds * 1e3 / milliseconds);
     return REPLAY_SINGLY;
 }
@@ -86,7 +82,10 @@ static kcc_status leaders_adopt(void *context) {
     vec_each (unsettled, &graph->unsettled) {
         Command command = *graph->commands.items[unsettled->command];
         Dispatch dispatch;
-        adoption->held = recorded_launch_leader(unsettled->launch, command.data, &dispatch);
+        alignas(max_align_t) char slots[FUNCTION_MAX_SLOT_BYTES];
+        command.data = memcpy(slots, command.data, command.size);
+        adoption->held = recorded_launch_leader(unsettled->launch, slots, &dispatch);
+        command.size = dispatch.function->slot_bytes;
         if (adoption->held.owner) graph_hold(graph, adoption->held);
         object_release(adoption->held.owner);
         adoption->held.owner = NULL;
@@ -118,6 +117,10 @@ static kcc_status replay_singly(kcc_graph *graph, kcc_stream *stream, Replaying 
 // A graph is not replayed command by command while a kernel may be waiting for the host: unlike a graph's
 // launch, a copy to host memory or a long run of launches can block.
 static kcc_status replay_advance(kcc_graph *graph, kcc_stream *stream, Replaying *next) {
+    if (*next < REPLAY_SINGLY && tuning_is_immediate(graph->object.device)) {
+        *next = REPLAY_SINGLY;
+        graph->replays_left = LEAST_REPLAYS;
+    }
     if (*next == REPLAY_WARM) return replay_timed(graph, stream, next);
     if (*next == REPLAY_TIMED) *next = time_assess(graph);
     if (*next == REPLAY_SINGLY && device_is_quiescent(graph->object.device))

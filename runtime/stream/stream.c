@@ -83,6 +83,7 @@ static void stream_poll(kcc_stream *stream) {
 static kcc_status stream_await(kcc_stream *stream, const Copy *copy) {
     kcc_device *device = stream->object.device;
     TRY(stream_refuse_captured(stream));
+    if (stream->fault_log) tuning_pause(stream);
     uint64_t epoch = stream_end_epoch(stream),
              horizon = stream->fault_log ? fault_log_horizon(stream->fault_log) : 0;
     if (stream->fault_log && queues_need_polling(device)) stream_poll(stream);

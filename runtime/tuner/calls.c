@@ -1,6 +1,8 @@
 // The public calls. Each is about the entry of a kernel's latest launch.
-#include "runtime/tuner/entry.h"
 #include "runtime/tuner/explain.h"
+#include "runtime/tuner/history.h"
+#include "runtime/tuner/requests.h"
+#include "runtime/tuner/search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +11,26 @@
 typedef struct View {
     Tuner *tuner;
     const char *off_reason; // why there is no entry
-    TuningEntry *entry;
-    Variant variant;
-    const Geometry *geometry; // or NULL
+    Entry *entry;
+    const Fit *fit; // these three may be NULL
+    const ImageFacts *facts;
+    const Geometry *geometry;
 } View;
 
-static kcc_status view_open(View *view, kcc_kernel *kernel, Pace pace) {
+typedef enum Urgency { URGENCY_NONE, URGENCY_HURRY, URGENCY_WAIT } Urgency;
+
+static void entry_advance(Tuner *tuner, Entry *entry, Urgency urgency) {
+    if (urgency) {
+        entry->size_class->statistics.is_hurried = true;
+        entry->size_class->next_poll = 0;
+    }
+    search_step(tuner, &(Step){.entry = entry, .depth = urgency == URGENCY_WAIT ? STEP_WAIT : STEP_POLL});
+    if (urgency != URGENCY_WAIT || !entry->is_settled) return;
+    if (tuner->has_losers && device_is_quiescent(tuner->device)) search_sweep(tuner);
+    history_save(tuner, true);
+}
+
+static kcc_status view_open(View *view, kcc_kernel *kernel, Urgency urgency) {
     TRY(device_check(kernel->module->object.device));
     const Instance *instance = kernel->latest;
     if (!instance)
@@ -23,42 +39,52 @@ static kcc_status view_open(View *view, kcc_kernel *kernel, Pace pace) {
     Tuner *tuner = instance->tuner;
     int pin = kernel->pin;
     pthread_mutex_lock(&tuner->lock);
-    *view = (View){tuner, .off_reason = pin == KCC_UNPINNED ? tuner->off_reason : "the kernel is pinned"};
-    TuningEntry *entry = view->off_reason ? NULL : tuner->table.latest;
+    *view =
+        (View){tuner, .off_reason = pin == KCC_UNPINNED ? tuner_off_reason(tuner) : "the kernel is pinned"};
+    Entry *entry = view->off_reason ? NULL : tuner->table.latest;
     if (entry) {
-        entry_advance(tuner, entry, pace);
-        *view = (View){tuner, NULL, entry, entry_leader(entry), &entry->signature.geometry};
-        if (!entry->is_settled && !entry->stored && !tuner->store.has_compiler)
-            view->off_reason = "no variant is stored for this launch, and none can be compiled";
-    } else if (pin >= 0 && tuner->pin.variant.function) {
-        view->variant = tuner->pin.variant;
+        entry_advance(tuner, entry, urgency);
+        *view = (View){tuner, NULL, entry, &entry->leader, &entry->facts, &entry->signature.geometry};
+    } else if (pin >= 0 && tuner->pin.fit.variant) {
+        view->fit = &tuner->pin.fit;
+        view->facts = &tuner->pin.facts;
         view->geometry = &tuner->pin.signature.geometry;
     } else if (!view->off_reason) {
-        view->off_reason = "no launch has had any threads";
+        view->off_reason = tuner->classes.count == MAX_CLASSES ? "the kernel has too many size classes"
+                           : tuner->is_open                    ? "host memory ran out"
+                                                               : "no launch has had any threads";
     }
     return KCC_OK;
 }
 
 static void view_close(const View *view) { pthread_mutex_unlock(&view->tuner->lock); }
 
+static const Variant *view_variant(const View *view) { return view->fit ? view->fit->variant : NULL; }
+
 static kcc_tuning view_describe(const View *view) {
-    const TuningEntry *entry = view->entry;
-    const ImageVariant *variant = view->variant.function ? view->variant.function->image->variant : NULL;
-    kcc_tuning tuning = {.settled = !entry || view->off_reason || entry->is_settled,
-                         .candidates = variant ? variant_candidate_count(view->variant) : 0,
-                         .chosen = variant ? (int)variant->candidate : KCC_GENERAL};
-    if (entry && entry->is_settled) {
-        tuning.candidates = tuning.finished = entry->candidate_count;
-    } else if (entry && entry->search) {
-        tuning.candidates = entry->search->statistics.count;
-        tuning.finished = statistics_finished(&entry->search->statistics);
+    const Entry *entry = view->entry;
+    const Variant *variant = view_variant(view);
+    kcc_tuning tuning = {.settled = !entry || entry->is_settled,
+                         .candidates = variant ? variant_candidate_count(variant) : 0,
+                         .chosen = variant ? (int)variant->number : KCC_GENERAL};
+    if (!entry) return tuning;
+    const SizeClass *size_class = entry->size_class;
+    const Request *request = entry_has_choice(entry) ? NULL : requests_find(entry);
+    if (request && (int)request->count > tuning.candidates) tuning.candidates = (int)request->count;
+    for (int i = -1; candidate_next(size_class->candidates, &i);) {
+        const Variant *own = size_class->variants[i];
+        if (!variant_may_admit(own, &entry->facts)) continue;
+        if (!request && (int)own->count > tuning.candidates) tuning.candidates = (int)own->count;
+        tuning.finished += size_class->statistics.candidates[i].is_judged || variant_is_out(own);
     }
+    if (tuning.finished > tuning.candidates || (tuning.settled && (variant || !class_obstacle(size_class))))
+        tuning.finished = tuning.candidates;
     return tuning;
 }
 
-static kcc_status tuning_advance(kcc_kernel *kernel, Pace pace, kcc_tuning *tuning) {
+static kcc_status tuning_advance(kcc_kernel *kernel, Urgency urgency, kcc_tuning *tuning) {
     View view;
-    TRY(view_open(&view, kernel, pace));
+    TRY(view_open(&view, kernel, urgency));
     if (tuning) *tuning = view_describe(&view);
     view_close(&view);
     return KCC_OK;
@@ -68,59 +94,94 @@ kcc_status kcc_tuning_describe(kcc_kernel *kernel, kcc_tuning *tuning) {
     REQUIRE(kernel);
     REQUIRE(tuning);
     *tuning = (kcc_tuning){.chosen = KCC_GENERAL};
-    return kernel->latest ? tuning_advance(kernel, PACE_POLL, tuning) : KCC_OK;
+    return kernel->latest ? tuning_advance(kernel, URGENCY_NONE, tuning) : KCC_OK;
 }
 
 kcc_status kcc_tuning_start(kcc_kernel *kernel) {
     REQUIRE(kernel);
-    return tuning_advance(kernel, PACE_HURRY, NULL);
+    return tuning_advance(kernel, URGENCY_HURRY, NULL);
 }
 
 kcc_status kcc_tuning_wait(kcc_kernel *kernel, kcc_tuning *tuning) {
     REQUIRE(kernel);
-    return tuning_advance(kernel, PACE_WAIT, tuning);
+    return tuning_advance(kernel, URGENCY_WAIT, tuning);
 }
 
-typedef struct Explaining {
+// A text about a view, in the making.
+typedef struct Writing {
     View view;
+    kcc_code code;
     Text text;
-} Explaining;
+    Build build;
+} Writing;
 
-static kcc_status view_explain(void *context) {
-    const View *view = &((Explaining *)context)->view;
-    Text *text = &((Explaining *)context)->text;
-    const TuningEntry *entry = view->entry;
-    const Function *general = &view->tuner->instance->function;
-    const char *instance = general->image->instance;
-    text_format(text, "kernel: %s%s%s\ntuning: ", general->image->name, *instance ? " for " : "", instance);
-    if (view->off_reason || !entry)
-        text_format(text, "none, since %s\n", view->off_reason);
-    else if (entry->is_settled)
-        text_add(text, entry->is_restored ? "settled, in an earlier run\n" : "settled\n");
-    else
-        text_add(text, entry && entry->search && entry->search->batch
-                           ? "under way\n"
-                           : "not begun, since these launches have not yet taken long enough to repay it\n");
-    function_explain(text, view->tuner->device, view->variant.function ? view->variant.function : general,
-                     view->geometry);
-    if (entry && entry->is_settled)
-        text_add(text, entry->report);
-    else if (entry && entry->search)
-        search_report(text, entry->search);
+static kcc_status view_write(kcc_kernel *kernel, kcc_status (*write)(void *writing), kcc_code code,
+                             char **text) {
+    Arena arena = {0};
+    Writing writing = {.code = code, .text.arena = &arena};
+    TRY(view_open(&writing.view, kernel, URGENCY_NONE));
+    char *message = error_set_aside();
+    kcc_status status = error_put_back_unless(error_guard(write, &writing), message);
+    view_close(&writing.view);
+    if (status == KCC_OK && !(*text = strdup(text_string(&writing.text)))) status = fail_memory();
+    arena_free(&writing.build.arena);
+    arena_free(&arena);
+    return status;
+}
+
+static kcc_status explanation_write(void *context) {
+    const View *view = &((Writing *)context)->view;
+    Text *text = &((Writing *)context)->text;
+    const Entry *entry = view->entry;
+    const ImageKernel *image = view->tuner->instance->function.image;
+    text_format(text, "kernel: %s%s%s\n", image->name, *image->instance ? " for " : "", image->instance);
+    const char *reason = !entry               ? view->off_reason
+                         : view_variant(view) ? NULL
+                                              : entry_obstacle(view->tuner, entry);
+    text_format(text, "tuning: %s%s\n", reason ? "none, since " : "", reason ? reason : entry_state(entry));
+    fit_explain(text, view->tuner, view->fit, view->geometry);
+    if (entry) candidates_explain(text, view->tuner, entry);
     return KCC_OK;
 }
 
 kcc_status kcc_tuning_explain(kcc_kernel *kernel, char **text) {
     REQUIRE_RESULT(text);
     REQUIRE(kernel);
-    Arena arena = {0};
-    Explaining explaining = {.text.arena = &arena};
-    TRY(view_open(&explaining.view, kernel, PACE_POLL));
-    kcc_status status = error_guard(view_explain, &explaining);
-    view_close(&explaining.view);
-    if (status == KCC_OK && !(*text = strdup(explaining.text.data))) status = fail_memory();
-    arena_free(&arena);
-    return status;
+    return view_write(kernel, explanation_write, KCC_CODE_IR, text);
+}
+
+// Only machine code is kept, so the compiler builds the variant again.
+static kcc_status code_write(void *context) {
+    Writing *writing = context;
+    const Instance *instance = writing->view.tuner->instance;
+    const ImageKernel *image = instance->function.image;
+    const Variant *variant = view_variant(&writing->view);
+    Arena *arena = writing->text.arena;
+    if (!instance->unit->build.ir)
+        return fail(KCC_ERROR_UNAVAILABLE, "'%s' has only machine code: its module has no source or IR",
+                    image->name);
+    ImageFacts example = variant ? variant_example(arena, variant, writing->view.facts) : (ImageFacts){0};
+    CompilerRequest request = variant_request(arena, instance, &example, variant ? &variant->plan : NULL, 0);
+    request.emit = writing->code == KCC_CODE_PTX ? COMPILER_EMIT_PTX : COMPILER_EMIT_FINISHED_IR;
+    if (!variant) {
+        const CompilerOptions *options = &instance->unit->module->request.options;
+        request.variant = NULL;
+        request.only = image->name;
+        request.options.no_optimize = options->no_optimize;
+        request.launches = image->assumes_small ? IMAGE_SMALL_LAUNCHES : IMAGE_ANY_LAUNCHES;
+    }
+    TRY(build_obtain(&request, false, &writing->build));
+    text_append(&writing->text, writing->build.image.data, writing->build.image.size);
+    return KCC_OK;
+}
+
+kcc_status kcc_tuning_code(kcc_kernel *kernel, kcc_code code, char **text) {
+    REQUIRE_RESULT(text);
+    REQUIRE(kernel);
+    if ((unsigned)code > KCC_CODE_PTX) return fail(KCC_ERROR_ARGUMENT, "there is no form of code %d", code);
+    if (code == KCC_CODE_PTX && !kernel->module->object.device->info.is_gpu)
+        return fail(KCC_ERROR_UNAVAILABLE, "only a GPU's kernels have PTX");
+    return view_write(kernel, code_write, code, text);
 }
 
 kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate) {

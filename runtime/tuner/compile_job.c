@@ -49,18 +49,20 @@ bool compile_job_receive(Arena *arena, int file, CompileJob *job) {
     return job->request.text && slots.size == variant->facts.slot_count * sizeof(ImageSlotFact);
 }
 
-bool reply_send(Arena *scratch, int file, const Build *build, const char *error) {
+bool reply_send(Arena *scratch, int file, const CompileReply *reply) {
     Text packed = {.arena = scratch}, text = packed;
-    if (build) build_pack(&packed, build);
-    field_add_string(&text, error);
+    if (!reply->error) build_pack(&packed, &reply->build);
+    field_add(&text, &reply->key, sizeof reply->key);
+    field_add_string(&text, reply->error);
     field_add(&text, packed.data, packed.length);
     return text_send(file, &text);
 }
 
-bool reply_receive(int file, size_t offset, Build *build, const char **error) {
-    Bytes rest = rest_read(&build->arena, file, offset);
+bool reply_receive(int file, size_t offset, CompileReply *reply) {
+    Bytes rest = rest_read(&reply->build.arena, file, offset);
+    if (!field_copy(&rest, &reply->key, sizeof reply->key)) return false;
     const char *reason = field_take(&rest).data;
     Bytes packed = field_take(&rest);
-    if (packed.data && !packed.size) *error = reason;
-    return packed.data && (!packed.size || build_unpack(packed, build));
+    reply->error = packed.size ? NULL : reason;
+    return packed.data && (!packed.size || build_unpack(packed, &reply->build));
 }

@@ -10,15 +10,21 @@
 typedef struct CompileJob {
     CompilerRequest request; // for a candidate, by its number
     bool uses_cache;
+    bool may_outlive; // the program, to finish the build for the cache
     pid_t parent;
 } CompileJob;
+
+typedef struct CompileReply {
+    CacheKey key;      // of the build in the cache, or zero
+    const char *error; // NULL if there is a build
+    Build build;
+} CompileReply;
 
 // Returns where the reply will begin, or zero on failure.
 size_t compile_job_send(Arena *scratch, int file, const CompileJob *job);
 bool compile_job_receive(Arena *arena, int file, CompileJob *job);
 
-// A build, or with none the reason.
-bool reply_send(Arena *scratch, int file, const Build *build, const char *error);
+bool reply_send(Arena *scratch, int file, const CompileReply *reply);
 
-// False if there is no whole reply. Else it fills the build, or sets `*error` to a string in its arena.
-bool reply_receive(int file, size_t offset, Build *build, const char **error);
+// False if there is no whole reply. All of it lives in the build's arena.
+bool reply_receive(int file, size_t offset, CompileReply *reply);

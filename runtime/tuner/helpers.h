@@ -3,47 +3,56 @@
 #pragma once
 
 #include "runtime/tuner/compile_job.h"
-#include "runtime/tuner/statistics.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 enum { MAX_HELPERS = 16 };
 
-typedef struct Batch Batch;
+typedef struct Job Job;
 
 typedef struct Helpers {
-    pthread_mutex_t lock; // guards the batches too
+    pthread_mutex_t lock; // guards the jobs too
     pthread_cond_t changed;
-    Batch *batches; // oldest first
-    int limit, thread_count;
+    Job *queue; // highest priority first
+    int limit, thread_count, unfinished;
     bool is_stopping;
     pthread_t threads[MAX_HELPERS];
 } Helpers;
 
-void helpers_start(Helpers *helpers);
-void helpers_stop(Helpers *helpers); // after the last batch is cancelled
+// The compile of one candidate.
+struct Job {
+    Arena arena;
+    CompileJob message;
+    uint32_t candidate;
+    double priority;
+    Job *next; // for its owner
 
-// What became of one candidate.
-typedef struct Outcome {
-    Build build;          // its holder frees the arena
+    // What became of it, once `is_done`.
+    CompileReply reply;
     const char *error;    // or NULL
     bool is_inconclusive; // the helper gave no reply, so another process may have better luck
     double seconds;       // of processor time
-} Outcome;
+    atomic_bool is_done;
 
-// The candidates of one request, which must outlive the batch. None is compiled until it is allowed.
-Batch *batch_create(Arena *arena, Helpers *helpers, const CompilerRequest *request, bool uses_cache);
+    Helpers *helpers; // NULL until it is started
+    Job *next_queued;
+    char *program, **environment;
+    pid_t process; // while it may be killed
+    int file;
+    bool is_cancelled;
+};
 
-// Lets the first `allowed` candidates be compiled.
-void batch_allow(Batch *batch, int allowed);
+void helpers_start(Helpers *helpers);
+void helpers_stop(Helpers *helpers); // after the last job is freed
 
-// How many candidates there are, or zero while that is unknown. Bit N of `*ready` says that N can be taken.
-int batch_poll(Batch *batch, unsigned *ready);
+// Queues a job, from calloc, whose message, candidate and priority are set. Allocates in its arena.
+void job_start(Job *job, Helpers *helpers);
 
-Outcome batch_take(Batch *batch, int candidate);
+void job_wait(Job *job);
 
-// Waits for all that are allowed.
-void batch_wait(Batch *batch);
+// Kills its helper, and does not wait.
+void job_cancel(Job *job);
 
-// Kills its helpers, and frees what was not taken.
-void batch_cancel(Batch *batch);
+// Cancels it too.
+void job_free(Job *job);

@@ -1,15 +1,28 @@
-// What the tuners of one device share: the settings and the helpers.
+// What the tuners of one device share: the settings, the budget, the helpers and the pacer.
 #pragma once
 
 #include "runtime/module/kernel.h"
+#include "runtime/tuner/budget.h"
 #include "runtime/tuner/helpers.h"
+#include "runtime/tuner/pacer.h"
 #include "runtime/tuner/tuner.h"
 
-typedef enum TuneMode { TUNE_AUTO, TUNE_NOW, TUNE_OFF } TuneMode;
-
 struct Tuning {
-    TuneMode mode;
+    _Atomic kcc_tune_mode mode;
     Helpers helpers;
-    pthread_mutex_t resume_lock; // keeps `deferred` alive; taken before a tuner's own
-    _Atomic(Tuner *) deferred;   // has code to load when the program next waits
+    Pacer pacer;
+    atomic_int eager_classes; // the size classes that expect a trial soon
+
+    atomic_flag budget_lock;
+    Budget budget;
+    int64_t birth; // from when the process's age counts
+
+    pthread_mutex_t lock; // guards the list; a tuner's lock is only ever tried under it
+    Tuner *tuners;
+    atomic_bool has_chores; // one of them has something to do when the program waits
 };
+
+// These are in seconds.
+double tuning_credit(Tuning *tuning);
+void tuning_earn(Tuning *tuning, double launched, double saved);
+void tuning_spend(Tuning *tuning, double seconds);

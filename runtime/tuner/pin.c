@@ -1,29 +1,41 @@
 // A pinned launch hides nothing: whatever is wrong with its candidate is the launch's error.
 #include "runtime/tuner/pin.h"
 
+#include "runtime/tuner/facts.h"
+
 typedef struct Pinning {
     Pin *pin;
     const Instance *instance;
     const LaunchSignature *launched;
     const ImagePlan *plan;
-    Build build;
 } Pinning;
 
 static kcc_status pin_build(void *context) {
-    Pinning *pinning = context;
+    const Pinning *pinning = context;
+    const Instance *instance = pinning->instance;
     Pin *pin = pinning->pin;
-    const LaunchSignature *launched = pinning->launched;
-    pin->signature.roles = arena_array(&pin->arena, uint8_t, launched->count);
-    pin->signature.words = arena_array(&pin->arena, int64_t, launched->count);
-    signature_copy(&pin->signature, launched, launched->roles);
+    Variant *variant = &pin->variant;
+    pin->signature = signature_copy(&pin->arena, pinning->launched);
+    pin->slots = arena_array(&pin->arena, ImageSlotFact, pin->signature.count);
+    pin->facts = signature_facts(&pin->signature, instance->unit->object.device, pin->slots);
+    variant->example = facts_copy(&pin->arena, &pin->facts);
     CompilerRequest request =
-        variant_request(&pin->arena, pinning->instance, launched, pinning->plan, pin->candidate);
-    TRY(build_obtain(&request, pinning->instance->unit->module->uses_cache, &pinning->build));
-    return variant_load(pinning->instance, &launched->geometry, &pinning->build, &pin->variant);
+        variant_request(&pin->arena, instance, &variant->example, pinning->plan, pin->candidate);
+    TRY(build_obtain(&request, instance->unit->module->uses_cache, &variant->build));
+    TRY(variant_adopt(instance, variant, &variant->build));
+    if (!variant_admits(instance, variant, &variant->example, &pin->fit))
+        return fail(KCC_ERROR_UNAVAILABLE, "candidate %u cannot run this launch", pin->candidate);
+    TRY(variant_load(instance, variant, true)); // a graph may hold the unit for longer than the pin does
+    return fit_check(instance, &pin->fit, &pin->signature.geometry);
 }
 
-bool pin_holds(const Pin *pin, const LaunchSignature *launched, uint32_t candidate) {
-    return pin->variant.unit && pin->candidate == candidate && signature_admits(&pin->signature, launched);
+bool pin_serves(Pin *pin, const Instance *instance, const LaunchSignature *launched, uint32_t candidate) {
+    if (!pin->fit.variant || pin->candidate != candidate) return false;
+    if (signature_equals(&pin->signature, launched)) return true;
+    signature_assign(&pin->signature, launched);
+    pin->facts = signature_facts(launched, instance->unit->object.device, pin->slots);
+    return pin->variant.plan.any_size && variant_admits(instance, &pin->variant, &pin->facts, &pin->fit) &&
+           fit_check(instance, &pin->fit, &launched->geometry) == KCC_OK;
 }
 
 kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature *launched,
@@ -34,13 +46,14 @@ kcc_status pin_update(Pin *pin, const Instance *instance, const LaunchSignature 
                     "'%s' has no candidates: its module was loaded without source or IR",
                     instance->function.image->name);
     pin->candidate = candidate;
-    Pinning pinning = {pin, instance, launched, plan, .build = {.ir = NULL}};
-    kcc_status status = error_guard(pin_build, &pinning);
-    arena_free(&pinning.build.arena);
+    kcc_status status = error_guard(pin_build, &(Pinning){pin, instance, launched, plan});
+    if (status != KCC_OK) pin_clear(pin);
     return status;
 }
 
 void pin_clear(Pin *pin) {
-    variant_release(&pin->variant);
+    variant_unload(&pin->variant);
+    arena_free(&pin->variant.build.arena);
     arena_free(&pin->arena);
+    *pin = (Pin){0};
 }

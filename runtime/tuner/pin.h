@@ -7,11 +7,15 @@
 typedef struct Pin {
     Arena arena;
     LaunchSignature signature;
+    ImageFacts facts;
+    ImageSlotFact *slots;
     uint32_t candidate;
     Variant variant;
+    Fit fit; // has no variant unless that is ready
 } Pin;
 
-bool pin_holds(const Pin *pin, const LaunchSignature *launched, uint32_t candidate);
+// Whether it holds this candidate, and that can run the launch. If so, the pin is now about that launch.
+bool pin_serves(Pin *pin, const Instance *instance, const LaunchSignature *launched, uint32_t candidate);
 
 // Makes the pin hold this candidate for this launch, compiling it in the process. `plan` is NULL, or what the
 // number stands for.

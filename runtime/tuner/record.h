@@ -1,9 +1,8 @@
 // The record of a tuning run, for `kcc --tuned`.
 #pragma once
 
-#include "image/tuning_record.h"
+#include "runtime/tuner/state.h"
 
-#include <kcc.h>
-
-// Appends to the file that KCC_TUNE_RECORD names, if any. Call it under error_guard.
-kcc_status record_choice(Arena *scratch, const ImageChoice *choice);
+// Tells the log and the file that KCC_TUNE_RECORD names what a settled entry runs. Returns false if they
+// already know that of its class. Allocates in the arena.
+bool entry_record(Arena *scratch, Tuner *tuner, const Entry *entry);

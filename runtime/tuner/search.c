@@ -1,169 +1,424 @@
-// Nothing here waits for a helper or for the device, but for loading and unloading.
+// Which candidates admit a launch is found out lazily: each is taken to, until it is about to lead or to be
+// tried. So a launch with new sizes arranges one variant, and a later run reads only its winner.
 #include "runtime/tuner/search.h"
 
-#include "runtime/core/log.h"
-#include "runtime/tuner/per_device.h"
+#include "runtime/tuner/history.h"
+#include "runtime/tuner/record.h"
+#include "runtime/tuner/requests.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
-// What a candidate costs the program: starting its helper, and the gaps in the device's work while its code
-// is loaded and unloaded. Where kernels or their launches need every core, the compile itself counts too.
-static const double load_price = 3e-3, usual_compile = 0.15;
+enum { LONGEST_GAP = 128 }; // between polls, in launches
+enum { GROWTH = 4 };        // of the launches between measures, and between rechecks
 
-static kcc_device *search_device(const Search *search) { return search->trials.device; }
+// In seconds of device time.
+static const double poll_gap = 0.2e-3;
+static const double least_awaited = 100e-6; // the device idles for some microseconds after a wait
+static const double least_news = 5e-3;
 
-static double compile_price(const Search *search, double seconds) {
-    int cores = search_device(search)->tuning->helpers.limit;
-    return search_device(search)->info.is_gpu && cores > 1 ? 0 : seconds / cores;
+static const double eager_promise = 0.1; // a step whose gain is this part of its price will soon be due
+static const double choice_ratio = 0.5;  // for a record's choice, which is not timed
+
+typedef struct Search {
+    Tuner *tuner;
+    Step *step;
+    Entry *entry;
+    SizeClass *size_class;
+    bool is_open;   // something is still to be compiled or tried
+    double promise; // the best gain over price among that
+    Arena scratch;
+} Search;
+
+const char *class_obstacle(const SizeClass *size_class) {
+    return size_class->setbacks >= MOST_SETBACKS && !size_class->refusal ? size_class->setback
+                                                                         : size_class->refusal;
 }
 
-Search *search_create(const Instance *instance, const LaunchSignature *signature) {
-    Search *search = calloc(1, sizeof *search);
-    if (!search) return NULL;
-    search->instance = instance;
-    search->signature = signature;
-    search->statistics.leader = KCC_GENERAL;
-    search->trials.device = instance->unit->object.device;
-    return search;
+static Field search_field(const Search *search) {
+    const SizeClass *size_class = search->size_class;
+    Field field = class_field(size_class, search->entry->refused);
+    if (search->tuner->needs_rehearsals)
+        field.check_overhead = size_class->rehearsal_overhead + search->entry->time;
+    return field;
 }
 
-void search_stop(Search *search) {
-    if (search->batch) batch_cancel(search->batch);
-    search->batch = NULL;
-}
+typedef enum Readiness { READY, UNFIT, BLOCKED } Readiness;
 
-void search_free(Search *search) {
-    if (!search) return;
-    search_stop(search);
-    for (int i = 0; i < MAX_CANDIDATES; i++) variant_release(&search->candidates[i].variant);
-    trials_free(&search->trials);
-    arena_free(&search->arena);
-    free(search);
-}
-
-void search_unload_losers(Search *search) {
-    for (int i = 0; i < search->statistics.count; i++)
-        if (search->statistics.candidates[i].stage >= STAGE_BEATEN)
-            variant_release(&search->candidates[i].variant);
-}
-
-// Trials come first: a candidate that wins pays for the rest.
-static void search_request_compiles(Search *search) {
-    Statistics *statistics = &search->statistics;
-    int allowed = search->allowed, count = statistics->count ? statistics->count : MAX_CANDIDATES;
-    double price = load_price + compile_price(search, usual_compile);
-    while (allowed < count && statistics_spend(statistics, price, allowed ? 2 * statistics->general_time : 0))
-        allowed++;
-    if (allowed == search->allowed) return;
-    if (!search->batch) {
-        CompilerRequest request =
-            variant_request(&search->arena, search->instance, search->signature, NULL, 0);
-        search->batch = batch_create(&search->arena, &search_device(search)->tuning->helpers, &request,
-                                     search->instance->unit->module->uses_cache);
-        log_line("tuning %s", search->instance->function.image->symbol);
+// Loads a variant that admits the launch. If that cannot be done now, the program's next wait is a chance.
+static Readiness fit_ready(Search *search, const Fit *fit) {
+    Tuner *tuner = search->tuner;
+    Variant *variant = fit->variant;
+    const Geometry *geometry = &search->entry->signature.geometry;
+    if (!variant->unit && fit_check(tuner->instance, fit, geometry) == KCC_OK) {
+        if (!device_is_quiescent(tuner->device)) return BLOCKED;
+        int64_t begun = system_nanoseconds();
+        if (variant_load(tuner->instance, variant, false) != KCC_OK)
+            variant_drop(tuner->instance, variant, false);
+        int64_t taken = system_nanoseconds() - begun;
+        tuner->device->tuning->pacer.held += taken;
+        class_spend(tuner, search->size_class,
+                    variant->preset && variant->preset->is_ptx ? (double)taken / 1e9
+                                                               : variant_load_price(variant));
     }
-    batch_allow(search->batch, search->allowed = allowed);
+    return variant->unit && fit_check(tuner->instance, fit, geometry) == KCC_OK ? READY : UNFIT;
 }
 
-void search_update(Search *search, uint64_t launches) {
-    trials_collect(&search->trials, &search->statistics, false);
-    search->launches = launches;
-    if (search->statistics.general_time) {
-        statistics_earn(&search->statistics, launches - search->credited);
-        search->credited = launches;
-    }
-    search_request_compiles(search);
-}
-
-// A bit for each candidate that is ready to load.
-static unsigned search_ready_mask(Search *search) {
-    unsigned ready = 0;
-    if (search->batch) search->statistics.count = batch_poll(search->batch, &ready);
-    return ready & ((1U << search->statistics.count) - 1);
-}
-
-bool search_has_ready(Search *search) { return search_ready_mask(search); }
-
-static const char *search_keep(Search *search, const char *text) {
-    return arena_string(&search->arena, text, strlen(text));
-}
-
-static void error_keep(void *context) {
-    Search *search = context;
-    for (int i = 0; i < search->statistics.count; i++) {
-        if (search->statistics.candidates[i].stage != STAGE_FAILED || search->candidates[i].error) continue;
-        search->candidates[i].error =
-            arena_string(&search->arena, kcc_last_error(), strcspn(kcc_last_error(), "\n"));
-    }
-}
-
-void search_drop(Search *search, int candidate, bool is_transient) {
-    search->is_inconclusive |= is_transient;
-    log_line("dropped candidate %d of %s: %s", candidate, search->instance->function.image->symbol,
-             kcc_last_error());
-    statistics_drop(&search->statistics, candidate);
-    (void)arena_try(error_keep, search);
-}
-
-static void search_load_candidate(Search *search, int candidate) {
-    Candidate *loaded = &search->candidates[candidate];
-    Outcome outcome = batch_take(search->batch, candidate);
-    search->statistics.credit -= compile_price(search, outcome.seconds - usual_compile);
-    kcc_status status = outcome.error ? fail(KCC_ERROR_COMPILE, "%s", outcome.error)
-                                      : variant_load(search->instance, &search->signature->geometry,
-                                                     &outcome.build, &loaded->variant);
-    arena_free(&outcome.build.arena);
-    if (status != KCC_OK) {
-        search_drop(search, candidate,
-                    outcome.is_inconclusive || status == KCC_ERROR_MEMORY || status == KCC_ERROR_DEVICE);
-        return;
-    }
-    const Function *function = loaded->variant.function;
-    // On a GPU a bad tile shows by spilling registers. On the cpu nothing gives it away.
-    bool is_suspect =
-        !search_device(search)->info.is_gpu || function->local_bytes > search->instance->function.local_bytes;
-    search->statistics.candidates[candidate] =
-        (CandidateStatistics){.stage = STAGE_ON_TRIAL, .is_suspect = is_suspect};
-    loaded->registers = function->registers;
-    loaded->title = plan_print(&search->arena, &function->image->variant->plan);
-    if (!search->explanation) search->explanation = search_keep(search, function->image->explanation);
-}
-
-void search_load(Search *search) {
-    unsigned ready = search_ready_mask(search);
-    for (int i = 0; i < search->statistics.count; i++)
-        if (ready >> i & 1) search_load_candidate(search, i);
-}
-
-// Until there are trials, the kernel is measured again now and then, in case its work has changed.
-static bool search_wants_measure(Search *search) {
-    if (search->batch || search->trials.count || search->launches < search->next_measure) return false;
-    search->next_measure = 4 * search->launches;
-    return true;
-}
-
-void search_schedule_trial(Search *search) {
-    Pairing pairing = {.challenger = KCC_GENERAL, .incumbent = KCC_GENERAL};
-    if (trials_open(&search->trials) || search->trials.count == MAX_TRIALS) return;
-    if (search_wants_measure(search) || statistics_pick(&search->statistics, &pairing))
-        trials_begin(&search->trials, pairing);
-}
-
-bool search_next_trial(Search *search, int *candidate) {
-    const Trial *trial = trials_open(&search->trials);
-    if (!trial) return false;
-    *candidate = trial_next_candidate(trial);
-    if (*candidate == KCC_GENERAL || search->statistics.candidates[*candidate].stage < STAGE_BEATEN)
+static bool candidate_admits(Search *search, int candidate, Fit *fit) {
+    Entry *entry = search->entry;
+    if (variant_admits(search->tuner->instance, search->size_class->variants[candidate], &entry->facts, fit))
         return true;
-    trials_cancel_open(&search->trials, &search->statistics);
+    entry->refused |= candidate_bit(candidate);
     return false;
 }
 
-Variant search_variant(const Search *search, int candidate) {
-    return candidate == KCC_GENERAL ? (Variant){0} : search->candidates[candidate].variant;
+// On a GPU a bad tile shows by spilling registers.
+static Readiness candidate_ready(Search *search, int candidate, const Fit *fit) {
+    Readiness readiness = fit_ready(search, fit);
+    if (readiness == UNFIT) search->entry->refused |= candidate_bit(candidate);
+    if (readiness != READY) return readiness;
+    CandidateStatistics *own = &search->size_class->statistics.candidates[candidate];
+    own->is_suspect = fit->variant->function->local_bytes > search->tuner->instance->function.local_bytes;
+    own->load_price = 0;
+    return READY;
 }
 
-bool search_is_over(const Search *search) {
-    return search->statistics.count && statistics_finished(&search->statistics) == search->statistics.count;
+static bool choice_take(Search *search, Fit *fit) {
+    if (!pool_choice(&search->tuner->pool, &search->entry->facts, fit)) return false;
+    Readiness readiness = fit_ready(search, fit);
+    search->entry->is_blocked |= readiness == BLOCKED;
+    return readiness == READY;
+}
+
+static int candidate_take(Search *search, Fit *fit) {
+    for (Field field = search_field(search);;) {
+        int leader = statistics_leader(&search->size_class->statistics, &field);
+        if (leader == KCC_GENERAL) return leader;
+        Readiness readiness =
+            candidate_admits(search, leader, fit) ? candidate_ready(search, leader, fit) : UNFIT;
+        if (readiness == READY) return leader;
+        search->entry->is_blocked |= readiness == BLOCKED;
+        field.admitting &= ~candidate_bit(leader);
+    }
+}
+
+static double entry_ratio(const Entry *entry) {
+    return entry_has_choice(entry) ? choice_ratio
+                                   : statistics_ratio(&entry->size_class->statistics, entry->candidate);
+}
+
+static void entry_price(Entry *entry) {
+    const Statistics *statistics = &entry->size_class->statistics;
+    double ratio = entry_ratio(entry);
+    entry->time = statistics->general_time * ratio;
+    entry->saving = entry_has_choice(entry) ? 0 : statistics_useful_time(statistics) * (1 - ratio);
+}
+
+// A request that is forgotten frees its candidates' numbers, so what was refused is found out anew.
+static void leader_choose(Search *search) {
+    Entry *entry = search->entry;
+    if (entry->version == search->tuner->version && !entry->is_blocked) return;
+    entry->leader.variant = NULL;
+    entry->candidate = KCC_GENERAL;
+    entry->is_settled = entry->is_blocked = false;
+    entry->refused = 0;
+    Fit fit;
+    if (choice_take(search, &fit) || (entry->candidate = candidate_take(search, &fit)) != KCC_GENERAL)
+        entry->leader = fit;
+    if (entry->is_blocked) tuner_note_chore(search->tuner);
+    entry->version = search->tuner->version;
+    entry_price(entry);
+}
+
+// Offers the class the embedded variants and those of other classes, once it is worth reading them.
+static void pool_offer(Search *search) {
+    Tuner *tuner = search->tuner;
+    Entry *entry = search->entry;
+    SizeClass *size_class = search->size_class;
+    for (; entry->enrolled < tuner->pool.variants.count; entry->enrolled++) {
+        Variant *variant = tuner->pool.variants.items[entry->enrolled];
+        if (variant->classes & size_class->bit || variant_is_out(variant) ||
+            !variant_may_admit(variant, &entry->facts))
+            continue;
+        if (!variant->image && !size_class->statistics.is_hurried) {
+            static const double reading_price = 0.5e-3;
+            Field field = {0};
+            Offer offer = statistics_compile_offer(&size_class->statistics, &field, 0, reading_price);
+            search->is_open |= offer.gain < offer.price;
+            if (offer.gain < offer.price) return;
+        }
+        Fit fit;
+        if (variant_admits(tuner->instance, variant, &entry->facts, &fit)) class_enrol(size_class, variant);
+    }
+}
+
+// Code from an older kcc does not give its effects, but a variant that this one built from it does.
+static void reach_find(Search *search, const Variant *described) {
+    const Step *step = search->step;
+    SizeClass *size_class = search->size_class;
+    Reach *reach = &step->next->reach;
+    if (step->reach)
+        *reach = *step->reach;
+    else
+        reach_take(reach, step->launch, described ? described->image : step->launch->image);
+    size_class->refusal = reach->is_unknown && !described ? NULL : reach->refusal;
+    if (reach->refusal) return;
+    size_class->overhead = replay_overhead(search->tuner->device, reach, false);
+    size_class->rehearsal_overhead = replay_overhead(search->tuner->device, reach, true);
+}
+
+// Makes the launch a trial of `next->challenger`, unless something stands in the way.
+static void trial_schedule(Search *search, Pairing pairing) {
+    NextTrial *next = search->step->next;
+    kcc_stream *stream = search->step->launch->stream;
+    if (next->reach.is_unknown) reach_find(search, next->challenger.variant);
+    if (next->reach.refusal || !device_is_quiescent(search->tuner->device)) return;
+    bool must_rehearse = pairing.is_check && search->tuner->needs_rehearsals;
+    bool rehearses = must_rehearse || search->step->depth == STEP_WAIT;
+    const char *hindrance = replay_prepare(stream, &next->reach, rehearses);
+    if (hindrance && rehearses && !must_rehearse)
+        hindrance = replay_prepare(stream, &next->reach, rehearses = false);
+    if (hindrance) {
+        class_set_back(search->size_class, hindrance);
+        return;
+    }
+    next->kind = rehearses ? NEXT_REHEARSAL : NEXT_REPLAY;
+    next->pairing = pairing;
+    next->is_against_general = pairing.incumbent == KCC_GENERAL;
+    next->is_awaited = entry_awaits_check(search->entry) ||
+                       (!search->entry->leader.variant && search->entry->time >= least_awaited);
+}
+
+static bool search_may_try(const Search *search) {
+    return search->step->launch && !search->size_class->trial.is_pending && !search->step->next->kind;
+}
+
+// Loading waits for all that is queued, which a program with work of its own cannot afford.
+static bool search_may_load(const Search *search) {
+    return search->step->follows_wait || search->size_class->statistics.is_hurried ||
+           !pacer_is_paused(&search->tuner->device->tuning->pacer);
+}
+
+// Loading a candidate can show that it is riskier than was thought, so it is then proposed again.
+static void candidates_try(Search *search) {
+    SizeClass *size_class = search->size_class;
+    Pairing pairing;
+    for (Field field;
+         field = search_field(search), statistics_propose(&size_class->statistics, &field, &pairing);) {
+        Fit fit;
+        if (!candidate_admits(search, pairing.challenger, &fit)) continue;
+        CandidateStatistics before = size_class->statistics.candidates[pairing.challenger];
+        bool is_due =
+            (search_may_try(search) || (search->step->follows_wait && search->entry->awaits_load)) &&
+            class_affords(search->tuner, size_class, pairing.offer);
+        Readiness readiness = is_due && (fit.variant->unit || search_may_load(search))
+                                  ? candidate_ready(search, pairing.challenger, &fit)
+                                  : BLOCKED;
+        if (is_due) search->entry->awaits_load = readiness == BLOCKED;
+        if (readiness == UNFIT ||
+            before.is_suspect != size_class->statistics.candidates[pairing.challenger].is_suspect)
+            continue;
+        search->is_open = true;
+        search->promise = fmax(search->promise, pairing.offer.gain / pairing.offer.price);
+        if (readiness == BLOCKED || !search_may_try(search)) return;
+        pairing.offer.price -= before.load_price;
+        search->step->next->challenger = fit;
+        trial_schedule(search, pairing);
+        return;
+    }
+}
+
+// Other sizes take other paths, and the data of a first launch may have been all zeros.
+static void leader_recheck(Search *search) {
+    Entry *entry = search->entry;
+    SizeClass *size_class = search->size_class;
+    if (!entry->leader.variant || !search_may_try(search)) return;
+    if (!entry_awaits_check(entry)) {
+        double overhead = search_field(search).check_overhead;
+        if (!size_class->next_check)
+            size_class->next_check =
+                size_class->launches + 1 +
+                statistics_recheck_gap(&size_class->statistics, entry_ratio(entry), overhead);
+        if (size_class->launches < size_class->next_check) return;
+        size_class->next_check = GROWTH * size_class->launches;
+    }
+    search->step->next->challenger = entry->leader;
+    trial_schedule(search, (Pairing){entry->candidate, KCC_GENERAL, .is_check = true});
+}
+
+// Until there are trials, the kernel is measured again now and then, in case its work has changed.
+static void leader_measure(Search *search) {
+    SizeClass *size_class = search->size_class;
+    bool is_known = size_class->statistics.general_time;
+    if (!search_may_try(search) || size_class->statistics.is_hurried) return;
+    if (is_known && (size_class->launches < size_class->next_measure || size_class->has_had_trials)) return;
+    size_class->next_measure = GROWTH * size_class->launches;
+    NextTrial *next = search->step->next;
+    next->kind = NEXT_MEASURE;
+    next->pairing = (Pairing){KCC_GENERAL, .incumbent = search->entry->candidate};
+    next->is_against_general = false;
+    next->is_awaited = !is_known;
+}
+
+static void compiles_advance(Search *search) {
+    const Step *step = search->step;
+    bool may_ask = step->depth >= STEP_SPEND || search->size_class->statistics.is_hurried;
+    for (;;) {
+        Field field = search_field(search);
+        bool is_open = requests_advance(search->tuner, search->entry, &field, may_ask, &search->promise);
+        if (step->depth < STEP_WAIT || !class_is_compiling(search->size_class)) {
+            search->is_open |= is_open;
+            return;
+        }
+        requests_collect(search->tuner, search->size_class, true);
+    }
+}
+
+static void contest_advance(Search *search) {
+    const Statistics *statistics = &search->size_class->statistics;
+    if (!search->tuner->has_compiler && !search->tuner->pool.variants.count) return;
+    if (statistics->general_time || statistics->is_hurried) {
+        pool_offer(search);
+        compiles_advance(search);
+        leader_choose(search);
+        if (!search->entry->is_blocked) candidates_try(search);
+    } else {
+        search->is_open = true;
+    }
+    if (search->is_open) leader_measure(search);
+}
+
+void class_set_eager(Tuner *tuner, SizeClass *size_class, bool is_eager) {
+    if (size_class->is_eager == is_eager) return;
+    size_class->is_eager = is_eager;
+    if ((tuner->device->tuning->eager_classes += is_eager ? 1 : -1) == 0) replay_retire(tuner->device);
+}
+
+// The gap is irregular, so that no signature of a cycle is always passed over.
+static void poll_schedule(const Entry *entry) {
+    SizeClass *size_class = entry->size_class;
+    uint64_t most =
+        entry->time ? (uint64_t)fmin(poll_gap / entry->time, LONGEST_GAP) : size_class->launches / 8;
+    if (size_class->statistics.is_hurried && !entry->is_settled) most = 0;
+    size_class->next_poll =
+        size_class->launches + 1 + (size_class->launches * 0x9e3779b97f4a7c15 >> 40) % (most + 1);
+}
+
+static void search_conclude(Search *search) {
+    Tuner *tuner = search->tuner;
+    Entry *entry = search->entry;
+    SizeClass *size_class = search->size_class;
+    bool was_settled = entry->is_settled;
+    entry->is_settled = !search->is_open && !entry->is_blocked;
+    entry->awaits_load &= search->is_open;
+    entry_price(entry);
+    class_set_eager(tuner, size_class, search->promise >= eager_promise && !size_class->setbacks);
+    if (search->step->launch) poll_schedule(entry);
+    if (class_is_compiling(size_class) || entry->awaits_load) tuner_note_chore(tuner);
+    double unsaved = (double)(size_class->launches - size_class->saved_at);
+    if (search->is_open && unsaved * entry->time >= least_news && unsaved >= (double)size_class->saved_at)
+        tuner_note_news(tuner, NEWS_TIMES);
+    if (was_settled || !entry->is_settled || !entry_record(&search->scratch, tuner, entry)) return;
+    if (!size_class->has_had_trials) return;
+    tuner->has_losers = true;
+    tuner_note_chore(tuner);
+    if (tuner->history.news) tuner_note_news(tuner, NEWS_MAJOR);
+}
+
+static void search_poll(Search *search) {
+    Tuner *tuner = search->tuner;
+    SizeClass *size_class = search->size_class;
+    const Step *step = search->step;
+    size_class->statistics.is_hurried |= tuner->device->tuning->mode == KCC_TUNE_NOW;
+    trial_collect(tuner, size_class, step->depth == STEP_WAIT && device_is_quiescent(tuner->device));
+    requests_collect(tuner, size_class, false);
+    if (size_class->setbacks >= MOST_SETBACKS && size_class->launches >= size_class->next_retry)
+        size_class->setbacks = 0;
+    if (step->launch && !size_class->trial.is_pending) reach_find(search, NULL);
+    leader_choose(search);
+    if (!class_obstacle(size_class)) {
+        leader_recheck(search);
+        if (!entry_has_choice(search->entry)) contest_advance(search);
+    }
+    search_conclude(search);
+}
+
+static void tuner_open(Search *search) {
+    Tuner *tuner = search->tuner;
+    if (!tuner->pool.instance) pool_open(&tuner->pool, &tuner->arena, tuner->instance);
+    history_open(tuner, &search->scratch);
+    Tuning *tuning = tuner->device->tuning;
+    pthread_mutex_lock(&tuning->lock);
+    tuner->next = tuning->tuners;
+    tuning->tuners = tuner;
+    pthread_mutex_unlock(&tuning->lock);
+    tuner->is_open = true;
+}
+
+static Entry *entry_find(Search *search, const LaunchSignature *launched) {
+    Tuner *tuner = search->tuner;
+    tuner->table.latest = NULL;
+    if (!tuner->is_open) tuner_open(search);
+    Entry *entry = table_find(&tuner->table, launched);
+    if (!entry) entry = table_enter(&tuner->table, &tuner->arena, launched, tuner->device);
+    if (!entry->size_class) {
+        SizeClass *size_class =
+            class_find(&tuner->classes, &tuner->pool, &entry->facts, launched->geometry.is_cooperative);
+        if (!size_class) return NULL;
+        class_see(size_class, &entry->facts);
+        entry->size_class = size_class;
+        entry->ordinal = size_class->signatures;
+    }
+    return tuner->table.latest = entry;
+}
+
+static void search_run(void *context) {
+    Search *search = context;
+    Step *step = search->step;
+    search->entry = step->entry ? step->entry : entry_find(search, step->launched);
+    if (!search->entry) return;
+    search->size_class = search->entry->size_class;
+    if (step->depth == STEP_CHOOSE)
+        leader_choose(search);
+    else
+        search_poll(search);
+}
+
+void search_step(Tuner *tuner, Step *step) {
+    Search search = {tuner, .step = step};
+    if (step->next) step->next->kind = NEXT_NOTHING;
+    char *message = error_set_aside();
+    if (!arena_try(search_run, &search) && search.entry) {
+        Entry *entry = search.entry;
+        class_set_back(entry->size_class, "host memory ran out");
+        entry->is_settled = class_obstacle(entry->size_class);
+        if (entry->version != tuner->version) entry->leader.variant = NULL, entry->candidate = KCC_GENERAL;
+    }
+    error_put_back(message);
+    arena_free(&search.scratch);
+    step->entry = search.entry;
+}
+
+static bool variant_is_wanted(const Tuner *tuner, const Variant *variant) {
+    for (uint32_t i = 0; i < tuner->table.count; i++)
+        if (tuner->table.entries[i]->leader.variant == variant) return true;
+    for (uint32_t i = 0; i < tuner->classes.count; i++) {
+        const SizeClass *size_class = tuner->classes.classes[i];
+        const Trial *trial = &size_class->trial;
+        if (trial->is_pending && (trial->challenger == variant || trial->incumbent == variant)) return true;
+        for (int candidate = -1; candidate_next(size_class->candidates, &candidate);)
+            if (size_class->variants[candidate] == variant && size_class->is_eager &&
+                !variant_is_out(variant) && !size_class->statistics.candidates[candidate].is_judged)
+                return true;
+    }
+    return false;
+}
+
+void search_sweep(Tuner *tuner) {
+    static const double unload_price = 0.1e-3;
+    vec_each (variant, &tuner->pool.variants) {
+        if (!(*variant)->unit || variant_is_wanted(tuner, *variant)) continue;
+        variant_unload(*variant);
+        tuning_spend(tuner->device->tuning, unload_price);
+    }
+    tuner->has_losers = false;
 }

@@ -1,61 +1,42 @@
-// The search for one signature's fastest variant: it measures the kernel, has candidates compiled as the
-// budget allows, loads them and times them on the program's launches.
+// One step of tuning for a signature: takes in what is ready, chooses the leader, and starts what is due. The
+// caller holds the tuner's lock. Whatever fails here leaves the program with a variant that is checked.
 #pragma once
 
-#include "runtime/tuner/helpers.h"
 #include "runtime/tuner/trials.h"
 
-typedef struct Candidate {
-    Variant variant;
-    const char *title, *error; // each may be NULL
-    int registers;
-} Candidate;
+typedef struct Step {
+    // To find or make the entry, unless that is given. It becomes the table's latest.
+    const LaunchSignature *launched;
+    Entry *entry; // NULL afterwards if there is no memory or no class for it
+    enum {
+        STEP_CHOOSE, // only the leader
+        STEP_POLL,   // and take in what is ready
+        STEP_SPEND,  // and start the compiles that are due
+        STEP_WAIT,   // and wait for them, and for the trial under way
+    } depth;
+    bool follows_wait; // the program has just waited, so loading code costs little
+    // If the launch can be a trial: it, its reach if it has no arguments, and where to say what it should do.
+    const Launch *launch;
+    const Reach *reach;
+    NextTrial *next;
+} Step;
 
-typedef struct Search {
-    Arena arena;
-    const Instance *instance;
-    const LaunchSignature *signature;
-    Statistics statistics;
-    TrialQueue trials;
-    Batch *batch; // NULL until the first candidate is paid for
-    int allowed;
-    uint64_t launches, credited, next_measure; // counts of launches
-    bool is_inconclusive;                      // something failed that may not fail again
-    const char *explanation;                   // of the first candidate that was loaded
-    Candidate candidates[MAX_CANDIDATES];
-} Search;
+void search_step(Tuner *tuner, Step *step);
 
-// `signature` must outlive the search. NULL if memory runs out.
-Search *search_create(const Instance *instance, const LaunchSignature *signature);
+// Why a class has no trials, or NULL.
+const char *class_obstacle(const SizeClass *size_class);
 
-// Waits for the launches of its variants, as does search_unload_losers.
-void search_free(Search *search);
-void search_unload_losers(Search *search);
+void class_set_eager(Tuner *tuner, SizeClass *size_class, bool is_eager);
 
-// Kills the helpers that are still at work.
-void search_stop(Search *search);
+static inline bool entry_has_choice(const Entry *entry) {
+    return entry->leader.variant && entry->candidate == KCC_GENERAL;
+}
 
-// Takes in the times that are ready, credits all `launches` so far, and requests the compiles it can afford.
-// Allocates in the arena, as do search_load and search_report.
-void search_update(Search *search, uint64_t launches);
+// Whether the leader is a record's choice that has yet to be checked.
+static inline bool entry_awaits_check(const Entry *entry) {
+    const Variant *leader = entry->leader.variant;
+    return leader && leader->trust != TRUST_CHECKED && !class_obstacle(entry->size_class);
+}
 
-bool search_has_ready(Search *search);
-
-// Loads the candidates that have been compiled. The device must be quiescent.
-void search_load(Search *search);
-
-// Opens a trial, if one is due.
-void search_schedule_trial(Search *search);
-
-// The candidate that runs the next launch, as part of a trial. False if no trial is open.
-bool search_next_trial(Search *search, int *candidate);
-
-Variant search_variant(const Search *search, int candidate);
-
-// Takes out a candidate for the reason in kcc_last_error. A transient one may not hold in another run.
-void search_drop(Search *search, int candidate, bool is_transient);
-
-bool search_is_over(const Search *search);
-
-// A table of the candidates.
-void search_report(Text *text, const Search *search);
+// Unloads the variants that no launch runs and no class wants to try. The device must be quiescent.
+void search_sweep(Tuner *tuner);

@@ -1,52 +1,42 @@
-// The signatures that an instance has been launched with: a small table, so that a program whose sizes
-// never repeat costs neither time nor memory.
+// The signatures that an instance has lately been launched with, and what each runs. It only spares a launch
+// that repeats the search for its class and its variant: nothing is lost with an entry.
 #pragma once
 
-#include "runtime/tuner/results.h"
-#include "runtime/tuner/search.h"
+#include "runtime/tuner/size_class.h"
 
-enum { MAX_ACTIVE = 32, MAX_ENTRIES = 2 * MAX_ACTIVE };
+enum { MAX_ENTRIES = 32 };
 
-// The tuning of one signature. It is only counted at first, then has a search, and is settled at last.
-typedef struct TuningEntry {
+typedef struct Entry {
     LaunchSignature signature;
-    uint64_t launches, next_poll;
-    uint64_t last_used;         // by the table's clock
-    const TuningResult *stored; // from an earlier run, and not yet restored
-    Search *search;             // stays once it is over, until its losers can be unloaded
+    SizeClass *size_class;
+    uint32_t version; // the tuner's, when `leader` was chosen
+    bool is_settled;  // no more candidates will be tried on it
+    uint64_t repeats;
+    double time, saving; // of each launch, in seconds
+    Fit leader;
+    int candidate; // the leader's, or KCC_GENERAL, as for a record's choice
 
-    bool is_settled, is_restored;
-    bool is_exposed; // another library's graph may hold the winner, which must therefore stay
-    Variant winner;
-    int candidate_count;
-    const char *report;
-    Arena arena;
-} TuningEntry;
+    ImageFacts facts;
+    ImageSlotFact *slots;
+    uint64_t ordinal;     // among the signatures of its class
+    CandidateSet refused; // those found not to admit it
+    uint32_t enrolled;    // the pool's variants before this one have been offered to its class
+    bool awaits_load;     // the next candidate to try could not be loaded just then
+    bool is_blocked;      // a faster variant could not be loaded just then
+} Entry;
 
-// A zeroed one, given its roles, is empty.
+// A zeroed one is empty.
 typedef struct SignatureTable {
-    uint8_t *roles;   // for new entries: the arguments that keep changing are free
-    uint8_t *changes; // of each slot
-    uint64_t clock;   // counts launches
-    TuningEntry *latest;
+    Entry *latest;
     uint32_t count;
+    uint64_t entered;
     uint32_t hashes[MAX_ENTRIES];
-    TuningEntry *entries[MAX_ENTRIES];
+    Entry *entries[MAX_ENTRIES];
 } SignatureTable;
 
-// The entry that admits a launch, or NULL.
-TuningEntry *table_find(const SignatureTable *table, const LaunchSignature *launched, uint32_t hash);
+// The launch's entry, or NULL.
+Entry *table_find(const SignatureTable *table, const LaunchSignature *launched);
 
-// An entry for a launch that none admits, in place of one that was only being counted. `result` may be
-// NULL. Returns NULL if memory runs out.
-TuningEntry *table_enter(SignatureTable *table, const LaunchSignature *launched, uint32_t hash,
-                         const TuningResult *result);
-
-// Sees that one more entry may be active (have a search or a winner), if need be by clearing one that has
-// long been idle, or with `insist` the idlest. Only a quiescent device allows that.
-bool table_make_room(SignatureTable *table, kcc_device *device, bool insist);
-
-// Unloads the variants that have lost. The device must be quiescent.
-void table_sweep(SignatureTable *table);
-
-void table_free(SignatureTable *table);
+// An entry with just the launch's signature and facts, perhaps in place of another. Allocates in the arena.
+Entry *table_enter(SignatureTable *table, Arena *arena, const LaunchSignature *launched,
+                   const kcc_device *device);

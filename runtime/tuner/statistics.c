@@ -1,142 +1,182 @@
-// The budget keeps a program close behind one that never tuned: each launch earns a share of the general
-// variant's time, and all that the leader saves.
+// A step is worth taking when its gain over the launches that are still expected exceeds its price. A program
+// that has run for long is expected to run on, so ever less promising candidates get their turn.
 #include "runtime/tuner/statistics.h"
-
-#include "support/arena.h"
 
 #include <math.h>
 
-static const double share = 0.025;
-static const double jitter = 2.5e-6;      // of a few times that events took, on an idle device
-static const double empty_launch = 8e-6;  // as events time it
-static const double timing_price = 20e-6; // of a trial's four events
+static const double empty_launch = 6e-6;  // as events time it
+static const double jitter = 2.5e-6;      // of the times that events take
 static const double cold_start = 40e-6;   // what a first launch may take longer, its code not yet in a cache
+static const double time_slice = 3e-3;    // what other programs may take from a launch on the cpu
+static const double timing_price = 30e-6; // of a trial's events and commands
 
 // A variant must clearly beat the general one, which is the safer choice when the data changes.
 static const double general_margin = 0.97, leader_margin = 0.99, least_gain = 0.3e-6;
-static const double early_margin = 0.75;
 
-// What is set aside for a first trial, in launches of the general variant.
-static const double usual_ratio = 2, suspect_ratio = 12;
+static const double usual_prediction = 0.7, hopeless_prediction = 1.5;
+static const double model_doubt = 0.15, least_hope = 0.02; // as parts of the leader's time
+static const double compile_hope = 0.4;                    // the same, for a candidate yet to be predicted
+
+// What is set aside for a first trial, as a multiple of the predicted time.
+static const double usual_risk = 1.5, suspect_risk = 8;
 
 double statistics_ratio(const Statistics *statistics, int candidate) {
     if (candidate == KCC_GENERAL || !statistics->candidates[candidate].trials) return 1;
-    return statistics->candidates[candidate].time / statistics->candidates[candidate].baseline;
-}
-
-// Much of a very short time is the events' own, and the rest is mostly the launch's, which no variant
-// shortens.
-void statistics_earn(Statistics *statistics, uint64_t launches) {
-    double saved = 1 - statistics_ratio(statistics, statistics->leader);
-    double time = fmax(statistics->general_time - empty_launch, statistics->general_time / 10);
-    statistics->credit += (double)launches * time * (share + saved);
-}
-
-bool statistics_spend(Statistics *statistics, double price, double reserve) {
-    if (!statistics->is_hurried && statistics->credit < price + reserve) return false;
-    statistics->credit -= price;
-    return true;
-}
-
-// Noise is a larger part of a short launch.
-static int trials_needed(const Statistics *statistics) {
-    return statistics->general_time > 2e-3     ? 3
-           : statistics->general_time > 100e-6 ? 5
-           : statistics->general_time > 20e-6  ? 9
-                                               : 15;
-}
-
-// A candidate that has not run yet may be far slower, so it has one trial at a time. It is judged only when a
-// trial ends, so with none pending it always gets another.
-static bool candidate_wants_trial(const Statistics *statistics, const CandidateStatistics *own) {
-    return own->stage == STAGE_ON_TRIAL &&
-           (!own->pending || (own->trials && own->trials + own->pending < trials_needed(statistics)));
-}
-
-static double trial_price(const Statistics *statistics, int candidate) {
     const CandidateStatistics *own = &statistics->candidates[candidate];
-    double ratio = own->trials       ? statistics_ratio(statistics, candidate)
-                   : own->is_suspect ? suspect_ratio
-                                     : usual_ratio;
-    return timing_price +
-           statistics->general_time * fmax(0, ratio - statistics_ratio(statistics, statistics->leader));
+    return sqrt((double)own->ratios[(own->trials - 1) / 2] * own->ratios[own->trials / 2]);
 }
 
-bool statistics_pick(Statistics *statistics, Pairing *pairing) {
-    int best = KCC_GENERAL;
-    for (int i = 0; i < statistics->count; i++)
-        if (candidate_wants_trial(statistics, &statistics->candidates[i]) &&
-            (best == KCC_GENERAL || statistics_ratio(statistics, i) < statistics_ratio(statistics, best)))
-            best = i;
-    if (best == KCC_GENERAL) return false;
-    CandidateStatistics *own = &statistics->candidates[best];
-    *pairing = (Pairing){best, statistics->leader, (own->trials + own->pending) % 2 == 0,
-                         trial_price(statistics, best)};
-    if (!statistics_spend(statistics, pairing->price, 0)) return false;
-    own->pending++;
+// Most of a very short time is the launch's own.
+double statistics_useful_time(const Statistics *statistics) {
+    return fmax(statistics->general_time - empty_launch, statistics->general_time / 20);
+}
+
+// What is saved if each of the launches that are still expected takes `part` of the general variant's less.
+static double expected_gain(const Statistics *statistics, double part) {
+    return part * statistics_useful_time(statistics) * (40 + (double)statistics->launches / 2);
+}
+
+static bool candidate_beats_general(const Statistics *statistics, int candidate) {
+    double ratio = statistics_ratio(statistics, candidate);
+    return statistics->candidates[candidate].is_judged && ratio < general_margin &&
+           (1 - ratio) * statistics->general_time > least_gain;
+}
+
+int statistics_leader(const Statistics *statistics, const Field *field) {
+    int leader = KCC_GENERAL;
+    for (int i = -1; candidate_next(field->admitting & field->checked, &i);)
+        if (candidate_beats_general(statistics, i) &&
+            statistics_ratio(statistics, i) < statistics_ratio(statistics, leader))
+            leader = i;
+    return leader;
+}
+
+static double candidate_prediction(const Statistics *statistics, int candidate) {
+    if (candidate == KCC_GENERAL) return 1;
+    double predicted = statistics->candidates[candidate].predicted;
+    return predicted ? predicted : usual_prediction;
+}
+
+// Each candidate that has been tried leaves less to hope for from the next.
+static double hope_decay(const Statistics *statistics, const Field *field, int others) {
+    for (int i = -1; candidate_next(field->admitting, &i);) others += statistics->candidates[i].trials > 0;
+    return 1 + others / 2.0;
+}
+
+// The model's errors are much the same for all plans of a kernel, so a candidate is expected to be to the
+// leader as their predictions are.
+static Offer first_offer(const Statistics *statistics, const Field *field, int candidate, int leader) {
+    double lead = statistics_ratio(statistics, leader);
+    double relative = candidate_prediction(statistics, candidate) / candidate_prediction(statistics, leader);
+    if (leader != KCC_GENERAL) relative = fmax(relative, 0.5);
+    double hope =
+        fmax((1 - relative + model_doubt) / hope_decay(statistics, field, 0), least_hope / relative);
+    bool is_risky = statistics->candidates[candidate].is_suspect || statistics->is_noisy;
+    double ratio = lead * relative * (is_risky ? suspect_risk : usual_risk);
+    return (Offer){statistics->general_time * ratio + field->overhead,
+                   .gain = expected_gain(statistics, lead * hope)};
+}
+
+// False if the candidate needs no trial.
+static bool pairing_make(const Statistics *statistics, const Field *field, int candidate, int leader,
+                         Pairing *pairing) {
+    const CandidateStatistics *own = &statistics->candidates[candidate];
+    double time = statistics->general_time;
+    double ratio = statistics_ratio(statistics, candidate), lead = statistics_ratio(statistics, leader);
+    double ahead = fmax(lead - ratio, 0), gain = expected_gain(statistics, ahead + least_hope * lead);
+    bool would_lead = candidate_beats_general(statistics, candidate) && ratio < leader_margin * lead;
+    *pairing = (Pairing){candidate, leader, .challenger_starts = own->trials % 2 == 0};
+    if (field->disputed & candidate_bit(candidate) || (would_lead && !(field->checked >> candidate & 1))) {
+        pairing->incumbent = KCC_GENERAL;
+        pairing->is_check = true;
+        pairing->offer = (Offer){time * (1 - lead + ratio) + field->check_overhead, gain,
+                                 ahead * time * (double)statistics->launches};
+    } else if (own->is_judged) {
+        return false;
+    } else if (own->trials) {
+        pairing->offer = (Offer){time * ratio + field->overhead, .gain = gain};
+    } else {
+        if (own->predicted >= hopeless_prediction && !statistics->is_hurried) return false;
+        pairing->offer = first_offer(statistics, field, candidate, leader);
+    }
+    pairing->offer.price += timing_price + own->load_price;
     return true;
 }
 
-static void statistics_promote(Statistics *statistics, int candidate) {
-    if (statistics->leader != KCC_GENERAL) statistics->candidates[statistics->leader].stage = STAGE_BEATEN;
-    statistics->candidates[candidate].stage = STAGE_LEADING;
-    statistics->leader = candidate;
+bool statistics_propose(const Statistics *statistics, const Field *field, Pairing *pairing) {
+    int leader = statistics_leader(statistics, field);
+    double best = -1;
+    for (int i = -1; candidate_next(field->admitting, &i);) {
+        Pairing own;
+        if (!pairing_make(statistics, field, i, leader, &own) || own.offer.gain / own.offer.price <= best)
+            continue;
+        best = own.offer.gain / own.offer.price;
+        *pairing = own;
+    }
+    return best >= 0;
 }
 
-static void statistics_judge(Statistics *statistics, int candidate) {
-    static const double slack[] = {2, 1.2, 1.1, 1.07, 1.05}; // how far behind it may be, by its trials
-    CandidateStatistics *own = &statistics->candidates[candidate];
-    double to_beat = own->baseline * statistics_ratio(statistics, statistics->leader);
-    bool is_last = own->trials >= trials_needed(statistics);
-    double margin = !is_last                            ? early_margin
-                    : statistics->leader == KCC_GENERAL ? general_margin
-                                                        : leader_margin;
-    int round = own->trials < (int)COUNT_OF(slack) ? own->trials : (int)COUNT_OF(slack);
-    double doubt = is_last ? least_gain : round == 1 ? cold_start : jitter;
-    if (round > 1 && own->time < fmin(to_beat * margin, to_beat - doubt))
-        statistics_promote(statistics, candidate);
-    else if (is_last || own->time > to_beat * slack[round - 1] + doubt)
-        own->stage = STAGE_BEATEN;
+Offer statistics_compile_offer(const Statistics *statistics, const Field *field, int asked, double price) {
+    double lead = statistics_ratio(statistics, statistics_leader(statistics, field));
+    return (Offer){
+        price, .gain = expected_gain(statistics, lead * compile_hope / hope_decay(statistics, field, asked))};
+}
+
+// A recheck takes a hundredth of what the leader has saved, or a little more where that is next to nothing.
+uint64_t statistics_recheck_gap(const Statistics *statistics, double ratio, double overhead) {
+    double price = statistics->general_time + overhead + timing_price;
+    double earned = statistics_useful_time(statistics) * (fmax(1 - ratio, 0) + 0.1) / 100;
+    return (uint64_t)fmin(price / earned, 1e6);
 }
 
 // One long time may be an accident, and would mint credit that the program never earned.
-static void baseline_note(Statistics *statistics, double baseline) {
-    statistics->general_time =
-        statistics->last_baseline ? fmin(statistics->last_baseline, baseline) : baseline;
-    statistics->last_baseline = baseline;
+void statistics_measure(Statistics *statistics, int candidate, double time) {
+    time /= statistics_ratio(statistics, candidate);
+    statistics->general_time = statistics->last_time ? fmin(statistics->last_time, time) : time;
+    statistics->last_time = time;
 }
 
-void statistics_score(Statistics *statistics, Pairing pairing, double challenger_time,
+// An even number, so that each side starts as often. Noise is a larger part of a short launch.
+static int trials_needed(const Statistics *statistics) {
+    if (statistics->general_time < 20e-6) return MAX_TRIALS;
+    return statistics->general_time < 100e-6 || statistics->is_noisy ? 4 : 2;
+}
+
+static bool candidate_is_decided(const Statistics *statistics, int candidate, int incumbent) {
+    int trials = statistics->candidates[candidate].trials;
+    double ratio = statistics_ratio(statistics, candidate), lead = statistics_ratio(statistics, incumbent);
+    double margin = 1 + (statistics->is_noisy ? 1 : 0.15) / trials;
+    double doubt = trials > 1             ? jitter
+                   : statistics->is_noisy ? time_slice
+                   : ratio > lead         ? cold_start
+                                          : jitter;
+    bool is_clear =
+        fmax(ratio / lead, lead / ratio) > margin && fabs(ratio - lead) * statistics->general_time > doubt;
+    return is_clear || trials >= trials_needed(statistics);
+}
+
+static void ratio_insert(CandidateStatistics *own, float ratio) {
+    int at = own->trials++;
+    for (; at && own->ratios[at - 1] > ratio; at--) own->ratios[at] = own->ratios[at - 1];
+    own->ratios[at] = ratio;
+}
+
+// A judged candidate keeps its ratio, since the others were measured against it. But if a recheck finds it
+// clearly behind the general variant, the work has changed, and it starts again.
+bool statistics_score(Statistics *statistics, const Pairing *pairing, double challenger_time,
                       double incumbent_time) {
-    double baseline = incumbent_time / statistics_ratio(statistics, pairing.incumbent);
-    baseline_note(statistics, baseline);
-    if (pairing.challenger == KCC_GENERAL) {
-        baseline_note(statistics, challenger_time);
-        return;
+    statistics_measure(statistics, pairing->incumbent, incumbent_time);
+    if (pairing->challenger == KCC_GENERAL) return false;
+    CandidateStatistics *own = &statistics->candidates[pairing->challenger];
+    if (own->is_judged) {
+        if (challenger_time < incumbent_time / general_margin + cold_start) return false;
+        if (!candidate_beats_general(statistics, pairing->challenger)) return false;
+        own->trials = 0;
+        own->is_judged = false;
+        return true;
     }
-    statistics_cancel(statistics, pairing);
-    statistics->credit -= timing_price + fmax(0, challenger_time - incumbent_time);
-    CandidateStatistics *own = &statistics->candidates[pairing.challenger];
-    if (own->stage != STAGE_ON_TRIAL) return;
-    own->time = own->trials ? fmin(own->time, challenger_time) : challenger_time;
-    own->baseline = own->trials ? fmin(own->baseline, baseline) : baseline;
-    own->trials++;
-    statistics_judge(statistics, pairing.challenger);
-}
-
-void statistics_cancel(Statistics *statistics, Pairing pairing) {
-    if (pairing.challenger == KCC_GENERAL) return;
-    statistics->candidates[pairing.challenger].pending--;
-    statistics->credit += pairing.price;
-}
-
-void statistics_drop(Statistics *statistics, int candidate) {
-    statistics->candidates[candidate].stage = STAGE_FAILED;
-    if (statistics->leader == candidate) statistics->leader = KCC_GENERAL;
-}
-
-int statistics_finished(const Statistics *statistics) {
-    int finished = 0;
-    for (int i = 0; i < statistics->count; i++) finished += statistics->candidates[i].stage >= STAGE_LEADING;
-    return finished;
+    ratio_insert(
+        own, (float)(challenger_time / incumbent_time * statistics_ratio(statistics, pairing->incumbent)));
+    own->is_judged = candidate_is_decided(statistics, pairing->challenger, pairing->incumbent);
+    return true;
 }

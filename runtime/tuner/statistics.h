@@ -1,60 +1,80 @@
-// Which candidate leads a search, and what may be spent to find out. This is arithmetic alone: times, in
-// seconds, come from outside.
+// Which candidate leads a size class, and what each further trial would cost and gain. This is arithmetic
+// alone: times, in seconds, come from outside.
 //
-// A candidate is timed in trials: two launches in a row, one its own and one the leader's. So a kernel whose
-// work drifts, or a clock that does, meets both alike. Of several times the least counts, since all that
-// disturbs a launch makes it longer.
+// A trial runs two variants on the same launch, so it gives their ratio whatever the sizes, the data and the
+// clock. Each candidate is known by its ratio to the general variant.
 #pragma once
+
+#include "runtime/tuner/budget.h"
 
 #include <kcc.h>
 
-enum { MAX_CANDIDATES = 16 };
+enum { MAX_CANDIDATES = 64, MAX_TRIALS = 6 };
 
-typedef enum Stage { STAGE_AWAITED, STAGE_ON_TRIAL, STAGE_LEADING, STAGE_BEATEN, STAGE_FAILED } Stage;
+typedef uint64_t CandidateSet;
+
+static inline CandidateSet candidate_bit(int candidate) { return (CandidateSet)1 << candidate; }
+
+// Moves to the next member of the set, if there is one. Start from -1.
+static inline bool candidate_next(CandidateSet set, int *candidate) {
+    if (++*candidate == MAX_CANDIDATES || !(set >>= *candidate)) return false;
+    *candidate += __builtin_ctzll(set);
+    return true;
+}
 
 typedef struct CandidateStatistics {
-    Stage stage;
-    bool is_suspect; // it may well be many times slower
-    int trials, pending;
-    double time, baseline; // its own, and what the general variant would have taken in the same trials
+    float predicted;  // its ratio; or zero
+    float load_price; // zero once its code is loaded
+    bool is_suspect;  // it may well be many times slower than predicted
+    bool is_judged;   // it needs no more timing
+    int trials;
+    float ratios[MAX_TRIALS]; // in ascending order
 } CandidateStatistics;
 
-// Starts as {.leader = KCC_GENERAL}.
 typedef struct Statistics {
-    int count; // zero until it is known
-    int leader;
-    double general_time, last_baseline;
-    double credit;   // how much tuning may still cost
-    bool is_hurried; // the program asked for the result, whatever it costs
+    double general_time, last_time; // zero until a launch has been timed
+    uint64_t launches;              // those of earlier runs too
+    bool is_noisy;                  // the device shares its processors with other programs
+    bool is_hurried;                // the program asked for the result, whatever it costs
     CandidateStatistics candidates[MAX_CANDIDATES];
 } Statistics;
 
-// Either side may be KCC_GENERAL. When both are, the trial only measures the kernel.
+// The candidates as one launch sees them.
+typedef struct Field {
+    CandidateSet admitting, checked;
+    CandidateSet disputed; // they have differed from a leader, and have not yet met the general variant
+    double overhead;       // of a trial, beyond the time of its two kernels
+    double check_overhead; // the same, for a check
+} Field;
+
 typedef struct Pairing {
     int challenger, incumbent;
     bool challenger_starts;
-    double price; // what was set aside for it
+    bool is_check; // the challenger needs no timing, but has yet to agree with the general variant
+    Offer offer;
 } Pairing;
 
-// A candidate's time as a multiple of the general variant's.
+// A candidate's time as a multiple of the general variant's; 1 until it has been timed.
 double statistics_ratio(const Statistics *statistics, int candidate);
 
-// Credits the launches that were made since the last call.
-void statistics_earn(Statistics *statistics, uint64_t launches);
+// The part of the general variant's time that a faster one could shorten.
+double statistics_useful_time(const Statistics *statistics);
 
-// Takes `price` from the credit if that leaves `reserve`.
-bool statistics_spend(Statistics *statistics, double price, double reserve);
+// The fastest of those that are checked and admit the launch, or KCC_GENERAL.
+int statistics_leader(const Statistics *statistics, const Field *field);
 
-// The next trial that is worth having and can be paid for.
-bool statistics_pick(Statistics *statistics, Pairing *pairing);
+// The trial that promises most for its price. False if there is nothing left to try.
+bool statistics_propose(const Statistics *statistics, const Field *field, Pairing *pairing);
 
-void statistics_score(Statistics *statistics, Pairing pairing, double challenger_time, double incumbent_time);
+// For compiling one more candidate, after `asked` of them.
+Offer statistics_compile_offer(const Statistics *statistics, const Field *field, int asked, double price);
 
-// For a trial that tells nothing.
-void statistics_cancel(Statistics *statistics, Pairing pairing);
+// The launches after which a leader of this ratio has earned its first recheck.
+uint64_t statistics_recheck_gap(const Statistics *statistics, double ratio, double overhead);
 
-// Takes out a candidate that cannot be compiled, loaded or launched.
-void statistics_drop(Statistics *statistics, int candidate);
+// Takes in the time of one launch.
+void statistics_measure(Statistics *statistics, int candidate, double time);
 
-// The candidates that need no more trials.
-int statistics_finished(const Statistics *statistics);
+// Takes in a trial. Returns whether that changed what is known of the challenger.
+bool statistics_score(Statistics *statistics, const Pairing *pairing, double challenger_time,
+                      double incumbent_time);

@@ -1,40 +1,25 @@
-// Times pairs of the program's own launches with events, which are read later, once they have passed.
+// Runs a size class's trials on the program's launches, one at a time, and draws the conclusions.
 #pragma once
 
-#include "runtime/tuner/statistics.h"
-#include "runtime/tuner/variant.h"
+#include "runtime/tuner/state.h"
 
-enum { MAX_TRIALS = 24 }; // under way at once: the host may be a thousand launches ahead of the device
+// After this many trials in a row that could not start or told nothing, a class rests.
+enum { MOST_SETBACKS = 8 };
 
-typedef struct Trial {
+// What a launch is to do besides running its leader.
+typedef struct NextTrial {
+    enum { NEXT_NOTHING, NEXT_MEASURE, NEXT_REPLAY, NEXT_REHEARSAL } kind;
     Pairing pairing;
-    int queued; // of its two launches
-    LaunchSpan launches[2];
-    void *events[2][2];
-} Trial;
+    Fit challenger;
+    bool is_against_general, is_awaited;
+    Reach reach;
+} NextTrial;
 
-// A ring, oldest first. A zeroed one, given its device, is empty.
-typedef struct TrialQueue {
-    kcc_device *device;
-    unsigned first, count;
-    Trial ring[MAX_TRIALS];
-} TrialQueue;
+// Queues the trial, and unless it is a rehearsal the program's launch, whose status it returns.
+kcc_status trial_start(Tuner *tuner, Entry *entry, NextTrial *next, Launch *launch);
 
-// There must be room, and no open trial.
-void trials_begin(TrialQueue *trials, Pairing pairing);
+// Takes in the pending trial, if it is over.
+void trial_collect(Tuner *tuner, SizeClass *size_class, bool waits);
 
-// The trial that still needs a launch, or NULL.
-Trial *trials_open(TrialQueue *trials);
-
-// The candidate that runs the trial's next launch.
-int trial_next_candidate(const Trial *trial);
-
-// Queues the launch as the open trial's next. If it cannot be timed, the trial is cancelled.
-kcc_status trials_launch(TrialQueue *trials, Statistics *statistics, Variant variant, Launch *launch);
-
-void trials_cancel_open(TrialQueue *trials, Statistics *statistics);
-
-// Scores the trials that are over.
-void trials_collect(TrialQueue *trials, Statistics *statistics, bool wait);
-
-void trials_free(TrialQueue *trials);
+// `reason` is a literal.
+void class_set_back(SizeClass *size_class, const char *reason);

@@ -12,12 +12,19 @@ typedef struct Tuner Tuner;
 kcc_status tuning_start(kcc_device *device);
 void tuning_stop(kcc_device *device);
 
-// For when the program has just waited for the device: loads the code that could not be loaded before.
+// For when the program is about to wait for a stream, and when it has waited for the device.
+void tuning_pause(kcc_stream *stream);
 void tuning_resume(kcc_device *device);
 
 // Whether all that is queued will end without the host's help, and no capture is under way. Only then may
 // the tuner wait for the device, which loading or unloading code can do.
 bool device_is_quiescent(kcc_device *device);
+
+// Whether every launch is to be tuned at once.
+bool tuning_is_immediate(const kcc_device *device);
+
+// Records a timed event, which is created on first use.
+bool event_mark(kcc_stream *stream, void **event);
 
 // An instance's part.
 kcc_status tuner_create(Instance *instance);
@@ -34,6 +41,6 @@ const RecordedLaunch *recorded_launch_copy(Arena *arena, const RecordedLaunch *r
 kcc_status recorded_launch_submit(const RecordedLaunch *recorded, const void *slots, kcc_stream *stream,
                                   bool *is_settled);
 
-// Says how to launch the variant that leads. Returns its code, whose owner the caller releases, or a zeroed
-// resource for the general variant.
-Resource recorded_launch_leader(const RecordedLaunch *recorded, const void *slots, Dispatch *dispatch);
+// Says how to launch the variant that leads, and adds its derived arguments to `slots`, which have room for
+// any. Returns its code, whose owner the caller releases, or a zeroed resource for the general variant.
+Resource recorded_launch_leader(const RecordedLaunch *recorded, char *slots, Dispatch *dispatch);

@@ -1,18 +1,21 @@
-// Loading and launching variants.
+// Reading, loading and launching variants.
 #include "runtime/tuner/variant.h"
 
 #include "image/rules.h"
+#include "runtime/core/log.h"
+#include "runtime/tuner/facts.h"
 
+#include <stdio.h>
 #include <string.h>
 
-CompilerRequest variant_request(Arena *arena, const Instance *instance, const LaunchSignature *signature,
+CompilerRequest variant_request(Arena *arena, const Instance *instance, const ImageFacts *facts,
                                 const ImagePlan *plan, uint32_t candidate) {
     const kcc_device *device = instance->unit->object.device;
     const ImageKernel *image = instance->function.image;
     CompilerRequest request = module_request(device, arena_format(arena, "a variant of %s", image->name));
     CompilerVariant *variant = arena_new(arena, CompilerVariant);
     *variant = (CompilerVariant){.symbol = image->symbol, .plan = plan, .candidate = candidate};
-    if (signature) variant->facts = signature_facts(arena, signature, device);
+    if (facts) variant->facts = *facts;
     request.text = instance->unit->build.ir;
     request.is_prepared = true;
     request.keep_ir = false;
@@ -21,31 +24,128 @@ CompilerRequest variant_request(Arena *arena, const Instance *instance, const La
     return request;
 }
 
-bool variant_is_unranked(Variant variant) {
-    const ImageVariant *image = variant.function ? variant.function->image->variant : NULL;
-    return image && image->candidate == image->candidate_count;
+ImageFacts variant_example(Arena *arena, const Variant *variant, const ImageFacts *launch) {
+    if (variant->example.grid[0]) return variant->example;
+    const ImageFacts *assumed = &variant->image->variant->assumed;
+    ImageSlotFact *slots = arena_copy(arena, assumed->slots, assumed->slot_count * sizeof *slots);
+    for (uint32_t i = 0; i < assumed->slot_count; i++) {
+        if (!launch->slots[i].known || slots[i].known) continue;
+        slots[i] = (ImageSlotFact){.varies = true,
+                                   .value = launch->slots[i].value,
+                                   .alignment = slots[i].alignment ? slots[i].alignment : 1};
+    }
+    ImageFacts example = *launch;
+    example.slots = slots;
+    example.grid_varies = !assumed->grid[0];
+    return example;
 }
 
-int variant_candidate_count(Variant variant) {
-    return (int)variant.function->image->variant->candidate_count + variant_is_unranked(variant);
+void variant_drop(const Instance *instance, Variant *variant, bool is_for_good) {
+    const char *error = kcc_last_error();
+    if (variant_is_out(variant) && !is_for_good) return;
+    (void)snprintf(variant->reason, sizeof variant->reason, "%.*s", (int)strcspn(error, "\n"), error);
+    log_line("dropped candidate %u of %s: %s", variant->number, instance->function.image->symbol, error);
+    if (is_for_good)
+        variant->trust = TRUST_DROPPED;
+    else
+        variant->has_failed = true;
 }
 
-Dispatch geometry_dispatch(const Geometry *geometry, const Function *function) {
-    const ImageVariant *variant = function->image->variant;
-    Dispatch dispatch = {.function = function,
+kcc_status variant_adopt(const Instance *instance, Variant *variant, Build *build) {
+    const ImageKernel *general = instance->function.image;
+    variant->build = *build;
+    if (build != &variant->build) *build = (Build){0};
+    const ImageKernel *image = manifest_variant(&variant->build.manifest);
+    if (!image || !kernels_take_same_arguments(image, general))
+        return fail(KCC_ERROR_FILE, "the code is no variant of '%s'", general->name);
+    ImageVariant *described = image->variant;
+    if (!described->assumed.slot_count && variant_is_choice(variant)) described->assumed = variant->example;
+    if (described->assumed.slot_count != general->slots.count)
+        return fail(KCC_ERROR_FILE, "the code does not say what it assumes");
+    variant->image = image;
+    variant->plan = described->plan;
+    variant->number = described->candidate;
+    variant->count = described->candidate_count;
+    if (!variant->predicted) variant->predicted = (float)described->predicted / 1000;
+    return KCC_OK;
+}
+
+static kcc_status variant_fetch(const Instance *instance, Variant *variant) {
+    const Preset *preset = variant->preset;
+    Build *build = &variant->build;
+    arena_free(&build->arena);
+    *build = (Build){0};
+    if (!preset) {
+        variant->is_lost = !build_unpack(cache_get(&build->arena, variant->key), build);
+        return variant->is_lost ? fail(KCC_ERROR_FILE, "its code is no longer in the cache") : KCC_OK;
+    }
+    if (preset->image.size) return build_from_image(preset->image.data, preset->image.size, build);
+    if (!instance->unit->build.ir) return fail(KCC_ERROR_UNAVAILABLE, "it has no code, and no IR to compile");
+    CompilerRequest request = variant_request(&build->arena, instance, &variant->example, preset->choice.plan,
+                                              preset->choice.candidate);
+    Arena requesting = build->arena;
+    *build = (Build){0};
+    kcc_status status = build_obtain(&request, instance->unit->module->uses_cache, build);
+    arena_free(&requesting);
+    return status;
+}
+
+bool variant_read(const Instance *instance, Variant *variant) {
+    if (variant->image || variant->has_failed) return variant->image;
+    if (variant_fetch(instance, variant) != KCC_OK ||
+        variant_adopt(instance, variant, &variant->build) != KCC_OK)
+        variant_drop(instance, variant, false);
+    return variant->image;
+}
+
+static kcc_status function_find(void *context) {
+    Variant *variant = context;
+    Function *function = arena_new(&variant->unit->build.arena, Function);
+    TRY(unit_function(variant->unit, variant->image, function));
+    variant->function = function;
+    variant->registers = function->registers;
+    return KCC_OK;
+}
+
+kcc_status variant_load(const Instance *instance, Variant *variant, bool is_given) {
+    Build build = variant->build;
+    *(is_given ? &variant->build.arena : &build.arena) = (Arena){0};
+    TRY(unit_load(instance->unit->module, &build, true, &variant->unit));
+    kcc_status status = error_guard(function_find, variant);
+    if (status != KCC_OK) variant_unload(variant);
+    return status;
+}
+
+void variant_unload(Variant *variant) {
+    object_release((Object *)variant->unit);
+    variant->unit = NULL;
+    variant->function = NULL;
+}
+
+bool variant_may_admit(const Variant *variant, const ImageFacts *launch) {
+    return variant->plan.any_size || !variant->example.grid[0] || facts_cover(&variant->example, launch);
+}
+
+bool variant_admits(const Instance *instance, Variant *variant, const ImageFacts *launch, Fit *fit) {
+    fit->variant = variant;
+    fit->knows_shared = false;
+    return variant_may_admit(variant, launch) && variant_read(instance, variant) &&
+           variant_arrange(variant->image, launch, &fit->arrangement);
+}
+
+Dispatch fit_dispatch(const Instance *instance, const Fit *fit, const Geometry *geometry) {
+    bool is_general = !fit || !fit->variant;
+    Dispatch dispatch = {.function = is_general ? &instance->function : fit->variant->function,
                          .sized_shared = geometry->sized_shared,
                          .cooperative = geometry->is_cooperative};
-    memcpy(dispatch.grid, variant ? variant->grid : geometry->grid, sizeof dispatch.grid);
-    memcpy(dispatch.block, variant ? variant->block : geometry->block, sizeof dispatch.block);
+    memcpy(dispatch.grid, is_general ? geometry->grid : fit->arrangement.grid, sizeof dispatch.grid);
+    memcpy(dispatch.block, is_general ? geometry->block : fit->arrangement.block, sizeof dispatch.block);
     return dispatch;
 }
 
 // Blocks that wait for each other must all be running, so a variant may not fit fewer of them at once.
 static kcc_status residence_check(kcc_device *device, const Dispatch *general, const Dispatch *own) {
     if (!own->cooperative && !own->function->image->polls) return KCC_OK;
-    if (memcmp(general->grid, own->grid, sizeof own->grid) != 0 ||
-        memcmp(general->block, own->block, sizeof own->block) != 0)
-        return fail(KCC_ERROR_UNAVAILABLE, "a launch whose blocks run together takes no tiles");
     int64_t before = 0, after = 0;
     TRY(device->backend->resident_blocks(device, general, &before));
     TRY(device->backend->resident_blocks(device, own, &after));
@@ -53,44 +153,20 @@ static kcc_status residence_check(kcc_device *device, const Dispatch *general, c
     return fail(KCC_ERROR_UNAVAILABLE, "fewer of the variant's blocks run at once");
 }
 
-typedef struct Fitting {
-    const Instance *instance;
-    const Geometry *geometry;
-    Variant *variant;
-} Fitting;
-
-static kcc_status variant_fit(void *context) {
-    const Fitting *fitting = context;
-    const Function *general = &fitting->instance->function;
-    Unit *unit = fitting->variant->unit;
-    const ImageKernel *image = manifest_variant(&unit->build.manifest);
-    Function *function = arena_new(&unit->build.arena, Function);
-    if (!image || !kernels_take_same_arguments(image, general->image))
-        return fail(KCC_ERROR_FILE, "the code is no variant of '%s'", general->image->name);
-    TRY(unit_function(unit, image, function));
-    fitting->variant->function = function;
-    Dispatch own = geometry_dispatch(fitting->geometry, function);
-    if (dispatch_block_threads(&own) > function->max_threads)
+kcc_status fit_check(const Instance *instance, const Fit *fit, const Geometry *geometry) {
+    const Variant *variant = fit->variant;
+    if (variant->plan.tile[0] && (geometry->is_cooperative || variant->image->polls))
+        return fail(KCC_ERROR_UNAVAILABLE, "a launch whose blocks run together takes no tiles");
+    if (!variant->unit) return KCC_OK;
+    Dispatch general = fit_dispatch(instance, NULL, geometry), own = fit_dispatch(instance, fit, geometry);
+    if (dispatch_block_threads(&own) > own.function->max_threads)
         return fail(KCC_ERROR_UNAVAILABLE, "the variant needs too many registers for its block");
-    Dispatch launched = geometry_dispatch(fitting->geometry, general);
-    return residence_check(unit->object.device, &launched, &own);
-}
-
-kcc_status variant_load(const Instance *instance, const Geometry *geometry, Build *build, Variant *variant) {
-    TRY(unit_load(instance->unit->module, build, true, &variant->unit));
-    kcc_status status = error_guard(variant_fit, &(Fitting){instance, geometry, variant});
-    if (status != KCC_OK) variant_release(variant);
-    return status;
-}
-
-void variant_release(Variant *variant) {
-    object_release((Object *)variant->unit);
-    *variant = (Variant){0};
+    return residence_check(instance->unit->object.device, &general, &own);
 }
 
 // A variant lays out its shared arrays anew, from the sizes that the kernel sees. It may align them further,
 // and so need launch-sized memory where the general variant needs none.
-static kcc_status variant_size_shared(Launch *launch, Dispatch *dispatch) {
+static kcc_status shared_size(Launch *launch, Dispatch *dispatch) {
     const ImageKernel *image = launch->image;
     Dispatch general = launch->dispatch;
     launch->image = dispatch->function->image;
@@ -100,26 +176,25 @@ static kcc_status variant_size_shared(Launch *launch, Dispatch *dispatch) {
     dispatch->sized_shared = launch->dispatch.sized_shared;
     launch->image = image;
     launch->dispatch = general;
-    return status;
+    if (status != KCC_OK || dispatch->sized_shared <= general.sized_shared) return status;
+    return residence_check(launch->instance->unit->object.device, &general, dispatch);
 }
 
-kcc_status variant_dispatch(Variant variant, Launch *launch, Dispatch *dispatch) {
-    const ImageVariant *geometry = variant.function->image->variant;
-    *dispatch = launch->dispatch;
-    dispatch->function = variant.function;
-    memcpy(dispatch->grid, geometry->grid, sizeof dispatch->grid);
-    memcpy(dispatch->block, geometry->block, sizeof dispatch->block);
-    TRY(variant_size_shared(launch, dispatch));
-    if (dispatch->sized_shared <= launch->dispatch.sized_shared) return KCC_OK; // as variant_load assumed
-    return residence_check(variant.unit->object.device, &launch->dispatch, dispatch);
-}
-
-kcc_status variant_submit(Variant variant, Launch *launch) {
-    if (!variant.function) return launch_submit(launch, &launch->dispatch);
-    Dispatch dispatch;
-    TRY(variant_dispatch(variant, launch, &dispatch));
-    launch->resources[launch->resource_count++] = unit_resource(variant.unit);
-    kcc_status status = launch_submit(launch, &dispatch);
-    launch->resource_count--;
-    return status;
+kcc_status fit_apply(Fit *fit, Launch *launch, Contender *contender) {
+    const Variant *variant = fit->variant;
+    *contender = (Contender){launch->dispatch, .slots = launch->slots};
+    if (!variant) return KCC_OK;
+    Dispatch *dispatch = &contender->dispatch;
+    contender->unit = variant->unit;
+    dispatch->function = variant->function;
+    memcpy(dispatch->grid, fit->arrangement.grid, sizeof dispatch->grid);
+    memcpy(dispatch->block, fit->arrangement.block, sizeof dispatch->block);
+    arrangement_pack(&fit->arrangement, variant->image, launch->slots);
+    if (!fit->knows_shared) {
+        TRY(shared_size(launch, dispatch));
+        fit->sized_shared = dispatch->sized_shared;
+        fit->knows_shared = true;
+    }
+    dispatch->sized_shared = fit->sized_shared;
+    return KCC_OK;
 }

@@ -136,6 +136,7 @@ static void kernels_call(Given given, Round *round) {
     CALL(kcc_bundle_kernel(given.bundle, given.device, given.kernel_name, given.result));
     CALL(kcc_bundle_variable(given.bundle, given.device, given.variable_name, given.result));
     CALL(kcc_tuning_describe(given.kernel, given.result));
+    CALL(kcc_device_tune(given.device, KCC_TUNE_OFF));
     CALL(kcc_tuning_start(given.kernel));
     CALL(kcc_tuning_wait(given.kernel, NULL));
     CALL(kcc_tuning_pin(given.kernel, KCC_UNPINNED));
@@ -143,6 +144,12 @@ static void kernels_call(Given given, Round *round) {
 
 static kcc_status tuning_explain(kcc_kernel *kernel, char **text) {
     KCC_TRY(kcc_tuning_explain(kernel, text));
+    free(*text);
+    return KCC_OK;
+}
+
+static kcc_status tuning_code(kcc_kernel *kernel, char **text) {
+    KCC_TRY(kcc_tuning_code(kernel, KCC_CODE_IR, text));
     free(*text);
     return KCC_OK;
 }
@@ -203,6 +210,7 @@ int calls_make(Given given, const char *mention, Judge *judge) {
     tensors_call(given, round);
     kernels_call(given, round);
     CALL(tuning_explain(given.kernel, given.result));
+    CALL(tuning_code(given.kernel, given.result));
     CALL(dlpack_exchange(given.device, given.vector, given.result));
     streams_call(given, round);
     algorithms_call(given, round);

@@ -23,9 +23,10 @@ static void ramp_replay(Ramp *ramp, kcc_graph *graph, int launches) {
 }
 
 Test(company, a_recorded_launch_is_never_a_trial) {
-    spy_open("now");
+    spy_open("auto");
     Ramp ramp = ramp_create();
-    ramp_launch(&ramp, 1, NULL); // half of a trial
+    ramp_launch(&ramp, 1, NULL);
+    cr_assert_gt(tuning_awaited(ramp.kernel).candidates, 0);
     Spy before = spy;
     kcc_graph *graph = ramp_record(&ramp, 20);
     ramp_replay(&ramp, graph, 20);
@@ -35,24 +36,25 @@ Test(company, a_recorded_launch_is_never_a_trial) {
 
 Test(company, a_graph_keeps_its_variant_alive) {
     spy_open("auto");
-    spy.ratios[0] = 0.7;
-    spy.ratios[1] = 0.3;
+    for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 0.4;
     Ramp ramp = ramp_create();
     do ramp_launch(&ramp, 1, NULL);
-    while (tuning_awaited(ramp.kernel).chosen != 0);
+    while (tuning_awaited(ramp.kernel).chosen == KCC_GENERAL);
     kcc_graph *graph = ramp_record(&ramp, 3);
-    cr_assert_eq(spy.last, 0);
+    int recorded = rank_of(spy.last);
+    cr_assert_neq(recorded, KCC_GENERAL);
+    spy.ratios[!recorded] = 0.1;
     ramp_settle(&ramp, 1);
-    cr_assert_eq(tuning_of(ramp.kernel).chosen, 1);
-    cr_assert_eq(spy.loads - spy.unloads, 3);
+    cr_assert_eq(rank_of(tuning_of(ramp.kernel).chosen), !recorded);
+    cr_assert_eq(spy.variants, 2);
     kcc_module_free(ramp.module);
     ramp_replay(&ramp, graph, 3);
     kcc_graph_free(graph);
-    cr_assert_eq(spy.loads, spy.unloads);
+    cr_assert_eq(spy.variants, 0);
 }
 
 Test(company, a_graph_of_long_kernels_is_tuned_as_it_replays) {
-    spy_open("now");
+    spy_open("auto");
     spy.ratios[1] = 0.3;
     spy.graph_time = 3 * spy.general_time;
     Ramp ramp = ramp_create();
@@ -62,17 +64,17 @@ Test(company, a_graph_of_long_kernels_is_tuned_as_it_replays) {
     assert_ok(kcc_graph_end(kcc_device_stream(spy.device), &graph));
     kcc_graph_free(inner);
     for (int replay = 0; !replay || !tuning_awaited(ramp.kernel).settled; replay++) {
-        cr_assert_lt(replay, 100, "%s", explanation_of(ramp.kernel));
+        cr_assert_lt(replay, 400, "%s", explanation_of(ramp.kernel));
         ramp_replay(&ramp, graph, 3);
     }
     ramp_replay(&ramp, graph, 3);
-    cr_assert_eq(spy.last, 1);
+    cr_assert_eq(rank_of(spy.last), 1);
     kcc_module_free(ramp.module);
     Spy before = spy;
     ramp_replay(&ramp, graph, 3);
     cr_assert_eq(spy.all_launches, before.all_launches, "it is one graph again");
     kcc_graph_free(graph);
-    cr_assert_eq(spy.loads, spy.unloads);
+    cr_assert_eq(spy.variants, 0);
 }
 
 Test(company, replays_that_tune_keep_their_order_across_streams) {
@@ -87,14 +89,14 @@ Test(company, replays_that_tune_keep_their_order_across_streams) {
     }
     Spy before = spy;
     for (int replay = 0; replay < 4; replay++) assert_ok(kcc_graph_launch(graph, streams[replay % 2]));
-    cr_assert_eq(spy.all_launches - before.all_launches, 80);
+    cr_assert_eq(spy.all_launches - before.all_launches, 80 + spy.comparisons - before.comparisons);
     cr_assert_geq(spy.waits - before.waits, 4);
     ramp.total += 80;
     ramp_check(&ramp);
 }
 
 Test(company, a_graph_of_short_kernels_stays_whole) {
-    spy_open("now");
+    spy_open("auto");
     spy.graph_time = 3e-5;
     Ramp ramp = ramp_create();
     kcc_graph *graph = ramp_record(&ramp, 3);
@@ -103,13 +105,26 @@ Test(company, a_graph_of_short_kernels_stays_whole) {
     cr_assert_eq(spy.all_launches, before.all_launches);
 }
 
+Test(company, tuning_now_reaches_into_a_graph_of_short_kernels) {
+    spy_open("now");
+    spy.graph_time = 3e-5;
+    spy.ratios[1] = 0.3;
+    Ramp ramp = ramp_create();
+    kcc_graph *graph = ramp_record(&ramp, 3);
+    ramp_replay(&ramp, graph, 3);
+    cr_assert_eq(rank_of(spy.last), 1);
+    Spy before = spy;
+    ramp_replay(&ramp, graph, 3);
+    cr_assert_eq(spy.all_launches, before.all_launches, "it is one graph again");
+}
+
 Test(company, a_cooperative_launch_takes_no_tile) {
     spy_open("auto");
-    for (int i = 0; i < MAX_CANDIDATES; i++) spy.ratios[i] = 0.3 + 0.02 * i;
+    for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 0.3 + 0.02 * i;
     Ramp ramp = ramp_create();
     assert_fails(kcc_tuning_pin(ramp.kernel, -9), "no candidate");
-    settle(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), ramp.a, 1);
-    ramp.total = spy.all_launches;
+    settle(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), ramp.a, (ramp.total++, 1));
+    assert_contains(explanation_of(ramp.kernel), "takes no tiles");
     assert_contains(kcc_last_error(), "no candidate"); // a dropped candidate is no failure of the program's
     assert_contains(explanation_of(ramp.kernel), "runs as: grid 4x1x1, block 256x1x1");
     assert_contains(explanation_of(ramp.kernel), "variant: specialized");
@@ -127,11 +142,12 @@ Test(company, a_kernel_with_a_grid_barrier_is_specialized) {
                                   "}\n");
     int host[256];
     kcc_tensor *a = spy_tensor(KCC_SHAPE(256));
-    settle(turn, KCC_CONFIG(.grid = {4}, .block = {64}), a);
+    int turns = 0;
+    settle(turn, (turns++, KCC_CONFIG(.grid = {4}, .block = {64})), a);
     assert_contains(explanation_of(turn), "variant: specialized");
     assert_contains(explanation_of(turn), "no tile is legal");
     assert_ok(kcc_tensor_read(a, host, sizeof host));
-    for (int i = 0; i < 256; i++) cr_assert_eq(host[i], spy.all_launches);
+    for (int i = 0; i < 256; i++) cr_assert_eq(host[i], turns);
 }
 
 static const char server[] = "#include <kcc/queue.h>\n"
@@ -195,7 +211,7 @@ Test(company, nothing_is_loaded_beside_a_persistent_kernel) {
     for (int i = 0; i < 10; i++) ramp_launch(&ramp, 1, beside);
     assert_ok(kcc_stream_sync(beside));
     cr_assert_not(tuning_awaited(ramp.kernel).settled);
-    cr_assert_not(tuning_awaited(serve).settled);
+    assert_contains(explanation_of(serve), "tuning: none, since ");
     ramp_launch(&ramp, 1, beside);
     cr_assert_eq(spy.loads, loads);
 
@@ -234,7 +250,7 @@ Test(company, another_librarys_capture_is_left_alone) {
     for (int i = 0; i < 4; i++) {
         int timings = spy.timings;
         ramp_launch(&ramp, 1, captured);
-        cr_assert(spy.last == KCC_GENERAL && spy.timings == timings);
+        cr_assert(rank_of(spy.last) == 0 && spy.timings == timings);
         ramp_launch(&ramp, 1, beside);
         ramp_launch(&other, 2, beside);
     }

@@ -195,8 +195,9 @@ Test(meaning, launches_that_fault_decide_nothing) {
         assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {LENGTH}), at, a));
         assert_fails(kcc_sync(spy.device), "index 777");
     }
-    cr_assert_gt(spy.launches[0], 0);
+    cr_assert_gt(spy.variant_launches, 0);
     cr_assert_eq(tuning_of(kernel).finished, 0);
+    cr_assert_eq(tuning_of(kernel).chosen, KCC_GENERAL);
 }
 
 // The general variant's loop polls only because a check may fail. The variant has neither.

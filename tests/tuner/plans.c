@@ -34,6 +34,10 @@ static void cases_try(const char *source, const char *signature, const Case *cas
         kcc_kernel *kernel = spy_planned(source, signature, own->plan);
         result_read(kernel, found);
         assert_variant(kernel, own->is_legal ? own->plan : "general");
+        cr_assert_null(strstr(explanation_of(kernel), "differs"), "%s", explanation_of(kernel));
+        cr_assert_arr_eq(found, expected, sizeof found, "%s", own->plan);
+        result_read(kernel, found); // the first launch only checked it
+        cr_assert_eq(spy.last != KCC_GENERAL, own->is_legal, "%s", own->plan);
         cr_assert_arr_eq(found, expected, sizeof found, "%s", own->plan);
     }
 }

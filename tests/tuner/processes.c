@@ -105,7 +105,7 @@ Test(processes, a_forked_child_leaves_the_parents_tuning_alone) {
     cr_assert_eq(status, 0);
     kill(helper, SIGCONT);
     ramp_settle(&ramp, k);
-    cr_assert_eq(tuning_of(ramp.kernel).chosen, 0);
+    cr_assert_eq(rank_of(tuning_of(ramp.kernel).chosen), 0);
     cr_assert_null(strstr(explanation_of(ramp.kernel), "dropped"));
 }
 
@@ -123,6 +123,8 @@ Test(processes, a_helper_that_dies_costs_one_candidate_in_one_run) {
     ramp_launch(&ramp, k, NULL);
     // It may have died after its reply.
     cr_assert_eq(tuning_of(ramp.kernel).settled, !was_needed);
+    ramp_settle(&ramp, k);
+    cr_assert_null(strstr(explanation_of(ramp.kernel), "dropped"));
 }
 
 Test(processes, a_program_may_ignore_its_children) {
@@ -131,5 +133,5 @@ Test(processes, a_program_may_ignore_its_children) {
     spy.ratios[1] = 0.5;
     Ramp ramp = ramp_create();
     ramp_settle(&ramp, 1);
-    cr_assert_eq(tuning_of(ramp.kernel).chosen, 1);
+    cr_assert_eq(rank_of(tuning_of(ramp.kernel).chosen), 1);
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_EVENTS = 4096 };
+enum { MOST_EVENTS = 4096, MOST_VARIANTS = 1024 };
 
 Spy spy;
 
@@ -13,6 +13,7 @@ static const Backend *real;
 static Backend spying;
 static pthread_t opener;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *variant_codes[MOST_VARIANTS];
 static struct Stamp {
     void *event;
     double time;
@@ -24,20 +25,31 @@ static struct Stamp *stamp_find(void *event) {
     return stamp;
 }
 
-static bool launch_note(const ImageVariant *variant) {
-    if (variant && spy.refused >> variant->candidate & 1) return false;
+int rank_of(int candidate) { return candidate < 0 ? candidate : (int)candidate_rank((uint32_t)candidate); }
+
+typedef enum Fate { FATE_RUNS, FATE_FAILS, FATE_SKIPPED } Fate;
+
+static Fate launch_note(const ImageKernel *image) {
+    const ImageVariant *variant = image->variant;
+    if (strcmp(image->name, "compare") == 0) {
+        spy.comparisons++;
+        return FATE_RUNS;
+    }
+    uint32_t rank = variant ? candidate_rank(variant->candidate) : 0;
+    if (variant && spy.refused >> rank & 1) return FATE_FAILS;
     spy.last = variant ? (int)variant->candidate : KCC_GENERAL;
-    spy.clock += spy.general_time * (variant ? spy.ratios[variant->candidate] : 1);
+    spy.clock +=
+        spy.general_time * (variant ? spy.ratios[rank] * (variant->plan.any_size ? 1 : spy.exact_ratio) : 1);
     spy.all_launches++;
-    if (!variant) return true;
-    spy.launches[variant->candidate]++;
+    if (!variant) return FATE_RUNS;
+    spy.launches[rank]++;
     spy.variant_launches++;
-    return true;
+    return spy.wrong >> rank & 1 ? FATE_SKIPPED : FATE_RUNS;
 }
 
 static kcc_status spy_submit(kcc_device *device, void *stream, const Command *command) {
     pthread_mutex_lock(&lock);
-    bool runs = command->kind != COMMAND_LAUNCH || launch_note(command->dispatch->function->image->variant);
+    Fate fate = command->kind == COMMAND_LAUNCH ? launch_note(command->dispatch->function->image) : FATE_RUNS;
     spy.waits += command->kind == COMMAND_WAIT && command->native != device->ordered_event;
     if (command->kind == COMMAND_GRAPH) spy.clock += spy.graph_time;
     if (command->kind == COMMAND_RECORD && command->native != device->ordered_event) {
@@ -45,7 +57,8 @@ static kcc_status spy_submit(kcc_device *device, void *stream, const Command *co
         spy.timings++;
     }
     pthread_mutex_unlock(&lock);
-    return runs ? real->stream_submit(device, stream, command) : KCC_ERROR_DEVICE;
+    if (fate == FATE_RUNS) return real->stream_submit(device, stream, command);
+    return fate == FATE_FAILS ? KCC_ERROR_DEVICE : KCC_OK;
 }
 
 static kcc_status spy_elapsed(kcc_device *device, void *start, void *stop, double *milliseconds) {
@@ -59,7 +72,7 @@ static kcc_status spy_elapsed(kcc_device *device, void *start, void *stop, doubl
 static kcc_status spy_graph_create(kcc_device *device, const Command *const *commands, size_t count,
                                    void **graph) {
     for (size_t i = 0; i < count; i++)
-        if (commands[i]->kind == COMMAND_LAUNCH) launch_note(commands[i]->dispatch->function->image->variant);
+        if (commands[i]->kind == COMMAND_LAUNCH) launch_note(commands[i]->dispatch->function->image);
     return real->graph_create(device, commands, count, graph);
 }
 
@@ -73,8 +86,17 @@ static kcc_status spy_load(kcc_device *device, const void *image, size_t size, v
     return is_refused ? KCC_ERROR_UNAVAILABLE : real->code_load(device, image, size, code);
 }
 
+static kcc_status spy_function(kcc_device *device, void *code, Function *function) {
+    pthread_mutex_lock(&lock);
+    if (function->image->variant && spy.variants < MOST_VARIANTS) variant_codes[spy.variants++] = code;
+    pthread_mutex_unlock(&lock);
+    return real->code_function(device, code, function);
+}
+
 static void spy_unload(kcc_device *device, void *code) {
     pthread_mutex_lock(&lock);
+    for (int i = 0; i < spy.variants; i++)
+        if (variant_codes[i] == code) variant_codes[i--] = variant_codes[--spy.variants];
     spy.unloads++;
     pthread_mutex_unlock(&lock);
     real->code_unload(device, code);
@@ -84,8 +106,8 @@ void spy_open(const char *mode) {
     spy_close();
     setenv("KCC_CACHE_DIR", test_scratch("cache"), true);
     setenv("KCC_TUNE", mode, true);
-    spy = (Spy){.general_time = 1e-2, .last = KCC_GENERAL};
-    for (int i = 0; i < MAX_CANDIDATES; i++) spy.ratios[i] = 1;
+    spy = (Spy){.general_time = 1e-2, .exact_ratio = 1, .last = KCC_GENERAL};
+    for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 1;
     assert_ok(kcc_device_open(NULL, &spy.device));
     opener = pthread_self();
     real = spy.device->backend;
@@ -94,6 +116,7 @@ void spy_open(const char *mode) {
     spying.event_elapsed = spy_elapsed;
     spying.graph_create = spy_graph_create;
     spying.code_load = spy_load;
+    spying.code_function = spy_function;
     spying.code_unload = spy_unload;
     spy.device->backend = &spying;
 }
@@ -171,6 +194,13 @@ void ramp_launch(Ramp *ramp, int k, kcc_stream *stream) {
 
 void ramp_settle(Ramp *ramp, int k) {
     settle(ramp->kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}), ramp->a, (ramp->total += k, k));
+}
+
+void ramp_run_until(Ramp *ramp, int rank) {
+    for (int run = 0; run < 3; run = rank_of(spy.last) == rank ? run + 1 : 0) {
+        ramp_launch(ramp, 1, NULL);
+        assert_ok(kcc_sync(spy.device));
+    }
 }
 
 void ramp_check(const Ramp *ramp) {

@@ -2,25 +2,33 @@
 // but their events read a scripted clock, so that the tuner's decisions do not depend on the machine.
 #pragma once
 
-#include "runtime/tuner/statistics.h"
+#include "image/plan.h"
 #include "tests/harness/device.h"
 #include "tests/harness/plans.h"
 
 #include <stdatomic.h>
 
+enum { MOST_RANKS = 16 };
+
+// Both candidates of a plan share its rank, and behave alike here.
 typedef struct Spy {
     kcc_device *device;
-    double general_time;           // of a launch, in seconds
-    double ratios[MAX_CANDIDATES]; // each candidate's time over that; 1 unless a test says otherwise
-    unsigned refused;              // a bit for each candidate whose launches fail
-    int refused_loads;             // how many of the next loads of code fail
-    double graph_time;             // of any graph
+    double general_time;       // of a launch, in seconds
+    double ratios[MOST_RANKS]; // each rank's time over that; 1 unless a test says otherwise
+    double exact_ratio;        // a further factor for exact candidates; 1 too
+    unsigned refused;          // a bit for each rank whose launches fail
+    unsigned wrong;            // and for each whose launches silently do nothing
+    int refused_loads;         // how many of the next loads of code fail
+    double graph_time;         // of any graph
     double clock;
-    int last;                        // the candidate that was last launched, or KCC_GENERAL
-    int launches[MAX_CANDIDATES];    // of each candidate
-    int all_launches, waits;         // the latter of streams, for events other than the default stream's
-    int variant_launches, timings;   // of all candidates; the events recorded
-    int loads, unloads, stray_loads; // of code; stray ones are not on the thread that opened the device
+    int last;                      // the candidate that was last launched, or KCC_GENERAL
+    int launches[MOST_RANKS];      // of each rank, in trials too
+    int all_launches, waits;       // the latter of streams, for events other than the default stream's
+    int variant_launches, timings; // of all candidates; the events recorded
+    int comparisons;               // one for each trial of a kernel with one output
+    int loads, unloads;            // of code
+    int variants;                  // those that are loaded
+    int stray_loads;               // not on the thread that opened the device
 } Spy;
 
 extern Spy spy;
@@ -39,6 +47,9 @@ kcc_kernel *spy_planned(const char *source, const char *signature, const char *p
 // Pins the candidate after `*candidate`, if there is one. Start from KCC_UNPINNED, and launch after each.
 bool pin_next(kcc_kernel *kernel, int *candidate);
 
+// The rank of a candidate, or KCC_GENERAL.
+int rank_of(int candidate);
+
 // Waits for the kernel's candidates and trials.
 kcc_tuning tuning_awaited(kcc_kernel *kernel);
 kcc_tuning tuning_of(kcc_kernel *kernel);
@@ -47,7 +58,7 @@ const char *explanation_of(kcc_kernel *kernel);
 // Launches until tuning has settled, which it soon must.
 #define settle(kernel, ...)                                                                                  \
     for (int round_ = 0; !round_ || !tuning_awaited(kernel).settled; round_++) {                             \
-        cr_assert_lt(round_, 2 * 15 * MAX_CANDIDATES, "%s", explanation_of(kernel));                         \
+        cr_assert_lt(round_, 400, "%s", explanation_of(kernel));                                             \
         assert_ok(kcc_launch(kernel, __VA_ARGS__));                                                          \
     }
 
@@ -64,6 +75,9 @@ enum { RAMP_LENGTH = 1000 };
 Ramp ramp_create(void);
 void ramp_launch(Ramp *ramp, int k, kcc_stream *stream);
 void ramp_settle(Ramp *ramp, int k);
+
+// Launches and waits for the device, with no tuning call, until the launches run this rank.
+void ramp_run_until(Ramp *ramp, int rank);
 
 // Every launch so far has run exactly once.
 void ramp_check(const Ramp *ramp);

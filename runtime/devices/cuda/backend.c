@@ -17,6 +17,7 @@ static kcc_status gpu_open(kcc_device *device, int index) {
         return fail_memory();
     }
     *gpu = opened;
+    device->driver_version = driver.version;
     GPU_ENTER(device);
     TRY(DRIVER(device, cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING));
     return gpu_pool_create(device);

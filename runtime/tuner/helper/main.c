@@ -2,10 +2,12 @@
 // thread inside libNVVM cannot, and its crash costs the program only that candidate.
 #include "runtime/tuner/compile_job.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_SECONDS = 60, NICENESS = 5 };
@@ -20,6 +22,15 @@ static bool process_confine(pid_t parent) {
     return getppid() == parent;
 }
 
+// Goes on in a child, which is not tied to the program's life. The parent stays, for libkcc to wait for or to
+// kill.
+static void process_detach(void) {
+    pid_t child = fork();
+    if (child <= 0) return;
+    (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    _exit(0);
+}
+
 static void job_run(void *context) {
     int *exit_status = context;
     Arena arena = {0};
@@ -30,10 +41,13 @@ static void job_run(void *context) {
         return;
     }
     if (!process_confine(job.parent)) return;
-    Build build = {0};
-    kcc_status status = build_obtain(&job.request, job.uses_cache, &build);
+    if (job.may_outlive) process_detach();
+    CompileReply reply = {0};
+    kcc_status status = build_obtain(&job.request, job.uses_cache, &reply.build);
     if (status == KCC_ERROR_MEMORY) return; // no fault of the candidate's
-    *exit_status = !reply_send(&arena, STDIN_FILENO, status == KCC_OK ? &build : NULL, kcc_last_error());
+    if (status != KCC_OK) reply.error = kcc_last_error();
+    if (job.uses_cache) (void)build_key(&arena, &job.request, &reply.key);
+    *exit_status = !reply_send(&arena, STDIN_FILENO, &reply);
 }
 
 int main(void) {

@@ -191,11 +191,7 @@ kcc_status replay_start(Launch *launch, const ReplayRequest *request, Replay **r
     }
     pthread_mutex_unlock(&replayer->lock);
     if (!*replay && !request->is_rehearsal) status = contender_submit(&request->incumbent, launch);
-    if (status == KCC_OK) {
-        error_put_back(message);
-        return KCC_OK;
-    }
-    free(message);
+    if (error_put_back_unless(status, message) == KCC_OK) return KCC_OK;
     replay_free(*replay);
     *replay = NULL;
     return status;

@@ -108,10 +108,10 @@ static void message_try(Arena *arena, Bytes message) {
         text_append(&text, (const char *)variant->facts.slots,
                     variant->facts.slot_count * sizeof(ImageSlotFact));
     }
-    Build build = {0};
-    const char *error = NULL;
-    if (reply_receive(file, 0, &build, &error)) error ? text_add(&text, error) : build_pack(&text, &build);
-    arena_free(&build.arena);
+    CompileReply reply = {0};
+    if (reply_receive(file, 0, &reply))
+        reply.error ? text_add(&text, reply.error) : build_pack(&text, &reply.build);
+    arena_free(&reply.build.arena);
     close(file);
 }
 

@@ -1,0 +1,153 @@
+// Holding a thread costs nothing while the device has work, unless the program had work of its own to do
+// meanwhile. That shows later, when the device is found idle.
+#include "runtime/tuner/pacer.h"
+
+#include "runtime/core/device.h"
+#include "runtime/tuner/tuner.h"
+
+#include <sched.h>
+#include <time.h>
+
+// Times, in nanoseconds.
+enum {
+    PATIENCE = 100000000,        // for work ahead in the stream
+    EXPOSED_PATIENCE = 10000000, // the same, where others' work may be there, and may wait for the host
+    RUNNING_PATIENCE = 2000000000,
+    PROBE_PATIENCE = 100000, // an idle stream passes an event sooner
+    SLACK = 1000000,
+    NAP = 50000,
+};
+
+enum { MOST_TIMEOUTS = 4, PAUSE_FACTOR = 100 };
+
+static const double marker_gap = 1e-3; // seconds of work
+
+static int64_t nanoseconds(double seconds) { return (int64_t)(seconds * 1e9); }
+
+bool event_mark(kcc_stream *stream, void **event) {
+    kcc_device *device = stream->object.device;
+    return (*event || device->backend->event_create(device, true, event) == KCC_OK) &&
+           stream_submit(stream, &(Command){COMMAND_RECORD, .native = *event}) == KCC_OK;
+}
+
+// So has one that cannot be asked.
+static bool event_has_passed(kcc_device *device, void *event) {
+    bool done = false;
+    return device->backend->event_query(device, event, false, &done) != KCC_OK || done;
+}
+
+// A nap can take far longer than asked. But on the cpu, a thread that spins takes a core from the kernels.
+static bool event_poll(kcc_device *device, void *event, int64_t deadline) {
+    while (!event_has_passed(device, event)) {
+        if (system_nanoseconds() > deadline) return false;
+        if (device->info.is_gpu)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
+    }
+    return true;
+}
+
+// Pauses for so long that such losses add up to little.
+static void pacer_lose(Pacer *pacer, int64_t now, int64_t lost) {
+    pacer->paused_until = now + PAUSE_FACTOR * lost;
+    pacer->held = 0;
+    pacer->timeouts = 0;
+    pacer->marked = 0;
+}
+
+// A kernel that has started will end without the host, so it is worth a longer wait. `start` may be NULL.
+static bool pacer_hold(Pacer *pacer, kcc_stream *stream, void *start, void *stop, double seconds) {
+    kcc_device *device = stream->object.device;
+    int64_t begun = system_nanoseconds();
+    int64_t patience = stream->is_exposed || !device->info.is_gpu ? EXPOSED_PATIENCE : PATIENCE;
+    bool has_passed = event_poll(device, stop, begun + patience + nanoseconds(2 * seconds));
+    if (!has_passed && start && event_has_passed(device, start))
+        has_passed = event_poll(device, stop, begun + RUNNING_PATIENCE);
+    int64_t now = system_nanoseconds();
+    pacer->held += now - begun;
+    pacer->dry_at = now;
+    pacer->timeouts = has_passed ? 0 : pacer->timeouts + 1;
+    if (pacer->timeouts == MOST_TIMEOUTS) pacer_lose(pacer, now, patience);
+    return has_passed;
+}
+
+bool pacer_is_paused(const Pacer *pacer) { return system_nanoseconds() < pacer->paused_until; }
+
+// Launches on several streams may be meant to overlap, so only a run of them on one is paced.
+static bool pacer_enter(Pacer *pacer, kcc_stream *stream) {
+    if (pthread_mutex_trylock(&pacer->lock) != 0) return false;
+    if (pacer->stream != stream) {
+        pacer->stream = stream;
+        pacer->marked = 0;
+        pacer->unmarked = 0;
+        pacer->held = 0;
+    }
+    if (!pacer_is_paused(pacer)) return true;
+    pthread_mutex_unlock(&pacer->lock);
+    return false;
+}
+
+void pacer_await(Pacer *pacer, kcc_stream *stream, void *start, void *stop, double seconds) {
+    if (!pacer_enter(pacer, stream)) return;
+    if (device_is_quiescent(stream->object.device)) (void)pacer_hold(pacer, stream, start, stop, seconds);
+    pthread_mutex_unlock(&pacer->lock);
+}
+
+// The most that the program can have lost, if the device is now idle.
+static int64_t pacer_idle_loss(const Pacer *pacer, int64_t now) {
+    int64_t idle = now - pacer->dry_at - SLACK;
+    return idle < pacer->held ? idle : pacer->held;
+}
+
+static void pacer_mark(Pacer *pacer, kcc_stream *stream) {
+    unsigned turn = pacer->marked % 2;
+    double ahead = pacer->works[0] + pacer->works[1];
+    if (pacer->marked >= 2 && !pacer_hold(pacer, stream, NULL, pacer->markers[turn], ahead)) return;
+    if (!event_mark(stream, &pacer->markers[turn])) return;
+    pacer->works[turn] = pacer->unmarked;
+    pacer->unmarked = 0;
+    pacer->marked++;
+}
+
+// A gap before the first launch of a kind is more likely a new phase of the program, after a wait that kcc
+// did not see.
+void pacer_follow(Pacer *pacer, kcc_stream *stream, double seconds, bool is_first) {
+    if (!pacer_enter(pacer, stream)) return;
+    kcc_device *device = stream->object.device;
+    if (is_first) pacer->held = 0;
+    int64_t now = system_nanoseconds(), lost = pacer_idle_loss(pacer, now);
+    if (lost > 0 && pacer->marked && event_has_passed(device, pacer->markers[(pacer->marked - 1) % 2])) {
+        pacer_lose(pacer, now, lost);
+    } else {
+        pacer->unmarked += seconds;
+        if (pacer->unmarked >= marker_gap && device_is_quiescent(device)) pacer_mark(pacer, stream);
+        pacer->dry_at =
+            system_nanoseconds() + nanoseconds(pacer->works[0] + pacer->works[1] + pacer->unmarked);
+    }
+    pthread_mutex_unlock(&pacer->lock);
+}
+
+double pacer_audit(Pacer *pacer, kcc_stream *stream) {
+    if (!pacer->held || pthread_mutex_trylock(&pacer->lock) != 0) return 0;
+    int64_t now = system_nanoseconds(), lost = 0;
+    if (pacer->stream == stream) {
+        lost = pacer_idle_loss(pacer, now);
+        if (lost > 0 && !stream_is_captured(stream) && event_mark(stream, &pacer->probe) &&
+            event_poll(stream->object.device, pacer->probe, system_nanoseconds() + PROBE_PATIENCE))
+            pacer_lose(pacer, now, lost);
+        else
+            lost = 0;
+        pacer->held = 0;
+        pacer->marked = 0;
+        pacer->unmarked = 0;
+    }
+    pthread_mutex_unlock(&pacer->lock);
+    return (double)lost / 1e9;
+}
+
+void pacer_free(Pacer *pacer, kcc_device *device) {
+    void *events[] = {pacer->markers[0], pacer->markers[1], pacer->probe};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (events[i]) device->backend->event_destroy(device, events[i]);
+}

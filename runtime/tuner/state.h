@@ -1,0 +1,78 @@
+// The tuner of one instance. It has no thread of its own: it advances on the program's launches and waits.
+#pragma once
+
+#include "runtime/tuner/per_device.h"
+#include "runtime/tuner/pin.h"
+#include "runtime/tuner/signature_table.h"
+
+// What has been learned since the history was last saved.
+typedef enum News { NEWS_NONE, NEWS_TIMES, NEWS_MAJOR } News;
+
+typedef struct History {
+    bool uses_cache;
+    CacheKey key;
+    CacheKey digest; // of the text that was last read or written
+    News news;
+    double launched;  // the seconds of launches since there was news
+    int64_t saved_at; // in nanoseconds
+} History;
+
+struct Tuner {
+    const Instance *instance;
+    kcc_device *device;
+    const char *off_reason; // why launches are never tuned, or NULL
+    uint8_t *roles;
+    Tuner *next; // in the device's list, once it is open
+    atomic_bool has_chores;
+
+    pthread_mutex_t lock; // guards what follows
+    Arena arena;
+    bool is_open, has_compiler;
+    bool needs_rehearsals; // a plain trial cannot check this kernel
+    bool has_losers;       // which are still loaded
+    uint32_t version;      // changes whenever a launch's leader may
+    int requests_made;
+    SignatureTable table;
+    ClassTable classes;
+    Pool pool;
+    History history;
+    Pin pin;
+};
+
+// Why its launches are not tuned for now, or NULL.
+static inline const char *tuner_off_reason(const Tuner *tuner) {
+    if (tuner->off_reason) return tuner->off_reason;
+    return tuner->device->tuning->mode == KCC_TUNE_OFF ? "KCC_TUNE is off" : NULL;
+}
+
+// Asks for a visit when the program next waits.
+static inline void tuner_note_chore(Tuner *tuner) {
+    tuner->device->tuning->has_chores = tuner->has_chores = true;
+}
+
+static inline void tuner_note_news(Tuner *tuner, News news) {
+    if (news <= tuner->history.news || !tuner->history.uses_cache) return;
+    tuner->history.news = news;
+    tuner_note_chore(tuner);
+}
+
+// For a change to a candidate or a variant.
+static inline void tuner_note_change(Tuner *tuner, News news) {
+    tuner->version++;
+    tuner_note_news(tuner, news);
+}
+
+// Credit from earlier runs goes first.
+static inline void class_spend(Tuner *tuner, SizeClass *size_class, double seconds) {
+    double carried = seconds < 0 ? 0 : seconds < size_class->credit ? seconds : size_class->credit;
+    size_class->credit -= carried;
+    size_class->spent += seconds - carried;
+    tuning_spend(tuner->device->tuning, seconds - carried);
+}
+
+static inline bool class_affords(Tuner *tuner, const SizeClass *size_class, Offer offer) {
+    if (size_class->statistics.is_hurried) return true;
+    if (offer.gain < offer.price) return false;
+    double left = tuning_credit(tuner->device->tuning);
+    return offer_is_due(offer, (left > 0 ? left : 0) + size_class->credit);
+}

@@ -46,7 +46,7 @@ typedef struct ReplayResult {
 double replay_overhead(const kcc_device *device, const Reach *reach, bool is_rehearsal);
 
 // Gets a trial's scratch memory and code ready, or returns a literal that says why none can start on this
-// stream just now. The first call takes the host a while, so it is best made while the device has work.
+// stream just now. A device's first call loads code, which on a GPU waits for all that is queued.
 const char *replay_prepare(kcc_stream *stream, const Reach *reach, bool is_rehearsal);
 
 // Queues a trial, and returns the status of the program's launch, which it makes whatever else fails.
@@ -58,7 +58,7 @@ ReplayResult replay_poll(Replay *replay, bool wait);
 // Does not wait, even for a pending trial. Takes NULL too.
 void replay_free(Replay *replay);
 
-// Says that no more trials are expected. The scratch memory goes back to the driver as soon as it is idle.
+// Says that no more trials are expected. The scratch memory is freed now if it is idle, or else at a wait.
 void replay_retire(kcc_device *device);
 
 // Queues the launch as the program's own, with the contender's code. Its extra arguments stay in the slots.

@@ -69,6 +69,25 @@ static kcc_status kernel_pin(Scene *scene) {
     return kernel_launch(scene);
 }
 
+// Pinning builds them, but leaves nothing else for the tuner to find.
+static kcc_status candidates_build(Scene *scene) {
+    kcc_tuning tuning = {.candidates = 1};
+    for (int candidate = 0; candidate < tuning.candidates; candidate++) {
+        KCC_TRY(kcc_tuning_pin(scene->kernel, candidate));
+        KCC_TRY(kernel_launch(scene));
+        KCC_TRY(kcc_tuning_describe(scene->kernel, &tuning));
+    }
+    return KCC_OK;
+}
+
+// On the cpu, the first trial of any kernel compiles the one that compares.
+static kcc_status comparison_build(Scene *scene) {
+    KCC_TRY(kcc_module_compile(scene->device, "[kernel] void other(int a[N]) { a[globalIdx.x] = 1; }", NULL,
+                               &scene->module));
+    KCC_TRY(kcc_module_kernel(scene->module, "other", &scene->kernel));
+    return kernel_settle(scene);
+}
+
 // Leaves the candidates in the cache, and the result too if `settles`. Later runs store nothing.
 static kcc_status cache_prepare(Scene *scene, bool settles) {
     if (getenv("KCC_CACHE_MB")) return KCC_OK;
@@ -77,8 +96,8 @@ static kcc_status cache_prepare(Scene *scene, bool settles) {
     KCC_TRY(kcc_device_open(scene->subject, &device));
     Scene own = {.device = device};
     KCC_TRY(kernel_load(&own));
-    KCC_TRY(kernel_launch(&own));
-    KCC_TRY(settles ? kernel_settle(&own) : kcc_tuning_wait(own.kernel, NULL));
+    KCC_TRY(settles ? kernel_settle(&own) : candidates_build(&own));
+    KCC_TRY(comparison_build(&own));
     setenv("KCC_CACHE_MB", "0", true);
     return KCC_OK;
 }

@@ -1,126 +1,34 @@
-// Each kernel goes down one list of wishes, each an example launch and a rank, until its allowance is spent.
-// A wish is first only run through kcc's own passes, which cost little beside NVIDIA's tools, and its
-// manifest then shows whether it adds anything. Nothing depends on the clock or on the count of cores, so
-// every machine builds the same bytes.
+// Each kernel gets a proposal for each of a few guessed launches, and keeps those that add something until
+// its allowance is spent. The allowance is in instructions and not in time, so that every machine builds the
+// same bytes.
 #include "compiler/candidates.h"
 
 #include "frontend/frontend.h"
 #include "ir/analysis/calls.h"
-#include "ir/edit.h"
 #include "ir/pipeline/partition.h"
 #include "ir/text/text.h"
-#include "ir/variant/example/example.h"
 #include "support/parallel.h"
 
 #include <string.h>
 
 enum {
     MOST_CANDIDATES = 5,
-    MOST_INSTRUCTIONS = 60000, // in all of a kernel's candidates
-    WORTHWHILE = 950,          // thousandths of the general variant's time
+    ALLOWANCE = 2000, // in instructions, beyond which a kernel gets only what it needs
+    CHEAP = 300,
+    // In thousandths of another time.
+    WORTHWHILE = 950,
+    WORTH_MORE = 850,
+    CONTENDING = 1300,
 };
 
-typedef struct Wish {
+// In order of need. What is built for ragged sizes serves round ones too.
+static const struct {
     ExampleKind kind;
     uint32_t rank;
-} Wish;
+} wishes[] = {{EXAMPLE_RAGGED, 0}, {EXAMPLE_WINDOW, 0}, {EXAMPLE_BLOCK, 0}, {EXAMPLE_ROUND_INSIDE, 0},
+              {EXAMPLE_ROUND, 0},  {EXAMPLE_FEW, 0},    {EXAMPLE_RAGGED, 1}};
 
-// What is built for ragged sizes serves round ones too.
-static const Wish wishes[] = {{EXAMPLE_RAGGED, 0}, {EXAMPLE_WINDOW, 0}, {EXAMPLE_ROUND_INSIDE, 0},
-                              {EXAMPLE_ROUND, 0},  {EXAMPLE_FEW, 0},    {EXAMPLE_RAGGED, 1},
-                              {EXAMPLE_BLOCK, 0}};
-
-// The work on one kernel, which has a thread to itself.
-typedef struct Selection {
-    const CompilerRequest *request;
-    const ImageKernel *general;
-    const char *ir; // portable, of this kernel alone
-    Arena *arena;
-    Vec(const char *) identities; // of all that were considered
-    Candidates chosen;
-    Arena *job_arenas[MOST_CANDIDATES];
-    uint32_t instructions;
-} Selection;
-
-typedef struct Attempt {
-    Selection *selection;
-    CompilerRequest request;
-    CompilerResult result;
-    Pipeline pipeline;
-} Attempt;
-
-// Two variants with one plan and the same assumptions are the same code, whatever their examples were.
-static bool variant_is_new(Selection *selection, const ImageVariant *variant) {
-    const ImageFacts *assumed = &variant->assumed;
-    Text identity = {.arena = selection->arena};
-    text_format(&identity, "%s %u %u %u", plan_print(selection->arena, &variant->plan), assumed->block[0],
-                assumed->block[1], assumed->block[2]);
-    for (const ImageSlotFact *slot = assumed->slots; slot < assumed->slots + assumed->slot_count; slot++)
-        text_format(&identity, slot->known ? " =%ld" : " *%ld", slot->known ? slot->value : slot->alignment ?: 1);
-    vec_each (earlier, &selection->identities)
-        if (strcmp(*earlier, identity.data) == 0) return false;
-    vec_push(selection->arena, &selection->identities, identity.data);
-    return true;
-}
-
-static void attempt_run(void *context) {
-    Attempt *attempt = context;
-    Selection *selection = attempt->selection;
-    Pipeline *pipeline = &attempt->pipeline;
-    pipeline_run(pipeline);
-    if (pipeline->status) return;
-    const ImageVariant *variant = manifest_variant(&attempt->result.manifest)->variant;
-    uint32_t size = ir_instruction_count(vec_last(&pipeline->module->functions));
-    if (!variant_is_new(selection, variant) || variant->predicted > WORTHWHILE ||
-        selection->instructions + size > MOST_INSTRUCTIONS)
-        return;
-    NvvmJob *job = arena_new(selection->arena, NvvmJob);
-    job->arena = selection->job_arenas[selection->chosen.count];
-    attempt->request.emit = attempt->request.later_target ? COMPILER_EMIT_PTX : COMPILER_EMIT_BINARY;
-    if (!pipeline_prepare_job(pipeline, pipeline->module, job)) return;
-    selection->instructions += size;
-    vec_push(selection->arena, &selection->chosen,
-             (Candidate){selection->general->symbol, variant->predicted, job});
-}
-
-// A candidate is an extra, so one that does not compile is left out without a word.
-static void wish_try(Selection *selection, const Example *example, uint32_t rank) {
-    const CompilerRequest *whole = selection->request;
-    CompilerVariant variant = {selection->general->symbol, example->facts,
-                               .candidate = candidate_number(rank, true)};
-    Attempt attempt = {selection, .request = {.path = whole->path,
-                                              .text = selection->ir,
-                                              .is_prepared = true,
-                                              .options = whole->options,
-                                              .target = whole->target,
-                                              .target_suffix = whole->target_suffix,
-                                              .later_target = whole->later_target,
-                                              .variant = &variant}};
-    pipeline_start(&attempt.pipeline, &attempt.request, &attempt.result);
-    bool has_memory = arena_try(attempt_run, &attempt);
-    pipeline_release(&attempt.pipeline);
-    arena_free(&attempt.result.arena);
-    if (!has_memory) arena_exhausted();
-}
-
-static Examples selection_examples(const Selection *selection) {
-    IrModule *module = ir_parse(selection->arena, selection->ir, &(const char *){0});
-    for (uint32_t i = 0; module && i < module->functions.count; i++) {
-        IrFunction *function = module->functions.items[i];
-        if (function->kernel >= 0 && strcmp(ir_kernel_of(function)->symbol, selection->general->symbol) == 0)
-            return examples_guess(selection->arena, function, selection->general);
-    }
-    return (Examples){0};
-}
-
-static void selection_run(void *selections, size_t index) {
-    Selection *selection = (Selection *)selections + index;
-    Examples examples = selection_examples(selection);
-    for (const Wish *wish = wishes; wish < wishes + COUNT_OF(wishes); wish++)
-        vec_each (example, &examples)
-            if (example->kind == wish->kind && selection->chosen.count < MOST_CANDIDATES)
-                wish_try(selection, example, wish->rank);
-}
+typedef Vec(Proposal) Proposals;
 
 // No variant is used unless a replay has checked it.
 static bool kernel_can_be_checked(const ImageKernel *kernel) {
@@ -128,44 +36,91 @@ static bool kernel_can_be_checked(const ImageKernel *kernel) {
            !kernel->waits_on_grid;
 }
 
-// Each attempt parses its IR anew, so that holds only the kernels of one name.
-static const char *kernel_text(Arena *arena, IrModule *portable, Map *texts, const char *name) {
-    MapEntry *entry = map_enter(arena, texts, name, strlen(name));
-    if (entry->value) return entry->value;
-    Text text = {.arena = arena};
+// Proposes for the kernel of this name and its instances. Each attempt parses its IR anew, so that holds no
+// others.
+static void proposals_add(Pipeline *pipeline, IrModule *portable, const char *name, Proposals *proposals) {
+    Arena *arena = pipeline->arena;
     IrModule *kept = ir_keep_kernel(portable, name);
     ir_drop_unused(kept);
-    ir_print(&text, kept);
-    return entry->value = text.data;
-}
-
-// Stable, since the model may expect the same of several.
-static void candidates_append_in_order(Arena *arena, Candidates *all, const Candidates *more) {
-    uint32_t first = all->count;
-    vec_each (candidate, more) {
-        vec_push(arena, all, *candidate);
-        for (Candidate *at = &vec_last(all); at > all->items + first && at[-1].predicted > at->predicted;
-             at--)
-            *at = at[-1], at[-1] = *candidate;
+    Text ir = {.arena = arena};
+    ir_print(&ir, kept);
+    vec_each (general, &pipeline->module->manifest.kernels) {
+        if (strcmp(general->name, name) != 0 || !kernel_can_be_checked(general)) continue;
+        Examples examples = {0};
+        vec_each (function, &kept->functions)
+            if ((*function)->kernel >= 0 && strcmp(ir_kernel_of(*function)->symbol, general->symbol) == 0)
+                examples = examples_guess(arena, *function, general);
+        for (size_t i = 0; i < COUNT_OF(wishes); i++)
+            vec_each (example, &examples)
+                if (example->kind == wishes[i].kind)
+                    vec_push(arena, proposals,
+                             (Proposal){pipeline->request, ir.data, general->symbol, example, wishes[i].rank,
+                                        .arena = pipeline_new_arena(pipeline)});
     }
 }
 
-Candidates candidates_prepare(Pipeline *pipeline) {
+static void proposal_work(void *proposals, size_t index) { proposal_build((Proposal *)proposals + index); }
+
+static bool plans_share_tile(const ImagePlan *a, const ImagePlan *b) {
+    return a->tile[0] == b->tile[0] && a->tile[1] == b->tile[1] && a->spreads == b->spreads;
+}
+
+// A variant for round sizes must beat those that serve its launches already. A second plan must come near the
+// first, and differ in more than its block unless it is cheap.
+static bool proposal_adds_to(const Proposal *proposal, const Proposal *earlier) {
+    if (strcmp(proposal->identity, earlier->identity) == 0) return false;
+    ExampleKind earlier_kind = earlier->example->kind;
+    switch (proposal->example->kind) {
+    case EXAMPLE_ROUND_INSIDE:
+    case EXAMPLE_ROUND:
+        return earlier_kind > EXAMPLE_ROUND || 1000 * proposal->predicted <= WORTHWHILE * earlier->predicted;
+    case EXAMPLE_RAGGED:
+        return earlier_kind != EXAMPLE_RAGGED ||
+               (1000 * proposal->predicted <= CONTENDING * earlier->predicted &&
+                (proposal->size <= CHEAP || !plans_share_tile(&proposal->plan, &earlier->plan)));
+    case EXAMPLE_BLOCK: return earlier->assumes_block;
+    default: return true;
+    }
+}
+
+// Such a one serves launches that no other serves as well. The rest only refine.
+static bool proposal_is_needed(const Proposal *proposal) {
+    ExampleKind kind = proposal->example->kind;
+    return kind == EXAMPLE_WINDOW || kind == EXAMPLE_BLOCK || (kind == EXAMPLE_RAGGED && !proposal->rank);
+}
+
+static void kernel_choose(Arena *arena, Proposal *begin, const Proposal *end, Candidates *candidates) {
+    uint32_t first = candidates->count, spent = 0;
+    for (Proposal *proposal = begin; proposal < end && candidates->count - first < MOST_CANDIDATES;
+         proposal++) {
+        bool adds = proposal->identity &&
+                    (proposal_is_needed(proposal) ? proposal->predicted <= WORTHWHILE
+                                                  : proposal->predicted <= WORTH_MORE && spent < ALLOWANCE);
+        for (uint32_t i = first; adds && i < candidates->count; i++)
+            adds = proposal_adds_to(proposal, candidates->items[i]);
+        if (!adds) continue;
+        spent += proposal->size;
+        vec_push(arena, candidates, proposal);
+        Proposal **at = &vec_last(candidates);
+        for (; at > candidates->items + first && at[-1]->predicted > proposal->predicted; at--) *at = at[-1];
+        *at = proposal;
+    }
+}
+
+Candidates candidates_choose(Pipeline *pipeline) {
     Arena *arena = pipeline->arena;
     IrModule *portable = ir_parse(arena, pipeline->result->ir, &(const char *){0});
-    Vec(Selection) selections = {0};
-    Map texts = {0};
-    vec_each (kernel, &pipeline->module->manifest.kernels) {
-        if (!portable || !kernel_can_be_checked(kernel)) continue;
-        Selection selection = {pipeline->request, kernel, kernel_text(arena, portable, &texts, kernel->name),
-                               .arena = pipeline_new_arena(pipeline)};
-        for (int i = 0; i < MOST_CANDIDATES; i++) selection.job_arenas[i] = pipeline_new_arena(pipeline);
-        vec_push(arena, &selections, selection);
-    }
-    if (!parallel_for(selections.count, FRONTEND_STACK_SIZE, selection_run, selections.items))
+    Proposals proposals = {0};
+    vec_each (kernel, &pipeline->module->manifest.kernels)
+        if (portable && (kernel->is_template || !*kernel->instance))
+            proposals_add(pipeline, portable, kernel->name, &proposals);
+    if (!parallel_for(proposals.count, FRONTEND_STACK_SIZE, proposal_work, proposals.items))
         arena_exhausted();
     Candidates candidates = {0};
-    vec_each (selection, &selections) candidates_append_in_order(arena, &candidates, &selection->chosen);
+    for (uint32_t first = 0, end = 0; first < proposals.count; first = end) {
+        while (end < proposals.count && proposals.items[end].symbol == proposals.items[first].symbol) end++;
+        kernel_choose(arena, proposals.items + first, proposals.items + end, &candidates);
+    }
     return candidates;
 }
 
@@ -176,11 +131,11 @@ static Bytes text_keep(Arena *arena, const Text *text) {
 void candidates_keep(Pipeline *pipeline, const Candidates *candidates) {
     Arena *arena = pipeline->arena;
     vec_each (candidate, candidates) {
-        const NvvmJob *job = candidate->job;
+        const NvvmJob *job = &(*candidate)->job;
         if (job->status == NVVM_DONE)
             vec_push(
                 arena, &pipeline->result->candidates,
-                (CompilerCandidate){candidate->symbol, text_keep(arena, &job->ptx),
+                (CompilerCandidate){(*candidate)->symbol, text_keep(arena, &job->ptx),
                                     text_keep(arena, job->later_arch ? &job->later_cubin : &job->cubin)});
     }
 }

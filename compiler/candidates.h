@@ -1,18 +1,12 @@
 // The variants that are built with no launch to go by, for a program that may run where there is no compiler.
 #pragma once
 
-#include "compiler/pipeline.h"
+#include "compiler/proposal.h"
 
-typedef struct Candidate {
-    const char *symbol;
-    uint32_t predicted; // as in ImageVariant
-    NvvmJob *job;
-} Candidate;
+typedef Vec(Proposal *) Candidates;
 
-typedef Vec(Candidate) Candidates;
-
-// Chooses each kernel's, on all cores, and prepares their jobs. The pipeline's module must be finished.
-Candidates candidates_prepare(Pipeline *pipeline);
+// Chooses each kernel's, with their jobs ready for nvvm_build. The pipeline's module must be finished.
+Candidates candidates_choose(Pipeline *pipeline);
 
 // Adds to the result those that NVIDIA's tools have accepted.
 void candidates_keep(Pipeline *pipeline, const Candidates *candidates);

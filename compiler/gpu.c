@@ -92,7 +92,7 @@ static void parts_keep(Pipeline *pipeline, const NvvmJob *jobs, uint32_t count) 
 
 bool pipeline_make_gpu_code(Pipeline *pipeline) {
     const CompilerRequest *request = pipeline->request;
-    Candidates candidates = request->keep_candidates ? candidates_prepare(pipeline) : (Candidates){0};
+    Candidates candidates = request->keep_candidates ? candidates_choose(pipeline) : (Candidates){0};
     IrModules parts = request->allows_parts || request_joins_parts(request)
                           ? ir_partition(pipeline->module)
                           : (IrModules){&pipeline->module, 1, 1};
@@ -109,7 +109,7 @@ bool pipeline_make_gpu_code(Pipeline *pipeline) {
         output_add(&pipeline->output, &jobs->source, false);
         return true;
     }
-    vec_each (candidate, &candidates) vec_push(pipeline->arena, &queue, candidate->job);
+    vec_each (candidate, &candidates) vec_push(pipeline->arena, &queue, &(*candidate)->job);
     nvvm_build(queue.items, queue.count, FRONTEND_STACK_SIZE);
     for (uint32_t i = 0; i < parts.count; i++)
         if (!job_check(pipeline, &jobs[i])) return false;

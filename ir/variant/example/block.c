@@ -121,7 +121,7 @@ BlockGuesses blocks_guess(Arena *arena, Roles *roles) {
     if (elements && elements <= 2UL * IMAGE_MAX_BLOCK_THREADS)
         guess_add(arena, &guesses, hints, (uint32_t)elements, general->max_threads);
     guess_add(arena, &guesses, hints, USUAL, general->max_threads);
-    if (!is_sure && !elements)
+    if (!is_sure && !elements && general->guards.blocks != IMAGE_BLOCKS_HIDDEN)
         guess_add(arena, &guesses, hints, hints.rank == 1 ? USUAL / 2 : IMAGE_MAX_BLOCK_THREADS,
                   general->max_threads);
     return guesses;

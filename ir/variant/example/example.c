@@ -215,6 +215,12 @@ static void window_add(Guess *guess, const BlockGuess *block, int width, Example
     }
 }
 
+static bool roles_have(const Roles *roles, Role role) {
+    for (uint32_t i = 0; i < roles->general->slots.count; i++)
+        if (roles->of[i] == role) return true;
+    return false;
+}
+
 Examples examples_guess(Arena *arena, IrFunction *kernel, const ImageKernel *general) {
     Roles roles = roles_find(arena, kernel, general);
     BlockGuesses blocks = blocks_guess(arena, &roles);
@@ -224,8 +230,9 @@ Examples examples_guess(Arena *arena, IrFunction *kernel, const ImageKernel *gen
     Examples examples = {0};
     if (!blocks.count) return examples;
     guess_search(&guess, blocks.items, WINDOW);
-    for (ExampleKind kind = EXAMPLE_RAGGED; kind <= EXAMPLE_ROUND; kind++)
-        example_add(&guess, kind, &examples);
+    example_add(&guess, EXAMPLE_RAGGED, &examples);
+    if (roles_have(&roles, ROLE_LENGTH)) example_add(&guess, EXAMPLE_ROUND_INSIDE, &examples);
+    example_add(&guess, EXAMPLE_ROUND, &examples);
     count_search(&guess, grid_rank(&roles) > 1 ? MANY_THREADS : FEW_THREADS);
     if (estimate_work(&guess.estimate, &roles) >= SHORTER) example_add(&guess, EXAMPLE_FEW, &examples);
     static const int widths[][3] = {{2, 3}, {3, 5, 7}};

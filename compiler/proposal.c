@@ -1,0 +1,91 @@
+// Each attempt is a compile of its own. A candidate is an extra, so one that fails is left out without a
+// word.
+#include "compiler/proposal.h"
+
+#include "ir/edit.h"
+
+#include <inttypes.h>
+
+// NVIDIA's tools take about a tenth of a millisecond for each instruction, and far more in a long basic
+// block. The longest job sets the time of the whole command.
+enum { MOST_SIZE = 6000, MOST_BLOCK_SIZE = 2200 };
+
+typedef struct Attempt {
+    Proposal *proposal;
+    CompilerRequest request;
+    CompilerResult result;
+    Pipeline pipeline;
+} Attempt;
+
+// Two variants with one plan and the same assumptions are the same code, whatever their examples were.
+static const char *variant_identity(Arena *arena, const ImageVariant *variant) {
+    const ImageFacts *assumed = &variant->assumed;
+    Text text = {.arena = arena};
+    text_format(&text, "%s %u %u %u", plan_print(arena, &variant->plan), assumed->block[0], assumed->block[1],
+                assumed->block[2]);
+    for (const ImageSlotFact *slot = assumed->slots; slot < assumed->slots + assumed->slot_count; slot++) {
+        if (slot->known)
+            text_format(&text, " =%" PRId64, slot->value);
+        else
+            text_format(&text, " *%u", slot->alignment ?: 1);
+    }
+    return text.data;
+}
+
+static bool kernel_is_too_long(const IrFunction *kernel) {
+    ir_each_block (block, kernel) {
+        uint32_t size = 0;
+        ir_each (value, block) size++;
+        if (size > MOST_BLOCK_SIZE) return true;
+    }
+    return ir_instruction_count(kernel) > MOST_SIZE;
+}
+
+static void attempt_run(void *context) {
+    Attempt *attempt = context;
+    Proposal *proposal = attempt->proposal;
+    Pipeline *pipeline = &attempt->pipeline;
+    pipeline_run(pipeline);
+    if (pipeline->status) return;
+    const IrFunction *kernel = vec_last(&pipeline->module->functions);
+    const ImageVariant *variant = ir_kernel_of(kernel)->variant;
+    proposal->plan = variant->plan;
+    if (variant->predicted) proposal->predicted = variant->predicted;
+    if (kernel_is_too_long(kernel)) return;
+    proposal->size = ir_instruction_count(kernel);
+    attempt->request.emit = attempt->request.later_target ? COMPILER_EMIT_PTX : COMPILER_EMIT_BINARY;
+    proposal->job.arena = proposal->arena;
+    if (!pipeline_prepare_job(pipeline, pipeline->module, &proposal->job)) return;
+    proposal->identity = variant_identity(proposal->arena, variant);
+    proposal->assumes_block = variant->assumed.block[0];
+}
+
+// Takes the proposal's rank if `plan` is NULL. Returns false if there is no such variant.
+static bool plan_try(Proposal *proposal, const ImagePlan *plan) {
+    const CompilerRequest *whole = proposal->request;
+    CompilerVariant variant = {proposal->symbol, proposal->example->facts, plan,
+                               candidate_number(proposal->rank, true)};
+    Attempt attempt = {proposal, .request = {.path = whole->path,
+                                             .text = proposal->ir,
+                                             .is_prepared = true,
+                                             .options = whole->options,
+                                             .target = whole->target,
+                                             .target_suffix = whole->target_suffix,
+                                             .later_target = whole->later_target,
+                                             .variant = &variant}};
+    pipeline_start(&attempt.pipeline, &attempt.request, &attempt.result);
+    bool has_memory = arena_try(attempt_run, &attempt);
+    pipeline_release(&attempt.pipeline);
+    arena_free(&attempt.result.arena);
+    if (!has_memory) arena_exhausted();
+    return !attempt.pipeline.status;
+}
+
+// A plan whose code is too long is tried with half its tile, which keeps most of its gain.
+void proposal_build(Proposal *proposal) {
+    for (bool exists = plan_try(proposal, NULL); exists && !proposal->identity;) {
+        ImagePlan plan = proposal->plan;
+        plan.tile[plan.tile[1] >= plan.tile[0]] /= 2;
+        exists = plan.tile[0] && plan.tile[1] && plan_try(proposal, &plan);
+    }
+}

@@ -81,9 +81,11 @@ static bool plan_try(Proposal *proposal, const ImagePlan *plan) {
     return !attempt.pipeline.status;
 }
 
-// A plan whose code is too long is tried with half its tile, which keeps most of its gain.
+// A plan whose code is too long is tried with half its tile, which keeps most of its gain. A known
+// window gains by what the lanes of a tile share, so less than half is not worth its compile.
 void proposal_build(Proposal *proposal) {
-    for (bool exists = plan_try(proposal, NULL); exists && !proposal->identity;) {
+    int halvings = proposal->example->kind == EXAMPLE_WINDOW ? 1 : 3;
+    for (bool exists = plan_try(proposal, NULL); exists && !proposal->identity && halvings--;) {
         ImagePlan plan = proposal->plan;
         plan.tile[plan.tile[1] >= plan.tile[0]] /= 2;
         exists = plan.tile[0] && plan.tile[1] && plan_try(proposal, &plan);

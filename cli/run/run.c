@@ -28,6 +28,7 @@ static const char usage[] =
     "  --device D         cuda:0, cpu or check\n"
     "  --time             tune the kernel and print its median time\n"
     "  --explain          tune the kernel and print what the optimizer did\n"
+    "  --show ir|ptx      tune the kernel and print the chosen variant's code\n"
     "  -I DIR  -D X=Y  -W WARNING  -O0  -g  --fast-math  as for compiling\n";
 
 typedef Vec(const char *) Strings;
@@ -41,6 +42,7 @@ typedef struct Run {
     kcc_options options;
     Assignments saves;
     bool sized, time, explain, clamps;
+    Vec(kcc_code) shown;
     Call call;
 } Run;
 
@@ -74,6 +76,12 @@ static void axes_parse(Run *run, const char *option, int64_t zero, int64_t axes[
         axes[axis] = axis < given.rank && !given.extents[axis] ? zero : given.extents[axis];
 }
 
+static kcc_code code_parse(const char *word) {
+    if (strcmp(word, "ir") == 0) return KCC_CODE_IR;
+    if (strcmp(word, "ptx") != 0) report_misuse(NULL, "--show takes ir or ptx, not '%s'", word);
+    return KCC_CODE_PTX;
+}
+
 static void option_apply(Run *run, int option) {
     kcc_config *config = &run->call.config;
     run->sized |= option == 't' || option == 'G';
@@ -88,6 +96,7 @@ static void option_apply(Run *run, int option) {
     case 'd': run->device_id = optarg; break;
     case 'T': run->time = true; break;
     case 'e': run->explain = true; break;
+    case 'S': vec_push(run->arena, &run->shown, code_parse(optarg)); break;
     case 'I': vec_push(run->arena, &run->include_folders, optarg); break;
     case 'D': vec_push(run->arena, &run->defines, optarg); break;
     case 'W': vec_push(run->arena, &run->warnings, optarg); break;
@@ -104,12 +113,19 @@ static void option_apply(Run *run, int option) {
 
 static void options_parse(Run *run) {
     static const struct option options[] = {
-        {"save", required_argument, NULL, 's'},    {"clamp", no_argument, NULL, 'c'},
-        {"threads", required_argument, NULL, 't'}, {"grid", required_argument, NULL, 'G'},
-        {"block", required_argument, NULL, 'b'},   {"shared-bytes", required_argument, NULL, 'm'},
-        {"device", required_argument, NULL, 'd'},  {"time", no_argument, NULL, 'T'},
-        {"explain", no_argument, NULL, 'e'},       {"fast-math", no_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},          {0},
+        {"save", required_argument, NULL, 's'},
+        {"clamp", no_argument, NULL, 'c'},
+        {"threads", required_argument, NULL, 't'},
+        {"grid", required_argument, NULL, 'G'},
+        {"block", required_argument, NULL, 'b'},
+        {"shared-bytes", required_argument, NULL, 'm'},
+        {"device", required_argument, NULL, 'd'},
+        {"time", no_argument, NULL, 'T'},
+        {"explain", no_argument, NULL, 'e'},
+        {"fast-math", no_argument, NULL, 'f'},
+        {"show", required_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     for (int option; (option = getopt_long(run->count, run->arguments, "-:I:D:W:O:gh", options, NULL)) != -1;)
         option_apply(run, option);
@@ -154,6 +170,10 @@ static void run_all(Run *run) {
     Call *call = &run->call;
     options_parse(run);
     report_status(NULL, kcc_device_open(run->device_id, &call->device));
+    vec_each (code, &run->shown)
+        if (*code == KCC_CODE_PTX && !kcc_device_describe(call->device)->is_gpu)
+            report_misuse(NULL, "--show ptx needs a GPU; 'kcc %s --emit ptx' prints the general variant's",
+                          run->path);
     kcc_module *module = module_load(run);
     size_t warned = strlen(kcc_module_warnings(module));
     call->kernel = kernel_choose(run, module);
@@ -162,13 +182,15 @@ static void run_all(Run *run) {
     if (!run->sized) call->config.threads[0] = KCC_AUTO;
     outputs_check(call, &run->saves, run->path);
 
-    Timing timing = run->time || run->explain ? timing_begin(call) : (Timing){0};
+    bool tunes = run->time || run->explain || run->shown.count;
+    Timing timing = tunes ? timing_begin(call) : (Timing){0};
     call_launch(call);
     fputs(kcc_module_warnings(module) + warned, stderr); // of an instance that the launch built
     report_status(NULL, kcc_sync(call->device));
     outputs_deliver(call, &run->saves, run->clamps);
-    if (run->time || run->explain) timing_tune(&timing);
+    if (tunes) timing_tune(&timing);
     if (run->explain) timing_print_explanation(&timing);
+    vec_each (code, &run->shown) timing_print_code(&timing, *code);
     if (run->time) timing_print_median(&timing);
     report_status(NULL, kcc_device_close(call->device));
 }

@@ -61,6 +61,13 @@ void timing_print_explanation(const Timing *timing) {
     free(text);
 }
 
+void timing_print_code(const Timing *timing, kcc_code code) {
+    char *text;
+    report_status(NULL, kcc_tuning_code(timing->call->kernel, code, &text));
+    fputs(text, stdout);
+    free(text);
+}
+
 static int time_compare(const void *left, const void *right) {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);

@@ -1,4 +1,5 @@
-// --time and --explain, which launch the kernel again and again. Each launch starts from the same tensors.
+// --time, --explain and --show, which launch the kernel again and again. Each launch starts from the same
+// tensors.
 #pragma once
 
 #include "cli/run/call.h"
@@ -16,4 +17,5 @@ Timing timing_begin(const Call *call);
 void timing_tune(const Timing *timing);
 
 void timing_print_explanation(const Timing *timing);
+void timing_print_code(const Timing *timing, kcc_code code);
 void timing_print_median(const Timing *timing);

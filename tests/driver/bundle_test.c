@@ -31,6 +31,7 @@ static void presets_check(const kcc_module *module, bool is_ptx) {
         cr_assert_null(embed_extract(&arena, preset->image.data, preset->image.size, &manifest, &(bool){0}));
         const ImageKernel *kernel = manifest_variant(&manifest);
         cr_assert_str_eq(kernel->symbol, preset->choice.symbol);
+        cr_assert(kernel->variant->plan.any_size && !kernel->variant->assumed.grid[0]);
     }
     arena_free(&arena);
 }

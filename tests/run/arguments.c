@@ -63,3 +63,12 @@ Test(run, times_each_launch_on_the_same_tensors) {
     assert_contains(run.output, "next = [1]\nlist = [7]\nappend: ");
     assert_contains(run.output, " ms, the median of ");
 }
+
+Test(arguments, show_prints_the_chosen_variants_code) {
+    TestRun run = run_kernel("bump", "p=[1,2]", "n=2", "--show", "ir");
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    assert_contains(run.output, "[2, 3]\nkcc-ir ");
+    assert_contains(run.output, "function void @bump(");
+    assert_stops(2, "--show ptx needs a GPU", "bump", "p=[1,2]", "n=2", "--show", "ptx");
+    assert_stops(2, "--show takes ir or ptx", "bump", "p=[1,2]", "n=2", "--show", "sass");
+}

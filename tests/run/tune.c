@@ -85,3 +85,15 @@ Test(tune, refuses_a_bad_output_before_the_run) {
     }
     cr_assert_str_eq(test_read("main.c", NULL), "int main(void) {}\n");
 }
+
+Test(tune, tunes_a_single_launch_and_records_it_once) {
+    setenv("KCC_CACHE_DIR", test_scratch("cache"), true);
+    for (int round = 0; round < 2; round++) {
+        TestRun run = test_kcc("tune", "-o", "k.tuned", "--", test_built("bin/kcc"), "run", "--device=cpu",
+                               test_data("tests/run/kernels.kc"), "bump", "p=[1,2]", "n=2");
+        cr_assert_eq(run.status, 0, "%s", run.errors);
+        assert_contains(run.output, "[2, 3]");
+        assert_contains(run.errors, " of 1 kernel\n  bump");
+        cr_assert_leq(occurrences(test_read("k.tuned", NULL), "kcc-choice"), 1);
+    }
+}

@@ -2,6 +2,7 @@
 // around it (strides.h), and from those a block's footprint in memory and its reuse.
 #pragma once
 
+#include "ir/analysis/lattice.h"
 #include "ir/analysis/strides.h"
 
 typedef struct Address {
@@ -48,9 +49,10 @@ typedef struct Repetition {
 
 // The loads, or the stores, of one family in one loop. All of them have the same strides.
 typedef struct AccessGroup {
-    Vec(Access) members;
+    Vec(Access) members;         // in the order of the code
     Vec(Repetition) repetitions; // x, y and z, then the loops from the innermost out
     int64_t width;               // from the first byte of any member to the last
+    double span;                 // the bytes that all threads can reach, or infinity
     // Estimates for one block, in bytes, as if every branch were taken. The ratio of the two is the group's
     // reuse.
     double traffic;   // all the bytes accessed, repeats included
@@ -62,6 +64,9 @@ typedef Vec(AccessGroup *) AccessGroups;
 // The groups of a kernel whose block size is known, in the order of their first members. Accesses to a
 // thread's private memory are left out.
 AccessGroups access_groups_find(Accesses *accesses);
+
+// The constants of some accesses of one family.
+Offsets offsets_of(Arena *arena, const Access *members, uint32_t count);
 
 // Whether the bytes that neighbouring threads along x access have no gaps between them.
 bool access_group_is_coalesced(const AccessGroup *group);

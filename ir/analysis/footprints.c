@@ -1,62 +1,21 @@
-// A group's addresses form a lattice, with one dimension for each repetition. Dimensions whose points overlap
-// are merged, as those of `x` and `k` do in `a[x + k]`, and the footprint is the product of the counts of
-// those that remain.
+// Gathers accesses into groups, and finds how each group repeats over a block's threads and loops.
 #include "ir/analysis/accesses.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct Dimension {
-    double step, count;
-} Dimension;
-
-typedef Vec(Dimension) Lattice;
-
-static int dimension_compare(const void *a, const void *b) {
-    double first = ((const Dimension *)a)->step, second = ((const Dimension *)b)->step;
+static int offset_compare(const void *a, const void *b) {
+    double first = *(const double *)a, second = *(const double *)b;
     return (first > second) - (first < second);
 }
 
-// The lattice of one member, from the repetitions that have a stride. The bytes of the access are its first
-// dimension.
-static Lattice lattice_make(Arena *arena, const AccessGroup *group) {
-    Lattice all = {0}, merged = {0};
-    vec_push(arena, &all, (Dimension){1, (double)group->members.items->size});
-    vec_each (repetition, &group->repetitions)
-        if (repetition->stride.step)
-            vec_push(arena, &all, (Dimension){fabs((double)repetition->stride.step), repetition->count});
-    qsort(all.items, all.count, sizeof *all.items, dimension_compare);
-    vec_each (next, &all) {
-        Dimension *last = merged.count ? &vec_last(&merged) : NULL;
-        if (last && fmod(next->step, last->step) == 0 && next->step / last->step <= last->count)
-            last->count += next->step / last->step * (next->count - 1);
-        else
-            vec_push(arena, &merged, *next);
-    }
-    return merged;
-}
-
-// Estimates the distinct bytes of all members. Their lattices are shifted copies of one another, so their
-// union lies within one bounding box.
-static double lattice_points(Arena *arena, const AccessGroup *group) {
-    Lattice lattice = lattice_make(arena, group);
-    double *shifts = arena_array(arena, double, group->members.count), single = 1, box = 1;
-    for (uint32_t i = 0; i < group->members.count; i++)
-        shifts[i] = (double)((Wide)group->members.items[i].address.offset.constant -
-                             group->members.items->address.offset.constant);
-    while (lattice.count) {
-        Dimension dimension = vec_pop(&lattice);
-        double least = 0, most = 0;
-        for (uint32_t i = 0; i < group->members.count; i++) {
-            double steps = round(shifts[i] / dimension.step);
-            shifts[i] -= steps * dimension.step;
-            least = fmin(least, steps);
-            most = fmax(most, steps);
-        }
-        single *= dimension.count;
-        box *= dimension.count + most - least;
-    }
-    return fmin(box, single * group->members.count);
+Offsets offsets_of(Arena *arena, const Access *members, uint32_t count) {
+    Offsets offsets = {0};
+    vec_reserve(arena, &offsets, count);
+    for (uint32_t i = 0; i < count; i++)
+        vec_push(arena, &offsets, (double)members[i].address.offset.constant);
+    qsort(offsets.items, count, sizeof *offsets.items, offset_compare);
+    return offsets;
 }
 
 // The bytes that the group can span according to the range analysis, which may bound even an index that is
@@ -76,12 +35,15 @@ static void group_measure(const Accesses *accesses, AccessGroup *group) {
         group->traffic += (double)member->size;
     }
     group->width = (int64_t)wide_min(bytes.high - bytes.low, INT64_MAX);
-    group->footprint = lattice_points(accesses->ranges.arena, group);
+    group->span = group_span(accesses, group);
+    Lattice lattice = {offsets_of(accesses->ranges.arena, group->members.items, group->members.count),
+                       (double)group->members.items->size, .copies = 1};
     vec_each (repetition, &group->repetitions) {
         group->traffic *= repetition->count;
-        if (repetition->stride.kind == STRIDE_VARYING) group->footprint *= repetition->count;
+        if (repetition->stride.kind == STRIDE_VARYING) lattice.copies *= repetition->count;
+        lattice_repeat(&lattice, (double)repetition->stride.step, repetition->count);
     }
-    group->footprint = fmin(fmin(group->footprint, group->traffic), group_span(accesses, group));
+    group->footprint = fmin(fmin(round(lattice_granules(&lattice, 1)), group->traffic), group->span);
 }
 
 static AccessGroups groups_gather(Accesses *accesses) {
@@ -101,12 +63,12 @@ static AccessGroups groups_gather(Accesses *accesses) {
     return groups;
 }
 
-static void repetitions_add(Arena *arena, const AccessGroups *groups, const Strides *strides) {
+static void repetitions_add(Arena *arena, const AccessGroups *groups, const Strides *strides,
+                            uint32_t count) {
     vec_each (group, groups) {
         const IrValue *first = (*group)->members.items->instruction;
         if (strides->loop && !loop_contains(strides->loops, strides->loop, first->block)) continue;
-        vec_push(arena, &(*group)->repetitions,
-                 (Repetition){stride_of(strides, first->operands[0]), strides->run});
+        vec_push(arena, &(*group)->repetitions, (Repetition){stride_of(strides, first->operands[0]), count});
     }
 }
 
@@ -115,12 +77,12 @@ AccessGroups access_groups_find(Accesses *accesses) {
     AccessGroups groups = groups_gather(accesses);
     Strides strides;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        strides = strides_along_axis(ranges, axis, ranges->function->block_size[axis]);
-        repetitions_add(ranges->arena, &groups, &strides);
+        strides = strides_estimate_along_axis(ranges, axis);
+        repetitions_add(ranges->arena, &groups, &strides, ranges->function->block_size[axis]);
     }
     vec_each (loop, &ranges->loops.all) {
         strides = strides_along_loop(ranges, &accesses->origins, *loop, &strides);
-        repetitions_add(ranges->arena, &groups, &strides);
+        repetitions_add(ranges->arena, &groups, &strides, strides.run);
     }
     vec_each (group, &groups) group_measure(accesses, *group);
     return groups;

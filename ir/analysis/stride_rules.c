@@ -60,7 +60,8 @@ static bool is_place_in_run(const Strides *strides, const IrValue *value) {
 static Stride extension_stride(const Strides *strides, const IrValue *narrow) {
     enum { MAX_STEP = 1 << 20 };
     Stride result = stride_of(strides, narrow);
-    if (narrow->type != IR_I32 || result.step < -MAX_STEP || result.step > MAX_STEP) return varying;
+    bool is_long = result.step < -MAX_STEP || result.step > MAX_STEP;
+    if (narrow->type != IR_I32 || (is_long && !strides->estimates)) return varying;
     if (narrow->op != IR_LAUNCH && !is_place_in_run(strides, narrow) && result.kind < STRIDE_LIKELY)
         result.kind = STRIDE_LIKELY;
     return result;
@@ -148,9 +149,14 @@ Stride stride_transfer(const Strides *strides, const IrValue *value) {
         ir_each_operand (operand, value) result = stride_join(result, stride_of(strides, *operand));
         return result;
     }
-    bool all_uniform = true;
-    ir_each_operand (operand, value) all_uniform &= is_uniform_along(strides, *operand);
+    bool all_uniform = true, all_still = true;
+    ir_each_operand (operand, value) {
+        Stride own = stride_of(strides, *operand);
+        all_uniform &= own.kind <= STRIDE_UNIFORM;
+        all_still &= own.kind != STRIDE_VARYING && !own.step;
+    }
     if (all_uniform) return uniform;
+    if (all_still && strides->estimates) return (Stride){STRIDE_LIKELY, 0}; // such as `table[i / length]`
     result = operation_stride(strides, value);
     if (result.kind == STRIDE_VARYING || ir_type_bits(value->type) < 32 || ir_type_is_float(value->type))
         return varying;

@@ -92,16 +92,27 @@ static Strides strides_find(Finder *finder, const IrBlocks *blocks) {
     return finder->strides;
 }
 
-Strides strides_along_axis(const Ranges *ranges, uint32_t axis, uint32_t run) {
+static Strides axis_strides_find(const Ranges *ranges, uint32_t axis, uint32_t run, bool estimates) {
     IrFunction *function = ranges->function;
     Stride *values = arena_array(ranges->arena, Stride, function->value_count);
-    Finder finder = {ranges->arena, {function, axis, NULL, &ranges->loops, run, values}, .origins = NULL};
+    Finder finder = {
+        ranges->arena, {function, axis, NULL, &ranges->loops, run, values, estimates}, .origins = NULL};
     return strides_find(&finder, &function->blocks);
 }
 
+Strides strides_along_axis(const Ranges *ranges, uint32_t axis, uint32_t run) {
+    return axis_strides_find(ranges, axis, run, false);
+}
+
+Strides strides_estimate_along_axis(const Ranges *ranges, uint32_t axis) {
+    enum { TILE_RUN = 8 };
+    return axis_strides_find(ranges, axis, TILE_RUN, true);
+}
+
 Strides strides_along_loop(const Ranges *ranges, const Origins *origins, const Loop *loop, Strides *earlier) {
-    Strides strides = {ranges->function, 0, loop, &ranges->loops, ranges_expected_trips(ranges, loop) ?: 1,
-                       earlier->values};
+    Strides strides = {
+        ranges->function,  0, loop, &ranges->loops, ranges_expected_trips(ranges, loop) ?: 1, earlier->values,
+        earlier->estimates};
     earlier->values = NULL;
     vec_each (block, &loop->blocks)
         ir_each (value, *block) strides.values[value->id] = (Stride){STRIDE_UNSET, 0};

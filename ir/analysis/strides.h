@@ -26,10 +26,13 @@ typedef struct Strides {
     // length.
     uint32_t run;
     Stride *values; // by id; use stride_of
+    bool estimates; // no code relies on them, so a likely stride need not be one that code can test
 } Strides;
 
 // `run` threads must lie in one block.
 Strides strides_along_axis(const Ranges *ranges, uint32_t axis, uint32_t run);
+// For estimates. The runs are as short as a tile, so that short rows have strides too.
+Strides strides_estimate_along_axis(const Ranges *ranges, uint32_t axis);
 // Takes over the table of `earlier`, so that many loops cost no more memory than one.
 Strides strides_along_loop(const Ranges *ranges, const Origins *origins, const Loop *loop, Strides *earlier);
 

@@ -1,72 +1,79 @@
 #include "ir/variant/features.h"
 
-#include "ir/analysis/accesses.h"
-#include "ir/analysis/uniformity.h"
 #include "ir/clone.h"
-#include "ir/variant/uniform_branches.h"
+#include "support/set.h"
 
-enum { DIVERGENT_RATIO = 4, WIDEST_ELEMENT = 8 };
+#include <math.h>
 
-static double block_frequency(const Ranges *ranges, const IrBlock *block) {
-    double frequency = 1;
-    for (const Loop *loop = loop_around(&ranges->loops, block); loop; loop = loop->parent)
-        frequency *= ranges_expected_trips(ranges, loop);
-    return frequency;
-}
+enum { WIDEST_ELEMENT = 8, TYPICAL_LANES = 8 };
 
-static void work_measure(const Ranges *ranges, Features *features) {
-    features->has_loops = ranges->loops.all.count;
-    ir_each_block (block, ranges->function) {
-        double frequency = block_frequency(ranges, block);
-        ir_each (value, block) {
-            features->size++;
-            features->work += frequency;
-            if (value->op != IR_LOAD && value->op != IR_STORE) continue;
-            uint32_t size = ir_type_size(ir_access_type(value));
-            if (size < features->narrowest) features->narrowest = size;
-        }
+static void code_measure(Arena *scratch, const IrFunction *body, Features *features) {
+    Map arrays = {0};
+    ir_each_instruction (value, body) {
+        features->size++;
+        ir_each_operand (operand, value)
+            if ((*operand)->op == IR_GLOBAL && ir_is_shared(*operand) && set_add(scratch, &arrays, *operand))
+                features->shared_bytes += (double)(*operand)->as.global->size;
+        if (value->op != IR_LOAD && value->op != IR_STORE) continue;
+        uint32_t size = ir_type_size(ir_access_type(value));
+        if (size < features->narrowest) features->narrowest = size;
     }
 }
 
-static void memory_measure(Accesses *accesses, Features *features) {
-    AccessGroups groups = access_groups_find(accesses);
+// The groups that read one array share its bytes, and so do those that write it.
+static void launch_footprint_add(Arena *scratch, Map *counted, const AccessGroup *group, double blocks,
+                                 Features *features) {
+    const Access *first = group->members.items;
+    uint32_t key[] = {(first->origin ?: first->address.base)->id, ir_effects(first->instruction)};
+    MapEntry *entry = map_enter(scratch, counted, key, sizeof key);
+    double *bytes = entry->value = entry->value ?: arena_new(scratch, double);
+    double added = fmax(0, fmin(group->footprint * blocks, group->span - *bytes));
+    *bytes += added;
+    features->launch_footprint += added;
+}
+
+static void memory_measure(Arena *scratch, const Interior *interior, Features *features) {
+    Accesses accesses = accesses_find(scratch, interior->body, &interior->box);
+    AccessGroups groups = access_groups_find(&accesses);
+    const uint32_t *grid = interior->body->grid_size;
+    double blocks = (double)grid[0] * grid[1] * grid[2];
+    Map counted = {0};
+    features->has_loops = accesses.ranges.loops.all.count;
     vec_each (group, &groups) {
         const IrValue *origin = (*group)->members.items->origin;
         if (origin && ir_is_shared(origin)) continue;
         features->traffic += (*group)->traffic;
         features->footprint += (*group)->footprint;
         if (!access_group_is_coalesced(*group)) features->uncoalesced += (*group)->traffic;
+        launch_footprint_add(scratch, &counted, *group, blocks, features);
     }
+    if (features->footprint > 0)
+        features->first_touches = features->launch_footprint / (features->footprint * blocks);
 }
 
-static bool axis_is_divergent(Pass *pass, int axis) {
-    Pass trial = *pass;
-    trial.function = clone_function(pass->scratch, pass->function);
-    trial.lanes = 2;
-    trial.unroll = 2;
-    RUN(&trial, split_loops);
-    RUN(&trial, unroll_partly); // which gives a loop a counter that the lanes share
-    passes_simplify_ranges(&trial);
-    UniformityQuery query = {.axes = (Axes)(1 << axis), .self_contained = true};
-    Ranges ranges = ranges_find(pass->scratch, trial.function, pass->box);
-    branches_assume_uniform(pass->scratch, trial.function, query);
-    Uniformity uniformity = uniformity_find(pass->scratch, trial.function, query);
-    double apart = 0, together = 0;
-    ir_each_block (block, trial.function) {
-        double frequency = block_frequency(&ranges, block);
-        ir_each (value, block) *(uniformity.within[block->id] ? &apart : &together) += frequency;
-    }
-    return apart > DIVERGENT_RATIO * together;
+// The passes themselves say best what becomes of short loops: a window's taps turn into constant offsets, and
+// a small array into registers. Only partial unrolling is left to the model, since plans differ in it.
+static BodyFeatures interior_measure(Pass trial, const Legality *legality, bool has_loops) {
+    trial.function = clone_function(trial.scratch, trial.function);
+    trial.lanes = TYPICAL_LANES;
+    trial.unroll = 0;
+    if (has_loops && RUN(&trial, split_loops)) passes_simplify_ranges(&trial);
+    if (has_loops) REPEAT(&trial, hoist_checks, 4) passes_simplify_ranges(&trial);
+    if (has_loops) REPEAT(&trial, unroll_fully, 4) passes_after_unrolling(&trial);
+    return body_features_find(&trial, legality);
 }
 
 Features features_find(const Pass *pass, const Legality *legality, const Interior *interior) {
-    Pass inner = interior_pass(pass, interior);
-    Features features = {.narrowest = WIDEST_ELEMENT};
-    Accesses accesses = accesses_find(pass->scratch, interior->body, &interior->box);
-    work_measure(&accesses.ranges, &features);
-    memory_measure(&accesses, &features);
-    if (features.has_loops && !legality->obstacle && !legality->needs_blocks)
-        for (int axis = 0; axis < 2; axis++) features.is_divergent[axis] = axis_is_divergent(&inner, axis);
+    Features features = {
+        .inside = interior->box, .needs_blocks = legality->needs_blocks, .narrowest = WIDEST_ELEMENT};
+    memcpy(features.grid, pass->function->grid_size, sizeof features.grid);
+    memcpy(features.block, pass->function->block_size, sizeof features.block);
+    code_measure(pass->scratch, interior->body, &features);
+    memory_measure(pass->scratch, interior, &features);
+    features.interior = interior_measure(interior_pass(pass, interior), legality, features.has_loops);
+    Pass whole = *pass;
+    whole.function = clone_function(pass->scratch, pass->function);
+    features.whole = body_features_find(&whole, legality);
     return features;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "image/plan.h"
+#include "ir/variant/cost/machine.h"
 #include "ir/variant/features.h"
 
 // All that is known of a specialized kernel, for ranking plans and for carrying one out.
@@ -11,6 +12,7 @@ typedef struct KernelAnalysis {
     Legality legality;
     Interior interior;
     Features features;
+    Machine machine;
     uint32_t processors;
 } KernelAnalysis;
 

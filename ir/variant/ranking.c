@@ -1,85 +1,120 @@
-// Ranks by a table: a kernel gets the first few rows whose traits it has.
+// Prices every plan of the space, and takes the cheapest first. Where the model errs about one plan it errs
+// alike about its neighbours, so each later choice pays for being like the earlier ones.
 #include "ir/variant/ranking.h"
 
-enum {
-    WARP = 32,
-    HEAVY_WORK = 250,
-    LEAST_THREADS_PER_PROCESSOR = 64,
-    LEAST_BLOCKS_PER_PROCESSOR = 64, // to run several in turn
-    MOST_TILES = 6,
-};
+#include "ir/variant/cost/cost.h"
+#include "ir/variant/plan_space.h"
 
-// A kernel has one trait of each pair.
-typedef enum Traits {
-    ONE_D = 1 << 0, // its launch has one row of threads
-    TWO_D = 1 << 1,
-    LIGHT = 1 << 2, // a thread has little to do, so memory sets the pace
-    HEAVY = 1 << 3,
-    NO_BLOCKS = 1 << 4, // its threads do not cooperate within a block
-    IN_BLOCKS = 1 << 5,
-    WORDS = 1 << 6,
-    BYTES = 1 << 7, // some element is narrower than a word
-} Traits;
+#include <math.h>
 
-typedef struct Row {
-    Traits needs;
+// In instructions, as in Cost. Small code compiles in some 30 ms. The time grows faster than the size from
+// large code on, and for the most it is several seconds.
+enum { SMALL_CODE = 100, LARGE_CODE = 3000, MOST_CODE = 12000 };
+
+enum { MOST_SLOWDOWN = 1000 }; // also for a time that is too large to compute
+
+static const double code_price = 0.02; // the share of its time that a plan must gain to double its compile
+
+// These are fitted as the cost model's constants are. Twice the tile's width or height is a distance of one.
+static const double likeness_price = 0.056; // the share that a plan pays for an earlier one at no distance
+static const double likeness_reach = 0.97;  // the distance at which that falls to a third, for each rank
+static const double block_distance = 0.43;  // of twice the block's width or height
+static const double unroll_distance = 0.16; // of twice the unrolling
+
+typedef struct Choice {
     ImagePlan plan;
-} Row;
+    Cost cost;
+} Choice;
 
-#define TILE(x, y) .tile = {x, y}
-#define SPREAD(x, y) .tile = {x, y}, .spreads = true
-#define BLOCK(x, y) .block = {x, y}
+typedef Vec(Choice) Choices;
+typedef bool PlanTest(const ImagePlan *plan);
 
-static const Row rows[] = {
-#include "ir/variant/plans.def"
-};
-
-static Traits kernel_traits(const KernelAnalysis *analysis) {
-    bool has_rows = analysis->legality.needs_blocks ? analysis->kernel->block_size[1] > 1
-                                                    : box_length(&analysis->interior.whole, 1) > 1;
-    return (has_rows ? TWO_D : ONE_D) | (analysis->features.work > HEAVY_WORK ? HEAVY : LIGHT) |
-           (analysis->legality.needs_blocks ? IN_BLOCKS : NO_BLOCKS) |
-           (analysis->features.narrowest < 4 ? BYTES : WORDS);
+// Blocks shrink to fit the launch and unrolling stops at a loop's end, so two plans may give one variant.
+static bool choices_hold(const Choices *choices, const Choice *choice) {
+    const ImagePlan *plan = &choice->plan;
+    vec_each (other, choices)
+        if (other->cost.cycles == choice->cost.cycles && other->plan.tile[0] == plan->tile[0] &&
+            other->plan.tile[1] == plan->tile[1] && other->plan.spreads == plan->spreads &&
+            !other->plan.unroll == !plan->unroll)
+            return true;
+    return false;
 }
 
-// `plan` must be legal and have a tile.
-static bool tile_is_promising(const KernelAnalysis *analysis, const ImagePlan *plan) {
-    const uint32_t *tile = plan->tile, *block = analysis->kernel->block_size,
-                   *grid = analysis->kernel->grid_size;
-    uint32_t lanes = tile[0] * tile[1], turns = plan->blocks_in_turn;
-    for (int axis = 0; axis < 2; axis++)
-        if (tile[axis] > 1 && analysis->features.is_divergent[axis] && analysis->features.work > HEAVY_WORK)
-            return false;
-    if (lanes > 4 && box_volume(&analysis->interior.whole) <
-                         (Wide)lanes * LEAST_THREADS_PER_PROCESSOR * analysis->processors)
-        return false;
-    if (!analysis->legality.needs_blocks)
-        return box_length(&analysis->interior.box, 0) >= 2 * tile[0] - 1 &&
-               box_length(&analysis->interior.box, 1) >= 2 * tile[1] - 1;
-    return grid[0] >= turns && block[0] * block[1] * block[2] >= lanes * WARP &&
-           (Wide)grid[0] * grid[1] * grid[2] >=
-               (Wide)turns * LEAST_BLOCKS_PER_PROCESSOR * analysis->processors;
+static Choices choices_find(Arena *arena, const KernelAnalysis *analysis) {
+    Choices choices = {0};
+    PlanSpace space = plan_space(arena, analysis);
+    vec_each (plan, &space) {
+        Choice choice = {*plan, plan_cost(&analysis->features, &analysis->machine, plan)};
+        bool can_build = isfinite(choice.cost.cycles) && choice.cost.code <= MOST_CODE;
+        if (!choices.count || (can_build && !choices_hold(&choices, &choice)))
+            vec_push(arena, &choices, choice);
+    }
+    return choices;
 }
 
-// Leaves out an unrolling that would do nothing, and shrinks the block to the kernel's launch bounds.
-static ImagePlan plan_adapt(const KernelAnalysis *analysis, ImagePlan plan) {
-    uint32_t max_threads = ir_kernel_of(analysis->kernel)->max_threads;
-    if (!analysis->features.has_loops) plan.unroll = 0;
-    while (max_threads && plan.block[0] * plan.block[1] > max_threads) plan.block[plan.block[1] > 1] /= 2;
-    return plan;
+static double doublings(uint32_t a, uint32_t b) { return fabs(log2((double)(a ?: 1) / (b ?: 1))); }
+
+// A plan with no tile is one step from a tile of a single lane in the launch's block.
+static double plan_distance(const uint32_t launched[3], const ImagePlan *a, const ImagePlan *b) {
+    double tiles = (!a->tile[0] != !b->tile[0]) + (a->spreads != b->spreads);
+    double blocks = doublings(a->blocks_in_turn, b->blocks_in_turn);
+    for (int axis = 0; axis < 2; axis++) {
+        tiles += doublings(a->tile[axis], b->tile[axis]);
+        blocks += doublings(a->block[axis] ?: launched[axis], b->block[axis] ?: launched[axis]);
+    }
+    return tiles + block_distance * blocks + unroll_distance * doublings(a->unroll, b->unroll);
+}
+
+// The more plans come before, the likelier it is that the model was wrong, and the further a choice must
+// look.
+static double choice_price(const KernelAnalysis *analysis, const Choice *choice, const Plans *earlier) {
+    double code = choice->cost.code, likeness = 0;
+    vec_each (ranked, earlier)
+        likeness += exp(-plan_distance(analysis->kernel->block_size, &choice->plan, &ranked->plan) /
+                        (likeness_reach * earlier->count));
+    double compiling = log2(1 + code / SMALL_CODE) + pow(code / LARGE_CODE, 2);
+    return choice->cost.cycles * (1 + code_price * compiling) * (1 + likeness_price * likeness);
+}
+
+static bool plan_only_specializes(const ImagePlan *plan) { return !plan->tile[0] && !plan->unroll; }
+static bool plan_only_unrolls(const ImagePlan *plan) {
+    return plan->tile[0] * plan->tile[1] == 1 && plan->unroll;
+}
+
+// The last places are kept for plans that do not coarsen, in case the model overrates every tile.
+static PlanTest *const reserved[MOST_PLANS] = {[MOST_PLANS - 2] = plan_only_unrolls, plan_only_specializes};
+
+// The test that the next plan should pass, or NULL.
+static PlanTest *next_test(const Plans *earlier) {
+    PlanTest *test = reserved[earlier->count];
+    vec_each (ranked, earlier)
+        if (test && test(&ranked->plan)) return NULL;
+    return test;
+}
+
+static Choice *choice_cheapest(const KernelAnalysis *analysis, const Choices *choices, const Plans *earlier,
+                               PlanTest *test) {
+    Choice *cheapest = NULL;
+    double least = 0;
+    vec_each (choice, choices) {
+        if (test && !test(&choice->plan)) continue;
+        double price = choice_price(analysis, choice, earlier);
+        if (cheapest && price >= least) continue;
+        least = price;
+        cheapest = choice;
+    }
+    return cheapest;
 }
 
 Plans plans_rank(Arena *arena, const KernelAnalysis *analysis) {
+    Choices choices = choices_find(arena, analysis);
+    double general = general_cycles(&analysis->features, &analysis->machine);
     Plans plans = {0};
-    Traits traits = kernel_traits(analysis);
-    for (const Row *row = rows; row < rows + COUNT_OF(rows) && plans.count < MOST_TILES; row++) {
-        ImagePlan plan = plan_adapt(analysis, row->plan);
-        if ((row->needs & traits) == row->needs && !plan_obstacle(arena, analysis, &plan) &&
-            tile_is_promising(analysis, &plan))
-            vec_push(arena, &plans, (RankedPlan){.plan = plan});
+    while (choices.count && plans.count < MOST_PLANS) {
+        Choice *next = choice_cheapest(analysis, &choices, &plans, next_test(&plans))
+                           ?: choice_cheapest(analysis, &choices, &plans, NULL);
+        vec_push(arena, &plans, (RankedPlan){next->plan, fmin(next->cost.cycles / general, MOST_SLOWDOWN)});
+        *next = vec_pop(&choices);
     }
-    if (analysis->features.has_loops && (!plans.count || analysis->legality.needs_blocks))
-        vec_push(arena, &plans, (RankedPlan){.plan.unroll = 8});
-    vec_push(arena, &plans, (RankedPlan){0});
     return plans;
 }

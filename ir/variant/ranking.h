@@ -4,12 +4,14 @@
 
 #include "ir/variant/plan.h"
 
+enum { MOST_PLANS = 8 };
+
 typedef struct RankedPlan {
     ImagePlan plan;
-    double predicted; // its time as a share of the general variant's, or 0 if that is unknown
+    double predicted; // its time as a share of the general variant's
 } RankedPlan;
 
 typedef Vec(RankedPlan) Plans;
 
-// Legal plans, the most promising first. There is always one.
+// From one to MOST_PLANS legal plans, the most promising first.
 Plans plans_rank(Arena *arena, const KernelAnalysis *analysis);

@@ -7,6 +7,7 @@
 #include "ir/variant/assumptions.h"
 #include "ir/variant/dispatch.h"
 
+#include <math.h>
 #include <string.h>
 
 const char ir_no_such_variant[] = "the kernel has no such variant";
@@ -30,7 +31,9 @@ static void interior_adopt(Variant *variant, Pass *pass) {
 bool variant_plan(Variant *variant, Pass *pass) {
     if (*pass->error) return false;
     KernelAnalysis *analysis = &variant->analysis;
-    *analysis = (KernelAnalysis){.kernel = pass->function, .processors = pass->facts->processors};
+    *analysis = (KernelAnalysis){.kernel = pass->function,
+                                 .machine = machine_of(pass->options->arch, pass->facts->processors),
+                                 .processors = pass->facts->processors};
     analysis->legality = legality_find(pass->scratch, pass->function);
     analysis->interior = interior_find(pass, &analysis->legality);
     analysis->features = features_find(pass, &analysis->legality, &analysis->interior);
@@ -149,7 +152,7 @@ bool variant_describe(const Variant *variant, const Pass *pass) {
         .candidate_count = candidate_number(variant->ranked.count, true), .assumed = *pass->facts};
     if (described->candidate < described->candidate_count)
         described->predicted =
-            (uint32_t)(1000 * variant->ranked.items[candidate_rank(described->candidate)].predicted);
+            (uint32_t)ceil(1000 * variant->ranked.items[candidate_rank(described->candidate)].predicted);
     memcpy(described->block, kernel->block_size, sizeof described->block);
     memcpy(described->grid, kernel->grid_size, sizeof described->grid);
     if (pass->domain) {
@@ -167,6 +170,8 @@ bool variant_describe(const Variant *variant, const Pass *pass) {
                     100 * (double)box_volume(&analysis->interior.box) /
                         (double)box_volume(&analysis->interior.whole));
     features_explain(&text, &analysis->features);
+    if (described->predicted)
+        text_format(&text, "predicted: %.2fx the general variant's speed\n", 1000.0 / described->predicted);
     kernel_describe(pass->scratch, kernel, &text);
     return true;
 }

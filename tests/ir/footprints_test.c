@@ -60,7 +60,7 @@ Test(footprints, of_windows_have_a_halo) {
     group_expect("for (int i = 0; i < 5; i++) for (int j = 0; j < 3; j++) sum += a[(y + i) * 1024 + x + j];",
                  (Expected){12 * 18, 15.0 * 128 / (12 * 18), true});
     group_expect("const float *p = a + y * 1024 + x; sum = p[-1025] + p[-1] + p[1] + p[1025];",
-                 (Expected){10 * 18, 4.0 * 128 / (10 * 18), true});
+                 (Expected){10 * 18 - 4, 4.0 * 128 / (10 * 18 - 4), true});
 }
 
 Test(footprints, of_gathers_are_bounded_by_the_index) {

@@ -129,9 +129,10 @@ static IrFunction *kernel_finish(Experiment *experiment, const ImageFacts *facts
     const char *error = ir_prepare(module, &options);
     IrPassOptions chosen = options;
     chosen.launches = experiment->seed % 2 ? IMAGE_SMALL_LAUNCHES : IMAGE_ANY_LAUNCHES;
+    chosen.arch = experiment->seed % 4 ? 90 : 0; // a GPU and the cpu have different candidates
     if (!error)
         error =
-            facts ? ir_finish_candidate(module, &options, "k", facts, candidate) : ir_finish(module, &chosen);
+            facts ? ir_finish_candidate(module, &chosen, "k", facts, candidate) : ir_finish(module, &chosen);
     cr_assert_null(error, "seed %lu: %s", experiment->seed, error);
     return module->functions.items[0];
 }
@@ -177,7 +178,7 @@ static ImageFacts facts_take(const Experiment *experiment, ImageSlotFact *slots)
     }
     return (ImageFacts){.grid = {experiment->grid, 1, 1},
                         .block = {experiment->block, 1, 1},
-                        .processors = experiment->seed % 2, // with none, every tile is worth a trial
+                        .processors = 1,
                         .slot_count = SKETCH_PARAMETERS,
                         .slots = slots};
 }

@@ -3,7 +3,6 @@
 enum {
     BRANCH_WEIGHT = 16, // NVIDIA's tools slow down with the square of the blocks
     LOOP_BUDGET = 12000,
-    LANE_BUDGET = 3000,
     FUNCTION_BUDGET = 3 * LOOP_BUDGET,
     EVALUATION_DEPTH = 6
 };
@@ -79,7 +78,8 @@ bool loops_unroll(Pass *pass, bool (*unroll)(Unroller *unroller, Loop *loop)) {
 
 bool unroll_budget_take(Unroller *unroller, const Loop *loop, int64_t copies) {
     int64_t cost = copies * loop_weight(&unroller->ranges, loop) * unroller->pass->lanes;
-    if (copies * loop->size > LANE_BUDGET || cost > LOOP_BUDGET || unroller->spent + cost > FUNCTION_BUDGET)
+    if (copies * loop->size > UNROLL_LANE_BUDGET || cost > LOOP_BUDGET ||
+        unroller->spent + cost > FUNCTION_BUDGET)
         return false;
     unroller->spent += cost;
     return true;

@@ -4,7 +4,10 @@
 
 #include "ir/passes/pass.h"
 
-enum { MOST_FULL_TRIPS = 64 };
+enum {
+    MOST_FULL_TRIPS = 64,
+    UNROLL_LANE_BUDGET = 3000, // the instructions that one lane's loop may grow to
+};
 
 typedef struct Unroller {
     const Pass *pass;

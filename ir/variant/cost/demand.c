@@ -1,0 +1,127 @@
+// Sums a warp's demand over the basic blocks of a body.
+#include "ir/variant/cost/demand.h"
+#include "ir/passes/loops/unrolling.h"
+
+#include <math.h>
+
+static const double index_cost = 0.41;           // the instructions that compute an index, once for a tile
+static const double lane_index_cost = 0.16;      // and those for each lane that needs it
+static const double divergence_cost = 0.031;     // a share, for each doubling of the lanes that run in turn
+static const double unrolled_size = 250;         // to which LLVM and the assembler unroll a loop unasked
+static const double cached_instructions = 38000; // code of this size runs at half speed
+
+static const double hit_latency = 15;
+static const double miss_latency = 150;   // what a load from the second level adds to that
+static const double memory_latency = 390; // and what one from device memory adds again
+static const double chain_latency = 2.3;  // of each instruction that waits for the one before
+static const double issue_latency = 1.9;  // between any two instructions of a warp
+static const double barrier_latency = 29;
+
+static const double base_registers = 6.9;
+static const double live_registers = 1.2;   // for each live word
+static const double flight_registers = 1.5; // for each word that is being loaded
+static const double words_in_flight = 50;   // the most that a thread loads at once
+static const double spill_cost = 1.1;       // the growth in time, over the share of registers that spills
+
+// NVIDIA's tools take as long for a branch or a store as for this many plain instructions.
+enum { BRANCH_CODE = 12, STORE_CODE = 8 };
+
+typedef struct Summer {
+    const Mapping *mapping;
+    double row;     // the launch's block along x
+    double latency; // of a miss
+    Demand demand;
+    double size; // in machine instructions
+} Summer;
+
+// A tile has one copy of an instruction for each value that it takes.
+static double tile_total(const ByAxes *amounts, double columns, double rows) {
+    const double *along = amounts->along;
+    return along[0] + along[1] * columns + along[2] * rows + along[3] * columns * rows;
+}
+
+static bool lanes_are_spread(const Mapping *mapping) { return mapping->lanes[0] > mapping->thread_step[0]; }
+
+// Where only the first `width` threads of a row run a basic block, as in a reduction, whole warps skip it. So
+// do the later lanes of a spread tile. Returns the share of the warps that run it.
+static double mapping_narrow(Mapping *mapping, double width, double row) {
+    if (width >= row) return 1;
+    double threads = fmax(1, row / mapping->lanes[0]), active = fmax(1, width / mapping->thread_step[0]);
+    mapping->lanes[0] = fmin(mapping->lanes[0], lanes_are_spread(mapping) ? ceil(width / threads) : width);
+    mapping->warp[0] = fmin(mapping->warp[0], ceil(active));
+    return fmin(1, fmax(active, mapping->machine->warp) / threads);
+}
+
+static double unroll_factor(const Mapping *mapping, const BlockFeatures *block) {
+    if (!block->trips) return 1;
+    double unasked = unrolled_size / (block->loop_size * volume_of(mapping->lanes));
+    return fmax(1, fmin(exp2(floor(log2(fmax(mapping->unroll, unasked)))), block->trips));
+}
+
+// The loop that partial unrolling leaves may be short enough to be unrolled whole.
+static double code_copies(const BlockFeatures *block, double asked, double unroll) {
+    bool is_whole = asked && block->trips <= MOST_FULL_TRIPS * unroll &&
+                    (double)block->trips * block->loop_size <= UNROLL_LANE_BUDGET;
+    return is_whole ? fmax(block->trips, 1) : unroll;
+}
+
+static double instructions_count(const Mapping *mapping, const BlockFeatures *block) {
+    double columns = mapping->lanes[0], rows = mapping->lanes[1];
+    return tile_total(&block->operations, columns, rows) + tile_total(&block->doubles, columns, rows) +
+           tile_total(&block->row_operations, lanes_are_spread(mapping) ? columns : 1, rows) +
+           index_cost * tile_total(&block->indexing, 1, 1) / mapping->unroll +
+           lane_index_cost * tile_total(&block->indexing, columns, rows);
+}
+
+// How long a thread waits in one run of a basic block, if it goes through the block's chains `turns` times.
+// Independent loads wait together, as far as there are registers for them.
+static double block_waits(const Summer *summer, const BlockFeatures *block, const Traffic *traffic,
+                          double turns) {
+    double rounds = fmax(block->far_loads * turns, traffic->words / words_in_flight);
+    return fmin(rounds, traffic->misses) * summer->latency +
+           (rounds + block->near_loads * turns) * hit_latency + block->chain * turns * chain_latency +
+           block->barriers * barrier_latency;
+}
+
+static void block_add(Summer *summer, const BlockFeatures *block) {
+    Mapping mapping = *summer->mapping;
+    const Machine *machine = mapping.machine;
+    const double *lanes = mapping.lanes;
+    double warps = mapping_narrow(&mapping, block->width, summer->row);
+    mapping.unroll = unroll_factor(&mapping, block);
+    Axes tiled = (Axes)((lanes[0] > 1) | (lanes[1] > 1) << 1);
+    double in_turn = block->divergent & tiled ? volume_of(lanes) : 1,
+           together = block->overlaps ? mapping.unroll : 1;
+    double runs = block->frequency * (1 + divergence_cost * log2(in_turn));
+    Traffic traffic = traffic_find(&mapping, block);
+    double instructions = instructions_count(&mapping, block) + traffic.instructions;
+    double doubles = tile_total(&block->doubles, lanes[0], lanes[1]);
+    double in_flight = fmin(traffic.words * together / in_turn, words_in_flight);
+
+    Demand *demand = &summer->demand;
+    demand->issue +=
+        runs * warps * fmax(instructions / machine->issue_rate, doubles * machine->double_cycles);
+    demand->cache += runs * warps * traffic.cache_cycles;
+    demand->sectors += block->frequency * warps * (traffic.misses + traffic.store_sectors);
+    demand->latency +=
+        runs * (block_waits(summer, block, &traffic, in_turn / together) + instructions * issue_latency);
+    demand->registers = fmax(demand->registers, traffic.held_words + flight_registers * in_flight);
+    demand->code +=
+        code_copies(block, summer->mapping->unroll, mapping.unroll) *
+        (instructions + STORE_CODE * traffic.stores + BRANCH_CODE * block->branches * volume_of(lanes));
+    summer->size += instructions * mapping.unroll;
+}
+
+Demand demand_find(const Mapping *mapping, const Features *features, const BodyFeatures *body) {
+    Summer summer = {mapping, body->blocks.items->width,
+                     .latency = miss_latency + features->first_touches * memory_latency};
+    vec_each (block, &body->blocks) block_add(&summer, block);
+    Demand demand = summer.demand;
+    double live = tile_total(&body->live, mapping->lanes[0], mapping->lanes[1]);
+    demand.registers = base_registers + fmax(demand.registers, live_registers * live);
+    double spilled = fmax(0, 1 - mapping->machine->registers / demand.registers);
+    double slowdown = (1 + spill_cost * spilled) * (1 + summer.size / cached_instructions);
+    demand.issue *= slowdown;
+    demand.latency *= slowdown;
+    return demand;
+}

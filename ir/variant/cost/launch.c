@@ -1,0 +1,193 @@
+// A launch takes as long as its busiest resource: the issue slots, either level of cache, device memory, or
+// the unit that starts blocks. It takes longer if too few warps are resident to hide each other's latency.
+// Nothing overlaps perfectly, so the times are combined by a smooth maximum.
+#include "image/tiling.h"
+#include "ir/variant/cost/cost.h"
+#include "ir/variant/cost/demand.h"
+
+#include <math.h>
+
+enum { REGISTER_FILE = 1 << 16, REGISTER_UNIT = 8, EMPTY_LAUNCH_CYCLES = 6000 };
+
+static const double sharpness = 1.5;            // the power of the smooth maximum
+static const double block_start_cycles = 0.61;  // for the whole device
+static const double block_latency = 550;        // from the end of a block to the start of the next
+static const double second_level_rate = 82;     // in bytes a cycle, for each multiprocessor
+static const double dispatch_instructions = 18; // by which a thread finds its tile
+static const double general_overhead = 1.1;     // the general variant's instructions over a specialized one's
+
+// Shares that are lost.
+static const double tail_share = 0.17;    // of a wave, while the last blocks run alone
+static const double stream_cost = 0.051;  // of bandwidth, for each further lane of a spread tile
+static const double register_cost = 0.12; // of time, if a thread takes all the registers that it may
+
+typedef struct Model {
+    const Features *features;
+    const Machine *machine;
+    const ImagePlan *plan;
+    bool is_general;
+    Tiling tiling;
+    double blocks, full_blocks; // of the hardware: all, and as many as its working threads would fill
+    Mapping mapping;
+    Demand total;   // of all warps, except that its registers and code are those of one
+    double longest; // the latency of the slowest block
+} Model;
+
+// Fills a warp along x first, as the hardware does. A core's vectors lie only along x.
+static void warp_shape(Mapping *mapping) {
+    double left = mapping->machine->warp;
+    for (int axis = 0; axis < 3; axis++) {
+        mapping->warp[axis] =
+            axis && machine_is_cpu(mapping->machine) ? 1 : fmin(mapping->block[axis], ceil(left));
+        left /= mapping->warp[axis];
+    }
+}
+
+static double block_warps(const Mapping *mapping) {
+    double row = mapping->block[0] / mapping->machine->warp, rows = mapping->block[1] * mapping->block[2];
+    return machine_is_cpu(mapping->machine) ? ceil(row) * rows : ceil(row * rows);
+}
+
+static bool tiling_find(Model *model) {
+    const Features *features = model->features;
+    model->tiling = tiling_start(features->grid, features->block);
+    if (!model->plan->tile[0]) return true;
+    return features->needs_blocks ? tiling_plan_blocks(&model->tiling, model->plan, &features->inside)
+                                  : tiling_plan_threads(&model->tiling, model->plan, &features->inside,
+                                                        model->machine->processors);
+}
+
+static Mapping interior_mapping(const Model *model) {
+    const Features *features = model->features;
+    const ImagePlan *plan = model->plan;
+    const Machine *machine = model->machine;
+    Mapping mapping = {machine, .unroll = plan->unroll,
+                       .merges = !model->is_general && !machine_is_cpu(machine)};
+    for (int axis = 0; axis < 3; axis++) {
+        mapping.block[axis] = model->tiling.block[axis];
+        mapping.lanes[axis] = axis < 2 && plan->tile[0] ? plan->tile[axis] : 1;
+        mapping.thread_step[axis] = plan->tile[0] ? (double)tiling_scale(plan, axis) : 1;
+        mapping.lane_step[axis] = 1;
+    }
+    if (plan->spreads)
+        mapping.lane_step[0] =
+            features->needs_blocks ? mapping.block[0] : (double)model->tiling.numbers[0][TILING_STEP];
+    mapping.neighbours =
+        ceil(fmin(model->blocks / model->machine->processors, machine->threads / volume_of(mapping.block)));
+    warp_shape(&mapping);
+    return mapping;
+}
+
+// The borders are not unrolled, and unless blocks must be kept they are not tiled. Those at the ends of the
+// rows come in short pieces, so their warps reach over many rows.
+static Mapping border_mapping(const Model *model) {
+    Mapping mapping = model->mapping;
+    if (!model->plan->tile[0]) return mapping;
+    mapping.unroll = 0;
+    if (model->features->needs_blocks) return mapping;
+    const int64_t *x = model->tiling.numbers[0];
+    double threads = volume_of(mapping.block), ends = (double)(x[TILING_THREADS] - x[TILING_COVERED]);
+    bool has_rows = model->tiling.numbers[1][TILING_THREADS] > 1;
+    for (int axis = 0; axis < 3; axis++)
+        mapping.lanes[axis] = mapping.thread_step[axis] = mapping.lane_step[axis] = 1;
+    mapping.block[0] = has_rows && ends > 0 ? fmin(threads, ends) : threads;
+    mapping.block[1] = floor(threads / mapping.block[0]);
+    warp_shape(&mapping);
+    return mapping;
+}
+
+static double launch_threads(const Features *features) {
+    Box launch = box_of_grid(features->grid, features->block);
+    return (double)box_volume(&launch);
+}
+
+// The logical threads that run the interior's body. Without a tile, the kernel is that body only if it has no
+// borders and its loops are transformed.
+static double interior_threads(const Model *model) {
+    double inside = (double)box_volume(&model->features->inside), covered = 1;
+    if (!model->plan->tile[0])
+        return model->plan->unroll && inside == launch_threads(model->features) ? inside : 0;
+    if (model->features->needs_blocks) return inside;
+    for (int axis = 0; axis < 3; axis++) covered *= (double)model->tiling.numbers[axis][TILING_COVERED];
+    return covered;
+}
+
+static void threads_add(Model *model, Mapping mapping, const BodyFeatures *body, double threads) {
+    if (threads <= 0) return;
+    Demand one = demand_find(&mapping, model->features, body), *total = &model->total;
+    double blocks = threads / volume_of(mapping.lanes) / volume_of(mapping.block),
+           warps = blocks * block_warps(&mapping);
+    double turns = model->plan->blocks_in_turn ?: 1;
+    model->full_blocks += blocks / turns;
+    double overhead = model->is_general ? general_overhead : 1;
+    if (model->plan->tile[0]) one.issue += dispatch_instructions / mapping.machine->issue_rate;
+    total->issue += warps * one.issue * overhead;
+    total->cache += warps * one.cache;
+    total->sectors += warps * one.sectors;
+    total->latency += warps * one.latency * overhead;
+    total->registers = fmax(total->registers, one.registers);
+    total->code += one.code;
+    model->longest = fmax(model->longest, one.latency * overhead * turns);
+}
+
+// Occupancy: the blocks that a multiprocessor has room for.
+static double resident_blocks(const Model *model) {
+    const Machine *machine = model->machine;
+    double registers = ceil(fmin(model->total.registers, machine->registers) / REGISTER_UNIT) * REGISTER_UNIT;
+    double warps = fmin(machine->threads, REGISTER_FILE / registers) / machine->warp;
+    double by_memory = machine->shared_bytes / fmax(1, model->features->shared_bytes);
+    return fmax(1, floor(fmin(fmin(machine->blocks, by_memory), warps / block_warps(&model->mapping))));
+}
+
+static double smooth_maximum(double a, double b) {
+    return pow(pow(a, sharpness) + pow(b, sharpness), 1 / sharpness);
+}
+
+// `share` is the busiest multiprocessor's part of the work.
+static double resource_cycles(const Model *model, double share) {
+    const Features *features = model->features;
+    double streams = model->plan->spreads && !features->needs_blocks ? model->plan->tile[0] : 1;
+    double memory_rate =
+        model->machine->processors * model->machine->memory_rate / (1 + stream_cost * (streams - 1));
+    double times[] = {
+        share * model->total.issue,
+        share * model->total.cache,
+        share * model->total.sectors * SECTOR_BYTES / second_level_rate,
+        features->launch_footprint / memory_rate,
+        model->blocks * block_start_cycles,
+    };
+    double cycles = 0;
+    for (size_t i = 0; i < COUNT_OF(times); i++) cycles = smooth_maximum(cycles, times[i]);
+    return cycles;
+}
+
+static double launch_cycles(const Model *model) {
+    const Machine *machine = model->machine;
+    double busiest = ceil(model->full_blocks / model->machine->processors);
+    double cycles = resource_cycles(model, busiest / model->full_blocks);
+    if (machine_is_cpu(machine)) return cycles; // a core hides latency by running out of order
+    double waves = fmax(1, busiest / resident_blocks(model));
+    double life = block_latency + model->total.latency / (model->full_blocks * block_warps(&model->mapping));
+    cycles = smooth_maximum(cycles, fmax(model->longest, life * waves));
+    if (waves > 1) cycles *= 1 + tail_share / waves;
+    return cycles * (1 + register_cost * model->total.registers / machine->registers);
+}
+
+static Cost model_cost(Model model) {
+    const Features *features = model.features;
+    if (!tiling_find(&model)) return (Cost){INFINITY, 0};
+    model.blocks = (double)model.tiling.grid[0] * model.tiling.grid[1] * model.tiling.grid[2];
+    model.mapping = interior_mapping(&model);
+    double inside = interior_threads(&model), all = launch_threads(features);
+    threads_add(&model, model.mapping, &features->interior, inside);
+    threads_add(&model, border_mapping(&model), &features->whole, all - inside);
+    return (Cost){EMPTY_LAUNCH_CYCLES + launch_cycles(&model), model.total.code};
+}
+
+Cost plan_cost(const Features *features, const Machine *machine, const ImagePlan *plan) {
+    return model_cost((Model){features, machine, .plan = plan});
+}
+
+double general_cycles(const Features *features, const Machine *machine) {
+    return model_cost((Model){features, machine, &(ImagePlan){.unroll = 0}, .is_general = true}).cycles;
+}

@@ -40,8 +40,11 @@ static int command_translate(Arena *arena, int count, char **arguments) {
             return fputs(helps ? help : "kcc " KCC_VERSION_TEXT "\n", stdout) == EOF;
     }
     // The compiler's thread would otherwise grow its heap a page at a time, by hundreds of system calls.
-    enum { HEAP_STEP = 8 << 20 };
+    // And each of NVIDIA's jobs would map some 8 MB anew, and fault it in.
+    enum { HEAP_STEP = 8 << 20, KEPT = 32 << 20 };
     mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_MMAP_THRESHOLD, KEPT);
+    mallopt(M_TRIM_THRESHOLD, 2 * KEPT);
     Command command = {.arena = arena};
     int status = command_parse(&command, count, arguments);
     return status ? status : command_build(&command);

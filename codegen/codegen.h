@@ -8,9 +8,10 @@
 typedef struct CodegenOptions {
     uint32_t arch; // 90 for sm_90, or 0 for the cpu
     bool line_tables;
-    uint32_t lanes;    // cpu: how many threads may share vector registers; 0 or 1 for none
-    bool may_assume;   // the kernels may get `assumes_small` (image/manifest.h)
-    bool for_any_host; // a kernel without tensors takes no ticket under its own name (image/fault.h)
+    uint32_t lanes;        // cpu: how many threads may share vector registers; 0 or 1 for none
+    bool may_assume;       // the kernels may get `assumes_small` (image/manifest.h)
+    bool for_any_host;     // a kernel without tensors takes no ticket under its own name (image/fault.h)
+    uint32_t first_kernel; // the index of the first in the manifest that will go with the code
 } CodegenOptions;
 
 // Start one zeroed. It holds all that LLVM allocates, so it can be disposed of even if memory ran out midway.

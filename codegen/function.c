@@ -206,7 +206,8 @@ static void kernel_start(Codegen *codegen, IrFunction *kernel) {
     Body *body = &codegen->body;
     if (!body->hidden[HIDDEN_PORT])
         body->hidden[HIDDEN_PORT] = body->hidden[HIDDEN_NUMBER] = emit_integer(codegen, IR_I64, 0);
-    body->hidden[HIDDEN_KERNEL] = emit_integer(codegen, IR_I32, (uint32_t)kernel->kernel);
+    body->hidden[HIDDEN_KERNEL] =
+        emit_integer(codegen, IR_I32, codegen->options.first_kernel + (uint32_t)kernel->kernel);
     body->hidden[HIDDEN_SIZED_BASE] = emit_integer(codegen, IR_I32, body->shared.placed_bytes);
     shared_publish(codegen, ir_kernel_of(kernel), &body->shared);
     LLVMPositionBuilderAtEnd(codegen->builder, body->starts[0]);

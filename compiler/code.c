@@ -11,7 +11,8 @@ bool pipeline_lower_module(Pipeline *pipeline, IrModule *module) {
     CodegenOptions options = {.arch = request->target,
                               .line_tables = request->options.line_tables,
                               .may_assume = request->launches == IMAGE_SMALL_LAUNCHES && !request->variant,
-                              .for_any_host = request->for_any_host};
+                              .for_any_host = request->for_any_host,
+                              .first_kernel = pipeline->first_kernel};
     if (request->target == COMPILER_CPU) {
         const char *error;
         pipeline->jit = jit_open(&error);

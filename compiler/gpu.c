@@ -102,7 +102,11 @@ bool pipeline_make_gpu_code(Pipeline *pipeline) {
     for (uint32_t i = 0; i < parts.count; i++) {
         jobs[i].arena = pipeline_new_arena(pipeline);
         if (!pipeline_prepare_job(pipeline, parts.items[i], &jobs[i])) return false;
-        if (joins) jobs[i].assembles = false, jobs[i].appendix.length = 0;
+        if (joins) {
+            jobs[i].assembles = false;
+            jobs[i].appendix.length = 0;
+            pipeline->first_kernel += parts.items[i]->manifest.kernels.count;
+        }
         vec_push(pipeline->arena, &queue, &jobs[i]);
     }
     if (request->emit == COMPILER_EMIT_NVVM) {

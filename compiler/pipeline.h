@@ -18,7 +18,8 @@ typedef struct Pipeline {
     Sources sources;
     Diagnostics diagnostics;
     IrModule *module;
-    const Jit *jit; // for the cpu
+    const Jit *jit;        // for the cpu
+    uint32_t first_kernel; // of the part that is lowered next, if the parts will be joined
     Text output;
     // What lies outside the arena; pipeline_release frees it.
     Vec(Arena *) job_arenas;

@@ -106,6 +106,10 @@ static Depth access_measure(const Measurer *measurer, IrValue *access, BlockFeat
 static void instruction_measure(Measurer *measurer, IrValue *value, BlockFeatures *block) {
     Depth own = {0};
     block->barriers += (ir_effects(value) & IR_BARRIER) != 0;
+    if (value->op == IR_ATOMIC && ir_atomic_combines(value->as.atomic.op)) {
+        const IrValue *origin = origin_of(&measurer->accesses.origins, value->operands[0]);
+        block->atomics += !origin || !ir_is_shared(origin);
+    }
     if (ir_is(value, OP_LOAD_STORE)) {
         own = access_measure(measurer, value, block);
     } else if (is_index(&measurer->accesses.ranges, value) ||
@@ -129,6 +133,13 @@ static bool iterations_overlap(const Measurer *measurer, const Loop *loop) {
             if (*read != written && origins_may_overlap(origins, *read, written)) return false;
     }
     return true;
+}
+
+// A loop that may also leave early is a search, whose bound says little.
+static double likely_trips(const Ranges *ranges, const Loop *loop) {
+    enum { SEARCH_TRIPS = 64 };
+    double trips = ranges_expected_trips(ranges, loop);
+    return loop->leaves_at_header ? trips : fmin(trips, SEARCH_TRIPS);
 }
 
 static uint32_t unrollable_trips(const Measurer *measurer, const Loop *loop) {
@@ -158,7 +169,7 @@ static BlockFeatures block_measure(Measurer *measurer, const IrBlock *block) {
                               .width = (double)(threads.high - threads.low + 1),
                               .branches = block->successors[1] && !(around && around->header == block)};
     for (const Loop *loop = around; loop; loop = loop->parent)
-        features.frequency *= ranges_expected_trips(ranges, loop);
+        features.frequency *= likely_trips(ranges, loop);
     for (int axis = 0; axis < 2; axis++)
         if (measurer->uniformity[axis].within[block->id]) features.divergent |= (Axes)(1 << axis);
     if (around && (features.trips = unrollable_trips(measurer, around))) {

@@ -103,6 +103,7 @@ static void block_add(Summer *summer, const BlockFeatures *block) {
         runs * warps * fmax(instructions / machine->issue_rate, doubles * machine->double_cycles);
     demand->cache += runs * warps * traffic.cache_cycles;
     demand->sectors += block->frequency * warps * (traffic.misses + traffic.store_sectors);
+    demand->atomics += block->frequency * warps * block->atomics * volume_of(lanes);
     demand->latency +=
         runs * (block_waits(summer, block, &traffic, in_turn / together) + instructions * issue_latency);
     demand->registers = fmax(demand->registers, traffic.held_words + flight_registers * in_flight);

@@ -21,6 +21,7 @@ static inline double volume_of(const double sizes[3]) { return sizes[0] * sizes[
 typedef struct Demand {
     double issue, cache; // the cycles for which it holds the issue slots, and the first-level cache
     double sectors;      // that it exchanges with the second level, weighted by their cost
+    double atomics;      // its instructions that the second level must carry out
     double latency;      // how long it lives if it has the multiprocessor to itself
     double registers;    // of each thread, before any spill
     double code;         // as in Cost

@@ -43,6 +43,7 @@ typedef struct BlockFeatures {
         indexing;  // linear arithmetic on indices, and a loop's test: tiling and unrolling remove most of it
     bool branches; // inside its loop, or outside all loops
     uint32_t barriers;
+    uint32_t atomics; // on device memory
     // The longest chains of dependences: of loads from device memory, of other loads, and of instructions.
     double far_loads, near_loads, chain;
     Vec(AccessFeatures) accesses;

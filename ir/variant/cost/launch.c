@@ -1,6 +1,6 @@
-// A launch takes as long as its busiest resource: the issue slots, either level of cache, device memory, or
-// the unit that starts blocks. It takes longer if too few warps are resident to hide each other's latency.
-// Nothing overlaps perfectly, so the times are combined by a smooth maximum.
+// A launch takes as long as its busiest resource: the issue slots, either level of cache, device memory,
+// atomics, or the unit that starts blocks. It takes longer if too few warps are resident to hide each other's
+// latency. Nothing overlaps perfectly, so the times are combined by a smooth maximum.
 #include "image/tiling.h"
 #include "ir/variant/cost/cost.h"
 #include "ir/variant/cost/demand.h"
@@ -11,6 +11,7 @@ enum { REGISTER_FILE = 1 << 16, REGISTER_UNIT = 8, EMPTY_LAUNCH_CYCLES = 6000 };
 
 static const double sharpness = 1.5;            // the power of the smooth maximum
 static const double block_start_cycles = 0.61;  // for the whole device
+static const double atomic_cycles = 1.7;        // the same, for one warp's atomic
 static const double block_latency = 550;        // from the end of a block to the start of the next
 static const double second_level_rate = 82;     // in bytes a cycle, for each multiprocessor
 static const double dispatch_instructions = 18; // by which a thread finds its tile
@@ -124,6 +125,7 @@ static void threads_add(Model *model, Mapping mapping, const BodyFeatures *body,
     total->issue += warps * one.issue * overhead;
     total->cache += warps * one.cache;
     total->sectors += warps * one.sectors;
+    total->atomics += warps * one.atomics;
     total->latency += warps * one.latency * overhead;
     total->registers = fmax(total->registers, one.registers);
     total->code += one.code;
@@ -154,6 +156,7 @@ static double resource_cycles(const Model *model, double share) {
         share * model->total.cache,
         share * model->total.sectors * SECTOR_BYTES / second_level_rate,
         features->launch_footprint / memory_rate,
+        model->total.atomics * atomic_cycles,
         model->blocks * block_start_cycles,
     };
     double cycles = 0;

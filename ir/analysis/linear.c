@@ -23,6 +23,12 @@ bool linear_combine(Linear *sum, const Linear *a, int64_t a_factor, const Linear
     return true;
 }
 
+bool linear_substitute(Linear *form, IrValue *atom, const Linear *by) {
+    int64_t factor = linear_factor_of(form, atom);
+    return linear_combine(form, form, 1, &(Linear){.count = 1, .terms = {{atom, 1}}}, -factor) &&
+           linear_combine(form, form, 1, by, factor);
+}
+
 int64_t linear_factor_of(const Linear *form, const IrValue *atom) {
     linear_each (term, form)
         if (term->atom == atom) return term->factor;

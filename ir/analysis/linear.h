@@ -28,6 +28,8 @@ typedef struct Linear {
 
 // Sets `*sum`, which may be an operand, to `a_factor * a + b_factor * b`. Returns false if that is too large.
 bool linear_combine(Linear *sum, const Linear *a, int64_t a_factor, const Linear *b, int64_t b_factor);
+// Puts another form in the place of an atom.
+bool linear_substitute(Linear *form, IrValue *atom, const Linear *by);
 bool linear_add_constant(Linear *form, Wide constant);
 int64_t linear_factor_of(const Linear *form, const IrValue *atom);
 // Whether `a` and `sign * b` differ only in their constants.

@@ -70,6 +70,7 @@ bool pass_widen(Pass *pass);
 bool pass_header_licm(Pass *pass);
 bool pass_insert_polls(Pass *pass);
 bool pass_split_loops(Pass *pass);
+bool pass_split_ragged(Pass *pass);
 bool pass_strip_mine(Pass *pass);
 bool pass_unroll_fully(Pass *pass);
 bool pass_unroll_partly(Pass *pass);

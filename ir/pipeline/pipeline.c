@@ -56,6 +56,7 @@ void pipeline_general(Pass *pass, bool for_small_launches) {
 // Runs on the interior before it is tiled, or on the whole kernel if it is not.
 static void pipeline_loops(Pass *pass) {
     if (RUN(pass, split_loops)) passes_simplify_ranges(pass);
+    if (RUN(pass, split_ragged)) passes_simplify_ranges(pass);
     REPEAT(pass, hoist_checks, 4) passes_simplify_ranges(pass);
     REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
     REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);

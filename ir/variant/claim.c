@@ -5,11 +5,6 @@
 
 enum { COUNTER_DEPTH = 4 };
 
-static bool term_replace(Linear *form, Term term, const Linear *by) {
-    return linear_combine(form, form, 1, &(Linear){.count = 1, .terms = {term}}, -1) &&
-           linear_combine(form, form, 1, by, term.factor);
-}
-
 // The end of a counter's range at which the term is least, if there is one.
 static bool counter_extreme(const Ranges *ranges, Term term, const IrBlock *block, Linear *extreme) {
     const Loop *loop = term.atom->op == IR_PHI ? loop_around(&ranges->loops, term.atom->block) : NULL;
@@ -30,22 +25,19 @@ static Linear counters_eliminate(const Ranges *ranges, Linear form, const IrBloc
         for (uint32_t i = 0; i < form.count; i++) {
             Linear extreme, replaced = form;
             if (counter_extreme(ranges, form.terms[i], block, &extreme) &&
-                term_replace(&replaced, form.terms[i], &extreme))
+                linear_substitute(&replaced, form.terms[i].atom, &extreme))
                 form = replaced;
         }
     return form;
 }
 
-static Linear term_remove(Linear form, const IrValue *atom) {
-    uint32_t kept = 0;
-    linear_each (term, &form)
-        if (term->atom != atom) form.terms[kept++] = *term;
-    form.count = kept;
+static Linear term_remove(Linear form, IrValue *atom) {
+    linear_substitute(&form, atom, &(Linear){0});
     return form;
 }
 
 // Writes a form as `factor * index + rest`. The index may also be within a product, as in `x * stride`.
-static void form_split(Decider *decider, const Linear *form, const IrValue *index, const IrBlock *block,
+static void form_split(Decider *decider, const Linear *form, IrValue *index, const IrBlock *block,
                        DomainBorder *border) {
     Mirror *mirror = &decider->mirror;
     Domain *domain = mirror->domain;

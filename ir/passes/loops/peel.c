@@ -1,8 +1,5 @@
 #include "ir/passes/loops/peel.h"
 
-#include "ir/clone.h"
-#include "ir/edit.h"
-
 #include <assert.h>
 
 typedef struct Carried {
@@ -67,8 +64,8 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint3
     builder->block = exit;
 }
 
-void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
-               uint32_t copies) {
+Cloner loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
+                 uint32_t copies) {
     assert(loop->leaves_at_header && rounds->type == IR_I64 && copies > 0);
     IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
     Peeler peeler = {{scratch, .into = function},
@@ -88,4 +85,18 @@ void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *l
     ir_jump(&peeler.builder, after);
     ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
     loop->preheader = after;
+    return peeler.cloner;
+}
+
+bool loops_split(Pass *pass, bool (*split)(Pass *pass, const Ranges *ranges, Loop *loop)) {
+    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
+    bool changed = false, *is_split = arena_array(pass->scratch, bool, pass->function->blocks.count);
+    for (uint32_t i = ranges.loops.all.count; i-- > 0;) {
+        Loop *loop = ranges.loops.all.items[i];
+        bool is_inside_split = loop->parent && is_split[loop->parent->header->id];
+        is_split[loop->header->id] = is_inside_split || split(pass, &ranges, loop);
+        changed |= is_split[loop->header->id];
+    }
+    if (changed) ir_tidy(pass->function);
+    return changed;
 }

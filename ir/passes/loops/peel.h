@@ -2,10 +2,15 @@
 // its values still reach their uses and no phi needs repair. It must leave only at its header.
 #pragma once
 
-#include "ir/analysis/loops.h"
+#include "ir/clone.h"
+#include "ir/passes/pass.h"
 
 // Peels `rounds * copies` iterations, which the loop must be known to run: `copies` in a row, inside a new
 // loop unless there is one round. `rounds` is an i64 from before the loop. Afterwards the loop has a new
-// preheader.
-void loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
-               uint32_t copies);
+// preheader. The result maps the instructions to their last copies.
+Cloner loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
+                 uint32_t copies);
+
+// Offers each loop to `split`, outer ones first, and none inside one that it has changed. Returns whether it
+// changed any.
+bool loops_split(Pass *pass, bool (*split)(Pass *pass, const Ranges *ranges, Loop *loop));

@@ -1,18 +1,34 @@
 // Trip counts that a symbolic variant learns only at run time.
 #pragma once
 
+#include "ir/analysis/uniformity.h"
 #include "ir/passes/pass.h"
 
-// All threads of a block make at least `reach / stride` trips, or none if `reach` is negative.
+// The count is `reach / stride`, or zero if `reach` is negative. It is the same in all threads of a block.
 typedef struct RuntimeTrips {
     Linear reach, stride;
-    int64_t example; // that count in the example launch
+    int64_t example; // the count in the example launch
 } RuntimeTrips;
 
-// Returns false unless the loop is counted, and threads differ by at most one trip, as they do when they
-// stride over ragged data.
-bool runtime_trips_find(const Pass *pass, const Ranges *ranges, const Loop *loop, RuntimeTrips *trips);
+typedef struct TripFinder {
+    Domain *domain;
+    const Ranges *ranges;
+    const Loop *loop;
+    Counter counter;
+    Uniformity uniformity;
+} TripFinder;
 
-// Emits, before the loop, the i64 number of rounds of `copies` trips that every thread makes.
-IrValue *runtime_rounds_emit(const RuntimeTrips *trips, IrFunction *function, const Loop *loop,
-                             int64_t copies);
+// Returns false unless the variant is symbolic, and the loop is counted and leaves only at its header.
+bool trip_finder_start(TripFinder *finder, const Pass *pass, const Ranges *ranges, const Loop *loop);
+
+// The first trips, in which a form that the counter makes fall is not negative in any thread where `context`
+// holds.
+bool runtime_trips_while(const TripFinder *finder, const Linear *form, const Fact *context,
+                         RuntimeTrips *trips);
+
+// The trips that all threads make. Returns false unless they differ by at most one, as they do when they
+// stride over ragged data.
+bool runtime_trips_find(const TripFinder *finder, RuntimeTrips *trips);
+
+// Gives an i64. The builder must be before the loop.
+IrValue *runtime_trips_emit(const RuntimeTrips *trips, IrBuilder *builder);

@@ -42,16 +42,4 @@ static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     return true;
 }
 
-// In a nest of loops, only the outermost one that gains from it is split.
-bool pass_split_loops(Pass *pass) {
-    Ranges ranges = ranges_find(pass->scratch, pass->function, pass->box);
-    bool changed = false, *is_split = arena_array(pass->scratch, bool, pass->function->blocks.count);
-    for (uint32_t i = ranges.loops.all.count; i-- > 0;) {
-        Loop *loop = ranges.loops.all.items[i];
-        bool is_inside_split = loop->parent && is_split[loop->parent->header->id];
-        is_split[loop->header->id] = is_inside_split || loop_split(pass, &ranges, loop);
-        changed |= is_split[loop->header->id];
-    }
-    if (changed) ir_tidy(pass->function);
-    return changed;
-}
+bool pass_split_loops(Pass *pass) { return loops_split(pass, loop_split); }

@@ -15,14 +15,18 @@ static int64_t copies_choose(Unroller *unroller, const Loop *loop, int64_t trips
 
 static bool loop_unroll(Unroller *unroller, Loop *loop) {
     const Pass *pass = unroller->pass;
+    TripFinder finder;
     RuntimeTrips trips = {.example = (int64_t)unroll_trips(unroller, loop).low};
     bool is_known = trips.example >= 0;
-    if (!is_known && !(loop_may_unroll(loop) && runtime_trips_find(pass, &unroller->ranges, loop, &trips)))
+    if (!is_known && !(loop_may_unroll(loop) && trip_finder_start(&finder, pass, &unroller->ranges, loop) &&
+                       runtime_trips_find(&finder, &trips)))
         return false;
     int64_t copies = copies_choose(unroller, loop, trips.example);
     if (copies < 2) return false;
-    IrValue *rounds = is_known ? ir_constant(pass->function, IR_I64, trips.example / copies)
-                               : runtime_rounds_emit(&trips, pass->function, loop, copies);
+    IrBuilder builder = ir_builder_before(pass->function, loop->preheader->last);
+    IrValue *rounds = is_known
+                          ? ir_constant(pass->function, IR_I64, trips.example / copies)
+                          : ir_binary_with(&builder, IR_UDIV, runtime_trips_emit(&trips, &builder), copies);
     loop_peel(pass->scratch, pass->function, &unroller->ranges.loops, loop, rounds, (uint32_t)copies);
     if (!is_known && copies <= SHORT_REMAINDER) loop->header->unroll = IR_UNROLL_NEVER;
     return true;

@@ -30,3 +30,14 @@ void passes_after_unrolling(Pass *pass) {
     passes_simplify_ranges(pass);
     if (RUN(pass, sroa)) passes_simplify_ranges(pass); // a local array's indices may now be constants
 }
+
+void passes_transform_loops(Pass *pass) {
+    if (RUN(pass, split_loops)) passes_simplify_ranges(pass);
+    if (RUN(pass, split_ragged)) passes_simplify_ranges(pass);
+    REPEAT(pass, hoist_checks, 4) passes_simplify_ranges(pass);
+    REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
+    REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
+    if (!RUN(pass, unroll_partly)) return;
+    passes_simplify_ranges(pass);
+    REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
+}

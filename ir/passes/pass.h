@@ -41,6 +41,9 @@ void passes_simplify_ranges(Pass *pass);
 // Like passes_simplify_ranges, with SROA for the locals that promotion adds or unrolling exposes.
 void passes_after_promotion(Pass *pass);
 void passes_after_unrolling(Pass *pass);
+// Splits and unrolls a variant's loops: those of the interior before it is tiled, or else of the whole
+// kernel.
+void passes_transform_loops(Pass *pass);
 
 static inline void pass_report(const Pass *pass, IrFinding finding, IrPosition position, IrPosition related) {
     if (pass->options->report && !pass->function->is_version32)

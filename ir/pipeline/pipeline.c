@@ -53,18 +53,6 @@ void pipeline_general(Pass *pass, bool for_small_launches) {
     RUN(pass, merge_stores);
 }
 
-// Runs on the interior before it is tiled, or on the whole kernel if it is not.
-static void pipeline_loops(Pass *pass) {
-    if (RUN(pass, split_loops)) passes_simplify_ranges(pass);
-    if (RUN(pass, split_ragged)) passes_simplify_ranges(pass);
-    REPEAT(pass, hoist_checks, 4) passes_simplify_ranges(pass);
-    REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
-    REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
-    if (!RUN(pass, unroll_partly)) return;
-    passes_simplify_ranges(pass);
-    REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
-}
-
 static void pipeline_specialize(Pass *pass) {
     RUN(pass, specialize);
     RUN(pass, fold_geometry);
@@ -76,14 +64,14 @@ static void pipeline_specialize(Pass *pass) {
 
 // Dispatch and coarsening. Returns false if the tile turns out not to be legal.
 static bool pipeline_tile(Pass *pass, Variant *variant) {
-    pipeline_loops(&variant->interior);
+    passes_transform_loops(&variant->interior);
     if (!variant_tile(variant, pass)) return false;
     RUN(pass, fold_geometry);
     return true;
 }
 
 static bool pipeline_finish(Pass *pass, const Variant *variant) {
-    if (!variant->plan.tile[0] && variant->plan.unroll) pipeline_loops(pass);
+    if (!variant->plan.tile[0] && variant->plan.unroll) passes_transform_loops(pass);
     passes_simplify_ranges(pass);
     if (RUN(pass, narrow)) passes_clean(pass);
     if (RUN(pass, merge_loads)) passes_clean(pass);

@@ -1,11 +1,13 @@
 #include "ir/passes/loops/runtime_trips.h"
 
+#include "ir/passes/loops/unrolling.h"
 #include "ir/passes/symbolic/domain.h"
 
 enum { LONG_LOOP = 1 << 20 };
 
 bool trip_finder_start(TripFinder *finder, const Pass *pass, const Ranges *ranges, const Loop *loop) {
-    if (!pass->domain || !loop->leaves_at_header || ranges_trip_count(ranges, loop).low < 0) return false;
+    Interval known = pass->domain ? ranges_trip_count(ranges, loop) : (Interval){0};
+    if (!loop->leaves_at_header || known.high <= MOST_FULL_TRIPS || known.high - known.low <= 1) return false;
     *finder = (TripFinder){pass->domain, ranges, loop, loop_counter(ranges->function, &ranges->loops, loop),
                            uniformity_find(ranges->arena, ranges->function, (UniformityQuery){.axes = 7})};
     return finder->counter.op != IR_NE;

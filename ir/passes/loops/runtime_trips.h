@@ -18,7 +18,8 @@ typedef struct TripFinder {
     Uniformity uniformity;
 } TripFinder;
 
-// Returns false unless the variant is symbolic, and the loop is counted and leaves only at its header.
+// Returns false unless the variant is symbolic, and the loop is counted, leaves only at its header, and has a
+// length that is neither known nor surely short.
 bool trip_finder_start(TripFinder *finder, const Pass *pass, const Ranges *ranges, const Loop *loop);
 
 // The first trips, in which a form that the counter makes fall is not negative in any thread where `context`

@@ -7,7 +7,7 @@
 #include "ir/passes/loops/peel.h"
 #include "ir/passes/loops/runtime_trips.h"
 
-enum { FEWEST_TRIPS = 4, SIZE_LIMIT = 400 };
+enum { FEWEST_TRIPS = 2, SIZE_LIMIT = 400 };
 
 typedef struct Decision {
     IrValue *instruction;
@@ -51,14 +51,11 @@ static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     IrFunction *function = pass->function;
     TripFinder finder;
     RuntimeTrips all;
-    Interval known = ranges_trip_count(ranges, loop);
-    if (loop->size > SIZE_LIMIT || known.high - known.low <= 1 ||
-        !trip_finder_start(&finder, pass, ranges, loop) || !runtime_trips_find(&finder, &all) ||
-        all.example < FEWEST_TRIPS)
+    if (loop->size > SIZE_LIMIT || !trip_finder_start(&finder, pass, ranges, loop) ||
+        !runtime_trips_find(&finder, &all) || all.example < FEWEST_TRIPS)
         return false;
     Decisions decisions = decisions_find(&finder, &all);
-    // An innermost loop gets a uniform counter when it is unrolled.
-    if (!decisions.count && (ir_is_constant(finder.counter.start) || loop->height == 1 || pass->lanes == 1))
+    if (!decisions.count && (pass->lanes == 1 || !varying_axes(&finder.uniformity, finder.counter.start)))
         return false;
     IrBuilder builder = ir_builder_before(function, loop->preheader->last);
     IrValue *rounds = runtime_trips_emit(&all, &builder);

@@ -1,4 +1,4 @@
-// Unrolls short innermost loops whole, by peeling the iterations that every thread runs (peel.h). They keep
+// Unrolls short loops whole, by peeling the iterations that every thread runs (peel.h). They keep
 // their order. If no thread runs more, the loop's test is then known to fail; otherwise the loop stays for
 // the rest.
 #include "ir/passes/loops/peel.h"

@@ -7,21 +7,22 @@
 
 enum { SHORT_REMAINDER = 8 };
 
-static int64_t copies_choose(Unroller *unroller, const Loop *loop, int64_t trips) {
+static int64_t copies_choose(Unroller *unroller, const Loop *loop, int64_t most) {
     int64_t copies = unroller->pass->unroll;
-    while (copies > 1 && (2 * copies > trips || !unroll_budget_take(unroller, loop, copies))) copies /= 2;
+    while (copies > 1 && (copies > most || !unroll_budget_take(unroller, loop, copies))) copies /= 2;
     return copies;
 }
 
 static bool loop_unroll(Unroller *unroller, Loop *loop) {
     const Pass *pass = unroller->pass;
+    if (loop->height > 1) return false;
     TripFinder finder;
     RuntimeTrips trips = {.example = (int64_t)unroll_trips(unroller, loop).low};
     bool is_known = trips.example >= 0;
     if (!is_known && !(loop_may_unroll(loop) && trip_finder_start(&finder, pass, &unroller->ranges, loop) &&
                        runtime_trips_find(&finder, &trips)))
         return false;
-    int64_t copies = copies_choose(unroller, loop, trips.example);
+    int64_t copies = copies_choose(unroller, loop, is_known ? trips.example / 2 : trips.example);
     if (copies < 2) return false;
     IrBuilder builder = ir_builder_before(pass->function, loop->preheader->last);
     IrValue *rounds = is_known

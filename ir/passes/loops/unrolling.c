@@ -45,10 +45,26 @@ static int64_t trips_simulate(const Pass *pass, const Ranges *ranges, const Loop
     return -1;
 }
 
+// A local array can live in registers once all its indices are constants. Where an inner loop's length
+// depends on the counter, as in a sort, that takes unrolling the outer one first.
+static bool unrolling_frees_local(const Ranges *ranges, const Loop *loop) {
+    bool indexes_local = false, has_uneven_loop = false;
+    vec_each (block, &loop->blocks) {
+        const Loop *inner = loop_around(&ranges->loops, *block);
+        Interval trips =
+            inner != loop && inner->header == *block ? ranges_trip_count(ranges, inner) : (Interval){0};
+        if (trips.low < 0 || trips.high > MOST_FULL_TRIPS) return false;
+        has_uneven_loop |= trips.low < trips.high;
+        ir_each (value, *block)
+            indexes_local |= value->op == IR_ELEMENT && ir_address_root(value)->op == IR_LOCAL;
+    }
+    return indexes_local && has_uneven_loop;
+}
+
 Interval unroll_trips(const Unroller *unroller, const Loop *loop) {
     const Ranges *ranges = &unroller->ranges;
     const Interval none = {-1, -1};
-    if (!loop_may_unroll(loop)) return none;
+    if (!loop_may_unroll(loop) || (loop->height > 1 && !unrolling_frees_local(ranges, loop))) return none;
     Interval trips = ranges_trip_count(ranges, loop);
     if (trips.low < 0) trips.low = trips.high = trips_simulate(unroller->pass, ranges, loop);
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
@@ -70,8 +86,13 @@ static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
 bool loops_unroll(Pass *pass, bool (*unroll)(Unroller *unroller, Loop *loop)) {
     Unroller unroller = {pass, .ranges = ranges_find(pass->scratch, pass->function, pass->box)};
     unroller.spent = (int64_t)ir_instruction_count(pass->function) * pass->lanes / 4;
-    bool changed = false;
-    vec_each (loop, &unroller.ranges.loops.all) changed |= unroll(&unroller, *loop);
+    bool changed = false, *is_stale = arena_array(pass->scratch, bool, pass->function->blocks.count);
+    vec_each (loop, &unroller.ranges.loops.all) {
+        // The analysis does not know the new blocks, so the loops around them wait for the next run.
+        if (!is_stale[(*loop)->header->id] && !unroll(&unroller, *loop)) continue;
+        changed = true;
+        if ((*loop)->parent) is_stale[(*loop)->parent->header->id] = true;
+    }
     if (changed) ir_tidy(pass->function);
     return changed;
 }

@@ -19,7 +19,7 @@ typedef struct Unroller {
 bool loops_unroll(Pass *pass, bool (*unroll)(Unroller *unroller, Loop *loop));
 
 static inline bool loop_may_unroll(const Loop *loop) {
-    return loop->leaves_at_header && loop->height == 1 && loop->header->unroll != IR_UNROLL_NEVER;
+    return loop->leaves_at_header && loop->header->unroll != IR_UNROLL_NEVER;
 }
 
 // The trip count of a loop in which threads differ by at most one trip, as they do when they stride over

@@ -87,6 +87,7 @@ static bool pipeline_symbolic(Pass *pass, Variant variant) {
     RUN(pass, fuse_indices);
     RUN(pass, expand_elements);
     passes_clean(pass);
+    RUN(pass, header_licm);
     variant_begin_symbolic(&variant, pass);
     pipeline_specialize(pass);
     return variant_decide_interior(&variant, pass) &&

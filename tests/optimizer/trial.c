@@ -1,10 +1,12 @@
 #include "tests/optimizer/trial.h"
 
+#include "image/plan.h"
+#include "tests/harness/random.h"
 #include "tests/optimizer/verdict.h"
 
 #include <stdlib.h>
 
-enum { UNOPTIMIZED_PERIOD = 8, TUNED_ROUNDS = 3 };
+enum { UNOPTIMIZED_PERIOD = 8, TUNED_ROUNDS = 3, DECOY_LEAST = 16 };
 
 typedef Vec(kcc_argument) Values;
 
@@ -121,8 +123,33 @@ static void approximations_adopt(Runner *runner) {
     }
 }
 
+// Has the pinned candidate built for a launch with other sizes, which is recorded and never runs. If the
+// variant admits the program's own launches, it stays.
+static void decoy_record(Runner *runner, int candidate) {
+    Random random = {runner->program->seed + (uint64_t)candidate};
+    kcc_config config = runner->program->config;
+    for (int axis = 0; axis < 3; axis++)
+        if (config.grid[axis] > 1) config.grid[axis] += random_between(&random, -1, 2);
+    Values values = *runner->launches;
+    vec_detach(runner->arena, &values);
+    vec_each (value, &values)
+        if (value->kind == KCC_ARGUMENT_SIGNED && value->as.integer > DECOY_LEAST)
+            value->as.integer += random_of(&random, int, 0, 0, -4, -1, 4, 16);
+    kcc_graph *graph = NULL;
+    if (!succeeds(runner, kcc_stream_create(runner->trial->device, &config.stream))) return;
+    if (succeeds(runner, kcc_graph_begin(config.stream))) {
+        (void)kcc_launch_with(runner->kernel, config, values.items, values.count); // its shapes may not fit
+        succeeds(runner, kcc_graph_end(config.stream, &graph));
+    }
+    kcc_graph_free(graph);
+    kcc_stream_free(config.stream);
+}
+
 static void variant_compare(Runner *runner, int candidate, const char *title) {
     if (runner->error || !succeeds(runner, kcc_tuning_pin(runner->kernel, candidate))) return;
+    if (candidate >= 0 && candidate_is_any_size((uint32_t)candidate) &&
+        (runner->program->seed + candidate_rank((uint32_t)candidate)) % 2)
+        decoy_record(runner, candidate);
     const char *report = launches_run(runner);
     if (runner->status == KCC_ERROR_UNAVAILABLE && candidate >= 0 &&
         kcc_device_describe(runner->trial->device)->is_gpu) {

@@ -103,8 +103,7 @@ static bool single_trip_decide(Decider *decider, Loop *loop) {
     CLAIM_ADD(&claim, 0, false, {counter.start, 1}, {counter.step, 1}, {counter.bound, -1});
     if (!claim_commit(&claim)) return false;
     bool stays = loop_stays_if_true(&ranges->loops, loop);
-    loop_peel(ranges->arena, ranges->function, &ranges->loops, loop, ir_constant(ranges->function, IR_I64, 1),
-              1);
+    loop_peel(ranges, loop, ir_constant(ranges->function, IR_I64, 1), 1);
     ir_branch_decide(loop->header, !stays);
     return true;
 }

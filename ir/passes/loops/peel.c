@@ -6,6 +6,7 @@ typedef struct Carried {
     IrValue *phi, *start;
     IrValue *step;  // if it is an induction variable, which is computed from the round and needs no phi
     IrValue *round; // its phi in the new loop
+    unsigned flags; // for the arithmetic of an induction variable
 } Carried;
 
 typedef struct Peeler {
@@ -19,8 +20,20 @@ typedef struct Peeler {
 static IrValue *value_after(IrBuilder *builder, const Carried *carried, IrValue *iterations) {
     IrValue *moved =
         ir_binary(builder, IR_MUL, ir_resize(builder, iterations, carried->step->type, true), carried->step);
-    return carried->phi->type == IR_PTR ? ir_element(builder, carried->start, moved, 1)
-                                        : ir_binary(builder, IR_ADD, carried->start, moved);
+    if (carried->phi->type == IR_PTR) return ir_element(builder, carried->start, moved, 1);
+    IrValue *sum = ir_binary(builder, IR_ADD, carried->start, moved);
+    sum->flags = moved->flags = carried->flags;
+    return sum;
+}
+
+// An induction variable that rises from zero or more, and is small after each step, has also moved by a small
+// amount. Saying so spares the domain a condition for each copy.
+static unsigned induction_flags(const Ranges *ranges, const Loop *loop, const Carried *carried) {
+    bool is_small =
+        carried->step && (*ir_incoming(carried->phi, loop->latch))->flags & IR_SMALL &&
+        range_of(ranges, carried->step)->interval.low > 0 &&
+        interval_contains((Interval){0, small_interval.high}, range_of(ranges, carried->start)->interval);
+    return is_small ? IR_SMALL : 0;
 }
 
 static void inductions_set(Peeler *peeler, IrValue *iterations) {
@@ -64,8 +77,9 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint3
     builder->block = exit;
 }
 
-Cloner loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
-                 uint32_t copies) {
+Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies) {
+    Arena *scratch = ranges->arena;
+    IrFunction *function = ranges->function;
     assert(loop->leaves_at_header && rounds->type == IR_I64 && copies > 0);
     IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
     Peeler peeler = {{scratch, .into = function},
@@ -73,8 +87,10 @@ Cloner loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop 
                      {0}};
     ir_each_phi (phi, loop->header) {
         IrValue *start = cloner_set(&peeler.cloner, phi, *ir_incoming(phi, preheader));
-        vec_push(scratch, &peeler.carried,
-                 (Carried){.phi = phi, .start = start, .step = loop_step_of(function, loops, loop, phi)});
+        vec_push(
+            scratch, &peeler.carried,
+            (Carried){.phi = phi, .start = start, .step = loop_step_of(function, &ranges->loops, loop, phi)});
+        vec_last(&peeler.carried).flags = induction_flags(ranges, loop, &vec_last(&peeler.carried));
     }
     ir_block_move_tail(preheader->last, after);
     if (ir_is_integer(rounds, 1))

@@ -8,8 +8,7 @@
 // Peels `rounds * copies` iterations, which the loop must be known to run: `copies` in a row, inside a new
 // loop unless there is one round. `rounds` is an i64 from before the loop. Afterwards the loop has a new
 // preheader. The result maps the instructions to their last copies.
-Cloner loop_peel(Arena *scratch, IrFunction *function, const Loops *loops, Loop *loop, IrValue *rounds,
-                 uint32_t copies);
+Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies);
 
 // Offers each loop to `split`, outer ones first, and none inside one that it has changed. Returns whether it
 // changed any.

@@ -33,12 +33,9 @@ static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     Interval middle = middle_find(ranges, loop, &counter, trips.low);
     // An innermost loop gets a uniform counter when it is unrolled.
     bool is_uniform = ir_is_constant(counter.start) || loop->height == 1 || pass->lanes == 1;
-    if (middle.low)
-        loop_peel(pass->scratch, pass->function, &ranges->loops, loop,
-                  ir_constant(pass->function, IR_I64, (int64_t)middle.low), 1);
+    if (middle.low) loop_peel(ranges, loop, ir_constant(pass->function, IR_I64, (int64_t)middle.low), 1);
     if (middle.high == trips.low - 1 && is_uniform) return middle.low;
-    loop_peel(pass->scratch, pass->function, &ranges->loops, loop,
-              ir_constant(pass->function, IR_I64, (int64_t)(middle.high - middle.low + 1)), 1);
+    loop_peel(ranges, loop, ir_constant(pass->function, IR_I64, (int64_t)(middle.high - middle.low + 1)), 1);
     return true;
 }
 

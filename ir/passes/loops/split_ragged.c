@@ -61,7 +61,7 @@ static bool loop_split(Pass *pass, const Ranges *ranges, Loop *loop) {
     IrValue *rounds = runtime_trips_emit(&all, &builder);
     vec_each (decision, &decisions)
         rounds = ir_binary(&builder, IR_SMIN, rounds, runtime_trips_emit(&decision->trips, &builder));
-    Cloner copy = loop_peel(pass->scratch, function, &ranges->loops, loop, rounds, 1);
+    Cloner copy = loop_peel(ranges, loop, rounds, 1);
     vec_each (decision, &decisions)
         ir_replace(cloner_find(&copy, decision->instruction), ir_constant(function, IR_I1, decision->result));
     // What is left runs seldom, and should be quick to compile.

@@ -11,9 +11,7 @@ static bool loop_unroll(Unroller *unroller, Loop *loop) {
     int64_t trips = (int64_t)known.low;
     if (trips < 0 || trips > MOST_FULL_TRIPS || !unroll_budget_take(unroller, loop, trips)) return false;
     bool stays = loop_stays_if_true(loops, loop);
-    if (trips)
-        loop_peel(pass->scratch, pass->function, loops, loop, ir_constant(pass->function, IR_I64, 1),
-                  (uint32_t)trips);
+    if (trips) loop_peel(&unroller->ranges, loop, ir_constant(pass->function, IR_I64, 1), (uint32_t)trips);
     if (known.high == trips) ir_branch_decide(loop->header, !stays);
     return true;
 }

@@ -28,7 +28,7 @@ static bool loop_unroll(Unroller *unroller, Loop *loop) {
     IrValue *rounds = is_known
                           ? ir_constant(pass->function, IR_I64, trips.example / copies)
                           : ir_binary_with(&builder, IR_UDIV, runtime_trips_emit(&trips, &builder), copies);
-    loop_peel(pass->scratch, pass->function, &unroller->ranges.loops, loop, rounds, (uint32_t)copies);
+    loop_peel(&unroller->ranges, loop, rounds, (uint32_t)copies);
     if (!is_known && copies <= SHORT_REMAINDER) loop->header->unroll = IR_UNROLL_NEVER;
     return true;
 }

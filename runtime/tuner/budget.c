@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const double share = 0.03;
+static const double share = 0.04;
 
 // A program that waits for something other than the device gains less than its kernels do.
 static const double saved_share = 0.5;

@@ -222,7 +222,8 @@ static void request_write(Text *text, const SizeClass *size_class, const Request
 static void class_write(Writer *writer, const SizeClass *size_class) {
     const Statistics *statistics = &size_class->statistics;
     Text *text = &writer->classes;
-    double earned = budget_share(statistics->general_time * (double)size_class->launches);
+    // Half, so that two runs' credit spent in one stays near the limit.
+    double earned = budget_share(statistics->general_time * (double)size_class->launches) / 2;
     text_format(text, "class %d %" PRIu64, size_class->is_cooperative, statistics->launches);
     real_write(text, statistics->general_time);
     real_write(text, size_class->credit + fmax(earned - size_class->spent, 0));

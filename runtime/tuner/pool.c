@@ -60,9 +60,7 @@ static Variant *pool_find_twin(const Pool *pool, const ImageVariant *wanted, con
     vec_each (own, &pool->variants) {
         Variant *variant = *own;
         if (variant->preset && (variant->preset->is_ptx || !variant->image)) continue;
-        ImagePlan plan = variant->plan;
-        plan.any_size = wanted->plan.any_size;
-        if (!variant->has_failed && variant->count && plan_equals(&plan, &wanted->plan) &&
+        if (!variant->has_failed && variant->count && plans_are_alike(&variant->plan, &wanted->plan) &&
             variant_may_admit(variant, example) && variant_read(pool->instance, variant) &&
             facts_equal(&variant->image->variant->assumed, &wanted->assumed))
             return variant;

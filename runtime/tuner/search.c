@@ -9,11 +9,13 @@
 #include <math.h>
 
 enum { LONGEST_GAP = 128 }; // between polls, in launches
-enum { GROWTH = 4 };        // of the launches between measures, and between rechecks
+enum { GROWTH = 4 }; // of the launches between measures, between rechecks, and between polls once settled
 
 // In seconds of device time.
 static const double poll_gap = 0.2e-3;
 static const double least_awaited = 100e-6; // the device idles for some microseconds after a wait
+static const double always_awaited = 1e-3;  // even where the trial is unlikely to change much
+static const double arranging_price = 2e-6; // of the host's time
 static const double least_news = 5e-3;
 
 static const double eager_promise = 0.1; // a step whose gain is this part of its price will soon be due
@@ -89,16 +91,28 @@ static bool choice_take(Search *search, Fit *fit) {
     return readiness == READY;
 }
 
+// Where sizes never repeat, each launch pays for arranging its variant.
+static bool entry_repays_arranging(const Entry *entry, int candidate) {
+    const Statistics *statistics = &entry->size_class->statistics;
+    return entry->ordinal <= MAX_ENTRIES || entry->repeats > 2 ||
+           statistics_useful_time(statistics) * (1 - statistics_ratio(statistics, candidate)) >
+               arranging_price;
+}
+
 static int candidate_take(Search *search, Fit *fit) {
-    for (Field field = search_field(search);;) {
-        int leader = statistics_leader(&search->size_class->statistics, &field);
-        if (leader == KCC_GENERAL) return leader;
-        Readiness readiness =
-            candidate_admits(search, leader, fit) ? candidate_ready(search, leader, fit) : UNFIT;
-        if (readiness == READY) return leader;
+    SizeClass *size_class = search->size_class;
+    if (size_class->ranked_version != search->tuner->version) class_rank(size_class);
+    size_class->ranked_version = search->tuner->version;
+    for (int rank = 0; rank < size_class->ranked_count; rank++) {
+        int candidate = size_class->ranked[rank];
+        if (!entry_repays_arranging(search->entry, candidate)) break;
+        if (variant_is_out(size_class->variants[candidate]) || !candidate_admits(search, candidate, fit))
+            continue;
+        Readiness readiness = candidate_ready(search, candidate, fit);
+        if (readiness == READY) return candidate;
         search->entry->is_blocked |= readiness == BLOCKED;
-        field.admitting &= ~candidate_bit(leader);
     }
+    return KCC_GENERAL;
 }
 
 static double entry_ratio(const Entry *entry) {
@@ -117,13 +131,13 @@ static void entry_price(Entry *entry) {
 static void leader_choose(Search *search) {
     Entry *entry = search->entry;
     if (entry->version == search->tuner->version && !entry->is_blocked) return;
-    entry->leader.variant = NULL;
+    entry->version = 0; // until it is done, since memory may run out
     entry->candidate = KCC_GENERAL;
     entry->is_settled = entry->is_blocked = false;
     entry->refused = 0;
-    Fit fit;
-    if (choice_take(search, &fit) || (entry->candidate = candidate_take(search, &fit)) != KCC_GENERAL)
-        entry->leader = fit;
+    if (!choice_take(search, &entry->leader) &&
+        (entry->candidate = candidate_take(search, &entry->leader)) == KCC_GENERAL)
+        entry->leader.variant = NULL;
     if (entry->is_blocked) tuner_note_chore(search->tuner);
     entry->version = search->tuner->version;
     entry_price(entry);
@@ -184,8 +198,9 @@ static void trial_schedule(Search *search, Pairing pairing) {
     next->kind = rehearses ? NEXT_REHEARSAL : NEXT_REPLAY;
     next->pairing = pairing;
     next->is_against_general = pairing.incumbent == KCC_GENERAL;
-    next->is_awaited = entry_awaits_check(search->entry) ||
-                       (!search->entry->leader.variant && search->entry->time >= least_awaited);
+    next->is_awaited =
+        entry_awaits_check(search->entry) ||
+        search->entry->time >= (search->entry->leader.variant ? always_awaited : least_awaited);
 }
 
 static bool search_may_try(const Search *search) {
@@ -280,7 +295,8 @@ static void contest_advance(Search *search) {
         pool_offer(search);
         compiles_advance(search);
         leader_choose(search);
-        if (!search->entry->is_blocked) candidates_try(search);
+        Field field = search_field(search);
+        if (search->entry->candidate == statistics_leader(statistics, &field)) candidates_try(search);
     } else {
         search->is_open = true;
     }
@@ -298,7 +314,10 @@ static void poll_schedule(const Entry *entry) {
     SizeClass *size_class = entry->size_class;
     uint64_t most =
         entry->time ? (uint64_t)fmin(poll_gap / entry->time, LONGEST_GAP) : size_class->launches / 8;
-    if (size_class->statistics.is_hurried && !entry->is_settled) most = 0;
+    if (entry->is_settled)
+        most *= GROWTH;
+    else if (size_class->statistics.is_hurried)
+        most = 0;
     size_class->next_poll =
         size_class->launches + 1 + (size_class->launches * 0x9e3779b97f4a7c15 >> 40) % (most + 1);
 }
@@ -335,6 +354,7 @@ static void search_poll(Search *search) {
         size_class->setbacks = 0;
     if (step->launch && !size_class->trial.is_pending) reach_find(search, NULL);
     leader_choose(search);
+    entry_price(search->entry);
     if (!class_obstacle(size_class)) {
         leader_recheck(search);
         if (!entry_has_choice(search->entry)) contest_advance(search);
@@ -391,7 +411,7 @@ void search_step(Tuner *tuner, Step *step) {
         Entry *entry = search.entry;
         class_set_back(entry->size_class, "host memory ran out");
         entry->is_settled = class_obstacle(entry->size_class);
-        if (entry->version != tuner->version) entry->leader.variant = NULL, entry->candidate = KCC_GENERAL;
+        if (!entry->version) entry->leader.variant = NULL;
     }
     error_put_back(message);
     arena_free(&search.scratch);

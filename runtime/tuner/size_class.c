@@ -99,6 +99,15 @@ Field class_field(const SizeClass *size_class, CandidateSet refused) {
     return field;
 }
 
+void class_rank(SizeClass *size_class) {
+    Field field = class_field(size_class, 0);
+    size_class->ranked_count = 0;
+    for (int next; (next = statistics_leader(&size_class->statistics, &field)) != KCC_GENERAL;) {
+        size_class->ranked[size_class->ranked_count++] = (uint8_t)next;
+        field.admitting &= ~candidate_bit(next);
+    }
+}
+
 bool class_is_compiling(const SizeClass *size_class) {
     for (int i = 0; i < MAX_REQUESTS; i++)
         if (size_class->requests[i].jobs) return true;

@@ -50,12 +50,15 @@ typedef struct SizeClass {
     double launched, saved; // seconds that the budget has not yet heard of
     double spent;
     double overhead, rehearsal_overhead;
-    uint32_t misses;     // the polls that no request has served
-    int setbacks;        // the trials in a row that could not start, or told nothing
-    const char *refusal; // why its launches cannot be checked; or NULL
-    const char *setback; // the reason for the latest
-    bool has_had_trials; // or compiles
-    bool is_eager;       // it expects a trial soon
+    uint8_t ranked[MAX_CANDIDATES]; // those that may lead, fastest first
+    int ranked_count;
+    uint32_t ranked_version; // the tuner's, when they were ranked
+    uint32_t misses;         // the polls that no request has served
+    int setbacks;            // the trials in a row that could not start, or told nothing
+    const char *refusal;     // why its launches cannot be checked; or NULL
+    const char *setback;     // the reason for the latest
+    bool has_had_trials;     // or compiles
+    bool is_eager;           // it expects a trial soon
     bool was_paced, is_recorded;
 } SizeClass;
 
@@ -79,6 +82,8 @@ Request *class_add_request(SizeClass *size_class, Arena *arena, const ImageFacts
 
 // The candidates that are still in, less those that are `refused`.
 Field class_field(const SizeClass *size_class, CandidateSet refused);
+
+void class_rank(SizeClass *size_class);
 
 bool class_is_compiling(const SizeClass *size_class);
 

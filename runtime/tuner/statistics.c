@@ -13,12 +13,13 @@ static const double timing_price = 30e-6; // of a trial's events and commands
 // A variant must clearly beat the general one, which is the safer choice when the data changes.
 static const double general_margin = 0.97, leader_margin = 0.99, least_gain = 0.3e-6;
 
-static const double usual_prediction = 0.7, hopeless_prediction = 1.5;
-static const double model_doubt = 0.15, least_hope = 0.02; // as parts of the leader's time
+static const double hopeless_prediction = 1.5;
+static const double model_doubt = 0.15, least_hope = 0.01; // as parts of the leader's time
 static const double compile_hope = 0.4;                    // the same, for a candidate yet to be predicted
 
-// What is set aside for a first trial, as a multiple of the predicted time.
-static const double usual_risk = 1.5, suspect_risk = 8;
+// What is set aside for a first trial, as a multiple of the predicted time. The model is right about its best
+// candidate more often than about the others.
+static const double first_risk = 1.25, later_risk = 2, suspect_risk = 8;
 
 double statistics_ratio(const Statistics *statistics, int candidate) {
     if (candidate == KCC_GENERAL || !statistics->candidates[candidate].trials) return 1;
@@ -52,15 +53,13 @@ int statistics_leader(const Statistics *statistics, const Field *field) {
 }
 
 static double candidate_prediction(const Statistics *statistics, int candidate) {
-    if (candidate == KCC_GENERAL) return 1;
-    double predicted = statistics->candidates[candidate].predicted;
-    return predicted ? predicted : usual_prediction;
+    return candidate == KCC_GENERAL ? 1 : fmax(statistics->candidates[candidate].predicted, 0.01);
 }
 
 // Each candidate that has been tried leaves less to hope for from the next.
 static double hope_decay(const Statistics *statistics, const Field *field, int others) {
     for (int i = -1; candidate_next(field->admitting, &i);) others += statistics->candidates[i].trials > 0;
-    return 1 + others / 2.0;
+    return 1 + others;
 }
 
 // The model's errors are much the same for all plans of a kernel, so a candidate is expected to be to the
@@ -71,10 +70,12 @@ static Offer first_offer(const Statistics *statistics, const Field *field, int c
     if (leader != KCC_GENERAL) relative = fmax(relative, 0.5);
     double hope =
         fmax((1 - relative + model_doubt) / hope_decay(statistics, field, 0), least_hope / relative);
-    bool is_risky = statistics->candidates[candidate].is_suspect || statistics->is_noisy;
-    double ratio = lead * relative * (is_risky ? suspect_risk : usual_risk);
-    return (Offer){statistics->general_time * ratio + field->overhead,
-                   .gain = expected_gain(statistics, lead * hope)};
+    bool is_suspect = statistics->candidates[candidate].is_suspect;
+    double risk = is_suspect || statistics->is_noisy     ? suspect_risk
+                  : hope_decay(statistics, field, 0) > 1 ? later_risk
+                                                         : first_risk;
+    return (Offer){statistics->general_time * lead * relative * risk + field->overhead,
+                   .gain = expected_gain(statistics, lead * hope / (is_suspect ? 3 : 1))};
 }
 
 // False if the candidate needs no trial.
@@ -118,8 +119,8 @@ bool statistics_propose(const Statistics *statistics, const Field *field, Pairin
 
 Offer statistics_compile_offer(const Statistics *statistics, const Field *field, int asked, double price) {
     double lead = statistics_ratio(statistics, statistics_leader(statistics, field));
-    return (Offer){
-        price, .gain = expected_gain(statistics, lead * compile_hope / hope_decay(statistics, field, asked))};
+    return (Offer){price, .gain = expected_gain(statistics, lead * compile_hope /
+                                                                hope_decay(statistics, field, asked / 2))};
 }
 
 // A recheck takes a hundredth of what the leader has saved, or a little more where that is next to nothing.
@@ -145,13 +146,11 @@ static int trials_needed(const Statistics *statistics) {
 static bool candidate_is_decided(const Statistics *statistics, int candidate, int incumbent) {
     int trials = statistics->candidates[candidate].trials;
     double ratio = statistics_ratio(statistics, candidate), lead = statistics_ratio(statistics, incumbent);
-    double margin = 1 + (statistics->is_noisy ? 1 : 0.15) / trials;
-    double doubt = trials > 1             ? jitter
-                   : statistics->is_noisy ? time_slice
-                   : ratio > lead         ? cold_start
-                                          : jitter;
+    double factor = fmax(ratio / lead, lead / ratio), gap = fabs(ratio - lead) * statistics->general_time;
     bool is_clear =
-        fmax(ratio / lead, lead / ratio) > margin && fabs(ratio - lead) * statistics->general_time > doubt;
+        statistics->is_noisy ? factor > 1 + 1.0 / trials && gap > (trials > 1 ? jitter : time_slice)
+        : gap > cold_start   ? factor > 1 / general_margin
+                             : factor > 1 + 0.15 / trials && gap > jitter && (trials > 1 || ratio < lead);
     return is_clear || trials >= trials_needed(statistics);
 }
 

@@ -23,7 +23,7 @@ static inline bool candidate_next(CandidateSet set, int *candidate) {
 }
 
 typedef struct CandidateStatistics {
-    float predicted;  // its ratio; or zero
+    float predicted;  // its ratio
     float load_price; // zero once its code is loaded
     bool is_suspect;  // it may well be many times slower than predicted
     bool is_judged;   // it needs no more timing

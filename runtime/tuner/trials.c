@@ -109,6 +109,15 @@ static void variant_pass(Tuner *tuner, Variant *variant) {
     }
 }
 
+// Other assumptions seldom save a plan that is far slower than the general variant.
+static void plan_discredit(SizeClass *size_class, const Variant *loser) {
+    for (int i = -1; candidate_next(size_class->candidates, &i);) {
+        CandidateStatistics *own = &size_class->statistics.candidates[i];
+        if (!own->trials && plans_are_alike(&size_class->variants[i]->plan, &loser->plan))
+            own->predicted = fmaxf(own->predicted, loser->predicted / 2);
+    }
+}
+
 static void result_score(Tuner *tuner, SizeClass *size_class, const ReplayResult *result) {
     const Trial *trial = &size_class->trial;
     Statistics *statistics = &size_class->statistics;
@@ -117,6 +126,7 @@ static void result_score(Tuner *tuner, SizeClass *size_class, const ReplayResult
                           fmax(result->incumbent_seconds, 1e-9)))
         return;
     trial->challenger->predicted = (float)statistics_ratio(statistics, trial->pairing.challenger);
+    if (trial->challenger->predicted > 1) plan_discredit(size_class, trial->challenger);
     size_class->has_had_trials = true;
     tuner_note_change(tuner, NEWS_TIMES);
 }

@@ -93,11 +93,14 @@ static inline Entry *entry_select(Tuner *tuner, const LaunchSignature *launched)
     return step.entry;
 }
 
-// A signature that goes on repeating may come to deserve candidates of its own.
+// A signature that goes on repeating may come to deserve another leader, or candidates of its own.
 static inline void entry_count(Entry *entry) {
     entry->size_class->launches++;
     entry->size_class->statistics.launches++;
-    if (++entry->repeats > 2 && !(entry->repeats & (entry->repeats - 1))) entry->is_settled = false;
+    if (++entry->repeats > 2 && !(entry->repeats & (entry->repeats - 1))) {
+        entry->is_settled = false;
+        entry->version = 0;
+    }
 }
 
 static inline bool entry_is_due(const Tuner *tuner, const Entry *entry) {

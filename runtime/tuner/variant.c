@@ -51,6 +51,18 @@ void variant_drop(const Instance *instance, Variant *variant, bool is_for_good) 
         variant->has_failed = true;
 }
 
+// The model predicts a plan, however much its variant assumes. Each assumption tends to help a little.
+static float variant_predict(const ImageVariant *described) {
+    enum { USUAL_PREDICTION = 700, MOST_ASSUMPTIONS = 8 };
+    int assumptions = !described->plan.any_size;
+    for (uint32_t i = 0; i < described->assumed.slot_count && assumptions < MOST_ASSUMPTIONS; i++) {
+        const ImageSlotFact *slot = &described->assumed.slots[i];
+        assumptions += slot->known || (slot->alignment && !slot->region);
+    }
+    return (float)(described->predicted ? described->predicted : USUAL_PREDICTION) / 1000 *
+           (1 - (float)assumptions / 50);
+}
+
 kcc_status variant_adopt(const Instance *instance, Variant *variant, Build *build) {
     const ImageKernel *general = instance->function.image;
     variant->build = *build;
@@ -66,7 +78,7 @@ kcc_status variant_adopt(const Instance *instance, Variant *variant, Build *buil
     variant->plan = described->plan;
     variant->number = described->candidate;
     variant->count = described->candidate_count;
-    if (!variant->predicted) variant->predicted = (float)described->predicted / 1000;
+    if (!variant->predicted) variant->predicted = variant_predict(described);
     return KCC_OK;
 }
 
@@ -81,6 +93,7 @@ static kcc_status variant_fetch(const Instance *instance, Variant *variant) {
     }
     if (preset->image.size) return build_from_image(preset->image.data, preset->image.size, build);
     if (!instance->unit->build.ir) return fail(KCC_ERROR_UNAVAILABLE, "it has no code, and no IR to compile");
+    variant->example.processors = (uint32_t)instance->unit->object.device->info.processors;
     CompilerRequest request = variant_request(&build->arena, instance, &variant->example, preset->choice.plan,
                                               preset->choice.candidate);
     Arena requesting = build->arena;
@@ -122,6 +135,12 @@ void variant_unload(Variant *variant) {
     variant->function = NULL;
 }
 
+bool plans_are_alike(const ImagePlan *plan, const ImagePlan *other) {
+    ImagePlan same = *plan;
+    same.any_size = other->any_size;
+    return plan_equals(&same, other);
+}
+
 bool variant_may_admit(const Variant *variant, const ImageFacts *launch) {
     return variant->plan.any_size || !variant->example.grid[0] || facts_cover(&variant->example, launch);
 }
@@ -158,9 +177,11 @@ kcc_status fit_check(const Instance *instance, const Fit *fit, const Geometry *g
     if (variant->plan.tile[0] && (geometry->is_cooperative || variant->image->polls))
         return fail(KCC_ERROR_UNAVAILABLE, "a launch whose blocks run together takes no tiles");
     if (!variant->unit) return KCC_OK;
-    Dispatch general = fit_dispatch(instance, NULL, geometry), own = fit_dispatch(instance, fit, geometry);
-    if (dispatch_block_threads(&own) > own.function->max_threads)
+    const uint32_t *block = fit->arrangement.block;
+    if (block[0] * block[1] * block[2] > variant->function->max_threads)
         return fail(KCC_ERROR_UNAVAILABLE, "the variant needs too many registers for its block");
+    if (!geometry->is_cooperative && !variant->image->polls) return KCC_OK;
+    Dispatch general = fit_dispatch(instance, NULL, geometry), own = fit_dispatch(instance, fit, geometry);
     return residence_check(instance->unit->object.device, &general, &own);
 }
 
@@ -168,8 +189,11 @@ kcc_status fit_check(const Instance *instance, const Fit *fit, const Geometry *g
 // and so need launch-sized memory where the general variant needs none.
 static kcc_status shared_size(Launch *launch, Dispatch *dispatch) {
     const ImageKernel *image = launch->image;
+    const ImageKernel *own = dispatch->function->image;
+    const ImageExpression *sized = &own->expressions.items[own->sized_shared];
+    if (!dispatch->sized_shared && sized->kind == IMAGE_LITERAL && !sized->value) return KCC_OK;
     Dispatch general = launch->dispatch;
-    launch->image = dispatch->function->image;
+    launch->image = own;
     launch->dispatch.function = dispatch->function;
     launch_evaluate(launch);
     kcc_status status = launch_size_shared(launch);

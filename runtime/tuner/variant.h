@@ -14,7 +14,7 @@ typedef struct Variant {
     ImageFacts example;   // that it was built from; an embedded candidate has none
     ImagePlan plan;
     uint32_t number, count; // as ImageVariant.candidate and candidate_count
-    float predicted;        // its ratio to the general variant, as last measured or else as modelled; or zero
+    float predicted;        // its ratio to the general variant, as last measured or else as modelled
     int registers;
 
     Trust trust;
@@ -72,6 +72,9 @@ kcc_status variant_load(const Instance *instance, Variant *variant, bool is_give
 
 // Waits for the variant's launches and unloads it, unless a graph still holds it.
 void variant_unload(Variant *variant);
+
+// Whether they differ at most in `any_size`.
+bool plans_are_alike(const ImagePlan *plan, const ImagePlan *other);
 
 // How a variant runs the launches of one signature. With no variant, it stands for the general one.
 typedef struct Fit {

@@ -20,7 +20,7 @@ Test(policy, a_good_embedded_candidate_leads_from_the_third_launch) {
 Test(policy, a_close_call_takes_two_trials_and_a_hopeless_candidate_none) {
     Simulation simulation = {
         1e-3, 0.3e-3, start_up, 3,
-        .candidates = {{0.92, .predicted = 0.8}, {3, .predicted = 0.9}, {2, .predicted = 2}}};
+        .candidates = {{0.965, .predicted = 0.8}, {3, .predicted = 0.9}, {2, .predicted = 2}}};
     simulation_run(&simulation, 100000, INFINITY);
     cr_assert_eq(simulation.leader, 0);
     cr_assert(simulation.trials[0] == 2 && simulation.trials[1] == 1 && simulation.trials[2] == 0);
@@ -38,10 +38,10 @@ Test(policy, the_orders_of_trials_alternate) {
     Field field = {.admitting = 1};
     Pairing first, second;
     cr_assert(statistics_propose(&statistics, &field, &first));
-    statistics_score(&statistics, &first, 1.1e-3, 1e-3);
+    statistics_score(&statistics, &first, 1.02e-3, 1e-3);
     cr_assert(statistics_propose(&statistics, &field, &second));
     cr_assert_neq(first.challenger_starts, second.challenger_starts);
-    statistics_score(&statistics, &second, 1e-3, 1.1e-3);
+    statistics_score(&statistics, &second, 1e-3, 1.02e-3);
     cr_assert_float_eq(statistics_ratio(&statistics, 0), 1, 1e-6);
 }
 

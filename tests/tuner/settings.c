@@ -152,9 +152,8 @@ Test(settings, two_runs_at_once_keep_what_each_has_learned) {
     Ramp ramp = ramp_create();
     for (int i = 0; i < 2; i++) {
         assert_ok(kcc_launch(ramp.kernel, configs[i], ramp.a, 1));
-        cr_assert_eq(rank_of(spy.last), 0);
+        cr_assert_eq(rank_of(tuning_of(ramp.kernel).chosen), 0, "no candidate would win now");
     }
-    cr_assert_eq(spy.comparisons, 0);
 }
 
 static Ramp embedded_ramp_open(void) {

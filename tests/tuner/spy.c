@@ -27,6 +27,12 @@ static struct Stamp *stamp_find(void *event) {
 
 int rank_of(int candidate) { return candidate < 0 ? candidate : (int)candidate_rank((uint32_t)candidate); }
 
+// An exact candidate that leaves an integer unfolded gains a little less.
+static double assumptions_ratio(const ImageVariant *variant) {
+    if (variant->plan.any_size) return 1;
+    return variant->domain ? (1 + 3 * spy.exact_ratio) / 4 : spy.exact_ratio;
+}
+
 typedef enum Fate { FATE_RUNS, FATE_FAILS, FATE_SKIPPED } Fate;
 
 static Fate launch_note(const ImageKernel *image) {
@@ -38,8 +44,7 @@ static Fate launch_note(const ImageKernel *image) {
     uint32_t rank = variant ? candidate_rank(variant->candidate) : 0;
     if (variant && spy.refused >> rank & 1) return FATE_FAILS;
     spy.last = variant ? (int)variant->candidate : KCC_GENERAL;
-    spy.clock +=
-        spy.general_time * (variant ? spy.ratios[rank] * (variant->plan.any_size ? 1 : spy.exact_ratio) : 1);
+    spy.clock += spy.general_time * (variant ? spy.ratios[rank] * assumptions_ratio(variant) : 1);
     spy.all_launches++;
     if (!variant) return FATE_RUNS;
     spy.launches[rank]++;

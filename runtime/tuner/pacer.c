@@ -128,6 +128,22 @@ void pacer_follow(Pacer *pacer, kcc_stream *stream, double seconds, bool is_firs
     pthread_mutex_unlock(&pacer->lock);
 }
 
+bool pacer_drain(Pacer *pacer, kcc_stream *stream) {
+    kcc_device *device = stream->object.device;
+    if (!device->info.is_gpu) return true;
+    if (pthread_mutex_trylock(&pacer->lock) != 0) return false;
+    bool is_paused = pacer_is_paused(pacer);
+    int64_t begun = system_nanoseconds();
+    bool is_drained =
+        event_mark(stream, &pacer->probe) &&
+        event_poll(device, pacer->probe, begun + (is_paused ? PROBE_PATIENCE : RUNNING_PATIENCE));
+    pacer->dry_at = system_nanoseconds();
+    pacer->held += pacer->dry_at - begun;
+    if (!is_drained && !is_paused) pacer_lose(pacer, pacer->dry_at, pacer->dry_at - begun);
+    pthread_mutex_unlock(&pacer->lock);
+    return is_drained;
+}
+
 double pacer_audit(Pacer *pacer, kcc_stream *stream) {
     if (!pacer->held || pthread_mutex_trylock(&pacer->lock) != 0) return 0;
     int64_t now = system_nanoseconds(), lost = 0;

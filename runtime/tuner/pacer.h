@@ -1,5 +1,5 @@
 // Holds back a thread that launches far ahead of the device, so that its later launches can still change
-// variant. Every wait is bounded, since the stream may be waiting for the host. Callers hold no lock.
+// variant. Every wait is bounded, since the stream may be waiting for the host.
 #pragma once
 
 #include "runtime/stream/stream.h"
@@ -26,6 +26,9 @@ void pacer_await(Pacer *pacer, kcc_stream *stream, void *start, void *stop, doub
 // Follows a launch of about `seconds`, and waits until little work is outstanding. `is_first` says that it is
 // the first of its kind to be paced.
 void pacer_follow(Pacer *pacer, kcc_stream *stream, double seconds, bool is_first);
+
+// Waits for all that is on the stream, as loading code would with no bound. False if it gave up.
+bool pacer_drain(Pacer *pacer, kcc_stream *stream);
 
 // For when the program is about to wait for the stream. Returns the seconds that it has lost by being held.
 double pacer_audit(Pacer *pacer, kcc_stream *stream);

@@ -11,7 +11,8 @@ struct Tuning {
     _Atomic kcc_tune_mode mode;
     Helpers helpers;
     Pacer pacer;
-    atomic_int eager_classes; // the size classes that expect a trial soon
+    atomic_bool has_had_trials; // so their code is loaded
+    atomic_int eager_classes;   // the size classes that expect a trial soon
 
     atomic_flag budget_lock;
     Budget budget;

@@ -44,6 +44,13 @@ static Field search_field(const Search *search) {
     return field;
 }
 
+// Loading waits for all queued work, and the launch's stream may be waiting for the host.
+static bool device_may_load(const Search *search) {
+    kcc_device *device = search->tuner->device;
+    kcc_stream *stream = search->step->stream;
+    return device_is_quiescent(device) && (!stream || pacer_drain(&device->tuning->pacer, stream));
+}
+
 typedef enum Readiness { READY, UNFIT, BLOCKED } Readiness;
 
 // Loads a variant that admits the launch. If that cannot be done now, the program's next wait is a chance.
@@ -52,12 +59,11 @@ static Readiness fit_ready(Search *search, const Fit *fit) {
     Variant *variant = fit->variant;
     const Geometry *geometry = &search->entry->signature.geometry;
     if (!variant->unit && fit_check(tuner->instance, fit, geometry) == KCC_OK) {
-        if (!device_is_quiescent(tuner->device)) return BLOCKED;
+        if (!device_may_load(search)) return BLOCKED;
         int64_t begun = system_nanoseconds();
         if (variant_load(tuner->instance, variant, false) != KCC_OK)
             variant_drop(tuner->instance, variant, false);
         int64_t taken = system_nanoseconds() - begun;
-        tuner->device->tuning->pacer.held += taken;
         class_spend(tuner, search->size_class,
                     variant->preset && variant->preset->is_ptx ? (double)taken / 1e9
                                                                : variant_load_price(variant));
@@ -166,15 +172,17 @@ static void pool_offer(Search *search) {
 }
 
 // Code from an older kcc does not give its effects, but a variant that this one built from it does.
-static void reach_find(Search *search, const Variant *described) {
+static void reach_find(Search *search, const Variant *variant) {
     const Step *step = search->step;
     SizeClass *size_class = search->size_class;
     Reach *reach = &step->next->reach;
+    const ImageKernel *described = variant ? variant->image : search->tuner->described;
     if (step->reach)
         *reach = *step->reach;
     else
-        reach_take(reach, step->launch, described ? described->image : step->launch->image);
-    size_class->refusal = reach->is_unknown && !described ? NULL : reach->refusal;
+        reach_take(reach, step->launch, described ? described : step->launch->image);
+    if (!reach->is_unknown) search->tuner->described = described;
+    size_class->refusal = reach->is_unknown && !variant && !step->reach ? NULL : reach->refusal;
     if (reach->refusal) return;
     size_class->overhead = replay_overhead(search->tuner->device, reach, false);
     size_class->rehearsal_overhead = replay_overhead(search->tuner->device, reach, true);
@@ -183,9 +191,12 @@ static void reach_find(Search *search, const Variant *described) {
 // Makes the launch a trial of `next->challenger`, unless something stands in the way.
 static void trial_schedule(Search *search, Pairing pairing) {
     NextTrial *next = search->step->next;
-    kcc_stream *stream = search->step->launch->stream;
+    kcc_stream *stream = search->step->stream;
     if (next->reach.is_unknown) reach_find(search, next->challenger.variant);
-    if (next->reach.refusal || !device_is_quiescent(search->tuner->device)) return;
+    Tuning *tuning = search->tuner->device->tuning;
+    if (next->reach.refusal) return;
+    if (!(tuning->has_had_trials ? device_is_quiescent(search->tuner->device) : device_may_load(search)))
+        return;
     bool must_rehearse = pairing.is_check && search->tuner->needs_rehearsals;
     bool rehearses = must_rehearse || search->step->depth == STEP_WAIT;
     const char *hindrance = replay_prepare(stream, &next->reach, rehearses);
@@ -195,6 +206,7 @@ static void trial_schedule(Search *search, Pairing pairing) {
         class_set_back(search->size_class, hindrance);
         return;
     }
+    tuning->has_had_trials = true;
     next->kind = rehearses ? NEXT_REHEARSAL : NEXT_REPLAY;
     next->pairing = pairing;
     next->is_against_general = pairing.incumbent == KCC_GENERAL;
@@ -276,7 +288,9 @@ static void leader_measure(Search *search) {
 
 static void compiles_advance(Search *search) {
     const Step *step = search->step;
-    bool may_ask = step->depth >= STEP_SPEND || search->size_class->statistics.is_hurried;
+    // A new request may renumber the candidates, which a recheck that is about to start has named.
+    bool may_ask = (step->depth >= STEP_SPEND || search->size_class->statistics.is_hurried) &&
+                   !(step->next && step->next->kind);
     for (;;) {
         Field field = search_field(search);
         bool is_open = requests_advance(search->tuner, search->entry, &field, may_ask, &search->promise);
@@ -411,7 +425,10 @@ void search_step(Tuner *tuner, Step *step) {
         Entry *entry = search.entry;
         class_set_back(entry->size_class, "host memory ran out");
         entry->is_settled = class_obstacle(entry->size_class);
-        if (!entry->version) entry->leader.variant = NULL;
+        if (!entry->version) {
+            entry->leader.variant = NULL;
+            entry->candidate = KCC_GENERAL;
+        }
     }
     error_put_back(message);
     arena_free(&search.scratch);

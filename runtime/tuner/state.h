@@ -28,9 +28,10 @@ struct Tuner {
     pthread_mutex_t lock; // guards what follows
     Arena arena;
     bool is_open, has_compiler;
-    bool needs_rehearsals; // a plain trial cannot check this kernel
-    bool has_losers;       // which are still loaded
-    uint32_t version;      // changes whenever a launch's leader may
+    bool needs_rehearsals;        // a plain trial cannot check this kernel
+    bool has_losers;              // which are still loaded
+    const ImageKernel *described; // a variant that gives the kernel's effects, if the kernel does not
+    uint32_t version;             // changes whenever a launch's leader may
     int requests_made;
     SignatureTable table;
     ClassTable classes;

@@ -83,12 +83,12 @@ typedef struct Passage {
 } Passage;
 
 // The launch's entry, with its leader up to date; or NULL.
-static inline Entry *entry_select(Tuner *tuner, const LaunchSignature *launched) {
+static inline Entry *entry_select(Tuner *tuner, const LaunchSignature *launched, kcc_stream *stream) {
     Entry *entry = tuner->table.latest;
     if (!entry || !signature_equals(&entry->signature, launched))
         entry = tuner->table.latest = table_find(&tuner->table, launched);
     if (entry && entry->version == tuner->version) return entry;
-    Step step = {launched, .depth = STEP_CHOOSE};
+    Step step = {launched, .depth = STEP_CHOOSE, .stream = stream};
     search_step(tuner, &step);
     return step.entry;
 }
@@ -124,7 +124,7 @@ static void trial_await(Passage *passage) {
     pacer_await(&tuner->device->tuning->pacer, stream, trial.start, trial.stop, seconds);
     error_put_back(message);
     pthread_mutex_lock(&tuner->lock);
-    passage->entry = entry_select(tuner, passage->launched);
+    passage->entry = entry_select(tuner, passage->launched, stream);
 }
 
 // A rehearsal leaves the launch still to be made, perhaps with the variant that it has checked.
@@ -132,7 +132,7 @@ __attribute__((noinline)) static void passage_poll(Passage *passage) {
     Tuner *tuner = passage->tuner;
     kcc_stream *stream = passage->launch->stream;
     if (stream->recording || stream_is_captured(stream)) {
-        search_step(tuner, &(Step){.entry = passage->entry, .depth = STEP_POLL});
+        search_step(tuner, &(Step){.entry = passage->entry, .depth = STEP_POLL, .stream = stream});
         return;
     }
     NextTrial next;
@@ -142,6 +142,7 @@ __attribute__((noinline)) static void passage_poll(Passage *passage) {
         if (!entry) return;
         search_step(tuner, &(Step){.entry = entry,
                                    .depth = tuning_is_immediate(tuner->device) ? STEP_WAIT : STEP_SPEND,
+                                   .stream = stream,
                                    .launch = passage->launch,
                                    .reach = passage->reach,
                                    .next = &next});
@@ -227,7 +228,7 @@ static kcc_status launch_tuned(Tuner *tuner, const LaunchSignature *launched, co
     Passage passage = {tuner, launched, reach, .launch = launch};
     bool is_recorded = launch->stream->recording;
     pthread_mutex_lock(&tuner->lock);
-    if ((passage.entry = entry_select(tuner, launched))) {
+    if ((passage.entry = entry_select(tuner, launched, launch->stream))) {
         if (!is_recorded) entry_count(passage.entry);
         if (is_recorded || entry_is_due(tuner, passage.entry)) passage_poll(&passage);
     }
@@ -321,7 +322,7 @@ Resource recorded_launch_leader(const RecordedLaunch *recorded, char *slots, Dis
     recorded_launch_restore(recorded, slots, &launch);
     Contender leader;
     pthread_mutex_lock(&tuner->lock);
-    Entry *entry = tuner_off_reason(tuner) ? NULL : entry_select(tuner, &recorded->signature);
+    Entry *entry = tuner_off_reason(tuner) ? NULL : entry_select(tuner, &recorded->signature, NULL);
     bool has_variant =
         entry && entry->leader.variant && fit_apply(&entry->leader, &launch, &leader) == KCC_OK;
     if (has_variant) object_retain(&leader.unit->object);

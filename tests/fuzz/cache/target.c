@@ -1,4 +1,4 @@
-// Fuzzes what the runtime reads back: the cache's entries past their checksum, the tuner's results, the
+// Fuzzes what the runtime reads back: the cache's entries past their checksum, the tuner's history, the
 // manifest in PTX and cubins, a bundle's choices and the helper's messages. An input's first byte says which.
 // So that a mutation need not mend lengths, `<` and `>` then stand for the start and end of a field
 // (support/field.h).
@@ -27,6 +27,11 @@ Bytes __wrap_cache_get(Arena *arena, CacheKey key) {
 }
 
 void __wrap_cache_put(CacheKey key, Bytes value) { (void)key, (void)value; }
+
+bool __wrap_cache_lock(int *lock) {
+    *lock = -1;
+    return true;
+}
 
 CacheKey __wrap_cache_key(const void *description, size_t size) {
     (void)description, (void)size;

@@ -91,6 +91,7 @@ static bool pacer_enter(Pacer *pacer, kcc_stream *stream) {
 void pacer_await(Pacer *pacer, kcc_stream *stream, void *start, void *stop, double seconds) {
     if (!pacer_enter(pacer, stream)) return;
     if (device_is_quiescent(stream->object.device)) (void)pacer_hold(pacer, stream, start, stop, seconds);
+    pacer->marked = 0; // the device may now run dry through no fault of the program's
     pthread_mutex_unlock(&pacer->lock);
 }
 
@@ -139,6 +140,7 @@ bool pacer_drain(Pacer *pacer, kcc_stream *stream) {
         event_poll(device, pacer->probe, begun + (is_paused ? PROBE_PATIENCE : RUNNING_PATIENCE));
     pacer->dry_at = system_nanoseconds();
     pacer->held += pacer->dry_at - begun;
+    pacer->marked = 0;
     if (!is_drained && !is_paused) pacer_lose(pacer, pacer->dry_at, pacer->dry_at - begun);
     pthread_mutex_unlock(&pacer->lock);
     return is_drained;

@@ -344,7 +344,8 @@ static void search_conclude(Search *search) {
     entry->is_settled = !search->is_open && !entry->is_blocked;
     entry->awaits_load &= search->is_open;
     entry_price(entry);
-    class_set_eager(tuner, size_class, search->promise >= eager_promise && !size_class->setbacks);
+    bool is_eager = size_class->statistics.is_hurried ? search->is_open : search->promise >= eager_promise;
+    class_set_eager(tuner, size_class, is_eager && !size_class->setbacks);
     if (search->step->launch) poll_schedule(entry);
     if (class_is_compiling(size_class) || entry->awaits_load) tuner_note_chore(tuner);
     double unsaved = (double)(size_class->launches - size_class->saved_at);

@@ -57,9 +57,7 @@ static BodyFeatures interior_measure(Pass trial, const Legality *legality, bool 
     trial.function = clone_function(trial.scratch, trial.function);
     trial.lanes = TYPICAL_LANES;
     trial.unroll = 0;
-    if (has_loops && RUN(&trial, split_loops)) passes_simplify_ranges(&trial);
-    if (has_loops) REPEAT(&trial, hoist_checks, 4) passes_simplify_ranges(&trial);
-    if (has_loops) REPEAT(&trial, unroll_fully, 4) passes_after_unrolling(&trial);
+    if (has_loops) passes_transform_loops(&trial);
     return body_features_find(&trial, legality);
 }
 

@@ -58,12 +58,18 @@ static bool tiling_find(Model *model) {
                                                         model->machine->processors);
 }
 
+// Loops that are left to LLVM have their accesses merged only where sizes are exact, and a plan must also
+// serve for any size.
+static bool plan_merges(const Model *model) {
+    bool leaves_loops = model->features->has_loops && !model->plan->unroll;
+    return !model->is_general && !leaves_loops && !machine_is_cpu(model->machine);
+}
+
 static Mapping interior_mapping(const Model *model) {
     const Features *features = model->features;
     const ImagePlan *plan = model->plan;
     const Machine *machine = model->machine;
-    Mapping mapping = {machine, .unroll = plan->unroll,
-                       .merges = !model->is_general && !machine_is_cpu(machine)};
+    Mapping mapping = {machine, .unroll = plan->unroll, .merges = plan_merges(model)};
     for (int axis = 0; axis < 3; axis++) {
         mapping.block[axis] = model->tiling.block[axis];
         mapping.lanes[axis] = axis < 2 && plan->tile[0] ? plan->tile[axis] : 1;
@@ -168,12 +174,13 @@ static double launch_cycles(const Model *model) {
     const Machine *machine = model->machine;
     double busiest = ceil(model->full_blocks / model->machine->processors);
     double cycles = resource_cycles(model, busiest / model->full_blocks);
-    if (machine_is_cpu(machine)) return cycles; // a core hides latency by running out of order
+    double crowding = 1 + register_cost * model->total.registers / machine->registers;
+    if (machine_is_cpu(machine)) return cycles * crowding; // a core hides latency by running out of order
     double waves = fmax(1, busiest / resident_blocks(model));
     double life = block_latency + model->total.latency / (model->full_blocks * block_warps(&model->mapping));
     cycles = smooth_maximum(cycles, fmax(model->longest, life * waves));
     if (waves > 1) cycles *= 1 + tail_share / waves;
-    return cycles * (1 + register_cost * model->total.registers / machine->registers);
+    return cycles * crowding;
 }
 
 static Cost model_cost(Model model) {

@@ -53,12 +53,14 @@ static void memory_measure(Arena *scratch, const Interior *interior, Features *f
 
 // The passes themselves say best what becomes of short loops: a window's taps turn into constant offsets, and
 // a small array into registers. Only partial unrolling is left to the model, since plans differ in it.
-static BodyFeatures interior_measure(Pass trial, const Legality *legality, bool has_loops) {
+static BodyFeatures copy_measure(Pass trial, const Legality *legality, bool transforms_loops) {
     trial.function = clone_function(trial.scratch, trial.function);
     trial.lanes = TYPICAL_LANES;
     trial.unroll = 0;
-    if (has_loops) passes_transform_loops(&trial);
-    return body_features_find(&trial, legality);
+    if (transforms_loops) passes_transform_loops(&trial);
+    BodyFeatures body = body_features_find(&trial, legality);
+    arena_free(trial.scratch);
+    return body;
 }
 
 Features features_find(const Pass *pass, const Legality *legality, const Interior *interior) {
@@ -68,10 +70,10 @@ Features features_find(const Pass *pass, const Legality *legality, const Interio
     memcpy(features.block, pass->function->block_size, sizeof features.block);
     code_measure(pass->scratch, interior->body, &features);
     memory_measure(pass->scratch, interior, &features);
-    features.interior = interior_measure(interior_pass(pass, interior), legality, features.has_loops);
-    Pass whole = *pass;
-    whole.function = clone_function(pass->scratch, pass->function);
-    features.whole = body_features_find(&whole, legality);
+    arena_free(pass->scratch);
+    features.interior = copy_measure(interior_pass(pass, interior), legality, features.has_loops);
+    bool is_same = !features.has_loops && box_volume(&interior->box) == box_volume(&interior->whole);
+    features.whole = is_same ? features.interior : copy_measure(*pass, legality, false);
     return features;
 }
 

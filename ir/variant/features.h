@@ -4,7 +4,7 @@
 #include "ir/variant/cost/featurization.h"
 #include "ir/variant/interior.h"
 
-// The result lives in the module's arena.
+// The result lives in the module's arena. Like a pass, this empties the scratch memory.
 Features features_find(const Pass *pass, const Legality *legality, const Interior *interior);
 
 // Appends a line on memory, for people.

@@ -12,9 +12,8 @@
 #include <string.h>
 
 enum {
-    MOST_CANDIDATES = 5,
-    ALLOWANCE = 2000, // in instructions, beyond which a kernel gets only what it needs
-    CHEAP = 300,
+    MOST_CANDIDATES = 8,
+    ALLOWANCE = 1500, // in instructions, not counting windows; beyond it a kernel gets only what it needs
     // In thousandths of another time.
     WORTHWHILE = 950,
     WORTH_MORE = 850,
@@ -52,7 +51,7 @@ static void proposals_add(Pipeline *pipeline, IrModule *portable, const char *na
                 examples = examples_guess(arena, *function, general);
         for (size_t i = 0; i < COUNT_OF(wishes); i++)
             vec_each (example, &examples)
-                if (example->kind == wishes[i].kind)
+                if (example->kind == wishes[i].kind && !(wishes[i].rank && example->has_open_window))
                     vec_push(arena, proposals,
                              (Proposal){pipeline->request, ir.data, general->symbol, example, wishes[i].rank,
                                         .arena = pipeline_new_arena(pipeline)});
@@ -66,7 +65,7 @@ static bool plans_share_tile(const ImagePlan *a, const ImagePlan *b) {
 }
 
 // A variant for round sizes must beat those that serve its launches already. A second plan must come near the
-// first, and differ in more than its block unless it is cheap.
+// first, and differ in more than its block.
 static bool proposal_adds_to(const Proposal *proposal, const Proposal *earlier) {
     if (strcmp(proposal->identity, earlier->identity) == 0) return false;
     ExampleKind earlier_kind = earlier->example->kind;
@@ -77,7 +76,7 @@ static bool proposal_adds_to(const Proposal *proposal, const Proposal *earlier) 
     case EXAMPLE_RAGGED:
         return earlier_kind != EXAMPLE_RAGGED ||
                (1000 * proposal->predicted <= CONTENDING * earlier->predicted &&
-                (proposal->size <= CHEAP || !plans_share_tile(&proposal->plan, &earlier->plan)));
+                !plans_share_tile(&proposal->plan, &earlier->plan));
     case EXAMPLE_BLOCK: return earlier->assumes_block;
     default: return true;
     }
@@ -99,7 +98,7 @@ static void kernel_choose(Arena *arena, Proposal *begin, const Proposal *end, Ca
         for (uint32_t i = first; adds && i < candidates->count; i++)
             adds = proposal_adds_to(proposal, candidates->items[i]);
         if (!adds) continue;
-        spent += proposal->size;
+        if (proposal->example->kind != EXAMPLE_WINDOW) spent += proposal->size;
         vec_push(arena, candidates, proposal);
         Proposal **at = &vec_last(candidates);
         for (; at > candidates->items + first && at[-1]->predicted > proposal->predicted; at--) *at = at[-1];

@@ -5,10 +5,12 @@
 #include "ir/edit.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-// NVIDIA's tools take about a tenth of a millisecond for each instruction, and far more in a long basic
-// block. The longest job sets the time of the whole command.
-enum { MOST_SIZE = 6000, MOST_BLOCK_SIZE = 2200 };
+// NVIDIA's tools take about a tenth of a millisecond for each instruction, and the longest job sets the time
+// of the whole command. Within a basic block libNVVM's time is quadratic, above all in integer arithmetic and
+// in accesses to device memory.
+enum { MOST_SIZE = 6000, MOST_BLOCK_WEIGHT = 4000, INTEGER_WEIGHT = 2, ACCESS_WEIGHT = 6 };
 
 typedef struct Attempt {
     Proposal *proposal;
@@ -32,13 +34,25 @@ static const char *variant_identity(Arena *arena, const ImageVariant *variant) {
     return text.data;
 }
 
+static uint32_t instruction_weight(const IrValue *value) {
+    if (ir_is(value, OP_LOAD_STORE) && !ir_is_shared(ir_address_root(value->operands[0])))
+        return ACCESS_WEIGHT;
+    return ir_is(value, OP_INTEGER) ? INTEGER_WEIGHT : 1;
+}
+
 static bool kernel_is_too_long(const IrFunction *kernel) {
     ir_each_block (block, kernel) {
-        uint32_t size = 0;
-        ir_each (value, block) size++;
-        if (size > MOST_BLOCK_SIZE) return true;
+        uint32_t weight = 0;
+        ir_each (value, block) weight += instruction_weight(value);
+        if (weight > MOST_BLOCK_WEIGHT) return true;
     }
     return ir_instruction_count(kernel) > MOST_SIZE;
+}
+
+// Plans are priced with the example's values folded. Most of a tile's gain on a window needs its width to be
+// known, so where that stays open, half of it is expected on a logarithmic scale.
+static uint32_t prediction_temper(const Example *example, uint32_t predicted) {
+    return example->has_open_window ? (uint32_t)sqrt(1000.0 * predicted) : predicted;
 }
 
 static void attempt_run(void *context) {
@@ -48,9 +62,11 @@ static void attempt_run(void *context) {
     pipeline_run(pipeline);
     if (pipeline->status) return;
     const IrFunction *kernel = vec_last(&pipeline->module->functions);
-    const ImageVariant *variant = ir_kernel_of(kernel)->variant;
+    ImageVariant *variant = ir_kernel_of(kernel)->variant;
     proposal->plan = variant->plan;
-    if (variant->predicted) proposal->predicted = variant->predicted;
+    if (!attempt->request.variant->plan)
+        proposal->predicted = prediction_temper(proposal->example, variant->predicted);
+    variant->predicted = proposal->predicted; // the tuner tries candidates in that order
     if (kernel_is_too_long(kernel)) return;
     proposal->size = ir_instruction_count(kernel);
     attempt->request.emit = attempt->request.later_target ? COMPILER_EMIT_PTX : COMPILER_EMIT_BINARY;
@@ -81,13 +97,13 @@ static bool plan_try(Proposal *proposal, const ImagePlan *plan) {
     return !attempt.pipeline.status;
 }
 
-// A plan whose code is too long is tried with half its tile, which keeps most of its gain. A known
-// window gains by what the lanes of a tile share, so less than half is not worth its compile.
+// A plan whose code is too long is tried with half its tile, which keeps most of its gain. A known window
+// gains by what the lanes of a tile share, so with few of them it is not worth its compile.
 void proposal_build(Proposal *proposal) {
-    int halvings = proposal->example->kind == EXAMPLE_WINDOW ? 1 : 3;
-    for (bool exists = plan_try(proposal, NULL); exists && !proposal->identity && halvings--;) {
+    uint32_t least_lanes = proposal->example->kind == EXAMPLE_WINDOW ? 8 : 1;
+    for (bool exists = plan_try(proposal, NULL); exists && !proposal->identity;) {
         ImagePlan plan = proposal->plan;
         plan.tile[plan.tile[1] >= plan.tile[0]] /= 2;
-        exists = plan.tile[0] && plan.tile[1] && plan_try(proposal, &plan);
+        exists = plan.tile[0] * plan.tile[1] >= least_lanes && plan_try(proposal, &plan);
     }
 }

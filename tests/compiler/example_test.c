@@ -91,6 +91,18 @@ Test(example, a_window_gets_common_widths_however_it_is_spelled) {
                      "=2=3");
 }
 
+Test(example, a_row_that_is_read_again_gets_common_lengths) {
+    cr_assert_str_eq(
+        windows(
+            "for (int j = 0; j < 100; j++) for (int i = 0; i < w; i++) a[x] += b[x * w + i] * b[j * w + i]"),
+        "=2=3=4=8=16=32");
+    assert_contains(
+        guessed("[kernel] void k(float a[N][D], float b[K][D]) {" X
+                "for (int j = 0; x < N && j < K; j++) for (int i = 0; i < D; i++) a[x][i] += b[j][i]; }",
+                EXAMPLE_WINDOW),
+        " =8 =8 ");
+}
+
 Test(example, the_block_follows_the_kernels_hints) {
     static const char *const cases[][2] = {
         {"[kernel, block(64, 2)] void k(float *a) {" XY "a[y * 4096 + x] = 1; }", " in 64x2x1"},

@@ -32,6 +32,7 @@ static void presets_check(const kcc_module *module, bool is_ptx) {
         const ImageKernel *kernel = manifest_variant(&manifest);
         cr_assert_str_eq(kernel->symbol, preset->choice.symbol);
         cr_assert(kernel->variant->plan.any_size && !kernel->variant->assumed.grid[0]);
+        cr_assert(kernel->variant->predicted > 0 && kernel->variant->predicted < 1000);
     }
     arena_free(&arena);
 }

@@ -16,7 +16,7 @@ enum {
     LONG = 1024,
     SHORTER = 64,
     SMALL = 16,
-    WINDOW = 8, // where it is not known
+    WINDOW = 8, // where its width is open
 };
 
 static const double most_work = 0x1p36;
@@ -27,7 +27,9 @@ typedef struct Guess {
     const ImageKernel *general;
     int64_t *slots;
     uint32_t block[3];
-    int64_t count, length, window;
+    int64_t count, length;
+    int64_t window; // for the slots of `folded`, or zero
+    Role folded;    // ROLE_WINDOW or ROLE_ROW, or ROLE_NONE if the kernel has neither
     Estimate estimate;
 } Guess;
 
@@ -90,9 +92,14 @@ static void limits_raise(Guess *guess) {
 
 static void guess_size(Guess *guess, int64_t count) {
     const Roles *roles = guess->roles;
-    const int64_t values[] = {
-        [ROLE_OTHER] = SMALL,          [ROLE_LENGTH] = guess->length, [ROLE_LIMIT] = SHORTER,
-        [ROLE_WINDOW] = guess->window, [ROLE_COUNT] = count,          [ROLE_BLOCK] = guess->block[0]};
+    const int64_t values[] = {[ROLE_OTHER] = SMALL,
+                              [ROLE_LENGTH] = guess->length,
+                              [ROLE_LIMIT] = SHORTER,
+                              [ROLE_WINDOW] = guess->window ?: WINDOW,
+                              [ROLE_ROW] =
+                                  guess->folded == ROLE_ROW && guess->window ? guess->window : guess->length,
+                              [ROLE_COUNT] = count,
+                              [ROLE_BLOCK] = guess->block[0]};
     guess->count = count;
     for (uint32_t i = 0; i < guess->general->slots.count; i++)
         guess->slots[i] = roles->of[i] ? slot_fit(guess->general, i, (double)values[roles->of[i]]) : 0;
@@ -166,9 +173,9 @@ static void example_add(Guess *guess, ExampleKind kind, Examples *examples) {
     for (uint32_t i = 0; i < count; i++) {
         Role role = guess->roles->of[i];
         bool is_size = role == ROLE_COUNT || role == ROLE_LIMIT;
-        if (!role || role == ROLE_BLOCK || (role == ROLE_WINDOW && kind == EXAMPLE_WINDOW)) continue;
+        if (!role || role == ROLE_BLOCK || (role == guess->folded && kind == EXAMPLE_WINDOW)) continue;
         if (kind == EXAMPLE_ROUND || (kind == EXAMPLE_ROUND_INSIDE && !is_size))
-            other[i] += is_size || role == ROLE_LENGTH ? round_alignment(general) : 1;
+            other[i] += is_size || role == ROLE_LENGTH || role == ROLE_ROW ? round_alignment(general) : 1;
         else
             other[i] = (one[i] -= one[i] > 1) + 1;
     }
@@ -186,7 +193,8 @@ static void example_add(Guess *guess, ExampleKind kind, Examples *examples) {
                 .varies = true, .value = one[i], .alignment = integer_alignment(one[i] | other[i])};
     }
     Example example = {kind,
-                       {.processors = PROCESSORS, .slot_count = count, .slots = slots, .grid_varies = true}};
+                       {.processors = PROCESSORS, .slot_count = count, .slots = slots, .grid_varies = true},
+                       guess->folded && kind != EXAMPLE_WINDOW};
     for (int axis = 0; axis < 3; axis++) {
         example.facts.block[axis] = guess->block[axis];
         example.facts.grid[axis] = (uint32_t)ceil(guess->estimate.threads[axis] / guess->block[axis]);
@@ -198,13 +206,14 @@ static void example_add(Guess *guess, ExampleKind kind, Examples *examples) {
 static double window_width(const Guess *guess) {
     const Roles *roles = guess->roles;
     for (uint32_t i = 0; i < roles->loops.all.count; i++)
-        if (roles_loop_is_window(roles, i)) return estimate_trips(&guess->estimate, &roles->counters[i]);
+        if (roles_bound_loop(roles, guess->folded, i))
+            return estimate_trips(&guess->estimate, &roles->counters[i]);
     return 0;
 }
 
 // The slot may be a radius or a width, so its value is found by trying. Odd ones go first, for `size / 2`.
 static void window_add(Guess *guess, const BlockGuess *block, int width, Examples *examples) {
-    static const int64_t values[] = {1, 3, 5, 7, 2};
+    static const int64_t values[] = {1, 3, 5, 7, 2, 4, 8, 16, 32};
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         guess->window = values[i];
         guess_size(guess, guess->count);
@@ -221,25 +230,36 @@ static bool roles_have(const Roles *roles, Role role) {
     return false;
 }
 
+static void windows_add(Guess *guess, const BlockGuess *block, Examples *examples) {
+    static const int sliding[] = {3, 5, 7, 0}, patches[] = {2, 3, 0}, rows[] = {2, 3, 4, 8, 16, 32, 0};
+    const int *width = guess->folded == ROLE_ROW          ? rows
+                       : guess->roles->has_sliding_window ? sliding
+                                                          : patches;
+    for (; guess->folded && *width; width++) window_add(guess, block, *width, examples);
+}
+
 Examples examples_guess(Arena *arena, IrFunction *kernel, const ImageKernel *general) {
     Roles roles = roles_find(arena, kernel, general);
     BlockGuesses blocks = blocks_guess(arena, &roles);
     Guess guess = {arena, &roles, general, .slots = arena_array(arena, int64_t, general->slots.count)};
     guess.estimate =
         (Estimate){guess.slots, guess.block, .values = arena_array(arena, double, kernel->value_count)};
+    guess.folded = roles_have(&roles, ROLE_WINDOW) ? ROLE_WINDOW
+                   : roles_have(&roles, ROLE_ROW)  ? ROLE_ROW
+                                                   : ROLE_NONE;
     Examples examples = {0};
     if (!blocks.count) return examples;
-    guess_search(&guess, blocks.items, WINDOW);
+    guess_search(&guess, blocks.items, 0);
     example_add(&guess, EXAMPLE_RAGGED, &examples);
-    if (roles_have(&roles, ROLE_LENGTH)) example_add(&guess, EXAMPLE_ROUND_INSIDE, &examples);
+    if (roles_have(&roles, ROLE_LENGTH) || roles_have(&roles, ROLE_ROW))
+        example_add(&guess, EXAMPLE_ROUND_INSIDE, &examples);
     example_add(&guess, EXAMPLE_ROUND, &examples);
     count_search(&guess, grid_rank(&roles) > 1 ? MANY_THREADS : FEW_THREADS);
-    if (estimate_work(&guess.estimate, &roles) >= SHORTER) example_add(&guess, EXAMPLE_FEW, &examples);
-    static const int widths[][3] = {{2, 3}, {3, 5, 7}};
-    for (int i = 0; i < 3 && widths[roles.has_sliding_window][i] && window_width(&guess) > 0; i++)
-        window_add(&guess, blocks.items, widths[roles.has_sliding_window][i], &examples);
+    if (!guess.folded && estimate_work(&guess.estimate, &roles) >= SHORTER)
+        example_add(&guess, EXAMPLE_FEW, &examples);
+    windows_add(&guess, blocks.items, &examples);
     for (uint32_t i = 1; i < blocks.count; i++) {
-        guess_search(&guess, &blocks.items[i], WINDOW);
+        guess_search(&guess, &blocks.items[i], 0);
         example_add(&guess, EXAMPLE_BLOCK, &examples);
     }
     return examples;

@@ -10,7 +10,7 @@ typedef enum ExampleKind {
     EXAMPLE_RAGGED,       // no integer is divisible by anything
     EXAMPLE_ROUND_INSIDE, // but for the counts of threads, they are: as with a batch of any size
     EXAMPLE_ROUND,
-    EXAMPLE_WINDOW, // ragged, with a common width for the window that each thread reads
+    EXAMPLE_WINDOW, // ragged, with a common width for the window or the short row that each thread reads
     EXAMPLE_BLOCK,  // ragged, with another common block
     EXAMPLE_FEW,    // ragged, with too few threads to fill a GPU, and long loops in each
 } ExampleKind;
@@ -18,6 +18,7 @@ typedef enum ExampleKind {
 typedef struct Example {
     ExampleKind kind;
     ImageFacts facts;
+    bool has_open_window; // such a width varies in it
 } Example;
 
 typedef Vec(Example) Examples;

@@ -114,13 +114,16 @@ static void counts_find(Arena *arena, Roles *roles) {
 // By the loop's place in Loops.all.
 typedef struct Sums {
     uint64_t with_position; // x + i
-    uint64_t with_any;      // that, or x * step + i
+    uint64_t with_any;      // that, x * step + i, or a[x][i]
 } Sums;
 
 static void uses_note(Roles *roles, const IrValue *value, Sums *sums) {
     Inputs own = roles->inputs[value->id];
     if (own.adds_position) sums->with_position |= own.adds_counters;
     if (own.thread || own.block) sums->with_any |= own.adds_counters;
+    for (uint32_t i = 1; value->op == IR_ELEMENT && i + 2 < value->operand_count; i += 2)
+        if (inputs_of(roles, value->operands[i]).block)
+            sums->with_any |= inputs_of(roles, value->operands[value->operand_count - 2]).adds_counters;
     ir_each_operand (operand, value) {
         if (is_launch_value(*operand, IR_BLOCK_IDX) || is_launch_value(*operand, IR_GLOBAL_IDX))
             roles->spans_grid[without_resize(*operand)->as.launch.axis] = true;
@@ -142,9 +145,9 @@ static SlotSet loop_slots(const Roles *roles, uint32_t index) {
     return slots;
 }
 
-bool roles_loop_is_window(const Roles *roles, uint32_t index) {
+bool roles_bound_loop(const Roles *roles, Role role, uint32_t index) {
     for (SlotSet slots = loop_slots(roles, index); slots; slots &= slots - 1)
-        if (roles->of[__builtin_ctzll(slots)] == ROLE_WINDOW) return true;
+        if (roles->of[__builtin_ctzll(slots)] == role) return true;
     return false;
 }
 
@@ -155,19 +158,22 @@ static void loops_classify(Roles *roles, const Sums *sums) {
     const Loops *loops = &roles->loops;
     for (uint32_t i = 0; i < loops->all.count; i++) {
         SlotSet slots = loop_slots(roles, i);
-        const Loop *loop = loops->all.items[i];
+        bool is_innermost = loops->all.items[i]->height == 1;
+        const Loop *parent = loops->all.items[i]->parent;
         uint32_t outer = i + 1;
-        while (outer < loops->all.count && loops->all.items[outer] != loop->parent) outer++;
+        while (outer < loops->all.count && loops->all.items[outer] != parent) outer++;
         SlotSet outer_slots = outer < loops->all.count ? loop_slots(roles, outer) : 0;
         role_give(roles, slots, ROLE_LENGTH);
         if (slots && has_bit(sums->with_position, i)) {
             role_give(roles, slots, ROLE_WINDOW);
             roles->has_sliding_window = true;
-        } else if (slots && outer_slots && loop->height == 1 && has_bit(sums->with_any, i) &&
+        } else if (slots && outer_slots && is_innermost && has_bit(sums->with_any, i) &&
                    has_bit(sums->with_any, outer)) {
             role_give(roles, slots | outer_slots, ROLE_WINDOW);
         } else {
             roles->has_nested_lengths |= slots && outer_slots;
+            if (is_innermost && parent && has_bit(sums->with_any, i) && !has_bit(sums->with_any, outer))
+                role_give(roles, slots, ROLE_ROW);
         }
     }
 }

@@ -8,6 +8,7 @@ typedef enum Role {
     ROLE_NONE,   // no integer that the caller chooses: a pointer, a float, or a tensor's stride
     ROLE_OTHER,  // an offset, a flag or a seed
     ROLE_LENGTH, // of a long loop, or of a row
+    ROLE_ROW,    // of a row that is the thread's own, and that an outer loop reads again and again
     ROLE_LIMIT,  // to which some position is held, though the guards do not say so
     ROLE_WINDOW, // bounds a loop over a thread's neighbourhood
     ROLE_COUNT,  // the guards say that more of it needs more threads
@@ -40,8 +41,8 @@ typedef struct Roles {
 
 Roles roles_find(Arena *arena, IrFunction *kernel, const ImageKernel *general);
 
-// `index` is the loop's place in Loops.all.
-bool roles_loop_is_window(const Roles *roles, uint32_t index);
+// Whether a slot with this role bounds the loop, which is given by its place in Loops.all.
+bool roles_bound_loop(const Roles *roles, Role role, uint32_t index);
 
 static inline const IrValue *without_resize(const IrValue *value) {
     while (ir_is(value, OP_RESIZE)) value = value->operands[0];

@@ -160,9 +160,9 @@ static void loops_classify(Roles *roles, const Sums *sums) {
         SlotSet slots = loop_slots(roles, i);
         bool is_innermost = loops->all.items[i]->height == 1;
         const Loop *parent = loops->all.items[i]->parent;
-        uint32_t outer = i + 1;
-        while (outer < loops->all.count && loops->all.items[outer] != parent) outer++;
-        SlotSet outer_slots = outer < loops->all.count ? loop_slots(roles, outer) : 0;
+        uint32_t outer = i;
+        while (parent && loops->all.items[outer] != parent) outer++;
+        SlotSet outer_slots = parent ? loop_slots(roles, outer) : 0;
         role_give(roles, slots, ROLE_LENGTH);
         if (slots && has_bit(sums->with_position, i)) {
             role_give(roles, slots, ROLE_WINDOW);

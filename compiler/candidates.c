@@ -4,7 +4,6 @@
 #include "compiler/candidates.h"
 
 #include "frontend/frontend.h"
-#include "ir/analysis/calls.h"
 #include "ir/pipeline/partition.h"
 #include "ir/text/text.h"
 #include "support/parallel.h"
@@ -40,9 +39,8 @@ static bool kernel_can_be_checked(const ImageKernel *kernel) {
 static void proposals_add(Pipeline *pipeline, IrModule *portable, const char *name, Proposals *proposals) {
     Arena *arena = pipeline->arena;
     IrModule *kept = ir_keep_kernel(portable, name);
-    ir_drop_unused(kept);
     Text ir = {.arena = arena};
-    ir_print(&ir, kept);
+    ir_print_alone(&ir, kept);
     vec_each (general, &pipeline->module->manifest.kernels) {
         if (strcmp(general->name, name) != 0 || !kernel_can_be_checked(general)) continue;
         Examples examples = {0};

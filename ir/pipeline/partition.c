@@ -3,6 +3,7 @@
 
 #include "ir/analysis/calls.h"
 #include "ir/edit.h"
+#include "ir/text/text.h"
 
 #include <string.h>
 
@@ -43,6 +44,35 @@ IrModule *ir_keep_kernel(IrModule *module, const char *name) {
     IrModule *selected = part_take(module, is_named, true);
     vec_each (function, &selected->functions) (*function)->module = selected;
     return selected;
+}
+
+typedef struct Renumbering {
+    IrValue *check;
+    uint32_t site;
+} Renumbering;
+
+// Helpers are shared with other kernels, so their checks get their numbers back.
+void ir_print_alone(Text *text, IrModule *kept) {
+    Arena *arena = kept->arena;
+    ir_drop_unused(kept);
+    IrModule alone = *kept;
+    memset(&alone.manifest.sites, 0, sizeof alone.manifest.sites);
+    Vec(Renumbering) renumbered = {0};
+    Map firsts = {0}; // for each site, its first check
+    vec_each (function, &alone.functions)
+        ir_each_instruction (value, *function) {
+            if (value->op != IR_CHECK && value->op != IR_ASSERT) continue;
+            vec_push(arena, &renumbered, (Renumbering){value, value->as.site});
+            MapEntry *first = map_enter(arena, &firsts, &value->as.site, sizeof value->as.site);
+            if (!first->value) {
+                vec_push(arena, &alone.manifest.sites, kept->manifest.sites.items[value->as.site]);
+                value->as.site = alone.manifest.sites.count - 1;
+                first->value = value;
+            }
+            value->as.site = ((IrValue *)first->value)->as.site;
+        }
+    ir_print(text, &alone);
+    vec_each (entry, &renumbered) entry->check->as.site = entry->site;
 }
 
 // Every part has each variable, and may need each table. Inline PTX that names a variable reaches its own

@@ -31,6 +31,8 @@ static void presets_check(const kcc_module *module, bool is_ptx) {
         cr_assert_null(embed_extract(&arena, preset->image.data, preset->image.size, &manifest, &(bool){0}));
         const ImageKernel *kernel = manifest_variant(&manifest);
         cr_assert_str_eq(kernel->symbol, preset->choice.symbol);
+        vec_each (site, &manifest.sites) // only its own
+            cr_assert_eq(site->line < 9, strcmp(kernel->name, "product") == 0);
         cr_assert(kernel->variant->plan.any_size && !kernel->variant->assumed.grid[0]);
         cr_assert(kernel->variant->predicted > 0 && kernel->variant->predicted < 1000);
     }

@@ -73,11 +73,7 @@ bool accesses_may_overlap(const Accesses *accesses, const Access *a, const Acces
 
 uint32_t access_family(Accesses *accesses, const Access *access) {
     int64_t key[1 + 2 * LINEAR_MAX_TERMS] = {access->address.base->id};
-    size_t length = 1;
-    linear_each (term, &access->address.offset) {
-        key[length++] = term->atom->id;
-        key[length++] = term->factor;
-    }
+    size_t length = (size_t)(linear_terms_write(&access->address.offset, key + 1) - key);
     Arena *arena = accesses->ranges.arena;
     MapEntry *entry = map_enter(arena, &accesses->families, key, length * sizeof *key);
     if (!entry->value) entry->value = arena_copy(arena, &accesses->families.count, sizeof(uint32_t));

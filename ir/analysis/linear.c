@@ -43,6 +43,14 @@ bool linear_is_parallel(const Linear *a, const Linear *b, int sign) {
     return true;
 }
 
+int64_t *linear_terms_write(const Linear *form, int64_t *key) {
+    linear_each (term, form) {
+        *key++ = term->atom->id;
+        *key++ = term->factor;
+    }
+    return key;
+}
+
 uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
     while (b) {
         uint64_t remainder = a % b;

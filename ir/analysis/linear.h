@@ -34,6 +34,8 @@ bool linear_add_constant(Linear *form, Wide constant);
 int64_t linear_factor_of(const Linear *form, const IrValue *atom);
 // Whether `a` and `sign * b` differ only in their constants.
 bool linear_is_parallel(const Linear *a, const Linear *b, int sign);
+// Writes two numbers for each term, as part of a map's key. Returns their end.
+int64_t *linear_terms_write(const Linear *form, int64_t *key);
 // Emits the value of a form, in arithmetic that wraps at `type`.
 IrValue *linear_emit(IrBuilder *builder, const Linear *form, IrType type);
 uint64_t greatest_common_divisor(uint64_t a, uint64_t b);

@@ -76,12 +76,8 @@ static void product_relate(const Transfer *transfer, int side) {
     IrValue *value = transfer->value;
     const Linear *varying = form_of(transfer, value->operands[side]),
                  *size = form_of(transfer, value->operands[!side]);
-    int64_t key[2 + 4 * LINEAR_MAX_TERMS] = {size->constant, size->count}, *end = key + 2;
-    for (const Linear *form = size; form; form = form == size ? varying : NULL)
-        linear_each (term, form) {
-            *end++ = term->atom->id;
-            *end++ = term->factor;
-        }
+    int64_t key[2 + 4 * LINEAR_MAX_TERMS] = {size->constant, size->count},
+                        *end = linear_terms_write(varying, linear_terms_write(size, key + 2));
     MapEntry *entry = map_enter(ranges->arena, ranges->products, key, (size_t)(end - key) * sizeof *key);
     const Product *earlier = entry->value;
     int64_t more;

@@ -4,6 +4,7 @@
 #include "compiler/candidates.h"
 
 #include "frontend/frontend.h"
+#include "ir/edit.h"
 #include "ir/pipeline/partition.h"
 #include "ir/text/text.h"
 #include "support/parallel.h"
@@ -45,7 +46,8 @@ static void proposals_add(Pipeline *pipeline, IrModule *portable, const char *na
         if (strcmp(general->name, name) != 0 || !kernel_can_be_checked(general)) continue;
         Examples examples = {0};
         vec_each (function, &kept->functions)
-            if ((*function)->kernel >= 0 && strcmp(ir_kernel_of(*function)->symbol, general->symbol) == 0)
+            if ((*function)->kernel >= 0 && strcmp(ir_kernel_of(*function)->symbol, general->symbol) == 0 &&
+                ir_instruction_count(*function) <= PROPOSAL_MOST_SIZE)
                 examples = examples_guess(arena, *function, general);
         for (size_t i = 0; i < COUNT_OF(wishes); i++)
             vec_each (example, &examples)

@@ -67,9 +67,10 @@ static bool parts_join(Pipeline *pipeline, IrModules parts, const NvvmJob *jobs)
     whole.ptx = join.whole;
     whole.assembles = whole.uses_all_cores = true;
     nvvm_build(&(NvvmJob *){&whole}, 1, FRONTEND_STACK_SIZE);
+    if (!job_check(pipeline, &whole)) return false;
     pipeline->output.length = 0;
     text_append(&pipeline->output, whole.cubin.data, whole.cubin.length);
-    return job_check(pipeline, &whole);
+    return true;
 }
 
 static void output_add(Text *output, const Text *image, bool is_part) {

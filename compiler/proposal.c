@@ -7,10 +7,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-// NVIDIA's tools take about a tenth of a millisecond for each instruction, and the longest job sets the time
-// of the whole command. Within a basic block libNVVM's time is quadratic, above all in integer arithmetic and
+// Within a basic block libNVVM's time is quadratic, above all in integer arithmetic and
 // in accesses to device memory.
-enum { MOST_SIZE = 6000, MOST_BLOCK_WEIGHT = 4000, INTEGER_WEIGHT = 2, ACCESS_WEIGHT = 6 };
+enum { MOST_BLOCK_WEIGHT = 4000, INTEGER_WEIGHT = 2, ACCESS_WEIGHT = 6 };
 
 typedef struct Attempt {
     Proposal *proposal;
@@ -46,7 +45,7 @@ static bool kernel_is_too_long(const IrFunction *kernel) {
         ir_each (value, block) weight += instruction_weight(value);
         if (weight > MOST_BLOCK_WEIGHT) return true;
     }
-    return ir_instruction_count(kernel) > MOST_SIZE;
+    return ir_instruction_count(kernel) > PROPOSAL_MOST_SIZE;
 }
 
 // Plans are priced with the example's values folded. Most of a tile's gain on a window needs its width to be

@@ -5,6 +5,10 @@
 #include "compiler/pipeline.h"
 #include "ir/variant/example/example.h"
 
+// In instructions. NVIDIA's tools take about a tenth of a millisecond for each, and the longest job sets the
+// time of the whole command.
+enum { PROPOSAL_MOST_SIZE = 6000 };
+
 typedef struct Proposal {
     const CompilerRequest *request; // for the whole module
     const char *ir;                 // portable, of this kernel alone

@@ -8,8 +8,9 @@ static const double share = 0.04;
 // A program that waits for something other than the device gains less than its kernels do.
 static const double saved_share = 0.5;
 
-// Offers that promise less leave half the credit to those that promise more.
-static const double good_return = 4;
+// Offers that promise less get a smaller share. So they never starve the good ones, and a program with
+// nothing to gain loses little.
+static const double good_return = 5, meagre_share = 0.015;
 
 double budget_share(double seconds) { return share * seconds; }
 
@@ -22,7 +23,9 @@ double budget_left(const Budget *budget, double age) {
     return budget_share(fmax(age, budget->launched)) + budget->balance;
 }
 
-bool offer_is_due(Offer offer, double left) {
-    double reserve = offer.gain < good_return * offer.price ? offer.price : 0;
-    return offer.gain >= offer.price && offer.price + reserve <= fmax(left, 0) + offer.security;
+bool budget_affords(const Budget *budget, double age, double carried, Offer offer) {
+    double left = offer.gain >= good_return * offer.price
+                      ? budget_left(budget, age)
+                      : meagre_share * fmax(age, budget->launched) + budget->balance;
+    return offer.gain >= offer.price && offer.price <= fmax(left, 0) + carried + offer.security;
 }

@@ -24,5 +24,5 @@ void budget_earn(Budget *budget, double launched, double saved);
 // What is left to spend, in a process of this age. It is negative after something cost more than its price.
 double budget_left(const Budget *budget, double age);
 
-// Whether it is worth its price, and `left` can pay for it.
-bool offer_is_due(Offer offer, double left);
+// Whether the offer is worth its price and can be paid for, with the help of credit from earlier runs.
+bool budget_affords(const Budget *budget, double age, double carried, Offer offer);

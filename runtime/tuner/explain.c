@@ -30,8 +30,8 @@ CandidateSet entry_candidates(const Entry *entry) {
 
 const char *entry_state(const Entry *entry) {
     const SizeClass *size_class = entry->size_class;
-    if (entry->is_settled) return size_class->has_had_trials ? "settled" : "settled, in an earlier run";
-    if (size_class->has_had_trials || size_class->trial.replay || entry->leader.variant) return "under way";
+    if (entry->is_settled) return size_class->has_searched ? "settled" : "settled, in an earlier run";
+    if (size_class->has_searched || size_class->trial.replay || entry->leader.variant) return "under way";
     return "not begun, since these launches have not yet taken long enough to repay it";
 }
 

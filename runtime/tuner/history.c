@@ -271,7 +271,7 @@ void history_save(Tuner *tuner, bool insists) {
     History *history = &tuner->history;
     Tuning *tuning = tuner->device->tuning;
     if (!history->news) return;
-    if (history->news < NEWS_MAJOR && tuning->mode != KCC_TUNE_NOW && tuning_credit(tuning) <= 0) return;
+    if (history->news < NEWS_MAJOR && tuning->mode != KCC_TUNE_NOW && !tuning_has_credit(tuning)) return;
     int64_t begun = system_nanoseconds();
     int lock = -1;
     for (int tries = insists ? LOCK_TRIES : 1; !cache_lock(&lock);) {

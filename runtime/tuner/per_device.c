@@ -56,12 +56,25 @@ bool device_is_quiescent(kcc_device *device) {
     return !uses_are_pending(&device->open_ended) && !device_is_captured(device);
 }
 
-double tuning_credit(Tuning *tuning) {
-    double age = (double)(system_nanoseconds() - tuning->birth) / 1e9;
+static Budget budget_read(Tuning *tuning) {
     spin_lock(&tuning->budget_lock);
-    double left = budget_left(&tuning->budget, age);
+    Budget budget = tuning->budget;
     spin_unlock(&tuning->budget_lock);
-    return left;
+    return budget;
+}
+
+static double tuning_age(const Tuning *tuning) {
+    return (double)(system_nanoseconds() - tuning->birth) / 1e9;
+}
+
+bool tuning_has_credit(Tuning *tuning) {
+    Budget budget = budget_read(tuning);
+    return budget_left(&budget, tuning_age(tuning)) > 0;
+}
+
+bool tuning_affords(Tuning *tuning, double carried, Offer offer) {
+    Budget budget = budget_read(tuning);
+    return budget_affords(&budget, tuning_age(tuning), carried, offer);
 }
 
 void tuning_earn(Tuning *tuning, double launched, double saved) {

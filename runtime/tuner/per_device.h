@@ -24,6 +24,7 @@ struct Tuning {
 };
 
 // These are in seconds.
-double tuning_credit(Tuning *tuning);
+bool tuning_has_credit(Tuning *tuning);
+bool tuning_affords(Tuning *tuning, double carried, Offer offer);
 void tuning_earn(Tuning *tuning, double launched, double saved);
 void tuning_spend(Tuning *tuning, double seconds);

@@ -48,7 +48,7 @@ bool entry_record(Arena *scratch, Tuner *tuner, const Entry *entry) {
     const char *symbol = tuner->instance->function.image->symbol, *obstacle = entry_obstacle(tuner, entry);
     if (obstacle && !winner)
         log_line("not tuning %s, since %s", symbol, obstacle);
-    else if (size_class->has_had_trials)
+    else if (size_class->has_searched)
         log_line("tuned %s: %s, %.2f times as fast", symbol, variant_title(scratch, winner),
                  1 / statistics_ratio(&size_class->statistics, entry->candidate));
     const char *path = secure_getenv("KCC_TUNE_RECORD");

@@ -79,6 +79,7 @@ static void request_tidy(Request *request) {
 }
 
 void requests_collect(Tuner *tuner, SizeClass *size_class, bool waits) {
+    if (!size_class->has_searched) return;
     for (Request *request = size_class->requests; request < size_class->requests + MAX_REQUESTS; request++) {
         request_tidy(request);
         if (request->jobs) request_collect(tuner, size_class, request);
@@ -161,13 +162,27 @@ static Offer compile_offer(const Tuner *tuner, const SizeClass *size_class, cons
                                     spawn_price + later_price + compile_price(tuner, usual_compile));
 }
 
+// What such a class is about to get for any size may well serve this one too.
+static bool sibling_is_compiling(const Tuner *tuner, const SizeClass *size_class) {
+    for (uint32_t i = 0; i < tuner->classes.count; i++) {
+        const SizeClass *other = tuner->classes.classes[i];
+        if (other == size_class || !facts_share_layout(&other->first, &size_class->first)) continue;
+        for (const Request *own = other->requests; own < other->requests + MAX_REQUESTS; own++)
+            for (const Job *job = own->jobs; job; job = job->next)
+                if (job->candidate == 0 && !job->is_done) return true;
+    }
+    return false;
+}
+
 // Each request that a class already has doubles the launches that must call for another.
 static Request *request_create(Tuner *tuner, Entry *entry) {
     SizeClass *size_class = entry->size_class;
     int held = 0;
     for (int i = 0; i < MAX_REQUESTS; i++) held += size_class->requests[i].facts.grid[0] != 0;
     if (size_class->trial.replay) return NULL;
-    if (!size_class->statistics.is_hurried && ++size_class->misses < 1U << held) return NULL;
+    if (!size_class->statistics.is_hurried &&
+        (sibling_is_compiling(tuner, size_class) || ++size_class->misses < 1U << held))
+        return NULL;
     size_class->misses = 0;
     uint32_t needless = candidates_needless(tuner, entry, entry_example(entry));
     Request *request = class_add_request(size_class, &tuner->arena, entry_example(entry));
@@ -194,9 +209,9 @@ bool requests_advance(Tuner *tuner, Entry *entry, const Field *field, bool may_a
             continue;
         }
         uint32_t candidate = (uint32_t)__builtin_ctz(wanted);
+        size_class->has_searched = true;
         job_create(tuner, request, candidate, offer.gain - candidate * spawn_price);
         class_spend(tuner, size_class, offer.price - later_price);
-        size_class->has_had_trials = true;
         tuner_note_news(tuner, NEWS_TIMES);
     }
     *promise = request->jobs ? INFINITY : 0;

@@ -19,15 +19,17 @@ static const double arranging_price = 2e-6; // of the host's time
 static const double least_news = 5e-3;
 
 static const double eager_promise = 0.1; // a step whose gain is this part of its price will soon be due
-static const double choice_ratio = 0.5;  // for a record's choice, which is not timed
+static const double urgent_promise = 5;
+static const double choice_ratio = 0.5; // for a record's choice, which is not timed
 
 typedef struct Search {
     Tuner *tuner;
     Step *step;
     Entry *entry;
     SizeClass *size_class;
-    bool is_open;   // something is still to be compiled or tried
-    double promise; // the best gain over price among that
+    bool is_open;               // something is still to be compiled or tried
+    double promise;             // the best gain over price among that
+    bool is_trial_unaffordable; // though it is well worth its price
     Arena scratch;
 } Search;
 
@@ -246,6 +248,9 @@ static void candidates_try(Search *search) {
             continue;
         search->is_open = true;
         search->promise = fmax(search->promise, pairing.offer.gain / pairing.offer.price);
+        search->is_trial_unaffordable = !is_due && search_may_try(search) &&
+                                        search->promise >= urgent_promise &&
+                                        !search->size_class->statistics.is_hurried;
         if (readiness == BLOCKED || !search_may_try(search)) return;
         pairing.offer.price -= before.load_price;
         search->step->next->challenger = fit;
@@ -277,7 +282,7 @@ static void leader_measure(Search *search) {
     SizeClass *size_class = search->size_class;
     bool is_known = size_class->statistics.general_time;
     if (!search_may_try(search) || size_class->statistics.is_hurried) return;
-    if (is_known && (size_class->launches < size_class->next_measure || size_class->has_had_trials)) return;
+    if (is_known && (size_class->launches < size_class->next_measure || size_class->has_searched)) return;
     size_class->next_measure = GROWTH * size_class->launches;
     NextTrial *next = search->step->next;
     next->kind = NEXT_MEASURE;
@@ -286,31 +291,37 @@ static void leader_measure(Search *search) {
     next->is_awaited = !is_known;
 }
 
+// Trials come first, since one that wins pays for the rest. Besides, a new request may renumber the
+// candidates, which a trial that is about to start has named.
 static void compiles_advance(Search *search) {
     const Step *step = search->step;
-    // A new request may renumber the candidates, which a recheck that is about to start has named.
-    bool may_ask = (step->depth >= STEP_SPEND || search->size_class->statistics.is_hurried) &&
-                   !(step->next && step->next->kind);
+    bool is_trial_due = (step->next && step->next->kind) || search->is_trial_unaffordable;
+    bool may_ask = (step->depth >= STEP_SPEND || search->size_class->statistics.is_hurried) && !is_trial_due;
     for (;;) {
         Field field = search_field(search);
-        bool is_open = requests_advance(search->tuner, search->entry, &field, may_ask, &search->promise);
+        double promise = 0;
+        bool is_open = requests_advance(search->tuner, search->entry, &field, may_ask, &promise);
         if (step->depth < STEP_WAIT || !class_is_compiling(search->size_class)) {
             search->is_open |= is_open;
+            search->promise = fmax(search->promise, promise);
             return;
         }
         requests_collect(search->tuner, search->size_class, true);
     }
 }
 
+// A launch that cannot run the class's leader is no trial either, since that is the incumbent.
 static void contest_advance(Search *search) {
     const Statistics *statistics = &search->size_class->statistics;
     if (!search->tuner->has_compiler && !search->tuner->pool.variants.count) return;
     if (statistics->general_time || statistics->is_hurried) {
         pool_offer(search);
-        compiles_advance(search);
+        if (statistics->is_hurried) compiles_advance(search);
         leader_choose(search);
         Field field = search_field(search);
         if (search->entry->candidate == statistics_leader(statistics, &field)) candidates_try(search);
+        if (!statistics->is_hurried) compiles_advance(search);
+        leader_choose(search);
     } else {
         search->is_open = true;
     }
@@ -352,7 +363,7 @@ static void search_conclude(Search *search) {
     if (search->is_open && unsaved * entry->time >= least_news && unsaved >= (double)size_class->saved_at)
         tuner_note_news(tuner, NEWS_TIMES);
     if (was_settled || !entry->is_settled || !entry_record(&search->scratch, tuner, entry)) return;
-    if (!size_class->has_had_trials) return;
+    if (!size_class->has_searched) return;
     tuner->has_losers = true;
     tuner_note_chore(tuner);
     if (tuner->history.news) tuner_note_news(tuner, NEWS_MAJOR);
@@ -364,7 +375,8 @@ static void search_poll(Search *search) {
     const Step *step = search->step;
     size_class->statistics.is_hurried |= tuner->device->tuning->mode == KCC_TUNE_NOW;
     trial_collect(tuner, size_class, step->depth == STEP_WAIT && device_is_quiescent(tuner->device));
-    requests_collect(tuner, size_class, false);
+    for (uint32_t i = 0; i < tuner->classes.count; i++)
+        requests_collect(tuner, tuner->classes.classes[i], false);
     if (size_class->setbacks >= MOST_SETBACKS && size_class->launches >= size_class->next_retry)
         size_class->setbacks = 0;
     if (step->launch && !size_class->trial.is_pending) reach_find(search, NULL);

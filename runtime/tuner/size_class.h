@@ -57,7 +57,7 @@ typedef struct SizeClass {
     int setbacks;            // the trials in a row that could not start, or told nothing
     const char *refusal;     // why its launches cannot be checked; or NULL
     const char *setback;     // the reason for the latest
-    bool has_had_trials;     // or compiles
+    bool has_searched;       // it has had a compile or a trial
     bool is_eager;           // it expects a trial soon
     bool was_paced, is_recorded;
 } SizeClass;

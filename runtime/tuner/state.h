@@ -72,8 +72,6 @@ static inline void class_spend(Tuner *tuner, SizeClass *size_class, double secon
 }
 
 static inline bool class_affords(Tuner *tuner, const SizeClass *size_class, Offer offer) {
-    if (size_class->statistics.is_hurried) return true;
-    if (offer.gain < offer.price) return false;
-    double left = tuning_credit(tuner->device->tuning);
-    return offer_is_due(offer, (left > 0 ? left : 0) + size_class->credit);
+    return size_class->statistics.is_hurried ||
+           (offer.gain >= offer.price && tuning_affords(tuner->device->tuning, size_class->credit, offer));
 }

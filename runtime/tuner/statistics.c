@@ -63,11 +63,12 @@ static double hope_decay(const Statistics *statistics, const Field *field, int o
 }
 
 // The model's errors are much the same for all plans of a kernel, so a candidate is expected to be to the
-// leader as their predictions are.
+// leader as their predictions are. But a leader that falls short of its own may have a flaw of its own.
 static Offer first_offer(const Statistics *statistics, const Field *field, int candidate, int leader) {
     double lead = statistics_ratio(statistics, leader);
     double relative = candidate_prediction(statistics, candidate) / candidate_prediction(statistics, leader);
-    if (leader != KCC_GENERAL) relative = fmax(relative, 0.5);
+    double absolute = candidate_prediction(statistics, candidate) / lead;
+    if (leader != KCC_GENERAL) relative = fmax(fmin(relative, sqrt(relative * absolute)), 0.5);
     double hope =
         fmax((1 - relative + model_doubt) / hope_decay(statistics, field, 0), least_hope / relative);
     bool is_suspect = statistics->candidates[candidate].is_suspect;
@@ -151,6 +152,7 @@ static bool candidate_is_decided(const Statistics *statistics, int candidate, in
         statistics->is_noisy ? factor > 1 + 1.0 / trials && gap > (trials > 1 ? jitter : time_slice)
         : gap > cold_start   ? factor > 1 / general_margin
                              : factor > 1 + 0.15 / trials && gap > jitter && (trials > 1 || ratio < lead);
+    if (trials > 1 && trials % 2) return false; // the second to run finds the data in the cache
     return is_clear || trials >= trials_needed(statistics);
 }
 

@@ -127,7 +127,7 @@ static void result_score(Tuner *tuner, SizeClass *size_class, const ReplayResult
         return;
     trial->challenger->predicted = (float)statistics_ratio(statistics, trial->pairing.challenger);
     if (trial->challenger->predicted > 1) plan_discredit(size_class, trial->challenger);
-    size_class->has_had_trials = true;
+    size_class->has_searched = true;
     tuner_note_change(tuner, NEWS_TIMES);
 }
 

@@ -9,7 +9,7 @@
 
 // In seconds of device time.
 static const double earning_gap = 1e-3;  // between reports to the budget
-static const double least_paced = 20e-6; // the host cannot get far ahead of shorter launches
+static const double least_paced = 50e-6; // the driver's queue holds little work of shorter launches
 // News is saved once the device has this much work to hide that.
 static const double save_delays[] = {[NEWS_TIMES] = 50e-3, [NEWS_MAJOR] = 3e-3};
 

@@ -25,7 +25,7 @@ static void chores_do(Tuner *tuner) {
              (entry == tuner->table.latest && class_is_busy(entry->size_class))))
             search_step(tuner, &(Step){.entry = entry, .depth = STEP_POLL, .follows_wait = true});
     }
-    if (tuner->has_losers && tuning_credit(tuner->device->tuning) > 0 && device_is_quiescent(tuner->device))
+    if (tuner->has_losers && tuning_has_credit(tuner->device->tuning) && device_is_quiescent(tuner->device))
         search_sweep(tuner);
     news_save(tuner);
     const Entry *latest = tuner->table.latest;

@@ -102,7 +102,7 @@ Test(settings, a_second_run_starts_on_the_winner) {
     assert_contains(record, "\" # 2000.0 us, general 10000.0 us\n");
     cr_assert_eq(sscanf(strstr(record, "plan "), "plan \"%63[^\"]", plan), 1);
     assert_variant(ramp.kernel, plan);
-    cr_assert(spy.loads == 2 && spy.timings == 0);
+    cr_assert(spy.loads == 2 && spy.all_launches == 1);
     for (int k = 2; k < 4; k++) {
         ramp_launch(&ramp, k, NULL); // the first checks the next best, if that has never led
         assert_ok(kcc_sync(spy.device));
@@ -206,7 +206,7 @@ Test(settings, the_cache_serves_only_where_an_embedded_winner_will_not_load) {
     ramp = embedded_ramp_open();
     spy.refused_loads = 1;
     for (int k = 0; k < 3; k++) ramp_launch(&ramp, 1, NULL);
-    cr_assert(rank_of(spy.last) == 1 && spy.timings == 0);
+    cr_assert(rank_of(spy.last) == 1 && spy.all_launches == 3);
     ramp_check(&ramp);
 }
 

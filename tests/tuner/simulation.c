@@ -51,7 +51,7 @@ int simulation_run(Simulation *simulation, int launches, double seconds) {
         if (leader != KCC_GENERAL && !simulation->first_lead) simulation->first_lead = launch;
         Pairing pairing;
         if (launch > 1 && statistics_propose(&run.statistics, &run.field, &pairing) &&
-            offer_is_due(pairing.offer, budget_left(&run.budget, simulation->age + simulation->clock))) {
+            budget_affords(&run.budget, simulation->age + simulation->clock, 0, pairing.offer)) {
             if (!simulation->first_trial) simulation->first_trial = launch;
             trial_run(&run, &pairing);
         } else {

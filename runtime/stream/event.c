@@ -134,7 +134,6 @@ kcc_status kcc_event_sync(kcc_event *event) {
     REQUIRE(event);
     Delivery delivery = delivery_begin(event->object.device);
     TRY(event_query(event, true, &(bool){0}, &(bool){0}));
-    tuning_resume(event->object.device);
     deliver_event(&delivery, event);
     return delivery.status;
 }
@@ -159,7 +158,6 @@ kcc_status kcc_event_elapsed(kcc_event *start, kcc_event *stop, double *millisec
     if (!started || !stopped)
         return fail(KCC_ERROR_ARGUMENT, "the %s event was never recorded", started ? "stop" : "start");
     TRY(device->backend->event_elapsed(device, start->native, stop->native, milliseconds));
-    tuning_resume(device);
     deliver_event(&delivery, start);
     deliver_event(&delivery, stop);
     return delivery.status;

@@ -12,6 +12,8 @@ static const double saved_share = 0.5;
 // nothing to gain loses little.
 static const double good_return = 5, meagre_share = 0.015;
 
+bool offer_is_good(Offer offer) { return offer.gain >= good_return * offer.price; }
+
 double budget_share(double seconds) { return share * seconds; }
 
 void budget_earn(Budget *budget, double launched, double saved) {
@@ -24,8 +26,7 @@ double budget_left(const Budget *budget, double age) {
 }
 
 bool budget_affords(const Budget *budget, double age, double carried, Offer offer) {
-    double left = offer.gain >= good_return * offer.price
-                      ? budget_left(budget, age)
-                      : meagre_share * fmax(age, budget->launched) + budget->balance;
+    double left = offer_is_good(offer) ? budget_left(budget, age)
+                                       : meagre_share * fmax(age, budget->launched) + budget->balance;
     return offer.gain >= offer.price && offer.price <= fmax(left, 0) + carried + offer.security;
 }

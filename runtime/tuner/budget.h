@@ -16,6 +16,9 @@ typedef struct Offer {
     double security; // how much may be borrowed for it, since its gain has been measured
 } Offer;
 
+// Whether it promises several times its price.
+bool offer_is_good(Offer offer);
+
 // The part of a time that tuning may add to it.
 double budget_share(double seconds);
 

@@ -21,7 +21,7 @@ typedef enum Urgency { URGENCY_NONE, URGENCY_HURRY, URGENCY_WAIT } Urgency;
 
 static void entry_advance(Tuner *tuner, Entry *entry, Urgency urgency) {
     if (urgency) {
-        entry->size_class->statistics.is_hurried = true;
+        entry->is_hurried = entry->size_class->statistics.is_hurried = true;
         entry->size_class->next_poll = 0;
     }
     search_step(tuner, &(Step){.entry = entry, .depth = urgency == URGENCY_WAIT ? STEP_WAIT : STEP_POLL});

@@ -24,9 +24,6 @@ typedef struct Step {
 
 void search_step(Tuner *tuner, Step *step);
 
-// Why a class has no trials, or NULL.
-const char *class_obstacle(const SizeClass *size_class);
-
 void class_set_eager(Tuner *tuner, SizeClass *size_class, bool is_eager);
 
 static inline bool entry_has_choice(const Entry *entry) {

@@ -21,6 +21,7 @@ typedef struct Entry {
     uint64_t ordinal;     // among the signatures of its class
     CandidateSet refused; // those found not to admit it
     uint32_t enrolled;    // the pool's variants before this one have been offered to its class
+    bool is_hurried;      // a call has asked for its result
     bool awaits_load;     // the next candidate to try could not be loaded just then
     bool is_blocked;      // a faster variant could not be loaded just then
 } Entry;

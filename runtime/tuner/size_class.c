@@ -4,6 +4,9 @@
 
 static const double class_width = 2;
 
+// After this many trials in a row that could not start or told nothing, a class rests.
+enum { MOST_SETBACKS = 8 };
+
 // A new request needs room for this many candidates.
 enum { USUAL_REQUESTED = 16 };
 
@@ -97,6 +100,21 @@ Field class_field(const SizeClass *size_class, CandidateSet refused) {
         if (variant->rival) field.disputed |= candidate_bit(i);
     }
     return field;
+}
+
+void class_retry(SizeClass *size_class) {
+    if (size_class->setbacks >= MOST_SETBACKS && size_class->launches >= size_class->next_retry)
+        size_class->setbacks = 0;
+}
+
+const char *class_obstacle(const SizeClass *size_class) {
+    return size_class->setbacks >= MOST_SETBACKS && !size_class->refusal ? size_class->setback
+                                                                         : size_class->refusal;
+}
+
+void class_set_back(SizeClass *size_class, const char *reason) {
+    size_class->setback = reason;
+    if (++size_class->setbacks == MOST_SETBACKS) size_class->next_retry = 4 * size_class->launches + 64;
 }
 
 void class_rank(SizeClass *size_class) {

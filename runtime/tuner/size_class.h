@@ -83,6 +83,16 @@ Request *class_add_request(SizeClass *size_class, Arena *arena, const ImageFacts
 // The candidates that are still in, less those that are `refused`.
 Field class_field(const SizeClass *size_class, CandidateSet refused);
 
+// Notes a trial that could not start or told nothing. `reason` is a literal.
+void class_set_back(SizeClass *size_class, const char *reason);
+
+// Ends the rest that follows a run of setbacks, if it has been long enough.
+void class_retry(SizeClass *size_class);
+
+// Why the class has no trials, or NULL.
+const char *class_obstacle(const SizeClass *size_class);
+
+// Fills `ranked`.
 void class_rank(SizeClass *size_class);
 
 bool class_is_compiling(const SizeClass *size_class);

@@ -29,6 +29,7 @@ struct Tuner {
     Arena arena;
     bool is_open, has_compiler;
     bool needs_rehearsals;        // a plain trial cannot check this kernel
+    bool has_loaded;              // since the last sweep
     bool has_losers;              // which are still loaded
     const ImageKernel *described; // a variant that gives the kernel's effects, if the kernel does not
     uint32_t version;             // changes whenever a launch's leader may
@@ -63,8 +64,9 @@ static inline void tuner_note_change(Tuner *tuner, News news) {
     tuner_note_news(tuner, news);
 }
 
-// Credit from earlier runs goes first.
+// Credit from earlier runs goes first. What the program has asked for is free.
 static inline void class_spend(Tuner *tuner, SizeClass *size_class, double seconds) {
+    if (size_class->statistics.is_hurried) return;
     double carried = seconds < 0 ? 0 : seconds < size_class->credit ? seconds : size_class->credit;
     size_class->credit -= carried;
     size_class->spent += seconds - carried;

@@ -13,12 +13,15 @@ enum { MAX_CANDIDATES = 64, MAX_TRIALS = 6 };
 
 typedef uint64_t CandidateSet;
 
-static inline CandidateSet candidate_bit(int candidate) { return (CandidateSet)1 << candidate; }
+static inline CandidateSet candidate_bit(int candidate) {
+    return (CandidateSet)1 << (unsigned)candidate % MAX_CANDIDATES;
+}
 
 // Moves to the next member of the set, if there is one. Start from -1.
 static inline bool candidate_next(CandidateSet set, int *candidate) {
-    if (++*candidate == MAX_CANDIDATES || !(set >>= *candidate)) return false;
-    *candidate += __builtin_ctzll(set);
+    int next = *candidate + 1;
+    if (next == MAX_CANDIDATES || !(set >> next)) return false;
+    *candidate = next + __builtin_ctzll(set >> next);
     return true;
 }
 

@@ -5,11 +5,6 @@
 
 static const double measure_price = 10e-6;
 
-void class_set_back(SizeClass *size_class, const char *reason) {
-    size_class->setback = reason;
-    if (++size_class->setbacks == MOST_SETBACKS) size_class->next_retry = 4 * size_class->launches + 64;
-}
-
 static kcc_status measure_start(Trial *trial, const Contender *leader, Launch *launch) {
     int64_t begun = system_nanoseconds();
     kcc_status status = contender_submit(leader, launch);

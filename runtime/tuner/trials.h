@@ -3,9 +3,6 @@
 
 #include "runtime/tuner/state.h"
 
-// After this many trials in a row that could not start or told nothing, a class rests.
-enum { MOST_SETBACKS = 8 };
-
 // What a launch is to do besides running its leader.
 typedef struct NextTrial {
     enum { NEXT_NOTHING, NEXT_MEASURE, NEXT_REPLAY, NEXT_REHEARSAL } kind;
@@ -20,6 +17,3 @@ kcc_status trial_start(Tuner *tuner, Entry *entry, NextTrial *next, Launch *laun
 
 // Takes in the pending trial, if it is over.
 void trial_collect(Tuner *tuner, SizeClass *size_class, bool waits);
-
-// `reason` is a literal.
-void class_set_back(SizeClass *size_class, const char *reason);

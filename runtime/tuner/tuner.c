@@ -97,7 +97,8 @@ static inline Entry *entry_select(Tuner *tuner, const LaunchSignature *launched,
 static inline void entry_count(Entry *entry) {
     entry->size_class->launches++;
     entry->size_class->statistics.launches++;
-    if (++entry->repeats > 2 && !(entry->repeats & (entry->repeats - 1))) {
+    entry->repeats++;
+    if (entry->repeats > 2 && !(entry->repeats & (entry->repeats - 1))) {
         entry->is_settled = false;
         entry->version = 0;
     }

@@ -173,7 +173,8 @@ Test(trials, a_kernel_that_writes_part_of_its_output_is_checked_by_rehearsal) {
     kcc_tensor *a = spy_tensor(KCC_SHAPE(RAMP_LENGTH));
     int host[RAMP_LENGTH], round = 0;
     do {
-        assert_ok(kcc_launch(inner, KCC_CONFIG(.threads = {RAMP_LENGTH}), a, (double)++round));
+        round++;
+        assert_ok(kcc_launch(inner, KCC_CONFIG(.threads = {RAMP_LENGTH}), a, (double)round));
         assert_ok(kcc_tensor_read(a, host, sizeof host));
         cr_assert(host[0] == 0 && host[1] == round);
     } while (!tuning_awaited(inner).settled);

@@ -69,15 +69,11 @@ static kcc_status kernel_pin(Scene *scene) {
     return kernel_launch(scene);
 }
 
-// Pinning builds them, but leaves nothing else for the tuner to find.
+// One launch has the helpers build them, and leaves their trials for later. Pinning would not do: it uses the
+// wrapped compiler, whose builds the helpers do not find in the cache.
 static kcc_status candidates_build(Scene *scene) {
-    kcc_tuning tuning = {.candidates = 1};
-    for (int candidate = 0; candidate < tuning.candidates; candidate++) {
-        KCC_TRY(kcc_tuning_pin(scene->kernel, candidate));
-        KCC_TRY(kernel_launch(scene));
-        KCC_TRY(kcc_tuning_describe(scene->kernel, &tuning));
-    }
-    return KCC_OK;
+    KCC_TRY(kernel_launch(scene));
+    return kcc_tuning_wait(scene->kernel, NULL);
 }
 
 // On the cpu, the first trial of any kernel compiles the one that compares.

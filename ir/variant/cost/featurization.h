@@ -39,9 +39,8 @@ typedef struct BlockFeatures {
     ByAxes operations;     // in instructions, without those below and without `accesses`
     ByAxes doubles;        // on 64-bit floats
     ByAxes row_operations; // on the row `i / length` of a flat index, which neighbours along x mostly share
-    ByAxes
-        indexing;  // linear arithmetic on indices, and a loop's test: tiling and unrolling remove most of it
-    bool branches; // inside its loop, or outside all loops
+    ByAxes indexing;       // linear arithmetic on indices, and a loop's test, which unrolling mostly removes
+    bool branches;         // inside its loop, or outside all loops
     uint32_t barriers;
     uint32_t atomics; // on device memory
     // The longest chains of dependences: of loads from device memory, of other loads, and of instructions.

@@ -7,6 +7,8 @@
 
 #include <sys/types.h>
 
+enum { COMPILE_MOST_SECONDS = 60 }; // of processor time
+
 typedef struct CompileJob {
     CompilerRequest request; // for a candidate, by its number
     bool uses_cache;

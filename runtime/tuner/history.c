@@ -3,7 +3,7 @@
 //
 //   variant KEY KEY TRUST NUMBER COUNT PREDICTED REGISTERS "reason" (embedded | CHOICE)
 //   class COOPERATIVE LAUNCHES TIME CREDIT CHOICE
-//   request COUNT ASKED ENDED CHOICE
+//   request COUNT ASKED ENDED OUTLIVED_AT CHOICE
 //   candidate VARIANT OWN JUDGED PREDICTED TRIALS RATIO...
 //
 // A CHOICE is a line of a tuning record, which stands for its facts. Times and ratios are in billionths.
@@ -78,6 +78,7 @@ static void request_parse(Parser *parser, SizeClass *size_class) {
     Request read = {.count = number_read(reader, INT16_MAX)};
     read.asked = number_read(reader, UINT32_MAX);
     read.ended = number_read(reader, UINT32_MAX);
+    read.outlived_at = reader_integer(reader, 0, INT64_MAX / 2);
     read.was_cut_short = read.asked & ~read.ended;
     read.asked = 0;
     ImageChoice choice = facts_read(parser);
@@ -214,8 +215,8 @@ static void request_write(Text *text, const SizeClass *size_class, const Request
         if (!variant_is_kept(variant) && variant->number < MAX_REQUESTED) lost |= 1U << variant->number;
     }
     uint32_t asked = request->was_cut_short && !request->count ? ~0U : request->asked;
-    text_format(text, "request %u %u %u", request->ended & ~lost ? request->count : 0, asked & ~lost,
-                request->ended & ~lost);
+    text_format(text, "request %u %u %u %" PRId64, request->ended & ~lost ? request->count : 0, asked & ~lost,
+                request->ended & ~lost, request->outlived_at);
     facts_write(text, &request->facts, (ImagePlan){0});
 }
 

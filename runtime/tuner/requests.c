@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MOST_REQUESTS = 64 }; // of an instance, in one process
@@ -34,6 +35,7 @@ static void job_take(Tuner *tuner, SizeClass *size_class, Request *request, Job 
     int candidate = class_enrol(size_class, variant);
     if (candidate != KCC_GENERAL) size_class->own |= candidate_bit(candidate);
     request->ended |= 1U << job->candidate;
+    if (!request->outliving) request->outlived_at = 0;
     if (job->seconds) class_spend(tuner, size_class, compile_price(tuner, job->seconds - usual_compile));
     tuner_note_change(tuner, NEWS_TIMES);
 }
@@ -73,7 +75,7 @@ static void request_await(const Request *request) {
 // Frees a job that memory ran out for, so that its candidate is asked for again.
 static void request_tidy(Request *request) {
     Job *job = request->jobs;
-    if (!job || job->helpers) return;
+    if (!job || job->helpers || job->is_done) return;
     request->jobs = job->next;
     job_free(job);
 }
@@ -127,6 +129,27 @@ static uint32_t candidates_needless(Tuner *tuner, const Entry *entry, const Imag
     return needless;
 }
 
+// A run may be too short even to hear from a helper that only reads the cache.
+static bool job_find_cached(Job *job) {
+    CompileReply *reply = &job->reply;
+    job->is_done = build_key(&job->arena, &job->message.request, &reply->key) &&
+                   build_unpack(cache_get(&reply->build.arena, reply->key), &reply->build);
+    if (job->is_done) return true;
+    arena_free(&reply->build.arena);
+    *reply = (CompileReply){0};
+    return false;
+}
+
+// Runs may follow each other faster than a compile, and must not each leave helpers behind.
+static bool request_lets_outlive(Request *request) {
+    int64_t now = time(NULL);
+    if (!request->was_cut_short || request->outliving == FIRST_WAVE) return false;
+    if (!request->outliving && llabs(now - request->outlived_at) < COMPILE_MOST_SECONDS) return false;
+    request->outlived_at = now;
+    request->outliving++;
+    return true;
+}
+
 static void job_create(Tuner *tuner, Request *request, uint32_t candidate, double priority) {
     Job *job = calloc(1, sizeof *job);
     if (!job) arena_exhausted();
@@ -134,11 +157,13 @@ static void job_create(Tuner *tuner, Request *request, uint32_t candidate, doubl
     request->jobs = job;
     job->candidate = candidate;
     job->priority = priority;
-    bool uses_cache = tuner->history.uses_cache;
     job->message =
         (CompileJob){variant_request(&job->arena, tuner->instance, &request->facts, NULL, candidate),
-                     uses_cache, uses_cache && request->was_cut_short && candidate < FIRST_WAVE, getpid()};
-    job_start(job, &tuner->device->tuning->helpers);
+                     tuner->history.uses_cache, .parent = getpid()};
+    if (!request->was_cut_short || !job_find_cached(job)) {
+        job->message.may_outlive = request_lets_outlive(request);
+        job_start(job, &tuner->device->tuning->helpers);
+    }
     request->asked |= 1U << candidate;
 }
 

@@ -13,6 +13,8 @@ typedef struct Request {
     uint32_t count;        // of candidates; zero until one tells
     uint32_t asked, ended; // a bit for each candidate
     bool was_cut_short;    // an earlier run ended while it was being compiled
+    int outliving;         // the jobs of this run that may therefore outlive it
+    int64_t outlived_at;   // the date, in seconds, when a run last started such jobs; zero once one is in
     uint64_t last_used;    // in launches
     Job *jobs;
 } Request;

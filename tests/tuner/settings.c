@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -119,8 +120,9 @@ Test(settings, a_second_run_starts_on_the_winner) {
 // No run is long enough by itself, and none closes its device.
 Test(settings, short_runs_add_up) {
     test_scratch("cache"); // made here, so that this process removes it
+    cr_assert_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     for (int run = 0, status = 1; status; run++) {
-        cr_assert_lt(run, 200);
+        cr_assert_lt(run, 2000);
         pid_t program = fork();
         if (program == 0) {
             spy_open("auto");
@@ -131,12 +133,13 @@ Test(settings, short_runs_add_up) {
             bool is_tuned = spy.last != KCC_GENERAL && spy.comparisons == 0;
             for (int i = 0; i < 9; i++) ramp_launch(&ramp, 1, NULL);
             ramp_check(&ramp);
-            usleep(10000); // for a helper to start, but not to compile
+            usleep(10000); // for a helper to be spawned, but not to compile
             _exit(!is_tuned);
         }
         cr_assert_eq(waitpid(program, &status, 0), program);
         cr_assert(WIFEXITED(status));
     }
+    while (wait(NULL) > 0) continue; // for the helpers that were left to finish
 }
 
 Test(settings, two_runs_at_once_keep_what_each_has_learned) {

@@ -10,20 +10,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_SECONDS = 60, NICENESS = 5 };
+enum { NICENESS = 5 };
 
-// Ties the process to its parent's life, and keeps it out of the parent's way.
-static bool process_confine(pid_t parent) {
+// Keeps the process out of the program's way.
+static void process_confine(void) {
     closefrom(STDERR_FILENO + 1); // an inherited pipe or lock would be held until the compile ends
-    setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){COMPILE_MOST_SECONDS, COMPILE_MOST_SECONDS});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+}
+
+// Ties it to the program's life. False if that is already over.
+static bool process_tie(pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     return getppid() == parent;
 }
 
-// Goes on in a child, which is not tied to the program's life. The parent stays, for libkcc to wait for or to
-// kill.
+// Goes on in a child, which libkcc does not know of. The parent stays, for libkcc to wait for or to kill.
 static void process_detach(void) {
     pid_t child = fork();
     if (child <= 0) return;
@@ -40,8 +43,11 @@ static void job_run(void *context) {
         *exit_status = 2;
         return;
     }
-    if (!process_confine(job.parent)) return;
-    if (job.may_outlive) process_detach();
+    process_confine();
+    if (job.may_outlive)
+        process_detach();
+    else if (!process_tie(job.parent))
+        return;
     CompileReply reply = {0};
     kcc_status status = build_obtain(&job.request, job.uses_cache, &reply.build);
     if (status == KCC_ERROR_MEMORY) return; // no fault of the candidate's

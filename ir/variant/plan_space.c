@@ -2,6 +2,7 @@
 #include "ir/variant/plan_space.h"
 
 #include "ir/passes/memory/chunks.h"
+#include "ir/variant/cost/cost.h"
 
 enum {
     HALF_WARP = 16,
@@ -147,7 +148,8 @@ PlanSpace plan_space(Arena *arena, const KernelAnalysis *analysis) {
         arena, analysis,
         .has_rows = (needs_blocks ? analysis->kernel->block_size[1] : box_length(launch, 1)) > 1};
     enumerator.choices = &(needs_blocks ? block_choices : thread_choices)[enumerator.has_rows];
-    vec_each (block, &analysis->features.interior.blocks) enumerator.has_long_loops |= block->trips > 0;
+    vec_each (block, &analysis->features.interior.blocks)
+        enumerator.has_long_loops |= block->trips && !loop_unrolls_whole(block, LEAST_UNROLL);
     plan_offer(&enumerator, (ImagePlan){.unroll = 0});
     plan_offer(&enumerator, (ImagePlan){.unroll = LIGHT_UNROLL / 2});
     if (enumerator.has_long_loops) plan_offer(&enumerator, (ImagePlan){.unroll = DEEP_UNROLL / 2});

@@ -19,3 +19,6 @@ typedef struct Cost {
 // The plan must be legal.
 Cost plan_cost(const Features *features, const Machine *machine, const ImagePlan *plan);
 double general_cycles(const Features *features, const Machine *machine);
+
+// Whether unrolling the block's loop by `factor` leaves one so short that it is then unrolled whole.
+bool loop_unrolls_whole(const BlockFeatures *block, double factor);

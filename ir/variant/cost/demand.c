@@ -1,6 +1,7 @@
 // Sums a warp's demand over the basic blocks of a body.
 #include "ir/variant/cost/demand.h"
 #include "ir/passes/loops/unrolling.h"
+#include "ir/variant/cost/cost.h"
 
 #include <math.h>
 
@@ -58,11 +59,9 @@ static double unroll_factor(const Mapping *mapping, const BlockFeatures *block) 
     return fmax(1, fmin(exp2(floor(log2(fmax(mapping->unroll, unasked)))), block->trips));
 }
 
-// The loop that partial unrolling leaves may be short enough to be unrolled whole.
-static double code_copies(const BlockFeatures *block, double asked, double unroll) {
-    bool is_whole = asked && block->trips <= MOST_FULL_TRIPS * unroll &&
-                    (double)block->trips * block->loop_size <= UNROLL_LANE_BUDGET;
-    return is_whole ? fmax(block->trips, 1) : unroll;
+bool loop_unrolls_whole(const BlockFeatures *block, double factor) {
+    return block->trips && block->trips <= MOST_FULL_TRIPS * factor &&
+           (double)block->trips * block->loop_size <= UNROLL_LANE_BUDGET;
 }
 
 static double instructions_count(const Mapping *mapping, const BlockFeatures *block) {
@@ -97,6 +96,8 @@ static void block_add(Summer *summer, const BlockFeatures *block) {
     double instructions = instructions_count(&mapping, block) + traffic.instructions;
     double doubles = tile_total(&block->doubles, lanes[0], lanes[1]);
     double in_flight = fmin(traffic.words * together / in_turn, words_in_flight);
+    double copies =
+        summer->mapping->unroll && loop_unrolls_whole(block, mapping.unroll) ? block->trips : mapping.unroll;
 
     Demand *demand = &summer->demand;
     demand->issue +=
@@ -107,9 +108,8 @@ static void block_add(Summer *summer, const BlockFeatures *block) {
     demand->latency +=
         runs * (block_waits(summer, block, &traffic, in_turn / together) + instructions * issue_latency);
     demand->registers = fmax(demand->registers, traffic.held_words + flight_registers * in_flight);
-    demand->code +=
-        code_copies(block, summer->mapping->unroll, mapping.unroll) *
-        (instructions + STORE_CODE * traffic.stores + BRANCH_CODE * block->branches * volume_of(lanes));
+    demand->code += copies * (instructions + STORE_CODE * traffic.stores +
+                              BRANCH_CODE * block->branches * volume_of(lanes));
     summer->size += instructions * mapping.unroll;
 }
 

@@ -12,6 +12,7 @@ static const double timing_price = 30e-6; // of a trial's events and commands
 
 // A variant must clearly beat the general one, which is the safer choice when the data changes.
 static const double general_margin = 0.97, leader_margin = 0.99, least_gain = 0.3e-6;
+static const double most_shrunk = 0.9;
 
 static const double hopeless_prediction = 1.5;
 static const double model_doubt = 0.15, least_hope = 0.01; // as parts of the leader's time
@@ -162,20 +163,38 @@ static void ratio_insert(CandidateStatistics *own, float ratio) {
     own->ratios[at] = ratio;
 }
 
-// A judged candidate keeps its ratio, since the others were measured against it. But if a recheck finds it
-// clearly behind the general variant, the work has changed, and it starts again.
+// Each leader is timed against the last, and noise favours whichever wins, so along a chain of leaders the
+// errors multiply. A check measures the end of the chain directly. All gains then shrink, and keep their
+// order.
+static void gains_shrink(Statistics *statistics, double chained, double direct) {
+    float power = (float)(log(fmin(direct, most_shrunk)) / log(chained));
+    for (CandidateStatistics *own = statistics->candidates; own < statistics->candidates + MAX_CANDIDATES;
+         own++)
+        for (int i = 0; i < own->trials; i++)
+            if (own->ratios[i] < 1) own->ratios[i] = powf(own->ratios[i], power);
+}
+
+// A judged candidate keeps its place, since the others were measured against it. But if it is now clearly
+// behind the general variant, the work has changed, and it starts again.
+static bool check_score(Statistics *statistics, int candidate, double time, double general_time) {
+    double ratio = statistics_ratio(statistics, candidate), direct = time / general_time;
+    if (!candidate_beats_general(statistics, candidate)) return false;
+    if (time > general_time / general_margin + cold_start) {
+        statistics->candidates[candidate].trials = 0;
+        statistics->candidates[candidate].is_judged = false;
+        return true;
+    }
+    if (fmin(direct, most_shrunk) < 2 * ratio) return false;
+    gains_shrink(statistics, ratio, direct);
+    return true;
+}
+
 bool statistics_score(Statistics *statistics, const Pairing *pairing, double challenger_time,
                       double incumbent_time) {
     statistics_measure(statistics, pairing->incumbent, incumbent_time);
     if (pairing->challenger == KCC_GENERAL) return false;
     CandidateStatistics *own = &statistics->candidates[pairing->challenger];
-    if (own->is_judged) {
-        if (challenger_time < incumbent_time / general_margin + cold_start) return false;
-        if (!candidate_beats_general(statistics, pairing->challenger)) return false;
-        own->trials = 0;
-        own->is_judged = false;
-        return true;
-    }
+    if (own->is_judged) return check_score(statistics, pairing->challenger, challenger_time, incumbent_time);
     ratio_insert(
         own, (float)(challenger_time / incumbent_time * statistics_ratio(statistics, pairing->incumbent)));
     own->is_judged = candidate_is_decided(statistics, pairing->challenger, pairing->incumbent);

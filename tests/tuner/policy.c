@@ -70,6 +70,15 @@ Test(policy, a_leader_that_falls_behind_is_timed_again) {
     cr_assert(statistics_propose(&statistics, &field, &pairing));
 }
 
+Test(policy, a_check_corrects_the_errors_of_a_chain_of_leaders) {
+    Statistics statistics = {0};
+    for (int i = 0; i < 3; i++) statistics_score(&statistics, &(Pairing){i, .incumbent = i - 1}, 1e-3, 4e-3);
+    cr_assert_float_eq(statistics_ratio(&statistics, 2), 1.0 / 64, 1e-6);
+    statistics_score(&statistics, &(Pairing){2, KCC_GENERAL, .is_check = true}, 1e-3, 2e-3);
+    cr_assert_float_eq(statistics_ratio(&statistics, 2), 0.5, 1e-6);
+    cr_assert_eq(statistics_leader(&statistics, &(Field){.admitting = 7, .checked = 7}), 2);
+}
+
 // The model promises much, and no candidate gains anything.
 Test(policy, a_process_takes_at_most_a_twentieth_longer) {
     for (int scale = 0; scale < 12; scale++)

@@ -54,9 +54,10 @@ static bool threads_are_small(const uint32_t grid[3], const uint32_t block[3]) {
     return are_small;
 }
 
-static bool conditions_hold(const ImageDomain *domain, unsigned kind, const Interval *values) {
+static bool conditions_hold(const ImageDomain *domain, bool inside, const Interval *values) {
     vec_each (condition, &domain->conditions)
-        if (condition->kind == kind && !domain_condition_holds(*condition, values)) return false;
+        if ((condition->kind == DOMAIN_HOLDS_INSIDE) == inside && !domain_condition_holds(*condition, values))
+            return false;
     return true;
 }
 
@@ -87,7 +88,7 @@ static bool domain_arrange(const ImageVariant *variant, const ImageFacts *launch
     DomainInputs inputs = {launch->slots, &tiling, box_of_grid(launch->grid, launch->block)};
     if (!threads_are_small(launch->grid, launch->block)) return false;
     domain_evaluate(domain, &inputs, 0, values);
-    if (!conditions_hold(domain, DOMAIN_IS_SMALL, values) || !interior_find(domain, values, &inputs.box) ||
+    if (!conditions_hold(domain, false, values) || !interior_find(domain, values, &inputs.box) ||
         !tiles_lay(variant, launch, &inputs.box, &tiling))
         return false;
     domain_evaluate(domain, &inputs, 0, values);
@@ -95,7 +96,7 @@ static bool domain_arrange(const ImageVariant *variant, const ImageFacts *launch
         arrangement->derived[i] = (int32_t)values[domain->derived.items[i]].low;
     memcpy(arrangement->grid, tiling.grid, sizeof tiling.grid);
     memcpy(arrangement->block, tiling.block, sizeof tiling.block);
-    return conditions_hold(domain, DOMAIN_IS_NOT_NEGATIVE, values);
+    return conditions_hold(domain, true, values);
 }
 
 bool variant_arrange(const ImageKernel *variant, const ImageFacts *launch, Arrangement *arrangement) {

@@ -40,10 +40,12 @@ typedef struct DomainNode {
 
 static inline int64_t domain_tiling_value(int axis, TilingNumber number) { return 3 * number + axis; }
 
-// A node that must be small in all threads, or not negative in the
-// interior's.
 typedef struct DomainCondition {
-    enum { DOMAIN_IS_SMALL, DOMAIN_IS_NOT_NEGATIVE } kind;
+    enum {
+        DOMAIN_IS_SMALL,         // in all threads
+        DOMAIN_HOLDS_EVERYWHERE, // it is not negative in any thread
+        DOMAIN_HOLDS_INSIDE,     // or in any of the interior's
+    } kind;
     uint32_t node;
 } DomainCondition;
 

@@ -201,7 +201,7 @@ static void code_domain(Codec *codec, ImageVariant *variant) {
     CODE_EACH(codec, node, &domain->nodes) code_node(codec, node, domain, &variant->assumed);
     int64_t last = (int64_t)domain->nodes.count - 1;
     CODE_EACH(codec, condition, &domain->conditions) {
-        CODE(codec, condition->kind, DOMAIN_IS_NOT_NEGATIVE);
+        CODE(codec, condition->kind, DOMAIN_HOLDS_INSIDE);
         CODE(codec, condition->node, last);
     }
     CODE_EACH(codec, border, &domain->borders) {

@@ -5,6 +5,10 @@
 
 #include "ir/clone.h"
 
+enum {
+    SYMBOLIC_SIZE_LIMIT = 20000
+}; // in instructions: a longer kernel gains too little for a second analysis
+
 void pipeline_prepare(Pass *pass) {
     while (RUN(pass, inline) && pass->function->kernel >= 0) continue; // a kernel takes in long chains too
     RUN(pass, limits);
@@ -97,11 +101,12 @@ static bool pipeline_symbolic(Pass *pass, Variant variant) {
 void pipeline_tuned(Pass *pass, Variant *variant) {
     RUN(pass, export_extents);
     Pass symbolic = *pass;
-    symbolic.function = clone_function(pass->scratch, pass->function);
+    bool may_be_symbolic = ir_instruction_count(pass->function) <= SYMBOLIC_SIZE_LIMIT;
+    if (may_be_symbolic) symbolic.function = clone_function(pass->scratch, pass->function);
     pass->facts = variant_exact_facts(variant, pass->function->module->arena);
     pipeline_specialize(pass);
     if (!variant_plan(variant, pass)) return; // legality, interior, features, then the plan
-    if (variant_wants_symbolic(variant)) {
+    if (may_be_symbolic && variant_wants_symbolic(variant)) {
         ImageKernel *described = ir_kernel_of(pass->function), before = *described;
         vec_detach(pass->function->module->arena, &described->slots);
         if (pipeline_symbolic(&symbolic, *variant)) {

@@ -116,8 +116,32 @@ static bool round_decide(Decider *decider, const Pass *pass) {
     return instructions_decide(decider);
 }
 
+// Whether a check would fail in whole blocks or whole launches, if at all. It is then no border of the data.
+static bool is_about_launch(const Ranges *ranges, IrValue *check) {
+    linear_each (term, &range_of(ranges, check->operands[0])->form) {
+        const IrValue *atom = term->atom;
+        if (atom->op == IR_LAUNCH ? atom->as.launch.kind == IR_GLOBAL_IDX &&
+                                        ranges->function->block_size[atom->as.launch.axis] > 1
+                                  : !is_function_of_parameters(atom))
+            return false;
+    }
+    return true;
+}
+
+// Such checks become conditions on the whole launch, which spares the borders' body too.
+static void launch_checks_decide(Pass *pass) {
+    Decider decider = {ranges_find(pass->scratch, pass->function, NULL), .box = pass->domain->whole,
+                       .takes_conditions = true};
+    decider.mirror = (Mirror){pass->domain, .ranges = &decider.ranges};
+    ir_each_instruction (check, pass->function)
+        if (check->op == IR_CHECK && is_about_launch(&decider.ranges, check) && check_decide(&decider, check))
+            ir_remove(check);
+    passes_clean(pass);
+}
+
 // Conditions wait until the borders have made the interior as small as it will be.
-Interior interior_decide(const Pass *pass, const Legality *legality, bool takes_borders) {
+Interior interior_decide(Pass *pass, const Legality *legality, bool takes_borders) {
+    launch_checks_decide(pass);
     Interior interior = {pass->domain->whole, .body = takes_borders
                                                           ? clone_function(pass->scratch, pass->function)
                                                           : pass->function};

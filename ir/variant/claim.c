@@ -89,7 +89,7 @@ static bool border_add(Decider *decider, Claim *claim, const Linear *form) {
 }
 
 static bool condition_add(Decider *decider, Claim *claim, const Linear *form) {
-    DomainCondition condition = {DOMAIN_IS_NOT_NEGATIVE,
+    DomainCondition condition = {decider->takes_borders ? DOMAIN_HOLDS_INSIDE : DOMAIN_HOLDS_EVERYWHERE,
                                  mirror_form(&decider->mirror, form, claim->at->block)};
     claim->conditions[claim->condition_count++] = condition;
     return domain_condition_holds(

@@ -15,7 +15,7 @@ Interior interior_find(const Pass *pass, const Legality *legality);
 
 // The same for a symbolic variant, from borders.c. The boxes are the example launch's. Without borders the
 // interior is the whole of every launch, and its body is the kernel itself.
-Interior interior_decide(const Pass *pass, const Legality *legality, bool takes_borders);
+Interior interior_decide(Pass *pass, const Legality *legality, bool takes_borders);
 
 // For running passes on the body.
 static inline Pass interior_pass(const Pass *pass, const Interior *interior) {

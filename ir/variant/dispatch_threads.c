@@ -99,7 +99,8 @@ static bool fallback_emit(Dispatcher *dispatch, IrValue *const corner[3], IrBloc
 static IrValue *corner_find(Dispatcher *dispatch, int axis, IrValue *block, IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
     IrValue *position = block;
-    if (axis < 2 && !axis_is_single(dispatch, axis)) // a block has one row unless the tiles have more
+    // A block has one row unless the tiles have more, but it may be wider than a single column.
+    if (axis == 0 || (axis == 1 && !axis_is_single(dispatch, axis)))
         position = dispatch_index(
             dispatch, IR_ADD,
             dispatch_index(dispatch, IR_MUL, block, hardware_value(dispatch, IR_BLOCK_DIM, axis)),

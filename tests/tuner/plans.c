@@ -106,6 +106,23 @@ Test(plans, keep_within_the_launch_bounds) {
         GEOMETRY " slots 2 *16,1 *16,2", cases, COUNT_OF(cases));
 }
 
+Test(plans, run_a_single_column_of_threads_once) {
+    static const char source[] = "[kernel] void count(int *out) { out[globalIdx.y] += 1; }";
+    static const char *const plans[] = {"tile 1x2, block 64x1", "tile 1x2, block 64x1, any size"};
+    spy_open("auto");
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        kcc_kernel *kernel = spy_planned(source, "grid 1 2 1 block 1 8 1 slots 1 *16,1", plans[i]);
+        int counts[16];
+        kcc_tensor *out = spy_tensor(KCC_SHAPE(COUNT_OF(counts)));
+        assert_ok(kcc_tensor_fill(out, 0));
+        for (int launch = 0; launch < 2; launch++)
+            assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1, 2}, .block = {1, 8}), out));
+        assert_ok(kcc_tensor_read(out, counts, sizeof counts));
+        assert_variant(kernel, plans[i]);
+        for (size_t row = 0; row < COUNT_OF(counts); row++) cr_assert_eq(counts[row], 2);
+    }
+}
+
 Test(plans, have_no_tile_where_none_is_legal) {
     static const Case cases[] = {{"specialized, unroll 2", true}, {"tile 1x1", false}};
     cases_try(

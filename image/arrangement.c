@@ -79,6 +79,15 @@ static bool tiles_lay(const ImageVariant *variant, const ImageFacts *launch, con
            (int64_t)tiling->grid[0] * tiling->block[0] * tiling->block[1] <= small_interval.high;
 }
 
+// A node that had one value in the example has none in a launch where its arithmetic wraps.
+static bool derived_find(const ImageDomain *domain, const Interval *values, int32_t *derived) {
+    vec_each (node, &domain->derived) {
+        if (!interval_is_point(values[*node])) return false;
+        *derived++ = (int32_t)values[*node].low;
+    }
+    return true;
+}
+
 // The nodes are evaluated for all threads, which gives the borders, and again for the interior and its
 // tiling.
 static bool domain_arrange(const ImageVariant *variant, const ImageFacts *launch, Arrangement *arrangement) {
@@ -92,11 +101,9 @@ static bool domain_arrange(const ImageVariant *variant, const ImageFacts *launch
         !tiles_lay(variant, launch, &inputs.box, &tiling))
         return false;
     domain_evaluate(domain, &inputs, 0, values);
-    for (uint32_t i = 0; i < domain->derived.count; i++)
-        arrangement->derived[i] = (int32_t)values[domain->derived.items[i]].low;
     memcpy(arrangement->grid, tiling.grid, sizeof tiling.grid);
     memcpy(arrangement->block, tiling.block, sizeof tiling.block);
-    return conditions_hold(domain, true, values);
+    return conditions_hold(domain, true, values) && derived_find(domain, values, arrangement->derived);
 }
 
 bool variant_arrange(const ImageKernel *variant, const ImageFacts *launch, Arrangement *arrangement) {

@@ -31,6 +31,7 @@ static Interval counter_bound(const DomainNode *node, Interval start, Interval b
 
 // Granlund and Montgomery, "Division by invariant integers using multiplication", theorem 4.2.
 static Interval reciprocal_find(const DomainNode *node, Interval divisor) {
+    if (!interval_is_point(divisor)) return interval_of_bits(node->bits);
     uint32_t size = (uint32_t)wide_min(wide_max(divisor.low, 1), INT32_MAX);
     int shift = 31 + (size == 1 ? 0 : 32 - __builtin_clz(size - 1));
     return point(node->kind == DOMAIN_SHIFT ? shift : (int32_t)((((uint64_t)1 << shift) + size - 1) / size));

@@ -25,6 +25,7 @@ static inline Interval interval_meet(Interval a, Interval b) {
 static inline Interval interval_join(Interval a, Interval b) {
     return (Interval){wide_min(a.low, b.low), wide_max(a.high, b.high)};
 }
+static inline bool interval_is_point(Interval interval) { return interval.low == interval.high; }
 static inline bool interval_contains(Interval outer, Interval inner) {
     return inner.low >= outer.low && inner.high <= outer.high;
 }

@@ -13,6 +13,8 @@ static Interval launch_interval(const Ranges *ranges, IrLaunchKind kind, uint32_
     Interval block = size_interval(ranges->function->block_size[axis], block_limit);
     Interval grid = size_interval(ranges->function->grid_size[axis], grid_limit);
     Interval threads = interval_multiply(block, grid);
+    // Along a hidden axis, the launch's block may be smaller than the function's.
+    if (ranges->function->is_symbolic && grid.low < grid.high) threads.low = 1;
     if (ranges->function->is_symbolic ||
         (ranges->function->kernel >= 0 && ir_kernel_of(ranges->function)->assumes_small))
         threads.high = wide_min(threads.high, small_interval.high);

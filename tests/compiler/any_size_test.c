@@ -142,6 +142,25 @@ Test(any_size, a_flat_index_is_split_without_dividing) {
     cr_assert_not(ADMITS({30000}, {30000, 0}));
 }
 
+Test(any_size, a_divisor_that_wraps_has_no_reciprocal) {
+    variant_build("k.cu",
+                  "__global__ void k(int *a, unsigned seed) {\n"
+                  "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                  "    a[i] = i % ((seed * 1664525 & 255) + 1);\n"
+                  "}\n",
+                  row_tile, EXAMPLE({4096}, {100}));
+    cr_assert(ADMITS({4096}, {1000}));
+    cr_assert_not(ADMITS({4096}, {100000}));
+}
+
+Test(any_size, a_launch_may_have_fewer_threads_than_the_block_of_the_example) {
+    const char *ptx = variant_build(
+        "k.kc", "[kernel] void k(int *a) { a[globalIdx.x] = globalDim.x < 64 ? 12345 : 54321; }", row_tile,
+        EXAMPLE({4096}));
+    cr_assert(ADMITS({32}, .block = {32}));
+    assert_contains(ptx, "12345");
+}
+
 Test(any_size, a_loop_over_the_grid_that_runs_once_is_tiled) {
     const char *ptx = variant_build(
         "k.cu",

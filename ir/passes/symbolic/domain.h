@@ -37,8 +37,8 @@ Interval *domain_example_within(const Domain *domain, Arena *arena, const Box *b
 bool domain_has_room(const Domain *domain);
 void domain_require(Domain *domain, DomainCondition condition);
 
-// The kernel's derived parameter for a node that has one value in a launch: an i32 within `limits`. NULL if
-// there are too many.
+// The kernel's derived parameter for a node: an i32 within `limits`. A launch in which the node has no single
+// value is refused. NULL if there are too many.
 IrValue *domain_parameter(Domain *domain, IrFunction *kernel, uint32_t node, Interval limits);
 
 // Drops the derived parameters and the nodes that nothing uses. Returns false if too many remain.

@@ -15,21 +15,13 @@ static bool can_multiply(const Ranges *ranges, IrValue *division) {
            interval_at(ranges, dividend, context).high <= INT32_MAX;
 }
 
-// Whether the node has one value in every launch: no part of it stands for an interval.
-static bool node_is_exact(const ImageDomain *image, uint32_t index) {
-    const DomainNode *node = &image->nodes.items[index];
-    for (int i = 0; i < domain_operand_count(node); i++)
-        if (!node_is_exact(image, node->operands[i])) return false;
-    return node->kind != DOMAIN_UNKNOWN && node->kind != DOMAIN_EITHER;
-}
-
 static IrValue *reciprocal_emit(Mirror *mirror, IrValue *division) {
     Domain *domain = mirror->domain;
     IrFunction *kernel = mirror->ranges->function;
     IrValue *dividend = division->operands[0], *divisor = division->operands[1];
     DomainNode node = {DOMAIN_MULTIPLIER, .bits = 32,
                        .operands = {mirror_value(mirror, divisor, division->block)}};
-    if (!node_is_exact(&domain->image, node.operands[0])) return NULL;
+    if (!interval_is_point(domain_example(domain, node.operands[0]))) return NULL;
     IrValue *multiplier = domain_parameter(domain, kernel, domain_node(domain, node), (Interval){0});
     node.kind = DOMAIN_SHIFT;
     IrValue *shift = domain_parameter(domain, kernel, domain_node(domain, node), (Interval){31, 62});

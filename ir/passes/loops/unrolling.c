@@ -2,6 +2,7 @@
 
 enum {
     BRANCH_WEIGHT = 16, // NVIDIA's tools slow down with the square of the blocks
+    STORE_WEIGHT = 24,  // and faster still with the stores to device memory in one block
     LOOP_BUDGET = 12000,
     FUNCTION_BUDGET = 3 * LOOP_BUDGET,
     EVALUATION_DEPTH = 6
@@ -70,16 +71,24 @@ Interval unroll_trips(const Unroller *unroller, const Loop *loop) {
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
 }
 
-// Estimates the size of one iteration after unrolling, when its addresses differ by constants and their
+static bool is_device_memory(const IrValue *object) {
+    return !ir_is_private(object) && !ir_is_shared(object);
+}
+
+// What an instruction adds to the time of a compile. After unrolling, addresses differ by constants and their
 // arithmetic has gone.
+static int instruction_weight(const Ranges *ranges, const Loop *loop, IrValue *value) {
+    if ((value->op == IR_BRANCH && value->block != loop->header) || value->op == IR_CHECK)
+        return BRANCH_WEIGHT;
+    if (value->op == IR_STORE && is_device_memory(ir_address_root(value->operands[0]))) return STORE_WEIGHT;
+    return value->op != IR_ELEMENT && value->op != IR_PHI && value->op != IR_JUMP &&
+           !ir_is_extension(value) && !range_of(ranges, value)->never_wraps;
+}
+
 static int64_t loop_weight(const Ranges *ranges, const Loop *loop) {
     int64_t weight = 0;
     vec_each (block, &loop->blocks)
-        ir_each (value, *block)
-            weight += (value->op == IR_BRANCH && *block != loop->header) || value->op == IR_CHECK
-                          ? BRANCH_WEIGHT
-                          : value->op != IR_ELEMENT && value->op != IR_PHI && value->op != IR_JUMP &&
-                                !ir_is_extension(value) && !range_of(ranges, value)->never_wraps;
+        ir_each (value, *block) weight += instruction_weight(ranges, loop, value);
     return weight;
 }
 

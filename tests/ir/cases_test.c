@@ -71,7 +71,9 @@ static const struct {
              STEP(defer_checks),
              STEP(version_loops),
              STEP(merge_branches),
-             STEP(strip_mine)};
+             STEP(strip_mine),
+             STEP(fuse_indices),
+             STEP(expand_elements)};
 
 static void finding_note(void *output, IrFinding finding, IrPosition position, IrPosition related) {
     (void)position;

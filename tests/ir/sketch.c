@@ -219,8 +219,11 @@ IrModule *sketch_make(Arena *arena, uint64_t seed) {
     sketcher.usual_type = random_of(&sketcher.random, IrType, IR_I8, IR_I32, IR_I32, IR_I64, IR_I64);
     for (int i = SKETCH_NUMBERS; i < SKETCH_PARAMETERS; i++)
         vec_push(arena, &sketcher.values, parameter_get(&sketcher, i));
-    vec_push(arena, &sketcher.values, ir_launch(function, IR_BLOCK_IDX, 0));
-    vec_push(arena, &sketcher.values, ir_launch(function, IR_THREAD_IDX, 0));
+    vec_push(arena, &sketcher.values, ir_launch(function, IR_GLOBAL_DIM, 0));
+    if (chance(&sketcher, 60)) { // or else its block is hidden, and a variant may take any
+        vec_push(arena, &sketcher.values, ir_launch(function, IR_BLOCK_IDX, 0));
+        vec_push(arena, &sketcher.values, ir_launch(function, IR_THREAD_IDX, 0));
+    }
     vec_push(arena, &sketcher.values, ir_launch(function, IR_GLOBAL_IDX, 0));
     sketcher.cell = ir_element(builder, parameter_get(&sketcher, SKETCH_CELLS), vec_last(&sketcher.values),
                                SKETCH_CELL_SIZE);

@@ -50,6 +50,10 @@ static inline bool integer_op_is(IntegerOp op, unsigned groups) {
     return rows[op] & groups;
 }
 
+static inline bool integer_may_wrap(IntegerOp op) {
+    return integer_op_is(op, OP_WRAPPING) || op == INTEGER_SHL || op == INTEGER_TRUNC;
+}
+
 static inline int64_t integer_wrap(uint64_t value, unsigned bits) {
     return (int64_t)(value << (64 - bits)) >> (64 - bits);
 }

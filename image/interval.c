@@ -61,8 +61,7 @@ static Interval unwrapped_bound(IntegerOp op, unsigned bits, Interval a, Interva
 
 Interval interval_evaluate(IntegerOp op, unsigned bits, unsigned result_bits, Interval a, Interval b) {
     Interval all = interval_of_bits(result_bits), result = unwrapped_bound(op, bits, a, b);
-    bool may_wrap = integer_op_is(op, OP_WRAPPING) || op == INTEGER_SHL || op == INTEGER_TRUNC;
-    if (!may_wrap && interval_is_point(a) && interval_is_point(b))
+    if (!integer_may_wrap(op) && interval_is_point(a) && interval_is_point(b))
         result.low = result.high = integer_evaluate(op, bits, result_bits, (int64_t)a.low, (int64_t)b.low);
     return interval_contains(all, result) ? result : all;
 }

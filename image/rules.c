@@ -139,7 +139,8 @@ static bool variant_is_sound(const ImageKernel *kernel) {
         return false;
     if (!domain) return image_is_grid(variant->grid) && image_is_block(variant->block);
     return domain->nodes.count <= DOMAIN_MAX_NODES && derived <= IMAGE_MAX_DERIVED &&
-           variant->assumed.slot_count == given;
+           variant->assumed.slot_count == given &&
+           variant->plan.block[0] * variant->plan.block[1] <= IMAGE_MAX_BLOCK_THREADS;
 }
 
 static bool version32_is_sound(const ImageKernel *version32, const ImageKernel *kernel) {

@@ -11,3 +11,11 @@ void slice_mark(Arena *scratch, bool *marks, IrValue *root) {
             vec_push(scratch, &pending, *operand);
         }
 }
+
+bool *indices_mark(Arena *scratch, const IrFunction *function) {
+    bool *marks = arena_array(scratch, bool, function->value_count);
+    ir_each_instruction (value, function)
+        if (value->op == IR_ELEMENT || value->op == IR_CHECK || ir_is(value, OP_COMPARISON))
+            slice_mark(scratch, marks, value);
+    return marks;
+}

@@ -5,9 +5,8 @@
 
 #include "ir/clone.h"
 
-enum {
-    SYMBOLIC_SIZE_LIMIT = 20000
-}; // in instructions: a longer kernel gains too little for a second analysis
+// In instructions. A longer kernel gains too little for a second analysis.
+enum { SYMBOLIC_SIZE_LIMIT = 20000 };
 
 void pipeline_prepare(Pass *pass) {
     while (RUN(pass, inline) && pass->function->kernel >= 0) continue; // a kernel takes in long chains too

@@ -46,14 +46,11 @@ static void loop_mark(Arena *scratch, IrFunction *kernel, const Roles *roles, co
 static Roles roles_find(Arena *scratch, IrFunction *kernel) {
     Loops loops = loops_find(scratch, kernel);
     uint32_t count = kernel->value_count;
-    Roles roles = {arena_array(scratch, bool, count), arena_array(scratch, bool, count),
+    Roles roles = {indices_mark(scratch, kernel), arena_array(scratch, bool, count),
                    arena_array(scratch, bool, count), arena_array(scratch, bool, count),
                    arena_array(scratch, bool, count)};
-    ir_each_instruction (value, kernel) {
+    ir_each_instruction (value, kernel)
         if (value->op == IR_ELEMENT) slice_mark(scratch, roles.addresses, value);
-        if (value->op == IR_ELEMENT || value->op == IR_CHECK || ir_is(value, OP_COMPARISON))
-            slice_mark(scratch, roles.indexes, value);
-    }
     ir_each_instruction (value, kernel) factors_mark(scratch, &roles, value);
     vec_each (loop, &loops.all) loop_mark(scratch, kernel, &roles, &loops, *loop);
     return roles;
@@ -100,6 +97,8 @@ static ImageSlotFact integer_assume(const Roles *roles, const IrValue *parameter
     return (ImageSlotFact){.alignment = roles->strides[id] && alignment >= USUAL_VECTOR ? alignment : 0};
 }
 
+// An axis is hidden if the kernel reads only globalIdx and globalDim along it. A plan with a block of its own
+// then serves every block there.
 static void geometry_assume(const IrFunction *kernel, ImageFacts *assumed, const ImagePlan *plan,
                             bool keeps_blocks) {
     bool is_read[3] = {0}, is_visible[3] = {0};

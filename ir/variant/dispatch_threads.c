@@ -162,8 +162,8 @@ static void slab_emit(Dispatcher *dispatch, int slab, IrValue **number, IrValue 
         volume = ir_binary(builder, IR_MUL, volume, lengths[axis] = slab_length(dispatch, slab, axis));
     IrBlock *later = ir_block_new(builder->function);
     continue_if(builder, ir_binary(builder, IR_SLT, *number, volume), later);
-    lengths[slab] =
-        ir_binary_with(builder, IR_SMAX, lengths[slab], 1); // as it is, or the slab would be empty
+    // The slab is not empty here. Saying so lets the divisions by its length become multiplications.
+    lengths[slab] = ir_binary_with(builder, IR_SMAX, lengths[slab], 1);
     coordinates_find(dispatch, *number, lengths, digits);
     for (int axis = 0; axis < 3; axis++)
         ir_operand_add(builder->function, global[axis], slab_coordinate(dispatch, slab, axis, digits[axis]));

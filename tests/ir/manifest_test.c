@@ -84,6 +84,15 @@ Test(manifest, guards_stay_within_the_arguments) {
     assert_contains(read_error(manifest_of(&kernel)), "guards");
 }
 
+Test(manifest, the_block_that_a_launch_is_arranged_in_fits_a_device) {
+    ImageVariant variant = {
+        {.tile = {2, 2}, .block = {32, 32}}, .candidate_count = 1, .domain = &(ImageDomain){0}};
+    ImageKernel kernel = {.name = "k", .symbol = "k", .variant = &variant};
+    cr_assert_null(read_error(manifest_of(&kernel)));
+    variant.plan.block[0]++;
+    assert_contains(read_error(manifest_of(&kernel)), "variant");
+}
+
 Test(manifest, broken_rules_are_refused) {
     static const char *const cases[][3] = {
         {"manifest 2", "manifest 1", "has version 1,"},

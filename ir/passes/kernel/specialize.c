@@ -10,7 +10,8 @@ bool pass_specialize(Pass *pass) {
     IrFunction *kernel = pass->function;
     const ImageFacts *facts = pass->facts;
     assert(facts->slot_count == kernel->parameters.count);
-    // Along a hidden axis any block will do, so it is the example's.
+    // The kernel cannot tell its block along a hidden axis (ir/variant/assumptions.c), so it takes the
+    // example's.
     memcpy(kernel->block_size, pass->domain ? pass->domain->tiling.block : facts->block, sizeof facts->block);
     memcpy(kernel->grid_size, facts->grid, sizeof facts->grid);
     for (uint32_t i = 0; i < kernel->parameters.count; i++) {

@@ -32,6 +32,7 @@ static Linear atom_extreme(const TripFinder *finder, Term term, const Fact *cont
     return last;
 }
 
+// Makes the form a lower bound that all threads of a block share.
 static bool unshared_eliminate(const TripFinder *finder, Linear *form, const Fact *context) {
     const Linear before = *form;
     linear_each (term, &before) {
@@ -46,7 +47,9 @@ static Interval form_example(const TripFinder *finder, const Linear *form) {
     return domain_example(finder->domain, mirror_form(&mirror, form, finder->loop->preheader));
 }
 
-// Sets `*own` to the reach of a single thread.
+// A form that starts at `first` and falls by `stride` is not negative for `(first + stride) / stride` trips.
+// Sets
+// `*own` to that dividend in a single thread, and the trips' reach to its least in any.
 static bool trips_measure(const TripFinder *finder, const Linear *form, const Fact *context,
                           RuntimeTrips *trips, Linear *own) {
     const Ranges *ranges = finder->ranges;

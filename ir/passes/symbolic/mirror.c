@@ -18,8 +18,7 @@ static uint32_t interval_mirror(Domain *domain, Interval interval, IrType type) 
                   domain_literal(domain, (int64_t)interval.high));
 }
 
-// The block is the one that the function was specialized to, which along a hidden axis need not be the
-// launch's.
+// A kernel that reads blockIdx runs only with the block that it was specialized to.
 static uint32_t launch_mirror(Mirror *mirror, IrValue *value) {
     Domain *domain = mirror->domain;
     int axis = (int)value->as.launch.axis;

@@ -12,13 +12,10 @@ bool pass_small_values(Pass *pass) {
     if (!pass->domain || pass->domain->is_tiled) return false;
     Ranges ranges = ranges_find(pass->scratch, function, NULL);
     Mirror mirror = {pass->domain, .ranges = &ranges};
-    bool *is_index = arena_array(pass->scratch, bool, function->value_count), changed = false;
-    ir_each_instruction (value, function)
-        if (value->op == IR_ELEMENT || value->op == IR_CHECK || ir_is(value, OP_COMPARISON))
-            slice_mark(pass->scratch, is_index, value);
+    bool *is_index = indices_mark(pass->scratch, function), changed = false;
     ir_each_instruction (value, function) {
-        bool may_wrap = ir_is(value, OP_WRAPPING) || value->op == IR_SHL || value->op == IR_TRUNC;
-        if (!may_wrap || !is_index[value->id] || value->flags & IR_SMALL || ir_type_bits(value->type) < 32 ||
+        if (!ir_is(value, OP_INTEGER) || !integer_may_wrap((IntegerOp)value->op) || !is_index[value->id] ||
+            value->flags & IR_SMALL || ir_type_bits(value->type) < 32 ||
             interval_contains(small_interval, range_of(&ranges, value)->interval) ||
             !domain_has_room(pass->domain))
             continue;

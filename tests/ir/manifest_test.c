@@ -85,8 +85,9 @@ Test(manifest, guards_stay_within_the_arguments) {
 }
 
 Test(manifest, the_block_that_a_launch_is_arranged_in_fits_a_device) {
+    ImageDomain domain = {0};
     ImageVariant variant = {
-        {.tile = {2, 2}, .block = {32, 32}}, .candidate_count = 1, .domain = &(ImageDomain){0}};
+        .plan = {.tile = {2, 2}, .block = {32, 32}}, .candidate_count = 1, .domain = &domain};
     ImageKernel kernel = {.name = "k", .symbol = "k", .variant = &variant};
     cr_assert_null(read_error(manifest_of(&kernel)));
     variant.plan.block[0]++;

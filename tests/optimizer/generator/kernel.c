@@ -20,6 +20,7 @@ static int64_t domain_choose(Generator *generator) {
         int64_t most = largest[generator->is_large][generator->rank - 1][axis],
                 size = between(generator, chance(generator, 90) ? most / 2 : 1, most);
         if (is_round && axis < 2) size += -size & (generator->rank == 1 ? 127 : 15);
+        if (!axis && generator->rank > 1 && chance(generator, 5)) size = 1;
         generator->domain[axis] = size_make(generator, size);
         volume *= size;
     }
@@ -32,6 +33,7 @@ static void launch_choose(Generator *generator, Mapping mapping, int64_t volume)
     int64_t choice =
         generator->is_large && chance(generator, 60) ? 0 : between(generator, 0, COUNT_OF(*blocks) - 1);
     memcpy(config->block, blocks[rank - 1][choice], sizeof config->block);
+    if (rank > 1 && generator->domain[0].low == 1) config->block[0] = 1; // a single column of threads
     for (int axis = 0; axis < 3; axis++) {
         int64_t threads = axis >= rank ? 1 : mapping == MAPPING_FLAT ? volume : generator->domain[axis].low;
         config->grid[axis] = (threads + config->block[axis] - 1) / config->block[axis];

@@ -11,7 +11,8 @@ const char *place_read(Generator *generator, Place place) {
 }
 
 const char *integer_cast(Generator *generator, const char *type, const char *value) {
-    return spell(generator, KERNEL("(%1$s)") REFERENCE("to_%1$s") "(%2$s)", type, value);
+    return spell(generator, KERNEL("(%1$s)") REFERENCE("to_%1$s") "(%2$s" REFERENCE(", %3$d") ")", type,
+                 value, generator->is_cuda);
 }
 
 // C leaves some results of these undefined, and kcc does not.

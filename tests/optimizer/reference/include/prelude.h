@@ -52,16 +52,19 @@ static void *write_note(void *address, size_t size) {
 #define shift_left(x, y) with(x, y, b < 8 * sizeof a ? a << b : 0)
 #define shift_right(x, y) with(x, y, b < 8 * sizeof a ? a >> b : 0)
 
-#define saturate(T, x, low, high)                                                                            \
+// In CUDA source a NaN gives only the top bit, if the integer or the float has 64 bits.
+#define of_nan(T, a, is_cuda)                                                                                \
+    (T)((uint64_t)(is_cuda && (sizeof(T) == 8 || sizeof a == 8)) << (8 * sizeof(T) - 1))
+#define saturate(T, x, is_cuda, low, high)                                                                   \
     with(x, 0,                                                                                               \
          (typeof(a))0.5 == 0 ? (T)a                                                                          \
-         : a != a            ? (T)0                                                                          \
+         : a != a            ? of_nan(T, a, is_cuda)                                                         \
          : a <= (low)        ? (T)(low)                                                                      \
          : a >= (high)       ? (T)(high)                                                                     \
                              : (T)a)
-#define to_int(x) saturate(int, x, INT32_MIN, INT32_MAX)
-#define to_unsigned(x) saturate(unsigned, x, 0, UINT32_MAX)
-#define to_long(x) saturate(long, x, INT64_MIN, INT64_MAX)
+#define to_int(x, is_cuda) saturate(int, x, is_cuda, INT32_MIN, INT32_MAX)
+#define to_unsigned(x, is_cuda) saturate(unsigned, x, is_cuda, 0, UINT32_MAX)
+#define to_long(x, is_cuda) saturate(long, x, is_cuda, INT64_MIN, INT64_MAX)
 
 // ---- Floats
 

@@ -5,6 +5,7 @@
 
 #include "runtime/core/log.h"
 #include "runtime/tuner/facts.h"
+#include "support/system.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +16,8 @@ enum { MOST_REQUESTS = 64 }; // of an instance, in one process
 enum { FEW_SIGNATURES = 4, STEADY_REPEATS = 32, STEADY_PART = 8 };
 
 // Only a compiled candidate tells how many there are. Until then few are compiled, so that the first are soon
-// ready, unless the program is waiting for all.
+// ready, unless the program is waiting for all. If those prove slow to compile, smaller plans may overtake
+// them.
 enum { FIRST_WAVE = 4, HURRIED_WAVE = 16 };
 
 // A candidate costs the start of its helper, and later its load and a trial.
@@ -164,6 +166,7 @@ static void job_create(Tuner *tuner, Request *request, uint32_t candidate, doubl
         job->message.may_outlive = request_lets_outlive(request);
         job_start(job, &tuner->device->tuning->helpers);
     }
+    if (!job->next) request->asked_at = system_nanoseconds();
     request->asked |= 1U << candidate;
 }
 
@@ -172,9 +175,11 @@ static uint32_t request_wanted(const Tuner *tuner, const SizeClass *size_class, 
     uint32_t wanted = ~(request->asked | request->ended);
     if (request->count) return wanted & first_bits(request->count);
     if (size_class->statistics.is_hurried) return wanted & first_bits(HURRIED_WAVE);
-    int wave = (tuner->device->tuning->helpers.limit + 1) / 2;
+    int cores = tuner->device->tuning->helpers.limit;
     int running = __builtin_popcount(request->asked & ~request->ended);
-    return running < wave && running < FIRST_WAVE ? wanted & first_bits(HURRIED_WAVE) : 0;
+    bool is_slow = running && (double)(system_nanoseconds() - request->asked_at) / 1e9 > usual_compile;
+    bool has_room = is_slow ? running < cores - 1 : running < (cores + 1) / 2 && running < FIRST_WAVE;
+    return has_room ? wanted & first_bits(HURRIED_WAVE) : 0;
 }
 
 static Offer compile_offer(const Tuner *tuner, const SizeClass *size_class, const Field *field) {

@@ -12,6 +12,7 @@ typedef struct Request {
     ImageFacts facts;      // with no grid in a request that is free
     uint32_t count;        // of candidates; zero until one tells
     uint32_t asked, ended; // a bit for each candidate
+    int64_t asked_at;      // in nanoseconds, when its jobs began
     bool was_cut_short;    // an earlier run ended while it was being compiled
     int outliving;         // the jobs of this run that may therefore outlive it
     int64_t outlived_at;   // the date, in seconds, when a run last started such jobs; zero once one is in

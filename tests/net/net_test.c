@@ -71,15 +71,15 @@ Test(net, holds_a_variant_that_stores_nothing) {
 
 // Neighbours add to one cell in turn. That is a race, but comes out alike while they run in step.
 Test(net, holds_a_kernel_that_leans_on_a_warp_running_in_step) {
-    if (!candidates_go_wrong("", KERNEL PLACE
-                             "    int cell = at / 4, seat = at % 4, last = radii[cell] % 2 + 2;\n"
-                             "    float share = 0;\n"
-                             "    for (int j = 0; j < 64; j++) share += in[(at + j * 613) % (side * side)];\n"
-                             "    if (seat == last) out[cell] = share;\n"
-                             "    for (int turn = last - 1; turn >= 0; turn--)\n"
-                             "        if (seat == turn) out[cell] = 2 * out[cell] + share;\n"
-                             "}\n"))
-        cr_skip_test("no candidate changes the order of the neighbours");
+    cr_assert(
+        candidates_go_wrong("tiles", KERNEL PLACE
+                            "    int cell = at / 4, seat = at % 4, last = radii[cell] % 2 + 2;\n"
+                            "    float share = 0;\n"
+                            "    for (int j = 0; j < 64; j++) share += in[(at + j * 613) % (side * side)];\n"
+                            "    if (seat == last) out[cell] = share;\n"
+                            "    for (int turn = last - 1; turn >= 0; turn--)\n"
+                            "        if (seat == turn) out[cell] = 2 * out[cell] + share;\n"
+                            "}\n"));
     net_holds();
 }
 

@@ -221,6 +221,6 @@ Test(meaning, a_variant_that_no_longer_polls_may_take_tiles) {
     for (int i = 0; i < THREADS; i++) cr_assert_eq(counts[i], 3);
     char *explanation;
     assert_ok(kcc_tuning_explain(count, &explanation));
-    assert_contains(explanation, "variant: tile");
+    cr_assert_null(strstr(explanation, "no tile is legal"), "%s", explanation);
     free(explanation);
 }

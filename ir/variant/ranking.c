@@ -9,7 +9,7 @@
 
 // In instructions, as in Cost. Small code compiles in some 30 ms. The time grows faster than the size from
 // large code on, and for the most it is several seconds.
-enum { SMALL_CODE = 100, LARGE_CODE = 3000, MOST_CODE = 12000 };
+enum { SMALL_CODE = 100, QUICK_CODE = 1000, LARGE_CODE = 3000, MOST_CODE = 12000 };
 
 enum { MOST_SLOWDOWN = 1000 }; // also for a time that is too large to compute
 
@@ -27,7 +27,7 @@ typedef struct Choice {
 } Choice;
 
 typedef Vec(Choice) Choices;
-typedef bool PlanTest(const ImagePlan *plan);
+typedef bool ChoiceTest(const Choice *choice);
 
 // Blocks shrink to fit the launch and unrolling stops at a loop's end, so two plans may give one variant.
 static bool choices_hold(const Choices *choices, const Choice *choice) {
@@ -67,7 +67,7 @@ static double plan_distance(const uint32_t launched[3], const ImagePlan *a, cons
 
 // The more plans come before, the likelier it is that the model was wrong, and the further a choice must
 // look.
-static double choice_price(const KernelAnalysis *analysis, const Choice *choice, const Plans *earlier) {
+static double choice_price(const KernelAnalysis *analysis, const Choice *choice, const Choices *earlier) {
     double code = choice->cost.code, likeness = 0;
     vec_each (ranked, earlier)
         likeness += exp(-plan_distance(analysis->kernel->block_size, &choice->plan, &ranked->plan) /
@@ -76,28 +76,33 @@ static double choice_price(const KernelAnalysis *analysis, const Choice *choice,
     return choice->cost.cycles * (1 + code_price * compiling) * (1 + likeness_price * likeness);
 }
 
-static bool plan_only_specializes(const ImagePlan *plan) { return !plan->tile[0] && !plan->unroll; }
-static bool plan_only_unrolls(const ImagePlan *plan) {
-    return plan->tile[0] * plan->tile[1] == 1 && plan->unroll;
+static bool choice_is_quick(const Choice *choice) { return choice->cost.code <= QUICK_CODE; }
+static bool choice_only_specializes(const Choice *choice) {
+    return !choice->plan.tile[0] && !choice->plan.unroll;
+}
+static bool choice_only_unrolls(const Choice *choice) {
+    return choice->plan.tile[0] * choice->plan.tile[1] == 1 && choice->plan.unroll;
 }
 
-// The last places are kept for plans that do not coarsen, in case the model overrates every tile.
-static PlanTest *const reserved[MOST_PLANS] = {[MOST_PLANS - 2] = plan_only_unrolls, plan_only_specializes};
+// One place is kept for a plan that can serve while the best are still being compiled. The last are for plans
+// that do not coarsen, in case the model overrates every tile.
+static ChoiceTest *const reserved[MOST_PLANS] = {
+    [3] = choice_is_quick, [MOST_PLANS - 2] = choice_only_unrolls, choice_only_specializes};
 
 // The test that the next plan should pass, or NULL.
-static PlanTest *next_test(const Plans *earlier) {
-    PlanTest *test = reserved[earlier->count];
+static ChoiceTest *next_test(const Choices *earlier) {
+    ChoiceTest *test = reserved[earlier->count];
     vec_each (ranked, earlier)
-        if (test && test(&ranked->plan)) return NULL;
+        if (test && test(ranked)) return NULL;
     return test;
 }
 
-static Choice *choice_cheapest(const KernelAnalysis *analysis, const Choices *choices, const Plans *earlier,
-                               PlanTest *test) {
+static Choice *choice_cheapest(const KernelAnalysis *analysis, const Choices *choices, const Choices *earlier,
+                               ChoiceTest *test) {
     Choice *cheapest = NULL;
     double least = 0;
     vec_each (choice, choices) {
-        if (test && !test(&choice->plan)) continue;
+        if (test && !test(choice)) continue;
         double price = choice_price(analysis, choice, earlier);
         if (cheapest && price >= least) continue;
         least = price;
@@ -107,12 +112,13 @@ static Choice *choice_cheapest(const KernelAnalysis *analysis, const Choices *ch
 }
 
 Plans plans_rank(Arena *arena, const KernelAnalysis *analysis) {
-    Choices choices = choices_find(arena, analysis);
+    Choices choices = choices_find(arena, analysis), chosen = {0};
     double general = general_cycles(&analysis->features, &analysis->machine);
     Plans plans = {0};
     while (choices.count && plans.count < MOST_PLANS) {
-        Choice *next = choice_cheapest(analysis, &choices, &plans, next_test(&plans))
-                           ?: choice_cheapest(analysis, &choices, &plans, NULL);
+        Choice *next = choice_cheapest(analysis, &choices, &chosen, next_test(&chosen))
+                           ?: choice_cheapest(analysis, &choices, &chosen, NULL);
+        vec_push(arena, &chosen, *next);
         vec_push(arena, &plans, (RankedPlan){next->plan, fmin(next->cost.cycles / general, MOST_SLOWDOWN)});
         *next = vec_pop(&choices);
     }

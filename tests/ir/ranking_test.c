@@ -122,6 +122,18 @@ Test(ranking, does_not_coarsen_long_loops_that_diverge) {
     plan_expect(plan, plan_lanes(plan) == 1);
 }
 
+Test(ranking, offers_small_code_soon_where_the_best_is_large) {
+    Example example =
+        square("float sum = 0;\n"
+               "for (int j = 0; j < 9; j++)\n"
+               "    for (int i = 0; i < 9; i++) sum += a[(y + j) * 8192 + x + i] * b[j * 9 + i];\n"
+               "out[y * 8192 + x] = sum;",
+               8192);
+    ImagePlan best = first_plan(example), quick = candidate_build(&example, 3)->variant->plan;
+    plan_expect(best, plan_lanes(best) >= 16);
+    plan_expect(quick, plan_lanes(quick) <= 8);
+}
+
 Test(ranking, keeps_the_vectors_of_a_cpu_dense) {
     Example examples[] = {line(stream, 1 << 20), square(product, 1024)};
     for (Example *example = examples; example < examples + COUNT_OF(examples); example++) {

@@ -47,7 +47,7 @@ static bool source_compile(const Stage *stage, const Shape *shape, size_t copies
                                           {0},
                                           {.known = true, .value = (int64_t)BLOCKS * BLOCK_SIZE}};
     static const CompilerVariant variant = {
-        "k", .facts = {{BLOCKS, 1, 1}, {BLOCK_SIZE, 1, 1}, PROCESSORS, COUNT_OF(slots), slots}};
+        "k", .facts = {{BLOCKS, 1, 1}, {BLOCK_SIZE, 1, 1}, PROCESSORS, COUNT_OF(slots), .slots = slots}};
     Arena arena = {0};
     Text source = {.arena = &arena};
     pattern_expand(&source, shape->pattern, copies);

@@ -15,7 +15,8 @@ Variant *pool_add(Pool *pool, const Variant *variant) {
 static CacheKey preset_key(Arena *arena, const Preset *preset) {
     if (preset->image.size) return cache_key(preset->image.data, preset->image.size);
     ImageChoice choice = preset->choice;
-    if (!choice.plan) choice.plan = &(const ImagePlan){.unroll = choice.candidate + 1};
+    const ImagePlan ranked = {.unroll = choice.candidate + 1};
+    if (!choice.plan) choice.plan = &ranked;
     Text line = {.arena = arena};
     text_add(&line, preset->choice.plan ? "" : "ranked ");
     choice_write(&line, &choice);

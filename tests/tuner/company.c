@@ -123,7 +123,9 @@ Test(company, a_cooperative_launch_takes_no_tile) {
     for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 0.3 + 0.02 * i;
     Ramp ramp = ramp_create();
     assert_fails(kcc_tuning_pin(ramp.kernel, -9), "no candidate");
-    settle(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), ramp.a, (ramp.total++, 1));
+    kcc_tensor *a = ramp.a;
+    kcc_kernel *kernel = ramp.kernel;
+    settle(kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), a, (ramp.total++, 1));
     assert_contains(explanation_of(ramp.kernel), "takes no tiles");
     assert_contains(kcc_last_error(), "no candidate"); // a dropped candidate is no failure of the program's
     assert_contains(explanation_of(ramp.kernel), "runs as: grid 4x1x1, block 256x1x1");

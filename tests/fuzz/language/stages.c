@@ -55,7 +55,7 @@ static void variants_build(CompilerRequest request, const ImageKernel *kernel, A
     for (uint32_t i = 0; i < kernel->slots.count; i++)
         slots[i] = slot_describe(kernel, &kernel->slots.items[i]);
     CompilerVariant variant = {kernel->symbol,
-                               .facts = {{64, 64, 1}, {16, 16, 1}, 4, kernel->slots.count, slots}};
+                               .facts = {{64, 64, 1}, {16, 16, 1}, 4, kernel->slots.count, .slots = slots}};
     if (kernel->block[0]) memcpy(variant.facts.block, kernel->block, sizeof kernel->block);
     request.variant = &variant;
     request.launches = IMAGE_SMALL_LAUNCHES;

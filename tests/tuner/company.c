@@ -118,14 +118,18 @@ Test(company, tuning_now_reaches_into_a_graph_of_short_kernels) {
     cr_assert_eq(spy.all_launches, before.all_launches, "it is one graph again");
 }
 
+static int ramp_note(Ramp *ramp, int k) {
+    ramp->total += k;
+    return k;
+}
+
 Test(company, a_cooperative_launch_takes_no_tile) {
     spy_open("auto");
     for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 0.3 + 0.02 * i;
     Ramp ramp = ramp_create();
     assert_fails(kcc_tuning_pin(ramp.kernel, -9), "no candidate");
-    kcc_tensor *a = ramp.a;
-    kcc_kernel *kernel = ramp.kernel;
-    settle(kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), a, (ramp.total++, 1));
+    settle(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}, .cooperative = true), ramp.a,
+           ramp_note(&ramp, 1));
     assert_contains(explanation_of(ramp.kernel), "takes no tiles");
     assert_contains(kcc_last_error(), "no candidate"); // a dropped candidate is no failure of the program's
     assert_contains(explanation_of(ramp.kernel), "runs as: grid 4x1x1, block 256x1x1");

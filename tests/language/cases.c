@@ -10,9 +10,10 @@
 // A file gets no errors and warnings but those that it lists.
 #include "tests/harness/harness.h"
 
+#include <criterion/parameterized.h>
 #include <stdlib.h>
 
-enum { MAX_ARGUMENTS = 32, MAX_LINES = 1024 };
+enum { MAX_ARGUMENTS = 32, MAX_LINES = 1024, SHARDS = 4 };
 
 typedef struct Lines {
     char *items[MAX_LINES];
@@ -119,10 +120,20 @@ Test(language, diagnostics) {
         file_check(*path, false);
 }
 
+// Each run starts a GPU's driver anew, so a folder's files are dealt out to tests that run side by side.
+static void folder_check(const char *pattern, int shard) {
+    const char *const *paths = test_data_glob(pattern);
+    for (int i = 0; paths[i]; i++)
+        if (i % SHARDS == shard) file_check(paths[i], true);
+}
+
 #define FOLDER(name)                                                                                         \
-    Test(language, name) {                                                                                   \
-        for (const char *const *path = test_data_glob("tests/language/" #name "/*"); *path; path++)          \
-            file_check(*path, true);                                                                         \
+    ParameterizedTestParameters(language, name) {                                                            \
+        static int shards[SHARDS] = {0, 1, 2, 3};                                                            \
+        return cr_make_param_array(int, shards, SHARDS);                                                     \
+    }                                                                                                        \
+    ParameterizedTest(const int *shard, language, name) {                                                    \
+        folder_check("tests/language/" #name "/*", *shard);                                                  \
     }
 FOLDER(c)
 FOLDER(kernels)

@@ -122,3 +122,15 @@ Test(agreement, beside_other_streams_only_a_rehearsal_finds_a_difference) {
     assert_ok(kcc_tensor_read(a, &held, sizeof held));
     cr_assert_eq(held, 6);
 }
+
+Test(agreement, in_memory_that_others_reach_only_a_rehearsal_finds_a_difference) {
+    kcc_kernel *step = trial_kernel("[kernel] void step(int *a, int flaw) { *a += 1 + flaw; }");
+    kcc_tensor *own = trial_tensor(KCC_I32, 1), *wrapped;
+    assert_ok(kcc_tensor_wrap(test_device(), KCC_I32, KCC_SHAPE(1), NULL, kcc_tensor_data(own), &wrapped));
+    assert_ok(kcc_sync(test_device()));
+    trials_expect(VERDICT_AGREED, 0, step, THREADS(1), wrapped, 0);
+    trials_expect(VERDICT_INCOMPLETE, 1, step, THREADS(1), wrapped, 0);
+    trials_expect(VERDICT_INCOMPLETE, 1, step, THREADS(1), own, 0);
+    next_trial.is_rehearsal = true;
+    trials_expect(VERDICT_DIFFERED, 1, step, THREADS(1), wrapped, 0);
+}

@@ -80,6 +80,8 @@ static void region_add(Reach *reach, const Launch *launch, const uint8_t *access
             Region other = parameter_region(launch, i);
             if (!regions_overlap(region, &other)) continue;
             region_join(region, other, &parameters[i].type, accesses[i]);
+            const kcc_tensor *tensor = launch_tensor(launch, i);
+            reach->is_exposed |= tensor && tensor->storage->uses->is_exposed;
             reach->moved[i] = (uint8_t)reach->count;
             has_grown = true;
         }

@@ -18,6 +18,7 @@ typedef struct Reach {
     const char *refusal; // a literal that says why no trial can check the launch; or NULL
     bool is_unknown;     // the refusal is only that the manifest does not give the kernel's effects
     bool is_unordered;   // as in ImageEffects
+    bool is_exposed;     // the program has the address of a tensor in a region
     uint32_t count;
     Region regions[REACH_MAX_REGIONS];
     uint8_t moved[FUNCTION_MAX_SLOTS]; // for each parameter: one more than its region's index, or zero

@@ -27,8 +27,8 @@ typedef struct ReplayRequest {
 typedef enum Verdict {
     VERDICT_PENDING,
     VERDICT_AGREED,
-    // The times hold, but the challenger left part of an output unwritten, or what differed may be another
-    // stream's work. Only a rehearsal, which never gives this verdict, can tell whether it agrees.
+    // The times hold, but the challenger left part of an output unwritten, or what differed may be others'
+    // work. Only a rehearsal, which never gives this verdict, can tell whether it agrees.
     VERDICT_INCOMPLETE,
     VERDICT_DIFFERED,
     VERDICT_UNFIT, // the challenger could not be launched

@@ -173,7 +173,8 @@ static Replay *replay_create(const Launch *launch, const ReplayRequest *request)
                        request->challenger_starts,
                        request->is_rehearsal,
                        .comparison = {&replayer->comparator, set, reach->is_unordered, .count = reach->count},
-                       .is_on_default_stream = launch->stream == &device->stream};
+                       .is_on_default_stream = launch->stream == &device->stream,
+                       .is_exposed = reach->is_exposed};
     memcpy(replay->comparison.regions, reach->regions, sizeof reach->regions);
     return replay;
 }

@@ -40,7 +40,7 @@ struct Replay {
     void *events[EVENT_COUNT];
     LaunchSpan launches[SIDE_COUNT];
     Comparison comparison;
-    bool is_on_default_stream;
+    bool is_on_default_stream, is_exposed;
     ReplayResult result;
 };
 

@@ -33,10 +33,11 @@ static kcc_status times_read(Replay *replay) {
     return KCC_OK;
 }
 
-// Other streams may rightly have written other parts of the real memory, which a rehearsal never compares.
+// Other streams, and whoever else has its address, may rightly have written other parts of the real memory,
+// such as those between a view's rows. A rehearsal never compares that memory.
 static void findings_judge(Replay *replay, const Findings *findings) {
     bool has_other_streams = replay->device->stream_count > !replay->is_on_default_stream;
-    bool is_doubtful = has_other_streams && !replay->is_rehearsal;
+    bool is_doubtful = (has_other_streams || replay->is_exposed) && !replay->is_rehearsal;
     if (findings->region && !is_doubtful)
         replay_conclude(replay, VERDICT_DIFFERED, "its '%s' differs at byte %zu",
                         replay->image->parameters.items[findings->region->parameter].name, findings->offset);

@@ -105,13 +105,15 @@ void candidates_explain(Text *text, Tuner *tuner, const Entry *entry) {
     for (int i = -1; candidate_next(size_class->candidates, &i);)
         if (size_class->variants[i]->preset) variant_read(tuner->instance, size_class->variants[i]);
     int registers = tuner->instance->function.registers;
+    const Request *request = requests_find(entry);
+    CandidateSet listed = entry_candidates(entry);
     if (size_class->statistics.general_time) {
         text_format(text, "%-52s %10s %7s%s\n    ", "candidates:", "ms", "speed",
                     registers ? " registers" : "");
         times_explain(text, entry, KCC_GENERAL, "general", registers);
+    } else if (listed || (request && request->count)) {
+        text_add(text, "candidates:\n");
     }
-    const Request *request = requests_find(entry);
-    CandidateSet listed = entry_candidates(entry);
     const ImageKernel *first = NULL;
     for (uint32_t number = 0; number <= MAX_REQUESTED; number++) {
         for (int i = -1; candidate_next(listed, &i);) {

@@ -198,6 +198,7 @@ Test(meaning, launches_that_fault_decide_nothing) {
     cr_assert_gt(spy.variant_launches, 0);
     cr_assert_eq(tuning_of(kernel).finished, 0);
     cr_assert_eq(tuning_of(kernel).chosen, KCC_GENERAL);
+    assert_contains(explanation_of(kernel), "\ncandidates:");
 }
 
 // The general variant's loop polls only because a check may fail. The variant has neither.

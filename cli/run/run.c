@@ -82,7 +82,7 @@ static kcc_code code_parse(const char *word) {
     return KCC_CODE_PTX;
 }
 
-static void option_apply(Run *run, int option) {
+static void option_apply(Run *run, int option, const char *word) {
     kcc_config *config = &run->call.config;
     run->sized |= option == 't' || option == 'G';
     switch (option) {
@@ -106,8 +106,8 @@ static void option_apply(Run *run, int option) {
     case 'g': run->options.debug = true; break;
     case 'f': run->options.fast_math = true; break;
     case 'h': fputs(usage, stdout); exit(0);
-    case ':': report_misuse(NULL, "%s needs a value", run->arguments[optind - 1]);
-    default: report_misuse(NULL, "unknown option '%s'; see 'kcc run --help'", run->arguments[optind - 1]);
+    case ':': report_misuse(NULL, "%s needs a value", word);
+    default: report_misuse(NULL, "unknown option '%s'; see 'kcc run --help'", word);
     }
 }
 
@@ -127,8 +127,10 @@ static void options_parse(Run *run) {
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    for (int option; (option = getopt_long(run->count, run->arguments, "-:I:D:W:O:gh", options, NULL)) != -1;)
-        option_apply(run, option);
+    for (int option, word = optind;
+         (option = getopt_long(run->count, run->arguments, "-:I:D:W:O:gh", options, NULL)) != -1;
+         word = optind)
+        option_apply(run, option, run->arguments[word]);
     while (optind < run->count) word_parse(run, run->arguments[optind++]);
     if (!run->path) report_misuse(NULL, "no kernel file; see 'kcc run --help'");
 }

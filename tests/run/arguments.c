@@ -53,6 +53,7 @@ Test(run, explains_mistakes) {
     assert_stops(2, "given twice", "bump", "n=1", "n=2");
     assert_stops(2, "name one of the kernels: add, ", "a=[1]");
     assert_stops(2, "unknown option '--quick'", "add", "--quick");
+    assert_stops(2, "unknown option '-explain'", "add", "-explain");
     assert_stops(1, "absent.npy", "add", "a=absent.npy", "b=[1]");
     assert_stops(1, "kernels.kc:17", "overrun", "N=3", "--threads=4");
 }

@@ -31,6 +31,9 @@ bool file_append_line(const char *path, Bytes line);
 // but written to.
 bool path_is_stream(const char *path);
 
+// Whether files_replace may be expected to succeed. Sets errno if not.
+bool path_is_writable(const char *path);
+
 // Whether both lead to one regular file, through any kind of link.
 bool paths_are_one_file(const char *left, const char *right);
 

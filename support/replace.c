@@ -139,6 +139,16 @@ static bool destination_is_writable(const Destination *destination) {
     return faccessat(destination->folder, destination->name, W_OK, AT_EACCESS) == 0;
 }
 
+bool path_is_writable(const char *path) {
+    Destination destination;
+    bool is_writable =
+        destination_find(&destination, path) &&
+        (destination_is_stream(&destination) || (destination_is_writable(&destination) &&
+                                                 faccessat(destination.folder, ".", W_OK, AT_EACCESS) == 0));
+    descriptor_close(destination.folder);
+    return is_writable;
+}
+
 typedef struct Replacement {
     Destination destination;
     Draft draft;

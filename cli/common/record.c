@@ -50,9 +50,10 @@ int record_load(Command *command, const char *path, Record *record) {
     Text text = {.arena = command->arena};
     text_add(&text, "");
     if (!file_read(AT_FDCWD, path, &text)) return command_fail("cannot read '%s': %s", path, strerror(errno));
-    const char *error = file_take_text(&text);
     *record = (Record){.text = {.arena = command->arena}};
     text_add(&record->text, text.data);
+    const char *error = file_take_text(&text);
+    size_t mark = error ? 0 : record->text.length - text.length; // the bytes of a byte-order mark
     comments_erase(text.data);
     unsigned line = 1;
     const char *counted = text.data;
@@ -68,9 +69,9 @@ int record_load(Command *command, const char *path, Record *record) {
         if (reader.is_cut_short)
             command_note(command, "a choice in '%s' is cut short, and is left out: %s", path, reader.error);
         else if (!(error = reader.error))
-            choice_add(
-                command->arena, record,
-                (RecordedChoice){choice, line, (size_t)(start - text.data), (size_t)(end - text.data)});
+            choice_add(command->arena, record,
+                       (RecordedChoice){choice, line, mark + (size_t)(start - text.data),
+                                        mark + (size_t)(end - text.data)});
         *end = following;
         start = end;
     }

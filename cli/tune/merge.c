@@ -38,12 +38,13 @@ int record_merge(Command *command, const char *path, const Record *run) {
     if (exists && record_load(command, path, &old)) return EXIT_FAILURE;
     Text merged = {.arena = command->arena};
     choices_replace(&merged, &old, run);
+    const char *newline = strstr(text_string(&old.text), "\r\n") ? "\r\n" : "\n";
     unsigned added = 0;
     vec_each (recorded, &run->choices) {
         if (record_find(command->arena, &old, &recorded->choice)) continue;
-        if (merged.length && merged.data[merged.length - 1] != '\n') text_add(&merged, "\n");
+        if (merged.length && merged.data[merged.length - 1] != '\n') text_add(&merged, newline);
         choice_copy(&merged, run, recorded);
-        text_add(&merged, "\n");
+        text_add(&merged, newline);
         added++;
     }
     bool is_same = exists && strcmp(merged.data, old.text.data) == 0;

@@ -77,6 +77,6 @@ void summary_print(Arena *arena, const Record *run) {
         (void)fprintf(stderr, "kcc: a variant won for %u of %u kernel%s\n", gained, summary.outcomes.count,
                       summary.outcomes.count == 1 ? "" : "s");
     else
-        (void)fputs("kcc: the program launched nothing through kcc, so nothing was tuned\n", stderr);
+        (void)fputs("kcc: the program made no launch that kcc can tune\n", stderr);
     vec_each (outcome, &summary.outcomes) outcome_print(arena, *outcome);
 }

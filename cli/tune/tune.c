@@ -27,12 +27,8 @@ static int scratch_create(Arena *arena, char path[PATH_MAX]) {
 
 // The run may be long, so what would keep it from being recorded is found before.
 static int output_check_early(Command *command, const char *path) {
-    if (path_is_stream(path)) return 0;
-    bool exists = access(path, F_OK) == 0;
-    if (exists && record_load(command, path, &(Record){0})) return EXIT_FAILURE;
-    const char *folder = arena_format(command->arena, "%.*s.", (int)(basename(path) - path), path);
-    if (access(exists ? path : folder, W_OK) == 0) return 0;
-    return command_fail("cannot write '%s': %s", path, strerror(errno));
+    if (!path_is_writable(path)) return command_fail("cannot write '%s': %s", path, strerror(errno));
+    return !path_is_stream(path) && access(path, F_OK) == 0 ? record_load(command, path, &(Record){0}) : 0;
 }
 
 static int tune_run(Command *command, const char *output, char **words) {
@@ -53,11 +49,12 @@ int command_tune(Arena *arena, int count, char **arguments) {
     static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
     const char *output = getenv("KCC_TUNE_RECORD");
     output = output && *output ? arena_string(arena, output, strlen(output)) : NULL;
-    for (int option; (option = getopt_long(count, arguments, "+:o:h", options, NULL)) != -1;) {
+    for (int option, word = optind; (option = getopt_long(count, arguments, "+:o:h", options, NULL)) != -1;
+         word = optind) {
         if (option == 'h') return fputs(usage, stdout) == EOF;
         if (option == ':' || (option == 'o' && !*optarg)) return command_misuse("-o needs a value");
-        if (option != 'o') return command_misuse("unknown option '%s'", arguments[optind - 1]);
-        output = optarg;
+        if (option != 'o') return command_misuse("unknown option '%s'", arguments[word]);
+        output = strcmp(optarg, "-") == 0 ? "/dev/stdout" : optarg;
     }
     if (optind == count) return command_misuse("expected a program, as in 'kcc tune -- PROGRAM ARGUMENTS'");
     return tune_run(&(Command){.arena = arena}, output, arguments + optind);

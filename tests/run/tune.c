@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define CHOICE(symbol, count, plan)                                                                          \
@@ -32,7 +33,7 @@ Test(tune, passes_words_and_streams_through_as_they_are) {
     TestRun run = test_kcc("tune", "printf", "%s|", "$KCC_TUNE; *", "-o", "--help");
     cr_assert_eq(run.status, 0);
     cr_assert_str_eq(run.output, "$KCC_TUNE; *|-o|--help|");
-    assert_contains(run.errors, "launched nothing through kcc");
+    assert_contains(run.errors, "made no launch that kcc can tune");
     cr_assert_str_eq(test_kcc("tune", "--", "printenv", "KCC_TUNE").output, "now\n");
 }
 
@@ -73,9 +74,31 @@ Test(tune, merges_into_a_record_without_duplicates) {
     cr_assert_str_eq(test_read("k.tuned", NULL), merged);
 }
 
+Test(tune, keeps_the_byte_order_mark_and_line_endings_of_a_record) {
+    test_write("k.tuned", "\uFEFF" CHOICE("a", 1, "tile 2x1") "\r\n# ours");
+    cr_assert_eq(tune_with(CHOICE("a", 1, "tile 4x1") "\n" CHOICE("b", 1, "tile 8x1") "\n", "").status, 0);
+    cr_assert_str_eq(test_read("k.tuned", NULL),
+                     "\uFEFF" CHOICE("a", 1, "tile 4x1") "\r\n# ours\r\n" CHOICE("b", 1, "tile 8x1") "\r\n");
+}
+
+Test(tune, takes_a_dash_for_the_standard_output) {
+    static const char line[] = CHOICE("a", 1, "tile 4x1") "\n";
+    TestRun run = test_kcc("tune", "-o", "-", "sh", "-c", "printf %s \"$0\" >> \"$KCC_TUNE_RECORD\"", line);
+    cr_assert_str_eq(run.output, line);
+    cr_assert_neq(access("-", F_OK), 0);
+}
+
+Test(tune, names_the_word_of_an_unknown_option) {
+    assert_contains(test_kcc("tune", "-xy", "true").errors, "unknown option '-xy'");
+}
+
 Test(tune, refuses_a_bad_output_before_the_run) {
     test_write("main.c", "int main(void) {}\n");
+    cr_assert_eq(chmod(test_write("locked.tuned", ""), S_IRUSR), 0);
+    cr_assert_eq(symlink("absent/k.tuned", "link.tuned"), 0);
     static const char *const cases[][2] = {{"main.c", "is not a tuning record"},
+                                           {"locked.tuned", "cannot write"},
+                                           {"link.tuned", "cannot write"},
                                            {"absent/k.tuned", "cannot write"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         TestRun run = test_kcc("tune", "-o", cases[i][0], "--", "echo", "ran");

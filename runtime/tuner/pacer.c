@@ -20,7 +20,8 @@ enum {
 
 enum { MOST_TIMEOUTS = 4, PAUSE_FACTOR = 100 };
 
-static const double marker_gap = 1e-3; // seconds of work
+// In seconds of work: between markers, and what keeps the device busy until the host has queued more.
+static const double marker_gap = 1e-3, ample_work = 4e-3;
 
 static int64_t nanoseconds(double seconds) { return (int64_t)(seconds * 1e9); }
 
@@ -104,7 +105,11 @@ static int64_t pacer_idle_loss(const Pacer *pacer, int64_t now) {
 static void pacer_mark(Pacer *pacer, kcc_stream *stream) {
     unsigned turn = pacer->marked % 2;
     double ahead = pacer->works[0] + pacer->works[1];
-    if (pacer->marked >= 2 && !pacer_hold(pacer, stream, NULL, pacer->markers[turn], ahead)) return;
+    unsigned behind = pacer->unmarked >= ample_work ? 1 : 2; // the awaited marker's distance
+    if (pacer->marked >= behind) {
+        if (!pacer_hold(pacer, stream, NULL, pacer->markers[(pacer->marked - behind) % 2], ahead)) return;
+        if (behind == 1) pacer->works[!turn] = 0;
+    }
     if (!event_mark(stream, &pacer->markers[turn])) return;
     pacer->works[turn] = pacer->unmarked;
     pacer->unmarked = 0;

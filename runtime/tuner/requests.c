@@ -204,7 +204,8 @@ static bool sibling_is_compiling(const Tuner *tuner, const SizeClass *size_class
     return false;
 }
 
-// Each request that a class already has doubles the launches that must call for another.
+// Each request that a class already has doubles the launches that must call for another. What the first few
+// launches had in common may have been chance, so requests that were made for that give way.
 static Request *request_create(Tuner *tuner, Entry *entry) {
     SizeClass *size_class = entry->size_class;
     int held = 0;
@@ -214,6 +215,8 @@ static Request *request_create(Tuner *tuner, Entry *entry) {
         (sibling_is_compiling(tuner, size_class) || ++size_class->misses < 1U << held))
         return NULL;
     size_class->misses = 0;
+    if (!size_class->statistics.is_hurried && size_class->statistics.launches < STEADY_REPEATS)
+        class_withdraw(size_class, entry_example(entry));
     uint32_t needless = candidates_needless(tuner, entry, entry_example(entry));
     Request *request = class_add_request(size_class, &tuner->arena, entry_example(entry));
     request->ended = needless;

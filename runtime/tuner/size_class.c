@@ -73,6 +73,19 @@ static void class_forget(SizeClass *size_class, Request *request) {
     request_free(request);
 }
 
+static bool request_is_outdone(const Request *request, const ImageFacts *wider) {
+    return request->jobs && !request->count && !request->was_cut_short && facts_cover(wider, &request->facts);
+}
+
+// All are killed before any is waited for.
+void class_withdraw(SizeClass *size_class, const ImageFacts *wider) {
+    for (Request *own = size_class->requests; own < size_class->requests + MAX_REQUESTS; own++) {
+        if (!request_is_outdone(own, wider)) continue;
+        for (Job *job = own->jobs; job; job = job->next) job_cancel(job);
+        request_free(own);
+    }
+}
+
 Request *class_add_request(SizeClass *size_class, Arena *arena, const ImageFacts *facts) {
     ImageFacts copy = facts_copy(arena, facts);
     Request *vacant = NULL, *idlest = NULL;

@@ -83,6 +83,9 @@ int class_enrol(SizeClass *size_class, Variant *variant);
 // pending. Its facts are copied.
 Request *class_add_request(SizeClass *size_class, Arena *arena, const ImageFacts *facts);
 
+// Drops the requests that have brought nothing yet, and whose example `wider` covers.
+void class_withdraw(SizeClass *size_class, const ImageFacts *wider);
+
 // The candidates that are still in, less those that are `refused`.
 Field class_field(const SizeClass *size_class, CandidateSet refused);
 

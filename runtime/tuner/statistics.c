@@ -106,14 +106,20 @@ static bool pairing_make(const Statistics *statistics, const Field *field, int c
     return true;
 }
 
+// While the general variant leads, each launch that puts off a good check forgoes that candidate's gain.
+static double pairing_merit(const Pairing *pairing, int leader) {
+    if (pairing->is_check && leader == KCC_GENERAL && offer_is_good(pairing->offer)) return INFINITY;
+    return pairing->offer.gain / pairing->offer.price;
+}
+
 bool statistics_propose(const Statistics *statistics, const Field *field, Pairing *pairing) {
     int leader = statistics_leader(statistics, field);
     double best = -1;
     for (int i = -1; candidate_next(field->admitting, &i);) {
         Pairing own;
-        if (!pairing_make(statistics, field, i, leader, &own) || own.offer.gain / own.offer.price <= best)
+        if (!pairing_make(statistics, field, i, leader, &own) || pairing_merit(&own, leader) <= best)
             continue;
-        best = own.offer.gain / own.offer.price;
+        best = pairing_merit(&own, leader);
         *pairing = own;
     }
     return best >= 0;

@@ -40,7 +40,7 @@ Test(pacing, few_launches_are_outstanding_until_tuning_has_settled) {
     for (int queued = 1; !tuning_of(ramp.kernel).settled; queued++) {
         call_queue(work_do);
         ramp_launch(&ramp, 1, NULL);
-        cr_assert_leq(queued - finished, 4);
+        cr_assert_leq(queued - finished, 3);
     }
     call_queue(gate_await);
     for (int i = 0; i < 20; i++) ramp_launch(&ramp, 1, NULL); // a hold would outlast the test

@@ -33,6 +33,16 @@ Test(policy, a_challenger_leads_only_after_it_has_met_the_general_variant) {
     cr_assert(simulation.leader == 1 && simulation.trials[1] == 2);
 }
 
+Test(policy, a_first_leader_is_checked_before_others_are_tried) {
+    Statistics statistics = {.general_time = 20e-3, .candidates = {{.predicted = 0.2f}, {.predicted = 0.2f}}};
+    Field field = {.admitting = 3, .check_overhead = 20e-3};
+    Pairing pairing;
+    cr_assert(statistics_propose(&statistics, &field, &pairing) && pairing.challenger == 0);
+    statistics_score(&statistics, &pairing, 2e-3, 20e-3);
+    cr_assert(statistics_propose(&statistics, &field, &pairing));
+    cr_assert(pairing.is_check && pairing.challenger == 0);
+}
+
 Test(policy, the_orders_of_trials_alternate) {
     Statistics statistics = {.general_time = 1e-3};
     Field field = {.admitting = 1};

@@ -72,6 +72,29 @@ Test(processes, freeing_a_module_or_closing_the_device_kills_its_helpers) {
     assert_childless();
 }
 
+// False if a helper was done too soon to tell.
+static bool early_helper_is_withdrawn(void) {
+    Ramp ramp = ramp_create();
+    do {
+        ramp_launch(&ramp, 1, NULL);
+        assert_ok(kcc_sync(spy.device));
+    } while (strstr(explanation_of(ramp.kernel), "not begun"));
+    pid_t helper = 0;
+    while (!helper && !tuning_of(ramp.kernel).candidates) helper = helper_stop();
+    for (int k = 2; k < 8; k++) ramp_launch(&ramp, k, NULL);
+    bool is_withdrawn = helper && kill(helper, 0) != 0;
+    ramp_check(&ramp);
+    kcc_module_free(ramp.module);
+    assert_ok(kcc_cache_clear());
+    return is_withdrawn;
+}
+
+Test(processes, a_value_that_soon_changes_ends_the_helpers_that_fold_it) {
+    spy_open("auto");
+    spy.general_time = 10;
+    for (int attempt = 0; !early_helper_is_withdrawn(); attempt++) cr_assert_lt(attempt, 10);
+}
+
 Test(processes, helpers_die_with_a_program_that_exits) {
     cr_assert_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
     test_scratch("cache"); // made here, so that this process removes it

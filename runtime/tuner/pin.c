@@ -21,7 +21,10 @@ static kcc_status pin_build(void *context) {
     variant->example = facts_copy(&pin->arena, &pin->facts);
     CompilerRequest request =
         variant_request(&pin->arena, instance, &variant->example, pinning->plan, pin->candidate);
-    TRY(build_obtain(&request, instance->unit->module->uses_cache, &variant->build));
+    kcc_status status = build_obtain(&request, instance->unit->module->uses_cache, &variant->build);
+    if (status == KCC_ERROR_COMPILE)
+        return fail(status, "candidate %u cannot be built:\n%s", pin->candidate, kcc_last_error());
+    TRY(status);
     TRY(variant_adopt(instance, variant, &variant->build));
     if (!variant_admits(instance, variant, &variant->example, &pin->fit))
         return fail(KCC_ERROR_UNAVAILABLE, "candidate %u cannot run this launch", pin->candidate);

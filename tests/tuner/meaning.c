@@ -20,6 +20,7 @@ Test(meaning, pinning_works_with_tuning_off) {
     assert_contains(explanation_of(ramp.kernel), "the kernel is pinned\nvariant: ");
     assert_ok(kcc_tuning_pin(ramp.kernel, candidate));
     assert_fails(kcc_launch(ramp.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}), ramp.a, 1), "no such variant");
+    assert_contains(kcc_last_error(), test_format("candidate %d cannot be built", candidate));
     assert_fails(kcc_tuning_pin(ramp.kernel, -3), "there is no candidate -3");
     assert_ok(kcc_tuning_pin(ramp.kernel, KCC_UNPINNED));
     ramp_launch(&ramp, 1, NULL);

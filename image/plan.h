@@ -16,6 +16,8 @@ typedef struct ImagePlan {
     bool any_size;           // the variant assumes as little as it can, rather than all that is known
 } ImagePlan;
 
+enum { QUICK_RANK = 3 }; // its plan compiles quickly, if none before it does
+
 // Each plan that the compiler ranks gives two candidates: one for any size, and then an exact one.
 static inline uint32_t candidate_number(uint32_t rank, bool any_size) { return 2 * rank + !any_size; }
 static inline uint32_t candidate_rank(uint32_t candidate) { return candidate / 2; }

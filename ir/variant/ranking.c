@@ -87,7 +87,7 @@ static bool choice_only_unrolls(const Choice *choice) {
 // One place is kept for a plan that can serve while the best are still being compiled. The last are for plans
 // that do not coarsen, in case the model overrates every tile.
 static ChoiceTest *const reserved[MOST_PLANS] = {
-    [3] = choice_is_quick, [MOST_PLANS - 2] = choice_only_unrolls, choice_only_specializes};
+    [QUICK_RANK] = choice_is_quick, [MOST_PLANS - 2] = choice_only_unrolls, choice_only_specializes};
 
 // The test that the next plan should pass, or NULL.
 static ChoiceTest *next_test(const Choices *earlier) {

@@ -15,9 +15,8 @@
 enum { MOST_REQUESTS = 64 }; // of an instance, in one process
 enum { FEW_SIGNATURES = 4, STEADY_REPEATS = 32, STEADY_PART = 8 };
 
-// Only a compiled candidate tells how many there are. Until then few are compiled, so that the first are soon
-// ready, unless the program is waiting for all. If those prove slow to compile, smaller plans may overtake
-// them.
+// Only a compiled candidate tells how many there are. Until then few are compiled, the best plan and a quick
+// one first, so that one is soon ready. The rest follow if those are slow, or the program is waiting for all.
 enum { FIRST_WAVE = 4, HURRIED_WAVE = 16 };
 
 // A candidate costs the start of its helper, and later its load and a trial.
@@ -30,6 +29,10 @@ static double compile_price(const Tuner *tuner, double seconds) {
 }
 
 static uint32_t first_bits(uint32_t count) { return count < MAX_REQUESTED ? (1U << count) - 1 : UINT32_MAX; }
+
+static uint32_t rank_bits(uint32_t rank) {
+    return 1U << candidate_number(rank, true) | 1U << candidate_number(rank, false);
+}
 
 static void job_take(Tuner *tuner, SizeClass *size_class, Request *request, Job *job) {
     if (request->count && job->candidate >= request->count) return;
@@ -66,7 +69,7 @@ static void request_collect(Tuner *tuner, SizeClass *size_class, Request *reques
     }
 }
 
-// Jobs are listed newest first, so the last that is still running has the lowest number.
+// Jobs are listed newest first, and this waits for the oldest.
 static void request_await(const Request *request) {
     Job *awaited = NULL;
     for (Job *job = request->jobs; job; job = job->next)
@@ -179,7 +182,8 @@ static uint32_t request_wanted(const Tuner *tuner, const SizeClass *size_class, 
     int running = __builtin_popcount(request->asked & ~request->ended);
     bool is_slow = running && (double)(system_nanoseconds() - request->asked_at) / 1e9 > usual_compile;
     bool has_room = is_slow ? running < cores - 1 : running < (cores + 1) / 2 && running < FIRST_WAVE;
-    return has_room ? wanted & first_bits(HURRIED_WAVE) : 0;
+    uint32_t foremost = wanted & (rank_bits(0) | rank_bits(QUICK_RANK));
+    return !has_room ? 0 : foremost ? foremost : wanted & first_bits(HURRIED_WAVE);
 }
 
 static Offer compile_offer(const Tuner *tuner, const SizeClass *size_class, const Field *field) {

@@ -1,6 +1,8 @@
 // The GPU target: kernels with CUDA's ABI, in the terms that libNVVM understands.
 #include "codegen/gpu/gpu.h"
 
+#include "ir/analysis/slices.h"
+
 #include <string.h>
 
 void gpu_require(Codegen *codegen, const char *what, uint32_t arch) {
@@ -86,21 +88,16 @@ static LLVMValueRef gpu_shared_base(Codegen *codegen, uint32_t alignment) {
 }
 
 // Whether unrolling may turn a count into a constant. libNVVM should then see the shift, not inline PTX.
-static bool count_may_fold(const IrValue *count, unsigned depth) {
-    if (ir_is_constant(count) || count->op == IR_PHI) return true;
-    if (!depth || !ir_is(count, OP_INTEGER)) return false;
-    ir_each_operand (operand, count)
-        if (!count_may_fold(*operand, depth - 1)) return false;
-    return true;
+static bool count_may_fold(const IrValue *count) {
+    enum { FOLD_DEPTH = 4 };
+    return slice_ends_in(count, IR_PHI, FOLD_DEPTH);
 }
 
 // PTX clamps a shift's count, which it takes as 32 bits.
 static LLVMValueRef shift_lower(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
-    enum { FOLD_DEPTH = 4 };
     const IrValue *count = value->operands[1];
     bool is_widened = ir_is_extension(count);
-    if (ir_type_bits(value->type) < 32 || (value->type == IR_I64 && !is_widened) ||
-        count_may_fold(count, FOLD_DEPTH))
+    if (ir_type_bits(value->type) < 32 || (value->type == IR_I64 && !is_widened) || count_may_fold(count))
         return NULL;
     const char *instruction = value->op == IR_SHL ? "shl.b" : value->op == IR_LSHR ? "shr.u" : "shr.s";
     const char *text =

@@ -19,3 +19,11 @@ bool *indices_mark(Arena *scratch, const IrFunction *function) {
             slice_mark(scratch, marks, value);
     return marks;
 }
+
+bool slice_ends_in(const IrValue *value, IrOp source, unsigned depth) {
+    if (ir_is_constant(value) || value->op == source) return true;
+    if (!depth || !ir_is(value, OP_INTEGER)) return false;
+    ir_each_operand (operand, value)
+        if (!slice_ends_in(*operand, source, depth - 1)) return false;
+    return true;
+}

@@ -182,8 +182,9 @@ static uint32_t request_wanted(const Tuner *tuner, const SizeClass *size_class, 
     int running = __builtin_popcount(request->asked & ~request->ended);
     bool is_slow = running && (double)(system_nanoseconds() - request->asked_at) / 1e9 > usual_compile;
     bool has_room = is_slow ? running < cores - 1 : running < (cores + 1) / 2 && running < FIRST_WAVE;
+    if (!has_room) return 0;
     uint32_t foremost = wanted & (rank_bits(0) | rank_bits(QUICK_RANK));
-    return !has_room ? 0 : foremost ? foremost : wanted & first_bits(HURRIED_WAVE);
+    return foremost ? foremost : wanted & first_bits(HURRIED_WAVE);
 }
 
 static Offer compile_offer(const Tuner *tuner, const SizeClass *size_class, const Field *field) {

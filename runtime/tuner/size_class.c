@@ -77,7 +77,7 @@ static bool request_is_outdone(const Request *request, const ImageFacts *wider) 
     return request->jobs && !request->count && !request->was_cut_short && facts_cover(wider, &request->facts);
 }
 
-// All are killed before any is waited for.
+// A request's helpers are all killed before any is waited for.
 void class_withdraw(SizeClass *size_class, const ImageFacts *wider) {
     for (Request *own = size_class->requests; own < size_class->requests + MAX_REQUESTS; own++) {
         if (!request_is_outdone(own, wider)) continue;

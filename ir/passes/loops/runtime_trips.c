@@ -48,8 +48,7 @@ static Interval form_example(const TripFinder *finder, const Linear *form) {
 }
 
 // A form that starts at `first` and falls by `stride` is not negative for `(first + stride) / stride` trips.
-// Sets
-// `*own` to that dividend in a single thread, and the trips' reach to its least in any.
+// Sets `*own` to that dividend in a single thread, and the trips' reach to its least in any.
 static bool trips_measure(const TripFinder *finder, const Linear *form, const Fact *context,
                           RuntimeTrips *trips, Linear *own) {
     const Ranges *ranges = finder->ranges;

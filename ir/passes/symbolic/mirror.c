@@ -1,6 +1,7 @@
 // Mirrors integer values as nodes of the domain. What has no node of its own, such as a load, stands for its
 // interval in the range analysis.
 #include "image/rules.h"
+#include "ir/analysis/slices.h"
 #include "ir/passes/symbolic/domain.h"
 
 enum { DEPTH_LIMIT = 48, PARAMETER_DEPTH = 6 };
@@ -133,12 +134,6 @@ uint32_t mirror_form(Mirror *mirror, const Linear *form, const IrBlock *block) {
     return sum;
 }
 
-static bool parameters_suffice(const IrValue *value, int depth) {
-    if (ir_is_constant(value) || value->op == IR_PARAMETER) return true;
-    if (!depth || !ir_is(value, OP_INTEGER)) return false;
-    ir_each_operand (operand, value)
-        if (!parameters_suffice(*operand, depth - 1)) return false;
-    return true;
+bool is_function_of_parameters(const IrValue *value) {
+    return slice_ends_in(value, IR_PARAMETER, PARAMETER_DEPTH);
 }
-
-bool is_function_of_parameters(const IrValue *value) { return parameters_suffice(value, PARAMETER_DEPTH); }

@@ -15,7 +15,8 @@ typedef struct Scenario {
     int launches;
     double most_seconds; // if not zero, fewer launches are made where they would take longer
     bool waits, changes;
-    bool computes; // on the host, for as long as the launches take
+    bool is_shared; // with other CUDA code, so that no launch can be deferred
+    bool computes;  // on the host, for as long as the launches take
 } Scenario;
 
 // The launches of `host` fit in the driver's queue, so without tuning the host's work hides them.
@@ -27,6 +28,7 @@ static const Scenario scenarios[] = {
     {"waiting", 10000, 0.5, .waits = true},
     {"changing", 10000, 0.5, .changes = true},
     {"host", 500, 0.5, .computes = true},
+    {"shared", 500, 0.5, .is_shared = true, .computes = true},
 };
 
 // Forgets what earlier runs learned and built, but for the general variant.
@@ -87,6 +89,7 @@ static void cell_print(Program *program, const Scenario *scenario, const Contend
     program->launches = scenario->launches;
     if (scenario->most_seconds > 0)
         program->launches = (int)fmin(program->launches, ceil(scenario->most_seconds / each));
+    program->is_alone = !scenario->is_shared;
     program->waits = scenario->waits;
     program->host_seconds = scenario->computes ? each * program->launches : 0;
     bool is_too_long = each * program->launches > longest_run;

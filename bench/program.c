@@ -1,6 +1,8 @@
 // A smaller size takes the start of each tensor's memory, packed, as a program that reuses its buffers does.
 #include "bench/program.h"
 
+#include "bench/driver.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -73,19 +75,31 @@ static kcc_tensor *tensor_view(const kcc_tensor *flat, kcc_shape shape) {
     return view;
 }
 
+static kcc_tensor *tensor_clone(const kcc_tensor *tensor) {
+    kcc_tensor *clone;
+    CHECK(kcc_tensor_create(kcc_tensor_device(tensor), kcc_tensor_type(tensor), kcc_tensor_shape(tensor),
+                            &clone));
+    CHECK(kcc_tensor_copy(clone, tensor));
+    CHECK(kcc_sync(kcc_tensor_device(tensor)));
+    return clone;
+}
+
 Run run_prepare(const Program *program, Contender contender) {
     int used = program_sizes_used(program);
-    Run run = {program, contender, used, calloc(used, sizeof *run.views), calloc(used, sizeof *run.calls)};
+    Run run = {program, contender, used, .views = calloc(used, sizeof *run.views),
+               .calls = calloc(used, sizeof *run.calls)};
     if (!run.views || !run.calls) err(1, "calloc");
     Tensors flat = {0};
     for (int i = 0; i < MAX_OPERANDS; i++) {
         const kcc_tensor *whole = program->workload.tuned.of[i];
         if (whole) flat.of[i] = tensor_flatten(contender.device, whole, kcc_tensor_type(whole));
+        if (whole && program->is_alone) run.copies.of[i] = tensor_clone(flat.of[i]);
     }
+    const Tensors *memory = program->is_alone ? &run.copies : &flat;
     for (int size = 0; size < used; size++) {
         Problem problem = program->plain->pose(program->sizes[size]);
         for (int i = 0; i < MAX_OPERANDS; i++)
-            if (flat.of[i]) run.views[size].of[i] = tensor_view(flat.of[i], problem.operands[i].shape);
+            if (flat.of[i]) run.views[size].of[i] = tensor_view(memory->of[i], problem.operands[i].shape);
         call_prepare(&run.calls[size], &problem, &run.views[size], contender.dialect);
     }
     tensors_free(&flat);
@@ -93,6 +107,14 @@ Run run_prepare(const Program *program, Contender contender) {
 }
 
 void run_free(Run *run) {
+    for (int i = 0; i < MAX_OPERANDS; i++) {
+        if (!run->copies.of[i]) continue;
+        KCC_SCOPED(tensor)
+        flat = tensor_flatten(run->contender.device, run->program->workload.tuned.of[i],
+                              kcc_tensor_type(run->copies.of[i]));
+        CHECK(kcc_tensor_copy(flat, run->copies.of[i]));
+    }
+    tensors_free(&run->copies);
     for (int size = 0; size < run->size_count; size++) tensors_free(&run->views[size]);
     free(run->views);
     free(run->calls);
@@ -115,6 +137,12 @@ static void host_compute(double seconds) {
 }
 
 double run_time(const Run *run) {
+    bool hides_context = run->program->is_alone && kcc_device_describe(run->contender.device)->is_gpu;
+    CUcontext context = NULL;
+    if (hides_context) {
+        DRIVER(cuCtxGetCurrent, &context);
+        DRIVER(cuCtxSetCurrent, NULL);
+    }
     double start = bench_seconds();
     for (int i = 0; i < run->program->launches; i++) {
         run_launch(run, i);
@@ -122,5 +150,7 @@ double run_time(const Run *run) {
     }
     if (run->program->host_seconds > 0) host_compute(run->program->host_seconds);
     CHECK(kcc_sync(run->contender.device));
-    return bench_seconds() - start;
+    double seconds = bench_seconds() - start;
+    if (hides_context) DRIVER(cuCtxSetCurrent, context);
+    return seconds;
 }

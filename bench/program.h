@@ -8,7 +8,8 @@ typedef struct Program {
     Workload workload; // the memory, which is enough for every size
     int64_t *sizes;    // of the launches, taken in turn
     int size_count, launches;
-    bool waits;          // after every launch, not only after the last
+    bool waits;    // after every launch, not only after the last
+    bool is_alone; // kcc is its only CUDA code: its tensors are its device's own, and no context is current
     double host_seconds; // of computing between the last launch and the final wait
 } Program;
 
@@ -28,6 +29,7 @@ typedef struct Run {
     const Program *program;
     Contender contender;
     int size_count;
+    Tensors copies; // of the workload, for a program that is alone
     Tensors *views; // one for each size, as are the calls
     Call *calls;
 } Run;

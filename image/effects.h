@@ -24,8 +24,9 @@ typedef enum ImageObstacle {
 } ImageObstacle;
 
 typedef struct ImageEffects {
-    bool is_known;     // not in manifest 2, nor before the passes have finished
-    bool is_unordered; // it uses the result of an atomic, so it may place its outputs in any order
+    bool is_known;       // not in manifest 2, nor before the passes have finished
+    bool is_unordered;   // it uses the result of an atomic, so it may place its outputs in any order
+    bool reads_anywhere; // through a pointer that cannot be traced to a parameter
     ImageObstacle obstacle;
     Vec(uint8_t) accesses; // for each parameter
 } ImageEffects;

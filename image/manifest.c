@@ -147,6 +147,7 @@ static void code_effects(Codec *codec, ImageEffects *effects) {
     code_label(codec, "effects");
     CODE(codec, effects->is_known, 1);
     CODE(codec, effects->is_unordered, 1);
+    CODE(codec, effects->reads_anywhere, 1);
     CODE(codec, effects->obstacle, IMAGE_OBSTACLE_COUNT - 1);
     CODE_EACH(codec, access, &effects->accesses) CODE(codec, *access, IMAGE_ALL_ACCESSES);
 }

@@ -16,6 +16,8 @@ static struct {
     _Atomic(int64_t) grace_end; // zero until the users have left
 } ending;
 
+static _Thread_local int depth; // of this thread's entries
+
 // The wait is bounded, since a library that meets a fatal error exits from within.
 static void others_end(void *context) {
     (void)context;
@@ -45,6 +47,7 @@ void exit_guard_watch(void) { on_exit(all_end, NULL); }
 static bool other_is_exiting(void) { return ending.exiter && ending.exiter != gettid(); }
 
 bool exit_guard_enter(void) {
+    if (depth++) return true;
     ending.process = getpid();
     ending.users++;
     if (!ending.is_closed && !other_is_exiting()) return true;
@@ -52,10 +55,12 @@ bool exit_guard_enter(void) {
     return false;
 }
 
-void exit_guard_leave(void) { ending.users--; }
+void exit_guard_leave(void) {
+    if (--depth == 0) ending.users--;
+}
 
 // This too is bounded, since an exit handler may be waiting for the thread.
 void exit_guard_yield(void) {
-    while (other_is_exiting() && (!ending.grace_end || system_nanoseconds() < ending.grace_end))
+    while (!depth && other_is_exiting() && (!ending.grace_end || system_nanoseconds() < ending.grace_end))
         usleep(NAP_MICROSECONDS);
 }

@@ -15,7 +15,7 @@
 // Exit handlers run in reverse, so this comes before the destructors of all that exists by now.
 void exit_guard_watch(void);
 
-// Returns false if the process is exiting. If not, exit_guard_leave must follow.
+// Returns false if the process is exiting. If not, exit_guard_leave must follow. Entries nest.
 bool exit_guard_enter(void);
 void exit_guard_leave(void);
 

@@ -114,6 +114,7 @@ static void function_summarize(Analysis *analysis, const IrFunction *function) {
 static ImageEffects kernel_effects(const IrFunction *kernel, const Summary *summary) {
     ImageEffects effects = {.is_known = true,
                             .is_unordered = summary->elsewhere & MARK_ORDER_SEEN,
+                            .reads_anywhere = summary->elsewhere & IMAGE_READS,
                             .obstacle = summary->obstacle};
     unsigned shared = summary->elsewhere | (kernel->module->fast_math ? IMAGE_INEXACT : 0) |
                       (summary->obstacle ? IMAGE_READS | IMAGE_WRITES : 0);

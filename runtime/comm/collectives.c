@@ -50,6 +50,7 @@ static kcc_status operation_run(void *stream, const void *data) {
 static kcc_status operation_queue(Operation operation, const kcc_tensor *to, const kcc_tensor *from,
                                   kcc_stream *stream) {
     kcc_comm *comm = operation.comm;
+    TRY(device_enter(comm->object.device));
     TRY(stream_resolve(comm->object.device, &stream));
     Resource resources[4] = {{&comm->communicator.uses, &comm->object, ACCESS_JOINS},
                              open_ended_resource(comm->object.device)};
@@ -91,7 +92,7 @@ kcc_status kcc_comm_join(kcc_device *device, const kcc_comm_id *id, int rank, in
     REQUIRE_RESULT(comm);
     REQUIRE(device);
     REQUIRE(id);
-    TRY(device_check(device));
+    TRY(device_enter(device));
     TRY(rank_check(rank, ranks));
     if (!device->info.is_gpu)
         return fail(KCC_ERROR_UNAVAILABLE, "NCCL needs a GPU, and %s is none", device->info.id);

@@ -210,7 +210,7 @@ static kcc_status queue_check_kernel(const kcc_queue *queue) {
 
 static kcc_status queue_move(kcc_queue *queue, bool pushes, void *message, size_t size, int64_t timeout) {
     kcc_device *device = queue->object.device;
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if (!queue->has_host) return fail(KCC_ERROR_ARGUMENT, "both ends of this queue are kernels");
     if (size != queue->message_size)
         return fail(KCC_ERROR_ARGUMENT, "the message has %zu bytes, but the queue's have %zu", size,
@@ -252,7 +252,7 @@ kcc_status kcc_queue_pop(kcc_queue *queue, void *message, size_t size, int64_t t
 kcc_status kcc_queue_stop(kcc_queue *queue) {
     REQUIRE(queue);
     kcc_device *device = queue->object.device;
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if (queue->has_host) __atomic_store_n(&queue->ring->stopped, 1, __ATOMIC_RELEASE);
     return device_poke(device, queue->handle->data + offsetof(kcc_ring_handle, stopped), &(uint64_t){1},
                        sizeof(uint64_t));

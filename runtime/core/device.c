@@ -48,6 +48,7 @@ static kcc_status device_choose(const char *id, const Backend **backend, int *in
 // Also unwinds a start that failed part way.
 static void device_finish(void *object) {
     kcc_device *device = object;
+    backlog_stop(&device->backlog);
     tuning_stop(device);
     replayer_stop(device);
     if (device->native) {
@@ -69,6 +70,7 @@ static kcc_status device_start(kcc_device *device) {
     device->generation = system_generation();
     device->logs_launches = log_is_on();
     device->open_ended.device = device;
+    backlog_start(&device->backlog);
     TRY(tuning_start(device));
     TRY(replayer_start(device));
     TRY(device->backend->open(device, device->index));
@@ -119,7 +121,7 @@ static kcc_status visit_deliver(kcc_stream *stream, void *delivery) {
 }
 
 static kcc_status device_sync(kcc_device *device, bool is_closing) {
-    TRY(device_check(device));
+    TRY(device_enter(device));
     TRY(stream_refuse_recording(&device->stream, "wait"));
     Delivery delivery = delivery_begin(device);
     delivery.only_unreported = is_closing;
@@ -134,6 +136,7 @@ static kcc_status device_sync(kcc_device *device, bool is_closing) {
 kcc_status kcc_device_close(kcc_device *device) {
     if (!device) return KCC_OK;
     if (device->generation != system_generation()) return device_refuse(device);
+    backlog_close(&device->backlog);
     for (Object *queue = device->handles[HANDLE_QUEUE]; queue; queue = queue->next)
         (void)kcc_queue_stop((kcc_queue *)queue);
     (void)device_each_stream(device, visit_abandon, NULL);
@@ -160,11 +163,21 @@ kcc_status device_refuse(const kcc_device *device) {
                 device->info.id);
 }
 
+kcc_status device_enter(kcc_device *device) {
+    if (!backlog_is_joined(&device->backlog) && device->generation == system_generation())
+        TRY(backlog_collect(&device->backlog, BACKLOG_ALL));
+    return device_check(device);
+}
+
+void device_catch_up(kcc_device *device) {
+    if (device->generation == system_generation()) backlog_await(&device->backlog, BACKLOG_ALL);
+}
+
 const kcc_device_info *kcc_device_describe(const kcc_device *device) { return device ? &device->info : NULL; }
 
 kcc_status kcc_device_memory(kcc_device *device, size_t *free_bytes, size_t *total_bytes) {
     REQUIRE(device);
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if (total_bytes) *total_bytes = device->info.memory_bytes;
     return free_bytes ? device->backend->memory_left(device, free_bytes) : KCC_OK;
 }
@@ -200,10 +213,12 @@ static kcc_status device_add_peer(kcc_device *owner, kcc_device *peer) {
 kcc_status kcc_device_enable_peer(kcc_device *device, kcc_device *peer) {
     REQUIRE(device);
     REQUIRE(peer);
-    TRY(device_check(device));
-    TRY(device_check(peer));
+    TRY(device_enter(device));
+    TRY(device_enter(peer));
     if (device->backend != peer->backend)
         return fail(KCC_ERROR_UNAVAILABLE, "%s has no peer path to %s", device->info.id, peer->info.id);
+    backlog_close(&device->backlog); // a launch joins only its own device's
+    backlog_close(&peer->backlog);
     pthread_mutex_lock(&peer->lock);
     kcc_status status = device_add_peer(peer, device);
     pthread_mutex_unlock(&peer->lock);

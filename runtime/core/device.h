@@ -2,7 +2,7 @@
 // stream/, fault/ and devices/ meet.
 #pragma once
 
-#include "runtime/core/error.h"
+#include "runtime/core/backlog.h"
 #include "runtime/devices/backend.h"
 #include "runtime/stream/capture.h"
 #include "runtime/stream/stream.h"
@@ -27,6 +27,7 @@ struct kcc_device {
     atomic_bool is_lost;
     bool logs_launches;
     bool is_instrumented; // the check device
+    Backlog backlog;
 
     kcc_stream stream;  // the default one
     kcc_stream service; // for the runtime's own small copies, which must not wait behind kernels
@@ -57,6 +58,12 @@ kcc_status device_refuse(const kcc_device *device);
 static inline kcc_status device_check(const kcc_device *device) {
     return device->generation == system_generation() && !device->is_lost ? KCC_OK : device_refuse(device);
 }
+
+// Joins the backlog, and checks the device. Any call that earlier launches could matter to begins with this.
+kcc_status device_enter(kcc_device *device);
+
+// Only joins, for a call that cannot fail.
+void device_catch_up(kcc_device *device);
 
 static inline Resource open_ended_resource(kcc_device *device) {
     return (Resource){&device->open_ended, .owner = &device->object};

@@ -9,7 +9,7 @@ static inline void exit_guard_release(const bool *has_entered) {
     exit_guard_yield();
 }
 
-// Holds off the process's exit until the scope ends, or fails if that has begun. Holds do not nest.
+// Holds off the process's exit until the scope ends, or fails if that has begun.
 #define EXIT_GUARD_HOLD()                                                                                    \
     __attribute__((cleanup(exit_guard_release))) const bool has_entered_ = exit_guard_enter();               \
     if (!has_entered_) return fail(KCC_ERROR_UNAVAILABLE, EXITING_MESSAGE)

@@ -94,6 +94,7 @@ void handles_sweep(kcc_device *device) {
 void handle_free_now(void *handle) {
     if (!handle_is_live(handle)) return;
     Object *object = handle;
+    device_catch_up(object->device);
     pthread_mutex_lock(&object->device->lock);
     handle_withdraw(object);
     handle_end(object);
@@ -117,6 +118,7 @@ void object_discard(Object *object) { object_end(object, device_is_captured(obje
 void handle_free(void *handle) {
     if (!handle_is_live(handle)) return;
     Object *object = handle;
+    device_catch_up(object->device);
     bool is_captured = device_is_captured(object->device); // while a stream is still on its list
     handle_withdraw(object);
     object_end(object, is_captured);

@@ -16,6 +16,8 @@ typedef struct Backend {
     kcc_status (*open)(kcc_device *device, int index);
     void (*close)(kcc_device *device);
     kcc_status (*enable_peer)(kcc_device *device, kcc_device *peer);
+    // Whether this thread has other code on the device too; NULL where there can be none.
+    bool (*is_shared)(kcc_device *device);
 
     kcc_status (*memory_left)(kcc_device *device, size_t *bytes);
     kcc_status (*memory_trim)(kcc_device *device);

@@ -6,11 +6,18 @@
 
 typedef bool FaultFilter(const Delivery *delivery, const Fault *fault);
 
+static _Thread_local uint32_t own_thread;
+
 uint32_t thread_identify(void) {
     static atomic_uint count;
-    static _Thread_local uint32_t own;
-    if (!own) own = ++count;
-    return own;
+    if (!own_thread) own_thread = ++count;
+    return own_thread;
+}
+
+uint32_t thread_exchange_identity(uint32_t thread) {
+    uint32_t former = own_thread;
+    own_thread = thread;
+    return former;
 }
 
 static bool fault_is_received(const Fault *fault) { return fault_find_recipient(fault, thread_identify()); }

@@ -37,6 +37,9 @@ typedef struct Fault {
 // A number that no other thread has had.
 uint32_t thread_identify(void);
 
+// For a thread that works on another's behalf. Returns its former number.
+uint32_t thread_exchange_identity(uint32_t thread);
+
 // NULL unless the thread has received the fault.
 Recipient *fault_find_recipient(const Fault *fault, uint32_t thread);
 

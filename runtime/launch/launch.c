@@ -60,6 +60,7 @@ static kcc_status launch_choose_code(Launch *launch, kcc_kernel *kernel, const k
 static kcc_status launch_prepare(Launch *launch, kcc_kernel *kernel, const kcc_config *config,
                                  const kcc_argument *arguments, size_t count) {
     launch->stream = config->stream;
+    TRY(device_check(kernel->module->object.device));
     TRY(stream_resolve(kernel->module->object.device, &launch->stream));
     TRY(launch_start(launch, kernel, arguments, count));
     TRY(launch_bind(launch, false));
@@ -117,13 +118,27 @@ kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch) {
                                    : stream_enqueue(launch->stream, &work);
 }
 
+// A launch goes to the backlog if others are there before it, or if the tuner would keep it waiting.
+static kcc_status launch_queue(Launch *launch, kcc_kernel *kernel) {
+    kcc_device *device = launch->stream->object.device;
+    if (!backlog_is_joined(&device->backlog)) {
+        if (backlog_is_ahead(&device->backlog) && launch_may_defer(launch) && launch_defer(launch, kernel))
+            return KCC_OK;
+        TRY(device_enter(device));
+    }
+    Hold hold = {launch->stream, .launch = launch};
+    TRY(tuner_launch(kernel, launch, &hold));
+    if (!hold.is_cut || launch_defer(launch, kernel)) return KCC_OK;
+    return tuner_launch(kernel, launch, &(Hold){launch->stream, .launch = NULL});
+}
+
 static kcc_status launch_run(Launch *launch, kcc_kernel *kernel) {
     if (kernel->latest != launch->instance) kernel->latest = launch->instance;
     if (!launch->dispatch.grid[0]) return KCC_OK;
     if (launch->dispatch.cooperative) TRY(launch_check_resident(launch));
     Unit *unit = launch->instance->unit;
     if (unit->uses.fault_log) launch->resources[launch->resource_count++] = unit_resource(unit);
-    return tuner_launch(kernel, launch);
+    return launch_queue(launch, kernel);
 }
 
 // Names the kernel in the message of a call that was wrong.

@@ -54,6 +54,14 @@ kcc_status launch_size_shared(Launch *launch);
 // among the resources.
 kcc_status launch_submit(const Launch *launch, const Dispatch *dispatch);
 
+// Makes a launch again from its general variant's dispatch and slots, with no stream, arguments or resources.
+void launch_restore(Launch *launch, Instance *instance, const Dispatch *general, size_t extra_shared,
+                    const void *slots);
+
+// Whether a launch may go to the backlog, and whether it has gone there.
+bool launch_may_defer(const Launch *launch);
+bool launch_defer(const Launch *launch, kcc_kernel *kernel);
+
 // An integer slot's value, sign-extended.
 static inline int64_t launch_slot(const Launch *launch, uint32_t slot) {
     return slot_read(&launch->image->slots.items[slot], launch->slots);

@@ -55,7 +55,7 @@ static LoadedBundle *loaded_publish(kcc_device *device, LoadedBundle *loaded) {
 }
 
 static kcc_status bundle_load(const kcc_bundle *bundle, kcc_device *device, LoadedBundle **loaded) {
-    TRY(device_check(device));
+    TRY(device_enter(device));
     Loading loading = {.bundle = bundle};
     kcc_status status = bundle_make_module(bundle, device, &loading.module, &loading.general);
     if (status == KCC_OK) status = error_guard(loading_list_kernels, &loading);

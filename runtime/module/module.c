@@ -147,7 +147,7 @@ static kcc_status request_set(void *context) {
 
 static kcc_status module_compile(kcc_device *device, Recipe recipe, kcc_module **module) {
     static const kcc_options defaults;
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if (!recipe.options) recipe.options = &defaults;
     if (recipe.options->name) recipe.path = recipe.options->name;
     recipe.module = module_create(device);
@@ -171,7 +171,7 @@ kcc_status kcc_module_load_image(kcc_device *device, const void *image, size_t s
     REQUIRE_RESULT(module);
     REQUIRE(device);
     REQUIRE(image);
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if (!device->info.is_gpu)
         return fail(KCC_ERROR_UNAVAILABLE, "PTX and cubins run only on a GPU: give %s the source",
                     device->info.id);

@@ -92,7 +92,7 @@ kcc_status kcc_module_variable(kcc_module *module, const char *name, kcc_tensor 
     REQUIRE_RESULT(tensor);
     REQUIRE(module);
     REQUIRE(name);
-    TRY(device_check(module->object.device));
+    TRY(device_enter(module->object.device));
     pthread_mutex_lock(&module->lock);
     Variable *variable = variable_find(module, name);
     pthread_mutex_unlock(&module->lock);

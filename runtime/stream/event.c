@@ -5,6 +5,8 @@
 #include "runtime/stream/graph.h"
 #include "runtime/tuner/tuner.h"
 
+#include <stdlib.h>
+
 // A point in a stream's work.
 typedef struct Place {
     kcc_stream *stream;
@@ -18,8 +20,9 @@ struct kcc_event {
     // Where it was last recorded: on a stream, in a graph, or nowhere yet. Retained, under the device's lock.
     Place place;
     kcc_graph *graph;
-    atomic_bool is_captured; // recorded on a captured stream, so it belongs to another library's graph
-    Lineage lineage;         // of the work before it, which a waiter inherits
+    atomic_bool is_captured;       // recorded on a captured stream, so it belongs to another library's graph
+    atomic_uint_fast64_t deferred; // the number of its latest record in the backlog
+    Lineage lineage;               // of the work before it, which a waiter inherits
 };
 
 static void event_move(kcc_event *event, Place place, kcc_graph *graph) {
@@ -57,7 +60,7 @@ kcc_status kcc_event_create(kcc_device *device, kcc_event **event) {
 void kcc_event_free(kcc_event *event) { handle_free(event); }
 
 // Builds the event's new lineage in `lineage`, and then swaps the two, so the caller frees the old one.
-static kcc_status event_record(kcc_event *event, kcc_stream *stream, Lineage *lineage) {
+static kcc_status event_submit(kcc_event *event, kcc_stream *stream, Lineage *lineage) {
     kcc_device *device = event->object.device;
     LaunchSpan outstanding = fault_log_outstanding(stream->fault_log);
     TRY(lineage_gather(lineage, device, &stream->lineage, device, stream->last_adder));
@@ -70,18 +73,47 @@ static kcc_status event_record(kcc_event *event, kcc_stream *stream, Lineage *li
     return KCC_OK;
 }
 
-kcc_status kcc_event_record(kcc_event *event, kcc_stream *stream) {
-    REQUIRE(event);
-    TRY(stream_resolve(event->object.device, &stream));
+static kcc_status event_record(kcc_event *event, kcc_stream *stream) {
+    TRY(device_enter(event->object.device));
     kcc_graph *graph = graph_being_recorded(stream);
     if (graph) {
         event_move(event, (Place){0}, graph);
         return KCC_OK;
     }
     Lineage lineage = {0};
-    kcc_status status = event_record(event, stream, &lineage);
+    kcc_status status = event_submit(event, stream, &lineage);
     lineage_clear(&lineage, event->object.device);
     return status;
+}
+
+typedef struct DeferredRecord {
+    Deferred deferred;
+    kcc_event *event;
+    kcc_stream *stream;
+} DeferredRecord;
+
+static kcc_status deferred_record_run(const Deferred *deferred) {
+    const DeferredRecord *record = (const DeferredRecord *)deferred;
+    return event_record(record->event, record->stream);
+}
+
+static bool event_defer(kcc_event *event, kcc_stream *stream) {
+    DeferredRecord *record = malloc(sizeof *record);
+    if (!record) return false;
+    *record = (DeferredRecord){{.run = deferred_record_run}, event, stream};
+    uint64_t number = backlog_add(&event->object.device->backlog, &record->deferred);
+    if (number) event->deferred = number;
+    return number;
+}
+
+kcc_status kcc_event_record(kcc_event *event, kcc_stream *stream) {
+    REQUIRE(event);
+    kcc_device *device = event->object.device;
+    TRY(device_check(device));
+    TRY(stream_resolve(device, &stream));
+    if (backlog_is_ahead(&device->backlog) && stream_may_defer(stream) && event_defer(event, stream))
+        return KCC_OK;
+    return event_record(event, stream);
 }
 
 static kcc_status event_refuse_graph(void) {
@@ -93,6 +125,7 @@ static kcc_status event_refuse_graph(void) {
 static kcc_status event_place(kcc_event *event, Place *place) {
     kcc_device *device = event->object.device;
     TRY(device_check(device));
+    TRY(backlog_collect(&device->backlog, event->deferred));
     pthread_mutex_lock(&device->lock);
     bool in_graph = event->graph || event->is_captured;
     *place = in_graph ? (Place){0} : event->place;
@@ -141,6 +174,9 @@ kcc_status kcc_event_sync(kcc_event *event) {
 kcc_status kcc_event_done(kcc_event *event, bool *done) {
     REQUIRE(event);
     REQUIRE(done);
+    TRY(device_check(event->object.device));
+    *done = false;
+    if (event->deferred > event->object.device->backlog.fed) return KCC_OK;
     return event_query(event, false, done, &(bool){0});
 }
 
@@ -176,8 +212,8 @@ kcc_status kcc_stream_wait(kcc_stream *stream, kcc_event *event) {
     REQUIRE(event);
     kcc_device *device = event->object.device;
     if (!stream) stream = &device->stream;
-    TRY(device_check(device));
-    TRY(device_check(stream->object.device));
+    TRY(device_enter(device));
+    TRY(device_enter(stream->object.device));
     pthread_mutex_lock(&device->lock);
     bool in_graph = event->graph != NULL, joined = in_graph && graph_join(event->graph, stream);
     pthread_mutex_unlock(&device->lock);

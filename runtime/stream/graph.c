@@ -148,7 +148,7 @@ static kcc_status graph_start(void *context) {
 kcc_status kcc_graph_begin(kcc_stream *stream) {
     REQUIRE(stream);
     kcc_device *device = stream->object.device;
-    TRY(device_check(device));
+    TRY(device_enter(device));
     kcc_graph *graph = object_create(device, sizeof *graph, graph_finish);
     if (!graph) return fail_memory();
     graph->object.waits_for_kernels = true;
@@ -195,7 +195,7 @@ static kcc_status graph_build(void *context) {
 kcc_status kcc_graph_end(kcc_stream *stream, kcc_graph **graph) {
     REQUIRE_RESULT(graph);
     REQUIRE(stream);
-    TRY(device_check(stream->object.device));
+    TRY(device_enter(stream->object.device));
     kcc_graph *recorded = graph_detach(stream);
     if (!recorded) return fail(KCC_ERROR_ARGUMENT, "kcc_graph_begin was not called on this stream");
     TRY(handle_finish(&recorded->object, HANDLE_PLAIN, error_guard(graph_build, recorded)));

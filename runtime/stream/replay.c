@@ -156,6 +156,7 @@ static kcc_status graph_check(const kcc_graph *graph) {
 
 kcc_status kcc_graph_launch(kcc_graph *graph, kcc_stream *stream) {
     REQUIRE(graph);
+    TRY(device_enter(graph->object.device));
     TRY(stream_resolve(graph->object.device, &stream));
     if (graph->replaying == REPLAY_FINAL) {
         Work work = graph_work(graph);

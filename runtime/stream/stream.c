@@ -18,12 +18,17 @@ void stream_stop(kcc_stream *stream) {
 }
 
 kcc_status stream_resolve(kcc_device *device, kcc_stream **stream) {
-    TRY(device_check(device));
     if (!*stream) *stream = &device->stream;
     const kcc_device *owner = (*stream)->object.device;
     if (owner == device) return KCC_OK;
     return fail(KCC_ERROR_ARGUMENT, "the stream belongs to another device (%s, not this %s)", owner->info.id,
                 device->info.id);
+}
+
+bool stream_may_defer(kcc_stream *stream) {
+    kcc_device *device = stream->object.device;
+    return backlog_is_open(&device->backlog) && !stream->is_exposed && !stream->recording &&
+           !(device->backend->is_shared && device->backend->is_shared(device));
 }
 
 kcc_status stream_refuse_recording(const kcc_stream *stream, const char *action) {
@@ -134,7 +139,7 @@ static kcc_status stream_publish(kcc_stream *stream, kcc_status status) {
 kcc_status kcc_stream_create(kcc_device *device, kcc_stream **stream) {
     REQUIRE_RESULT(stream);
     REQUIRE(device);
-    TRY(device_check(device));
+    TRY(device_enter(device));
     kcc_stream *created = object_create(device, sizeof *created, stream_finish);
     if (!created) return fail_memory();
     TRY(stream_publish(created, stream_start(created, device, false)));
@@ -145,7 +150,7 @@ kcc_status kcc_stream_create(kcc_device *device, kcc_stream **stream) {
 kcc_status kcc_stream_wrap(kcc_device *device, void *native, kcc_stream **stream) {
     REQUIRE_RESULT(stream);
     REQUIRE(device);
-    TRY(device_check(device));
+    TRY(device_enter(device));
     TRY(device->backend->stream_accept(device, native));
     kcc_stream *created = object_create(device, sizeof *created, stream_finish);
     if (!created) return fail_memory();
@@ -160,6 +165,7 @@ kcc_status kcc_stream_wrap(kcc_device *device, void *native, kcc_stream **stream
 
 void *kcc_stream_native(kcc_stream *stream) {
     if (!stream || !stream->object.device->info.is_gpu) return NULL;
+    device_catch_up(stream->object.device);
     stream->is_exposed = true;
     return stream->native;
 }
@@ -172,6 +178,7 @@ bool kcc_stream_is_recording(const kcc_stream *stream) {
 
 void kcc_stream_free(kcc_stream *stream) {
     if (!handle_is_live(stream) || stream->owner != &stream->object) return;
+    device_catch_up(stream->object.device);
     graph_abandon(stream);
     (void)stream_drain(stream);
     if (stream->attachments) {
@@ -188,7 +195,7 @@ kcc_status kcc_stream_sync(kcc_stream *stream) {
     if (!stream)
         return fail(KCC_ERROR_ARGUMENT,
                     "kcc_stream_sync: 'stream' is NULL; use kcc_device_stream or kcc_sync");
-    TRY(device_check(stream->object.device));
+    TRY(device_enter(stream->object.device));
     TRY(stream_refuse_recording(stream, "wait"));
     Delivery delivery = delivery_begin(stream->object.device);
     TRY(stream_drain(stream));

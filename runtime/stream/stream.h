@@ -93,8 +93,11 @@ void stream_stop(kcc_stream *stream);
 // Destroys its attachments, newest first.
 void stream_detach(kcc_stream *stream);
 
-// Checks the device, and turns NULL into its default stream.
+// Turns NULL into the device's default stream, and refuses another device's.
 kcc_status stream_resolve(kcc_device *device, kcc_stream **stream);
+
+// Whether this thread's work for the stream may go to the backlog.
+bool stream_may_defer(kcc_stream *stream);
 
 // Fails if the stream is recording a graph, in which `action` is not possible.
 kcc_status stream_refuse_recording(const kcc_stream *stream, const char *action);

@@ -7,13 +7,14 @@
 
 void *kcc_tensor_data(const kcc_tensor *tensor) {
     if (!tensor) return NULL;
+    device_catch_up(tensor->object.device);
     tensor->storage->uses->is_exposed = true;
     return tensor->data;
 }
 
 static kcc_status tensor_wrap(kcc_device *device, kcc_tensor *layout, void (*give_back)(void *), void *lender,
                               kcc_tensor **tensor) {
-    TRY(device_check(device));
+    TRY(device_enter(device));
     bool is_empty = layout->bytes == 0;
     if (!is_empty && !layout->data) return fail(KCC_ERROR_ARGUMENT, "the tensor's data is NULL");
     if (!is_empty && (uintptr_t)layout->data % type_alignment(layout->type))
@@ -69,7 +70,8 @@ kcc_status kcc_stream_call(kcc_stream *stream, kcc_stream_function *function, vo
     REQUIRE(stream);
     REQUIRE(function);
     if (count) REQUIRE(tensors);
-    TRY(device_check(stream->object.device));
+    TRY(device_enter(stream->object.device));
+    backlog_close(&stream->object.device->backlog); // on cpu a join from `function` would wait for itself
     Resource *resources = count < SIZE_MAX / sizeof *resources ? calloc(count + 1, sizeof *resources) : NULL;
     if (!resources) return fail_memory();
     kcc_status status = call_queue(stream, (Call){function, context}, tensors, count, resources);
@@ -154,7 +156,7 @@ static DLDevice dlpack_device(const kcc_tensor *tensor) {
 kcc_status kcc_tensor_to_dlpack(const kcc_tensor *tensor, DLManagedTensor **managed) {
     REQUIRE_RESULT(managed);
     REQUIRE(tensor);
-    TRY(device_check(tensor->object.device));
+    TRY(device_enter(tensor->object.device));
     if (!kcc_type_is_scalar(tensor->type))
         return fail(KCC_ERROR_ARGUMENT, "DLPack has no type for %s", kcc_type_name(tensor->type));
     TRY(uses_refuse_recorded(tensor->storage->uses, false));

@@ -88,7 +88,7 @@ static kcc_status storage_allocate(Storage *storage, kcc_tensor *layout, bool ze
 
 kcc_status tensor_allocate(kcc_device *device, kcc_memory memory, kcc_type type, kcc_shape shape, bool zeroed,
                            kcc_tensor **tensor) {
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if ((unsigned)memory > KCC_MEMORY_UNIFIED)
         return fail(KCC_ERROR_ARGUMENT, "%d is no kind of memory", memory);
     kcc_tensor layout;

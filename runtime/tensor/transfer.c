@@ -35,6 +35,7 @@ static void transfer_trim_lineage(const Transfer *transfer) {
 kcc_status transfer_begin(Transfer *transfer, const kcc_tensor *to, const kcc_tensor *from) {
     const kcc_tensor *tensors[] = {to, from};
     kcc_device *device = transfer->stream ? transfer->stream->object.device : (to ? to : from)->object.device;
+    TRY(device_enter(device));
     TRY(stream_resolve(device, &transfer->stream));
     if (transfer->is_ordered)
         TRY(stream_refuse_recording(transfer->stream, "use a tensor call that is not _async"));
@@ -192,9 +193,9 @@ static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_ten
         return fail(KCC_ERROR_ARGUMENT, "cannot copy %s %s to %s %s", kcc_type_name(from->type),
                     SHAPE_TEXT(from->shape), kcc_type_name(to->type), SHAPE_TEXT(to->shape));
     kcc_device *target = to->object.device, *source = from->object.device;
-    TRY(device_check(target));
-    TRY(device_check(source));
-    if (transfer.stream) TRY(device_check(transfer.stream->object.device));
+    TRY(device_enter(target));
+    TRY(device_enter(source));
+    if (transfer.stream) TRY(device_enter(transfer.stream->object.device));
     TRY(tensor_check_writable(to));
     if (to->bytes == 0) return KCC_OK;
     if (!transfer.stream)

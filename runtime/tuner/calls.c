@@ -31,7 +31,7 @@ static void entry_advance(Tuner *tuner, Entry *entry, Urgency urgency) {
 }
 
 static kcc_status view_open(View *view, kcc_kernel *kernel, Urgency urgency) {
-    TRY(device_check(kernel->module->object.device));
+    TRY(device_enter(kernel->module->object.device));
     const Instance *instance = kernel->latest;
     if (!instance)
         return fail(KCC_ERROR_ARGUMENT, "'%s' has not been launched, so there is nothing to tune it for",
@@ -186,7 +186,7 @@ kcc_status kcc_tuning_code(kcc_kernel *kernel, kcc_code code, char **text) {
 
 kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate) {
     REQUIRE(kernel);
-    TRY(device_check(kernel->module->object.device));
+    TRY(device_enter(kernel->module->object.device));
     if (candidate < KCC_UNPINNED) return fail(KCC_ERROR_ARGUMENT, "there is no candidate %d", candidate);
     if (candidate >= 0 && kernel->module->object.device->is_instrumented)
         return fail(KCC_ERROR_UNAVAILABLE, "the check device runs kernels only as they are written");

@@ -61,7 +61,7 @@ void reach_find(Search *search, const Variant *variant) {
 // Makes the launch a trial of `next->challenger`, unless something stands in the way.
 static void trial_schedule(Search *search, Pairing pairing) {
     NextTrial *next = search->step->next;
-    kcc_stream *stream = search->step->stream;
+    kcc_stream *stream = search->step->hold->stream;
     if (next->reach.is_unknown) reach_find(search, next->challenger.variant);
     Tuning *tuning = search->tuner->device->tuning;
     if (next->reach.refusal) return;
@@ -86,7 +86,8 @@ static void trial_schedule(Search *search, Pairing pairing) {
 }
 
 static bool search_may_try(const Search *search) {
-    return search->step->launch && !search->size_class->trial.is_pending && !search->step->next->kind;
+    const Step *step = search->step;
+    return step->launch && !step->hold->is_cut && !search->size_class->trial.is_pending && !step->next->kind;
 }
 
 // Loading waits for all that is queued, which a program with work of its own cannot afford.

@@ -7,8 +7,8 @@ static const double choice_ratio = 0.5;     // for a record's choice, which is n
 
 bool device_may_load(const Search *search) {
     kcc_device *device = search->tuner->device;
-    kcc_stream *stream = search->step->stream;
-    return device_is_quiescent(device) && (!stream || pacer_drain(&device->tuning->pacer, stream));
+    Hold *hold = search->step->hold;
+    return device_is_quiescent(device) && (!hold || pacer_drain(&device->tuning->pacer, hold));
 }
 
 // Loads a variant that admits the launch. If that cannot be done now, the program's next wait is a chance.

@@ -1,9 +1,9 @@
 // Holding a thread costs nothing while the device has work, unless the program had work of its own to do
-// meanwhile. That shows later, when the device is found idle.
+// meanwhile. So after a short allowance its launches are deferred, and the backlog's feeder is held in its
+// place. Where they cannot be, a loss shows later, when the device is found idle.
 #include "runtime/tuner/pacer.h"
 
-#include "runtime/core/device.h"
-#include "runtime/tuner/tuner.h"
+#include "runtime/launch/launch.h"
 
 #include <sched.h>
 #include <time.h>
@@ -14,6 +14,7 @@ enum {
     EXPOSED_PATIENCE = 10000000, // the same, where others' work may be there, and may wait for the host
     RUNNING_PATIENCE = 2000000000,
     PROBE_PATIENCE = 100000, // an idle stream passes an event sooner
+    ALLOWANCE = 200000,      // of all the holds since the program last waited; a few times a thread's start
     SLACK = 1000000,
     NAP = 50000,
 };
@@ -49,27 +50,36 @@ static bool event_poll(kcc_device *device, void *event, int64_t deadline) {
     return true;
 }
 
+static bool hold_poll(Pacer *pacer, Hold *hold, void *event, int64_t patience) {
+    kcc_device *device = hold->stream->object.device;
+    int64_t begun = system_nanoseconds(), allowance = ALLOWANCE - pacer->held;
+    bool has_passed =
+        hold->launch && event_poll(device, event, begun + (allowance < patience ? allowance : patience));
+    hold->is_cut =
+        !has_passed && hold->launch && !tuning_is_immediate(device) && launch_may_defer(hold->launch);
+    if (!has_passed && !hold->is_cut) has_passed = event_poll(device, event, begun + patience);
+    if (!backlog_hides_waits(&device->backlog)) pacer->held += system_nanoseconds() - begun;
+    return has_passed;
+}
+
 // Pauses for so long that such losses add up to little.
 static void pacer_lose(Pacer *pacer, int64_t now, int64_t lost) {
     pacer->paused_until = now + PAUSE_FACTOR * lost;
     pacer->held = 0;
     pacer->timeouts = 0;
-    pacer->marked = 0;
+    pacer->outstanding = 0;
 }
 
 // A kernel that has started will end without the host, so it is worth a longer wait. `start` may be NULL.
-static bool pacer_hold(Pacer *pacer, kcc_stream *stream, void *start, void *stop, double seconds) {
-    kcc_device *device = stream->object.device;
-    int64_t begun = system_nanoseconds();
-    int64_t patience = stream->is_exposed || !device->info.is_gpu ? EXPOSED_PATIENCE : PATIENCE;
-    bool has_passed = event_poll(device, stop, begun + patience + nanoseconds(2 * seconds));
-    if (!has_passed && start && event_has_passed(device, start))
-        has_passed = event_poll(device, stop, begun + RUNNING_PATIENCE);
-    int64_t now = system_nanoseconds();
-    pacer->held += now - begun;
-    pacer->dry_at = now;
+static bool pacer_hold(Pacer *pacer, Hold *hold, void *start, void *stop, double seconds) {
+    kcc_device *device = hold->stream->object.device;
+    int64_t patience = hold->stream->is_exposed || !device->info.is_gpu ? EXPOSED_PATIENCE : PATIENCE;
+    bool has_passed = hold_poll(pacer, hold, stop, patience + nanoseconds(2 * seconds));
+    if (!has_passed && !hold->is_cut && start && event_has_passed(device, start))
+        has_passed = hold_poll(pacer, hold, stop, RUNNING_PATIENCE);
+    if (hold->is_cut) return false;
     pacer->timeouts = has_passed ? 0 : pacer->timeouts + 1;
-    if (pacer->timeouts == MOST_TIMEOUTS) pacer_lose(pacer, now, patience);
+    if (pacer->timeouts == MOST_TIMEOUTS) pacer_lose(pacer, system_nanoseconds(), patience);
     return has_passed;
 }
 
@@ -80,7 +90,7 @@ static bool pacer_enter(Pacer *pacer, kcc_stream *stream) {
     if (pthread_mutex_trylock(&pacer->lock) != 0) return false;
     if (pacer->stream != stream) {
         pacer->stream = stream;
-        pacer->marked = 0;
+        pacer->outstanding = 0;
         pacer->unmarked = 0;
         pacer->held = 0;
     }
@@ -89,10 +99,12 @@ static bool pacer_enter(Pacer *pacer, kcc_stream *stream) {
     return false;
 }
 
-void pacer_await(Pacer *pacer, kcc_stream *stream, void *start, void *stop, double seconds) {
-    if (!pacer_enter(pacer, stream)) return;
-    if (device_is_quiescent(stream->object.device)) (void)pacer_hold(pacer, stream, start, stop, seconds);
-    pacer->marked = 0; // the device may now run dry through no fault of the program's
+// Once that wait is over, the device may run dry through no fault of the program's.
+void pacer_await(Pacer *pacer, Hold *hold, void *start, void *stop, double seconds) {
+    if (hold->is_cut || !pacer_enter(pacer, hold->stream)) return;
+    if (device_is_quiescent(hold->stream->object.device)) (void)pacer_hold(pacer, hold, start, stop, seconds);
+    pacer->outstanding = 0;
+    pacer->dry_at = system_nanoseconds();
     pthread_mutex_unlock(&pacer->lock);
 }
 
@@ -102,51 +114,60 @@ static int64_t pacer_idle_loss(const Pacer *pacer, int64_t now) {
     return idle < pacer->held ? idle : pacer->held;
 }
 
-static void pacer_mark(Pacer *pacer, kcc_stream *stream) {
-    unsigned turn = pacer->marked % 2;
-    double ahead = pacer->works[0] + pacer->works[1];
-    unsigned behind = pacer->unmarked >= ample_work ? 1 : 2; // the awaited marker's distance
-    if (pacer->marked >= behind) {
-        if (!pacer_hold(pacer, stream, NULL, pacer->markers[(pacer->marked - behind) % 2], ahead)) return;
-        if (behind == 1) pacer->works[!turn] = 0;
-    }
-    if (!event_mark(stream, &pacer->markers[turn])) return;
-    pacer->works[turn] = pacer->unmarked;
-    pacer->unmarked = 0;
-    pacer->marked++;
+static double pacer_work(const Pacer *pacer) {
+    double work = pacer->unmarked;
+    for (int i = 0; i < pacer->outstanding; i++) work += pacer->works[i];
+    return work;
 }
 
 // A gap before the first launch of a kind is more likely a new phase of the program, after a wait that kcc
 // did not see.
-void pacer_follow(Pacer *pacer, kcc_stream *stream, double seconds, bool is_first) {
-    if (!pacer_enter(pacer, stream)) return;
-    kcc_device *device = stream->object.device;
+void pacer_admit(Pacer *pacer, Hold *hold, bool is_first) {
+    if (hold->is_cut || !pacer_enter(pacer, hold->stream)) return;
+    kcc_device *device = hold->stream->object.device;
     if (is_first) pacer->held = 0;
     int64_t now = system_nanoseconds(), lost = pacer_idle_loss(pacer, now);
-    if (lost > 0 && pacer->marked && event_has_passed(device, pacer->markers[(pacer->marked - 1) % 2])) {
+    int ahead = pacer->works[0] >= ample_work ? 1 : 2;
+    if (lost > 0 && pacer->outstanding && event_has_passed(device, pacer->markers[0]))
         pacer_lose(pacer, now, lost);
-    } else {
-        pacer->unmarked += seconds;
-        if (pacer->unmarked >= marker_gap && device_is_quiescent(device)) pacer_mark(pacer, stream);
-        pacer->dry_at =
-            system_nanoseconds() + nanoseconds(pacer->works[0] + pacer->works[1] + pacer->unmarked);
-    }
+    else if (pacer->outstanding > ahead && device_is_quiescent(device) &&
+             pacer_hold(pacer, hold, NULL, pacer->markers[ahead], pacer_work(pacer)))
+        pacer->outstanding = ahead;
     pthread_mutex_unlock(&pacer->lock);
 }
 
-bool pacer_drain(Pacer *pacer, kcc_stream *stream) {
-    kcc_device *device = stream->object.device;
-    if (!device->info.is_gpu) return true;
-    if (pthread_mutex_trylock(&pacer->lock) != 0) return false;
+static void pacer_mark(Pacer *pacer, kcc_stream *stream) {
+    if (!event_mark(stream, &pacer->markers[PACER_MARKERS - 1])) return;
+    void *newest = pacer->markers[PACER_MARKERS - 1];
+    for (int i = PACER_MARKERS - 1; i > 0; i--) {
+        pacer->markers[i] = pacer->markers[i - 1];
+        pacer->works[i] = pacer->works[i - 1];
+    }
+    pacer->markers[0] = newest;
+    pacer->works[0] = pacer->unmarked;
+    pacer->unmarked = 0;
+    pacer->outstanding += pacer->outstanding < PACER_MARKERS;
+}
+
+void pacer_follow(Pacer *pacer, kcc_stream *stream, double seconds) {
+    if (!pacer_enter(pacer, stream)) return;
+    pacer->unmarked += seconds;
+    if (pacer->unmarked >= marker_gap && device_is_quiescent(stream->object.device))
+        pacer_mark(pacer, stream);
+    pacer->dry_at = system_nanoseconds() + nanoseconds(pacer_work(pacer));
+    pthread_mutex_unlock(&pacer->lock);
+}
+
+bool pacer_drain(Pacer *pacer, Hold *hold) {
+    if (!hold->stream->object.device->info.is_gpu) return true;
+    if (hold->is_cut || pthread_mutex_trylock(&pacer->lock) != 0) return false;
     bool is_paused = pacer_is_paused(pacer);
     int64_t begun = system_nanoseconds();
-    bool is_drained =
-        event_mark(stream, &pacer->probe) &&
-        event_poll(device, pacer->probe, begun + (is_paused ? PROBE_PATIENCE : RUNNING_PATIENCE));
+    bool is_drained = event_mark(hold->stream, &pacer->probe) &&
+                      hold_poll(pacer, hold, pacer->probe, is_paused ? PROBE_PATIENCE : RUNNING_PATIENCE);
     pacer->dry_at = system_nanoseconds();
-    pacer->held += pacer->dry_at - begun;
-    pacer->marked = 0;
-    if (!is_drained && !is_paused) pacer_lose(pacer, pacer->dry_at, pacer->dry_at - begun);
+    pacer->outstanding = 0;
+    if (!is_drained && !is_paused && !hold->is_cut) pacer_lose(pacer, pacer->dry_at, pacer->dry_at - begun);
     pthread_mutex_unlock(&pacer->lock);
     return is_drained;
 }
@@ -162,7 +183,7 @@ double pacer_audit(Pacer *pacer, kcc_stream *stream) {
         else
             lost = 0;
         pacer->held = 0;
-        pacer->marked = 0;
+        pacer->outstanding = 0;
         pacer->unmarked = 0;
     }
     pthread_mutex_unlock(&pacer->lock);
@@ -170,7 +191,7 @@ double pacer_audit(Pacer *pacer, kcc_stream *stream) {
 }
 
 void pacer_free(Pacer *pacer, kcc_device *device) {
-    void *events[] = {pacer->markers[0], pacer->markers[1], pacer->probe};
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        if (events[i]) device->backend->event_destroy(device, events[i]);
+    for (int i = 0; i < PACER_MARKERS; i++)
+        if (pacer->markers[i]) device->backend->event_destroy(device, pacer->markers[i]);
+    if (pacer->probe) device->backend->event_destroy(device, pacer->probe);
 }

@@ -44,7 +44,7 @@ void tuning_stop(kcc_device *device) {
 
 kcc_status kcc_device_tune(kcc_device *device, kcc_tune_mode mode) {
     REQUIRE(device);
-    TRY(device_check(device));
+    TRY(device_enter(device));
     if ((unsigned)mode > KCC_TUNE_OFF) return fail(KCC_ERROR_ARGUMENT, "there is no tuning mode %d", mode);
     device->tuning->mode = mode;
     return KCC_OK;

@@ -14,8 +14,8 @@ typedef struct Step {
         STEP_SPEND,  // and start the compiles that are due
         STEP_WAIT,   // and wait for them, and for the trial under way
     } depth;
-    kcc_stream *stream; // of the launch that this is for, or NULL
-    bool follows_wait;  // the program has just waited, so loading code costs little
+    Hold *hold;        // of the launch that this is for, or NULL
+    bool follows_wait; // the program has just waited, so loading code costs little
     // If the launch can be a trial: it, its reach if it has no arguments, and where to say what it should do.
     const Launch *launch;
     const Reach *reach;

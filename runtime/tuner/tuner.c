@@ -75,6 +75,7 @@ typedef struct Passage {
     const LaunchSignature *launched;
     const Reach *reach; // if it has no arguments
     Launch *launch;
+    Hold *hold;
     Entry *entry;       // or NULL; valid under the lock
     Variant *variant;   // the one that it runs, or NULL
     bool is_queued;     // by a trial
@@ -83,12 +84,12 @@ typedef struct Passage {
 } Passage;
 
 // The launch's entry, with its leader up to date; or NULL.
-static inline Entry *entry_select(Tuner *tuner, const LaunchSignature *launched, kcc_stream *stream) {
+static inline Entry *entry_select(Tuner *tuner, const LaunchSignature *launched, Hold *hold) {
     Entry *entry = tuner->table.latest;
     if (!entry || !signature_equals(&entry->signature, launched))
         entry = tuner->table.latest = table_find(&tuner->table, launched);
     if (entry && entry->version == tuner->version) return entry;
-    Step step = {launched, .depth = STEP_CHOOSE, .stream = stream};
+    Step step = {launched, .depth = STEP_CHOOSE, .hold = hold};
     search_step(tuner, &step);
     return step.entry;
 }
@@ -113,19 +114,34 @@ static inline bool entry_is_due(const Tuner *tuner, const Entry *entry) {
            (size_class->trial.is_pending || (entry->leader.variant && launches >= size_class->next_check));
 }
 
-// Gives up the lock while it waits.
+static inline bool entry_is_paced(const Entry *entry) {
+    return !entry->is_settled && entry->size_class->is_eager && entry->time >= least_paced;
+}
+
+// This and the next give up the lock while they wait.
+__attribute__((noinline)) static void passage_pace(Passage *passage) {
+    Tuner *tuner = passage->tuner;
+    bool is_first = !passage->entry->size_class->was_paced;
+    passage->entry->size_class->was_paced = true;
+    pthread_mutex_unlock(&tuner->lock);
+    char *message = error_set_aside();
+    pacer_admit(&tuner->device->tuning->pacer, passage->hold, is_first);
+    error_put_back(message);
+    pthread_mutex_lock(&tuner->lock);
+    passage->entry = entry_select(tuner, passage->launched, passage->hold);
+}
+
 static void trial_await(Passage *passage) {
     Tuner *tuner = passage->tuner;
     Trial trial = passage->entry->size_class->trial;
-    kcc_stream *stream = passage->launch->stream;
-    if (!trial.is_pending || !trial.is_awaited || trial.stream != stream) return;
+    if (!trial.is_pending || !trial.is_awaited || trial.stream != passage->launch->stream) return;
     double seconds = passage->entry->time + trial.pairing.offer.price;
     pthread_mutex_unlock(&tuner->lock);
     char *message = error_set_aside();
-    pacer_await(&tuner->device->tuning->pacer, stream, trial.start, trial.stop, seconds);
+    pacer_await(&tuner->device->tuning->pacer, passage->hold, trial.start, trial.stop, seconds);
     error_put_back(message);
     pthread_mutex_lock(&tuner->lock);
-    passage->entry = entry_select(tuner, passage->launched, stream);
+    passage->entry = entry_select(tuner, passage->launched, passage->hold);
 }
 
 // A rehearsal leaves the launch still to be made, perhaps with the variant that it has checked.
@@ -133,17 +149,17 @@ __attribute__((noinline)) static void passage_poll(Passage *passage) {
     Tuner *tuner = passage->tuner;
     kcc_stream *stream = passage->launch->stream;
     if (stream->recording || stream_is_captured(stream)) {
-        search_step(tuner, &(Step){.entry = passage->entry, .depth = STEP_POLL, .stream = stream});
+        search_step(tuner, &(Step){.entry = passage->entry, .depth = STEP_POLL, .hold = passage->hold});
         return;
     }
     NextTrial next;
     do {
         trial_await(passage);
         Entry *entry = passage->entry;
-        if (!entry) return;
+        if (!entry || passage->hold->is_cut) return;
         search_step(tuner, &(Step){.entry = entry,
                                    .depth = tuning_is_immediate(tuner->device) ? STEP_WAIT : STEP_SPEND,
-                                   .stream = stream,
+                                   .hold = passage->hold,
                                    .launch = passage->launch,
                                    .reach = passage->reach,
                                    .next = &next});
@@ -172,18 +188,8 @@ static inline bool entry_earn(Tuner *tuner, const Entry *entry) {
 // What is left to do for a launch once it is queued.
 typedef struct Sequel {
     double paced; // its seconds, if it is paced
-    bool is_first_paced, saves;
+    bool saves;
 } Sequel;
-
-static inline Sequel entry_sequel(Tuner *tuner, const Entry *entry) {
-    SizeClass *size_class = entry->size_class;
-    Sequel sequel = {.saves = entry_earn(tuner, entry)};
-    if (entry->is_settled || !size_class->is_eager || entry->time < least_paced) return sequel;
-    sequel.paced = entry->time;
-    sequel.is_first_paced = !size_class->was_paced;
-    size_class->was_paced = true;
-    return sequel;
-}
 
 __attribute__((noinline)) static void sequel_run(Tuner *tuner, kcc_stream *stream, Sequel sequel) {
     char *message = error_set_aside();
@@ -193,8 +199,7 @@ __attribute__((noinline)) static void sequel_run(Tuner *tuner, kcc_stream *strea
         history_save(tuner, false);
         pthread_mutex_unlock(&tuner->lock);
     }
-    if (sequel.paced)
-        pacer_follow(&tuner->device->tuning->pacer, stream, sequel.paced, sequel.is_first_paced);
+    if (sequel.paced) pacer_follow(&tuner->device->tuning->pacer, stream, sequel.paced);
     error_put_back(message);
 }
 
@@ -223,15 +228,29 @@ __attribute__((noinline)) static kcc_status submit_unsettled(const Contender *le
     return status;
 }
 
+// Finds the launch's entry, and does what is due for it. Returns false if its hold was cut.
+static inline bool passage_advance(Passage *passage) {
+    Tuner *tuner = passage->tuner;
+    bool is_recorded = passage->launch->stream->recording;
+    passage->entry = entry_select(tuner, passage->launched, passage->hold);
+    if (passage->entry && !is_recorded && entry_is_paced(passage->entry)) passage_pace(passage);
+    if (passage->entry && !passage->hold->is_cut) {
+        if (!is_recorded) entry_count(passage->entry);
+        if (is_recorded || entry_is_due(tuner, passage->entry)) passage_poll(passage);
+    }
+    if (passage->entry && passage->hold->is_cut) passage->entry->size_class->next_poll = 0;
+    return !passage->hold->is_cut;
+}
+
 // Clears `*is_settled` unless the launch's tuning is.
 static kcc_status launch_tuned(Tuner *tuner, const LaunchSignature *launched, const Reach *reach,
-                               Launch *launch, bool *is_settled) {
-    Passage passage = {tuner, launched, reach, .launch = launch};
+                               Launch *launch, Hold *hold, bool *is_settled) {
+    Passage passage = {tuner, launched, reach, launch, .hold = hold};
     bool is_recorded = launch->stream->recording;
     pthread_mutex_lock(&tuner->lock);
-    if ((passage.entry = entry_select(tuner, launched, launch->stream))) {
-        if (!is_recorded) entry_count(passage.entry);
-        if (is_recorded || entry_is_due(tuner, passage.entry)) passage_poll(&passage);
+    if (!passage_advance(&passage)) {
+        pthread_mutex_unlock(&tuner->lock);
+        return KCC_OK;
     }
     Entry *entry = passage.entry;
     Contender leader = {launch->dispatch, .slots = launch->slots};
@@ -241,7 +260,9 @@ static kcc_status launch_tuned(Tuner *tuner, const LaunchSignature *launched, co
     }
     if (leader.unit) object_retain(&leader.unit->object);
     bool is_open = entry && !entry->is_settled;
-    Sequel sequel = entry && !is_recorded ? entry_sequel(tuner, entry) : (Sequel){0};
+    Sequel sequel = {0};
+    if (entry && !is_recorded)
+        sequel = (Sequel){entry_is_paced(entry) ? entry->time : 0, entry_earn(tuner, entry)};
     pthread_mutex_unlock(&tuner->lock);
 
     *is_settled &= !is_open;
@@ -277,7 +298,7 @@ static kcc_status launch_pinned(Tuner *tuner, const LaunchSignature *launched, u
     return status;
 }
 
-kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
+kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch, Hold *hold) {
     Tuner *tuner = launch->instance->tuner;
     int pin = kernel->pin;
     if (pin == KCC_GENERAL || (pin == KCC_UNPINNED && tuner_off_reason(tuner)))
@@ -285,20 +306,8 @@ kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch) {
     int64_t words[FUNCTION_MAX_SLOTS];
     LaunchSignature launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
     signature_take(&launched, launch);
-    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, NULL, launch, &(bool){true})
+    return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, NULL, launch, hold, &(bool){true})
                                : launch_pinned(tuner, &launched, (uint32_t)pin, launch);
-}
-
-static void recorded_launch_restore(const RecordedLaunch *recorded, const void *slots, Launch *launch) {
-    launch->instance = recorded->instance;
-    launch->image = recorded->general.function->image;
-    launch->arguments = NULL;
-    launch->dispatch = recorded->general;
-    launch->recorded = NULL;
-    launch->extra_shared = recorded->extra_shared;
-    launch->resource_count = 0;
-    launch->values[0] = 0;
-    memcpy(launch->slots, slots, recorded->general.function->slot_bytes);
 }
 
 const RecordedLaunch *recorded_launch_copy(Arena *arena, const RecordedLaunch *recorded) {
@@ -310,17 +319,18 @@ const RecordedLaunch *recorded_launch_copy(Arena *arena, const RecordedLaunch *r
 kcc_status recorded_launch_submit(const RecordedLaunch *recorded, const void *slots, kcc_stream *stream,
                                   bool *is_settled) {
     Launch launch;
-    recorded_launch_restore(recorded, slots, &launch);
+    launch_restore(&launch, recorded->instance, &recorded->general, recorded->extra_shared, slots);
     launch.stream = stream;
     Tuner *tuner = recorded->instance->tuner;
     if (tuner_off_reason(tuner)) return launch_submit(&launch, &launch.dispatch);
-    return launch_tuned(tuner, &recorded->signature, &recorded->reach, &launch, is_settled);
+    return launch_tuned(tuner, &recorded->signature, &recorded->reach, &launch,
+                        &(Hold){stream, .launch = NULL}, is_settled);
 }
 
 Resource recorded_launch_leader(const RecordedLaunch *recorded, char *slots, Dispatch *dispatch) {
     Tuner *tuner = recorded->instance->tuner;
     Launch launch;
-    recorded_launch_restore(recorded, slots, &launch);
+    launch_restore(&launch, recorded->instance, &recorded->general, recorded->extra_shared, slots);
     Contender leader;
     pthread_mutex_lock(&tuner->lock);
     Entry *entry = tuner_off_reason(tuner) ? NULL : entry_select(tuner, &recorded->signature, NULL);

@@ -30,8 +30,15 @@ bool event_mark(kcc_stream *stream, void **event);
 kcc_status tuner_create(Instance *instance);
 void tuner_free(Tuner *tuner);
 
+// A launch's waits for its stream. If the launch may be deferred they are cut short, and it is not queued.
+typedef struct Hold {
+    kcc_stream *stream;
+    const Launch *launch; // NULL if it must wait
+    bool is_cut;
+} Hold;
+
 // Queues a launch, with whichever variant it should run.
-kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch);
+kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch, Hold *hold);
 
 // A graph's part. A RecordedLaunch was recorded before its tuning had settled: with its command's slots, it
 // is all that the tuner needs to make the launch again.

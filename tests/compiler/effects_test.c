@@ -5,7 +5,7 @@ typedef struct EffectsCase {
     const char *helpers, *body;
     const char *accesses; // to a, b and c: each is `-`, or some of r, w and ~ for inexact
     ImageObstacle obstacle;
-    bool is_unordered, is_fast;
+    bool is_unordered, is_fast, reads_anywhere;
 } EffectsCase;
 
 #define NOT_INLINED "__device__ __noinline__ "
@@ -20,7 +20,7 @@ static const EffectsCase cases[] = {
     {NOT_INLINED "void put(float *to, float *from) { *to = *from; }\n" NOT_INLINED
                  "void pass(float *from, float *to) { put(to, from); }",
      "pass(a + i, b + i);", .accesses = "r w -"},
-    {"", "a[i] = *((float **)c)[i];", .accesses = "rw r r"},
+    {"", "a[i] = *((float **)c)[i];", .accesses = "rw r r", .reads_anywhere = true},
     {"__device__ int v;", "a[i] = v;", .accesses = "w - -"},
     {"", "__shared__ volatile float s[32]; s[i] = b[i]; a[i] = s[i ^ 1];", .accesses = "w r -"},
     {"", "int x; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(x)); c[i] = x;", .accesses = "- - w"},
@@ -54,6 +54,8 @@ static void effects_check(Arena *arena, const ImageEffects *effects, const Effec
     cr_expect_str_eq(text.data, expected->accesses, "%s: %s", expected->body, text.data);
     cr_expect_eq(effects->obstacle, expected->obstacle, "%s", expected->body);
     cr_expect_eq(effects->is_unordered, expected->is_unordered, "%s", expected->body);
+    if (!effects->obstacle)
+        cr_expect_eq(effects->reads_anywhere, expected->reads_anywhere, "%s", expected->body);
 }
 
 Test(effects, follow_pointers_to_their_parameters) {

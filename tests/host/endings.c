@@ -32,6 +32,33 @@ void exits_beside_kernels(void) {
     MUST(kcc_graph_begin(kcc_device_stream(device)));
 }
 
+enum { QUEUED = 200 };
+
+static kcc_tensor *sum;
+
+// Each launch takes long enough to be paced, so most are deferred.
+void exits_beside_a_backlog(void) {
+    EXPECT(atexit(linger) == 0);
+    device = device_open(NULL);
+    kcc_kernel *churn = kernel_compile(device, "[kernel] void k(float a[1]) {\n"
+                                               "    float x = 0;\n"
+                                               "    for (int i = 0; i < 300000; i++) x = x / 2 + 0.5f;\n"
+                                               "    a[0] += x;\n}");
+    MUST(kcc_tensor_create(device, KCC_F32, KCC_SHAPE(1), &sum));
+    for (int i = 0; i < QUEUED; i++) MUST(kcc_launch(churn, KCC_CONFIG(.grid = {1}, .block = {1}), sum));
+}
+
+static void sum_check(void) {
+    float value = 0;
+    MUST(kcc_tensor_read(sum, &value, sizeof value));
+    EXPECT(value == QUEUED);
+}
+
+void reads_a_backlog_as_it_exits(void) {
+    exits_beside_a_backlog();
+    EXPECT(atexit(sum_check) == 0);
+}
+
 // By the compiler's own table, which reaches NVIDIA's libraries on any machine. They may have ended.
 static void source_compile(uint32_t target) {
     CompilerRequest request = {"k.kc", "[kernel] void k(float *a) { *a = sinf(*a); }", .target = target,

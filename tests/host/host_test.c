@@ -22,6 +22,8 @@ static void assert_unharmed(TestRun run) {
     Test(a_program_that, name) { assert_unharmed(test_run(test_built("bin/odd_host"), #name)); }
 
 HOST(exits_beside_kernels)
+HOST(exits_beside_a_backlog)
+HOST(reads_a_backlog_as_it_exits)
 HOST(works_as_it_exits)
 HOST(joins_as_it_exits)
 HOST(has_a_small_stack)

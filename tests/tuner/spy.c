@@ -42,7 +42,7 @@ static Fate launch_note(const ImageKernel *image) {
         return FATE_RUNS;
     }
     uint32_t rank = variant ? candidate_rank(variant->candidate) : 0;
-    if (variant && spy.refused >> rank & 1) return FATE_FAILS;
+    if (variant ? spy.refused >> rank & 1 : spy.refuses_general) return FATE_FAILS;
     spy.last = variant ? (int)variant->candidate : KCC_GENERAL;
     spy.clock += spy.general_time * (variant ? spy.ratios[rank] * assumptions_ratio(variant) : 1);
     spy.all_launches++;
@@ -64,6 +64,13 @@ static kcc_status spy_submit(kcc_device *device, void *stream, const Command *co
     pthread_mutex_unlock(&lock);
     if (fate == FATE_RUNS) return real->stream_submit(device, stream, command);
     return fate == FATE_FAILS ? KCC_ERROR_DEVICE : KCC_OK;
+}
+
+static kcc_status spy_query(kcc_device *device, void *event, bool wait, bool *done) {
+    if (device->backlog.waiters) spy.is_stalled = false;
+    if (wait || !spy.is_stalled) return real->event_query(device, event, wait, done);
+    *done = false;
+    return KCC_OK;
 }
 
 static kcc_status spy_elapsed(kcc_device *device, void *start, void *stop, double *milliseconds) {
@@ -107,7 +114,7 @@ static void spy_unload(kcc_device *device, void *code) {
     real->code_unload(device, code);
 }
 
-void spy_open(const char *mode) {
+static void device_open(const char *mode) {
     spy_close();
     setenv("KCC_CACHE_DIR", test_scratch("cache"), true);
     setenv("KCC_TUNE", mode, true);
@@ -118,6 +125,7 @@ void spy_open(const char *mode) {
     real = spy.device->backend;
     spying = *real;
     spying.stream_submit = spy_submit;
+    spying.event_query = spy_query;
     spying.event_elapsed = spy_elapsed;
     spying.graph_create = spy_graph_create;
     spying.code_load = spy_load;
@@ -125,6 +133,13 @@ void spy_open(const char *mode) {
     spying.code_unload = spy_unload;
     spy.device->backend = &spying;
 }
+
+void spy_open(const char *mode) {
+    device_open(mode);
+    spy.device->backlog.owner = NO_THREAD;
+}
+
+void spy_open_deferring(void) { device_open("auto"); }
 
 void spy_close(void) {
     assert_ok(kcc_device_close(spy.device));

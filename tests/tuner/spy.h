@@ -13,22 +13,25 @@ enum { MOST_RANKS = 16 };
 // Both candidates of a plan share its rank, and behave alike here.
 typedef struct Spy {
     kcc_device *device;
-    double general_time;       // of a launch, in seconds
-    double ratios[MOST_RANKS]; // each rank's time over that; 1 unless a test says otherwise
-    double exact_ratio;        // a further factor for exact candidates; 1 too
-    unsigned refused;          // a bit for each rank whose launches fail
-    unsigned wrong;            // and for each whose launches silently do nothing
-    int refused_loads;         // how many of the next loads of code fail
-    double graph_time;         // of any graph
+    double general_time;         // of a launch, in seconds
+    double ratios[MOST_RANKS];   // each rank's time over that; 1 unless a test says otherwise
+    double exact_ratio;          // a further factor for exact candidates; 1 too
+    unsigned refused;            // a bit for each rank whose launches fail
+    unsigned wrong;              // and for each whose launches silently do nothing
+    int refused_loads;           // how many of the next loads of code fail
+    double graph_time;           // of any graph
+    atomic_bool refuses_general; // launches of general variants fail
+    atomic_bool is_stalled;      // no event passes, until the program waits for the backlog
     double clock;
-    int last;                      // the candidate that was last launched, or KCC_GENERAL
-    int launches[MOST_RANKS];      // of each rank, in trials too
-    int all_launches, waits;       // the latter of streams, for events other than the default stream's
-    int variant_launches, timings; // of all candidates; the events recorded
-    int comparisons;               // one for each trial of a kernel with one output
-    int loads, unloads;            // of code
-    int variants;                  // those that are loaded
-    int stray_loads;               // not on the thread that opened the device
+    int last;                    // the candidate that was last launched, or KCC_GENERAL
+    int launches[MOST_RANKS];    // of each rank, in trials too
+    int all_launches, waits;     // the latter of streams, for events other than the default stream's
+    atomic_int variant_launches; // of all candidates
+    int timings;                 // the events recorded
+    int comparisons;             // one for each trial of a kernel with one output
+    int loads, unloads;          // of code
+    int variants;                // those that are loaded
+    int stray_loads;             // not on the thread that opened the device
 } Spy;
 
 extern Spy spy;
@@ -36,6 +39,9 @@ extern Spy spy;
 // Opens the device with this KCC_TUNE. To open it again keeps the cache, as a second process would.
 void spy_open(const char *mode);
 void spy_close(void);
+
+// The same with default settings. Otherwise no launch is deferred, so that each is counted when it returns.
+void spy_open_deferring(void);
 
 kcc_module *spy_module(const char *source); // in CUDA's dialect, if it has a __global__
 kcc_kernel *spy_kernel(const char *source); // the first

@@ -36,6 +36,25 @@ static void *launches_run(void *context) {
     return NULL;
 }
 
+// The opener queues far ahead, so that the other threads find its launches still deferred.
+static kcc_tensor *queue_fill(kcc_device *device) {
+    kcc_module *module;
+    kcc_kernel *churn;
+    kcc_tensor *a;
+    CHECK(kcc_module_compile(device,
+                             "[kernel] void churn(float a[N]) {\n"
+                             "    float x = 0;\n"
+                             "    for (int i = 0; i < 100000; i++) x = x / 2 + 0.5f;\n"
+                             "    a[globalIdx.x] += x;\n"
+                             "}",
+                             &(kcc_options){.no_cache = true}, &module));
+    CHECK(kcc_module_kernel(module, "churn", &churn));
+    CHECK(kcc_tensor_create(device, KCC_F32, KCC_SHAPE(32), &a));
+    for (int i = 0; i < LEAST_LAUNCHES; i++)
+        CHECK(kcc_launch(churn, KCC_CONFIG(.grid = {1}, .block = {32}), a));
+    return a;
+}
+
 int main(void) {
     Shared shared;
     kcc_module *module;
@@ -46,9 +65,13 @@ int main(void) {
         "[kernel] void ramp(int a[N], int k) { if (globalIdx.x < N) a[globalIdx.x] += globalIdx.x * k; }",
         &(kcc_options){.no_cache = true}, &module));
     CHECK(kcc_module_kernel(module, "ramp", &shared.ramp));
+    kcc_tensor *queued = queue_fill(shared.device);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         if (pthread_create(&threads[i], NULL, launches_run, &shared) != 0) errx(1, "cannot start a thread");
+    float sums[32];
+    CHECK(kcc_tensor_read(queued, sums, sizeof sums));
+    if (sums[31] != LEAST_LAUNCHES) errx(1, "the queued launches add up to %g", sums[31]);
     for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
     CHECK(kcc_device_close(shared.device));
     return 0;

@@ -1,7 +1,7 @@
 // Bounds and alignment. An access must be aligned, and lie within the object that its pointer came from. A
 // thread whose access fails either test leaves the kernel without making it.
-#include "runtime/devices/check/backlog.h"
 #include "runtime/devices/check/pages.h"
+#include "runtime/devices/check/read_log.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -179,7 +179,7 @@ bool access_check(CheckBlock *block, Access *access, uintptr_t origin, uint64_t 
     bool is_recorded =
         bounds.object.use == CHECK_WRITABLE || site->kind != PROBE_READ || site->flags & PROBE_ATOMIC;
     if (bounds.is_shared && site->kind != PROBE_WRITE) uninitialized_find_shared(block, access);
-    if (bounds.is_shared && site->kind != PROBE_READ) backlog_close(block, access);
+    if (bounds.is_shared && site->kind != PROBE_READ) read_log_close(block, access);
     if (is_recorded) race_visit_gang(block, access);
     return access->lanes == lanes;
 }

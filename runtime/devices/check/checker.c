@@ -1,5 +1,5 @@
 // Creates the checker, and dispatches the probes that kernels call.
-#include "runtime/devices/check/backlog.h"
+#include "runtime/devices/check/read_log.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -96,7 +96,7 @@ static uint32_t probe(CpuThread *thread, const ProbeSite *site, uint32_t lanes, 
     Access access = {site, thread_number(thread), lanes, values, stride, .time = checker->now};
     bool goes_on = true;
     if (probe_is_access(site->kind))
-        goes_on = backlog_takes(block, access, first, second) || access_check(block, &access, first, second);
+        goes_on = read_log_takes(block, access, first, second) || access_check(block, &access, first, second);
     else if (site->kind == PROBE_BEFORE_BARRIER)
         barrier_reached(block, site, access.first_thread, lanes);
     else if (site->kind == PROBE_AFTER_BARRIER) // one lane is enough
@@ -151,7 +151,7 @@ CheckBlock *checker_add_block(Checker *checker) {
                      .threads = checker_allocate(checker, count * sizeof(CheckThread)),
                      .warp_times = checker_allocate(checker, count * sizeof(WarpTimes)),
                      .released_within = checker_allocate(checker, sizeof(Released) + count * sizeof(Time))};
-    backlog_create(checker, &block->backlog);
+    read_log_create(checker, &block->read_log);
     return checker->is_exhausted ? NULL : (checker->blocks = block);
 }
 
@@ -166,7 +166,7 @@ bool check_block_start(CheckBlock *block, CpuThread *thread) {
     block->has_released_within = block->has_diverged = false;
     block->barrier = NULL;
     memset(block->arrived, 0, sizeof block->arrived);
-    backlog_start(block);
+    read_log_start(block);
     deadlock_note_progress(checker);
     if (block->has_shadows) uninitialized_forget(checker, block->shared, checker->launch.shared_bytes);
     block->has_shadows = false;

@@ -117,12 +117,12 @@ typedef struct WarpTimes {
     Time of[CPU_WARP_SIZE];
 } WarpTimes;
 
-typedef struct Backlog {
+typedef struct ReadLog {
     uint64_t *written; // a bit for each byte of shared memory
     Read *reads;
     uint32_t count, capacity;
     bool is_closed; // until the next barrier
-} Backlog;
+} ReadLog;
 
 struct CheckBlock {
     Checker *checker;
@@ -136,7 +136,7 @@ struct CheckBlock {
     const ProbeSite *barrier;
     uint32_t arrived[CPU_MAX_BLOCK_THREADS / CPU_WARP_SIZE + 1];
     bool has_diverged; // some thread has left the fast path, so `threads` must be searched
-    Backlog backlog;
+    ReadLog read_log;
     uint64_t probe_results[CPU_WARP_SIZE];
     bool has_shadows;          // in its shared memory
     WarpTimes *warp_times;     // by thread: its vector clock over the lanes of its warp

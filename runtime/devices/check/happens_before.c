@@ -1,7 +1,7 @@
 // The happens-before relation. Barriers and sync_warp are followed exactly. For fences and atomics a
 // thread keeps one time in place of a vector clock: once it has used the result of any atomic, it is taken
 // to have seen all that was released until then. That can miss a race, but never invents one.
-#include "runtime/devices/check/backlog.h"
+#include "runtime/devices/check/read_log.h"
 
 // If the clock saturates, all accesses count as ordered by a grid barrier, and later races go unseen.
 Time time_advance(Checker *checker) {
@@ -58,7 +58,7 @@ void order_join_block(CheckBlock *block) {
     Checker *checker = block->checker;
     block->barrier_time = time_advance(checker);
     block->acquired = block->latest_acquired;
-    backlog_drop(&block->backlog);
+    read_log_drop(&block->read_log);
 }
 
 void order_join_grid(CheckBlock *block) { block->checker->grid_barrier_time = block->barrier_time; }

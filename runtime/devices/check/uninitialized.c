@@ -1,8 +1,8 @@
 // Uninitialized values. To read one is no error yet: the read gets a shadow, which the kernel carries along
 // (image/probe.h). Private and shared memory that such a value is stored in becomes uninitialized again, and
 // keeps the shadow. Global memory keeps none, so a store there counts as a use.
-#include "runtime/devices/check/backlog.h"
 #include "runtime/devices/check/pages.h"
+#include "runtime/devices/check/read_log.h"
 
 #include <string.h>
 
@@ -27,7 +27,7 @@ static bool any_is_written(uint64_t *written, size_t offset, size_t end) {
 }
 
 void uninitialized_find_shared(CheckBlock *block, const Access *access) {
-    uint64_t *written = block->backlog.written;
+    uint64_t *written = block->read_log.written;
     uint32_t size = access->site->size;
     if (access->stride != PROBE_SCATTERED &&
         bytes_visit(written, access_address(access, __builtin_ctz(access->lanes)) - block->shared,
@@ -75,7 +75,7 @@ void uninitialized_store(CheckBlock *block, Actor actor, uintptr_t address, uint
     size_t offset = address - block->shared, size = actor.site->size;
     if (offset < checker->launch.shared_bytes) {
         for (size_t end = offset + size; offset < end; offset++)
-            block->backlog.written[offset / WORD_BITS] &= ~(1ULL << offset % WORD_BITS);
+            block->read_log.written[offset / WORD_BITS] &= ~(1ULL << offset % WORD_BITS);
         block->has_shadows = true;
         shadows_keep(checker, address, size, shadow | SHADOW_FORWARDED);
     } else if (address_is_private(checker, address)) {

@@ -41,6 +41,13 @@ static void gpu_close(kcc_device *device) {
     free(device->native);
 }
 
+// kcc leaves no context current, and the CUDA runtime does.
+static bool gpu_is_shared(kcc_device *device) {
+    (void)device;
+    CUcontext current = NULL;
+    return driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS || current;
+}
+
 // The default stream is the legacy one, which other libraries use unless told otherwise. The rest do not wait
 // for it.
 static kcc_status gpu_stream_create(kcc_device *device, bool is_default, void **stream) {
@@ -109,6 +116,7 @@ const Backend cuda_backend = {
     .open = gpu_open,
     .close = gpu_close,
     .enable_peer = gpu_enable_peer,
+    .is_shared = gpu_is_shared,
     .memory_left = gpu_memory_left,
     .memory_trim = gpu_memory_trim,
     .memory_allocate = gpu_memory_allocate,

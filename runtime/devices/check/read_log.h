@@ -1,5 +1,5 @@
 // Between two barriers a block often only reads its shared memory, and then the reads cannot race. So reads
-// of what has been written wait in a backlog. It is recorded if a write comes, and dropped at the next
+// of what has been written wait in a log. It is recorded if a write comes, and dropped at the next
 // barrier.
 #pragma once
 
@@ -16,12 +16,12 @@ struct Read {
     uint32_t lanes, first_thread, stride;
 };
 
-void backlog_create(Checker *checker, Backlog *backlog);
-void backlog_start(CheckBlock *block);
-void backlog_drop(Backlog *backlog);
+void read_log_create(Checker *checker, ReadLog *read_log);
+void read_log_start(CheckBlock *block);
+void read_log_drop(ReadLog *read_log);
 // Comes before a write to shared memory is recorded.
-void backlog_close(CheckBlock *block, const Access *write);
-bool backlog_grow(Checker *checker, Backlog *backlog);
+void read_log_close(CheckBlock *block, const Access *write);
+bool read_log_grow(Checker *checker, ReadLog *read_log);
 
 // Returns whether the bytes from `offset` up to `end` were all marked before.
 static inline bool bytes_visit(uint64_t *map, size_t offset, size_t end, bool marks) {
@@ -38,21 +38,21 @@ static inline bool bytes_visit(uint64_t *map, size_t offset, size_t end, bool ma
 
 // Returns false, and does nothing, unless the access is a valid read that can wait. The last two arguments
 // are the probe's operands.
-static inline bool backlog_takes(CheckBlock *block, Access access, uintptr_t origin, uint64_t size) {
-    Backlog *backlog = &block->backlog;
+static inline bool read_log_takes(CheckBlock *block, Access access, uintptr_t origin, uint64_t size) {
+    ReadLog *read_log = &block->read_log;
     const ProbeSite *site = access.site;
     size_t room = block->checker->launch.shared_bytes, start = origin - block->shared;
-    if (start >= room || backlog->is_closed || site->kind != PROBE_READ || site->flags & ~PROBE_MEMBER ||
+    if (start >= room || read_log->is_closed || site->kind != PROBE_READ || site->flags & ~PROBE_MEMBER ||
         access.stride == PROBE_SCATTERED)
         return false;
     size_t first = access_address(&access, __builtin_ctz(access.lanes)) - block->shared,
            end = access_address(&access, lanes_last(access.lanes)) - block->shared + site->size;
     bool is_within = first < end && end <= room && (!size || (first >= start && end - start <= size));
     if (!is_within || (first | access.stride) & (site->alignment - 1) ||
-        !bytes_visit(backlog->written, first, end, false) ||
-        (backlog->count == backlog->capacity && !backlog_grow(block->checker, backlog)))
+        !bytes_visit(read_log->written, first, end, false) ||
+        (read_log->count == read_log->capacity && !read_log_grow(block->checker, read_log)))
         return false;
-    backlog->reads[backlog->count++] =
+    read_log->reads[read_log->count++] =
         (Read){site, access.addresses[0], access.time, access.lanes, access.first_thread, access.stride};
     return true;
 }

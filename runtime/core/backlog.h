@@ -1,0 +1,66 @@
+// Calls that have returned before their work was queued. The tuner makes launches wait for the device, so
+// that they can still change variant, and a feeder thread does that waiting in the program's place.
+//
+// To the program this is only a slower device, since every call that could tell first joins the backlog.
+// Joins nest within calls that hold locks, which is safe as long as no other thread can add work meanwhile.
+// So only the thread that opened the device adds any, and only until another thread uses the device.
+#pragma once
+
+#include "runtime/core/error.h"
+#include "runtime/fault/fault.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// The first member of a block from malloc, which is freed once it has run.
+typedef struct Deferred {
+    kcc_status (*run)(const struct Deferred *deferred);
+    struct Deferred *next;
+} Deferred;
+
+typedef struct Backlog {
+    atomic_uint owner;               // the thread that may add work; NO_THREAD once none may
+    atomic_bool is_unjoined;         // work has been added since the last join
+    atomic_uint_fast64_t added, fed; // counts
+    atomic_uint waiters;
+
+    pthread_mutex_t lock; // guards what follows, and changes to the above
+    pthread_cond_t progress;
+    Deferred *first, **last;
+    uint32_t adder;
+    bool is_feeding, has_feeder;
+    pthread_t feeder;
+    kcc_status failure; // the first that is not yet reported
+    char *message;
+} Backlog;
+
+void backlog_start(Backlog *backlog);
+void backlog_stop(Backlog *backlog); // once it is joined
+
+// Whether a join would do nothing.
+static inline bool backlog_is_joined(const Backlog *backlog) {
+    uint32_t owner = backlog->owner;
+    return !backlog->is_unjoined && (owner == NO_THREAD || owner == thread_identify());
+}
+
+// Whether this thread may add work, and whether its work would now have to go behind some.
+bool backlog_is_open(const Backlog *backlog);
+bool backlog_is_ahead(const Backlog *backlog);
+
+// Whether this thread is a feeder that the program is not waiting for.
+bool backlog_hides_waits(const Backlog *backlog);
+
+// Takes over `deferred`, and returns its number, counted from one. If it returns zero the caller must join,
+// and do the work itself.
+uint64_t backlog_add(Backlog *backlog, Deferred *deferred);
+
+#define BACKLOG_ALL UINT64_MAX
+
+// Waits until the work with this number has run. To join is to wait for BACKLOG_ALL.
+void backlog_await(Backlog *backlog, uint64_t number);
+
+// The same, and reports the first work that failed.
+kcc_status backlog_collect(Backlog *backlog, uint64_t number);
+
+// Joins, and lets no more work be added.
+void backlog_close(Backlog *backlog);

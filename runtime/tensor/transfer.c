@@ -198,9 +198,10 @@ static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_ten
     if (transfer.stream) TRY(device_enter(transfer.stream->object.device));
     TRY(tensor_check_writable(to));
     if (to->bytes == 0) return KCC_OK;
-    if (!transfer.stream)
-        transfer.stream = device_reaches(target, source) ? &target->stream : &source->stream;
-    const kcc_device *device = transfer.stream->object.device;
+    kcc_device *device = transfer.stream                  ? transfer.stream->object.device
+                         : device_reaches(target, source) ? target
+                                                          : source;
+    if (!transfer.stream) transfer.stream = &device->stream;
     if (!device_reaches(device, target) || !device_reaches(device, source))
         return copy_through_host(transfer, to, from);
     return kcc_tensors_overlap(to, from) ? copy_through_spare(transfer, to, from)

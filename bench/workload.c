@@ -106,7 +106,7 @@ void call_prepare(Call *call, const Problem *problem, const Tensors *tensors, Di
         union Parameter *value = call->parameters[call->count] = &call->values[call->count];
         kcc_argument *argument = &call->arguments[call->count++];
         if (tensors->of[i]) {
-            value->address = kcc_tensor_data(tensors->of[i]);
+            value->address = kcc_tensor_address(tensors->of[i]); // for a peer, whose tensors are wrapped
             *argument = kcc_argument_tensor(tensors->of[i]);
         } else if (operand->type == KCC_I32) {
             value->integer = (int)operand->value;

@@ -28,7 +28,7 @@ typedef struct Call {
     size_t count;
     kcc_argument arguments[MAX_OPERANDS];
     union Parameter {
-        void *address;
+        uintptr_t address;
         int integer;
         float real;
     } values[MAX_OPERANDS];

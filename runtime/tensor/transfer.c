@@ -201,7 +201,7 @@ static kcc_status transfer_copy(Transfer transfer, kcc_tensor *to, const kcc_ten
     kcc_device *device = transfer.stream                  ? transfer.stream->object.device
                          : device_reaches(target, source) ? target
                                                           : source;
-    if (!transfer.stream) transfer.stream = &device->stream;
+    TRY(stream_resolve(device, &transfer.stream));
     if (!device_reaches(device, target) || !device_reaches(device, source))
         return copy_through_host(transfer, to, from);
     return kcc_tensors_overlap(to, from) ? copy_through_spare(transfer, to, from)

@@ -24,6 +24,7 @@ static void entry_advance(Tuner *tuner, Entry *entry, Urgency urgency) {
         entry->is_hurried = entry->size_class->statistics.is_hurried = true;
         entry->size_class->next_poll = 0;
     }
+    if (urgency == URGENCY_WAIT) pacer_resume(&tuner->device->tuning->pacer);
     search_step(tuner, &(Step){.entry = entry, .depth = urgency == URGENCY_WAIT ? STEP_WAIT : STEP_POLL});
     if (urgency != URGENCY_WAIT || !entry->is_settled) return;
     if (tuner->has_losers && device_is_quiescent(tuner->device)) search_sweep(tuner);

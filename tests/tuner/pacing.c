@@ -1,4 +1,5 @@
 // Holding back a program that queues far ahead. On the cpu a stream's callbacks stand in for slow work.
+#include "runtime/tuner/per_device.h"
 #include "tests/tuner/spy.h"
 
 #include <unistd.h>
@@ -53,6 +54,16 @@ Test(pacing, a_stream_that_waits_for_the_host_holds_it_only_briefly) {
     call_queue(gate_await);
     for (int i = 0; i < 100; i++) ramp_launch(&ramp, 1, NULL);
     is_open = true;
+    ramp_check(&ramp);
+}
+
+Test(pacing, a_pause_ends_when_the_program_waits_for_tuning) {
+    spy_open("auto");
+    Ramp ramp = ramp_create();
+    Pacer *pacer = &spy.device->tuning->pacer;
+    pacer->paused_until = INT64_MAX;
+    ramp_settle(&ramp, 1);
+    cr_assert_lt(pacer->paused_until, INT64_MAX);
     ramp_check(&ramp);
 }
 

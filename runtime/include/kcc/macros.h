@@ -39,7 +39,7 @@ static inline kcc_argument kcc_argument_same(kcc_argument argument) { return arg
 #define KCC_TRY(call)                                                                                        \
     do {                                                                                                     \
         kcc_status kcc_tried_ = (call);                                                                      \
-        if (kcc_tried_ != KCC_OK) return kcc_tried_;                                                         \
+        if (__builtin_expect(kcc_tried_ != KCC_OK, 0)) return kcc_tried_;                                    \
     } while (0)
 
 // `KCC_SCOPED(tensor) a = NULL;` declares a kcc_tensor * that is freed when its scope ends.

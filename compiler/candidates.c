@@ -123,6 +123,20 @@ Candidates candidates_choose(Pipeline *pipeline) {
     return candidates;
 }
 
+Proposal *candidate_guess(Pipeline *pipeline, const char *symbol) {
+    IrModule *portable = ir_parse(pipeline->arena, pipeline->request->text, &(const char *){0});
+    Proposals proposals = {0};
+    vec_each (kernel, &pipeline->module->manifest.kernels)
+        if (portable && strcmp(kernel->symbol, symbol) == 0)
+            proposals_add(pipeline, portable, kernel->name, &proposals);
+    vec_each (proposal, &proposals) {
+        if (strcmp(proposal->symbol, symbol) != 0) continue;
+        proposal_build(proposal);
+        return proposal->identity && proposal->predicted <= WORTH_MORE ? proposal : NULL;
+    }
+    return NULL;
+}
+
 static Bytes text_keep(Arena *arena, const Text *text) {
     return (Bytes){arena_copy(arena, text->data, text->length), text->length};
 }

@@ -53,6 +53,9 @@ typedef struct CompilerVariant {
     ImageFacts facts;
     const ImagePlan *plan; // NULL asks for the plan that this compiler ranks as `candidate`
     uint32_t candidate;
+    // In place of the last three: the first of CompilerResult.candidates, if it promises much. The request
+    // needs a prepared `text`, a GPU and COMPILER_EMIT_BINARY.
+    bool is_guessed;
 } CompilerVariant;
 
 // A file that a result depends on.
@@ -138,7 +141,7 @@ typedef struct Compiler {
     void (*unload)(CompilerCode *code);
 } Compiler;
 
-enum { COMPILER_TABLE_VERSION = 5 };
+enum { COMPILER_TABLE_VERSION = 6 };
 
 // The rest is in the small static library kcc_compiler_client, which holds no compiler.
 

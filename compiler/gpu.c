@@ -8,7 +8,7 @@
 #include "nvvm/join.h"
 
 // NVIDIA's tools also refuse valid IR: a bad line of inline PTX, or more of some memory than a GPU has.
-static bool job_check(Pipeline *pipeline, const NvvmJob *job) {
+bool pipeline_check_job(Pipeline *pipeline, const NvvmJob *job) {
     return job->status == NVVM_DONE ||
            pipeline_fail(pipeline, job->status == NVVM_MISSING ? COMPILER_NO_TOOLKIT : COMPILER_BAD_SOURCE,
                          job->error);
@@ -36,7 +36,7 @@ bool pipeline_prepare_job(Pipeline *pipeline, IrModule *module, NvvmJob *job) {
     embed_manifest(&job->appendix, &module->manifest);
     job->status = nvvm_write(job, pipeline->llvm.module, &job->source);
     codegen_dispose(&pipeline->llvm);
-    return job_check(pipeline, job);
+    return pipeline_check_job(pipeline, job);
 }
 
 Arena *pipeline_new_arena(Pipeline *pipeline) {
@@ -67,7 +67,7 @@ static bool parts_join(Pipeline *pipeline, IrModules parts, const NvvmJob *jobs)
     whole.ptx = join.whole;
     whole.assembles = whole.uses_all_cores = true;
     nvvm_build(&(NvvmJob *){&whole}, 1, FRONTEND_STACK_SIZE);
-    if (!job_check(pipeline, &whole)) return false;
+    if (!pipeline_check_job(pipeline, &whole)) return false;
     pipeline->output.length = 0;
     text_append(&pipeline->output, whole.cubin.data, whole.cubin.length);
     return true;
@@ -117,7 +117,7 @@ bool pipeline_make_gpu_code(Pipeline *pipeline) {
     vec_each (candidate, &candidates) vec_push(pipeline->arena, &queue, &(*candidate)->job);
     nvvm_build(queue.items, queue.count, FRONTEND_STACK_SIZE);
     for (uint32_t i = 0; i < parts.count; i++)
-        if (!job_check(pipeline, &jobs[i])) return false;
+        if (!pipeline_check_job(pipeline, &jobs[i])) return false;
     if (joins) return parts_join(pipeline, parts, jobs);
     parts_keep(pipeline, jobs, parts.count);
     candidates_keep(pipeline, &candidates);

@@ -33,6 +33,7 @@ typedef struct Pipeline {
 void pipeline_start(Pipeline *pipeline, const CompilerRequest *request, CompilerResult *result);
 // Call it under arena_try, on a large stack.
 void pipeline_run(Pipeline *pipeline);
+void pipeline_run_guess(Pipeline *pipeline); // for CompilerVariant.is_guessed
 void pipeline_release(Pipeline *pipeline);
 
 // Its first and last steps. Like those below, they return whether to go on.
@@ -44,6 +45,7 @@ bool pipeline_lower_module(Pipeline *pipeline, IrModule *module);
 bool pipeline_make_gpu_code(Pipeline *pipeline);
 // Lowers the module, and leaves the job, which must have its arena, ready for nvvm_build.
 bool pipeline_prepare_job(Pipeline *pipeline, IrModule *module, NvvmJob *job);
+bool pipeline_check_job(Pipeline *pipeline, const NvvmJob *job);
 
 // For work on another thread. It lasts until pipeline_release.
 Arena *pipeline_new_arena(Pipeline *pipeline);

@@ -79,7 +79,7 @@ static void attempt_run(void *context) {
 static bool plan_try(Proposal *proposal, const ImagePlan *plan) {
     const CompilerRequest *whole = proposal->request;
     CompilerVariant variant = {proposal->symbol, proposal->example->facts, plan,
-                               candidate_number(proposal->rank, true)};
+                               .candidate = candidate_number(proposal->rank, true)};
     Attempt attempt = {proposal, .request = {.path = whole->path,
                                              .text = proposal->ir,
                                              .is_prepared = true,

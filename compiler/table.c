@@ -8,7 +8,11 @@
 #include <locale.h>
 #include <stdio.h>
 
-static void pipeline_work(void *pipeline) { pipeline_run(pipeline); }
+static void pipeline_work(void *context) {
+    Pipeline *pipeline = context;
+    const CompilerVariant *variant = pipeline->request->variant;
+    (variant && variant->is_guessed ? pipeline_run_guess : pipeline_run)(pipeline);
+}
 
 static void *pipeline_thread(void *context) {
     Pipeline *pipeline = context;

@@ -144,15 +144,15 @@ static const char *variant_add(Launchers *launchers, const ImageChoice *choice) 
     const kcc_image *ir = image_find(launchers, KCC_IMAGE_IR, (int)choice->arch);
     if (!ir) return kernel_changed;
     Arch arch = {choice->arch, ir->suffix};
-    CompilerRequest request = {
-        .path = launchers->command->request.path,
-        .text = (const char *)ir->data,
-        .is_prepared = true,
-        .options = launchers->command->request.options,
-        .target = arch.number,
-        .target_suffix = arch.suffix,
-        .emit = arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_NOTHING,
-        .variant = &(CompilerVariant){choice->symbol, choice->facts, choice->plan, choice->candidate}};
+    CompilerRequest request = {.path = launchers->command->request.path,
+                               .text = (const char *)ir->data,
+                               .is_prepared = true,
+                               .options = launchers->command->request.options,
+                               .target = arch.number,
+                               .target_suffix = arch.suffix,
+                               .emit = arch.number ? COMPILER_EMIT_BINARY : COMPILER_EMIT_NOTHING,
+                               .variant = &(CompilerVariant){choice->symbol, choice->facts, choice->plan,
+                                                             .candidate = choice->candidate}};
     CompilerResult result;
     const char *reason = NULL;
     if (compile_quietly(&request, &result))

@@ -39,6 +39,7 @@ static void variant_describe(Text *text, const CompilerVariant *variant) {
     field_add_number(text, facts->grid_varies);
     field_add_string(text, variant->plan ? plan_print(text->arena, variant->plan) : "");
     field_add_number(text, variant->candidate);
+    field_add_number(text, variant->is_guessed);
     for (uint32_t i = 0; i < facts->slot_count; i++) {
         const ImageSlotFact *slot = &facts->slots[i];
         int64_t members[] = {slot->known, slot->value, slot->alignment, slot->region, slot->varies};
@@ -197,7 +198,9 @@ static kcc_status job_fill(void *context) {
     Text packed = {.arena = &job->scratch};
     build_pack(&packed, job->build);
     if (has_key) cache_put(key, (Bytes){packed.data, packed.length});
-    return build_replace(job->build, &packed);
+    TRY(build_replace(job->build, &packed));
+    job->build->is_new = true;
+    return KCC_OK;
 }
 
 kcc_status build_obtain(const CompilerRequest *request, bool uses_cache, Build *build) {

@@ -12,6 +12,7 @@ typedef struct Build {
     Bytes image; // PTX, a cubin, parts of those or a cpu object, followed by a NUL
     ImageManifest manifest;
     bool is_foreign;      // kcc did not make the image, so it has no manifest
+    bool is_new;          // it has just been compiled, and was not in the cache
     const char *warnings; // or ""
     const char *ir;       // the prepared IR, from which variants are built; or NULL
     Vec(CompilerDependency) dependencies;

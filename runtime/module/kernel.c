@@ -174,8 +174,9 @@ kcc_status kcc_module_kernel(kcc_module *module, const char *name, kcc_kernel **
     TRY(status);
     // Loading code can wait for running kernels, so it is done now, before a persistent one can start.
     const ImageKernel *image = search.kernel->image;
-    if (!image->is_template)
-        TRY(kernel_select(search.kernel, NULL, image->parameters.count, &(Instance *){0}));
+    Instance *instance = NULL;
+    if (!image->is_template) TRY(kernel_select(search.kernel, NULL, image->parameters.count, &instance));
+    if (instance) tuner_guess(instance->tuner);
     *kernel = search.kernel;
     return KCC_OK;
 }

@@ -27,6 +27,7 @@ size_t compile_job_send(Arena *scratch, int file, const CompileJob *job) {
     field_add(&text, variant, sizeof *variant);
     field_add(&text, variant->facts.slots, variant->facts.slot_count * sizeof(ImageSlotFact));
     field_add_string(&text, variant->symbol);
+    field_add_string(&text, job->request.only);
     field_add_string(&text, job->request.path);
     field_add_string(&text, job->request.text);
     return text_send(file, &text) ? text.length : 0;
@@ -44,6 +45,8 @@ bool compile_job_receive(Arena *arena, int file, CompileJob *job) {
     variant->plan = NULL;
     variant->symbol = field_take(&rest).data;
     job->request.variant = variant;
+    Bytes only = field_take(&rest);
+    job->request.only = only.size ? only.data : NULL;
     job->request.path = field_take(&rest).data;
     job->request.text = field_take(&rest).data;
     return job->request.text && slots.size == variant->facts.slot_count * sizeof(ImageSlotFact);

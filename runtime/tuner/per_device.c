@@ -31,12 +31,15 @@ kcc_status tuning_start(kcc_device *device) {
                        .birth = library_loaded > earliest ? library_loaded : earliest,
                        .lock = PTHREAD_MUTEX_INITIALIZER};
     helpers_start(&tuning->helpers);
+    helpers_start(&tuning->guessers);
+    tuning->guessers.limit = (tuning->helpers.limit + 2) / 4;
     return mode_read(tuning);
 }
 
 void tuning_stop(kcc_device *device) {
     if (!device->tuning) return;
     helpers_stop(&device->tuning->helpers);
+    helpers_stop(&device->tuning->guessers);
     pacer_free(&device->tuning->pacer, device);
     free(device->tuning);
     device->tuning = NULL;

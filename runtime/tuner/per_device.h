@@ -10,6 +10,7 @@
 struct Tuning {
     _Atomic kcc_tune_mode mode;
     Helpers helpers;
+    Helpers guessers; // for candidates that no launch has asked for yet; they leave most cores alone
     Pacer pacer;
     atomic_bool has_had_trials; // so their code is loaded
     atomic_int eager_classes;   // the size classes that expect a trial soon
@@ -24,6 +25,7 @@ struct Tuning {
 };
 
 // These are in seconds.
+static const double spawn_price = 0.4e-3; // of a helper
 bool tuning_has_credit(Tuning *tuning);
 bool tuning_affords(Tuning *tuning, double carried, Offer offer);
 void tuning_earn(Tuning *tuning, double launched, double saved);

@@ -20,7 +20,7 @@ enum { FEW_SIGNATURES = 4, STEADY_REPEATS = 32, STEADY_PART = 8 };
 enum { FIRST_WAVE = 4, HURRIED_WAVE = 16 };
 
 // A candidate costs the start of its helper, and later its load and a trial.
-static const double spawn_price = 0.4e-3, later_price = 1e-3, usual_compile = 0.15;
+static const double later_price = 1e-3, usual_compile = 0.15;
 
 // Where kernels or their launches need every core, the compile itself counts too.
 static double compile_price(const Tuner *tuner, double seconds) {

@@ -34,6 +34,8 @@ struct Tuner {
     const ImageKernel *described; // a variant that gives the kernel's effects, if the kernel does not
     uint32_t version;             // changes whenever a launch's leader may
     int requests_made;
+    bool has_guessed;
+    Job *guess; // until it is collected
     SignatureTable table;
     ClassTable classes;
     Pool pool;

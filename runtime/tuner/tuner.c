@@ -2,6 +2,7 @@
 // before the device is called.
 #include "runtime/tuner/tuner.h"
 
+#include "runtime/tuner/guess.h"
 #include "runtime/tuner/history.h"
 #include "runtime/tuner/search.h"
 
@@ -63,6 +64,7 @@ static void tuner_close(Tuner *tuner) {
 void tuner_free(Tuner *tuner) {
     if (tuner->is_open) tuner_close(tuner);
     for (uint32_t i = 0; i < tuner->classes.count; i++) class_free(tuner->classes.classes[i], tuner->device);
+    guess_free(tuner);
     pin_clear(&tuner->pin);
     pool_free(&tuner->pool);
     arena_free(&tuner->arena);

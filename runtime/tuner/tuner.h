@@ -30,6 +30,9 @@ bool event_mark(kcc_stream *stream, void **event);
 kcc_status tuner_create(Instance *instance);
 void tuner_free(Tuner *tuner);
 
+// For when the program has asked for the kernel, and may soon launch it.
+void tuner_guess(Tuner *tuner);
+
 // A launch's waits for its stream. If the launch may be deferred they are cut short, and it is not queued.
 typedef struct Hold {
     kcc_stream *stream;

@@ -35,6 +35,11 @@ static CUresult device_attribute(int *value, CUdevice_attribute attribute) {
     return CUDA_SUCCESS;
 }
 
+static CUresult function_attribute(int *value, CUfunction_attribute attribute) {
+    *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+    return CUDA_SUCCESS;
+}
+
 static CUresult context_retain(CUcontext *context) {
     *context = (CUcontext)&mock;
     return CUDA_SUCCESS;
@@ -111,6 +116,7 @@ CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuin
     } functions[] = {{"cuDeviceGetCount", device_count},
                      {"cuDeviceTotalMem", device_memory},
                      {"cuDeviceGetAttribute", device_attribute},
+                     {"cuFuncGetAttribute", function_attribute},
                      {"cuDevicePrimaryCtxRetain", context_retain},
                      {"cuCtxGetCurrent", context_get},
                      {"cuCtxPushCurrent", context_push},

@@ -1,7 +1,7 @@
-// The spy reaches into the device to swap its backend, and uses nothing else that is private.
+// The spy reaches into the device to swap its backend, and to turn off what depends on real time.
 #include "tests/tuner/spy.h"
 
-#include "runtime/core/device.h"
+#include "runtime/tuner/per_device.h"
 
 #include <stdlib.h>
 
@@ -121,6 +121,7 @@ static void device_open(const char *mode) {
     spy = (Spy){.general_time = 1e-2, .exact_ratio = 1, .last = KCC_GENERAL};
     for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 1;
     assert_ok(kcc_device_open(NULL, &spy.device));
+    spy.device->tuning->guessers.limit = 0; // a guess would come in at no certain time
     opener = pthread_self();
     real = spy.device->backend;
     spying = *real;

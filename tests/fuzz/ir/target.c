@@ -63,8 +63,9 @@ static const CompilerVariant *variant_fit(Arena *arena, ImageChoice choice, cons
     choice.facts.slots = slots;
     choice.facts.slot_count = kernel->slots.count;
     if (kernel->block[0]) memcpy(choice.facts.block, kernel->block, sizeof kernel->block);
-    return arena_copy(arena, &(CompilerVariant){kernel->symbol, choice.facts, choice.plan, choice.candidate},
-                      sizeof(CompilerVariant));
+    return arena_copy(
+        arena, &(CompilerVariant){kernel->symbol, choice.facts, choice.plan, .candidate = choice.candidate},
+        sizeof(CompilerVariant));
 }
 
 static CompilerRequest request_read(Arena *arena, const char *line, const char *text,

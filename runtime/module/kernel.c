@@ -166,7 +166,7 @@ kcc_status kcc_module_kernel(kcc_module *module, const char *name, kcc_kernel **
     REQUIRE_RESULT(kernel);
     REQUIRE(module);
     REQUIRE(name);
-    TRY(device_enter(module->object.device));
+    TRY(device_check(module->object.device));
     Search search = {module, name, NULL};
     pthread_mutex_lock(&module->lock);
     kcc_status status = error_guard(search_run, &search);

@@ -47,8 +47,9 @@ kcc_status kcc_stream_attachment(kcc_stream *stream, const kcc_attachment *kind,
     REQUIRE(kind);
     REQUIRE(kind->create);
     REQUIRE(kind->destroy);
-    TRY(device_enter(stream->object.device));
+    TRY(device_check(stream->object.device));
     Attachment *attachment = attachment_find(stream->attachments, kind);
+    if (!attachment) TRY(device_enter(stream->object.device));
     if (!attachment) TRY(attachment_add(stream, kind, &attachment));
     *data = attachment->data;
     return KCC_OK;

@@ -27,11 +27,11 @@ void tuner_guess(Tuner *tuner) {
     Tuning *tuning = tuner->device->tuning;
     const Build *build = &tuner->instance->unit->build;
     if (tuner->off_reason || tuning->mode != KCC_TUNE_AUTO || !tuning->guessers.limit || !build->is_new ||
-        !tuner->device->info.is_gpu || effects_refusal(tuner->instance->function.image))
+        !tuner->device->info.is_gpu || effects_refusal(tuner->instance->function.image) ||
+        atomic_exchange(&tuner->has_guessed, true))
         return;
     pthread_mutex_lock(&tuner->lock);
-    if (!tuner->has_guessed && !tuner->is_open && tuning_has_credit(tuning)) {
-        tuner->has_guessed = true;
+    if (!tuner->is_open && tuning_has_credit(tuning)) {
         tuner->guess = calloc(1, sizeof *tuner->guess);
         if (tuner->guess && !arena_try(guess_start, tuner)) guess_free(tuner);
         tuning_spend(tuning, spawn_price);

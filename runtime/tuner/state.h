@@ -23,7 +23,7 @@ struct Tuner {
     const char *off_reason; // why launches are never tuned, or NULL
     uint8_t *roles;
     Tuner *next; // in the device's list, once it is open
-    atomic_bool has_chores;
+    atomic_bool has_chores, has_guessed;
 
     pthread_mutex_t lock; // guards what follows
     Arena arena;
@@ -34,7 +34,6 @@ struct Tuner {
     const ImageKernel *described; // a variant that gives the kernel's effects, if the kernel does not
     uint32_t version;             // changes whenever a launch's leader may
     int requests_made;
-    bool has_guessed;
     Job *guess; // until it is collected
     SignatureTable table;
     ClassTable classes;

@@ -76,6 +76,7 @@ Test(backlog, takes_events_and_the_values_of_arguments) {
         assert_ok(kcc_launch(append, KCC_CONFIG(.grid = {1}, .block = {1}), view, KCC_VALUE(digit)));
     }
     bool done;
+    cr_assert_eq(test_kernel(ramp.module, "ramp"), ramp.kernel);
     assert_ok(kcc_event_create(spy.device, &event));
     assert_ok(kcc_event_record(event, NULL));
     assert_ok(kcc_event_done(event, &done));

@@ -53,6 +53,7 @@ bool pipeline_make_code(Pipeline *pipeline) {
 }
 
 void pipeline_release(Pipeline *pipeline) {
+    nvvm_preload_end(&pipeline->preload);
     vec_each (arena, &pipeline->job_arenas) arena_free(*arena);
     codegen_dispose(&pipeline->llvm);
     LLVMDisposeMemoryBuffer(pipeline->bitcode);

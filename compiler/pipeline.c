@@ -1,6 +1,7 @@
 // The one way from source to code, for the command and the runtime alike. Each step returns whether to go on:
 // it stops on failure, or when it has made what the request asks for.
 #include "compiler/pipeline.h"
+#include "compiler/libraries.h"
 #include "ir/instrument/instrument.h"
 #include "ir/pipeline/partition.h"
 #include "ir/text/text.h"
@@ -82,8 +83,10 @@ void pipeline_start(Pipeline *pipeline, const CompilerRequest *request, Compiler
 }
 
 void pipeline_run(Pipeline *pipeline) {
-    const char *only = pipeline->request->only;
+    const CompilerRequest *request = pipeline->request;
+    if (request->target != COMPILER_CPU && request->emit >= COMPILER_EMIT_PTX)
+        nvvm_preload_start(&pipeline->preload, library_folder(), request->emit == COMPILER_EMIT_BINARY);
     if (!options_apply(pipeline) || !pipeline_read(pipeline)) return;
-    if (only) pipeline->module = ir_keep_kernel(pipeline->module, only);
+    if (request->only) pipeline->module = ir_keep_kernel(pipeline->module, request->only);
     if (module_prepare(pipeline) && module_finish(pipeline)) pipeline_make_code(pipeline);
 }

@@ -6,6 +6,7 @@
 #include "compiler/compiler.h"
 #include "ir/pipeline/optimize.h"
 #include "nvvm/nvvm.h"
+#include "nvvm/preload.h"
 #include "support/diagnostics.h"
 
 typedef struct Pipeline {
@@ -22,6 +23,7 @@ typedef struct Pipeline {
     uint32_t first_kernel; // of the part that is lowered next, if the parts will be joined
     Text output;
     // What lies outside the arena; pipeline_release frees it.
+    NvvmPreload preload;
     Vec(Arena *) job_arenas;
     CodegenOutput llvm;
     LLVMMemoryBufferRef bitcode;

@@ -6,8 +6,8 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,12 +15,6 @@
 #define RESOLVE(name) &&(loaded.name = symbol_find(library, #name))
 
 static Libraries loaded;
-
-// Each part of `loaded` is complete once its flag is set.
-static struct {
-    pthread_mutex_t lock;
-    bool has_nvvm, has_linker;
-} loading = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 // Early nvJitLinks have only versioned names. Nothing here allocates, since the lock is held.
 static void *symbol_find(void *library, const char *name) {
@@ -51,44 +45,41 @@ static bool nvvm_open(const Toolkit *toolkit) {
     return libdevice_map(toolkit->libdevice);
 }
 
-// Each assembly takes some 8 MB and frees it, and glibc would return those pages and fault them in again
-// every time. Having once freed a block this large, it keeps twice as much (mallopt(3), on the dynamic
-// threshold).
-static void heap_retain(void) {
-    void *volatile block = malloc(16 << 20);
-    free(block);
-}
-
 static bool linker_open(const Toolkit *toolkit) {
-    heap_retain();
     void *library = dlopen(toolkit->jit_link, RTLD_LAZY | RTLD_LOCAL);
     return library LINK_FUNCTIONS(RESOLVE);
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the atomic store writes it
-static bool library_require(NvvmJob *job, bool *is_open, bool (*opener)(const Toolkit *toolkit)) {
-    if (__atomic_load_n(is_open, __ATOMIC_ACQUIRE)) return true;
+// Its part of `loaded` is complete once it is open.
+typedef struct Library {
+    bool (*open)(const Toolkit *toolkit);
+    pthread_mutex_t lock;
+    atomic_bool is_open;
+} Library;
+
+static Library nvvm = {nvvm_open, PTHREAD_MUTEX_INITIALIZER, false};
+static Library linker = {linker_open, PTHREAD_MUTEX_INITIALIZER, false};
+
+static const Libraries *library_require(NvvmJob *job, Library *library) {
+    if (library->is_open) return &loaded;
     Toolkit toolkit;
     job->error = toolkit_find(job->arena, job->library_folder, &toolkit);
-    if (!job->error && opener == linker_open && !toolkit.jit_link)
+    if (!job->error && library == &linker && !toolkit.jit_link)
         job->error = arena_format(job->arena, "a cubin needs nvJitLink, which the CUDA toolkit of %s lacks",
                                   toolkit.nvvm);
-    if (job->error) return false;
-    pthread_mutex_lock(&loading.lock);
-    bool opened = *is_open || opener(&toolkit);
-    if (opened && !__atomic_exchange_n(is_open, true, __ATOMIC_RELEASE)) exit_guard_watch();
-    pthread_mutex_unlock(&loading.lock);
-    if (opened) return true;
+    if (job->error) return NULL;
+    pthread_mutex_lock(&library->lock);
+    bool opened = library->is_open || library->open(&toolkit);
+    if (opened && !atomic_exchange(&library->is_open, true)) exit_guard_watch();
+    pthread_mutex_unlock(&library->lock);
+    if (opened) return &loaded;
     const char *reason = dlerror();
     job->error =
         arena_format(job->arena, "cannot load the CUDA toolkit: %s", reason ? reason : toolkit.libdevice);
-    return false;
+    return NULL;
 }
 
-const Libraries *libraries_require_nvvm(NvvmJob *job) {
-    return library_require(job, &loading.has_nvvm, nvvm_open) ? &loaded : NULL;
-}
+const Libraries *libraries_require_nvvm(NvvmJob *job) { return library_require(job, &nvvm); }
+const Libraries *libraries_require_linker(NvvmJob *job) { return library_require(job, &linker); }
 
-const Libraries *libraries_require_linker(NvvmJob *job) {
-    return library_require(job, &loading.has_linker, linker_open) ? &loaded : NULL;
-}
+bool libraries_are_open(bool with_linker) { return nvvm.is_open && (!with_linker || linker.is_open); }

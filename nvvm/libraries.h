@@ -31,3 +31,5 @@ typedef struct Libraries {
 // Each fills in its own part. On failure it sets the job's error and returns NULL.
 const Libraries *libraries_require_nvvm(NvvmJob *job);
 const Libraries *libraries_require_linker(NvvmJob *job);
+
+bool libraries_are_open(bool with_linker);

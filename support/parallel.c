@@ -2,18 +2,20 @@
 #include "support/parallel.h"
 
 #include "support/arena.h"
+#include "support/heap.h"
 #include "support/system.h"
 
 #include <locale.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
 
-enum { MOST_THREADS = 64 };
+enum { MOST_THREADS = 64, SEVERAL_TURNS = 3 };
 
 typedef struct Batch {
     void (*work)(void *context, size_t index);
     void *context;
     size_t count;
+    bool is_long; // each thread takes several turns
     locale_t locale;
     atomic_size_t next;
     atomic_bool lacks_memory;
@@ -29,11 +31,17 @@ static void turn_take(void *context) {
     turn->batch->work(turn->batch->context, turn->index);
 }
 
-static void *batch_work(void *context) {
-    Batch *batch = context;
-    uselocale(batch->locale);
+static void batch_work(Batch *batch) {
     for (size_t index; (index = batch->next++) < batch->count;)
         if (!arena_try(turn_take, &(Turn){batch, index})) batch->lacks_memory = true;
+}
+
+static void *batch_join(void *context) {
+    Batch *batch = context;
+    uselocale(batch->locale);
+    uintptr_t room = heap_prepare();
+    if (batch->is_long) heap_prefer_huge_pages(room);
+    batch_work(batch);
     return NULL;
 }
 
@@ -44,13 +52,17 @@ static size_t threads_allowed(void) {
     return getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur == RLIM_INFINITY ? MOST_THREADS : 1;
 }
 
+size_t parallel_width(void) {
+    size_t cores = (size_t)system_cores(), allowed = cores > 1 ? threads_allowed() : 1;
+    return cores < allowed ? cores : allowed;
+}
+
 bool parallel_for(size_t count, size_t stack_size, void (*work)(void *context, size_t index), void *context) {
-    Batch batch = {work, context, count, .locale = uselocale((locale_t)0)};
+    size_t started = 0, width = count > 1 ? parallel_width() : 1;
+    Batch batch = {work, context, count, count >= SEVERAL_TURNS * width, .locale = uselocale((locale_t)0)};
     pthread_t threads[MOST_THREADS];
-    size_t started = 0, cores = count > 1 ? (size_t)system_cores() : 1,
-           allowed = cores > 1 ? threads_allowed() : 1;
-    while (started + 1 < allowed && started + 1 < cores && started + 1 < count &&
-           system_start_deep_thread(&threads[started], stack_size, batch_work, &batch))
+    while (started + 1 < width && started + 1 < count &&
+           system_start_deep_thread(&threads[started], stack_size, batch_join, &batch))
         started++;
     batch_work(&batch);
     while (started) pthread_join(threads[--started], NULL);

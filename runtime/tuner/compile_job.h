@@ -9,6 +9,10 @@
 
 enum { COMPILE_MOST_SECONDS = 60 }; // of processor time
 
+// A process takes milliseconds to end. So after its reply the helper may write to this pipe the seconds of
+// processor time that it took, as a double, and the library goes on at once.
+enum { COMPILE_NOTICE_FILENO = 3 };
+
 typedef struct CompileJob {
     CompilerRequest request; // for a candidate, by its number
     bool uses_cache;

@@ -4,6 +4,8 @@
 #include "support/system.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -13,11 +15,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int job_spawn(const Job *job, pid_t *process) {
+enum { POLL_MILLISECONDS = 100 };
+
+static int job_spawn(const Job *job, int notice, pid_t *process) {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error) return error;
     error = posix_spawn_file_actions_adddup2(&actions, job->file, STDIN_FILENO);
+    if (!error) error = posix_spawn_file_actions_adddup2(&actions, notice, COMPILE_NOTICE_FILENO);
     for (int output = STDOUT_FILENO; !error && output <= STDERR_FILENO; output++)
         error = posix_spawn_file_actions_addopen(&actions, output, "/dev/null", O_WRONLY, 0);
     char *arguments[] = {job->program, NULL};
@@ -34,11 +39,23 @@ static void job_set_process(Job *job, pid_t process) {
 }
 
 // The exit status is not asked for, since a program that ignores SIGCHLD or reaps every child takes it away.
-static void job_await(Job *job, pid_t process) {
-    job_set_process(job, process);
-    // Unreaped, the process keeps its number for as long as job_cancel may use it.
-    siginfo_t info;
-    (void)TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)process, &info, WEXITED | WNOWAIT));
+// Unreaped, the process keeps its number for as long as job_cancel may use it.
+static bool process_has_ended(pid_t process, int options) {
+    siginfo_t info = {0};
+    return TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)process, &info, WEXITED | WNOWAIT | options)) != 0 ||
+           info.si_pid;
+}
+
+// The helper's end may not close the pipe, since the program may have forked while it held both ends.
+static bool job_await_notice(Job *job, int pipe) {
+    while (TEMP_FAILURE_RETRY(poll(&(struct pollfd){pipe, POLLIN, 0}, 1, POLL_MILLISECONDS)) == 0)
+        if (process_has_ended(job->process, WNOHANG)) return false;
+    return read(pipe, &job->seconds, sizeof job->seconds) == sizeof job->seconds;
+}
+
+static void job_await_end(Job *job) {
+    pid_t process = job->process;
+    process_has_ended(process, 0);
     job_set_process(job, 0);
     struct rusage usage = {0};
     wait4(process, NULL, WNOHANG, &usage);
@@ -46,18 +63,29 @@ static void job_await(Job *job, pid_t process) {
                    (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+// Runs the helper until it has replied or ended. Returns an error number if it cannot start.
+static int job_attend(Job *job) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) return errno;
+    pid_t process = 0;
+    int error = job_spawn(job, ends[1], &process);
+    close(ends[1]);
+    if (!error) job_set_process(job, process);
+    if (!error && !job_await_notice(job, ends[0])) job_await_end(job);
+    close(ends[0]);
+    return error;
+}
+
 static void job_exchange(void *context) {
     Job *job = context;
     size_t offset = job->file < 0 ? 0 : compile_job_send(&job->reply.build.arena, job->file, &job->message);
     int error = errno;
     arena_free(&job->reply.build.arena);
-    pid_t process = 0;
-    if (!offset || (error = job_spawn(job, &process))) {
+    if (!offset || (error = job_attend(job))) {
         job->error =
             arena_format(&job->reply.build.arena, "cannot run %s: %s", job->program, strerrordesc_np(error));
         return;
     }
-    job_await(job, process);
     if (!reply_receive(job->file, offset, &job->reply)) return;
     job->error = job->reply.error;
     job->is_inconclusive = false;
@@ -77,6 +105,17 @@ static void job_finish(Job *job) {
     job->is_done = true;
 }
 
+// Of a helper that has replied, and has nothing left to do. The caller holds the lock.
+static void helpers_reap(Helpers *helpers, pid_t process) {
+    helpers->ending++;
+    pthread_mutex_unlock(&helpers->lock);
+    kill(process, SIGKILL);
+    (void)TEMP_FAILURE_RETRY(waitpid(process, NULL, 0));
+    pthread_mutex_lock(&helpers->lock);
+    helpers->ending--;
+    pthread_cond_broadcast(&helpers->changed);
+}
+
 static void *helpers_work(void *context) {
     Helpers *helpers = context;
     pthread_mutex_lock(&helpers->lock);
@@ -90,7 +129,10 @@ static void *helpers_work(void *context) {
         pthread_mutex_unlock(&helpers->lock);
         job_run(job);
         pthread_mutex_lock(&helpers->lock);
+        pid_t replied = job->process;
+        job->process = 0;
         job_finish(job);
+        if (replied) helpers_reap(helpers, replied);
     }
     pthread_mutex_unlock(&helpers->lock);
     return NULL;
@@ -161,9 +203,17 @@ void job_cancel(Job *job) {
     pthread_mutex_unlock(&job->helpers->lock);
 }
 
-void job_free(Job *job) {
+// Work that is cut short leaves no child process behind.
+static void job_abandon(Job *job) {
+    Helpers *helpers = job->helpers;
     job_cancel(job);
-    if (job->helpers) job_wait(job);
+    pthread_mutex_lock(&helpers->lock);
+    while (!job->is_done || helpers->ending) pthread_cond_wait(&helpers->changed, &helpers->lock);
+    pthread_mutex_unlock(&helpers->lock);
+}
+
+void job_free(Job *job) {
+    if (job->helpers && !job->is_done) job_abandon(job);
     arena_free(&job->reply.build.arena);
     arena_free(&job->arena);
     free(job);

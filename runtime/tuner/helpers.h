@@ -16,6 +16,7 @@ typedef struct Helpers {
     pthread_cond_t changed;
     Job *queue; // highest priority first
     int limit, thread_count, unfinished;
+    int ending; // helpers whose jobs are done, but which have not been reaped
     bool is_stopping;
     pthread_t threads[MAX_HELPERS];
 } Helpers;

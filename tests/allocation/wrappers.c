@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define WRAP(name, Result, ...) Result __wrap_##name(__VA_ARGS__)
 #define FAILS shortage_strikes(__builtin_return_address(0), false)
@@ -138,6 +139,11 @@ WRAP(fdopendir, DIR *, int folder) { return FAILS ? NULL : fdopendir(folder); }
 WRAP(memfd_create, int, const char *name, unsigned flags) {
     descriptor_check(flags & MFD_CLOEXEC, name);
     return FAILS ? -1 : memfd_create(name, flags);
+}
+
+WRAP(pipe2, int, int ends[2], int flags) {
+    descriptor_check(flags & O_CLOEXEC, "a pipe");
+    return FAILS ? -1 : pipe2(ends, flags);
 }
 
 WRAP(newlocale, locale_t, int mask, const char *name, locale_t base) {

@@ -1,6 +1,8 @@
 // Helpers that are caught in the middle of a compile, while the program closes, exits or forks.
+#include "runtime/tuner/compile_job.h"
 #include "tests/tuner/spy.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
@@ -148,6 +150,22 @@ Test(processes, a_helper_that_dies_costs_one_candidate_in_one_run) {
     cr_assert_eq(tuning_of(ramp.kernel).settled, !was_needed);
     ramp_settle(&ramp, k);
     cr_assert_null(strstr(explanation_of(ramp.kernel), "dropped"));
+}
+
+// As a child does that the program forked while the helper was being started.
+Test(processes, a_helpers_death_is_seen_while_another_process_holds_its_pipe) {
+    spy_open("auto");
+    int k;
+    Ramp ramp = ramp_create();
+    pid_t helper = helper_catch(&ramp, &k);
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%d/fd/%d", helper, COMPILE_NOTICE_FILENO);
+    int held = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    cr_assert_geq(held, 0);
+    kill(helper, SIGKILL);
+    ramp_settle(&ramp, k);
+    ramp_check(&ramp);
+    close(held);
 }
 
 Test(processes, a_program_may_ignore_its_children) {

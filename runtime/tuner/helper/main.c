@@ -8,13 +8,14 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { NICENESS = 5 };
 
 // Keeps the process out of the program's way.
 static void process_confine(void) {
-    closefrom(STDERR_FILENO + 1); // an inherited pipe or lock would be held until the compile ends
+    closefrom(COMPILE_NOTICE_FILENO + 1); // an inherited pipe or lock would be held until the compile ends
     setrlimit(RLIMIT_CPU, &(struct rlimit){COMPILE_MOST_SECONDS, COMPILE_MOST_SECONDS});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
@@ -29,9 +30,15 @@ static bool process_tie(pid_t parent) {
 // Goes on in a child, which libkcc does not know of. The parent stays, for libkcc to wait for or to kill.
 static void process_detach(void) {
     pid_t child = fork();
+    if (child == 0) close(COMPILE_NOTICE_FILENO);
     if (child <= 0) return;
     (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
     _exit(0);
+}
+
+static void notice_send(void) {
+    double seconds = (double)clock() / CLOCKS_PER_SEC;
+    (void)file_write(COMPILE_NOTICE_FILENO, (Bytes){&seconds, sizeof seconds});
 }
 
 static void job_run(void *context) {
@@ -54,6 +61,7 @@ static void job_run(void *context) {
     if (status != KCC_OK) reply.error = kcc_last_error();
     if (job.uses_cache) (void)build_key(&arena, &job.request, &reply.key);
     *exit_status = !reply_send(&arena, STDIN_FILENO, &reply);
+    if (!job.may_outlive) notice_send();
 }
 
 int main(void) {

@@ -1,28 +1,31 @@
 // What k.c holds beside the declarations: the images, the bundle that lists them, and the launchers.
 #include "cli/launchers/launchers.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { LINE_WIDTH = 106 };
+enum { LINE_WIDTH = 106, ESCAPE_SIZE = 4 };
 
 // Octal escapes have at most three digits, so they cannot swallow what follows. `?` could start a trigraph.
+static size_t byte_write(char *to, unsigned char byte) {
+    bool is_plain = byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
+    to[0] = (char)(is_plain ? byte : '\\');
+    to[1] = (char)('0' + byte / 64);
+    to[2] = (char)('0' + byte / 8 % 8);
+    to[3] = (char)('0' + byte % 8);
+    return is_plain ? 1 : ESCAPE_SIZE;
+}
+
 static void literal_write(Text *text, const unsigned char *bytes, size_t size) {
     text_add(text, "\"");
-    for (size_t i = 0, line_end = text->length + LINE_WIDTH; i < size; i++) {
-        if (text->length >= line_end) {
-            text_add(text, "\"\n\"");
-            line_end = text->length + LINE_WIDTH;
-        }
-        unsigned char byte = bytes[i];
-        char escape[] = {'\\', (char)('0' + byte / 64), (char)('0' + byte / 8 % 8), (char)('0' + byte % 8)};
-        if (isprint(byte) && !strchr("\"\\?", byte))
-            text_append(text, (const char *)&byte, 1);
-        else
-            text_append(text, escape, sizeof escape);
+    for (const unsigned char *end = bytes + size; bytes < end;) {
+        char line[LINE_WIDTH + ESCAPE_SIZE];
+        size_t length = 0;
+        while (length < LINE_WIDTH && bytes < end) length += byte_write(line + length, *bytes++);
+        text_append(text, line, length);
+        if (bytes < end) text_add(text, "\"\n\"");
     }
     text_add(text, "\"");
 }
@@ -75,19 +78,54 @@ static void bundle_write(const Launchers *launchers, Text *text) {
                 launchers->images.count);
 }
 
+// The host's optimizer takes three times as long over launchers that each build their own arguments.
+static void call_write(const Launchers *launchers, Text *text) {
+    uint32_t most = 1;
+    vec_each (kernel, &launchers->kernels)
+        if ((*kernel)->parameters.count > most) most = (*kernel)->parameters.count;
+    text_format(
+        text,
+        "\n#include <stdarg.h>\n"
+        "\nstatic kcc_status kcc_launcher_call(size_t kernel, const kcc_config *config,\n"
+        "                                    const char *types, ...) {\n"
+        "    kcc_argument arguments[%u];\n"
+        "    size_t count = 0;\n"
+        "    va_list values;\n"
+        "    va_start(values, types);\n"
+        "    for (; types[count]; count++) {\n"
+        "        kcc_argument *argument = &arguments[count];\n"
+        "        switch (types[count]) {\n"
+        "        case 'i': *argument = kcc_argument_signed(va_arg(values, int64_t)); break;\n"
+        "        case 'u': *argument = kcc_argument_unsigned(va_arg(values, uint64_t)); break;\n"
+        "        case 'f': *argument = kcc_argument_float(va_arg(values, double)); break;\n"
+        "        case 'a': *argument = va_arg(values, kcc_argument); break;\n"
+        "        default:\n"
+        "            *argument = kcc_argument_tensor(va_arg(values, const kcc_tensor *));\n"
+        "            if (types[count] == 'p' && !argument->as.tensor) *argument = KCC_POINTER(NULL);\n"
+        "        }\n"
+        "    }\n"
+        "    va_end(values);\n"
+        "    return kcc_bundle_launch(&kcc_kernels_%s, kernel, *config, count ? arguments : NULL, count);\n"
+        "}\n",
+        most, launchers->prefix);
+}
+
 static void launcher_write(const Launchers *launchers, uint32_t index, Text *text) {
     const ImageKernel *kernel = launchers->kernels.items[index];
-    uint32_t count = kernel->parameters.count;
+    Text types = {.arena = text->arena}, values = types;
+    for (uint32_t i = 0; i < kernel->parameters.count; i++) {
+        HostParameter parameter = parameter_for_host(launchers, kernel, i);
+        text_append(&types, &parameter.letter, 1);
+        text_format(&values, ", %s", parameter.argument);
+    }
     text_add(text, "\n");
     prototype_write(launchers, kernel, text);
-    text_add(text, count ? " {\n    const kcc_argument kcc_arguments[] = {\n" : " {\n");
-    for (uint32_t i = 0; i < count; i++)
-        text_format(text, "        %s,\n", parameter_for_host(launchers, kernel, i).argument);
-    text_format(text, "%s    return kcc_bundle_launch(&kcc_kernels_%s, %u, config, %s, %u);\n}\n",
-                count ? "    };\n" : "", launchers->prefix, index, count ? "kcc_arguments" : "NULL", count);
+    text_format(text, " {\n    return kcc_launcher_call(%u, &config, \"%s\"%s);\n}\n", index,
+                text_string(&types), text_string(&values));
 }
 
 void definitions_write(const Launchers *launchers, Text *text) {
     bundle_write(launchers, text);
+    if (launchers->kernels.count) call_write(launchers, text);
     for (uint32_t i = 0; i < launchers->kernels.count; i++) launcher_write(launchers, i, text);
 }

@@ -68,6 +68,7 @@ static int files_write(Launchers *launchers) {
     text_format(&header, LAUNCHERS_BANNER "#pragma once\n\n%s", declarations.data);
     // Repeated and not included, since not every file's name can be spelled in an #include.
     text_format(&source, LAUNCHERS_BANNER "%s", declarations.data);
+    images_compress(launchers);
     definitions_write(launchers, &source);
     Outputs outputs = {0};
     return output_add(command, &outputs, header_path, (Bytes){header.data, header.length}) ||

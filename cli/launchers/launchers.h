@@ -26,12 +26,16 @@ int declarations_write(const Launchers *launchers, Text *text);
 // Adds the result's candidates as images of this kind.
 void candidates_add(Launchers *launchers, const CompilerResult *result, int kind, Arch arch);
 
+// Compresses the large ones of the rest, so nothing can read them afterwards.
+void images_compress(Launchers *launchers);
+
 void definitions_write(const Launchers *launchers, Text *text);
 
 // A launcher's parameter.
 typedef struct HostParameter {
     const char *declaration; // "const kcc_tensor *a"
-    const char *argument;    // "kcc_argument_tensor(a)"
+    const char *argument;    // "(int64_t)n"
+    char letter;             // that names the argument's type to the launchers' common function
 } HostParameter;
 
 HostParameter parameter_for_host(const Launchers *launchers, const ImageKernel *kernel, uint32_t index);

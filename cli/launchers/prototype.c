@@ -57,23 +57,26 @@ static const ImageType *type_in_instances(const Launchers *launchers, const Imag
 
 static HostParameter value_for_host(const Launchers *launchers, const ImageType *type, const char *name) {
     static const struct {
-        const char *type, *kind;
-    } scalars[] = {[IMAGE_BOOL] = {"bool", "unsigned"},    [IMAGE_I8] = {"int8_t", "signed"},
-                   [IMAGE_U8] = {"uint8_t", "unsigned"},   [IMAGE_I16] = {"int16_t", "signed"},
-                   [IMAGE_U16] = {"uint16_t", "unsigned"}, [IMAGE_I32] = {"int", "signed"},
-                   [IMAGE_U32] = {"unsigned", "unsigned"}, [IMAGE_I64] = {"int64_t", "signed"},
-                   [IMAGE_U64] = {"uint64_t", "unsigned"}, [IMAGE_F16] = {"double", "float"},
-                   [IMAGE_BF16] = {"double", "float"},     [IMAGE_F32] = {"float", "float"},
-                   [IMAGE_F64] = {"double", "float"}};
+        const char *type;
+        char letter;
+    } scalars[] = {
+        [IMAGE_BOOL] = {"bool", 'u'},    [IMAGE_I8] = {"int8_t", 'i'},    [IMAGE_U8] = {"uint8_t", 'u'},
+        [IMAGE_I16] = {"int16_t", 'i'},  [IMAGE_U16] = {"uint16_t", 'u'}, [IMAGE_I32] = {"int", 'i'},
+        [IMAGE_U32] = {"unsigned", 'u'}, [IMAGE_I64] = {"int64_t", 'i'},  [IMAGE_U64] = {"uint64_t", 'u'},
+        [IMAGE_F16] = {"double", 'f'},   [IMAGE_BF16] = {"double", 'f'},  [IMAGE_F32] = {"float", 'f'},
+        [IMAGE_F64] = {"double", 'f'}};
     Arena *arena = launchers->arena;
-    if (image_is_scalar(type->kind) && type->lanes == 1)
+    if (image_is_scalar(type->kind) && type->lanes == 1) {
+        char letter = scalars[type->kind].letter;
+        const char *widest = letter == 'i' ? "int64_t" : letter == 'u' ? "uint64_t" : "double";
         return (HostParameter){arena_format(arena, "%s %s", scalars[type->kind].type, name),
-                               arena_format(arena, "kcc_argument_%s(%s)", scalars[type->kind].kind, name)};
+                               arena_format(arena, "(%s)%s", widest, name), letter};
+    }
     if ((type->lanes > 1 && type->kind != IMAGE_F16 && type->kind != IMAGE_BF16) ||
         type_is_shared(launchers, type))
         return (HostParameter){arena_format(arena, "%s %s", type->name, name),
-                               arena_format(arena, "KCC_VALUE(%s)", name)};
-    return (HostParameter){arena_format(arena, "kcc_argument %s", name), name};
+                               arena_format(arena, "KCC_VALUE(%s)", name), 'a'};
+    return (HostParameter){arena_format(arena, "kcc_argument %s", name), name, 'a'};
 }
 
 HostParameter parameter_for_host(const Launchers *launchers, const ImageKernel *kernel, uint32_t index) {
@@ -84,12 +87,9 @@ HostParameter parameter_for_host(const Launchers *launchers, const ImageKernel *
         return value_for_host(launchers, type_in_instances(launchers, kernel, index), name);
     if (parameter->kind == IMAGE_POINTER && strcmp(parameter->type.name, "kcc_ring_handle") == 0)
         return (HostParameter){arena_format(arena, "kcc_queue *%s", name),
-                               arena_format(arena, "kcc_argument_queue(%s)", name)};
-    const char *argument = arena_format(arena, "kcc_argument_tensor(%s)", name);
-    if (parameter->kind == IMAGE_POINTER)
-        argument = arena_format(arena, "%s ? %s : KCC_POINTER(NULL)", name, argument);
+                               arena_format(arena, "kcc_argument_queue(%s)", name), 'a'};
     return (HostParameter){arena_format(arena, "%skcc_tensor *%s", parameter->writable ? "" : "const ", name),
-                           argument};
+                           name, parameter->kind == IMAGE_POINTER ? 'p' : 't'};
 }
 
 void prototype_write(const Launchers *launchers, const ImageKernel *kernel, Text *text) {

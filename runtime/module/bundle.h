@@ -8,6 +8,9 @@
 // The newest image of this kind that runs on `arch`, or NULL.
 const kcc_image *bundle_choose(const kcc_bundle *bundle, int kind, int arch);
 
+// A copy of its contents, decompressed and followed by a NUL; or none, if it is damaged.
+Bytes bundle_image_read(Arena *arena, const kcc_image *image);
+
 // Also gives the image that it was made of. The module keeps no pointer into the bundle, whose library may be
 // unloaded. The caller frees it, on failure too.
 kcc_status bundle_make_module(const kcc_bundle *bundle, kcc_device *device, kcc_module **module,

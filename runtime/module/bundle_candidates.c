@@ -4,10 +4,6 @@
 #include "support/field.h"
 
 #include <string.h>
-#include <zstd.h>
-#include <zstd_errors.h>
-
-enum { MOST_BYTES = 1 << 28 };
 
 typedef struct Offer {
     const kcc_bundle *bundle;
@@ -28,15 +24,6 @@ static const kcc_image *image_find(const Offer *offer, const ImageKernel *instan
 }
 
 // The kernel runs without its candidates, so damaged ones are passed over.
-static Bytes image_decompress(Arena *arena, const kcc_image *image) {
-    unsigned long long size = ZSTD_getFrameContentSize(image->data, image->size);
-    if (size > MOST_BYTES) return (Bytes){0};
-    void *fields = arena_allocate(arena, size, 1);
-    size_t result = ZSTD_decompress(fields, size, image->data, image->size);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) arena_exhausted();
-    return result == size ? (Bytes){fields, size} : (Bytes){0};
-}
-
 static void instance_offer(const Offer *offer, const ImageKernel *instance) {
     kcc_module *module = offer->module;
     const kcc_image *cubins = offer->general->kind == KCC_IMAGE_CUBIN
@@ -44,7 +31,7 @@ static void instance_offer(const Offer *offer, const ImageKernel *instance) {
                                   : NULL;
     const kcc_image *image = cubins ?: image_find(offer, instance, KCC_IMAGE_CANDIDATE_PTX);
     if (!image) return;
-    Bytes rest = image_decompress(&module->arena, image);
+    Bytes rest = bundle_image_read(&module->arena, image);
     for (Bytes code; (code = field_take(&rest)).data;)
         vec_push(&module->arena, &module->presets,
                  (Preset){{.symbol = instance->symbol}, code, true, !cubins});

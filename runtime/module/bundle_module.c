@@ -18,22 +18,20 @@ typedef struct Attempt {
     kcc_module *module;
 } Attempt;
 
-static const char *image_copy(Arena *arena, const kcc_image *image) {
-    return image ? arena_string(arena, (const char *)image->data, image->size) : NULL;
-}
-
 static kcc_status attempt_build(Attempt *attempt) {
     const kcc_image *image = attempt->image;
+    Bytes code = bundle_image_read(&attempt->scratch, image);
+    if (!code.data) return fail(KCC_ERROR_FILE, "a compressed image is damaged");
     if (image->kind == KCC_IMAGE_IR) {
         CompilerRequest request = module_request(attempt->device, attempt->bundle->name);
-        request.text = image_copy(&attempt->scratch, image);
+        request.text = code.data;
         request.is_prepared = request.allows_parts = true;
         request.launches = IMAGE_SMALL_LAUNCHES;
         return build_obtain(&request, true, &attempt->build);
     }
-    TRY(build_from_image(image->data, image->size, &attempt->build));
-    attempt->build.ir =
-        image_copy(&attempt->build.arena, bundle_choose(attempt->bundle, KCC_IMAGE_IR, image->arch));
+    TRY(build_from_image(code.data, code.size, &attempt->build));
+    const kcc_image *ir = bundle_choose(attempt->bundle, KCC_IMAGE_IR, image->arch);
+    if (ir) attempt->build.ir = bundle_image_read(&attempt->build.arena, ir).data;
     return KCC_OK;
 }
 
@@ -42,8 +40,8 @@ static void presets_read(kcc_module *module, const kcc_bundle *bundle) {
     for (const kcc_image *image = bundle->images; image < bundle->images + bundle->image_count; image++) {
         if (image->kind != KCC_IMAGE_VARIANT || image->arch != device_arch(module->object.device)) continue;
         Reader reader = {arena, image->choice, .cursor = image->choice};
-        Preset preset = {choice_read(&reader), .image = {image_copy(arena, image), image->size}};
-        if (!reader.error) vec_push(arena, &module->presets, preset);
+        Preset preset = {choice_read(&reader), .image = bundle_image_read(arena, image)};
+        if (!reader.error && preset.image.data) vec_push(arena, &module->presets, preset);
     }
 }
 

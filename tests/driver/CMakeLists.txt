@@ -12,6 +12,7 @@ target_link_libraries(mock_nccl PRIVATE mock_driver)
 kcc_add_test(driver SOURCES bundle_test.c comm_test.c guess_test.c guest_test.c old_test.c
              LIBRARIES mock_driver mock_nccl kcc kcc_image NO_PACK)
 kcc_add_kernels(test_driver offered.kc INSTANCES twice=float twice=uint8_t)
+kcc_add_kernels(test_driver ../launchers/many.kc INSTANCES report=unsigned)
 set_property(TARGET test_driver APPEND PROPERTY INSTALL_RPATH ${CMAKE_CURRENT_BINARY_DIR})
 
 # Here the odd hosts compile for a GPU on any machine.

@@ -1,6 +1,7 @@
 // Which of a bundle's candidates each GPU is offered, and when. No public call shows that, so this reaches
 // into the module.
 #include "image/embed.h"
+#include "many.h"
 #include "offered.h"
 #include "runtime/module/kernel.h"
 #include "tests/driver/mock.h"
@@ -59,12 +60,12 @@ Test(bundle, candidates_are_read_once_their_kernel_is_asked_for) {
     cr_assert_eq(kernel_ask(&kcc_kernels_offered, device, "twice")->presets.count, count);
 }
 
-static kcc_bundle bundle_copy(Arena *arena, size_t cut) {
-    kcc_bundle bundle = kcc_kernels_offered;
+// Cuts the end off the images whose kinds are in the mask.
+static kcc_bundle bundle_copy(Arena *arena, kcc_bundle bundle, unsigned damaged) {
     kcc_image *images = arena_copy(arena, bundle.images, bundle.image_count * sizeof *images);
     for (kcc_image *image = images; image < images + bundle.image_count; image++) {
         image->data = arena_copy(arena, image->data, image->size);
-        if (image->kind == KCC_IMAGE_CANDIDATE_CUBIN) image->size -= cut;
+        if (damaged >> image->kind & 1) image->size -= 10;
     }
     bundle.images = images;
     return bundle;
@@ -73,7 +74,7 @@ static kcc_bundle bundle_copy(Arena *arena, size_t cut) {
 Test(bundle, candidates_outlive_the_bundles_library) {
     KCC_SCOPED(device) device = gpu_open(90);
     Arena library = {0};
-    kcc_bundle bundle = bundle_copy(&library, 0);
+    kcc_bundle bundle = bundle_copy(&library, kcc_kernels_offered, 0);
     const kcc_module *module = kernel_ask(&bundle, device, "product");
     for (size_t i = 0; i < bundle.image_count; i++)
         memset((void *)bundle.images[i].data, 0, bundle.images[i].size);
@@ -84,7 +85,27 @@ Test(bundle, candidates_outlive_the_bundles_library) {
 Test(bundle, damaged_candidates_are_passed_over) {
     KCC_SCOPED(device) device = gpu_open(90);
     Arena library = {0};
-    kcc_bundle bundle = bundle_copy(&library, 10);
+    kcc_bundle bundle = bundle_copy(&library, kcc_kernels_offered, 1U << KCC_IMAGE_CANDIDATE_CUBIN);
     cr_assert_eq(kernel_ask(&bundle, device, "product")->presets.count, 0);
+    arena_free(&library);
+}
+
+static bool module_is_ptx(const kcc_module *module) {
+    Bytes image = module->parts.items[0]->build.image;
+    return !memmem(image.data, image.size, ELFMAG, SELFMAG);
+}
+
+Test(bundle, large_images_are_compressed_and_stand_in_for_damaged_ones) {
+    KCC_SCOPED(device) device = gpu_open(90);
+    const kcc_bundle *whole = &kcc_kernels_many;
+    for (size_t i = 0; i < whole->image_count; i++) cr_assert_lt(whole->images[i].size, 32 << 10);
+    cr_assert_not(module_is_ptx(kernel_ask(whole, device, "fourth")));
+
+    Arena library = {0};
+    unsigned cubins = 1U << KCC_IMAGE_CUBIN, all = cubins | 1U << KCC_IMAGE_PTX | 1U << KCC_IMAGE_IR;
+    kcc_bundle some_damaged = bundle_copy(&library, *whole, cubins),
+               all_damaged = bundle_copy(&library, *whole, all);
+    cr_assert(module_is_ptx(kernel_ask(&some_damaged, device, "fourth")));
+    assert_fails(kcc_bundle_kernel(&all_damaged, device, "fourth", &(kcc_kernel *){0}), "is damaged");
     arena_free(&library);
 }

@@ -1,6 +1,7 @@
-kcc_add_test(launchers DEVICE LIBRARIES kcc_image
+kcc_add_test(launchers DEVICE LIBRARIES kcc_image ${KCC_ZSTD}
              SOURCES launch_test.c images_test.c parts_test.c prebuilt_test.c stored_test.c stored/record1.c
-                     stored/version2.c stored/version3.c ${PROJECT_SOURCE_DIR}/runtime/module/bundle_choice.c)
+                     stored/version2.c stored/version3.c ${PROJECT_SOURCE_DIR}/runtime/module/bundle_choice.c
+                     ${PROJECT_SOURCE_DIR}/runtime/module/bundle_image.c)
 kcc_add_kernels(test_launchers typed.kc ARCHITECTURES ${KCC_TEST_ARCHITECTURES}
                 INSTANCES scale=float scale=int offset=int)
 kcc_add_kernels(test_launchers many.kc ARCHITECTURES sm_75 sm_90 INSTANCES report=unsigned)

@@ -2,6 +2,7 @@
 #include "image/embed.h"
 #include "image/parts.h"
 #include "many.h"
+#include "runtime/module/bundle.h"
 #include "tests/harness/device.h"
 
 static const char *const names[] = {"first", "second", "third", "fourth"};
@@ -64,7 +65,7 @@ Test(parts, hold_each_kernel_once) {
         if (image->kind != KCC_IMAGE_CUBIN && image->kind != KCC_IMAGE_PTX) continue;
         Arena arena = {0};
         uint32_t parts = 0, kernels = 0;
-        for (Bytes rest = parts_open((Bytes){image->data, image->size}); rest.size; parts++) {
+        for (Bytes rest = parts_open(bundle_image_read(&arena, image)); rest.size; parts++) {
             Bytes part = field_take(&rest);
             ImageManifest manifest = {0};
             cr_assert_null(embed_extract(&arena, part.data, part.size, &manifest, &(bool){0}));

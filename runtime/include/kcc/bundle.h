@@ -23,6 +23,9 @@ enum {
 };
 enum { KCC_ARCH_CHECK = -2, KCC_ARCH_ANY = -1, KCC_ARCH_CPU = 0 }; // of IR; `check` needs its own
 
+// A cubin, PTX or IR may be compressed too. Such an image is a frame of Zstandard, of at most so many bytes.
+enum { KCC_IMAGE_MOST_UNPACKED = 1 << 28 };
+
 typedef struct kcc_image {
     int kind;
     int arch;           // 90 for sm_90

@@ -74,9 +74,11 @@ static bool interior_find(const ImageDomain *domain, const Interval *values, Box
 static bool tiles_lay(const ImageVariant *variant, const ImageFacts *launch, const Box *interior,
                       Tiling *tiling) {
     if (!variant->plan.tile[0]) return true;
-    if (variant->domain->keeps_blocks) return tiling_plan_blocks(tiling, &variant->plan, interior);
-    return tiling_plan_threads(tiling, &variant->plan, interior, launch->processors) &&
-           (int64_t)tiling->grid[0] * tiling->block[0] * tiling->block[1] <= small_interval.high;
+    TilingLayout layout = variant->domain->layout;
+    if (!tiling_plan(tiling, layout, &variant->plan, interior, launch->processors)) return false;
+    int64_t cells =
+        layout == TILING_OF_THREADS ? (int64_t)tiling->block[0] * tiling->block[1] : 1; // of a block
+    return tiling->grid[0] * cells <= small_interval.high;
 }
 
 // A node that had one value in the example has none in a launch where its arithmetic wraps.
@@ -88,22 +90,38 @@ static bool derived_find(const ImageDomain *domain, const Interval *values, int3
     return true;
 }
 
-// The nodes are evaluated for all threads, which gives the borders, and again for the interior and its
-// tiling.
+// The count of the first nodes, which hold those of all conditions and borders.
+static uint32_t tested_nodes_count(const ImageDomain *domain) {
+    uint32_t count = 0;
+    vec_each (condition, &domain->conditions)
+        if (condition->node >= count) count = condition->node + 1;
+    vec_each (border, &domain->borders) {
+        if (border->factor >= count) count = border->factor + 1;
+        if (border->rest >= count) count = border->rest + 1;
+    }
+    return count;
+}
+
+// Those nodes are evaluated for all threads, which gives the interior and its tiling. The rest follow from
+// that.
 static bool domain_arrange(const ImageVariant *variant, const ImageFacts *launch, Arrangement *arrangement) {
     const ImageDomain *domain = variant->domain;
     Interval values[DOMAIN_MAX_NODES];
     Tiling tiling = tiling_start(launch->grid, launch->block);
     DomainInputs inputs = {launch->slots, &tiling, box_of_grid(launch->grid, launch->block)};
     if (!threads_are_small(launch->grid, launch->block)) return false;
-    domain_evaluate(domain, &inputs, 0, values);
+    uint32_t tested = tested_nodes_count(domain);
+    domain_evaluate(domain, &inputs, 0, tested, values);
     if (!conditions_hold(domain, false, values) || !interior_find(domain, values, &inputs.box) ||
         !tiles_lay(variant, launch, &inputs.box, &tiling))
         return false;
-    domain_evaluate(domain, &inputs, 0, values);
+    // What holds in all threads holds in the interior's.
+    bool holds_inside = conditions_hold(domain, true, values);
+    domain_evaluate(domain, &inputs, holds_inside ? tested : 0, domain->nodes.count, values);
     memcpy(arrangement->grid, tiling.grid, sizeof tiling.grid);
     memcpy(arrangement->block, tiling.block, sizeof tiling.block);
-    return conditions_hold(domain, true, values) && derived_find(domain, values, arrangement->derived);
+    return (holds_inside || conditions_hold(domain, true, values)) &&
+           derived_find(domain, values, arrangement->derived);
 }
 
 bool variant_arrange(const ImageKernel *variant, const ImageFacts *launch, Arrangement *arrangement) {

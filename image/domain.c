@@ -58,10 +58,9 @@ static Interval node_evaluate(const DomainNode *node, const DomainInputs *inputs
     return interval_of_bits(node->bits);
 }
 
-void domain_evaluate(const ImageDomain *domain, const DomainInputs *inputs, uint32_t first,
+void domain_evaluate(const ImageDomain *domain, const DomainInputs *inputs, uint32_t first, uint32_t end,
                      Interval *values) {
-    for (uint32_t i = first; i < domain->nodes.count; i++)
-        values[i] = node_evaluate(&domain->nodes.items[i], inputs, values);
+    for (uint32_t i = first; i < end; i++) values[i] = node_evaluate(&domain->nodes.items[i], inputs, values);
 }
 
 bool domain_condition_holds(DomainCondition condition, const Interval *values) {

@@ -55,12 +55,13 @@ typedef struct DomainBorder {
     uint32_t factor, rest; // nodes
 } DomainBorder;
 
+// The nodes of the conditions and borders come before any for a number that only tiling_plan gives.
 typedef struct ImageDomain {
     Vec(DomainNode) nodes;
     Vec(DomainCondition) conditions;
     Vec(DomainBorder) borders;
     Vec(uint32_t) derived; // the node of each derived slot
-    bool keeps_blocks;     // its tiles follow tiling_plan_blocks
+    TilingLayout layout;   // of its tiles
 } ImageDomain;
 
 typedef struct DomainInputs {
@@ -71,8 +72,9 @@ typedef struct DomainInputs {
 
 int domain_operand_count(const DomainNode *node);
 
-// Evaluates the nodes from `first` on. `values` holds those of the earlier ones.
-void domain_evaluate(const ImageDomain *domain, const DomainInputs *inputs, uint32_t first, Interval *values);
+// Evaluates the nodes from `first` to before `end`. `values` holds those of the earlier ones.
+void domain_evaluate(const ImageDomain *domain, const DomainInputs *inputs, uint32_t first, uint32_t end,
+                     Interval *values);
 
 bool domain_condition_holds(DomainCondition condition, const Interval *values);
 

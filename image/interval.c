@@ -3,6 +3,8 @@
 static const Interval unbounded = {-((Wide)1 << 126), (Wide)1 << 126};
 
 Interval interval_multiply(Interval a, Interval b) {
+    if (a.low >= 0 && b.low >= 0 && a.low <= a.high && b.low <= b.high)
+        return (Interval){a.low * b.low, a.high * b.high};
     Wide corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
     return (Interval){wide_min(wide_min(corners[0], corners[1]), wide_min(corners[2], corners[3])),
                       wide_max(wide_max(corners[0], corners[1]), wide_max(corners[2], corners[3]))};

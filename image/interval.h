@@ -12,7 +12,9 @@ typedef struct Interval {
 static inline Wide wide_min(Wide a, Wide b) { return a < b ? a : b; }
 static inline Wide wide_max(Wide a, Wide b) { return a > b ? a : b; }
 // `divisor` is positive.
-static inline Wide wide_floor(Wide a, Wide divisor) { return a / divisor - (a % divisor < 0); }
+static inline Wide wide_floor(Wide a, Wide divisor) {
+    return divisor == 1 ? a : a / divisor - (a % divisor < 0);
+}
 static inline Wide wide_ceiling(Wide a, Wide divisor) { return -wide_floor(-a, divisor); }
 
 static inline Interval interval_of_bits(unsigned bits) {

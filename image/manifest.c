@@ -198,7 +198,7 @@ static void code_domain(Codec *codec, ImageVariant *variant) {
     if (codec->reader) variant->domain = arena_new(codec->reader->arena, ImageDomain);
     ImageDomain *domain = variant->domain;
     code_label(codec, "domain");
-    CODE(codec, domain->keeps_blocks, 1);
+    CODE(codec, domain->layout, TILING_OF_BLOCKS_BORDERS_FIRST);
     CODE_EACH(codec, node, &domain->nodes) code_node(codec, node, domain, &variant->assumed);
     int64_t last = (int64_t)domain->nodes.count - 1;
     CODE_EACH(codec, condition, &domain->conditions) {

@@ -15,8 +15,6 @@ typedef enum TilingNumber {
     TILING_FIRST,
     TILING_END,
     TILING_STEP,
-    TILING_LOW, // the first thread that a tile covers, and the count of those
-    TILING_COVERED,
     TILING_BLOCKS,        // the hardware blocks that the positions take
     TILING_BORDER_BLOCKS, // only along x: the hardware blocks for the threads that no tile covers
     TILING_NUMBER_COUNT
@@ -27,6 +25,24 @@ typedef struct Tiling {
     uint32_t grid[3], block[3]; // the hardware's
 } Tiling;
 
+// Manifests store these too.
+typedef enum TilingLayout {
+    // For a kernel whose threads may be grouped in any way. The hardware grid has one dimension, and the
+    // borders' blocks come first.
+    TILING_OF_THREADS,
+    TILING_OF_BLOCKS, // for a kernel whose blocks must be kept; its grid is kept too
+    // The same, in a grid of one dimension. The borders' blocks are the slowest, so they start first.
+    TILING_OF_BLOCKS_BORDERS_FIRST,
+} TilingLayout;
+
+static inline int64_t tiling_lanes(const ImagePlan *plan, int axis) {
+    return axis < 2 ? plan->tile[axis] : 1;
+}
+
+static inline int64_t tiling_positions(const Tiling *tiling, int axis) {
+    return tiling->numbers[axis][TILING_END] - tiling->numbers[axis][TILING_FIRST];
+}
+
 static inline int64_t tiling_scale(const ImagePlan *plan, int axis) {
     return axis == 2 || (axis == 0 && plan->spreads) ? 1 : plan->tile[axis];
 }
@@ -34,11 +50,6 @@ static inline int64_t tiling_scale(const ImagePlan *plan, int axis) {
 // The launch as it is, which suits a plan with no tile.
 Tiling tiling_start(const uint32_t grid[3], const uint32_t block[3]);
 
-// Each returns false if the interior has no room for a tile, or the hardware none for the grid.
-
-// For a kernel whose threads may be grouped in any way. The hardware grid has one dimension, and the border's
-// blocks come first.
-bool tiling_plan_threads(Tiling *tiling, const ImagePlan *plan, const Box *interior, uint32_t processors);
-
-// For a kernel whose blocks must be kept.
-bool tiling_plan_blocks(Tiling *tiling, const ImagePlan *plan, const Box *interior);
+// Returns false if the interior has no room for a tile, or the hardware none for the grid.
+bool tiling_plan(Tiling *tiling, TilingLayout layout, const ImagePlan *plan, const Box *interior,
+                 uint32_t processors);

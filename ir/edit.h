@@ -25,6 +25,8 @@ void ir_operand_add(IrFunction *function, IrValue *value, IrValue *operand);
 
 // Whether an instruction may run where it did not before, or not at all.
 bool ir_is_pure(const IrValue *value);
+// Whether a block only reads and checks, so that running it twice changes nothing.
+bool ir_block_can_run_again(const IrBlock *block);
 
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor);
 // What `phi` takes when control comes from `predecessor`.

@@ -62,6 +62,15 @@ Access access_of(const Accesses *accesses, IrValue *instruction) {
                     origin_of(&accesses->origins, pointer), access_size(instruction)};
 }
 
+uint32_t access_partial_alignment(const Ranges *ranges, const Access *access) {
+    const IrValue *base = access->address.base;
+    if (base->op != IR_PARAMETER || ir_is_private(base) || base_alignment(base) < IMAGE_MOST_ALIGNMENT ||
+        access->address.offset.constant % access->size)
+        return 0;
+    uint32_t alignment = address_alignment(ranges, &access->address, IMAGE_MOST_ALIGNMENT);
+    return alignment >= access->size && alignment < IMAGE_MOST_ALIGNMENT ? alignment : 0;
+}
+
 bool accesses_may_overlap(const Accesses *accesses, const Access *a, const Access *b) {
     Linear apart;
     if (a->address.base != b->address.base ||

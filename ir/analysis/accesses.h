@@ -33,6 +33,9 @@ Accesses accesses_find(Arena *arena, IrFunction *function, const Box *box);
 // Whether an instruction is a load or a store, of one value or many, that is not volatile.
 bool is_plain_access(const IrValue *instruction);
 Access access_of(const Accesses *accesses, IrValue *instruction);
+// If an access is to an argument's memory that is as aligned as facts can say, while its offset is known to
+// be aligned only for less: that alignment, without the offset's constant. Otherwise zero.
+uint32_t access_partial_alignment(const Ranges *ranges, const Access *access);
 bool accesses_may_overlap(const Accesses *accesses, const Access *a, const Access *b);
 
 // A number that accesses share if their addresses differ only by a constant. Wolf and Lam call such

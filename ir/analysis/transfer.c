@@ -51,13 +51,26 @@ static void exact_result_set(Transfer *transfer, Interval interval, const Linear
     if (form) range->form = *form;
 }
 
+// What rounding has added to a value, or taken off, is bounded by the facts of the quotient.
+static Interval difference_bound(const Ranges *ranges, const Linear *form, Interval interval) {
+    linear_each (term, form) {
+        const Fact *own =
+            ir_is(term->atom, OP_SHIFT | OP_QUOTIENT) ? range_of(ranges, term->atom)->own : NULL;
+        Interval tighter = own ? interval_meet(interval, form_interval(ranges, form, own)) : interval;
+        if (tighter.low <= tighter.high) interval = tighter;
+    }
+    return interval;
+}
+
 static void sum_transfer(Transfer *transfer, int sign) {
     Interval a = transfer->left, b = interval_multiply(transfer->right, (Interval){sign, sign});
     Linear sum;
     bool is_linear =
         linear_combine(&sum, form_of(transfer, transfer->a), 1, form_of(transfer, transfer->b), sign);
     transfer->range->zeros = least(transfer->left_zeros, transfer->right_zeros);
-    exact_result_set(transfer, (Interval){a.low + b.low, a.high + b.high}, is_linear ? &sum : NULL);
+    Interval interval = {a.low + b.low, a.high + b.high};
+    if (is_linear && sign < 0) interval = difference_bound(transfer->ranges, &sum, interval);
+    exact_result_set(transfer, interval, is_linear ? &sum : NULL);
 }
 
 static void product_transfer(Transfer *transfer, Interval factor, unsigned factor_zeros) {

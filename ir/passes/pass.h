@@ -77,6 +77,7 @@ bool pass_split_ragged(Pass *pass);
 bool pass_strip_mine(Pass *pass);
 bool pass_unroll_fully(Pass *pass);
 bool pass_unroll_partly(Pass *pass);
+bool pass_unroll_searches(Pass *pass);
 
 // checks/
 bool pass_defer_checks(Pass *pass);
@@ -89,6 +90,7 @@ bool pass_aliasing(Pass *pass);
 bool pass_merge_loads(Pass *pass);
 bool pass_merge_stores(Pass *pass);
 bool pass_promote_scalars(Pass *pass);
+bool pass_realign_loads(Pass *pass);
 bool pass_reassociate_addresses(Pass *pass);
 bool pass_small_offsets(Pass *pass);
 

@@ -4,6 +4,7 @@
 #include "ir/pipeline/pipeline.h"
 
 #include "ir/clone.h"
+#include "ir/passes/symbolic/domain.h"
 
 // In instructions. A longer kernel gains too little for a second analysis.
 enum { SYMBOLIC_SIZE_LIMIT = 20000 };
@@ -76,7 +77,9 @@ static bool pipeline_tile(Pass *pass, Variant *variant) {
 static bool pipeline_finish(Pass *pass, const Variant *variant) {
     if (!variant->plan.tile[0] && variant->plan.unroll) passes_transform_loops(pass);
     passes_simplify_ranges(pass);
+    if (pass->domain) pass->domain->is_closed = true;
     if (RUN(pass, narrow)) passes_clean(pass);
+    if (RUN(pass, realign_loads)) passes_clean(pass);
     if (RUN(pass, merge_loads)) passes_clean(pass);
     RUN(pass, merge_stores);
     RUN(pass, reassociate_addresses);

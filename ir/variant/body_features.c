@@ -174,6 +174,7 @@ static BlockFeatures block_measure(Measurer *measurer, const IrBlock *block) {
         if (measurer->uniformity[axis].within[block->id]) features.divergent |= (Axes)(1 << axis);
     if (around && (features.trips = unrollable_trips(measurer, around))) {
         features.loop_size = around->size;
+        features.has_many_loads = around->header != block && loop_has_many_loads(ranges, around);
         features.overlaps = iterations_overlap(measurer, around);
     }
     ir_each (value, block) instruction_measure(measurer, value, &features);

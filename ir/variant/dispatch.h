@@ -10,8 +10,9 @@
 
 typedef struct Dispatcher {
     Arena *scratch;
-    Domain *domain;                 // or NULL
-    const ImagePlan *plan;          // legal, and with a tile
+    Domain *domain;        // or NULL
+    const ImagePlan *plan; // legal, and with a tile
+    TilingLayout layout;
     Tiling tiling;                  // of the example launch
     IrFunction *general, *interior; // dispatching consumes these bodies
     IrBuilder builder;              // emits the new kernel
@@ -26,10 +27,18 @@ static inline bool dispatch_is_fixed(const Dispatcher *dispatch, int axis) {
            (Wide)dispatch->general->grid_size[axis] * dispatch->general->block_size[axis] == 1;
 }
 
+// Whether every launch has one thread along an axis.
+static inline bool dispatch_is_single(const Dispatcher *dispatch, int axis) {
+    return dispatch_is_fixed(dispatch, axis) && dispatch->tiling.numbers[axis][TILING_THREADS] == 1;
+}
+
 // Each gives an i64. The result of dispatch_index is a thread's index or less, so it is small in a symbolic
 // variant.
 IrValue *dispatch_number(Dispatcher *dispatch, int axis, TilingNumber number);
 IrValue *dispatch_index(Dispatcher *dispatch, IrOp op, IrValue *a, IrValue *b);
+
+// What is emitted next runs only if the condition holds.
+void dispatch_continue_if(Dispatcher *dispatch, IrValue *condition, IrBlock *otherwise);
 
 // A tile of this size, whose lanes are still to be filled in.
 Tile dispatch_tile(Dispatcher *dispatch, uint32_t width, uint32_t height);

@@ -7,7 +7,7 @@
 // are unordered, so they may run in turn; a barrier keeps the next from reusing shared memory too early.
 #include "ir/edit.h"
 #include "ir/passes/symbolic/domain.h"
-#include "ir/variant/dispatch.h"
+#include "ir/variant/slabs.h"
 
 static Tile tile_make(Dispatcher *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
@@ -37,6 +37,9 @@ static Tile tile_make(Dispatcher *dispatch, IrValue *const block[3]) {
 
 static IrValue *block_is_interior(Dispatcher *dispatch, IrValue *const blocks[3]) {
     IrBuilder *builder = &dispatch->builder;
+    if (dispatch->layout == TILING_OF_BLOCKS_BORDERS_FIRST)
+        return ir_binary(builder, IR_SLE, dispatch_number(dispatch, 0, TILING_BORDER_BLOCKS),
+                         ir_resize(builder, blocks[0], IR_I64, false));
     IrValue *inside = ir_constant(builder->function, IR_I1, true);
     for (int axis = 0; axis < 3; axis++) {
         IrValue *block = ir_resize(builder, blocks[axis], IR_I64, false);
@@ -57,23 +60,65 @@ static bool may_have_borders(const Dispatcher *dispatch) {
     return false;
 }
 
+// In a grid that has the borders' blocks first, the logical block of this hardware one.
+static void block_locate(Dispatcher *dispatch, bool is_border, IrValue *block[3]) {
+    IrBuilder *builder = &dispatch->builder;
+    Cells cells;
+    for (int axis = 0; axis < 3; axis++) {
+        cells.whole[axis] = dispatch_number(dispatch, axis, TILING_GRID);
+        cells.low[axis] = dispatch_number(dispatch, axis, TILING_FIRST);
+        cells.covered[axis] = dispatch_number(dispatch, axis, TILING_BLOCKS);
+    }
+    IrValue *number = ir_resize(builder, ir_launch(builder->function, IR_BLOCK_IDX, 0), IR_I64, false);
+    if (is_border) {
+        border_cell_find(dispatch, &cells, number, block, NULL);
+    } else {
+        number = ir_binary(builder, IR_SUB, number, dispatch_number(dispatch, 0, TILING_BORDER_BLOCKS));
+        coordinates_find(dispatch, number, cells.covered, block);
+        for (int axis = 0; axis < 3; axis++)
+            block[axis] = dispatch_index(dispatch, IR_ADD, block[axis], cells.low[axis]);
+    }
+    for (int axis = 0; axis < 3; axis++) block[axis] = ir_resize(builder, block[axis], IR_I32, true);
+}
+
+static bool body_emit(Dispatcher *dispatch, bool is_border, IrValue *const block[3], IrBlock *end) {
+    IrValue *own[3] = {block[0], block[1], block[2]};
+    if (dispatch->layout == TILING_OF_BLOCKS_BORDERS_FIRST) block_locate(dispatch, is_border, own);
+    Tile tile = tile_make(dispatch, own);
+    if (!coarsen(dispatch->scratch, &dispatch->builder, is_border ? dispatch->general : dispatch->interior,
+                 &tile))
+        return false;
+    ir_jump(&dispatch->builder, end);
+    return true;
+}
+
+// Few blocks run the general body, and it may be copied for each lane, so it must be quick to compile. But
+// the lanes run its short loops in turn, and one such block must not outlast all the interior's.
+static void border_loops_hint(Dispatcher *dispatch) {
+    enum { SHORT_BODY = 32, COPIES = 4 };
+    Loops loops = loops_find(dispatch->scratch, dispatch->general);
+    vec_each (at, &loops.all) {
+        const Loop *loop = *at;
+        bool is_unrolled = dispatch->layout == TILING_OF_BLOCKS_BORDERS_FIRST && loop->height == 1 &&
+                           loop->parent && loop->size <= SHORT_BODY && !(loop->effects & IR_BARRIER) &&
+                           loop->header->unroll != IR_UNROLL_NEVER;
+        loop->header->unroll = is_unrolled ? COPIES : IR_UNROLL_NEVER;
+    }
+}
+
 static bool block_emit(Dispatcher *dispatch, IrValue *const block[3]) {
     IrBuilder *builder = &dispatch->builder;
-    IrFunction *kernel = builder->function;
-    Tile tile = tile_make(dispatch, block);
-    if (!may_have_borders(dispatch)) return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
-    // Few blocks run the general body, and it may be copied for each lane: it must be quick to compile.
-    Loops loops = loops_find(dispatch->scratch, dispatch->general);
-    vec_each (loop, &loops.all) (*loop)->header->unroll = IR_UNROLL_NEVER;
-    IrBlock *sides[] = {ir_block_new(kernel), ir_block_new(kernel)}, *end = ir_block_new(kernel);
-    ir_branch(builder, block_is_interior(dispatch, block), sides[0], sides[1]);
-    builder->block->last->flags = IR_UNIFORM;
-    for (int side = 0; side < 2; side++) {
-        builder->block = sides[side];
-        if (!coarsen(dispatch->scratch, builder, side ? dispatch->general : dispatch->interior, &tile))
-            return false;
-        ir_jump(builder, end);
+    IrBlock *end = ir_block_new(builder->function);
+    if (may_have_borders(dispatch)) {
+        border_loops_hint(dispatch);
+        IrBlock *interior = ir_block_new(builder->function), *border = ir_block_new(builder->function);
+        ir_branch(builder, block_is_interior(dispatch, block), interior, border);
+        builder->block->last->flags = IR_UNIFORM;
+        builder->block = border;
+        if (!body_emit(dispatch, true, block, end)) return false;
+        builder->block = interior;
     }
+    if (!body_emit(dispatch, false, block, end)) return false;
     builder->block = end;
     return true;
 }

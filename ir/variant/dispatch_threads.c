@@ -5,10 +5,10 @@
 // It needs a kernel with no barrier, shared memory or atomic of block scope. Its threads are then
 // independent, and may be grouped in any way as long as each runs once, with its own indices. The tiles cover
 // a box within the interior without overlap, so the interior's body is right for them; the rest of the launch
-// is cut into slabs, which run the general body.
+// is cut into slabs (slabs.h), which run the general body.
 #include "ir/clone.h"
 #include "ir/edit.h"
-#include "ir/variant/dispatch.h"
+#include "ir/variant/slabs.h"
 #include "ir/variant/uniform_branches.h"
 
 static IrValue *constant(const Dispatcher *dispatch, int64_t number) {
@@ -34,41 +34,14 @@ static Lane lane_at(Dispatcher *dispatch, IrValue *const global[3]) {
     return lane;
 }
 
-// Takes the lowest digit, in base `radix`, off `*number`.
-static IrValue *digit_take(IrBuilder *builder, IrValue **number, IrValue *radix) {
-    IrValue *digit = ir_binary(builder, IR_UREM, *number, radix);
-    *number = ir_binary(builder, IR_UDIV, *number, radix);
-    return digit;
-}
-
-static bool axis_is_single(const Dispatcher *dispatch, int axis) {
-    return dispatch_is_fixed(dispatch, axis) && dispatch->tiling.numbers[axis][TILING_THREADS] == 1;
-}
-
-// The coordinates of the `number`th cell of a box. The last that can vary needs no division.
-static void coordinates_find(Dispatcher *dispatch, IrValue *number, IrValue *const lengths[3],
-                             IrValue *digits[3]) {
-    int last = 2;
-    while (last && axis_is_single(dispatch, last)) last--;
-    for (int axis = 0; axis < 3; axis++)
-        digits[axis] = axis > last    ? constant(dispatch, 0)
-                       : axis == last ? number
-                                      : digit_take(&dispatch->builder, &number, lengths[axis]);
-}
-
-static void continue_if(IrBuilder *builder, IrValue *condition, IrBlock *otherwise) {
-    IrBlock *next = ir_block_new(builder->function);
-    ir_branch(builder, condition, next, otherwise);
-    builder->block = next;
-}
-
 // `index` counts the lanes of the tile at `corner`, row by row.
 static Lane lane_of_tile(Dispatcher *dispatch, IrValue *const corner[3], IrValue *index) {
-    IrValue *across = digit_take(&dispatch->builder, &index, constant(dispatch, dispatch->plan->tile[0]));
+    IrValue *across = ir_binary_with(&dispatch->builder, IR_UREM, index, dispatch->plan->tile[0]),
+            *down = ir_binary_with(&dispatch->builder, IR_UDIV, index, dispatch->plan->tile[0]);
     if (dispatch->plan->spreads)
         across = dispatch_index(dispatch, IR_MUL, across, dispatch_number(dispatch, 0, TILING_STEP));
     return lane_at(dispatch, (IrValue *[]){dispatch_index(dispatch, IR_ADD, corner[0], across),
-                                           dispatch_index(dispatch, IR_ADD, corner[1], index), corner[2]});
+                                           dispatch_index(dispatch, IR_ADD, corner[1], down), corner[2]});
 }
 
 static bool lane_emit(Dispatcher *dispatch, Lane lane) {
@@ -86,9 +59,9 @@ static bool fallback_emit(Dispatcher *dispatch, IrValue *const corner[3], IrBloc
     ir_jump(builder, header);
     builder->block = header;
     IrValue *index = IR_EMIT(builder, IR_PHI, IR_I64, constant(dispatch, 0));
-    continue_if(builder,
-                ir_binary_with(builder, IR_SLT, index, dispatch->plan->tile[0] * dispatch->plan->tile[1]),
-                end);
+    dispatch_continue_if(
+        dispatch, ir_binary_with(builder, IR_SLT, index, dispatch->plan->tile[0] * dispatch->plan->tile[1]),
+        end);
     if (!lane_emit(dispatch, lane_of_tile(dispatch, corner, index))) return false;
     ir_operand_add(builder->function, index, ir_binary_with(builder, IR_ADD, index, 1));
     ir_jump(builder, header);
@@ -100,15 +73,15 @@ static IrValue *corner_find(Dispatcher *dispatch, int axis, IrValue *block, IrBl
     IrBuilder *builder = &dispatch->builder;
     IrValue *position = block;
     // A block has one row unless the tiles have more, but it may be wider than a single column.
-    if (axis == 0 || (axis == 1 && !axis_is_single(dispatch, axis)))
+    if (axis == 0 || (axis == 1 && !dispatch_is_single(dispatch, axis)))
         position = dispatch_index(
             dispatch, IR_ADD,
             dispatch_index(dispatch, IR_MUL, block, hardware_value(dispatch, IR_BLOCK_DIM, axis)),
             hardware_value(dispatch, IR_THREAD_IDX, axis));
-    continue_if(builder, ir_binary(builder, IR_SLE, dispatch_number(dispatch, axis, TILING_FIRST), position),
-                end);
-    continue_if(builder, ir_binary(builder, IR_SLT, position, dispatch_number(dispatch, axis, TILING_END)),
-                end);
+    dispatch_continue_if(
+        dispatch, ir_binary(builder, IR_SLE, dispatch_number(dispatch, axis, TILING_FIRST), position), end);
+    dispatch_continue_if(
+        dispatch, ir_binary(builder, IR_SLT, position, dispatch_number(dispatch, axis, TILING_END)), end);
     return dispatch_index(dispatch, IR_MUL, position, constant(dispatch, tiling_scale(dispatch->plan, axis)));
 }
 
@@ -134,66 +107,31 @@ static bool interior_emit(Dispatcher *dispatch, IrValue *block, IrBlock *end) {
     return coarsen(dispatch->scratch, builder, dispatch->interior, &tile);
 }
 
-// The threads outside the covered box form one slab for each axis. Along its own axis a slab is as thick as
-// the borders on both sides together, and it leaves out what the slabs of later axes hold.
-static IrValue *slab_length(Dispatcher *dispatch, int slab, int axis) {
-    IrValue *whole = dispatch_number(dispatch, axis, TILING_THREADS),
-            *covered = dispatch_number(dispatch, axis, TILING_COVERED);
-    return axis < slab    ? whole
-           : axis == slab ? ir_binary(&dispatch->builder, IR_SUB, whole, covered)
-                          : covered;
-}
-
-static IrValue *slab_coordinate(Dispatcher *dispatch, int slab, int axis, IrValue *digit) {
-    IrBuilder *builder = &dispatch->builder;
-    IrValue *low = dispatch_number(dispatch, axis, TILING_LOW);
-    if (axis != slab) return axis < slab ? digit : ir_binary(builder, IR_ADD, digit, low);
-    IrValue *beyond = ir_binary(builder, IR_ADD, digit, dispatch_number(dispatch, axis, TILING_COVERED));
-    return ir_select(builder, ir_binary(builder, IR_SLT, digit, low), digit, beyond);
-}
-
-// Goes to `found` if the slab holds the `*number`th thread of the borders, and else takes its volume off
-// that.
-static void slab_emit(Dispatcher *dispatch, int slab, IrValue **number, IrValue *const global[3],
-                      IrBlock *found) {
-    IrBuilder *builder = &dispatch->builder;
-    IrValue *lengths[3], *digits[3], *volume = constant(dispatch, 1);
-    for (int axis = 0; axis < 3; axis++)
-        volume = ir_binary(builder, IR_MUL, volume, lengths[axis] = slab_length(dispatch, slab, axis));
-    IrBlock *later = ir_block_new(builder->function);
-    continue_if(builder, ir_binary(builder, IR_SLT, *number, volume), later);
-    // The slab is not empty here. Saying so lets the divisions by its length become multiplications.
-    lengths[slab] = ir_binary_with(builder, IR_SMAX, lengths[slab], 1);
-    coordinates_find(dispatch, *number, lengths, digits);
-    for (int axis = 0; axis < 3; axis++)
-        ir_operand_add(builder->function, global[axis], slab_coordinate(dispatch, slab, axis, digits[axis]));
-    ir_jump(builder, found);
-    builder->block = later;
-    *number = dispatch_index(dispatch, IR_SUB, *number, volume);
+static Cells cells_find(Dispatcher *dispatch) {
+    Cells cells;
+    for (int axis = 0; axis < 3; axis++) {
+        IrValue *first = dispatch_number(dispatch, axis, TILING_FIRST);
+        IrValue *positions =
+            ir_binary(&dispatch->builder, IR_SUB, dispatch_number(dispatch, axis, TILING_END), first);
+        positions = ir_binary_with(&dispatch->builder, IR_SMAX, positions, 1); // for the range analysis
+        cells.whole[axis] = dispatch_number(dispatch, axis, TILING_THREADS);
+        cells.low[axis] =
+            dispatch_index(dispatch, IR_MUL, first, constant(dispatch, tiling_scale(dispatch->plan, axis)));
+        cells.covered[axis] = dispatch_index(dispatch, IR_MUL, positions,
+                                             constant(dispatch, tiling_lanes(dispatch->plan, axis)));
+    }
+    return cells;
 }
 
 static bool borders_emit(Dispatcher *dispatch, IrValue *block, IrBlock *end) {
-    IrBuilder *builder = &dispatch->builder;
     IrValue *number = block, *global[3];
     for (int axis = 1; axis >= 0; axis--)
         number = dispatch_index(
             dispatch, IR_ADD,
             dispatch_index(dispatch, IR_MUL, number, hardware_value(dispatch, IR_BLOCK_DIM, axis)),
             hardware_value(dispatch, IR_THREAD_IDX, axis));
-    IrBlock *found = ir_block_new(builder->function);
-    for (int axis = 0; axis < 3; axis++) global[axis] = ir_phi(builder->function, found, IR_I64);
-    for (int slab = 0; slab < 3; slab++) {
-        const int64_t *numbers = dispatch->tiling.numbers[slab];
-        if (!dispatch_is_fixed(dispatch, slab) || numbers[TILING_COVERED] < numbers[TILING_THREADS])
-            slab_emit(dispatch, slab, &number, global, found);
-    }
-    ir_jump(builder, end);
-    builder->block = found;
-    // This changes no index, but tells the range analysis that each lies within the launch.
-    for (int axis = 0; axis < 3; axis++)
-        global[axis] =
-            ir_binary(builder, IR_UMIN, global[axis],
-                      ir_binary_with(builder, IR_ADD, dispatch_number(dispatch, axis, TILING_THREADS), -1));
+    Cells cells = cells_find(dispatch);
+    border_cell_find(dispatch, &cells, number, global, end);
     return lane_emit(dispatch, lane_at(dispatch, global));
 }
 
@@ -210,7 +148,7 @@ bool dispatch_threads(Dispatcher *dispatch) {
     if (may_have_borders(dispatch)) {
         IrValue *border_blocks = dispatch_number(dispatch, 0, TILING_BORDER_BLOCKS);
         IrBlock *interior = ir_block_new(builder->function);
-        continue_if(builder, ir_binary(builder, IR_SLT, block, border_blocks), interior);
+        dispatch_continue_if(dispatch, ir_binary(builder, IR_SLT, block, border_blocks), interior);
         if (!borders_emit(dispatch, block, end)) return false;
         ir_jump(builder, end);
         builder->block = interior;

@@ -24,7 +24,7 @@ typedef struct TileChoice {
 typedef struct BlockChoice {
     uint32_t x, y;
     uint32_t most_lanes; // large tiles need many registers, and so small blocks
-    enum { FOR_ALL, FOR_ADJACENT, FOR_TALL, FOR_SQUARE } tiles;
+    enum { FOR_ALL, FOR_ADJACENT, FOR_TALL, FOR_LARGE, FOR_SQUARE, FOR_FLAT } tiles;
 } BlockChoice;
 
 // Each list ends with zeros.
@@ -41,16 +41,19 @@ typedef struct Choices {
 static const Choices thread_choices[] = {
     {.tiles = {TILE(1, 1), TILE(2, 1), TILE(4, 1), TILE(8, 1), TILE(16, 1), SPREAD(2, 1), SPREAD(4, 1),
                SPREAD(8, 1)},
-     .blocks = {{128, 1, 16, FOR_ALL}, {256, 1, 16, FOR_ALL}, {512, 1, 4, FOR_ALL}}},
-    // Narrow blocks suit kernels that read along one axis and write along the other.
+     .blocks = {{128, 1, 16, FOR_ALL}, {256, 1, 16, FOR_ALL}, {512, 1, 2, FOR_ALL}}},
+    // Narrow blocks suit kernels that read along one axis and write along the other, and flat ones ragged
+    // rows.
     {.tiles = {TILE(1, 1), TILE(2, 1), TILE(1, 2), TILE(4, 1), TILE(2, 2), TILE(1, 4), TILE(8, 1), TILE(4, 2),
                TILE(2, 4), TILE(1, 8), TILE(16, 1), TILE(8, 2), TILE(4, 4), TILE(8, 4), TILE(4, 8),
                TILE(8, 8), TILE(4, 16), SPREAD(2, 1), SPREAD(4, 1)},
      .blocks = {{32, 4, 64, FOR_ALL},
                 {8, 16, 64, FOR_ADJACENT},
-                {32, 8, 16, FOR_ADJACENT},
+                {16, 8, 64, FOR_LARGE},
+                {32, 8, 2, FOR_ADJACENT},
                 {128, 1, 16, FOR_TALL},
-                {4, 32, 64, FOR_SQUARE}}},
+                {4, 32, 64, FOR_SQUARE},
+                {2, 64, 4, FOR_FLAT}}},
 };
 
 // The same for kernels whose blocks must be kept.
@@ -99,12 +102,14 @@ static bool tile_suits(const Enumerator *enumerator, const TileChoice *tile) {
             (features->has_loops && tile->y >= FEW_LANES));
 }
 
-static bool block_suits(const BlockChoice *block, const TileChoice *tile) {
+static bool block_suits(const Enumerator *enumerator, const BlockChoice *block, const TileChoice *tile) {
     if (tile_lanes(tile) > block->most_lanes) return false;
     switch (block->tiles) {
     case FOR_ADJACENT: return !tile->spreads;
     case FOR_TALL: return tile->y >= FEW_LANES;
+    case FOR_LARGE: return tile_lanes(tile) >= MANY_LANES && enumerator->analysis->features.has_loops;
     case FOR_SQUARE: return tile->x == tile->y;
+    case FOR_FLAT: return tile->y == 1 && !tile->spreads;
     default: return true;
     }
 }
@@ -113,15 +118,16 @@ static void thread_plans_offer(Enumerator *enumerator, const TileChoice *tile, I
     if (!tile_suits(enumerator, tile)) return;
     const BlockChoice *first = enumerator->choices->blocks;
     for (const BlockChoice *block = first; block->x; block++) {
-        if (!block_suits(block, tile)) continue;
+        if (!block_suits(enumerator, block, tile)) continue;
         plan.block[0] = block->x;
         plan.block[1] = block->y;
-        plan.unroll = unroll_for(tile, LIGHT_UNROLL, LEAST_UNROLL);
+        // The assembler unrolls a single lane's loop further only while it is short.
+        plan.unroll = unroll_for(tile, tile_lanes(tile) > 1 ? LIGHT_UNROLL : LIGHT_UNROLL / 2, LEAST_UNROLL);
         plan_offer(enumerator, plan);
         // Deep unrolling takes many registers, as a large tile does.
         plan.unroll = unroll_for(tile, DEEP_UNROLL, 2 * LEAST_UNROLL);
         if (enumerator->has_long_loops && tile_lanes(tile) <= MANY_LANES &&
-            (block == first || tile_lanes(tile) == MANY_LANES))
+            (block == first || (tile_lanes(tile) == MANY_LANES && block->tiles == FOR_ADJACENT)))
             plan_offer(enumerator, plan);
     }
 }

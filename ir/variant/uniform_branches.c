@@ -1,15 +1,10 @@
 #include "ir/variant/uniform_branches.h"
 
+#include "ir/edit.h"
+
 static bool only_returns(const IrBlock *block) {
     while (block->first->op == IR_JUMP && block->successors[0]->id > block->id) block = block->successors[0];
     return block->first->op == IR_RETURN;
-}
-
-static bool can_run_again(const IrBlock *block) {
-    ir_each (value, block)
-        if (ir_effects(value) & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_UNIQUE | IR_TERMINATES))
-            return false;
-    return true;
 }
 
 // Whether enough work follows a guard to repay a scalar fallback. A store or two is not enough.
@@ -52,7 +47,7 @@ bool branches_assume_uniform(Arena *scratch, IrFunction *body, UniformityQuery q
     Uniformity uniformity = uniformity_find(scratch, body, query);
     Dominators dominators = dominators_find(scratch, body);
     bool found = false;
-    for (IrBlock *block = body->blocks.items[0], *next; can_run_again(block); block = next) {
+    for (IrBlock *block = body->blocks.items[0], *next; ir_block_can_run_again(block); block = next) {
         next = working_successor(body, &dominators, block);
         if (!next || next->predecessors.count != 1) break;
         if (!block->successors[1] || !varying_axes(&uniformity, block->last)) continue;

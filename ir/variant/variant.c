@@ -73,7 +73,6 @@ bool variant_decide_interior(Variant *variant, Pass *pass) {
     Legality legality = legality_find(pass->scratch, pass->function);
     if (*pass->error || (has_tile && (legality.obstacle || legality.needs_blocks != needs_blocks)))
         return false;
-    pass->domain->image.keeps_blocks = needs_blocks;
     analysis->kernel = pass->function;
     analysis->interior = interior_decide(pass, &legality, has_tile);
     interior_adopt(variant, pass);
@@ -84,7 +83,7 @@ bool variant_tile(Variant *variant, Pass *pass) {
     IrFunction *tiled = kernel_dispatch(pass, &variant->analysis, &variant->plan);
     if (!tiled) return false;
     pass->function = tiled;
-    if (pass->domain) pass->domain->is_tiled = true;
+    if (pass->domain) pass->domain->is_closed = true;
     return true;
 }
 

@@ -107,6 +107,30 @@ Test(any_size, rows_of_unknown_length_share_their_loads) {
     cr_assert_eq(occurrences(ptx, "st.global.v4.f32"), 4, "%s", ptx);
 }
 
+static const char rows[] = "__global__ void k(const float *in, float *out, int h, int w, int n) {\n"
+                           "    int y = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                           "    if (y >= h) return;\n"
+                           "    float sum = 0;\n"
+                           "    for (int x = 0; x < n; x++) sum += in[y * w + x];\n"
+                           "    for (int x = 0; x < n; x++) out[y * w + x] = in[y * w + x] * sum;\n"
+                           "}\n";
+
+Test(any_size, a_thread_moves_its_own_ragged_row_in_chunks) {
+    const char *ptx =
+        variant_build("k.cu", rows, (ImagePlan){.unroll = 16}, EXAMPLE({5000}, {5000, 1021, 1021}));
+    cr_assert_geq(occurrences(ptx, "ld.global.nc.v4"), 5 + 4, "%s", ptx);
+    cr_assert_geq(occurrences(ptx, "st.global.v4"), 4, "%s", ptx);
+    cr_assert(ADMITS({300}, {300, 70, 3}));
+    cr_assert_not(ADMITS({300}, {300, 70, 2}), "rows that may end before they are aligned");
+}
+
+Test(any_size, a_tile_takes_no_argument_for_a_border_that_it_cannot_have) {
+    variant_build("k.cu",
+                  "__global__ void k(float *a, int w, int h) {\n" XY "if (x < w && y < h) a[y * w + x]++; }",
+                  square_tile, EXAMPLE({1021, 255}, {1021, 255}));
+    cr_assert_eq(manifest_variant(&built.manifest)->variant->domain->derived.count, 8);
+}
+
 Test(any_size, a_kernel_that_sees_its_block_assumes_it) {
     variant_build(
         "k.cu",

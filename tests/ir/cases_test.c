@@ -64,6 +64,8 @@ static const struct {
              STEP(split_loops),
              STEP(unroll_fully),
              STEP(unroll_partly),
+             STEP(unroll_searches),
+             STEP(realign_loads),
              STEP(merge_loads),
              STEP(merge_stores),
              STEP(reassociate_addresses),

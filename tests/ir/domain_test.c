@@ -49,7 +49,8 @@ Test(domain, a_reciprocal_divides_exactly) {
                               {DOMAIN_MULTIPLIER, .bits = 32},
                               {DOMAIN_SHIFT, .bits = 32}};
         Interval values[COUNT_OF(nodes)];
-        domain_evaluate(&(ImageDomain){.nodes = {nodes, COUNT_OF(nodes), 0}}, NULL, 0, values);
+        domain_evaluate(&(ImageDomain){.nodes = {nodes, COUNT_OF(nodes), 0}}, NULL, 0, COUNT_OF(nodes),
+                        values);
         int64_t multiple = INT32_MAX / divisor * divisor;
         const int64_t dividends[] = {0, divisor - 1, divisor, multiple - 1, multiple, INT32_MAX};
         for (size_t i = 0; i < COUNT_OF(dividends); i++)
@@ -75,7 +76,8 @@ Test(domain, a_counter_is_bounded_only_if_it_cannot_wrap) {
                               {DOMAIN_LITERAL, .bits = 32, .value = cases[i].step},
                               {DOMAIN_RISING, cases[i].op, 32, .operands = {0, 1, 2}}};
         Interval values[COUNT_OF(nodes)];
-        domain_evaluate(&(ImageDomain){.nodes = {nodes, COUNT_OF(nodes), 0}}, NULL, 0, values);
+        domain_evaluate(&(ImageDomain){.nodes = {nodes, COUNT_OF(nodes), 0}}, NULL, 0, COUNT_OF(nodes),
+                        values);
         cr_assert(values[3].low == cases[i].low && values[3].high == cases[i].high, "case %zu", i);
     }
 }

@@ -109,6 +109,20 @@ Test(ranking, fills_the_sectors_that_a_transpose_writes) {
     plan_expect(plan, plan.tile[0] && plan.block[0] < 32 && plan.tile[1] * (32 / plan.block[0]) >= 8);
 }
 
+Test(ranking, writes_whole_lines_of_a_transpose_with_ragged_rows) {
+    Example example = square("out[x * 4099 + y] = a[y * 4099 + x];", 4096);
+    bool has_tall_warps = false;
+    for (uint32_t rank = 0; rank < 3; rank++)
+        has_tall_warps |= candidate_build(&example, rank)->variant->plan.block[0] == 2;
+    cr_expect(has_tall_warps);
+}
+
+Test(ranking, leaves_each_thread_its_own_ragged_row) {
+    ImagePlan plan =
+        first_plan(line("for (int k = 0; k < 1021; k++) out[x * 1021 + k] = 2 * a[x * 1021 + k];", 1 << 16));
+    plan_expect(plan, plan_lanes(plan) == 1 && plan.unroll);
+}
+
 Test(ranking, spreads_a_tree_so_that_its_warps_stay_full) {
     ImagePlan plan = first_plan(line(tree, 1 << 26));
     plan_expect(plan, plan.spreads && plan.tile[0] >= 4);

@@ -14,6 +14,8 @@ const char *const census_names[] = {CENSUS_PASSES,
                                     "tile_in_blocks",
                                     "blocks_in_turn",
                                     "borders",
+                                    "borders_first",
+                                    "row_alignment",
                                     "fault_after_hoist_checks",
                                     "fault_after_defer_checks",
                                     PROGRAM_TOPICS,
@@ -54,6 +56,8 @@ static void variant_note(Text *trace, const ImageKernel *kernel) {
     bool is_tiled = plan->tile[0];
     if (is_tiled) text_add(trace, kernel->needs_fibers ? "; has tile_in_blocks\n" : "; has tile\n");
     if (is_tiled && !strstr(kernel->explanation, "interior: 100")) text_add(trace, "; has borders\n");
+    const ImageDomain *domain = kernel->variant->domain;
+    if (domain && domain->layout == TILING_OF_BLOCKS_BORDERS_FIRST) text_add(trace, "; has borders_first\n");
     if (plan->blocks_in_turn) text_add(trace, "; has blocks_in_turn\n");
     text_format(trace, "; that was %s\n%s", plan_print(trace->arena, plan), kernel->explanation);
 }

@@ -7,7 +7,7 @@ enum { INDEX_DEPTH = 8 };
 bool counted_loop_find(CountedLoop *counted, const Ranges *ranges, const Loop *loop) {
     *counted = (CountedLoop){ranges, loop, loop_counter(ranges->function, &ranges->loops, loop)};
     return loop->leaves_at_header && ranges_trip_count(ranges, loop).low >= 0 &&
-           ir_is_constant(counted->counter.step) && counted->counter.step->as.bits > INT32_MIN;
+           counter_is_steady(&counted->counter);
 }
 
 bool counted_loops_transform(Pass *pass, IrEffect effect, bool (*change)(CountedLoop *counted)) {

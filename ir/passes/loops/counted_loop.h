@@ -11,6 +11,10 @@ typedef struct CountedLoop {
     Counter counter;
 } CountedLoop;
 
+static inline bool counter_is_steady(const Counter *counter) {
+    return ir_is_constant(counter->step) && counter->step->as.bits > INT32_MIN;
+}
+
 // Returns false unless the loop is sure to end at its header, after steps of a constant size.
 bool counted_loop_find(CountedLoop *counted, const Ranges *ranges, const Loop *loop);
 

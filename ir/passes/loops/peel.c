@@ -52,11 +52,11 @@ static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *first, uint32
     }
 }
 
-static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint32_t copies) {
+static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint32_t copies, uint32_t unroll) {
     IrBuilder *builder = &peeler->builder;
     IrFunction *function = builder->function;
     IrBlock *header = ir_block_new(function), *body = ir_block_new(function), *exit = ir_block_new(function);
-    header->unroll = copies == 1 ? loop->header->unroll : 0;
+    header->unroll = unroll;
     ir_jump(builder, header);
     builder->block = header;
     IrValue *round = IR_EMIT(builder, IR_PHI, IR_I64, ir_constant(function, IR_I64, 0));
@@ -77,7 +77,8 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint3
     builder->block = exit;
 }
 
-Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies) {
+Cloner loop_peel_with_hint(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies,
+                           uint32_t unroll) {
     Arena *scratch = ranges->arena;
     IrFunction *function = ranges->function;
     assert(loop->leaves_at_header && rounds->type == IR_I64 && copies > 0);
@@ -96,12 +97,16 @@ Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t cop
     if (ir_is_integer(rounds, 1))
         copies_emit(&peeler, loop, ir_constant(function, IR_I64, 0), copies);
     else
-        rounds_emit(&peeler, loop, rounds, copies);
+        rounds_emit(&peeler, loop, rounds, copies, unroll);
     inductions_set(&peeler, ir_binary_with(&peeler.builder, IR_MUL, rounds, copies));
     ir_jump(&peeler.builder, after);
     ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
     loop->preheader = after;
     return peeler.cloner;
+}
+
+Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies) {
+    return loop_peel_with_hint(ranges, loop, rounds, copies, copies == 1 ? loop->header->unroll : 0);
 }
 
 bool loops_split(Pass *pass, bool (*split)(Pass *pass, const Ranges *ranges, Loop *loop)) {

@@ -10,6 +10,10 @@
 // preheader. The result maps the instructions to their last copies.
 Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies);
 
+// The same, with an IrBlock.unroll for the new loop. By default it has the old one's if `copies` is one.
+Cloner loop_peel_with_hint(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies,
+                           uint32_t unroll);
+
 // Offers each loop to `split`, outer ones first, and none inside one that it has changed. Returns whether it
 // changed any.
 bool loops_split(Pass *pass, bool (*split)(Pass *pass, const Ranges *ranges, Loop *loop));

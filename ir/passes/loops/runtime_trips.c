@@ -90,6 +90,20 @@ bool runtime_trips_find(const TripFinder *finder, RuntimeTrips *trips) {
            form_example(finder, &own).high <= form_example(finder, &trips->stride).low;
 }
 
+bool runtime_trips_take(const TripFinder *finder, RuntimeTrips *trips, int64_t count) {
+    Domain *domain = finder->domain;
+    Linear spare;
+    if (!domain_has_room(domain) || !linear_combine(&spare, &trips->reach, 1, &trips->stride, -count))
+        return false;
+    Mirror mirror = {domain, .ranges = finder->ranges};
+    DomainCondition condition = {DOMAIN_HOLDS_EVERYWHERE,
+                                 mirror_form(&mirror, &spare, finder->loop->preheader)};
+    if (!domain_condition_holds(condition, domain->values.items)) return false;
+    domain_require(domain, condition);
+    trips->reach = spare;
+    return true;
+}
+
 IrValue *runtime_trips_emit(const RuntimeTrips *trips, IrBuilder *builder) {
     IrValue *reach = ir_binary_with(builder, IR_SMAX, linear_emit(builder, &trips->reach, IR_I64), 0);
     return ir_binary(builder, IR_UDIV, reach, linear_emit(builder, &trips->stride, IR_I64));

@@ -31,5 +31,9 @@ bool runtime_trips_while(const TripFinder *finder, const Linear *form, const Fac
 // stride over ragged data.
 bool runtime_trips_find(const TripFinder *finder, RuntimeTrips *trips);
 
+// Takes so many off the trips, and makes it a condition on every launch that it has them. Returns false, and
+// does neither, unless the example has.
+bool runtime_trips_take(const TripFinder *finder, RuntimeTrips *trips, int64_t count);
+
 // Gives an i64. The builder must be before the loop.
 IrValue *runtime_trips_emit(const RuntimeTrips *trips, IrBuilder *builder);

@@ -1,5 +1,7 @@
 #include "ir/passes/loops/unrolling.h"
 
+#include "ir/analysis/accesses.h"
+
 enum {
     BRANCH_WEIGHT = 16, // NVIDIA's tools slow down with the square of the blocks
     STORE_WEIGHT = 24,  // and faster still with the stores to device memory in one block
@@ -69,6 +71,21 @@ Interval unroll_trips(const Unroller *unroller, const Loop *loop) {
     Interval trips = ranges_trip_count(ranges, loop);
     if (trips.low < 0) trips.low = trips.high = trips_simulate(unroller->pass, ranges, loop);
     return trips.high - trips.low <= (trips.low > 0) && trips.low <= INT32_MAX ? trips : none;
+}
+
+static bool load_is_invariant(const Ranges *ranges, const Loop *loop, IrValue *load) {
+    Address address = address_of(ranges, load->operands[0]);
+    bool moves = loop_contains(&ranges->loops, loop, address.base->block);
+    linear_each (term, &address.offset) moves |= loop_contains(&ranges->loops, loop, term->atom->block);
+    return !moves && !(loop->effects & (IR_WRITES | IR_ORDERS));
+}
+
+bool loop_has_many_loads(const Ranges *ranges, const Loop *loop) {
+    enum { FEW_LOADS = 16 };
+    uint32_t count = 0;
+    vec_each (block, &loop->blocks)
+        ir_each (value, *block) count += value->op == IR_LOAD && !load_is_invariant(ranges, loop, value);
+    return count > FEW_LOADS;
 }
 
 static bool is_device_memory(const IrValue *object) {

@@ -22,6 +22,10 @@ static inline bool loop_may_unroll(const Loop *loop) {
     return loop->leaves_at_header && loop->header->unroll != IR_UNROLL_NEVER;
 }
 
+// Whether one iteration has so many loads that they hide each other's latency. Unless the loop's length is
+// known, copies of it would only take registers.
+bool loop_has_many_loads(const Ranges *ranges, const Loop *loop);
+
 // The trip count of a loop in which threads differ by at most one trip, as they do when they stride over
 // ragged data. Negative for any other loop, and for one that must not be unrolled.
 Interval unroll_trips(const Unroller *unroller, const Loop *loop);

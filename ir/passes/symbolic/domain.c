@@ -2,6 +2,8 @@
 
 #include "image/rules.h"
 
+#include <assert.h>
+
 enum { MOST_CONDITIONS = 128 };
 
 Domain *domain_create(Arena *arena, const ImageFacts *example) {
@@ -22,7 +24,7 @@ uint32_t domain_node(Domain *domain, DomainNode node) {
     vec_push(domain->arena, &domain->image.nodes, node);
     vec_push(domain->arena, &domain->values, (Interval){0});
     domain_evaluate(&domain->image, &(DomainInputs){domain->example, &domain->tiling, domain->whole}, index,
-                    domain->values.items);
+                    index + 1, domain->values.items);
     return index;
 }
 
@@ -49,7 +51,8 @@ uint32_t domain_tiling(Domain *domain, int axis, TilingNumber number) {
 
 Interval *domain_example_within(const Domain *domain, Arena *arena, const Box *box) {
     Interval *values = arena_array(arena, Interval, domain->image.nodes.count);
-    domain_evaluate(&domain->image, &(DomainInputs){domain->example, &domain->tiling, *box}, 0, values);
+    domain_evaluate(&domain->image, &(DomainInputs){domain->example, &domain->tiling, *box}, 0,
+                    domain->image.nodes.count, values);
     return values;
 }
 
@@ -58,6 +61,7 @@ bool domain_has_room(const Domain *domain) {
 }
 
 void domain_require(Domain *domain, DomainCondition condition) {
+    assert(!domain->is_closed);
     MapEntry *entry = map_enter(domain->arena, &domain->conditions, &condition, sizeof condition);
     if (!entry->value) vec_push(domain->arena, &domain->image.conditions, condition);
     entry->value = domain;

@@ -15,7 +15,9 @@ struct Domain {
     Box whole;            // its threads
     Vec(Interval) values; // of the nodes, for all those threads
     Map nodes, conditions;
-    bool is_tiled; // the function's launch values are now the hardware's, and cannot be mirrored
+    // No more conditions are wanted: the indices have their forms, or the launch values have become the
+    // hardware's and cannot be mirrored.
+    bool is_closed;
 };
 
 Domain *domain_create(Arena *arena, const ImageFacts *example);

@@ -9,7 +9,7 @@
 
 bool pass_small_values(Pass *pass) {
     IrFunction *function = pass->function;
-    if (!pass->domain || pass->domain->is_tiled) return false;
+    if (!pass->domain || pass->domain->is_closed) return false;
     Ranges ranges = ranges_find(pass->scratch, function, NULL);
     Mirror mirror = {pass->domain, .ranges = &ranges};
     bool *is_index = indices_mark(pass->scratch, function), changed = false;

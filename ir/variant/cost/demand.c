@@ -54,7 +54,7 @@ static double mapping_narrow(Mapping *mapping, double width, double row) {
 }
 
 static double unroll_factor(const Mapping *mapping, const BlockFeatures *block) {
-    if (!block->trips) return 1;
+    if (!block->trips || block->has_many_loads) return 1;
     double unasked = unrolled_size / (block->loop_size * volume_of(mapping->lanes));
     return fmax(1, fmin(exp2(floor(log2(fmax(mapping->unroll, unasked)))), block->trips));
 }

@@ -36,6 +36,7 @@ typedef struct BlockFeatures {
     // Of the loop around it, if that can be unrolled; else zeros.
     uint32_t trips, loop_size;
     bool overlaps;         // the loads of the loop's next iteration need not wait for this one
+    bool has_many_loads;   // so that the loop is not unrolled for any size
     ByAxes operations;     // in instructions, without those below and without `accesses`
     ByAxes doubles;        // on 64-bit floats
     ByAxes row_operations; // on the row `i / length` of a flat index, which neighbours along x mostly share

@@ -20,6 +20,7 @@ static const double general_overhead = 1.1;     // the general variant's instruc
 // Shares that are lost.
 static const double tail_share = 0.17;    // of a wave, while the last blocks run alone
 static const double stream_cost = 0.051;  // of bandwidth, for each further lane of a spread tile
+static const double turn_cost = 0.03;     // of time, to the loop and the barrier of blocks that run in turn
 static const double register_cost = 0.12; // of time, if a thread takes all the registers that it may
 
 typedef struct Model {
@@ -53,9 +54,12 @@ static bool tiling_find(Model *model) {
     const Features *features = model->features;
     model->tiling = tiling_start(features->grid, features->block);
     if (!model->plan->tile[0]) return true;
-    return features->needs_blocks ? tiling_plan_blocks(&model->tiling, model->plan, &features->inside)
-                                  : tiling_plan_threads(&model->tiling, model->plan, &features->inside,
-                                                        model->machine->processors);
+    return tiling_plan(&model->tiling, features->needs_blocks ? TILING_OF_BLOCKS : TILING_OF_THREADS,
+                       model->plan, &features->inside, model->machine->processors);
+}
+
+static double threads_covered(const Model *model, int axis) {
+    return (double)(tiling_positions(&model->tiling, axis) * tiling_lanes(model->plan, axis));
 }
 
 // Loops that are left to LLVM have their accesses merged only where sizes are exact, and a plan must also
@@ -92,8 +96,8 @@ static Mapping border_mapping(const Model *model) {
     if (!model->plan->tile[0]) return mapping;
     mapping.unroll = 0;
     if (model->features->needs_blocks) return mapping;
-    const int64_t *x = model->tiling.numbers[0];
-    double threads = volume_of(mapping.block), ends = (double)(x[TILING_THREADS] - x[TILING_COVERED]);
+    double threads = volume_of(mapping.block);
+    double ends = (double)model->tiling.numbers[0][TILING_THREADS] - threads_covered(model, 0);
     bool has_rows = model->tiling.numbers[1][TILING_THREADS] > 1;
     for (int axis = 0; axis < 3; axis++)
         mapping.lanes[axis] = mapping.thread_step[axis] = mapping.lane_step[axis] = 1;
@@ -115,7 +119,7 @@ static double interior_threads(const Model *model) {
     if (!model->plan->tile[0])
         return model->plan->unroll && inside == launch_threads(model->features) ? inside : 0;
     if (model->features->needs_blocks) return inside;
-    for (int axis = 0; axis < 3; axis++) covered *= (double)model->tiling.numbers[axis][TILING_COVERED];
+    for (int axis = 0; axis < 3; axis++) covered *= threads_covered(model, axis);
     return covered;
 }
 
@@ -179,6 +183,7 @@ static double launch_cycles(const Model *model) {
     double waves = fmax(1, busiest / resident_blocks(model));
     double life = block_latency + model->total.latency / (model->full_blocks * block_warps(&model->mapping));
     cycles = smooth_maximum(cycles, fmax(model->longest, life * waves));
+    if (model->plan->blocks_in_turn) cycles *= 1 + turn_cost;
     if (waves > 1) cycles *= 1 + tail_share / waves;
     return cycles * crowding;
 }

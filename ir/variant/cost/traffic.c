@@ -3,11 +3,13 @@
 // lines and sectors, and over a block and its loops the sectors that the cache must fetch.
 #include "ir/variant/cost/demand.h"
 
-#include "ir/passes/memory/chunks.h"
+#include "ir/passes/loops/row_alignment.h"
+#include "ir/passes/memory/runs.h"
 
 #include <math.h>
 
 enum { BANKS = LINE_BYTES / WORD_BYTES, FIRST_LOOP = 3 }; // repetitions begin with the axes
+enum { LONG_ROW_BYTES = 3 * LINE_BYTES / 2, SELECTS_PER_WORD = 2 };
 
 static const double line_cycles = 0.84;        // to look up one line's tag
 static const double wide_cycles = 0.36;        // for each word of an access, even if all threads share it
@@ -15,6 +17,11 @@ static const double scatter = 1.3;             // the elements between neighbour
 static const double cache_share = 0.8;         // of the cache that one group can count on
 static const double store_line_cost = 0.63;    // in sectors, for each line that a store touches
 static const double partial_sector_cost = 1.1; // the same, for each sector's worth of gaps that it leaves
+
+// For ragged accesses.
+static const double unmerged_share = 0.45; // of what merging would save, that is lost for any size
+static const double ragged_gap_cost = 2;   // what they add to partial_sector_cost
+static const double seam_cost = 4; // in sectors, for the end of a block's row, which another block completes
 
 static bool is_scattered(const Repetition *repetition) { return repetition->stride.kind == STRIDE_VARYING; }
 
@@ -75,6 +82,50 @@ static Lattice thread_lattice(const Mapping *mapping, const BlockFeatures *block
     return lattice;
 }
 
+// An access is ragged if it steps between long rows that are not aligned alike. Gives the alignment that a
+// variant for any size can count on, or else zero.
+static uint32_t ragged_alignment(const Mapping *mapping, const AccessFeatures *access) {
+    uint32_t alignment = CHUNK_MAX_SIZE;
+    for (const Repetition *along = access->repetitions;
+         along < access->repetitions + access->repetition_count; along++)
+        if (!is_scattered(along) && along->stride.step / LONG_ROW_BYTES)
+            alignment = alignment_along(alignment, along, 1);
+    if (alignment == CHUNK_MAX_SIZE || access->is_shared || machine_is_cpu(mapping->machine)) return 0;
+    return (uint32_t)fmax(fmin(alignment, WORD_BYTES), access->size);
+}
+
+// The granules in the first row of those that a thread accesses.
+static double row_granules(Lattice thread, uint32_t granule) {
+    Offsets *offsets = &thread.offsets;
+    while (thread.count && thread.dimensions[thread.count - 1].step >= LONG_ROW_BYTES) thread.count--;
+    while (vec_last(offsets) - offsets->items[0] >= LONG_ROW_BYTES) offsets->count--;
+    thread.copies = 1;
+    return lattice_granules(&thread, granule);
+}
+
+// As in ir/passes/loops/row_alignment.h.
+static bool row_gets_aligned(const Mapping *mapping, const BlockFeatures *block,
+                             const AccessFeatures *access) {
+    return access->is_store && volume_of(mapping->lanes) == 1 && block->overlaps &&
+           block->trips >= LEAST_ALIGNED_ROW && access->repetitions[FIRST_LOOP].stride.step == access->size &&
+           mapping->unroll * access->size >= CHUNK_MAX_SIZE;
+}
+
+// The instructions of a ragged access, which would be `merged` if the length of its rows were known. Adds
+// those that realign it.
+static double ragged_count(Traffic *traffic, const Mapping *mapping, const BlockFeatures *block,
+                           const AccessFeatures *access, const Lattice *thread, double merged) {
+    uint32_t granule = ragged_alignment(mapping, access);
+    double granules = lattice_granules(thread, granule), row = row_granules(*thread, granule);
+    double per_chunk = (double)CHUNK_MAX_SIZE / granule;
+    if (row_gets_aligned(mapping, block, access)) return granules / per_chunk;
+    if (access->is_store || row < LEAST_RUN_LOADS ||
+        !run_is_worth_realigning(access->size, access->repetitions->stride))
+        return merged + unmerged_share * fmax(0, granules - merged);
+    traffic->instructions += SELECTS_PER_WORD * granules * granule / WORD_BYTES / mapping->unroll;
+    return granules / row * (ceil(row / per_chunk) + 1);
+}
+
 // The most different words that a warp's instruction wants from one bank.
 static double bank_conflicts(const Mapping *mapping, const AccessFeatures *access, double width) {
     int64_t steps[2], counts[2], unit = (int64_t)fmax(width, WORD_BYTES), previous = INT64_MIN;
@@ -109,6 +160,8 @@ static void instruction_add(Traffic *traffic, const Mapping *mapping, const Acce
     double first = access->offsets.items[access->offsets.count / 2];
     first = floor(first / width) * width;
     Lattice warp = {{&first, 1, 1}, width, alignment_of(mapping, access, mapping->warp), .copies = 1};
+    bool is_ragged = ragged_alignment(mapping, access);
+    if (is_ragged && access->is_store) warp.alignment = (uint32_t)width;
     for (uint32_t axis = 0; axis < 3; axis++)
         repeat(&warp, access, axis, mapping->thread_step[axis], mapping->warp[axis]);
     double lines = access->is_shared ? 0 : lattice_granules(&warp, LINE_BYTES);
@@ -123,6 +176,11 @@ static void instruction_add(Traffic *traffic, const Mapping *mapping, const Acce
     // The first level writes through, so each store reaches the second by itself.
     double sectors = lattice_granules(&warp, SECTOR_BYTES),
            gaps = sectors - lattice_granules(&warp, 1) / SECTOR_BYTES;
+    bool rows_are_tall = access->repetitions->stride.step / LONG_ROW_BYTES;
+    if (is_ragged)
+        traffic->store_sectors +=
+            count * (ragged_gap_cost * fmax(gaps, 0) +
+                     seam_cost * volume_of(mapping->warp) / mapping->block[rows_are_tall]);
     traffic->store_sectors +=
         count * (sectors + store_line_cost * lines + partial_sector_cost * fmax(gaps, 0));
 }
@@ -155,6 +213,8 @@ static void access_add(Traffic *traffic, const Mapping *mapping, const BlockFeat
     uint32_t chunk = mapping->merges ? alignment_after(CHUNK_MAX_SIZE, thread.alignment) : access->size;
     double elements = lattice_granules(&thread, access->size);
     double count = chunk > access->size ? fmin(elements, lattice_granules(&thread, chunk)) : elements;
+    if (mapping->merges && ragged_alignment(mapping, access))
+        count = fmin(elements, ragged_count(traffic, mapping, block, access, &thread, count));
     double width = fmin(exp2(ceil(log2(elements / count))) * access->size, CHUNK_MAX_SIZE);
     double words = count * ceil(width / WORD_BYTES), iterations = mapping->unroll;
     if (is_hoisted(block, access)) {

@@ -188,6 +188,8 @@ void tensor_allocate_apart(Generator *generator, Tensor *tensor, Content content
 // Whether to write one of the few mistakes that a kernel may have.
 bool risk_take(Generator *generator, int rarity);
 void outputs_make(Generator *generator);
+// An output in which each cell of the data has a row of its own, for place_owned.
+Tensor *rows_make(Generator *generator, const Element *element, Index length);
 Tensor *input_make(Generator *generator, const Element *element, int rank, const Index *indices);
 Place place_at(Generator *generator, const Tensor *tensor, const Index *indices);
 Tensor *source_choose(Generator *generator, Index indices[VIEW_MAX_RANK]);
@@ -241,6 +243,8 @@ Scope domain_enter(Generator *generator, bool by_return);
 
 // loops.c
 void loop_make(Generator *generator);
+// Walks along rows that are the thread's own. Returns false if that does not suit the place.
+bool row_walk(Generator *generator);
 // Two loops over the elements around `centre`, as far as a radius from memory reaches.
 void neighbours_sum(Generator *generator, const Tensor *plane, const Index centre[2]);
 

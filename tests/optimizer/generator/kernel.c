@@ -114,7 +114,8 @@ static void work_make(Generator *generator, bool by_return) {
     generator->scope.may_finish = true;
     if (chance(generator, 10)) mask_make(generator);
     if (generator->approximations) approximations_call(generator);
-    if (generator->is_plain && !generator->has_barriers) {
+    if (chance(generator, generator->is_plain ? 30 : 5) && row_walk(generator)) generator->statements_left--;
+    if (generator->is_plain && !generator->has_barriers && generator->statements_left > 0) {
         generator->statements_left--;
         loop_make(generator);
     }

@@ -296,6 +296,45 @@ void neighbours_sum(Generator *generator, const Tensor *plane, const Index centr
     braces_close(generator, outer, "");
 }
 
+static bool coordinates_are_inside(const Generator *generator) {
+    for (int axis = 0; axis < generator->rank; axis++)
+        if (generator->scope.coordinates[axis].high >= generator->domain[axis].low) return false;
+    return generator->scope.owns;
+}
+
+// It sums a row, searches it or copies it. The rows mostly have odd lengths, so they start at every
+// alignment.
+bool row_walk(Generator *generator) {
+    if (!coordinates_are_inside(generator) || generator->scope.trips > 1 || generator->is_large ||
+        generator->tensors.count > 9)
+        return false;
+    Index length = size_make(generator, generator->rank > 1 ? number_of(generator, 13, 22, 67)
+                                                            : number_of(generator, 13, 22, 67, 70, 101, 131));
+    Index counter = {name_make(generator, "k"), index_type_choose(generator), number_of(generator, 0, 0, 1),
+                     length.low - 1, true};
+    Index indices[] = {generator->scope.coordinates[0], counter};
+    const Tensor *input =
+        input_make(generator, element_between(generator, ELEMENT_UNSIGNED, ELEMENT_BFLOAT), 2, indices);
+    if (!input) return false;
+    Scope outer =
+        braces_open(generator, spell(generator, "for (%1$s %2$s = %3$ld; %2$s < %4$s; %2$s++)",
+                                     index_type_names[counter.type], counter.text, counter.low, length.text));
+    generator->scope.trips = length.low;
+    const char *value = place_read(generator, place_at(generator, input, indices));
+    bool searches = chance(generator, 30);
+    if (searches)
+        say(generator, "if ((u + bitsf(%s)) %% %ld == 3) break;", value, number_of(generator, 7, 61));
+    if (chance(generator, searches ? 70 : 35)) {
+        accumulate(generator, NULL, searches ? counter.text : value);
+    } else {
+        const Tensor *rows =
+            rows_make(generator, element_between(generator, ELEMENT_UNSIGNED, ELEMENT_BYTE), length);
+        place_update(generator, place_owned(generator, rows, counter), value);
+    }
+    braces_close(generator, outer, "");
+    return true;
+}
+
 void loop_make(Generator *generator) {
     Scope outer = braces_open(generator, "");
     Course course = {.name = name_make(generator, "k")};

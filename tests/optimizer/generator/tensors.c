@@ -109,15 +109,23 @@ static void partner_make(Generator *generator, Tensor *output) {
     vec_push(generator->arena, &generator->tensors, input);
 }
 
-static void approximations_make(Generator *generator) {
+// One that only its maker writes. It has a last dimension of channels if `length` is not NULL.
+static Tensor *hidden_output_make(Generator *generator, const Element *element, const Index *length,
+                                  Content content) {
     Index extents[VIEW_MAX_RANK] = {0};
-    for (int i = 0; i < generator->rank; i++) extents[i] = generator->domain[generator->rank - 1 - i];
-    Tensor *tensor = tensor_new(generator, ROLE_HIDDEN, word_element, generator->rank, extents);
-    for (int i = 0; i < generator->rank; i++) tensor->axes[i] = generator->rank - 1 - i;
+    int rank = generator->rank;
+    for (int i = 0; i < rank; i++) extents[i] = generator->domain[rank - 1 - i];
+    if (length) extents[rank] = *length;
+    Tensor *tensor = tensor_new(generator, ROLE_HIDDEN, element, rank + (length != NULL), extents);
+    for (int i = 0; i < tensor->view.rank; i++) tensor->axes[i] = i < rank ? rank - 1 - i : CHANNEL;
     parameter_shape(generator, tensor);
     tensor->home = HOME_PARAMETER;
-    buffer_add(generator, tensor, CONTENT_APPROXIMATIONS);
-    generator->approximations = tensor;
+    buffer_add(generator, tensor, content);
+    return tensor;
+}
+
+Tensor *rows_make(Generator *generator, const Element *element, Index length) {
+    return hidden_output_make(generator, element, &length, CONTENT_DATA);
 }
 
 static void output_make(Generator *generator, const Element *element) {
@@ -151,7 +159,8 @@ void outputs_make(Generator *generator) {
     output_make(generator,
                 chance(generator, 75) ? &elements[chance(generator, 40)] : element_choose(generator));
     if (chance(generator, 40)) output_make(generator, element_choose(generator));
-    if (generator->loves_reals && chance(generator, 45)) approximations_make(generator);
+    if (generator->loves_reals && chance(generator, 45))
+        generator->approximations = hidden_output_make(generator, word_element, NULL, CONTENT_APPROXIMATIONS);
 }
 
 static Index index_flatten(Generator *generator, const Tensor *tensor, const Index *indices) {

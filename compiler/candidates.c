@@ -15,6 +15,7 @@ enum {
     MOST_CANDIDATES = 8,
     ALLOWANCE = 1500, // in instructions, not counting windows; beyond it a kernel gets only what it needs
     // In thousandths of another time.
+    WORTH_KEEPING = 980, // the model cannot see all that a kernel gains from knowing its arrays apart
     WORTHWHILE = 950,
     WORTH_MORE = 850,
     CONTENDING = 1300,
@@ -93,7 +94,7 @@ static void kernel_choose(Arena *arena, Proposal *begin, const Proposal *end, Ca
     for (Proposal *proposal = begin; proposal < end && candidates->count - first < MOST_CANDIDATES;
          proposal++) {
         bool adds = proposal->identity &&
-                    (proposal_is_needed(proposal) ? proposal->predicted <= WORTHWHILE
+                    (proposal_is_needed(proposal) ? proposal->predicted <= WORTH_KEEPING
                                                   : proposal->predicted <= WORTH_MORE && spent < ALLOWANCE);
         for (uint32_t i = first; adds && i < candidates->count; i++)
             adds = proposal_adds_to(proposal, candidates->items[i]);

@@ -2,6 +2,7 @@
 
 #include "support/system.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +12,6 @@ enum { NAP_MICROSECONDS = 1000, SECOND = 1000000000 };
 static struct {
     atomic_bool is_closed;
     atomic_int users;
-    _Atomic(pid_t) process;     // of the users, whom the child of a fork lacks
     _Atomic(pid_t) exiter;      // the thread, once the exit has begun
     _Atomic(int64_t) grace_end; // zero until the users have left
 } ending;
@@ -23,8 +23,7 @@ static void others_end(void *context) {
     (void)context;
     if (!atomic_compare_exchange_strong(&ending.exiter, &(pid_t){0}, gettid())) return;
     int64_t deadline = system_nanoseconds() + (int64_t)10 * SECOND;
-    while (ending.users && ending.process == getpid() && system_nanoseconds() < deadline)
-        usleep(NAP_MICROSECONDS);
+    while (ending.users && system_nanoseconds() < deadline) usleep(NAP_MICROSECONDS);
     ending.grace_end = system_nanoseconds() + SECOND;
 }
 
@@ -37,18 +36,22 @@ static void all_end(int status, void *context) {
 // NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's entry for C++'s thread_local destructors
 int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *address_in_library);
 
+static void child_forget_others(void) { ending.users = depth > 0; }
+
 // Those destructors are the first thing that exit runs, and nothing else runs the main thread's.
 __attribute__((constructor)) static void main_thread_watch(void) {
     if (gettid() == getpid()) __cxa_thread_atexit_impl(others_end, NULL, &ending);
+    pthread_atfork(NULL, NULL, child_forget_others);
 }
 
 void exit_guard_watch(void) { on_exit(all_end, NULL); }
+
+bool exit_guard_is_closing(void) { return ending.exiter; }
 
 static bool other_is_exiting(void) { return ending.exiter && ending.exiter != gettid(); }
 
 bool exit_guard_enter(void) {
     if (depth++) return true;
-    ending.process = getpid();
     ending.users++;
     if (!ending.is_closed && !other_is_exiting()) return true;
     exit_guard_leave();

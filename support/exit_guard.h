@@ -19,5 +19,8 @@ void exit_guard_watch(void);
 bool exit_guard_enter(void);
 void exit_guard_leave(void);
 
+// Whether an exit has begun. It waits for those who are inside, so they should not linger.
+bool exit_guard_is_closing(void);
+
 // Gives another thread's exit a second to finish, before this one goes on to the driver or to an error.
 void exit_guard_yield(void);

@@ -1,6 +1,7 @@
 // A feeder lasts until the backlog is empty, so a program that is tuned has no such thread.
 #include "runtime/core/backlog.h"
 
+#include "runtime/core/environment.h"
 #include "support/exit_guard.h"
 #include "support/system.h"
 
@@ -15,6 +16,7 @@ void backlog_start(Backlog *backlog) {
     *backlog = (Backlog){.owner = thread_identify(),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .progress = PTHREAD_COND_INITIALIZER,
+                         .awaited = backlog,
                          .last = &backlog->first,
                          .adder = thread_identify()};
 }
@@ -22,13 +24,11 @@ void backlog_start(Backlog *backlog) {
 static void feeder_reap(Backlog *backlog) {
     if (backlog->has_feeder) pthread_join(backlog->feeder, NULL);
     backlog->has_feeder = false;
+    arena_free(&backlog->arena);
 }
 
 void backlog_stop(Backlog *backlog) {
     feeder_reap(backlog);
-    char *own = error_set_aside();
-    error_put_back(backlog->message);
-    error_put_back(own);
     pthread_cond_destroy(&backlog->progress);
     pthread_mutex_destroy(&backlog->lock);
 }
@@ -41,25 +41,26 @@ bool backlog_is_ahead(const Backlog *backlog) {
 
 bool backlog_hides_waits(const Backlog *backlog) { return runs_deferred && !backlog->waiters; }
 
+bool backlog_is_hurried(const Backlog *backlog, const kcc_stream *stream) {
+    if (!runs_deferred) return false;
+    const void *awaited = backlog->awaited;
+    return exit_guard_is_closing() || (awaited != backlog && awaited != stream);
+}
+
 // Gives up the lock meanwhile. The work's faults belong to the thread that added it.
 static void first_run(Backlog *backlog) {
     Deferred *deferred = backlog->first;
     if (!(backlog->first = deferred->next)) backlog->last = &backlog->first;
-    bool is_first_failure = backlog->failure == KCC_OK;
     pthread_mutex_unlock(&backlog->lock);
     char *own = error_set_aside();
     uint32_t self = thread_exchange_identity(backlog->adder);
     runs_deferred = true;
-    kcc_status status = deferred->run(deferred);
+    deferred->run(deferred);
     runs_deferred = false;
     thread_exchange_identity(self);
     free(deferred);
-    pthread_mutex_lock(&backlog->lock);
-    if (status != KCC_OK && is_first_failure) {
-        backlog->failure = status;
-        backlog->message = error_set_aside();
-    }
     error_put_back(own);
+    pthread_mutex_lock(&backlog->lock);
     backlog->fed++;
 }
 
@@ -71,6 +72,7 @@ static void feeding_end(Backlog *backlog) {
 // What it leaves when the process exits is run by any exit handler that asks for it.
 static void *feeder_run(void *context) {
     Backlog *backlog = context;
+    environment_adopt(backlog->environment);
     pthread_mutex_lock(&backlog->lock);
     while (backlog->first && exit_guard_enter()) {
         first_run(backlog);
@@ -82,8 +84,8 @@ static void *feeder_run(void *context) {
     return NULL;
 }
 
-static void progress_await(Backlog *backlog, uint64_t number) {
-    backlog->waiters++;
+static void progress_await(Backlog *backlog, uint64_t number, const void *awaited) {
+    backlog->awaited = backlog->waiters++ ? NULL : awaited;
     while (backlog->fed < number && backlog->fed < backlog->added) {
         if (backlog->is_feeding) {
             pthread_cond_wait(&backlog->progress, &backlog->lock);
@@ -93,19 +95,25 @@ static void progress_await(Backlog *backlog, uint64_t number) {
         first_run(backlog);
         feeding_end(backlog);
     }
-    backlog->waiters--;
+    if (!--backlog->waiters) backlog->awaited = backlog;
+}
+
+static void environment_take(void *context) {
+    Backlog *backlog = context;
+    backlog->environment = environment_copy(&backlog->arena);
 }
 
 static bool feeder_start(Backlog *backlog) {
     if (backlog->is_feeding) return true;
     feeder_reap(backlog);
-    backlog->has_feeder = system_start_thread(&backlog->feeder, feeder_run, backlog);
+    backlog->has_feeder =
+        arena_try(environment_take, backlog) && system_start_thread(&backlog->feeder, feeder_run, backlog);
     return backlog->is_feeding = backlog->has_feeder;
 }
 
 uint64_t backlog_add(Backlog *backlog, Deferred *deferred) {
     pthread_mutex_lock(&backlog->lock);
-    if (backlog->added > MOST_DEFERRED) progress_await(backlog, backlog->added - MOST_DEFERRED);
+    if (backlog->added > MOST_DEFERRED) progress_await(backlog, backlog->added - MOST_DEFERRED, backlog);
     uint64_t number = 0;
     if (backlog_is_open(backlog) && feeder_start(backlog)) {
         deferred->next = NULL;
@@ -119,30 +127,23 @@ uint64_t backlog_add(Backlog *backlog, Deferred *deferred) {
     return number;
 }
 
-void backlog_await(Backlog *backlog, uint64_t number) {
+void backlog_await(Backlog *backlog, uint64_t number, const void *awaited) {
     if (runs_deferred || backlog_is_joined(backlog)) return;
     pthread_mutex_lock(&backlog->lock);
     if (backlog->owner != thread_identify()) backlog->owner = NO_THREAD;
-    progress_await(backlog, number);
-    backlog->is_unjoined = backlog->fed < backlog->added || backlog->failure != KCC_OK;
+    progress_await(backlog, number, awaited);
+    backlog->is_unjoined = backlog->fed < backlog->added;
     pthread_mutex_unlock(&backlog->lock);
 }
 
-kcc_status backlog_collect(Backlog *backlog, uint64_t number) {
-    backlog_await(backlog, number);
-    if (runs_deferred || !backlog->is_unjoined) return KCC_OK;
-    pthread_mutex_lock(&backlog->lock);
-    kcc_status status = backlog->failure;
-    if (status != KCC_OK) error_put_back(backlog->message);
-    backlog->failure = KCC_OK;
-    backlog->message = NULL;
-    pthread_mutex_unlock(&backlog->lock);
-    return status == KCC_OK ? KCC_OK : fail(status, "an earlier call's work failed: %s", kcc_last_error());
+bool backlog_poll(Backlog *backlog, uint64_t number) {
+    if (backlog->fed < number && exit_guard_is_closing()) backlog_await(backlog, number, NULL);
+    return backlog->fed >= number;
 }
 
 void backlog_close(Backlog *backlog) {
     pthread_mutex_lock(&backlog->lock);
     backlog->owner = NO_THREAD;
     pthread_mutex_unlock(&backlog->lock);
-    backlog_await(backlog, BACKLOG_ALL);
+    backlog_await(backlog, BACKLOG_ALL, NULL);
 }

@@ -1,20 +1,22 @@
 // Calls that have returned before their work was queued. The tuner makes launches wait for the device, so
 // that they can still change variant, and a feeder thread does that waiting in the program's place.
 //
-// To the program this is only a slower device, since every call that could tell first joins the backlog.
+// To the program this is only a slower device, since every call that could tell first joins the backlog. A
+// join hurries the feeder, unless the call is about to wait for the same stream.
 // Joins nest within calls that hold locks, which is safe as long as no other thread can add work meanwhile.
 // So only the thread that opened the device adds any, and only until another thread uses the device.
 #pragma once
 
 #include "runtime/core/error.h"
 #include "runtime/fault/fault.h"
+#include "support/arena.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-// The first member of a block from malloc, which is freed once it has run.
+// The first member of a block from malloc, which is freed once it has run. It fails by posting a fault.
 typedef struct Deferred {
-    kcc_status (*run)(const struct Deferred *deferred);
+    void (*run)(const struct Deferred *deferred);
     struct Deferred *next;
 } Deferred;
 
@@ -23,6 +25,7 @@ typedef struct Backlog {
     atomic_bool is_unjoined;         // work has been added since the last join
     atomic_uint_fast64_t added, fed; // counts
     atomic_uint waiters;
+    _Atomic(const void *) awaited; // what they will wait for next; see backlog_await
 
     pthread_mutex_t lock; // guards what follows, and changes to the above
     pthread_cond_t progress;
@@ -30,8 +33,8 @@ typedef struct Backlog {
     uint32_t adder;
     bool is_feeding, has_feeder;
     pthread_t feeder;
-    kcc_status failure; // the first that is not yet reported
-    char *message;
+    Arena arena; // the feeder's
+    char **environment;
 } Backlog;
 
 void backlog_start(Backlog *backlog);
@@ -50,17 +53,21 @@ bool backlog_is_ahead(const Backlog *backlog);
 // Whether this thread is a feeder that the program is not waiting for.
 bool backlog_hides_waits(const Backlog *backlog);
 
+// Whether this thread runs deferred work, and should not wait for the stream.
+bool backlog_is_hurried(const Backlog *backlog, const kcc_stream *stream);
+
 // Takes over `deferred`, and returns its number, counted from one. If it returns zero the caller must join,
 // and do the work itself.
 uint64_t backlog_add(Backlog *backlog, Deferred *deferred);
 
 #define BACKLOG_ALL UINT64_MAX
 
-// Waits until the work with this number has run. To join is to wait for BACKLOG_ALL.
-void backlog_await(Backlog *backlog, uint64_t number);
+// Waits until the work with this number has run. To join is to wait for BACKLOG_ALL. `awaited` is the stream
+// that the caller will then wait for, or the backlog itself for all streams, or NULL.
+void backlog_await(Backlog *backlog, uint64_t number, const void *awaited);
 
-// The same, and reports the first work that failed.
-kcc_status backlog_collect(Backlog *backlog, uint64_t number);
+// Whether it has run. That takes no wait, unless the process is exiting.
+bool backlog_poll(Backlog *backlog, uint64_t number);
 
 // Joins, and lets no more work be added.
 void backlog_close(Backlog *backlog);

@@ -121,7 +121,7 @@ static kcc_status visit_deliver(kcc_stream *stream, void *delivery) {
 }
 
 static kcc_status device_sync(kcc_device *device, bool is_closing) {
-    TRY(device_enter(device));
+    TRY(device_enter_wait(device, NULL));
     TRY(stream_refuse_recording(&device->stream, "wait"));
     Delivery delivery = delivery_begin(device);
     delivery.only_unreported = is_closing;
@@ -136,6 +136,7 @@ static kcc_status device_sync(kcc_device *device, bool is_closing) {
 kcc_status kcc_device_close(kcc_device *device) {
     if (!device) return KCC_OK;
     if (device->generation != system_generation()) return device_refuse(device);
+    (void)device_enter_wait(device, NULL);
     backlog_close(&device->backlog);
     for (Object *queue = device->handles[HANDLE_QUEUE]; queue; queue = queue->next)
         (void)kcc_queue_stop((kcc_queue *)queue);
@@ -163,14 +164,20 @@ kcc_status device_refuse(const kcc_device *device) {
                 device->info.id);
 }
 
-kcc_status device_enter(kcc_device *device) {
+static kcc_status device_join(kcc_device *device, const void *awaited) {
     if (!backlog_is_joined(&device->backlog) && device->generation == system_generation())
-        TRY(backlog_collect(&device->backlog, BACKLOG_ALL));
+        backlog_await(&device->backlog, BACKLOG_ALL, awaited);
     return device_check(device);
 }
 
+kcc_status device_enter(kcc_device *device) { return device_join(device, NULL); }
+
+kcc_status device_enter_wait(kcc_device *device, const kcc_stream *stream) {
+    return device_join(device, stream ? (const void *)stream : &device->backlog);
+}
+
 void device_catch_up(kcc_device *device) {
-    if (device->generation == system_generation()) backlog_await(&device->backlog, BACKLOG_ALL);
+    if (device->generation == system_generation()) backlog_await(&device->backlog, BACKLOG_ALL, NULL);
 }
 
 const kcc_device_info *kcc_device_describe(const kcc_device *device) { return device ? &device->info : NULL; }

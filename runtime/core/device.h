@@ -62,6 +62,9 @@ static inline kcc_status device_check(const kcc_device *device) {
 // Joins the backlog, and checks the device. Any call that earlier launches could matter to begins with this.
 kcc_status device_enter(kcc_device *device);
 
+// The same for a call that is about to wait for the stream, or with NULL for all streams.
+kcc_status device_enter_wait(kcc_device *device, const kcc_stream *stream);
+
 // Only joins, for a call that cannot fail.
 void device_catch_up(kcc_device *device);
 

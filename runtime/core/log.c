@@ -1,12 +1,13 @@
 #include "runtime/core/log.h"
 
+#include "runtime/core/environment.h"
+
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool log_is_on(void) {
-    const char *setting = getenv("KCC_LOG");
-    return setting && *setting && strcmp(setting, "0") != 0;
+    const char *setting = environment_get("KCC_LOG");
+    return setting && strcmp(setting, "0") != 0;
 }
 
 void log_line(const char *format, ...) {

@@ -48,9 +48,9 @@ void launch_restore(Launch *launch, Instance *instance, const Dispatch *general,
     memcpy(launch->slots, slots, general->function->slot_bytes);
 }
 
-static kcc_status deferred_launch_run(const Deferred *deferred) {
+static void deferred_launch_run(const Deferred *deferred) {
     const DeferredLaunch *own = (const DeferredLaunch *)deferred;
-    TRY(device_check(own->stream->object.device));
+    if (device_check(own->stream->object.device) != KCC_OK) return;
     Launch launch;
     launch_restore(&launch, own->instance, &own->dispatch, own->extra_shared,
                    own->arguments + own->dispatch.function->image->parameters.count);
@@ -58,10 +58,16 @@ static kcc_status deferred_launch_run(const Deferred *deferred) {
     launch.arguments = own->arguments;
     launch.resource_count = own->resource_count;
     memcpy(launch.resources, own->resources, own->resource_count * sizeof(Resource));
-    return tuner_launch(own->kernel, &launch, &(Hold){own->stream, .launch = NULL});
+    kcc_status status = tuner_launch(own->kernel, &launch, &(Hold){own->stream, .launch = NULL});
+    if (status == KCC_OK) return;
+    stream_post_failure(
+        own->stream, &(Work){{.kind = COMMAND_LAUNCH}, own->resources, .resource_count = own->resource_count},
+        fail(status, "cannot launch '%s': %s", launch.image->name, kcc_last_error()));
 }
 
+// A pinned candidate may fail to compile, which its launch must report.
 bool launch_defer(const Launch *launch, kcc_kernel *kernel) {
+    if (kernel->pin != KCC_UNPINNED && kernel->pin != KCC_GENERAL) return false;
     size_t count = launch->image->parameters.count, slot_bytes = launch->dispatch.function->slot_bytes;
     size_t resource_bytes = launch->resource_count * sizeof(Resource);
     DeferredLaunch *own = malloc(sizeof *own + resource_bytes + count * sizeof(kcc_argument) + slot_bytes);

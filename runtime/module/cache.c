@@ -3,6 +3,7 @@
 // length thus bounds the cache's size, and the folder is scanned only when it is time to evict.
 #include "runtime/module/cache.h"
 
+#include "runtime/core/environment.h"
 #include "runtime/core/error.h"
 #include "runtime/core/log.h"
 #include "support/draft.h"
@@ -34,7 +35,7 @@ CacheKey cache_key(const void *description, size_t size) {
 }
 
 static size_t cache_limit(void) {
-    const char *setting = getenv("KCC_CACHE_MB");
+    const char *setting = environment_get("KCC_CACHE_MB");
     char *end = NULL;
     unsigned long mebibytes = setting ? strtoul(setting, &end, 10) : 0;
     bool is_valid = setting && end != setting && !*end && mebibytes <= UINT32_MAX;
@@ -42,11 +43,11 @@ static size_t cache_limit(void) {
 }
 
 static bool folder_name(char path[PATH_MAX]) {
-    const char *own = secure_getenv("KCC_CACHE_DIR"), *xdg = secure_getenv("XDG_CACHE_HOME");
-    const char *home = secure_getenv("HOME");
-    int length = own && *own          ? snprintf(path, PATH_MAX, "%s", own)
+    const char *own = environment_get("KCC_CACHE_DIR"), *xdg = environment_get("XDG_CACHE_HOME");
+    const char *home = environment_get("HOME");
+    int length = own                  ? snprintf(path, PATH_MAX, "%s", own)
                  : xdg && *xdg == '/' ? snprintf(path, PATH_MAX, "%s/kcc", xdg)
-                 : home && *home      ? snprintf(path, PATH_MAX, "%s/.cache/kcc", home)
+                 : home               ? snprintf(path, PATH_MAX, "%s/.cache/kcc", home)
                                       : -1;
     return length > 0 && length < PATH_MAX;
 }

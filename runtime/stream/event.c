@@ -22,7 +22,8 @@ struct kcc_event {
     kcc_graph *graph;
     atomic_bool is_captured;       // recorded on a captured stream, so it belongs to another library's graph
     atomic_uint_fast64_t deferred; // the number of its latest record in the backlog
-    Lineage lineage;               // of the work before it, which a waiter inherits
+    _Atomic(const kcc_stream *) deferred_on; // only ever compared
+    Lineage lineage;                         // of the work before it, which a waiter inherits
 };
 
 static void event_move(kcc_event *event, Place place, kcc_graph *graph) {
@@ -92,9 +93,12 @@ typedef struct DeferredRecord {
     kcc_stream *stream;
 } DeferredRecord;
 
-static kcc_status deferred_record_run(const Deferred *deferred) {
+static void deferred_record_run(const Deferred *deferred) {
     const DeferredRecord *record = (const DeferredRecord *)deferred;
-    return event_record(record->event, record->stream);
+    kcc_status status = event_record(record->event, record->stream);
+    if (status != KCC_OK)
+        stream_post_failure(record->stream, &(Work){0},
+                            fail(status, "cannot record an event: %s", kcc_last_error()));
 }
 
 static bool event_defer(kcc_event *event, kcc_stream *stream) {
@@ -102,8 +106,10 @@ static bool event_defer(kcc_event *event, kcc_stream *stream) {
     if (!record) return false;
     *record = (DeferredRecord){{.run = deferred_record_run}, event, stream};
     uint64_t number = backlog_add(&event->object.device->backlog, &record->deferred);
-    if (number) event->deferred = number;
-    return number;
+    if (!number) return false;
+    event->deferred = number;
+    event->deferred_on = stream;
+    return true;
 }
 
 kcc_status kcc_event_record(kcc_event *event, kcc_stream *stream) {
@@ -125,7 +131,7 @@ static kcc_status event_refuse_graph(void) {
 static kcc_status event_place(kcc_event *event, Place *place) {
     kcc_device *device = event->object.device;
     TRY(device_check(device));
-    TRY(backlog_collect(&device->backlog, event->deferred));
+    backlog_await(&device->backlog, event->deferred, event->deferred_on);
     pthread_mutex_lock(&device->lock);
     bool in_graph = event->graph || event->is_captured;
     *place = in_graph ? (Place){0} : event->place;
@@ -176,7 +182,7 @@ kcc_status kcc_event_done(kcc_event *event, bool *done) {
     REQUIRE(done);
     TRY(device_check(event->object.device));
     *done = false;
-    if (event->deferred > event->object.device->backlog.fed) return KCC_OK;
+    if (!backlog_poll(&event->object.device->backlog, event->deferred)) return KCC_OK;
     return event_query(event, false, done, &(bool){0});
 }
 

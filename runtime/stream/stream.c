@@ -178,15 +178,16 @@ bool kcc_stream_is_recording(const kcc_stream *stream) {
 
 void kcc_stream_free(kcc_stream *stream) {
     if (!handle_is_live(stream) || stream->owner != &stream->object) return;
-    device_catch_up(stream->object.device);
+    kcc_device *device = stream->object.device;
+    backlog_await(&device->backlog, BACKLOG_ALL, stream);
     graph_abandon(stream);
     (void)stream_drain(stream);
     if (stream->attachments) {
         stream_detach(stream);
-        (void)stream_drain(stream); // what their destructors queued
+        device_catch_up(device); // what their destructors launched
+        (void)stream_drain(stream);
     }
     stream_advance(stream, UINT64_MAX); // even if that failed: a foreign stream may now be destroyed
-    kcc_device *device = stream->object.device;
     if (device->backend->stream_retire) device->backend->stream_retire(device, stream->native);
     handle_free(stream);
 }
@@ -195,7 +196,7 @@ kcc_status kcc_stream_sync(kcc_stream *stream) {
     if (!stream)
         return fail(KCC_ERROR_ARGUMENT,
                     "kcc_stream_sync: 'stream' is NULL; use kcc_device_stream or kcc_sync");
-    TRY(device_enter(stream->object.device));
+    TRY(device_enter_wait(stream->object.device, stream));
     TRY(stream_refuse_recording(stream, "wait"));
     Delivery delivery = delivery_begin(stream->object.device);
     TRY(stream_drain(stream));

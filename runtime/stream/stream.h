@@ -109,6 +109,9 @@ kcc_status stream_submit(kcc_stream *stream, const Command *command);
 kcc_status stream_run(kcc_stream *stream, const Work *work);
 kcc_status stream_enqueue(kcc_stream *stream, const Work *work);
 
+// For work that could not be queued after its call had returned. Posts the thread's error as its fault.
+void stream_post_failure(kcc_stream *stream, const Work *work, kcc_status status);
+
 // As stream_run, but `submit` queues the work in place of its command: each part by stream_submit_part, or as
 // work of its own.
 typedef kcc_status PartsSubmit(kcc_stream *stream, FaultLog *fault_log, void *context);

@@ -172,3 +172,11 @@ __attribute__((flatten)) kcc_status stream_run(kcc_stream *stream, const Work *w
 kcc_status stream_enqueue(kcc_stream *stream, const Work *work) {
     return atomic_load(&stream->recording) ? graph_record(stream, work) : stream_run(stream, work);
 }
+
+void stream_post_failure(kcc_stream *stream, const Work *work, kcc_status status) {
+    Fault fault = fault_make(status, kcc_last_error());
+    LaunchSpan own = fault_log_issue(stream->fault_log);
+    (void)work_trace(stream, work, own);
+    fault_post(&fault, own);
+    fault_log_note_queued(stream->fault_log);
+}

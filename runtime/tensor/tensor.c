@@ -76,6 +76,7 @@ static kcc_status storage_allocate(Storage *storage, kcc_tensor *layout, bool ze
     void *base = NULL; // an empty tensor has an address too
     size_t size = storage->size ? storage->size : 1;
     kcc_status status = device->backend->memory_allocate(device, storage->memory, size, zeroed, &base);
+    if (status == KCC_ERROR_MEMORY) device_catch_up(device); // or a trial could take the memory back
     if (status == KCC_ERROR_MEMORY && replayer_yield(device))
         status = device->backend->memory_allocate(device, storage->memory, size, zeroed, &base);
     TRY(status);
@@ -88,7 +89,7 @@ static kcc_status storage_allocate(Storage *storage, kcc_tensor *layout, bool ze
 
 kcc_status tensor_allocate(kcc_device *device, kcc_memory memory, kcc_type type, kcc_shape shape, bool zeroed,
                            kcc_tensor **tensor) {
-    TRY(device_enter(device));
+    TRY(device_check(device));
     if ((unsigned)memory > KCC_MEMORY_UNIFIED)
         return fail(KCC_ERROR_ARGUMENT, "%d is no kind of memory", memory);
     kcc_tensor layout;

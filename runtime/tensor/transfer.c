@@ -35,7 +35,8 @@ static void transfer_trim_lineage(const Transfer *transfer) {
 kcc_status transfer_begin(Transfer *transfer, const kcc_tensor *to, const kcc_tensor *from) {
     const kcc_tensor *tensors[] = {to, from};
     kcc_device *device = transfer->stream ? transfer->stream->object.device : (to ? to : from)->object.device;
-    TRY(device_enter(device));
+    TRY(transfer->is_ordered && !(to && from) ? device_enter_wait(device, &device->stream)
+                                              : device_enter(device));
     TRY(stream_resolve(device, &transfer->stream));
     if (transfer->is_ordered)
         TRY(stream_refuse_recording(transfer->stream, "use a tensor call that is not _async"));
@@ -146,6 +147,7 @@ kcc_status kcc_tensor_upload(kcc_device *device, kcc_type type, kcc_shape shape,
                              kcc_tensor **tensor) {
     REQUIRE_RESULT(tensor);
     REQUIRE(device);
+    TRY(device_enter_wait(device, &device->stream));
     kcc_tensor *created = NULL;
     TRY(tensor_allocate(device, KCC_MEMORY_DEVICE, type, shape, false, &created));
     kcc_status status = upload_into(created, host);

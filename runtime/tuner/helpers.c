@@ -1,6 +1,7 @@
 #include "runtime/tuner/helpers.h"
 
 #include "compiler/libraries.h"
+#include "runtime/core/environment.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -152,18 +153,9 @@ void helpers_stop(Helpers *helpers) {
     while (helpers->thread_count) pthread_join(helpers->threads[--helpers->thread_count], NULL);
 }
 
-// On the caller's thread, since the program may change its environment while a helper is started.
-static char **environment_copy(Arena *arena) {
-    Vec(char *) copies = {0};
-    for (char **entry = environ; entry && *entry; entry++)
-        vec_push(arena, &copies, arena_string(arena, *entry, strlen(*entry)));
-    vec_push(arena, &copies, NULL);
-    return copies.items;
-}
-
 void job_start(Job *job, Helpers *helpers) {
     job->program = arena_format(&job->arena, "%s/../libexec/kcc-helper", library_folder());
-    job->environment = environment_copy(&job->arena);
+    job->environment = environment_copy(&job->arena); // the program may change its own meanwhile
     job->error = "cannot start a thread";
     job->is_inconclusive = true;
     job->helpers = helpers;

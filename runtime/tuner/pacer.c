@@ -38,10 +38,16 @@ static bool event_has_passed(kcc_device *device, void *event) {
     return device->backend->event_query(device, event, false, &done) != KCC_OK || done;
 }
 
+// A wait that ends this way says nothing about the stream, so it is no timeout.
+static bool hold_is_over(const Hold *hold) {
+    return hold->is_cut || backlog_is_hurried(&hold->stream->object.device->backlog, hold->stream);
+}
+
 // A nap can take far longer than asked. But on the cpu, a thread that spins takes a core from the kernels.
-static bool event_poll(kcc_device *device, void *event, int64_t deadline) {
+static bool event_poll(const Hold *hold, void *event, int64_t deadline) {
+    kcc_device *device = hold->stream->object.device;
     while (!event_has_passed(device, event)) {
-        if (system_nanoseconds() > deadline) return false;
+        if (system_nanoseconds() > deadline || hold_is_over(hold)) return false;
         if (device->info.is_gpu)
             sched_yield();
         else
@@ -54,10 +60,10 @@ static bool hold_poll(Pacer *pacer, Hold *hold, void *event, int64_t patience) {
     kcc_device *device = hold->stream->object.device;
     int64_t begun = system_nanoseconds(), allowance = ALLOWANCE - pacer->held;
     bool has_passed =
-        hold->launch && event_poll(device, event, begun + (allowance < patience ? allowance : patience));
+        hold->launch && event_poll(hold, event, begun + (allowance < patience ? allowance : patience));
     hold->is_cut =
         !has_passed && hold->launch && !tuning_is_immediate(device) && launch_may_defer(hold->launch);
-    if (!has_passed && !hold->is_cut) has_passed = event_poll(device, event, begun + patience);
+    if (!has_passed && !hold_is_over(hold)) has_passed = event_poll(hold, event, begun + patience);
     if (!backlog_hides_waits(&device->backlog)) pacer->held += system_nanoseconds() - begun;
     return has_passed;
 }
@@ -75,9 +81,9 @@ static bool pacer_hold(Pacer *pacer, Hold *hold, void *start, void *stop, double
     kcc_device *device = hold->stream->object.device;
     int64_t patience = hold->stream->is_exposed || !device->info.is_gpu ? EXPOSED_PATIENCE : PATIENCE;
     bool has_passed = hold_poll(pacer, hold, stop, patience + nanoseconds(2 * seconds));
-    if (!has_passed && !hold->is_cut && start && event_has_passed(device, start))
+    if (!has_passed && !hold_is_over(hold) && start && event_has_passed(device, start))
         has_passed = hold_poll(pacer, hold, stop, RUNNING_PATIENCE);
-    if (hold->is_cut) return false;
+    if (hold_is_over(hold)) return false;
     pacer->timeouts = has_passed ? 0 : pacer->timeouts + 1;
     if (pacer->timeouts == MOST_TIMEOUTS) pacer_lose(pacer, system_nanoseconds(), patience);
     return has_passed;
@@ -101,7 +107,7 @@ static bool pacer_enter(Pacer *pacer, kcc_stream *stream) {
 
 // Once that wait is over, the device may run dry through no fault of the program's.
 void pacer_await(Pacer *pacer, Hold *hold, void *start, void *stop, double seconds) {
-    if (hold->is_cut || !pacer_enter(pacer, hold->stream)) return;
+    if (hold_is_over(hold) || !pacer_enter(pacer, hold->stream)) return;
     if (device_is_quiescent(hold->stream->object.device)) (void)pacer_hold(pacer, hold, start, stop, seconds);
     pacer->outstanding = 0;
     pacer->dry_at = system_nanoseconds();
@@ -123,7 +129,7 @@ static double pacer_work(const Pacer *pacer) {
 // A gap before the first launch of a kind is more likely a new phase of the program, after a wait that kcc
 // did not see.
 void pacer_admit(Pacer *pacer, Hold *hold, bool is_first) {
-    if (hold->is_cut || !pacer_enter(pacer, hold->stream)) return;
+    if (hold_is_over(hold) || !pacer_enter(pacer, hold->stream)) return;
     kcc_device *device = hold->stream->object.device;
     if (is_first) pacer->held = 0;
     int64_t now = system_nanoseconds(), lost = pacer_idle_loss(pacer, now);
@@ -160,14 +166,15 @@ void pacer_follow(Pacer *pacer, kcc_stream *stream, double seconds) {
 
 bool pacer_drain(Pacer *pacer, Hold *hold) {
     if (!hold->stream->object.device->info.is_gpu) return true;
-    if (hold->is_cut || pthread_mutex_trylock(&pacer->lock) != 0) return false;
+    if (hold_is_over(hold) || pthread_mutex_trylock(&pacer->lock) != 0) return false;
     bool is_paused = pacer_is_paused(pacer);
     int64_t begun = system_nanoseconds();
     bool is_drained = event_mark(hold->stream, &pacer->probe) &&
                       hold_poll(pacer, hold, pacer->probe, is_paused ? PROBE_PATIENCE : RUNNING_PATIENCE);
     pacer->dry_at = system_nanoseconds();
     pacer->outstanding = 0;
-    if (!is_drained && !is_paused && !hold->is_cut) pacer_lose(pacer, pacer->dry_at, pacer->dry_at - begun);
+    if (!is_drained && !is_paused && !hold_is_over(hold))
+        pacer_lose(pacer, pacer->dry_at, pacer->dry_at - begun);
     pthread_mutex_unlock(&pacer->lock);
     return is_drained;
 }
@@ -178,7 +185,7 @@ double pacer_audit(Pacer *pacer, kcc_stream *stream) {
     if (pacer->stream == stream) {
         lost = pacer_idle_loss(pacer, now);
         if (lost > 0 && !stream_is_captured(stream) && event_mark(stream, &pacer->probe) &&
-            event_poll(stream->object.device, pacer->probe, system_nanoseconds() + PROBE_PATIENCE))
+            event_poll(&(Hold){stream, .launch = NULL}, pacer->probe, system_nanoseconds() + PROBE_PATIENCE))
             pacer_lose(pacer, now, lost);
         else
             lost = 0;

@@ -1,12 +1,13 @@
 // A line's comment is for people. Where no variant wins, the line is only a comment.
 #include "runtime/tuner/record.h"
 
+#include "runtime/core/environment.h"
 #include "runtime/core/log.h"
 #include "runtime/tuner/explain.h"
 #include "runtime/tuner/search.h"
 
+#include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 
 // Whatever the program's locale.
 static void time_write(Text *line, const char *label, double seconds) {
@@ -51,8 +52,8 @@ bool entry_record(Arena *scratch, Tuner *tuner, const Entry *entry) {
     else if (size_class->has_searched)
         log_line("tuned %s: %s, %.2f times as fast", symbol, variant_title(scratch, winner),
                  1 / statistics_ratio(&size_class->statistics, entry->candidate));
-    const char *path = secure_getenv("KCC_TUNE_RECORD");
-    if (!path || !*path) return true;
+    const char *path = environment_get("KCC_TUNE_RECORD");
+    if (!path) return true;
     Text line = {.arena = scratch};
     line_write(&line, tuner, entry);
     if (!file_append_line(path, (Bytes){line.data, line.length}))

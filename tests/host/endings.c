@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static kcc_device *device;
@@ -57,6 +58,35 @@ static void sum_check(void) {
 void reads_a_backlog_as_it_exits(void) {
     exits_beside_a_backlog();
     EXPECT(atexit(sum_check) == 0);
+}
+
+static kcc_event *finish;
+
+static void finish_poll(void) {
+    for (bool done = false; !done;) MUST(kcc_event_done(finish, &done));
+}
+
+void polls_a_backlog_as_it_exits(void) {
+    exits_beside_a_backlog();
+    MUST(kcc_event_create(device, &finish));
+    MUST(kcc_event_record(finish, NULL));
+    EXPECT(atexit(finish_poll) == 0);
+}
+
+// A child that waited for the parent's feeder would do so for longer than its alarm.
+void forks_beside_a_backlog(void) {
+    exits_beside_a_backlog();
+    usleep(1000);
+    pid_t child = fork();
+    if (!child) {
+        alarm(8);
+        kcc_device *own = NULL;
+        MUST(kcc_device_open("cpu", &own));
+        EXPECT(kernel_compile(own, "[kernel] void k(int *a) { *a = 1; }"));
+        exit(0);
+    }
+    int status = -1;
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
 }
 
 // By the compiler's own table, which reaches NVIDIA's libraries on any machine. They may have ended.

@@ -20,8 +20,9 @@ const char *scratch_path(const char *name);
 #define HOSTS(X)                                                                                             \
     X(exits_beside_kernels) X(exits_beside_compiles) X(works_as_it_exits) X(has_a_small_stack)               \
     X(limits_its_files) X(saves_to_a_closed_pipe) X(traps_float_exceptions) X(has_a_decimal_comma)           \
-    X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children) \
-    X(exits_beside_a_backlog) X(reads_a_backlog_as_it_exits) \
+    X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children)                                \
+    X(exits_beside_a_backlog) X(reads_a_backlog_as_it_exits) X(polls_a_backlog_as_it_exits)                  \
+    X(forks_beside_a_backlog)                                                                                \
     X(exits_in_a_first_compile) X(exits_as_a_device_opens) X(ends_its_main_thread) X(joins_as_it_exits)
 // clang-format on
 

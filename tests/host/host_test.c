@@ -24,6 +24,8 @@ static void assert_unharmed(TestRun run) {
 HOST(exits_beside_kernels)
 HOST(exits_beside_a_backlog)
 HOST(reads_a_backlog_as_it_exits)
+HOST(polls_a_backlog_as_it_exits)
+HOST(forks_beside_a_backlog)
 HOST(works_as_it_exits)
 HOST(joins_as_it_exits)
 HOST(has_a_small_stack)

@@ -1,6 +1,7 @@
 // Launches that return before they are queued. The spy's events stall until the program waits for the
-// backlog, so whatever is held stays so.
+// device, so whatever is held stays so.
 #include "runtime/core/device.h"
+#include "runtime/tuner/per_device.h"
 #include "tests/tuner/spy.h"
 
 #include <unistd.h>
@@ -12,13 +13,17 @@ TestSuite(backlog, .fini = spy_close, .timeout = 120);
 static uint64_t deferred_count(void) { return spy.device->backlog.added - spy.device->backlog.fed; }
 
 // The first launch is timed, and the second would wait for that.
-static Ramp ramp_stall(void) {
-    spy_open_deferring();
+static Ramp ramp_stall_on_device(void) {
     Ramp ramp = ramp_create();
     spy.is_stalled = true;
     for (int k = 0; k < LAUNCHES; k++) ramp_launch(&ramp, k, NULL);
     cr_assert_geq(deferred_count(), LAUNCHES - MOST_QUEUED);
     return ramp;
+}
+
+static Ramp ramp_stall(void) {
+    spy_open_deferring();
+    return ramp_stall_on_device();
 }
 
 static void data_take(Ramp *ramp) { cr_assert_not_null(kcc_tensor_data(ramp->a)); }
@@ -62,9 +67,80 @@ Test(backlog, goes_before_any_call_that_could_tell) {
     }
 }
 
+static kcc_stream *spare_stream;
+
+static void tensor_free(Ramp *ramp) {
+    kcc_tensor *view;
+    assert_ok(kcc_tensor_slice(ramp->a, 0, 0, 1, &view));
+    kcc_tensor_free(view);
+}
+
+static void spare_sync(Ramp *ramp) {
+    (void)ramp;
+    assert_ok(kcc_stream_sync(spare_stream));
+}
+
+// A feeder that went on waiting would run out of patience, and pause the pacing.
+Test(backlog, is_hurried_by_calls_that_would_not_wait) {
+    void (*const calls[])(Ramp *) = {tensor_fill, tensor_free, spare_sync};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        spy_open_deferring();
+        assert_ok(kcc_stream_create(spy.device, &spare_stream));
+        Ramp ramp = ramp_stall_on_device();
+        calls[i](&ramp);
+        cr_assert_eq(deferred_count(), 0, "call %zu", i);
+        cr_assert_eq(spy.device->tuning->pacer.paused_until, 0, "call %zu", i);
+        ramp_check(&ramp);
+    }
+}
+
+static kcc_status ramp_attach(kcc_stream *stream, void **data) {
+    (void)stream;
+    static Ramp ramp;
+    ramp = ramp_create();
+    *data = &ramp;
+    return KCC_OK;
+}
+
+static void ramp_detach(void *ramp) {
+    spy.is_stalled = true;
+    for (int k = 0; k < LAUNCHES; k++) ramp_launch(ramp, k, spare_stream);
+    cr_assert_gt(deferred_count(), 0);
+}
+
+Test(backlog, goes_before_its_stream_ends) {
+    static const kcc_attachment kind = {ramp_attach, ramp_detach};
+    void *ramp;
+    spy_open_deferring();
+    assert_ok(kcc_stream_create(spy.device, &spare_stream));
+    assert_ok(kcc_stream_attachment(spare_stream, &kind, &ramp));
+    kcc_stream_free(spare_stream);
+    cr_assert_eq(deferred_count(), 0);
+    ramp_check(ramp);
+}
+
+Test(backlog, leaves_pinned_launches_to_fail_at_once) {
+    spy_open_deferring();
+    Ramp pinned = ramp_create();
+    assert_ok(kcc_tuning_pin(pinned.kernel, 999));
+    (void)ramp_stall_on_device();
+    assert_fails(kcc_launch(pinned.kernel, KCC_CONFIG(.threads = {RAMP_LENGTH}), pinned.a, 1), "999");
+}
+
+Test(backlog, keeps_the_environment_that_it_began_with) {
+    spy_open_deferring();
+    Ramp ramp = ramp_stall_on_device();
+    setenv("KCC_CACHE_DIR", test_scratch("later"), true);
+    spy.is_stalled = false;
+    while (deferred_count()) usleep(1000);
+    cr_assert_neq(access(test_scratch("later"), F_OK), 0);
+    cr_assert_eq(access(test_scratch("cache"), F_OK), 0);
+    ramp_check(&ramp);
+}
+
 Test(backlog, takes_events_and_the_values_of_arguments) {
-    Ramp ramp = ramp_stall();
-    assert_ok(kcc_sync(spy.device));
+    spy_open_deferring();
+    Ramp ramp = ramp_create();
     kcc_kernel *append =
         spy_kernel("typedef struct { int digit; } Step;\n"
                    "[kernel] void append(int a[1], Step step) { a[0] = 10 * a[0] + step.digit; }");
@@ -104,13 +180,28 @@ Test(backlog, tunes_while_the_program_is_away) {
     ramp_check(&ramp);
 }
 
-Test(backlog, reports_faults_and_failures) {
+Test(backlog, keeps_a_failure_for_the_read_of_its_output) {
     Ramp ramp = ramp_stall();
     spy.refuses_general = true;
-    assert_fails(kcc_sync(spy.device), "an earlier call's work failed");
+    kcc_stream *stream;
+    assert_ok(kcc_stream_create(spy.device, &stream));
+    spy.refuses_general = false;
+    int a[RAMP_LENGTH];
+    assert_fails(kcc_tensor_read(ramp.a, a, sizeof a), "cannot launch 'ramp'");
+    assert_ok(kcc_sync(spy.device));
+}
+
+Test(backlog, reports_a_failure_at_a_wait) {
+    (void)ramp_stall();
+    spy.refuses_general = true;
+    assert_fails(kcc_sync(spy.device), "cannot launch 'ramp'");
     spy.refuses_general = false;
     assert_ok(kcc_sync(spy.device));
+}
 
+Test(backlog, reports_faults) {
+    spy_open_deferring();
+    Ramp ramp = ramp_create();
     kcc_kernel *store = spy_kernel("[kernel] void store(int a[N], int at) { a[at] = 1; }");
     kcc_config config = {.grid = {1}, .block = {1}};
     spy.is_stalled = true;

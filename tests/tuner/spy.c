@@ -67,7 +67,7 @@ static kcc_status spy_submit(kcc_device *device, void *stream, const Command *co
 }
 
 static kcc_status spy_query(kcc_device *device, void *event, bool wait, bool *done) {
-    if (device->backlog.waiters) spy.is_stalled = false;
+    if (device->backlog.waiters && device->backlog.awaited) spy.is_stalled = false;
     if (wait || !spy.is_stalled) return real->event_query(device, event, wait, done);
     *done = false;
     return KCC_OK;

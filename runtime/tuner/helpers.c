@@ -13,10 +13,21 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 100 };
+enum { POLL_MILLISECONDS = 100, AMPLE_DESCRIPTORS = 256 };
+
+// The driver's descriptors and the helpers' together pass the 64 that a process starts with room for. Linux
+// takes tens of milliseconds to grow that table once a process has threads, and no time before.
+__attribute__((constructor)) static void descriptor_table_grow(void) {
+    int root = __libc_single_threaded ? open("/", O_PATH | O_CLOEXEC) : -1;
+    if (root < 0) return;
+    int last = fcntl(root, F_DUPFD_CLOEXEC, AMPLE_DESCRIPTORS - 1);
+    if (last >= 0) close(last);
+    close(root);
+}
 
 static int job_spawn(const Job *job, int notice, pid_t *process) {
     posix_spawn_file_actions_t actions;

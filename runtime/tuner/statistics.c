@@ -63,6 +63,26 @@ static double hope_decay(const Statistics *statistics, const Field *field, int o
     return 1 + others;
 }
 
+// The model's error on one kernel, in logarithms of measured over predicted times.
+typedef struct Calibration {
+    double bias, doubt; // its mean, and its deviation from plan to plan
+    double weight;      // of the mean: zero until several trials have agreed on it
+} Calibration;
+
+static Calibration calibration_find(const Statistics *statistics, const Field *field) {
+    double count = 0, sum = 0, squares = 0, prior = model_doubt * model_doubt;
+    for (int i = -1; candidate_next(field->admitting, &i);) {
+        if (!statistics->candidates[i].trials) continue;
+        double error = log(statistics_ratio(statistics, i) / candidate_prediction(statistics, i));
+        count++;
+        sum += error;
+        squares += error * error;
+    }
+    if (count < 2) return (Calibration){.doubt = model_doubt};
+    double variance = fmin((prior + squares - sum * sum / count) / count, prior);
+    return (Calibration){sum / count, sqrt(variance), 1 - variance / prior};
+}
+
 // The model's errors are much the same for all plans of a kernel, so a candidate is expected to be to the
 // leader as their predictions are. But a leader that falls short of its own may have a flaw of its own.
 static Offer first_offer(const Statistics *statistics, const Field *field, int candidate, int leader) {
@@ -70,8 +90,10 @@ static Offer first_offer(const Statistics *statistics, const Field *field, int c
     double relative = candidate_prediction(statistics, candidate) / candidate_prediction(statistics, leader);
     double absolute = candidate_prediction(statistics, candidate) / lead;
     if (leader != KCC_GENERAL) relative = fmax(fmin(relative, sqrt(relative * absolute)), 0.5);
+    Calibration calibration = calibration_find(statistics, field);
+    relative *= pow(absolute * exp(calibration.bias) / relative, calibration.weight);
     double hope =
-        fmax((1 - relative + model_doubt) / hope_decay(statistics, field, 0), least_hope / relative);
+        fmax((1 - relative + calibration.doubt) / hope_decay(statistics, field, 0), least_hope / relative);
     bool is_suspect = statistics->candidates[candidate].is_suspect;
     double risk = is_suspect || statistics->is_noisy     ? suspect_risk
                   : hope_decay(statistics, field, 0) > 1 ? later_risk

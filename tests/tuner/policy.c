@@ -26,6 +26,21 @@ Test(policy, a_close_call_takes_two_trials_and_a_hopeless_candidate_none) {
     cr_assert(simulation.trials[0] == 2 && simulation.trials[1] == 1 && simulation.trials[2] == 0);
 }
 
+static int trials_of_near_equals(double scatter) {
+    Simulation simulation = {1e-3, 1e-3, 10, .count = MOST_SIMULATED};
+    for (int i = 0; i < MOST_SIMULATED; i++)
+        simulation.candidates[i] = (SimulatedCandidate){1.05 + scatter * (i % 2), .predicted = 0.8};
+    simulation_run(&simulation, 150, INFINITY);
+    int tried = 0;
+    for (int i = 0; i < MOST_SIMULATED; i++) tried += simulation.trials[i] > 0;
+    return tried;
+}
+
+Test(policy, a_search_slows_once_trials_agree_that_the_model_was_wrong) {
+    cr_assert_leq(trials_of_near_equals(0), MOST_SIMULATED / 2);
+    cr_assert_eq(trials_of_near_equals(1), MOST_SIMULATED);
+}
+
 Test(policy, a_challenger_leads_only_after_it_has_met_the_general_variant) {
     Simulation simulation = {1e-3, 0.3e-3, start_up, 2,
                              .candidates = {{0.5, .predicted = 0.3}, {0.2, .predicted = 0.6}}};

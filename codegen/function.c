@@ -151,7 +151,9 @@ static void block_lower(Codegen *codegen, IrBlock *block) {
             arena_array(codegen->arena, LLVMValueRef, value->operand_count + hidden_count);
         for (uint32_t i = 0; i < value->operand_count; i++)
             operands[i] = lower_value(codegen, value->operands[i]);
-        body->values[value->id] = lower_instruction(codegen, value, operands);
+        LLVMValueRef lowered = lower_instruction(codegen, value, operands);
+        if (codegen->target->cut_sum) lowered = codegen->target->cut_sum(codegen, value, lowered);
+        body->values[value->id] = lowered;
     }
     body->ends[block->id] = LLVMGetInsertBlock(codegen->builder);
 }

@@ -54,6 +54,8 @@ typedef struct Target {
     LLVMValueRef (*builtin)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
     // Hides the operands of a builtin that the back end would fold to other bits. NULL if it folds none so.
     void (*hide_operands)(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);
+    // An instruction's value, hidden if it is a sum too long for the back end. May be NULL.
+    LLVMValueRef (*cut_sum)(Codegen *codegen, const IrValue *value, LLVMValueRef lowered);
     // For 16-bit floats: an instruction, or NULL where the hardware has none; and whether `atomic` above
     // takes this one. Both may be NULL.
     LLVMValueRef (*float16)(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *operands);
@@ -91,6 +93,7 @@ typedef struct Body {
     LLVMValueRef *values;             // by id
     bool *is_used;                    // by id
     const bool *is_dynamic;           // by id (ir/analysis/binding_times.h); NULL until it is needed
+    uint8_t *terms;                   // by id, for Target.cut_sum; NULL until it is needed
     LLVMValueRef **tuples;            // by id: the members
     LLVMBasicBlockRef *starts, *ends; // by block id: checks split a block
     LLVMMetadataRef *loops;           // by the header's id

@@ -178,6 +178,7 @@ const Target gpu_target = {
     .atomic = gpu_atomic,
     .builtin = gpu_builtin,
     .hide_operands = gpu_hide_operands,
+    .cut_sum = gpu_cut_sum,
     .float16 = gpu_float16,
     .has_float16_atomic = gpu_has_float16_atomic,
     .cached = gpu_cached,

@@ -32,6 +32,9 @@ LLVMValueRef gpu_builtin(Codegen *codegen, IrBuiltin builtin, LLVMValueRef *oper
 // A builtin as this line of PTX, with the types and effects of its row.
 LLVMValueRef gpu_instruction(Codegen *codegen, IrBuiltin builtin, const char *text, LLVMValueRef *operands);
 
+// long_sums.c
+LLVMValueRef gpu_cut_sum(Codegen *codegen, const IrValue *value, LLVMValueRef lowered);
+
 // opaque.c
 void gpu_hide_operands(Codegen *codegen, const IrValue *call, LLVMValueRef *operands);
 

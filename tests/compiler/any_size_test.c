@@ -197,3 +197,19 @@ Test(any_size, a_loop_over_the_grid_that_runs_once_is_tiled) {
     cr_assert(ADMITS({5000}, {5000}));
     cr_assert_not(ADMITS({5000}, {50000}));
 }
+
+static bool hides_a_sum(const char *term) {
+    const char *source = test_format("__global__ void k(const int *a, int *b, int step) {\n"
+                                     "    int i = blockIdx.x * blockDim.x + threadIdx.x, at = i, sum = 0;\n"
+                                     "    for (int j = 0; j < 12; j++, at += step) sum %s= a[at];\n"
+                                     "    b[i] = sum;\n"
+                                     "}\n",
+                                     term);
+    return strstr(variant_build("k.cu", source, row_tile, EXAMPLE({4096}, {4096})),
+                  "inline asm\n\tmov.b32 %r");
+}
+
+Test(any_size, a_long_sum_of_loads_is_hidden_from_libnvvm_and_an_index_is_not) {
+    cr_assert(hides_a_sum("+"));
+    cr_assert_not(hides_a_sum("^"));
+}

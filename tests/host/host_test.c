@@ -25,7 +25,6 @@ HOST(exits_beside_kernels)
 HOST(exits_beside_a_backlog)
 HOST(reads_a_backlog_as_it_exits)
 HOST(polls_a_backlog_as_it_exits)
-HOST(forks_beside_a_backlog)
 HOST(works_as_it_exits)
 HOST(joins_as_it_exits)
 HOST(has_a_small_stack)
@@ -44,6 +43,11 @@ Test(a_program_that, exits_beside_compiles) {
 Test(a_program_that, ends_its_main_thread) {
     setenv("LSAN_OPTIONS", "detect_leaks=0", true); // what only that thread's storage pointed to is lost
     assert_unharmed(test_run(test_built("bin/odd_host"), "ends_its_main_thread"));
+}
+
+Test(a_program_that, forks_beside_a_backlog) {
+    setenv("LSAN_OPTIONS", "detect_leaks=0", true); // the child lacks the threads that hold the queued work
+    assert_unharmed(test_run(test_built("bin/odd_host"), "forks_beside_a_backlog"));
 }
 
 static void exits_try(const char *name, int most_microseconds) {

@@ -13,6 +13,7 @@ static const char *folder, *source;
 static void cache_start(void) {
     folder = test_scratch("deep/cache");
     setenv("KCC_CACHE_DIR", folder, true);
+    setenv("KCC_TUNE", "off", true); // on a busy machine a launch takes long enough to get an entry too
     cr_assert_eq(mkdir(test_scratch("far"), S_IRWXU), 0);
     test_write("far/value.h", "#define VALUE 1\n");
     source =

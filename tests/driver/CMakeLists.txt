@@ -9,7 +9,7 @@ set_target_properties(mock_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2 C_VISIBI
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mock_nccl PRIVATE mock_driver)
 
-kcc_add_test(driver SOURCES bundle_test.c comm_test.c guess_test.c guest_test.c old_test.c
+kcc_add_test(driver SOURCES backlog_test.c bundle_test.c comm_test.c guess_test.c guest_test.c old_test.c
              LIBRARIES mock_driver mock_nccl kcc kcc_image NO_PACK)
 kcc_add_kernels(test_driver offered.kc INSTANCES twice=float twice=uint8_t)
 kcc_add_kernels(test_driver ../launchers/many.kc INSTANCES report=unsigned)

@@ -65,6 +65,23 @@ static CUresult stream_sync(void) {
     return context_depth ? (CUresult)mock.failure : CUDA_ERROR_INVALID_CONTEXT;
 }
 
+static CUresult event_query(void) {
+    if (mock.impatient == gettid()) return CUDA_ERROR_NOT_READY;
+    while (mock.impatient) usleep(1000);
+    return CUDA_SUCCESS;
+}
+
+static CUresult stream_is_capturing(CUstream stream) {
+    if (stream || !mock.is_capturing) return CUDA_SUCCESS;
+    mock.capture_queries++;
+    return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+}
+
+static CUresult kernel_launch(void) {
+    mock.launches++;
+    return CUDA_SUCCESS;
+}
+
 // Only pinned memory is real.
 static CUresult word_fill(CUdeviceptr address, unsigned value) {
     if (address >> 32 && !mock.is_stalled) *(atomic_uint *)address = value;
@@ -122,6 +139,9 @@ CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuin
                      {"cuCtxPushCurrent", context_push},
                      {"cuCtxPopCurrent", context_pop},
                      {"cuStreamSynchronize", stream_sync},
+                     {"cuEventQuery", event_query},
+                     {"cuStreamIsCapturing", stream_is_capturing},
+                     {"cuLaunchKernel", kernel_launch},
                      {"cuGetErrorString", error_describe},
                      {"cuMemsetD32Async", word_fill},
                      {"cuMemAlloc", device_allocate},

@@ -1,6 +1,8 @@
 // Commands as driver calls. A graph is the same calls, captured on a stream that nobody else can see.
 #include "runtime/devices/cuda/gpu.h"
 
+#include <unistd.h>
+
 // The driver takes only as many parameters as the kernel has.
 static kcc_status launch_queue(kcc_device *device, CUstream stream, const Command *command) {
     const Dispatch *dispatch = command->dispatch;
@@ -74,10 +76,21 @@ static kcc_status command_queue(kcc_device *device, CUstream stream, const Comma
     return DRIVER(device, cuGraphLaunch, command->native, stream);
 }
 
+// Deferred work was accepted before the capture began, so it waits for the end. The program's calls cannot,
+// since their thread may be the one that captures.
+static bool default_stream_await(const kcc_device *device) {
+    enum { NAP_MICROSECONDS = 100 };
+    while (gpu_default_stream_is_captured()) {
+        if (!backlog_hides_waits(&device->backlog) || exit_guard_is_closing()) return false;
+        usleep(NAP_MICROSECONDS);
+    }
+    return true;
+}
+
 // A launch is safe in any capture mode, and a user's call must see the mode that the user set.
 kcc_status gpu_submit(kcc_device *device, void *stream, const Command *command) {
     GPU_ENTER_CONTEXT(device);
-    if (!stream && gpu_default_stream_is_captured())
+    if (!stream && !default_stream_await(device))
         return fail(KCC_ERROR_ARGUMENT,
                     "cannot use the default stream while another library is capturing a blocking one");
     if (command->kind == COMMAND_LAUNCH || command->kind == COMMAND_CALL)

@@ -23,6 +23,7 @@ struct kcc_event {
     atomic_bool is_captured;       // recorded on a captured stream, so it belongs to another library's graph
     atomic_uint_fast64_t deferred; // the number of its latest record in the backlog
     _Atomic(const kcc_stream *) deferred_on; // only ever compared
+    _Atomic kcc_status failure;              // of its latest record, if that was deferred
     Lineage lineage;                         // of the work before it, which a waiter inherits
 };
 
@@ -34,6 +35,7 @@ static void event_move(kcc_event *event, Place place, kcc_graph *graph) {
     kcc_graph *old_graph = event->graph;
     event->place = place;
     event->graph = graph;
+    event->failure = KCC_OK;
     pthread_mutex_unlock(&device->lock);
     if (old_stream) object_release(old_stream->owner);
     object_release((Object *)old_graph);
@@ -96,9 +98,10 @@ typedef struct DeferredRecord {
 static void deferred_record_run(const Deferred *deferred) {
     const DeferredRecord *record = (const DeferredRecord *)deferred;
     kcc_status status = event_record(record->event, record->stream);
-    if (status != KCC_OK)
-        stream_post_failure(record->stream, &(Work){0},
-                            fail(status, "cannot record an event: %s", kcc_last_error()));
+    if (status == KCC_OK) return;
+    record->event->failure = status;
+    stream_post_failure(record->stream, &(Work){0},
+                        fail(status, "cannot record an event: %s", kcc_last_error()));
 }
 
 static bool event_defer(kcc_event *event, kcc_stream *stream) {
@@ -127,11 +130,21 @@ static kcc_status event_refuse_graph(void) {
                 "the event was recorded into a graph, so it only joins streams to that recording");
 }
 
-// The event's last place, with its stream retained.
-static kcc_status event_place(kcc_event *event, Place *place) {
+// Waits for its deferred record. If that failed, the event does not stand for the work that it should.
+static kcc_status event_await_record(kcc_event *event) {
     kcc_device *device = event->object.device;
     TRY(device_check(device));
     backlog_await(&device->backlog, event->deferred, event->deferred_on);
+    TRY(device_check(device));
+    kcc_status failure = event->failure;
+    if (failure == KCC_OK) return KCC_OK;
+    return fail(failure, "the event's latest record failed: a wait for its stream says why");
+}
+
+// The event's last place, with its stream retained.
+static kcc_status event_place(kcc_event *event, Place *place) {
+    kcc_device *device = event->object.device;
+    TRY(event_await_record(event));
     pthread_mutex_lock(&device->lock);
     bool in_graph = event->graph || event->is_captured;
     *place = in_graph ? (Place){0} : event->place;
@@ -220,6 +233,7 @@ kcc_status kcc_stream_wait(kcc_stream *stream, kcc_event *event) {
     if (!stream) stream = &device->stream;
     TRY(device_enter(device));
     TRY(device_enter(stream->object.device));
+    TRY(event_await_record(event));
     pthread_mutex_lock(&device->lock);
     bool in_graph = event->graph != NULL, joined = in_graph && graph_join(event->graph, stream);
     pthread_mutex_unlock(&device->lock);

@@ -199,6 +199,46 @@ Test(backlog, reports_a_failure_at_a_wait) {
     assert_ok(kcc_sync(spy.device));
 }
 
+static kcc_event *event_defer(void) {
+    kcc_event *event;
+    assert_ok(kcc_event_create(spy.device, &event));
+    assert_ok(kcc_event_record(event, NULL));
+    cr_assert_gt(deferred_count(), 0);
+    return event;
+}
+
+Test(backlog, reports_a_failure_at_a_later_event) {
+    (void)ramp_stall();
+    spy.refuses_general = true;
+    assert_fails(kcc_event_sync(event_defer()), "cannot launch 'ramp'");
+}
+
+Test(backlog, reports_a_loss_at_an_event_that_it_never_recorded) {
+    (void)ramp_stall();
+    spy.loses_device = true;
+    assert_fails(kcc_event_sync(event_defer()), "the spy has lost the device");
+    spy.device->is_lost = false;
+    (void)kcc_sync(spy.device); // takes the record's failure
+}
+
+// The event would otherwise stand for no work at all, or for that before its previous record.
+Test(backlog, fails_each_wait_for_an_event_whose_record_was_refused) {
+    static const char refusal[] = "the event's latest record failed";
+    Ramp ramp = ramp_stall();
+    spy.refuses_records = true;
+    kcc_event *event = event_defer();
+    assert_fails(kcc_event_sync(event), refusal);
+    spy.refuses_records = false;
+    assert_fails(kcc_event_done(event, &(bool){0}), refusal);
+    assert_fails(kcc_event_elapsed(event, event, &(double){0}), refusal);
+    assert_ok(kcc_stream_create(spy.device, &spare_stream));
+    assert_fails(kcc_stream_wait(spare_stream, event), refusal);
+    assert_fails(kcc_sync(spy.device), "cannot record an event");
+    assert_ok(kcc_event_record(event, NULL));
+    assert_ok(kcc_event_sync(event));
+    ramp_check(&ramp);
+}
+
 Test(backlog, reports_faults) {
     spy_open_deferring();
     Ramp ramp = ramp_create();

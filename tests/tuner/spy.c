@@ -58,6 +58,7 @@ static kcc_status spy_submit(kcc_device *device, void *stream, const Command *co
     spy.waits += command->kind == COMMAND_WAIT && command->native != device->ordered_event;
     if (command->kind == COMMAND_GRAPH) spy.clock += spy.graph_time;
     if (command->kind == COMMAND_RECORD && command->native != device->ordered_event) {
+        if (spy.refuses_records) fate = FATE_FAILS;
         *stamp_find(command->native) = (struct Stamp){command->native, spy.clock};
         spy.timings++;
     }
@@ -67,7 +68,13 @@ static kcc_status spy_submit(kcc_device *device, void *stream, const Command *co
 }
 
 static kcc_status spy_query(kcc_device *device, void *event, bool wait, bool *done) {
-    if (device->backlog.waiters && device->backlog.awaited) spy.is_stalled = false;
+    if (device->backlog.waiters && device->backlog.awaited) {
+        spy.is_stalled = false;
+        if (atomic_exchange(&spy.loses_device, false)) {
+            strcpy(device->loss, "the spy has lost the device");
+            device->is_lost = true;
+        }
+    }
     if (wait || !spy.is_stalled) return real->event_query(device, event, wait, done);
     *done = false;
     return KCC_OK;

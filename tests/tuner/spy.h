@@ -21,6 +21,8 @@ typedef struct Spy {
     int refused_loads;           // how many of the next loads of code fail
     double graph_time;           // of any graph
     atomic_bool refuses_general; // launches of general variants fail
+    atomic_bool refuses_records; // so do records of events, but for the one that orders streams
+    atomic_bool loses_device;    // once the program waits behind the backlog
     atomic_bool is_stalled;      // no event passes, until the program waits behind the backlog
     double clock;
     int last;                    // the candidate that was last launched, or KCC_GENERAL

@@ -4,6 +4,7 @@
 #include "runtime/tuner/per_device.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_EVENTS = 4096, MOST_VARIANTS = 1024 };
 
@@ -67,7 +68,14 @@ static kcc_status spy_submit(kcc_device *device, void *stream, const Command *co
     return fate == FATE_FAILS ? KCC_ERROR_DEVICE : KCC_OK;
 }
 
+// However slowly the test runs, the feeder must not run out of patience and empty the backlog.
+static void feeder_detain(const Backlog *backlog) {
+    if (pthread_equal(pthread_self(), opener)) return;
+    while (spy.is_stalled && backlog->fed < backlog->added && !backlog->waiters) usleep(100);
+}
+
 static kcc_status spy_query(kcc_device *device, void *event, bool wait, bool *done) {
+    feeder_detain(&device->backlog);
     if (device->backlog.waiters && device->backlog.awaited) {
         spy.is_stalled = false;
         if (atomic_exchange(&spy.loses_device, false)) {

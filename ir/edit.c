@@ -72,7 +72,6 @@ static void edge_hint(const IrBlock *block, uint32_t index) {
     predecessor->edge_hints[predecessor->successors[0] != block] = index;
 }
 
-// A search leaves hints for all that it passes, so that a join of many paths is not searched for each.
 bool ir_block_can_run_again(const IrBlock *block) {
     ir_each (value, block)
         if (ir_effects(value) & ~(IR_READS | IR_FAULTS | IR_APPROXIMATE | IR_UNIQUE | IR_TERMINATES))
@@ -80,6 +79,7 @@ bool ir_block_can_run_again(const IrBlock *block) {
     return true;
 }
 
+// A search leaves hints for all that it passes, so that a join of many paths is not searched for each.
 uint32_t ir_predecessor_index(const IrBlock *block, const IrBlock *predecessor) {
     uint32_t index = predecessor->edge_hints[predecessor->successors[0] != block];
     if (index < block->predecessors.count && block->predecessors.items[index] == predecessor) return index;

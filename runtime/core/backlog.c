@@ -2,6 +2,7 @@
 #include "runtime/core/backlog.h"
 
 #include "runtime/core/environment.h"
+#include "runtime/core/fork_gate.h"
 #include "support/exit_guard.h"
 #include "support/system.h"
 
@@ -12,8 +13,9 @@ enum { MOST_DEFERRED = 4096 }; // several times what the driver queues before it
 // Deferred work makes public calls of its own.
 static _Thread_local bool runs_deferred;
 
-void backlog_start(Backlog *backlog) {
-    *backlog = (Backlog){.owner = thread_identify(),
+void backlog_start(Backlog *backlog, bool holds_forks) {
+    *backlog = (Backlog){.holds_forks = holds_forks,
+                         .owner = thread_identify(),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .progress = PTHREAD_COND_INITIALIZER,
                          .awaited = backlog,
@@ -43,8 +45,9 @@ bool backlog_hides_waits(const Backlog *backlog) { return runs_deferred && !back
 
 bool backlog_is_hurried(const Backlog *backlog, const kcc_stream *stream) {
     if (!runs_deferred) return false;
+    if (exit_guard_is_closing() || (backlog->holds_forks && fork_gate_is_closing())) return true;
     const void *awaited = backlog->awaited;
-    return exit_guard_is_closing() || (awaited != backlog && awaited != stream);
+    return awaited != backlog && awaited != stream;
 }
 
 // Gives up the lock meanwhile. The work's faults belong to the thread that added it.
@@ -55,7 +58,9 @@ static void first_run(Backlog *backlog) {
     char *own = error_set_aside();
     uint32_t self = thread_exchange_identity(backlog->adder);
     runs_deferred = true;
+    if (backlog->holds_forks) fork_gate_enter();
     deferred->run(deferred);
+    if (backlog->holds_forks) fork_gate_leave();
     runs_deferred = false;
     thread_exchange_identity(self);
     free(deferred);

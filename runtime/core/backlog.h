@@ -21,6 +21,7 @@ typedef struct Deferred {
 } Deferred;
 
 typedef struct Backlog {
+    bool holds_forks;                // while work runs, since it may enter LLVM (fork_gate.h)
     atomic_uint owner;               // the thread that may add work; NO_THREAD once none may
     atomic_bool is_unjoined;         // work has been added since the last join
     atomic_uint_fast64_t added, fed; // counts
@@ -37,7 +38,7 @@ typedef struct Backlog {
     char **environment;
 } Backlog;
 
-void backlog_start(Backlog *backlog);
+void backlog_start(Backlog *backlog, bool holds_forks);
 void backlog_stop(Backlog *backlog); // once it is joined
 
 // Whether a join would do nothing.

@@ -70,7 +70,7 @@ static kcc_status device_start(kcc_device *device) {
     device->generation = system_generation();
     device->logs_launches = log_is_on();
     device->open_ended.device = device;
-    backlog_start(&device->backlog);
+    backlog_start(&device->backlog, device->backend == &cpu_backend);
     TRY(tuning_start(device));
     TRY(replayer_start(device));
     TRY(device->backend->open(device, device->index));

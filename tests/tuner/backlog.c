@@ -4,6 +4,7 @@
 #include "runtime/tuner/per_device.h"
 #include "tests/tuner/spy.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { LAUNCHES = 40, MOST_QUEUED = 4 };
@@ -177,6 +178,26 @@ Test(backlog, tunes_while_the_program_is_away) {
         spy.is_stalled = true;
     }
     cr_assert_gt(spy.stray_loads, 0);
+    ramp_check(&ramp);
+}
+
+// LLVM has locks for the whole process, and the child would find them held for ever.
+Test(backlog, is_not_forked_while_it_loads_code) {
+    setenv("KCC_DEVICE", "cpu", true);
+    spy_open_deferring();
+    spy.ratios[0] = 0.1;
+    spy.lingers = true;
+    Ramp ramp = ramp_create();
+    while (!spy.lingering) {
+        spy.is_stalled = true;
+        for (int k = 0; k < LAUNCHES; k++) ramp_launch(&ramp, 1, NULL);
+        spy.is_stalled = false;
+        while (deferred_count() && !spy.lingering) usleep(1000);
+    }
+    pid_t child = fork();
+    if (!child) _exit(spy.lingering);
+    int status = -1;
+    cr_assert(waitpid(child, &status, 0) == child && !status, "status %d", status);
     ramp_check(&ramp);
 }
 

@@ -104,6 +104,11 @@ static kcc_status spy_graph_create(kcc_device *device, const Command *const *com
 }
 
 static kcc_status spy_load(kcc_device *device, const void *image, size_t size, void **code) {
+    if (spy.lingers && !pthread_equal(pthread_self(), opener)) {
+        spy.lingering++;
+        usleep(100000);
+        spy.lingering--;
+    }
     pthread_mutex_lock(&lock);
     bool is_refused = spy.refused_loads > 0;
     spy.refused_loads -= is_refused;

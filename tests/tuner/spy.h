@@ -24,6 +24,8 @@ typedef struct Spy {
     atomic_bool refuses_records; // so do records of events, but for the one that orders streams
     atomic_bool loses_device;    // once the program waits behind the backlog
     atomic_bool is_stalled;      // no event passes, until the program waits behind the backlog
+    atomic_bool lingers;         // a stray load takes a while, and counts in `lingering` meanwhile
+    atomic_int lingering;
     double clock;
     int last;                    // the candidate that was last launched, or KCC_GENERAL
     int launches[MOST_RANKS];    // of each rank, in trials too

@@ -61,9 +61,9 @@ static FrontendOptions frontend_options(Pipeline *pipeline) {
                    .snapshot = snapshot,
                    .snapshot_count = request->snapshot_count,
                    .kernels = request->kernels.items,
-                   .kernel_count = request->kernels.count},
-        .instances = instances,
-        .instance_count = request->instance_count,
+                   .kernel_count = request->kernels.count,
+                   .instances = instances,
+                   .instance_count = request->instance_count},
         .syntax_tree = request->emit == COMPILER_EMIT_AST ? &pipeline->output : NULL};
 }
 

@@ -1,7 +1,7 @@
 // The front end in one call: source text to tokens, a syntax tree, a checked tree and then IR.
 #pragma once
 
-#include "frontend/check/options.h"
+#include "frontend/preprocessor/preprocessor.h"
 #include "ir/ir.h"
 
 // Enough for all that nests no deeper than LIMIT_NESTING.
@@ -9,8 +9,7 @@ enum { FRONTEND_STACK_SIZE = 64 << 20 };
 
 typedef struct FrontendOptions {
     PreprocessorOptions source; // where its `kernels` names any, only those are built
-    const InstanceRequest *instances;
-    size_t instance_count;
+
     Text *syntax_tree; // if set, gets the tree as text, and nothing is checked or lowered
 } FrontendOptions;
 

@@ -1,5 +1,5 @@
 // Expressions that name objects: names, indexing, members, `*` and `&`.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 static Expression *function_name(Checker *checker, Location location) {
     const Name *name = checker->context.function->symbol->name;
@@ -26,28 +26,72 @@ static Expression *variable_use(Checker *checker, Symbol *symbol, Location locat
         else
             symbol->storage->initializer_use = location;
     }
-    if (!symbol->type->is_reference) return variable;
-    return node_dereference(checker, node_pair(checker, EXPRESSION_LOAD, symbol->type, variable, NULL));
+    return symbol->type->is_reference ? node_referred(checker, symbol, location) : variable;
 }
 
-Expression *name_check(Checker *checker, const Token *name) {
-    const Binding *binding = scope_find(checker, name->name);
-    if (!binding) {
-        if (checker->context.function && token_is_word(name, "__func__"))
-            return function_name(checker, name->location);
-        report_undeclared(checker, name, "name");
-        return &checker->error;
+static Expression *member_select(Checker *checker, Expression *record, const Token *name) {
+    for (const Member *member; (member = tag_find_member(checker, record->type, name));) {
+        record = node_member(checker, record, member);
+        if (member->name) return record;
     }
-    Symbol *symbol = binding->symbol;
-    if (symbol->kind == SYMBOL_VARIABLE) return variable_use(checker, symbol, name->location);
+    return &checker->error;
+}
+
+static Expression *capture_refuse(Checker *checker, const Token *name) {
+    return report_error(checker, name->location,
+                        "'%s' belongs to the function around this one; a lambda can capture it",
+                        name->name->text);
+}
+
+static Expression *field_use(Checker *checker, const Symbol *field, const Token *name, Expression *object) {
+    if (!object) object = object_implied(checker, field->owner, name->location);
+    if (!object && field->owner->is_closure) return capture_refuse(checker, name);
+    if (!object || !class_derivation(checker, object->type, field->owner->type).exists)
+        return report_error(checker, name->location, "'%s' is a member of '%s', so it needs such an object",
+                            name->name->text, NAME_OF(field->owner->type));
+    const Member *member = &field->owner->members.items[field->index];
+    object = node_member(checker, object_to_base(checker, object, field->owner->type), member);
+    return member->name ? object : member_select(checker, object, name);
+}
+
+// A constant of the function around a lambda needs no capture.
+static Expression *outer_use(Checker *checker, Symbol *symbol, const Token *name) {
+    if (!symbol_is_local(symbol) || checker->context.is_unevaluated)
+        return variable_use(checker, symbol, name->location);
+    return symbol->constant ? convert_to_value(checker, variable_use(checker, symbol, name->location))
+                            : capture_refuse(checker, name);
+}
+
+Expression *lookup_use(Checker *checker, const Lookup *found, const Token *name, Expression *object) {
+    Symbol *symbol = found->symbol;
+    if (!symbol) return &checker->error;
+    if (symbol->kind == SYMBOL_FIELD) return field_use(checker, symbol, name, object);
+    if (symbol->kind == SYMBOL_VARIABLE) {
+        if (found->scope && found->scope->kind == SCOPE_LOCALS) return outer_use(checker, symbol, name);
+        if (found->scope && found->scope->tag && symbol->storage && !symbol->storage->is_initialized)
+            member_find_initializer(checker, found->scope, symbol);
+        return variable_use(checker, symbol, name->location);
+    }
     if (symbol->kind == SYMBOL_INTRINSIC && symbol->type)
         return builtin_value(checker, symbol, name->location);
     if (report_is_suppressed(checker, name->name)) return &checker->error;
-    if (symbol->kind == SYMBOL_TYPE)
-        return report_error(checker, name->location, "'%s' is a type, not a value", name->name->text);
-    return report_error(checker, name->location,
-                        "'%s' is a function, so it must be called; function pointers are not supported",
-                        name->name->text);
+    return report_error(checker, name->location, "'%s' is %s", token_text(name),
+                        symbol_is_callable(symbol)
+                            ? "a function, so it must be called; function pointers are not supported"
+                        : symbol->kind == SYMBOL_TYPE      ? "a type, not a value"
+                        : symbol->kind == SYMBOL_NAMESPACE ? "a namespace, not a value"
+                                                           : "a template, so it needs its arguments");
+}
+
+Expression *name_check(Checker *checker, const SyntaxExpression *syntax) {
+    const Token *name = syntax->token;
+    bool is_reported;
+    Lookup found = path_lookup(checker, name, syntax->path, WANT_ANY, &is_reported);
+    if (is_reported) return lookup_use(checker, &found, name, NULL);
+    if (checker->context.function && token_is_word(name, "__func__"))
+        return function_name(checker, name->location);
+    report_undeclared(checker, name, "name");
+    return &checker->error;
 }
 
 // The variable that a place lies in, or that a pointer or reference to it is read from; else NULL.
@@ -67,7 +111,7 @@ static bool is_unchecked(const Checker *checker, const Expression *base) {
 
 Expression *element_make(Checker *checker, Expression *base, Expression *index, Location location) {
     const Type *element = base->type->base;
-    if (!type_is_complete(element) && element->kind != TYPE_VOID)
+    if (!type_complete(checker, element, location) && element->kind != TYPE_VOID)
         return report_error(checker, location, "the elements have the incomplete type '%s'",
                             NAME_OF(element));
     Expression *node =
@@ -83,6 +127,8 @@ static bool is_indexable(const Expression *expression) {
 Expression *index_check(Checker *checker, const SyntaxExpression *syntax) {
     Expression *left = expression_check(checker, syntax->left),
                *right = expression_check(checker, syntax->right);
+    Expression *call = call_operator(checker, syntax->token, &left, &right);
+    if (call) return call;
     bool is_reversed = !is_indexable(left) && is_indexable(right);
     Expression *base = is_reversed ? right : left,
                *index = convert_to_value(checker, is_reversed ? left : right);
@@ -92,10 +138,11 @@ Expression *index_check(Checker *checker, const SyntaxExpression *syntax) {
         return report_error(checker, location,
                             "'%s' cannot be indexed; it is not an array, a tensor or a pointer",
                             NAME_OF(base->type));
-    if (!type_is_integer(index->type))
+    if (!type_is_integer(index->type) || type_is_scoped(index->type))
         return report_error(checker, index->location, "an index must be an integer, not '%s'",
                             NAME_OF(index->type));
-    if (base->type->kind == TYPE_POINTER) base = convert_to_value(checker, base);
+    base =
+        base->type->kind == TYPE_POINTER ? convert_to_value(checker, base) : node_materialize(checker, base);
     Expression *element = element_make(checker, base, index, location);
     if (expression_is_error(element)) return element;
     if (element->flags & KEEPS_PROVENANCE) element->flags |= IS_CHECKED;
@@ -105,37 +152,67 @@ Expression *index_check(Checker *checker, const SyntaxExpression *syntax) {
 
 // `threadIdx.x` needs no struct.
 static Expression *axis_check(Checker *checker, const SyntaxExpression *syntax) {
-    const Name *member = syntax->token[1].name;
-    if (syntax->left->kind != SYNTAX_NAME || syntax->token->kind != TOKEN_DOT || member->length != 1 ||
-        *member->text < 'x' || *member->text > 'z')
+    const Name *member = syntax->right->token->name;
+    if (syntax->left->kind != SYNTAX_NAME || syntax->left->path || syntax->token->kind != TOKEN_DOT ||
+        member->length != 1 || *member->text < 'x' || *member->text > 'z')
         return NULL;
-    const Binding *binding = scope_find(checker, syntax->left->token->name);
-    return binding ? builtin_index(checker, binding->symbol, (uint32_t)(*member->text - 'x'),
-                                   syntax->first->location)
-                   : NULL;
+    const Symbol *symbol = lookup_name(checker, syntax->left->token->name, WANT_ANY).symbol;
+    return symbol ? builtin_index(checker, symbol, (uint32_t)(*member->text - 'x'), syntax->first->location)
+                  : NULL;
 }
 
-static Expression *member_select(Checker *checker, Expression *record, const Token *name) {
-    // Only in a template's prototype, as in `typeof(v.x)`. Any type will do until each instance is checked.
-    if (record->type->kind == TYPE_GENERIC) return constant_integer(checker, BASIC(INT), 0, name->location);
-    for (const Member *member; (member = tag_find_member(checker, record->type, name));) {
-        record = node_member(checker, record, member);
-        if (member->name) return record;
+Expression *object_check(Checker *checker, const SyntaxExpression *syntax) {
+    Expression *object = expression_check(checker, syntax->left), *call, *none = NULL;
+    Location location = syntax->token->location;
+    if (syntax->token->kind == TOKEN_DOT)
+        return object->type->kind == TYPE_POINTER
+                   ? report_error(checker, location, "'%s' is a pointer; use '->'", NAME_OF(object->type))
+                   : object;
+    for (int depth = 0; object->type->kind == TYPE_RECORD; depth++) {
+        if (depth == LIMIT_TYPE_DEPTH || !(call = call_operator(checker, syntax->token, &object, &none)))
+            return report_error(checker, location, "'%s' is not a pointer; use '.'", NAME_OF(object->type));
+        object = call;
     }
-    return &checker->error;
+    return dereference_check(checker, object, location);
+}
+
+// The qualifier in `a.Base::b` is sought in the object's class first.
+Lookup member_lookup(Checker *checker, const Expression *object, const SyntaxExpression *name) {
+    const Type *type = object->type;
+    const SyntaxPath *path = name->path;
+    Scope *scope = type->kind == TYPE_RECORD && (type_complete(checker, type, name->token->location) ||
+                                                 (checker->cuda && type->tag->is_being_defined))
+                       ? type->tag->scope
+                       : NULL;
+    if (path && path->is_destructor) {
+        report_error(checker, name->token->location, "calls of destructors are not supported");
+        return (Lookup){0};
+    }
+    if (scope && path && path->qualifier) {
+        const SyntaxPath *qualifier = path->qualifier;
+        const Symbol *base = qualifier->qualifier || qualifier->has_arguments
+                                 ? NULL
+                                 : lookup_member(checker, scope, qualifier->name->name, WANT_TYPE).symbol;
+        if (!(scope = base && base->kind == SYMBOL_TYPE && base->type->kind == TYPE_RECORD
+                          ? base->type->tag->scope
+                          : path_scope(checker, path)))
+            return (Lookup){0};
+    }
+    Lookup found = scope ? lookup_member(checker, scope, name->token->name, WANT_ANY) : (Lookup){0};
+    if (!found.symbol) report_no_field(checker, type, name->token);
+    return lookup_check(checker, &found, name->token) ? found : (Lookup){0};
 }
 
 Expression *member_check(Checker *checker, const SyntaxExpression *syntax) {
-    Expression *record = axis_check(checker, syntax);
-    if (record) return record;
-    record = expression_check(checker, syntax->left);
-    Location location = syntax->token->location;
-    if (syntax->token->kind == TOKEN_ARROW && record->type->kind == TYPE_RECORD)
-        return report_error(checker, location, "'%s' is not a pointer; use '.'", NAME_OF(record->type));
-    if (syntax->token->kind == TOKEN_DOT && record->type->kind == TYPE_POINTER)
-        return report_error(checker, location, "'%s' is a pointer; use '->'", NAME_OF(record->type));
-    if (syntax->token->kind == TOKEN_ARROW) record = dereference_check(checker, record, location);
-    return member_select(checker, record, syntax->token + 1);
+    Expression *object = axis_check(checker, syntax);
+    if (object) return object;
+    object = object_check(checker, syntax);
+    const Token *name = syntax->right->token;
+    // Only in a generic's prototype, as in `typeof(v.x)`. Any type will do until each instance is checked.
+    if (object->type->kind == TYPE_GENERIC && !checker->context.has_placeholders)
+        return constant_integer(checker, BASIC(INT), 0, name->location);
+    Lookup found = member_lookup(checker, object, syntax->right);
+    return lookup_use(checker, &found, name, object);
 }
 
 Expression *dereference_check(Checker *checker, Expression *pointer, Location location) {
@@ -147,6 +224,7 @@ Expression *dereference_check(Checker *checker, Expression *pointer, Location lo
 
 Expression *address_check(Checker *checker, Expression *place, Location location) {
     if (expression_is_error(place)) return place;
+    place = expression_as_place(checker, place);
     if (!(place->flags & IS_LVALUE))
         return report_error(checker, location, "this is a value, not a variable, so it has no address");
     if (type_is_strided(place->type)) return convert_to_value(checker, place);
@@ -163,6 +241,7 @@ Expression *offsetof_check(Checker *checker, const SyntaxExpression *syntax) {
     Location location = syntax->token->location;
     const Type *type = type_name_check(checker, syntax->type);
     if (type_is_error(type)) return &checker->error;
+    type_complete(checker, type, location);
     Expression *place =
         node_dereference(checker, constant_integer(checker, type_pointer(checker->arena, type), 0, location));
     syntax_each (designator, syntax->designators) {
@@ -186,7 +265,7 @@ bool place_check_writable(Checker *checker, const Expression *place, Location lo
         report_error(checker, location, "this is a value, not a variable, so it cannot be changed");
     } else if (type->kind == TYPE_ARRAY) {
         report_error(checker, location, "an array cannot be assigned; assign its elements");
-    } else if (!type_is_complete(type)) {
+    } else if (!type_complete(checker, type, location)) {
         report_error(checker, location, "the incomplete type '%s' cannot be assigned", NAME_OF(type));
     } else if (root && root->is_extent) {
         report_error(checker, location, "'%s' is an extent of a tensor, so it cannot be changed",

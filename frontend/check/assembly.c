@@ -94,7 +94,7 @@ static const char *text_translate(Checker *checker, const Operands *operands, co
     Text text = {.arena = checker->arena};
     for (const char *cursor = text_check(checker, syntax->text); *cursor;) {
         const char *start = cursor++;
-        if (*start == '%' && syntax->is_extended && (isdigit((unsigned char)*cursor) || *cursor == '[')) {
+        if (*start == '%' && syntax->section_count && (isdigit((unsigned char)*cursor) || *cursor == '[')) {
             unsigned long index = operand_read(operands, &cursor);
             if (index >= operands->names.count)
                 report_error(checker, syntax->text->token->location, "there is no operand %.*s",

@@ -22,8 +22,9 @@ static const Type *index_type(Checker *checker, IrLaunchKind kind) {
     const char *spelling = kind == IR_BLOCK_DIM || kind == IR_GRID_DIM ? "dim3" : "uint3";
     Name *name = name_built_in(checker->names, name_intern(checker->names, spelling, strlen(spelling)));
     bool is_wide = ir_launch_type(kind) == IR_I64;
-    const Type *declared = checker->cuda && !is_wide ? scope_find_type(checker, name) : NULL;
-    if (declared) return declared;
+    const Binding *declared =
+        checker->cuda && !is_wide ? scope_member(checker, checker->prelude, name, SPACE_TAG) : NULL;
+    if (declared) return declared->symbol->type;
     const Type **type = &checker->index_types[is_wide];
     if (!*type)
         *type =
@@ -63,6 +64,13 @@ void builtin_suggest(Suggestion *suggestion) {
 bool builtin_takes_count(const Symbol *symbol, uint32_t count) {
     if (symbol->kind == SYMBOL_BUILTIN) return count + 1 == strlen(ir_builtins[symbol->index].signature);
     return count >= intrinsics[symbol->index].least && count <= intrinsics[symbol->index].most;
+}
+
+bool builtin_takes_pointer(const Symbol *symbol, uint32_t index) {
+    if (symbol->kind == SYMBOL_BUILTIN)
+        return ir_signature_type(ir_builtins[symbol->index].signature[index + 1]) == IR_PTR;
+    return intrinsics[symbol->index].check != intrinsic_extreme &&
+           intrinsics[symbol->index].check != intrinsic_clamp;
 }
 
 static const Type *letter_type(Checker *checker, char letter) {

@@ -1,5 +1,5 @@
-// Calls: finds what is called, and converts the arguments to its parameters.
-#include "frontend/check/checker.h"
+// Calls of a function that has been chosen: converts the arguments to its parameters, and makes the node.
+#include "frontend/check/cxx.h"
 
 bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, uint32_t most) {
     uint32_t count = site->arguments.count, limit = count < least ? least : most;
@@ -14,15 +14,15 @@ bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, ui
 
 uint32_t signature_least_count(const Signature *signature) {
     uint32_t least = signature->parameters.count;
-    while (least && signature->parameters.items[least - 1].default_argument) least--;
+    while (least && signature->parameters.items[least - 1].default_syntax) least--;
     return least;
 }
 
 static bool count_check(Checker *checker, const CallSite *site, const Function *callee) {
     const Signature *signature = callee->type->signature;
     bool takes_more = signature->is_variadic || !signature->has_prototype;
-    if (call_check_count(checker, site, signature_least_count(signature),
-                         takes_more ? UINT32_MAX : signature->parameters.count))
+    if (call_check_count(checker, site, signature_least_count(signature) - signature->has_object,
+                         takes_more ? UINT32_MAX : signature->parameters.count - signature->has_object))
         return true;
     report_previous(checker, callee->symbol->location);
     return false;
@@ -30,7 +30,8 @@ static bool count_check(Checker *checker, const CallSite *site, const Function *
 
 bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type) {
     Expression **argument = &site->arguments.items[index];
-    bool is_plain = type_is_arithmetic(type) && type_is_arithmetic((*argument)->type); // cannot fail
+    bool is_plain = type_is_arithmetic(type) && type_is_arithmetic((*argument)->type) && !type->tag &&
+                    !(*argument)->type->tag; // cannot fail
     *argument = convert_to_assign(
         checker, *argument, type,
         is_plain ? "" : arena_format(checker->arena, "parameter %u of '%s'", index + 1, site->name));
@@ -69,17 +70,18 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
     const Signature *signature = callee->type->signature;
     if (!count_check(checker, site, callee)) return false;
     bool is_valid = true;
-    for (uint32_t i = 0; i < signature->parameters.count; i++) {
-        const Parameter *parameter = &signature->parameters.items[i];
+    uint32_t count = signature->parameters.count - signature->has_object;
+    for (uint32_t i = 0; i < count; i++) {
+        Parameter *parameter = &signature->parameters.items[i + signature->has_object];
         if (i == site->arguments.count) {
-            vec_push(checker->arena, &site->arguments, parameter->default_argument);
+            vec_push(checker->arena, &site->arguments, parameter_default(checker, callee, parameter));
             vec_each (use, &parameter->default_uses) use_add(checker, *use);
         }
         const Type *type = parameter->symbol->type;
         is_valid &= parameter->dimensions ? tensor_check(checker, site, i, type->base)
                                           : call_convert(checker, site, i, type);
     }
-    for (uint32_t i = signature->parameters.count; i < site->arguments.count; i++)
+    for (uint32_t i = count; i < site->arguments.count; i++)
         site->arguments.items[i] = convert_variadic(checker, site->arguments.items[i]);
     return is_valid;
 }
@@ -87,7 +89,7 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
 // memcpy and memmove of a known size are one instruction, so that a variable punned with them stays in a
 // register.
 static Expression *copy_make(Checker *checker, const Function *callee, CallSite *site) {
-    if (!callee->is_built_in || site->arguments.count != 3) return NULL;
+    if (!callee->is_built_in || callee->owner || site->arguments.count != 3) return NULL;
     if (strcmp(site->name, "memcpy") != 0 && strcmp(site->name, "memmove") != 0) return NULL;
     const Expression *size = site->arguments.items[2];
     if (!expression_is_constant(size) || size->integer <= 0 || size->integer > INT32_MAX) return NULL;
@@ -107,21 +109,55 @@ bool call_check_callee(Checker *checker, const Function *callee, Location locati
     return !callee->is_kernel;
 }
 
-static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
-    if (checker->context.checks_names_only || !call_check_callee(checker, callee, site->location))
-        return &checker->error;
-    if (callee->is_template)
-        callee = count_check(checker, site, callee) ? template_instantiate_call(checker, callee, site) : NULL;
-    if (!callee || !call_bind(checker, site, callee)) return &checker->error;
-    Expression *shortcut = copy_make(checker, callee, site);
-    if (!shortcut) shortcut = float16_call_as_operator(checker, callee, site);
-    if (shortcut || (checker->cuda && (shortcut = constexpr_evaluate(checker, callee, site))))
-        return shortcut;
+static Expressions arguments_prepend(Checker *checker, Expression *first, const Expressions *rest) {
+    Expressions all = {0};
+    vec_push(checker->arena, &all, first);
+    vec_each (argument, rest) vec_push(checker->arena, &all, *argument);
+    return all;
+}
+
+Expressions call_operands(Checker *checker, const CallSite *site, const Function *function) {
+    return site->object_is_operand && !function->owner
+               ? arguments_prepend(checker, site->object, &site->arguments)
+               : site->arguments;
+}
+
+static bool object_pass(Checker *checker, CallSite *site, const Function *callee) {
+    const Type *type = callee->type->signature->parameters.items->symbol->type;
+    Expression *object = site->object ? site->object : object_implied(checker, callee->owner, site->location);
+    if (!object || !class_derivation(checker, object->type, type->base).exists) {
+        report_error(checker, site->location, "'%s' is not static, so it needs an object", callee->name);
+        return false;
+    }
+    if (object->type->qualifiers & ~type->base->qualifiers & QUALIFIER_CONST) {
+        report_error(checker, site->location, "'%s' is not const, but the object is", callee->name);
+        report_previous(checker, callee->symbol->location);
+        return false;
+    }
+    object =
+        object_to_base(checker, node_materialize(checker, expression_as_place(checker, object)), type->base);
+    site->arguments = arguments_prepend(checker, node_address(checker, object, type), &site->arguments);
+    return true;
+}
+
+static const Type *result_find(Checker *checker, Function *callee, const CallSite *site) {
+    if (callee->deduces_result) function_finish(checker, callee, site->location);
+    if (callee->deduces_result)
+        return report_type_error(checker, site->location,
+                                 "'%s' is called before its type is known from a return", site->name);
     const Type *result =
         extents_attach(checker, callee->type->base, &callee->arguments.extents, &site->extents);
-    if (result->kind != TYPE_VOID && !type_is_complete(result))
-        return report_error(checker, site->location, "'%s' returns the incomplete type '%s'", site->name,
-                            NAME_OF(result));
+    if (result->kind != TYPE_VOID && !type_complete(checker, result, site->location))
+        return report_type_error(checker, site->location, "'%s' returns the incomplete type '%s'", site->name,
+                                 NAME_OF(result));
+    return result;
+}
+
+// A constexpr function gives a constant where it easily can, as a recursive one must. Floats are left for the
+// device, which fuses their products.
+static Expression *call_build(Checker *checker, Function *callee, CallSite *site) {
+    const Type *result = result_find(checker, callee, site);
+    if (type_is_error(result)) return &checker->error;
     Expression *call = node_new(checker, EXPRESSION_CALL, result, site->location);
     call->callee = callee;
     call->arguments = site->arguments;
@@ -129,90 +165,71 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
     vec_each (extent, &site->extents)
         vec_push(checker->arena, &call->arguments,
                  node_extent(checker, (Extent){-1, *extent}, site->location));
+    bool may_fold = callee->is_constexpr && type_is_integer(result) && !checker->context.is_unevaluated;
+    vec_each (argument, &call->arguments) may_fold &= expression_is_constant(*argument);
+    Expression *constant = may_fold ? evaluate(checker, call, EFFORT_LITTLE) : NULL;
+    if (constant) return constant;
     use_add(checker, (Use){call, !callee->type->signature->has_prototype});
     if (callee->never_returns && checker->context.body && !checker->context.is_unevaluated)
         checker->context.body->is_reachable = false;
-    return result->is_reference ? node_dereference(checker, call) : call;
+    if (!result->is_reference) return call;
+    Expression *place = node_dereference(checker, call);
+    if (result->is_rvalue) place->flags = 0;
+    return place;
 }
 
-// The binding of the function that is called; NULL after an error.
-static Binding *callee_find(Checker *checker, const SyntaxExpression *syntax) {
-    while (syntax->kind == SYNTAX_PREFIX &&
-           (syntax->token->kind == TOKEN_STAR || syntax->token->kind == TOKEN_AMPERSAND))
-        syntax = syntax->left;
-    if (syntax->kind == SYNTAX_SELECTION) {
-        const SyntaxExpression *chosen = selection_choose(checker, syntax);
-        return chosen ? callee_find(checker, chosen) : NULL;
+// The object in front of a static member function is only evaluated.
+static Expression *object_discard(Checker *checker, const CallSite *site, Expression *call) {
+    if (!site->object || site->object_is_operand || expression_is_place(site->object) ||
+        expression_is_error(call))
+        return call;
+    Expression *first = effect_make(checker, site->object);
+    if (!expression_is_place(call)) return node_comma(checker, first, call);
+    call->left = node_comma(checker, first, call->left);
+    return call;
+}
+
+static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
+    if (checker->context.checks_names_only || !call_check_callee(checker, callee, site->location))
+        return &checker->error;
+    if (callee->is_deleted) {
+        report_error(checker, site->location, "this needs '%s', which is deleted", callee->name);
+        report_previous(checker, callee->symbol->location);
+        return &checker->error;
     }
-    Binding *binding = syntax->kind == SYNTAX_NAME ? scope_find(checker, syntax->token->name) : NULL;
-    if (binding && symbol_is_callable(binding->symbol)) return binding;
-    if (syntax->kind == SYNTAX_NAME && !binding) {
-        report_undeclared(checker, syntax->token, "function");
-        return NULL;
+    if (callee->is_implicit && site->object && site->arguments.count == 1)
+        return object_assign(checker, site->object, site->arguments.items[0]);
+    site->arguments = call_operands(checker, site, callee);
+    if (callee->is_template)
+        callee = count_check(checker, site, callee) ? generic_instantiate_call(checker, callee, site) : NULL;
+    if (!callee || !call_bind(checker, site, callee)) return &checker->error;
+    if (callee->type->signature->has_object)
+        return object_pass(checker, site, callee) ? call_build(checker, callee, site) : &checker->error;
+    Expression *shortcut = copy_make(checker, callee, site);
+    if (!shortcut) shortcut = float16_call_as_operator(checker, callee, site);
+    return shortcut ? shortcut : object_discard(checker, site, call_build(checker, callee, site));
+}
+
+// What adapts to its arguments takes no list, and a math function takes an object for the number that it
+// gives.
+static bool arguments_prepare(Checker *checker, const Symbol *symbol, CallSite *site) {
+    for (uint32_t i = 0; i < site->arguments.count; i++) {
+        Expression **argument = &site->arguments.items[i];
+        if ((*argument)->kind == EXPRESSION_LIST) *argument = convert_to_value(checker, *argument);
+        if (symbol->kind != SYMBOL_FUNCTION && builtin_takes_count(symbol, site->arguments.count) &&
+            !builtin_takes_pointer(symbol, i))
+            *argument = object_to_scalar(checker, *argument, NULL);
+        if (expression_is_error(*argument)) return false;
     }
-    const Expression *callee = expression_check(checker, syntax);
-    if (!expression_is_error(callee))
-        report_error(checker, syntax->first->location, "this is '%s', not a function", NAME_OF(callee->type));
-    return NULL;
+    return true;
 }
 
-// In CUDA a list in braces takes the type of its parameter, if that needs no choosing.
-static Expression *argument_check(Checker *checker, const Binding *callee, uint32_t index,
-                                  const SyntaxExpression *syntax) {
-    const Symbol *symbol = callee ? callee->symbol : NULL;
-    if (!symbol || symbol->kind != SYMBOL_FUNCTION || symbol->next_overload ||
-        symbol->function->is_template || index >= symbol->type->signature->parameters.count ||
-        syntax->kind != SYNTAX_LITERAL)
-        return expression_check(checker, syntax);
-    const Type *type = symbol->type->signature->parameters.items[index].symbol->type;
-    return source_check(checker, syntax, type->is_reference ? type->base : type);
-}
-
-Expression *call_check(Checker *checker, const SyntaxExpression *syntax) {
-    Binding *binding = callee_find(checker, syntax->callee);
-    CallSite site = {.syntax = syntax, binding ? binding->name->text : NULL, syntax->first->location};
-    bool is_valid = binding;
-    syntax_each (argument, syntax->arguments) {
-        Expression *checked = argument_check(checker, binding, site.arguments.count, argument);
-        vec_push(checker->arena, &site.arguments, checked);
-        is_valid &= !expression_is_error(vec_last(&site.arguments));
-    }
-    const Symbol *symbol = is_valid ? overload_resolve(checker, binding, &site) : NULL;
-    if (!symbol) return &checker->error;
-    if (symbol->kind == SYMBOL_FUNCTION) return function_call(checker, symbol->function, &site);
-    return symbol->kind == SYMBOL_BUILTIN ? builtin_call(checker, symbol->index, &site)
-                                          : intrinsic_call(checker, symbol, &site);
-}
-
-// As in C++, only structs, unions and enums have overloaded operators.
-static bool is_tagged(const Expression *operand) {
-    return operand && (operand->type->kind == TYPE_RECORD || type_is_integer(operand->type)) &&
-           operand->type->tag;
-}
-
-static bool operator_takes(const Binding *binding, const Expression *operand) {
-    if (!is_tagged(operand)) return false;
-    for (; binding; binding = binding->shadowed) {
-        if (binding->symbol->kind != SYMBOL_FUNCTION) continue;
-        vec_each (parameter, &binding->symbol->type->signature->parameters) {
-            const Type *type = parameter->symbol->type;
-            if (type->is_reference) type = type->base;
-            if (type->kind == TYPE_RECORD ? operand->type->kind == TYPE_RECORD && is_assignable(operand, type)
-                                          : type_is_integer(type) && type->tag == operand->type->tag)
-                return true;
-        }
-    }
-    return false;
-}
-
-Expression *call_operator(Checker *checker, const Token *token, Expression *left, Expression *right) {
-    if (!checker->cuda || (!is_tagged(left) && !is_tagged(right))) return NULL;
-    Binding *binding = scope_find(checker, name_of_operator(checker->names, token->kind));
-    if (!operator_takes(binding, left) && !operator_takes(binding, right)) return NULL;
-    if (expression_is_error(left) || (right && expression_is_error(right))) return &checker->error;
-    CallSite site = {.name = binding->name->text, token->location};
-    vec_push(checker->arena, &site.arguments, left);
-    if (right) vec_push(checker->arena, &site.arguments, right);
-    const Symbol *symbol = overload_resolve(checker, binding, &site);
-    return symbol ? function_call(checker, symbol->function, &site) : &checker->error;
+Expression *call_make(Checker *checker, const Symbol *symbol, Function *function, CallSite *site) {
+    if (checker->context.has_placeholders)
+        return report_error(checker, site->location, "this call depends on a template");
+    if (checker->cuda && (!function || function->is_template) && !arguments_prepare(checker, symbol, site))
+        return &checker->error;
+    if (function) return function_call(checker, function, site);
+    return symbol->kind == SYMBOL_BUILTIN ? builtin_call(checker, symbol->index, site)
+                                          : intrinsic_call(checker, symbol, site);
 }

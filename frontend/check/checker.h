@@ -6,8 +6,6 @@
 #include "frontend/lexer/literal.h"
 #include "support/set.h"
 
-enum { DEPTH_BUILTIN, DEPTH_PRELUDE, DEPTH_FILE };
-
 typedef struct Jump {
     Location location;
     const ProtectedScope *protection;
@@ -25,15 +23,24 @@ typedef struct Body {
     Label *break_label, *continue_label;
     Switch *dispatch;
     bool is_reachable, is_broken;
+    bool has_discarded;         // a branch of `if constexpr`, which may be all that uses some variable
     uint16_t loops, conditions; // around this point
     uint32_t entry_count;       // of the labels and cases so far
     uint32_t earlier_errors;
 } Body;
 
-// What changes when the checker turns to a template or a built-in function. Its text must not see its
-// caller's declarations, so bindings with a serial between `visible_until` and `visible_from` are hidden.
+// What changes when the checker turns to other text than that before it, such as a template's. That text sees
+// no block's binding from before `visible_from`, and no namespace's from after `visible_until`.
 typedef struct Context {
     uint32_t visible_until, visible_from;
+    Scope *scope;
+    uint32_t depth; // of the blocks that are open within it
+    const Origin *origin;
+    Problem *trial;        // if set, takes the first error, and none is shown
+    Symbols *declared;     // if set, gets all that the present declaration declares
+    struct Layout *layout; // of the class whose members are being declared
+    Symbol *self;          // a reference to what `this` points at
+    bool has_placeholders; // so nothing is instantiated
     Function *function;
     Body *body;
     Uses *uses;                // of the function or default argument being checked; NULL at file scope
@@ -47,17 +54,24 @@ typedef struct Checker {
     Arena *arena;
     Names *names;
     Diagnostics *diagnostics;
-    const CheckOptions *options;
+    const PreprocessorOptions *options;
     bool cuda, overloads_math;
     Context context;
-    Vec(Binding *) bindings;
-    uint32_t serial, depth, shared_count;
-    uint32_t nesting, instance_count, step_count; // each against its limit
+    Vec(Binding *) bindings;  // of the open blocks
+    Vec(Binding *) outermost; // of all namespaces, for suggestions
+    Scope *prelude, *global;
+    uint32_t serial, search_count, shared_count;
+    uint32_t nesting, instance_count, step_count, evaluation_count; // each against its limit
     uint64_t data_size;
-    Map linked;     // a name's variable or functions with linkage
+    Map linked;     // a name's variable or functions with linkage, by scope
+    Map builtins;   // by name
     Map defined;    // the names of the functions that the source defines
     Map suppressed; // names that may be undeclared because of an error already reported
-    Map members;    // by tag and name
+    Map shown;      // the messages of the problems that have been reported
+    Map members;    // the bindings of all scopes but blocks
+    const Problem *last_problem;
+    Vec(const SyntaxDeclaration *) requests;
+    Name *directive_name, *constructor_name, *conversion_name;
     const Type *index_types[2];
     Vec(Function *) functions, queue;
     Vec(Symbol *) variables;
@@ -69,12 +83,31 @@ typedef struct CallSite {
     const SyntaxExpression *syntax;
     const char *name;
     Location location;
-    Expressions arguments;  // not yet converted
-    Symbols extents;        // the caller's, for those of an instance
-    Expressions assertions; // that the arguments agree on them
+    Expressions arguments;          // not yet converted
+    Symbols extents;                // the caller's, for those of an instance
+    Expressions assertions;         // that the arguments agree on them
+    Expression *object;             // that a member function would be called for, or NULL
+    bool object_is_operand;         // so any other function takes it as its first argument
+    const TemplateArguments *given; // in angle brackets, or NULL
 } CallSite;
 
+// What a name means.
+typedef struct Lookup {
+    Symbol *symbol;    // NULL if it means nothing
+    Symbols functions; // all that overload it, if it is callable
+    Scope *scope;      // where it was found; NULL in a block
+    bool is_ambiguous;
+} Lookup;
+
+typedef enum Wanted {
+    WANT_ANY,
+    WANT_TAG,
+    WANT_TYPE,     // or a namespace or a template
+    WANT_OPERATOR, // that is no member
+} Wanted;
+
 #define checker_new(checker, T, ...) ((T *)arena_copy((checker)->arena, &(T){__VA_ARGS__}, sizeof(T)))
+#define checker_word(checker, word) name_intern((checker)->names, word, strlen(word))
 #define UNUSED __attribute__((unused))
 #define NAME_OF(type) type_name(checker->arena, type)
 
@@ -86,9 +119,22 @@ static inline bool symbol_is_callable(const Symbol *symbol) {
     return symbol->kind == SYMBOL_FUNCTION || (symbol_is_built_in(symbol) && !symbol->type);
 }
 
+// As C++ sees it.
+static inline bool expression_is_lvalue(const Expression *expression) {
+    return expression->flags & (IS_LVALUE | STANDS_FOR_PLACE);
+}
+
 static inline bool condition_may_be(const Expression *condition, bool truth) {
     return !expression_is_constant(condition) || expression_is_error(condition) ||
            condition->integer == truth;
+}
+
+static inline uint32_t uses_count(const Checker *checker) {
+    return checker->context.uses ? checker->context.uses->count : 0;
+}
+
+static inline void uses_drop(Checker *checker, uint32_t count) {
+    if (checker->context.uses) checker->context.uses->count = count;
 }
 
 // report.c. The first two return the erroneous expression and type.
@@ -102,9 +148,22 @@ const char *report_suggestion(Checker *checker, const Suggestion *suggestion);
 // Whether a message would be shown, and so is worth making.
 bool report_is_shown(Checker *checker);
 
+// Until trial_end, errors go to `problem`. Returns the trial to go back to.
+Problem *trial_begin(Checker *checker, Problem *problem);
+// Returns whether there was no error.
+bool trial_end(Checker *checker, Problem *outer);
+// The same where an error only means that a template does not fit. A hard one is reported all the same.
+bool substitution_end(Checker *checker, Problem *outer);
+// What a trial has found, for the declaration that it spoils; NULL if that is nothing.
+const Problem *problem_keep(Checker *checker, const Problem *problem);
+// Reports a problem, now that `use` needs what has it. Returns false if it is NULL.
+bool report_problem(Checker *checker, const Problem *problem, Location use);
+
 // unknown.c
 void report_undefined(Checker *checker, const Name *name, Location location);
 void report_undeclared(Checker *checker, const Token *name, const char *what);
+// For a name that a namespace or a class lacks, or whose qualifier is unknown.
+void report_no_member(Checker *checker, const SyntaxPath *path, const Scope *scope);
 void report_suppress(Checker *checker, const Name *name);
 bool report_is_suppressed(const Checker *checker, const Name *name);
 
@@ -115,6 +174,9 @@ void report_limit(Checker *checker, Location location, const char *message);
 bool steps_take(Checker *checker, uint64_t count, Location location);
 // Counts bytes against LIMIT_DATA. Returns false after an error.
 bool data_take(Checker *checker, uint64_t size, Location location);
+// Counts an instance that is made from here against the limits. Returns false after an error.
+bool instance_take(Checker *checker, Location location);
+bool instance_depth_check(Checker *checker, Location location);
 // Every recursion over the syntax passes through these. If the first fails, the second is not called.
 bool nesting_enter(Checker *checker, Location location);
 static inline void nesting_leave(Checker *checker) { checker->nesting--; }
@@ -122,25 +184,56 @@ static inline void nesting_leave(Checker *checker) { checker->nesting--; }
 // scope.c
 uint32_t scope_open(Checker *checker);
 void scope_close(Checker *checker, uint32_t mark);
-void scope_bind(Checker *checker, Name *name, Symbol *symbol, bool is_tag);
+Scope *scope_new(Checker *checker, int kind, Scope *parent);
+// Binds in the innermost scope, which may be a block.
+void scope_bind(Checker *checker, Name *name, Symbol *symbol, NameSpace space);
+void scope_bind_in(Checker *checker, const Scope *scope, Name *name, Symbol *symbol, NameSpace space);
 // Binds a new symbol, and complains if its scope has the name already.
 void scope_declare(Checker *checker, Symbol *symbol);
-// The first binding from this one on that the present text can see.
-Binding *scope_visible(const Checker *checker, Binding *binding);
-Binding *scope_find(Checker *checker, Name *name);
-Binding *scope_find_tag(const Checker *checker, const Name *name);
-// What the name would mean if the user had not declared it.
-Binding *scope_find_built_in(Checker *checker, Name *name);
+// Notes that the present declaration concerns a symbol, so that any error in it spoils that.
+void scope_note(Checker *checker, Symbol *symbol);
+// The latest binding in the present text's blocks, and in another scope.
+Binding *scope_local(const Checker *checker, const Name *name, NameSpace space);
+Binding *scope_member(const Checker *checker, const Scope *scope, const Name *name, NameSpace space);
+Binding *scope_binding_here(const Checker *checker, const Name *name, NameSpace space);
+Symbol *scope_find_here(const Checker *checker, const Name *name);
+// The variable or the first function that has linkage under a name, in the scope that a declaration here
+// means.
+Symbol **scope_linked(Checker *checker, Name *name);
+// The present scope, with those of the blocks' names that these tokens mention.
+Scope *scope_freeze(Checker *checker, TokenRange range);
+// What the text so far can see.
+uint32_t scope_horizon(const Checker *checker);
+// Turns to text in another scope, and returns the context to go back to.
+Context context_turn(Checker *checker, Scope *scope, uint32_t visible_until);
+Symbol *symbol_new(Checker *checker, SymbolKind kind, const Token *name, const Type *type);
+
+static inline bool scope_is_file(const Checker *checker) { return !checker->context.depth; }
+
+// lookup.c. These report nothing.
+Lookup lookup_name(Checker *checker, Name *name, Wanted wanted);
+Lookup lookup_member(Checker *checker, Scope *scope, Name *name, Wanted wanted);
+// Adds the functions that the types of the arguments bring.
+void lookup_by_arguments(Checker *checker, Lookup *found, Name *name, const CallSite *site);
 // Whether this is a CUDA file and the name is built in only to kcc, so that the file may use it for its own
 // ends.
-bool scope_is_foreign(const Checker *checker, const Name *name);
-// Binds the builtin of this name, if there is one, beneath all its other bindings.
-Binding *scope_add_builtin(Checker *checker, Name *name);
-Symbol *scope_find_here(const Checker *checker, const Name *name);
+bool name_is_foreign(const Checker *checker, const Name *name);
 // What a typedef's name means, or NULL.
-const Type *scope_find_type(Checker *checker, Name *name);
-Symbol *symbol_new(Checker *checker, SymbolKind kind, const Token *name, const Type *type);
-static inline bool scope_is_file(const Checker *checker) { return checker->depth <= DEPTH_FILE; }
+const Type *lookup_type(Checker *checker, Name *name);
+
+// path.c. Each finds nothing after an error. The first leaves a plain name that is unknown to its caller, and
+// then `*is_reported` is false.
+Lookup path_lookup(Checker *checker, const Token *name, const SyntaxPath *path, Wanted wanted,
+                   bool *is_reported);
+// Returns false after reporting why what was found cannot be used.
+bool lookup_check(Checker *checker, const Lookup *found, const Token *name);
+// `what` is for the message if the name is unknown.
+Lookup path_require(Checker *checker, const Token *name, const SyntaxPath *path, Wanted wanted,
+                    const char *what);
+const Type *path_type(Checker *checker, const Token *name, const SyntaxPath *path);
+// The namespace or class that the path's last part is in.
+Scope *path_scope(Checker *checker, const SyntaxPath *path);
+const char *path_spell(Checker *checker, const SyntaxPath *path);
 
 // usage.c
 void usage_track(Checker *checker, Symbol *symbol, bool is_initialized);
@@ -179,13 +272,40 @@ const SyntaxAttribute *attributes_find(const SyntaxDeclaration *declaration, Att
 const Type *specifiers_check(Checker *checker, const SyntaxSpecifiers *specifiers, bool stands_alone);
 // For where `auto` cannot be.
 const Type *specifiers_type(Checker *checker, const SyntaxSpecifiers *specifiers);
+// Reports `static`, `extern` or `typedef` on `what`, which takes none of them.
+void storage_forbid(Checker *checker, const SyntaxSpecifiers *specifiers, const char *what);
 unsigned qualifiers_check(Checker *checker, uint64_t keywords, Location location);
 
 // tag.c
 const Type *tag_check(Checker *checker, const SyntaxTag *syntax, bool stands_alone);
+Tag *tag_new(Checker *checker, TokenKind keyword, const Token *name, Location location);
+// Checks the body, in the present scope.
+void tag_define(Checker *checker, Tag *tag, const SyntaxTag *syntax);
+// Whether the type is complete, once any template has been instantiated for it.
+bool type_complete(Checker *checker, const Type *type, Location location);
+
+// enum.c
+void enum_declare(Checker *checker, Tag *tag, const SyntaxTag *syntax);
+void enum_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, const Attributes *attributes);
+
+// layout.c
+typedef struct Layout {
+    Tag *tag;
+    bool is_packed; // by the attribute, which a member's own alignment overrides
+    uint32_t limit; // of alignment by the pragma, which nothing overrides; or 0
+    bool is_hidden; // after `private:`
+    const SyntaxDeclaration *last;
+} Layout;
+// `attributes` may be NULL.
+void layout_add(Checker *checker, Layout *layout, Member member, const Attributes *attributes,
+                Location location);
+void layout_add_field(Checker *checker, Layout *layout, const SyntaxDeclaration *declaration,
+                      const SyntaxDeclarator *declarator, const Type *type);
+void layout_finish(Checker *checker, Tag *tag);
 const Type *tag_make_vector(Checker *checker, const char *name, const Type *element);
 // The member with this name, or the anonymous member that holds it; NULL after an error.
 const Member *tag_find_member(Checker *checker, const Type *record, const Token *name);
+void report_no_field(Checker *checker, const Type *record, const Token *name);
 
 // declarator.c
 // Applies the derivations from `first` up to `end`.
@@ -207,38 +327,61 @@ Expression *extents_sequence(Checker *checker, Expression *expression, Expressio
 
 // signature.c
 const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
-                            const SyntaxDeclaration *declaration);
+                            const SyntaxDeclaration *declaration, const SyntaxDeclarator *declarator);
+// NULL if it has none.
+Expression *parameter_default(Checker *checker, const Function *function, Parameter *parameter);
 
 // declaration.c
 void declaration_check(Checker *checker, const SyntaxDeclaration *declaration);
+// The same for C++ outside functions, where an error is shown only once what is declared is used.
+void declaration_hold(Checker *checker, const SyntaxDeclaration *declaration);
+// Without regard to any template or qualifier.
+void declarators_check(Checker *checker, const SyntaxDeclaration *declaration);
 
 // variable.c. A NULL type is inferred.
 void variable_declare(Checker *checker, const SyntaxDeclaration *declaration,
                       const SyntaxDeclarator *declarator, const Type *type);
+void variable_initialize(Checker *checker, Symbol *symbol, const SyntaxInitializer *syntax);
+// Declares a variable that has no name, and gives its place.
+Expression *variable_hidden(Checker *checker, const Type *type, const SyntaxInitializer *syntax,
+                            Location location);
+// The value that braces make in C++.
+Expression *variable_temporary(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
 Expression *variable_literal(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
 Expression *variable_string(Checker *checker, const StringLiteral *string, Location location);
 void variables_finish(Checker *checker);
 
 // function.c
-void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
-                    const SyntaxDeclarator *declarator, const Type *type, bool is_template);
+// A `template` of C++ has no `type`. Returns NULL if the declaration adds nothing.
+Function *function_enter(Checker *checker, const SyntaxDeclaration *declaration,
+                         const SyntaxDeclarator *declarator, const Type *type, bool is_generic,
+                         Template *template);
+Function *function_new(Checker *checker, Symbol *symbol);
+// Makes a declaration, which has this type in the present scope, the function's latest.
+void function_redeclare(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
+                        const SyntaxDeclarator *declarator, const Type *type);
+
+// body.c
 void function_note_origin(Checker *checker, Function *function, Location location);
-// Queues the body of an instance or a built-in function, to be checked later.
+// Queues a body that is checked only if it is called, to be checked later.
 void function_require(Checker *checker, Function *function, Location location);
+// Checks it now, and returns whether it has a whole body.
+bool function_finish(Checker *checker, Function *function, Location location);
+void function_set_result(Checker *checker, Function *function, const Type *result);
 void function_check_body(Checker *checker, Function *function);
 // Returns the context to go back to.
 Context context_enter(Checker *checker, Function *function);
 
 // generic.c
-bool template_is_declared(const SyntaxDeclaration *declaration);
-void template_declare(Checker *checker, const SyntaxDeclaration *declaration);
-void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types);
+bool generic_is_declared(const SyntaxDeclaration *declaration);
+void generic_declare(Checker *checker, const SyntaxDeclaration *declaration);
+void generic_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types);
 // Each returns NULL after an error.
-Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
-Function *template_instantiate_call(Checker *checker, Function *template, CallSite *site);
-void template_check_names(Checker *checker, const Function *template);
+Function *generic_instantiate(Checker *checker, Function *template, Arguments arguments, Location location);
+Function *generic_instantiate_call(Checker *checker, Function *template, CallSite *site);
+void generic_check_names(Checker *checker, const Function *template);
 // The type that a [specialize] parameter has in an instance.
-const Type *template_value_type(const Parameter *parameter, const Types *types);
+const Type *generic_value_type(const Parameter *parameter, const Types *types);
 
 // instance_extents.c
 // Puts a new variable in place of each that holds an extent, and lists both.
@@ -258,12 +401,15 @@ void kernel_check_geometry(Checker *checker, Function *kernel);
 
 // request.c
 void kernels_select(Checker *checker);
+// `text` serves for a type that is no number.
+const char *type_canonical_name(const Type *type, const char *text);
 
 // graph.c
 void graph_check(Checker *checker);
 
 // statement.c
 Statement *statement_add(Checker *checker, StatementKind kind, Location location, Expression *expression);
+void statement_check(Checker *checker, const SyntaxStatement *syntax);
 void statements_check(Checker *checker, const SyntaxStatement *first);
 Expression *statement_expression_check(Checker *checker, const SyntaxExpression *syntax);
 
@@ -287,6 +433,8 @@ const Type *literal_type(LiteralType type);
 // constant.c
 Expression *constant_integer(Checker *checker, const Type *type, int64_t value, Location location);
 Expression *constant_real(Checker *checker, const Type *type, double value, Location location);
+// The inverse of constant_bits.
+Expression *constant_from_bits(Checker *checker, const Type *type, int64_t bits);
 Expression *constant_convert(Checker *checker, const Expression *value, const Type *type);
 const char *constant_spell(Checker *checker, const Expression *value);
 // NULL if it is not folded.
@@ -296,6 +444,11 @@ Expression *constant_binary(Checker *checker, IrOp op, const Type *type, const E
 bool constant_address(const Expression *value, Relocation *address);
 // What reading a const variable gives, or in C++ an integer in a table; NULL if that is not known.
 Expression *constant_read(Checker *checker, const Expression *place);
+// The value, as a constant if it can be made one. Then the calls in it, which follow `use_count`, are
+// dropped.
+Expression *constant_fold(Checker *checker, Expression *expression, uint32_t use_count);
+// The same, from syntax.
+Expression *constant_try(Checker *checker, const SyntaxExpression *syntax);
 // The integer constant that `syntax` must be; NULL after an error.
 const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what);
 
@@ -308,8 +461,16 @@ Expression *node_pair(Checker *checker, ExpressionKind kind, const Type *type, E
                       Expression *right);
 Expression *node_variable(Checker *checker, Symbol *symbol, Location location);
 Expression *node_temporary(Checker *checker, const Type *type, Location location);
+// Stands for what a call of the function would give.
+Expression *node_result(Checker *checker, Function *function);
+// Gives a value a place.
+Expression *node_materialize(Checker *checker, Expression *value);
+// What a variable that is a reference refers to.
+Expression *node_referred(Checker *checker, Symbol *reference, Location location);
 Expression *node_dereference(Checker *checker, Expression *pointer);
 Expression *node_address(Checker *checker, Expression *place, const Type *type);
+Expression *node_field(Checker *checker, Expression *record, const Member *member);
+// The same, but it follows a member that is a reference.
 Expression *node_member(Checker *checker, Expression *record, const Member *member);
 // `first` may be NULL.
 Expression *node_comma(Checker *checker, Expression *first, Expression *second);
@@ -331,17 +492,22 @@ Expression *convert_to_condition(Checker *checker, Expression *expression);
 // As by assignment (C11 6.5.16.1). `role` names the destination in messages.
 Expression *convert_to_assign(Checker *checker, Expression *expression, const Type *type, const char *role);
 Expression *convert_by_cast(Checker *checker, Expression *expression, const Type *type, Location location);
+// `a ? b : c`, `a = b`, `++a` and `a, b` as places, where C++ makes them lvalues. Others stay as they are.
+Expression *expression_as_place(Checker *checker, Expression *expression);
+// The value of an operand of those, which stands for the operand if that is an lvalue.
+Expression *operand_load(Checker *checker, Expression *operand);
 Expression *convert_bits(Checker *checker, Expression *value, const Type *type);
 Expression *convert_variadic(Checker *checker, Expression *expression);
-bool is_assignable(const Expression *expression, const Type *to);
+bool is_assignable(Checker *checker, Expression *expression, const Type *to);
+bool vectors_match(const Type *a, const Type *b);
 bool is_null_constant(const Expression *value);
 
 // expression.c. The first may give a place; the last is for where the value is not used.
 Expression *expression_check(Checker *checker, const SyntaxExpression *syntax);
 Expression *value_check(Checker *checker, const SyntaxExpression *syntax);
 Expression *effect_check(Checker *checker, const SyntaxExpression *syntax);
-// For what is assigned or returned: in CUDA that may be a list, which takes the type that it goes to.
-Expression *source_check(Checker *checker, const SyntaxExpression *syntax, const Type *type);
+Expression *effect_make(Checker *checker, Expression *expression);
+Expression *unevaluated_check(Checker *checker, const SyntaxExpression *syntax);
 // The type of an expression that is not evaluated, or of a type name.
 const Type *operand_type(Checker *checker, const SyntaxExpression *syntax);
 
@@ -349,7 +515,13 @@ const Type *operand_type(Checker *checker, const SyntaxExpression *syntax);
 const SyntaxExpression *selection_choose(Checker *checker, const SyntaxExpression *syntax);
 
 // access.c
-Expression *name_check(Checker *checker, const Token *name);
+Expression *name_check(Checker *checker, const SyntaxExpression *syntax);
+// The variable, field or constant that a lookup has found. `object` is NULL unless it was after a dot.
+Expression *lookup_use(Checker *checker, const Lookup *found, const Token *name, Expression *object);
+// What stands before the `.` or `->`, as an object.
+Expression *object_check(Checker *checker, const SyntaxExpression *syntax);
+// Finds nothing after an error.
+Lookup member_lookup(Checker *checker, const Expression *object, const SyntaxExpression *name);
 Expression *index_check(Checker *checker, const SyntaxExpression *syntax);
 // An unchecked element of an array, or of what a pointer points to.
 Expression *element_make(Checker *checker, Expression *base, Expression *index, Location location);
@@ -369,15 +541,17 @@ Expression *binary_check(Checker *checker, const SyntaxExpression *syntax);
 // conditional.c
 Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax);
 Expression *logical_check(Checker *checker, const SyntaxExpression *syntax);
-// In C++, `c ? a : b` can be assigned to. Any other expression is returned as it is.
+// For one that STANDS_FOR_PLACE.
 Expression *conditional_as_place(Checker *checker, Expression *expression);
 // A bool as the result of an operator: C makes it an int.
 Expression *truth_result(Checker *checker, Expression *truth);
 
 // call.c
-Expression *call_check(Checker *checker, const SyntaxExpression *syntax);
-// The call of a CUDA file's overloaded operator, or NULL if none takes such operands. `right` may be NULL.
-Expression *call_operator(Checker *checker, const Token *token, Expression *left, Expression *right);
+
+// Calls what overload resolution has chosen.
+Expression *call_make(Checker *checker, const Symbol *symbol, Function *function, CallSite *site);
+// The arguments, after the object if that is one of them for this function.
+Expressions call_operands(Checker *checker, const CallSite *site, const Function *function);
 uint32_t signature_least_count(const Signature *signature);
 bool call_check_callee(Checker *checker, const Function *callee, Location location);
 bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, uint32_t most);
@@ -385,8 +559,13 @@ bool call_check_count(Checker *checker, const CallSite *site, uint32_t least, ui
 bool call_convert(Checker *checker, CallSite *site, uint32_t index, const Type *type);
 bool call_bind(Checker *checker, CallSite *site, const Function *callee);
 
-// constexpr.c. The constant that a call gives, or NULL.
-Expression *constexpr_evaluate(Checker *checker, const Function *callee, const CallSite *site);
+// callee.c
+Expression *call_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *call_resolve(Checker *checker, const Symbols *functions, CallSite *site);
+
+// user_operator.c. The call of a CUDA file's overloaded operator, or NULL if the built-in one is meant; then
+// operands that are objects may have been converted for that. `*right` is NULL if there is only one.
+Expression *call_operator(Checker *checker, const Token *token, Expression **left, Expression **right);
 
 // pair.c
 Expression *pair_compare(Checker *checker, TokenKind kind, Expression *left, Expression *right,
@@ -397,13 +576,11 @@ Expression *pair_of_ones(Checker *checker, const Type *type, Location location);
 Expression *pair_update(Checker *checker, TokenKind kind, Expression *place, Expression *right,
                         bool gives_old, Location location);
 
-// overload.c. Gives a function, a builtin or an intrinsic; NULL after an error.
-const Symbol *overload_resolve(Checker *checker, Binding *first, const CallSite *site);
-
 // builtin.c
 // The built-in meaning of a name that nothing declares, or NULL.
 Symbol *builtin_find(Checker *checker, Name *name);
 void builtin_suggest(Suggestion *suggestion);
+bool builtin_takes_pointer(const Symbol *symbol, uint32_t index);
 bool builtin_takes_count(const Symbol *symbol, uint32_t count);
 Expression *builtin_call(Checker *checker, IrBuiltin builtin, CallSite *site);
 // One axis of threadIdx, blockIdx and the like; NULL if `symbol` is none of them.
@@ -415,5 +592,6 @@ Expression *intrinsic_call(Checker *checker, const Symbol *symbol, CallSite *sit
 typedef Expression *Intrinsic(Checker *checker, CallSite *site, int variant);
 Intrinsic intrinsic_length, intrinsic_extreme, intrinsic_clamp, intrinsic_assert, intrinsic_abort,
     intrinsic_shuffle, intrinsic_match, intrinsic_real, intrinsic_hint, intrinsic_is_constant,
-    intrinsic_choose, intrinsic_atomic, intrinsic_cached_copy, intrinsic_fence, intrinsic_printf;
+    intrinsic_choose, intrinsic_type_traits, intrinsic_underlying_value, intrinsic_atomic,
+    intrinsic_cached_copy, intrinsic_fence, intrinsic_printf;
 enum { ATOMIC_SUBTRACT = -1, FIRST_SCOPE = 16, WARP_SIZE = 32 };

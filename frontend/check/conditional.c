@@ -1,5 +1,5 @@
 // The operators that choose what to evaluate: `?:`, `&&` and `||`.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 Expression *truth_result(Checker *checker, Expression *truth) {
     return checker->cuda ? truth : convert(checker, truth, BASIC(INT));
@@ -9,12 +9,13 @@ Expression *truth_result(Checker *checker, Expression *truth) {
 static Expression *branch_check(Checker *checker, const SyntaxExpression *syntax, const Expression *condition,
                                 bool when) {
     Body *body = checker->context.body;
-    if (!body) return value_check(checker, syntax);
+    if (!body) return (checker->cuda ? expression_check : value_check)(checker, syntax);
     bool was_reachable = body->is_reachable;
     body->is_reachable &= condition_may_be(condition, when);
     body->conditions++;
     uint32_t use_count = checker->context.uses->count;
-    Expression *value = value_check(checker, syntax);
+    Expression *value = (checker->cuda ? expression_check : value_check)(checker, syntax);
+    if (checker->cuda && type_is_scalar(value->type)) value = operand_load(checker, value);
     // A dead operand's uses are dropped. In sizeof or typeof they stay: they are extents, which are
     // evaluated.
     if (!condition_may_be(condition, when) && !checker->context.is_unevaluated)
@@ -26,8 +27,14 @@ static Expression *branch_check(Checker *checker, const SyntaxExpression *syntax
 
 Expression *logical_check(Checker *checker, const SyntaxExpression *syntax) {
     bool is_and = syntax->token->kind == TOKEN_AND;
-    Expression *left = convert_to_condition(checker, expression_check(checker, syntax->left));
-    Expression *right = convert_to_condition(checker, branch_check(checker, syntax->right, left, is_and));
+    Expression *left = expression_check(checker, syntax->left), *right = NULL;
+    if (left->type->kind == TYPE_RECORD && checker->cuda) {
+        right = expression_check(checker, syntax->right);
+        Expression *call = call_operator(checker, syntax->token, &left, &right);
+        if (call) return call;
+    }
+    left = convert_to_condition(checker, left);
+    right = convert_to_condition(checker, right ? right : branch_check(checker, syntax->right, left, is_and));
     if (expression_is_error(left) || expression_is_error(right)) return &checker->error;
     Expression *short_circuit = constant_integer(checker, BASIC(BOOL), !is_and, left->location);
     return truth_result(checker, node_conditional(checker, left, is_and ? right : short_circuit,
@@ -56,22 +63,50 @@ static const Type *branches_unite(Checker *checker, const Expression *left, cons
                                   Location location) {
     const Type *a = left->type, *b = right->type;
     if (type_is_arithmetic(a) && type_is_arithmetic(b))
-        return checker->cuda && a->kind == b->kind ? a : type_common(a, b);
+        return checker->cuda && type_matches(a, b) ? type_unqualified(checker->arena, a) : type_common(a, b);
     if (a->kind == TYPE_VOID || b->kind == TYPE_VOID) return BASIC(VOID);
     if (a->kind == TYPE_RECORD) return type_matches(a, b) ? a : NULL;
     return pointers_unite(checker, left, right, location);
 }
 
-Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax) {
-    Expression *tested = value_check(checker, syntax->left);
-    Expression *saving =
-        syntax->middle || expression_is_constant(tested) ? NULL : node_save(checker, &tested);
-    Expression *condition = convert_to_condition(checker, tested);
-    Expression *left = syntax->middle ? branch_check(checker, syntax->middle, condition, true) : tested;
-    Expression *right = branch_check(checker, syntax->right, condition, false);
-    if (expression_is_error(condition) || expression_is_error(left) || expression_is_error(right))
-        return &checker->error;
-    Location location = syntax->token->location;
+// C++17 [expr.cond]: one operand is converted to the other's class, or to a base.
+static void objects_unite(Checker *checker, Expression **left, Expression **right) {
+    const Type *a = type_decayed(checker->arena, (*left)->type),
+               *b = type_decayed(checker->arena, (*right)->type);
+    bool are_pointers = a->kind == TYPE_POINTER && b->kind == TYPE_POINTER;
+    if (type_matches(a, b) || (!are_pointers && a->kind != TYPE_RECORD && b->kind != TYPE_RECORD)) return;
+    bool to_right = conversion_rank(checker, *left, b, ALLOW_IMPLICIT).rank != RANK_NONE;
+    bool to_left = conversion_rank(checker, *right, a, ALLOW_IMPLICIT).rank != RANK_NONE;
+    Expression **operand = to_right ? left : right;
+    const Type *type = to_right ? b : a;
+    if (to_right == to_left) {
+        *left = object_to_scalar(checker, *left, b);
+        *right = object_to_scalar(checker, *right, a);
+    } else if (class_derivation(checker, (*operand)->type, type).exists) {
+        *operand = object_to_base(checker, *operand, type);
+    } else {
+        *operand = convert_to_assign(checker, *operand, type, "this operand");
+    }
+}
+
+static Expression *places_choose(Checker *checker, Expression *condition, Expression *left,
+                                 Expression *right) {
+    left = expression_as_place(checker, left);
+    right = expression_as_place(checker, right);
+    const Type *type =
+        type_pointer(checker->arena, type_qualified(checker->arena, left->type, right->type->qualifiers));
+    left = node_address(checker, left, type);
+    return node_dereference(checker,
+                            node_conditional(checker, condition, left, node_address(checker, right, type)));
+}
+
+Expression *conditional_as_place(Checker *checker, Expression *expression) {
+    return places_choose(checker, expression->condition, expression->left, expression->right);
+}
+
+static Expression *values_choose(Checker *checker, Expression *condition, Expression *left, Expression *right,
+                                 Location location) {
+    if (expression_is_error(left) || expression_is_error(right)) return &checker->error;
     const Type *type = branches_unite(checker, left, right, location);
     if (!type)
         return report_error(checker, location, "'?:' cannot choose between '%s' and '%s'",
@@ -80,24 +115,49 @@ Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax) 
         left = convert(checker, left, type);
         right = convert(checker, right, type);
     }
-    return node_comma(checker, saving, node_conditional(checker, condition, left, right));
+    return node_conditional(checker, condition, left, right);
 }
 
-static bool is_variable_read(const Expression *value) {
-    return value->kind == EXPRESSION_LOAD && value->left->flags & IS_LVALUE;
+static unsigned operand_qualifiers(const Expression *operand) {
+    return (operand->kind == EXPRESSION_LOAD ? operand->left : operand)->type->qualifiers;
 }
 
-// It becomes a choice between two addresses only on demand, since that forces both variables into memory.
-Expression *conditional_as_place(Checker *checker, Expression *expression) {
-    if (!checker->cuda || expression->kind != EXPRESSION_CONDITIONAL || !is_variable_read(expression->left) ||
-        !is_variable_read(expression->right))
-        return expression;
-    Expression *places[] = {expression->left->left, expression->right->left};
-    const Type *type = type_pointer(
-        checker->arena, type_qualified(checker->arena, places[0]->type, places[1]->type->qualifiers));
-    for (int i = 0; i < 2; i++) {
-        usage_forget_read(places[i]);
-        places[i] = node_address(checker, places[i], type);
-    }
-    return node_dereference(checker, node_conditional(checker, expression->condition, places[0], places[1]));
+// Two lvalues of one type give an lvalue.
+static Expression *operands_choose(Checker *checker, Expression *condition, Expression *left,
+                                   Expression *right, Location location) {
+    objects_unite(checker, &left, &right);
+    bool is_lvalue =
+        expression_is_lvalue(left) && expression_is_lvalue(right) && type_matches(left->type, right->type);
+    if (is_lvalue && (left->type->kind == TYPE_ARRAY ||
+                      (left->type->kind == TYPE_RECORD && left->type->tag->has_custom_copy)))
+        return places_choose(checker, condition, left, right);
+    left = operand_load(checker, left);
+    right = operand_load(checker, right);
+    Expression *result = values_choose(checker, condition, left, right, location);
+    if (expression_is_error(result)) return result;
+    bool stands = is_lvalue && left->flags & right->flags & STANDS_FOR_PLACE;
+    result = arena_copy(checker->arena, result, sizeof *result);
+    result->flags &= ~(STANDS_FOR_PLACE | IS_LITERAL);
+    if (!stands) return result;
+    if (expression_is_constant(condition))
+        return expression_as_place(checker, condition->integer ? left : right);
+    *result = *node_conditional(checker, condition, left, right);
+    result->flags = STANDS_FOR_PLACE;
+    result->type = type_qualified(checker->arena, result->type,
+                                  (operand_qualifiers(left) | operand_qualifiers(right)) & QUALIFIER_CONST);
+    return result;
+}
+
+Expression *conditional_check(Checker *checker, const SyntaxExpression *syntax) {
+    Expression *tested = (syntax->middle ? expression_check : value_check)(checker, syntax->left);
+    Expression *saving =
+        syntax->middle || expression_is_constant(tested) ? NULL : node_save(checker, &tested);
+    Expression *condition = convert_to_condition(checker, tested);
+    Expression *left = syntax->middle ? branch_check(checker, syntax->middle, condition, true) : tested;
+    Expression *right = branch_check(checker, syntax->right, condition, false);
+    if (expression_is_error(condition) || expression_is_error(left) || expression_is_error(right))
+        return &checker->error;
+    Expression *result = (checker->cuda ? operands_choose : values_choose)(checker, condition, left, right,
+                                                                           syntax->token->location);
+    return saving ? node_comma(checker, saving, convert_to_value(checker, result)) : result;
 }

@@ -1,5 +1,5 @@
 // Constant expressions: numbers, which fold by the same arithmetic as in the IR, and addresses.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 #include "ir/float.h"
 #include "support/float16.h"
 
@@ -30,6 +30,14 @@ Expression *constant_real(Checker *checker, const Type *type, double value, Loca
 int64_t constant_bits(const Expression *value) {
     if (type_is_float16(value->type)) return float16_narrow(value->real, fraction_bits(value->type));
     return type_is_float(value->type) ? float_to_bits(type_ir(value->type), value->real) : value->integer;
+}
+
+Expression *constant_from_bits(Checker *checker, const Type *type, int64_t bits) {
+    if (!type_is_float(type)) return constant_integer(checker, type, bits, 0);
+    return constant_real(checker, type,
+                         type_is_float16(type) ? float16_widen((uint16_t)bits, fraction_bits(type))
+                                               : float_from_bits(type_ir(type), bits),
+                         0);
 }
 
 static int64_t real_truncate(const Checker *checker, const Expression *real, const Type *type) {
@@ -133,8 +141,22 @@ Expression *constant_read(Checker *checker, const Expression *place) {
     return constant_integer(checker, type_unqualified(checker->arena, type), value, place->location);
 }
 
+Expression *constant_fold(Checker *checker, Expression *expression, uint32_t use_count) {
+    Expression *value = convert_to_value(checker, object_to_scalar(checker, expression, NULL));
+    Expression *constant = checker->cuda && !expression_is_constant(value) && type_is_scalar(value->type)
+                               ? evaluate(checker, value, EFFORT_FULL)
+                               : NULL;
+    if (constant) uses_drop(checker, use_count);
+    return constant ? constant : value;
+}
+
+Expression *constant_try(Checker *checker, const SyntaxExpression *syntax) {
+    uint32_t use_count = uses_count(checker);
+    return constant_fold(checker, expression_check(checker, syntax), use_count);
+}
+
 const Expression *constant_check(Checker *checker, const SyntaxExpression *syntax, const char *what) {
-    const Expression *value = value_check(checker, syntax);
+    const Expression *value = constant_try(checker, syntax);
     if (expression_is_constant(value) && type_is_integer(value->type)) return value;
     if (!expression_is_error(value))
         report_error(checker, syntax->first->location, "%s must be an integer constant", what);

@@ -1,5 +1,5 @@
 // Conversions: the implicit ones (C11 6.3), those of assignment (6.5.16.1), and casts.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 static Expression *array_decay(Checker *checker, Expression *array) {
     if (type_is_strided(array->type))
@@ -12,16 +12,21 @@ static Expression *array_decay(Checker *checker, Expression *array) {
 
 Expression *convert_to_value(Checker *checker, Expression *expression) {
     const Type *type = expression->type;
+    if (expression->kind == EXPRESSION_LIST)
+        return report_error(checker, expression->location,
+                            "this list needs its type in front, as in float2{1, 2}");
     if (!expression_is_place(expression) || type_is_error(type)) return expression;
     if (type->kind == TYPE_ARRAY) return array_decay(checker, expression);
     if (type->kind == TYPE_VOID)
         return convert(checker, node_address(checker, expression, type_pointer(checker->arena, type)),
                        BASIC(VOID));
-    if (!type_is_complete(type))
+    if (!type_complete(checker, type, expression->location))
         return report_error(checker, expression->location, "this has the incomplete type '%s'",
                             NAME_OF(type));
     if (type_size(type) > INT32_MAX)
         return report_error(checker, expression->location, "'%s' is too large to copy", NAME_OF(type));
+    if (type->kind == TYPE_RECORD && type->tag->has_custom_copy)
+        return object_copy(checker, expression, type);
     Expression *constant = constant_read(checker, expression);
     if (constant) return constant;
     usage_read(checker, expression, false);
@@ -48,8 +53,11 @@ Expression *convert(Checker *checker, Expression *value, const Type *type) {
 }
 
 Expression *convert_to_condition(Checker *checker, Expression *expression) {
-    Expression *value = convert_to_value(checker, expression);
-    if (type_is_scalar(value->type) || expression_is_error(value))
+    Expression *converted = checker->cuda && expression->type->kind == TYPE_RECORD
+                                ? user_conversion_apply(checker, expression, BASIC(BOOL), ALLOW_EXPLICIT)
+                                : NULL;
+    Expression *value = convert_to_value(checker, converted ? converted : expression);
+    if ((type_is_scalar(value->type) && !type_is_scoped(value->type)) || expression_is_error(value))
         return convert(checker, value, BASIC(BOOL));
     return report_error(checker, value->location, "a condition must be a number or a pointer, not '%s'",
                         NAME_OF(value->type));
@@ -73,7 +81,11 @@ static bool types_resemble(const Type *a, const Type *b) {
 
 static Expression *pointer_assign(Checker *checker, Expression *value, const Type *type, const char *role) {
     const Type *to = type->base, *from = value->type->base;
-    if (to->kind != TYPE_VOID && from->kind != TYPE_VOID && !type_matches(to, from)) {
+    Conversion conversion = checker->cuda ? conversion_rank(checker, value, type, ALLOW_STANDARD)
+                                          : (Conversion){.rank = RANK_NONE};
+    Derivation derivation = class_derivation(checker, from, to);
+    if (conversion.rank != RANK_NONE) return pointer_shift(checker, value, (int64_t)derivation.offset, type);
+    if (to->kind != TYPE_VOID && from->kind != TYPE_VOID && !type_matches(to, from) && !derivation.exists) {
         report_warning(checker, WARNING_POINTER_TYPES, value->location, "%s is '%s', but this is '%s'", role,
                        NAME_OF(type), NAME_OF(value->type));
     } else if (from->qualifiers & ~to->qualifiers & ~QUALIFIER_RESTRICT) {
@@ -81,58 +93,49 @@ static Expression *pointer_assign(Checker *checker, Expression *value, const Typ
                        "%s is '%s', which drops a qualifier of '%s'", role, NAME_OF(type),
                        NAME_OF(value->type));
     }
-    return convert(checker, value, type);
+    return pointer_shift(checker, value, (int64_t)derivation.offset, type);
 }
 
-// A const reference to anything but a variable of its own type refers to a copy.
-static Expression *reference_bind(Checker *checker, Expression *expression, const Type *type,
-                                  const char *role) {
-    const Type *target = type->base;
-    expression = conditional_as_place(checker, expression);
-    bool keeps_const = !(expression->type->qualifiers & ~target->qualifiers & QUALIFIER_CONST);
-    if (expression->flags & IS_LVALUE && type_matches(expression->type, target) && keeps_const)
-        return node_address(checker, expression, type);
-    if (!(target->qualifiers & QUALIFIER_CONST) || target->kind == TYPE_ARRAY)
-        return report_error(checker, expression->location,
-                            "%s is '%s', so it needs a variable of that type that it may change", role,
-                            NAME_OF(type));
-    Expression *value = convert_to_assign(checker, expression, target, role);
-    if (expression_is_error(value)) return value;
-    Expression *assignment = node_save(checker, &value);
-    return node_comma(checker, assignment, node_address(checker, assignment->left, type));
-}
-
-// threadIdx, uint3 and dim3 stand for each other, as in CUDA.
-static bool vectors_match(const Type *a, const Type *b) {
+// threadIdx and the like have types of their own where the source does not name the prelude's.
+bool vectors_match(const Type *a, const Type *b) {
     return a->kind == TYPE_RECORD && b->kind == TYPE_RECORD && a->tag->is_vector && b->tag->is_vector &&
-           a->tag->size == b->tag->size &&
+           !a->tag->has_constructors && !b->tag->has_constructors && a->tag->size == b->tag->size &&
            a->tag->members.items[0].type->kind == b->tag->members.items[0].type->kind;
 }
 
-bool is_assignable(const Expression *expression, const Type *to) {
+// C++ is allowed what C allows, such as `void *` to any pointer, since no valid program changes by that.
+bool is_assignable(Checker *checker, Expression *expression, const Type *to) {
     const Type *from = expression->type;
-    if (type_is_dim3(to) && type_is_arithmetic(from)) return true;
-    if (to->kind == TYPE_RECORD) return type_matches(to, from) || vectors_match(to, from);
+    if (to->kind == TYPE_RECORD || from->kind == TYPE_RECORD)
+        return to->kind != TYPE_ARRAY &&
+               conversion_rank(checker, expression, to, ALLOW_IMPLICIT).rank != RANK_NONE;
+    if (type_is_scoped(from) || type_is_scoped(to)) return type_matches(from, to);
     if (from->kind != TYPE_POINTER && from->kind != TYPE_ARRAY)
         return to->kind == TYPE_POINTER ? is_null_constant(expression)
                                         : type_is_arithmetic(to) && type_is_arithmetic(from);
     if (to->kind != TYPE_POINTER) return to->kind == TYPE_BOOL;
     return to->base->kind == TYPE_VOID || from->base->kind == TYPE_VOID ||
-           types_resemble(to->base, from->base);
+           types_resemble(to->base, from->base) || class_derivation(checker, from->base, to->base).exists;
 }
 
 // To a struct that the value is assignable to.
 static Expression *record_convert(Checker *checker, Expression *value, const Type *type) {
-    if (value->type->kind == TYPE_RECORD)
-        return type_matches(type, value->type) ? value : convert_bits(checker, value, type);
-    Expression *literal = node_temporary(checker, type->tag->type, value->location); // a dim3, from its x
-    literal->kind = EXPRESSION_LITERAL;
-    vec_each (member, &type->tag->members) {
-        Expression *size = member->offset ? constant_integer(checker, member->type, 1, value->location)
-                                          : convert(checker, value, member->type);
-        vec_push(checker->arena, &literal->initializer, (InitialValue){member->offset, member->type, size});
-    }
-    return convert_to_value(checker, literal);
+    return type_matches(type, value->type) ? value : convert_bits(checker, value, type);
+}
+
+// What only C++ can convert; else NULL.
+static Expression *object_convert(Checker *checker, Expression *expression, const Type *type,
+                                  const char *role) {
+    if (expression->kind == EXPRESSION_LIST) return list_convert(checker, expression, type);
+    if (expression->kind == EXPRESSION_CONSTRUCT && type_matches(expression->type, type)) return expression;
+    if (expression->type->kind != TYPE_RECORD && type->kind != TYPE_RECORD) return NULL;
+    Derivation derivation = class_derivation(checker, expression->type, type);
+    if (derivation.distance) return object_copy(checker, expression, type);
+    if (derivation.exists && expression->flags & STANDS_FOR_PLACE && type->tag->has_custom_copy)
+        return object_copy(checker, expression_as_place(checker, expression), type);
+    Expression *converted =
+        derivation.exists ? NULL : user_conversion_apply(checker, expression, type, ALLOW_IMPLICIT);
+    return converted ? convert_to_assign(checker, converted, type, role) : NULL;
 }
 
 static const char *mismatch_advice(const Type *to, const Type *from) {
@@ -144,10 +147,12 @@ static const char *mismatch_advice(const Type *to, const Type *from) {
 Expression *convert_to_assign(Checker *checker, Expression *expression, const Type *type, const char *role) {
     if (expression_is_error(expression) || type_is_error(type)) return &checker->error;
     if (type->is_reference) return reference_bind(checker, expression, type, role);
-    Expression *value = convert_to_value(checker, expression);
+    Expression *value = checker->cuda ? object_convert(checker, expression, type, role) : NULL;
+    if (value) return value;
+    value = convert_to_value(checker, expression);
     const Type *from = value->type;
     if (type_is_error(from)) return value;
-    if (!is_assignable(value, type))
+    if (!is_assignable(checker, value, type))
         return report_error(checker, value->location, "%s is '%s', but this is '%s'%s", role, NAME_OF(type),
                             NAME_OF(from), mismatch_advice(type, from));
     if (type->kind == TYPE_RECORD) return record_convert(checker, value, type);
@@ -158,18 +163,55 @@ Expression *convert_to_assign(Checker *checker, Expression *expression, const Ty
 
 Expression *convert_by_cast(Checker *checker, Expression *expression, const Type *type, Location location) {
     if (expression_is_error(expression) || type_is_error(type)) return &checker->error;
-    if (type->is_reference && expression->flags & IS_LVALUE)
-        return node_dereference(checker, node_address(checker, expression, type));
+
     Expression *value = convert_to_value(checker, expression);
     const Type *from = value->type;
     if (type_is_error(from)) return value;
-    if (type->kind == TYPE_RECORD && is_assignable(value, type)) return record_convert(checker, value, type);
+    if (type->kind == TYPE_RECORD && is_assignable(checker, value, type))
+        return record_convert(checker, value, type);
     bool mixes = (type->kind == TYPE_POINTER && type_is_float(from)) ||
                  (from->kind == TYPE_POINTER && type_is_float(type));
     if (type->kind == TYPE_VOID ||
         (type_is_scalar(type) && type_is_scalar(from) && !mixes && !type->is_reference))
         return convert(checker, value, type);
     return report_error(checker, location, "'%s' cannot be cast to '%s'", NAME_OF(from), NAME_OF(type));
+}
+
+// The place is named twice, so its address is kept.
+static Expression *assignment_as_place(Checker *checker, const Expression *assignment) {
+    Expression *copy = arena_copy(checker->arena, assignment, sizeof *assignment), *place = assignment->left;
+    Expression *address = node_address(checker, place, type_reference(checker->arena, place->type));
+    copy->left = node_dereference(checker, node_save(checker, &address));
+    return node_dereference(checker, node_comma(checker, copy, address));
+}
+
+// They become places only on demand, since that forces the variables into memory.
+Expression *expression_as_place(Checker *checker, Expression *expression) {
+    if (!(expression->flags & STANDS_FOR_PLACE)) return expression;
+    Expression *place;
+    switch (expression->kind) {
+    case EXPRESSION_CONDITIONAL: return conditional_as_place(checker, expression);
+    case EXPRESSION_LOAD:
+        usage_forget_read(expression->left);
+        return expression_as_place(checker, expression->left);
+    case EXPRESSION_MEMBER:
+        place = node_field(checker, expression_as_place(checker, expression->left),
+                           &(Member){.type = expression->declared, .offset = expression->offset});
+        place->type = expression->type;
+        return place;
+    case EXPRESSION_COMMA:
+        place = expression_as_place(checker, expression->right);
+        place = node_address(checker, place, type_pointer(checker->arena, place->type));
+        return node_dereference(checker, node_comma(checker, expression->left, place));
+    default: return assignment_as_place(checker, expression);
+    }
+}
+
+Expression *operand_load(Checker *checker, Expression *operand) {
+    Expression *value = convert_to_value(checker, operand);
+    if (value->kind == EXPRESSION_LOAD && value->left == operand && expression_is_lvalue(operand))
+        value->flags |= STANDS_FOR_PLACE;
+    return value;
 }
 
 Expression *convert_bits(Checker *checker, Expression *value, const Type *type) {

@@ -1,5 +1,5 @@
 // Declarations: sorts out what each declarator declares, and handles typedefs and static assertions.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 static void assertion_check(Checker *checker, const SyntaxDeclaration *declaration) {
     const Expression *condition =
@@ -12,9 +12,16 @@ static void assertion_check(Checker *checker, const SyntaxDeclaration *declarati
                      *message.bytes ? ": " : "", message.bytes);
 }
 
+// In C++ the error is the problem of the names that the declaration would have declared.
 static void broken_check(Checker *checker, const SyntaxDeclaration *declaration) {
-    for (const Token *token = declaration->token; token < declaration->end; token++)
+    const char *message = declaration->broken.message;
+    if (message) report_error(checker, declaration->broken.location, "%s", message);
+    for (const Token *token = declaration->token; token < declaration->broken.end; token++) {
         if (token->kind == TOKEN_IDENTIFIER) report_suppress(checker, token->name);
+        if (token->flags & TOKEN_IS_DECLARED && scope_is_file(checker))
+            scope_bind(checker, token->name, symbol_new(checker, SYMBOL_VARIABLE, token, BASIC(ERROR)),
+                       SPACE_ORDINARY);
+    }
     if (checker->context.body) checker->context.body->is_broken = true;
 }
 
@@ -23,7 +30,7 @@ static void typedef_declare(Checker *checker, const SyntaxDeclaration *declarati
     Attributes attributes = attributes_gather(checker, declaration, declarator, ON_TYPE);
     if (declarator->initializer)
         report_error(checker, declarator->initializer->token->location, "a typedef takes no initializer");
-    if (!declarator->derivations && declaration->specifiers->tag && !type_is_error(type) &&
+    if (!declarator->derivations && declaration->specifiers->tag && !type_is_error(type) && type->tag &&
         !type->tag->typedef_name)
         type->tag->typedef_name = declarator->name->name->text;
     if (attributes.alignment) {
@@ -49,10 +56,22 @@ static void storage_check(Checker *checker, const SyntaxSpecifiers *specifiers) 
 
 static void declarator_declare(Checker *checker, const SyntaxDeclaration *declaration,
                                const SyntaxDeclarator *declarator, const Type *base) {
-    bool is_typedef = has_keyword(declaration->specifiers, TOKEN_TYPEDEF);
+    const SyntaxSpecifiers *specifiers = declaration->specifiers;
+    bool is_typedef = has_keyword(specifiers, TOKEN_TYPEDEF);
     bool is_function = declarator->outermost && declarator->outermost->kind == DERIVE_FUNCTION;
-    if (!base && (is_typedef || is_function)) base = specifiers_type(checker, declaration->specifiers);
-    const Type *type = base ? declarator_check(checker, base, declaration, declarator) : NULL;
+    bool is_field = checker->context.layout && scope_is_file(checker) && !is_typedef && !is_function &&
+                    !has_keyword(specifiers, TOKEN_STATIC);
+    if (!base && (is_typedef || is_field || (is_function && !checker->cuda)))
+        base = specifiers_type(checker, specifiers);
+    const Type *type = base || is_function ? declarator_check(checker, base, declaration, declarator) : NULL;
+    if (is_field) {
+        layout_add_field(checker, checker->context.layout, declaration, declarator, type);
+        return;
+    }
+    if (!declarator->name) {
+        report_error(checker, declaration->token->location, "this declaration has no name");
+        return;
+    }
     bool has_extents = extents_flush(checker, declarator->name->location);
     Body *body = checker->context.body;
     if (body && type && (has_extents || type->is_variable || type->is_reference))
@@ -63,24 +82,78 @@ static void declarator_declare(Checker *checker, const SyntaxDeclaration *declar
     else if (type && is_typedef)
         typedef_declare(checker, declaration, declarator, type);
     else if (type && type->kind == TYPE_FUNCTION)
-        function_enter(checker, declaration, declarator, type, false);
+        function_enter(checker, declaration, declarator, type, false, NULL);
     else
         variable_declare(checker, declaration, declarator, type);
 }
 
-void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
-    if (declaration->kind == DECLARE_ASSERTION) {
-        assertion_check(checker, declaration);
-    } else if (declaration->kind == DECLARE_BROKEN) {
-        broken_check(checker, declaration);
-    } else if (template_is_declared(declaration)) {
-        template_declare(checker, declaration);
-    } else {
-        storage_check(checker, declaration->specifiers);
-        const Type *base = specifiers_check(checker, declaration->specifiers, !declaration->declarators);
-        if (!declaration->declarators)
-            attributes_add(checker, &(Attributes){0}, declaration->attributes, ON_TYPE);
-        syntax_each (declarator, declaration->declarators)
-            declarator_declare(checker, declaration, declarator, base);
+static void anonymous_declare(Checker *checker, const SyntaxDeclaration *declaration, const Type *type) {
+    Location location = declaration->token->location;
+    if (!checker->cuda || !type || type->kind != TYPE_RECORD || type->tag->name ||
+        !declaration->specifiers->tag)
+        return;
+    if (checker->context.layout && scope_is_file(checker))
+        layout_add(checker, checker->context.layout, (Member){.type = type}, NULL, location);
+    else if (type->tag->keyword == TOKEN_UNION && checker->context.body)
+        anonymous_union_declare(checker, declaration, type);
+}
+
+void declarators_check(Checker *checker, const SyntaxDeclaration *declaration) {
+    storage_check(checker, declaration->specifiers);
+    const Type *base = specifiers_check(checker, declaration->specifiers, !declaration->declarators);
+    if (!declaration->declarators) {
+        attributes_add(checker, &(Attributes){0}, declaration->attributes, ON_TYPE);
+        anonymous_declare(checker, declaration, base);
     }
+    syntax_each (declarator, declaration->declarators)
+        declarator_declare(checker, declaration, declarator, base);
+}
+
+static bool is_qualified(const SyntaxDeclaration *declaration) {
+    const SyntaxPath *path = declaration_path(declaration);
+    return path && (path->qualifier || path->is_global || path->has_arguments);
+}
+
+void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
+    switch (declaration->kind) {
+    case DECLARE_ASSERTION: assertion_check(checker, declaration); return;
+    case DECLARE_BROKEN: broken_check(checker, declaration); return;
+    case DECLARE_REQUEST: vec_push(checker->arena, &checker->requests, declaration); return;
+    case DECLARE_NAMESPACE_ALIAS:
+    case DECLARE_USING:
+    case DECLARE_DIRECTIVE: using_check(checker, declaration); return;
+    default: break;
+    }
+    // Access is not checked, so only a friend that is defined in its class adds anything.
+    if (has_keyword(declaration->specifiers, TOKEN_FRIEND) && declaration->kind != DECLARE_FUNCTION) return;
+    if (declaration->templates || is_qualified(declaration))
+        template_declaration_check(checker, declaration);
+    else if (generic_is_declared(declaration))
+        generic_declare(checker, declaration);
+    else
+        declarators_check(checker, declaration);
+}
+
+// An error that spoils no name would go unseen, so it is shown at once if it could change a kernel.
+void declaration_hold(Checker *checker, const SyntaxDeclaration *declaration) {
+    if (declaration->kind == DECLARE_NAMESPACE) {
+        namespace_check(checker, declaration);
+        return;
+    }
+    Problem problem = {0}, *outer = trial_begin(checker, &problem);
+    Symbols declared = {0}, *outer_declared = checker->context.declared;
+    checker->context.declared = &declared;
+    declaration_check(checker, declaration);
+    checker->context.declared = outer_declared;
+    if (trial_end(checker, outer) || !problem.message) return;
+    problem_keep(checker, &problem);
+    vec_each (symbol, &declared) {
+        (*symbol)->problem = checker->last_problem;
+        const Type *type = (*symbol)->type;
+        if ((*symbol)->kind == SYMBOL_TYPE && type->kind == TYPE_RECORD && declaration->specifiers &&
+            declaration->specifiers->tag && declaration->specifiers->tag->open)
+            type->tag->problem = checker->last_problem;
+    }
+    bool matters = declaration->kind == DECLARE_BROKEN || declaration->templates;
+    if (!declared.count && matters && !problem.is_absence) report_problem(checker, &problem, 0);
 }

@@ -1,5 +1,5 @@
 // Pointers, arrays and functions built on a type (C11 6.7.6).
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 static Symbol *extent_variable(Checker *checker, Expression *length) {
     if (length->kind == EXPRESSION_LOAD && length->left->kind == EXPRESSION_VARIABLE &&
@@ -21,7 +21,7 @@ bool extent_check(Checker *checker, const SyntaxDerivation *array, Extent *exten
     }
     bool was_unevaluated = checker->context.is_unevaluated;
     checker->context.is_unevaluated = false; // sizeof and typeof may evaluate an extent (C11 6.5.3.4)
-    Expression *length = value_check(checker, syntax);
+    Expression *length = constant_try(checker, syntax);
     checker->context.is_unevaluated = was_unevaluated;
     Location location = syntax->first->location;
     if (expression_is_error(length)) return false;
@@ -52,16 +52,10 @@ bool extents_flush(Checker *checker, Location location) {
     return extents;
 }
 
-// C11 6.7.6.
-static bool is_variably_modified(const Type *type) {
-    while (type && !type->is_variable) type = type->base;
-    return type;
-}
-
 // The assignments are needed only if the expression's type depends on them. For an unevaluated operand they
 // stay pending, for the sizeof or typeof that takes its type.
 Expression *extents_sequence(Checker *checker, Expression *expression, Expression *outside) {
-    Expression *extents = is_variably_modified(expression->type) ? checker->context.extents : NULL;
+    Expression *extents = type_is_variably_modified(expression->type) ? checker->context.extents : NULL;
     checker->context.extents = outside;
     if (!extents) return expression;
     if (checker->context.is_unevaluated) {
@@ -74,7 +68,8 @@ Expression *extents_sequence(Checker *checker, Expression *expression, Expressio
 }
 
 const Type *array_check(Checker *checker, const Type *element, Extent extent, Location location) {
-    if (!type_is_complete(element) || element->is_reference)
+    if (type_is_error(element)) return element;
+    if (!type_complete(checker, element, location) || element->is_reference)
         return report_type_error(checker, location, "an array cannot have elements of the %stype '%s'",
                                  element->is_reference ? "" : "incomplete ", NAME_OF(element));
     if (extent.length > 0 && type_size(element) > TYPE_MAX_SIZE / (uint64_t)extent.length)
@@ -86,7 +81,7 @@ static const Type *derivation_apply(Checker *checker, const Type *type, const Sy
     Location location = derivation->token->location;
     if (type_depth(type) >= LIMIT_TYPE_DEPTH)
         return report_type_error(checker, location, "%s", OVER_LIMIT(TYPE_DEPTH));
-    if (derivation->kind == DERIVE_FUNCTION) return signature_check(checker, type, derivation, NULL);
+    if (derivation->kind == DERIVE_FUNCTION) return signature_check(checker, type, derivation, NULL, NULL);
     if (derivation->kind == DERIVE_ARRAY) {
         Extent extent;
         return extent_check(checker, derivation, &extent) ? array_check(checker, type, extent, location)
@@ -94,12 +89,15 @@ static const Type *derivation_apply(Checker *checker, const Type *type, const Sy
     }
     if (type->kind == TYPE_FUNCTION)
         return report_type_error(checker, location, "function pointers are not supported");
-    if (type->is_reference) return report_type_error(checker, location, "nothing can point to a reference");
+    if (type->is_reference && derivation->kind == DERIVE_POINTER)
+        return report_type_error(checker, location, "nothing can point to a reference");
     if (derivation->kind == DERIVE_REFERENCE && !checker->cuda)
         return report_type_error(checker, location, "references are C++; use a pointer");
     if (derivation->kind == DERIVE_REFERENCE && type->kind == TYPE_VOID)
         return report_type_error(checker, location, "nothing can refer to void");
-    type = (derivation->kind == DERIVE_POINTER ? type_pointer : type_reference)(checker->arena, type);
+    type = (derivation->kind == DERIVE_POINTER     ? type_pointer
+            : derivation->token->kind == TOKEN_AND ? type_rvalue_reference
+                                                   : type_reference)(checker->arena, type);
     return type_qualified(checker->arena, type, qualifiers_check(checker, derivation->qualifiers, location));
 }
 
@@ -114,8 +112,10 @@ const Type *declarator_check(Checker *checker, const Type *base, const SyntaxDec
     const SyntaxDerivation *outermost = declarator->outermost;
     if (!outermost || outermost->kind != DERIVE_FUNCTION)
         return derivations_apply(checker, base, declarator->derivations, NULL);
-    return signature_check(checker, derivations_apply(checker, base, declarator->derivations, outermost),
-                           outermost, declaration);
+    const SyntaxDeclaration *conversion = declarator->path ? declarator->path->conversion : NULL;
+    if (conversion) base = type_name_check(checker, conversion);
+    const Type *result = base ? derivations_apply(checker, base, declarator->derivations, outermost) : NULL;
+    return signature_check(checker, result, outermost, declaration, declarator);
 }
 
 const Type *type_name_check(Checker *checker, const SyntaxDeclaration *declaration) {

@@ -1,5 +1,5 @@
 // Expressions: sends each kind to its checker, and checks those that are made of literals and types.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 const Type *literal_type(LiteralType type) {
     static const TypeKind kinds[] = {TYPE_CHAR,  TYPE_UNSIGNED_SHORT, TYPE_INT,       TYPE_UNSIGNED,
@@ -9,6 +9,10 @@ const Type *literal_type(LiteralType type) {
 }
 
 static Expression *number_check(Checker *checker, const Token *token) {
+    static const Type null_type = {TYPE_POINTER, .is_null = true, .depth = 1, .base = BASIC(VOID)};
+    if (token->kind == TOKEN_NULLPTR) return constant_integer(checker, &null_type, 0, token->location);
+    if (token->kind == TOKEN_TRUE || token->kind == TOKEN_FALSE)
+        return constant_integer(checker, BASIC(BOOL), token->kind == TOKEN_TRUE, token->location);
     Literal literal;
     if (!literal_decode(checker->diagnostics, token, &literal)) return &checker->error;
     if (literal.type == LITERAL_LONG_DOUBLE)
@@ -17,7 +21,9 @@ static Expression *number_check(Checker *checker, const Token *token) {
     if (type_is_float(type)) return constant_real(checker, type, literal.real, token->location);
     if (checker->cuda && *token->name->text == '\'' && (int64_t)literal.integer == (int8_t)literal.integer)
         type = BASIC(CHAR);
-    return constant_integer(checker, type, (int64_t)literal.integer, token->location);
+    Expression *integer = constant_integer(checker, type, (int64_t)literal.integer, token->location);
+    if (token->kind == TOKEN_NUMBER) integer->flags = IS_LITERAL;
+    return integer;
 }
 
 bool string_check(Checker *checker, const SyntaxExpression *syntax, StringLiteral *string) {
@@ -25,7 +31,7 @@ bool string_check(Checker *checker, const SyntaxExpression *syntax, StringLitera
                                  string);
 }
 
-static Expression *unevaluated_check(Checker *checker, const SyntaxExpression *syntax) {
+Expression *unevaluated_check(Checker *checker, const SyntaxExpression *syntax) {
     bool was_unevaluated = checker->context.is_unevaluated;
     checker->context.is_unevaluated = true;
     Expression *expression = expression_check(checker, syntax);
@@ -33,16 +39,28 @@ static Expression *unevaluated_check(Checker *checker, const SyntaxExpression *s
     return expression;
 }
 
+// The parser takes a member of a class that it does not know for a value, but it may be a type.
+static Expression *operand_check(Checker *checker, const SyntaxExpression *syntax) {
+    if (syntax->kind != SYNTAX_NAME || !syntax->path) return unevaluated_check(checker, syntax);
+    const Symbol *symbol = path_require(checker, syntax->token, syntax->path, WANT_ANY, "name").symbol;
+    if (!symbol) return &checker->error;
+    return symbol->kind == SYMBOL_TYPE
+               ? node_new(checker, EXPRESSION_CURRENT, symbol->type, syntax->token->location)
+               : unevaluated_check(checker, syntax);
+}
+
 const Type *operand_type(Checker *checker, const SyntaxExpression *syntax) {
-    return unevaluated_check(checker, syntax)->type;
+    return operand_check(checker, syntax)->type;
 }
 
 static Expression *measure_check(Checker *checker, const SyntaxExpression *syntax) {
-    const Expression *operand = unevaluated_check(checker, syntax->left);
+    const Expression *operand = operand_check(checker, syntax->left);
     const Type *type = operand->type->is_reference ? operand->type->base : operand->type;
     Location location = syntax->token->location;
     if (type_is_error(type)) return &checker->error;
-    if (!type_is_complete(type) && type->kind != TYPE_VOID)
+    if (checker->context.has_placeholders && type_is_dependent(type))
+        return report_error(checker, location, "this size depends on a template");
+    if (!type_complete(checker, type, location) && type->kind != TYPE_VOID)
         return report_error(checker, location, "the incomplete type '%s' has no size", NAME_OF(type));
     if (syntax->token->kind == TOKEN_SIZEOF)
         return type->is_variable ? extents_take(checker, node_size(checker, type, location))
@@ -54,7 +72,8 @@ static Expression *measure_check(Checker *checker, const SyntaxExpression *synta
 
 static Expression *bit_cast_check(Checker *checker, Expression *value, const Type *type, Location location) {
     if (expression_is_error(value) || type_is_error(type)) return &checker->error;
-    bool is_value = type_is_complete(type) && type->kind != TYPE_ARRAY && value->type->kind != TYPE_VOID;
+    bool is_value =
+        type_complete(checker, type, location) && type->kind != TYPE_ARRAY && value->type->kind != TYPE_VOID;
     if (is_value && type_size(type) == type_size(value->type)) return convert_bits(checker, value, type);
     return report_error(checker, location, "the bits of '%s' do not make a '%s'", NAME_OF(value->type),
                         NAME_OF(type));
@@ -63,18 +82,19 @@ static Expression *bit_cast_check(Checker *checker, Expression *value, const Typ
 static Expression *cast_check(Checker *checker, const SyntaxExpression *syntax) {
     const Type *type = type_name_check(checker, syntax->type);
     Location location = syntax->token->location;
+    storage_forbid(checker, syntax->type->specifiers, "the type of a cast");
     if (syntax->token->kind == TOKEN_BIT_CAST)
         return bit_cast_check(checker, value_check(checker, syntax->operand), type, location);
     Expression *operand =
         (type->kind == TYPE_VOID ? effect_check : expression_check)(checker, syntax->operand);
-    return convert_by_cast(checker, operand, type, location);
+    return checker->cuda ? cxx_cast(checker, operand, type, syntax->token)
+                         : convert_by_cast(checker, operand, type, location);
 }
 
 // C11 6.5.1.1. Only the chosen expression is checked, so that a generic function can choose by its types.
 const SyntaxExpression *selection_choose(Checker *checker, const SyntaxExpression *syntax) {
     const Type *type = operand_type(checker, syntax->callee);
-    type = type->kind == TYPE_ARRAY ? type_pointer(checker->arena, type->base)
-                                    : type_unqualified(checker->arena, type);
+    type = type_decayed(checker->arena, type);
     const SyntaxExpression *chosen = NULL, *fallback = NULL;
     if (type_is_error(type)) return NULL;
     syntax_each (association, syntax->arguments) {
@@ -96,7 +116,12 @@ static Expression *kind_check(Checker *checker, const SyntaxExpression *syntax) 
     const Token *token = syntax->token;
     StringLiteral string;
     switch (syntax->kind) {
-    case SYNTAX_NAME: return name_check(checker, token);
+    case SYNTAX_NAME: return name_check(checker, syntax);
+    case SYNTAX_CHECKED: return syntax->checked;
+    case SYNTAX_THIS: return this_check(checker, token->location);
+    case SYNTAX_LAMBDA: return lambda_check(checker, syntax);
+    case SYNTAX_CONSTRUCTION:
+        return construction_check(checker, type_name_check(checker, syntax->type), syntax->initializer);
     case SYNTAX_NUMBER: return number_check(checker, token);
     case SYNTAX_STRING:
         return string_check(checker, syntax, &string) ? variable_string(checker, &string, token->location)
@@ -116,9 +141,10 @@ static Expression *kind_check(Checker *checker, const SyntaxExpression *syntax) 
     case SYNTAX_CALL: return call_check(checker, syntax);
     case SYNTAX_CAST: return cast_check(checker, syntax);
     case SYNTAX_LITERAL:
+        if (!syntax->type && checker->cuda) return list_check(checker, syntax->initializer);
         if (!syntax->type)
-            return report_error(checker, token->location, "this list needs its type in front, as in %s",
-                                checker->cuda ? "float2{1, 2}" : "(float2){1, 2}");
+            return report_error(checker, token->location,
+                                "this list needs its type in front, as in (float2){1, 2}");
         return variable_literal(checker, type_name_check(checker, syntax->type), syntax->initializer);
     case SYNTAX_SELECTION:
         syntax = selection_choose(checker, syntax);
@@ -135,15 +161,11 @@ Expression *expression_check(Checker *checker, const SyntaxExpression *syntax) {
     Expression *expression = kind_check(checker, syntax);
     if (outside || checker->context.extents) expression = extents_sequence(checker, expression, outside);
     nesting_leave(checker);
-    return expression_is_error(expression) ? &checker->error : expression;
-}
-
-Expression *source_check(Checker *checker, const SyntaxExpression *syntax, const Type *type) {
-    if (syntax->kind != SYNTAX_LITERAL || syntax->type || !checker->cuda)
-        return expression_check(checker, syntax);
-    return type_is_error(type)
-               ? &checker->error
-               : variable_literal(checker, type_unqualified(checker->arena, type), syntax->initializer);
+    if (!expression_is_error(expression)) return expression;
+    // Something has come from a declaration with an error, by a way that names no symbol.
+    if (!checker->diagnostics->error_count)
+        report_problem(checker, checker->last_problem, syntax->token->location);
+    return &checker->error;
 }
 
 Expression *value_check(Checker *checker, const SyntaxExpression *syntax) {
@@ -168,11 +190,14 @@ static void calls_discard(Expression *expression) {
 }
 
 // A place's address is still computed and its bounds checked, but it is read only if it is volatile.
-Expression *effect_check(Checker *checker, const SyntaxExpression *syntax) {
-    Expression *expression = expression_check(checker, syntax);
+Expression *effect_make(Checker *checker, Expression *expression) {
     calls_discard(expression);
     if (!expression_is_place(expression) ||
         (expression->type->qualifiers & QUALIFIER_VOLATILE && type_is_scalar(expression->type)))
         return convert_to_value(checker, expression);
     return node_pair(checker, EXPRESSION_CONVERT, BASIC(VOID), expression, NULL);
+}
+
+Expression *effect_check(Checker *checker, const SyntaxExpression *syntax) {
+    return effect_make(checker, expression_check(checker, syntax));
 }

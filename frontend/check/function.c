@@ -1,53 +1,77 @@
-// Declaring and defining functions. The body of an instance or a built-in function is checked only once it is
-// called, after the rest of the source.
-#include "frontend/check/checker.h"
+// Declaring functions, and matching each declaration with the earlier ones.
+#include "frontend/check/cxx.h"
 
 static bool may_overload(Checker *checker, Location location) {
     return checker->cuda || source_is_built_in(checker->diagnostics->sources, location);
 }
 
 // A prototype such as `int printf(const char *, ...);` only repeats what is built in.
-static const Binding *repeated_built_in(Checker *checker, Name *name) {
-    if (checker->depth == DEPTH_PRELUDE || set_has(&checker->defined, name)) return NULL;
-    const Binding *binding = scope_find(checker, name);
-    bool is_function = binding && binding->name->is_built_in &&
-                       (binding->symbol->kind == SYMBOL_FUNCTION || symbol_is_built_in(binding->symbol));
-    return is_function && !scope_is_foreign(checker, name) ? binding : NULL;
+static bool repeats_built_in(Checker *checker, Name *name) {
+    const Scope *scope = checker->context.scope;
+    if ((scope != checker->global && scope_is_file(checker)) || set_has(&checker->defined, name))
+        return false;
+    const Symbol *symbol = lookup_name(checker, name, WANT_ANY).symbol;
+    return symbol && symbol->name && symbol->name->is_built_in &&
+           (symbol->kind == SYMBOL_FUNCTION || symbol_is_built_in(symbol)) && !name_is_foreign(checker, name);
 }
 
-static bool is_bound_here(const Checker *checker, const Symbol *symbol) {
-    for (const Binding *binding = symbol->name->binding; binding && binding->depth == checker->depth;
-         binding = binding->shadowed)
-        if (binding->symbol == symbol) return true;
-    return false;
+Function *function_new(Checker *checker, Symbol *symbol) {
+    Tag *owner = class_here(checker);
+    const char *name = symbol->name == checker->constructor_name ? owner->name : symbol->name->text;
+    symbol->function =
+        checker_new(checker, Function, symbol, symbol->type, .scope = checker->context.scope, .owner = owner,
+                    .name = owner && owner->name
+                                ? arena_format(checker->arena, "%s::%s",
+                                               owner->typedef_name ? owner->typedef_name : owner->name, name)
+                                : symbol->name->text,
+                    .is_built_in = source_is_built_in(checker->diagnostics->sources, symbol->location));
+    symbol->function->origin.is_instance = checker->context.origin && checker->context.origin->is_instance;
+    vec_push(checker->arena, &checker->functions, symbol->function);
+    return symbol->function;
 }
 
-static Function *function_find(Checker *checker, const Token *name, const Type *type, bool is_template) {
-    MapEntry *entry = map_enter_pointer(checker->arena, &checker->linked, name->name);
-    bool overloads = entry->value && may_overload(checker, name->location);
+// Conversion functions differ in their results, and a template of C++ in its pattern. One that has an error
+// may be any overload, so it is taken for a new one.
+static bool is_other_overload(Checker *checker, const Symbol *earlier, const Type *type, Template *template) {
+    const Function *function = earlier->function;
+    const Problem *trial = checker->context.trial;
+    if (earlier->problem || (trial && trial->message) || !function->template != !template) return true;
+    if (template) return !function_templates_match(checker, function->template, template);
+    return !signature_matches(earlier->type->signature, type->signature) ||
+           (earlier->name == checker->conversion_name && !type_matches(earlier->type->base, type->base));
+}
+
+static Function *function_find(Checker *checker, const Symbol *symbol, bool is_generic, Template *template) {
+    bool overloads = may_overload(checker, symbol->location);
     uint32_t count = 0;
-    for (Symbol *earlier = entry->value; earlier; earlier = earlier->next_overload) {
+    for (Symbol *earlier = *scope_linked(checker, symbol->name); earlier; earlier = earlier->next_overload) {
         bool is_function = earlier->kind == SYMBOL_FUNCTION;
-        if (is_function && overloads && !signature_matches(earlier->type->signature, type->signature)) {
-            if (++count == LIMIT_OVERLOADS) report_limit(checker, name->location, OVER_LIMIT(OVERLOADS));
+        if (is_function && overloads && is_other_overload(checker, earlier, symbol->type, template)) {
+            if (++count == LIMIT_OVERLOADS) report_limit(checker, symbol->location, OVER_LIMIT(OVERLOADS));
             continue;
         }
-        if (is_function && earlier->function->is_template == is_template && type_matches(earlier->type, type))
+        if (is_function && (template || (earlier->function->is_template == is_generic &&
+                                         type_matches(earlier->type, symbol->type))))
             return earlier->function;
-        report_error(checker, name->location, "'%s' is declared as '%s', but was '%s'", name->name->text,
-                     NAME_OF(type), NAME_OF(earlier->type));
+        if (symbol->type && earlier->type)
+            report_error(checker, symbol->location, "'%s' is declared as '%s', but was '%s'",
+                         symbol->name->text, NAME_OF(symbol->type), NAME_OF(earlier->type));
         report_previous(checker, earlier->location);
         break;
     }
-    Symbol *symbol = symbol_new(checker, SYMBOL_FUNCTION, name, type);
-    symbol->function =
-        checker_new(checker, Function, symbol, type, .is_template = is_template,
-                    .is_built_in = source_file(checker->diagnostics->sources, name->location)->built_in);
-    if (entry->value) scope_bind(checker, symbol->name, symbol, false);
-    symbol->next_overload = entry->value;
-    entry->value = symbol;
-    vec_push(checker->arena, &checker->functions, symbol->function);
-    return symbol->function;
+    return NULL;
+}
+
+static void function_bind(Checker *checker, Symbol *symbol, bool is_new, NameSpace space) {
+    const Binding *first = scope_binding_here(checker, symbol->name, space);
+    for (const Binding *binding = first; !is_new && binding && binding->depth == first->depth;
+         binding = binding->shadowed)
+        if (binding->symbol == symbol) return;
+    if (space == SPACE_FRIEND ||
+        (first && (first->symbol->problem || symbol_is_callable(first->symbol) || symbol->next_overload)))
+        scope_bind(checker, symbol->name, symbol, space);
+    else
+        scope_declare(checker, symbol);
 }
 
 static void attributes_apply(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
@@ -63,6 +87,10 @@ static void attributes_apply(Checker *checker, Function *function, const SyntaxD
     else
         function->is_kernel |= is_kernel;
     function->is_unchecked |= found[ATTRIBUTE_UNCHECKED] != NULL;
+    function->is_explicit |= has_keyword(declaration->specifiers, TOKEN_EXPLICIT);
+    function->is_constexpr |= has_keyword(declaration->specifiers, TOKEN_CONSTEXPR);
+    function->is_deleted |= declarator->stand_in && declarator->stand_in->kind == TOKEN_DELETE;
+    function->is_implicit |= declarator->stand_in && declarator->stand_in->kind == TOKEN_DEFAULT;
     function->never_returns |= has_keyword(declaration->specifiers, TOKEN_NORETURN);
     if (found[ATTRIBUTE_ALWAYS_INLINE]) function->inlining = IR_INLINE_ALWAYS;
     if (found[ATTRIBUTE_NOINLINE]) function->inlining = IR_INLINE_NEVER;
@@ -79,145 +107,81 @@ static void attributes_apply(Checker *checker, Function *function, const SyntaxD
 static void prototype_merge(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
                             const Type *type) {
     const Signature *earlier = function->type->signature;
-    if (function->definition || (earlier->has_prototype && !type->signature->has_prototype)) return;
-    for (uint32_t i = 0; i < earlier->parameters.count; i++) {
-        Parameter *parameter = &type->signature->parameters.items[i];
-        if (parameter->default_argument) continue;
-        parameter->default_argument = earlier->parameters.items[i].default_argument;
-        parameter->default_uses = earlier->parameters.items[i].default_uses;
+    Signature *signature = type->signature;
+    if (earlier->has_prototype && !signature->has_prototype) return;
+    if (signature->has_object && !earlier->has_object) { // it was declared static
+        signature->parameters.items++;
+        signature->parameters.count--;
+        signature->has_object = false;
     }
-    function->type = function->symbol->type = type;
+    for (uint32_t i = 0; i < earlier->parameters.count && i < signature->parameters.count; i++) {
+        Parameter *parameter = &signature->parameters.items[i];
+        const Parameter *before = &earlier->parameters.items[i];
+        if (parameter->default_syntax) continue;
+        parameter->default_syntax = before->default_syntax;
+        parameter->default_scope = before->default_scope;
+        parameter->default_argument = before->default_argument;
+        parameter->default_uses = before->default_uses;
+    }
+    function->type = type;
+    if (!function->template) function->symbol->type = type;
+    function->deduces_result = type_is_undeduced(type->base);
     function->prototype = declaration;
     function->generic = attributes_find(declaration, ATTRIBUTE_GENERIC);
-    function->visible_until = checker->serial;
+    function->scope = checker->context.scope;
+    function->visible_until = scope_horizon(checker);
 }
 
-static void function_define(Checker *checker, Function *function, const SyntaxDeclaration *declaration) {
-    const Token *name = declaration->last->name;
+void function_redeclare(Checker *checker, Function *function, const SyntaxDeclaration *declaration,
+                        const SyntaxDeclarator *declarator, const Type *type) {
+    attributes_apply(checker, function, declaration, declarator);
+    if (type && !function->definition) prototype_merge(checker, function, declaration, type);
+    if (declaration->kind != DECLARE_FUNCTION) return;
+    const Token *name = declarator->name;
     if (function->definition) {
-        report_error(checker, name->location, "'%s' is already defined", name->name->text);
+        report_error(checker, name->location, "'%s' is already defined", function->name);
         report_previous(checker, function->definition->last->name->location);
         return;
     }
     function->definition = declaration;
-    if (function->type->signature->is_variadic)
+    if (!type) return;
+    if (function->type->signature->is_variadic && !checker->cuda)
         report_error(checker, name->location, "variadic functions are not supported");
     if (function->is_kernel) kernel_check_prototype(checker, function);
-    if (function->is_template ? function->is_kernel : !function->is_built_in || function->is_kernel)
+    if (function->is_template ? function->is_kernel
+                              : !checker->cuda && (!function->is_built_in || function->is_kernel))
         function_check_body(checker, function);
 }
 
-void function_enter(Checker *checker, const SyntaxDeclaration *declaration,
-                    const SyntaxDeclarator *declarator, const Type *type, bool is_template) {
-    const Token *name = declarator->name;
+Function *function_enter(Checker *checker, const SyntaxDeclaration *declaration,
+                         const SyntaxDeclarator *declarator, const Type *type, bool is_generic,
+                         Template *template) {
     if (declarator->initializer)
         report_error(checker, declarator->initializer->token->location, "a function takes no initializer");
-    if (repeated_built_in(checker, name->name)) return;
-    Function *function = function_find(checker, name, type, is_template);
-    if (!is_bound_here(checker, function->symbol)) {
-        const Symbol *neighbour = scope_find_here(checker, name->name);
-        if (neighbour && neighbour->kind == SYMBOL_FUNCTION)
-            scope_bind(checker, name->name, function->symbol, false);
-        else
-            scope_declare(checker, function->symbol);
+    Symbol *symbol = symbol_new(checker, SYMBOL_FUNCTION, declarator->name, type);
+    symbol->name = member_name(checker, declaration, declarator);
+    if (!symbol->name || (!template && repeats_built_in(checker, symbol->name))) return NULL;
+    Function *function = function_find(checker, symbol, is_generic, template);
+    bool is_new = !function, is_friend = has_keyword(declaration->specifiers, TOKEN_FRIEND);
+    if (is_new && declarator->path && declarator->path->qualifier) {
+        report_error(checker, symbol->location, "this matches no __device__ declaration of '%s'",
+                     path_spell(checker, declarator->path));
+        return NULL;
     }
-    attributes_apply(checker, function, declaration, declarator);
-    prototype_merge(checker, function, declaration, type);
-    if (declaration->kind == DECLARE_FUNCTION) function_define(checker, function, declaration);
-}
-
-void function_note_origin(Checker *checker, Function *function, Location location) {
-    const Function *caller = checker->context.function;
-    function->origin.function = caller;
-    function->origin.location = location;
-    function->origin.depth = caller ? caller->origin.depth + 1 : 1;
-}
-
-void function_require(Checker *checker, Function *function, Location location) {
-    if (function->is_queued || !(function->is_built_in || function->instance)) return;
-    function->is_queued = true;
-    function_note_origin(checker, function, location);
-    vec_push(checker->arena, &checker->queue, function);
-}
-
-Context context_enter(Checker *checker, Function *function) {
-    Context outer = checker->context;
-    checker->context = (Context){.visible_until = function->visible_until,
-                                 .visible_from = checker->serial + 1,
-                                 .function = function,
-                                 .uses = &function->uses,
-                                 .checks_names_only = checker->context.checks_names_only,
-                                 .is_unchecked = function->is_unchecked || checker->cuda};
-    return outer;
-}
-
-static const Statement *statements_last(const Statement *statement) {
-    while (statement && statement->next) statement = statement->next;
-    return statement;
-}
-
-// A chain of `else if` may cover every case, as a `switch` may.
-static bool statements_end_in_chain(const Statement *statement) {
-    const Statement *last = statements_last(statement);
-    if (!last || last->kind != STATEMENT_IF) return false;
-    last = statements_last(last->otherwise);
-    return last && last->kind == STATEMENT_IF;
-}
-
-static bool statements_end_in_return(const Statement *statement) {
-    statement = statements_last(statement);
-    if (!statement || statement->kind != STATEMENT_IF)
-        return statement && statement->kind == STATEMENT_RETURN;
-    return statements_end_in_return(statement->body) && statements_end_in_return(statement->otherwise);
-}
-
-static void body_check(Checker *checker, Function *function) {
-    const SyntaxStatement *block = function->definition->function.body;
-    const Type *result = function->type->base;
-    const char *name = function->symbol->name->text;
-    Body *body = checker->context.body;
-    if (result->kind != TYPE_VOID && !type_is_complete(result))
-        report_error(checker, function->symbol->location, "'%s' returns the incomplete type '%s'", name,
-                     NAME_OF(result));
-    vec_each (parameter, &function->type->signature->parameters) {
-        Symbol *symbol = parameter->symbol;
-        if (!type_is_complete(symbol->type))
-            symbol->type =
-                report_type_error(checker, symbol->location, "this parameter has the incomplete type '%s'",
-                                  NAME_OF(symbol->type));
+    if (is_new) {
+        function = function_new(checker, symbol);
+        function->is_template = is_generic || template;
+        function->template = template;
+        if (is_friend) function->owner = NULL;
+        Symbol **linked = scope_linked(checker, symbol->name);
+        symbol->next_overload = *linked;
+        *linked = symbol;
+    } else if (declaration->templates && !template && function->state == BODY_UNCHECKED) {
+        function->definition = NULL; // a member of one instance is specialized
     }
-    vec_each (use, &function->type->signature->uses) vec_push(checker->arena, &function->uses, *use);
-    statements_check(checker, block->body);
-    labels_finish(checker);
-    function->has_labels = body->entry_count;
-    vec_each (use, &function->uses)
-        if (use->expression->kind == EXPRESSION_CALL)
-            function_require(checker, use->expression->callee, use->expression->location);
-    bool is_valid = !body->is_broken && checker->diagnostics->error_count == body->earlier_errors;
-    if (!is_valid || type_is_error(result) || result->kind == TYPE_VOID || strcmp(name, "main") == 0) return;
-    function->may_lack_result = !function->is_built_in && !statements_end_in_return(function->body);
-    function->forgets_result =
-        body->is_reachable && !function->has_assembly && !statements_end_in_chain(function->body);
-    if (body->is_reachable)
-        report_warning(checker, WARNING_RETURN_TYPE, block->close->location,
-                       "'%s' can reach its end without returning a value", name);
-}
-
-// A template has only its block size checked.
-void function_check_body(Checker *checker, Function *function) {
-    Context outer = context_enter(checker, function);
-    Body body = {
-        .end = &function->body, .is_reachable = true, .earlier_errors = checker->diagnostics->error_count};
-    uint32_t mark = scope_open(checker);
-    template_bind(checker, function->generic, function->is_template ? NULL : &function->arguments.types);
-    vec_each (binding, &function->type->signature->scope)
-        scope_bind(checker, (*binding)->name, (*binding)->symbol, (*binding)->is_tag);
-    if (function->is_kernel) kernel_check_geometry(checker, function);
-    if (!function->is_template) {
-        if (function->is_kernel) kernel_check_arguments(checker, function);
-        checker->context.body = &body;
-        body_check(checker, function);
-    }
-    scope_close(checker, mark);
-    checker->context = outer;
+    function_bind(checker, function->symbol, is_new,
+                  is_friend && function->scope->tag ? SPACE_FRIEND : SPACE_ORDINARY);
+    scope_note(checker, function->symbol);
+    function_redeclare(checker, function, declaration, declarator, type);
+    return function;
 }

@@ -1,8 +1,8 @@
-// Templates: functions with [generic] types or [specialize] parameters. A template's prototype is checked
+// Generics: functions with [generic] types or [specialize] parameters. A template's prototype is checked
 // once with placeholders, to match arguments against, and each instance is checked afresh from the syntax.
 #include "frontend/check/checker.h"
 
-bool template_is_declared(const SyntaxDeclaration *declaration) {
+bool generic_is_declared(const SyntaxDeclaration *declaration) {
     const SyntaxDerivation *derivation = declaration->last ? declaration->last->outermost : NULL;
     if (!derivation || derivation->kind != DERIVE_FUNCTION) return false;
     syntax_each (parameter, derivation->function.parameters)
@@ -10,7 +10,7 @@ bool template_is_declared(const SyntaxDeclaration *declaration) {
     return attributes_find(declaration, ATTRIBUTE_GENERIC);
 }
 
-static uint32_t template_type_count(const Function *template) {
+static uint32_t generic_type_count(const Function *template) {
     uint32_t count = 0;
     if (template->generic)
         syntax_each (name, template->generic->arguments) count++;
@@ -18,7 +18,7 @@ static uint32_t template_type_count(const Function *template) {
 }
 
 // Without `types`, the names are bound to placeholders.
-void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types) {
+void generic_bind(Checker *checker, const SyntaxAttribute *generic, const Types *types) {
     uint32_t index = 0;
     syntax_each (name, generic ? generic->arguments : NULL) {
         if (name->kind == SYNTAX_NAME) {
@@ -36,70 +36,71 @@ void template_bind(Checker *checker, const SyntaxAttribute *generic, const Types
 static const Type *prototype_check(Checker *checker, const SyntaxDeclaration *declaration,
                                    const Types *types) {
     uint32_t mark = scope_open(checker);
-    template_bind(checker, attributes_find(declaration, ATTRIBUTE_GENERIC), types);
+    generic_bind(checker, attributes_find(declaration, ATTRIBUTE_GENERIC), types);
     const Type *type = declarator_check(checker, specifiers_type(checker, declaration->specifiers),
                                         declaration, declaration->last);
     scope_close(checker, mark);
     return type;
 }
 
-void template_declare(Checker *checker, const SyntaxDeclaration *declaration) {
-    if (!scope_is_file(checker) || declaration->declarators->next) {
+void generic_declare(Checker *checker, const SyntaxDeclaration *declaration) {
+    if (!scope_is_file(checker) || checker->context.scope->kind != SCOPE_NAMESPACE ||
+        declaration->declarators->next) {
         report_error(checker, declaration->token->location,
                      "a generic or specialized function is declared alone, at file scope");
         return;
     }
     const Type *type = prototype_check(checker, declaration, NULL);
-    if (!type_is_error(type)) function_enter(checker, declaration, declaration->last, type, true);
+    if (!type_is_error(type)) function_enter(checker, declaration, declaration->last, type, true, NULL);
 }
 
 // A type that is found behind a pointer or in a tensor is exact. One that is passed by value only has to
 // convert, so it counts where no exact one is found, and several numbers give their common type.
-typedef struct Deduction {
+typedef struct Inference {
     const Type *type;
     bool is_exact;
     Types others; // all that the arguments give
-} Deduction;
+} Inference;
 
-static void deduce(Checker *checker, Deduction *deductions, const Type *pattern, const Type *type,
+static void deduce(Checker *checker, Inference *inferences, const Type *pattern, const Type *type,
                    bool is_exact) {
     if (pattern->kind == TYPE_GENERIC) {
-        Deduction *deduction = &deductions[pattern->generic.index];
+        Inference *inference = &inferences[pattern->generic.index];
         if (type->kind == TYPE_ARRAY && !is_exact) type = type_pointer(checker->arena, type->base);
         type = type_unqualified(checker->arena, type);
-        vec_push(checker->arena, &deduction->others, type);
-        if (!deduction->type || (is_exact && !deduction->is_exact))
-            *deduction = (Deduction){type, is_exact, deduction->others};
-        else if (!deduction->is_exact && type_is_arithmetic(type) && type_is_arithmetic(deduction->type) &&
-                 type->kind != deduction->type->kind)
-            deduction->type = type_common(type, deduction->type);
+        vec_push(checker->arena, &inference->others, type);
+        if (!inference->type || (is_exact && !inference->is_exact))
+            *inference = (Inference){type, is_exact, inference->others};
+        else if (!inference->is_exact && type_is_arithmetic(type) && type_is_arithmetic(inference->type) &&
+                 type->kind != inference->type->kind)
+            inference->type = type_common(type, inference->type);
     } else if (pattern->is_reference) {
-        deduce(checker, deductions, pattern->base, type, true);
+        deduce(checker, inferences, pattern->base, type, true);
     } else if (pattern->kind == TYPE_ARRAY) {
-        deduce(checker, deductions, type_element(pattern),
+        deduce(checker, inferences, type_element(pattern),
                type_element(type->kind == TYPE_POINTER ? type->base : type), true);
     } else if (pattern->kind == TYPE_POINTER && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY)) {
-        deduce(checker, deductions, pattern->base, type->base, true);
+        deduce(checker, inferences, pattern->base, type->base, true);
     }
 }
 
 // The types that these arguments give the template; one that they do not give is NULL.
-static Types template_deduce(Checker *checker, const Function *template, const CallSite *site,
-                             Expressions *assertions) {
+static Types generic_deduce(Checker *checker, const Function *template, const CallSite *site,
+                            Expressions *assertions) {
     const Expressions *arguments = &site->arguments;
-    uint32_t count = template_type_count(template);
-    Deduction *deductions = arena_array(checker->arena, Deduction, count);
+    uint32_t count = generic_type_count(template);
+    Inference *inferences = arena_array(checker->arena, Inference, count);
     const Signature *signature = template->type->signature;
     for (uint32_t i = 0; i < arguments->count && i < signature->parameters.count; i++)
-        deduce(checker, deductions, signature->parameters.items[i].symbol->type, arguments->items[i]->type,
+        deduce(checker, inferences, signature->parameters.items[i].symbol->type, arguments->items[i]->type,
                false);
     Types types = {0};
     syntax_each (generic, template->generic ? template->generic->arguments : NULL) {
-        const Deduction *deduction = &deductions[types.count];
-        vec_each (other, &deduction->others)
-            extents_compare(checker, deduction->type, *other, token_text(generic->token), site->location,
+        const Inference *inference = &inferences[types.count];
+        vec_each (other, &inference->others)
+            extents_compare(checker, inference->type, *other, token_text(generic->token), site->location,
                             assertions);
-        vec_push(checker->arena, &types, deduction->type);
+        vec_push(checker->arena, &types, inference->type);
     }
     return types;
 }
@@ -120,16 +121,10 @@ static const char *arguments_spell(Checker *checker, const Arguments *arguments)
     return text.length ? text.data + 1 : "";
 }
 
-Function *template_instantiate(Checker *checker, Function *template, Arguments arguments, Location location) {
+Function *generic_instantiate(Checker *checker, Function *template, Arguments arguments, Location location) {
     vec_each (instance, &template->instances)
         if (arguments_equal(&(*instance)->arguments, &arguments)) return *instance;
-    const Function *caller = checker->context.function;
-    bool is_too_deep = caller && caller->origin.depth > LIMIT_INSTANCE_DEPTH;
-    if (is_too_deep || checker->instance_count == LIMIT_INSTANCES) {
-        report_limit(checker, location, is_too_deep ? OVER_LIMIT(INSTANCE_DEPTH) : OVER_LIMIT(INSTANCES));
-        return NULL;
-    }
-    checker->instance_count++;
+    if (!instance_take(checker, location)) return NULL;
     Function *instance = arena_copy(checker->arena, template, sizeof *template);
     instance->is_template = false;
     instance->arguments = arguments;
@@ -148,7 +143,7 @@ Function *template_instantiate(Checker *checker, Function *template, Arguments a
     return instance;
 }
 
-const Type *template_value_type(const Parameter *parameter, const Types *types) {
+const Type *generic_value_type(const Parameter *parameter, const Types *types) {
     const Type *type = parameter->symbol->type;
     return type->kind == TYPE_GENERIC && type->generic.index < types->count
                ? types->items[type->generic.index]
@@ -159,12 +154,12 @@ static bool values_gather(Checker *checker, const Function *template, const Expr
                           Arguments *arguments) {
     const Signature *signature = template->type->signature;
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
-        const Parameter *parameter = &signature->parameters.items[i];
+        Parameter *parameter = &signature->parameters.items[i];
         if (!parameter->is_specialized) continue;
-        const Type *type = template_value_type(parameter, &arguments->types);
-        Expression *value =
-            convert_to_assign(checker, i < given->count ? given->items[i] : parameter->default_argument, type,
-                              "a specialized parameter");
+        const Type *type = generic_value_type(parameter, &arguments->types);
+        Expression *value = convert_to_assign(
+            checker, i < given->count ? given->items[i] : parameter_default(checker, template, parameter),
+            type, "a specialized parameter");
         if (expression_is_error(value)) return false;
         if (!expression_is_constant(value)) {
             report_error(checker, value->location,
@@ -177,7 +172,7 @@ static bool values_gather(Checker *checker, const Function *template, const Expr
     return true;
 }
 
-Function *template_instantiate_call(Checker *checker, Function *template, CallSite *site) {
+Function *generic_instantiate_call(Checker *checker, Function *template, CallSite *site) {
     Location location = site->location;
     const char *name = template->symbol->name->text;
     if (!template->definition) {
@@ -185,7 +180,7 @@ Function *template_instantiate_call(Checker *checker, Function *template, CallSi
                      "'%s' is generic or specialized, so it must be defined before it is called", name);
         return NULL;
     }
-    Arguments arguments = {.types = template_deduce(checker, template, site, &site->assertions)};
+    Arguments arguments = {.types = generic_deduce(checker, template, site, &site->assertions)};
     uint32_t index = 0;
     syntax_each (generic, template->generic ? template->generic->arguments : NULL) {
         bool is_deduced = index < arguments.types.count && arguments.types.items[index];
@@ -199,16 +194,16 @@ Function *template_instantiate_call(Checker *checker, Function *template, CallSi
     vec_each (type, &arguments.types)
         *type = extents_detach(checker, *type, &arguments.extents, &site->extents);
     return values_gather(checker, template, &site->arguments, &arguments)
-               ? template_instantiate(checker, template, arguments, location)
+               ? generic_instantiate(checker, template, arguments, location)
                : NULL;
 }
 
 // For a template that is never instantiated. Nothing is known of the types, but a misspelt name is a mistake
 // for any of them.
-void template_check_names(Checker *checker, const Function *template) {
+void generic_check_names(Checker *checker, const Function *template) {
     Function *draft = arena_copy(checker->arena, template, sizeof *template);
     draft->is_template = false;
-    for (uint32_t i = template_type_count(template); i; i--)
+    for (uint32_t i = generic_type_count(template); i; i--)
         vec_push(checker->arena, &draft->arguments.types, BASIC(ERROR));
     Context outer = context_enter(checker, draft);
     checker->context.checks_names_only = true;

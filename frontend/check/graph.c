@@ -3,8 +3,7 @@
 
 // A call that came before any prototype is converted once the definition is known.
 static void call_revisit(Checker *checker, Expression *call) {
-    CallSite site = {
-        .name = call->callee->symbol->name->text, .location = call->location, .arguments = call->arguments};
+    CallSite site = {.name = call->callee->name, .location = call->location, .arguments = call->arguments};
     if (call_bind(checker, &site, call->callee)) call->arguments = site.arguments;
 }
 
@@ -12,7 +11,7 @@ static void call_revisit(Checker *checker, Expression *call) {
 static void result_check(Checker *checker, const Expression *call) {
     if (!call->callee->forgets_result || call->flags & IS_DISCARDED) return;
     report_error(checker, call->location, "this uses the value of '%s', which can end without a return",
-                 call->callee->symbol->name->text);
+                 call->callee->name);
     report_previous(checker, call->callee->symbol->location);
 }
 
@@ -20,19 +19,19 @@ static void function_walk(Checker *checker, Function *function, bool is_needed);
 
 static void call_follow(Checker *checker, const Function *caller, const Use *use, bool is_needed) {
     Function *callee = use->expression->callee;
-    const Name *name = callee->symbol->name;
+
     Location location = use->expression->location;
     // A later declaration may have made it a kernel.
     if (!call_check_callee(checker, callee, location)) return;
     if (use->lacked_prototype && callee->definition) call_revisit(checker, use->expression);
     if (is_needed) result_check(checker, use->expression);
     if (callee == caller)
-        report_error(checker, location, "recursion is not supported: '%s' calls itself", name->text);
+        report_error(checker, location, "recursion is not supported: '%s' calls itself", callee->name);
     else if (callee->walk == WALK_INSIDE)
         report_error(checker, location, "recursion is not supported: '%s' calls '%s', which leads back to it",
-                     caller->symbol->name->text, name->text);
+                     caller->name, callee->name);
     else if (!callee->definition && is_needed)
-        report_undefined(checker, name, location);
+        report_undefined(checker, checker_word(checker, callee->name), location);
     else
         function_walk(checker, callee, is_needed);
 }
@@ -43,7 +42,7 @@ static void function_walk(Checker *checker, Function *function, bool is_needed) 
     function->walk = WALK_INSIDE;
     vec_each (use, &function->uses) {
         const Expression *expression = use->expression;
-        checker->context.function = function;
+        checker->context.origin = &function->origin;
         if (expression->kind == EXPRESSION_CALL)
             call_follow(checker, function, use, is_needed);
         else if (is_needed && !expression->symbol->storage->is_defined)
@@ -55,6 +54,7 @@ static void function_walk(Checker *checker, Function *function, bool is_needed) 
 
 void graph_check(Checker *checker) {
     vec_each (kernel, &checker->program.kernels) function_walk(checker, *kernel, true);
-    vec_each (function, &checker->functions) function_walk(checker, *function, false);
-    checker->context.function = NULL;
+    vec_each (function, &checker->functions)
+        if (!checker->cuda) function_walk(checker, *function, false);
+    checker->context.origin = NULL;
 }

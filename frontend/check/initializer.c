@@ -1,11 +1,12 @@
 // Initializers (C11 6.7.9). Braces and designators are flattened to a list of values at offsets.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 // An aggregate that is being filled, and the element or member that comes next.
 typedef struct Level {
     const Type *type;
     uint64_t offset;
     int64_t index;
+    int64_t reached; // all parts before this one are given, or have their defaults
 } Level;
 
 typedef struct Filler {
@@ -14,6 +15,7 @@ typedef struct Filler {
     Vec(Level) levels;
     bool is_designated; // so some part may be given twice
     int64_t length;     // of the outermost array, so far
+    Expression *whole;  // constructs the object, where the defaults of members may refer to it
 } Filler;
 
 static void object_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *syntax);
@@ -22,23 +24,43 @@ static void entry_add(Filler *filler, uint64_t offset, const Type *type, Express
     vec_push(filler->checker->arena, &filler->entries, (InitialValue){offset, type, value});
 }
 
-// CUDA's dim3 starts as ones, wherever it lies.
-static void ones_fill(Filler *filler, const Type *type, uint64_t offset, Location location) {
+// In C++ the parts that are left out before `end` may need more than zeros.
+static void defaults_fill(Filler *filler, Level *level, int64_t end, Location location) {
     Checker *checker = filler->checker;
-    if (!type_holds_dim3(type) || !steps_take(checker, 1, location)) return;
-    if (type->kind == TYPE_ARRAY) {
-        for (int64_t i = 0; i < type->array.extent.length && !checker->diagnostics->is_closed; i++)
-            ones_fill(filler, type->base, offset + (uint64_t)i * type_size(type->base), location);
+    const Tag *tag = type_class(level->type);
+    int64_t first = level->reached;
+    if (end > first) level->reached = end;
+    if (!tag || !tag->needs_construction || end <= first) return;
+    if (level->type->kind == TYPE_ARRAY) {
+        const Type *element = level->type->base,
+                   *rest = type_array(checker->arena, element, (Extent){.length = end - first}, NULL);
+        entry_add(filler, level->offset + (uint64_t)first * type_size(element), rest,
+                  object_default(checker, rest, true, location));
         return;
     }
-    vec_each (member, &type->tag->members) {
-        if (type->tag->is_dim3)
-            entry_add(filler, offset + member->offset, member->type,
-                      constant_integer(checker, member->type, 1, location));
-        else
-            ones_fill(filler, member->type, offset + member->offset, location);
-        if (type->tag->keyword == TOKEN_UNION) break;
+    if (tag->keyword == TOKEN_UNION && (first || end < tag->members.count)) return;
+    for (const Member *member = tag->members.items + first; member < tag->members.items + end; member++) {
+        if (tag->keyword == TOKEN_UNION && !member->initializer) continue;
+        if (!filler->whole) filler->whole = node_construct(checker, BASIC(CHAR), location);
+        Expression *value =
+            member_default(checker, tag, member, filler->whole->symbol, level->offset, true, location);
+        if (value) entry_add(filler, level->offset + member->offset, member->type, value);
     }
+}
+
+static void level_close(Filler *filler, Location location) {
+    Level *level = &vec_last(&filler->levels);
+    if (type_is_aggregate(level->type))
+        defaults_fill(filler, level,
+                      level->type->kind == TYPE_RECORD ? level->type->tag->members.count
+                                                       : level->type->array.extent.length,
+                      location);
+    filler->levels.count--;
+}
+
+// Whether braces list its parts, rather than a constructor's arguments.
+static bool takes_parts(const Type *type) {
+    return type->kind == TYPE_ARRAY || (type->kind == TYPE_RECORD && !type->tag->is_encapsulated);
 }
 
 static bool level_is_full(const Level *level) {
@@ -52,8 +74,10 @@ static void level_advance(Level *level) {
 }
 
 // The part of the innermost level that comes next.
-static Level part_next(Filler *filler) {
-    const Level *level = &vec_last(&filler->levels);
+static Level part_next(Filler *filler, Location location) {
+    Level *level = &vec_last(&filler->levels);
+    defaults_fill(filler, level, level->index, location);
+    if (level->reached == level->index) level->reached++;
     if (level->type->kind == TYPE_RECORD) {
         const Member *member = &level->type->tag->members.items[level->index];
         return (Level){.type = member->type, level->offset + member->offset};
@@ -105,18 +129,17 @@ static void value_fill(Filler *filler, const Type *type, uint64_t offset, Expres
 
 // Without braces of its own, a value goes to the first part that can take it.
 static void element_fill(Filler *filler, const SyntaxInitializer *syntax) {
-    Level part = part_next(filler);
+    Level part = part_next(filler, syntax->token->location);
     if (!syntax->expression) {
         object_fill(filler, part.type, part.offset, syntax);
         return;
     }
     SyntaxInitializer plain = {.expression = syntax->expression};
     Expression *value = expression_check(filler->checker, syntax->expression);
-    while (type_is_aggregate(part.type) && !level_is_full(&part) && !is_string_for(part.type, &plain) &&
-           !is_assignable(value, part.type)) {
-        ones_fill(filler, part.type, part.offset, value->location);
+    while (takes_parts(part.type) && !level_is_full(&part) && !is_string_for(part.type, &plain) &&
+           !is_assignable(filler->checker, value, part.type)) {
         vec_push(filler->checker->arena, &filler->levels, part);
-        part = part_next(filler);
+        part = part_next(filler, value->location);
     }
     if (is_string_for(part.type, &plain))
         string_fill(filler, part.type, part.offset, syntax->expression);
@@ -131,7 +154,7 @@ static bool member_designate(Filler *filler, const Token *name) {
         if (!member) return false;
         level->index = member - level->type->tag->members.items;
         if (member->name) return true;
-        vec_push(filler->checker->arena, &filler->levels, part_next(filler));
+        vec_push(filler->checker->arena, &filler->levels, part_next(filler, name->location));
     }
 }
 
@@ -179,7 +202,7 @@ static bool designated_fill(Filler *filler, const SyntaxDesignator *designator,
     int64_t repeats = vec_last(&filler->levels).index - first.index;
     uint32_t start = filler->entries.count;
     if (designator->next) {
-        vec_push(checker->arena, &filler->levels, part_next(filler));
+        vec_push(checker->arena, &filler->levels, part_next(filler, designator->token->location));
         if (!designated_fill(filler, designator->next, syntax)) return false;
     } else {
         element_fill(filler, syntax);
@@ -194,12 +217,12 @@ static bool designated_fill(Filler *filler, const SyntaxDesignator *designator,
 static void list_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *list) {
     Checker *checker = filler->checker;
     if (filler->is_designated) entry_add(filler, offset, type, NULL);
-    ones_fill(filler, type, offset, list->token->location);
+
     vec_push(checker->arena, &filler->levels, (Level){.type = type, offset});
     uint32_t depth = filler->levels.count;
     syntax_each (element, list->elements) {
         if (element->designators) {
-            filler->levels.count = depth;
+            while (filler->levels.count > depth) level_close(filler, element->token->location);
             filler->is_designated = true;
             if (!designated_fill(filler, element->designators, element)) break;
         } else if (level_is_full(&vec_last(&filler->levels))) {
@@ -211,20 +234,35 @@ static void list_fill(Filler *filler, const Type *type, uint64_t offset, const S
         }
         level_advance(&vec_last(&filler->levels));
         while (filler->levels.count > depth && level_is_full(&vec_last(&filler->levels))) {
-            filler->levels.count--;
+            level_close(filler, element->token->location);
             level_advance(&vec_last(&filler->levels));
         }
     }
-    filler->levels.count = depth - 1;
+    while (filler->levels.count >= depth) level_close(filler, list->token->location);
 }
 
-// C++ lets braces hold a whole struct of the same type.
-static bool braces_hold_whole(Checker *checker, const Type *type, const SyntaxInitializer *only) {
-    if (!only || only->next) return false;
-    if (type_is_dim3(type)) return !only->designators; // it has a constructor for whatever one value may be
-    return is_string_for(type, only) || (checker->cuda && type->kind == TYPE_RECORD && only->expression &&
-                                         !only->designators && only->expression->kind == SYNTAX_NAME &&
-                                         type_matches(operand_type(checker, only->expression), type));
+// C++ lets braces hold a whole object of the same class.
+static void aggregate_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *list) {
+    Checker *checker = filler->checker;
+    const SyntaxInitializer *only = list->elements;
+    if (!checker->cuda || type->kind != TYPE_RECORD || !only || only->next || only->designators ||
+        !only->expression || only->expression->kind == SYNTAX_STRING) {
+        list_fill(filler, type, offset, list);
+        return;
+    }
+    Expression *value = expression_check(checker, only->expression);
+    if (class_derivation(checker, value->type, type).exists)
+        value_fill(filler, type, offset, value);
+    else
+        list_fill(filler, type, offset,
+                  &(SyntaxInitializer){list->token, .elements = syntax_initializer(checker, value)});
+}
+
+// CUDA's pairs of 16-bit floats have a constructor that takes both.
+static bool is_constructed(const Checker *checker, const Type *type, const SyntaxInitializer *syntax) {
+    if (syntax->in_parentheses) return !type_is_pair(type) || !syntax->elements || !syntax->elements->next;
+    return checker->cuda &&
+           (type->kind == TYPE_RECORD ? !takes_parts(type) : type_is_scalar(type) && !syntax->elements);
 }
 
 static void object_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *syntax) {
@@ -235,8 +273,10 @@ static void object_fill(Filler *filler, const Type *type, uint64_t offset, const
         string_fill(filler, type, offset, syntax->expression);
     } else if (syntax->expression) {
         value_fill(filler, type, offset, expression_check(checker, syntax->expression));
-    } else if (type_is_aggregate(type) && !braces_hold_whole(checker, type, first)) {
-        list_fill(filler, type, offset, syntax);
+    } else if (is_constructed(checker, type, syntax)) {
+        entry_add(filler, offset, type, object_initialize(checker, type, syntax));
+    } else if (type_is_aggregate(type) && !(first && !first->next && is_string_for(type, first))) {
+        aggregate_fill(filler, type, offset, syntax);
     } else if (!first) {
         entry_add(filler, offset, type, NULL);
     } else if (type_is_error(type) || (!first->next && !first->designators)) {
@@ -251,7 +291,7 @@ static void object_fill(Filler *filler, const Type *type, uint64_t offset, const
 Initializer initializer_check(Checker *checker, const Type **type, const SyntaxInitializer *syntax) {
     Filler filler = {.checker = checker};
     Location location = syntax->token->location;
-    if (!type_is_complete(*type) && (*type)->kind != TYPE_ARRAY)
+    if (!type_complete(checker, *type, location) && (*type)->kind != TYPE_ARRAY)
         *type = report_type_error(checker, location, "the incomplete type '%s' cannot be initialized",
                                   NAME_OF(*type));
     entry_add(&filler, 0, *type, NULL);
@@ -267,9 +307,12 @@ Initializer initializer_check(Checker *checker, const Type **type, const SyntaxI
             report_error(checker, location,
                          "only a static variable's flexible array member can be initialized");
     }
-    if (given == size && !filler.is_designated && !type_holds_dim3(*type)) { // nothing is left to zero
+    if (given == size && !filler.is_designated) { // nothing is left to zero
         filler.entries.items++;
         filler.entries.count--;
     }
-    return filler.entries;
+    if (!filler.whole || type_is_error(*type)) return filler.entries;
+    filler.whole->type = type_unqualified(checker->arena, *type);
+    filler.whole->initializer = filler.entries;
+    return (Initializer){checker_new(checker, InitialValue, 0, *type, filler.whole), 1, 1};
 }

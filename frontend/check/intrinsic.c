@@ -168,3 +168,36 @@ Expression *intrinsic_choose(Checker *checker, CallSite *site, UNUSED int varian
     if (expression_is_constant(condition)) return site->arguments.items[condition->integer ? 1 : 2];
     return report_error(checker, condition->location, "'%s' chooses by a constant", site->name);
 }
+
+// What <type_traits> asks of the type that the argument points to, a bit each. CUDA's 16-bit floats are
+// classes.
+Expression *intrinsic_type_traits(Checker *checker, CallSite *site, UNUSED int variant) {
+    const Expression *pointer = argument_value(checker, site, 0);
+    if (pointer->type->kind != TYPE_POINTER) return type_refuse(checker, site, pointer);
+    const Type *type = pointer->type->base;
+    const Tag *tag = type_class(type);
+    bool is_record = type->kind == TYPE_RECORD, is_union = is_record && tag->keyword == TOKEN_UNION;
+    bool is_real = type_is_float(type) && !type_is_float16(type),
+         is_complete = type_complete(checker, type, site->location);
+    const bool traits[] = {
+        type->kind == TYPE_VOID,
+        type_is_integer(type) && !type->tag,
+        is_real,
+        type_is_enum(type),
+        type->kind == TYPE_POINTER && !type->is_null,
+        type->kind == TYPE_ARRAY,
+        (is_record && !is_union) || type_is_float16(type),
+        is_union,
+        is_real || type_is_signed(type),
+        is_record && !is_union && !tag->data_size,
+        is_complete && !(tag && (tag->has_custom_copy || tag->has_custom_assignment || tag->destructor))};
+    int bits = 0;
+    for (size_t i = 0; i < COUNT_OF(traits); i++) bits |= traits[i] << i;
+    return constant_integer(checker, BASIC(INT), bits, site->location);
+}
+
+Expression *intrinsic_underlying_value(Checker *checker, CallSite *site, UNUSED int variant) {
+    Expression *value = argument_value(checker, site, 0);
+    return type_is_enum(value->type) ? convert(checker, value, &basic_types[value->type->kind])
+                                     : type_refuse(checker, site, value);
+}

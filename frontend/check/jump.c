@@ -39,8 +39,8 @@ static void label_check(Checker *checker, const Token *name) {
 
 void protected_scope_open(Checker *checker, const Token *name) {
     Body *body = checker->context.body;
-    body->protection = checker_new(checker, ProtectedScope, name, checker->depth, ++body->protection_count,
-                                   UINT32_MAX, body->protection);
+    body->protection = checker_new(checker, ProtectedScope, name, checker->context.depth,
+                                   ++body->protection_count, UINT32_MAX, body->protection);
 }
 
 static void protected_scope_check(Checker *checker, Jump jump) {

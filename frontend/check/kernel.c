@@ -8,12 +8,6 @@ void kernel_check_prototype(Checker *checker, const Function *kernel) {
         report_error(checker, kernel->symbol->location,
                      "a kernel returns void; store its result in a tensor, such as '%s out[1]'",
                      NAME_OF(result));
-    for (const Symbol *other = kernel->symbol->next_overload; other; other = other->next_overload)
-        if (checker->cuda && other->kind == SYMBOL_FUNCTION && other->function->is_kernel &&
-            other->function->definition)
-            report_error(checker, kernel->symbol->location,
-                         "overloaded kernels are not supported: the host finds '%s' by its name",
-                         other->name->text);
     vec_each (parameter, &kernel->type->signature->parameters) {
         const Symbol *symbol = parameter->symbol;
         if (symbol->type->is_reference && !parameter->dimensions)
@@ -30,6 +24,7 @@ void kernel_check_arguments(Checker *checker, const Function *kernel) {
     vec_each (parameter, &kernel->type->signature->parameters) {
         const Type *type = parameter->symbol->type;
         if (type_is_error(type)) return;
+        type_complete(checker, type->kind == TYPE_POINTER ? type->base : type, parameter->symbol->location);
         uint32_t alignment = type_argument_alignment(type);
         size = size_round_up(size, alignment) + type_argument_size(type);
         if (alignment > padding + ARGUMENTS_ALIGNMENT) padding = alignment - ARGUMENTS_ALIGNMENT;

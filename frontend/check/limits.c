@@ -4,7 +4,9 @@
 void report_limit(Checker *checker, Location location, const char *message) {
     bool checked_names_only = checker->context.checks_names_only;
     checker->context.checks_names_only = false;
+    Problem *trial = trial_begin(checker, NULL);
     report_error(checker, location, "%s", message);
+    checker->context.trial = trial;
     checker->context.checks_names_only = checked_names_only;
     checker->diagnostics->is_closed = true;
 }
@@ -17,6 +19,18 @@ bool steps_take(Checker *checker, uint64_t count, Location location) {
     }
     checker->step_count += (uint32_t)count;
     return true;
+}
+
+bool instance_depth_check(Checker *checker, Location location) {
+    const Origin *origin = checker->context.origin;
+    if (origin && origin->depth > LIMIT_INSTANCE_DEPTH)
+        report_limit(checker, location, OVER_LIMIT(INSTANCE_DEPTH));
+    return !checker->diagnostics->is_closed;
+}
+
+bool instance_take(Checker *checker, Location location) {
+    if (checker->instance_count++ == LIMIT_INSTANCES) report_limit(checker, location, OVER_LIMIT(INSTANCES));
+    return instance_depth_check(checker, location);
 }
 
 bool nesting_enter(Checker *checker, Location location) {

@@ -41,11 +41,49 @@ Expression *node_address(Checker *checker, Expression *place, const Type *type) 
     return node_pair(checker, EXPRESSION_ADDRESS, type, place, NULL);
 }
 
-Expression *node_member(Checker *checker, Expression *record, const Member *member) {
-    const Type *type = type_qualified(checker->arena, member->type, record->type->qualifiers);
-    Expression *node = node_pair(checker, EXPRESSION_MEMBER, type, record, NULL);
-    node->flags = record->flags & IS_LVALUE;
+Expression *node_field(Checker *checker, Expression *record, const Member *member) {
+    if (member->type->kind == TYPE_ARRAY) record = expression_as_place(checker, record); // it may decay
+    unsigned qualifiers = record->type->qualifiers & (member->is_mutable ? ~QUALIFIER_CONST : ~0);
+    Expression *node = node_pair(checker, EXPRESSION_MEMBER,
+                                 type_qualified(checker->arena, member->type, qualifiers), record, NULL);
+    node->flags = record->flags & (IS_LVALUE | STANDS_FOR_PLACE);
+    node->declared = member->type;
     node->offset = member->offset;
+    return node;
+}
+
+Expression *node_member(Checker *checker, Expression *record, const Member *member) {
+    Expression *node = node_field(checker, record, member);
+    return member->type->is_reference
+               ? node_dereference(checker, node_pair(checker, EXPRESSION_LOAD, member->type, node, NULL))
+               : node;
+}
+
+Expression *node_referred(Checker *checker, Symbol *reference, Location location) {
+    reference->usage.is_used = true;
+    return node_dereference(checker, node_pair(checker, EXPRESSION_LOAD, reference->type,
+                                               node_variable(checker, reference, location), NULL));
+}
+
+Expression *node_materialize(Checker *checker, Expression *value) {
+    const Expression *whole = value;
+    while (whole->kind == EXPRESSION_MEMBER) whole = whole->left;
+    if (expression_is_place(whole) || (value->type->kind == TYPE_ARRAY && whole != value)) return value;
+    if (whole != value)
+        value =
+            node_pair(checker, EXPRESSION_LOAD, type_unqualified(checker->arena, value->type), value, NULL);
+    Expression *literal = node_temporary(checker, value->type, value->location);
+    literal->kind = EXPRESSION_LITERAL;
+    literal->flags = 0;
+    vec_push(checker->arena, &literal->initializer, (InitialValue){0, value->type, value});
+    return literal;
+}
+
+Expression *node_result(Checker *checker, Function *function) {
+    if (function->deduces_result) function_finish(checker, function, function->symbol->location);
+    const Type *type = function->type->base;
+    Expression *node = node_new(checker, EXPRESSION_CURRENT, type_referred(type), function->symbol->location);
+    node->flags = type->is_reference && !type->is_rvalue ? IS_LVALUE : 0;
     return node;
 }
 

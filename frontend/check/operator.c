@@ -1,6 +1,6 @@
 // Arithmetic, comparison and assignment (C11 6.5.3 to 6.5.17).
 #include "frontend/lexer/operator.h"
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 // The IR's integer operations have the numbers of IntegerOp.
 static IrOp operator_op(const Operator *row, const Type *type) {
@@ -46,7 +46,7 @@ static Expression *pointers_subtract(Checker *checker, Expression *left, Express
                                      Location location) {
     const Type *element = left->type->base;
     if (!type_matches(element, right->type->base) ||
-        (!type_is_complete(element) && element->kind != TYPE_VOID))
+        (!type_complete(checker, element, location) && element->kind != TYPE_VOID))
         return NULL;
     Relocation first, second;
     Expression *bytes =
@@ -67,8 +67,12 @@ static Expression *pointers_compare(Checker *checker, const Operator *row, Expre
                                     Expression *right, Location location) {
     const Type *a = left->type, *b = right->type;
     if (a->kind != b->kind && !is_null_constant(a->kind == TYPE_POINTER ? right : left)) return NULL;
-    if (a->kind == b->kind && a->base->kind != TYPE_VOID && b->base->kind != TYPE_VOID &&
-        !type_matches(a->base, b->base))
+    if (a->kind == b->kind && class_derivation(checker, a->base, b->base).distance)
+        left = pointer_shift(checker, left, (int64_t)class_derivation(checker, a->base, b->base).offset, b);
+    else if (a->kind == b->kind && class_derivation(checker, b->base, a->base).distance)
+        right = pointer_shift(checker, right, (int64_t)class_derivation(checker, b->base, a->base).offset, a);
+    else if (a->kind == b->kind && a->base->kind != TYPE_VOID && b->base->kind != TYPE_VOID &&
+             !type_matches(a->base, b->base))
         report_warning(checker, WARNING_POINTER_TYPES, location, "this compares '%s' with '%s'", NAME_OF(a),
                        NAME_OF(b));
     return operation_make(checker, row, a->kind == TYPE_POINTER ? a : b, left, right);
@@ -102,7 +106,7 @@ static void sign_warn(Checker *checker, const Expression *variable, const Expres
         expression_is_constant(variable))
         return;
     if (type_is_integer(zero->type) && is_null_constant(zero) &&
-        !(function && function->arguments.types.count))
+        !(function && (function->arguments.types.count || function->origin.is_instance)))
         report_warning(checker, WARNING_UNSIGNED_COMPARE, location,
                        "this is %s true: '%s' is never below zero; convert it to int or long first",
                        result ? "always" : "never", NAME_OF(variable->type));
@@ -138,6 +142,10 @@ Expression *operator_apply(Checker *checker, TokenKind kind, Expression *left, E
                            Location location) {
     if (expression_is_error(left) || expression_is_error(right)) return &checker->error;
     Expression *result = NULL;
+    bool is_scoped = type_is_scoped(left->type) || type_is_scoped(right->type);
+    if (is_scoped && (binary_operators[kind].class < COMPARES || !type_matches(left->type, right->type)))
+        return report_error(checker, location, "'%s' cannot take '%s' and '%s'; an enum class needs a cast",
+                            token_kind_text(kind), NAME_OF(left->type), NAME_OF(right->type));
     if (type_is_arithmetic(left->type) && type_is_arithmetic(right->type))
         result = numbers_apply(checker, kind, left, right, location);
     else if (type_is_scalar(left->type) && type_is_scalar(right->type))
@@ -162,10 +170,24 @@ Expression *operator_negate(Checker *checker, Expression *value) {
     return node_pair(checker, EXPRESSION_NEGATE, type, value, NULL);
 }
 
+// In C++ a comma gives an lvalue if its right side is one.
+static Expression *sequence_make(Checker *checker, Expression *first, Expression *second) {
+    if (expression_is_error(first) || expression_is_error(second)) return &checker->error;
+    if (checker->cuda && second->flags & IS_LVALUE && !type_is_scalar(second->type) &&
+        second->type->kind != TYPE_VOID)
+        return node_dereference(
+            checker, node_comma(checker, first,
+                                node_address(checker, second, type_pointer(checker->arena, second->type))));
+    Expression *sequence =
+        node_comma(checker, first, (checker->cuda ? operand_load : convert_to_value)(checker, second));
+    sequence->flags = sequence->right->flags & STANDS_FOR_PLACE;
+    return sequence;
+}
+
 static Expression *assignment_check(Checker *checker, const Token *token, Expression *place,
                                     Expression *source, bool gives_old) {
     TokenKind kind = binary_operators[token->kind].assigns;
-    place = conditional_as_place(checker, place);
+    place = expression_as_place(checker, place);
     if (kind) usage_read(checker, place, true);
     usage_check_bounds(checker, place);
     if (!place_check_writable(checker, place, token->location)) return &checker->error;
@@ -173,16 +195,22 @@ static Expression *assignment_check(Checker *checker, const Token *token, Expres
     if (kind && type_is_pair(type))
         return pair_update(checker, kind, place, convert_to_value(checker, source), gives_old,
                            token->location);
+    if (kind) source = convert_to_value(checker, source);
+    // C++17 evaluates the right side first. A number's update finds its place only as it reads it.
+    bool is_saved = kind && checker->cuda && type->kind == TYPE_POINTER && !expression_is_constant(source) &&
+                    place->kind != EXPRESSION_VARIABLE;
+    Expression *saving = is_saved ? node_save(checker, &source) : NULL;
     if (kind)
         source = operator_apply(checker, kind, node_new(checker, EXPRESSION_CURRENT, type, place->location),
-                                convert_to_value(checker, source), token->location);
+                                source, token->location);
     source = convert_to_assign(checker, source, type, "the left side");
     usage_write(place);
     if (expression_is_error(source)) return source;
     Expression *assignment =
         node_pair(checker, kind ? EXPRESSION_UPDATE : EXPRESSION_ASSIGN, type, place, source);
+    if (checker->cuda) assignment->flags = RIGHT_IS_FIRST | (gives_old ? 0 : STANDS_FOR_PLACE);
     if (gives_old) assignment->flags |= GIVES_OLD;
-    return assignment;
+    return saving ? sequence_make(checker, saving, assignment) : assignment;
 }
 
 static Expression *step_make(Checker *checker, const Type *type, Location location) {
@@ -194,7 +222,9 @@ static Expression *sign_check(Checker *checker, const Token *token, Expression *
     if (expression_is_error(value)) return value;
     if (token->kind != TOKEN_TILDE && type_is_pair(value->type))
         return token->kind == TOKEN_MINUS ? operator_negate(checker, value) : value;
-    if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type))
+    if (checker->cuda && token->kind == TOKEN_PLUS && value->type->kind == TYPE_POINTER) return value;
+    if (!(token->kind == TOKEN_TILDE ? type_is_integer : type_is_arithmetic)(value->type) ||
+        type_is_scoped(value->type))
         return report_error(checker, token->location, "'%s' cannot take '%s'", token_text(token),
                             NAME_OF(value->type));
     value = convert(checker, value, type_promoted(value->type));
@@ -207,8 +237,10 @@ static Expression *sign_check(Checker *checker, const Token *token, Expression *
 Expression *unary_check(Checker *checker, const SyntaxExpression *syntax) {
     const Token *token = syntax->token;
     Expression *operand = expression_check(checker, syntax->left);
-    bool may_overload = syntax->kind == SYNTAX_PREFIX && token->kind != TOKEN_AMPERSAND;
-    Expression *call = may_overload ? call_operator(checker, token, operand, NULL) : NULL;
+    Expression *marker = syntax->kind == SYNTAX_POSTFIX && checker->cuda
+                             ? constant_integer(checker, BASIC(INT), 0, token->location)
+                             : NULL;
+    Expression *call = call_operator(checker, token, &operand, &marker);
     if (call) return call;
     switch (token->kind) {
     case TOKEN_AMPERSAND: return address_check(checker, operand, token->location);
@@ -230,14 +262,15 @@ Expression *unary_check(Checker *checker, const SyntaxExpression *syntax) {
 Expression *binary_check(Checker *checker, const SyntaxExpression *syntax) {
     const Token *token = syntax->token;
     if (token->kind == TOKEN_AND || token->kind == TOKEN_OR) return logical_check(checker, syntax);
-    if (token->kind == TOKEN_COMMA) {
-        Expression *first = effect_check(checker, syntax->left);
-        return node_comma(checker, first, value_check(checker, syntax->right));
+    Expression *left = expression_check(checker, syntax->left);
+    if (token->kind == TOKEN_COMMA && (left->type->kind != TYPE_RECORD || !checker->cuda)) {
+        left = effect_make(checker, left);
+        return sequence_make(checker, left, expression_check(checker, syntax->right));
     }
-    Expression *left = expression_check(checker, syntax->left),
-               *right = source_check(checker, syntax->right, left->type),
-               *call = call_operator(checker, token, left, right);
+    Expression *right = expression_check(checker, syntax->right),
+               *call = call_operator(checker, token, &left, &right);
     if (call) return call;
+    if (token->kind == TOKEN_COMMA) return sequence_make(checker, effect_make(checker, left), right);
     if (binary_operators[token->kind].class) {
         left = convert_to_value(checker, left);
         return operator_apply(checker, token->kind, left, convert_to_value(checker, right), token->location);

@@ -1,108 +1,194 @@
-// Chooses among functions of one name, which CUDA files and the built-in headers have. As in C++, an exact
-// match beats a promotion, a promotion beats a conversion, and a plain function beats a template.
-#include "frontend/check/checker.h"
+// Chooses among the functions of one name, which CUDA files and the built-in headers have (C++17
+// [over.match]). The best fits no argument worse than any other does, and some argument better.
+#include "frontend/check/cxx.h"
 
-enum {
-    COST_TEMPLATE = 1,
-    COST_QUALIFIER = 2,
-    COST_PROMOTION = 1 << 8,
-    COST_CONVERSION = 1 << 16,
-    COST_CONSTRUCTION = 1 << 22,
-    COST_UNFIT = 1 << 30
-};
+enum { MAX_CANDIDATE_NOTES = 8 };
 
-static uint32_t target_cost(const Type *from, const Type *to) {
-    if (from->qualifiers & ~to->qualifiers & QUALIFIER_CONST) return COST_UNFIT;
-    if (to->kind == TYPE_GENERIC || type_matches(from, to))
-        return from->qualifiers == to->qualifiers ? 0 : COST_QUALIFIER;
-    return to->kind == TYPE_VOID || from->kind == TYPE_VOID ? COST_CONVERSION : COST_UNFIT;
-}
+typedef struct Candidate {
+    const Symbol *symbol;
+    Function *function;
+    Conversion *conversions; // of the object, and then of each argument
+    Problem problem;         // why a template does not fit
+} Candidate;
 
-static uint32_t argument_cost(const Expression *argument, const Parameter *parameter) {
-    const Type *from = argument->type, *to = parameter->symbol->type;
-    if (parameter->dimensions)
-        return type_rank(from) == type_rank(to->base)
-                   ? target_cost(type_element(from), type_element(to->base))
-                   : COST_UNFIT;
-    if (to->is_reference) {
-        to = to->base;
-        if (!(to->qualifiers & QUALIFIER_CONST))
-            return argument->flags & IS_LVALUE ? target_cost(from, to) : COST_UNFIT;
-        if (type_matches(from, to)) return target_cost(from, to);
+// A builtin stands for CUDA's overloads for each type of number from int on.
+static Conversion builtin_rank(Checker *checker, const Symbol *symbol, uint32_t index,
+                               const Expression *argument) {
+    const Type *type = argument->type;
+    if (type->kind == TYPE_RECORD) {
+        const Function *function = user_conversion_to_scalar(checker, argument, NULL);
+        return (Conversion){function ? RANK_USER : RANK_NONE, .user = function};
     }
-    if (to->kind == TYPE_POINTER && (from->kind == TYPE_POINTER || from->kind == TYPE_ARRAY))
-        return target_cost(from->base, to->base);
-    if (to->kind == TYPE_GENERIC || type_matches(from, to)) return 0;
-    if (!is_assignable(argument, to)) return COST_UNFIT;
-    if (to->kind == TYPE_RECORD) return COST_CONSTRUCTION;
-    TypeKind promoted = type_is_float16(from)      ? TYPE_FLOAT
-                        : from->kind == TYPE_FLOAT ? TYPE_DOUBLE
-                                                   : type_promoted(from)->kind;
-    if (to->kind == promoted) return COST_PROMOTION;
-    // CUDA's 16-bit floats are classes.
-    return type_is_float16(from) || type_is_float16(to) ? COST_CONSTRUCTION : COST_CONVERSION;
+    if (!type_is_arithmetic(type) || type_is_scoped(type))
+        return (Conversion){.rank = builtin_takes_pointer(symbol, index) ? RANK_EXACT : RANK_NONE};
+    if (type_is_float16(type)) return (Conversion){RANK_USER, .user = &basic_types[type->kind]};
+    return (Conversion){type->kind < TYPE_INT || type->tag ? RANK_PROMOTION : RANK_EXACT,
+                        .distance = type->kind < TYPE_INT};
 }
 
-static uint32_t function_cost(const Function *function, const CallSite *site) {
-    const Signature *signature = function->type->signature;
-    if (site->arguments.count < signature_least_count(signature) ||
-        site->arguments.count > signature->parameters.count)
-        return COST_UNFIT;
-    uint32_t cost = function->is_template ? COST_TEMPLATE : 0;
-    for (uint32_t i = 0; i < site->arguments.count && cost < COST_UNFIT; i++)
-        cost += argument_cost(site->arguments.items[i], &signature->parameters.items[i]);
-    return cost < COST_UNFIT ? cost : COST_UNFIT;
+static Conversion tensor_rank(const Type *from, const Type *to) {
+    const Type *a = type_element(from), *b = type_element(to);
+    bool fits = type_rank(from) == type_rank(to) && !(a->qualifiers & ~b->qualifiers & QUALIFIER_CONST) &&
+                (b->kind == TYPE_GENERIC || type_matches(a, b));
+    return (Conversion){fits ? RANK_EXACT : RANK_NONE, .target = b};
 }
 
-// A builtin adapts to its arguments, so only an exact match beats it; but it takes no structs.
-static uint32_t symbol_cost(const Symbol *symbol, const CallSite *site) {
-    if (symbol->kind == SYMBOL_FUNCTION) return function_cost(symbol->function, site);
-    vec_each (argument, &site->arguments)
-        if ((*argument)->type->kind == TYPE_RECORD) return COST_UNFIT;
-    return builtin_takes_count(symbol, site->arguments.count) ? COST_PROMOTION - 1 : COST_UNFIT;
+static bool function_fits(Checker *checker, Candidate *candidate, const CallSite *site,
+                          const Expressions *arguments, Allowed allowed) {
+    const Signature *signature = candidate->function->type->signature;
+    const Parameter *parameters = signature->parameters.items;
+    uint32_t count = arguments->count + signature->has_object;
+    if (count < signature_least_count(signature) ||
+        (count > signature->parameters.count && !signature->is_variadic))
+        return false;
+    if (signature->has_object && site->object) {
+        candidate->conversions[0] = conversion_rank_object(checker, site->object, parameters->symbol->type);
+        if (candidate->conversions[0].rank == RANK_NONE) return false;
+    }
+    Conversion *conversion = candidate->conversions + 1 + site->arguments.count - arguments->count;
+    for (uint32_t i = signature->has_object; i < count; i++, conversion++) {
+        Expression *argument = arguments->items[i - signature->has_object];
+        *conversion = i >= signature->parameters.count ? (Conversion){.rank = RANK_ELLIPSIS}
+                      : parameters[i].dimensions
+                          ? tensor_rank(argument->type, parameters[i].symbol->type->base)
+                          : conversion_rank(checker, argument, parameters[i].symbol->type, allowed);
+        if (conversion->rank == RANK_NONE) return false;
+    }
+    return true;
 }
 
-// In C a declaration hides those of outer scopes. In CUDA the user's overloads join the built-in ones.
-static Binding *candidate_next(Checker *checker, Binding *binding) {
-    Name *name = binding->name;
-    Binding *next = scope_visible(checker, binding->shadowed);
-    if (next && next->depth == binding->depth) return symbol_is_callable(next->symbol) ? next : NULL;
-    if (!checker->cuda || !binding->depth) return NULL;
-    if (!next && name->counterpart != name)
-        next = (name->is_built_in ? scope_add_builtin : scope_find_built_in)(checker, name);
-    return next && symbol_is_callable(next->symbol) && !scope_is_foreign(checker, name) ? next : NULL;
+static bool builtin_fits(Checker *checker, Candidate *candidate, const CallSite *site) {
+    if (site->given || !builtin_takes_count(candidate->symbol, site->arguments.count)) return false;
+    for (uint32_t i = 0; i < site->arguments.count; i++) {
+        candidate->conversions[i + 1] = builtin_rank(checker, candidate->symbol, i, site->arguments.items[i]);
+        if (candidate->conversions[i + 1].rank == RANK_NONE) return false;
+    }
+    return true;
 }
 
-static void failure_report(Checker *checker, Binding *first, const CallSite *site, bool is_ambiguous) {
+static bool candidate_fits(Checker *checker, Candidate *candidate, const CallSite *site, Allowed allowed,
+                           bool is_direct) {
+    const Symbol *symbol = candidate->symbol;
+    if (symbol->problem || !steps_take(checker, 1 + site->arguments.count, site->location)) return false;
+    candidate->conversions = arena_array(checker->arena, Conversion, site->arguments.count + 1);
+    candidate->conversions[0].is_any = true;
+    if (symbol->kind != SYMBOL_FUNCTION) return builtin_fits(checker, candidate, site);
+    Function *function = symbol->function;
+    if ((function->is_explicit && !is_direct) || (site->given && !function->template)) return false;
+    Expressions arguments = call_operands(checker, site, function);
+    if (function->template) {
+        Problem *outer = trial_begin(checker, &candidate->problem);
+        function = function_deduce(checker, function, site, &arguments);
+        if (!substitution_end(checker, outer) || !function) return false;
+    }
+    candidate->function = function;
+    return function_fits(checker, candidate, site, &arguments, allowed);
+}
+
+// Whether CUDA's own overloads, for which a built-in generic stands, would be for such arguments.
+static bool arguments_are_plain(const CallSite *site) {
+    vec_each (argument, &site->arguments) {
+        const Type *type = (*argument)->type;
+        if (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) type = type->base;
+        if (!type_is_arithmetic(type) || type_size(type) < sizeof(int)) return false;
+    }
+    return true;
+}
+
+// What decides between equal fits. A plain function beats a template, and the user's beats kcc's. But a
+// built-in generic or a builtin stands for plain functions.
+static int candidate_standing(const Candidate *candidate, const CallSite *site) {
+    enum { OWN, BUILT_IN, OWN_GENERIC, BUILT_IN_GENERIC, BUILTIN, OWN_TEMPLATE, BUILT_IN_TEMPLATE };
+    const Function *function = candidate->function;
+    if (!function) return BUILTIN;
+    if (function->template) return function->is_built_in ? BUILT_IN_TEMPLATE : OWN_TEMPLATE;
+    if (!function->is_template) return function->is_built_in && !function->owner ? BUILT_IN : OWN;
+    return !function->is_built_in      ? OWN_GENERIC
+           : arguments_are_plain(site) ? BUILT_IN_GENERIC
+                                       : BUILT_IN_TEMPLATE;
+}
+
+// Whether the first is no worse for any argument; then `*is_better` says if it is better for some.
+static bool conversions_match(const Conversion *a, const Conversion *b, uint32_t count, bool *is_better) {
+    *is_better = false;
+    for (uint32_t i = 0; i < count; i++) {
+        int order = conversion_compare(&a[i], &b[i]);
+        if (order > 0) return false;
+        *is_better |= order < 0;
+    }
+    return true;
+}
+
+static bool candidate_is_better(Checker *checker, const Candidate *a, const Candidate *b,
+                                const CallSite *site) {
+    bool is_better;
+    if (!conversions_match(a->conversions, b->conversions, site->arguments.count + 1, &is_better))
+        return false;
+    int first = candidate_standing(a, site), second = candidate_standing(b, site);
+    if (is_better || first != second) return is_better || first < second;
+    const Function *x = a->function, *y = b->function;
+    if (!x || !y) return false;
+    int order = x->template && y->template
+                    ? function_templates_order(checker, x, y, site->arguments.count + site->object_is_operand)
+                    : 0;
+    if (order) return order < 0;
+    if (x->owner && y->owner) return class_derivation(checker, x->owner->type, y->owner->type).distance;
+    return x->scope == checker->global && y->scope == checker->prelude; // a header's hides the prelude's
+}
+
+Choice overload_choose(Checker *checker, const Symbols *functions, const CallSite *site, Allowed allowed,
+                       bool is_direct, const Conversion *built_in) {
+    Vec(Candidate) viable = {0};
+    uint32_t best = 0;
+    bool built_in_wins = built_in;
+    vec_each (symbol, functions) {
+        Candidate candidate = {.symbol = *symbol};
+        if (!candidate_fits(checker, &candidate, site, allowed, is_direct)) continue;
+        if (viable.count && candidate_is_better(checker, &candidate, &viable.items[best], site))
+            best = viable.count;
+        vec_push(checker->arena, &viable, candidate);
+        bool is_better;
+        built_in_wins =
+            built_in_wins &&
+            conversions_match(built_in, candidate.conversions, site->arguments.count + 1, &is_better) &&
+            is_better;
+    }
+    if (!viable.count || built_in_wins) return (Choice){0};
+    const Candidate *chosen = &viable.items[best];
+    vec_each (other, &viable)
+        if (other->symbol != chosen->symbol && !candidate_is_better(checker, chosen, other, site))
+            return (Choice){.is_ambiguous = true};
+    return (Choice){chosen->symbol, .function = chosen->function};
+}
+
+static void candidate_note(Checker *checker, const Symbol *symbol, const CallSite *site, bool is_ambiguous) {
+    Candidate candidate = {.symbol = symbol};
+    if (symbol->kind != SYMBOL_FUNCTION || symbol->function->is_implicit) return;
+    bool was_dropping = checker->diagnostics->dropping_notes;
+    bool fits = candidate_fits(checker, &candidate, site, ALLOW_IMPLICIT, true);
+    checker->diagnostics->dropping_notes = was_dropping;
+    Location location = symbol->function->is_built_in ? 0 : symbol->location;
+    if (candidate.problem.message)
+        diagnostic_note(checker->diagnostics, location, "one is a template that does not fit: %s",
+                        candidate.problem.message);
+    else if (fits || !is_ambiguous)
+        diagnostic_note(checker->diagnostics, location, "one is '%s'%s",
+                        candidate.function ? NAME_OF(candidate.function->type) : "no template",
+                        symbol->function->is_explicit ? ", which is explicit" : "");
+}
+
+void overload_report(Checker *checker, const Symbols *functions, const CallSite *site, bool is_ambiguous) {
+    if (!report_is_shown(checker)) return;
+    vec_each (symbol, functions)
+        if (!is_ambiguous && report_problem(checker, (*symbol)->problem, site->location)) return;
     Text types = {.arena = checker->arena};
+    if (site->object_is_operand) text_add(&types, NAME_OF(site->object->type));
     vec_each (argument, &site->arguments)
         text_format(&types, "%s%s", types.length ? ", " : "", NAME_OF((*argument)->type));
-    report_error(checker, site->location, "%s '%s' takes (%s)", is_ambiguous ? "more than one" : "no",
-                 site->name, text_string(&types));
-    for (Binding *binding = first; binding; binding = candidate_next(checker, binding))
-        if (binding->symbol->kind == SYMBOL_FUNCTION)
-            diagnostic_note(checker->diagnostics,
-                            binding->symbol->function->is_built_in ? 0 : binding->symbol->location,
-                            "one is '%s'", NAME_OF(binding->symbol->type));
-}
-
-const Symbol *overload_resolve(Checker *checker, Binding *first, const CallSite *site) {
-    if (!candidate_next(checker, first)) return first->symbol;
-    const Binding *best = first;
-    uint32_t least = COST_UNFIT;
-    bool is_ambiguous = false;
-    for (Binding *binding = first; binding; binding = candidate_next(checker, binding)) {
-        uint32_t cost = symbol_cost(binding->symbol, site);
-        if (cost < least) {
-            best = binding;
-            least = cost;
-            is_ambiguous = false;
-        } else if (cost == least && cost < COST_UNFIT && binding->depth == best->depth &&
-                   binding->name == best->name) {
-            is_ambiguous = true;
-        }
-    }
-    if (least < COST_UNFIT && !is_ambiguous) return best->symbol;
-    failure_report(checker, first, site, is_ambiguous);
-    return NULL;
+    bool is_const =
+        site->object && !site->object_is_operand && site->object->type->qualifiers & QUALIFIER_CONST;
+    report_error(checker, site->location, "%s '%s' takes (%s)%s", is_ambiguous ? "more than one" : "no",
+                 site->name, text_string(&types), is_const ? " for a const object" : "");
+    for (uint32_t i = 0; i < functions->count && i < MAX_CANDIDATE_NOTES && !checker->context.trial; i++)
+        candidate_note(checker, functions->items[i], site, is_ambiguous);
 }

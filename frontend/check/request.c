@@ -1,17 +1,24 @@
 // Which kernels to build, and the instances that are asked for by text, as in `matmul=float,3`.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
+// A template that the parser could not read has left only its name, with the problem.
 static Function *kernel_find(Checker *checker, const char *name) {
     Suggestion suggestion = {.wanted = name};
     vec_each (at, &checker->functions) {
         Function *function = *at;
         if (!function->is_kernel || !function->definition || function->instance) continue;
-        if (strcmp(function->symbol->name->text, name) == 0) return function;
-        suggestion_offer(&suggestion, function->symbol->name->text);
+        if (strcmp(function->name, name) == 0)
+            return report_problem(checker, function->symbol->problem, 0) ? NULL : function;
+        suggestion_offer(&suggestion, function->name);
+        if (strcmp(function->symbol->name->text, name) == 0) suggestion.best = function->name;
     }
+    vec_each (binding, &checker->outermost)
+        if (strcmp((*binding)->name->text, name) == 0 &&
+            report_problem(checker, (*binding)->symbol->problem, 0))
+            return NULL;
     if (!checker->diagnostics->error_count)
         report_error(checker, 0, "there is no kernel '%s'%s", name, report_suggestion(checker, &suggestion));
     return NULL;
@@ -23,12 +30,11 @@ static const Type *type_parse(Checker *checker, const char *text) {
         if (strcmp(text, NAME_OF(&basic_types[kind])) == 0) return &basic_types[kind];
     const char *space = strrchr(text, ' '), *word = space ? space + 1 : text;
     Name *name = name_intern(checker->names, word, strlen(word));
-    const Binding *tag = scope_find_tag(checker, name);
-    const Type *type = space ? NULL : scope_find_type(checker, name);
+    const Symbol *tag = lookup_name(checker, name, WANT_TAG).symbol;
+    const Type *type = space ? NULL : lookup_type(checker, name);
     if (!type && tag &&
-        (!space ||
-         strncmp(text, token_kind_text(tag->symbol->type->tag->keyword), (size_t)(space - text)) == 0))
-        type = tag->symbol->type;
+        (!space || strncmp(text, token_kind_text(tag->type->tag->keyword), (size_t)(space - text)) == 0))
+        type = tag->type;
     return type && type_is_complete(type) && type->kind != TYPE_ARRAY ? type_unqualified(checker->arena, type)
                                                                       : NULL;
 }
@@ -61,7 +67,7 @@ static const char *argument_next(Checker *checker, const char **cursor) {
 }
 
 // The runtime names a scalar type by its size and sign alone.
-static const char *type_canonical_name(const Type *type, const char *text) {
+const char *type_canonical_name(const Type *type, const char *text) {
     static const char *const names[] = {
 #define SCALAR(id, name, size, class) name,
 #include "image/scalars.def"
@@ -88,7 +94,7 @@ static const char *arguments_parse(Checker *checker, const Function *template, c
     }
     vec_each (parameter, &template->type->signature->parameters) {
         if (!parameter->is_specialized) continue;
-        const Type *type = template_value_type(parameter, &arguments->types);
+        const Type *type = generic_value_type(parameter, &arguments->types);
         if (!(text = argument_next(checker, &cursor)))
             return "it lacks the value of a [specialize] parameter";
         Expression *value = value_parse(checker, text, type_unqualified(checker->arena, type));
@@ -99,9 +105,25 @@ static const char *arguments_parse(Checker *checker, const Function *template, c
     return cursor ? "it has too many arguments" : NULL;
 }
 
-static void instance_request(Checker *checker, const InstanceRequest *request) {
+static void template_request(Checker *checker, Function *template, const InstanceRequest *request,
+                             const SyntaxPath *path) {
+    TemplateArguments arguments = {0};
+    Context outer = context_turn(checker, template->scope, UINT32_MAX);
+    bool is_valid = template_arguments_check(checker, path, &arguments);
+    checker->context = outer;
+    Function *instance =
+        is_valid ? function_instantiate(checker, template, arguments, path->name->location) : NULL;
+    if (instance) kernel_instance_add(checker, instance, request, arguments.count);
+}
+
+static void instance_request(Checker *checker, size_t index) {
+    const InstanceRequest *request = &checker->options->instances[index];
     Function *template = kernel_find(checker, request->kernel);
     if (!template || checker->diagnostics->error_count) return;
+    if (template->template && index < checker->requests.count) {
+        template_request(checker, template, request, checker->requests.items[index]->space.target);
+        return;
+    }
     Arguments arguments = {0};
     Text spelling = {.arena = checker->arena};
     const char *problem = template->is_template
@@ -114,7 +136,7 @@ static void instance_request(Checker *checker, const InstanceRequest *request) {
     }
     vec_each (other, &template->instances)
         if (strcmp((*other)->instance, text_string(&spelling)) == 0) return;
-    Function *instance = template_instantiate(checker, template, arguments, 0);
+    Function *instance = generic_instantiate(checker, template, arguments, 0);
     if (!instance) return;
     instance->instance = text_string(&spelling);
     function_require(checker, instance, 0);
@@ -123,13 +145,38 @@ static void instance_request(Checker *checker, const InstanceRequest *request) {
     vec_push(checker->arena, &checker->program.kernels, instance);
 }
 
+static bool kernel_is_wanted(const Checker *checker, const Function *kernel) {
+    const PreprocessorOptions *options = checker->options;
+    for (size_t i = 0; i < options->kernel_count; i++)
+        if (strcmp(options->kernels[i], kernel->name) == 0) return true;
+    return !options->kernel_count;
+}
+
+// A template of C++ that has a problem is left out unless it is asked for.
+static void kernel_select(Checker *checker, Function *kernel) {
+    const Problem *problem = kernel->symbol->problem;
+    if (problem && !kernel->template) report_problem(checker, problem, 0);
+    if (problem) return;
+    if (kernel->template) kernel_template_describe(checker, kernel);
+    if (!kernel->is_template) function_require(checker, kernel, 0);
+    vec_push(checker->arena, &checker->program.kernels, kernel);
+}
+
+// The instances that are asked for come before the file's own, since the runtime takes the first.
 void kernels_select(Checker *checker) {
-    const CheckOptions *options = checker->options;
-    for (size_t i = 0; i < options->source->kernel_count; i++)
-        kernel_find(checker, options->source->kernels[i]);
-    vec_each (at, &checker->functions)
-        if ((*at)->is_kernel && (*at)->definition &&
-            (!options->source->kernel_count || kernel_is_named(options->source, (*at)->symbol->name)))
-            vec_push(checker->arena, &checker->program.kernels, *at);
-    for (size_t i = 0; i < options->instance_count; i++) instance_request(checker, &options->instances[i]);
+    const PreprocessorOptions *options = checker->options;
+    if (checker->cuda) kernels_name(checker);
+    for (size_t i = 0; i < options->kernel_count; i++) kernel_find(checker, options->kernels[i]);
+    for (uint32_t i = 0; i < checker->functions.count; i++) {
+        Function *function = checker->functions.items[i];
+        if (function->is_kernel && function->definition && kernel_is_wanted(checker, function))
+            kernel_select(checker, function);
+    }
+    uint32_t count = checker->program.kernels.count;
+    for (size_t i = 0; i < options->instance_count; i++) instance_request(checker, i);
+    for (uint32_t i = 0; i < count; i++) {
+        const Template *template = checker->program.kernels.items[i]->template;
+        if (template)
+            vec_each (instance, &template->exports) kernel_instance_add(checker, *instance, NULL, 0);
+    }
 }

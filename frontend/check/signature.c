@@ -1,6 +1,6 @@
 // Parameter lists. Brackets are resolved after the other parameters, and after every bare name in them is
 // bound, so that an extent may mention whatever the list declares.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 typedef struct Pending {
     const SyntaxDeclaration *declaration;
@@ -58,6 +58,7 @@ static void element_check(Checker *checker, Pending *pending) {
         else
             pending->brackets.count = 0;
     }
+    storage_forbid(checker, pending->declaration->specifiers, "a parameter");
     pending->attributes = attributes_gather(checker, pending->declaration, pending->declarator, ON_PARAMETER);
     pending->element = derivations_apply(checker, specifiers_type(checker, pending->declaration->specifiers),
                                          first, pending->brackets.count ? pending->brackets.items[0] : NULL);
@@ -79,13 +80,26 @@ static void specialize(Checker *checker, Parameter *parameter, uint32_t *value_c
         symbol->replacement = convert(checker, values->items[(*value_count)++], symbol->type);
 }
 
-static void default_argument_check(Checker *checker, Parameter *parameter, const SyntaxExpression *syntax) {
+static void default_argument_check(Checker *checker, Parameter *parameter) {
+    const SyntaxInitializer *syntax = parameter->default_syntax;
     Context outer = checker->context;
     checker->context.uses = &parameter->default_uses;
-    checker->context.in_default_argument = true;
+    checker->context.in_default_argument = checker->context.in_parameters = true;
     checker->context.is_unevaluated = false;
-    parameter->default_argument = expression_check(checker, syntax);
+    parameter->default_argument = &checker->error; // in case it needs itself
+    parameter->default_argument =
+        syntax->expression ? expression_check(checker, syntax->expression) : list_check(checker, syntax);
     checker->context = outer;
+}
+
+// In a class it may name later members, and in a template it need not fit every instance.
+Expression *parameter_default(Checker *checker, const Function *function, Parameter *parameter) {
+    if (parameter->default_argument || !parameter->default_syntax) return parameter->default_argument;
+    Context outer = context_turn(checker, parameter->default_scope, function->visible_until);
+    checker->context.trial = NULL;
+    default_argument_check(checker, parameter);
+    checker->context = outer;
+    return parameter->default_argument;
 }
 
 static void parameter_declare(Checker *checker, Parameter *parameter, const Pending *pending,
@@ -101,12 +115,14 @@ static void parameter_declare(Checker *checker, Parameter *parameter, const Pend
     scope_declare(checker, symbol);
     const SyntaxInitializer *default_argument = pending->declarator->initializer;
     if (!default_argument) return;
-    if ((checker->cuda || source_is_built_in(checker->diagnostics->sources, location)) &&
-        default_argument->expression)
-        default_argument_check(checker, parameter, default_argument->expression);
-    else
+    if (!checker->cuda && !source_is_built_in(checker->diagnostics->sources, location)) {
         report_error(checker, default_argument->token->location,
                      "default arguments are C++; pass the value in each call");
+        return;
+    }
+    parameter->default_syntax = default_argument;
+    parameter->default_scope = checker->context.scope;
+    if (checker->context.scope->kind == SCOPE_NAMESPACE) default_argument_check(checker, parameter);
 }
 
 static Symbol *extent_new(Checker *checker, const Token *name) {
@@ -118,11 +134,10 @@ static Symbol *extent_new(Checker *checker, const Token *name) {
 
 // In a helper, C lets a file-scope variable be an extent.
 static bool name_binds(Checker *checker, Name *name, bool is_kernel) {
-    const Binding *binding = scope_find(checker, name);
-    if (!binding) return true;
-    const Symbol *symbol = binding->symbol;
+    const Symbol *symbol = lookup_name(checker, name, WANT_ANY).symbol;
+    if (!symbol) return true;
     if (symbol->kind != SYMBOL_VARIABLE) return symbol->kind != SYMBOL_INTRINSIC || !symbol->type;
-    return binding->depth != checker->depth && is_kernel && !symbol->constant && !symbol->replacement;
+    return !scope_find_here(checker, name) && is_kernel && !symbol->constant && !symbol->replacement;
 }
 
 static void extents_bind(Checker *checker, const Pending *pending, bool is_kernel) {
@@ -131,7 +146,7 @@ static void extents_bind(Checker *checker, const Pending *pending, bool is_kerne
         if (!length || length->kind != SYNTAX_NAME || length->token->kind != TOKEN_IDENTIFIER) continue;
         Name *name = length->token->name;
         if (name_binds(checker, name, is_kernel))
-            scope_bind(checker, name, extent_new(checker, length->token), false);
+            scope_bind(checker, name, extent_new(checker, length->token), SPACE_ORDINARY);
     }
 }
 
@@ -229,14 +244,32 @@ static void parameters_check(Checker *checker, Signature *signature, Pendings li
             brackets_check(checker, &signature->parameters.items[i], &list.items[i], is_kernel);
 }
 
-// `declaration` is NULL unless this is the type of what it declares.
-const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
-                            const SyntaxDeclaration *declaration) {
-    Location location = syntax->token->location;
+// What stands for a result until the body gives it.
+static const Type undeduced = {TYPE_GENERIC, .generic = {UINT32_MAX, "auto"}};
+
+// The type after `->` sees the parameters.
+static const Type *result_check(Checker *checker, const Type *result, const SyntaxDeclarator *declarator,
+                                Location location) {
+    const SyntaxDeclaration *trailing = declarator ? declarator->result : NULL;
+    if (trailing && (result || !checker->cuda))
+        return report_type_error(checker, trailing->token->location,
+                                 "a type after '->' is C++, and needs 'auto' in front");
+    if (trailing && !specifiers_deduce(trailing->specifiers)) result = type_name_check(checker, trailing);
+    if (!result) return &undeduced;
     if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
-        result = report_type_error(checker, location, "a function cannot return %s",
-                                   result->kind == TYPE_ARRAY ? "an array" : "a function");
+        return report_type_error(checker, location, "a function cannot return %s",
+                                 result->kind == TYPE_ARRAY ? "an array" : "a function");
+    return type_unqualified(checker->arena, result);
+}
+
+// The last two are NULL unless this is the type of what they declare. `result` is NULL for `auto`.
+const Type *signature_check(Checker *checker, const Type *result, const SyntaxDerivation *syntax,
+                            const SyntaxDeclaration *declaration, const SyntaxDeclarator *declarator) {
+    Location location = syntax->token->location;
     if (!nesting_enter(checker, location)) return BASIC(ERROR);
+    const Tag *owner = declaration ? class_here(checker) : NULL;
+    uint64_t without_object =
+        KEYWORD_BIT(TOKEN_STATIC) | KEYWORD_BIT(TOKEN_FRIEND) | KEYWORD_BIT(TOKEN_TYPEDEF);
     Signature *signature = arena_new(checker->arena, Signature);
     signature->is_variadic = syntax->function.is_variadic;
     signature->has_prototype = syntax->function.parameters || checker->cuda ||
@@ -248,6 +281,12 @@ const Type *signature_check(Checker *checker, const Type *result, const SyntaxDe
     uint32_t mark = scope_open(checker);
     parameters_check(checker, signature, parameters_list(checker, syntax, declaration),
                      declaration && attributes_find(declaration, ATTRIBUTE_KERNEL));
+    if (owner && !(declaration->specifiers->keywords & without_object)) {
+        signature_add_object(checker, signature, owner,
+                             qualifiers_check(checker, declarator->qualifiers, location));
+        checker->context.self = signature->parameters.items[0].symbol;
+    }
+    result = result_check(checker, result, declarator, location);
     signature->extents = checker->context.extents;
     for (uint32_t i = mark; i < checker->bindings.count; i++)
         vec_push(checker->arena, &signature->scope, checker->bindings.items[i]);
@@ -255,6 +294,5 @@ const Type *signature_check(Checker *checker, const Type *result, const SyntaxDe
     scope_close(checker, mark);
     checker->context = outer;
     nesting_leave(checker);
-    return checker_new(checker, Type, TYPE_FUNCTION, .base = type_unqualified(checker->arena, result),
-                       .signature = signature);
+    return checker_new(checker, Type, TYPE_FUNCTION, .base = result, .signature = signature);
 }

@@ -1,5 +1,5 @@
 // The type that a declaration's specifiers name (C11 6.7.2).
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 unsigned qualifiers_check(Checker *checker, uint64_t keywords, Location location) {
     if (keywords & KEYWORD_BIT(TOKEN_ATOMIC))
@@ -19,11 +19,7 @@ static const Type *whole_type(Checker *checker, const SyntaxSpecifiers *specifie
                  {TOKEN_BOOL, TYPE_BOOL},   {TOKEN_FLOAT16, TYPE_HALF},  {TOKEN_BFLOAT16, TYPE_BFLOAT16}};
     if (specifiers->tag) return tag_check(checker, specifiers->tag, stands_alone);
     if (specifiers->type_of) return operand_type(checker, specifiers->type_of);
-    if (specifiers->name) {
-        const Type *type = scope_find_type(checker, specifiers->name->name);
-        if (!type) report_undeclared(checker, specifiers->name, "type");
-        return type ? type : BASIC(ERROR);
-    }
+    if (specifiers->name) return path_type(checker, specifiers->name, specifiers->path);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (has_keyword(specifiers, words[i].keyword)) return &basic_types[words[i].kind];
     return NULL;
@@ -49,6 +45,8 @@ const Type *specifiers_check(Checker *checker, const SyntaxSpecifiers *specifier
         return report_type_error(checker, location, "_Complex is not supported; use float2 or double2");
     if (specifiers->long_count && has_keyword(specifiers, TOKEN_DOUBLE))
         return report_type_error(checker, location, "long double is not supported; use double");
+    if (specifiers->is_special) return BASIC(VOID);
+    if (specifiers->path && specifiers_deduce(specifiers)) return NULL;
     if (!specifiers->type_count && !is_modified) {
         if (has_keyword(specifiers, TOKEN_AUTO)) return NULL;
         report_warning(checker, WARNING_IMPLICIT_INT, location,
@@ -62,9 +60,18 @@ const Type *specifiers_check(Checker *checker, const SyntaxSpecifiers *specifier
     return type_qualified(checker->arena, type, qualifiers_check(checker, specifiers->keywords, location));
 }
 
+void storage_forbid(Checker *checker, const SyntaxSpecifiers *specifiers, const char *what) {
+    static const TokenKind keywords[] = {TOKEN_STATIC, TOKEN_EXTERN, TOKEN_TYPEDEF};
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (has_keyword(specifiers, keywords[i]))
+            report_error(checker, specifiers->token->location, "%s cannot be '%s'", what,
+                         token_kind_text(keywords[i]));
+}
+
 const Type *specifiers_type(Checker *checker, const SyntaxSpecifiers *specifiers) {
     const Type *type = specifiers_check(checker, specifiers, false);
     return type ? type
                 : report_type_error(checker, specifiers->token->location,
-                                    "only a variable can have the type 'auto'");
+                                    checker->cuda ? "'auto' cannot be the type of this"
+                                                  : "only a variable can have the type 'auto'");
 }

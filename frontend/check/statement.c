@@ -1,7 +1,5 @@
 // Statements (C11 6.8). The checker follows whether each point can be reached, for its warnings.
-#include "frontend/check/checker.h"
-
-static void statement_check(Checker *checker, const SyntaxStatement *syntax);
+#include "frontend/check/cxx.h"
 
 Statement *statement_add(Checker *checker, StatementKind kind, Location location, Expression *expression) {
     Body *body = checker->context.body;
@@ -43,6 +41,22 @@ static Statement *arm_check(Checker *checker, const SyntaxStatement *syntax, boo
     return NULL;
 }
 
+// The other branch of `if constexpr` is not checked at all.
+static void constant_if_check(Checker *checker, const SyntaxStatement *syntax) {
+    Body *body = checker->context.body;
+    uint32_t use_count = uses_count(checker);
+    const Expression *condition =
+        constant_fold(checker, condition_check(checker, syntax->expression), use_count);
+    if (!expression_is_constant(condition))
+        report_error(checker, syntax->expression->first->location, "'if constexpr' needs a constant");
+    body->has_discarded = true;
+    body->is_broken |= !expression_is_constant(condition) || expression_is_error(condition);
+    if (!expression_is_constant(condition) || expression_is_error(condition)) return;
+    uint32_t mark = scope_open(checker);
+    statements_check(checker, condition->integer ? syntax->body : syntax->otherwise);
+    scope_close(checker, mark);
+}
+
 static void if_check(Checker *checker, const SyntaxStatement *syntax) {
     Body *body = checker->context.body;
     Expression *condition = condition_check(checker, syntax->expression);
@@ -70,7 +84,9 @@ static uint32_t unroll_check(Checker *checker, const SyntaxAttribute *unroll) {
 
 static void loop_check(Checker *checker, const SyntaxStatement *syntax, const SyntaxAttribute *unroll) {
     Body *body = checker->context.body;
-    if (syntax->start) statement_check(checker, syntax->start);
+    if (!checker->cuda && syntax->start && syntax->start->kind == SYNTAX_DECLARATION &&
+        syntax->start->declaration->specifiers)
+        storage_forbid(checker, syntax->start->declaration->specifiers, "a loop's variable");
     Statement *loop =
         statement_add(checker, STATEMENT_LOOP,
                       (syntax->expression ? syntax->expression->first : syntax->token)->location, NULL);
@@ -99,7 +115,8 @@ static void loop_check(Checker *checker, const SyntaxStatement *syntax, const Sy
 // A switch that names every value of an enum is taken to need no default.
 static void switch_check(Checker *checker, const SyntaxStatement *syntax) {
     Body *body = checker->context.body;
-    Expression *value = value_check(checker, syntax->expression);
+    Expression *value = convert_to_value(
+        checker, object_to_scalar(checker, expression_check(checker, syntax->expression), NULL));
     if (!type_is_integer(value->type) && !expression_is_error(value))
         value =
             report_error(checker, value->location, "switch takes an integer, not '%s'", NAME_OF(value->type));
@@ -126,18 +143,30 @@ static void switch_check(Checker *checker, const SyntaxStatement *syntax) {
     label_place(checker, break_label, syntax->token->location);
 }
 
+// The first return gives the type of a result that is declared with `auto`.
+static void result_deduce(Checker *checker, Function *function, const SyntaxExpression *syntax,
+                          const Expression *value) {
+    const SyntaxDeclaration *trailing = function->definition->last->result,
+                            *declaration = trailing ? trailing : function->definition;
+    const Type *result = !value || value->type->kind == TYPE_VOID
+                             ? BASIC(VOID)
+                             : auto_deduce(checker, declaration->specifiers, declaration->last->derivations,
+                                           trailing ? NULL : declaration->last->outermost, syntax, value);
+    function_set_result(checker, function, type_unqualified(checker->arena, result));
+}
+
 static void return_check(Checker *checker, const SyntaxStatement *syntax) {
-    const Function *function = checker->context.function;
-    const Type *result = function->type->base;
+    Function *function = checker->context.function;
     Location location = syntax->token->location;
-    Expression *value = syntax->expression ? source_check(checker, syntax->expression, result) : NULL;
+    Expression *value = syntax->expression ? expression_check(checker, syntax->expression) : NULL;
+    if (function->deduces_result) result_deduce(checker, function, syntax->expression, value);
+    const Type *result = function->type->base;
     if (value && result->kind != TYPE_VOID)
         value = convert_to_assign(checker, value, result, "the result");
     else if (value && value->type->kind != TYPE_VOID && !expression_is_error(value))
-        report_error(checker, location, "'%s' returns void, so this return takes no value",
-                     function->symbol->name->text);
+        report_error(checker, location, "'%s' returns void, so this return takes no value", function->name);
     else if (!value && result->kind != TYPE_VOID && !type_is_error(result))
-        report_error(checker, location, "'%s' must return a value of type '%s'", function->symbol->name->text,
+        report_error(checker, location, "'%s' must return a value of type '%s'", function->name,
                      NAME_OF(result));
     statement_add(checker, STATEMENT_RETURN, location, value);
     checker->context.body->is_reachable = false;
@@ -152,7 +181,8 @@ static void kind_check(Checker *checker, const SyntaxStatement *syntax, const Sy
         break;
     case SYNTAX_DECLARATION: declaration_check(checker, syntax->declaration); break;
     case SYNTAX_BLOCK: statements_check(checker, syntax->body); break;
-    case SYNTAX_IF: if_check(checker, syntax); break;
+    case SYNTAX_IF: (syntax->is_constexpr ? constant_if_check : if_check)(checker, syntax); break;
+    case SYNTAX_RANGE: range_check(checker, syntax); break;
     case SYNTAX_SWITCH: switch_check(checker, syntax); break;
     case SYNTAX_LOOP: loop_check(checker, syntax, unroll); break;
     case SYNTAX_RETURN: return_check(checker, syntax); break;
@@ -164,21 +194,23 @@ static void kind_check(Checker *checker, const SyntaxStatement *syntax, const Sy
     }
 }
 
-static void statement_check(Checker *checker, const SyntaxStatement *syntax) {
+void statement_check(Checker *checker, const SyntaxStatement *syntax) {
     if (!nesting_enter(checker, syntax->token->location)) return;
     bool was_unchecked = checker->context.is_unchecked;
     const SyntaxAttribute *unroll = NULL;
     if (syntax->attributes) {
         Attributes attributes = {0};
         attributes_add(checker, &attributes, syntax->attributes,
-                       syntax->kind == SYNTAX_LOOP ? ON_LOOP : ON_STATEMENT);
+                       syntax->kind == SYNTAX_LOOP || syntax->kind == SYNTAX_RANGE ? ON_LOOP : ON_STATEMENT);
         checker->context.is_unchecked |= attributes.found[ATTRIBUTE_UNCHECKED] != NULL;
         unroll = attributes.found[ATTRIBUTE_UNROLL];
     }
     // C11 6.8.4 and 6.8.5
     bool is_block = syntax->kind == SYNTAX_BLOCK || syntax->kind == SYNTAX_IF ||
-                    syntax->kind == SYNTAX_SWITCH || syntax->kind == SYNTAX_LOOP;
+                    syntax->kind == SYNTAX_SWITCH || syntax->kind == SYNTAX_LOOP ||
+                    syntax->kind == SYNTAX_RANGE;
     uint32_t mark = is_block ? scope_open(checker) : 0;
+    if (syntax->kind != SYNTAX_RANGE) statements_check(checker, syntax->start);
     kind_check(checker, syntax, unroll);
     extents_flush(checker, syntax->token->location);
     if (is_block) scope_close(checker, mark);

@@ -23,6 +23,8 @@ typedef struct StaticStorage {
     bool is_defined, is_initialized, is_host_visible;
     Location initializer_use; // in another variable, before this one was defined
     const Function *owner;    // of a local one
+    const Scope *scope;       // of any other
+    const char *name;         // for the host, if that is not the variable's own
     uint8_t *data;            // NULL for zeros
     uint64_t size;            // of the data, which a flexible array member may make larger than the type
     Vec(Relocation) relocations;
@@ -41,13 +43,18 @@ typedef enum SymbolKind {
     SYMBOL_TYPE,
     SYMBOL_FUNCTION,
     SYMBOL_BUILTIN,
-    SYMBOL_INTRINSIC
+    SYMBOL_INTRINSIC,
+    SYMBOL_FIELD,
+    SYMBOL_NAMESPACE,
+    SYMBOL_TEMPLATE, // of a class, an alias or a variable
 } SymbolKind;
 
 struct Symbol {
     uint8_t kind;     // a SymbolKind
     bool is_modified; // assigned to, or its address is taken
     bool is_extent, is_unchecked, is_register;
+    bool is_alias; // its replacement is part of a local variable
+    bool is_template_parameter;
     Location location;
     uint32_t alignment; // from an attribute, or 0
     Name *name;         // NULL in one that the checker made
@@ -59,8 +66,14 @@ struct Symbol {
             StaticStorage *storage;
         };
         Function *function;
-        uint32_t index; // of a builtin or an intrinsic
+        struct {
+            uint32_t index; // of a builtin, an intrinsic or a field
+            Tag *owner;     // of a field
+        };
+        Scope *scope;
+        Template *template;
     };
+    const Problem *problem; // in its declaration
     Symbol *next_overload;
     Usage usage;
     struct Home *home; // lowering's
@@ -80,6 +93,9 @@ static inline uint64_t variable_size(const Symbol *symbol) {
     return symbol->storage->size ? symbol->storage->size : type_size(symbol->type);
 }
 
+// Each has names of its own. A friend that is defined in a class is found only through its arguments.
+typedef enum NameSpace { SPACE_ORDINARY, SPACE_TAG, SPACE_FRIEND } NameSpace;
+
 // A name in a scope.
 typedef struct Binding {
     Name *name;
@@ -87,8 +103,32 @@ typedef struct Binding {
     struct Binding *shadowed;
     uint32_t serial; // counts all bindings, in the order that they were made
     uint16_t depth;
-    bool is_tag;
+    uint8_t space; // a NameSpace
 } Binding;
+
+// A scope that outlives its text, as a block does not. C has two namespaces: the prelude, and the file in it.
+struct Scope {
+    enum {
+        SCOPE_NAMESPACE,
+        SCOPE_CLASS, // or an enum
+        SCOPE_TEMPLATE,
+        SCOPE_LOCALS, // those that a lambda or a local class mentions
+    } kind;
+    Scope *parent;
+    const Name *name; // of a namespace, if it has one
+    Tag *tag;
+    bool is_inline, has_directives;
+    uint32_t visit; // the last search that came here
+};
+
+// Why something is being checked out of its turn.
+typedef struct Origin {
+    const struct Origin *outer;
+    Location location;
+    uint32_t depth;               // of instances
+    const char *name, *arguments; // the second is NULL, except in an instance of a function
+    bool is_instance, is_built_in;
+} Origin;
 
 // A call, or the name of a variable that was not yet defined.
 typedef struct Use {
@@ -104,9 +144,11 @@ typedef struct Dimension {
 } Dimension;
 
 typedef struct Parameter {
-    Symbol *symbol;               // a tensor's is a reference to its array
-    Dimension *dimensions;        // of a tensor; else NULL
-    Expression *default_argument; // or NULL
+    Symbol *symbol;                          // a tensor's is a reference to its array
+    Dimension *dimensions;                   // of a tensor; else NULL
+    const SyntaxInitializer *default_syntax; // or NULL
+    Scope *default_scope;
+    Expression *default_argument; // in a class or a template, NULL until it is used
     Uses default_uses;            // which become the caller's
     bool is_specialized;
     bool has_provenance; // a pointer in brackets: the caller says how long its array is, if it knows
@@ -115,6 +157,7 @@ typedef struct Parameter {
 struct Signature {
     Vec(Parameter) parameters;
     bool has_prototype, is_variadic;
+    bool has_object;      // the first parameter is a reference to what `this` points at
     Vec(Binding *) scope; // all that the parameter list declares
     Expression *extents;  // computes those that are expressions; may be NULL
     Uses uses;            // in the extents
@@ -146,19 +189,26 @@ typedef enum ExpressionKind {
     EXPRESSION_SHUFFLE,     // a builtin instruction for each word of the second argument
     EXPRESSION_ASSERT,
     EXPRESSION_STATEMENTS, // runs `statements`, then gives `result` if there is one
+    EXPRESSION_CONSTRUCT, // runs `initializer` where the value is to go, with `symbol` as a reference to that
+    EXPRESSION_LIST,      // in braces, until its type is known; lowering never sees one
 } ExpressionKind;
 
 enum ExpressionFlag {
     IS_LVALUE = 1 << 0,
     IS_CHECKED = 1 << 1,       // index
     MAY_BE_END = 1 << 2,       // address: C allows one element past the end of an array (6.5.6)
-    RIGHT_IS_FIRST = 1 << 3,   // binary: the order of evaluation
+    RIGHT_IS_FIRST = 1 << 3,   // binary, update or call: the order of evaluation
     GIVES_OLD = 1 << 4,        // update
     KEEPS_PROVENANCE = 1 << 5, // index: a helper that gets its address checks against the whole array
     IS_DISCARDED = 1 << 6,     // call: nothing uses its value
+    INITIALIZES = 1 << 7,      // assignment: the value is made in the place, and there is no result
+    STANDS_FOR_PLACE = 1 << 8, // a value that C++ makes an lvalue; see expression_as_place
+    IS_LITERAL = 1 << 9,       // constant: it is spelt as one, so a zero is a null pointer
+    IS_PLACEHOLDER = 1 << 10,  // current: it stands for any value of a template's parameter
 };
 
-// Sets the bytes at `offset` to `value`, or to zeros of `type` if that is NULL. Later entries win.
+// Sets the bytes at `offset` to `value`, or to zeros of `type` if that is NULL. Later entries win. A value
+// of type void is only evaluated.
 typedef struct InitialValue {
     uint64_t offset;
     const Type *type;
@@ -168,9 +218,9 @@ typedef struct InitialValue {
 typedef Vec(InitialValue) Initializer;
 
 struct Expression {
-    uint8_t kind;  // an ExpressionKind
-    uint8_t flags; // ExpressionFlags
-    uint8_t op;    // the IrOp of a binary expression or an instruction
+    uint8_t kind;   // an ExpressionKind
+    uint8_t op;     // the IrOp of a binary expression or an instruction
+    uint16_t flags; // ExpressionFlags
     Location location;
     const Type *type;
     union {
@@ -181,7 +231,11 @@ struct Expression {
             Initializer initializer;
         };
         struct {
-            Expression *left, *right; // a single operand is `left`
+            Expression *left; // a single operand
+            union {
+                Expression *right;
+                const Type *declared; // of a member
+            };
             union {
                 Expression *condition;
                 uint64_t offset;                // of a member
@@ -201,6 +255,7 @@ struct Expression {
             Statement *statements;
             Expression *result;
         };
+        const SyntaxInitializer *list; // whose expressions are all checked
     };
 };
 
@@ -305,12 +360,31 @@ typedef struct Arguments {
     Symbols extents;    // that the types have at run time; each call passes them after its arguments
 } Arguments;
 
+// A declaration of C++ with `template <...>` in front. Each instance is checked afresh from its syntax.
+struct Template {
+    const SyntaxTemplate *head;
+    const SyntaxDeclaration *declaration;
+    Scope *scope;
+    uint32_t visible_until;
+    const SyntaxPath *pattern; // the arguments that a specialization, or a member outside its class, is for
+    Template *definition;      // which may be itself
+    Vec(Template *) specializations, members;
+    Map instances;
+    const Type *type;        // of a function, with placeholders for the parameters; made on first need
+    bool is_opaque;          // they were not enough to work it out
+    Vec(Function *) exports; // a kernel's explicit instantiations and specializations
+};
+
 enum { BOUND_THREADS, BOUND_BLOCKS, BOUND_CLUSTER, BOUND_COUNT }; // the arguments of __launch_bounds__
 
 struct Function {
     Symbol *symbol;
     const Type *type;
     bool is_kernel, is_template, is_built_in, is_unchecked, never_returns, is_queued;
+    bool is_explicit, is_deleted, is_constexpr, is_specialization;
+    bool is_implicit;    // a constructor or an assignment that goes member by member, and has no body
+    bool deduces_result; // and has not done so yet
+    enum { BODY_UNCHECKED, BODY_CHECKING, BODY_CHECKED } state;
     bool has_labels;                      // so a jump may pass a declaration
     bool has_assembly;                    // which may be a trap
     bool may_lack_result, forgets_result; // by reaching its end
@@ -318,16 +392,18 @@ struct Function {
     const SyntaxDeclaration *prototype, *definition;
     const SyntaxAttribute *generic, *block, *resident, *register_limit;
     const SyntaxExpression *bounds[BOUND_COUNT];
+    Scope *scope;           // around its text
+    Tag *owner;             // of a member
+    const char *name;       // for the host and in messages: a member has its class's in front
     uint32_t visible_until; // the serial of the last binding that its text can see
     uint32_t block_size[3], max_threads, resident_blocks, max_registers, max_cluster_blocks;
     Vec(Function *) instances; // of a template
     Arguments arguments;       // of an instance
     const char *instance;      // the same as text, or NULL
-    struct {
-        const Function *function;
-        Location location;
-        uint32_t depth;
-    } origin; // the first call of an instance or a built-in function
+    Template *template;        // of C++, in the function that stands for it and in its instances
+    TemplateArguments template_arguments;
+    Vec(const char *) generics; // of a template kernel: the parameters that a launch must choose
+    Origin origin;              // its first call
     Statement *body;
     Uses uses;
     enum { WALK_NOT_SEEN, WALK_INSIDE, WALK_DONE } walk;

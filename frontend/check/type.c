@@ -36,6 +36,11 @@ bool type_is_complete(const Type *type) {
     return type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION;
 }
 
+bool type_is_variably_modified(const Type *type) {
+    while (type && !type->is_variable) type = type->base;
+    return type;
+}
+
 bool type_is_strided(const Type *type) { return type->kind == TYPE_ARRAY && type->array.stride; }
 
 uint64_t type_size(const Type *type) {
@@ -76,6 +81,7 @@ Type *type_copy(Arena *arena, const Type *type) { return arena_copy(arena, type,
 
 const Type *type_qualified(Arena *arena, const Type *type, unsigned qualifiers) {
     if (!(qualifiers & ~type->qualifiers) || type_is_error(type)) return type;
+    if (type->is_reference && !(qualifiers & QUALIFIER_RESTRICT)) return type;
     Type *copy = type_copy(arena, type);
     copy->qualifiers |= qualifiers;
     if (type->kind == TYPE_ARRAY) copy->base = type_qualified(arena, type->base, qualifiers);
@@ -100,7 +106,20 @@ static const Type *indirection(Arena *arena, const Type *target, bool is_referen
 
 const Type *type_pointer(Arena *arena, const Type *target) { return indirection(arena, target, false); }
 
-const Type *type_reference(Arena *arena, const Type *target) { return indirection(arena, target, true); }
+const Type *type_reference(Arena *arena, const Type *target) {
+    return indirection(arena, type_referred(target), true);
+}
+
+const Type *type_rvalue_reference(Arena *arena, const Type *target) {
+    if (target->is_reference || type_is_error(target)) return target;
+    Type *reference = type_copy(arena, type_reference(arena, target));
+    reference->is_rvalue = true;
+    return reference;
+}
+
+const Type *type_decayed(Arena *arena, const Type *type) {
+    return type->kind == TYPE_ARRAY ? type_pointer(arena, type->base) : type_unqualified(arena, type);
+}
 
 const Type *type_array(Arena *arena, const Type *element, Extent extent, Symbol *stride) {
     if (type_is_error(element)) return element;
@@ -143,11 +162,13 @@ Truncation type_truncation(const Type *from, const Type *to, bool is_cuda) {
     return (Truncation){bits, is_cuda && (from->kind == TYPE_DOUBLE || bits == 64)};
 }
 
+// A member function that is static matches one that is not, since its definition does not say so.
 bool signature_matches(const Signature *a, const Signature *b) {
     if (!a->has_prototype || !b->has_prototype) return true;
-    if (a->parameters.count != b->parameters.count || a->is_variadic != b->is_variadic) return false;
-    for (uint32_t i = 0; i < a->parameters.count; i++)
-        if (!type_matches(a->parameters.items[i].symbol->type, b->parameters.items[i].symbol->type))
+    uint32_t i = a->has_object && !b->has_object, j = b->has_object && !a->has_object;
+    if (a->parameters.count - i != b->parameters.count - j || a->is_variadic != b->is_variadic) return false;
+    for (; i < a->parameters.count; i++, j++)
+        if (!type_matches(a->parameters.items[i].symbol->type, b->parameters.items[j].symbol->type))
             return false;
     return true;
 }
@@ -156,7 +177,9 @@ bool type_matches(const Type *a, const Type *b) {
     if (a == b || type_is_error(a) || type_is_error(b)) return true;
     if (a->kind != b->kind) return false;
     switch (a->kind) {
-    case TYPE_POINTER: return a->is_reference == b->is_reference && type_is_compatible(a->base, b->base);
+    case TYPE_POINTER:
+        return a->is_null == b->is_null && a->is_reference == b->is_reference &&
+               a->is_rvalue == b->is_rvalue && type_is_compatible(a->base, b->base);
     case TYPE_ARRAY: {
         int64_t first = a->array.extent.length, second = b->array.extent.length;
         return (first < 0 || second < 0 || first == second) && !a->array.stride == !b->array.stride &&
@@ -165,7 +188,8 @@ bool type_matches(const Type *a, const Type *b) {
     case TYPE_FUNCTION:
         return type_matches(a->base, b->base) && signature_matches(a->signature, b->signature);
     case TYPE_GENERIC: return a->generic.index == b->generic.index;
-    default: return !a->tag || !b->tag || a->tag == b->tag;
+    default: // in C an enum matches its integer type
+        return a->tag == b->tag || ((!a->tag || !b->tag) && !(a->tag ? a : b)->tag->is_cxx);
     }
 }
 
@@ -190,9 +214,14 @@ static const char *extent_name(Arena *arena, Extent extent) {
 static const char *declaration_name(Arena *arena, const Type *type, const char *inner) {
     static const char *const qualifiers[] = {"", "const ", "volatile ", "const volatile "};
     const char *qualifier = qualifiers[type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)];
+    if (type->is_null) return "nullptr_t";
     if (type->kind == TYPE_POINTER) {
         int length = (int)strlen(qualifier) - (*qualifier && !*inner);
-        inner = arena_format(arena, "%c%.*s%s", type->is_reference ? '&' : '*', length, qualifier, inner);
+        inner = arena_format(arena, "%s%.*s%s",
+                             type->is_rvalue      ? "&&"
+                             : type->is_reference ? "&"
+                                                  : "*",
+                             length, qualifier, inner);
         if (type->base->kind == TYPE_ARRAY) inner = arena_format(arena, "(%s)", inner);
     } else if (type->kind == TYPE_ARRAY) {
         inner = arena_format(arena, "%s[%s]", inner, extent_name(arena, type->array.extent));
@@ -200,10 +229,14 @@ static const char *declaration_name(Arena *arena, const Type *type, const char *
         Text list = {.arena = arena};
         vec_each (parameter, &type->signature->parameters) {
             const Type *declared = parameter->symbol->type;
+            if (type->signature->has_object && parameter == type->signature->parameters.items) {
+                qualifier = declared->base->qualifiers & QUALIFIER_CONST ? " const" : "";
+                continue;
+            }
             text_format(&list, "%s%s", list.length ? ", " : "",
                         type_name(arena, parameter->dimensions ? declared->base : declared));
         }
-        inner = arena_format(arena, "%s(%s)", inner, text_string(&list));
+        inner = arena_format(arena, "%s(%s)%s", inner, text_string(&list), qualifier);
     } else {
         return arena_format(arena, "%s%s%s%s", qualifier, specifier_name(arena, type),
                             *inner && *inner != '[' ? " " : "", inner);

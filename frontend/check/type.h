@@ -7,6 +7,8 @@
 typedef struct Type Type;
 typedef struct Symbol Symbol;
 typedef struct Signature Signature;
+typedef struct Scope Scope;
+typedef struct Template Template;
 
 typedef enum TypeKind {
 #define TYPE(id, name, size, is_signed, ir, image) TYPE_##id,
@@ -40,22 +42,62 @@ enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 enum { TYPE_MAX_LEAVES = 32 };
 
 typedef struct Member {
-    Name *name; // NULL for an anonymous struct or union
+    Name *name; // NULL for a base, and for an anonymous struct or union
     const Type *type;
     uint64_t offset;
+    bool is_base, is_mutable;
+    bool is_dependent; // a base that a template's arguments choose, in which no plain name is looked up
+    const struct SyntaxInitializer *initializer; // its default
 } Member;
 
-// A struct, union or enum. It is completed in place, so every type that mentions it sees that.
+// An error that is not reported yet, and may never be.
+typedef struct Problem {
+    Location location;
+    const char *message; // NULL while there is none
+    bool is_absence;     // something of a library that kcc lacks was named
+    bool is_hard;        // it does not just mean that a template's arguments do not fit
+
+    const struct Origin *origin;
+} Problem;
+
+// One of these is set, or both of the first two for a class that stands for its template.
+typedef struct TemplateArgument {
+    const Type *type;
+    Template *template;
+    const struct Expression *value;
+} TemplateArgument;
+
+typedef Vec(TemplateArgument) TemplateArguments;
+
+static inline bool template_argument_is_empty(TemplateArgument argument) {
+    return !argument.type && !argument.template && !argument.value;
+}
+
+// A class or an enum. It is completed in place, so every type that mentions it sees that.
 typedef struct Tag {
-    TokenKind keyword;
+    TokenKind keyword;               // `class` counts as `struct`
     const char *name, *typedef_name; // either may be NULL
     Location location;
     const Type *type;
+    Scope *scope; // of its members
     bool is_complete, is_being_defined, has_const_member, is_vector;
-    bool is_dim3, holds_dim3; // CUDA's, which has constructors
     uint32_t alignment, depth, leaf_count, enumerator_count;
     uint64_t size;
-    Vec(Member) members;
+    uint64_t data_size;  // without any padding at its end that a derived class may use
+    Vec(Member) members; // the bases come first
+    // The rest is for C++.
+    bool is_cxx, is_scoped, is_closure;
+    bool is_dependent; // an instance for placeholders, which never gets members
+    bool has_constructors, has_assignments, has_conversions; // that it declares; it inherits the last
+    bool is_encapsulated;                                    // it is no aggregate
+    bool shares_padding;                                     // it is no POD, as the Itanium ABI means that
+    bool needs_construction;                                 // even where it has no initializer
+    bool has_custom_copy, has_custom_assignment; // its own or a member's, so its bytes cannot just be copied
+    Location destructor;                         // of one that does something, its own or a member's
+    Template *template;                          // of an instance
+    Template *source;                            // the definition or specialization that gave its members
+    TemplateArguments arguments;
+    const Problem *problem;
 } Tag;
 
 typedef struct Extent {
@@ -67,6 +109,8 @@ struct Type {
     uint8_t kind;       // a TypeKind; an enum has the kind of its integer type, and a tag
     uint8_t qualifiers; // an array repeats those of its elements
     bool is_reference;  // a pointer that is followed wherever its variable is named
+    bool is_rvalue;     // a reference with `&&`
+    bool is_null;       // the type of nullptr
     bool is_variable;   // an array whose layout is known only at run time
     uint16_t depth;
     uint32_t alignment; // from an attribute of a typedef, or 0
@@ -109,7 +153,13 @@ static inline bool type_is_aggregate(const Type *type) {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
 }
 
+// What stands for a function's result until its body gives that.
+static inline bool type_is_undeduced(const Type *type) {
+    return type->kind == TYPE_GENERIC && type->generic.index == UINT32_MAX;
+}
+
 bool type_is_signed(const Type *type);
+bool type_is_variably_modified(const Type *type); // C11 6.7.6
 bool type_is_complete(const Type *type);
 // Whether it is a tensor whose rows may lie apart.
 bool type_is_strided(const Type *type);
@@ -125,11 +175,16 @@ uint32_t type_leaf_count(const Type *type);
 // The number of arrays around its innermost element.
 uint32_t type_rank(const Type *type);
 const Type *type_element(const Type *type);
-static inline bool type_is_dim3(const Type *type) { return type->kind == TYPE_RECORD && type->tag->is_dim3; }
-static inline bool type_holds_dim3(const Type *type) {
+// The class that a type is, or is an array of; else NULL.
+static inline Tag *type_class(const Type *type) {
     type = type_element(type);
-    return type->kind == TYPE_RECORD && type->tag->holds_dim3;
+    return type->kind == TYPE_RECORD ? type->tag : NULL;
 }
+
+static inline bool type_is_enum(const Type *type) { return type_is_integer(type) && type->tag; }
+static inline bool type_is_scoped(const Type *type) { return type_is_enum(type) && type->tag->is_scoped; }
+static inline const Type *type_referred(const Type *type) { return type->is_reference ? type->base : type; }
+
 // An aggregate is handled through its address.
 IrType type_ir(const Type *type);
 ImageTypeKind type_image_kind(const Type *type);
@@ -139,6 +194,10 @@ const Type *type_qualified(Arena *arena, const Type *type, unsigned qualifiers);
 const Type *type_unqualified(Arena *arena, const Type *type);
 const Type *type_pointer(Arena *arena, const Type *target);
 const Type *type_reference(Arena *arena, const Type *target);
+// As C++ collapses references: `T &&` of a reference is that reference.
+const Type *type_rvalue_reference(Arena *arena, const Type *target);
+// What a value of it becomes as an argument: an array a pointer, and all unqualified.
+const Type *type_decayed(Arena *arena, const Type *type);
 const Type *type_array(Arena *arena, const Type *element, Extent extent, Symbol *stride);
 
 // The integer promotions (C11 6.3.1.1), and the usual arithmetic conversions (6.3.1.8).

@@ -1,15 +1,18 @@
 // Names that nothing declares or defines. Each is reported once, with the likeliest reason.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 #include "frontend/preprocessor/prelude.h"
 
 #include <fnmatch.h>
 
+// A name of no more letters is too close to some keyword for that to mean anything.
+enum { SHORT_NAME = 3 };
+
 void report_suppress(Checker *checker, const Name *name) {
-    set_add(checker->arena, &checker->suppressed, name);
+    if (!checker->context.trial) set_add(checker->arena, &checker->suppressed, name);
 }
 
 bool report_is_suppressed(const Checker *checker, const Name *name) {
-    return set_has(&checker->suppressed, name);
+    return !checker->context.trial && set_has(&checker->suppressed, name);
 }
 
 // Why a well-known name is missing, or what the language has in its place.
@@ -31,8 +34,12 @@ static const char *absence_explain(const Checker *checker, const char *name) {
          "textures and surfaces are not supported", true},
         {"curand*", "cuRAND's device functions are not supported", true},
         {"cuda[A-Z]*", "the CUDA runtime is for host code", true},
-        {"@(coalesced_@(group|threads)|@(labeled|binary)_partition|cluster_group|this_cluster)",
-         "of cooperative groups, only the grid, the block and tiles are supported", true},
+        {"?(*::)@(cluster_group|this_cluster)", "clusters are not supported", true},
+        {"@(cub|thrust)?(::*)", "CUB and Thrust are not supported", true},
+        {"@(nvcuda|wmma)?(::*)", "wmma is not supported; use <kcc/tile.h> or inline PTX", true},
+        {"__nv_@(fp|cvt_*fp)[468]*", "floats of 8 bits and fewer are not supported", true},
+        {"?(cuda::)@(std|cuda)::*", "kcc has only a small part of C++'s library", true},
+        {"@(block|warp)_?(scan_?(exclusive_))@(sum|min|max)", "it needs #include <kcc/block.h>", true},
         {"__@(global|device|shared|constant)__",
          "it is CUDA's; use [kernel], [shared] or [constant], or name the file .cu", false},
         {"__syncthreads", "it is CUDA's; use sync_threads, or name the file .cu", false},
@@ -45,45 +52,58 @@ static const char *absence_explain(const Checker *checker, const char *name) {
     return NULL;
 }
 
+static void absence_report(Checker *checker, Location location, const char *name, const char *reason) {
+    if (!report_is_shown(checker)) return;
+    report_error(checker, location, "'%s' is not available: %s", name, reason);
+    Problem *trial = checker->context.trial;
+    if (!trial) return;
+    trial->is_absence = true;
+    // A type that kcc lacks matches no argument, but a trait that it lacks might have.
+    trial->is_hard = fnmatch("*std::@(is_*|has_*|*_[tv]|*_traits)", name, FNM_EXTMATCH) == 0;
+}
+
 void report_undefined(Checker *checker, const Name *name, Location location) {
     const char *reason = absence_explain(checker, name->text);
     if (report_is_suppressed(checker, name)) return;
     report_suppress(checker, name);
     if (reason)
-        report_error(checker, location, "'%s' is not available: %s", name->text, reason);
+        absence_report(checker, location, name->text, reason);
     else
         report_error(checker, location, "'%s' is declared, but never defined", name->text);
 }
 
 static void undeclared_explain(Checker *checker, const Token *name, const char *what) {
     const char *text = name->name->text, *reason = absence_explain(checker, text);
-    const Binding *tag = scope_find_tag(checker, name->name);
+    const Symbol *tag = lookup_name(checker, name->name, WANT_TAG).symbol;
     if (name[-1].kind == TOKEN_LEFT_BRACKET && name[-2].kind == TOKEN_RIGHT_PAREN &&
         syntax_attribute_kind(name, true) != ATTRIBUTE_UNKNOWN) {
         report_error(checker, name->location,
                      "attributes go in one list before the whole declaration or statement");
-    } else if (name->name->flags & NAME_OF_HOST) {
+    } else if (name->name->flags & (NAME_OF_HOST | NAME_OF_HOST_MEMBER)) {
         report_error(checker, name->location,
                      "'%s' belongs to the host; device code can use it if it is declared __device__", text);
-    } else if (set_has(&checker->defined, name->name)) {
+    } else if (set_has(&checker->defined, name->name) && !checker->context.trial) {
         report_error(checker, name->location, "'%s' is defined further down; declare it before this use",
                      text);
     } else if (reason) {
-        report_error(checker, name->location, "'%s' is not available: %s", text, reason);
+        absence_report(checker, name->location, text, reason);
     } else if (name->name->flags & NAME_AFTER_MISSING) {
         report_error(checker, name->location, "unknown %s '%s'; it may be in a header that was not found",
                      what, text);
-    } else if (tag) {
+    } else if (tag && !checker->cuda) {
         report_error(checker, name->location, "unknown %s '%s'; did you mean '%s %s'?", what, text,
-                     token_kind_text(tag->symbol->type->tag->keyword), text);
+                     token_kind_text(tag->type->tag->keyword), text);
     } else {
         Suggestion suggestion = {.wanted = text};
         for (uint32_t i = checker->bindings.count; i--;) {
-            Binding *binding = checker->bindings.items[i];
-            if (!binding->is_tag && scope_visible(checker, binding) == binding)
+            const Binding *binding = checker->bindings.items[i];
+            if (binding->space == SPACE_ORDINARY && binding->serial >= checker->context.visible_from)
                 suggestion_offer(&suggestion, binding->name->text);
         }
-        for (TokenKind kind = TOKEN_AUTO; kind <= TOKEN_WHILE; kind++)
+        for (uint32_t i = checker->outermost.count; i--;)
+            if (checker->outermost.items[i]->serial <= checker->context.visible_until)
+                suggestion_offer(&suggestion, checker->outermost.items[i]->name->text);
+        for (TokenKind kind = TOKEN_AUTO; kind <= TOKEN_WHILE && name->name->length > SHORT_NAME; kind++)
             suggestion_offer(&suggestion, token_kind_text(kind));
         builtin_suggest(&suggestion);
         prelude_suggest(checker->cuda, &suggestion);
@@ -96,9 +116,26 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
 
 void report_undeclared(Checker *checker, const Token *name, const char *what) {
     if (report_is_suppressed(checker, name->name) || checker->diagnostics->is_closed) return;
+    if (checker->context.trial && !report_is_shown(checker)) return;
     report_suppress(checker, name->name);
     bool checked_names_only = checker->context.checks_names_only;
     checker->context.checks_names_only = false;
     undeclared_explain(checker, name, what);
     checker->context.checks_names_only = checked_names_only;
+}
+
+void report_no_member(Checker *checker, const SyntaxPath *path, const Scope *scope) {
+    if (!report_is_shown(checker)) return;
+    const Token *name = scope || !path->qualifier ? path->name : path->qualifier->name;
+    const char *whole = path_spell(checker, path), *reason = absence_explain(checker, name->name->text);
+    if (!reason)
+        reason = absence_explain(checker, scope ? scope_qualify(checker, scope, name->name->text) : whole);
+    if (reason)
+        absence_report(checker, name->location, whole, reason);
+    else if (scope && scope->tag)
+        report_no_field(checker, scope->tag->type, name);
+    else if (!scope || name->name->flags & NAME_OF_HOST)
+        report_undeclared(checker, name, scope ? "name" : "namespace or class");
+    else
+        report_error(checker, name->location, "unknown name '%s%s'", path->qualifier ? "" : "::", whole);
 }

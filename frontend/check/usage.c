@@ -66,7 +66,7 @@ void usage_write(const Expression *place) {
 void usage_report(Checker *checker, const Symbol *symbol) {
     const Usage *usage = &symbol->usage;
     const Body *body = checker->context.body;
-    if (!usage->is_tracked || !body || body->is_broken ||
+    if (!usage->is_tracked || !body || body->is_broken || body->has_discarded ||
         checker->diagnostics->error_count != body->earlier_errors)
         return;
     const char *name = symbol->name->text;

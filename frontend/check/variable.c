@@ -1,5 +1,5 @@
 // Variables: where each lives, and what it starts as.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 // A local array with more initial values than this, all constants, is copied from a table. A const one is the
 // table, whatever its size.
@@ -9,7 +9,8 @@ typedef struct Variable {
     Symbol *symbol;
     const SyntaxInitializer *initializer;
     Attributes attributes;
-    bool is_static, is_extern;
+    bool is_static, is_extern, is_constexpr;
+    uint32_t use_count; // from before its initializer
 } Variable;
 
 static void static_make(Checker *checker, Symbol *symbol, IrSpace space) {
@@ -22,7 +23,7 @@ static IrSpace space_of(const Type *type) {
 }
 
 static bool completeness_check(Checker *checker, Symbol *symbol) {
-    if (type_is_complete(symbol->type)) return true;
+    if (type_complete(checker, symbol->type, symbol->location)) return true;
     symbol->type = report_type_error(checker, symbol->location, "'%s' has the incomplete type '%s'",
                                      symbol->name->text, NAME_OF(symbol->type));
     return false;
@@ -37,37 +38,67 @@ static void constant_remember(Symbol *symbol, const Initializer *initializer) {
         symbol->constant = value;
 }
 
-static void static_initialize(Checker *checker, Symbol *symbol, const SyntaxInitializer *syntax) {
+// Returns whether all of it is now constant.
+static bool initializer_fold(Checker *checker, Initializer *initializer, Effort effort) {
+    bool is_constant = true;
+    vec_each (entry, initializer) {
+        Expression *value = entry->value;
+        if (!value || expression_is_constant(value) ||
+            (!type_is_aggregate(value->type) && constant_address(value, &(Relocation){0})))
+            continue;
+        value = evaluate(checker, value, effort);
+        if (value) entry->value = value;
+        is_constant &= value != NULL;
+    }
+    return is_constant;
+}
+
+// Without `syntax` there is something to do only for a class.
+static Initializer initializer_make(Checker *checker, Symbol *symbol, const SyntaxInitializer *syntax) {
+    if (syntax) return initializer_check(checker, &symbol->type, syntax);
+    Initializer initializer = {0};
+    Expression *value = object_default(checker, symbol->type, symbol->storage, symbol->location);
+    if (value) vec_push(checker->arena, &initializer, (InitialValue){0, symbol->type, value});
+    return initializer;
+}
+
+void variable_initialize(Checker *checker, Symbol *symbol, const SyntaxInitializer *syntax) {
     Body *body = checker->context.body;
+    uint32_t use_count = uses_count(checker);
     checker->context.body = NULL; // so that compound literals are static too
-    Initializer initializer = initializer_check(checker, &symbol->type, syntax);
+    Initializer initializer = initializer_make(checker, symbol, syntax);
     checker->context.body = body;
+    if (!syntax && !initializer.count) return;
+    if (checker->cuda && initializer_fold(checker, &initializer, EFFORT_ANY_FUNCTION))
+        uses_drop(checker, use_count);
     symbol->storage->is_initialized = true;
     data_store(checker, symbol, &initializer);
     if (!symbol->storage->is_host_visible || checker->cuda) constant_remember(symbol, &initializer);
-    if (checker->depth == DEPTH_PRELUDE) symbol->replacement = symbol->constant; // it stands for a macro
+    if (checker->context.scope == checker->prelude && scope_is_file(checker))
+        symbol->replacement = symbol->constant; // it stands for a macro
 }
 
 // The variable that an earlier declaration with linkage declared, or else this one.
 static Symbol *linked_find(Checker *checker, Symbol *symbol) {
-    MapEntry *entry = map_enter_pointer(checker->arena, &checker->linked, symbol->name);
-    Symbol *earlier = entry->value;
+    Symbol **linked = scope_linked(checker, symbol->name), *earlier = *linked;
     if (earlier && earlier->kind == SYMBOL_VARIABLE && type_is_compatible(earlier->type, symbol->type)) {
         if (type_is_complete(symbol->type)) earlier->type = symbol->type;
         if (symbol->alignment > earlier->alignment) earlier->alignment = symbol->alignment;
         if (scope_find_here(checker, symbol->name) != earlier) scope_declare(checker, earlier);
+        scope_note(checker, earlier);
         return earlier;
     }
     if (earlier) {
         report_error(checker, symbol->location, "'%s' is declared as '%s', but was '%s'", symbol->name->text,
-                     NAME_OF(symbol->type), NAME_OF(earlier->type));
+                     NAME_OF(symbol->type), earlier->type ? NAME_OF(earlier->type) : "a template");
         report_previous(checker, earlier->location);
-        scope_bind(checker, symbol->name, symbol, false);
+        scope_bind(checker, symbol->name, symbol, SPACE_ORDINARY);
     } else {
-        entry->value = symbol;
+        *linked = symbol;
         scope_declare(checker, symbol);
     }
-    symbol->storage = checker_new(checker, StaticStorage, .space = space_of(symbol->type));
+    symbol->storage =
+        checker_new(checker, StaticStorage, .space = space_of(symbol->type), .scope = checker->context.scope);
     vec_push(checker->arena, &checker->variables, symbol);
     return symbol;
 }
@@ -84,15 +115,19 @@ static void linked_declare(Checker *checker, const Variable *variable) {
         storage->space = found[ATTRIBUTE_CONSTANT] ? IR_SPACE_CONSTANT : IR_SPACE_GLOBAL;
         storage->is_host_visible = true;
     }
-    storage->is_defined |= !variable->is_extern || variable->initializer || storage->is_host_visible;
-    if (!variable->initializer) return;
+    bool only_declares = variable->is_extern || checker->context.layout;
+    storage->is_defined |= !only_declares || variable->initializer || storage->is_host_visible;
+    if (!variable->initializer) {
+        if (!only_declares && !storage->is_initialized) variable_initialize(checker, symbol, NULL);
+        return;
+    }
     if (!scope_is_file(checker)) {
         report_error(checker, variable->symbol->location, "a local extern declaration takes no initializer");
     } else if (storage->is_initialized) {
         report_error(checker, variable->symbol->location, "'%s' is already initialized", symbol->name->text);
         report_previous(checker, symbol->location);
     } else {
-        static_initialize(checker, symbol, variable->initializer);
+        variable_initialize(checker, symbol, variable->initializer);
     }
 }
 
@@ -127,7 +162,7 @@ static void shared_declare(Checker *checker, const Variable *variable) {
         symbol->replacement = node_dereference(
             checker,
             shared_address(checker, symbol, 0, constant_integer(checker, BASIC(LONG), 0, symbol->location)));
-        scope_bind(checker, symbol->name, symbol, false);
+        scope_bind(checker, symbol->name, symbol, SPACE_ORDINARY);
         return;
     }
     if (completeness_check(checker, symbol) && symbol->type->is_variable) {
@@ -184,6 +219,25 @@ static Expression *local_initialize(Checker *checker, Symbol *symbol, Initialize
     return literal;
 }
 
+// A const integer is a constant if it easily can be. What is constexpr but needs the device, as for a square
+// root, is computed there.
+static void local_start(Checker *checker, const Variable *variable) {
+    Symbol *symbol = variable->symbol;
+    Initializer initializer = initializer_make(checker, symbol, variable->initializer);
+    if (!variable->initializer && !initializer.count) return;
+    bool folds = variable->is_constexpr || (checker->cuda && symbol->type->qualifiers == QUALIFIER_CONST &&
+                                            type_is_integer(symbol->type));
+    folds = folds &&
+            initializer_fold(checker, &initializer, variable->is_constexpr ? EFFORT_FULL : EFFORT_LITTLE);
+    if (folds) uses_drop(checker, variable->use_count);
+    if (folds && type_is_aggregate(symbol->type))
+        table_make(checker, symbol, &initializer);
+    else
+        statement_add(checker, STATEMENT_EXPRESSION, symbol->location,
+                      local_initialize(checker, symbol, initializer));
+    symbol->usage.is_written = true;
+}
+
 static void local_declare(Checker *checker, const Variable *variable) {
     Symbol *symbol = variable->symbol;
     if (symbol->type->is_variable)
@@ -193,57 +247,66 @@ static void local_declare(Checker *checker, const Variable *variable) {
             symbol->name->text);
     if (variable->is_static) static_make(checker, symbol, space_of(symbol->type));
     scope_declare(checker, symbol);
-    if (!variable->attributes.found[ATTRIBUTE_UNUSED]) usage_track(checker, symbol, variable->is_static);
+    type_complete(checker, symbol->type, symbol->location);
+    const Tag *tag = type_class(symbol->type);
+    if (!variable->attributes.found[ATTRIBUTE_UNUSED] && !(tag && tag->needs_construction))
+        usage_track(checker, symbol, variable->is_static || (tag && !tag->data_size));
     if (!variable->initializer) {
         if (symbol->type->is_reference)
             report_error(checker, symbol->location, "a reference needs an initializer");
         if (completeness_check(checker, symbol) && !variable->is_static) size_check(checker, symbol);
-    } else if (variable->is_static) {
-        static_initialize(checker, symbol, variable->initializer);
-    } else {
-        Initializer initializer = initializer_check(checker, &symbol->type, variable->initializer);
-        statement_add(checker, STATEMENT_EXPRESSION, symbol->location,
-                      local_initialize(checker, symbol, initializer));
-        symbol->usage.is_written = true;
     }
+    if (variable->is_static)
+        variable_initialize(checker, symbol, variable->initializer);
+    else if (destructor_check(checker, symbol->type, symbol->location))
+        local_start(checker, variable);
 }
 
-// `auto x = ...`, `auto *p = ...` or `auto &r = ...`.
+// `auto x = ...`, `auto *p = ...` or `auto &r = ...`. C++ checks the initializer just once, since a lambda
+// has a new type each time.
 static const Type *type_infer(Checker *checker, const SyntaxDeclaration *declaration,
-                              const SyntaxDeclarator *declarator) {
+                              const SyntaxDeclarator *declarator, Variable *variable) {
     const SyntaxInitializer *initializer = declarator->initializer;
-    Location location = declarator->name->location;
+    if (initializer && initializer->is_direct && initializer->elements && !initializer->elements->next)
+        initializer = initializer->elements;
     if (!initializer || !initializer->expression)
-        return report_type_error(checker, location, "'auto' needs an initializer to take its type from");
-    const Type *type = operand_type(checker, initializer->expression);
-    const SyntaxDerivation *first = declarator->derivations;
-    if (!first || first->kind != DERIVE_REFERENCE)
-        type = type->kind == TYPE_ARRAY ? type_pointer(checker->arena, type->base)
-                                        : type_unqualified(checker->arena, type);
-    syntax_each (derivation, first)
-        if (derivation->kind == DERIVE_POINTER && type->kind == TYPE_POINTER) type = type->base;
-    type = type_qualified(checker->arena, type,
-                          qualifiers_check(checker, declaration->specifiers->keywords, location));
-    return derivations_apply(checker, type, first, NULL);
+        return report_type_error(checker, declarator->name->location,
+                                 "'auto' needs an initializer to take its type from");
+    Expression *value =
+        (checker->cuda ? expression_check : unevaluated_check)(checker, initializer->expression);
+    if (checker->cuda) variable->initializer = syntax_initializer(checker, value);
+    if (declarator->bindings && !declarator->derivations && value->type->kind == TYPE_ARRAY)
+        return report_type_error(checker, value->location,
+                                 "binding to a copy of an array is not supported; use 'auto &'");
+    return auto_deduce(checker, declaration->specifiers, declarator->derivations, NULL,
+                       initializer->expression, value);
 }
 
 void variable_declare(Checker *checker, const SyntaxDeclaration *declaration,
                       const SyntaxDeclarator *declarator, const Type *type) {
     bool at_file = scope_is_file(checker);
     Variable variable = {
-        .symbol = symbol_new(checker, SYMBOL_VARIABLE, declarator->name,
-                             type ? type : type_infer(checker, declaration, declarator)),
+
         .initializer = declarator->initializer,
         .attributes =
             attributes_gather(checker, declaration, declarator, at_file ? ON_FILE_VARIABLE : ON_LOCAL),
         .is_static = has_keyword(declaration->specifiers, TOKEN_STATIC),
         .is_extern = has_keyword(declaration->specifiers, TOKEN_EXTERN),
+        .is_constexpr = has_keyword(declaration->specifiers, TOKEN_CONSTEXPR),
+        .use_count = uses_count(checker),
     };
-    Symbol *symbol = variable.symbol;
-    bool is_constructed =
-        !variable.is_extern && !variable.attributes.found[ATTRIBUTE_SHARED] && type_is_complete(symbol->type);
-    if (!variable.initializer && is_constructed && type_holds_dim3(symbol->type))
-        variable.initializer = checker_new(checker, SyntaxInitializer, .token = declarator->name);
+    if (!type) type = type_infer(checker, declaration, declarator, &variable);
+    if (variable.is_constexpr) type = type_qualified(checker->arena, type, QUALIFIER_CONST);
+    if (declarator->bindings) {
+        bindings_declare(
+            checker, declarator,
+            at_file || !variable.initializer
+                ? report_error(checker, declarator->name->location,
+                               "structured bindings need a function and an initializer")
+                : variable_hidden(checker, type, variable.initializer, declarator->name->location));
+        return;
+    }
+    Symbol *symbol = variable.symbol = symbol_new(checker, SYMBOL_VARIABLE, declarator->name, type);
     symbol->alignment = variable.attributes.alignment;
     symbol->is_unchecked = variable.attributes.found[ATTRIBUTE_UNCHECKED];
     symbol->is_register = has_keyword(declaration->specifiers, TOKEN_REGISTER) && !checker->cuda;
@@ -257,6 +320,35 @@ void variable_declare(Checker *checker, const SyntaxDeclaration *declaration,
     }
 }
 
+Expression *variable_hidden(Checker *checker, const Type *type, const SyntaxInitializer *syntax,
+                            Location location) {
+    Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, type);
+    symbol->location = location;
+    local_start(checker, &(Variable){symbol, .initializer = syntax});
+    if (type_is_error(symbol->type)) return &checker->error;
+    return type->is_reference ? node_referred(checker, symbol, location)
+                              : node_variable(checker, symbol, location);
+}
+
+Expression *variable_temporary(Checker *checker, const Type *type, const SyntaxInitializer *syntax) {
+    Location location = syntax->token->location;
+    if (type->is_variable)
+        return report_error(checker, location, "the extents of a temporary must be constants");
+    Initializer initializer = initializer_check(checker, &type, syntax);
+    vec_each (entry, &initializer)
+        if (entry->value && expression_is_error(entry->value)) return entry->value;
+    if (type_is_error(type) || !destructor_check(checker, type, location)) return &checker->error;
+    const InitialValue *last = &vec_last(&initializer);
+    if (last->value && type_matches(last->type, type) && (initializer.count == 1 || !type_is_aggregate(type)))
+        return type->is_reference ? node_dereference(checker, last->value) : last->value;
+    if (!type_is_aggregate(type))
+        return report_error(checker, location, "'%s' cannot be made from this list", NAME_OF(type));
+    Expression *node = node_construct(checker, type, location);
+    node->initializer = initializer;
+    size_check(checker, &(Symbol){.location = location, .type = type});
+    return node;
+}
+
 Expression *variable_literal(Checker *checker, const Type *type, const SyntaxInitializer *syntax) {
     Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, type);
     symbol->location = syntax->token->location;
@@ -267,13 +359,14 @@ Expression *variable_literal(Checker *checker, const Type *type, const SyntaxIni
         return local_initialize(checker, symbol, initializer);
     }
     static_make(checker, symbol, space_of(type));
-    static_initialize(checker, symbol, syntax);
+    variable_initialize(checker, symbol, syntax);
     return node_variable(checker, symbol, symbol->location);
 }
 
 Expression *variable_string(Checker *checker, const StringLiteral *string, Location location) {
-    const Type *type =
-        type_array(checker->arena, literal_type(string->element), (Extent){.length = string->count}, NULL);
+    const Type *element =
+        type_qualified(checker->arena, literal_type(string->element), checker->cuda ? QUALIFIER_CONST : 0);
+    const Type *type = type_array(checker->arena, element, (Extent){.length = string->count}, NULL);
     Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, type);
     static_make(checker, symbol, IR_SPACE_TABLE);
     if (!data_take(checker, type_size(type), location)) return &checker->error;
@@ -299,8 +392,10 @@ static void constant_memory_check(Checker *checker) {
 
 // A tentative definition of an array without a length has one element (C11 6.9.2).
 void variables_finish(Checker *checker) {
-    vec_each (at, &checker->variables) {
-        Symbol *symbol = *at;
+    if (checker->cuda) variables_name(checker);
+    for (uint32_t i = 0; i < checker->variables.count; i++) {
+        Symbol *symbol = checker->variables.items[i];
+        if (symbol->problem) continue;
         if (!symbol->storage->is_defined) {
             if (symbol->storage->initializer_use)
                 report_undefined(checker, symbol->name, symbol->storage->initializer_use);

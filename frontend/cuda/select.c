@@ -1,10 +1,20 @@
-// Finds the declarations of a CUDA file that its kernels need, by following the names that each mentions.
-// Nothing else is translated or parsed, so host code may be any C++ at all.
+// Finds the declarations of a CUDA file that its kernels may need, by following the names that each mentions.
+// Nothing else is parsed, so host code may be any C++ at all. Names are matched without their scopes, which
+// keeps too much rather than too little: the checker reports an error in a declaration only once it is used.
 #include "frontend/cuda/cuda.h"
-#include "frontend/preprocessor/library.h"
+#include "frontend/lexer/lexer.h"
+
+// What is known of a name. Its Name.mark is the index of this record; 0 is the record of all other names.
+typedef struct Known {
+    Name *name;
+    uint32_t first_declared; // an index in Outline.names plus one, or 0
+    uint32_t hidden;         // by this many local declarations
+    uint32_t kernel_count;   // of the definitions that have it
+    bool is_type, is_class, reached;
+} Known;
 
 typedef struct Selected {
-    uint32_t start, end; // of its translation
+    uint32_t start, end; // in Selection.stripped
     const Token *kernel; // the name of the first kernel that reached it; NULL if none has
 } Selected;
 
@@ -14,63 +24,80 @@ typedef struct Local {
 } Local;
 
 typedef struct Selection {
-    CudaFile file;
+    Outline outline;
     const PreprocessorOptions *options;
+    Names *names;
     Diagnostics *diagnostics;
     Arena *arena;
+    Vec(Known) known;
     Selected *selected;      // one for each declaration
     uint32_t *next_declared; // chains the entries of Outline.names that share a name
-    Tokens translated;
+    Tokens stripped;
     Vec(uint32_t) pending;
-    uint32_t kernel_count;       // of those that are wanted
-    uint32_t done;               // of `pending`
-    bool seen[TOKEN_KIND_COUNT]; // in what has been translated
+    uint32_t done; // of `pending`
     Vec(Local) locals;
 } Selection;
 
-static CudaName *name_learn(CudaFile *file, Name *name) {
-    if (!name->mark) {
-        name->mark = file->known.count;
-        vec_push(file->outline.arena, &file->known, (CudaName){.name = name});
-    }
-    return cuda_name(file, name);
+static Known *name_known(const Selection *selection, const Name *name) {
+    const Name *built_in = name->mark ? NULL : name_fallback(name);
+    return &selection->known.items[(built_in ? built_in : name)->mark];
 }
 
-// Host functions and variables are out of a kernel's reach, whatever they are called.
-static bool is_reachable(const Outline *outline, const DeclaredName *declared) {
-    const Declaration *declaration = &outline->declarations.items[declared->declaration];
+static const Declaration *name_declaration(const Selection *selection, const DeclaredName *declared) {
+    return &selection->outline.declarations.items[declared->declaration];
+}
+
+// Host functions and variables are out of a kernel's reach, whatever they are called. A kernel's explicit
+// instantiation need not say __global__.
+static bool is_reachable(const Selection *selection, const DeclaredName *declared) {
+    const Declaration *declaration = name_declaration(selection, declared);
+    const Token *tokens = selection->outline.tokens;
+    if (tokens[declaration->start].kind == TOKEN_EXTERN &&
+        tokens[declaration->start + 1].kind == TOKEN_TEMPLATE)
+        return false;
+    if (declaration->is_instance && tokens[declaration->start + 1].kind != TOKEN_LESS)
+        return declaration->is_function && name_known(selection, declared->name)->kernel_count;
     if (declaration->on_device || declaration->is_constexpr || declaration->is_typedef ||
-        declared->name->is_built_in)
+        declaration->is_using || declaration->is_defaulted || declared->name->is_built_in)
         return true;
     return !declaration->is_function && (declaration->is_constant || declared->token < declaration->type_end);
 }
 
-static void names_learn(Selection *selection) {
-    static const char *const namespaces[] = {"std", "cuda", "cooperative_groups"};
-    CudaFile *file = &selection->file;
-    vec_push(selection->arena, &file->known, (CudaName){0});
-    for (size_t i = 0; i < COUNT_OF(namespaces); i++)
-        name_learn(file, name_intern(file->names, namespaces[i], strlen(namespaces[i])))->is_namespace = true;
-    vec_each (name, &file->outline.namespaces) name_learn(file, *name)->is_namespace = true;
-    for (uint32_t i = file->outline.names.count; i--;) {
-        const DeclaredName *declared = &file->outline.names.items[i];
-        if (!is_reachable(&file->outline, declared)) {
+static Known *name_learn(Selection *selection, Name *name) {
+    if (!name->mark) {
+        name->mark = selection->known.count;
+        vec_push(selection->arena, &selection->known, (Known){.name = name});
+    }
+    return name_known(selection, name);
+}
+
+static void names_learn(Selection *selection, Token *tokens) {
+    const Outline *outline = &selection->outline;
+    vec_push(selection->arena, &selection->known, (Known){0});
+    vec_each (declared, &outline->names)
+        if (name_declaration(selection, declared)->is_kernel)
+            name_learn(selection, declared->name)->kernel_count++;
+    for (uint32_t i = outline->names.count; i--;) {
+        const DeclaredName *declared = &outline->names.items[i];
+        const Declaration *declaration = name_declaration(selection, declared);
+        if (!is_reachable(selection, declared)) {
             declared->name->flags |= NAME_OF_HOST;
             continue;
         }
-        CudaName *known = name_learn(file, declared->name);
+        Known *known = name_learn(selection, declared->name);
         known->is_type |= declared->is_type;
-        const Name *scope = file->outline.declarations.items[declared->declaration].scope;
-        known->in_several_scopes |= known->first_declared && known->scope != scope;
-        known->scope = scope;
+        known->is_class |= declared->is_type && declaration->type_end;
         selection->next_declared[i] = known->first_declared;
         known->first_declared = i + 1;
+        if (!declaration->is_kernel || declaration->is_template)
+            tokens[declared->token].flags |= TOKEN_IS_DECLARED;
     }
 }
 
-bool cuda_token_is_type(const CudaFile *file, const Token *token) {
+static bool token_ends_type(const Selection *selection, const Token *token) {
     switch (token->kind) {
     case TOKEN_VOID:
+    case TOKEN_BOOL:
     case TOKEN_CHAR:
     case TOKEN_SHORT:
     case TOKEN_INT:
@@ -80,18 +107,20 @@ bool cuda_token_is_type(const CudaFile *file, const Token *token) {
     case TOKEN_SIGNED:
     case TOKEN_UNSIGNED:
     case TOKEN_AUTO: return true;
-    case TOKEN_IDENTIFIER: return cuda_name(file, token->name)->is_type;
+    case TOKEN_IDENTIFIER: return name_known(selection, token->name)->is_type;
     default: return false;
     }
 }
 
-// `first` is the first token that may be looked at.
-static bool is_declarator(const CudaFile *file, const Token *first, const Token *token) {
+// Whether a variable is surely declared here. `first` is the first token that may be looked at.
+static bool is_variable(const Selection *selection, const Token *first, const Token *token) {
+    if (token[1].kind == TOKEN_LEFT_PAREN || token[1].kind == TOKEN_SCOPE || token[1].kind == TOKEN_LESS)
+        return false;
     if (token > first && token[-1].kind == TOKEN_IDENTIFIER) return true;
     while (--token >= first) {
         TokenKind kind = token->kind;
         if (kind != TOKEN_STAR && kind != TOKEN_AMPERSAND && kind != TOKEN_CONST && kind != TOKEN_RESTRICT)
-            return cuda_token_is_type(file, token);
+            return token_ends_type(selection, token);
     }
     return false;
 }
@@ -104,138 +133,118 @@ static void declaration_reach(Selection *selection, uint32_t index, const Token 
 }
 
 static void name_reach(Selection *selection, const Name *name, const Token *kernel) {
-    CudaName *known = cuda_name(&selection->file, name);
-    if (known->reached || known->hidden) return;
+    Known *known = name_known(selection, name);
+    if (known->reached) return;
     known->reached = true;
     for (uint32_t i = known->first_declared; i; i = selection->next_declared[i - 1])
-        declaration_reach(selection, selection->file.outline.names.items[i - 1].declaration, kernel);
+        declaration_reach(selection, selection->outline.names.items[i - 1].declaration, kernel);
     if (name_fallback(name)) name_reach(selection, name->counterpart, kernel);
 }
 
 static void locals_end(Selection *selection, uint32_t depth) {
     while (selection->locals.count && vec_last(&selection->locals).depth >= depth)
-        cuda_name(&selection->file, vec_pop(&selection->locals).name)->hidden--;
+        name_known(selection, vec_pop(&selection->locals).name)->hidden--;
 }
 
 // A parameter or local variable hides an outer name, which may well be some host object's.
-static Refusal mentions_follow(Selection *selection, const Selected *selected) {
-    const Token *first = selection->translated.items + selected->start;
+static void mentions_follow(Selection *selection, const Token *first, const Token *end, const Token *kernel) {
     uint32_t braces = 0, parentheses = 0;
-    Refusal refusal = {0};
-    for (const Token *token = first; token < selection->translated.items + selected->end; token++) {
-        selection->seen[token->kind] = true;
+    for (const Token *token = first; token < end; token++) {
         if (token->kind == TOKEN_RIGHT_BRACE) locals_end(selection, braces);
         braces += (token->kind == TOKEN_LEFT_BRACE) - (token->kind == TOKEN_RIGHT_BRACE);
         parentheses += (token->kind == TOKEN_LEFT_PAREN) - (token->kind == TOKEN_RIGHT_PAREN);
-        if (token->kind != TOKEN_IDENTIFIER || !cuda_name(&selection->file, token->name)->name) continue;
-        if (token > first && (token[-1].kind == TOKEN_DOT || token[-1].kind == TOKEN_ARROW)) continue;
-        const CudaName *known = cuda_name(&selection->file, token->name);
-        if (token->flags & TOKEN_QUALIFIED && (known->hidden || known->in_several_scopes)) {
-            refusal = (Refusal){"names that differ only in their namespace", token->location};
-        } else if ((!braces && !parentheses) || !is_declarator(&selection->file, first, token)) {
-            name_reach(selection, token->name, selected->kernel);
+        Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
+        TokenKind before = token > first ? token[-1].kind : TOKEN_END;
+        if (!known || !known->name || before == TOKEN_DOT || before == TOKEN_ARROW) continue;
+        if ((!braces && !parentheses) || token + 1 == end || !is_variable(selection, first, token)) {
+            if (!known->hidden || known->is_type || before == TOKEN_SCOPE)
+                name_reach(selection, token->name, kernel);
         } else if (!braces || !parentheses) { // the end of a `for` is not known, so its names hide nothing
-            cuda_name(&selection->file, token->name)->hidden++;
+            known->hidden++;
             vec_push(selection->arena, &selection->locals, (Local){token->name, braces});
         }
     }
     locals_end(selection, 0);
-    return refusal;
 }
 
-static void refusal_report(Selection *selection, Refusal refusal, const Declaration *declaration,
-                           const Token *kernel) {
-    diagnostic_error(selection->diagnostics, refusal.location, "C++ %s are not supported in device code",
-                     refusal.what);
-    if (declaration->is_template && declaration->is_function)
-        diagnostic_note(selection->diagnostics, 0,
-                        "write [generic(T)] for a type, and a [specialize] parameter for a number");
-    uint32_t at = (uint32_t)(kernel - selection->file.outline.tokens);
-    if (at < declaration->start || at >= declaration->end)
-        diagnostic_note(selection->diagnostics, kernel->location, "kernel '%s' needs this",
-                        kernel->name->text);
-    if (selection->kernel_count > 1 && !selection->options->kernel_count &&
-        selection->diagnostics->error_count == 1)
-        diagnostic_note(selection->diagnostics, 0,
-                        "to build only some kernels, name them with --kernel or kcc_options.kernels");
-}
-
-static void pending_translate(Selection *selection) {
-    while (selection->done < selection->pending.count) {
-        uint32_t index = selection->pending.items[selection->done++];
-        const Declaration *declaration = &selection->file.outline.declarations.items[index];
-        Selected *selected = &selection->selected[index];
-        selected->start = selection->translated.count;
-        Refusal refusal = cuda_translate(&selection->file, declaration, &selection->translated);
-        selected->end = selection->translated.count;
-        if (!refusal.what) refusal = mentions_follow(selection, selected);
-        if (refusal.what) refusal_report(selection, refusal, declaration, selected->kernel);
-    }
-}
-
-// Whether each parameter in the list that opens at `open` has a built-in type or one that a kernel reaches.
 static bool parameters_are_reached(const Selection *selection, uint32_t open) {
-    const Outline *outline = &selection->file.outline;
-    bool wants_type = true;
-    for (uint32_t i = open + 1; i < outline->partners[open]; i = outline_after(outline, i)) {
+    const Outline *outline = &selection->outline;
+    for (uint32_t i = open + 1; i < outline->partners[open]; i++) {
         const Token *token = &outline->tokens[i];
-        if (wants_type && token->kind == TOKEN_IDENTIFIER) {
-            const CudaName *known = cuda_name(&selection->file, token->name);
-            if (known->first_declared ? !known->reached : !library_next(&library_for_cuda, token->name, NULL))
-                return false;
-        }
-        wants_type =
-            token->kind == TOKEN_COMMA ||
-            (wants_type && !cuda_token_is_type(&selection->file, token) && token->kind != TOKEN_IDENTIFIER);
+        const Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
+        if (known && known->is_class && !known->reached &&
+            !is_variable(selection, &outline->tokens[open], token))
+            return false;
     }
     return true;
 }
 
 // Only the checker knows which overloaded operators are called, so all those that could be are kept.
-// Returns whether there were more of them.
-static bool operators_reach(Selection *selection) {
-    const Outline *outline = &selection->file.outline;
+static void operators_reach(Selection *selection) {
+    const Outline *outline = &selection->outline;
     for (uint32_t i = 0; selection->done && i < outline->declarations.count; i++) {
         const Declaration *declaration = &outline->declarations.items[i];
-        if (declaration->overloads && declaration->on_device && !declaration->is_template &&
-            selection->seen[outline->tokens[declaration->overloads].kind] &&
-            parameters_are_reached(selection, declaration->overloads + 1))
+        if (declaration->overloads && (declaration->on_device || declaration->is_constexpr) &&
+            !outline->tokens[declaration->overloads].name &&
+            parameters_are_reached(selection, declaration->parameters))
             declaration_reach(selection, i, selection->selected[selection->pending.items[0]].kernel);
     }
-    return selection->done < selection->pending.count;
 }
 
-// Unless kernels are named, all are wanted but templates, which are nothing until host code uses them.
-static bool kernels_reach(Selection *selection, bool by_name, bool templates) {
-    const Outline *outline = &selection->file.outline;
-    vec_each (declared, &outline->names) {
-        const Declaration *declaration = &outline->declarations.items[declared->declaration];
-        if (!declaration->is_kernel || (declaration->is_template && !templates)) continue;
-        if (!by_name || kernel_is_named(selection->options, declared->name))
-            declaration_reach(selection, declared->declaration, &outline->tokens[declared->token]);
-    }
-    return selection->pending.count;
-}
-
-static void skipped_kernels_report(Selection *selection) {
-    const Outline *outline = &selection->file.outline;
-    vec_each (declared, &outline->names) {
-        const Declaration *declaration = &outline->declarations.items[declared->declaration];
-        if (!declaration->is_kernel || selection->selected[declared->declaration].kernel) continue;
-        if (outline->tokens[declaration->end - 1].kind == TOKEN_RIGHT_BRACE)
-            diagnostic_warning(
-                selection->diagnostics, WARNING_SKIPPED_KERNEL, outline->tokens[declared->token].location,
-                "kernel '%s' is left out, since C++ templates are not supported", declared->name->text);
+static void pending_follow(Selection *selection) {
+    while (selection->done < selection->pending.count) {
+        uint32_t index = selection->pending.items[selection->done++];
+        Selected *selected = &selection->selected[index];
+        selected->start = selection->stripped.count;
+        cuda_strip(&selection->outline, &selection->outline.declarations.items[index], &selection->stripped);
+        selected->end = selection->stripped.count;
+        mentions_follow(selection, selection->stripped.items + selected->start,
+                        selection->stripped.items + selected->end, selected->kernel);
+        if (selection->done == selection->pending.count) operators_reach(selection);
     }
 }
 
-// If no kernel has a wanted name, all go on, so that the checker can say which there are.
-static void kernels_choose(Selection *selection) {
-    if (kernels_reach(selection, true, true)) return;
-    if (kernels_reach(selection, false, false))
-        skipped_kernels_report(selection);
-    else
-        kernels_reach(selection, false, true);
+// Kernels that share a name are told apart by words before and after it.
+static bool kernel_is_meant(const Selection *selection, const Name *name, const char *wanted) {
+    return name_known(selection, name)->kernel_count > 1 ? strstr(wanted, name->text) != NULL
+                                                         : strcmp(wanted, name->text) == 0;
+}
+
+static bool kernel_is_wanted(const Selection *selection, const DeclaredName *declared) {
+    const PreprocessorOptions *options = selection->options;
+    for (size_t i = 0; i < options->instance_count; i++)
+        if (kernel_is_meant(selection, declared->name, options->instances[i].kernel)) return true;
+    for (size_t i = 0; i < options->kernel_count; i++)
+        if (kernel_is_meant(selection, declared->name, options->kernels[i])) return true;
+    return !options->kernel_count && !name_declaration(selection, declared)->is_template;
+}
+
+static void kernels_reach(Selection *selection, bool all) {
+    vec_each (declared, &selection->outline.names)
+        if (name_declaration(selection, declared)->is_kernel &&
+            (all || kernel_is_wanted(selection, declared)))
+            name_reach(selection, declared->name, &selection->outline.tokens[declared->token]);
+    pending_follow(selection);
+}
+
+// The arguments of each instance are parsed with the file, so they may be any that C++ allows.
+static Tokens requests_lex(Selection *selection) {
+    Tokens tokens = {0};
+    for (size_t i = 0; i < selection->options->instance_count; i++) {
+        const InstanceRequest *request = &selection->options->instances[i];
+        const char *text = arena_format(selection->arena, "%s<%s>;", request->kernel, request->arguments);
+        const SourceFile *file =
+            source_add_file(selection->diagnostics->sources, "<instance>", text, strlen(text));
+        Lexer lexer = lexer_make(selection->names, selection->diagnostics, text, file->start);
+        lexer.cursor += strlen(request->kernel);
+        vec_push(selection->arena, &tokens,
+                 (Token){TOKEN_REQUEST, TOKEN_STARTS_ITEM, .location = file->start});
+        for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+            if (token.kind == TOKEN_IDENTIFIER && token.name->keyword) token.kind = token.name->keyword;
+            vec_push(selection->arena, &tokens, token);
+        }
+    }
+    return tokens;
 }
 
 static void taint_report(Selection *selection, const Taint *taint, const Token *token, const Token *kernel) {
@@ -251,7 +260,7 @@ static void taint_report(Selection *selection, const Taint *taint, const Token *
 
 // Reports the first taint that concerns a declaration that is kept.
 static void taints_check(Selection *selection, const TaintedTokens *tainted) {
-    const Outline *outline = &selection->file.outline;
+    const Outline *outline = &selection->outline;
     uint32_t i = 0;
     vec_each (token, tainted) {
         while (i < outline->declarations.count && outline->declarations.items[i].end <= token->index) i++;
@@ -263,31 +272,56 @@ static void taints_check(Selection *selection, const TaintedTokens *tainted) {
     }
 }
 
+// A template that has no instance is kept only to be listed, so no missing header can change its code. If no
+// kernel has a wanted name, all go on, so that the checker can say which there are.
+static void declarations_choose(Selection *selection, const Tokens *requests, const TaintedTokens *tainted) {
+    kernels_reach(selection, false);
+    if (selection->done && requests->count)
+        mentions_follow(selection, requests->items, requests->items + requests->count,
+                        selection->selected[selection->pending.items[0]].kernel);
+    pending_follow(selection);
+    taints_check(selection, tainted);
+    if (!selection->options->kernel_count || !selection->done) kernels_reach(selection, true);
+    const Token *tokens = selection->outline.tokens;
+    vec_each (declaration, &selection->outline.declarations) // which may name an alias
+        if (declaration->kind == OUTLINE_DIRECTIVE)
+            mentions_follow(selection, tokens + declaration->start, tokens + declaration->end, tokens);
+    pending_follow(selection);
+}
+
+// A namespace from which nothing is kept stays, since a using-directive may name it.
+static void declarations_keep(Selection *selection, Tokens *kept) {
+    const Outline *outline = &selection->outline;
+    // With room for the prelude, which goes in front.
+    vec_reserve(selection->arena, kept, selection->stripped.count + selection->stripped.count / 8);
+    for (uint32_t i = 0; i < outline->declarations.count; i++) {
+        const Declaration *declaration = &outline->declarations.items[i];
+        uint32_t start = kept->count;
+        if (declaration->kind != OUTLINE_PLAIN) cuda_strip(outline, declaration, kept);
+        for (uint32_t j = selection->selected[i].start; j < selection->selected[i].end; j++)
+            vec_push(selection->arena, kept, selection->stripped.items[j]);
+        if (kept->count > start) kept->items[start].flags |= TOKEN_STARTS_ITEM;
+    }
+}
+
 Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const TaintedTokens *tainted,
                    Names *names, Diagnostics *diagnostics) {
     Arena *arena = names->arena;
-    Selection selection = {
-        .file.names = names, .options = options, .diagnostics = diagnostics, .arena = arena};
-    const Outline *outline = &selection.file.outline;
-    Tokens kept = {0};
-    if (outline_make(&selection.file.outline, arena, tokens, diagnostics)) {
+    Selection selection = {.options = options, .names = names, .diagnostics = diagnostics, .arena = arena};
+    const Outline *outline = &selection.outline;
+    Tokens kept = {0}, requests = requests_lex(&selection);
+    if (outline_make(&selection.outline, arena, tokens, diagnostics)) {
         selection.selected = arena_array(arena, Selected, outline->declarations.count);
         selection.next_declared = arena_array(arena, uint32_t, outline->names.count);
-        vec_reserve(arena, &selection.translated, tokens->count);
-        names_learn(&selection);
-        kernels_choose(&selection);
-        selection.kernel_count = selection.pending.count;
-        do pending_translate(&selection);
-        while (operators_reach(&selection));
-        taints_check(&selection, tainted);
-        // With room for the prelude, which goes in front.
-        vec_reserve(arena, &kept, selection.translated.count + selection.translated.count / 8);
-        for (uint32_t i = 0; i < outline->declarations.count; i++)
-            for (uint32_t j = selection.selected[i].start; j < selection.selected[i].end; j++)
-                vec_push(arena, &kept, selection.translated.items[j]);
+        vec_reserve(arena, &selection.stripped, tokens->count);
+        names_learn(&selection, tokens->items);
+
+        declarations_choose(&selection, &requests, tainted);
+        declarations_keep(&selection, &kept);
     }
-    vec_each (known, &selection.file.known)
+    vec_each (known, &selection.known)
         if (known->name) known->name->mark = 0;
+    vec_each (token, &requests) vec_push(arena, &kept, *token);
     vec_push(arena, &kept, vec_last(tokens));
     return kept;
 }

@@ -148,6 +148,7 @@ Token lexer_next(Lexer *lexer) {
         "||" { PLAIN(OR) }
         "?" { PLAIN(QUESTION) }
         ":" { PLAIN(COLON) }
+        "::" { PLAIN(SCOPE) }
         ";" { PLAIN(SEMICOLON) }
         "..." { PLAIN(ELLIPSIS) }
         "," { PLAIN(COMMA) }

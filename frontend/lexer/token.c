@@ -61,5 +61,8 @@ Name *name_of_operator(Names *names, TokenKind kind) {
 #define TOKEN(id, description) "operator" description,
 #include "frontend/lexer/tokens.def"
     };
-    return name_intern(names, spellings[kind], strlen(spellings[kind]));
+    const char *text = kind == TOKEN_LEFT_PAREN     ? "operator()"
+                       : kind == TOKEN_LEFT_BRACKET ? "operator[]"
+                                                    : spellings[kind];
+    return name_intern(names, text, strlen(text));
 }

@@ -23,11 +23,12 @@ typedef enum TokenKind {
 #include "frontend/lexer/tokens.def"
 
 enum NameFlag {
-    NAME_LOOKED_UP = 1,     // the library was asked for its macro
-    NAME_MENTIONED = 2,     // the library was asked for its declarations
-    NAME_OF_HOST = 4,       // a CUDA file gives it to a function or variable of the host
-    NAME_AFTER_MISSING = 8, // it is used after the #include of a header that was not found
-    NAME_TAINTED = 16,      // such a header could have changed what it means
+    NAME_LOOKED_UP = 1,       // the library was asked for its macro
+    NAME_MENTIONED = 2,       // the library was asked for its declarations
+    NAME_OF_HOST = 4,         // a CUDA file gives it to a function or variable of the host
+    NAME_AFTER_MISSING = 8,   // it is used after the #include of a header that was not found
+    NAME_OF_HOST_MEMBER = 32, // a class of a CUDA file gives it to a member function of the host
+    NAME_TAINTED = 16,        // such a header could have changed what it means
 };
 
 typedef struct Name {
@@ -64,7 +65,12 @@ enum TokenFlag {
     TOKEN_AFTER_SPACE = 1,
     TOKEN_STARTS_LINE = 2,
     TOKEN_NO_EXPAND = 4, // named a macro during that macro's own expansion (C11 6.10.3.4)
-    TOKEN_QUALIFIED = 8, // followed C++'s `::`, which is gone
+
+    // What choosing a CUDA file's device code has learnt.
+    TOKEN_IS_DECLARED = 8,  // a name that an outermost declaration declares, unless that is a wanted kernel
+    TOKEN_STARTS_ITEM = 64, // the first of an outermost declaration, or the `}` of a namespace
+    TOKEN_HOST_CONSTRUCTOR = 16, // the `{` of a class that had one, which is gone
+    TOKEN_HOST_SPECIAL = 32,     // the same for a destructor or an assignment operator
 };
 
 typedef struct Token {
@@ -72,7 +78,7 @@ typedef struct Token {
     uint8_t flags;
     union {
         uint16_t parameter; // which one, in a macro's body
-        uint16_t packing;   // of `struct` or `union`: the most alignment that #pragma pack allows, or 0
+        uint16_t packing;   // of a class's keyword: the most alignment that #pragma pack allows, or 0
     };
     Location location;
     Name *name; // the spelling of an identifier, keyword or literal, with any quotes; else usually NULL
@@ -85,6 +91,10 @@ const char *token_kind_text(TokenKind kind);
 
 // The name of the functions that overload an operator in a CUDA file, such as `operator+`.
 Name *name_of_operator(Names *names, TokenKind kind);
+
+static inline bool token_is_class_key(const Token *token) {
+    return token->kind == TOKEN_STRUCT || token->kind == TOKEN_UNION || token->kind == TOKEN_CLASS;
+}
 
 static inline const char *token_text(const Token *token) {
     return token->name ? token->name->text : token_kind_text(token->kind);

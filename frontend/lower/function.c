@@ -124,7 +124,7 @@ void definition_lower(Lowerer *lowerer, const Function *function) {
     position_set(lowerer, function->definition->function.body->close->location);
     if (is_discarded)
         assertion_emit(lowerer, is_discarded,
-                       arena_format(lowerer->arena, "%s returns a value", function->symbol->name->text));
+                       arena_format(lowerer->arena, "%s returns a value", function->name));
     ir_return(&lowerer->builder, ir->result == IR_VOID ? NULL : emit_constant(lowerer, ir->result, 0));
 }
 
@@ -159,16 +159,21 @@ static bool argument_pass(Lowerer *lowerer, IrValues *values, const Parameter *p
     return is_unchecked;
 }
 
-IrValue *call_lower(Lowerer *lowerer, const Expression *call) {
+IrValue *call_lower(Lowerer *lowerer, const Expression *call, IrValue *result) {
     IrFunction *callee = function_require_ir(lowerer, call->callee);
-    IrValue *result = call->type->kind == TYPE_RECORD ? place_local(lowerer, call->type).address : NULL;
+    if (call->type->kind == TYPE_RECORD && !result) result = place_local(lowerer, call->type).address;
     IrValues values = {0};
     if (result) vec_push(lowerer->arena, &values, result);
     const Signature *signature = call->callee->type->signature;
-    bool is_unchecked = false;
-    for (uint32_t i = 0; i < signature->parameters.count; i++)
+    IrValues last = {0};
+    uint32_t count = signature->parameters.count - !!(call->flags & RIGHT_IS_FIRST);
+    bool is_unchecked =
+        count < signature->parameters.count &&
+        argument_pass(lowerer, &last, &signature->parameters.items[count], call->arguments.items[count]);
+    for (uint32_t i = 0; i < count; i++)
         is_unchecked |=
             argument_pass(lowerer, &values, &signature->parameters.items[i], call->arguments.items[i]);
+    vec_each (value, &last) vec_push(lowerer->arena, &values, *value);
     for (uint32_t i = signature->parameters.count; i < call->arguments.count; i++) {
         IrValue *extent = value_lower(lowerer, call->arguments.items[i]); // or an assertion about two
         if (extent) vec_push(lowerer->arena, &values, extent);

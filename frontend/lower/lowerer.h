@@ -30,7 +30,8 @@ typedef struct Home {
 // The assignment or atomic operation whose right side is being lowered.
 typedef struct Update {
     Place place;
-    IrValue *old; // once it has been read
+    const Expression *pending; // the place, if it is found only when it is read
+    IrValue *old;              // once it has been read
 } Update;
 
 typedef struct Lowerer {
@@ -79,7 +80,8 @@ ImageVariable manifest_variable(Lowerer *lowerer, const Symbol *symbol, const ch
 
 // function.c
 void definition_lower(Lowerer *lowerer, const Function *function);
-IrValue *call_lower(Lowerer *lowerer, const Expression *call);
+// A struct goes to `result`, unless that is NULL.
+IrValue *call_lower(Lowerer *lowerer, const Expression *call, IrValue *result);
 
 // statement.c
 void statements_lower(Lowerer *lowerer, const Statement *first);
@@ -110,12 +112,15 @@ void place_copy_whole(Lowerer *lowerer, Place to, Place from, const Type *type, 
 void place_zero(Lowerer *lowerer, Place place, const Type *type);
 // Evaluates a scalar or a struct into a place.
 void place_fill(Lowerer *lowerer, Place place, const Expression *value);
+void initializer_lower(Lowerer *lowerer, Place whole, const Initializer *initializer);
 Leaves leaves_list(const Type *type);
 
 // value.c. The first gives NULL for void, and the address of a struct.
 IrValue *value_lower(Lowerer *lowerer, const Expression *expression);
 // Where the value of a struct lies, in memory that is aligned and not volatile.
 Place record_lower(Lowerer *lowerer, const Expression *value);
+// A struct goes to `copy`, if that has an address.
+IrValue *conditional_lower(Lowerer *lowerer, const Expression *conditional, Place copy);
 // Gives the same bits as another type of the IR of the same size.
 IrValue *value_reinterpret(Lowerer *lowerer, IrValue *value, IrType type);
 

@@ -67,7 +67,7 @@ static ImageParameter parameter_describe(Lowerer *lowerer, const Parameter *para
 }
 
 ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel) {
-    ImageKernel described = {.name = kernel->symbol->name->text,
+    ImageKernel described = {.name = kernel->name,
                              .is_template = kernel->is_template,
                              .instance = kernel->instance ? kernel->instance : "",
                              .symbol = "",
@@ -79,6 +79,7 @@ ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel) {
     memcpy(described.block, kernel->block_size, sizeof described.block);
     syntax_each (generic, kernel->generic ? kernel->generic->arguments : NULL)
         vec_push(lowerer->arena, &described.generics, generic->token->name->text);
+    vec_each (generic, &kernel->generics) vec_push(lowerer->arena, &described.generics, *generic);
     vec_each (parameter, &kernel->type->signature->parameters)
         vec_push(lowerer->arena, &described.parameters, parameter_describe(lowerer, parameter));
     return described;

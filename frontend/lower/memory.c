@@ -90,9 +90,33 @@ void place_zero(Lowerer *lowerer, Place place, const Type *type) {
                     emit_constant(lowerer, leaves.items[i].type, 0));
 }
 
+void initializer_lower(Lowerer *lowerer, Place whole, const Initializer *initializer) {
+    vec_each (entry, initializer) {
+        if (entry->type->kind == TYPE_VOID)
+            value_lower(lowerer, entry->value);
+        else if (entry->value)
+            place_fill(lowerer, place_offset(lowerer, whole, entry->offset), entry->value);
+        else
+            place_zero(lowerer, place_offset(lowerer, whole, entry->offset), entry->type);
+    }
+}
+
+// An object that may know its own address is made where it is to stay (C++17 [dcl.init]).
 void place_fill(Lowerer *lowerer, Place place, const Expression *value) {
-    if (type_is_aggregate(value->type))
+    bool stays = value->type->kind == TYPE_RECORD && value->type->tag->has_custom_copy;
+    if (value->kind == EXPRESSION_CONSTRUCT) {
+        home_find(lowerer, value->symbol)->value = place.address;
+        initializer_lower(lowerer, place, &value->initializer);
+    } else if (stays && value->kind == EXPRESSION_CALL) {
+        call_lower(lowerer, value, place.address);
+    } else if (stays && value->kind == EXPRESSION_CONDITIONAL) {
+        conditional_lower(lowerer, value, place);
+    } else if (stays && value->kind == EXPRESSION_COMMA) {
+        value_lower(lowerer, value->left);
+        place_fill(lowerer, place, value->right);
+    } else if (type_is_aggregate(value->type)) {
         place_copy(lowerer, place, place_lower(lowerer, value), value->type);
-    else
+    } else {
         place_store(lowerer, place, value_lower(lowerer, value));
+    }
 }

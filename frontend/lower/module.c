@@ -20,7 +20,7 @@ static const char *name_claim(Lowerer *lowerer, const char *wanted) {
 }
 
 static const char *function_name(Lowerer *lowerer, const Function *function) {
-    const char *name = function->symbol->name->text;
+    const char *name = function->name;
     return function->instance ? arena_format(lowerer->arena, "%s__%s", name, function->instance) : name;
 }
 
@@ -39,7 +39,7 @@ IrFunction *function_require_ir(Lowerer *lowerer, Function *function) {
 static const char *static_name(Lowerer *lowerer, const Symbol *symbol) {
     const Function *owner = symbol->storage->owner;
     if (!symbol->name && symbol->storage->space == IR_SPACE_TABLE) return "literal";
-    if (symbol->name && !owner) return symbol->name->text;
+    if (symbol->name && !owner) return symbol->storage->name ? symbol->storage->name : symbol->name->text;
     SourcePosition position = source_position(lowerer->sources, symbol->location);
     return arena_format(lowerer->arena, "%s_%s_%u_%u", owner ? function_name(lowerer, owner) : "file",
                         symbol->name ? symbol->name->text : "literal", position.line, position.column);

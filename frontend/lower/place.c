@@ -240,13 +240,7 @@ static Place literal_lower(Lowerer *lowerer, const Expression *literal) {
         return (Place){0};
     }
     Place whole = variable_place(lowerer, literal->symbol);
-    vec_each (entry, &literal->initializer) {
-        Place part = place_offset(lowerer, whole, entry->offset);
-        if (entry->value)
-            place_fill(lowerer, part, entry->value);
-        else
-            place_zero(lowerer, part, entry->type);
-    }
+    initializer_lower(lowerer, whole, &literal->initializer);
     return whole;
 }
 

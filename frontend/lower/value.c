@@ -38,13 +38,13 @@ static IrValue *load_lower(Lowerer *lowerer, const Expression *load) {
 }
 
 // A struct is chosen by copying it, since a choice between addresses would keep both in memory.
-static IrValue *conditional_lower(Lowerer *lowerer, const Expression *conditional) {
+IrValue *conditional_lower(Lowerer *lowerer, const Expression *conditional, Place copy) {
     IrBuilder *builder = &lowerer->builder;
     const Type *type = conditional->type;
     const Expression *branches[] = {conditional->left, conditional->right};
     IrBlock *blocks[] = {ir_block_new(builder->function), ir_block_new(builder->function)},
             *end = ir_block_new(builder->function);
-    Place copy = type->kind == TYPE_RECORD ? place_local(lowerer, type) : (Place){0};
+    if (type->kind == TYPE_RECORD && !copy.address) copy = place_local(lowerer, type);
     IrValue *values[2] = {0};
     condition_lower(lowerer, conditional->condition, blocks[0], blocks[1]);
     for (int i = 0; i < 2; i++) {
@@ -61,6 +61,10 @@ static IrValue *conditional_lower(Lowerer *lowerer, const Expression *conditiona
 
 // The right side goes first, as C++ requires and Clang does.
 static IrValue *assignment_lower(Lowerer *lowerer, const Expression *assignment) {
+    if (assignment->flags & INITIALIZES) {
+        place_fill(lowerer, place_lower(lowerer, assignment->left), assignment->right);
+        return NULL;
+    }
     if (assignment->type->kind == TYPE_RECORD) {
         Place source = record_lower(lowerer, assignment->right);
         place_copy(lowerer, place_lower(lowerer, assignment->left), source, assignment->type);
@@ -72,7 +76,11 @@ static IrValue *assignment_lower(Lowerer *lowerer, const Expression *assignment)
 }
 
 static IrValue *update_lower(Lowerer *lowerer, const Expression *expression) {
-    Update update = {.place = place_lower(lowerer, expression->left)}, *outer = lowerer->update;
+    Update update = {0}, *outer = lowerer->update;
+    if (expression->flags & RIGHT_IS_FIRST && expression->left->type->kind != TYPE_POINTER)
+        update.pending = expression->left;
+    else
+        update.place = place_lower(lowerer, expression->left);
     lowerer->update = &update;
     IrValue *value = value_lower(lowerer, expression->right);
     lowerer->update = outer;
@@ -82,7 +90,14 @@ static IrValue *update_lower(Lowerer *lowerer, const Expression *expression) {
 
 static IrValue *current_lower(Lowerer *lowerer, const Type *type) {
     Update *update = lowerer->update;
+    if (update->pending && !update->old) update->place = place_lower(lowerer, update->pending);
     return update->old ? update->old : (update->old = place_load(lowerer, update->place, type_ir(type)));
+}
+
+static IrValue *construction_lower(Lowerer *lowerer, const Expression *construction) {
+    Place place = place_local(lowerer, construction->type);
+    place_fill(lowerer, place, construction);
+    return place.address;
 }
 
 IrValue *value_lower(Lowerer *lowerer, const Expression *expression) {
@@ -101,7 +116,7 @@ IrValue *value_lower(Lowerer *lowerer, const Expression *expression) {
         operand = value_lower(lowerer, expression->left);
         return negation_emit(lowerer, expression->type, operand);
     case EXPRESSION_BINARY: return binary_lower(lowerer, expression);
-    case EXPRESSION_CONDITIONAL: return conditional_lower(lowerer, expression);
+    case EXPRESSION_CONDITIONAL: return conditional_lower(lowerer, expression, (Place){0});
     case EXPRESSION_COMMA:
         value_lower(lowerer, expression->left);
         return value_lower(lowerer, expression->right);
@@ -109,7 +124,8 @@ IrValue *value_lower(Lowerer *lowerer, const Expression *expression) {
     case EXPRESSION_UPDATE: return update_lower(lowerer, expression);
     case EXPRESSION_ATOMIC_UPDATE: return atomic_update_lower(lowerer, expression);
     case EXPRESSION_CURRENT: return current_lower(lowerer, type);
-    case EXPRESSION_CALL: return call_lower(lowerer, expression);
+    case EXPRESSION_CALL: return call_lower(lowerer, expression, NULL);
+    case EXPRESSION_CONSTRUCT: return construction_lower(lowerer, expression);
     case EXPRESSION_INSTRUCTION: return instruction_lower(lowerer, expression);
     case EXPRESSION_SHUFFLE: return shuffle_lower(lowerer, expression);
     case EXPRESSION_ASSERT:

@@ -1,5 +1,5 @@
 // What the grammar's actions call to build the tree.
-#include "frontend/parser/parser.h"
+#include "frontend/parser/grammar.h"
 
 SyntaxExpression *parser_operator(Parser *parser, SyntaxExpressionKind kind, const Token *first,
                                   const Token *token, SyntaxExpression *left, SyntaxExpression *right) {
@@ -18,7 +18,7 @@ SyntaxStatement *parser_statement(Parser *parser, SyntaxStatementKind kind, cons
 }
 
 SyntaxStatement *parser_declaration_statement(Parser *parser, SyntaxDeclaration *declaration) {
-    const Token *token = declaration ? declaration->token : parser->current;
+    const Token *token = declaration ? declaration->token : parser->feed.current;
     return parser_node(parser, SyntaxStatement, SYNTAX_DECLARATION, token, .declaration = declaration);
 }
 
@@ -43,6 +43,20 @@ SyntaxAttribute *parser_attribute(Parser *parser, const Token *name, bool is_bra
         syntax_each (argument, arguments)
             if (argument->kind == SYNTAX_NAME) parser_declare_generic(parser, argument->token);
     return parser_node(parser, SyntaxAttribute, kind, is_bracketed, name, arguments, NULL);
+}
+
+// Of those in double brackets, GCC's own count, and two of the standard's.
+SyntaxAttribute *parser_standard_attribute(Parser *parser, const SyntaxPath *path,
+                                           SyntaxExpression *arguments) {
+    const Token *name = path->name, *space = path->qualifier ? path->qualifier->name : NULL;
+    if (space)
+        return token_is_word(space, "gnu") || token_is_word(space, "__gnu__")
+                   ? parser_attribute(parser, name, false, arguments)
+                   : NULL;
+    AttributeKind kind = token_is_word(name, "maybe_unused")        ? ATTRIBUTE_UNUSED
+                         : token_is_word(name, "no_unique_address") ? ATTRIBUTE_NO_UNIQUE_ADDRESS
+                                                                    : ATTRIBUTE_UNKNOWN;
+    return kind == ATTRIBUTE_UNKNOWN ? NULL : parser_node(parser, SyntaxAttribute, kind, .token = name);
 }
 
 SyntaxAttribute *parser_join_attributes(SyntaxAttribute *first, SyntaxAttribute *rest) {
@@ -71,6 +85,7 @@ SyntaxSpecifiers *parser_add_word(Parser *parser, SyntaxSpecifiers *specifiers, 
     case TOKEN_DOUBLE:
     case TOKEN_FLOAT16:
     case TOKEN_BFLOAT16: specifiers->type_count += specifiers->type_count < 2; break;
+    case TOKEN_AUTO: specifiers->type_count += parser->cuda && specifiers->type_count; break;
     case TOKEN_LONG: specifiers->long_count += specifiers->long_count < 3; return specifiers;
     case TOKEN_SHORT:
     case TOKEN_SIGNED:
@@ -85,7 +100,7 @@ SyntaxSpecifiers *parser_add_word(Parser *parser, SyntaxSpecifiers *specifiers, 
 
 SyntaxSpecifiers *parser_add_attributes(Parser *parser, SyntaxSpecifiers *specifiers,
                                         SyntaxAttribute *attributes) {
-    if (!specifiers) specifiers = specifiers_continue(parser, NULL, parser->current);
+    if (!specifiers) specifiers = specifiers_continue(parser, NULL, parser->feed.current);
     bool shapes_tag = specifiers->after_body && attributes && attributes->token->kind == TOKEN_IDENTIFIER &&
                       (attributes->kind == ATTRIBUTE_PACKED || attributes->kind == ATTRIBUTE_ALIGNED);
     SyntaxAttribute **list = shapes_tag ? &specifiers->tag->attributes : &specifiers->attributes;
@@ -99,14 +114,26 @@ SyntaxSpecifiers *parser_add_type(Parser *parser, SyntaxSpecifiers *specifiers, 
     specifiers->type_count++;
     specifiers->tag = tag;
     specifiers->type_of = type_of;
-    specifiers->after_body = tag && tag->has_body;
+    specifiers->after_body = tag && tag->open;
     return specifiers;
 }
 
-SyntaxTag *parser_tag(Parser *parser, const Token *keyword, SyntaxAttribute *attributes, const Token *name) {
-    if (parser->cuda && name && parser_name_class(name->name) == NAME_UNDECLARED)
-        parser_declare(parser, name, NAME_TYPE);
-    return parser_node(parser, SyntaxTag, keyword, name, .attributes = attributes);
+SyntaxSpecifiers *parser_add_path(Parser *parser, SyntaxSpecifiers *specifiers, SyntaxPath *path) {
+    specifiers = specifiers_continue(parser, specifiers, path->range.first);
+    specifiers->type_count++;
+    specifiers->name = path->name;
+    specifiers->path = path;
+    return specifiers;
+}
+
+SyntaxTag *parser_tag(Parser *parser, const Token *keyword, SyntaxAttribute *attributes,
+                      SyntaxExpression *name) {
+    SyntaxTag *tag =
+        parser_node(parser, SyntaxTag, keyword, name ? name->token : NULL, name ? name->path : NULL,
+                    .is_scoped = keyword->kind == TOKEN_ENUM && token_is_class_key(keyword + 1),
+                    .attributes = attributes);
+    if (parser->cuda && name) parser_declare_tag(parser, tag);
+    return tag;
 }
 
 SyntaxDeclarator *parser_declarator(Parser *parser, const Token *name) {
@@ -134,20 +161,23 @@ SyntaxDeclarator *parser_derive_pointer(Parser *parser, const Token *token,
 
 SyntaxDerivation *parser_array(Parser *parser, const Token *open, const SyntaxSpecifiers *qualifiers,
                                SyntaxExpression *length, const Token *close) {
+    parser->after_declarator = close + 1;
     return parser_node(parser, SyntaxDerivation, DERIVE_ARRAY, open, qualifiers ? qualifiers->keywords : 0,
                        .array = {length, close});
 }
 
 SyntaxDerivation *parser_function(Parser *parser, const Token *open, SyntaxDeclaration *parameters,
                                   bool is_variadic) {
-    parser->after_parameters = parser->cursor;
+    parser->after_parameters = parser->feed.cursor;
+    parser->in_member = parser->cuda && !parser->in_body && parser_home(parser)->kind == REGION_CLASS;
     return parser_node(parser, SyntaxDerivation, DERIVE_FUNCTION, open,
                        .function = {parameters, NULL, is_variadic});
 }
 
 // The closing parenthesis needs no lookahead, so the cursor is at what follows it.
 SyntaxDerivation *parser_old_function(Parser *parser, const Token *open, SyntaxExpression *names) {
-    parser->starts_old_parameters = !parser->in_body && parser_starts_specifiers(parser->cursor);
+    if (!parser->in_body && !parser->cuda && parser_starts_specifiers(parser, parser->feed.cursor))
+        parser->next_kind = GRAMMAR_OLD_STYLE;
     return parser_node(parser, SyntaxDerivation, DERIVE_FUNCTION, open, .function = {.names = names});
 }
 
@@ -164,27 +194,84 @@ SyntaxDeclaration *parser_add_declarator(SyntaxDeclaration *declaration, SyntaxD
 }
 
 SyntaxDeclaration *parser_declare_last(Parser *parser, SyntaxDeclaration *declaration) {
-    bool is_typedef = declaration->specifiers->keywords & KEYWORD_BIT(TOKEN_TYPEDEF);
-    if (declaration->last->name)
-        parser_declare(parser, declaration->last->name, is_typedef ? NAME_TYPE : NAME_VALUE);
+    const SyntaxDeclarator *declarator = declaration->last;
+    const SyntaxSpecifiers *specifiers = declaration->specifiers;
+    syntax_each (name, declarator->bindings)
+        parser_declare(parser, name->token, (Meaning){.class = NAME_VALUE});
+    if (!declarator->name || declarator->path || specifiers->is_special) return declaration;
+    Meaning meaning = {.class = NAME_VALUE};
+    if (specifiers->keywords & KEYWORD_BIT(TOKEN_TYPEDEF)) {
+        if (parser->cuda && !declarator->derivations) meaning = parser_specifiers_meaning(parser, specifiers);
+        meaning.class = NAME_TYPE;
+    }
+    meaning.is_template = parser->cuda && !parser->in_body && parser->region->kind == REGION_TEMPLATE;
+    parser_declare(parser, declarator->name, meaning);
     return declaration;
 }
 
-SyntaxDeclaration *parser_simple_type(Parser *parser, const Token *word) {
-    return parser_declaration(parser, word, parser_add_word(parser, NULL, word),
-                              parser_declarator(parser, NULL));
+SyntaxDeclaration *parser_parameter(Parser *parser, SyntaxDeclaration *parameter) {
+    if (parameter->last->name)
+        parser_declare_local(parser, parameter->last->name, (Meaning){.class = NAME_VALUE});
+    return parameter;
 }
 
-SyntaxExpression *parser_construction(Parser *parser, const Token *type, SyntaxExpression *arguments) {
-    SyntaxDeclaration *name = parser_simple_type(parser, type);
-    if (arguments && !arguments->next)
-        return parser_node(parser, SyntaxExpression, SYNTAX_CAST, 0, type, type, .type = name,
-                           .operand = arguments);
-    SyntaxInitializer *list = parser_node(parser, SyntaxInitializer, .token = type), **end = &list->elements;
+SyntaxDeclaration *parser_type_name(Parser *parser, SyntaxSpecifiers *specifiers,
+                                    SyntaxDeclarator *declarator) {
+    return parser_declaration(parser, specifiers->token, specifiers,
+                              declarator ? declarator : parser_declarator(parser, NULL));
+}
+
+SyntaxExpression *parser_name(Parser *parser, const Token *name, SyntaxPath *path) {
+    if (!path) return parser_operator(parser, SYNTAX_NAME, name, name, NULL, NULL);
+    return parser_node(parser, SyntaxExpression, SYNTAX_NAME, 0, path->range.first, path->name, .path = path);
+}
+
+SyntaxPath *parser_path(Parser *parser, const Token *name) {
+    return parser_node(parser, SyntaxPath, name, .range = {name, name + 1});
+}
+
+SyntaxInitializer *parser_arguments(Parser *parser, const Token *open, SyntaxExpression *arguments) {
+    SyntaxInitializer *list = parser_node(parser, SyntaxInitializer, open, true, .in_parentheses = true),
+                      **end = &list->elements;
     for (SyntaxExpression *argument = arguments; argument; argument = argument->next) {
         *end = parser_node(parser, SyntaxInitializer, argument->first, .expression = argument);
         end = &(*end)->next;
     }
-    return parser_node(parser, SyntaxExpression, SYNTAX_LITERAL, 0, type, type, .type = name,
-                       .initializer = list);
+    return list;
+}
+
+SyntaxStatement *parser_condition(Parser *parser, SyntaxExpression *expression,
+                                  SyntaxDeclaration *declaration) {
+    if (expression) return parser_statement(parser, SYNTAX_IF, expression->first, expression, NULL);
+    const Token *name = declaration->last->name;
+    SyntaxStatement *statement =
+        parser_statement(parser, SYNTAX_IF, name, parser_name(parser, name, NULL), NULL);
+    statement->start = parser_declaration_statement(parser, declaration);
+    return statement;
+}
+
+SyntaxStatement *parser_branch(SyntaxStatement *condition, SyntaxStatementKind kind, const Token *token,
+                               SyntaxStatement *body, SyntaxStatement *otherwise) {
+    condition->kind = kind;
+    condition->token = token;
+    condition->is_constexpr = token[1].kind == TOKEN_CONSTEXPR;
+    condition->body = body;
+    condition->otherwise = otherwise;
+    return condition;
+}
+
+// `while (T x = e) body` is `while (true) if (T x = e) body else break;`.
+SyntaxStatement *parser_while(Parser *parser, const Token *token, SyntaxStatement *condition,
+                              SyntaxStatement *body) {
+    if (!condition->start) return parser_loop(parser, token, NULL, condition->expression, NULL, body);
+    SyntaxStatement *exit = parser_statement(parser, SYNTAX_BREAK, token, NULL, NULL);
+    return parser_loop(parser, token, NULL, NULL, NULL,
+                       parser_branch(condition, SYNTAX_IF, token, body, exit));
+}
+
+SyntaxAssembly *parser_add_section(SyntaxAssembly *assembly, SyntaxOperand *operands) {
+    SyntaxOperand **sections[] = {&assembly->outputs, &assembly->inputs, &assembly->clobbers};
+    if (assembly->section_count < COUNT_OF(sections)) *sections[assembly->section_count] = operands;
+    assembly->section_count++;
+    return assembly;
 }

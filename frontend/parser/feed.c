@@ -1,5 +1,5 @@
 // Feeds tokens to the grammar. This is the "lexer hack", which decides what one token of lookahead cannot:
-// whether a name is a type, whether a bracket opens attributes, and whether a type starts a functional cast.
+// whether a name is a type, and whether a bracket opens attributes. ambiguity.c does the same for C++.
 #include "frontend/parser/grammar.h"
 
 #include <string.h>
@@ -32,7 +32,7 @@ AttributeKind syntax_attribute_kind(const Token *name, bool is_bracketed) {
 static bool is_keyword(const Token *token) { return token->kind >= TOKEN_AUTO && token->kind < TOKEN_HASH; }
 
 static bool is_among(const Token *token, uint64_t keywords) {
-    return is_keyword(token) && KEYWORD_BIT(token->kind) & keywords;
+    return is_keyword(token) && token->kind <= TOKEN_VIRTUAL && KEYWORD_BIT(token->kind) & keywords;
 }
 
 #define BIT(id) KEYWORD_BIT(TOKEN_##id)
@@ -40,13 +40,17 @@ static const uint64_t type_words = BIT(VOID) | BIT(CHAR) | BIT(SHORT) | BIT(INT)
                                    BIT(DOUBLE) | BIT(SIGNED) | BIT(UNSIGNED) | BIT(BOOL) | BIT(FLOAT16) |
                                    BIT(BFLOAT16);
 static const uint64_t tag_words = BIT(STRUCT) | BIT(UNION) | BIT(ENUM);
-static const uint64_t modifiers =
-    BIT(CONST) | BIT(VOLATILE) | BIT(STATIC) | BIT(EXTERN) | BIT(TYPEDEF) | BIT(REGISTER) | BIT(INLINE);
+static const uint64_t modifiers = BIT(CONST) | BIT(VOLATILE) | BIT(STATIC) | BIT(EXTERN) | BIT(TYPEDEF) |
+                                  BIT(REGISTER) | BIT(INLINE) | BIT(CONSTEXPR) | BIT(EXPLICIT) | BIT(FRIEND) |
+                                  BIT(MUTABLE);
 #undef BIT
 
-bool parser_starts_specifiers(const Token *token) {
-    if (token->kind == TOKEN_IDENTIFIER) return parser_name_class(token->name) == NAME_TYPE;
-    return is_among(token, type_words | tag_words | modifiers);
+bool token_is_type_word(const Token *token) { return is_among(token, type_words); }
+bool token_is_modifier(const Token *token) { return is_among(token, modifiers); }
+
+bool parser_starts_specifiers(Parser *parser, const Token *token) {
+    if (token->kind == TOKEN_IDENTIFIER) return parser_lookup(parser, token->name).class == NAME_TYPE;
+    return token->kind == TOKEN_CLASS || is_among(token, type_words | tag_words | modifiers);
 }
 
 // The token after the parenthesis that closes `open`, or the end of the file.
@@ -58,9 +62,9 @@ static const Token *after_parentheses(const Token *open) {
     return open;
 }
 
-// Whether a statement or a declaration may start after the token that was fed before this one.
+// Whether a statement or a declaration may start after the last token that was fed.
 static bool at_item_start(const Parser *parser) {
-    const Token *previous = parser->previous;
+    const Token *previous = parser->feed.current;
     if (!previous || previous == parser->attributes_end) return true;
     return previous->kind == TOKEN_SEMICOLON || previous->kind == TOKEN_LEFT_BRACE ||
            previous->kind == TOKEN_RIGHT_BRACE || previous->kind == TOKEN_PRELUDE_END;
@@ -78,7 +82,7 @@ static const Token *attribute_list_end(const Token *token) {
 // An index follows an operand, and a designator is followed by `=` or another designator. After a
 // parenthesis, only the name and what comes next tell `if (x) [unroll] for` from `(a)[i]`.
 static bool opens_attributes(Parser *parser, const Token *open) {
-    TokenKind before = parser->previous ? parser->previous->kind : TOKEN_SEMICOLON;
+    TokenKind before = parser->feed.current ? parser->feed.current->kind : TOKEN_SEMICOLON;
     bool leads = at_item_start(parser) || before == TOKEN_LEFT_PAREN || before == TOKEN_COMMA ||
                  before == TOKEN_COLON || before == TOKEN_ELSE || before == TOKEN_DO ||
                  before == TOKEN_PRAGMA_END;
@@ -99,22 +103,6 @@ static bool opens_attributes(Parser *parser, const Token *open) {
     return opens;
 }
 
-// `float(x)` and `float2{x, y}`, but not `float (x);` or `float (*p)[4]`.
-static bool starts_functional_cast(const Parser *parser, const Token *type) {
-    const Token *previous = parser->previous;
-    if (type[1].kind != TOKEN_LEFT_PAREN && type[1].kind != TOKEN_LEFT_BRACE) return false;
-    if (!previous || previous->kind == TOKEN_IDENTIFIER ||
-        is_among(previous, type_words | tag_words | modifiers))
-        return false;
-    if (type[1].kind == TOKEN_LEFT_BRACE) return previous->kind != TOKEN_RIGHT_PAREN;
-    bool is_indirect = type[2].kind == TOKEN_STAR || type[2].kind == TOKEN_AMPERSAND;
-    if (!is_indirect && !at_item_start(parser))
-        return !parser_starts_specifiers(type + 2) || type[3].kind == TOKEN_LEFT_PAREN;
-    TokenKind after = after_parentheses(type + 1)->kind;
-    if (after == TOKEN_LEFT_BRACKET || after == TOKEN_LEFT_PAREN) return false;
-    return !at_item_start(parser) || (after != TOKEN_SEMICOLON && after != TOKEN_ASSIGN);
-}
-
 // Extents are not declared, so `a[(N * M)]` looks like a parameter list from close by.
 static bool in_brackets(const Parser *parser, const Token *token) {
     while (token > parser->first && token->kind != TOKEN_LEFT_BRACKET && token->kind != TOKEN_RIGHT_BRACKET &&
@@ -123,20 +111,33 @@ static bool in_brackets(const Parser *parser, const Token *token) {
     return token->kind == TOKEN_LEFT_BRACKET;
 }
 
-// An undeclared name that stands where only a type makes sense. The checker says that it is unknown.
-static bool is_misspelt_type(const Parser *parser, const Token *name) {
-    const Token *next = name + 1;
-    while (next->kind == TOKEN_STAR || next->kind == TOKEN_CONST || next->kind == TOKEN_RESTRICT) next++;
-    if (next->kind != TOKEN_IDENTIFIER) return false;
-    const Token *previous = parser->previous;
+// `(real)2` or `(real *)p`, but not `if (x) y`.
+static bool is_in_cast(const Token *previous, const Token *next) {
+    if (previous->kind != TOKEN_LEFT_PAREN || next->kind != TOKEN_RIGHT_PAREN || previous[-1].name)
+        return false;
+    return next[-1].kind == TOKEN_STAR || next[1].kind == TOKEN_NUMBER ||
+           (next[1].kind == TOKEN_IDENTIFIER && previous[-1].kind != TOKEN_LEFT_PAREN);
+}
+
+// The checker says that it is unknown.
+bool parser_is_misspelt_type(Parser *parser, const Token *name, const Token *end) {
+    const Token *next = end, *previous = parser->feed.current;
+    while (next->kind == TOKEN_STAR || next->kind == TOKEN_CONST || next->kind == TOKEN_RESTRICT ||
+           (parser->cuda && next->kind == TOKEN_AMPERSAND))
+        next++;
+    if (previous && previous > parser->first && is_in_cast(previous, next)) return true;
+    if (next->kind != TOKEN_IDENTIFIER && next->kind != TOKEN_OPERATOR &&
+        (next != end || next->kind != TOKEN_ATTRIBUTE || !parser->cuda || parser->feed.follows_type ||
+         !at_item_start(parser)))
+        return false;
     if (at_item_start(parser))
-        return next == name + 1 || !parser->previous || previous->kind != TOKEN_LEFT_BRACE ||
+        return next == end || !previous || previous->kind != TOKEN_LEFT_BRACE ||
                next[1].kind == TOKEN_ASSIGN || next[1].kind == TOKEN_SEMICOLON;
     if (is_among(previous, modifiers)) return true;
     bool in_list = previous->kind == TOKEN_LEFT_PAREN || previous->kind == TOKEN_COMMA;
-    if (next == name + 1) return in_list || previous->kind == TOKEN_RIGHT_PAREN;
-    return in_list && !parser->in_body && parser_name_class(next->name) == NAME_UNDECLARED &&
-           !in_brackets(parser, name);
+    if (next == end) return in_list || previous->kind == TOKEN_RIGHT_PAREN || parser->cuda;
+    return (in_list || (parser->cuda && previous->kind == TOKEN_RIGHT_PAREN)) && !parser->in_body &&
+           !parser_lookup(parser, next->name).class && !in_brackets(parser, name);
 }
 
 static bool in_generic_list(const Parser *parser, const Token *name) {
@@ -146,16 +147,15 @@ static bool in_generic_list(const Parser *parser, const Token *name) {
            syntax_attribute_kind(name - 2, true) == ATTRIBUTE_GENERIC;
 }
 
-static int classify_name(const Parser *parser, const Token *name) {
-    switch (parser_name_class(name->name)) {
-    case NAME_VALUE: return GRAMMAR_IDENTIFIER;
-    case NAME_UNDECLARED: return is_misspelt_type(parser, name) ? GRAMMAR_TYPE_NAME : GRAMMAR_IDENTIFIER;
-    default: break;
+static int classify_name(Parser *parser, const Token *name) {
+    switch (parser_lookup(parser, name->name).class) {
+    case NAME_UNDECLARED:
+        return parser_is_misspelt_type(parser, name, name + 1) ? GRAMMAR_TYPE_NAME : GRAMMAR_IDENTIFIER;
+    case NAME_TYPE: break;
+    default: return GRAMMAR_IDENTIFIER;
     }
-    TokenKind before = parser->previous ? parser->previous->kind : TOKEN_SEMICOLON;
-    if (before == TOKEN_DOT || before == TOKEN_ARROW || in_generic_list(parser, name))
-        return GRAMMAR_IDENTIFIER;
-    return parser->cuda && starts_functional_cast(parser, name) ? GRAMMAR_CAST_TYPE : GRAMMAR_TYPE_NAME;
+    TokenKind before = parser->feed.current ? parser->feed.current->kind : TOKEN_SEMICOLON;
+    return before == TOKEN_DOT || before == TOKEN_ARROW ? GRAMMAR_IDENTIFIER : GRAMMAR_TYPE_NAME;
 }
 
 // Most GNU attributes mean nothing here. Dropping them lets them stand in all the odd places that GCC allows.
@@ -181,41 +181,67 @@ static const Token *skip_ignored_pragma(const Token *token) {
     return end->kind == TOKEN_FOR || end->kind == TOKEN_WHILE || end->kind == TOKEN_DO ? token : end;
 }
 
-static bool starts_untyped_function(const Parser *parser, const Token *name) {
-    if (parser->in_body || name->kind != TOKEN_IDENTIFIER || name[1].kind != TOKEN_LEFT_PAREN) return false;
-    TokenKind before = parser->previous ? parser->previous->kind : TOKEN_SEMICOLON;
-    bool is_item = before == TOKEN_RIGHT_BRACE ? parser->previous == parser->body_end
+static bool starts_untyped_function(Parser *parser, const Token *name) {
+    if (parser->in_body || name[1].kind != TOKEN_LEFT_PAREN || parser->feed.marked == name) return false;
+    TokenKind before = parser->feed.current ? parser->feed.current->kind : TOKEN_SEMICOLON;
+    bool is_item = before == TOKEN_RIGHT_BRACE ? parser->feed.current == parser->body_end
                                                : before != TOKEN_LEFT_BRACE && at_item_start(parser);
-    return is_item && parser_name_class(name->name) != NAME_TYPE;
+    return is_item && parser_lookup(parser, name->name).class != NAME_TYPE;
+}
+
+static void ignored_skip(Parser *parser) {
+    for (const Token *token = NULL; token != parser->feed.cursor;) {
+        token = parser->feed.cursor;
+        if (token->kind == TOKEN_ATTRIBUTE)
+            parser->feed.cursor = skip_ignored_attribute(token);
+        else if (token->kind == TOKEN_PRAGMA_UNROLL)
+            parser->feed.cursor = skip_ignored_pragma(token);
+        else if (parser->cuda)
+            parser->feed.cursor = cxx_skip_ignored(parser, token);
+    }
+}
+
+int parser_feed(Parser *parser, int kind) {
+    Feed *feed = &parser->feed;
+    feed->previous = feed->current;
+    feed->current = feed->cursor;
+    feed->cursor += feed->cursor->kind != TOKEN_END;
+    feed->follows_type = false;
+    return kind;
 }
 
 int parser_next_token(Parser *parser) {
-    if (parser->starts_old_parameters) {
-        parser->starts_old_parameters = false;
-        return GRAMMAR_OLD_STYLE;
+    int kind = parser->next_kind;
+    parser->next_kind = 0;
+    if (kind) return kind;
+    parser->before = parser->feed;
+    if ((kind = frame_next_token(parser))) return kind;
+    if (parser->parsing && parser->feed.cursor >= parser->parsing->end) return GRAMMAR_END;
+    ignored_skip(parser);
+    const Token *token = parser->feed.cursor;
+    if (token->kind == TOKEN_IDENTIFIER && in_generic_list(parser, token))
+        return parser_feed(parser, GRAMMAR_IDENTIFIER);
+    if (parser->cuda && (kind = cxx_next_token(parser))) return kind;
+    if (token->kind == TOKEN_IDENTIFIER && starts_untyped_function(parser, token)) {
+        parser->feed.marked = token;
+        return GRAMMAR_NO_TYPE;
     }
-    const Token *token = parser->cursor;
-    while (token->kind == TOKEN_ATTRIBUTE || token->kind == TOKEN_PRAGMA_UNROLL) {
-        const Token *kept =
-            token->kind == TOKEN_ATTRIBUTE ? skip_ignored_attribute(token) : skip_ignored_pragma(token);
-        if (kept == token) break;
-        token = kept;
-    }
-    bool is_fed_again = parser->current == token && token->kind == TOKEN_IDENTIFIER;
-    parser->cursor = token;
-    if (!is_fed_again) parser->previous = parser->current;
-    parser->current = token;
-    if (!is_fed_again && starts_untyped_function(parser, token)) return GRAMMAR_NO_TYPE;
-    parser->cursor = token + (token->kind != TOKEN_END);
-    if (token->kind == TOKEN_IDENTIFIER) return classify_name(parser, token);
-    if (token->kind == TOKEN_LEFT_BRACKET && opens_attributes(parser, token)) return GRAMMAR_ATTRIBUTES;
-    if (token->kind == TOKEN_ATOMIC && token[1].kind == TOKEN_LEFT_PAREN) return GRAMMAR_ATOMIC_TYPE;
-    if (parser->cuda && is_among(token, type_words) && starts_functional_cast(parser, token))
-        return GRAMMAR_CAST_TYPE;
-    return grammar_kinds[token->kind];
+    kind = token->kind == TOKEN_IDENTIFIER ? classify_name(parser, token)
+           : token->kind == TOKEN_LEFT_BRACKET && opens_attributes(parser, token) ? GRAMMAR_ATTRIBUTES
+           : token->kind == TOKEN_ATOMIC && token[1].kind == TOKEN_LEFT_PAREN     ? GRAMMAR_ATOMIC_TYPE
+                                                                              : grammar_kinds[token->kind];
+    return parser_feed(parser, kind);
 }
 
-int parser_reclassify(const Parser *parser, int lookahead) {
-    bool is_name = lookahead == GRAMMAR_IDENTIFIER || lookahead == GRAMMAR_TYPE_NAME;
-    return is_name ? classify_name(parser, parser->current) : lookahead;
+int parser_reclassify(Parser *parser, int lookahead) {
+    switch (lookahead) {
+    case GRAMMAR_IDENTIFIER:
+    case GRAMMAR_TYPE_NAME:
+    case GRAMMAR_CAST_TYPE:
+    case GRAMMAR_VALUE_PATH:
+    case GRAMMAR_TYPE_PATH:
+    case GRAMMAR_CAST_PATH:
+    case GRAMMAR_SPECIAL: parser->feed = parser->before; return parser_next_token(parser);
+    default: return lookahead;
+    }
 }

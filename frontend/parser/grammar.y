@@ -1,7 +1,7 @@
-// C11, the GNU extensions that real programs use, bracketed attributes, and CUDA's functional casts. The
-// grammar has no conflicts, because feed.c tells apart the tokens that C leaves ambiguous. It accepts a little
-// more than C does where the checker can give a better message.
-
+// C11, the GNU extensions that real programs use, bracketed attributes, and the C++ of CUDA's kernels, whose
+// tokens a .kc file never gives. The grammar has no conflicts, because the feed tells apart the tokens that
+// the languages leave ambiguous. It accepts a little more than they do where the checker can give a better
+// message.
 %require "3.8"
 %define api.pure full
 %define api.prefix {grammar_}
@@ -39,10 +39,13 @@
 #define BINARY(left, token, right) OPERATOR(BINARY, (left)->first, token, left, right)
 #define STATEMENT(kind, ...) parser_statement(parser, SYNTAX_##kind, __VA_ARGS__)
 // The lookahead may have been read while the scope was still open.
-#define CLOSE_SCOPE(mark) (parser_close_scope(parser, mark), yychar = parser_reclassify(parser, yychar))
-#define RECOVER(result, start)                                                                               \
+#define RECLASSIFY() (yychar = parser_reclassify(parser, yychar))
+#define CLOSE_SCOPE(mark) (parser_close_scope(parser, mark) ? RECLASSIFY() : 0)
+// For the actions that run before any lookahead is read.
+#define EXPECT_TYPE() (parser->type_start = parser->feed.cursor)
+#define RECOVER(result, start, block)                                                                               \
     do {                                                                                                     \
-        if (!((result) = parser_recover(parser, start))) YYABORT;                                            \
+        if (!((result) = parser_recover(parser, start, block))) YYABORT;                                            \
         yyclearin;                                                                                           \
         yyerrok;                                                                                             \
     } while (0)
@@ -50,21 +53,27 @@
 static int grammar_lex(GRAMMAR_STYPE *value, const Token **token, Parser *parser) {
     (void)value;
     int kind = parser_next_token(parser);
-    *token = parser->current;
+    bool is_marker = kind == GRAMMAR_NO_TYPE || kind == GRAMMAR_SPECIAL || kind == GRAMMAR_DEFERRED;
+    *token = is_marker ? parser->feed.cursor : parser->feed.current;
     return kind;
 }
 
 // Only a full stack comes here.
 static void grammar_error(const Token **token, Parser *parser, const char *message) {
     (void)message;
-    diagnostic_error(parser->diagnostics, (*token)->location, "%s", OVER_LIMIT(NESTING));
+    parser->location = (*token)->location;
+    diagnostic_error(parser->diagnostics, parser->location, "%s", parser->message = OVER_LIMIT(NESTING));
 }
 }
 
 %initial-action { @$ = parser->first; }
 
 %union {
-    uint32_t mark;
+    Mark mark;
+    uint64_t keywords;
+    SyntaxPath *path;
+    SyntaxTemplate *head;
+    SyntaxCapture *capture;
     SyntaxExpression *expression;
     SyntaxStatement *statement;
     SyntaxDeclaration *declaration;
@@ -84,6 +93,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
     List(SyntaxInitializer) initializers;
     List(SyntaxDesignator) designators;
     List(SyntaxOperand) operands;
+    List(SyntaxCapture) captures;
     struct { SyntaxDeclaration *first, *last; uint32_t mark; } parameters;
 }
 
@@ -107,6 +117,13 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token THREAD_LOCAL "_Thread_local" ASM "asm" ATTRIBUTE "__attribute__" TYPEOF "__typeof__"
 %token FLOAT16 "_Float16" BFLOAT16 "__bf16" OFFSETOF "__builtin_offsetof"
 %token TYPES_COMPATIBLE "__builtin_types_compatible_p" BIT_CAST "__builtin_bit_cast"
+%token CONSTEXPR "constexpr" EXPLICIT "explicit" FRIEND "friend" MUTABLE "mutable" VIRTUAL "virtual"
+%token CLASS "class" CONST_CAST "const_cast" DECLTYPE "decltype" DELETE "delete" DYNAMIC_CAST "dynamic_cast"
+%token FALSE "false" NAMESPACE "namespace" NEW "new" NOEXCEPT "noexcept" NULLPTR "nullptr"
+%token OPERATOR "operator" PRIVATE "private" PROTECTED "protected" PUBLIC "public"
+%token REINTERPRET_CAST "reinterpret_cast" STATIC_CAST "static_cast" TEMPLATE "template" THIS "this"
+%token THROW "throw" TRUE "true" TRY "try" TYPEID "typeid" TYPENAME "typename" USING "using" SCOPE "::"
+%token REQUEST "request"
 %token HASH PASTE NEWLINE PARAMETER PLACEMARKER OTHER
 
 // Made by feed.c.
@@ -117,7 +134,41 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token NO_TYPE "function with no type" // before `main() {`
 %token ATOMIC_TYPE "_Atomic type"     // before a parenthesis (C11 6.7.2.4)
 
-%type <mark> scope function_scope
+// And for C++.
+%token VALUE_PATH "name" TYPE_PATH "qualified type" CAST_PATH "qualified type of a cast" // before a path
+%token PATH_END "end of name"
+%token OPEN_ANGLE "opening <" CLOSE_ANGLE "closing >"
+%token OPERATOR_NAME "name of an operator" // all of `operator+`
+%token SPECIAL "special member"            // before the name of a constructor, destructor or conversion
+%token OBJECT_QUALIFIER "qualifier of a member function"
+%token AUTO_TYPE "auto type"
+%token TYPE_PARAMETER "type parameter"     // the `class` or `typename` of one
+%token BASE_COLON "colon before bases"
+%token INITIALIZERS "colon before initializers"
+%token ARGUMENTS "initializer in parentheses" DIRECT_BRACE "initializer in braces" // after a declarator
+%token LAMBDA "lambda" BINDINGS "structured binding" DOUBLE_BRACKET "[["
+%token BODY "function body"                // all of a member's, which is parsed later
+%token DEFERRED "deferred body"            // starts that
+
+%type <mark> scope function_scope class_scope result_scope
+%type <keywords> lambda_words
+%type <path> path parts part value_path type_path any_path
+%type <head> template_head
+%type <capture> capture optional_captures
+%type <captures> captures
+%type <expression> member_name tag_name template_arguments template_argument lambda optional_namespace_names
+%type <expressions> template_argument_list namespace_names bound_names
+%type <statement> condition selection_head
+%type <declaration> namespace namespace_head using_declaration templated member_templated first_member
+%type <declaration> member_declared template_parameter named_type bases base lambda_head lambda_declarator
+%type <declarations> template_parameters base_list
+%type <declarator> tailed pointers parameter_name member_initializer constructor_initializers
+%type <declarators> member_initializers
+%type <specifiers> type_words cast_type base_name
+%type <declaration> named_enum_base
+%type <initializer> direct_initializer construction_arguments
+%type <attributes> standard_list standard_item tag_attributes
+%type <tag> class_start enum_start
 %type <expression> expression optional_expression value cast unary postfix strings operand type_operand
 %type <expression> optional_arguments association name_expression list argument
 %type <expressions> arguments associations names
@@ -162,31 +213,42 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 
 %%
 
-unit: externals PRELUDE_END externals { parser->unit = (SyntaxUnit){$1.first, $3.first, true}; }
+unit:
+  externals PRELUDE_END externals { parser->unit = (SyntaxUnit){$1.first, $3.first, true}; }
+| DEFERRED block { parser->parsing->declaration->function.body = $2; }
+| DEFERRED ":" member_initializers block {
+    parser->parsing->declaration->function.initializers = $3.first;
+    parser->parsing->declaration->function.body = $4;
+  }
 
 externals:
   %empty { list_start($$, NULL); }
 | externals ";"
-| externals external {
-    list_append($$, $2);
-    parser_close_generics(parser);
-    yychar = parser_reclassify(parser, yychar);
-  }
+| externals external { list_append($$, $2), parser_close_item(parser), RECLASSIFY(); }
 
 external:
+  templated
+| attributes definition { $$ = $2, $$->attributes = $1; }
+| namespace
+| REQUEST OPEN_ANGLE template_arguments CLOSE_ANGLE ";" {
+    $$ = NODE(SyntaxDeclaration, DECLARE_REQUEST, @1, .space.target = NODE(SyntaxPath, @1, .arguments = $3));
+  }
+| error { RECOVER($$, @1, NULL); }
+
+templated:
   declaration
 | definition
-| attributes definition { $$ = $2, $$->attributes = $1; }
-| error { RECOVER($$, @1); }
+| template_head templated { $$ = parser_add_template($2, $1); }
+| "template" plain_declaration { $$ = parser_add_template($2, NODE(SyntaxTemplate, @1, .is_instantiation = true)); }
 
 definition:
-  first_declared function_scope old_parameters block {
-    $$->kind = DECLARE_FUNCTION, $$->function.old_parameters = $3, $$->function.body = $4;
-    parser->in_body = false, parser->body_end = $4->close;
+  first_declared function_scope old_parameters constructor_initializers block {
+    $$->kind = DECLARE_FUNCTION, $$->function.old_parameters = $3, $$->function.initializers = $4;
+    $$->function.body = $5, parser->body_end = $5->close;
     CLOSE_SCOPE($2);
   }
 
-function_scope: %empty { $$ = parser->scope.count; parser_declare_parameters(parser, $<declaration>0->last); }
+function_scope: %empty { $$ = parser_mark(parser), parser_declare_parameters(parser, $<declaration>0->last); }
 
 old_parameters:
   %empty { $$ = NULL; }
@@ -195,6 +257,95 @@ old_parameters:
 old_declarations:
   plain_declaration { list_start($$, $1); }
 | old_declarations plain_declaration { list_append($$, $2); }
+
+// Names of C++
+
+value_path: VALUE_PATH path { $$ = $2, $$->range.first = @1; }
+type_path: TYPE_PATH path { $$ = $2, $$->range.first = @1; }
+
+any_path:
+  name { $$ = parser_path(parser, @1); }
+| value_path
+| type_path
+
+path: parts PATH_END { $$->range.end = @2 + 1; }
+
+parts:
+  part
+| "::" part { $$ = $2, $$->is_global = true; }
+| parts "::" part { $$ = $3, $$->qualifier = $1; }
+
+part:
+  IDENTIFIER { $$ = parser_path(parser, @1); }
+| IDENTIFIER OPEN_ANGLE template_arguments CLOSE_ANGLE { $$ = parser_path(parser, @1), $$->has_arguments = true, $$->arguments = $3; }
+| "~" part { $$ = $2, $$->is_destructor = true; }
+| OPERATOR_NAME { $$ = parser_path(parser, syntax_invent_name(parser->arena, @1, name_of_operator(parser->names, @1[1].kind))); }
+| "operator" named_type {
+    Name *name = name_intern(parser->names, CONVERSION_NAME, strlen(CONVERSION_NAME));
+    $$ = parser_path(parser, syntax_invent_name(parser->arena, @1, name)), $$->conversion = $2;
+  }
+| "decltype" "(" operand ")" { $$ = parser_path(parser, @1), $$->arguments = $3; }
+
+template_arguments:
+  %empty { $$ = NULL; }
+| template_argument_list { $$ = $1.first; }
+
+template_argument_list:
+  template_argument { list_start($$, $1); }
+| template_argument_list "," template_argument { list_append($$, $3); }
+
+template_argument: value | type_operand
+
+// Namespaces and templates
+
+namespace: namespace_head externals "}" { $$ = parser_close_namespace(parser, $1, $2.first); }
+
+namespace_head:
+  "namespace" optional_namespace_names "{" { $$ = parser_open_namespace(parser, @1, $2); }
+| "inline" "namespace" optional_namespace_names "{" { $$ = parser_open_namespace(parser, @1, $3); }
+
+optional_namespace_names:
+  %empty { $$ = NULL; }
+| declared_name { $$ = parser_name(parser, @1, NULL); }
+| VALUE_PATH namespace_names PATH_END { $$ = $2.first; }
+
+namespace_names:
+  name_expression { list_start($$, $1); }
+| namespace_names "::" name_expression { list_append($$, $3); }
+
+declared_name: name | CAST_TYPE
+
+using_declaration:
+  "using" any_path ";" { $$ = parser_using(parser, DECLARE_USING, @1, NULL, $2); }
+| "using" "namespace" any_path ";" { $$ = parser_using(parser, DECLARE_DIRECTIVE, @1, NULL, $3); }
+| "using" name "=" expect_type type_name ";" { $$ = parser_alias(parser, @2, $5); }
+| "namespace" declared_name "=" any_path ";" { $$ = parser_using(parser, DECLARE_NAMESPACE_ALIAS, @1, @2, $4); }
+
+expect_type: %empty { EXPECT_TYPE(); }
+
+template_head:
+  template_start CLOSE_ANGLE { $$ = NODE(SyntaxTemplate, .token = @1); }
+| template_start template_parameters CLOSE_ANGLE { $$ = NODE(SyntaxTemplate, @1, .parameters = $2.first); }
+
+template_start: "template" OPEN_ANGLE { region_open(parser, REGION_TEMPLATE, NULL); }
+
+template_parameters:
+  template_parameter { list_start($$, $1), parser_declare_parameter(parser, $1); }
+| template_parameters "," template_parameter { list_append($$, $3), parser_declare_parameter(parser, $3); }
+
+template_parameter:
+  plain_parameter
+| TYPE_PARAMETER parameter_name { $$ = parser_type_parameter(parser, @1, $2, NULL); }
+| template_head TYPE_PARAMETER parameter_name { $$ = parser_type_parameter(parser, @1, $3, $1); }
+
+parameter_name:
+  optional_name { $$ = parser_declarator(parser, @1->kind == TOKEN_IDENTIFIER ? @1 : NULL); }
+| optional_name "=" expect_type type_operand {
+    $$ = parser_declarator(parser, @1->kind == TOKEN_IDENTIFIER ? @1 : NULL);
+    $$->initializer = NODE(SyntaxInitializer, @4, .expression = $4);
+  }
+
+optional_name: %empty | name
 
 // Attributes
 
@@ -208,7 +359,17 @@ attribute:
   name { $$ = parser_attribute(parser, @1, true, NULL); }
 | name "(" arguments ")" { $$ = parser_attribute(parser, @1, true, $3.first); }
 
-gnu_attribute: "__attribute__" "(" "(" gnu_list ")" ")" { $$ = $4; }
+gnu_attribute:
+  "__attribute__" "(" "(" gnu_list ")" ")" { $$ = $4; }
+| "[[" standard_list "]" "]" { $$ = $2; }
+
+standard_list:
+  standard_item
+| standard_item "," standard_list { $$ = parser_join_attributes($1, $3); }
+
+standard_item:
+  any_path { $$ = parser_standard_attribute(parser, $1, NULL); }
+| any_path "(" optional_arguments ")" { $$ = parser_standard_attribute(parser, $1, $3); }
 
 gnu_list:
   gnu_item
@@ -237,6 +398,7 @@ declaration:
   plain_declaration
 | attributes plain_declaration { $$ = $2, $$->attributes = $1; }
 | assertion
+| using_declaration
 
 plain_declaration:
   typed ";" { $$ = parser_declaration(parser, @1, $1, NULL); }
@@ -246,6 +408,15 @@ plain_declaration:
 declarators:
   declared
 | declared "=" initializer { $$->last->initializer = $3; }
+| declared direct_initializer { $$->last->initializer = $2; }
+| declared "=" stand_in { $$->last->stand_in = @3; }
+
+direct_initializer:
+  ARGUMENTS arguments ")" { $$ = parser_arguments(parser, @1, $2.first); }
+| DIRECT_BRACE "}" { $$ = NODE(SyntaxInitializer, @1, .is_direct = true); }
+| DIRECT_BRACE elements optional_comma "}" { $$ = NODE(SyntaxInitializer, @1, true, .elements = $2.first); }
+
+stand_in: "default" | "delete"
 
 // A name is in scope from the end of its declarator (C11 6.2.1).
 declared:
@@ -255,6 +426,24 @@ declared:
 first_declared:
   typed full_declarator { $$ = parser_declare_last(parser, parser_declaration(parser, @1, $1, $2)); }
 | untyped full_plain_declarator { $$ = parser_declare_last(parser, parser_declaration(parser, @1, $1, $2)); }
+
+constructor_initializers:
+  %empty { $$ = NULL; }
+| INITIALIZERS member_initializers { $$ = $2.first; }
+
+member_initializers:
+  member_initializer { list_start($$, $1); }
+| member_initializers "," member_initializer { list_append($$, $3); }
+
+member_initializer:
+  any_path construction_arguments { $$ = NODE(SyntaxDeclarator, $1->name, $1, .initializer = $2); }
+| cast_type construction_arguments {
+    $$ = NODE(SyntaxDeclarator, @1, $1->path ? $1->path : parser_path(parser, @1), .initializer = $2);
+  }
+
+construction_arguments:
+  "(" optional_arguments ")" { $$ = parser_arguments(parser, @1, $2); }
+| braced { $$->is_direct = true; }
 
 assertion:
   "_Static_assert" "(" value ")" ";" { $$ = NODE(SyntaxDeclaration, DECLARE_ASSERTION, @1, .assertion = {$3, NULL}); }
@@ -271,11 +460,15 @@ untyped:
 typed:
   type_word { $$ = parser_add_word(parser, NULL, @1); }
 | TYPE_NAME { $$ = parser_add_word(parser, NULL, @1); }
+| type_path { $$ = parser_add_path(parser, NULL, $1); }
+| SPECIAL { $$ = NODE(SyntaxSpecifiers, @1, .is_special = true); }
 | tag { $$ = parser_add_type(parser, NULL, $1, NULL); }
 | "__typeof__" "(" operand ")" { $$ = parser_add_type(parser, NULL, NULL, $3); }
 | ATOMIC_TYPE "(" type_operand ")" { $$ = parser_add_type(parser, parser_add_word(parser, NULL, @1), NULL, $3); }
 | untyped type_word { $$ = parser_add_word(parser, $1, @2); }
 | untyped TYPE_NAME { $$ = parser_add_word(parser, $1, @2); }
+| untyped type_path { $$ = parser_add_path(parser, $1, $2); }
+| untyped SPECIAL { $$->is_special = true; }
 | untyped tag { $$ = parser_add_type(parser, $1, $2, NULL); }
 | untyped "__typeof__" "(" operand ")" { $$ = parser_add_type(parser, $1, NULL, $4); }
 | untyped ATOMIC_TYPE "(" type_operand ")" { $$ = parser_add_type(parser, parser_add_word(parser, $1, @2), NULL, $4); }
@@ -283,14 +476,32 @@ typed:
 | typed modifier { $$ = parser_add_word(parser, $1, @2); }
 | typed specifier_attribute { $$ = parser_add_attributes(parser, $1, $2); }
 
-modifier: qualifier | "typedef" | "extern" | "auto" | "register" | "_Thread_local" | "inline" | "_Noreturn"
+modifier:
+  qualifier | "typedef" | "extern" | "auto" | "register" | "_Thread_local" | "inline" | "_Noreturn"
+| "constexpr" | "explicit" | "friend" | "mutable"
 
 // `static` is here for the sake of `int a[static 4]`.
 qualifier: "const" | "volatile" | "restrict" | "_Atomic" | "static"
 
 type_word:
   "void" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned" | "_Bool"
-| "_Complex" | "_Imaginary" | "_Float16" | "__bf16"
+| "_Complex" | "_Imaginary" | "_Float16" | "__bf16" | AUTO_TYPE
+
+// A type where no declarator can follow: after `operator` or `->`, or the base of an enum.
+named_type: type_words pointers { $$ = parser_type_name(parser, $1, $2); }
+
+type_words:
+  named_word { $$ = parser_add_word(parser, NULL, @1); }
+| type_path { $$ = parser_add_path(parser, NULL, $1); }
+| type_words named_word { $$ = parser_add_word(parser, $1, @2); }
+| type_words type_path { $$ = parser_add_path(parser, $1, $2); }
+
+named_word: type_word | TYPE_NAME | "const" | "volatile"
+
+pointers:
+  %empty { $$ = NULL; }
+| indirection pointers { $$ = parser_derive_pointer(parser, @1, NULL, $2); }
+| indirection "const" pointers { $$ = parser_derive_pointer(parser, @1, parser_add_word(parser, NULL, @2), $3); }
 
 qualifiers:
   %empty { $$ = NULL; }
@@ -301,34 +512,93 @@ name: IDENTIFIER | TYPE_NAME
 
 tag:
   record_head
-| record_head "{" members "}" { $$->has_body = true, $$->members = $3.first; }
-| record_keyword gnu_attributes "{" members "}" {
-    $$ = parser_tag(parser, @1, $2, NULL), $$->has_body = true, $$->members = $4.first;
-  }
+| class_start class_scope members "}" { $$->members = $3.first, parser_close_class(parser, $$, @4, $2); }
 | enum_head
-| enum_head "{" enumerators optional_comma "}" { $$->has_body = true, $$->enumerators = $3.first; }
-| "enum" gnu_attributes "{" enumerators optional_comma "}" {
-    $$ = parser_tag(parser, @1, $2, NULL), $$->has_body = true, $$->enumerators = $4.first;
+| enum_head BASE_COLON expect_type named_enum_base { $$->bases = $4; }
+| enum_start class_scope enumerators optional_comma "}" {
+    $$->enumerators = $3.first, parser_close_class(parser, $$, @5, $2);
   }
+| enum_start class_scope "}" { parser_close_class(parser, $$, @3, $2); }
 
-record_keyword: "struct" | "union"
-record_head: record_keyword gnu_attributes name { $$ = parser_tag(parser, @1, $2, @3); }
-enum_head: "enum" gnu_attributes name { $$ = parser_tag(parser, @1, $2, @3); }
+class_start:
+  record_head bases "{" { $$->bases = $2; }
+| record_keyword tag_attributes bases "{" { $$ = parser_tag(parser, @1, $2, NULL), $$->bases = $3; }
+
+enum_start:
+  enum_head "{"
+| enum_head BASE_COLON expect_type named_enum_base "{" { $$->bases = $4; }
+| enum_keyword tag_attributes "{" { $$ = parser_tag(parser, @1, $2, NULL); }
+| enum_keyword tag_attributes BASE_COLON expect_type named_enum_base "{" { $$ = parser_tag(parser, @1, $2, NULL), $$->bases = $5; }
+
+class_scope: %empty { $$ = parser_mark(parser), parser_open_class(parser, $<tag>0, parser->feed.current); }
+
+record_keyword: "struct" | "union" | "class"
+enum_keyword: "enum" | "enum" "class" | "enum" "struct"
+record_head: record_keyword tag_attributes tag_name { $$ = parser_tag(parser, @1, $2, $3); }
+enum_head: enum_keyword tag_attributes tag_name { $$ = parser_tag(parser, @1, $2, $3); }
+
+tag_attributes:
+  %empty { $$ = NULL; }
+| tag_attributes specifier_attribute { $$ = parser_join_attributes($2, $1); }
+
+tag_name:
+  name { $$ = parser_name(parser, @1, NULL); }
+| type_path { $$ = parser_name(parser, NULL, $1); }
+
+// The feed ends it, since other specifiers could follow an enum that has no braces.
+named_enum_base: type_words PATH_END { $$ = parser_type_name(parser, $1, NULL); }
+
+bases:
+  %empty { $$ = NULL; }
+| base_list { $$ = $1.first; }
+
+base_list:
+  BASE_COLON base { list_start($$, $2); }
+| base_list "," base { list_append($$, $3); }
+
+base:
+  expect_type base_name { $$ = parser_type_name(parser, $2, NULL); }
+| expect_type access expect_type base_name { $$ = parser_type_name(parser, $4, NULL); }
+
+base_name:
+  TYPE_NAME { $$ = parser_add_word(parser, NULL, @1); }
+| type_path { $$ = parser_add_path(parser, NULL, $1); }
+
+access: "public" | "protected" | "private"
+
 optional_comma: %empty | ","
 
 members:
   %empty { list_start($$, NULL); }
 | members ";"
-| members member { list_append($$, $2); }
+| members member_templated {
+    list_append($$, $2);
+    if (parser->cuda) parser->region = parser_home(parser), RECLASSIFY();
+  }
+| members access ":" { list_append($$, NODE(SyntaxDeclaration, DECLARE_ACCESS, .token = @2)); }
+
+member_templated:
+  member
+| template_head member_templated { $$ = parser_add_template($2, $1); }
 
 member:
   typed ";" { $$ = parser_declaration(parser, @1, $1, NULL); }
 | member_declarators ";"
+| first_member BODY { parser_defer_body(parser, $1); }
 | assertion
+| using_declaration
 
 member_declarators:
-  typed member_declarator { $$ = parser_declaration(parser, @1, $1, $2); }
-| member_declarators "," member_declarator { $$ = parser_add_declarator($1, $3); }
+  member_declared
+| member_declared "=" initializer { $$->last->initializer = $3; }
+| member_declared direct_initializer { $$->last->initializer = $2; }
+| member_declared "=" stand_in { $$->last->stand_in = @3; }
+
+member_declared:
+  first_member
+| member_declarators "," member_declarator { $$ = parser_add_declarator($1, $3); if (parser->cuda) parser_declare_last(parser, $$); }
+
+first_member: typed member_declarator { $$ = parser_declaration(parser, @1, $1, $2); if (parser->cuda) parser_declare_last(parser, $$); }
 
 member_declarator:
   full_declarator
@@ -340,14 +610,22 @@ enumerators:
 | enumerators "," enumerator { list_append($$, $3); }
 
 enumerator:
-  name { $$ = parser_declarator(parser, @1), parser_declare(parser, @1, NAME_VALUE); }
-| name "=" initializer { $$ = parser_declarator(parser, @1), $$->initializer = $3, parser_declare(parser, @1, NAME_VALUE); }
+  name { $$ = parser_declarator(parser, @1), parser_declare(parser, @1, (Meaning){.class = NAME_VALUE}); }
+| name "=" initializer { $$ = parser_declarator(parser, @1), $$->initializer = $3, parser_declare(parser, @1, (Meaning){.class = NAME_VALUE}); }
 
 // Declarators. A plain one does not start with a typedef's name, and only a plain one may stand in
 // parentheses, so that the parameter `int (T)` is a function of a T (C11 6.7.6.3).
 
 full_declarator:
-  declarator gnu_attributes { $$->attributes = parser_join_attributes($2, $$->attributes); }
+  tailed
+| tailed "->" result_scope named_type { $$->result = $4, CLOSE_SCOPE($3); }
+
+tailed:
+  declarator
+| tailed gnu_attribute { $$->attributes = parser_join_attributes($2, $$->attributes); }
+| tailed OBJECT_QUALIFIER { $$->qualifiers |= KEYWORD_BIT(@2->kind); }
+
+result_scope: %empty { $$ = parser_mark(parser), parser_declare_parameters(parser, $<declarator>-1), EXPECT_TYPE(); }
 
 full_plain_declarator:
   plain_declarator gnu_attributes { $$->attributes = parser_join_attributes($2, $$->attributes); }
@@ -358,16 +636,18 @@ plain_declarator:
   plain_direct
 | indirection qualifiers declarator { $$ = parser_derive_pointer(parser, @1, $2, $3); }
 
-indirection: "*" | "&"
+indirection: "*" | "&" | "&&"
 
 plain_direct:
-  IDENTIFIER { $$ = parser_declarator(parser, @1); }
+  IDENTIFIER { $$ = parser_declarator(parser, @1), parser->after_declarator = @1 + 1; }
+| value_path { $$ = parser_qualified_declarator(parser, $1); }
+| BINDINGS bound_names "]" { $$ = parser_declarator(parser, $2.first->token), $$->bindings = $2.first, parser->after_declarator = @3 + 1; }
 | "(" plain_declarator ")" { $$ = $2; }
 | plain_direct suffix { $$ = parser_derive(parser, $1, $2); }
 | plain_direct "(" names ")" { $$ = parser_derive(parser, $1, parser_old_function(parser, @2, $3.first)); }
 
 typedef_direct:
-  TYPE_NAME { $$ = parser_declarator(parser, @1); }
+  TYPE_NAME { $$ = parser_declarator(parser, @1), parser->after_declarator = @1 + 1; }
 | typedef_direct suffix { $$ = parser_derive(parser, $1, $2); }
 
 abstract:
@@ -385,16 +665,20 @@ suffix:
 | "[" qualifiers "*" "]" { $$ = parser_array(parser, @1, $2, OPERATOR(NAME, @3, @3, NULL, NULL), @4); }
 | "[" qualifiers value "]" { $$ = parser_array(parser, @1, $2, $3, @4); }
 | "(" ")" { $$ = parser_function(parser, @1, NULL, false); }
-| "(" parameters ")" { $$ = parser_function(parser, @1, $2.first, false), CLOSE_SCOPE($2.mark); }
-| "(" parameters "," "..." ")" { $$ = parser_function(parser, @1, $2.first, true), CLOSE_SCOPE($2.mark); }
+| "(" parameters ")" { $$ = parser_function(parser, @1, $2.first, false), CLOSE_SCOPE(((Mark){parser->region, $2.mark, parser->in_body})); }
+| "(" parameters "," "..." ")" { $$ = parser_function(parser, @1, $2.first, true), CLOSE_SCOPE(((Mark){parser->region, $2.mark, parser->in_body})); }
 
 names:
   name_expression { list_start($$, $1); }
 | names "," name_expression { list_append($$, $3); }
 
 parameters:
-  parameter { $$.mark = parser->scope.count, list_start($$, parser_declare_last(parser, $1)); }
-| parameters "," parameter { list_append($$, parser_declare_last(parser, $3)); }
+  parameter { $$.mark = parser->scope.count, list_start($$, parser_parameter(parser, $1)); }
+| parameters "," parameter { list_append($$, parser_parameter(parser, $3)); }
+
+bound_names:
+  name { list_start($$, parser_name(parser, @1, NULL)); }
+| bound_names "," name { list_append($$, parser_name(parser, @3, NULL)); }
 
 parameter:
   plain_parameter
@@ -402,6 +686,7 @@ parameter:
 
 plain_parameter:
   type_name
+| type_name "=" initializer { $$->last->initializer = $3; }
 | typed full_declarator { $$ = parser_declaration(parser, @1, $1, $2); }
 | typed full_declarator "=" initializer { $$ = parser_declaration(parser, @1, $1, $2), $2->initializer = $4; }
 
@@ -437,7 +722,7 @@ designator:
 
 // Statements
 
-scope: %empty { $$ = parser->scope.count; }
+scope: %empty { $$ = parser_mark(parser); }
 
 block: "{" scope block_items "}" { $$ = STATEMENT(BLOCK, @1, NULL, $3.first), $$->close = @4, CLOSE_SCOPE($2); }
 
@@ -449,7 +734,7 @@ block_item:
   plain_statement
 | label
 | declaration { $$ = parser_declaration_statement(parser, $1); }
-| error { $$ = parser_declaration_statement(parser, NULL); RECOVER($$->declaration, @1); }
+| error { $$ = parser_declaration_statement(parser, NULL); RECOVER($$->declaration, @1, &$<mark>-1); }
 
 statement:
   plain_statement
@@ -465,10 +750,13 @@ plain_statement:
   block
 | ";" { $$ = STATEMENT(EXPRESSION, @1, NULL, NULL); }
 | expression ";" { $$ = STATEMENT(EXPRESSION, @1, $1, NULL); }
-| "if" "(" expression ")" statement %prec THEN { $$ = STATEMENT(IF, @1, $3, $5); }
-| "if" "(" expression ")" statement "else" statement { $$ = STATEMENT(IF, @1, $3, $5), $$->otherwise = $7; }
-| "switch" "(" expression ")" statement { $$ = STATEMENT(SWITCH, @1, $3, $5); }
-| "while" "(" expression ")" statement { $$ = parser_loop(parser, @1, NULL, $3, NULL, $5); }
+| if "(" scope selection_head ")" statement %prec THEN { $$ = parser_branch($4, SYNTAX_IF, @1, $6, NULL), CLOSE_SCOPE($3); }
+| if "(" scope selection_head ")" statement "else" statement { $$ = parser_branch($4, SYNTAX_IF, @1, $6, $8), CLOSE_SCOPE($3); }
+| "switch" "(" scope selection_head ")" statement { $$ = parser_branch($4, SYNTAX_SWITCH, @1, $6, NULL), CLOSE_SCOPE($3); }
+| "while" "(" scope condition ")" statement { $$ = parser_while(parser, @1, $4, $6), CLOSE_SCOPE($3); }
+| "for" "(" scope first_declared ":" argument ")" statement {
+    $$ = STATEMENT(RANGE, @1, $6, $8), $$->start = parser_declaration_statement(parser, $4), CLOSE_SCOPE($3);
+  }
 | "do" statement "while" "(" expression ")" ";" { $$ = parser_loop(parser, @1, NULL, $5, NULL, $2); }
 | "for" "(" scope for_start optional_expression ";" optional_expression ")" statement {
     $$ = parser_loop(parser, @1, $4, $5, $7, $9), CLOSE_SCOPE($3);
@@ -484,15 +772,24 @@ plain_statement:
     $$ = $4, $$->attributes = NODE(SyntaxAttribute, ATTRIBUTE_UNROLL, false, @1, $2, $$->attributes);
   }
 
+if: "if" | "if" "constexpr"
+
+condition:
+  expression { $$ = parser_condition(parser, $1, NULL); }
+| declarators { $$ = parser_condition(parser, NULL, $1); }
+
+selection_head:
+  condition
+| for_start condition { $$ = $2, $1->next = $$->start, $$->start = $1; }
+
 for_start:
   optional_expression ";" { $$ = STATEMENT(EXPRESSION, @2, $1, NULL); }
 | declaration { $$ = parser_declaration_statement(parser, $1); }
 
 assembly:
   strings { $$ = NODE(SyntaxAssembly, .text = $1); }
-| strings ":" optional_operands { $$ = NODE(SyntaxAssembly, $1, true, $3, NULL, NULL); }
-| strings ":" optional_operands ":" optional_operands { $$ = NODE(SyntaxAssembly, $1, true, $3, $5, NULL); }
-| strings ":" optional_operands ":" optional_operands ":" optional_operands { $$ = NODE(SyntaxAssembly, $1, true, $3, $5, $7); }
+| assembly ":" optional_operands { $$ = parser_add_section($1, $3); }
+| assembly "::" optional_operands { $$ = parser_add_section(parser_add_section($1, NULL), $3); }
 
 optional_operands:
   %empty { $$ = NULL; }
@@ -565,21 +862,26 @@ postfix:
 | postfix "(" optional_arguments ")" {
     $$ = NODE(SyntaxExpression, SYNTAX_CALL, 0, @1, @2, .callee = $1, .arguments = $3, .close = @4);
   }
-| postfix "." name { $$ = OPERATOR(MEMBER, @1, @2, $1, NULL); }
-| postfix "->" name { $$ = OPERATOR(MEMBER, @1, @2, $1, NULL); }
+| postfix "." member_name { $$ = OPERATOR(MEMBER, @1, @2, $1, $3); }
+| postfix "->" member_name { $$ = OPERATOR(MEMBER, @1, @2, $1, $3); }
 | postfix "++" { $$ = OPERATOR(POSTFIX, @1, @2, $1, NULL); }
 | postfix "--" { $$ = OPERATOR(POSTFIX, @1, @2, $1, NULL); }
 | IDENTIFIER { $$ = OPERATOR(NAME, @1, @1, NULL, NULL); }
+| value_path { $$ = parser_name(parser, NULL, $1); }
 | NUMBER { $$ = OPERATOR(NUMBER, @1, @1, NULL, NULL); }
-| CHARACTER { $$ = OPERATOR(NUMBER, @1, @1, NULL, NULL); }
+| other_constant { $$ = OPERATOR(NUMBER, @1, @1, NULL, NULL); }
+| "this" { $$ = OPERATOR(THIS, @1, @1, NULL, NULL); }
+| lambda
 | strings
 | "(" expression ")" { $$ = $2, $$->first = @1; }
 | "(" block ")" { $$ = NODE(SyntaxExpression, SYNTAX_STATEMENTS, 0, @1, @1, .block = $2); }
 | "(" type_name ")" braced { $$ = NODE(SyntaxExpression, SYNTAX_LITERAL, 0, @1, @1, .type = $2, .initializer = $4); }
-| CAST_TYPE braced {
-    $$ = NODE(SyntaxExpression, SYNTAX_LITERAL, 0, @1, @1, .type = parser_simple_type(parser, @1), .initializer = $2);
+| cast_type construction_arguments {
+    $$ = NODE(SyntaxExpression, SYNTAX_CONSTRUCTION, 0, @1, @1, .type = parser_type_name(parser, $1, NULL), .initializer = $2);
   }
-| CAST_TYPE "(" optional_arguments ")" { $$ = parser_construction(parser, @1, $3); }
+| named_cast OPEN_ANGLE expect_type type_name CLOSE_ANGLE "(" expression ")" {
+    $$ = NODE(SyntaxExpression, SYNTAX_CAST, 0, @1, @1, .type = $4, .operand = $7);
+  }
 | "_Generic" "(" value "," associations ")" {
     $$ = NODE(SyntaxExpression, SYNTAX_SELECTION, 0, @1, @1, .callee = $3, .arguments = $5.first, .close = @6);
   }
@@ -588,6 +890,56 @@ postfix:
   }
 | "__builtin_types_compatible_p" "(" type_operand "," type_operand ")" { $$ = OPERATOR(BINARY, @1, @1, $3, $5); }
 | "__builtin_bit_cast" "(" type_name "," value ")" { $$ = NODE(SyntaxExpression, SYNTAX_CAST, 0, @1, @1, .type = $3, .operand = $5); }
+
+other_constant: CHARACTER | "true" | "false" | "nullptr"
+named_cast: "static_cast" | "const_cast" | "reinterpret_cast"
+
+cast_type:
+  CAST_TYPE { $$ = parser_add_word(parser, NULL, @1); }
+| CAST_PATH path { $2->range.first = @1, $$ = parser_add_path(parser, NULL, $2); }
+
+member_name:
+  name { $$ = parser_name(parser, @1, NULL); }
+| value_path { $$ = parser_name(parser, NULL, $1); }
+
+lambda: LAMBDA scope optional_captures "]" lambda_declarator block {
+    $$ = NODE(SyntaxExpression, SYNTAX_LAMBDA, 0, @1, @1, .captures = $3, .function = $5);
+    $5->function.body = $6, CLOSE_SCOPE($2);
+  }
+
+lambda_declarator:
+  lambda_words { $$ = parser_lambda_function(parser, parser->feed.current, NULL), $$->last->qualifiers = $1; }
+| lambda_head lambda_words { $$->last->qualifiers = $2; }
+| lambda_head lambda_words "->" expect_type named_type { $$->last->qualifiers = $2, $$->last->result = $5; }
+
+lambda_head:
+  lambda_words "(" ")" { $$ = parser_lambda_function(parser, @2, parser_function(parser, @2, NULL, false)); }
+| lambda_words "(" parameters ")" { $$ = parser_lambda_function(parser, @2, parser_function(parser, @2, $3.first, false)); }
+
+// The qualifiers that its operator() gets.
+lambda_words:
+  %empty { $$ = KEYWORD_BIT(TOKEN_CONST); }
+| lambda_words "mutable" { $$ = 0; }
+| lambda_words "constexpr"
+| lambda_words gnu_attribute
+
+optional_captures:
+  %empty { $$ = NULL; }
+| captures { $$ = $1.first; }
+
+captures:
+  capture { list_start($$, $1); }
+| captures "," capture { list_append($$, $3); }
+
+capture:
+  "=" { $$ = NODE(SyntaxCapture, 0); }
+| "&" { $$ = NODE(SyntaxCapture, .by_reference = true); }
+| "this" { $$ = NODE(SyntaxCapture, @1, .by_reference = true); }
+| "*" "this" { $$ = NODE(SyntaxCapture, .name = @2); }
+| name { $$ = NODE(SyntaxCapture, .name = @1); }
+| "&" name { $$ = NODE(SyntaxCapture, @2, .by_reference = true); }
+| name "=" initializer { $$ = NODE(SyntaxCapture, @1, .initializer = $3); }
+| "&" name "=" initializer { $$ = NODE(SyntaxCapture, @2, true, .initializer = $4); }
 
 name_expression: IDENTIFIER { $$ = OPERATOR(NAME, @1, @1, NULL, NULL); }
 
@@ -642,10 +994,13 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *parser) {
     return 0;
 }
 
-SyntaxUnit syntax_parse(Arena *arena, const Tokens *tokens, bool cuda, Diagnostics *diagnostics) {
-    const Token *first = tokens->items;
-    Parser parser = {arena, diagnostics, cuda, .first = first, .cursor = first};
-    grammar_parse(&parser);
+SyntaxUnit syntax_parse(Names *names, const Tokens *tokens, bool cuda, Diagnostics *diagnostics) {
+    Parser parser = {names->arena, names, diagnostics, cuda, tokens->items, .feed.cursor = tokens->items};
+    if (cuda) {
+        partners_find(&parser, tokens->count);
+        region_open(&parser, REGION_NAMESPACE, NULL);
+    }
+    if (grammar_parse(&parser) != 0 && cuda) diagnostic_error(diagnostics, parser.location, "%s", parser.message);
     parser_forget_names(&parser);
     return parser.unit;
 }

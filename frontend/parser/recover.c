@@ -1,5 +1,6 @@
 // Syntax errors. Each gets one message; then the statement or declaration around it is skipped whole, by
-// counting brackets from its start, so that nothing inside it can give another.
+// counting brackets from its start, so that nothing inside it can give another. In C++ the message goes into
+// the tree, and the checker shows it if that code is needed.
 #include "frontend/parser/parser.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static const Token *opener_find(const Parser *parser, const Token *token) {
 
 static bool ends_line_before(const Parser *parser, const Token *token) {
     Sources *sources = parser->diagnostics->sources;
-    return source_position(sources, parser->previous->location).line !=
+    return source_position(sources, parser->feed.previous->location).line !=
            source_position(sources, token->location).line;
 }
 
@@ -42,7 +43,7 @@ static bool in_function_pointer(const Token *opener, const Token *token) {
 }
 
 static const char *assembly_refusal(const Parser *parser, const Token *token) {
-    TokenKind before = parser->previous->kind;
+    TokenKind before = parser->feed.previous->kind;
     if (token->kind == TOKEN_GOTO && (before == TOKEN_ASM || before == TOKEN_VOLATILE))
         return "asm goto is not supported";
     if (token->kind != TOKEN_ASM) return NULL;
@@ -56,9 +57,41 @@ static const char *assembly_refusal(const Parser *parser, const Token *token) {
                : NULL;
 }
 
+static const char *cxx_refusal(const Token *token, const Token *previous) {
+    switch (token->kind) {
+    case TOKEN_NEW:
+    case TOKEN_DELETE: return "'new' and 'delete' are not supported: kernels have no heap";
+    case TOKEN_TRY:
+    case TOKEN_THROW: return "exceptions are not supported";
+    case TOKEN_VIRTUAL: return "virtual functions and bases are not supported";
+    case TOKEN_TYPEID:
+    case TOKEN_DYNAMIC_CAST: return "typeid and dynamic_cast are not supported";
+    case TOKEN_NOEXCEPT: return "the noexcept operator is not supported";
+    case TOKEN_ELLIPSIS: return "variadic templates are not supported";
+    case TOKEN_USING:
+        return previous->kind == TOKEN_LEFT_BRACKET ? "'using' in an attribute is not supported" : NULL;
+    case TOKEN_LESS:
+        return previous->kind == TOKEN_SHIFT_LEFT ? "launches from a kernel are not supported" : NULL;
+    case TOKEN_AMPERSAND:
+    case TOKEN_AND:
+        return previous->kind == TOKEN_RIGHT_PAREN || previous->kind == TOKEN_CONST
+                   ? "'&' after a member function is not supported"
+                   : NULL;
+    default: break;
+    }
+    TokenKind before = token->kind == TOKEN_STAR ? previous->kind : token->kind;
+    bool points = token->kind == TOKEN_STAR || (token->kind != TOKEN_END && token[1].kind == TOKEN_STAR);
+    if (points && (before == TOKEN_SCOPE || before == TOKEN_DOT || before == TOKEN_ARROW))
+        return "pointers to members are not supported";
+    return token->kind != TOKEN_END && token[1].kind == TOKEN_ELLIPSIS
+               ? "variadic templates are not supported"
+               : NULL;
+}
+
 // What the source seems to ask for, where that is something that the language leaves out.
 static const char *refusal(const Parser *parser, const Token *token) {
-    const Token *previous = parser->previous, *opener = opener_find(parser, token);
+    const Token *previous = parser->feed.previous, *opener = opener_find(parser, token);
+    if (parser->cuda && previous && cxx_refusal(token, previous)) return cxx_refusal(token, previous);
     if (token->kind == TOKEN_AND && token[1].kind == TOKEN_IDENTIFIER)
         return "addresses of labels are not supported";
     if (!previous) return NULL;
@@ -122,21 +155,22 @@ void parser_report(Parser *parser, const Token *token, const Expected *expected)
                                                  : arena_format(parser->arena, "'%s'", token_text(token));
     parser->error = token;
     parser->lacks_semicolon = !refused && expected->semicolon && !expected->expression && !expected->name &&
-                              parser->previous &&
+                              parser->feed.previous &&
                               (token->kind == TOKEN_RIGHT_BRACE || ends_line_before(parser, token));
-    if (refused) {
-        diagnostic_error(parser->diagnostics, token->location, "%s", refused);
-    } else if (parser->lacks_semicolon) {
-        diagnostic_error(parser->diagnostics, token_end(parser->diagnostics->sources, parser->previous),
-                         "expected ';' before %s", found);
-    } else if (wanted) {
-        diagnostic_error(parser->diagnostics, token->location, "expected %s before %s", wanted, found);
-        const Token *opener = closes ? opener_find(parser, token) : NULL;
-        if (opener)
-            diagnostic_note(parser->diagnostics, opener->location, "to match this '%s'", token_text(opener));
-    } else {
-        diagnostic_error(parser->diagnostics, token->location, "did not expect %s here", found);
-    }
+    bool is_missing = !refused && wanted;
+    parser->location = parser->lacks_semicolon
+                           ? token_end(parser->diagnostics->sources, parser->feed.previous)
+                           : token->location;
+    parser->message = refused      ? refused
+                      : is_missing ? arena_format(parser->arena, "expected %s before %s",
+                                                  parser->lacks_semicolon ? "';'" : wanted, found)
+                                   : arena_format(parser->arena, "did not expect %s here", found);
+    if (parser->cuda) return;
+    diagnostic_error(parser->diagnostics, parser->location, "%s", parser->message);
+    const Token *opener =
+        is_missing && closes && !parser->lacks_semicolon ? opener_find(parser, token) : NULL;
+    if (opener)
+        diagnostic_note(parser->diagnostics, opener->location, "to match this '%s'", token_text(opener));
 }
 
 // After the braces of a struct or an initializer the declaration goes on, and after those of a body it ends.
@@ -168,17 +202,39 @@ static const Token *item_end(const Parser *parser, const Token *start) {
             ends = header_semicolons == 0;
             header_semicolons -= !ends;
         }
-        if (ends && token >= parser->error && token[1].kind != TOKEN_ELSE) return token + 1;
+        if (ends && token >= parser->error && token[1].kind != TOKEN_ELSE &&
+            !(parser->cuda && token_is_word(token + 1, "catch")))
+            return token + 1;
     }
     return token;
 }
 
-SyntaxDeclaration *parser_recover(Parser *parser, const Token *start) {
-    const Token *end = item_end(parser, start);
+// The outermost declarations of C++ were told apart as its device code was chosen.
+static const Token *outermost_end(const Token *start) {
+    do start++;
+    while (start->kind != TOKEN_END && start->kind != TOKEN_PRELUDE_END &&
+           !(start->flags & TOKEN_STARTS_ITEM));
+    return start;
+}
+
+SyntaxDeclaration *parser_broken(Parser *parser, const Token *start, const Token *end) {
+    return parser_node(parser, SyntaxDeclaration, DECLARE_BROKEN, start,
+                       .broken = {end, parser->cuda ? parser->message : NULL, parser->location});
+}
+
+SyntaxDeclaration *parser_recover(Parser *parser, const Token *start, const Mark *block) {
+    if (start->kind == TOKEN_END) return NULL;
+    if (parser->cuda) {
+        while (!block && parser->region->kind != REGION_NAMESPACE) parser->region = parser->region->parent;
+        parser_close_scope(parser, block ? (Mark){block->region, parser->scope.count, true}
+                                         : (Mark){.region = parser->region});
+        while (parser->deferred.count && vec_last(&parser->deferred).start > start && !block)
+            parser->deferred.count--;
+    }
+    const Token *end = parser->cuda && !block ? outermost_end(start) : item_end(parser, start);
     if (parser->diagnostics->is_closed || end == start) return NULL;
     if (end->kind == TOKEN_END && parser->in_body) return NULL;
-    parser->cursor = end;
-    parser->current = end - 1;
-    parser->starts_old_parameters = false;
-    return parser_node(parser, SyntaxDeclaration, DECLARE_BROKEN, start, .end = end);
+    parser->feed = (Feed){end, .current = end - 1};
+    parser->next_kind = 0;
+    return parser_broken(parser, start, end);
 }

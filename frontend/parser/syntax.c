@@ -20,6 +20,13 @@ const char *syntax_spell(Arena *arena, TokenRange range) {
     return text_string(&text);
 }
 
+// Messages look at the tokens beside a name, so it gets neighbours.
+const Token *syntax_invent_name(Arena *arena, const Token *token, Name *name) {
+    Token *tokens = arena_array(arena, Token, 4);
+    tokens[2] = (Token){.kind = TOKEN_IDENTIFIER, .location = token->location, .name = name};
+    return &tokens[2];
+}
+
 // Returns whether to go on to the node's children.
 static bool print_line(Text *text, int depth, const char *kind, const Token *token) {
     bool descends = depth < LIMIT_NESTING;
@@ -31,6 +38,13 @@ static bool print_line(Text *text, int depth, const char *kind, const Token *tok
 static void print_expressions(Text *text, int depth, const SyntaxExpression *first);
 static void print_declarations(Text *text, int depth, const SyntaxDeclaration *first);
 static void print_statements(Text *text, int depth, const SyntaxStatement *first);
+
+static void print_path(Text *text, int depth, const SyntaxPath *path) {
+    for (; path && print_line(text, depth, "part", path->name); path = path->qualifier) {
+        print_expressions(text, depth + 1, path->arguments);
+        print_declarations(text, depth + 1, path->conversion);
+    }
+}
 
 static void print_attributes(Text *text, int depth, const SyntaxAttribute *first) {
     syntax_each (attribute, first)
@@ -57,6 +71,13 @@ static void print_initializers(Text *text, int depth, const SyntaxInitializer *f
 
 static void print_operands(Text *text, int depth, const SyntaxExpression *expression) {
     switch (expression->kind) {
+    case SYNTAX_NAME: print_path(text, depth, expression->path); break;
+    case SYNTAX_LAMBDA:
+        syntax_each (capture, expression->captures)
+            if (print_line(text, depth, capture->by_reference ? "reference" : "copy", capture->name))
+                print_initializers(text, depth + 1, capture->initializer);
+        print_declarations(text, depth, expression->function);
+        break;
     case SYNTAX_STRING:
         for (uint32_t i = 1; i < expression->string_count; i++)
             print_line(text, depth, "string", expression->token + i);
@@ -72,6 +93,7 @@ static void print_operands(Text *text, int depth, const SyntaxExpression *expres
         print_declarations(text, depth, expression->type);
         print_expressions(text, depth, expression->operand);
         break;
+    case SYNTAX_CONSTRUCTION:
     case SYNTAX_LITERAL:
         print_declarations(text, depth, expression->type);
         print_initializers(text, depth, expression->initializer);
@@ -85,7 +107,6 @@ static void print_operands(Text *text, int depth, const SyntaxExpression *expres
         print_expressions(text, depth, expression->left);
         print_expressions(text, depth, expression->middle);
         print_expressions(text, depth, expression->right);
-        if (expression->kind == SYNTAX_MEMBER) print_line(text, depth, "name", expression->token + 1);
     }
 }
 
@@ -111,6 +132,9 @@ static void print_expressions(Text *text, int depth, const SyntaxExpression *fir
         [SYNTAX_ASSOCIATION] = {"association", false},
         [SYNTAX_OFFSETOF] = {"offsetof", false},
         [SYNTAX_STATEMENTS] = {"statements", false},
+        [SYNTAX_THIS] = {"this", false},
+        [SYNTAX_CONSTRUCTION] = {"construction", false},
+        [SYNTAX_LAMBDA] = {"lambda", false},
     };
     syntax_each (expression, first) {
         const Token *token = kinds[expression->kind].shows_token ? expression->token : NULL;
@@ -120,7 +144,7 @@ static void print_expressions(Text *text, int depth, const SyntaxExpression *fir
 }
 
 static void print_keywords(Text *text, int depth, uint64_t keywords) {
-    for (TokenKind kind = TOKEN_AUTO; kind < TOKEN_HASH; kind++)
+    for (TokenKind kind = TOKEN_AUTO; kind <= TOKEN_VIRTUAL; kind++)
         if (keywords & KEYWORD_BIT(kind)) print_line(text, depth, token_kind_text(kind), NULL);
 }
 
@@ -138,6 +162,10 @@ static void print_derivation(Text *text, int depth, const SyntaxDerivation *deri
 static void print_declarators(Text *text, int depth, const SyntaxDeclarator *first) {
     syntax_each (declarator, first) {
         if (!print_line(text, depth, "declarator", declarator->name)) continue;
+        print_path(text, depth + 1, declarator->path);
+        print_expressions(text, depth + 1, declarator->bindings);
+        print_keywords(text, depth + 1, declarator->qualifiers);
+        print_declarations(text, depth + 1, declarator->result);
         print_attributes(text, depth + 1, declarator->attributes);
         syntax_each (derivation, declarator->derivations) print_derivation(text, depth + 1, derivation);
         print_initializers(text, depth + 1, declarator->initializer);
@@ -148,29 +176,42 @@ static void print_specifiers(Text *text, int depth, const SyntaxSpecifiers *spec
     print_attributes(text, depth, specifiers->attributes);
     print_keywords(text, depth, specifiers->keywords);
     for (int i = 0; i < specifiers->long_count; i++) print_line(text, depth, "long", NULL);
-    if (specifiers->name) print_line(text, depth, "type", specifiers->name);
+    if (specifiers->name && print_line(text, depth, "type", specifiers->name))
+        print_path(text, depth + 1, specifiers->path);
     if (specifiers->type_of && print_line(text, depth, "typeof", NULL))
         print_expressions(text, depth + 1, specifiers->type_of);
     const SyntaxTag *tag = specifiers->tag;
     if (!tag || !print_line(text, depth, token_text(tag->keyword), tag->name)) return;
     print_attributes(text, depth + 1, tag->attributes);
+    print_path(text, depth + 1, tag->path);
+    print_declarations(text, depth + 1, tag->bases);
     print_declarations(text, depth + 1, tag->members);
     print_declarators(text, depth + 1, tag->enumerators);
 }
 
 static void print_declarations(Text *text, int depth, const SyntaxDeclaration *first) {
-    static const char *const kinds[] = {"declaration", "definition", "static_assert", "error"};
+    static const char *const kinds[] = {"declaration", "definition",      "static_assert", "error",
+                                        "namespace",   "namespace alias", "using",         "using namespace",
+                                        "access",      "type parameter",  "request"};
     syntax_each (declaration, first) {
         if (!print_line(text, depth, kinds[declaration->kind], NULL)) continue;
+        syntax_each (head, declaration->templates)
+            if (print_line(text, depth + 1, "template", NULL))
+                print_declarations(text, depth + 2, head->parameters);
         print_attributes(text, depth + 1, declaration->attributes);
         if (declaration->specifiers) print_specifiers(text, depth + 1, declaration->specifiers);
         print_declarators(text, depth + 1, declaration->declarators);
         if (declaration->kind == DECLARE_FUNCTION) {
             print_declarations(text, depth + 1, declaration->function.old_parameters);
+            print_declarators(text, depth + 1, declaration->function.initializers);
             print_statements(text, depth + 1, declaration->function.body);
         } else if (declaration->kind == DECLARE_ASSERTION) {
             print_expressions(text, depth + 1, declaration->assertion.condition);
             print_expressions(text, depth + 1, declaration->assertion.message);
+        } else if (declaration->kind >= DECLARE_NAMESPACE) {
+            if (declaration->space.name) print_line(text, depth + 1, "name", declaration->space.name);
+            print_path(text, depth + 1, declaration->space.target);
+            print_declarations(text, depth + 1, declaration->space.members);
         }
     }
 }
@@ -195,7 +236,7 @@ static void print_statement(Text *text, int depth, const SyntaxStatement *statem
     bool is_named = statement->kind == SYNTAX_LABEL || statement->kind == SYNTAX_GOTO;
     if (!print_line(text, depth++, kind, is_named ? statement->token : NULL)) return;
     print_attributes(text, depth, statement->attributes);
-    if (statement->kind == SYNTAX_LOOP) print_statements(text, depth, statement->start);
+    print_statements(text, depth, statement->start);
     print_expressions(text, depth, statement->expression);
     if (statement->kind == SYNTAX_LOOP) print_expressions(text, depth, statement->step);
     if (statement->kind == SYNTAX_CASE) print_expressions(text, depth, statement->last);

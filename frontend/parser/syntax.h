@@ -12,6 +12,7 @@ typedef struct SyntaxInitializer SyntaxInitializer;
 typedef struct SyntaxAttribute SyntaxAttribute;
 typedef struct SyntaxDerivation SyntaxDerivation;
 typedef struct SyntaxDeclarator SyntaxDeclarator;
+typedef struct SyntaxPath SyntaxPath;
 
 // Declares `item` as each node of the list that starts at `first`.
 #define syntax_each(item, first) for (__typeof__(*(first)) const *item = (first); item; item = item->next)
@@ -38,15 +39,38 @@ struct SyntaxAttribute {
     SyntaxAttribute *next;
 };
 
-// A struct, union or enum. An enumerator is a declarator, with its value as the initializer.
+// A name of C++ that is more than an identifier, by its last part: `::a::b<int>::c`, `operator+` or
+// `decltype(x)`. Wherever a node has a path, its token for the name is the path's.
+struct SyntaxPath {
+    const Token *name;     // made up for an operator; the keyword of decltype
+    SyntaxPath *qualifier; // or NULL
+    TokenRange range;      // of the whole name, in the last part
+    bool is_global, has_arguments, is_destructor;
+    SyntaxExpression *arguments;   // of a template, or the operand of decltype
+    SyntaxDeclaration *conversion; // the type after `operator`
+};
+
+// `template <...>`. A value's parameter is declared as a function's is. Each default is an initializer.
+typedef struct SyntaxTemplate {
+    const Token *token;
+    bool is_instantiation; // it has no brackets
+    SyntaxDeclaration *parameters;
+    struct SyntaxTemplate *next; // the one after it, where a member template is defined outside its class
+} SyntaxTemplate;
+
+// A class or an enum. An enumerator is a declarator, with its value as the initializer.
 typedef struct SyntaxTag {
     const Token *keyword, *name;
-    bool has_body;
+    SyntaxPath *path;
+    const Token *open, *close; // the braces, if it has them
+    bool is_scoped;            // `enum class`
     SyntaxAttribute *attributes;
+    SyntaxDeclaration *bases; // type names; an enum has at most one
     SyntaxDeclaration *members;
     SyntaxDeclarator *enumerators;
 } SyntaxTag;
 
+_Static_assert(TOKEN_VIRTUAL - TOKEN_AUTO < 64, "each specifier has a bit");
 #define KEYWORD_BIT(kind) ((uint64_t)1 << ((kind) - TOKEN_AUTO))
 
 typedef struct SyntaxSpecifiers {
@@ -55,7 +79,9 @@ typedef struct SyntaxSpecifiers {
     uint16_t long_count; // `long` is not among them
     uint16_t type_count; // of words and forms that each name a whole type, and of repeated modifiers
     bool after_body;     // an attribute here belongs to the struct just defined
+    bool is_special;     // a constructor, a destructor or a conversion function names no type
     const Token *name;   // of a typedef
+    SyntaxPath *path;
     SyntaxTag *tag;
     SyntaxExpression *type_of; // __typeof__'s operand
     SyntaxAttribute *attributes;
@@ -82,18 +108,36 @@ struct SyntaxDerivation {
 
 struct SyntaxDeclarator {
     const Token *name;
+    SyntaxPath *path;
     SyntaxDerivation *derivations; // in the order that they apply to the specifiers' type
     SyntaxDerivation *outermost;   // the last of them: what the name itself is
     SyntaxAttribute *attributes;
     SyntaxInitializer *initializer; // also a parameter's default
     const Token *bit_field;
+    uint64_t qualifiers;        // KEYWORD_BITs of a member function's object
+    SyntaxDeclaration *result;  // the type after `->`
+    const Token *stand_in;      // the keyword in `= default` or `= delete`
+    SyntaxExpression *bindings; // the names in `auto [a, b]`
     SyntaxDeclarator *next;
 };
 
 // A parameter or a type name is a declaration with exactly one declarator, which may have no name.
 struct SyntaxDeclaration {
-    enum { DECLARE_NAMES, DECLARE_FUNCTION, DECLARE_ASSERTION, DECLARE_BROKEN } kind;
+    enum {
+        DECLARE_NAMES, // `using A = B` is a typedef
+        DECLARE_FUNCTION,
+        DECLARE_ASSERTION,
+        DECLARE_BROKEN,
+        DECLARE_NAMESPACE,
+        DECLARE_NAMESPACE_ALIAS,
+        DECLARE_USING,
+        DECLARE_DIRECTIVE,
+        DECLARE_ACCESS,
+        DECLARE_TYPE_PARAMETER, // with `templates`, it stands for a template
+        DECLARE_REQUEST,
+    } kind;
     const Token *token;
+    SyntaxTemplate *templates;
     SyntaxAttribute *attributes; // the bracketed list
     SyntaxSpecifiers *specifiers;
     SyntaxDeclarator *declarators, *last;
@@ -101,11 +145,21 @@ struct SyntaxDeclaration {
         struct {
             SyntaxDeclaration *old_parameters;
             SyntaxStatement *body;
+            SyntaxDeclarator *initializers; // of a constructor's members
         } function;
         struct {
             SyntaxExpression *condition, *message;
         } assertion;
-        const Token *end; // of the tokens that were skipped after a syntax error
+        struct {
+            const Token *end;    // of the tokens that were skipped after a syntax error
+            const char *message; // in C++, where the error is reported only if this is needed
+            Location location;
+        } broken;
+        struct {
+            const Token *name; // of a namespace, if it has one, or of an alias
+            SyntaxDeclaration *members;
+            SyntaxPath *target; // what an alias, `using` or a request names
+        } space;
     };
     SyntaxDeclaration *next;
 };
@@ -119,6 +173,8 @@ typedef struct SyntaxDesignator {
 
 struct SyntaxInitializer {
     const Token *token;
+    bool is_direct;      // no `=` comes before it
+    bool in_parentheses; // the list is not in braces
     SyntaxDesignator *designators;
     SyntaxExpression *expression; // NULL for a list in braces
     SyntaxInitializer *elements, *next;
@@ -126,7 +182,7 @@ struct SyntaxInitializer {
 
 typedef enum SyntaxExpressionKind {
     SYNTAX_NAME,
-    SYNTAX_NUMBER, // or a character
+    SYNTAX_NUMBER, // or a character, `true`, `false` or `nullptr`
     SYNTAX_STRING,
     SYNTAX_TYPE, // where an operand may be a type
     SYNTAX_PREFIX,
@@ -136,23 +192,36 @@ typedef enum SyntaxExpressionKind {
     SYNTAX_INDEX,
     SYNTAX_MEMBER,
     SYNTAX_CALL,
-    SYNTAX_CAST, // or __builtin_bit_cast
+    SYNTAX_CAST, // or __builtin_bit_cast, or a named cast
     SYNTAX_LITERAL,
     SYNTAX_SELECTION,
     SYNTAX_ASSOCIATION,
     SYNTAX_OFFSETOF,
     SYNTAX_STATEMENTS,
+    SYNTAX_THIS,
+    SYNTAX_CONSTRUCTION, // `T(a, b)` or `T{a, b}`
+    SYNTAX_LAMBDA,
+    SYNTAX_CHECKED, // only the checker makes these, to pass on what it must not check twice
 } SyntaxExpressionKind;
+
+// Without a name it is the default. `this` is captured by its keyword.
+typedef struct SyntaxCapture {
+    const Token *name;
+    bool by_reference;
+    SyntaxInitializer *initializer;
+    struct SyntaxCapture *next;
+} SyntaxCapture;
 
 struct SyntaxExpression {
     SyntaxExpressionKind kind;
     uint32_t string_count;
     const Token *first; // parentheses included
-    const Token *token; // the operator, the name or the literal; a member's name follows it
+    const Token *token; // the operator, the name or the literal
     union {
         struct {
-            SyntaxExpression *left, *right; // a unary operator's operand is `left`
-            SyntaxExpression *middle;       // of ?:, unless it is left out
+            SyntaxExpression *left,
+                *right;               // a unary operator's operand is `left`; a member's name is `right`
+            SyntaxExpression *middle; // of ?:, unless it is left out
         };
         struct {
             SyntaxExpression *callee, *arguments; // or _Generic's operand and associations
@@ -167,6 +236,12 @@ struct SyntaxExpression {
             };
         };
         SyntaxStatement *block;
+        SyntaxPath *path; // of a name, or NULL
+        struct {
+            SyntaxCapture *captures;
+            SyntaxDeclaration *function; // the lambda as the operator() of its class
+        };
+        struct Expression *checked;
     };
     SyntaxExpression *next;
 };
@@ -180,7 +255,7 @@ typedef struct SyntaxOperand {
 
 typedef struct SyntaxAssembly {
     SyntaxExpression *text;
-    bool is_extended;
+    uint32_t section_count; // of those after the text
     SyntaxOperand *outputs, *inputs, *clobbers;
 } SyntaxAssembly;
 
@@ -191,7 +266,8 @@ typedef enum SyntaxStatementKind {
     SYNTAX_BLOCK,
     SYNTAX_IF,
     SYNTAX_SWITCH,
-    SYNTAX_LOOP, // its token tells for, while and do apart
+    SYNTAX_LOOP,  // its token tells for, while and do apart
+    SYNTAX_RANGE, // `for (start : expression)`
     SYNTAX_LABEL,
     SYNTAX_CASE, // or default
     SYNTAX_GOTO,
@@ -203,21 +279,21 @@ typedef enum SyntaxStatementKind {
 
 struct SyntaxStatement {
     SyntaxStatementKind kind;
+
     const Token *token;
     SyntaxAttribute *attributes;
     SyntaxExpression *expression; // the condition or value, if any
     SyntaxStatement *body;        // or a block's first item
+    SyntaxStatement *start;       // what a loop, an `if` or a `switch` does first
     union {
         SyntaxStatement *otherwise;
-        struct {
-            SyntaxStatement *start;
-            SyntaxExpression *step;
-        };
+        SyntaxExpression *step;
         SyntaxExpression *last; // of a case range
         SyntaxDeclaration *declaration;
         SyntaxAssembly *assembly;
         const Token *close; // of a block
     };
+    bool is_constexpr; // of an `if`
     SyntaxStatement *next;
 };
 
@@ -227,10 +303,16 @@ typedef struct SyntaxUnit {
 } SyntaxUnit;
 
 // Reports syntax errors, and leaves DECLARE_BROKEN where they were. Every Name.binding is NULL afterwards.
-SyntaxUnit syntax_parse(Arena *arena, const Tokens *tokens, bool cuda, Diagnostics *diagnostics);
+SyntaxUnit syntax_parse(Names *names, const Tokens *tokens, bool cuda, Diagnostics *diagnostics);
+
+// The name of all conversion functions.
+#define CONVERSION_NAME "operator type"
 
 // The source's own declarations as an indented tree.
 void syntax_print(Text *text, const SyntaxUnit *unit);
 
 // The tokens as source text, cut short if there are many.
 const char *syntax_spell(Arena *arena, TokenRange range);
+
+// A name that the source does not spell, at the place of `token`.
+const Token *syntax_invent_name(Arena *arena, const Token *token, Name *name);

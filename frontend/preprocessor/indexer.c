@@ -36,16 +36,33 @@ static void entry_add(Indexer *indexer, const Name *name, size_t line, bool is_m
              (LibraryEntry){name->hash, string_add(indexer, name->text), (uint32_t)line, is_macro, group});
 }
 
+static void tokens_write(Text *text, const Outline *outline, const Declaration *declaration) {
+    for (uint32_t i = declaration->start; i < declaration->end; i++)
+        text_format(text, "%s%s", text->length && text->data[text->length - 1] != '\n' ? " " : "",
+                    token_text(&outline->tokens[i]));
+}
+
+// Each line opens and closes the namespaces around its declaration. A namespace has an empty line of its own.
 static void declarations_index(Indexer *indexer, const Outline *outline) {
     const DeclaredName *declared = outline->names.items, *names_end = declared + outline->names.count;
+    Vec(const Declaration *) openings = {0};
     for (uint32_t i = 0; i < outline->declarations.count; i++) {
         const Declaration *declaration = &outline->declarations.items[i];
+        if (declaration->kind == OUTLINE_CLOSING) {
+            openings.count -= openings.count != 0;
+            continue;
+        }
+        if (declaration->kind == OUTLINE_OPENING) {
+            entry_add(indexer, outline->tokens[declaration->end - 2].name, indexer->prelude.length, false, 0);
+            vec_push(&indexer->arena, &openings, declaration);
+        }
         for (const Name *last = NULL; declared < names_end && declared->declaration == i;
              last = declared++->name)
             if (declared->name != last) entry_add(indexer, declared->name, indexer->prelude.length, false, 0);
-        for (uint32_t j = declaration->start; j < declaration->end; j++)
-            text_format(&indexer->prelude, "%s%s", token_text(&outline->tokens[j]),
-                        j + 1 < declaration->end ? " " : "\n");
+        vec_each (opening, &openings) tokens_write(&indexer->prelude, outline, *opening);
+        if (declaration->kind != OUTLINE_OPENING) tokens_write(&indexer->prelude, outline, declaration);
+        for (uint32_t depth = openings.count; depth; depth--) text_add(&indexer->prelude, " }");
+        text_add(&indexer->prelude, "\n");
     }
 }
 
@@ -123,6 +140,7 @@ static bool prelude_index(Indexer *indexer, const char *dialect) {
     Arena *arena = &indexer->arena;
     const char *folder = indexer->arguments[1], *include = arena_format(arena, "%s/include", folder);
     PreprocessorOptions options = {.path = arena_format(arena, "%s/prelude/%s.h", folder, dialect),
+                                   .cuda = !strcmp(dialect, "cuda"),
                                    .include_folders = &include,
                                    .include_folder_count = 1};
     Sources sources = {.arena = arena};

@@ -50,9 +50,9 @@ typedef struct Scan {
     Declaration declaration;
     uint32_t at;
     const Token *candidate; // the last name of the present declarator
+    const Token *qualifier; // the class or namespace in front of that
     bool named;             // the present declarator has given its name
     bool after_colon;       // in a constructor's initializers
-    uint32_t parameters_end;
 } Scan;
 
 static const Token *here(const Scan *scan) { return &scan->outline->tokens[scan->at]; }
@@ -69,16 +69,29 @@ static void name_declare(Scan *scan, const Token *token, bool is_type) {
         set_add(outline->arena, is_type ? &outline->types : &outline->variables, token->name);
 }
 
+// What defines a member outside its class is needed along with that class.
 static void declarator_name(Scan *scan) {
-    if (scan->candidate && !scan->named) name_declare(scan, scan->candidate, scan->declaration.is_typedef);
+    const Declaration *declaration = &scan->declaration;
+    if (scan->named) return;
     scan->named = true;
+    if (scan->qualifier && !declaration->is_kernel && !declaration->is_using)
+        name_declare(scan, scan->qualifier, false);
+    if (scan->candidate) name_declare(scan, scan->candidate, declaration->is_typedef);
+}
+
+static void angles_skip(Scan *scan) {
+    uint32_t after = here(scan)->kind == TOKEN_LESS ? outline_after_angles(scan->outline, scan->at) : 0;
+    if (after) scan->at = after;
 }
 
 static void attributes_skip(Scan *scan) {
-    while (here(scan)->kind == TOKEN_LEFT_BRACKET && here(scan)[1].kind == TOKEN_LEFT_BRACKET) step(scan);
-    while (here(scan)->kind == TOKEN_ATTRIBUTE && here(scan)[1].kind == TOKEN_LEFT_PAREN) {
-        scan->at++;
-        step(scan);
+    for (;; step(scan)) {
+        const Token *token = here(scan);
+        if ((token->kind == TOKEN_ATTRIBUTE || token->kind == TOKEN_ALIGNAS) &&
+            token[1].kind == TOKEN_LEFT_PAREN)
+            scan->at++;
+        else if (token->kind != TOKEN_LEFT_BRACKET || token[1].kind != TOKEN_LEFT_BRACKET)
+            return;
     }
 }
 
@@ -108,21 +121,37 @@ static void enumerators_declare(Scan *scan) {
             name_declare(scan, &tokens[i], false);
 }
 
-static void tag_scan(Scan *scan) {
-    bool is_enum = here(scan)->kind == TOKEN_ENUM;
-    step(scan);
-    bool scoped = is_enum && (here(scan)->kind == TOKEN_STRUCT || token_is_word(here(scan), "class"));
-    scan->at += scoped;
+// Goes from the keyword to where the braces would be, and returns the name if there is one.
+static const Token *head_scan(Scan *scan) {
+    const Token *tag = NULL;
+    do step(scan);
+    while (token_is_class_key(here(scan)) && here(scan)[-1].kind == TOKEN_ENUM);
     attributes_skip(scan);
-    const Token *tag = here(scan)->kind == TOKEN_IDENTIFIER ? here(scan) : NULL;
-    scan->at += tag != NULL;
+    while (here(scan)->kind == TOKEN_IDENTIFIER && (!tag || here(scan)[-1].kind == TOKEN_SCOPE)) {
+        tag = here(scan);
+        step(scan);
+        angles_skip(scan);
+        scan->at += here(scan)->kind == TOKEN_SCOPE;
+    }
     scan->at += token_is_word(here(scan), "final");
-    if (here(scan)->kind == TOKEN_COLON && !token_is_scope(here(scan)))
+    if (here(scan)->kind == TOKEN_COLON)
         while (here(scan)->kind != TOKEN_LEFT_BRACE && !token_kind_ends_list(here(scan)->kind)) step(scan);
+    return tag;
+}
+
+uint32_t outline_class_body(const Outline *outline, uint32_t index) {
+    Scan scan = {outline, .at = index};
+    head_scan(&scan);
+    return here(&scan)->kind == TOKEN_LEFT_BRACE ? scan.at : 0;
+}
+
+static void tag_scan(Scan *scan) {
+    bool is_plain_enum = here(scan)->kind == TOKEN_ENUM && !token_is_class_key(here(scan) + 1);
+    const Token *tag = head_scan(scan);
     if (here(scan)->kind != TOKEN_LEFT_BRACE && here(scan)->kind != TOKEN_SEMICOLON) return;
     if (tag) name_declare(scan, tag, true);
     if (here(scan)->kind == TOKEN_LEFT_BRACE) {
-        if (is_enum && !scoped) enumerators_declare(scan);
+        if (is_plain_enum) enumerators_declare(scan);
         step(scan);
         attributes_skip(scan);
     }
@@ -130,15 +159,17 @@ static void tag_scan(Scan *scan) {
 }
 
 static void parameters_scan(Scan *scan) {
-    scan->declaration.is_function |= !scan->named && !scan->declaration.is_typedef;
+    if (!scan->named && !scan->declaration.is_typedef) {
+        scan->declaration.is_function = true;
+        scan->declaration.parameters = scan->at;
+    }
     declarator_name(scan);
     step(scan);
-    scan->parameters_end = scan->at;
 }
 
 // Whether a value starts here, and no parameter. An unknown name is taken for a type of some header.
 static bool starts_value(const Outline *outline, const Token *token) {
-    while (token->kind == TOKEN_IDENTIFIER && token_is_scope(token + 1)) token += 3;
+    while (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_SCOPE) token += 2;
     switch (token->kind) {
     case TOKEN_NUMBER:
     case TOKEN_CHARACTER:
@@ -148,13 +179,14 @@ static bool starts_value(const Outline *outline, const Token *token) {
     case TOKEN_MINUS:
     case TOKEN_TILDE:
     case TOKEN_BANG:
+    case TOKEN_TRUE:
+    case TOKEN_FALSE:
+    case TOKEN_STATIC_CAST:
     case TOKEN_SIZEOF: return true;
     case TOKEN_IDENTIFIER:
         if (token[1].kind == TOKEN_LEFT_PAREN)
             return token[2].kind != TOKEN_STAR && token[2].kind != TOKEN_AMPERSAND;
-        if (set_has(&outline->types, token->name)) return false;
-        return set_has(&outline->variables, token->name) || token_is_word(token, "true") ||
-               token_is_word(token, "false");
+        return !set_has(&outline->types, token->name) && set_has(&outline->variables, token->name);
     default: return false;
     }
 }
@@ -171,11 +203,13 @@ static bool is_construction(const Scan *scan) {
 static void parenthesis_scan(Scan *scan) {
     const Token *token = here(scan) + 1;
     if (is_construction(scan)) {
-        scan->declaration.constructs = true;
+
         declarator_name(scan);
         step(scan);
         return;
     }
+    while (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_SCOPE)
+        token += 2; // a pointer to a member
     if (scan->named || (token->kind != TOKEN_STAR && token->kind != TOKEN_AMPERSAND)) {
         parameters_scan(scan);
         return;
@@ -189,39 +223,52 @@ static void parenthesis_scan(Scan *scan) {
 
 static void word_scan(Scan *scan) {
     const Token *token = here(scan);
-    Declaration *declaration = &scan->declaration;
-    if (token_is_word(token, "class")) {
-        tag_scan(scan);
+    step(scan);
+    if (token_is_word(token, "__declspec")) {
+        if (here(scan)->kind == TOKEN_LEFT_PAREN) step(scan);
         return;
     }
+    bool is_qualified = scan->at > 1 && (token[-1].kind == TOKEN_SCOPE || token[-1].kind == TOKEN_TILDE);
+    scan->qualifier = is_qualified ? scan->candidate : NULL;
+    scan->candidate = token;
+    angles_skip(scan);
+}
+
+static void operator_scan(Scan *scan) {
+    scan->qualifier = scan->at && here(scan)[-1].kind == TOKEN_SCOPE ? scan->candidate : NULL;
+    scan->candidate = NULL;
     step(scan);
-    if (token_is_word(token, "operator")) {
-        scan->candidate = NULL;
-        bool is_member = token > scan->outline->tokens && token[-1].kind == TOKEN_COLON;
-        if (!is_member && !here(scan)->name && here(scan)->kind != TOKEN_END &&
-            here(scan)[1].kind == TOKEN_LEFT_PAREN)
-            declaration->overloads = scan->at;
-        while (here(scan)->kind != TOKEN_LEFT_PAREN && !token_kind_ends_list(here(scan)->kind)) step(scan);
-    } else if (token_is_word(token, "constexpr")) {
-        declaration->is_constexpr = true;
-    } else if (token_is_word(token, "using")) {
-        declaration->is_typedef = true;
-    } else if (token_is_word(token, "decltype") || token_is_word(token, "__declspec")) {
-        if (here(scan)->kind == TOKEN_LEFT_PAREN) step(scan);
-    } else {
-        declaration->is_template |= token_is_word(token, "template");
-        // A qualified name was declared elsewhere.
-        bool qualified = token >= scan->outline->tokens + 2 && token_is_scope(token - 2);
-        scan->candidate = qualified && !declaration->on_device ? NULL : token;
-        uint32_t after = here(scan)->kind == TOKEN_LESS ? outline_after_angles(scan->outline, scan->at) : 0;
-        if (after) scan->at = after;
+    if (!scan->qualifier) scan->declaration.overloads = scan->at;
+    if (here(scan)->kind == TOKEN_LEFT_PAREN) step(scan);
+    while (here(scan)->kind != TOKEN_LEFT_PAREN && !token_kind_ends_list(here(scan)->kind)) step(scan);
+}
+
+static void template_scan(Scan *scan) {
+    bool is_first = scan->at == scan->declaration.start;
+    step(scan);
+    if (here(scan)->kind == TOKEN_LESS && here(scan)[1].kind != TOKEN_GREATER)
+        scan->declaration.is_template = true;
+    else
+        scan->declaration.is_instance |= is_first;
+    angles_skip(scan);
+}
+
+static void initializer_scan(Scan *scan) {
+    scan->declaration.is_defaulted =
+        here(scan)[1].kind == TOKEN_DEFAULT || here(scan)[1].kind == TOKEN_DELETE;
+    declarator_name(scan);
+    while (here(scan)->kind != TOKEN_COMMA && !token_kind_ends_list(here(scan)->kind)) {
+        bool is_word = here(scan)->kind == TOKEN_IDENTIFIER;
+        step(scan);
+        if (is_word) angles_skip(scan);
     }
 }
 
 // Returns whether the braces were a function's body.
 static bool braces_scan(Scan *scan) {
     TokenKind before = scan->at ? here(scan)[-1].kind : TOKEN_END;
-    bool initializer = scan->after_colon && (before == TOKEN_IDENTIFIER || before == TOKEN_GREATER);
+    bool initializer = scan->after_colon &&
+                       (before == TOKEN_IDENTIFIER || before == TOKEN_GREATER || before == TOKEN_SHIFT_RIGHT);
     bool stray = scan->at == scan->declaration.start;
     declarator_name(scan);
     step(scan);
@@ -242,25 +289,34 @@ static bool token_scan(Scan *scan) {
     case TOKEN_LEFT_BRACE: return !braces_scan(scan);
     case TOKEN_LEFT_PAREN: parenthesis_scan(scan); return true;
     case TOKEN_IDENTIFIER: word_scan(scan); return true;
+    case TOKEN_OPERATOR: operator_scan(scan); return true;
+    case TOKEN_TEMPLATE: template_scan(scan); return true;
+    case TOKEN_CLASS:
     case TOKEN_STRUCT:
     case TOKEN_UNION:
     case TOKEN_ENUM: tag_scan(scan); return true;
-    case TOKEN_ASSIGN:
-        declarator_name(scan);
-        while (here(scan)->kind != TOKEN_COMMA && !token_kind_ends_list(here(scan)->kind)) step(scan);
-        return true;
+    case TOKEN_ASSIGN: initializer_scan(scan); return true;
     case TOKEN_COMMA:
         declarator_name(scan);
         scan->named = scan->after_colon;
-        scan->candidate = NULL;
+        scan->candidate = scan->qualifier = NULL;
         break;
+    case TOKEN_DECLTYPE:
+    case TOKEN_STATIC_ASSERT:
     case TOKEN_TYPEOF:
     case TOKEN_ALIGNAS: scan->at += here(scan)[1].kind == TOKEN_LEFT_PAREN; break;
     case TOKEN_LEFT_BRACKET: // kcc's own attributes
         declaration->on_device |= scan->at == declaration->start && here(scan)[1].kind == TOKEN_IDENTIFIER;
         declaration->is_kernel |= scan->at == declaration->start && token_is_word(here(scan) + 1, "kernel");
         break;
-    case TOKEN_COLON: scan->after_colon |= scan->at == scan->parameters_end; break;
+    case TOKEN_COLON: scan->after_colon |= declaration->is_function; break;
+    case TOKEN_CONSTEXPR: declaration->is_constexpr = true; break;
+    case TOKEN_NAMESPACE:
+    case TOKEN_USING:
+        declaration->is_using = true;
+        declaration->is_typedef = here(scan)->kind == TOKEN_USING && here(scan)[1].kind == TOKEN_IDENTIFIER &&
+                                  here(scan)[2].kind == TOKEN_ASSIGN;
+        break;
     case TOKEN_TYPEDEF: declaration->is_typedef = true; break;
     case TOKEN_CONST: declaration->is_constant = true; break;
     case TOKEN_STAR: declaration->is_constant = false; break;
@@ -271,7 +327,7 @@ static bool token_scan(Scan *scan) {
 }
 
 static Declaration declaration_scan(const Outline *outline, Outline *record, uint32_t start) {
-    Scan scan = {outline, record, {.start = start}, start, .parameters_end = UINT32_MAX};
+    Scan scan = {outline, record, {.start = start}, .at = start};
     while (token_scan(&scan)) continue;
     scan.declaration.end = scan.at;
     return scan.declaration;
@@ -281,40 +337,41 @@ Declaration outline_member(const Outline *outline, uint32_t start) {
     return declaration_scan(outline, NULL, start);
 }
 
-// Returns the token after the opening or closing of a namespace or linkage block at `at`, or `at`.
-static uint32_t wrapper_skip(Outline *outline, uint32_t at) {
-    const Token *token = &outline->tokens[at];
-    if (token->kind == TOKEN_RIGHT_BRACE) return at + 1;
-    if (token->kind == TOKEN_EXTERN && token[1].kind == TOKEN_STRING)
-        return at + 2 + (token[2].kind == TOKEN_LEFT_BRACE);
-    if (token->kind == TOKEN_INLINE) token++;
-    bool is_using = token_is_word(token, "using");
-    if (is_using && token[1].kind == TOKEN_IDENTIFIER && token[2].kind == TOKEN_ASSIGN) return at;
-    if (!is_using && !token_is_word(token, "namespace")) return at;
-    for (token++; token->kind != TOKEN_LEFT_BRACE && !token_kind_ends_list(token->kind); token++)
-        if (!is_using && token->kind == TOKEN_IDENTIFIER)
-            vec_push(outline->arena, &outline->namespaces, token->name);
-    return (uint32_t)(token - outline->tokens) + (token->kind != TOKEN_END);
+// The opening of a namespace, or a using-directive; else one that ends where it starts.
+static Declaration wrapper_scan(const Outline *outline, uint32_t start) {
+    const Token *token = &outline->tokens[start];
+    bool is_directive = token->kind == TOKEN_USING;
+    token += is_directive || token->kind == TOKEN_INLINE;
+    if (token->kind != TOKEN_NAMESPACE) return (Declaration){.end = start};
+    do token++;
+    while (token->kind == TOKEN_IDENTIFIER || token->kind == TOKEN_SCOPE);
+    if (token->kind != (is_directive ? TOKEN_SEMICOLON : TOKEN_LEFT_BRACE))
+        return (Declaration){.end = start};
+    return (Declaration){is_directive ? OUTLINE_DIRECTIVE : OUTLINE_OPENING, start,
+                         .end = (uint32_t)(token - outline->tokens) + 1};
 }
 
+// `extern "C"` and its braces leave no trace.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics) {
     *outline = (Outline){arena, tokens->items, .partners = arena_array(arena, uint32_t, tokens->count)};
     if (!brackets_match(outline, diagnostics)) return false;
-    Vec(const Name *) scopes = {0};
-    vec_push(arena, &scopes, NULL);
-    for (uint32_t at = 0, next; tokens->items[at].kind != TOKEN_END; at = next) {
-        uint32_t namespace_count = outline->namespaces.count;
-        if ((next = wrapper_skip(outline, at)) == at) {
-            Declaration declaration = declaration_scan(outline, outline, at);
-            declaration.scope = vec_last(&scopes);
+    Vec(uint32_t) closings = {0};
+    for (uint32_t at = 0; tokens->items[at].kind != TOKEN_END;) {
+        const Token *token = &tokens->items[at];
+        if (token->kind == TOKEN_EXTERN && token[1].kind == TOKEN_STRING) {
+            at += 2 + (token[2].kind == TOKEN_LEFT_BRACE);
+        } else if (token->kind == TOKEN_RIGHT_BRACE) {
+            if (closings.count && vec_last(&closings) == at)
+                vec_push(arena, &outline->declarations,
+                         (Declaration){OUTLINE_CLOSING, vec_pop(&closings), .end = at + 1});
+            at++;
+        } else {
+            Declaration declaration = wrapper_scan(outline, at);
+            if (declaration.kind == OUTLINE_OPENING)
+                vec_push(arena, &closings, outline->partners[declaration.end - 1]);
+            if (declaration.end == at) declaration = declaration_scan(outline, outline, at);
             vec_push(arena, &outline->declarations, declaration);
-            next = declaration.end;
-        } else if (tokens->items[next - 1].kind == TOKEN_LEFT_BRACE) {
-            const Name *scope = outline->namespaces.count > namespace_count ? vec_last(&outline->namespaces)
-                                                                            : vec_last(&scopes);
-            vec_push(arena, &scopes, scope);
-        } else if (tokens->items[next - 1].kind == TOKEN_RIGHT_BRACE && scopes.count > 1) {
-            scopes.count--;
+            at = declaration.end;
         }
     }
     return true;

@@ -7,13 +7,16 @@
 #include "support/set.h"
 
 typedef struct Declaration {
+    // The opening and the closing of a namespace are declarations of their own, with its contents between.
+    enum { OUTLINE_PLAIN, OUTLINE_OPENING, OUTLINE_CLOSING, OUTLINE_DIRECTIVE } kind;
     uint32_t start, end; // of its tokens
-    uint32_t type_end;   // just after the struct, union or enum that it declares; 0 if there is none
+    uint32_t type_end;   // just after the class or enum that it declares; 0 if there is none
+    uint32_t parameters; // the `(` of a function's
     uint32_t overloads;  // the token after `operator`, in a function that overloads one; else 0
-    const Name *scope;   // the innermost namespace around it, or NULL
-    bool is_function, is_typedef, is_template, is_constant, is_constexpr;
+    bool is_function, is_typedef, is_using, is_constant, is_constexpr;
+    bool is_template, is_instance; // an explicit instantiation or specialization is an instance
+    bool is_defaulted;             // or deleted
     bool is_kernel, on_device;
-    bool constructs; // a variable from values in parentheses
 } Declaration;
 
 typedef struct DeclaredName {
@@ -28,14 +31,16 @@ typedef struct Outline {
     uint32_t *partners;  // for each opening bracket, where it closes
     Vec(Declaration) declarations;
     Vec(DeclaredName) names;
-    Map types, variables;   // sets of those names; an enumerator counts as a variable
-    Vec(Name *) namespaces; // their contents count as outermost, as do those of extern "C"
+    Map types, variables; // sets of those names; an enumerator counts as a variable
 } Outline;
 
 // Returns false after reporting brackets that do not match.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics);
 
-// Measures the member of a struct that starts at `start`.
+// The `{` that opens the members of the class whose keyword is at `index`; 0 if it has none.
+uint32_t outline_class_body(const Outline *outline, uint32_t index);
+
+// Measures the member of a class that starts at `start`.
 Declaration outline_member(const Outline *outline, uint32_t start);
 
 // The token after the one at `index`, or after its closing bracket if it opens one.
@@ -49,9 +54,4 @@ uint32_t outline_after_angles(const Outline *outline, uint32_t index);
 static inline bool token_kind_ends_list(TokenKind kind) {
     return kind == TOKEN_END || kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_BRACE ||
            kind == TOKEN_RIGHT_PAREN || kind == TOKEN_RIGHT_BRACKET;
-}
-
-// Whether `token` starts C++'s `::`.
-static inline bool token_is_scope(const Token *token) {
-    return token[0].kind == TOKEN_COLON && token[1].kind == TOKEN_COLON;
 }

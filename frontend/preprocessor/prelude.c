@@ -60,10 +60,13 @@ static int location_compare(const void *a, const void *b) {
 }
 
 // Returns the declarations in the prelude's own order, in which each follows what it needs.
-static Tokens declarations_load(Loader *loader, const Tokens *source, const char *mentions) {
+static Tokens declarations_load(Loader *loader, const Tokens *source, const PreprocessorOptions *options) {
     source_scan(loader, source);
-    Lexer extra = lexer_make(loader->lexer.names, loader->lexer.diagnostics, mentions ? mentions : "", 0);
-    for (Token token; (token = lexer_next(&extra)).kind != TOKEN_END;) token_mention(loader, token);
+    for (size_t i = 0; i < options->instance_count; i++) {
+        Lexer extra =
+            lexer_make(loader->lexer.names, loader->lexer.diagnostics, options->instances[i].arguments, 0);
+        for (Token token; (token = lexer_next(&extra)).kind != TOKEN_END;) token_mention(loader, token);
+    }
     Tokens *loaded = &loader->loaded;
     for (uint32_t i = 0; i < loaded->count; i++) token_mention(loader, loaded->items[i]);
     if (loaded->count) qsort(loaded->items, loaded->count, sizeof(Token), location_compare);
@@ -72,7 +75,7 @@ static Tokens declarations_load(Loader *loader, const Tokens *source, const char
     vec_each (token, loaded)
         if (!count || token->location != loaded->items[count - 1].location) loaded->items[count++] = *token;
     loaded->count = count;
-    vec_push(extra.names->arena, loaded,
+    vec_push(loader->lexer.names->arena, loaded,
              (Token){.kind = TOKEN_PRELUDE_END, .location = source->items[0].location});
     return *loaded;
 }
@@ -89,7 +92,7 @@ void prelude_prepend(Preprocessed *source, const PreprocessorOptions *options, N
     const Library *library = library_choose(options->cuda);
     Loader loader = {library,
                      .lexer = lexer_make(names, diagnostics, library->prelude, source->library_start)};
-    Tokens prelude = declarations_load(&loader, &source->tokens, options->mentions);
+    Tokens prelude = declarations_load(&loader, &source->tokens, options);
     tokens_prepend(names->arena, &source->tokens, &prelude);
 }
 

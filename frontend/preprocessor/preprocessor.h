@@ -17,6 +17,11 @@ typedef struct PreprocessorInput {
     size_t length;
 } PreprocessorInput;
 
+typedef struct InstanceRequest {
+    const char *kernel;
+    const char *arguments; // a template's; or the types' names, then the [specialize] values: "float,3"
+} InstanceRequest;
+
 typedef struct PreprocessorOptions {
     const char *path; // names the source in messages; "quoted" includes are sought beside it
     const char *text; // need not end in NUL; if NULL, the source is read from `path`
@@ -28,16 +33,10 @@ typedef struct PreprocessorOptions {
     const char *const *defines; // NAME, NAME=VALUE or NAME(PARAMETERS)=VALUE
     const PreprocessorHeader *headers;
     const PreprocessorInput *snapshot; // of an earlier run, to take in place of the disk
-    const char *const *kernels; // CUDA code that these do not reach is dropped; none means every kernel
-    const char *mentions;       // NULL, or text whose built-in names are loaded too, such as "half,float4"
-    size_t include_folder_count, define_count, header_count, snapshot_count, kernel_count;
+    const char *const *kernels;       // CUDA code that these do not reach is dropped; none means every kernel
+    const InstanceRequest *instances; // the names in their arguments are loaded too
+    size_t include_folder_count, define_count, header_count, snapshot_count, kernel_count, instance_count;
 } PreprocessorOptions;
-
-static inline bool kernel_is_named(const PreprocessorOptions *options, const Name *name) {
-    for (size_t i = 0; i < options->kernel_count; i++)
-        if (!strcmp(options->kernels[i], name->text)) return true;
-    return false;
-}
 
 typedef struct Preprocessed {
     Tokens tokens;                 // the last is TOKEN_END; keywords have their own kinds

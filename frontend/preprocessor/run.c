@@ -11,18 +11,22 @@ static Name *word_share(Names *names, const char *word) {
     return name->counterpart = name;
 }
 
-static void keywords_enter(Names *names) {
+static void keywords_enter(Names *names, bool cuda) {
     static const struct {
-        char text[31];
+        char text[30];
         uint8_t kind;
+        bool is_cxx;
     } keywords[] = {
 #define TOKEN(id, description)
-#define KEYWORD(id, spelling) {spelling, TOKEN_##id},
+#define KEYWORD(id, spelling) {spelling, TOKEN_##id, false},
+#define CXX_KEYWORD(id, spelling) {spelling, TOKEN_##id, true},
 #define ALIAS KEYWORD
+#define CXX_ALIAS CXX_KEYWORD
 #include "frontend/lexer/tokens.def"
     };
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        word_intern(names, keywords[i].text)->keyword = keywords[i].kind;
+        if (cuda || !keywords[i].is_cxx) word_intern(names, keywords[i].text)->keyword = keywords[i].kind;
+    if (cuda) word_intern(names, "restrict")->keyword = 0; // C++ has no such keyword
 }
 
 static void computed_macro_define(Preprocessor *pp, const char *word, MacroKind kind) {
@@ -45,8 +49,7 @@ Preprocessor preprocessor_make(const PreprocessorOptions *options, const Library
         .va_args = word_share(names, "__VA_ARGS__"),
         .va_opt = word_share(names, "__VA_OPT__"),
     };
-    keywords_enter(names);
-    if (options->cuda) word_intern(names, "restrict")->keyword = 0; // C++ has no such keyword
+    keywords_enter(names, options->cuda);
     // The macros by which users configure the built-in headers.
     static const char *const settings[] = {"NDEBUG", "KCC_OPERATION", "KCC_COMBINE"};
     for (size_t i = 0; i < COUNT_OF(settings); i++) word_share(names, settings[i]);
@@ -114,7 +117,7 @@ Tokens preprocessor_run(Preprocessor *pp) {
                 continue;
             }
             if (token.name->keyword) token.kind = token.name->keyword;
-            if (token.kind == TOKEN_STRUCT || token.kind == TOKEN_UNION) token.packing = pp->packing;
+            if (token_is_class_key(&token)) token.packing = pp->packing;
         }
         token_measure(pp, &token, tokens.count);
         if (pp->taints.missing) taint_token_output(pp, &token);

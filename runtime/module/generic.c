@@ -40,8 +40,10 @@ static kcc_status type_choose(const ImageKernel *image, const char *generic, con
     if (source) return KCC_OK;
     if (wanting)
         return fail(KCC_ERROR_ARGUMENT, "%s must be a tensor, to give the type %s", wanting->name, generic);
-    return fail(KCC_ERROR_ARGUMENT, "types come from tensors, and no tensor or pointer has the type %s",
-                generic);
+    return fail(
+        KCC_ERROR_ARGUMENT,
+        "types come from tensors, and no tensor or pointer has the type %s; name the instance, as in %s<...>",
+        generic, image->name);
 }
 
 static kcc_type specialized_type(const ImageKernel *image, const ImageParameter *parameter,

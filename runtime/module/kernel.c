@@ -135,30 +135,77 @@ static kcc_status search_refuse(const Search *search) {
     return KCC_ERROR_NOT_FOUND;
 }
 
-static kcc_status search_add(Search *search, const ImageKernel *image) {
+static kcc_kernel *kernel_new(const Search *search, const ImageKernel *image) {
     kcc_module *module = search->module;
     kcc_kernel *kernel = arena_new(&module->arena, kcc_kernel);
     *kernel = (kcc_kernel){.module = module,
                            .next = module->kernels,
+                           .name = arena_string(&module->arena, search->name, strlen(search->name)),
                            .image = image,
                            .signature = signature_describe(&module->arena, image),
                            .choice_count = image->generics.count,
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .pin = KCC_UNPINNED};
     vec_each (parameter, &image->parameters) kernel->choice_count += parameter->specialize;
+    return kernel;
+}
+
+static kcc_status search_add(Search *search, const ImageKernel *image) {
+    kcc_kernel *kernel = kernel_new(search, image);
     if (kernel->choice_count > KERNEL_MAX_CHOICES)
         return fail(KCC_ERROR_ARGUMENT, "kernel '%s' has more than %d type and [specialize] parameters",
                     image->name, KERNEL_MAX_CHOICES);
-    search->kernel = module->kernels = kernel;
+    search->kernel = search->module->kernels = kernel;
+    return KCC_OK;
+}
+
+// The "float,4" of "scale<float, 4>", or NULL if that does not name an instance of this template.
+static const char *arguments_find(Arena *arena, const char *name, const ImageKernel *template) {
+    size_t length = strlen(template->name);
+    if (!template->is_template || strncmp(name, template->name, length) != 0 || name[length] != '<' ||
+        name[strlen(name) - 1] != '>')
+        return NULL;
+    Text text = {.arena = arena};
+    for (const char *at = name + length + 1; at[1]; at++)
+        if (*at != ' ' || (!strchr(" ,<", at[-1]) && !strchr(" ,>", at[1]))) text_append(&text, at, 1);
+    return text_string(&text);
+}
+
+// The kernel has just the one instance, and its signature.
+static kcc_status search_add_instance(Search *search, const ImageKernel *template, const char *arguments) {
+    kcc_kernel *kernel = kernel_new(search, template);
+    if (kernel->choice_count != template->generics.count)
+        return fail(KCC_ERROR_ARGUMENT,
+                    "'%s' has [specialize] parameters, so its launches choose its instances", template->name);
+    Instance *instance = calloc(1, sizeof *instance);
+    if (!instance) return fail_memory();
+    kcc_status status = instance_load(kernel, arguments, instance);
+    if (status != KCC_OK) {
+        free(instance);
+        return status;
+    }
+    kernel->instances = instance;
+    kernel->choice_count = 0;
+    kernel->image = (instance->large ? instance->large : instance)->function.image;
+    search->module->kernels = kernel;
+    const char *name = kernel->name;
+    kernel->name = NULL; // in case memory runs out
+    kernel->signature = signature_describe(&search->module->arena, kernel->image);
+    kernel->name = name;
+    search->kernel = kernel;
     return KCC_OK;
 }
 
 static kcc_status search_run(void *context) {
     Search *search = context;
     for (search->kernel = search->module->kernels; search->kernel; search->kernel = search->kernel->next)
-        if (strcmp(search->kernel->image->name, search->name) == 0) return KCC_OK;
+        if (search->kernel->name && strcmp(search->kernel->name, search->name) == 0) return KCC_OK;
     vec_each (image, &search->module->declared)
         if (strcmp((*image)->name, search->name) == 0) return search_add(search, *image);
+    vec_each (image, &search->module->declared) {
+        const char *arguments = arguments_find(&search->module->arena, search->name, *image);
+        if (arguments) return search_add_instance(search, *image, arguments);
+    }
     return search_refuse(search);
 }
 

@@ -27,7 +27,8 @@ typedef struct Instance {
 struct kcc_kernel {
     kcc_module *module;
     kcc_kernel *next;
-    const ImageKernel *image; // the template, if it is generic
+    const char *name;         // that it was asked for by
+    const ImageKernel *image; // the template, if it is generic and that name has no arguments
     kcc_signature signature;
     uint32_t choice_count;
     pthread_mutex_t lock; // held while an instance is built

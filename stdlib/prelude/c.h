@@ -127,8 +127,10 @@
 #define NULL ((void *)0)
 #define offsetof(type, member) __builtin_offsetof(type, member)
 
+#ifndef __cplusplus
 typedef _Bool bool;
 enum { false, true };
+#endif
 typedef _Float16 half;
 typedef __bf16 bfloat16;
 

@@ -1,4 +1,5 @@
 // The prelude of .cu files: CUDA's spellings and meanings, over kcc's own builtins. See c.h for the rules.
+#define __cplusplus 201703L
 #include "c.h"
 
 #include <iso646.h>
@@ -36,7 +37,6 @@
 #undef __STDC_HOSTED__
 #define __STDC_HOSTED__ 1
 #define __STDC_IEC_559__ 1
-#define __cplusplus 201703L
 #define __cpp_attributes 200809L
 #define __cpp_binary_literals 201304L
 #define __cpp_decltype 200707L
@@ -91,10 +91,6 @@
 #define CUDART_CB
 #define CUDARTAPI
 
-#define alignas(bytes) __attribute__((aligned(bytes)))
-#define alignof _Alignof
-#define static_assert _Static_assert
-#define nullptr ((void *)0)
 #undef NULL
 #define NULL 0L
 
@@ -106,10 +102,12 @@ typedef unsigned short u_short, u_int16_t;
 typedef unsigned u_int, u_int32_t;
 typedef unsigned long u_long, u_int64_t;
 
-// The checker knows its constructors.
-typedef struct dim3 {
+struct dim3 {
     unsigned x, y, z;
-} dim3;
+    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+    constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    constexpr operator uint3() const { return {x, y, z}; }
+};
 
 typedef struct cudaPitchedPtr {
     void *ptr;
@@ -126,5 +124,11 @@ typedef double4 double4_16a;
 
 #define INLINE static inline __device__
 #include "cuda_intrinsics.h"
+
+#include "cxx_traits.h"
+
+#include "cxx_library.h"
+
+#include "cuda_ordered.h"
 
 #undef INLINE

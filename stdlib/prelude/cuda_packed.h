@@ -42,3 +42,35 @@ WIDTHS(sadu, unsigned, (unsigned a, unsigned b), b, abs(x - y))
 #undef SIGNS
 #undef SATURATED
 #undef ORDER
+
+// The DPX intrinsics. Sums wrap in their lanes.
+#define EXTREMES(name, lanes, T, pick, add) \
+    INLINE T __vi##name##3_##lanes(T a, T b, T c) { return pick(pick(a, b), c); } \
+    INLINE T __viadd##name##_##lanes(T a, T b, T c) { return pick((T)add(a, b), c); }
+#define RECTIFIED(name, lanes, T, pick, greater) \
+    INLINE T __vi##name##_##lanes##_relu(T a, T b) { return greater(pick(a, b), 0); } \
+    INLINE T __vi##name##3_##lanes##_relu(T a, T b, T c) { return greater(__vi##name##3_##lanes(a, b, c), 0); } \
+    INLINE T __viadd##name##_##lanes##_relu(T a, T b, T c) { return greater(__viadd##name##_##lanes(a, b, c), 0); }
+#define WORD_CHOICE(name, lanes, T) \
+    INLINE T __vib##name##_##lanes(T a, T b, bool *is_first) { return *is_first = name(a, b) == a, name(a, b); }
+#define PAIR_CHOICE(name, lanes, pick) \
+    INLINE unsigned __vib##name##_##lanes(unsigned a, unsigned b, bool *high_is_first, bool *low_is_first) { \
+        *high_is_first = !((pick(a, b) ^ a) >> 16); \
+        *low_is_first = !((pick(a, b) ^ a) & 0xFFFF); \
+        return pick(a, b); \
+    }
+#define WRAPPED(a, b) ((unsigned)a + b)
+#define DPX(name) \
+    EXTREMES(name, s32, int, name, WRAPPED) EXTREMES(name, s16x2, unsigned, __v##name##s2, __vadd2) \
+    EXTREMES(name, u32, unsigned, name, WRAPPED) EXTREMES(name, u16x2, unsigned, __v##name##u2, __vadd2) \
+    RECTIFIED(name, s32, int, name, max) RECTIFIED(name, s16x2, unsigned, __v##name##s2, __vmaxs2) \
+    WORD_CHOICE(name, s32, int) WORD_CHOICE(name, u32, unsigned) \
+    PAIR_CHOICE(name, s16x2, __v##name##s2) PAIR_CHOICE(name, u16x2, __v##name##u2)
+DPX(min) DPX(max)
+
+#undef EXTREMES
+#undef RECTIFIED
+#undef WORD_CHOICE
+#undef PAIR_CHOICE
+#undef WRAPPED
+#undef DPX

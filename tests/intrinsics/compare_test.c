@@ -182,6 +182,7 @@ TABLE(halves, true)
 TABLE(integers, true)
 TABLE(math, false)
 TABLE(memory, true)
+TABLE(ordered, true)
 TABLE(overloads, false)
 TABLE(warps, true)
 

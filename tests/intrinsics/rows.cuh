@@ -3,6 +3,7 @@
 #include <climits>
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
 #include <cstdint>
 #include <cstdio>
 #include <cuComplex.h>

@@ -119,6 +119,27 @@ Test(limits, instances) {
                    LIMIT_OVERLOADS, LIMIT_OVERLOADS + 1, OVER_LIMIT(OVERLOADS));
 }
 
+Test(limits, templates) {
+    static const char *const chains[] = {
+        "template <int N> struct S { enum { n = S<N - 1>::n + 1 }; }; template <> struct S<0> { enum { n }; "
+        "};"
+        "__global__ void k(int *p) { *p = S<@>::n; }",
+        "template <int N> __device__ int f() { if constexpr (N) return f<N - 1>(); else return 0; }"
+        "__global__ void k(int *p) { *p = f<@>(); }",
+    };
+    for (size_t i = 0; i < COUNT_OF(chains); i++)
+        sides_check_in("limit.cu", chains[i], LIMIT_INSTANCE_DEPTH - 2, 1000000, OVER_LIMIT(INSTANCE_DEPTH));
+    sides_check_in(
+        "limit.cu",
+        "template <int D, long N> __device__ int f() { if constexpr (D) return f<D - 1, 2 * N>() + "
+        "f<D - 1, 2 * N + 1>(); else return N; } __global__ void k(int *p) { *p = f<@, 1>(); }",
+        10, 60, OVER_LIMIT(INSTANCES));
+    sides_check_in("limit.cu",
+                   "constexpr long f(long n) { long sum = 0; while (n--) sum += n; return sum; }"
+                   "__global__ void k() { static_assert(f(@)); }",
+                   10000, 1000000000, OVER_LIMIT(EVALUATION));
+}
+
 Test(limits, checking) {
     sides_check("void f([specialize] int n) { `;` } void g(void) { `f(@);` }", 2800, 3000,
                 OVER_LIMIT(CHECKING));

@@ -31,9 +31,9 @@ Test(files, the_way_of_saving_changes_nothing) {
 
 Test(files, a_kernel_runs_beside_one_that_is_refused) {
     const char *path = test_write("mixed.cu", "__global__ void plain() { printf(\"ran\"); }\n"
-                                              "__global__ void modern() { auto f = [] {}; }\n");
+                                              "__global__ void modern() { new int; }\n");
     cr_expect_str_eq(test_kcc("run", path, "plain", "--threads=1", "--block=1").output, "ran");
     TestRun whole = test_kcc("-fsyntax-only", path);
-    assert_contains(whole.errors, "C++ lambdas are not supported");
+    assert_contains(whole.errors, "'new' and 'delete' are not supported");
     assert_contains(whole.errors, "name them with --kernel");
 }

@@ -94,7 +94,9 @@ Test(macro, use_of_the_architecture_is_recorded) {
 Test(prelude, only_what_is_mentioned_is_loaded) {
     cr_assert_str_eq(preprocess_text("#include <math.h>\n#include <string.h>\nint x;").prelude, "");
     cr_assert_str_eq(preprocess_text("half x;").prelude, "typedef _Float16 half ;");
-    cr_assert_str_eq(preprocess_text("", .mentions = "half,3").prelude, "typedef _Float16 half ;");
+    cr_assert_str_eq(
+        preprocess_text("", .instances = &(InstanceRequest){"k", "half,3"}, .instance_count = 1).prelude,
+        "typedef _Float16 half ;");
     cr_assert_str_eq(preprocess_text("true false").prelude, "enum { false , true } ;");
 }
 

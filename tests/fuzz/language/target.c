@@ -44,9 +44,9 @@ static IrModule *source_lower(Arena *arena, const CompilerRequest *request) {
                                           .text = request->text,
                                           .length = strlen(request->text),
                                           .cuda = strstr(request->path, ".cu"),
-                                          .arch = request->target},
-                               .instances = &instance,
-                               .instance_count = request->instance_count};
+                                          .arch = request->target,
+                                          .instances = &instance,
+                                          .instance_count = request->instance_count}};
     Sources sources = {.arena = arena};
     // A few errors test the recovery from them, and the suggestions for many would take most of the time.
     Diagnostics diagnostics = {.sources = &sources, .text = {.arena = arena}, .options.error_limit = 4};

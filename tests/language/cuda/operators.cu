@@ -50,7 +50,7 @@ __device__ int width(float) { return 4; }
 // run: constructions_come_last --threads 1 --block 1 n=7
 __global__ void constructions_come_last(unsigned n) {
     printf("%d %d %d %d\n", width(1.0), width(n), width(half(1)), __hadd(n, n + 2)); // expect: 4 4 2 8
-    printf("%g\n", (float)__hadd(half(n), 0.5f)); // expect: 7.5
+    printf("%g\n", (float)__hadd(half(n), half(0.5f))); // expect: 7.5
 }
 
 // run: pairs_step --threads 1 --block 1 n=7

@@ -1,0 +1,233 @@
+// What the checker's files for C++ share. No type here depends on a template's parameter: each instance is
+// checked afresh from the syntax, and arguments are deduced by matching types against the syntax too.
+#pragma once
+
+#include "frontend/check/checker.h"
+
+// rank.c: implicit conversion sequences (C++17 [over.best.ics]).
+typedef enum Rank { RANK_EXACT, RANK_PROMOTION, RANK_CONVERSION, RANK_USER, RANK_ELLIPSIS, RANK_NONE } Rank;
+
+typedef struct Conversion {
+    Rank rank, second;  // the second is of what follows a conversion function
+    const void *user;   // the function of RANK_USER
+    const Type *target; // what the parameter points or refers to, or NULL
+    uint32_t distance;  // from a class to its base; `void *` and then bool lie further
+    bool is_reference, binds_rvalue;
+    bool is_any; // the object of a function that takes none, which is neither better nor worse
+} Conversion;
+
+typedef enum Allowed { ALLOW_STANDARD, ALLOW_IMPLICIT, ALLOW_EXPLICIT } Allowed;
+
+Conversion conversion_rank(Checker *checker, Expression *from, const Type *to, Allowed allowed);
+Conversion conversion_rank_object(Checker *checker, const Expression *object, const Type *to);
+// Negative if the first is better, and positive if the second is.
+int conversion_compare(const Conversion *a, const Conversion *b);
+
+// overload.c
+typedef struct Choice {
+    const Symbol *symbol; // NULL if no candidate fits, or the built-in operator is best
+    Function *function;   // an instance, if that is a template of C++
+    bool is_ambiguous;
+} Choice;
+// Explicit constructors are candidates only with `is_direct`. `built_in` may be NULL, or else has a
+// conversion for each operand of the built-in operator.
+Choice overload_choose(Checker *checker, const Symbols *functions, const CallSite *site, Allowed allowed,
+                       bool is_direct, const Conversion *built_in);
+void overload_report(Checker *checker, const Symbols *functions, const CallSite *site, bool is_ambiguous);
+
+// user_conversion.c
+// The constructor or conversion function that makes a `to` of this, which is not already one.
+Choice user_conversion_choose(Checker *checker, Expression *from, const Type *to, Allowed allowed);
+// NULL if there is none.
+Expression *user_conversion_apply(Checker *checker, Expression *from, const Type *to, Allowed allowed);
+// The one conversion function of an object that gives a number or a pointer, or else the one that gives
+// `preferred`, which may be NULL.
+Function *user_conversion_to_scalar(Checker *checker, const Expression *object, const Type *preferred);
+// Any other expression stays as it is.
+Expression *object_to_scalar(Checker *checker, Expression *expression, const Type *preferred);
+
+// class.c
+void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax);
+
+// The class whose members are being declared or defined here, or NULL.
+Tag *class_here(const Checker *checker);
+// The name that a declarator's function is bound to.
+Name *member_name(Checker *checker, const SyntaxDeclaration *declaration, const SyntaxDeclarator *declarator);
+// Gives a member function the parameter for its object.
+void signature_add_object(Checker *checker, Signature *signature, const Tag *owner, unsigned qualifiers);
+typedef struct Derivation {
+    bool exists;
+    uint32_t distance;
+    uint64_t offset;
+} Derivation;
+// How a class holds a base, or is that class itself. Any other types have none.
+Derivation class_derivation(Checker *checker, const Type *derived, const Type *base);
+// The part of an object, or of what a pointer points to, that is the base.
+Expression *object_to_base(Checker *checker, Expression *object, const Type *base);
+Expression *pointer_shift(Checker *checker, Expression *pointer, int64_t offset, const Type *type);
+// The object of this class that a member's name means by itself; any class will do for NULL. NULL if none.
+Expression *object_implied(Checker *checker, const Tag *owner, Location location);
+Expression *this_check(Checker *checker, Location location);
+
+// construct.c. Each gives a value.
+// What an object starts as without an initializer, or with an empty one if it `zeroes`; NULL if that is
+// nothing.
+Expression *object_default(Checker *checker, const Type *type, bool zeroes, Location location);
+Expression *object_construct(Checker *checker, const Type *type, Expressions arguments, bool is_direct,
+                             Location location);
+// From a place of the same class, or of one that is derived from it.
+Expression *object_copy(Checker *checker, Expression *source, const Type *type);
+Expression *object_assign(Checker *checker, Expression *place, Expression *source);
+Expression *constructor_call(Checker *checker, const Type *type, Function *constructor, CallSite *site);
+// From `T(...)`, or from braces that hold no aggregate's members.
+Expression *object_initialize(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
+// A member's default, or else as object_default. Its owner lies at `offset` in what `self` refers to.
+Expression *member_default(Checker *checker, const Tag *owner, const Member *member, Symbol *self,
+                           uint64_t offset, bool zeroes, Location location);
+// Adds the statement that initializes the bases and members of the constructor being checked.
+void constructor_start(Checker *checker, const Function *constructor);
+Expression *node_construct(Checker *checker, const Type *type, Location location);
+// Returns false after an error.
+bool destructor_check(Checker *checker, const Type *type, Location location);
+
+// cast.c
+Expression *reference_bind(Checker *checker, Expression *expression, const Type *type, const char *role);
+// As a variable is initialized from parentheses, which may call what is explicit.
+Expression *convert_directly(Checker *checker, Expression *expression, const Type *type);
+Expression *cxx_cast(Checker *checker, Expression *operand, const Type *type, const Token *token);
+Expression *construction_check(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
+Expression *list_check(Checker *checker, const SyntaxInitializer *syntax);
+Expression *list_convert(Checker *checker, const Expression *list, const Type *type);
+SyntaxExpression *syntax_checked(Checker *checker, Expression *expression);
+SyntaxInitializer *syntax_initializer(Checker *checker, Expression *expression);
+const Type *decltype_check(Checker *checker, const SyntaxExpression *operand);
+const Type *decltype_of(Checker *checker, const SyntaxExpression *syntax, const Expression *expression);
+
+// namespace.c
+void namespace_check(Checker *checker, const SyntaxDeclaration *declaration);
+void using_check(Checker *checker, const SyntaxDeclaration *declaration);
+// With the names of the namespaces around it in front.
+const char *scope_qualify(Checker *checker, const Scope *scope, const char *name);
+
+// template.c
+Template *template_new(Checker *checker, const SyntaxTemplate *head, const SyntaxDeclaration *declaration);
+uint32_t template_parameter_count(const Template *template);
+// Negative if the name, which may be NULL, is no parameter's.
+int template_parameter_index(const SyntaxTemplate *head, const Token *name);
+const Token *template_name(const Template *template);
+// Empty after an error.
+TemplateArgument template_argument_check(Checker *checker, const SyntaxExpression *syntax);
+// Returns false after an error, as does the next.
+bool template_arguments_check(Checker *checker, const SyntaxPath *path, TemplateArguments *arguments);
+// Converts the arguments to the parameters, and fills each that is missing or empty with its default.
+bool template_arguments_complete(Checker *checker, const Template *template, TemplateArguments *arguments,
+                                 Location location);
+bool template_argument_equals(Checker *checker, TemplateArgument a, TemplateArgument b);
+const char *template_argument_spell(Checker *checker, TemplateArgument argument);
+const char *template_arguments_spell(Checker *checker, const TemplateArguments *arguments);
+// Where the instance for these arguments is kept; it holds NULL at first, and moves as others are added.
+void **template_instance(Checker *checker, Template *template, const TemplateArguments *arguments);
+Scope *template_bind(Checker *checker, const Template *template, const TemplateArguments *arguments);
+// Turns to the template's text, keeps any trial, and returns the context to go back to.
+Context template_enter(Checker *checker, const Template *template, const TemplateArguments *arguments);
+// For each parameter a type or a value that is like no other. They serve to compare templates.
+TemplateArguments template_placeholders(Checker *checker, const Template *template);
+// Whether there is a placeholder in it.
+bool type_is_dependent(const Type *type);
+bool template_arguments_are_dependent(const TemplateArguments *arguments);
+
+// deduce.c
+typedef struct Deduction {
+    Template *template;
+    TemplateArguments arguments; // one for each parameter, empty until it is deduced
+    uint32_t given_count;        // of those that were spelt out
+    const char *failure;
+} Deduction;
+Deduction deduction_start(Checker *checker, Template *template, const TemplateArguments *given);
+void deduce_from_argument(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
+                          const Expression *argument);
+// With the derivations up to `end`.
+void deduce_from_type(Checker *checker, Deduction *deduction, const SyntaxDeclaration *declaration,
+                      const SyntaxDerivation *end, const Type *type);
+// Without the references and qualifiers of either.
+void deduce_from_parameter(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
+                           const Type *type);
+void deduce_from_pattern(Checker *checker, Deduction *deduction, const TemplateArguments *arguments);
+// The type of a variable or a result that is declared with `auto`, by the derivations up to `end`.
+const Type *auto_deduce(Checker *checker, const SyntaxSpecifiers *specifiers, const SyntaxDerivation *first,
+                        const SyntaxDerivation *end, const SyntaxExpression *syntax, const Expression *value);
+bool specifiers_deduce(const SyntaxSpecifiers *specifiers);
+
+// class_template.c, which has the templates of aliases and variables too.
+// Within an instance of a class, the class's name stands for its template too. NULL if there is none.
+Template *symbol_template(const Symbol *symbol);
+// What the path names without its last arguments; NULL after an error.
+Template *template_find(Checker *checker, const SyntaxPath *path);
+bool template_is_alias(const Template *template);
+// Of the name that it declares, or NULL.
+const SyntaxPath *declaration_path(const SyntaxDeclaration *declaration);
+// A declaration that has a template or a qualified name.
+void template_declaration_check(Checker *checker, const SyntaxDeclaration *declaration);
+// The type or variable that a template gives for the path's arguments; NULL after an error.
+Symbol *template_apply(Checker *checker, Template *template, const SyntaxPath *path);
+void class_instantiate(Checker *checker, Tag *tag, Location location);
+
+// specialization.c
+// The specialization, or else the definition, whose own arguments then replace these. NULL if there is none.
+Template *specialization_choose(Checker *checker, const Template *primary, TemplateArguments *arguments,
+                                Location location);
+// Each finds what a member of an instance lacks among the definitions outside its class.
+void member_find_definition(Checker *checker, Function *function);
+void member_find_initializer(Checker *checker, Scope *scope, Symbol *variable);
+
+// function_template.c
+void function_template_declare(Checker *checker, const SyntaxTemplate *head,
+                               const SyntaxDeclaration *declaration);
+// An explicit specialization or instantiation.
+void function_instance_declare(Checker *checker, const SyntaxTemplate *head,
+                               const SyntaxDeclaration *declaration);
+// Each gives the instance, or NULL after an error, which is meant for a trial.
+Function *function_deduce(Checker *checker, Function *template, const CallSite *site,
+                          const Expressions *arguments);
+Function *function_deduce_conversion(Checker *checker, Function *template, const Type *result,
+                                     Location location);
+Function *function_instantiate(Checker *checker, Function *template, TemplateArguments arguments,
+                               Location location);
+// Negative if the first is more specialized for so many operands, and positive if the second is.
+int function_templates_order(Checker *checker, const Function *a, const Function *b, uint32_t count);
+bool function_templates_match(Checker *checker, Template *a, Template *b);
+// Its type, with placeholders for its parameters, and the erroneous type where they are not enough.
+const Type *function_template_type(Checker *checker, Template *template);
+const Type *function_type_check(Checker *checker, const SyntaxDeclaration *declaration);
+const SyntaxDeclaration *template_function_parameters(const Template *template);
+// Turns an instance to its template's definition.
+void instance_find_definition(Checker *checker, Function *instance);
+
+// export.c
+// Gives kernels and variables that share a name longer ones, by which the host can tell them apart.
+void kernels_name(Checker *checker);
+void variables_name(Checker *checker);
+// Gives a template kernel what the manifest says of it.
+void kernel_template_describe(Checker *checker, Function *kernel);
+// Adds an instance to the program. `request` is NULL for one that the file itself asks for.
+void kernel_instance_add(Checker *checker, Function *instance, const InstanceRequest *request,
+                         uint32_t given_count);
+
+// lambda.c
+Expression *lambda_check(Checker *checker, const SyntaxExpression *syntax);
+
+// range.c
+void range_check(Checker *checker, const SyntaxStatement *syntax);
+void bindings_declare(Checker *checker, const SyntaxDeclarator *declarator, Expression *whole);
+void anonymous_union_declare(Checker *checker, const SyntaxDeclaration *declaration, const Type *type);
+// Whether it is, or is part of, a variable that lasts only for a call.
+bool symbol_is_local(const Symbol *symbol);
+
+// evaluate.c
+typedef enum Effort {
+    EFFORT_LITTLE, // the value can as well be computed at run time
+    EFFORT_FULL,
+    EFFORT_ANY_FUNCTION, // even one that is not constexpr
+} Effort;
+// A constant, or for an aggregate the value of a table; NULL if it is not one.
+Expression *evaluate(Checker *checker, Expression *value, Effort effort);

@@ -1,0 +1,227 @@
+// The classes of C++: their bases and member declarations, and the object that a member belongs to.
+#include "frontend/check/cxx.h"
+
+Tag *class_here(const Checker *checker) {
+    const Scope *scope = checker->context.scope;
+    while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;
+    return scope_is_file(checker) ? scope->tag : NULL;
+}
+
+// A destructor is never called, so one that would do something makes each object of its class an error.
+Name *member_name(Checker *checker, const SyntaxDeclaration *declaration,
+                  const SyntaxDeclarator *declarator) {
+    const SyntaxPath *path = declarator->path;
+    Tag *owner = class_here(checker);
+    if (!declaration->specifiers->is_special) return declarator->name->name;
+    if (!owner) {
+        report_error(checker, declarator->name->location,
+                     "only a class has constructors and conversion functions");
+        return NULL;
+    }
+    if (!path || !path->is_destructor)
+        return path && path->conversion ? checker->conversion_name : checker->constructor_name;
+    owner->shares_padding |= !declarator->stand_in;
+    if (declaration->kind == DECLARE_FUNCTION && declaration->function.body->body)
+        owner->destructor = declarator->name->location;
+    return NULL;
+}
+
+void signature_add_object(Checker *checker, Signature *signature, const Tag *owner, unsigned qualifiers) {
+    const Type *type =
+        type_reference(checker->arena, type_qualified(checker->arena, owner->type, qualifiers));
+    vec_push(checker->arena, &signature->parameters, (Parameter){0});
+    Parameter *parameters = signature->parameters.items;
+    memmove(parameters + 1, parameters, (signature->parameters.count - 1) * sizeof *parameters);
+    parameters[0] = (Parameter){.symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, type)};
+    signature->has_object = true;
+}
+
+static bool base_is_dependent(Checker *checker, const SyntaxSpecifiers *specifiers) {
+    TokenRange range =
+        specifiers->path ? specifiers->path->range : (TokenRange){specifiers->name, specifiers->name + 1};
+    for (const Token *token = range.first; token < range.end; token++) {
+        const Symbol *symbol =
+            token->kind == TOKEN_IDENTIFIER ? lookup_name(checker, token->name, WANT_ANY).symbol : NULL;
+        if (symbol && symbol->is_template_parameter) return true;
+    }
+    return false;
+}
+
+static void base_add(Checker *checker, Layout *layout, const SyntaxDeclaration *syntax) {
+    const Type *type = type_unqualified(checker->arena, type_name_check(checker, syntax));
+    const Token *first = syntax->specifiers->token;
+    if (type_is_error(type)) return;
+    if (type->kind != TYPE_RECORD || !type_complete(checker, type, first->location) ||
+        type->tag->keyword == TOKEN_UNION) {
+        report_error(checker, first->location, "a base must be a class that is defined, not '%s'",
+                     NAME_OF(type));
+        return;
+    }
+    bool was_hidden = layout->is_hidden;
+    layout->is_hidden = first[-1].kind != TOKEN_PUBLIC && (was_hidden || first[-1].name);
+    layout_add(checker, layout,
+               (Member){.type = type,
+                        .is_base = true,
+                        .is_dependent = base_is_dependent(checker, syntax->specifiers)},
+               NULL, first->location);
+    layout->is_hidden = was_hidden;
+}
+
+// An error in anything but data spoils only that member.
+static bool declares_data(const SyntaxDeclaration *declaration) {
+    const uint64_t others =
+        KEYWORD_BIT(TOKEN_TYPEDEF) | KEYWORD_BIT(TOKEN_STATIC) | KEYWORD_BIT(TOKEN_FRIEND);
+    if (declaration->kind != DECLARE_NAMES) return declaration->kind == DECLARE_ASSERTION;
+    if (declaration->templates || declaration->specifiers->keywords & others) return false;
+    syntax_each (declarator, declaration->declarators)
+        if (!declarator->outermost || declarator->outermost->kind != DERIVE_FUNCTION) return true;
+    const SyntaxTag *tag = declaration->specifiers->tag;
+    return tag && !tag->name && !declaration->declarators;
+}
+
+// Whether it takes just an object of its own class.
+static bool function_copies(const Function *function) {
+    if (function->is_template || function->symbol->problem) return false;
+    const Signature *signature = function->type->signature;
+    return signature->has_object && signature->parameters.count >= 2 &&
+           signature_least_count(signature) <= 2 &&
+           type_matches(type_referred(signature->parameters.items[1].symbol->type), function->owner->type);
+}
+
+static void implicit_declare(Checker *checker, Tag *tag, Name *name, bool copies) {
+    Signature *signature = checker_new(checker, Signature, .has_prototype = true);
+    const Type *source =
+        type_reference(checker->arena, type_qualified(checker->arena, tag->type, QUALIFIER_CONST));
+    if (copies)
+        vec_push(checker->arena, &signature->parameters,
+                 (Parameter){.symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, source)});
+    signature_add_object(checker, signature, tag, 0);
+    Symbol *symbol =
+        symbol_new(checker, SYMBOL_FUNCTION, NULL,
+                   checker_new(checker, Type, TYPE_FUNCTION, .base = BASIC(VOID), .signature = signature));
+    symbol->name = name;
+    function_new(checker, symbol)->is_implicit = true;
+    scope_bind(checker, name, symbol, SPACE_ORDINARY);
+}
+
+typedef struct Specials {
+    bool exist, any_is_own, any_is_provided; // the last is neither defaulted nor deleted
+    bool copies, copy_is_custom;
+} Specials;
+
+// Where a class has constructors or assignments, the implicit one that copies must compete with them.
+static Specials specials_finish(Checker *checker, Tag *tag, Name *name) {
+    Specials specials = {0};
+    for (const Binding *binding = scope_member(checker, tag->scope, name, SPACE_ORDINARY); binding;
+         binding = binding->shadowed) {
+        const Function *function =
+            binding->symbol->kind == SYMBOL_FUNCTION ? binding->symbol->function : NULL;
+        specials.exist = true;
+        if (!function || function->owner != tag) continue;
+        specials.any_is_own = true;
+        specials.any_is_provided |= function->is_explicit || !(function->is_implicit || function->is_deleted);
+        specials.copies |= function_copies(function);
+        specials.copy_is_custom |= function_copies(function) && !function->is_implicit;
+    }
+    if (specials.exist && !specials.copies) implicit_declare(checker, tag, name, true);
+    return specials;
+}
+
+static void class_finish(Checker *checker, Tag *tag) {
+    Specials constructors = specials_finish(checker, tag, checker->constructor_name);
+    Specials assignments = specials_finish(checker, tag, name_of_operator(checker->names, TOKEN_ASSIGN));
+    if (constructors.exist && !constructors.any_is_own)
+        implicit_declare(checker, tag, checker->constructor_name, false);
+    tag->has_constructors = constructors.exist;
+    tag->needs_construction |= constructors.any_is_provided;
+    tag->is_encapsulated |= constructors.any_is_provided;
+    tag->has_custom_copy |= constructors.copy_is_custom;
+    tag->has_assignments = assignments.exist;
+    tag->has_custom_assignment |= assignments.copy_is_custom;
+    tag->shares_padding |= assignments.copy_is_custom;
+    tag->has_conversions |=
+        scope_member(checker, tag->scope, checker->conversion_name, SPACE_ORDINARY) != NULL;
+}
+
+void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax) {
+    Tag *tag = layout->tag;
+    layout->is_hidden = syntax->keyword->kind == TOKEN_CLASS;
+    syntax_each (base, syntax->bases) base_add(checker, layout, base);
+    tag->scope->parent = scope_freeze(checker, (TokenRange){syntax->open, syntax->close});
+    tag->is_encapsulated |= (syntax->open->flags & TOKEN_HOST_CONSTRUCTOR) != 0;
+    tag->shares_padding |= (syntax->open->flags & TOKEN_HOST_SPECIAL) != 0;
+    Context outer = context_turn(checker, tag->scope, checker->context.visible_until);
+    checker->context.layout = layout;
+    if (syntax->name)
+        scope_bind(checker, syntax->name->name, symbol_new(checker, SYMBOL_TYPE, syntax->name, tag->type),
+                   SPACE_TAG);
+    syntax_each (member, syntax->members) {
+        if (member->kind == DECLARE_ACCESS)
+            layout->is_hidden = member->token->kind != TOKEN_PUBLIC;
+        else if (!checker->diagnostics->is_closed)
+            (declares_data(member) ? declaration_check : declaration_hold)(checker, member);
+    }
+    class_finish(checker, tag);
+    checker->context = outer;
+}
+
+static Derivation base_find(Checker *checker, const Tag *derived, const Tag *base) {
+    if (derived == base) return (Derivation){.exists = true};
+    vec_each (member, &derived->members) {
+        if (!member->is_base || !steps_take(checker, 1, derived->location)) break;
+        Derivation found = base_find(checker, member->type->tag, base);
+        if (found.exists) return (Derivation){true, found.distance + 1, found.offset + member->offset};
+    }
+    return (Derivation){0};
+}
+
+Derivation class_derivation(Checker *checker, const Type *derived, const Type *base) {
+    if (derived->kind != TYPE_RECORD || base->kind != TYPE_RECORD) return (Derivation){0};
+    if (derived->tag != base->tag && derived->tag->template && !checker->context.has_placeholders)
+        type_complete(checker, derived, derived->tag->location);
+    return base_find(checker, derived->tag, base->tag);
+}
+
+Expression *object_to_base(Checker *checker, Expression *object, const Type *base) {
+    Derivation derivation = class_derivation(checker, object->type, base);
+    if (!derivation.distance) return object;
+    return node_member(checker, object, &(Member){.type = base->tag->type, .offset = derivation.offset});
+}
+
+// A null pointer stays one.
+Expression *pointer_shift(Checker *checker, Expression *pointer, int64_t offset, const Type *type) {
+    if (!offset) return convert(checker, pointer, type);
+    Location location = pointer->location;
+    Expression *saving = node_save(checker, &pointer);
+    Expression *bytes = convert(checker, pointer, type_pointer(checker->arena, BASIC(CHAR)));
+    Expression *byte =
+        element_make(checker, bytes, constant_integer(checker, BASIC(LONG), offset, location), location);
+    Expression *moved = convert(checker, node_address(checker, byte, bytes->type), type);
+    if (!type->is_reference)
+        moved = node_conditional(checker, convert(checker, pointer, BASIC(BOOL)), moved,
+                                 constant_integer(checker, moved->type, 0, location));
+    return node_comma(checker, saving, moved);
+}
+
+// In a lambda the enclosing object is one of the captures. Where nothing is evaluated, none is needed.
+Expression *object_implied(Checker *checker, const Tag *owner, Location location) {
+    Expression *object =
+        checker->context.self ? node_referred(checker, checker->context.self, location) : NULL;
+    if (object && object->type->tag->is_closure && object->type->tag != owner) {
+        const Tag *closure = object->type->tag;
+        const Binding *captured =
+            scope_member(checker, closure->scope, checker_word(checker, "this"), SPACE_ORDINARY);
+        object =
+            captured ? node_member(checker, object, &closure->members.items[captured->symbol->index]) : NULL;
+    }
+    if (object && (!owner || class_derivation(checker, object->type, owner->type).exists)) return object;
+    if (!owner || !checker->context.is_unevaluated) return NULL;
+    return node_dereference(
+        checker, constant_integer(checker, type_pointer(checker->arena, owner->type), 0, location));
+}
+
+Expression *this_check(Checker *checker, Location location) {
+    Expression *object = object_implied(checker, NULL, location);
+    if (!object) return report_error(checker, location, "there is no 'this' here");
+    return node_address(checker, object, type_pointer(checker->arena, object->type));
+}

@@ -1,0 +1,212 @@
+// Deduces a template's arguments, and what `auto` stands for (C++17 [temp.deduct]). A type is taken apart
+// along the syntax that declares a parameter. Where the two differ in shape the walk goes on without a type,
+// and fails only if it meets something to deduce. The caller then checks the whole by substituting.
+#include "frontend/check/cxx.h"
+
+Deduction deduction_start(Checker *checker, Template *template, const TemplateArguments *given) {
+    Deduction deduction = {template, .given_count = given ? given->count : 0};
+    if (given)
+        vec_each (argument, given) vec_push(checker->arena, &deduction.arguments, *argument);
+    for (uint32_t count = template_parameter_count(template); deduction.arguments.count < count;)
+        vec_push(checker->arena, &deduction.arguments, (TemplateArgument){0});
+    return deduction;
+}
+
+// Returns whether the name is a parameter's. An empty argument is a mismatch.
+static bool parameter_deduce(Checker *checker, Deduction *deduction, const Token *name,
+                             TemplateArgument argument) {
+    int index = template_parameter_index(deduction->template->head, name);
+    if (index < 0 || (uint32_t)index < deduction->given_count || deduction->failure) return index >= 0;
+    TemplateArgument *known = &deduction->arguments.items[index];
+    if (template_argument_is_empty(argument))
+        deduction->failure =
+            arena_format(checker->arena, "an argument lacks the form that gives '%s'", token_text(name));
+    else if (template_argument_is_empty(*known))
+        *known = argument;
+    else if (!template_argument_equals(checker, *known, argument))
+        deduction->failure = arena_format(checker->arena, "'%s' would be both '%s' and '%s'",
+                                          token_text(name), template_argument_spell(checker, *known),
+                                          template_argument_spell(checker, argument));
+    return true;
+}
+
+static void extent_deduce(Checker *checker, Deduction *deduction, const SyntaxExpression *length,
+                          const Type *array) {
+    if (!deduction || !length || length->kind != SYNTAX_NAME || length->path) return;
+    TemplateArgument argument = {0};
+    if (array && type_is_complete(array))
+        argument.value =
+            constant_integer(checker, BASIC(LONG), array->array.extent.length, length->token->location);
+    parameter_deduce(checker, deduction, length->token, argument);
+}
+
+// What is left of the type for the specifiers. `deduction` may be NULL.
+static const Type *derivations_peel(Checker *checker, Deduction *deduction, const SyntaxDerivation *first,
+                                    const SyntaxDerivation *end, const Type *type) {
+    if (first == end) return type;
+    if (!nesting_enter(checker, first->token->location)) return NULL;
+    type = derivations_peel(checker, deduction, first->next, end, type);
+    nesting_leave(checker);
+    bool fits = type && (first->kind == DERIVE_ARRAY ? type->kind == TYPE_ARRAY
+                         : first->kind == DERIVE_FUNCTION
+                             ? type->kind == TYPE_FUNCTION
+                             : type->kind == TYPE_POINTER && !type->is_null &&
+                                   type->is_reference == (first->kind == DERIVE_REFERENCE));
+    if (first->kind == DERIVE_ARRAY)
+        extent_deduce(checker, deduction, first->array.length, fits ? type : NULL);
+    return fits ? type->base : NULL;
+}
+
+// Without the qualifiers that the specifiers have already.
+static const Type *qualifiers_remove(Checker *checker, const Type *type, const SyntaxSpecifiers *specifiers) {
+    unsigned removed = QUALIFIER_RESTRICT | (has_keyword(specifiers, TOKEN_CONST) ? QUALIFIER_CONST : 0) |
+                       (has_keyword(specifiers, TOKEN_VOLATILE) ? QUALIFIER_VOLATILE : 0);
+    if (!type || (type->is_reference && removed != QUALIFIER_RESTRICT)) return NULL;
+    if (!(type->qualifiers & removed)) return type;
+    return type_qualified(checker->arena, type_unqualified(checker->arena, type),
+                          type->qualifiers & ~removed);
+}
+
+static void arguments_deduce(Checker *checker, Deduction *deduction, const SyntaxExpression *first,
+                             const TemplateArguments *arguments, bool skips_empty) {
+    uint32_t index = 0;
+    syntax_each (syntax, first) {
+        TemplateArgument argument =
+            arguments && index < arguments->count ? arguments->items[index] : (TemplateArgument){0};
+        index++;
+        if (skips_empty && template_argument_is_empty(argument)) continue;
+        const SyntaxSpecifiers *specifiers = syntax->kind == SYNTAX_TYPE ? syntax->type->specifiers : NULL;
+        if (syntax->kind == SYNTAX_NAME && !syntax->path)
+            parameter_deduce(checker, deduction, syntax->token, argument);
+        else if (specifiers && !argument.type && argument.template && !specifiers->path)
+            parameter_deduce(checker, deduction, specifiers->name, argument);
+        else if (specifiers)
+            deduce_from_type(checker, deduction, syntax->type, NULL, argument.type);
+    }
+}
+
+// The class itself, or a base, that is an instance of the template.
+static const Tag *instance_find(Checker *checker, const Type *type, const Template *template) {
+    if (!type || type->kind != TYPE_RECORD || !steps_take(checker, 1, type->tag->location)) return NULL;
+    if (type->tag->template == template) return type->tag;
+    type_complete(checker, type, type->tag->location);
+    vec_each (member, &type->tag->members) {
+        const Tag *found = member->is_base ? instance_find(checker, member->type, template) : NULL;
+        if (found) return found;
+    }
+    return NULL;
+}
+
+// Nothing is deduced from a member of a class that depends on a parameter.
+static Template *path_template(Checker *checker, const Template *around, const SyntaxPath *path) {
+    for (const SyntaxPath *part = path->qualifier; part; part = part->qualifier)
+        if (part->arguments || template_parameter_index(around->head, part->name) >= 0) return NULL;
+    Context outer = context_turn(checker, around->scope, around->visible_until);
+    trial_begin(checker, &(Problem){0});
+    Template *template = template_find(checker, path);
+    checker->context = outer;
+    return template;
+}
+
+static void instance_deduce(Checker *checker, Deduction *deduction, const SyntaxPath *path,
+                            const Type *type) {
+    const Tag *tag = type && type->kind == TYPE_RECORD && type->tag->template ? type->tag : NULL;
+    if (path->qualifier || !parameter_deduce(checker, deduction, path->name,
+                                             (TemplateArgument){.template = tag ? tag->template : NULL})) {
+        Template *template = path_template(checker, deduction->template, path);
+        if (!template) return;
+        if (template_is_alias(template)) {
+            Deduction inner = deduction_start(checker, template, NULL);
+            deduce_from_type(checker, &inner, template->declaration, NULL, type);
+            arguments_deduce(checker, deduction, path->arguments, inner.failure ? NULL : &inner.arguments,
+                             !inner.failure);
+            return;
+        }
+        tag = instance_find(checker, type, template);
+    }
+    arguments_deduce(checker, deduction, path->arguments, tag ? &tag->arguments : NULL, false);
+}
+
+void deduce_from_type(Checker *checker, Deduction *deduction, const SyntaxDeclaration *declaration,
+                      const SyntaxDerivation *end, const Type *type) {
+    const SyntaxSpecifiers *specifiers = declaration->specifiers;
+    if ((type && type_is_error(type)) || !nesting_enter(checker, specifiers->token->location)) return;
+    type = derivations_peel(checker, deduction, declaration->last->derivations, end, type);
+    if (!specifiers->path)
+        parameter_deduce(checker, deduction, specifiers->name,
+                         (TemplateArgument){.type = qualifiers_remove(checker, type, specifiers)});
+    else if (specifiers->path->has_arguments)
+        instance_deduce(checker, deduction, specifiers->path, type);
+    nesting_leave(checker);
+}
+
+void deduce_from_pattern(Checker *checker, Deduction *deduction, const TemplateArguments *arguments) {
+    arguments_deduce(checker, deduction, deduction->template->pattern->arguments, arguments, true);
+}
+
+// An array as a parameter is a pointer.
+void deduce_from_parameter(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
+                           const Type *type) {
+    const SyntaxDerivation *outermost = parameter->last->outermost;
+    type = type_referred(type);
+    if (outermost && outermost->kind == DERIVE_REFERENCE) {
+        deduce_from_type(checker, deduction, parameter, outermost, type);
+        return;
+    }
+    type = type_decayed(checker->arena, type);
+    if (outermost && outermost->kind == DERIVE_ARRAY)
+        deduce_from_type(checker, deduction, parameter, outermost,
+                         type->kind == TYPE_POINTER ? type->base : NULL);
+    else
+        deduce_from_type(checker, deduction, parameter, NULL, type);
+}
+
+// `T &&` makes T a reference for an lvalue.
+static bool forwards_lvalue(const SyntaxSpecifiers *specifiers, const SyntaxDerivation *first,
+                            const SyntaxDerivation *end, const Expression *value) {
+    return first != end && first->next == end && first->token->kind == TOKEN_AND && !specifiers->path &&
+           !has_keyword(specifiers, TOKEN_CONST) && expression_is_lvalue(value);
+}
+
+void deduce_from_argument(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
+                          const Expression *argument) {
+    const SyntaxDerivation *first = parameter->last->derivations;
+    if (argument->kind == EXPRESSION_LIST) return;
+    if (forwards_lvalue(parameter->specifiers, first, NULL, argument))
+        deduce_from_type(checker, deduction, parameter, first,
+                         type_reference(checker->arena, argument->type));
+    else
+        deduce_from_parameter(checker, deduction, parameter, argument->type);
+}
+
+bool specifiers_deduce(const SyntaxSpecifiers *specifiers) {
+    const SyntaxPath *path = specifiers->path;
+    if (path)
+        return path->name->kind == TOKEN_DECLTYPE && path->arguments->kind == SYNTAX_TYPE &&
+               specifiers_deduce(path->arguments->type->specifiers);
+    return has_keyword(specifiers, TOKEN_AUTO) && !specifiers->type_count;
+}
+
+const Type *auto_deduce(Checker *checker, const SyntaxSpecifiers *specifiers, const SyntaxDerivation *first,
+                        const SyntaxDerivation *end, const SyntaxExpression *syntax,
+                        const Expression *value) {
+    Location location = syntax->first->location;
+    if (expression_is_error(value)) return BASIC(ERROR);
+    if (value->kind == EXPRESSION_LIST)
+        return report_type_error(checker, location, "'auto' cannot take its type from a list");
+    if (specifiers->path) return decltype_of(checker, syntax, value);
+    const SyntaxDerivation *last = NULL;
+    for (const SyntaxDerivation *derivation = first; derivation != end; derivation = derivation->next)
+        last = derivation;
+    const Type *type =
+        forwards_lvalue(specifiers, first, end, value) ? type_reference(checker->arena, value->type)
+        : last && last->kind == DERIVE_REFERENCE
+            ? derivations_peel(checker, NULL, first, last, value->type)
+            : derivations_peel(checker, NULL, first, end, type_decayed(checker->arena, value->type));
+    if (!type)
+        return report_type_error(checker, location,
+                                 "this is '%s', which lacks the form that is declared with 'auto'",
+                                 NAME_OF(value->type));
+    type = type_qualified(checker->arena, type, qualifiers_check(checker, specifiers->keywords, location));
+    return derivations_apply(checker, type, first, end);
+}

@@ -1,0 +1,114 @@
+// Lambdas (C++17 [expr.prim.lambda]). Each is an object of a class of its own, whose members are its captures
+// and whose operator() is checked like any member function. So the captures must be known first: a default
+// takes every local variable that the body names.
+#include "frontend/check/cxx.h"
+
+typedef struct Closure {
+    Layout layout;
+    Expressions values; // one for each member
+} Closure;
+
+static bool is_captured(Checker *checker, const Closure *closure, const Name *name) {
+    return scope_member(checker, closure->layout.tag->scope, name, SPACE_ORDINARY);
+}
+
+static void capture_add(Checker *checker, Closure *closure, Name *name, Expression *source,
+                        bool by_reference) {
+    if (expression_is_error(source)) {
+        vec_push(checker->arena, &closure->values, source);
+        return;
+    }
+    by_reference |= source->type->is_variable;
+    const Type *type = by_reference ? type_reference(checker->arena, source->type) : source->type;
+    if (!type_complete(checker, type, source->location))
+        type = report_type_error(checker, source->location, "the incomplete type '%s' cannot be captured",
+                                 NAME_OF(type));
+    Expression *value = type->kind == TYPE_ARRAY ? object_copy(checker, source, type)
+                                                 : convert_to_assign(checker, source, type, "the capture");
+    usage_forget_read(source);
+    layout_add(checker, &closure->layout, (Member){name, .type = type}, NULL, source->location);
+    vec_push(checker->arena, &closure->values, value);
+}
+
+static void this_capture(Checker *checker, Closure *closure, Location location, bool by_reference) {
+    Name *name = checker_word(checker, "this");
+    Expression *object = object_implied(checker, NULL, location);
+    if (object && !is_captured(checker, closure, name))
+        capture_add(checker, closure, name, object, by_reference);
+}
+
+static void explicit_capture(Checker *checker, Closure *closure, const SyntaxCapture *capture) {
+    const Token *name = capture->name;
+    if (name->kind == TOKEN_THIS) {
+        this_capture(checker, closure, name->location, capture->by_reference);
+        return;
+    }
+    const SyntaxInitializer *initializer = capture->initializer;
+    Expression *source =
+        !initializer ? name_check(checker, &(SyntaxExpression){SYNTAX_NAME, 0, name, .token = name})
+        : initializer->expression ? expression_check(checker, initializer->expression)
+                                  : convert_to_value(checker, list_check(checker, initializer));
+    if (initializer && !capture->by_reference) source = convert_to_value(checker, source);
+    capture_add(checker, closure, name->name, source, capture->by_reference);
+}
+
+static bool is_parameter(const SyntaxDeclaration *function, const Name *name) {
+    syntax_each (parameter, function->last->outermost->function.parameters)
+        if (parameter->last->name && parameter->last->name->name == name) return true;
+    return false;
+}
+
+// Constants and static variables need no capture.
+static void implicit_capture(Checker *checker, Closure *closure, const Token *name, bool by_reference) {
+    Lookup found = lookup_name(checker, name->name, WANT_ANY);
+    const Symbol *symbol = found.symbol;
+    if (!symbol) return;
+    const Tag *owner = found.scope ? found.scope->tag : NULL;
+    if (owner ? owner->is_closure : !found.scope && symbol_is_local(symbol) && !symbol->constant)
+        capture_add(checker, closure, name->name, lookup_use(checker, &found, name, NULL), by_reference);
+    else if (owner && (symbol->kind == SYMBOL_FIELD || symbol->kind == SYMBOL_FUNCTION))
+        this_capture(checker, closure, name->location, true);
+}
+
+static void default_capture(Checker *checker, Closure *closure, const SyntaxDeclaration *function,
+                            bool by_reference) {
+    const SyntaxStatement *body = function->function.body;
+    for (const Token *token = body->token + 1; token < body->close; token++) {
+        TokenKind before = token[-1].kind;
+        if (token->kind == TOKEN_THIS)
+            this_capture(checker, closure, token->location, true);
+        else if (token->kind == TOKEN_IDENTIFIER && before != TOKEN_DOT && before != TOKEN_ARROW &&
+                 !is_captured(checker, closure, token->name) && !is_parameter(function, token->name))
+            implicit_capture(checker, closure, token, by_reference);
+    }
+}
+
+Expression *lambda_check(Checker *checker, const SyntaxExpression *syntax) {
+    Location location = syntax->token->location;
+    if (checker->context.has_placeholders)
+        return report_error(checker, location, "this depends on a template");
+    Tag *tag = tag_new(checker, TOKEN_STRUCT, NULL, location);
+    SourcePosition position = source_position(checker->diagnostics->sources, location);
+    tag->typedef_name = arena_format(checker->arena, "lambda at %u:%u", position.line, position.column);
+    tag->is_closure = tag->is_encapsulated = tag->is_being_defined = true;
+    Closure closure = {.layout.tag = tag};
+    syntax_each (capture, syntax->captures)
+        if (capture->name) explicit_capture(checker, &closure, capture);
+    syntax_each (capture, syntax->captures)
+        if (!capture->name) default_capture(checker, &closure, syntax->function, capture->by_reference);
+    vec_each (value, &closure.values)
+        if (expression_is_error(*value)) return *value;
+    layout_finish(checker, tag);
+    tag->is_complete = true;
+    tag->scope->parent =
+        scope_freeze(checker, (TokenRange){syntax->token, syntax->function->function.body->close});
+    Context outer = context_turn(checker, tag->scope, checker->context.visible_until);
+    declaration_check(checker, syntax->function);
+    checker->context = outer;
+    Expression *node = node_construct(checker, tag->type, location);
+    for (uint32_t i = 0; i < closure.values.count; i++)
+        vec_push(checker->arena, &node->initializer,
+                 (InitialValue){tag->members.items[i].offset, tag->members.items[i].type,
+                                closure.values.items[i]});
+    return node;
+}

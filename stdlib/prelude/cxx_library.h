@@ -1,0 +1,109 @@
+// What kernels use of <limits>, <utility>, <algorithm>, <functional> and <array>.
+namespace std {
+
+template <class T> struct numeric_limits {
+    static_assert(is_integral<T>::value, "numeric_limits is for integers, float and double");
+    static constexpr bool is_specialized = true, is_integer = true, is_exact = true, is_iec559 = false;
+    static constexpr bool has_infinity = false, has_quiet_NaN = false, is_signed = T(-1) < T(0);
+    static constexpr int radix = 2, digits = is_same<T, bool>::value ? 1 : 8 * sizeof(T) - is_signed;
+    static constexpr int digits10 = digits * 643 / 2136, max_digits10 = 0, min_exponent = 0, max_exponent = 0;
+    static constexpr T max() { return T(~0ULL >> (64 - digits)); }
+    static constexpr T min() { return is_signed ? T(~max()) : T(0); }
+    static constexpr T lowest() { return min(); }
+    static constexpr T epsilon() { return 0; }
+    static constexpr T infinity() { return 0; }
+    static constexpr T quiet_NaN() { return 0; }
+    static constexpr T denorm_min() { return 0; }
+};
+template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
+
+#define FLOAT_LIMITS(T, prefix, decimal_digits) \
+    template <> struct numeric_limits<T> { \
+        static constexpr bool is_specialized = true, is_integer = false, is_exact = false, is_iec559 = true; \
+        static constexpr bool has_infinity = true, has_quiet_NaN = true, is_signed = true; \
+        static constexpr int radix = 2, digits = prefix##_MANT_DIG, digits10 = prefix##_DIG, \
+                             max_digits10 = decimal_digits; \
+        static constexpr int min_exponent = prefix##_MIN_EXP, max_exponent = prefix##_MAX_EXP; \
+        static constexpr T max() { return prefix##_MAX; } \
+        static constexpr T min() { return prefix##_MIN; } \
+        static constexpr T lowest() { return -prefix##_MAX; } \
+        static constexpr T epsilon() { return prefix##_EPSILON; } \
+        static constexpr T infinity() { return INFINITY; } \
+        static constexpr T quiet_NaN() { return NAN; } \
+        static constexpr T denorm_min() { return prefix##_MIN * prefix##_EPSILON; } \
+    };
+FLOAT_LIMITS(float, FLT, 9)
+FLOAT_LIMITS(double, DBL, 17)
+#undef FLOAT_LIMITS
+
+template <class T> constexpr remove_reference_t<T> &&move(T &&value) {
+    return static_cast<remove_reference_t<T> &&>(value);
+}
+template <class T> constexpr T &&forward(remove_reference_t<T> &value) { return static_cast<T &&>(value); }
+template <class T> constexpr void swap(T &a, T &b) {
+    T kept = static_cast<T &&>(a);
+    a = static_cast<T &&>(b);
+    b = static_cast<T &&>(kept);
+}
+
+template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high) {
+    return value < low ? low : high < value ? high : value;
+}
+
+template <class T, class U> struct pair {
+    typedef T first_type;
+    typedef U second_type;
+    T first;
+    U second;
+    constexpr pair() : first(), second() {}
+    constexpr pair(const T &first, const U &second) : first(first), second(second) {}
+    template <class V, class W>
+    constexpr pair(const pair<V, W> &other) : first(other.first), second(other.second) {}
+    constexpr bool operator==(const pair &other) const {
+        return first == other.first && second == other.second;
+    }
+    constexpr bool operator!=(const pair &other) const { return !(*this == other); }
+    constexpr bool operator<(const pair &other) const {
+        return first < other.first || (!(other.first < first) && second < other.second);
+    }
+};
+template <class T, class U> constexpr pair<T, U> make_pair(T first, U second) { return {first, second}; }
+
+template <class T, size_t N> struct array {
+    typedef T value_type;
+    T elements[N];
+    constexpr size_t size() const { return N; }
+    constexpr void fill(const T &value) {
+        for (T &element : elements) element = value;
+    }
+#define ACCESS(qualifier) \
+    constexpr qualifier T &operator[](size_t index) qualifier { return elements[index]; } \
+    constexpr qualifier T &front() qualifier { return elements[0]; } \
+    constexpr qualifier T &back() qualifier { return elements[N - 1]; } \
+    constexpr qualifier T *data() qualifier { return elements; } \
+    constexpr qualifier T *begin() qualifier { return elements; } \
+    constexpr qualifier T *end() qualifier { return elements + N; }
+    ACCESS() ACCESS(const)
+#undef ACCESS
+};
+
+#define FUNCTOR(name, Result, symbol) \
+    template <class T = void> struct name { \
+        constexpr Result operator()(const T &a, const T &b) const { return a symbol b; } \
+    }; \
+    template <> struct name<void> { \
+        template <class T, class U> constexpr auto operator()(const T &a, const U &b) const { \
+            return a symbol b; \
+        } \
+    };
+FUNCTOR(plus, T, +)
+FUNCTOR(minus, T, -)
+FUNCTOR(multiplies, T, *)
+FUNCTOR(divides, T, /)
+FUNCTOR(less, bool, <)
+FUNCTOR(greater, bool, >)
+FUNCTOR(equal_to, bool, ==)
+#undef FUNCTOR
+} // namespace std

@@ -1,0 +1,135 @@
+// <type_traits>. What takes any number of types in C++ takes up to four here.
+namespace std {
+
+typedef decltype(nullptr) nullptr_t;
+
+template <class T, T v> struct integral_constant {
+    typedef T value_type;
+    typedef integral_constant type;
+    static constexpr T value = v;
+    constexpr operator T() const { return v; }
+    constexpr T operator()() const { return v; }
+};
+template <bool v> using bool_constant = integral_constant<bool, v>;
+typedef bool_constant<true> true_type;
+typedef bool_constant<false> false_type;
+
+template <class = void, class = void, class = void, class = void> using void_t = void;
+template <class T> __device__ T &&declval();
+
+template <bool, class T = void> struct enable_if {};
+template <class T> struct enable_if<true, T> { typedef T type; };
+template <bool holds, class T = void> using enable_if_t = typename enable_if<holds, T>::type;
+template <bool, class T, class F> struct conditional { typedef F type; };
+template <class T, class F> struct conditional<true, T, F> { typedef T type; };
+template <bool holds, class T, class F> using conditional_t = typename conditional<holds, T, F>::type;
+
+#define TRANSFORM(name, ...) \
+    template <class T> struct name { typedef __VA_ARGS__ type; }; \
+    template <class T> using name##_t = typename name<T>::type;
+#define CASE(name, pattern, result) \
+    template <class T> struct name<pattern> { typedef result type; };
+TRANSFORM(remove_const, T)
+CASE(remove_const, const T, T)
+TRANSFORM(remove_volatile, T)
+CASE(remove_volatile, volatile T, T)
+TRANSFORM(remove_cv, remove_const_t<remove_volatile_t<T>>)
+TRANSFORM(remove_reference, T)
+CASE(remove_reference, T &, T)
+CASE(remove_reference, T &&, T)
+TRANSFORM(remove_pointer, T)
+CASE(remove_pointer, T *, T)
+CASE(remove_pointer, T *const, T)
+TRANSFORM(remove_extent, T)
+CASE(remove_extent, T[], T)
+template <class T, size_t N> struct remove_extent<T[N]> { typedef T type; };
+TRANSFORM(add_const, const T)
+TRANSFORM(add_volatile, volatile T)
+TRANSFORM(add_pointer, remove_reference_t<T> *)
+TRANSFORM(add_lvalue_reference, T &)
+TRANSFORM(add_rvalue_reference, T &&)
+
+#define TEST(name, ...) \
+    template <class T> struct name : bool_constant<(__VA_ARGS__)> {}; \
+    template <class T> constexpr bool name##_v = name<T>::value;
+#define TEST2(name, ...) \
+    template <class T, class U> struct name : bool_constant<(__VA_ARGS__)> {}; \
+    template <class T, class U> constexpr bool name##_v = name<T, U>::value;
+#define HOLDS(name, pattern) \
+    template <class T> struct name<pattern> : true_type {};
+TEST2(is_same, false)
+template <class T> struct is_same<T, T> : true_type {};
+TEST(is_const, false)
+HOLDS(is_const, const T)
+TEST(is_volatile, false)
+HOLDS(is_volatile, volatile T)
+TEST(is_lvalue_reference, false)
+HOLDS(is_lvalue_reference, T &)
+TEST(is_rvalue_reference, false)
+HOLDS(is_rvalue_reference, T &&)
+TEST(is_reference, is_lvalue_reference<T>::value || is_rvalue_reference<T>::value)
+
+// The bits are those of intrinsic_type_traits.
+#define TRAITS(mask) (!is_reference<T>::value && __builtin_type_traits((remove_reference_t<T> *)0) & (mask))
+TEST(is_void, TRAITS(1))
+TEST(is_integral, TRAITS(2))
+TEST(is_floating_point, TRAITS(4))
+TEST(is_arithmetic, TRAITS(2 | 4))
+TEST(is_enum, TRAITS(8))
+TEST(is_pointer, TRAITS(16))
+TEST(is_scalar, TRAITS(2 | 4 | 8 | 16) || is_same<remove_cv_t<T>, nullptr_t>::value)
+TEST(is_array, TRAITS(32))
+TEST(is_class, TRAITS(64))
+TEST(is_union, TRAITS(128))
+TEST(is_signed, TRAITS(2 | 4) && TRAITS(256))
+TEST(is_unsigned, TRAITS(2) && !TRAITS(256))
+TEST(is_empty, TRAITS(512))
+TEST(is_trivially_copyable, TRAITS(1024))
+
+template <size_t size>
+using __kcc_signed =
+    conditional_t<size == 1, signed char, conditional_t<size == 2, short, conditional_t<size == 4, int, long>>>;
+template <size_t size>
+using __kcc_unsigned = conditional_t<
+    size == 1, unsigned char,
+    conditional_t<size == 2, unsigned short, conditional_t<size == 4, unsigned, unsigned long>>>;
+#define IS_LONG_LONG \
+    (is_same<remove_cv_t<T>, long long>::value || is_same<remove_cv_t<T>, unsigned long long>::value)
+TRANSFORM(make_signed, conditional_t<IS_LONG_LONG, long long, __kcc_signed<sizeof(T)>>)
+TRANSFORM(make_unsigned, conditional_t<IS_LONG_LONG, unsigned long long, __kcc_unsigned<sizeof(T)>>)
+CASE(make_signed, const T, const make_signed_t<T>)
+CASE(make_unsigned, const T, const make_unsigned_t<T>)
+TRANSFORM(underlying_type, __typeof__(__builtin_underlying_value(T())))
+TRANSFORM(decay, conditional_t<is_array<remove_reference_t<T>>::value,
+                               remove_extent_t<remove_reference_t<T>> *, remove_cv_t<remove_reference_t<T>>>)
+
+template <class T, class U = T, class V = void> struct common_type {
+    typedef typename common_type<typename common_type<T, U>::type, V>::type type;
+};
+template <class T, class U> struct common_type<T, U, void> {
+    typedef decay_t<decltype(false ? declval<decay_t<T>>() : declval<decay_t<U>>())> type;
+};
+template <class T, class U = T, class V = void> using common_type_t = typename common_type<T, U, V>::type;
+
+template <class T> __device__ void __kcc_take(T);
+template <class T, class U, class = void>
+struct __kcc_converts : bool_constant<is_void<T>::value && is_void<U>::value> {};
+template <class T, class U> struct __kcc_converts<T, U, decltype(__kcc_take<U>(declval<T>()))> : true_type {};
+TEST2(is_convertible, __kcc_converts<T, U>::value)
+TEST2(is_base_of,
+      is_class<T>::value && __kcc_converts<add_pointer_t<U>, const volatile remove_reference_t<T> *>::value)
+TEST(negation, !T::value)
+template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
+
+#undef IS_LONG_LONG
+#undef TRAITS
+#undef HOLDS
+#undef TEST2
+#undef TEST
+#undef CASE
+#undef TRANSFORM
+} // namespace std
+
+namespace cuda {
+namespace std = ::std;
+}

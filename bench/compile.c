@@ -56,11 +56,12 @@ static double library_milliseconds(const Compilers *compilers, Compile *compile,
     return bench_median(times, LIBRARY_RUNS);
 }
 
+// `kc` may be NULL.
 static void library_compare(Compilers *compilers, const char *name, const char *cu, const char *kc,
-                            bool uses_templates) {
+                            bool uses_cub) {
     double peer = compilers->nvrtc.create ? library_milliseconds(compilers, peer_compile, cu) : NAN;
-    double cu_time = uses_templates ? NAN : library_milliseconds(compilers, kcc_compile, cu);
-    double kc_time = library_milliseconds(compilers, kcc_compile, kc);
+    double cu_time = uses_cub ? NAN : library_milliseconds(compilers, kcc_compile, cu);
+    double kc_time = kc ? library_milliseconds(compilers, kcc_compile, kc) : NAN;
     mean_add(&compilers->cu_gain, peer / cu_time);
     mean_add(&compilers->kc_gain, peer / kc_time);
 
@@ -78,6 +79,26 @@ static void library_row(Compilers *compilers, const char *folder, const char *na
     if (bench_lists(bench->kernels, name))
         library_compare(compilers, name, bench_path(bench, "data/bench/%s/%s.cu", folder, name),
                         bench_path(bench, "data/bench/%s/%s.kc", folder, name), strcmp(folder, "block") == 0);
+}
+
+// Of the rows since the last one.
+static void mean_row(Compilers *compilers) {
+    printf("%-46s", "geometric mean");
+    bench_cell(9, 2, mean_value(compilers->cu_gain), "x");
+    bench_cell(9, 2, mean_value(compilers->kc_gain), "x");
+    putchar('\n');
+    compilers->cu_gain = compilers->kc_gain = (Mean){0};
+}
+
+// They include no header, on which NVRTC would spend most of its time.
+static void template_rows(Compilers *compilers) {
+    static const char *const names[] = {"activate", "derivative", "gemm", "reduce_with", "spheres"};
+    Bench *bench = compilers->bench;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (bench_lists(bench->kernels, names[i]))
+            library_compare(compilers, names[i], bench_path(bench, "data/bench/templates/%s.cu", names[i]),
+                            NULL, false);
+    mean_row(compilers);
 }
 
 // `flags` are the compiler's spellings of "stop at PTX" and "for sm_90".
@@ -115,11 +136,10 @@ void section_compile(Bench *bench) {
     printf("%-16s %9s %9s %9s %9s %9s\n", "in process", "NVRTC ms", ".cu ms", ".kc ms", ".cu gain",
            ".kc gain");
     for (const Plain *plain = plains; plain->name; plain++) library_row(&compilers, "kernels", plain->name);
-    printf("%-46s", "geometric mean");
-    bench_cell(9, 2, mean_value(compilers.cu_gain), "x");
-    bench_cell(9, 2, mean_value(compilers.kc_gain), "x");
-    putchar('\n');
-    library_row(&compilers, "half", "half_axpy"); // apart from the mean: NVRTC spends its time in cuda_fp16.h
+    mean_row(&compilers);
+    template_rows(&compilers);
+    library_row(&compilers, "half",
+                "half_axpy"); // apart from the means: NVRTC spends its time in cuda_fp16.h
     library_row(&compilers, "block", "block_sum"); // and here in CUB's headers
     if (bench_lists(bench->kernels, "joined"))
         library_compare(&compilers, "joined", sources_join(bench, plains_count(), DIALECT_CU),

@@ -40,8 +40,9 @@ void tuner_guess(Tuner *tuner) {
 }
 
 // It is kept as if it had been built for this launch, less what it does not assume. One that does not admit
-// the launch was a wrong guess.
+// the launch was a wrong guess. A late one would only reopen a contest that has settled, or soon will.
 void guess_collect(Tuner *tuner, const Entry *entry) {
+    if (entry->is_settled || entry->size_class->statistics.is_hurried) guess_free(tuner);
     Job *job = tuner->guess;
     if (!job || !job->is_done) return;
     const ImageKernel *image = job->error ? NULL : manifest_variant(&job->reply.build.manifest);

@@ -3,7 +3,7 @@
 
 #include "runtime/tuner/state.h"
 
-// Adds it to the pool, if it is ready. Allocates in arenas.
+// Adds it to the pool, if it is ready and of use. Allocates in arenas.
 void guess_collect(Tuner *tuner, const Entry *entry);
 
 void guess_free(Tuner *tuner);

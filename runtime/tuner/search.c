@@ -80,7 +80,7 @@ static void search_poll(Search *search) {
     trial_collect(tuner, size_class, step->depth == STEP_WAIT && device_is_quiescent(tuner->device));
     for (uint32_t i = 0; i < tuner->classes.count; i++)
         requests_collect(tuner, tuner->classes.classes[i], false);
-    if (!size_class->statistics.is_hurried) guess_collect(tuner, search->entry);
+    guess_collect(tuner, search->entry);
     class_retry(size_class);
     if (step->launch && !size_class->trial.is_pending) reach_find(search, NULL);
     leader_choose(search);

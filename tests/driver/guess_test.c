@@ -42,21 +42,37 @@ static Tuner *guess_await(const kcc_kernel *kernel) {
     return tuner;
 }
 
+static void product_launch(kcc_device *device, kcc_kernel *kernel) {
+    kcc_tensor *tensors[3];
+    for (int i = 0; i < 3; i++)
+        assert_ok(kcc_tensor_create(device, KCC_F32, KCC_SHAPE(301, 301), &tensors[i]));
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {301, 301}), tensors[0], tensors[1], tensors[2]));
+}
+
 Test(guess, is_a_variant_by_the_first_launch, .timeout = 60) {
     KCC_SCOPED(device) device = gpu_open("auto");
     kcc_kernel *kernel = kernel_ask(device, "product");
     const Tuner *tuner = guess_await(kernel);
     cr_assert_null(tuner->guess->error, "%s", tuner->guess->error);
-    kcc_tensor *tensors[3];
-    for (int i = 0; i < 3; i++)
-        assert_ok(kcc_tensor_create(device, KCC_F32, KCC_SHAPE(301, 301), &tensors[i]));
-    assert_ok(kcc_launch(kernel, KCC_CONFIG(.threads = {301, 301}), tensors[0], tensors[1], tensors[2]));
+    product_launch(device, kernel);
     cr_assert(!tuner->guess && tuner->pool.variants.count == 1);
     const Variant *variant = tuner->pool.variants.items[0];
     cr_assert(variant->plan.any_size && variant->plan.tile[1] > 1 && variant->trust == TRUST_UNCHECKED);
     cr_assert(variant->predicted < 0.85 && variant->example.grid[0] == 19);
 
     cr_assert_null(kernel_ask(device, "product")->instances->tuner->guess, "the module was in the cache");
+}
+
+// It would open the contest again, after the program had been told that it was over.
+Test(guess, is_given_up_once_all_candidates_are_asked_for, .timeout = 60) {
+    KCC_SCOPED(device) device = gpu_open("auto");
+    kcc_kernel *kernel = kernel_ask(device, "product");
+    const Tuner *tuner = guess_await(kernel);
+    tuner->guess->is_done = false; // as if it were late
+    product_launch(device, kernel);
+    tuner->guess->is_done = true;
+    assert_ok(kcc_tuning_start(kernel));
+    cr_assert_null(tuner->guess);
 }
 
 Test(guess, is_given_up_where_little_is_to_gain, .timeout = 60) {

@@ -13,7 +13,7 @@ typedef struct History {
     CacheKey key;
     CacheKey digest; // of the text that was last read or written
     News news;
-    double launched;  // the seconds of launches since there was news
+    double launched;  // the seconds that launches have taken or saved since there was news
     int64_t saved_at; // in nanoseconds
 } History;
 

@@ -11,7 +11,7 @@
 // In seconds of device time.
 static const double earning_gap = 1e-3;  // between reports to the budget
 static const double least_paced = 50e-6; // the driver's queue holds little work of shorter launches
-// News is saved once the device has this much work to hide that.
+// News is saved once the device has this much work to hide that, or variants have saved it as much.
 static const double save_delays[] = {[NEWS_TIMES] = 50e-3, [NEWS_MAJOR] = 3e-3};
 
 struct RecordedLaunch {
@@ -179,10 +179,12 @@ __attribute__((noinline)) static void passage_poll(Passage *passage) {
 static inline bool entry_earn(Tuner *tuner, const Entry *entry) {
     SizeClass *size_class = entry->size_class;
     size_class->saved += entry->saving;
-    if ((size_class->launched += entry->time) < earning_gap) return false;
+    size_class->launched += entry->time;
+    double work = size_class->launched + size_class->saved;
+    if (work < earning_gap) return false;
     tuning_earn(tuner->device->tuning, size_class->launched, size_class->saved);
     History *history = &tuner->history;
-    if (history->news) history->launched += size_class->launched;
+    if (history->news) history->launched += work;
     size_class->launched = size_class->saved = 0;
     return history->news && history->launched >= save_delays[history->news];
 }

@@ -142,6 +142,19 @@ Test(settings, short_runs_add_up) {
     while (wait(NULL) > 0) continue; // for the helpers that were left to finish
 }
 
+// The program never waits through kcc, and what is left of its launches takes hardly any time.
+Test(settings, a_vast_gain_is_kept_at_once) {
+    spy_open("auto");
+    for (int i = 0; i < MOST_RANKS; i++) spy.ratios[i] = 1e-4;
+    Ramp first = ramp_create(), second = ramp_create();
+    while (spy.variant_launches - spy.comparisons < 3) {
+        ramp_launch(&first, 1, NULL);
+        usleep(100);
+    }
+    ramp_launch(&second, 1, NULL);
+    cr_assert_neq(spy.last, KCC_GENERAL);
+}
+
 Test(settings, two_runs_at_once_keep_what_each_has_learned) {
     spy_open("now");
     spy.ratios[0] = 0.5;

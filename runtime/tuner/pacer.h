@@ -22,8 +22,9 @@ typedef struct Pacer {
 // Whether the program has lately lost time by being held.
 bool pacer_is_paused(const Pacer *pacer);
 
-// For a program that has asked to wait. On a GPU that others keep busy, no code can be loaded during a pause.
-static inline void pacer_resume(Pacer *pacer) { pacer->paused_until = 0; }
+// For a program that has asked to wait, and so has lost nothing by being held. On a GPU that others keep
+// busy, no code can be loaded during a pause.
+static inline void pacer_resume(Pacer *pacer) { pacer->paused_until = pacer->held = 0; }
 
 // Waits for the event `stop`, about `seconds` after `start`; or zero if that is not known.
 void pacer_await(Pacer *pacer, Hold *hold, void *start, void *stop, double seconds);

@@ -67,6 +67,17 @@ Test(pacing, a_pause_ends_when_the_program_waits_for_tuning) {
     ramp_check(&ramp);
 }
 
+// The device idles meanwhile, but the program has had no work of its own to do.
+Test(pacing, holds_before_a_wait_for_tuning_are_no_loss) {
+    spy_open("auto");
+    Ramp ramp = ramp_create();
+    ramp_launch(&ramp, 1, NULL);
+    Pacer *pacer = &spy.device->tuning->pacer;
+    pacer->held = 1000000;
+    (void)tuning_awaited(ramp.kernel);
+    cr_assert_eq(pacer->held, 0);
+}
+
 Test(pacing, short_launches_are_never_held) {
     Ramp ramp = ramp_begin(10e-6);
     call_queue(gate_await);

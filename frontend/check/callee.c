@@ -67,7 +67,7 @@ static Expression *named_call(Checker *checker, const SyntaxExpression *name, Lo
     TemplateArguments given = {0};
     site->name = name->token->name->text;
     site->given = path && path->has_arguments ? &given : NULL;
-    bool is_open = checker->cuda && !site->object && (!is_reported || (found.scope && !found.scope->tag)) &&
+    bool is_open = checker->cuda && !site->object && (!found.scope || !found.scope->tag) &&
                    (!path || (!path->qualifier && !path->is_global)) && name->first->kind != TOKEN_LEFT_PAREN;
     if (!is_reported && !is_open) report_undeclared(checker, name->token, "function");
     bool is_valid = arguments_check(checker, site);

@@ -486,6 +486,8 @@ Expression *node_size(Checker *checker, const Type *type, Location location);
 // convert.c
 // Reads a place, or turns an array into a pointer (C11 6.3.2.1).
 Expression *convert_to_value(Checker *checker, Expression *expression);
+// The same value, which no longer stands for a place or counts as a literal.
+Expression *prvalue_make(Checker *checker, Expression *value);
 // Between scalar types, without any diagnostic.
 Expression *convert(Checker *checker, Expression *value, const Type *type);
 Expression *convert_to_condition(Checker *checker, Expression *expression);

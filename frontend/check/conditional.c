@@ -69,12 +69,24 @@ static const Type *branches_unite(Checker *checker, const Expression *left, cons
     return pointers_unite(checker, left, right, location);
 }
 
+// An object that can give an lvalue like the other operand does so.
+static void lvalue_match(Checker *checker, Expression **operand, const Expression *other) {
+    if ((*operand)->type->kind != TYPE_RECORD || other->type->kind == TYPE_RECORD ||
+        !expression_is_lvalue(other))
+        return;
+    const Type *type = type_reference(checker->arena, type_unqualified(checker->arena, other->type));
+    if (conversion_rank(checker, *operand, type, ALLOW_IMPLICIT).rank != RANK_NONE)
+        *operand = user_conversion_apply(checker, *operand, type, ALLOW_IMPLICIT);
+}
+
 // C++17 [expr.cond]: one operand is converted to the other's class, or to a base.
 static void objects_unite(Checker *checker, Expression **left, Expression **right) {
     const Type *a = type_decayed(checker->arena, (*left)->type),
                *b = type_decayed(checker->arena, (*right)->type);
     bool are_pointers = a->kind == TYPE_POINTER && b->kind == TYPE_POINTER;
-    if (type_matches(a, b) || (!are_pointers && a->kind != TYPE_RECORD && b->kind != TYPE_RECORD)) return;
+    if (type_matches(a, b) || type_matches((*left)->type, (*right)->type) ||
+        (!are_pointers && a->kind != TYPE_RECORD && b->kind != TYPE_RECORD))
+        return;
     bool to_right = conversion_rank(checker, *left, b, ALLOW_IMPLICIT).rank != RANK_NONE;
     bool to_left = conversion_rank(checker, *right, a, ALLOW_IMPLICIT).rank != RANK_NONE;
     Expression **operand = to_right ? left : right;
@@ -118,13 +130,11 @@ static Expression *values_choose(Checker *checker, Expression *condition, Expres
     return node_conditional(checker, condition, left, right);
 }
 
-static unsigned operand_qualifiers(const Expression *operand) {
-    return (operand->kind == EXPRESSION_LOAD ? operand->left : operand)->type->qualifiers;
-}
-
 // Two lvalues of one type give an lvalue.
 static Expression *operands_choose(Checker *checker, Expression *condition, Expression *left,
                                    Expression *right, Location location) {
+    lvalue_match(checker, &left, right);
+    lvalue_match(checker, &right, left);
     objects_unite(checker, &left, &right);
     bool is_lvalue =
         expression_is_lvalue(left) && expression_is_lvalue(right) && type_matches(left->type, right->type);
@@ -133,18 +143,15 @@ static Expression *operands_choose(Checker *checker, Expression *condition, Expr
         return places_choose(checker, condition, left, right);
     left = operand_load(checker, left);
     right = operand_load(checker, right);
-    Expression *result = values_choose(checker, condition, left, right, location);
-    if (expression_is_error(result)) return result;
-    bool stands = is_lvalue && left->flags & right->flags & STANDS_FOR_PLACE;
+    if (!is_lvalue || !(left->flags & right->flags & STANDS_FOR_PLACE))
+        return prvalue_make(checker, values_choose(checker, condition, convert_to_value(checker, left),
+                                                   convert_to_value(checker, right), location));
+    const Type *type = type_qualified(checker->arena, left->type, right->type->qualifiers);
+    Expression *result = node_conditional(checker, condition, left, right);
+    if (expression_is_constant(condition)) result = expression_as_place(checker, result);
     result = arena_copy(checker->arena, result, sizeof *result);
-    result->flags &= ~(STANDS_FOR_PLACE | IS_LITERAL);
-    if (!stands) return result;
-    if (expression_is_constant(condition))
-        return expression_as_place(checker, condition->integer ? left : right);
-    *result = *node_conditional(checker, condition, left, right);
-    result->flags = STANDS_FOR_PLACE;
-    result->type = type_qualified(checker->arena, result->type,
-                                  (operand_qualifiers(left) | operand_qualifiers(right)) & QUALIFIER_CONST);
+    result->flags |= expression_is_place(result) ? 0 : STANDS_FOR_PLACE;
+    result->type = type;
     return result;
 }
 

@@ -10,12 +10,22 @@ static Expression *array_decay(Checker *checker, Expression *array) {
     return node_address(checker, array, type_pointer(checker->arena, array->type->base));
 }
 
+Expression *prvalue_make(Checker *checker, Expression *value) {
+    if (!(value->flags & (STANDS_FOR_PLACE | IS_LITERAL))) return value;
+    value = arena_copy(checker->arena, value, sizeof *value);
+    value->flags &= ~(STANDS_FOR_PLACE | IS_LITERAL);
+    value->type = type_unqualified(checker->arena, value->type);
+    return value;
+}
+
 Expression *convert_to_value(Checker *checker, Expression *expression) {
     const Type *type = expression->type;
     if (expression->kind == EXPRESSION_LIST)
         return report_error(checker, expression->location,
                             "this list needs its type in front, as in float2{1, 2}");
-    if (!expression_is_place(expression) || type_is_error(type)) return expression;
+    if (type_is_error(type)) return expression;
+    if (!expression_is_place(expression))
+        return expression->flags & STANDS_FOR_PLACE ? prvalue_make(checker, expression) : expression;
     if (type->kind == TYPE_ARRAY) return array_decay(checker, expression);
     if (type->kind == TYPE_VOID)
         return convert(checker, node_address(checker, expression, type_pointer(checker->arena, type)),
@@ -191,6 +201,7 @@ Expression *expression_as_place(Checker *checker, Expression *expression) {
     Expression *place;
     switch (expression->kind) {
     case EXPRESSION_CONDITIONAL: return conditional_as_place(checker, expression);
+    case EXPRESSION_CONSTANT: return expression->source;
     case EXPRESSION_LOAD:
         usage_forget_read(expression->left);
         return expression_as_place(checker, expression->left);
@@ -208,9 +219,17 @@ Expression *expression_as_place(Checker *checker, Expression *expression) {
 }
 
 Expression *operand_load(Checker *checker, Expression *operand) {
+    if (!expression_is_place(operand) && operand->kind != EXPRESSION_LIST) return operand;
     Expression *value = convert_to_value(checker, operand);
-    if (value->kind == EXPRESSION_LOAD && value->left == operand && expression_is_lvalue(operand))
-        value->flags |= STANDS_FOR_PLACE;
+    if (!expression_is_lvalue(operand) || expression_is_error(value) ||
+        !type_matches(value->type, operand->type))
+        return value;
+    if (expression_is_constant(value))
+        value->source = operand;
+    else if (value->kind != EXPRESSION_LOAD)
+        return value;
+    value->flags = STANDS_FOR_PLACE;
+    value->type = operand->type;
     return value;
 }
 

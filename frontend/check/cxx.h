@@ -8,11 +8,12 @@
 typedef enum Rank { RANK_EXACT, RANK_PROMOTION, RANK_CONVERSION, RANK_USER, RANK_ELLIPSIS, RANK_NONE } Rank;
 
 typedef struct Conversion {
-    Rank rank, second;  // the second is of what follows a conversion function
-    const void *user;   // the function of RANK_USER
-    const Type *target; // what the parameter points or refers to, or NULL
-    uint32_t distance;  // from a class to its base; `void *` and then bool lie further
-    bool is_reference, binds_rvalue;
+    Rank rank, second;              // the second is of what follows a conversion function
+    const void *user;               // the function of RANK_USER
+    const Type *pointee, *referred; // what the parameter points to and refers to, or NULL
+    uint32_t distance;              // from a class to its base; `void *` and then bool lie further
+    bool adds_qualifiers;           // to what a pointer points to
+    bool binds_rvalue;
     bool is_any; // the object of a function that takes none, which is neither better nor worse
 } Conversion;
 
@@ -40,8 +41,8 @@ void overload_report(Checker *checker, const Symbols *functions, const CallSite 
 Choice user_conversion_choose(Checker *checker, Expression *from, const Type *to, Allowed allowed);
 // NULL if there is none.
 Expression *user_conversion_apply(Checker *checker, Expression *from, const Type *to, Allowed allowed);
-// The one conversion function of an object that gives a number or a pointer, or else the one that gives
-// `preferred`, which may be NULL.
+// The one conversion function of an object that gives a number or a pointer, or else the one that gives what
+// is most like `preferred`, which may be NULL.
 Function *user_conversion_to_scalar(Checker *checker, const Expression *object, const Type *preferred);
 // Any other expression stays as it is.
 Expression *object_to_scalar(Checker *checker, Expression *expression, const Type *preferred);

@@ -32,6 +32,9 @@ bool extent_check(Checker *checker, const SyntaxDerivation *array, Extent *exten
                      type_is_signed(length->type) ? "negative" : "this large");
     else if (expression_is_constant(length))
         extent->length = length->integer;
+    else if (length->flags & IS_PLACEHOLDER)
+        extent->variable =
+            checker_new(checker, Symbol, SYMBOL_VARIABLE, .type = length->type, .replacement = length);
     else if (scope_is_file(checker))
         report_error(checker, location, "outside a function, an extent must be a constant");
     else
@@ -69,7 +72,8 @@ Expression *extents_sequence(Checker *checker, Expression *expression, Expressio
 
 const Type *array_check(Checker *checker, const Type *element, Extent extent, Location location) {
     if (type_is_error(element)) return element;
-    if (!type_complete(checker, element, location) || element->is_reference)
+    bool is_unknown = checker->context.has_placeholders && type_is_dependent(element);
+    if ((!type_complete(checker, element, location) && !is_unknown) || element->is_reference)
         return report_type_error(checker, location, "an array cannot have elements of the %stype '%s'",
                                  element->is_reference ? "" : "incomplete ", NAME_OF(element));
     if (extent.length > 0 && type_size(element) > TYPE_MAX_SIZE / (uint64_t)extent.length)

@@ -226,8 +226,12 @@ static void list_fill(Filler *filler, const Type *type, uint64_t offset, const S
             filler->is_designated = true;
             if (!designated_fill(filler, element->designators, element)) break;
         } else if (level_is_full(&vec_last(&filler->levels))) {
-            report_warning(checker, WARNING_EXCESS_INITIALIZERS, element->token->location,
-                           "'%s' has no room for this value", NAME_OF(type));
+            const char *message =
+                arena_format(checker->arena, "'%s' has no room for this value", NAME_OF(type));
+            if (checker->cuda)
+                report_error(checker, element->token->location, "%s", message);
+            else
+                report_warning(checker, WARNING_EXCESS_INITIALIZERS, element->token->location, "%s", message);
             continue;
         } else {
             element_fill(filler, element);

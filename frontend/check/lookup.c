@@ -202,17 +202,31 @@ Lookup lookup_name(Checker *checker, Name *name, Wanted wanted) {
     return search.found;
 }
 
-// A namespace that is used is searched only if the one that uses it has nothing, unless it is inline.
-static void namespace_take(Search *search, Scope *scope, bool only_inline, uint32_t depth) {
+// Takes from a namespace and from those inline in it, and lists the others that these use.
+static bool inline_set_take(Search *search, Scope *scope, Scopes *used, uint32_t depth) {
     Checker *checker = search->checker;
-    if (scope->visit == checker->search_count || depth > LIMIT_TYPE_DEPTH) return;
+    if (scope->visit == checker->search_count || depth > LIMIT_TYPE_DEPTH) return false;
     scope->visit = checker->search_count;
-    only_inline |= scope_take(search, scope, search->name);
-    if (!scope->has_directives) return;
-    for (const Binding *used = scope_member(checker, scope, checker->directive_name, SPACE_ORDINARY); used;
-         used = used->shadowed)
-        if (used->serial <= search->visible_until && (!only_inline || used->symbol->scope->is_inline))
-            namespace_take(search, used->symbol->scope, only_inline, depth + 1);
+    bool is_taken = scope_take(search, scope, search->name);
+    if (!scope->has_directives) return is_taken;
+    for (const Binding *directive = scope_member(checker, scope, checker->directive_name, SPACE_ORDINARY);
+         directive; directive = directive->shadowed) {
+        Scope *other = directive->symbol->scope;
+        if (directive->serial > search->visible_until) continue;
+        if (other->is_inline && other->parent == scope)
+            is_taken |= inline_set_take(search, other, used, depth + 1);
+        else if (used)
+            vec_push(checker->arena, used, other);
+    }
+    return is_taken;
+}
+
+// A namespace that is used is searched only if the one that uses it has nothing (C++17 [namespace.qual]).
+static void namespace_take(Search *search, Scope *scope) {
+    for (Scopes used = {0}; scope; scope = used.count ? vec_pop(&used) : NULL) {
+        uint32_t count = used.count;
+        if (inline_set_take(search, scope, &used, 0)) used.count = count;
+    }
 }
 
 // C's library is in `std` too.
@@ -223,7 +237,7 @@ Lookup lookup_member(Checker *checker, Scope *scope, Name *name, Wanted wanted) 
         class_take(&search, scope, true);
         return search.found;
     }
-    namespace_take(&search, scope, false, 0);
+    namespace_take(&search, scope);
     bool is_std = scope->parent == checker->prelude && scope->name && strcmp(scope->name->text, "std") == 0;
     if (scope == checker->global)
         built_in_take(&search);
@@ -245,7 +259,7 @@ static void associated_take(Search *search, const Type *type, uint32_t depth) {
         if (scope->kind == SCOPE_CLASS)
             bindings_take(search, scope_member(checker, scope, search->name, SPACE_FRIEND), scope);
     while (scope->is_inline) scope = scope->parent;
-    namespace_take(search, scope == checker->prelude ? checker->global : scope, true, 0);
+    inline_set_take(search, scope == checker->prelude ? checker->global : scope, NULL, 0);
     if (!tag) return;
     vec_each (member, &tag->members)
         if (member->is_base) associated_take(search, member->type, depth + 1);

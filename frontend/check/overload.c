@@ -30,7 +30,7 @@ static Conversion tensor_rank(const Type *from, const Type *to) {
     const Type *a = type_element(from), *b = type_element(to);
     bool fits = type_rank(from) == type_rank(to) && !(a->qualifiers & ~b->qualifiers & QUALIFIER_CONST) &&
                 (b->kind == TYPE_GENERIC || type_matches(a, b));
-    return (Conversion){fits ? RANK_EXACT : RANK_NONE, .target = b};
+    return (Conversion){fits ? RANK_EXACT : RANK_NONE, .pointee = b};
 }
 
 static bool function_fits(Checker *checker, Candidate *candidate, const CallSite *site,

@@ -116,7 +116,7 @@ static void loop_check(Checker *checker, const SyntaxStatement *syntax, const Sy
 static void switch_check(Checker *checker, const SyntaxStatement *syntax) {
     Body *body = checker->context.body;
     Expression *value = convert_to_value(
-        checker, object_to_scalar(checker, expression_check(checker, syntax->expression), NULL));
+        checker, object_to_scalar(checker, expression_check(checker, syntax->expression), BASIC(INT)));
     if (!type_is_integer(value->type) && !expression_is_error(value))
         value =
             report_error(checker, value->location, "switch takes an integer, not '%s'", NAME_OF(value->type));

@@ -224,8 +224,13 @@ struct Expression {
     Location location;
     const Type *type;
     union {
-        int64_t integer; // or a pointer; an unsigned one is zero-extended
-        double real;
+        struct {
+            union {
+                int64_t integer; // or a pointer; an unsigned one is zero-extended
+                double real;
+            };
+            Expression *source; // that a constant was read from, if it STANDS_FOR_PLACE
+        };
         struct {
             Symbol *symbol;
             Initializer initializer;

@@ -137,10 +137,7 @@ Expression *cxx_cast(Checker *checker, Expression *operand, const Type *type, co
                      token->kind != TOKEN_REINTERPRET_CAST;
     Expression *result = may_shift ? pointer_cast(checker, operand, type) : NULL;
     if (!result) result = convert_by_cast(checker, operand, type, token->location);
-    if (!(result->flags & (STANDS_FOR_PLACE | IS_LITERAL))) return result;
-    result = arena_copy(checker->arena, result, sizeof *result);
-    result->flags &= ~(STANDS_FOR_PLACE | IS_LITERAL);
-    return result;
+    return prvalue_make(checker, result);
 }
 
 Expression *construction_check(Checker *checker, const Type *type, const SyntaxInitializer *syntax) {

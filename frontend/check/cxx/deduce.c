@@ -34,7 +34,9 @@ static void extent_deduce(Checker *checker, Deduction *deduction, const SyntaxEx
                           const Type *array) {
     if (!deduction || !length || length->kind != SYNTAX_NAME || length->path) return;
     TemplateArgument argument = {0};
-    if (array && type_is_complete(array))
+    if (array && array->array.extent.variable)
+        argument.value = array->array.extent.variable->replacement; // if it is a placeholder
+    else if (array && type_is_complete(array))
         argument.value =
             constant_integer(checker, BASIC(LONG), array->array.extent.length, length->token->location);
     parameter_deduce(checker, deduction, length->token, argument);

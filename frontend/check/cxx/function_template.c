@@ -184,8 +184,13 @@ static Compared compared_make(Checker *checker, const Function *function, const 
     return compared;
 }
 
-static const Type *type_bare(Checker *checker, const Type *type) {
-    return type_decayed(checker->arena, type_referred(type));
+// As parameters, without references and qualifiers. What cannot be worked out is taken to agree.
+static bool types_agree(Checker *checker, const Type *own, const Type *other) {
+    if (type_is_error(own) || type_is_error(other)) return true;
+    const Type *(*strip)(Arena *, const Type *) = own->is_reference ? type_unqualified : type_decayed;
+    return template_argument_equals(checker,
+                                    (TemplateArgument){.type = strip(checker->arena, type_referred(own))},
+                                    (TemplateArgument){.type = strip(checker->arena, type_referred(other))});
 }
 
 // Whether the template takes whatever the other's parameters stand for.
@@ -204,7 +209,7 @@ static bool template_covers(Checker *checker, Template *template, Compared own, 
     for (uint32_t i = 0; covers && syntax && i < count; i++, syntax = syntax->next) {
         const Type *type = derivations_apply(checker, specifiers_type(checker, syntax->specifiers),
                                              syntax->last->derivations, NULL);
-        covers = type_matches(type_bare(checker, type), type_bare(checker, other.parameters[i].symbol->type));
+        covers = types_agree(checker, type, other.parameters[i].symbol->type);
     }
     checker->context = outer;
     return covers;

@@ -27,14 +27,17 @@ static Conversion pointer_rank(Checker *checker, const Expression *from, const T
         bool is_null = is_null_constant(from) && (from->flags & IS_LITERAL || !checker->cuda);
         return (Conversion){.rank = is_null ? RANK_CONVERSION : RANK_NONE};
     }
-    if (only_adds_qualifiers(source->base, to->base)) return (Conversion){RANK_EXACT, .target = to->base};
-    if (!keeps_qualifiers(source->base, to->base)) return none;
-    if (to->base->kind == TYPE_VOID || (source->base->kind == TYPE_VOID && !checker->cuda))
-        return (Conversion){RANK_CONVERSION, .target = to->base, .distance = DISTANCE_TO_VOID};
-    Derivation derivation = class_derivation(checker, source->base, to->base);
-    return derivation.exists
-               ? (Conversion){RANK_CONVERSION, .target = to->base, .distance = derivation.distance}
-               : none;
+    Conversion conversion = {RANK_EXACT, .pointee = to->base,
+                             .adds_qualifiers = !keeps_qualifiers(to->base, source->base)};
+    if (only_adds_qualifiers(source->base, to->base)) {
+        conversion.adds_qualifiers |= !type_matches(source->base, to->base) && to->base->kind != TYPE_GENERIC;
+        return conversion;
+    }
+    bool is_void = to->base->kind == TYPE_VOID || (source->base->kind == TYPE_VOID && !checker->cuda);
+    conversion.rank = RANK_CONVERSION;
+    conversion.distance =
+        is_void ? DISTANCE_TO_VOID : class_derivation(checker, source->base, to->base).distance;
+    return conversion.distance && keeps_qualifiers(source->base, to->base) ? conversion : none;
 }
 
 // CUDA's 16-bit floats are classes, which convert to float best.
@@ -109,14 +112,16 @@ static Conversion reference_rank(Checker *checker, Expression *from, const Type 
                              .distance = derivation.distance};
     if (derivation.exists || target->kind == TYPE_GENERIC || type_matches(from->type, target)) {
         if (!keeps_qualifiers(from->type, target) || (is_lvalue ? to->is_rvalue : !takes_rvalue)) return none;
-    } else if (takes_rvalue) {
-        conversion = conversion_rank(checker, from, target, allowed);
+    } else if (from->type->kind == TYPE_RECORD && (!takes_rvalue || type_is_scalar(target))) {
+        conversion = user_rank(checker, from, to, allowed);
     } else {
-        return from->type->kind == TYPE_RECORD ? user_rank(checker, from, to, allowed) : none;
+        conversion = takes_rvalue ? conversion_rank(checker, from, target, allowed) : none;
+        // A pointer that only gains qualifiers is still the same lvalue.
+        if (is_lvalue && to->is_rvalue && from->type->kind == TYPE_POINTER && conversion.rank == RANK_EXACT)
+            return none;
     }
-    conversion.is_reference = true;
     conversion.binds_rvalue = to->is_rvalue;
-    if (!conversion.target) conversion.target = target;
+    conversion.referred = target;
     return conversion;
 }
 
@@ -137,11 +142,19 @@ Conversion conversion_rank_object(Checker *checker, const Expression *object, co
     if (!keeps_qualifiers(object->type, to->base) ||
         !class_derivation(checker, object->type, to->base).exists)
         return none;
-    return (Conversion){RANK_EXACT, .is_reference = true,
-                        .target = type_qualified(checker->arena, object->type, to->base->qualifiers)};
+    return (Conversion){RANK_EXACT,
+                        .referred = type_qualified(checker->arena, object->type, to->base->qualifiers)};
 }
 
 static int order(unsigned a, unsigned b) { return (a > b) - (a < b); }
+
+// The less qualified is better. Either may be NULL.
+static int targets_order(const Type *a, const Type *b) {
+    if (!a || !b) return 0;
+    if (a->kind == TYPE_GENERIC || b->kind == TYPE_GENERIC)
+        return keeps_qualifiers(b, a) - keeps_qualifiers(a, b);
+    return only_adds_qualifiers(b, a) - only_adds_qualifiers(a, b);
+}
 
 // C++17 [over.ics.rank]
 int conversion_compare(const Conversion *a, const Conversion *b) {
@@ -150,10 +163,8 @@ int conversion_compare(const Conversion *a, const Conversion *b) {
     if (a->rank == RANK_USER && (a->user != b->user || !a->user)) return 0;
     if (a->second != b->second) return order(a->second, b->second);
     if (a->distance != b->distance) return order(a->distance, b->distance);
-    if (a->is_reference && b->is_reference && a->binds_rvalue != b->binds_rvalue)
-        return a->binds_rvalue ? -1 : 1;
-    if (!a->target || !b->target) return 0;
-    if (a->target->kind == TYPE_GENERIC || b->target->kind == TYPE_GENERIC)
-        return keeps_qualifiers(b->target, a->target) - keeps_qualifiers(a->target, b->target);
-    return only_adds_qualifiers(b->target, a->target) - only_adds_qualifiers(a->target, b->target);
+    if (a->adds_qualifiers != b->adds_qualifiers) return order(a->adds_qualifiers, b->adds_qualifiers);
+    if (a->referred && b->referred && a->binds_rvalue != b->binds_rvalue) return a->binds_rvalue ? -1 : 1;
+    int by_pointees = targets_order(a->pointee, b->pointee);
+    return by_pointees ? by_pointees : targets_order(a->referred, b->referred);
 }

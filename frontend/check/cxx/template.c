@@ -69,7 +69,7 @@ TemplateArgument template_argument_check(Checker *checker, const SyntaxExpressio
     else
         argument.type = type_name_check(checker, syntax->type);
     nesting_leave(checker);
-    if (argument.type && type_is_variably_modified(argument.type))
+    if (argument.type && type_is_variably_modified(argument.type) && !checker->context.has_placeholders)
         argument.type = report_type_error(checker, syntax->first->location,
                                           "the extents in a template's argument must be constants");
     return argument.type && type_is_error(argument.type) ? (TemplateArgument){0} : argument;
@@ -232,6 +232,9 @@ static void key_add_type(Arena *arena, Key *key, const Type *type) {
             vec_push(arena, key, type->signature->parameters.count);
             vec_each (parameter, &type->signature->parameters)
                 key_add_type(arena, key, parameter->symbol->type);
+        } else if (type->kind == TYPE_ARRAY && type->array.extent.variable) {
+            const Expression *placeholder = type->array.extent.variable->replacement;
+            vec_push(arena, key, (uint64_t)INT64_MIN + (placeholder ? (uint32_t)placeholder->integer : 0));
         } else if (type->kind != TYPE_POINTER) {
             vec_push(arena, key,
                      type->kind == TYPE_ARRAY     ? (uint64_t)type->array.extent.length
@@ -271,6 +274,7 @@ void **template_instance(Checker *checker, Template *template, const TemplateArg
 }
 
 bool type_is_dependent(const Type *type) {
+    if (type_is_variably_modified(type)) return true;
     while (type->base) type = type->base;
     return type->kind == TYPE_GENERIC || (type->kind == TYPE_RECORD && type->tag->is_dependent);
 }

@@ -89,6 +89,10 @@ Expression *user_conversion_apply(Checker *checker, Expression *from, const Type
     return constructor_call(checker, to, choice.function, &site);
 }
 
+static int likeness(const Type *type, const Type *preferred) {
+    return type_matches(type, preferred) + (type_is_integer(type) && type_is_integer(preferred));
+}
+
 Function *user_conversion_to_scalar(Checker *checker, const Expression *object, const Type *preferred) {
     Symbols functions = conversions_find(checker, object);
     Function *best = NULL;
@@ -102,8 +106,7 @@ Function *user_conversion_to_scalar(Checker *checker, const Expression *object, 
         Conversion other = best ? object_rank(checker, object, best) : (Conversion){.rank = RANK_NONE};
         int order = conversion_compare(&own, &other);
         if (!order && best && preferred)
-            order =
-                type_matches(type_referred(best->type->base), preferred) - type_matches(result, preferred);
+            order = likeness(type_referred(best->type->base), preferred) - likeness(result, preferred);
         if (order <= 0) is_ambiguous = !order;
         if (order < 0) best = function;
     }

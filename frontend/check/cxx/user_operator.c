@@ -25,6 +25,15 @@ static Lookup operators_find(Checker *checker, TokenKind kind, const CallSite *s
     return found;
 }
 
+// What the built-in operator would rather have an object give. `other` may be NULL.
+static const Type *operand_preferred(TokenKind kind, const Expression *other) {
+    const Operator *row =
+        &binary_operators[binary_operators[kind].assigns ? binary_operators[kind].assigns : kind];
+    bool takes_integers = row->class == SHIFTS || row->class == TAKES_INTEGERS || kind == TOKEN_TILDE ||
+                          (other && other->type->base && row->class < COMPARES);
+    return takes_integers ? BASIC(INT) : other ? other->type : NULL;
+}
+
 // How the built-in operator would take one operand.
 static Conversion operand_rank(Checker *checker, TokenKind kind, const Expression *operand,
                                const Expression *other) {
@@ -33,7 +42,8 @@ static Conversion operand_rank(Checker *checker, TokenKind kind, const Expressio
          compares = binary_operators[kind].class >= COMPARES;
     if (type_is_pair(type) && (is_alike || !other)) return (Conversion){.rank = RANK_EXACT};
     if (type->kind == TYPE_RECORD) {
-        const Function *function = user_conversion_to_scalar(checker, operand, other ? other->type : NULL);
+        const Function *function =
+            user_conversion_to_scalar(checker, operand, operand_preferred(kind, other));
         return (Conversion){function ? RANK_USER : RANK_NONE, .user = function};
     }
     if (!type_is_enum(type) || (is_alike && compares)) return (Conversion){.rank = RANK_EXACT};
@@ -80,8 +90,8 @@ static Expression *built_in_prepare(Checker *checker, TokenKind kind, Expression
     bool takes_objects = kind == TOKEN_COMMA || kind == TOKEN_ARROW || kind == TOKEN_BANG ||
                          kind == TOKEN_AND || kind == TOKEN_OR || (kind == TOKEN_AMPERSAND && !*right);
     if (takes_objects) return NULL;
-    *left = object_to_scalar(checker, *left, *right ? (*right)->type : NULL);
-    if (*right) *right = object_to_scalar(checker, *right, (*left)->type);
+    *left = object_to_scalar(checker, *left, operand_preferred(kind, *right));
+    if (*right) *right = object_to_scalar(checker, *right, operand_preferred(kind, *left));
     return NULL;
 }
 

@@ -46,7 +46,7 @@ __global__ void test() {
     C whole{};
     A &part = whole;
     SHOW(up(&whole)); SHOW(up(&part)); SHOW(up(&i)); SHOW(up(whole)); SHOW(up(part));
-    SHOW(u(1.5)); SHOW(u({1.5})); SHOW(meters(3)); SHOW(meters({3}, 3));
+    SHOW(u(1.5)); SHOW(u({1})); SHOW(meters(3)); SHOW(meters({3}, 3));
     Meters m = 4;
     SHOW(m ? 1 : 0); SHOW(!m); SHOW(static_cast<bool>(m));
     Number n;

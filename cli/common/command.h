@@ -48,8 +48,6 @@ void command_note_inputs(Command *command, const CompilerResult *result);
 
 CompilerRequest command_request(const Command *command, Arch arch, CompilerEmit emit);
 
-bool template_is_built(const ImageManifest *manifest, const char *name);
-
 // These return an exit status, having printed any error.
 int command_parse(Command *command, int count, char **arguments);
 int command_level(const char *level, bool *no_optimize); // what follows -O, or NULL

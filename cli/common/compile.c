@@ -32,7 +32,7 @@ void command_note(Command *command, const char *format, ...) {
     message_show(command, arena_format(command->arena, "kcc: note: %s\n", message));
 }
 
-bool template_is_built(const ImageManifest *manifest, const char *name) {
+static bool template_is_built(const ImageManifest *manifest, const char *name) {
     vec_each (kernel, &manifest->kernels)
         if (!kernel->is_template && strcmp(kernel->name, name) == 0) return true;
     return false;

@@ -2,7 +2,6 @@
 #include "cli/launchers/launchers.h"
 
 #include "cli/common/output.h"
-#include "image/signature.h"
 #include "support/file.h"
 
 #include <ctype.h>
@@ -25,35 +24,6 @@ static int output_check_generated(const Command *command, const char *path) {
         strncmp(old.data, LAUNCHERS_BANNER, strlen(LAUNCHERS_BANNER) - 1) == 0)
         return 0;
     return command_fail("'%s' exists, and kcc did not write it; choose another name with -o", path);
-}
-
-static bool name_is_plain(const char *name) {
-    for (const unsigned char *byte = (const unsigned char *)name; *byte; byte++)
-        if (isascii(*byte) && !isalnum(*byte) && !strchr("_$", *byte)) return false;
-    return true;
-}
-
-// The front end makes only names that can stand in C, but IR text may hold any.
-static bool kernel_can_be_spelled(Arena *arena, const ImageKernel *kernel) {
-    Text comment = {.arena = arena};
-    signature_write(&comment, kernel);
-    bool is_plain = name_is_plain(kernel->name) && !strpbrk(comment.data, "\n\r");
-    vec_each (parameter, &kernel->parameters)
-        is_plain &= name_is_plain(parameter->name) &&
-                    (parameter->type.lanes == 1 || name_is_plain(parameter->type.name));
-    return is_plain;
-}
-
-static int kernels_list(Launchers *launchers) {
-    const ImageManifest *manifest = &launchers->first.manifest;
-    vec_each (kernel, &manifest->kernels) {
-        if (!kernel_can_be_spelled(launchers->arena, kernel))
-            return command_fail("'%s' has a kernel with a name that C cannot spell",
-                                launchers->command->request.path);
-        if (kernel->is_template ? template_is_built(manifest, kernel->name) : !*kernel->instance)
-            vec_push(launchers->arena, &launchers->kernels, kernel);
-    }
-    return 0;
 }
 
 static int files_write(Launchers *launchers) {

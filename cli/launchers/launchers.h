@@ -15,12 +15,13 @@ typedef struct Launchers {
     uint32_t later_arch; // that runs the code of the default architecture from cubins, or zero
     Vec(kcc_image) images;
     CompilerResult first;             // of the first target, kept for its manifest
-    Vec(const ImageKernel *) kernels; // those that get a launcher
+    Vec(const ImageKernel *) kernels; // those that get a launcher, whose name ends in their `symbol`
 } Launchers;
 
 // These return an exit status, having printed any error.
 int launchers_build(Command *command);
 int images_gather(Launchers *launchers);
+int kernels_list(Launchers *launchers);
 int declarations_write(const Launchers *launchers, Text *text);
 
 // Adds the result's candidates as images of this kind.

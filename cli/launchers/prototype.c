@@ -47,7 +47,9 @@ static const ImageType *type_in_instances(const Launchers *launchers, const Imag
     const ImageType *declared = &kernel->parameters.items[index].type, *found = NULL;
     if (declared->kind != IMAGE_GENERIC) return declared;
     vec_each (instance, &launchers->first.manifest.kernels) {
-        if (instance->is_template || strcmp(instance->name, kernel->name) != 0) continue;
+        if (instance->is_template || strcmp(instance->name, kernel->name) != 0 ||
+            instance->parameters.count != kernel->parameters.count)
+            continue;
         const ImageType *type = &instance->parameters.items[index].type;
         if (found && strcmp(found->name, type->name) != 0) return declared;
         found = type;
@@ -93,7 +95,7 @@ HostParameter parameter_for_host(const Launchers *launchers, const ImageKernel *
 }
 
 void prototype_write(const Launchers *launchers, const ImageKernel *kernel, Text *text) {
-    text_format(text, "kcc_status %s_%s(kcc_config config", launchers->prefix, kernel->name);
+    text_format(text, "kcc_status %s_%s(kcc_config config", launchers->prefix, kernel->symbol);
     for (uint32_t i = 0; i < kernel->parameters.count; i++)
         text_format(text, ", %s", parameter_for_host(launchers, kernel, i).declaration);
     text_add(text, ")");

@@ -37,7 +37,7 @@ static Expression *member_select(Checker *checker, Expression *record, const Tok
     return &checker->error;
 }
 
-static Expression *capture_refuse(Checker *checker, const Token *name) {
+Expression *capture_refuse(Checker *checker, const Token *name) {
     return report_error(checker, name->location,
                         "'%s' belongs to the function around this one; a lambda can capture it",
                         name->name->text);
@@ -77,17 +77,24 @@ Expression *lookup_use(Checker *checker, const Lookup *found, const Token *name,
     if (report_is_suppressed(checker, name->name)) return &checker->error;
     return report_error(checker, name->location, "'%s' is %s", token_text(name),
                         symbol_is_callable(symbol)
-                            ? "a function, so it must be called; function pointers are not supported"
+                            ? (object
+                                   ? "a member function, so it must be called"
+                                   : "a function, so it must be called; function pointers are not supported")
                         : symbol->kind == SYMBOL_TYPE      ? "a type, not a value"
                         : symbol->kind == SYMBOL_NAMESPACE ? "a namespace, not a value"
                                                            : "a template, so it needs its arguments");
+}
+
+Expression *name_use(Checker *checker, const Lookup *found, const Token *name, const SyntaxPath *path) {
+    return checker->cuda && found->functions.count ? function_designate(checker, found, name, path)
+                                                   : lookup_use(checker, found, name, NULL);
 }
 
 Expression *name_check(Checker *checker, const SyntaxExpression *syntax) {
     const Token *name = syntax->token;
     bool is_reported;
     Lookup found = path_lookup(checker, name, syntax->path, WANT_ANY, &is_reported);
-    if (is_reported) return lookup_use(checker, &found, name, NULL);
+    if (is_reported) return name_use(checker, &found, name, syntax->path);
     if (checker->context.function && token_is_word(name, "__func__"))
         return function_name(checker, name->location);
     report_undeclared(checker, name, "name");
@@ -227,7 +234,8 @@ Expression *address_check(Checker *checker, Expression *place, Location location
     place = expression_as_place(checker, place);
     if (!(place->flags & IS_LVALUE))
         return report_error(checker, location, "this is a value, not a variable, so it has no address");
-    if (type_is_strided(place->type)) return convert_to_value(checker, place);
+    if (type_is_strided(place->type) || place->type->kind == TYPE_FUNCTION)
+        return convert_to_value(checker, place);
     if (place->kind == EXPRESSION_VARIABLE && place->symbol->is_register)
         return report_error(checker, location, "'%s' is declared register, so it has no address",
                             place->symbol->name->text);

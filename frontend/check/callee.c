@@ -17,7 +17,7 @@ Expression *call_resolve(Checker *checker, const Symbols *functions, CallSite *s
 
 static bool arguments_check(Checker *checker, CallSite *site) {
     bool is_valid = true;
-    syntax_each (argument, site->syntax->arguments) {
+    syntax_each (argument, expressions_expand(checker, site->syntax->arguments)) {
         Expression *checked = expression_check(checker, argument);
         vec_push(checker->arena, &site->arguments, checked);
         is_valid &= !expression_is_error(checked);
@@ -28,6 +28,8 @@ static bool arguments_check(Checker *checker, CallSite *site) {
 static Expression *object_call(Checker *checker, Expression *object, CallSite *site) {
     Name *name = name_of_operator(checker->names, TOKEN_LEFT_PAREN);
     bool is_valid = arguments_check(checker, site) && !expression_is_error(object);
+    if (type_is_function_pointer(type_decayed(checker->arena, object->type)))
+        return is_valid ? pointer_call(checker, convert_to_value(checker, object), site) : &checker->error;
     Lookup found = object->type->kind == TYPE_RECORD && type_complete(checker, object->type, site->location)
                        ? lookup_member(checker, object->type->tag->scope, name, WANT_ANY)
                        : (Lookup){0};

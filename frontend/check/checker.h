@@ -50,6 +50,12 @@ typedef struct Context {
     bool in_parameters, in_default_argument, is_unchecked, is_unevaluated, used_extent;
 } Context;
 
+// What a call through a pointer calls.
+typedef struct Dispatcher {
+    Function *function;
+    uint32_t known_count; // of Checker.addressed
+} Dispatcher;
+
 typedef struct Checker {
     Arena *arena;
     Names *names;
@@ -74,6 +80,9 @@ typedef struct Checker {
     Name *directive_name, *constructor_name, *conversion_name;
     const Type *index_types[2];
     Vec(Function *) functions, queue;
+    Vec(Function *) addressed; // those that something points to
+    Map addresses;             // the same, by the pointer
+    Vec(Dispatcher) dispatchers;
     Vec(Symbol *) variables;
     Program program;
     Expression error;
@@ -520,6 +529,9 @@ const SyntaxExpression *selection_choose(Checker *checker, const SyntaxExpressio
 Expression *name_check(Checker *checker, const SyntaxExpression *syntax);
 // The variable, field or constant that a lookup has found. `object` is NULL unless it was after a dot.
 Expression *lookup_use(Checker *checker, const Lookup *found, const Token *name, Expression *object);
+// The same for a name by itself, which may also be a function's.
+Expression *name_use(Checker *checker, const Lookup *found, const Token *name, const SyntaxPath *path);
+Expression *capture_refuse(Checker *checker, const Token *name);
 // What stands before the `.` or `->`, as an object.
 Expression *object_check(Checker *checker, const SyntaxExpression *syntax);
 // Finds nothing after an error.

@@ -138,7 +138,7 @@ static Expression *operands_choose(Checker *checker, Expression *condition, Expr
     objects_unite(checker, &left, &right);
     bool is_lvalue =
         expression_is_lvalue(left) && expression_is_lvalue(right) && type_matches(left->type, right->type);
-    if (is_lvalue && (left->type->kind == TYPE_ARRAY ||
+    if (is_lvalue && (left->type->kind == TYPE_ARRAY || left->type->kind == TYPE_FUNCTION ||
                       (left->type->kind == TYPE_RECORD && left->type->tag->has_custom_copy)))
         return places_choose(checker, condition, left, right);
     left = operand_load(checker, left);

@@ -27,6 +27,8 @@ Expression *convert_to_value(Checker *checker, Expression *expression) {
     if (!expression_is_place(expression))
         return expression->flags & STANDS_FOR_PLACE ? prvalue_make(checker, expression) : expression;
     if (type->kind == TYPE_ARRAY) return array_decay(checker, expression);
+    if (type->kind == TYPE_FUNCTION && expression->kind == EXPRESSION_DEREFERENCE)
+        return convert(checker, expression->left, type_pointer(checker->arena, type));
     if (type->kind == TYPE_VOID)
         return convert(checker, node_address(checker, expression, type_pointer(checker->arena, type)),
                        BASIC(VOID));
@@ -116,6 +118,7 @@ bool vectors_match(const Type *a, const Type *b) {
 // C++ is allowed what C allows, such as `void *` to any pointer, since no valid program changes by that.
 bool is_assignable(Checker *checker, Expression *expression, const Type *to) {
     const Type *from = expression->type;
+    if (from->kind == TYPE_FUNCTION) from = type_decayed(checker->arena, from);
     if (to->kind == TYPE_RECORD || from->kind == TYPE_RECORD)
         return to->kind != TYPE_ARRAY &&
                conversion_rank(checker, expression, to, ALLOW_IMPLICIT).rank != RANK_NONE;

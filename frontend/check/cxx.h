@@ -137,11 +137,40 @@ TemplateArguments template_placeholders(Checker *checker, const Template *templa
 bool type_is_dependent(const Type *type);
 bool template_arguments_are_dependent(const TemplateArguments *arguments);
 
+// pack.c
+Symbol *pack_new(Checker *checker, const Token *name);
+void pack_add(Checker *checker, Symbol *pack, Symbol *element);
+// The number of copies that an expansion makes; negative after an error.
+int64_t pack_length(Checker *checker, const SyntaxExpansion *expansion);
+// Opens a block in which each of its packs means one element, and returns the mark that closes it.
+uint32_t pack_enter(Checker *checker, const SyntaxExpansion *expansion, uint32_t index);
+// Each gives the list with its expansions replaced by their elements.
+const SyntaxExpression *expressions_expand(Checker *checker, const SyntaxExpression *first);
+const SyntaxInitializer *initializer_expand(Checker *checker, const SyntaxInitializer *list);
+Expression *fold_check(Checker *checker, const SyntaxExpression *syntax);
+Expression *pack_size_check(Checker *checker, const Token *name);
+// Arguments are flat as the source spells them, and grouped once each pack is one of them.
+TemplateArguments template_arguments_flatten(Checker *checker, const TemplateArguments *arguments);
+void template_arguments_group(Checker *checker, const Template *template, TemplateArguments *arguments);
+
+// function_pointer.c
+// A function as a place, which turns into a pointer as an array does. `path` may be NULL.
+Expression *function_designate(Checker *checker, const Lookup *found, const Token *name,
+                               const SyntaxPath *path);
+// The type of a pointer to this type of function, if there can be one.
+const Type *function_pointer_check(Checker *checker, const Type *type, Location location);
+// NULL unless it is a constant that points to a function.
+Function *function_pointed(Checker *checker, const Expression *pointer);
+Expression *pointer_call(Checker *checker, Expression *pointer, CallSite *site);
+// Lets each call through a pointer reach the functions whose addresses have been taken so far.
+void dispatchers_extend(Checker *checker);
+
 // deduce.c
 typedef struct Deduction {
     Template *template;
-    TemplateArguments arguments; // one for each parameter, empty until it is deduced
-    uint32_t given_count;        // of those that were spelt out
+    TemplateArguments arguments;      // one for each parameter, empty until it is deduced
+    uint32_t given_count;             // of those that were spelt out, but for a pack
+    uint32_t given_elements, element; // in a pack: how many were spelt out, and which is being deduced
     const char *failure;
 } Deduction;
 Deduction deduction_start(Checker *checker, Template *template, const TemplateArguments *given);
@@ -153,6 +182,10 @@ void deduce_from_type(Checker *checker, Deduction *deduction, const SyntaxDeclar
 // Without the references and qualifiers of either.
 void deduce_from_parameter(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
                            const Type *type);
+void deduce_from_parameters(Checker *checker, Deduction *deduction, const SyntaxDeclaration *first,
+                            const Signature *signature);
+// How many of the arguments that are left go to this parameter.
+uint32_t parameter_share(const SyntaxDeclaration *parameter, uint32_t count);
 void deduce_from_pattern(Checker *checker, Deduction *deduction, const TemplateArguments *arguments);
 // The type of a variable or a result that is declared with `auto`, by the derivations up to `end`.
 const Type *auto_deduce(Checker *checker, const SyntaxSpecifiers *specifiers, const SyntaxDerivation *first,

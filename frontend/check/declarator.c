@@ -91,8 +91,8 @@ static const Type *derivation_apply(Checker *checker, const Type *type, const Sy
         return extent_check(checker, derivation, &extent) ? array_check(checker, type, extent, location)
                                                           : BASIC(ERROR);
     }
-    if (type->kind == TYPE_FUNCTION)
-        return report_type_error(checker, location, "function pointers are not supported");
+    if (type->kind == TYPE_FUNCTION && type_is_error(function_pointer_check(checker, type, location)))
+        return BASIC(ERROR);
     if (type->is_reference && derivation->kind == DERIVE_POINTER)
         return report_type_error(checker, location, "nothing can point to a reference");
     if (derivation->kind == DERIVE_REFERENCE && !checker->cuda)

@@ -27,8 +27,7 @@ static Expression *number_check(Checker *checker, const Token *token) {
 }
 
 bool string_check(Checker *checker, const SyntaxExpression *syntax, StringLiteral *string) {
-    return literal_decode_string(checker->arena, checker->diagnostics, syntax->token, syntax->string_count,
-                                 string);
+    return literal_decode_string(checker->arena, checker->diagnostics, syntax->token, syntax->count, string);
 }
 
 Expression *unevaluated_check(Checker *checker, const SyntaxExpression *syntax) {
@@ -118,6 +117,16 @@ static Expression *kind_check(Checker *checker, const SyntaxExpression *syntax) 
     switch (syntax->kind) {
     case SYNTAX_NAME: return name_check(checker, syntax);
     case SYNTAX_CHECKED: return syntax->checked;
+    case SYNTAX_ELEMENT: {
+        uint32_t mark = pack_enter(checker, syntax->expansion, syntax->count);
+        Expression *element = expression_check(checker, syntax->left);
+        scope_close(checker, mark);
+        return element;
+    }
+    case SYNTAX_EXPANSION:
+        return report_error(checker, token->location, "expanding a pack here is not supported");
+    case SYNTAX_FOLD: return fold_check(checker, syntax);
+    case SYNTAX_PACK_SIZE: return pack_size_check(checker, token);
     case SYNTAX_THIS: return this_check(checker, token->location);
     case SYNTAX_LAMBDA: return lambda_check(checker, syntax);
     case SYNTAX_CONSTRUCTION:

@@ -25,6 +25,7 @@ Function *function_new(Checker *checker, Symbol *symbol) {
                                                owner->typedef_name ? owner->typedef_name : owner->name, name)
                                 : symbol->name->text,
                     .is_built_in = source_is_built_in(checker->diagnostics->sources, symbol->location));
+    if (owner) owner->has_functions = true;
     symbol->function->origin.is_instance = checker->context.origin && checker->context.origin->is_instance;
     vec_push(checker->arena, &checker->functions, symbol->function);
     return symbol->function;

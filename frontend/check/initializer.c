@@ -271,6 +271,7 @@ static bool is_constructed(const Checker *checker, const Type *type, const Synta
 
 static void object_fill(Filler *filler, const Type *type, uint64_t offset, const SyntaxInitializer *syntax) {
     Checker *checker = filler->checker;
+    syntax = initializer_expand(checker, syntax);
     const SyntaxInitializer *first = syntax->elements;
     if (!nesting_enter(checker, syntax->token->location)) return;
     if (is_string_for(type, syntax)) {

@@ -12,6 +12,10 @@ void kernel_check_prototype(Checker *checker, const Function *kernel) {
         const Symbol *symbol = parameter->symbol;
         if (symbol->type->is_reference && !parameter->dimensions)
             report_error(checker, symbol->location, "a kernel cannot take a reference; use a pointer");
+        if (type_is_function_pointer(symbol->type))
+            report_error(
+                checker, symbol->location,
+                "a function pointer as a kernel's parameter is not supported; make it a template's argument");
     }
 }
 

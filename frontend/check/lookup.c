@@ -1,7 +1,7 @@
 // Name lookup (C++17 [basic.lookup]), of which C needs only blocks, the file and the prelude. A user's name
 // that the file lacks falls back to its built-in counterpart. In C++ the user's overloads join the built-in
 // ones.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 #include <fnmatch.h>
 
@@ -40,7 +40,7 @@ static void symbol_add(Search *search, Symbol *symbol, Scope *scope) {
 
 static bool is_wanted(const Search *search, const Symbol *symbol) {
     return search->wanted != WANT_TYPE || symbol->kind == SYMBOL_TYPE || symbol->kind == SYMBOL_NAMESPACE ||
-           symbol->kind == SYMBOL_TEMPLATE || symbol->problem;
+           symbol->kind == SYMBOL_TEMPLATE || symbol->kind == SYMBOL_PACK || symbol->problem;
 }
 
 // Takes what one scope has: its latest binding, or all its overloads. Returns whether there was any.
@@ -263,7 +263,8 @@ static void associated_take(Search *search, const Type *type, uint32_t depth) {
     if (!tag) return;
     vec_each (member, &tag->members)
         if (member->is_base) associated_take(search, member->type, depth + 1);
-    vec_each (argument, &tag->arguments)
+    TemplateArguments arguments = template_arguments_flatten(checker, &tag->arguments);
+    vec_each (argument, &arguments)
         if (argument->type) associated_take(search, argument->type, depth + 1);
 }
 

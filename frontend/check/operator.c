@@ -234,8 +234,20 @@ static Expression *sign_check(Checker *checker, const Token *token, Expression *
     return token->kind == TOKEN_MINUS ? operator_negate(checker, value) : value;
 }
 
+// `S::x`, with no parentheses.
+static bool names_member(Checker *checker, const SyntaxExpression *syntax) {
+    const SyntaxPath *path = syntax->kind == SYNTAX_NAME ? syntax->path : NULL;
+    if (!path || !path->qualifier || syntax->first != path->range.first) return false;
+    Problem *outer = trial_begin(checker, &(Problem){0});
+    const Symbol *symbol = path_require(checker, syntax->token, path, WANT_ANY, "name").symbol;
+    trial_end(checker, outer);
+    return symbol && symbol->kind == SYMBOL_FIELD;
+}
+
 Expression *unary_check(Checker *checker, const SyntaxExpression *syntax) {
     const Token *token = syntax->token;
+    if (token->kind == TOKEN_AMPERSAND && names_member(checker, syntax->left))
+        return report_error(checker, token->location, "pointers to members are not supported");
     Expression *operand = expression_check(checker, syntax->left);
     Expression *marker = syntax->kind == SYNTAX_POSTFIX && checker->cuda
                              ? constant_integer(checker, BASIC(INT), 0, token->location)

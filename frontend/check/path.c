@@ -17,6 +17,11 @@ bool lookup_check(Checker *checker, const Lookup *found, const Token *name) {
         const Problem *problem = (*function)->problem;
         if (problem && !problem->is_absence && report_problem(checker, problem, name->location)) return false;
     }
+    if (found->symbol->kind == SYMBOL_PACK) {
+        report_error(checker, name->location, "'%s' is a pack, so it needs a '...' that expands it",
+                     name->name->text);
+        return false;
+    }
     if (!found->is_ambiguous) return true;
     report_error(checker, name->location, "'%s' has more than one meaning here; qualify it",
                  name->name->text);

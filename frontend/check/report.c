@@ -19,7 +19,9 @@ static void instance_note(Checker *checker, const Origin *origin) {
 static void instances_note(Checker *checker, const Origin *origin) {
     const Origin *last = NULL;
     for (int count = 0; origin; origin = origin->outer) {
-        if (!origin->is_instance || origin->is_built_in) continue;
+        if (!origin->is_instance || origin->is_built_in ||
+            source_is_built_in(checker->diagnostics->sources, origin->location))
+            continue;
         last = count++ < MAX_INSTANCE_NOTES - 1 ? NULL : origin;
         if (!last) instance_note(checker, origin);
     }

@@ -105,23 +105,47 @@ static const char *arguments_parse(Checker *checker, const Function *template, c
     return cursor ? "it has too many arguments" : NULL;
 }
 
-static void template_request(Checker *checker, Function *template, const InstanceRequest *request,
-                             const SyntaxPath *path) {
+// `*count` gets the number of arguments that the path has.
+static Function *instance_find(Checker *checker, Function *template, const SyntaxPath *path,
+                               uint32_t *count) {
     TemplateArguments arguments = {0};
     Context outer = context_turn(checker, template->scope, UINT32_MAX);
     bool is_valid = template_arguments_check(checker, path, &arguments);
     checker->context = outer;
-    Function *instance =
-        is_valid ? function_instantiate(checker, template, arguments, path->name->location) : NULL;
-    if (instance) kernel_instance_add(checker, instance, request, arguments.count);
+    *count = arguments.count;
+    return is_valid ? function_instantiate(checker, template, arguments, path->name->location) : NULL;
+}
+
+// A name that several templates share means all those that take the arguments. Returns whether any does.
+static bool overloads_request(Checker *checker, const InstanceRequest *request, const SyntaxPath *path) {
+    bool is_met = false;
+    for (uint32_t i = 0; i < checker->functions.count; i++) {
+        Function *function = checker->functions.items[i];
+        if (!function->is_kernel || !function->template || !function->definition ||
+            function->symbol->problem || strcmp(function->symbol->name->text, request->kernel) != 0 ||
+            strcmp(function->name, request->kernel) == 0)
+            continue;
+        Problem *outer = trial_begin(checker, &(Problem){0});
+        uint32_t count;
+        Function *instance = instance_find(checker, function, path, &count);
+        if (!trial_end(checker, outer) || !instance) continue;
+        kernel_instance_add(checker, instance, request, count);
+        is_met = true;
+    }
+    return is_met;
 }
 
 static void instance_request(Checker *checker, size_t index) {
     const InstanceRequest *request = &checker->options->instances[index];
+    const SyntaxPath *path =
+        index < checker->requests.count ? checker->requests.items[index]->space.target : NULL;
+    if (path && overloads_request(checker, request, path)) return;
     Function *template = kernel_find(checker, request->kernel);
     if (!template || checker->diagnostics->error_count) return;
-    if (template->template && index < checker->requests.count) {
-        template_request(checker, template, request, checker->requests.items[index]->space.target);
+    if (template->template && path) {
+        uint32_t count;
+        Function *instance = instance_find(checker, template, path, &count);
+        if (instance) kernel_instance_add(checker, instance, request, count);
         return;
     }
     Arguments arguments = {0};

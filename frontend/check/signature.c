@@ -8,6 +8,8 @@ typedef struct Pending {
     const Type *element;                    // what the brackets hold
     Vec(const SyntaxDerivation *) brackets; // innermost first
     Attributes attributes;
+    Symbol *pack;   // that it is an element of, or NULL
+    uint32_t index; // within that
 } Pending;
 
 typedef Vec(Pending) Pendings;
@@ -32,11 +34,24 @@ static void old_parameter_add(Checker *checker, Pendings *list, const SyntaxDecl
                 checker_new(checker, SyntaxDeclarator, .name = name));
 }
 
+static void pack_declare(Checker *checker, Pendings *list, const SyntaxDeclaration *declaration) {
+    const SyntaxDeclarator *declarator = declaration->last;
+    int64_t length = pack_length(checker, declarator->expansion);
+    Symbol *pack = pack_new(checker, declarator->name);
+    scope_declare(checker, pack);
+    for (uint32_t i = 0; i < length; i++)
+        vec_push(checker->arena, list, (Pending){declaration, declarator, .pack = pack, .index = i});
+}
+
 static Pendings parameters_list(Checker *checker, const SyntaxDerivation *syntax,
                                 const SyntaxDeclaration *function) {
     Pendings list = {0};
-    syntax_each (declaration, syntax->function.parameters)
-        pending_add(checker, &list, declaration, declaration->last);
+    syntax_each (declaration, syntax->function.parameters) {
+        if (declaration->last->expansion)
+            pack_declare(checker, &list, declaration);
+        else
+            pending_add(checker, &list, declaration, declaration->last);
+    }
     syntax_each (name, syntax->function.names) {
         if (function && function->kind == DECLARE_FUNCTION)
             old_parameter_add(checker, &list, function, name->token);
@@ -60,8 +75,15 @@ static void element_check(Checker *checker, Pending *pending) {
     }
     storage_forbid(checker, pending->declaration->specifiers, "a parameter");
     pending->attributes = attributes_gather(checker, pending->declaration, pending->declarator, ON_PARAMETER);
+    uint32_t mark = pending->pack ? pack_enter(checker, pending->declarator->expansion, pending->index) : 0;
     pending->element = derivations_apply(checker, specifiers_type(checker, pending->declaration->specifiers),
                                          first, pending->brackets.count ? pending->brackets.items[0] : NULL);
+    if (!pending->pack) return;
+    pending->element = type_decayed(
+        checker->arena, derivations_apply(checker, pending->element,
+                                          pending->brackets.count ? pending->brackets.items[0] : NULL, NULL));
+    pending->brackets.count = 0;
+    scope_close(checker, mark);
 }
 
 static bool has_brackets(const Pending *pending) {
@@ -105,14 +127,18 @@ Expression *parameter_default(Checker *checker, const Function *function, Parame
 static void parameter_declare(Checker *checker, Parameter *parameter, const Pending *pending,
                               const Type *type) {
     Location location = pending_location(pending);
-    if (type->kind == TYPE_FUNCTION)
-        type = report_type_error(checker, location, "function pointers are not supported");
+    if (type->kind == TYPE_FUNCTION) type = function_pointer_check(checker, type, location);
     if (type->kind == TYPE_VOID) type = report_type_error(checker, location, "a parameter cannot be void");
     Symbol *symbol = parameter->symbol =
         symbol_new(checker, SYMBOL_VARIABLE, pending->declarator->name, type);
     symbol->location = location;
     symbol->is_unchecked = pending->attributes.found[ATTRIBUTE_UNCHECKED];
-    scope_declare(checker, symbol);
+    if (!pending->pack) scope_declare(checker, symbol);
+    if (pending->pack) pack_add(checker, pending->pack, symbol);
+    if (pending->pack && symbol->name) {
+        const char *name = arena_format(checker->arena, "%s_%u", symbol->name->text, pending->index);
+        symbol->name = checker_word(checker, name);
+    }
     const SyntaxInitializer *default_argument = pending->declarator->initializer;
     if (!default_argument) return;
     if (!checker->cuda && !source_is_built_in(checker->diagnostics->sources, location)) {
@@ -226,7 +252,7 @@ static void parameters_check(Checker *checker, Signature *signature, Pendings li
     vec_each (pending, &list) {
         element_check(checker, pending);
         if (list.count == 1 && pending->element->kind == TYPE_VOID && !pending->declarator->name &&
-            !has_brackets(pending))
+            !pending->pack && !has_brackets(pending))
             return;
         vec_push(checker->arena, &signature->parameters, (Parameter){0});
         Parameter *parameter = &vec_last(&signature->parameters);
@@ -245,7 +271,7 @@ static void parameters_check(Checker *checker, Signature *signature, Pendings li
 }
 
 // What stands for a result until the body gives it.
-static const Type undeduced = {TYPE_GENERIC, .generic = {UINT32_MAX, "auto"}};
+static const Type undeduced = {TYPE_GENERIC, .generic = {UINT32_MAX, .name = "auto"}};
 
 // The type after `->` sees the parameters.
 static const Type *result_check(Checker *checker, const Type *result, const SyntaxDeclarator *declarator,
@@ -260,6 +286,18 @@ static const Type *result_check(Checker *checker, const Type *result, const Synt
         return report_type_error(checker, location, "a function cannot return %s",
                                  result->kind == TYPE_ARRAY ? "an array" : "a function");
     return type_unqualified(checker->arena, result);
+}
+
+// The pointers to functions in its parameters add up, so that the limit on depth bounds a walk through all of
+// them.
+static uint16_t function_depth(const Type *result, const Signature *signature) {
+    uint32_t depth = result->depth;
+    vec_each (parameter, &signature->parameters) {
+        const Type *type = parameter->symbol->type;
+        while (type->base && type->kind != TYPE_FUNCTION) type = type->base;
+        if (type->kind == TYPE_FUNCTION && depth < LIMIT_TYPE_DEPTH) depth += parameter->symbol->type->depth;
+    }
+    return (uint16_t)depth;
 }
 
 // The last two are NULL unless this is the type of what they declare. `result` is NULL for `auto`.
@@ -294,5 +332,6 @@ const Type *signature_check(Checker *checker, const Type *result, const SyntaxDe
     scope_close(checker, mark);
     checker->context = outer;
     nesting_leave(checker);
-    return checker_new(checker, Type, TYPE_FUNCTION, .base = result, .signature = signature);
+    return checker_new(checker, Type, TYPE_FUNCTION, .depth = function_depth(result, signature),
+                       .base = result, .signature = signature);
 }

@@ -47,7 +47,10 @@ typedef enum SymbolKind {
     SYMBOL_FIELD,
     SYMBOL_NAMESPACE,
     SYMBOL_TEMPLATE, // of a class, an alias or a variable
+    SYMBOL_PACK,
 } SymbolKind;
+
+typedef Vec(Symbol *) Symbols;
 
 struct Symbol {
     uint8_t kind;     // a SymbolKind
@@ -72,7 +75,9 @@ struct Symbol {
         };
         Scope *scope;
         Template *template;
+        Symbols elements; // of a pack
     };
+    const Symbol *pack;     // of an element
     const Problem *problem; // in its declaration
     Symbol *next_overload;
     Usage usage;
@@ -205,6 +210,7 @@ enum ExpressionFlag {
     STANDS_FOR_PLACE = 1 << 8, // a value that C++ makes an lvalue; see expression_as_place
     IS_LITERAL = 1 << 9,       // constant: it is spelt as one, so a zero is a null pointer
     IS_PLACEHOLDER = 1 << 10,  // current: it stands for any value of a template's parameter
+    IS_PACK = 1 << 11,         // placeholder: for any number of them
 };
 
 // Sets the bytes at `offset` to `value`, or to zeros of `type` if that is NULL. Later entries win. A value
@@ -356,7 +362,6 @@ struct Statement {
 };
 
 typedef Vec(const Type *) Types;
-typedef Vec(Symbol *) Symbols;
 
 // What makes an instance of a template.
 typedef struct Arguments {
@@ -408,6 +413,7 @@ struct Function {
     Template *template;        // of C++, in the function that stands for it and in its instances
     TemplateArguments template_arguments;
     Vec(const char *) generics; // of a template kernel: the parameters that a launch must choose
+    int64_t address;            // what a pointer to it holds; 0 until one is made
     Origin origin;              // its first call
     Statement *body;
     Uses uses;

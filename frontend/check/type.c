@@ -80,7 +80,7 @@ const Type *type_element(const Type *type) {
 Type *type_copy(Arena *arena, const Type *type) { return arena_copy(arena, type, sizeof *type); }
 
 const Type *type_qualified(Arena *arena, const Type *type, unsigned qualifiers) {
-    if (!(qualifiers & ~type->qualifiers) || type_is_error(type)) return type;
+    if (!(qualifiers & ~type->qualifiers) || type_is_error(type) || type->kind == TYPE_FUNCTION) return type;
     if (type->is_reference && !(qualifiers & QUALIFIER_RESTRICT)) return type;
     Type *copy = type_copy(arena, type);
     copy->qualifiers |= qualifiers;
@@ -118,6 +118,7 @@ const Type *type_rvalue_reference(Arena *arena, const Type *target) {
 }
 
 const Type *type_decayed(Arena *arena, const Type *type) {
+    if (type->kind == TYPE_FUNCTION) return type_pointer(arena, type);
     return type->kind == TYPE_ARRAY ? type_pointer(arena, type->base) : type_unqualified(arena, type);
 }
 
@@ -187,7 +188,8 @@ bool type_matches(const Type *a, const Type *b) {
     }
     case TYPE_FUNCTION:
         return type_matches(a->base, b->base) && signature_matches(a->signature, b->signature);
-    case TYPE_GENERIC: return a->generic.index == b->generic.index;
+    case TYPE_GENERIC:
+        return a->generic.index == b->generic.index && a->generic.is_pack == b->generic.is_pack;
     default: // in C an enum matches its integer type
         return a->tag == b->tag || ((!a->tag || !b->tag) && !(a->tag ? a : b)->tag->is_cxx);
     }
@@ -222,7 +224,8 @@ static const char *declaration_name(Arena *arena, const Type *type, const char *
                              : type->is_reference ? "&"
                                                   : "*",
                              length, qualifier, inner);
-        if (type->base->kind == TYPE_ARRAY) inner = arena_format(arena, "(%s)", inner);
+        if (type->base->kind == TYPE_ARRAY || type->base->kind == TYPE_FUNCTION)
+            inner = arena_format(arena, "(%s)", inner);
     } else if (type->kind == TYPE_ARRAY) {
         inner = arena_format(arena, "%s[%s]", inner, extent_name(arena, type->array.extent));
     } else if (type->kind == TYPE_FUNCTION) {

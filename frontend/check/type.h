@@ -60,17 +60,18 @@ typedef struct Problem {
     const struct Origin *origin;
 } Problem;
 
+typedef Vec(struct TemplateArgument) TemplateArguments;
+
 // One of these is set, or both of the first two for a class that stands for its template.
 typedef struct TemplateArgument {
     const Type *type;
     Template *template;
     const struct Expression *value;
+    TemplateArguments *pack; // all that a parameter pack takes
 } TemplateArgument;
 
-typedef Vec(TemplateArgument) TemplateArguments;
-
 static inline bool template_argument_is_empty(TemplateArgument argument) {
-    return !argument.type && !argument.template && !argument.value;
+    return !argument.type && !argument.template && !argument.value && !argument.pack;
 }
 
 // A class or an enum. It is completed in place, so every type that mentions it sees that.
@@ -88,10 +89,11 @@ typedef struct Tag {
     // The rest is for C++.
     bool is_cxx, is_scoped, is_closure;
     bool is_dependent; // an instance for placeholders, which never gets members
-    bool has_constructors, has_assignments, has_conversions; // that it declares; it inherits the last
-    bool is_encapsulated;                                    // it is no aggregate
-    bool shares_padding;                                     // it is no POD, as the Itanium ABI means that
-    bool needs_construction;                                 // even where it has no initializer
+    bool has_functions, has_constructors, has_assignments,
+        has_conversions;                         // that it declares; it inherits the last
+    bool is_encapsulated;                        // it is no aggregate
+    bool shares_padding;                         // it is no POD, as the Itanium ABI means that
+    bool needs_construction;                     // even where it has no initializer
     bool has_custom_copy, has_custom_assignment; // its own or a member's, so its bytes cannot just be copied
     Location destructor;                         // of one that does something, its own or a member's
     Template *template;                          // of an instance
@@ -126,6 +128,7 @@ struct Type {
         struct {
             uint32_t index;
             const char *name;
+            bool is_pack; // it stands for any number of types
         } generic;
     };
 };
@@ -151,6 +154,10 @@ static inline bool type_is_scalar(const Type *type) {
 }
 static inline bool type_is_aggregate(const Type *type) {
     return type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD;
+}
+
+static inline bool type_is_function_pointer(const Type *type) {
+    return type->kind == TYPE_POINTER && type->base->kind == TYPE_FUNCTION;
 }
 
 // What stands for a function's result until its body gives that.
@@ -196,7 +203,7 @@ const Type *type_pointer(Arena *arena, const Type *target);
 const Type *type_reference(Arena *arena, const Type *target);
 // As C++ collapses references: `T &&` of a reference is that reference.
 const Type *type_rvalue_reference(Arena *arena, const Type *target);
-// What a value of it becomes as an argument: an array a pointer, and all unqualified.
+// What a value of it becomes as an argument: an array or a function a pointer, and all unqualified.
 const Type *type_decayed(Arena *arena, const Type *type);
 const Type *type_array(Arena *arena, const Type *element, Extent extent, Symbol *stride);
 

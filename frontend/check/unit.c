@@ -1,6 +1,6 @@
 // The order of checking: the built-in declarations, the source, and then the bodies that calls asked for.
 // In C++ those are all the bodies, from the kernels down.
-#include "frontend/check/checker.h"
+#include "frontend/check/cxx.h"
 
 static void declarations_check(Checker *checker, Scope *scope, const SyntaxDeclaration *first) {
     checker->context.scope = scope;
@@ -48,8 +48,10 @@ Program check_unit(Names *names, const SyntaxUnit *unit, const PreprocessorOptio
     declarations_check(&checker, checker.prelude, unit->prelude);
     declarations_check(&checker, checker.global, unit->declarations);
     if (!diagnostics->is_closed) kernels_select(&checker);
-    for (uint32_t i = 0; i < checker.queue.count && !diagnostics->is_closed; i++)
+    for (uint32_t i = 0; i < checker.queue.count && !diagnostics->is_closed; i++) {
         function_finish(&checker, checker.queue.items[i], 0);
+        if (i + 1 == checker.queue.count) dispatchers_extend(&checker);
+    }
     for (uint32_t i = 0; i < checker.functions.count && !diagnostics->is_closed; i++) {
         const Function *function = checker.functions.items[i];
         if (function->is_template && !function->template && function->definition && !function->is_built_in &&

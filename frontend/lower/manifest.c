@@ -22,6 +22,14 @@ static void fields_describe(Lowerer *lowerer, ImageType *described, const Tag *t
     }
 }
 
+// Whether a C compiler could read its definition, and would know it by its name.
+static bool tag_is_c(const Tag *tag) {
+    const Scope *around = tag->scope->parent;
+    bool is_at_file =
+        around->kind == SCOPE_NAMESPACE && (!around->parent || !around->parent->parent) && !around->name;
+    return !tag->is_cxx || (is_at_file && !tag->has_functions && !tag->shares_padding);
+}
+
 static ImageType type_describe(Lowerer *lowerer, const Type *type, uint32_t *budget) {
     if (!type_is_complete(type)) type = BASIC(VOID);
     ImageType described = {type_image_kind(type), 1, (uint32_t)type_size(type), type_alignment(type),
@@ -29,7 +37,7 @@ static ImageType type_describe(Lowerer *lowerer, const Type *type, uint32_t *bud
     if (type->kind != TYPE_RECORD) return described;
     const Tag *tag = type->tag;
     const SourceFile *file = source_file(lowerer->sources, tag->location);
-    described.file = file ? file->path : NULL;
+    described.file = file && tag_is_c(tag) ? file->path : NULL;
     if (tag->is_vector) {
         described.kind = type_image_kind(tag->members.items[0].type);
         described.lanes = tag->members.count;

@@ -42,7 +42,7 @@ const Token *cxx_skip_ignored(Parser *parser, const Token *token) {
                         (token[1].kind == TOKEN_LEFT_BRACE || token + 1 == parser->base_colon) &&
                         parser->feed.follows_type);
     if ((token->kind == TOKEN_NOEXCEPT || token->kind == TOKEN_THROW) &&
-        (token == parser->after_parameters || before == TOKEN_MUTABLE))
+        (token == parser->after_parameters || before == TOKEN_MUTABLE || before == TOKEN_CONSTEXPR))
         return parser->after_parameters =
                    token[1].kind == TOKEN_LEFT_PAREN ? parser_after(parser, token + 1) : token + 1;
     if (!opens_double_brackets(token) || token == parser->type_start) return token;
@@ -58,9 +58,20 @@ const Token *cxx_skip_ignored(Parser *parser, const Token *token) {
 
 static bool starts_parameters(Parser *parser, const Token *open, uint32_t depth);
 
-// Whether the parentheses after a type hold a declarator, as in `float (*p)[4]`, rather than what is cast.
+// Whether a type stands here that starts no expression.
+static bool starts_type(Parser *parser, const Token *token) {
+    bool is_type = token->kind == TOKEN_IDENTIFIER ? parser_lookup(parser, token->name).class == NAME_TYPE
+                                                   : token_is_type_word(token);
+    return token->kind == TOKEN_CONST ||
+           (is_type && (token[1].kind == TOKEN_RIGHT_PAREN || token[1].kind == TOKEN_COMMA ||
+                        token[1].kind == TOKEN_ELLIPSIS || is_indirection(token + 1)));
+}
+
+// Whether the parentheses after a type hold a declarator, as in `float (*p)[4]` or `float(int)`, rather than
+// what is cast.
 static bool holds_declarator(Parser *parser, const Token *open, bool starts_item, uint32_t depth) {
     const Token *token = open + 1, *after = parser_after(parser, open);
+    if (starts_type(parser, token)) return true;
     bool is_indirect = is_indirection(token);
     while (is_indirection(token) || token->kind == TOKEN_CONST || token->kind == TOKEN_RESTRICT) token++;
     bool is_named = token->kind == TOKEN_IDENTIFIER;
@@ -149,12 +160,14 @@ static int name_feed(Parser *parser, const Token *first) {
     }
     if (first->kind == TOKEN_TILDE && !is_member && parser->feed.marked != first) return 0;
     NameClass class = path.meaning.class;
-    bool is_type = !is_member && parser->feed.marked != first &&
-                   (class == NAME_TYPE || first == parser->type_start ||
-                    (!class ? parser_is_misspelt_type(parser, first, path.end) ||
-                                  (path.is_foreign && !parser->in_body && follows_specifier(parser) &&
-                                   !parser->feed.follows_type)
-                            : !path.is_plain && path.end->kind == TOKEN_IDENTIFIER && !path.overshoots));
+    bool is_type =
+        !is_member && parser->feed.marked != first &&
+        (class == NAME_TYPE || first == parser->type_start ||
+         (!class ? parser_is_misspelt_type(parser, first, path.end) ||
+                       (path.is_foreign && parser->in_body && path.end->kind == TOKEN_LEFT_BRACE) ||
+                       (path.is_foreign && !parser->in_body && follows_specifier(parser) &&
+                        !parser->feed.follows_type)
+                 : !path.is_plain && path.end->kind == TOKEN_IDENTIFIER && !path.overshoots));
     bool casts = is_type && !path.overshoots && starts_cast(parser, path.end);
     if (path.is_plain) {
         int kind = parser_feed(parser, casts     ? GRAMMAR_CAST_TYPE
@@ -267,6 +280,7 @@ int cxx_next_token(Parser *parser) {
         parser->after_parameters++;
         return parser_feed(parser, GRAMMAR_OBJECT_QUALIFIER);
     case TOKEN_AUTO: return parser_feed(parser, GRAMMAR_AUTO_TYPE);
+    case TOKEN_ELLIPSIS: return parser_feed(parser, GRAMMAR_DOTS);
     case TOKEN_COLON: return colon_feed(parser, token);
     case TOKEN_LEFT_BRACKET: return bracket_feed(parser, token);
     case TOKEN_LEFT_BRACE: return brace_feed(parser, token);

@@ -147,6 +147,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token INITIALIZERS "colon before initializers"
 %token ARGUMENTS "initializer in parentheses" DIRECT_BRACE "initializer in braces" // after a declarator
 %token LAMBDA "lambda" BINDINGS "structured binding" DOUBLE_BRACKET "[["
+%token DOTS "ellipsis"
 %token BODY "function body"                // all of a member's, which is parsed later
 %token DEFERRED "deferred body"            // starts that
 
@@ -294,7 +295,13 @@ template_argument_list:
   template_argument { list_start($$, $1); }
 | template_argument_list "," template_argument { list_append($$, $3); }
 
-template_argument: value | type_operand
+template_argument:
+  value
+| type_operand
+| value DOTS { $$ = parser_expand(parser, $1, @2); }
+| type_operand DOTS { $$ = parser_expand(parser, $1, @2); }
+
+dots: "..." | DOTS
 
 // Namespaces and templates
 
@@ -336,6 +343,7 @@ template_parameters:
 template_parameter:
   plain_parameter
 | TYPE_PARAMETER parameter_name { $$ = parser_type_parameter(parser, @1, $2, NULL); }
+| TYPE_PARAMETER DOTS parameter_name { $$ = parser_pack(parser, parser_type_parameter(parser, @1, $3, NULL), @2, $3->name); }
 | template_head TYPE_PARAMETER parameter_name { $$ = parser_type_parameter(parser, @1, $3, $1); }
 
 parameter_name:
@@ -666,7 +674,8 @@ suffix:
 | "[" qualifiers value "]" { $$ = parser_array(parser, @1, $2, $3, @4); }
 | "(" ")" { $$ = parser_function(parser, @1, NULL, false); }
 | "(" parameters ")" { $$ = parser_function(parser, @1, $2.first, false), CLOSE_SCOPE(((Mark){parser->region, $2.mark, parser->in_body})); }
-| "(" parameters "," "..." ")" { $$ = parser_function(parser, @1, $2.first, true), CLOSE_SCOPE(((Mark){parser->region, $2.mark, parser->in_body})); }
+| "(" DOTS ")" { $$ = parser_function(parser, @1, NULL, true); }
+| "(" parameters "," dots ")" { $$ = parser_function(parser, @1, $2.first, true), CLOSE_SCOPE(((Mark){parser->region, $2.mark, parser->in_body})); }
 
 names:
   name_expression { list_start($$, $1); }
@@ -686,6 +695,8 @@ parameter:
 
 plain_parameter:
   type_name
+| type_name DOTS { $$ = parser_pack(parser, $1, @2, NULL); }
+| type_name DOTS name { $$ = parser_pack(parser, $1, @2, @3); }
 | type_name "=" initializer { $$->last->initializer = $3; }
 | typed full_declarator { $$ = parser_declaration(parser, @1, $1, $2); }
 | typed full_declarator "=" initializer { $$ = parser_declaration(parser, @1, $1, $2), $2->initializer = $4; }
@@ -708,6 +719,7 @@ elements:
 
 element:
   initializer
+| value DOTS { $$ = NODE(SyntaxInitializer, @1, .expression = parser_expand(parser, $1, @2)); }
 | designators "=" initializer { $$ = $3, $$->designators = $1.first; }
 | IDENTIFIER ":" initializer { $$ = $3, $$->designators = NODE(SyntaxDesignator, .token = @1); }
 
@@ -718,7 +730,7 @@ designators:
 designator:
   "." name { $$ = NODE(SyntaxDesignator, .token = @2); }
 | "[" value "]" { $$ = NODE(SyntaxDesignator, @1, .index = $2); }
-| "[" value "..." value "]" { $$ = NODE(SyntaxDesignator, @1, .index = $2, .last = $4); }
+| "[" value dots value "]" { $$ = NODE(SyntaxDesignator, @1, .index = $2, .last = $4); }
 
 // Statements
 
@@ -743,7 +755,7 @@ statement:
 label:
   name ":" { $$ = STATEMENT(LABEL, @1, NULL, NULL); }
 | "case" value ":" { $$ = STATEMENT(CASE, @1, $2, NULL); }
-| "case" value "..." value ":" { $$ = STATEMENT(CASE, @1, $2, NULL), $$->last = $4; }
+| "case" value dots value ":" { $$ = STATEMENT(CASE, @1, $2, NULL), $$->last = $4; }
 | "default" ":" { $$ = STATEMENT(CASE, @1, NULL, NULL); }
 
 plain_statement:
@@ -845,10 +857,12 @@ assignment: "=" | "*=" | "/=" | "%=" | "+=" | "-=" | "<<=" | ">>=" | "&=" | "^="
 
 cast:
   unary
+| DOTS { $$ = OPERATOR(EXPANSION, @1, @1, NULL, NULL); } // of a fold
 | "(" type_name ")" cast { $$ = NODE(SyntaxExpression, SYNTAX_CAST, 0, @1, @1, .type = $2, .operand = $4); }
 
 unary:
   postfix
+| "sizeof" DOTS "(" name ")" { $$ = OPERATOR(PACK_SIZE, @1, @4, NULL, NULL), parser_expansion(parser, (TokenRange){@4, @5}, @2); }
 | prefix cast { $$ = OPERATOR(PREFIX, @1, @1, $2, NULL); }
 | measure unary { $$ = OPERATOR(PREFIX, @1, @1, $2, NULL); }
 | measure "(" type_name ")" { $$ = OPERATOR(PREFIX, @1, @1, NODE(SyntaxExpression, SYNTAX_TYPE, 0, @3, @3, .type = $3), NULL); }
@@ -873,7 +887,7 @@ postfix:
 | "this" { $$ = OPERATOR(THIS, @1, @1, NULL, NULL); }
 | lambda
 | strings
-| "(" expression ")" { $$ = $2, $$->first = @1; }
+| "(" expression ")" { $$ = parser_parenthesize(parser, $2, @1, @3); }
 | "(" block ")" { $$ = NODE(SyntaxExpression, SYNTAX_STATEMENTS, 0, @1, @1, .block = $2); }
 | "(" type_name ")" braced { $$ = NODE(SyntaxExpression, SYNTAX_LITERAL, 0, @1, @1, .type = $2, .initializer = $4); }
 | cast_type construction_arguments {
@@ -938,14 +952,16 @@ capture:
 | "*" "this" { $$ = NODE(SyntaxCapture, .name = @2); }
 | name { $$ = NODE(SyntaxCapture, .name = @1); }
 | "&" name { $$ = NODE(SyntaxCapture, @2, .by_reference = true); }
+| name DOTS { $$ = NODE(SyntaxCapture, .name = @1); }
+| "&" name DOTS { $$ = NODE(SyntaxCapture, @2, .by_reference = true); }
 | name "=" initializer { $$ = NODE(SyntaxCapture, @1, .initializer = $3); }
 | "&" name "=" initializer { $$ = NODE(SyntaxCapture, @2, true, .initializer = $4); }
 
 name_expression: IDENTIFIER { $$ = OPERATOR(NAME, @1, @1, NULL, NULL); }
 
 strings:
-  STRING { $$ = OPERATOR(STRING, @1, @1, NULL, NULL), $$->string_count = 1; }
-| strings STRING { $$->string_count++; }
+  STRING { $$ = OPERATOR(STRING, @1, @1, NULL, NULL), $$->count = 1; }
+| strings STRING { $$->count++; }
 
 operand: expression | type_operand
 type_operand: type_name { $$ = NODE(SyntaxExpression, SYNTAX_TYPE, 0, @1, @1, .type = $1); }
@@ -958,7 +974,10 @@ arguments:
   argument { list_start($$, $1); }
 | arguments "," argument { list_append($$, $3); }
 
-argument: value | list
+argument:
+  value
+| list
+| value DOTS { $$ = parser_expand(parser, $1, @2); }
 
 associations:
   association { list_start($$, $1); }

@@ -93,6 +93,7 @@ typedef struct Parser {
     Region *region;              // NULL in C
     Region *last_class;          // that was closed
     Map meanings;                // by region and name
+    Map expanded;                // the end of each pack expansion, by its first token
     uint32_t search_count, depth;
     Vec(Deferred) deferred;
     const Deferred *parsing; // the one that is being parsed
@@ -177,6 +178,16 @@ SyntaxDeclaration *parser_add_template(SyntaxDeclaration *declaration, SyntaxTem
 SyntaxDeclaration *parser_lambda_function(Parser *parser, const Token *token, SyntaxDerivation *parameters);
 // What the type that the specifiers name is known to be.
 Meaning parser_specifiers_meaning(Parser *parser, const SyntaxSpecifiers *specifiers);
+
+// packs.c
+SyntaxExpansion *parser_expansion(Parser *parser, TokenRange pattern, const Token *dots);
+SyntaxExpression *parser_expand(Parser *parser, SyntaxExpression *pattern, const Token *dots);
+// Makes a type name a parameter pack. `name` may be NULL.
+SyntaxDeclaration *parser_pack(Parser *parser, SyntaxDeclaration *parameter, const Token *dots,
+                               const Token *name);
+// The expression, or the fold that it turns out to be.
+SyntaxExpression *parser_parenthesize(Parser *parser, SyntaxExpression *inner, const Token *open,
+                                      const Token *close);
 
 // recover.c
 typedef struct Expected {

@@ -67,7 +67,7 @@ static const char *cxx_refusal(const Token *token, const Token *previous) {
     case TOKEN_TYPEID:
     case TOKEN_DYNAMIC_CAST: return "typeid and dynamic_cast are not supported";
     case TOKEN_NOEXCEPT: return "the noexcept operator is not supported";
-    case TOKEN_ELLIPSIS: return "variadic templates are not supported";
+    case TOKEN_ELLIPSIS: return "expanding a pack here is not supported";
     case TOKEN_USING:
         return previous->kind == TOKEN_LEFT_BRACKET ? "'using' in an attribute is not supported" : NULL;
     case TOKEN_LESS:
@@ -83,9 +83,7 @@ static const char *cxx_refusal(const Token *token, const Token *previous) {
     bool points = token->kind == TOKEN_STAR || (token->kind != TOKEN_END && token[1].kind == TOKEN_STAR);
     if (points && (before == TOKEN_SCOPE || before == TOKEN_DOT || before == TOKEN_ARROW))
         return "pointers to members are not supported";
-    return token->kind != TOKEN_END && token[1].kind == TOKEN_ELLIPSIS
-               ? "variadic templates are not supported"
-               : NULL;
+    return NULL;
 }
 
 // What the source seems to ask for, where that is something that the language leaves out.
@@ -104,7 +102,7 @@ static const char *refusal(const Parser *parser, const Token *token) {
     for (size_t i = 0; i < COUNT_OF(complex_words); i++)
         if (token_is_word(token, complex_words[i]) || token_is_word(previous, complex_words[i]))
             return "_Complex is not supported; use float2 or double2";
-    if (in_function_pointer(opener, token)) return "function pointers are not supported";
+    if (!parser->cuda && in_function_pointer(opener, token)) return "function pointers are not supported";
     if (token->kind == TOKEN_ELLIPSIS && previous->kind == TOKEN_LEFT_PAREN)
         return "variadic functions are not supported";
     if (token_is_word(previous, "__int128")) return "128-bit integers are not supported";

@@ -201,6 +201,8 @@ SyntaxDeclaration *parser_lambda_function(Parser *parser, const Token *token, Sy
                                               name_intern(parser->names, text, strlen(text)));
         list_append(invented, parser_type_parameter(parser, specifiers->token,
                                                     parser_declarator(parser, specifiers->name), NULL));
+        SyntaxExpansion *expansion = invented.last->last->expansion = parameter->last->expansion;
+        if (expansion) expansion->names = parser_name(parser, specifiers->name, NULL);
     }
     if (count) function->templates = parser_node(parser, SyntaxTemplate, token, .parameters = invented.first);
     parser_declare_parameters(parser, declarator);

@@ -79,7 +79,7 @@ static void print_operands(Text *text, int depth, const SyntaxExpression *expres
         print_declarations(text, depth, expression->function);
         break;
     case SYNTAX_STRING:
-        for (uint32_t i = 1; i < expression->string_count; i++)
+        for (uint32_t i = 1; i < expression->count; i++)
             print_line(text, depth, "string", expression->token + i);
         break;
     case SYNTAX_CALL:
@@ -105,7 +105,7 @@ static void print_operands(Text *text, int depth, const SyntaxExpression *expres
     case SYNTAX_STATEMENTS: print_statements(text, depth, expression->block); break;
     default:
         print_expressions(text, depth, expression->left);
-        print_expressions(text, depth, expression->middle);
+        if (expression->kind == SYNTAX_CONDITIONAL) print_expressions(text, depth, expression->middle);
         print_expressions(text, depth, expression->right);
     }
 }
@@ -135,6 +135,9 @@ static void print_expressions(Text *text, int depth, const SyntaxExpression *fir
         [SYNTAX_THIS] = {"this", false},
         [SYNTAX_CONSTRUCTION] = {"construction", false},
         [SYNTAX_LAMBDA] = {"lambda", false},
+        [SYNTAX_EXPANSION] = {"expansion", false},
+        [SYNTAX_FOLD] = {"fold", true},
+        [SYNTAX_PACK_SIZE] = {"size of pack", true},
     };
     syntax_each (expression, first) {
         const Token *token = kinds[expression->kind].shows_token ? expression->token : NULL;

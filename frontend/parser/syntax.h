@@ -58,6 +58,12 @@ typedef struct SyntaxTemplate {
     struct SyntaxTemplate *next; // the one after it, where a member template is defined outside its class
 } SyntaxTemplate;
 
+// A `...` of C++, with the names in its pattern. Those that are packs are what it expands.
+typedef struct SyntaxExpansion {
+    const Token *dots;
+    SyntaxExpression *names;
+} SyntaxExpansion;
+
 // A class or an enum. An enumerator is a declarator, with its value as the initializer.
 typedef struct SyntaxTag {
     const Token *keyword, *name;
@@ -118,6 +124,7 @@ struct SyntaxDeclarator {
     SyntaxDeclaration *result;  // the type after `->`
     const Token *stand_in;      // the keyword in `= default` or `= delete`
     SyntaxExpression *bindings; // the names in `auto [a, b]`
+    SyntaxExpansion *expansion; // of a parameter that is a pack
     SyntaxDeclarator *next;
 };
 
@@ -201,7 +208,12 @@ typedef enum SyntaxExpressionKind {
     SYNTAX_THIS,
     SYNTAX_CONSTRUCTION, // `T(a, b)` or `T{a, b}`
     SYNTAX_LAMBDA,
-    SYNTAX_CHECKED, // only the checker makes these, to pass on what it must not check twice
+    SYNTAX_EXPANSION, // of `left`
+    SYNTAX_FOLD,      // either operand may be missing
+    SYNTAX_PACK_SIZE,
+    // Only the checker makes the rest.
+    SYNTAX_CHECKED, // passes on what must not be checked twice
+    SYNTAX_ELEMENT, // one copy of an expansion's pattern
 } SyntaxExpressionKind;
 
 // Without a name it is the default. `this` is captured by its keyword.
@@ -214,14 +226,17 @@ typedef struct SyntaxCapture {
 
 struct SyntaxExpression {
     SyntaxExpressionKind kind;
-    uint32_t string_count;
+    uint32_t count;     // of the pieces of a string, or of the elements before this one
     const Token *first; // parentheses included
     const Token *token; // the operator, the name or the literal
     union {
         struct {
             SyntaxExpression *left,
-                *right;               // a unary operator's operand is `left`; a member's name is `right`
-            SyntaxExpression *middle; // of ?:, unless it is left out
+                *right; // a unary operator's operand is `left`; a member's name is `right`
+            union {
+                SyntaxExpression *middle; // of ?:, unless it is left out
+                const SyntaxExpansion *expansion;
+            };
         };
         struct {
             SyntaxExpression *callee, *arguments; // or _Generic's operand and associations

@@ -25,8 +25,8 @@ const LibraryEntry *library_next(const Library *library, const Name *name, const
 
 LibraryHeader library_header(const Library *library, const char *name) {
     LibraryHeader found = {0};
-    for (const LibraryHeader *header = library->headers; header < library->headers + library->header_count;
-         header++) {
+    for (uint32_t i = 0; i < library->header_count; i++) {
+        const LibraryHeader *header = &library->headers[i];
         const char *pattern = library->strings + header->name;
         if (*pattern != *name || fnmatch(pattern, name, FNM_EXTMATCH)) continue;
         if (!found.text) found = *header;

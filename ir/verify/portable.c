@@ -70,13 +70,15 @@ static const char *functions_check(const IrModule *module) {
     return NULL;
 }
 
-// All the kernels of one name are a template and its instances, and one launcher serves them.
+// Kernels of one name take as many parameters, unless they are instances of a template, which may have a
+// pack.
 static const char *instances_check(const IrModule *module) {
     Map firsts = {0};
     vec_each (kernel, &module->manifest.kernels) {
         MapEntry *entry = map_enter(module->arena, &firsts, kernel->name, strlen(kernel->name));
         if (!entry->value) entry->value = kernel;
-        if (((const ImageKernel *)entry->value)->parameters.count != kernel->parameters.count)
+        const ImageKernel *first = entry->value;
+        if (!first->is_template && first->parameters.count != kernel->parameters.count)
             return arena_format(module->arena, "the instances of '%s' differ in their parameters",
                                 kernel->name);
     }

@@ -11,11 +11,19 @@ const char *kcc_module_kernel_name(const kcc_module *module, size_t index) {
     return module && index < module->declared.count ? module->declared.items[index]->name : NULL;
 }
 
+static bool words_match(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
 // A NULL `instance` matches any.
 static const ImageKernel *unit_instance(const Unit *unit, const char *kernel, const char *instance) {
     vec_each (image, &unit->build.manifest.kernels)
         if (!image->is_template && !strcmp(image->name, kernel) &&
-            (!instance || !strcmp(image->instance, instance)))
+            (!instance || words_match(image->instance, instance)))
             return image;
     return NULL;
 }
@@ -78,8 +86,12 @@ kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instanc
         TRY(instance_compile(kernel, name, &instance->unit));
         image = unit_instance(instance->unit, kernel->image->name, NULL);
     }
-    if (!image || image->parameters.count != kernel->image->parameters.count)
+    if (!image)
         return fail(KCC_ERROR_COMPILE, "'%s' has changed since the module was loaded", kernel->image->name);
+    // With a parameter pack, only an instance that is asked for by name can have another count.
+    if (image->parameters.count != kernel->image->parameters.count && !strcmp(kernel->name, image->name))
+        return fail(KCC_ERROR_COMPILE, "'%s<%s>' has %u parameters, not %u; get it by that name", image->name,
+                    name, image->parameters.count, kernel->image->parameters.count);
     if (!image->version32) return instance_start(instance, image);
     TRY(large_add(instance, instance->unit, image));
     kcc_status status = instance_start(instance, image->version32);
@@ -159,16 +171,13 @@ static kcc_status search_add(Search *search, const ImageKernel *image) {
     return KCC_OK;
 }
 
-// The "float,4" of "scale<float, 4>", or NULL if that does not name an instance of this template.
+// The "float, 4" of "scale<float, 4>", or NULL if that does not name an instance of this template.
 static const char *arguments_find(Arena *arena, const char *name, const ImageKernel *template) {
     size_t length = strlen(template->name);
     if (!template->is_template || strncmp(name, template->name, length) != 0 || name[length] != '<' ||
         name[strlen(name) - 1] != '>')
         return NULL;
-    Text text = {.arena = arena};
-    for (const char *at = name + length + 1; at[1]; at++)
-        if (*at != ' ' || (!strchr(" ,<", at[-1]) && !strchr(" ,>", at[1]))) text_append(&text, at, 1);
-    return text_string(&text);
+    return arena_string(arena, name + length + 1, strlen(name) - length - 2);
 }
 
 // The kernel has just the one instance, and its signature.

@@ -175,3 +175,23 @@ FUNCTION(bfloat16, tanh, fast_tanhf(x))
 #undef CONVERSIONS
 #undef FUNCTION
 #undef FLOAT16
+
+// The bits of a number or a pair. CUDA's are aggregates, so these take their members too.
+#define RAW(name, Number, Pair) \
+    struct name##_raw { \
+        unsigned short x; \
+        name##_raw() = default; \
+        constexpr name##_raw(unsigned short x) : x(x) {} \
+        constexpr name##_raw(int x) : x(x) {} \
+        __device__ name##_raw(Number value) : x(__builtin_bit_cast(unsigned short, value)) {} \
+        __device__ operator Number() const { return __builtin_bit_cast(Number, x); } \
+    }; \
+    struct __attribute__((aligned(4))) name##2_raw { \
+        unsigned short x, y; \
+        name##2_raw() = default; \
+        constexpr name##2_raw(unsigned short x, unsigned short y) : x(x), y(y) {} \
+        __device__ name##2_raw(Pair pair) : x(name##_raw(pair.x).x), y(name##_raw(pair.y).x) {} \
+        __device__ operator Pair() const { return __builtin_bit_cast(Pair, *this); } \
+    };
+RAW(__half, __half, __half2) RAW(__nv_bfloat16, __nv_bfloat16, __nv_bfloat162)
+#undef RAW

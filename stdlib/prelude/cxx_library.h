@@ -46,6 +46,25 @@ template <class T> constexpr void swap(T &a, T &b) {
     b = static_cast<T &&>(kept);
 }
 
+template <class T, T... values> struct integer_sequence {
+    typedef T value_type;
+    static constexpr size_t size() { return sizeof...(values); }
+};
+// A sequence is doubled, so a long one takes few instances.
+template <class Half, bool is_odd> struct __kcc_doubled;
+template <class T, T... values> struct __kcc_doubled<integer_sequence<T, values...>, false> {
+    typedef integer_sequence<T, values..., (sizeof...(values) + values)...> type;
+};
+template <class T, T... values> struct __kcc_doubled<integer_sequence<T, values...>, true> {
+    typedef integer_sequence<T, values..., (sizeof...(values) + values)..., 2 * sizeof...(values)> type;
+};
+template <class T, size_t N> struct __kcc_sequence : __kcc_doubled<typename __kcc_sequence<T, N / 2>::type, N % 2> {};
+template <class T> struct __kcc_sequence<T, 0> { typedef integer_sequence<T> type; };
+template <class T, T N> using make_integer_sequence = typename __kcc_sequence<T, N>::type;
+template <size_t... values> using index_sequence = integer_sequence<size_t, values...>;
+template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;
+template <class... Types> using index_sequence_for = make_index_sequence<sizeof...(Types)>;
+
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
 template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high) {
@@ -104,6 +123,14 @@ FUNCTOR(multiplies, T, *)
 FUNCTOR(divides, T, /)
 FUNCTOR(less, bool, <)
 FUNCTOR(greater, bool, >)
+FUNCTOR(less_equal, bool, <=)
+FUNCTOR(greater_equal, bool, >=)
 FUNCTOR(equal_to, bool, ==)
+FUNCTOR(not_equal_to, bool, !=)
+FUNCTOR(logical_and, bool, &&)
+FUNCTOR(logical_or, bool, ||)
+FUNCTOR(bit_and, T, &)
+FUNCTOR(bit_or, T, |)
+FUNCTOR(bit_xor, T, ^)
 #undef FUNCTOR
 } // namespace std

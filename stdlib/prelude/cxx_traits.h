@@ -1,4 +1,4 @@
-// <type_traits>. What takes any number of types in C++ takes up to four here.
+// <type_traits>.
 namespace std {
 
 typedef decltype(nullptr) nullptr_t;
@@ -14,7 +14,7 @@ template <bool v> using bool_constant = integral_constant<bool, v>;
 typedef bool_constant<true> true_type;
 typedef bool_constant<false> false_type;
 
-template <class = void, class = void, class = void, class = void> using void_t = void;
+template <class...> using void_t = void;
 template <class T> __device__ T &&declval();
 
 template <bool, class T = void> struct enable_if {};
@@ -78,6 +78,7 @@ TEST(is_arithmetic, TRAITS(2 | 4))
 TEST(is_enum, TRAITS(8))
 TEST(is_pointer, TRAITS(16))
 TEST(is_scalar, TRAITS(2 | 4 | 8 | 16) || is_same<remove_cv_t<T>, nullptr_t>::value)
+TEST(is_fundamental, TRAITS(1 | 2 | 4) || is_same<remove_cv_t<T>, nullptr_t>::value)
 TEST(is_array, TRAITS(32))
 TEST(is_class, TRAITS(64))
 TEST(is_union, TRAITS(128))
@@ -103,13 +104,21 @@ TRANSFORM(underlying_type, __typeof__(__builtin_underlying_value(T())))
 TRANSFORM(decay, conditional_t<is_array<remove_reference_t<T>>::value,
                                remove_extent_t<remove_reference_t<T>> *, remove_cv_t<remove_reference_t<T>>>)
 
-template <class T, class U = T, class V = void> struct common_type {
-    typedef typename common_type<typename common_type<T, U>::type, V>::type type;
-};
-template <class T, class U> struct common_type<T, U, void> {
-    typedef decay_t<decltype(false ? declval<decay_t<T>>() : declval<decay_t<U>>())> type;
-};
-template <class T, class U = T, class V = void> using common_type_t = typename common_type<T, U, V>::type;
+template <class T, class... Rest> struct common_type { typedef decay_t<T> type; };
+template <class T, class U, class... Rest>
+struct common_type<T, U, Rest...> : common_type<decltype(false ? declval<decay_t<T>>() : declval<decay_t<U>>()), Rest...> {};
+template <class... Types> using common_type_t = typename common_type<Types...>::type;
+
+// Each stops at the first test that settles it.
+#define JUNCTION(name, neutral) \
+    template <class... Tests> struct name : bool_constant<neutral> {}; \
+    template <class T> struct name<T> : T {}; \
+    template <class T, class U, class... Rest> \
+    struct name<T, U, Rest...> : conditional_t<bool(T::value) == neutral, name<U, Rest...>, T> {}; \
+    template <class... Tests> constexpr bool name##_v = name<Tests...>::value;
+JUNCTION(conjunction, true)
+JUNCTION(disjunction, false)
+#undef JUNCTION
 
 template <class T> __device__ void __kcc_take(T);
 template <class T, class U, class = void>
@@ -118,8 +127,21 @@ template <class T, class U> struct __kcc_converts<T, U, decltype(__kcc_take<U>(d
 TEST2(is_convertible, __kcc_converts<T, U>::value)
 TEST2(is_base_of,
       is_class<T>::value && __kcc_converts<add_pointer_t<U>, const volatile remove_reference_t<T> *>::value)
+template <class, class F, class... A> struct __kcc_result {};
+template <class F, class... A> struct __kcc_result<void_t<decltype(declval<F>()(declval<A>()...))>, F, A...> {
+    typedef decltype(declval<F>()(declval<A>()...)) type;
+};
+template <class F, class... A> struct invoke_result : __kcc_result<void, F, A...> {};
+template <class F, class... A> using invoke_result_t = typename invoke_result<F, A...>::type;
+template <class Call> struct result_of;
+template <class F, class... A> struct result_of<F(A...)> : invoke_result<F, A...> {};
+template <class Call> using result_of_t = typename result_of<Call>::type;
 TEST(negation, !T::value)
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
+template <size_t size, size_t alignment = 16> struct aligned_storage {
+    struct alignas(alignment) type { unsigned char bytes[size]; };
+};
+template <size_t size, size_t alignment = 16> using aligned_storage_t = typename aligned_storage<size, alignment>::type;
 
 #undef IS_LONG_LONG
 #undef TRAITS

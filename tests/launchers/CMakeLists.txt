@@ -4,6 +4,7 @@ kcc_add_test(launchers DEVICE LIBRARIES kcc_image ${KCC_ZSTD}
                      ${PROJECT_SOURCE_DIR}/runtime/module/bundle_image.c)
 kcc_add_kernels(test_launchers typed.kc ARCHITECTURES ${KCC_TEST_ARCHITECTURES}
                 INSTANCES scale=float scale=int offset=int)
+kcc_add_kernels(test_launchers templates.cu)
 kcc_add_kernels(test_launchers many.kc ARCHITECTURES sm_75 sm_90 INSTANCES report=unsigned)
 kcc_add_kernels(test_launchers rebuilt.kc INSTANCES scale=int TUNED stored/record1.tuned)
 

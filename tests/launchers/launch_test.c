@@ -1,4 +1,5 @@
 // The launchers of typed.kc, which the build embeds in this program.
+#include "templates.h"
 #include "tests/harness/device.h"
 #include "typed.h"
 
@@ -24,6 +25,23 @@ static void add_check(kcc_device *device) {
                *c = upload(device, KCC_F32, 2, (float[2]){0});
     assert_ok(typed_add(KCC_CONFIG(.threads = {2}), a, a, c));
     assert_holds(c, float, 2, 4);
+}
+
+Test(launchers, reach_each_instance_of_a_template) {
+    kcc_tensor *real = upload(test_device(), KCC_F32, 1, (float[]){5}),
+               *whole = upload(test_device(), KCC_I32, 1, (int[]){0});
+    kcc_config single = KCC_CONFIG(.grid = {1}, .block = {1});
+    assert_ok(templates_scale(single, real));
+    assert_holds(real, float, 10);
+    assert_ok(templates_slow_fill(single, whole));
+    assert_ok(templates_scale_int_3(single, whole));
+    assert_holds(whole, int, 6);
+    assert_ok(templates_scale_int_3_2(single, whole));
+    assert_holds(whole, int, -18);
+    assert_ok(templates_sum_int_double(single, real, 1, 0.5));
+    assert_holds(real, float, 1.5F);
+    assert_ok(templates_sum_2(single, real));
+    assert_holds(real, float, 0);
 }
 
 Test(launchers, pass_every_kind_of_argument) {

@@ -134,6 +134,12 @@ Test(limits, templates) {
         "template <int D, long N> __device__ int f() { if constexpr (D) return f<D - 1, 2 * N>() + "
         "f<D - 1, 2 * N + 1>(); else return N; } __global__ void k(int *p) { *p = f<@, 1>(); }",
         10, 60, OVER_LIMIT(INSTANCES));
+    sides_check_in("limit.cu", "__global__ void k(int *p) { *p = std::make_index_sequence<@>::size(); }",
+                   LIMIT_PACK, LIMIT_PACK + 1, OVER_LIMIT(PACK));
+    refusal_check(
+        "limit.cu",
+        "template <class... T> __device__ void f(T... x) { f(x..., x...); } __global__ void k() { f(1); }", 0,
+        OVER_LIMIT(PACK));
     sides_check_in("limit.cu",
                    "constexpr long f(long n) { long sum = 0; while (n--) sum += n; return sum; }"
                    "__global__ void k() { static_assert(f(@)); }",

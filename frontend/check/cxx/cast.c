@@ -13,6 +13,7 @@ SyntaxInitializer *syntax_initializer(Checker *checker, Expression *expression) 
 
 // A string stays as it is, since it may fill an array.
 static SyntaxInitializer *elements_check(Checker *checker, const SyntaxInitializer *syntax, bool *is_valid) {
+    syntax = initializer_expand(checker, syntax);
     SyntaxInitializer *copy = arena_copy(checker->arena, syntax, sizeof *syntax), **end = &copy->elements;
     if (syntax->expression && syntax->expression->kind != SYNTAX_STRING) {
         copy->expression = syntax_checked(checker, expression_check(checker, syntax->expression));
@@ -29,7 +30,7 @@ static SyntaxInitializer *elements_check(Checker *checker, const SyntaxInitializ
 
 // Its elements are checked once, however many types it is tried for.
 Expression *list_check(Checker *checker, const SyntaxInitializer *syntax) {
-    static const Type type = {TYPE_GENERIC, .generic = {UINT32_MAX - 1, "{...}"}};
+    static const Type type = {TYPE_GENERIC, .generic = {UINT32_MAX - 1, .name = "{...}"}};
     Expression *list = node_new(checker, EXPRESSION_LIST, &type, syntax->token->location);
     bool is_valid = true;
     list->list = elements_check(checker, syntax, &is_valid);
@@ -141,6 +142,7 @@ Expression *cxx_cast(Checker *checker, Expression *operand, const Type *type, co
 }
 
 Expression *construction_check(Checker *checker, const Type *type, const SyntaxInitializer *syntax) {
+    syntax = initializer_expand(checker, syntax);
     const SyntaxInitializer *only = syntax->elements && !syntax->elements->next ? syntax->elements : NULL;
     if (syntax->in_parentheses && only)
         return cxx_cast(checker, expression_check(checker, only->expression), type, syntax->token);

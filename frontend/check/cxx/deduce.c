@@ -4,20 +4,41 @@
 #include "frontend/check/cxx.h"
 
 Deduction deduction_start(Checker *checker, Template *template, const TemplateArguments *given) {
-    Deduction deduction = {template, .given_count = given ? given->count : 0};
-    if (given)
-        vec_each (argument, given) vec_push(checker->arena, &deduction.arguments, *argument);
-    for (uint32_t count = template_parameter_count(template); deduction.arguments.count < count;)
-        vec_push(checker->arena, &deduction.arguments, (TemplateArgument){0});
+    Deduction deduction = {.template = template};
+    TemplateArguments *arguments = &deduction.arguments;
+    if (given) *arguments = template_arguments_flatten(checker, given);
+    template_arguments_group(checker, template, arguments);
+    const TemplateArguments *pack = arguments->count ? vec_last(arguments).pack : NULL;
+    deduction.given_count = arguments->count - (pack != NULL);
+    deduction.given_elements = pack ? pack->count : 0;
+    uint32_t count = 0;
+    syntax_each (parameter, template->head->parameters)
+        if (count++ >= arguments->count)
+            vec_push(checker->arena, arguments,
+                     (TemplateArgument){.pack = parameter->last->expansion
+                                                    ? arena_new(checker->arena, TemplateArguments)
+                                                    : NULL});
     return deduction;
+}
+
+// Where a parameter's argument, or the present element of its pack, goes. NULL if that was spelt out.
+static TemplateArgument *slot_find(Checker *checker, Deduction *deduction, uint32_t index) {
+    TemplateArguments *pack = deduction->arguments.items[index].pack;
+    if (index < deduction->given_count ||
+        (index == deduction->given_count && deduction->element < deduction->given_elements))
+        return NULL;
+    if (!pack) return &deduction->arguments.items[index];
+    while (pack->count <= deduction->element) vec_push(checker->arena, pack, (TemplateArgument){0});
+    return &pack->items[deduction->element];
 }
 
 // Returns whether the name is a parameter's. An empty argument is a mismatch.
 static bool parameter_deduce(Checker *checker, Deduction *deduction, const Token *name,
                              TemplateArgument argument) {
     int index = template_parameter_index(deduction->template->head, name);
-    if (index < 0 || (uint32_t)index < deduction->given_count || deduction->failure) return index >= 0;
-    TemplateArgument *known = &deduction->arguments.items[index];
+    TemplateArgument *known =
+        index < 0 || deduction->failure ? NULL : slot_find(checker, deduction, (uint32_t)index);
+    if (!known) return index >= 0;
     if (template_argument_is_empty(argument))
         deduction->failure =
             arena_format(checker->arena, "an argument lacks the form that gives '%s'", token_text(name));
@@ -42,6 +63,26 @@ static void extent_deduce(Checker *checker, Deduction *deduction, const SyntaxEx
     parameter_deduce(checker, deduction, length->token, argument);
 }
 
+void deduce_from_parameters(Checker *checker, Deduction *deduction, const SyntaxDeclaration *first,
+                            const Signature *signature) {
+    uint32_t index = signature->has_object, outer_element = deduction->element;
+    syntax_each (parameter, first) {
+        uint32_t count = parameter_share(parameter, signature->parameters.count - index);
+        for (uint32_t i = 0; i < count && index < signature->parameters.count; i++) {
+            if (parameter->last->expansion) deduction->element = i;
+            deduce_from_parameter(checker, deduction, parameter,
+                                  signature->parameters.items[index++].symbol->type);
+        }
+        deduction->element = outer_element;
+    }
+}
+
+uint32_t parameter_share(const SyntaxDeclaration *parameter, uint32_t count) {
+    if (!parameter->last->expansion) return 1;
+    syntax_each (later, parameter->next) count -= count && !later->last->expansion;
+    return count;
+}
+
 // What is left of the type for the specifiers. `deduction` may be NULL.
 static const Type *derivations_peel(Checker *checker, Deduction *deduction, const SyntaxDerivation *first,
                                     const SyntaxDerivation *end, const Type *type) {
@@ -56,6 +97,8 @@ static const Type *derivations_peel(Checker *checker, Deduction *deduction, cons
                                    type->is_reference == (first->kind == DERIVE_REFERENCE));
     if (first->kind == DERIVE_ARRAY)
         extent_deduce(checker, deduction, first->array.length, fits ? type : NULL);
+    if (first->kind == DERIVE_FUNCTION && fits && deduction)
+        deduce_from_parameters(checker, deduction, first->function.parameters, type->signature);
     return fits ? type->base : NULL;
 }
 
@@ -69,21 +112,42 @@ static const Type *qualifiers_remove(Checker *checker, const Type *type, const S
                           type->qualifiers & ~removed);
 }
 
+static void argument_deduce(Checker *checker, Deduction *deduction, const SyntaxExpression *syntax,
+                            TemplateArgument argument) {
+    const SyntaxSpecifiers *specifiers = syntax->kind == SYNTAX_TYPE ? syntax->type->specifiers : NULL;
+    if (syntax->kind == SYNTAX_NAME && !syntax->path)
+        parameter_deduce(checker, deduction, syntax->token, argument);
+    else if (specifiers && !argument.type && argument.template && !specifiers->path)
+        parameter_deduce(checker, deduction, specifiers->name, argument);
+    else if (specifiers)
+        deduce_from_type(checker, deduction, syntax->type, NULL, argument.type);
+}
+
+static bool stands_for_many(TemplateArgument argument) {
+    const Type *type = argument.type;
+    while (type && type->base) type = type->base;
+    return type ? type->kind == TYPE_GENERIC && type->generic.is_pack
+                : argument.value && argument.value->flags & IS_PACK;
+}
+
+// An expansion takes all the arguments that are left. `arguments` is NULL for a mismatch.
 static void arguments_deduce(Checker *checker, Deduction *deduction, const SyntaxExpression *first,
                              const TemplateArguments *arguments, bool skips_empty) {
-    uint32_t index = 0;
+    TemplateArguments flat =
+        arguments ? template_arguments_flatten(checker, arguments) : (TemplateArguments){0};
+    uint32_t index = 0, outer_element = deduction->element;
     syntax_each (syntax, first) {
-        TemplateArgument argument =
-            arguments && index < arguments->count ? arguments->items[index] : (TemplateArgument){0};
-        index++;
-        if (skips_empty && template_argument_is_empty(argument)) continue;
-        const SyntaxSpecifiers *specifiers = syntax->kind == SYNTAX_TYPE ? syntax->type->specifiers : NULL;
-        if (syntax->kind == SYNTAX_NAME && !syntax->path)
-            parameter_deduce(checker, deduction, syntax->token, argument);
-        else if (specifiers && !argument.type && argument.template && !specifiers->path)
-            parameter_deduce(checker, deduction, specifiers->name, argument);
-        else if (specifiers)
-            deduce_from_type(checker, deduction, syntax->type, NULL, argument.type);
+        bool expands = syntax->kind == SYNTAX_EXPANSION && syntax->left;
+        for (uint32_t start = index, end = expands && arguments ? flat.count : index + 1; index < end;
+             index++) {
+            TemplateArgument argument = index < flat.count ? flat.items[index] : (TemplateArgument){0};
+            if (expands) deduction->element = index - start;
+            if (!expands && stands_for_many(argument))
+                deduction->failure = "one argument cannot stand for a pack";
+            if (!skips_empty || !template_argument_is_empty(argument))
+                argument_deduce(checker, deduction, expands ? syntax->left : syntax, argument);
+        }
+        deduction->element = outer_element;
     }
 }
 
@@ -156,7 +220,9 @@ void deduce_from_parameter(Checker *checker, Deduction *deduction, const SyntaxD
         return;
     }
     type = type_decayed(checker->arena, type);
-    if (outermost && outermost->kind == DERIVE_ARRAY)
+    if (outermost && outermost->kind == DERIVE_FUNCTION)
+        deduce_from_type(checker, deduction, parameter, NULL, type->kind == TYPE_POINTER ? type->base : NULL);
+    else if (outermost && outermost->kind == DERIVE_ARRAY)
         deduce_from_type(checker, deduction, parameter, outermost,
                          type->kind == TYPE_POINTER ? type->base : NULL);
     else

@@ -144,7 +144,8 @@ static Value variable_make(Evaluator *evaluator, const Symbol *variable) {
     return place;
 }
 
-// Outside any call, the variables of the function around the expression are out of reach.
+// Outside any call, the variables of the function around the expression cannot be read or written. An
+// empty one, such as an integral_constant, still serves.
 static Value variable_place(Evaluator *evaluator, Symbol *variable) {
     if (variable->storage) return static_place(evaluator, variable);
     if (variable->constant) {
@@ -153,7 +154,10 @@ static Value variable_place(Evaluator *evaluator, Symbol *variable) {
         return place;
     }
     bool is_own = evaluator->frame->depth || map_find_pointer(&evaluator->frame->objects, variable);
-    return is_own ? variable_make(evaluator, variable) : fail(evaluator);
+    if (is_own) return variable_make(evaluator, variable);
+    MapEntry *entry = map_enter_pointer(evaluator->checker->arena, &evaluator->statics, variable);
+    if (!entry->value) entry->value = arena_new(evaluator->checker->arena, Object);
+    return address_make(evaluator, entry->value, 0);
 }
 
 static void initializer_run(Evaluator *evaluator, Value place, const Initializer *initializer);

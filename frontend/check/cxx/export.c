@@ -114,9 +114,9 @@ static const char *argument_spell(Checker *checker, TemplateArgument argument) {
 
 // As few as give the same instance.
 static uint32_t needed_count(Checker *checker, const Function *instance) {
-    const TemplateArguments *all = &instance->template_arguments;
-    for (uint32_t count = required_count(instance->template); count < all->count; count++) {
-        TemplateArguments arguments = {all->items, .count = count};
+    TemplateArguments all = template_arguments_flatten(checker, &instance->template_arguments);
+    for (uint32_t count = required_count(instance->template); count < all.count; count++) {
+        TemplateArguments arguments = {all.items, .count = count};
         vec_detach(checker->arena, &arguments);
         Problem *outer = trial_begin(checker, &(Problem){0});
         bool is_whole = template_arguments_complete(checker, instance->template, &arguments, 0);
@@ -124,22 +124,23 @@ static uint32_t needed_count(Checker *checker, const Function *instance) {
             *template_instance(checker, instance->template, &arguments) == instance)
             return count;
     }
-    return all->count;
+    return all.count;
 }
 
 // Numbers and their types are spelt as a launch spells them, and any other request keeps its own words.
 static const char *instance_spell(Checker *checker, const Function *instance, const InstanceRequest *request,
                                   uint32_t count) {
     Text text = {.arena = checker->arena};
+    TemplateArguments all = template_arguments_flatten(checker, &instance->template_arguments);
     for (uint32_t i = 0; i < count; i++) {
-        TemplateArgument argument = instance->template_arguments.items[i];
+        TemplateArgument argument = all.items[i];
         const Type *type = argument.value ? argument.value->type : argument.type;
         if (request && (!type || (type->kind == TYPE_RECORD ? !type->tag->is_vector
                                                             : !type_is_arithmetic(type) || type->tag)))
             return request->arguments;
         text_format(&text, "%s%s", i ? "," : "", argument_spell(checker, argument));
     }
-    return text_string(&text);
+    return count ? text_string(&text) : " "; // an empty text would mean no instance
 }
 
 void kernel_instance_add(Checker *checker, Function *instance, const InstanceRequest *request,

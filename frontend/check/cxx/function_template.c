@@ -49,7 +49,7 @@ static bool spellings_match(const Template *a, const SyntaxDeclaration *x, const
 
 static bool heads_match(const SyntaxTemplate *a, const SyntaxTemplate *b) {
     const SyntaxDeclaration *x = a->parameters, *y = b->parameters;
-    while (x && y && x->kind == y->kind &&
+    while (x && y && x->kind == y->kind && !x->last->expansion == !y->last->expansion &&
            (!x->specifiers || x->specifiers->keywords == y->specifiers->keywords)) {
         x = x->next;
         y = y->next;
@@ -124,9 +124,12 @@ Function *function_deduce(Checker *checker, Function *template, const CallSite *
     uint32_t count = 0;
     bool lacks_some = false;
     syntax_each (parameter, template_function_parameters(template->template)) {
-        if (count < arguments->count)
-            deduce_from_argument(checker, &deduction, parameter, arguments->items[count]);
-        lacks_some |= count++ >= arguments->count && !parameter->last->initializer;
+        uint32_t share = parameter_share(parameter, count < arguments->count ? arguments->count - count : 0);
+        for (deduction.element = 0; deduction.element < share; deduction.element++, count++) {
+            if (count < arguments->count)
+                deduce_from_argument(checker, &deduction, parameter, arguments->items[count]);
+            lacks_some |= count >= arguments->count && !parameter->last->initializer;
+        }
     }
     if (lacks_some ||
         (arguments->count > count && !template->template->declaration->last->outermost->function.is_variadic))
@@ -200,13 +203,21 @@ static bool template_covers(Checker *checker, Template *template, Compared own, 
     Context outer = checker->context;
     trial_begin(checker, &(Problem){0});
     checker->context.has_placeholders = true;
-    const SyntaxDeclaration *syntax = own.syntax;
-    for (uint32_t i = 0; syntax && i < count; i++, syntax = syntax->next)
+    const SyntaxDeclaration *syntax = own.syntax, *others = other.syntax;
+    for (uint32_t i = 0; syntax && others && i < other.count; i++, others = others->next) {
+        if (others->last->expansion && !syntax->last->expansion)
+            deduction.failure = "one parameter cannot take a pack";
         deduce_from_parameter(checker, &deduction, syntax, other.parameters[i].symbol->type);
+        if (syntax->last->expansion)
+            deduction.element++;
+        else
+            syntax = syntax->next;
+    }
     template_enter(checker, template, &deduction.arguments);
     bool covers = !deduction.failure;
     syntax = own.syntax;
-    for (uint32_t i = 0; covers && syntax && i < count; i++, syntax = syntax->next) {
+    for (uint32_t i = 0; covers && syntax && !syntax->last->expansion && i < count;
+         i++, syntax = syntax->next) {
         const Type *type = derivations_apply(checker, specifiers_type(checker, syntax->specifiers),
                                              syntax->last->derivations, NULL);
         covers = types_agree(checker, type, other.parameters[i].symbol->type);
@@ -228,6 +239,12 @@ static int references_order(Compared a, Compared b) {
     return order;
 }
 
+static bool takes_pack(Compared compared) {
+    syntax_each (parameter, compared.syntax)
+        if (parameter->last->expansion) return true;
+    return false;
+}
+
 int function_templates_order(Checker *checker, const Function *a, const Function *b, uint32_t count) {
     if (type_is_error(function_template_type(checker, a->template)) ||
         type_is_error(function_template_type(checker, b->template)))
@@ -235,7 +252,9 @@ int function_templates_order(Checker *checker, const Function *a, const Function
     Compared first = compared_make(checker, a, b, count), second = compared_make(checker, b, a, count);
     bool first_covers = template_covers(checker, a->template, first, second),
          second_covers = template_covers(checker, b->template, second, first);
-    return first_covers && second_covers ? references_order(first, second) : first_covers - second_covers;
+    if (!first_covers || !second_covers) return first_covers - second_covers;
+    int order = references_order(first, second);
+    return order ? order : takes_pack(first) - takes_pack(second);
 }
 
 // The instance of one template that has this type, or NULL.
@@ -245,11 +264,7 @@ static Function *instance_match(Checker *checker, Function *template, const Temp
     const Signature *signature = type->signature;
     Problem *outer = trial_begin(checker, &(Problem){0});
     Deduction deduction = deduction_start(checker, template->template, given);
-    uint32_t index = signature->has_object;
-    syntax_each (parameter, template_function_parameters(template->template))
-        if (index < signature->parameters.count)
-            deduce_from_parameter(checker, &deduction, parameter,
-                                  signature->parameters.items[index++].symbol->type);
+    deduce_from_parameters(checker, &deduction, template_function_parameters(template->template), signature);
     if (!type_is_undeduced(type->base))
         deduce_from_type(checker, &deduction, declaration, declaration->last->outermost, type->base);
     Function *instance = deduction_finish(checker, template, &deduction, location);

@@ -18,7 +18,7 @@ static void capture_add(Checker *checker, Closure *closure, Name *name, Expressi
         vec_push(checker->arena, &closure->values, source);
         return;
     }
-    by_reference |= source->type->is_variable;
+    by_reference |= source->type->is_variable || source->type->kind == TYPE_FUNCTION;
     const Type *type = by_reference ? type_reference(checker->arena, source->type) : source->type;
     if (!type_complete(checker, type, source->location))
         type = report_type_error(checker, source->location, "the incomplete type '%s' cannot be captured",
@@ -28,6 +28,22 @@ static void capture_add(Checker *checker, Closure *closure, Name *name, Expressi
     usage_forget_read(source);
     layout_add(checker, &closure->layout, (Member){name, .type = type}, NULL, source->location);
     vec_push(checker->arena, &closure->values, value);
+}
+
+// The elements are members under names that no source can spell, and the closure has a pack of those.
+static void pack_capture(Checker *checker, Closure *closure, const Lookup *found, const Token *name,
+                         bool by_reference) {
+    Scope *scope = closure->layout.tag->scope;
+    Symbol *pack = pack_new(checker, name);
+    vec_each (element, &found->symbol->elements) {
+        const char *text = arena_format(checker->arena, "%s#%u", name->name->text, closure->values.count);
+        capture_add(checker, closure, checker_word(checker, text),
+                    lookup_use(checker, &(Lookup){*element, .scope = found->scope}, name, NULL),
+                    by_reference);
+        const Binding *member = scope_member(checker, scope, checker_word(checker, text), SPACE_ORDINARY);
+        if (member) pack_add(checker, pack, member->symbol);
+    }
+    scope_bind_in(checker, scope, name->name, pack, SPACE_ORDINARY);
 }
 
 static void this_capture(Checker *checker, Closure *closure, Location location, bool by_reference) {
@@ -44,6 +60,11 @@ static void explicit_capture(Checker *checker, Closure *closure, const SyntaxCap
         return;
     }
     const SyntaxInitializer *initializer = capture->initializer;
+    Lookup found = lookup_name(checker, name->name, WANT_ANY);
+    if (!initializer && found.symbol && found.symbol->kind == SYMBOL_PACK) {
+        pack_capture(checker, closure, &found, name, capture->by_reference);
+        return;
+    }
     Expression *source =
         !initializer ? name_check(checker, &(SyntaxExpression){SYNTAX_NAME, 0, name, .token = name})
         : initializer->expression ? expression_check(checker, initializer->expression)
@@ -63,8 +84,11 @@ static void implicit_capture(Checker *checker, Closure *closure, const Token *na
     Lookup found = lookup_name(checker, name->name, WANT_ANY);
     const Symbol *symbol = found.symbol;
     if (!symbol) return;
-    const Tag *owner = found.scope ? found.scope->tag : NULL;
-    if (owner ? owner->is_closure : !found.scope && symbol_is_local(symbol) && !symbol->constant)
+    const Tag *owner = found.scope ? found.scope->tag : symbol->kind == SYMBOL_FIELD ? symbol->owner : NULL;
+    if (symbol->kind == SYMBOL_PACK) {
+        if (!symbol->is_template_parameter && (owner || !found.scope))
+            pack_capture(checker, closure, &found, name, by_reference);
+    } else if (owner ? owner->is_closure : !found.scope && symbol_is_local(symbol) && !symbol->constant)
         capture_add(checker, closure, name->name, lookup_use(checker, &found, name, NULL), by_reference);
     else if (owner && (symbol->kind == SYMBOL_FIELD || symbol->kind == SYMBOL_FUNCTION))
         this_capture(checker, closure, name->location, true);

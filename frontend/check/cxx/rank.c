@@ -58,6 +58,9 @@ static Conversion number_rank(const Checker *checker, const Type *from, const Ty
 
 static Conversion standard_rank(Checker *checker, const Expression *from, const Type *to) {
     const Type *source = from->type;
+    if (source->kind == TYPE_FUNCTION)
+        return standard_rank(
+            checker, &(Expression){EXPRESSION_CURRENT, .type = type_decayed(checker->arena, source)}, to);
     if (to->kind == TYPE_GENERIC) return (Conversion){.rank = RANK_EXACT};
     if (to->kind == TYPE_POINTER) return pointer_rank(checker, from, to);
     if (type_is_arithmetic(to) && type_is_arithmetic(source)) return number_rank(checker, source, to);

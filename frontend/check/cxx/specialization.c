@@ -16,12 +16,16 @@ static TemplateArguments pattern_placeholders(Checker *checker, const Template *
     return arguments;
 }
 
-static bool arguments_agree(Checker *checker, const TemplateArguments *a, const TemplateArguments *b) {
-    for (uint32_t i = 0; i < a->count && i < b->count; i++)
-        if (!template_argument_is_empty(a->items[i]) && !template_argument_is_empty(b->items[i]) &&
-            !template_argument_equals(checker, a->items[i], b->items[i]))
+// Unless the first are whole, they may be fewer.
+static bool arguments_agree(Checker *checker, const TemplateArguments *first, const TemplateArguments *second,
+                            bool are_whole) {
+    TemplateArguments a = template_arguments_flatten(checker, first),
+                      b = template_arguments_flatten(checker, second);
+    for (uint32_t i = 0; i < a.count && i < b.count; i++)
+        if (!template_argument_is_empty(a.items[i]) && !template_argument_is_empty(b.items[i]) &&
+            !template_argument_equals(checker, a.items[i], b.items[i]))
             return false;
-    return true;
+    return a.count == b.count || !are_whole || first->count != second->count;
 }
 
 // Gives the specialization's own arguments. Among placeholders, what cannot be worked out is taken to agree.
@@ -40,7 +44,7 @@ static bool pattern_match(Checker *checker, const Template *primary, Template *t
         matches = template_arguments_check(checker, template->pattern, &substituted) &&
                   template_arguments_complete(checker, primary, &substituted, 0);
         checker->context = outer;
-        matches = (matches || is_lenient) && arguments_agree(checker, &substituted, arguments);
+        matches = (matches || is_lenient) && arguments_agree(checker, &substituted, arguments, matches);
     }
     return (substitution_end(checker, outer_trial) || is_lenient) && matches;
 }

@@ -41,7 +41,8 @@ static TemplateArgument value_as_argument(Checker *checker, Expression *expressi
     if (expression_is_error(value)) return (TemplateArgument){0};
     if (value->flags & IS_PLACEHOLDER || (expression_is_constant(value) && !type_is_float(value->type)))
         return (TemplateArgument){.value = value};
-    report_error(checker, value->location, "a template's argument must be a type or an integer constant");
+    report_error(checker, value->location,
+                 "a template's argument must be a type, an integer constant or a function");
     return (TemplateArgument){0};
 }
 
@@ -52,7 +53,14 @@ static TemplateArgument name_as_argument(Checker *checker, const Token *name, co
     Lookup found = path_require(checker, name, path, WANT_ANY, is_type ? "type" : "name");
     TemplateArgument argument = {0};
     if (!found.symbol || symbol_as_argument(found.symbol, &argument)) return argument;
-    return value_as_argument(checker, lookup_use(checker, &found, name, NULL), use_count);
+    return value_as_argument(checker, name_use(checker, &found, name, path), use_count);
+}
+
+static TemplateArgument element_as_argument(Checker *checker, const SyntaxExpression *syntax) {
+    uint32_t mark = pack_enter(checker, syntax->expansion, syntax->count);
+    TemplateArgument argument = template_argument_check(checker, syntax->left);
+    scope_close(checker, mark);
+    return argument;
 }
 
 TemplateArgument template_argument_check(Checker *checker, const SyntaxExpression *syntax) {
@@ -60,7 +68,9 @@ TemplateArgument template_argument_check(Checker *checker, const SyntaxExpressio
     TemplateArgument argument = {0};
     uint32_t use_count = uses_count(checker);
     if (!nesting_enter(checker, syntax->first->location)) return argument;
-    if (syntax->kind == SYNTAX_NAME)
+    if (syntax->kind == SYNTAX_ELEMENT)
+        argument = element_as_argument(checker, syntax);
+    else if (syntax->kind == SYNTAX_NAME)
         argument = name_as_argument(checker, syntax->token, syntax->path, false);
     else if (!specifiers)
         argument = value_as_argument(checker, expression_check(checker, syntax), use_count);
@@ -77,28 +87,37 @@ TemplateArgument template_argument_check(Checker *checker, const SyntaxExpressio
 
 bool template_arguments_check(Checker *checker, const SyntaxPath *path, TemplateArguments *arguments) {
     bool is_valid = true;
-    syntax_each (syntax, path->arguments) {
+    syntax_each (syntax, expressions_expand(checker, path->arguments)) {
         vec_push(checker->arena, arguments, template_argument_check(checker, syntax));
         is_valid &= !template_argument_is_empty(vec_last(arguments));
     }
     return is_valid;
 }
 
-static void parameter_bind(Checker *checker, Scope *scope, const SyntaxDeclaration *parameter,
-                           TemplateArgument argument) {
-    const Token *name = parameter->last->name;
-    if (!name || template_argument_is_empty(argument)) return;
-    Symbol *symbol = symbol_new(checker, SYMBOL_TYPE, name, argument.type);
+static Symbol *argument_symbol(Checker *checker, const Token *name, TemplateArgument argument) {
+    Symbol *symbol =
+        argument.pack ? pack_new(checker, name) : symbol_new(checker, SYMBOL_TYPE, name, argument.type);
     symbol->is_template_parameter = true;
-    if (argument.value) {
+    if (argument.pack) {
+        vec_each (element, argument.pack) pack_add(checker, symbol, argument_symbol(checker, name, *element));
+    } else if (argument.value) {
         symbol->kind = SYMBOL_VARIABLE;
         symbol->type = argument.value->type;
         symbol->replacement = argument.value;
-    } else if (!argument.type) {
+    } else if (argument.template && !argument.type) {
         symbol->kind = SYMBOL_TEMPLATE;
         symbol->template = argument.template;
+    } else if (!argument.type) {
+        symbol->type = BASIC(ERROR); // an element that could not be deduced
     }
-    scope_bind_in(checker, scope, name->name, symbol, SPACE_ORDINARY);
+    return symbol;
+}
+
+static void parameter_bind(Checker *checker, Scope *scope, const SyntaxDeclaration *parameter,
+                           TemplateArgument argument) {
+    const Token *name = parameter->last->name;
+    if (name && !template_argument_is_empty(argument))
+        scope_bind_in(checker, scope, name->name, argument_symbol(checker, name, argument), SPACE_ORDINARY);
 }
 
 Scope *template_bind(Checker *checker, const Template *template, const TemplateArguments *arguments) {
@@ -113,19 +132,26 @@ Context template_enter(Checker *checker, const Template *template, const Templat
     return context_turn(checker, template_bind(checker, template, arguments), template->visible_until);
 }
 
-// A value's placeholder is no constant, so nothing is concluded from it.
+// A value's placeholder is no constant, so nothing is concluded from it. A pack has just one.
 TemplateArguments template_placeholders(Checker *checker, const Template *template) {
     TemplateArguments placeholders = {0};
     syntax_each (parameter, template->head->parameters) {
         const Token *name = parameter->last->name;
+        bool is_pack = parameter->last->expansion;
         TemplateArgument argument = {0};
         if (parameter->kind == DECLARE_TYPE_PARAMETER) {
-            argument.type = checker_new(checker, Type, TYPE_GENERIC,
-                                        .generic = {placeholders.count, name ? name->name->text : "?"});
+            argument.type =
+                checker_new(checker, Type, TYPE_GENERIC,
+                            .generic = {placeholders.count, name ? name->name->text : "?", is_pack});
         } else {
-            argument.value = checker_new(checker, Expression, EXPRESSION_CURRENT, .flags = IS_PLACEHOLDER,
+            argument.value = checker_new(checker, Expression, EXPRESSION_CURRENT,
+                                         .flags = IS_PLACEHOLDER | (is_pack ? IS_PACK : 0),
                                          .type = BASIC(INT), .integer = placeholders.count);
         }
+        if (is_pack)
+            argument = (TemplateArgument){
+                .pack = checker_new(checker, TemplateArguments,
+                                    arena_copy(checker->arena, &argument, sizeof argument), 1, 1)};
         vec_push(checker->arena, &placeholders, argument);
     }
     return placeholders;
@@ -138,21 +164,30 @@ static bool value_convert(Checker *checker, const SyntaxDeclaration *parameter, 
         specifiers_deduce(parameter->specifiers) ? given->type : type_name_check(checker, parameter);
     if (type_is_error(type)) return false;
     if (given->flags & IS_PLACEHOLDER) return true;
-    type = type_unqualified(checker->arena, type);
-    bool is_related = type_is_integer(type) ? type_is_integer(given->type) &&
-                                                  (type_matches(type, given->type) ||
-                                                   (!type_is_enum(type) && !type_is_scoped(given->type)))
-                                            : type->kind == TYPE_POINTER && is_null_constant(given);
+    type = type_decayed(checker->arena,
+                        type->is_reference && type_is_function_pointer(type) ? type->base : type);
+    bool is_related =
+        type_is_integer(type)
+            ? type_is_integer(given->type) &&
+                  (type_matches(type, given->type) || (!type_is_enum(type) && !type_is_scoped(given->type)))
+            : type->kind == TYPE_POINTER && (is_null_constant(given) || type_matches(type, given->type));
     *value = is_related ? constant_convert(checker, given, type) : NULL;
     if (*value && ((*value)->integer == given->integer || type->kind == TYPE_BOOL)) return true;
     report_error(checker, location, "the argument %s, of type '%s', is no value of '%s'",
-                 constant_spell(checker, given), NAME_OF(given->type), NAME_OF(type));
+                 template_argument_spell(checker, (TemplateArgument){.value = given}), NAME_OF(given->type),
+                 NAME_OF(type));
     return false;
 }
 
 static bool argument_convert(Checker *checker, const SyntaxDeclaration *parameter, TemplateArgument *argument,
                              const char *label, Location location) {
     bool is_type = parameter->kind == DECLARE_TYPE_PARAMETER;
+    if (argument->pack) {
+        if (argument->pack->count > LIMIT_PACK) report_limit(checker, location, OVER_LIMIT(PACK));
+        vec_each (element, argument->pack)
+            if (!argument_convert(checker, parameter, element, label, location)) return false;
+        return steps_take(checker, argument->pack->count, location);
+    }
     if (!is_type && argument->value) return value_convert(checker, parameter, &argument->value, location);
     if (is_type && (parameter->templates ? argument->template != NULL : argument->type != NULL)) {
         *argument = parameter->templates ? (TemplateArgument){.template = argument->template}
@@ -192,7 +227,9 @@ static bool argument_complete(Checker *checker, const Template *template, const 
     const char *label = name ? name->name->text : "a parameter";
     bool has_default = true;
     if (template_argument_is_empty(*argument))
-        *argument = default_find(checker, template, parameter, arguments, index, &has_default);
+        *argument = parameter->last->expansion
+                        ? (TemplateArgument){.pack = arena_new(checker->arena, TemplateArguments)}
+                        : default_find(checker, template, parameter, arguments, index, &has_default);
     if (!has_default)
         report_error(checker, location, "nothing says what '%s' of '%s' is", label,
                      token_text(template_name(template)));
@@ -206,6 +243,7 @@ static bool argument_complete(Checker *checker, const Template *template, const 
 bool template_arguments_complete(Checker *checker, const Template *template, TemplateArguments *arguments,
                                  Location location) {
     uint32_t count = template_parameter_count(template), index = 0;
+    template_arguments_group(checker, template, arguments);
     if (arguments->count > count) {
         report_error(checker, location, "'%s' takes %u template argument%s, not %u",
                      token_text(template_name(template)), count, count == 1 ? "" : "s", arguments->count);
@@ -227,7 +265,8 @@ static void key_add_type(Arena *arena, Key *key, const Type *type) {
     for (; type; type = type->base) {
         vec_push(arena, key,
                  type->kind | (type->qualifiers & NAMED_QUALIFIERS) << 8 | type->is_reference << 16 |
-                     type->is_rvalue << 17 | type->is_null << 18);
+                     type->is_rvalue << 17 | type->is_null << 18 |
+                     (type->kind == TYPE_GENERIC && type->generic.is_pack) << 19);
         if (type->kind == TYPE_FUNCTION) {
             vec_push(arena, key, type->signature->parameters.count);
             vec_each (parameter, &type->signature->parameters)
@@ -244,32 +283,39 @@ static void key_add_type(Arena *arena, Key *key, const Type *type) {
     }
 }
 
-static Key key_make(Arena *arena, const TemplateArgument *arguments, uint32_t count) {
-    Key key = {0};
-    vec_push(arena, &key, count);
+// The types of the values count for an instance, for the sake of `template <auto>`.
+static void key_add(Arena *arena, Key *key, const TemplateArgument *arguments, uint32_t count,
+                    bool has_value_types) {
+    vec_push(arena, key, count);
     for (const TemplateArgument *argument = arguments; count--; argument++) {
         const Expression *value = argument->value;
-        vec_push(arena, &key, argument->type ? 0 : !value ? 1 : value->flags & IS_PLACEHOLDER ? 2 : 3);
+        vec_push(arena, key,
+                 argument->type   ? 0
+                 : argument->pack ? 1
+                 : !value         ? 2
+                                  : 3 + (value->flags & (IS_PLACEHOLDER | IS_PACK)));
         if (argument->type)
-            key_add_type(arena, &key, argument->type);
+            key_add_type(arena, key, argument->type);
+        else if (argument->pack)
+            key_add(arena, key, argument->pack->items, argument->pack->count, has_value_types);
         else
-            vec_push(arena, &key, value ? (uint64_t)value->integer : (uintptr_t)argument->template);
+            vec_push(arena, key, value ? (uint64_t)value->integer : (uintptr_t)argument->template);
+        if (value && has_value_types) key_add_type(arena, key, value->type);
     }
-    return key;
 }
 
 bool template_argument_equals(Checker *checker, TemplateArgument a, TemplateArgument b) {
     if (a.type && a.type == b.type) return true;
-    Key first = key_make(checker->arena, &a, 1), second = key_make(checker->arena, &b, 1);
+    Key first = {0}, second = {0};
+    key_add(checker->arena, &first, &a, 1, false);
+    key_add(checker->arena, &second, &b, 1, false);
     return first.count == second.count &&
            memcmp(first.items, second.items, first.count * sizeof *first.items) == 0;
 }
 
-// The types of the values count too, for the sake of `template <auto>`.
 void **template_instance(Checker *checker, Template *template, const TemplateArguments *arguments) {
-    Key key = key_make(checker->arena, arguments->items, arguments->count);
-    vec_each (argument, arguments)
-        if (argument->value) key_add_type(checker->arena, &key, argument->value->type);
+    Key key = {0};
+    key_add(checker->arena, &key, arguments->items, arguments->count, true);
     return &map_enter(checker->arena, &template->instances, key.items, key.count * sizeof *key.items)->value;
 }
 
@@ -281,8 +327,9 @@ bool type_is_dependent(const Type *type) {
 
 bool template_arguments_are_dependent(const TemplateArguments *arguments) {
     vec_each (argument, arguments)
-        if (argument->type ? type_is_dependent(argument->type)
-                           : argument->value && argument->value->flags & IS_PLACEHOLDER)
+        if (argument->type   ? type_is_dependent(argument->type)
+            : argument->pack ? template_arguments_are_dependent(argument->pack)
+                             : argument->value && argument->value->flags & IS_PLACEHOLDER)
             return true;
     return false;
 }
@@ -293,12 +340,17 @@ const char *template_argument_spell(Checker *checker, TemplateArgument argument)
     if (argument.template) return token_text(template_name(argument.template));
     if (!value || value->flags & IS_PLACEHOLDER) return "?";
     if (value->type->kind == TYPE_BOOL) return value->integer ? "true" : "false";
-    return constant_spell(checker, value);
+    const Function *function = function_pointed(checker, value);
+    if (!function) return constant_spell(checker, value);
+    const char *name =
+        function->owner ? function->name : scope_qualify(checker, function->scope, function->name);
+    return function->instance ? arena_format(checker->arena, "%s<%s>", name, function->instance) : name;
 }
 
 const char *template_arguments_spell(Checker *checker, const TemplateArguments *arguments) {
     Text text = {.arena = checker->arena};
-    vec_each (argument, arguments)
+    TemplateArguments flat = template_arguments_flatten(checker, arguments);
+    vec_each (argument, &flat)
         text_format(&text, "%s%s", text.length ? "," : "", template_argument_spell(checker, *argument));
     return text.length > LONGEST_SPELLING
                ? arena_format(checker->arena, "%.*s...", LONGEST_SPELLING, text.data)

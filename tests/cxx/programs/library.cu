@@ -49,10 +49,14 @@ __global__ void test() {
     SAME(conditional_t<negation_v<true_type>, int, enable_if_t<true>>, void_t<int>); SAME(decltype(declval<int>()), int);
     SHOW(is_base_of_v<Empty, Derived>); SHOW(is_base_of_v<Derived, Empty>); SHOW(is_convertible_v<Small, int>);
     SHOW(is_convertible_v<Derived *, const Empty *>); SHOW(alignment_of<double>::value + integral_constant<int, 3>());
+    SHOW(sizeof(aligned_storage_t<5, 4>)); SHOW(alignof(aligned_storage_t<40>));
     array<int, 3> values = {3, 1, 2};
     swap(values.front(), values.back());
     auto [low, high] = make_pair(std::min(values[0], values[1]), std::max(values[1], values[2]));
     SHOW(low); SHOW(high); SHOW(std::clamp(7, low, high)); SHOW(values.size()); SHOW(pair<int, float>(1, 2) < pair<int, float>(1, 3));
     SHOW(plus<>()(1, 0.5)); SHOW(minus<int>()(1, 3)); SHOW(multiplies<float>()(2, 3)); SHOW(divides<int>()(7, 2));
+    SHOW(less_equal<>()(1, 1) + 2 * greater_equal<>()(1, 2) + 4 * not_equal_to<>()(1, 2) + 8 * logical_and<>()(1, 0));
+    SHOW(logical_or<int>()(0, 2) + bit_and<int>()(6, 12) * bit_or<int>()(6, 12) * bit_xor<int>()(6, 12));
+    SAME(invoke_result_t<plus<>, int, long>, long); SAME(result_of_t<plus<>(float, char)>, float); SHOW(is_fundamental_v<void>);
     SHOW(equal_to<int>()(1, 1) + less<int>()(1, 2) + greater<int>()(1, 2));
 }

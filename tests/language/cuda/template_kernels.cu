@@ -26,3 +26,16 @@ __global__ void mark(int) { printf("int\n"); }
 __global__ void mark(float x) { printf("float %g\n", x); }
 // run: mark(float) --grid 1 --block 1 x=1
 // expect: float 1
+
+template <class F, class... A> __global__ void call(float *out, A... a) { *out = F()(a...); }
+// run: call<std::plus<>,int,float> --grid 1 --block 1 out=[0] a_0=1 a_1=2.5
+// expect: out = [3.5]
+
+__device__ float negate(float x) { return -x; }
+template <float (*f)(float)> __global__ void map(float *x) { *x = f(*x); }
+// run: map<negate> --grid 1 --block 1 x=[1]
+// expect: x = [-1]
+
+// run: call_wild --grid 1 --block 1 address=8
+// fault: this points to a function that the kernel's code names
+__global__ void call_wild(long address) { printf("%g", ((float (*)(float))address)(1)); }

@@ -67,7 +67,8 @@ typedef struct Checker {
     Vec(Binding *) outermost; // of all namespaces, for suggestions
     Scope *prelude, *global;
     uint32_t serial, search_count, shared_count;
-    uint32_t nesting, instance_count, step_count, evaluation_count; // each against its limit
+    uint32_t nesting, completion_depth, instance_count, step_count,
+        evaluation_count; // each against its limit
     uint64_t data_size;
     Map linked;     // a name's variable or functions with linkage, by scope
     Map builtins;   // by name

@@ -56,6 +56,7 @@ static void traits_inherit(Tag *tag, const Member *member) {
     tag->has_const_member |= member->type->qualifiers & QUALIFIER_CONST || member->type->is_reference ||
                              (part && part->has_const_member);
     tag->shares_padding |= member->is_base || member->initializer || member->type->is_reference;
+    tag->has_mutable_member |= member->is_mutable || (part && part->has_mutable_member);
     tag->needs_construction |= member->initializer != NULL;
     if (!part) return;
     tag->shares_padding |= part->shares_padding;

@@ -108,15 +108,19 @@ static void default_argument_check(Checker *checker, Parameter *parameter) {
     checker->context.uses = &parameter->default_uses;
     checker->context.in_default_argument = checker->context.in_parameters = true;
     checker->context.is_unevaluated = false;
-    parameter->default_argument = &checker->error; // in case it needs itself
+    parameter->is_checking_default = true;
     parameter->default_argument =
         syntax->expression ? expression_check(checker, syntax->expression) : list_check(checker, syntax);
+    parameter->is_checking_default = false;
     checker->context = outer;
 }
 
 // In a class it may name later members, and in a template it need not fit every instance.
 Expression *parameter_default(Checker *checker, const Function *function, Parameter *parameter) {
     if (parameter->default_argument || !parameter->default_syntax) return parameter->default_argument;
+    if (parameter->is_checking_default)
+        return report_error(checker, parameter->default_syntax->token->location,
+                            "this default argument needs itself");
     Context outer = context_turn(checker, parameter->default_scope, function->visible_until);
     checker->context.trial = NULL;
     default_argument_check(checker, parameter);
@@ -285,7 +289,7 @@ static const Type *result_check(Checker *checker, const Type *result, const Synt
     if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
         return report_type_error(checker, location, "a function cannot return %s",
                                  result->kind == TYPE_ARRAY ? "an array" : "a function");
-    return type_unqualified(checker->arena, result);
+    return checker->cuda && result->kind == TYPE_RECORD ? result : type_unqualified(checker->arena, result);
 }
 
 // The pointers to functions in its parameters add up, so that the limit on depth bounds a walk through all of

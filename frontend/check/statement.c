@@ -155,6 +155,21 @@ static void result_deduce(Checker *checker, Function *function, const SyntaxExpr
     function_set_result(checker, function, type_unqualified(checker->arena, result));
 }
 
+// A local object that is returned is moved, if it can be (C++17 [class.copy.elision]).
+static Expression *local_move(Checker *checker, Expression *value, const Type *result) {
+    if (!checker->cuda || value->kind != EXPRESSION_VARIABLE || value->symbol->storage ||
+        value->type->kind != TYPE_RECORD || result->kind != TYPE_RECORD ||
+        (!result->tag->has_constructors && !result->tag->has_custom_copy))
+        return value;
+    Expression *moved = arena_copy(checker->arena, value, sizeof *value);
+    moved->flags = 0;
+    uint32_t use_count = uses_count(checker);
+    Problem *outer = trial_begin(checker, &(Problem){0});
+    convert_to_assign(checker, moved, result, "the result");
+    uses_drop(checker, use_count);
+    return trial_end(checker, outer) ? moved : value;
+}
+
 static void return_check(Checker *checker, const SyntaxStatement *syntax) {
     Function *function = checker->context.function;
     Location location = syntax->token->location;
@@ -162,7 +177,7 @@ static void return_check(Checker *checker, const SyntaxStatement *syntax) {
     if (function->deduces_result) result_deduce(checker, function, syntax->expression, value);
     const Type *result = function->type->base;
     if (value && result->kind != TYPE_VOID)
-        value = convert_to_assign(checker, value, result, "the result");
+        value = convert_to_assign(checker, local_move(checker, value, result), result, "the result");
     else if (value && value->type->kind != TYPE_VOID && !expression_is_error(value))
         report_error(checker, location, "'%s' returns void, so this return takes no value", function->name);
     else if (!value && result->kind != TYPE_VOID && !type_is_error(result))

@@ -155,7 +155,7 @@ typedef struct Parameter {
     Scope *default_scope;
     Expression *default_argument; // in a class or a template, NULL until it is used
     Uses default_uses;            // which become the caller's
-    bool is_specialized;
+    bool is_specialized, is_checking_default;
     bool has_provenance; // a pointer in brackets: the caller says how long its array is, if it knows
 } Parameter;
 

@@ -48,6 +48,10 @@ uint64_t type_size(const Type *type) {
     return type->kind == TYPE_RECORD ? type->tag->size : basics[type->kind].size;
 }
 
+uint64_t type_data_size(const Type *type) {
+    return type->kind == TYPE_RECORD ? type->tag->data_size : type_size(type);
+}
+
 uint32_t type_alignment(const Type *type) {
     if (type->alignment) return type->alignment;
     if (type->kind == TYPE_ARRAY) return type_alignment(type->base);

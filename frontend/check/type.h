@@ -81,7 +81,7 @@ typedef struct Tag {
     Location location;
     const Type *type;
     Scope *scope; // of its members
-    bool is_complete, is_being_defined, has_const_member, is_vector;
+    bool is_complete, is_being_defined, has_const_member, has_mutable_member, is_vector;
     uint32_t alignment, depth, leaf_count, enumerator_count;
     uint64_t size;
     uint64_t data_size;  // without any padding at its end that a derived class may use
@@ -172,6 +172,8 @@ bool type_is_complete(const Type *type);
 bool type_is_strided(const Type *type);
 // Not for variable arrays.
 uint64_t type_size(const Type *type);
+// What a copy may write. The padding at the end of a base may hold members of the derived class.
+uint64_t type_data_size(const Type *type);
 uint32_t type_alignment(const Type *type);
 // Those of a kernel's argument of this type. An empty struct takes a byte, since PTX has no empty parameter.
 uint64_t type_argument_size(const Type *type);

@@ -18,8 +18,13 @@ static void static_make(Checker *checker, Symbol *symbol, IrSpace space) {
         checker_new(checker, StaticStorage, space, .is_defined = true, .owner = checker->context.function);
 }
 
-static IrSpace space_of(const Type *type) {
-    return type->qualifiers & QUALIFIER_CONST ? IR_SPACE_TABLE : IR_SPACE_GLOBAL;
+static bool is_immutable(const Type *type) {
+    return type->qualifiers & QUALIFIER_CONST && !(type_class(type) && type_class(type)->has_mutable_member);
+}
+
+static IrSpace space_of(Checker *checker, const Type *type, Location location) {
+    if (checker->cuda) type_complete(checker, type, location);
+    return is_immutable(type) ? IR_SPACE_TABLE : IR_SPACE_GLOBAL;
 }
 
 static bool completeness_check(Checker *checker, Symbol *symbol) {
@@ -98,7 +103,8 @@ static Symbol *linked_find(Checker *checker, Symbol *symbol) {
         scope_declare(checker, symbol);
     }
     symbol->storage =
-        checker_new(checker, StaticStorage, .space = space_of(symbol->type), .scope = checker->context.scope);
+        checker_new(checker, StaticStorage, .space = space_of(checker, symbol->type, symbol->location),
+                    .scope = checker->context.scope);
     vec_push(checker->arena, &checker->variables, symbol);
     return symbol;
 }
@@ -180,7 +186,7 @@ static void shared_declare(Checker *checker, const Variable *variable) {
 }
 
 static bool is_table(const Symbol *symbol, const Initializer *initializer) {
-    bool is_const = symbol->type->qualifiers == QUALIFIER_CONST;
+    bool is_const = symbol->type->qualifiers == QUALIFIER_CONST && is_immutable(symbol->type);
     if (symbol->type->kind != TYPE_ARRAY || (!is_const && initializer->count <= MAX_STORED_VALUES))
         return false;
     vec_each (entry, initializer)
@@ -205,7 +211,8 @@ static void size_check(Checker *checker, const Symbol *symbol) {
 static Expression *local_initialize(Checker *checker, Symbol *symbol, Initializer initializer) {
     constant_remember(symbol, &initializer);
     if (is_table(symbol, &initializer)) {
-        if (symbol->type->qualifiers == QUALIFIER_CONST) return table_make(checker, symbol, &initializer);
+        if (symbol->type->qualifiers == QUALIFIER_CONST && is_immutable(symbol->type))
+            return table_make(checker, symbol, &initializer);
         Symbol *source = symbol_new(checker, SYMBOL_VARIABLE, NULL, symbol->type);
         source->location = symbol->location;
         Expression *table = table_make(checker, source, &initializer);
@@ -230,7 +237,7 @@ static void local_start(Checker *checker, const Variable *variable) {
     folds = folds &&
             initializer_fold(checker, &initializer, variable->is_constexpr ? EFFORT_FULL : EFFORT_LITTLE);
     if (folds) uses_drop(checker, variable->use_count);
-    if (folds && type_is_aggregate(symbol->type))
+    if (folds && type_is_aggregate(symbol->type) && is_immutable(symbol->type))
         table_make(checker, symbol, &initializer);
     else
         statement_add(checker, STATEMENT_EXPRESSION, symbol->location,
@@ -245,7 +252,7 @@ static void local_declare(Checker *checker, const Variable *variable) {
             checker, symbol->location,
             "variable-length arrays are not supported; give '%s' constant extents, or make it [shared]",
             symbol->name->text);
-    if (variable->is_static) static_make(checker, symbol, space_of(symbol->type));
+    if (variable->is_static) static_make(checker, symbol, space_of(checker, symbol->type, symbol->location));
     scope_declare(checker, symbol);
     type_complete(checker, symbol->type, symbol->location);
     const Tag *tag = type_class(symbol->type);
@@ -358,7 +365,7 @@ Expression *variable_literal(Checker *checker, const Type *type, const SyntaxIni
         Initializer initializer = initializer_check(checker, &symbol->type, syntax);
         return local_initialize(checker, symbol, initializer);
     }
-    static_make(checker, symbol, space_of(type));
+    static_make(checker, symbol, space_of(checker, type, symbol->location));
     variable_initialize(checker, symbol, syntax);
     return node_variable(checker, symbol, symbol->location);
 }

@@ -46,16 +46,17 @@ Leaves leaves_list(const Type *type) {
     return leaves;
 }
 
-static void bytes_describe(IrValue *instruction, const Type *type, Place to, Place from) {
-    instruction->as.memory.size = (uint32_t)type_size(type);
+static void bytes_describe(IrValue *instruction, uint64_t size, Place to, Place from) {
+    instruction->as.memory.size = (uint32_t)size;
     instruction->as.memory.alignment = to.alignment < from.alignment ? to.alignment : from.alignment;
     if (to.is_volatile || from.is_volatile) instruction->flags |= IR_VOLATILE;
 }
 
 void place_copy_whole(Lowerer *lowerer, Place to, Place from, const Type *type, IrCache cache) {
-    if (!type_size(type)) return;
+    uint64_t size = cache ? type_size(type) : type_data_size(type);
+    if (!size) return;
     IrValue *copy = IR_EMIT(&lowerer->builder, IR_COPY, IR_VOID, to.address, from.address);
-    bytes_describe(copy, type, to, from);
+    bytes_describe(copy, size, to, from);
     copy->as.memory.cache = cache;
     if ((cache || copy->flags & IR_VOLATILE) && type_leaf_count(type) <= TYPE_MAX_LEAVES &&
         ir_type_size(leaves_list(type).items[0].type) == sizeof(int64_t))
@@ -79,9 +80,10 @@ void place_copy(Lowerer *lowerer, Place to, Place from, const Type *type) {
 }
 
 void place_zero(Lowerer *lowerer, Place place, const Type *type) {
-    if (!type_size(type)) return;
+    if (!type_data_size(type)) return;
     if (type_leaf_count(type) > TYPE_MAX_LEAVES) {
-        bytes_describe(IR_EMIT(&lowerer->builder, IR_ZERO, IR_VOID, place.address), type, place, place);
+        bytes_describe(IR_EMIT(&lowerer->builder, IR_ZERO, IR_VOID, place.address), type_data_size(type),
+                       place, place);
         return;
     }
     Leaves leaves = leaves_list(type);

@@ -79,6 +79,9 @@ static const char *cxx_refusal(const Token *token, const Token *previous) {
                    : NULL;
     default: break;
     }
+    if (token_is_word(token, "requires") || token_is_word(previous, "requires") ||
+        token_is_word(previous, "concept"))
+        return "concepts are not supported; use std::enable_if";
     TokenKind before = token->kind == TOKEN_STAR ? previous->kind : token->kind;
     bool points = token->kind == TOKEN_STAR || (token->kind != TOKEN_END && token[1].kind == TOKEN_STAR);
     if (points && (before == TOKEN_SCOPE || before == TOKEN_DOT || before == TOKEN_ARROW))

@@ -33,11 +33,29 @@ static bool brackets_match(Outline *outline, Diagnostics *diagnostics) {
     }
 }
 
+// Whether a value stands before this `<`, as in `sizeof(T) < 4`, or as N does in `template <int N, bool = N <
+// 4>`.
+static bool is_comparison(const Token *first, const Token *less) {
+    if (less == first) return false;
+    if (less[-1].kind != TOKEN_IDENTIFIER)
+        return less[-1].kind == TOKEN_RIGHT_PAREN || less[-1].kind == TOKEN_NUMBER;
+    for (const Token *token = first + 1; token < less - 1 && less - first < LONGEST_TEMPLATE_ARGUMENTS;
+         token++) {
+        TokenKind before = token[-1].kind;
+        if (token->name == less[-1].name && (before == TOKEN_INT || before == TOKEN_UNSIGNED ||
+                                             before == TOKEN_LONG || before == TOKEN_IDENTIFIER))
+            return true;
+    }
+    return false;
+}
+
 uint32_t outline_after_angles(const Outline *outline, uint32_t index) {
+    const Token *first = &outline->tokens[index];
     for (int depth = 0, steps = 0;
          steps < LONGEST_TEMPLATE_ARGUMENTS && !token_kind_ends_list(outline->tokens[index].kind); steps++) {
         TokenKind kind = outline->tokens[index].kind;
-        depth += (kind == TOKEN_LESS) - (kind == TOKEN_GREATER) - 2 * (kind == TOKEN_SHIFT_RIGHT);
+        depth += (kind == TOKEN_LESS && !is_comparison(first, &outline->tokens[index])) -
+                 (kind == TOKEN_GREATER) - 2 * (kind == TOKEN_SHIFT_RIGHT);
         index = outline_after(outline, index);
         if (depth <= 0) return index;
     }

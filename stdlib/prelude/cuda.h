@@ -118,6 +118,13 @@ typedef struct cudaExtent {
     size_t width, height, depth;
 } cudaExtent;
 
+// The host's handles, which a struct that a kernel takes may hold.
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+typedef struct cudaArray *cudaArray_t;
+typedef struct cublasContext *cublasHandle_t;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+
 typedef long time_t;
 typedef double4 double4_16a;
 #define make_double4_16a make_double4

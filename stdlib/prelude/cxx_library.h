@@ -24,6 +24,7 @@ template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
         static constexpr int radix = 2, digits = prefix##_MANT_DIG, digits10 = prefix##_DIG, \
                              max_digits10 = decimal_digits; \
         static constexpr int min_exponent = prefix##_MIN_EXP, max_exponent = prefix##_MAX_EXP; \
+        static constexpr int min_exponent10 = prefix##_MIN_10_EXP, max_exponent10 = prefix##_MAX_10_EXP; \
         static constexpr T max() { return prefix##_MAX; } \
         static constexpr T min() { return prefix##_MIN; } \
         static constexpr T lowest() { return -prefix##_MAX; } \

@@ -52,6 +52,7 @@ Test(oracle, classes) { program_compare("classes"); }
 Test(oracle, templates) { program_compare("templates"); }
 Test(oracle, lambdas) { program_compare("lambdas"); }
 Test(oracle, constants) { program_compare("constants"); }
+Test(oracle, objects) { program_compare("objects"); }
 Test(oracle, packs) { program_compare("packs"); }
 Test(oracle, function_pointers) { program_compare("function_pointers"); }
 Test(oracle, library) { program_compare("library"); }

@@ -88,6 +88,16 @@ static bool function_copies(const Function *function) {
            type_matches(type_referred(signature->parameters.items[1].symbol->type), function->owner->type);
 }
 
+// A template that takes `T &` or `T &&` fits an object that is not const better than the implicit copy does.
+static bool template_may_copy(const Function *function) {
+    const SyntaxDeclaration *first =
+        function->template ? template_function_parameters(function->template) : NULL;
+    const SyntaxDerivation *derivation = first ? first->last->derivations : NULL;
+    return derivation && derivation->kind == DERIVE_REFERENCE &&
+           !has_keyword(first->specifiers, TOKEN_CONST) && !first->specifiers->path &&
+           template_parameter_index(function->template->head, first->specifiers->name) >= 0;
+}
+
 static void implicit_declare(Checker *checker, Tag *tag, Name *name, bool copies) {
     Signature *signature = checker_new(checker, Signature, .has_prototype = true);
     const Type *source =
@@ -121,7 +131,8 @@ static Specials specials_finish(Checker *checker, Tag *tag, Name *name) {
         specials.any_is_own = true;
         specials.any_is_provided |= function->is_explicit || !(function->is_implicit || function->is_deleted);
         specials.copies |= function_copies(function);
-        specials.copy_is_custom |= function_copies(function) && !function->is_implicit;
+        specials.copy_is_custom |=
+            (function_copies(function) && !function->is_implicit) || template_may_copy(function);
     }
     if (specials.exist && !specials.copies) implicit_declare(checker, tag, name, true);
     return specials;

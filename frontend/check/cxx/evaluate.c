@@ -98,7 +98,7 @@ static Value load(Evaluator *evaluator, Value place, const Type *type) {
 
 // A value without a number stores zeros.
 static void store(Evaluator *evaluator, Value place, const Type *type, Value value) {
-    uint64_t size = type->kind == TYPE_RECORD && !type->tag->data_size ? 0 : type_size(type);
+    uint64_t size = type_data_size(type);
     bool copies = value.number && type_is_aggregate(type);
     const uint8_t *source = copies && size ? bytes_reach(evaluator, value, size, false) : NULL;
     uint8_t *bytes = size ? bytes_reach(evaluator, place, size, true) : NULL;

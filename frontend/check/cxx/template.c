@@ -249,12 +249,17 @@ bool template_arguments_complete(Checker *checker, const Template *template, Tem
                      token_text(template_name(template)), count, count == 1 ? "" : "s", arguments->count);
         return false;
     }
+    // A default may need its own template again, before there is any instance to count.
+    if (checker->completion_depth > LIMIT_INSTANCE_DEPTH)
+        report_limit(checker, location, OVER_LIMIT(INSTANCE_DEPTH));
     if (!steps_take(checker, count, location)) return false;
+    checker->completion_depth++;
     Context outer = template_enter(checker, template, &(TemplateArguments){0});
     bool is_valid = true;
     syntax_each (parameter, template->head->parameters)
         is_valid = is_valid && argument_complete(checker, template, parameter, arguments, index++, location);
     checker->context = outer;
+    checker->completion_depth--;
     return is_valid;
 }
 

@@ -41,6 +41,7 @@ __global__ void test() {
     SHOW(traits<Either>()); SHOW(traits<Small>()); SHOW(traits<nullptr_t>());
     limits<bool>(), limits<signed char>(), limits<unsigned short>(), limits<int>(), limits<unsigned long>();
     limits<float>(), limits<double>();
+    SHOW(numeric_limits<float>::min_exponent10); SHOW(numeric_limits<double>::max_exponent10);
     SAME(decay_t<const int (&)[2]>, const int *); SAME(remove_cv_t<const volatile int>, int);
     SAME(remove_pointer_t<int *const>, int); SAME(remove_extent_t<int[2][3]>, int[3]); SAME(add_pointer_t<int &>, int *);
     SAME(add_const_t<int &>, int &); SAME(add_volatile_t<int>, int); SAME(add_rvalue_reference_t<int &>, int &);

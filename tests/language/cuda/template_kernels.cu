@@ -39,3 +39,10 @@ template <float (*f)(float)> __global__ void map(float *x) { *x = f(*x); }
 // run: call_wild --grid 1 --block 1 address=8
 // fault: this points to a function that the kernel's code names
 __global__ void call_wild(long address) { printf("%g", ((float (*)(float))address)(1)); }
+
+struct Plan { cudaStream_t stream; cudaEvent_t done; cudaTextureObject_t texture; int count; };
+template <int N, bool is_small = N < 4, std::enable_if_t<sizeof(Plan) < 64, int> = 0> __global__ void planned() {
+    printf("%d %d\n", is_small, (int)offsetof(Plan, count));
+}
+// run: planned<3> --grid 1 --block 1
+// expect: 1 24

@@ -87,6 +87,10 @@ static void objects_unite(Checker *checker, Expression **left, Expression **righ
     if (type_matches(a, b) || type_matches((*left)->type, (*right)->type) ||
         (!are_pointers && a->kind != TYPE_RECORD && b->kind != TYPE_RECORD))
         return;
+    if (are_pointers && a->base->kind == TYPE_RECORD && b->base->kind == TYPE_RECORD) {
+        a = type_pointer(checker->arena, type_qualified(checker->arena, a->base, b->base->qualifiers));
+        b = type_pointer(checker->arena, type_qualified(checker->arena, b->base, a->base->qualifiers));
+    }
     bool to_right = conversion_rank(checker, *left, b, ALLOW_IMPLICIT).rank != RANK_NONE;
     bool to_left = conversion_rank(checker, *right, a, ALLOW_IMPLICIT).rank != RANK_NONE;
     Expression **operand = to_right ? left : right;

@@ -148,6 +148,12 @@ static const char *operand_choose(Random *random, const Group *group) {
     return item_choose(random, group->arguments, group->argument_count);
 }
 
+// A cast down to a class that the object is not would be undefined.
+static const char *target_choose(Random *random, const Group *group) {
+    const char *type = item_choose(random, group->parameters, group->parameter_count);
+    return strstr(type, "Leaf") ? "Base &&" : type;
+}
+
 // Nothing is changed twice, and nothing is divided or shifted by a result.
 static const char *expression_make(Arena *arena, Random *random) {
     const Group *group = &groups[random_of(random, int, 0, 0, 0, 1, 2)];
@@ -163,9 +169,7 @@ static const char *expression_make(Arena *arena, Random *random) {
     case 4:
         return arena_format(arena, "%s %s %s", left, CHOOSE("+=", "|=", "<<", "/", "%"),
                             CHOOSE("2", "'\\3'", "NARROW", "ToInt{}", "ToEither{}", "1.5f"));
-    case 5:
-        return arena_format(arena, "static_cast<%s>(%s)",
-                            item_choose(random, group->parameters, group->parameter_count), left);
+    case 5: return arena_format(arena, "static_cast<%s>(%s)", target_choose(random, group), left);
     default:
         return arena_format(arena, "%s %s %s", left, CHOOSE("+", "*", "&", "==", "!=", "&&", "||"), right);
     }

@@ -37,6 +37,7 @@ __global__ void test() {
     Tail tail;
     static_cast<Large &>(tail) = Large();
     SHOW(tail.in_padding); SHOW(sizeof tail);
+    SHOW((tail.last ? (Large *)nullptr : (const Tail *)&tail)->last);
     constexpr Cache folded = {1};
     const Cache table[] = {{1}, {2}};
     static const Wrapper<Cache> lasting = {{3}};

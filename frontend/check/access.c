@@ -43,8 +43,9 @@ Expression *capture_refuse(Checker *checker, const Token *name) {
                         name->name->text);
 }
 
-static Expression *field_use(Checker *checker, const Symbol *field, const Token *name, Expression *object) {
-    if (!object) object = object_implied(checker, field->owner, name->location);
+static Expression *field_use(Checker *checker, const Lookup *found, const Token *name, Expression *object) {
+    const Symbol *field = found->symbol;
+    object = object_qualify(checker, object ?: object_implied(checker, field->owner, name->location), found);
     if (!object && field->owner->is_closure) return capture_refuse(checker, name);
     if (!object || !class_derivation(checker, object->type, field->owner->type).exists)
         return report_error(checker, name->location, "'%s' is a member of '%s', so it needs such an object",
@@ -65,12 +66,12 @@ static Expression *outer_use(Checker *checker, Symbol *symbol, const Token *name
 Expression *lookup_use(Checker *checker, const Lookup *found, const Token *name, Expression *object) {
     Symbol *symbol = found->symbol;
     if (!symbol) return &checker->error;
-    if (symbol->kind == SYMBOL_FIELD) return field_use(checker, symbol, name, object);
+    if (symbol->kind == SYMBOL_FIELD) return field_use(checker, found, name, object);
     if (symbol->kind == SYMBOL_VARIABLE) {
         if (found->scope && found->scope->kind == SCOPE_LOCALS) return outer_use(checker, symbol, name);
         if (found->scope && found->scope->tag && symbol->storage && !symbol->storage->is_initialized)
             member_find_initializer(checker, found->scope, symbol);
-        return variable_use(checker, symbol, name->location);
+        return object_discard(checker, object, variable_use(checker, symbol, name->location));
     }
     if (symbol->kind == SYMBOL_INTRINSIC && symbol->type)
         return builtin_value(checker, symbol, name->location);

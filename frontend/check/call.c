@@ -178,17 +178,6 @@ static Expression *call_build(Checker *checker, Function *callee, CallSite *site
     return place;
 }
 
-// The object in front of a static member function is only evaluated.
-static Expression *object_discard(Checker *checker, const CallSite *site, Expression *call) {
-    if (!site->object || site->object_is_operand || expression_is_place(site->object) ||
-        expression_is_error(call))
-        return call;
-    Expression *first = effect_make(checker, site->object);
-    if (!expression_is_place(call)) return node_comma(checker, first, call);
-    call->left = node_comma(checker, first, call->left);
-    return call;
-}
-
 static Expression *function_call(Checker *checker, Function *callee, CallSite *site) {
     if (checker->context.checks_names_only || !call_check_callee(checker, callee, site->location))
         return &checker->error;
@@ -207,7 +196,9 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
         return object_pass(checker, site, callee) ? call_build(checker, callee, site) : &checker->error;
     Expression *shortcut = copy_make(checker, callee, site);
     if (!shortcut) shortcut = float16_call_as_operator(checker, callee, site);
-    return shortcut ? shortcut : object_discard(checker, site, call_build(checker, callee, site));
+    if (shortcut) return shortcut;
+    return object_discard(checker, site->object_is_operand ? NULL : site->object,
+                          call_build(checker, callee, site));
 }
 
 // What adapts to its arguments takes no list, and a math function takes an object for the number that it

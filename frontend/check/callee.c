@@ -81,6 +81,7 @@ static Expression *named_call(Checker *checker, const SyntaxExpression *name, Lo
     if (path && path->conversion) conversions_narrow(checker, &found, path->conversion);
     if (!site->object && found.scope && found.scope->tag)
         site->object = object_implied(checker, found.scope->tag, site->location);
+    site->object = object_qualify(checker, site->object, &found);
     return call_resolve(checker, &found.functions, site);
 }
 

@@ -103,10 +103,12 @@ typedef struct CallSite {
 
 // What a name means.
 typedef struct Lookup {
-    Symbol *symbol;    // NULL if it means nothing
-    Symbols functions; // all that overload it, if it is callable
-    Scope *scope;      // where it was found; NULL in a block
+    Symbol *symbol;       // NULL if it means nothing
+    Symbols functions;    // all that overload it, if it is callable
+    Scope *scope;         // where it was found; NULL in a block
+    const Tag *qualifier; // the class that it was sought in, or NULL
     bool is_ambiguous;
+    bool is_public; // of a member, or any of its overloads
 } Lookup;
 
 typedef enum Wanted {

@@ -38,7 +38,7 @@ Expression *convert_to_value(Checker *checker, Expression *expression) {
     if (type_size(type) > INT32_MAX)
         return report_error(checker, expression->location, "'%s' is too large to copy", NAME_OF(type));
     if (type->kind == TYPE_RECORD && type->tag->has_custom_copy)
-        return object_copy(checker, expression, type);
+        return object_copy(checker, expression, type, false);
     Expression *constant = constant_read(checker, expression);
     if (constant) return constant;
     usage_read(checker, expression, false);
@@ -143,9 +143,9 @@ static Expression *object_convert(Checker *checker, Expression *expression, cons
     if (expression->kind == EXPRESSION_CONSTRUCT && type_matches(expression->type, type)) return expression;
     if (expression->type->kind != TYPE_RECORD && type->kind != TYPE_RECORD) return NULL;
     Derivation derivation = class_derivation(checker, expression->type, type);
-    if (derivation.distance) return object_copy(checker, expression, type);
+    if (derivation.distance) return object_copy(checker, expression, type, false);
     if (derivation.exists && expression->flags & STANDS_FOR_PLACE && type->tag->has_custom_copy)
-        return object_copy(checker, expression_as_place(checker, expression), type);
+        return object_copy(checker, expression_as_place(checker, expression), type, false);
     Expression *converted =
         derivation.exists ? NULL : user_conversion_apply(checker, expression, type, ALLOW_IMPLICIT);
     return converted ? convert_to_assign(checker, converted, type, role) : NULL;

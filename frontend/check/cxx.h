@@ -57,7 +57,7 @@ Name *member_name(Checker *checker, const SyntaxDeclaration *declaration, const 
 // Gives a member function the parameter for its object.
 void signature_add_object(Checker *checker, Signature *signature, const Tag *owner, unsigned qualifiers);
 typedef struct Derivation {
-    bool exists;
+    bool exists, is_ambiguous; // if there are several ways, the rest describes the first
     uint32_t distance;
     uint64_t offset;
 } Derivation;
@@ -66,6 +66,12 @@ Derivation class_derivation(Checker *checker, const Type *derived, const Type *b
 // The part of an object, or of what a pointer points to, that is the base.
 Expression *object_to_base(Checker *checker, Expression *object, const Type *base);
 Expression *pointer_shift(Checker *checker, Expression *pointer, int64_t offset, const Type *type);
+// The part of an object in which a qualified name has found a member. `object` may be NULL.
+Expression *object_qualify(Checker *checker, Expression *object, const Lookup *found);
+// A static member, or its call, after evaluating the object in front of it; which may be NULL.
+Expression *object_discard(Checker *checker, Expression *object, Expression *member);
+// Whether C++ certainly forbids the present text to name what a lookup has found.
+bool member_is_inaccessible(Checker *checker, const Lookup *found);
 // The object of this class that a member's name means by itself; any class will do for NULL. NULL if none.
 Expression *object_implied(Checker *checker, const Tag *owner, Location location);
 Expression *this_check(Checker *checker, Location location);
@@ -77,7 +83,7 @@ Expression *object_default(Checker *checker, const Type *type, bool zeroes, Loca
 Expression *object_construct(Checker *checker, const Type *type, Expressions arguments, bool is_direct,
                              Location location);
 // From a place of the same class, or of one that is derived from it.
-Expression *object_copy(Checker *checker, Expression *source, const Type *type);
+Expression *object_copy(Checker *checker, Expression *source, const Type *type, bool is_direct);
 Expression *object_assign(Checker *checker, Expression *place, Expression *source);
 Expression *constructor_call(Checker *checker, const Type *type, Function *constructor, CallSite *site);
 // From `T(...)`, or from braces that hold no aggregate's members.

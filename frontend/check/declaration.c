@@ -124,7 +124,7 @@ void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
     case DECLARE_DIRECTIVE: using_check(checker, declaration); return;
     default: break;
     }
-    // Access is not checked, so only a friend that is defined in its class adds anything.
+    // Only a friend that is defined in its class adds anything.
     if (has_keyword(declaration->specifiers, TOKEN_FRIEND) && declaration->kind != DECLARE_FUNCTION) return;
     if (declaration->templates || is_qualified(declaration))
         template_declaration_check(checker, declaration);

@@ -53,6 +53,7 @@ static bool bindings_take(Search *search, const Binding *binding, Scope *scope) 
             continue;
         if (is_taken && !symbol_is_callable(symbol) && symbol->problem) search->found = (Lookup){0};
         symbol_add(search, symbol, scope);
+        search->found.is_public |= !binding->is_hidden;
         is_taken = true;
         if (!symbol_is_callable(symbol)) break;
     }
@@ -235,6 +236,7 @@ Lookup lookup_member(Checker *checker, Scope *scope, Name *name, Wanted wanted) 
     checker->search_count++;
     if (scope->kind == SCOPE_CLASS) {
         class_take(&search, scope, true);
+        search.found.qualifier = scope->tag;
         return search.found;
     }
     namespace_take(&search, scope);

@@ -66,6 +66,13 @@ static bool builtin_fits(Checker *checker, Candidate *candidate, const CallSite 
     return true;
 }
 
+// No template gives a constructor that would need itself for its argument (C++17 [class.copy.ctor]).
+static bool takes_own_class(const Function *constructor) {
+    const Signature *signature = constructor->type->signature;
+    return signature->parameters.count == 2 &&
+           type_matches(signature->parameters.items[1].symbol->type, constructor->owner->type);
+}
+
 static bool candidate_fits(Checker *checker, Candidate *candidate, const CallSite *site, Allowed allowed,
                            bool is_direct) {
     const Symbol *symbol = candidate->symbol;
@@ -80,6 +87,7 @@ static bool candidate_fits(Checker *checker, Candidate *candidate, const CallSit
         Problem *outer = trial_begin(checker, &candidate->problem);
         function = function_deduce(checker, function, site, &arguments);
         if (!substitution_end(checker, outer) || !function) return false;
+        if (symbol->name == checker->constructor_name && takes_own_class(function)) return false;
     }
     candidate->function = function;
     return function_fits(checker, candidate, site, &arguments, allowed);

@@ -22,6 +22,11 @@ bool lookup_check(Checker *checker, const Lookup *found, const Token *name) {
                      name->name->text);
         return false;
     }
+    // Only where a template asks whether an expression is valid can access change a program's meaning.
+    if (checker->context.trial && checker->context.is_unevaluated && member_is_inaccessible(checker, found)) {
+        report_error(checker, name->location, "'%s' is not public", name->name->text);
+        return false;
+    }
     if (!found->is_ambiguous) return true;
     report_error(checker, name->location, "'%s' has more than one meaning here; qualify it",
                  name->name->text);

@@ -45,8 +45,10 @@ Scope *scope_new(Checker *checker, int kind, Scope *parent) {
 void scope_bind_in(Checker *checker, const Scope *scope, Name *name, Symbol *symbol, NameSpace space) {
     MemberKey key = member_key(checker, scope, name, space);
     MapEntry *entry = map_enter(checker->arena, &checker->members, &key, sizeof key);
-    entry->value =
-        checker_new(checker, Binding, name, symbol, entry->value, ++checker->serial, .space = space);
+    const Layout *layout = checker->context.layout;
+    entry->value = checker_new(
+        checker, Binding, name, symbol, entry->value, ++checker->serial, .space = space,
+        .is_hidden = layout && layout->tag == scope->tag && layout->is_hidden && space == SPACE_ORDINARY);
     if (scope->kind == SCOPE_NAMESPACE && space == SPACE_ORDINARY)
         vec_push(checker->arena, &checker->outermost, entry->value);
 }
@@ -63,8 +65,8 @@ void scope_bind(Checker *checker, Name *name, Symbol *symbol, NameSpace space) {
         return;
     }
     void **slot = local_slot(name, space);
-    *slot =
-        checker_new(checker, Binding, name, symbol, *slot, ++checker->serial, checker->context.depth, space);
+    *slot = checker_new(checker, Binding, name, symbol, *slot, ++checker->serial, checker->context.depth,
+                        .space = space);
     vec_push(checker->arena, &checker->bindings, *slot);
 }
 

@@ -108,7 +108,8 @@ typedef struct Binding {
     struct Binding *shadowed;
     uint32_t serial; // counts all bindings, in the order that they were made
     uint16_t depth;
-    uint8_t space; // a NameSpace
+    uint8_t space;  // a NameSpace
+    bool is_hidden; // a private or protected member
 } Binding;
 
 // A scope that outlives its text, as a block does not. C has two namespaces: the prelude, and the file in it.

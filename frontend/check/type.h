@@ -87,7 +87,7 @@ typedef struct Tag {
     uint64_t data_size;  // without any padding at its end that a derived class may use
     Vec(Member) members; // the bases come first
     // The rest is for C++.
-    bool is_cxx, is_scoped, is_closure;
+    bool is_cxx, is_scoped, is_closure, has_friends;
     bool is_dependent; // an instance for placeholders, which never gets members
     bool has_functions, has_constructors, has_assignments,
         has_conversions;                         // that it declares; it inherits the last

@@ -16,7 +16,10 @@ static unsigned digit_value(char c) {
 
 static bool suffix_refuse(Diagnostics *diagnostics, const Token *token, const char *suffix) {
     diagnostic_error(diagnostics, token->location, "invalid suffix '%s' on the number '%s'%s", suffix,
-                     token->name->text, strpbrk(suffix, "ij") ? "; _Complex is not supported" : "");
+                     token->name->text,
+                     *suffix == '_'          ? "; user-defined literals are not supported"
+                     : strpbrk(suffix, "ij") ? "; _Complex is not supported"
+                                             : "");
     return false;
 }
 

@@ -225,3 +225,53 @@ void case_of_lookup(Text *text, Random *random, const char *space) {
     text_format(text, "SHOW(%s); } } __device__ void run() { ::%s::%s::use(); }",
                 path_make(arena, random, space, use), space, place);
 }
+
+// Each constructor or assignment that runs leaves its digit in `how`.
+void case_of_construction(Text *text, Random *random, const char *space) {
+    (void)space;
+    const char *use =
+        CHOOSE("K k(x); SHOW(k.how);", "K k = x; SHOW(k.how);", "K k{x}; SHOW(k.how);", "K k{}; SHOW(k.how);",
+               "K k = K(x), copy = k; SHOW(copy.how);", "K k(x), moved((K &&)k); SHOW(moved.how);",
+               "K k(1); k = x; SHOW(k.how);", "K ks[2] = {x}; SHOW(10 * ks[0].how + ks[1].how);",
+               "const K &k = x; SHOW(k.how);", "Box<K> one{x}, copy = one; SHOW(copy.held.how);",
+               "Box<K> one{x}, other{x}; other = one; SHOW(other.held.how);",
+               "K k(1); SHOW([k] { return k.how; }());", "K k(1); SHOW((b ? k : K(x)).how);");
+    // Against the standard, g++ lets `?:` copy with an explicit constructor.
+    const char *strict = strchr(use, '?') ? "K" : "explicit K";
+    text_add(text, "struct K { int how = 0; ");
+    for (int digit = 1; digit <= 3; digit++) {
+        const char *parameter = CHOOSE("", "int", "long", "double", "char, int = 0", "T", "T &", "const T &",
+                                       "T &&", "const K &other", "const K &other", "K &&other");
+        bool assigns = *parameter && !strchr(parameter, ',') && random_chance(random, 25);
+        text_format(text, "%s __device__ %s(%s) { how = %s%d; } ", head_for(parameter),
+                    assigns ? "void operator=" : CHOOSE("K", "K", "K", strict), parameter,
+                    strchr(parameter, 'K') ? "10 * other.how + " : "", digit);
+    }
+    text_format(text, "}; __device__ void run() { VARIABLES auto &&x = %s; %s }",
+                random_item(random, numbers), use);
+}
+
+// Each `@` in a form is an operand, and each `#` a digit.
+static void order_write(Text *text, Random *random, int depth) {
+    const char *form =
+        !depth ? "step(#)"
+               : CHOOSE("step(#)", "(@, @)", "(@ && @)", "(@ || @)", "(@ ? @ : @)", "((@ & 1) << (@ & 1))",
+                        "(array[step(#)] = step(#))", "(array[step(#)] += step(#))", "(@, array)[@ & 1]",
+                        "Box<int[2]>{@, @}.held[0]", "(int)sizeof(@)", "(@, Is<1>()).value");
+    for (; *form; form++)
+        if (*form == '@')
+            order_write(text, random, depth - 1);
+        else if (*form == '#')
+            text_format(text, "%d", (int)random_between(random, 1, 9));
+        else
+            text_append(text, form, 1);
+}
+
+void case_of_order(Text *text, Random *random, const char *space) {
+    (void)space;
+    text_add(text,
+             "__device__ void run() { int trace = 0, array[2] = {}; "
+             "auto step = [&](int digit) { trace = trace % 10000000 * 10 + digit; return digit & 1; }; ");
+    order_write(text, random, 3);
+    text_add(text, "; SHOW(trace); }");
+}

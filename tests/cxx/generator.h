@@ -8,4 +8,5 @@
 // `space` is the namespace that the case will stand in.
 typedef void CaseWriter(Text *text, Random *random, const char *space);
 
-CaseWriter case_of_overloads, case_of_specializations, case_of_operators, case_of_lookup;
+CaseWriter case_of_overloads, case_of_specializations, case_of_operators, case_of_lookup,
+    case_of_construction, case_of_order;

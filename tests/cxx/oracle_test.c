@@ -53,6 +53,7 @@ Test(oracle, templates) { program_compare("templates"); }
 Test(oracle, lambdas) { program_compare("lambdas"); }
 Test(oracle, constants) { program_compare("constants"); }
 Test(oracle, objects) { program_compare("objects"); }
+Test(oracle, members) { program_compare("members"); }
 Test(oracle, packs) { program_compare("packs"); }
 Test(oracle, function_pointers) { program_compare("function_pointers"); }
 Test(oracle, library) { program_compare("library"); }
@@ -87,10 +88,8 @@ static bool cases_filter(Arena *arena, const char **cases) {
 }
 
 static void cases_compare(CaseWriter *writer) {
-    char *seeds = getenv("KCC_TEST_SEEDS");
-    uint64_t first = seeds ? strtoull(seeds, &seeds, 10) : 0;
-    uint64_t count = seeds && *seeds ? strtoull(seeds + 1, NULL, 10) : 1;
-    for (uint64_t seed = first; seed < first + count; seed++) {
+    TestSeeds seeds = test_seeds(1);
+    for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
         Arena arena = {0};
         Random random = {seed};
         const char *cases[CASES];
@@ -109,3 +108,5 @@ Test(random, overloads) { cases_compare(case_of_overloads); }
 Test(random, specializations) { cases_compare(case_of_specializations); }
 Test(random, operators) { cases_compare(case_of_operators); }
 Test(random, lookup) { cases_compare(case_of_lookup); }
+Test(random, construction) { cases_compare(case_of_construction); }
+Test(random, order) { cases_compare(case_of_order); }

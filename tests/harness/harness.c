@@ -111,3 +111,10 @@ void test_assemble(const char *path, const char *const flags[]) {
         cr_assert_eq(run.status, 0, "%s does not assemble for %s:\n%s", path, arch, run.errors);
     }
 }
+
+TestSeeds test_seeds(uint64_t count) {
+    char *text = getenv("KCC_TEST_SEEDS");
+    if (!text) return (TestSeeds){0, count};
+    uint64_t first = strtoull(text, &text, 10);
+    return (TestSeeds){first, *text ? strtoull(text + 1, NULL, 10) : 1};
+}

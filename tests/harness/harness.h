@@ -42,6 +42,13 @@ TestRun test_run_vector(const char *const arguments[]);
 // Skips the test, and says so, unless the program is in PATH.
 void test_require_tool(const char *name);
 
+typedef struct TestSeeds {
+    uint64_t first, count;
+} TestSeeds;
+
+// Those that KCC_TEST_SEEDS=FIRST,COUNT names, or else `count` from zero.
+TestSeeds test_seeds(uint64_t count);
+
 // Compiles and assembles a kernel file for the GPUs that KCC_TEST_ASSEMBLE lists, as in sm_50,sm_61; by
 // default for an old, a middle and a new one, and with 0 for none. `flags` are further arguments for kcc,
 // ended by NULL, or NULL.

@@ -23,18 +23,14 @@ typedef struct Experiment {
 
 // `run` returns how many launches it judged. Most must end, or the test would show nothing.
 static void seeds_run(int (*run)(Experiment *experiment), uint64_t count) {
-    uint64_t first = 0, judged = 0;
-    char *seeds = getenv("KCC_TEST_SEEDS");
-    if (seeds) {
-        first = strtoull(seeds, &seeds, 10);
-        count = *seeds ? strtoull(seeds + 1, NULL, 10) : 1;
-    }
-    for (uint64_t seed = first; seed < first + count; seed++) {
+    TestSeeds seeds = test_seeds(count);
+    uint64_t judged = 0;
+    for (uint64_t seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
         Experiment experiment = {.seed = seed, .random = {~seed}, .grid = GRID, .block = BLOCK};
         judged += run(&experiment) > 0;
         arena_free(&experiment.arena);
     }
-    cr_assert_geq(judged, count / 2);
+    cr_assert_geq(judged, seeds.count / 2);
 }
 
 static void arguments_choose(Experiment *experiment, const IrFunction *kernel) {

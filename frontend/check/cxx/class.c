@@ -98,11 +98,10 @@ static bool template_may_copy(const Function *function) {
            template_parameter_index(function->template->head, first->specifiers->name) >= 0;
 }
 
-static void implicit_declare(Checker *checker, Tag *tag, Name *name, bool copies) {
+// `source` is the parameter's type, or NULL for none.
+static void implicit_declare(Checker *checker, Tag *tag, Name *name, const Type *source) {
     Signature *signature = checker_new(checker, Signature, .has_prototype = true);
-    const Type *source =
-        type_reference(checker->arena, type_qualified(checker->arena, tag->type, QUALIFIER_CONST));
-    if (copies)
+    if (source)
         vec_push(checker->arena, &signature->parameters,
                  (Parameter){.symbol = symbol_new(checker, SYMBOL_VARIABLE, NULL, source)});
     signature_add_object(checker, signature, tag, 0);
@@ -134,15 +133,24 @@ static Specials specials_finish(Checker *checker, Tag *tag, Name *name) {
         specials.copy_is_custom |=
             (function_copies(function) && !function->is_implicit) || template_may_copy(function);
     }
-    if (specials.exist && !specials.copies) implicit_declare(checker, tag, name, true);
+    const Type *source = type_qualified(checker->arena, tag->type, QUALIFIER_CONST);
+    if (specials.exist && !specials.copies)
+        implicit_declare(checker, tag, name, type_reference(checker->arena, source));
     return specials;
 }
 
 static void class_finish(Checker *checker, Tag *tag) {
     Specials constructors = specials_finish(checker, tag, checker->constructor_name);
-    Specials assignments = specials_finish(checker, tag, name_of_operator(checker->names, TOKEN_ASSIGN));
+    Name *assignment = name_of_operator(checker->names, TOKEN_ASSIGN);
+    Specials assignments = specials_finish(checker, tag, assignment);
+    // The implicit copy moves from an rvalue too, so the implicit move is needed only to beat a template.
+    if (!constructors.copies && !assignments.copies && !tag->destructor) {
+        const Type *source = type_rvalue_reference(checker->arena, tag->type);
+        if (constructors.copy_is_custom) implicit_declare(checker, tag, checker->constructor_name, source);
+        if (assignments.copy_is_custom) implicit_declare(checker, tag, assignment, source);
+    }
     if (constructors.exist && !constructors.any_is_own)
-        implicit_declare(checker, tag, checker->constructor_name, false);
+        implicit_declare(checker, tag, checker->constructor_name, NULL);
     tag->has_constructors = constructors.exist;
     tag->needs_construction |= constructors.any_is_provided;
     tag->is_encapsulated |= constructors.any_is_provided;
@@ -167,23 +175,29 @@ void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax) {
         scope_bind(checker, syntax->name->name, symbol_new(checker, SYMBOL_TYPE, syntax->name, tag->type),
                    SPACE_TAG);
     syntax_each (member, syntax->members) {
+        tag->has_friends |= member->specifiers && has_keyword(member->specifiers, TOKEN_FRIEND);
         if (member->kind == DECLARE_ACCESS)
             layout->is_hidden = member->token->kind != TOKEN_PUBLIC;
         else if (!checker->diagnostics->is_closed)
             (declares_data(member) ? declaration_check : declaration_hold)(checker, member);
     }
+    layout->is_hidden = false;
     class_finish(checker, tag);
     checker->context = outer;
 }
 
 static Derivation base_find(Checker *checker, const Tag *derived, const Tag *base) {
-    if (derived == base) return (Derivation){.exists = true};
+    Derivation first = {.exists = derived == base};
+    if (first.exists) return first;
     vec_each (member, &derived->members) {
-        if (!member->is_base || !steps_take(checker, 1, derived->location)) break;
+        if (!member->is_base || first.is_ambiguous || !steps_take(checker, 1, derived->location)) break;
         Derivation found = base_find(checker, member->type->tag, base);
-        if (found.exists) return (Derivation){true, found.distance + 1, found.offset + member->offset};
+        if (found.exists && first.exists)
+            first.is_ambiguous = true;
+        else if (found.exists)
+            first = (Derivation){true, found.is_ambiguous, found.distance + 1, found.offset + member->offset};
     }
-    return (Derivation){0};
+    return first;
 }
 
 Derivation class_derivation(Checker *checker, const Type *derived, const Type *base) {
@@ -196,7 +210,48 @@ Derivation class_derivation(Checker *checker, const Type *derived, const Type *b
 Expression *object_to_base(Checker *checker, Expression *object, const Type *base) {
     Derivation derivation = class_derivation(checker, object->type, base);
     if (!derivation.distance) return object;
+    if (derivation.is_ambiguous)
+        return report_error(checker, object->location,
+                            "'%s' has more than one base '%s'; name or cast to the class in between",
+                            NAME_OF(object->type), NAME_OF(base));
     return node_member(checker, object, &(Member){.type = base->tag->type, .offset = derivation.offset});
+}
+
+// The way to a base that occurs twice leads through the class that its member was named in.
+Expression *object_qualify(Checker *checker, Expression *object, const Lookup *found) {
+    if (!object || !found->qualifier) return object;
+    Derivation derivation = class_derivation(checker, object->type, found->qualifier->type);
+    return derivation.is_ambiguous ? object : object_to_base(checker, object, found->qualifier->type);
+}
+
+static bool is_only_named(const Expression *object) {
+    while (object->kind == EXPRESSION_MEMBER || object->kind == EXPRESSION_DEREFERENCE ||
+           object->kind == EXPRESSION_LOAD || object->kind == EXPRESSION_ADDRESS ||
+           (object->kind == EXPRESSION_INDEX && expression_is_constant(object->right)))
+        object = object->left;
+    return object->kind == EXPRESSION_VARIABLE || object->kind == EXPRESSION_CONSTANT;
+}
+
+Expression *object_discard(Checker *checker, Expression *object, Expression *member) {
+    if (!object || is_only_named(object) || checker->context.is_unevaluated || expression_is_error(member))
+        return member;
+    Expression *first = effect_make(checker, object);
+    if (!expression_is_place(member)) return node_comma(checker, first, member);
+    Expression *address = node_address(checker, member, type_pointer(checker->arena, member->type));
+    Expression *place = node_dereference(checker, node_comma(checker, first, address));
+    place->flags = member->flags & IS_LVALUE;
+    return place;
+}
+
+// It is not recorded who a class's friends are.
+bool member_is_inaccessible(Checker *checker, const Lookup *found) {
+    if (found->is_public || !found->qualifier || found->qualifier->has_friends ||
+        found->scope->tag->has_friends)
+        return false;
+    for (const Scope *scope = checker->context.scope; scope; scope = scope->parent)
+        if (scope->tag && class_derivation(checker, scope->tag->type, found->scope->tag->type).exists)
+            return false;
+    return true;
 }
 
 // A null pointer stays one.

@@ -46,6 +46,14 @@ static Expression *place_save(Checker *checker, Expression **place) {
     return saving;
 }
 
+// The same for what an implicit copy or assignment reads, which takes an lvalue as const.
+static Expression *source_save(Checker *checker, Expression **source) {
+    Expression *saving = place_save(checker, source);
+    if (expression_is_lvalue(*source))
+        (*source)->type = type_qualified(checker->arena, (*source)->type, QUALIFIER_CONST);
+    return saving;
+}
+
 static Expression *bytes_load(Checker *checker, Expression *source) {
     if (!expression_is_place(source)) return source;
     usage_read(checker, source, false);
@@ -68,7 +76,7 @@ static Expression *element_operate(Checker *checker, Operation operation, Expres
     if (operation == ASSIGN) return part_assign(checker, place, source);
     return node_initialize(
         checker, place,
-        source ? object_copy(checker, source, place->type)
+        source ? object_copy(checker, source, place->type, true)
                : object_default(checker, place->type, operation == DEFAULT_ZEROED, array->location));
 }
 
@@ -209,7 +217,7 @@ static Expression *implicit_copy(Checker *checker, Expression *source, const Typ
         (type->kind == TYPE_ARRAY ? !tag->has_custom_copy : is_bytewise || tag->keyword == TOKEN_UNION))
         return bytes_load(checker, source);
     Expression *node = node_construct(checker, type, source->location);
-    effect_add(checker, node, place_save(checker, &source));
+    effect_add(checker, node, source_save(checker, &source));
     if (type->kind == TYPE_ARRAY) {
         effect_add(
             checker, node,
@@ -218,7 +226,7 @@ static Expression *implicit_copy(Checker *checker, Expression *source, const Typ
     }
     vec_each (member, &tag->members)
         entry_add(checker, node, member->offset, member->type,
-                  object_copy(checker, node_field(checker, source, member), member->type));
+                  object_copy(checker, node_field(checker, source, member), member->type, true));
     return node;
 }
 
@@ -258,13 +266,13 @@ Expression *object_construct(Checker *checker, const Type *type, Expressions arg
     return constructor ? constructor_call(checker, type, constructor, &site) : &checker->error;
 }
 
-Expression *object_copy(Checker *checker, Expression *source, const Type *type) {
+Expression *object_copy(Checker *checker, Expression *source, const Type *type, bool is_direct) {
     if (!nesting_enter(checker, source->location)) return &checker->error;
     Expressions arguments = {0};
     vec_push(checker->arena, &arguments, source);
     Expression *value = type->kind == TYPE_RECORD && type->tag->has_constructors &&
                                 (type->tag->has_custom_copy || source->type->tag != type->tag)
-                            ? object_construct(checker, type, arguments, false, source->location)
+                            ? object_construct(checker, type, arguments, is_direct, source->location)
                             : implicit_copy(checker, object_to_base(checker, source, type), type);
     nesting_leave(checker);
     return value;
@@ -283,6 +291,9 @@ static Expression *part_assign(Checker *checker, Expression *place, Expression *
 Expression *object_assign(Checker *checker, Expression *place, Expression *source) {
     const Type *type = place->type->tag->type;
     place = expression_as_place(checker, place);
+    if (!(place->flags & IS_LVALUE)) // a temporary object may be assigned to
+        place = node_dereference(checker, node_address(checker, node_materialize(checker, place),
+                                                       type_reference(checker->arena, place->type)));
     if (!place_check_writable(checker, place, place->location)) return &checker->error;
     if (!class_derivation(checker, source->type, type).exists)
         source = convert_to_assign(checker, source, type, "the left side");
@@ -298,7 +309,7 @@ Expression *object_assign(Checker *checker, Expression *place, Expression *sourc
         assignment->flags = STANDS_FOR_PLACE;
         return assignment;
     }
-    Expression *effects = place_save(checker, &source);
+    Expression *effects = source_save(checker, &source);
     effects = node_comma(checker, effects, place_save(checker, &place));
     vec_each (member, &type->tag->members) {
         Expression *effect = steps_take(checker, 1, place->location)

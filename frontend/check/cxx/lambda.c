@@ -23,8 +23,10 @@ static void capture_add(Checker *checker, Closure *closure, Name *name, Expressi
     if (!type_complete(checker, type, source->location))
         type = report_type_error(checker, source->location, "the incomplete type '%s' cannot be captured",
                                  NAME_OF(type));
-    Expression *value = type->kind == TYPE_ARRAY ? object_copy(checker, source, type)
-                                                 : convert_to_assign(checker, source, type, "the capture");
+    bool is_copied = type->kind == TYPE_ARRAY || (type->kind == TYPE_RECORD && type->tag->has_custom_copy &&
+                                                  expression_is_lvalue(source));
+    Expression *value = is_copied ? object_copy(checker, source, type, true)
+                                  : convert_to_assign(checker, source, type, "the capture");
     usage_forget_read(source);
     layout_add(checker, &closure->layout, (Member){name, .type = type}, NULL, source->location);
     vec_push(checker->arena, &closure->values, value);

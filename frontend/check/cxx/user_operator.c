@@ -83,7 +83,8 @@ static Expression *chosen_call(Checker *checker, TokenKind kind, Choice choice, 
 static Expression *built_in_prepare(Checker *checker, TokenKind kind, Expression **left, Expression **right) {
     if (kind == TOKEN_ASSIGN) {
         const Tag *tag = (*left)->type->kind == TYPE_RECORD ? (*left)->type->tag : NULL;
-        return tag && (tag->has_custom_copy || tag->has_custom_assignment)
+        return tag && (tag->has_custom_copy || tag->has_custom_assignment ||
+                       (tag->has_functions && !expression_is_lvalue(*left)))
                    ? object_assign(checker, *left, *right)
                    : NULL;
     }

@@ -1,0 +1,68 @@
+// Which object a member belongs to, what is evaluated on the way there, and who may name it.
+#include "show.h"
+
+struct Part {
+    int value = 1;
+    __device__ int get() { return value; }
+};
+struct Left : Part {};
+struct Right : Part {};
+struct Twice : Left, Right {
+    __device__ void set(int to) { Right::value = to; }
+    __device__ int both() { return 10 * Left::get() + Right::get(); }
+};
+
+struct Statics {
+    enum { ONE = 1 };
+    static constexpr int two = 2;
+    static constexpr float table[2] = {0.5f, 1.5f};
+    __device__ static int three() { return 3; }
+};
+__device__ Statics &counted(Statics &statics, int &count) { return count++, statics; }
+
+struct Open { int field = 4; };
+class Closed {
+    int field = 5;
+public:
+    template <class T> __device__ auto own(T other) -> decltype(other.field) { return other.field; }
+};
+template <class T> __device__ auto field_of(T object, int) -> decltype(object.field) { return object.field; }
+template <class T> __device__ int field_of(T, long) { return -1; }
+
+struct Forwarding {
+    int how;
+    template <class T> __device__ Forwarding(T &&) : how(1) {}
+    __device__ Forwarding(const Forwarding &) : how(2) {}
+    template <class T> __device__ void operator=(T &&) { how = 3; }
+    __device__ void operator=(const Forwarding &) { how = 4; }
+};
+struct Holder { Forwarding one, several[2]; };
+
+struct Proxy {
+    int *at;
+    __device__ Proxy &operator=(int value) { return *at = 2 * value, *this; }
+};
+
+__global__ void test() {
+    Twice twice;
+    twice.Left::value = 2, twice.Right::value = 3;
+    SHOW(twice.both()); SHOW(twice.Right::get()); SHOW(static_cast<Right &>(twice).value);
+    twice.set(4); SHOW(twice.both());
+
+    Statics statics, all[2];
+    int count = 0, sized[statics.two];
+    SHOW(counted(statics, count).ONE); SHOW(counted(statics, count).two); SHOW(counted(statics, count).table[1]);
+    SHOW(counted(statics, count).three()); SHOW((count++, statics).two); SHOW(all[count++ % 2].three()); SHOW(count);
+    SHOW(sizeof sized);
+    static_assert(Statics{}.two == 2 && Statics().ONE == 1);
+
+    SHOW(field_of(Open(), 0)); SHOW(field_of(Closed(), 0)); SHOW(Closed().own(Closed()));
+
+    Holder first{0, {0, 0}}, second = first;
+    SHOW(second.one.how); SHOW(second.several[1].how);
+    second = first; SHOW(second.one.how); SHOW(second.several[1].how);
+
+    int cells[2] = {5, 6};
+    Proxy{cells} = 4; SHOW(cells[0]);
+    SHOW(*(Proxy{cells} = Proxy{cells + 1}).at); SHOW(cells[0]);
+}

@@ -40,10 +40,8 @@ static kcc_status type_choose(const ImageKernel *image, const char *generic, con
     if (source) return KCC_OK;
     if (wanting)
         return fail(KCC_ERROR_ARGUMENT, "%s must be a tensor, to give the type %s", wanting->name, generic);
-    return fail(
-        KCC_ERROR_ARGUMENT,
-        "types come from tensors, and no tensor or pointer has the type %s; name the instance, as in %s<...>",
-        generic, image->name);
+    return fail(KCC_ERROR_ARGUMENT, "no tensor gives the parameter %s; name the instance, as in %s<...>",
+                generic, image->name);
 }
 
 static kcc_type specialized_type(const ImageKernel *image, const ImageParameter *parameter,

@@ -22,9 +22,9 @@ void generic_bind(Checker *checker, const SyntaxAttribute *generic, const Types 
     uint32_t index = 0;
     syntax_each (name, generic ? generic->arguments : NULL) {
         if (name->kind == SYNTAX_NAME) {
-            const Type *type =
-                types ? types->items[index]
-                      : checker_new(checker, Type, TYPE_GENERIC, .generic = {index, name->token->name->text});
+            const Type *type = types ? types->items[index]
+                                     : checker_new(checker, Type, TYPE_GENERIC,
+                                                   .generic = {index, .name = name->token->name->text});
             scope_declare(checker, symbol_new(checker, SYMBOL_TYPE, name->token, type));
         } else {
             report_error(checker, name->first->location, "'generic' takes the names of types");

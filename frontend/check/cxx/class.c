@@ -175,7 +175,8 @@ void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax) {
         scope_bind(checker, syntax->name->name, symbol_new(checker, SYMBOL_TYPE, syntax->name, tag->type),
                    SPACE_TAG);
     syntax_each (member, syntax->members) {
-        tag->has_friends |= member->specifiers && has_keyword(member->specifiers, TOKEN_FRIEND);
+        if (member->kind == DECLARE_NAMES || member->kind == DECLARE_FUNCTION)
+            tag->has_friends |= has_keyword(member->specifiers, TOKEN_FRIEND);
         if (member->kind == DECLARE_ACCESS)
             layout->is_hidden = member->token->kind != TOKEN_PUBLIC;
         else if (!checker->diagnostics->is_closed)

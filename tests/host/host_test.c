@@ -46,7 +46,9 @@ Test(a_program_that, ends_its_main_thread) {
 }
 
 Test(a_program_that, forks_beside_a_backlog) {
-    setenv("LSAN_OPTIONS", "detect_leaks=0", true); // the child lacks the threads that hold the queued work
+#ifdef KCC_SANITIZE_ADDRESS
+    cr_skip_test("AddressSanitizer's allocator may be locked when a program with threads forks");
+#endif
     assert_unharmed(test_run(test_built("bin/odd_host"), "forks_beside_a_backlog"));
 }
 

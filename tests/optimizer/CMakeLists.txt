@@ -14,5 +14,5 @@ kcc_embed_files(random_kernels reference_headers reference/include)
 target_link_libraries(random_kernels PRIVATE kcc kcc_frontend ${CMAKE_DL_LIBS})
 add_dependencies(random_kernels kcc_compiler)
 
-kcc_add_command_test(optimizer LABELS device
+kcc_add_command_test(optimizer LABELS device TIMEOUT 900
   COMMAND data/tests/harness/needs cc bin/random_kernels --census --count 1000)

@@ -486,6 +486,8 @@ Expression *node_field(Checker *checker, Expression *record, const Member *membe
 Expression *node_member(Checker *checker, Expression *record, const Member *member);
 // `first` may be NULL.
 Expression *node_comma(Checker *checker, Expression *first, Expression *second);
+// The same where the second is a place, and stays one.
+Expression *node_place_after(Checker *checker, Expression *first, Expression *place);
 Expression *node_binary(Checker *checker, IrOp op, const Type *type, Expression *left, Expression *right);
 Expression *node_conditional(Checker *checker, Expression *condition, Expression *left, Expression *right);
 Expression *node_instruction(Checker *checker, IrOp op, const Type *type, IrDetail detail,

@@ -214,9 +214,7 @@ Expression *expression_as_place(Checker *checker, Expression *expression) {
         place->type = expression->type;
         return place;
     case EXPRESSION_COMMA:
-        place = expression_as_place(checker, expression->right);
-        place = node_address(checker, place, type_pointer(checker->arena, place->type));
-        return node_dereference(checker, node_comma(checker, expression->left, place));
+        return node_place_after(checker, expression->left, expression_as_place(checker, expression->right));
     default: return assignment_as_place(checker, expression);
     }
 }

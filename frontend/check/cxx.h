@@ -56,6 +56,8 @@ Tag *class_here(const Checker *checker);
 Name *member_name(Checker *checker, const SyntaxDeclaration *declaration, const SyntaxDeclarator *declarator);
 // Gives a member function the parameter for its object.
 void signature_add_object(Checker *checker, Signature *signature, const Tag *owner, unsigned qualifiers);
+
+// object.c
 typedef struct Derivation {
     bool exists, is_ambiguous; // if there are several ways, the rest describes the first
     uint32_t distance;

@@ -91,6 +91,11 @@ Expression *node_comma(Checker *checker, Expression *first, Expression *second) 
     return first ? node_pair(checker, EXPRESSION_COMMA, second->type, first, second) : second;
 }
 
+Expression *node_place_after(Checker *checker, Expression *first, Expression *place) {
+    Expression *address = node_address(checker, place, type_pointer(checker->arena, place->type));
+    return node_dereference(checker, node_comma(checker, first, address));
+}
+
 Expression *node_binary(Checker *checker, IrOp op, const Type *type, Expression *left, Expression *right) {
     Expression *node = expression_is_constant(left) && expression_is_constant(right)
                            ? constant_binary(checker, op, type, left, right)

@@ -175,9 +175,7 @@ static Expression *sequence_make(Checker *checker, Expression *first, Expression
     if (expression_is_error(first) || expression_is_error(second)) return &checker->error;
     if (checker->cuda && second->flags & IS_LVALUE && !type_is_scalar(second->type) &&
         second->type->kind != TYPE_VOID)
-        return node_dereference(
-            checker, node_comma(checker, first,
-                                node_address(checker, second, type_pointer(checker->arena, second->type))));
+        return node_place_after(checker, first, second);
     Expression *sequence =
         node_comma(checker, first, (checker->cuda ? operand_load : convert_to_value)(checker, second));
     sequence->flags = sequence->right->flags & STANDS_FOR_PLACE;

@@ -132,6 +132,8 @@ typedef struct Compiler {
     uint32_t version; // COMPILER_TABLE_VERSION
     // Overwrites `*result`.
     CompilerStatus (*compile)(const CompilerRequest *request, CompilerResult *result);
+    // Loads now what a compile for COMPILER_CPU and `load` would. The reason lasts as long as the process.
+    bool (*open_native)(const char **error);
     // Returns NULL and says why in `message`, which is empty if memory ran out. The object's bytes are
     // copied.
     CompilerCode *(*load)(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]);
@@ -141,7 +143,7 @@ typedef struct Compiler {
     void (*unload)(CompilerCode *code);
 } Compiler;
 
-enum { COMPILER_TABLE_VERSION = 6 };
+enum { COMPILER_TABLE_VERSION = 7 };
 
 // The rest is in the small static library kcc_compiler_client, which holds no compiler.
 

@@ -61,6 +61,8 @@ const Jit *jit_open(const char **error) {
     return library_load(&jit, LIBRARY_JIT, JIT_TABLE_SYMBOL);
 }
 
+static bool table_open_native(const char **error) { return jit_open(error); }
+
 _Static_assert((int)COMPILER_MESSAGE_SIZE == (int)JIT_MESSAGE_SIZE, "messages are passed through");
 
 static CompilerCode *table_load(const void *object, size_t size, char message[COMPILER_MESSAGE_SIZE]) {
@@ -78,5 +80,5 @@ static void table_unload(CompilerCode *code) {
     if (code) ((const Jit *)jit.table)->unload((JitCode *)code);
 }
 
-__attribute__((visibility("default")))
-const Compiler kcc_compiler = {COMPILER_TABLE_VERSION, table_compile, table_load, table_find, table_unload};
+__attribute__((visibility("default"))) const Compiler kcc_compiler = {
+    COMPILER_TABLE_VERSION, table_compile, table_open_native, table_load, table_find, table_unload};

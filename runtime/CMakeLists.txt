@@ -25,7 +25,7 @@ add_custom_command(OUTPUT compare.c VERBATIM
 target_sources(kcc PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/compare.c)
 
 add_executable(kcc_helper tuner/helper/main.c tuner/compile_job.c module/build.c module/cache.c core/error.c
-                          core/environment.c core/log.c)
+                          core/compiler.c core/environment.c core/log.c)
 set_target_properties(kcc_helper PROPERTIES OUTPUT_NAME kcc-helper
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_include_directories(kcc_helper PRIVATE include)

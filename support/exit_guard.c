@@ -48,7 +48,9 @@ void exit_guard_watch(void) { on_exit(all_end, NULL); }
 
 bool exit_guard_is_closing(void) { return ending.exiter; }
 
-static bool other_is_exiting(void) { return ending.exiter && ending.exiter != gettid(); }
+bool exit_guard_is_exiter(void) { return ending.exiter == gettid(); }
+
+static bool other_is_exiting(void) { return exit_guard_is_closing() && !exit_guard_is_exiter(); }
 
 bool exit_guard_enter(void) {
     if (depth++) return true;

@@ -10,7 +10,7 @@
 
 #include <stdbool.h>
 
-#define EXITING_MESSAGE "the process is exiting, and NVIDIA's libraries end with it"
+#define EXITING_MESSAGE "the process is exiting, and the libraries that this call needs end with it"
 
 // Exit handlers run in reverse, so this comes before the destructors of all that exists by now.
 void exit_guard_watch(void);
@@ -21,6 +21,9 @@ void exit_guard_leave(void);
 
 // Whether an exit has begun. It waits for those who are inside, so they should not linger.
 bool exit_guard_is_closing(void);
+
+// Whether this thread began it.
+bool exit_guard_is_exiter(void);
 
 // Gives another thread's exit a second to finish, before this one goes on to the driver or to an error.
 void exit_guard_yield(void);

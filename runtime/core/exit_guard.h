@@ -1,4 +1,4 @@
-// For calls that may load one of NVIDIA's libraries, or start it.
+// For calls that may load a library, or start one of NVIDIA's.
 #pragma once
 
 #include "runtime/core/error.h"

@@ -3,6 +3,7 @@
 
 #include "image/embed.h"
 #include "image/parts.h"
+#include "runtime/core/compiler.h"
 #include "runtime/core/exit_guard.h"
 #include "runtime/core/log.h"
 #include "support/field.h"
@@ -151,9 +152,8 @@ static kcc_status job_compile(const BuildJob *job) {
                                           [COMPILER_NO_TOOLKIT] = KCC_ERROR_UNAVAILABLE,
                                           [COMPILER_OUT_OF_MEMORY] = KCC_ERROR_MEMORY,
                                           [COMPILER_INTERNAL_ERROR] = KCC_ERROR_COMPILE};
-    const char *error = NULL;
-    const Compiler *compiler = compiler_open(&error);
-    if (!compiler) return fail(KCC_ERROR_UNAVAILABLE, "%s", error);
+    const Compiler *compiler = NULL;
+    TRY(compiler_require(job->request->target == COMPILER_CPU, &compiler));
     CompilerResult result;
     CompilerStatus status = compiler->compile(job->request, &result);
     *job->build = (Build){

@@ -161,6 +161,23 @@ void joins_as_it_exits(void) {
     EXPECT(!atexit(other_join) && !pthread_create(&other, NULL, first_compile, NULL));
 }
 
+static void *late_compile(void *context) {
+    EXPECT(kcc_module_compile(device, "[kernel] void k(int *a) { *a = 1; }", &(kcc_options){.no_cache = true},
+                              &(kcc_module *){NULL}) == KCC_ERROR_UNAVAILABLE);
+    return context;
+}
+
+static void late_compile_run(void) {
+    EXPECT(!pthread_create(&other, NULL, late_compile, NULL));
+    other_join();
+}
+
+// The rest of the exit may go on beside that thread, so it must load nothing.
+void loads_as_it_exits(void) {
+    device = device_open("cpu");
+    EXPECT(!atexit(late_compile_run));
+}
+
 static void work_finish(void) {
     source_compile(90);
     kernel_compile(device, "[kernel] void k(int *a) { *a = 1; }");

@@ -23,7 +23,7 @@ const char *scratch_path(const char *name);
     X(has_no_standard_files) X(has_no_descriptors_left) X(starts_children)                                \
     X(exits_beside_a_backlog) X(reads_a_backlog_as_it_exits) X(polls_a_backlog_as_it_exits)                  \
     X(forks_beside_a_backlog)                                                                                \
-    X(exits_in_a_first_compile) X(exits_as_a_device_opens) X(ends_its_main_thread) X(joins_as_it_exits)
+    X(exits_in_a_first_compile) X(exits_as_a_device_opens) X(ends_its_main_thread) X(joins_as_it_exits) X(loads_as_it_exits)
 // clang-format on
 
 #define DECLARE(name) void name(void);

@@ -1,5 +1,5 @@
 // The cpu device: its code, and the table of its backend.
-#include "compiler/compiler.h"
+#include "runtime/core/compiler.h"
 #include "runtime/devices/cpu/cpu.h"
 
 #include <malloc.h>
@@ -114,9 +114,8 @@ static void cpu_graph_destroy(kcc_device *device, void *graph) {
 
 static kcc_status cpu_code_load(kcc_device *device, const void *image, size_t size, void **code) {
     (void)device;
-    const char *error = NULL;
-    const Compiler *compiler = compiler_open(&error);
-    if (!compiler) return fail(KCC_ERROR_UNAVAILABLE, "%s", error);
+    const Compiler *compiler = NULL;
+    TRY(compiler_require(true, &compiler));
     char message[COMPILER_MESSAGE_SIZE];
     *code = compiler->load(image, size, message);
     if (*code) return KCC_OK;

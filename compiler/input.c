@@ -1,8 +1,10 @@
 // Makes the pipeline's module, from source or from the IR's text.
+#include "compiler/libraries.h"
 #include "compiler/pipeline.h"
 #include "frontend/frontend.h"
 #include "ir/text/text.h"
 #include "ir/verify/portable.h"
+#include "nvvm/toolkit.h"
 #include "support/file.h"
 
 #include <errno.h>
@@ -45,26 +47,29 @@ static FrontendOptions frontend_options(Pipeline *pipeline) {
         const CompilerDependency *file = &request->snapshot[i];
         snapshot[i] = (PreprocessorInput){file->path, file->found, file->text, file->length};
     }
-    return (FrontendOptions){
-        .source = {.path = request->path,
-                   .text = request->text,
-                   .length = request->text ? strlen(request->text) : 0,
-                   .cuda = input_ends_with(request, ".cu") || input_ends_with(request, ".cuh"),
-                   .arch = request->target,
-                   .arch_suffix = request->target_suffix,
-                   .include_folders = options->include_folders.items,
-                   .include_folder_count = options->include_folders.count,
-                   .defines = options->defines.items,
-                   .define_count = options->defines.count,
-                   .headers = headers,
-                   .header_count = options->header_count,
-                   .snapshot = snapshot,
-                   .snapshot_count = request->snapshot_count,
-                   .kernels = request->kernels.items,
-                   .kernel_count = request->kernels.count,
-                   .instances = instances,
-                   .instance_count = request->instance_count},
-        .syntax_tree = request->emit == COMPILER_EMIT_AST ? &pipeline->output : NULL};
+    bool is_cuda = input_ends_with(request, ".cu") || input_ends_with(request, ".cuh");
+    Toolkit toolkit = {0};
+    if (is_cuda) (void)toolkit_find(pipeline->arena, library_folder(), &toolkit);
+    return (FrontendOptions){.source = {.path = request->path,
+                                        .text = request->text,
+                                        .length = request->text ? strlen(request->text) : 0,
+                                        .cuda = is_cuda,
+                                        .toolkit_folder = toolkit.headers,
+                                        .arch = request->target,
+                                        .arch_suffix = request->target_suffix,
+                                        .include_folders = options->include_folders.items,
+                                        .include_folder_count = options->include_folders.count,
+                                        .defines = options->defines.items,
+                                        .define_count = options->defines.count,
+                                        .headers = headers,
+                                        .header_count = options->header_count,
+                                        .snapshot = snapshot,
+                                        .snapshot_count = request->snapshot_count,
+                                        .kernels = request->kernels.items,
+                                        .kernel_count = request->kernels.count,
+                                        .instances = instances,
+                                        .instance_count = request->instance_count},
+                             .syntax_tree = request->emit == COMPILER_EMIT_AST ? &pipeline->output : NULL};
 }
 
 static bool source_read(Pipeline *pipeline) {

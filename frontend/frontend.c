@@ -11,7 +11,7 @@ Preprocessed frontend_preprocess(const PreprocessorOptions *options, Names *name
     Preprocessed result = preprocess(options, names, diagnostics);
     Tokens *tokens = &result.tokens;
     if (options->cuda && diagnostics->error_count == earlier_errors)
-        *tokens = cuda_select(options, tokens, &result.tainted, names, diagnostics);
+        *tokens = cuda_select(options, &result, names, diagnostics);
     if (diagnostics->error_count != earlier_errors) {
         tokens->items += tokens->count - 1;
         tokens->count = tokens->capacity = 1;

@@ -59,6 +59,13 @@ static void code_string(Codec *codec, const char **string) {
     }
 }
 
+// An empty one is left out, with its label.
+static void code_optional_string(Codec *codec, const char *label, const char **string) {
+    if (codec->reader ? !reader_accept(codec->reader, label) : !*string || !**string) return;
+    if (!codec->reader) text_format(codec->text, " %s", label);
+    code_string(codec, string);
+}
+
 static void code_triple(Codec *codec, uint32_t triple[3]) {
     for (int axis = 0; axis < 3; axis++) CODE(codec, triple[axis], UINT32_MAX);
 }
@@ -249,6 +256,7 @@ static void code_entry(Codec *codec, ImageKernel *kernel, bool is_version32) {
 static void code_kernel(Codec *codec, ImageKernel *kernel, bool is_version32) {
     code_label(codec, "kernel");
     code_string(codec, &kernel->name);
+    code_optional_string(codec, "in", &kernel->namespaces);
     code_string(codec, &kernel->instance);
     code_string(codec, &kernel->symbol);
     CODE(codec, kernel->is_template, 1);
@@ -299,6 +307,7 @@ static void code_site(Codec *codec, ImageSite *site) {
 static void code_variable(Codec *codec, ImageVariable *variable) {
     code_label(codec, "variable");
     code_string(codec, &variable->name);
+    code_optional_string(codec, "in", &variable->namespaces);
     code_string(codec, &variable->symbol);
     code_string(codec, &variable->link_symbol);
     CODE(codec, variable->is_constant, 1);

@@ -161,6 +161,7 @@ typedef enum ImageReporting {
 
 typedef struct ImageKernel {
     const char *name;
+    const char *namespaces; // that may stand in front of the name, as "a::b::"; or NULL
     // A kernel with type parameters or [specialize] parameters is listed once as a template, which has only
     // `name`, `generics`, `parameters` and `block`, and once for each instance that was built.
     bool is_template;
@@ -219,6 +220,7 @@ typedef struct ImageVariable {
     uint32_t rank;
     int64_t extents[IMAGE_MAX_RANK];
     uint64_t size;
+    const char *namespaces; // as of a kernel
 } ImageVariable;
 
 typedef struct ImageManifest {

@@ -28,6 +28,7 @@ static bool toolkit_try(Arena *arena, const char *root, Toolkit *toolkit) {
     *toolkit = (Toolkit){.libdevice = root ? file_find(arena, root, libdevice_folders, libdevice) : NULL};
     if (toolkit->libdevice) toolkit->nvvm = file_find(arena, root, library_folders, nvvm);
     if (toolkit->nvvm) toolkit->jit_link = file_find(arena, root, library_folders, jit_link);
+    if (toolkit->nvvm) toolkit->headers = arena_format(arena, "%s/include", root);
     return toolkit->nvvm;
 }
 

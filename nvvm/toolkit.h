@@ -5,6 +5,7 @@
 
 typedef struct Toolkit {
     const char *nvvm, *libdevice;
+    const char *headers;  // the folder, which need not exist
     const char *jit_link; // NULL if this toolkit has none
 } Toolkit;
 

@@ -171,7 +171,8 @@ void diagnostic_vwarning(Diagnostics *diagnostics, Warning warning, Location loc
                          va_list arguments) {
     diagnostics->dropping_notes = true;
     if (!diagnostic_is_enabled(diagnostics, warning)) return;
-    if (location && source_file(diagnostics->sources, location)->built_in) return;
+    const SourceFile *file = location ? source_file(diagnostics->sources, location) : NULL;
+    if (file && (file->built_in || file->is_system)) return;
     bool fatal = warning_is_fatal(&diagnostics->options, warning);
     Arena *arena = diagnostics->text.arena;
     const char *message = arena_format(arena, "%s [-W%s%s]", arena_vformat(arena, format, arguments),

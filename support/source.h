@@ -19,6 +19,7 @@ typedef struct SourceFile {
     uint32_t length;
     Location start;
     bool built_in;             // part of kcc: it gets no warnings, and notes do not lead into it
+    bool is_system;            // it gets no warnings either
     Vec(uint32_t) line_starts; // filled on first need
     uint32_t recent_line;      // lookups tend to come in order
     bool ascii;                // found with line_starts: then a column is a byte

@@ -1,6 +1,7 @@
 // Reads the compiler's flags. They follow cc's where it has the same thing.
 #include "cli/common/command.h"
 #include "cli/common/output.h"
+#include "image/names.h"
 #include "support/file.h"
 
 #include <ctype.h>
@@ -96,11 +97,11 @@ static int form_set(Command *command, const char *name) {
 }
 
 static int instance_add(Parser *parser, char *text) {
-    char *equals = strchr(text, '=');
-    if (!equals || equals == text || !equals[1])
+    const char *arguments = kernel_name_arguments(parser->command->arena, text);
+    if (!arguments)
         return command_misuse("--instance takes KERNEL=TYPES, as in matmul=float, not '%s'", text);
-    *equals = 0;
-    vec_push(parser->command->arena, &parser->instances, (CompilerInstance){text, equals + 1});
+    text[kernel_name_length(text)] = 0;
+    vec_push(parser->command->arena, &parser->instances, (CompilerInstance){text, arguments});
     return 0;
 }
 

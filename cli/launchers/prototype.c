@@ -10,7 +10,8 @@ static const char taken_names[] =
     " config I NULL alignas alignof and and_eq asm assert bitand bitor catch char16_t char32_t char8_t "
     "class co_await co_return co_yield compl complex concept const_cast consteval constexpr constinit "
     "decltype delete dynamic_cast errno explicit export friend linux mutable namespace new noexcept not "
-    "not_eq nullptr operator or or_eq private protected public reinterpret_cast requires static_assert "
+    "not_eq nullptr operator or or_eq private protected public reinterpret_cast requires restrict "
+    "static_assert "
     "static_cast stderr stdin stdout template this thread_local throw try typeid typename typeof unix "
     "using virtual wchar_t xor xor_eq ";
 
@@ -76,8 +77,9 @@ static HostParameter value_for_host(const Launchers *launchers, const ImageType 
     }
     if ((type->lanes > 1 && type->kind != IMAGE_F16 && type->kind != IMAGE_BF16) ||
         type_is_shared(launchers, type))
-        return (HostParameter){arena_format(arena, "%s %s", type->name, name),
-                               arena_format(arena, "KCC_VALUE(%s)", name), 'a'};
+        return (HostParameter){
+            arena_format(arena, "%s %s", strcmp(type->name, "dim3") ? type->name : "uint3", name),
+            arena_format(arena, "KCC_VALUE(%s)", name), 'a'};
     return (HostParameter){arena_format(arena, "kcc_argument %s", name), name, 'a'};
 }
 

@@ -81,11 +81,21 @@ static void tensor_set(Call *call, size_t index, kcc_tensor *tensor) {
     call->arguments[index] = kcc_argument_tensor(tensor);
 }
 
+// Such as a functor, which takes a byte in C++.
+static bool is_empty_struct(const kcc_parameter *parameter) {
+    return parameter->kind == KCC_PARAMETER_VALUE && parameter->type != KCC_NO_TYPE &&
+           !kcc_type_is_scalar(parameter->type) && !parameter->field_count && parameter->size <= 1;
+}
+
 static void given_bind(Call *call, bool files) {
     for (size_t i = 0; i < call->signature->parameter_count; i++) {
         const kcc_parameter *parameter = &call->signature->parameters[i];
         const char *value = assignments_find(&call->given, parameter->name);
         bool is_value = parameter->kind == KCC_PARAMETER_VALUE;
+        if (is_empty_struct(parameter)) {
+            call->arguments[i] = kcc_argument_value("", parameter->size, parameter->alignment);
+            continue;
+        }
         if (!value || files != (!is_value && input_is_file(value))) continue;
         Literal literal = {call->arena, call->signature, parameter->name, value, parameter};
         if (is_value)
@@ -124,7 +134,7 @@ static void names_check(const Call *call) {
     }
     for (size_t i = 0; i < call->signature->parameter_count; i++) {
         const kcc_parameter *parameter = &call->signature->parameters[i];
-        if (assignments_find(&call->given, parameter->name) ||
+        if (assignments_find(&call->given, parameter->name) || is_empty_struct(parameter) ||
             (parameter->kind == KCC_PARAMETER_TENSOR && parameter->writable))
             continue;
         report_misuse(call->signature, "%s is missing: give it as %s=%s", parameter->name, parameter->name,

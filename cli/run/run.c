@@ -9,6 +9,7 @@
 #include "cli/run/outputs.h"
 #include "cli/run/report.h"
 #include "cli/run/timing.h"
+#include "image/names.h"
 #include "support/file.h"
 
 static const char usage[] =
@@ -140,21 +141,15 @@ static const char *const *strings_finish(Arena *arena, Strings *strings) {
     return strings->items;
 }
 
-// The "scale" of "scale<float, 4>". An overloaded kernel's name has its parameters in parentheses.
-static const char *name_without_arguments(Arena *arena, const char *name) {
-    size_t length = 0;
-    for (int depth = 0; name[length] && (depth || name[length] != '<'); length++)
-        depth += (name[length] == '(') - (name[length] == ')');
-    return arena_string(arena, name, length);
-}
-
 static kcc_module *module_load(Run *run) {
     kcc_module *module;
     run->options.include_dirs = strings_finish(run->arena, &run->include_folders);
     run->options.defines = strings_finish(run->arena, &run->defines);
     run->options.warnings = strings_finish(run->arena, &run->warnings);
     const char *const wanted[] = {
-        run->kernel_name ? name_without_arguments(run->arena, run->kernel_name) : NULL, NULL};
+        run->kernel_name ? arena_string(run->arena, run->kernel_name, kernel_name_length(run->kernel_name))
+                         : NULL,
+        NULL};
     kcc_options options = run->options;
     // The other kernels of a CUDA file may use C++ that kcc refuses.
     if (path_ends_with(run->path, ".cu") || path_ends_with(run->path, ".cuh")) options.kernels = wanted;

@@ -192,10 +192,6 @@ Lookup member_lookup(Checker *checker, const Expression *object, const SyntaxExp
                                                  (checker->cuda && type->tag->is_being_defined))
                        ? type->tag->scope
                        : NULL;
-    if (path && path->is_destructor) {
-        report_error(checker, name->token->location, "calls of destructors are not supported");
-        return (Lookup){0};
-    }
     if (scope && path && path->qualifier) {
         const SyntaxPath *qualifier = path->qualifier;
         const Symbol *base = qualifier->qualifier || qualifier->has_arguments

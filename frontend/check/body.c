@@ -80,8 +80,6 @@ static void body_check(Checker *checker, Function *function) {
         !type_complete(checker, function->type->base, function->symbol->location))
         report_error(checker, function->symbol->location, "'%s' returns the incomplete type '%s'", name,
                      NAME_OF(function->type->base));
-    if (function->type->signature->is_variadic && checker->cuda)
-        report_error(checker, function->symbol->location, "variadic functions are not supported");
     vec_each (parameter, &function->type->signature->parameters) {
         Symbol *symbol = parameter->symbol;
         if (!type_complete(checker, symbol->type, symbol->location))

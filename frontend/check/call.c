@@ -81,8 +81,11 @@ bool call_bind(Checker *checker, CallSite *site, const Function *callee) {
         is_valid &= parameter->dimensions ? tensor_check(checker, site, i, type->base)
                                           : call_convert(checker, site, i, type);
     }
-    for (uint32_t i = count; i < site->arguments.count; i++)
-        site->arguments.items[i] = convert_variadic(checker, site->arguments.items[i]);
+    for (uint32_t i = count; i < site->arguments.count; i++) {
+        Expression *extra = convert_variadic(checker, site->arguments.items[i]);
+        site->arguments.items[i] =
+            signature->is_variadic ? convert(checker, extra, BASIC(VOID)) : extra; // nothing reads it
+    }
     return is_valid;
 }
 
@@ -187,7 +190,8 @@ static Expression *function_call(Checker *checker, Function *callee, CallSite *s
         return &checker->error;
     }
     if (callee->is_implicit && site->object && site->arguments.count == 1)
-        return object_assign(checker, site->object, site->arguments.items[0]);
+        return object_assign(checker, site->object,
+                             implicit_source(checker, callee, site->arguments.items[0]));
     site->arguments = call_operands(checker, site, callee);
     if (callee->is_template)
         callee = count_check(checker, site, callee) ? generic_instantiate_call(checker, callee, site) : NULL;

@@ -95,6 +95,10 @@ static Expression *callee_call(Checker *checker, const SyntaxExpression *callee,
     }
     if (callee->kind == SYNTAX_MEMBER) {
         site->object = object_check(checker, callee);
+        if (callee->right->path && callee->right->path->is_destructor)
+            return destructor_check(checker, site->object->type, site->location)
+                       ? convert(checker, effect_make(checker, site->object), BASIC(VOID))
+                       : &checker->error;
         return named_call(checker, callee->right, member_lookup(checker, site->object, callee->right), true,
                           site);
     }

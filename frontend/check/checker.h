@@ -131,6 +131,12 @@ static inline bool symbol_is_callable(const Symbol *symbol) {
     return symbol->kind == SYMBOL_FUNCTION || (symbol_is_built_in(symbol) && !symbol->type);
 }
 
+// A template may have only its specializations.
+static inline bool function_is_built_kernel(const Function *function) {
+    return function->is_kernel &&
+           (function->definition || (function->template && function->template->exports.count));
+}
+
 // As C++ sees it.
 static inline bool expression_is_lvalue(const Expression *expression) {
     return expression->flags & (IS_LVALUE | STANDS_FOR_PLACE);
@@ -174,6 +180,8 @@ bool report_problem(Checker *checker, const Problem *problem, Location use);
 // unknown.c
 void report_undefined(Checker *checker, const Name *name, Location location);
 void report_undeclared(Checker *checker, const Token *name, const char *what);
+// For a type that no argument can have, so an overload that takes it does no harm.
+const Type *report_absent_type(Checker *checker, Location location, const char *message);
 // For a name that a namespace or a class lacks, or whose qualifier is unknown.
 void report_no_member(Checker *checker, const SyntaxPath *path, const Scope *scope);
 void report_suppress(Checker *checker, const Name *name);
@@ -293,7 +301,8 @@ const Type *tag_check(Checker *checker, const SyntaxTag *syntax, bool stands_alo
 Tag *tag_new(Checker *checker, TokenKind keyword, const Token *name, Location location);
 // Checks the body, in the present scope.
 void tag_define(Checker *checker, Tag *tag, const SyntaxTag *syntax);
-// Whether the type is complete, once any template has been instantiated for it.
+// Whether the type is complete, once any template has been instantiated for it. The second needs its layout.
+bool type_instantiate(Checker *checker, const Type *type, Location location);
 bool type_complete(Checker *checker, const Type *type, Location location);
 
 // enum.c
@@ -466,6 +475,8 @@ const Expression *constant_check(Checker *checker, const SyntaxExpression *synta
 
 // data.c
 void data_store(Checker *checker, Symbol *variable, const Initializer *initializer);
+// Fills an array with copies of one element's data.
+void data_repeat(Checker *checker, Symbol *array, const StaticStorage *element);
 
 // node.c
 Expression *node_new(Checker *checker, ExpressionKind kind, const Type *type, Location location);

@@ -152,6 +152,8 @@ static Expression *object_convert(Checker *checker, Expression *expression, cons
 }
 
 static const char *mismatch_advice(const Type *to, const Type *from) {
+    if (type_is_function_pointer(to) && from->kind == TYPE_RECORD && from->tag->is_closure)
+        return "; a pointer to a lambda is not supported, so make its type a template's parameter";
     if (to->kind == TYPE_POINTER && type_matches(to->base, from)) return "; take its address with &";
     if (from->kind == TYPE_POINTER && type_matches(from->base, to)) return "; index it, or follow it with *";
     return "";

@@ -14,7 +14,8 @@ typedef struct Conversion {
     uint32_t distance;              // from a class to its base; `void *` and then bool lie further
     bool adds_qualifiers;           // to what a pointer points to
     bool binds_rvalue;
-    bool is_any; // the object of a function that takes none, which is neither better nor worse
+    bool makes_list; // a std::initializer_list, which beats anything else that braces can make
+    bool is_any;     // the object of a function that takes none, which is neither better nor worse
 } Conversion;
 
 typedef enum Allowed { ALLOW_STANDARD, ALLOW_IMPLICIT, ALLOW_EXPLICIT } Allowed;
@@ -23,6 +24,11 @@ Conversion conversion_rank(Checker *checker, Expression *from, const Type *to, A
 Conversion conversion_rank_object(Checker *checker, const Expression *object, const Type *to);
 // Negative if the first is better, and positive if the second is.
 int conversion_compare(const Conversion *a, const Conversion *b);
+// Whether the first are no worse for any argument; then `*is_better` says if they are better for some.
+bool conversions_match(const Conversion *a, const Conversion *b, uint32_t count, bool *is_better);
+
+// stand_in.c. Ranks the arguments anew, and returns whether it knows CUDA's overloads.
+bool stand_in_rank(Checker *checker, const Symbol *symbol, const CallSite *site, Conversion *conversions);
 
 // overload.c
 typedef struct Choice {
@@ -48,6 +54,12 @@ Function *user_conversion_to_scalar(Checker *checker, const Expression *object, 
 Expression *object_to_scalar(Checker *checker, Expression *expression, const Type *preferred);
 
 // class.c
+static inline bool declaration_has_statements(const SyntaxDeclaration *declaration) {
+    return declaration->kind == DECLARE_FUNCTION && declaration->function.body->body;
+}
+
+// Whether the type that they name depends on a template's parameter.
+bool specifiers_are_dependent(Checker *checker, const SyntaxSpecifiers *specifiers);
 void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax);
 
 // The class whose members are being declared or defined here, or NULL.
@@ -56,6 +68,11 @@ Tag *class_here(const Checker *checker);
 Name *member_name(Checker *checker, const SyntaxDeclaration *declaration, const SyntaxDeclarator *declarator);
 // Gives a member function the parameter for its object.
 void signature_add_object(Checker *checker, Signature *signature, const Tag *owner, unsigned qualifiers);
+
+// omission.c. `tag` is the class that is being defined, or NULL.
+void omission_apply(Checker *checker, Tag *tag, const Token *token);
+// For an object that is made without arguments. Returns false after an error.
+bool host_constructor_check(Checker *checker, const Type *type, Location location);
 
 // object.c
 typedef struct Derivation {
@@ -72,7 +89,7 @@ Expression *pointer_shift(Checker *checker, Expression *pointer, int64_t offset,
 Expression *object_qualify(Checker *checker, Expression *object, const Lookup *found);
 // A static member, or its call, after evaluating the object in front of it; which may be NULL.
 Expression *object_discard(Checker *checker, Expression *object, Expression *member);
-// Whether C++ certainly forbids the present text to name what a lookup has found.
+// Whether C++ certainly forbids a template that is being tried to name what a lookup has found.
 bool member_is_inaccessible(Checker *checker, const Lookup *found);
 // The object of this class that a member's name means by itself; any class will do for NULL. NULL if none.
 Expression *object_implied(Checker *checker, const Tag *owner, Location location);
@@ -87,6 +104,8 @@ Expression *object_construct(Checker *checker, const Type *type, Expressions arg
 // From a place of the same class, or of one that is derived from it.
 Expression *object_copy(Checker *checker, Expression *source, const Type *type, bool is_direct);
 Expression *object_assign(Checker *checker, Expression *place, Expression *source);
+// A copy that the source declares with `= default` never moves, so it takes its argument as an lvalue.
+Expression *implicit_source(Checker *checker, const Function *function, Expression *source);
 Expression *constructor_call(Checker *checker, const Type *type, Function *constructor, CallSite *site);
 // From `T(...)`, or from braces that hold no aggregate's members.
 Expression *object_initialize(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
@@ -98,6 +117,16 @@ void constructor_start(Checker *checker, const Function *constructor);
 Expression *node_construct(Checker *checker, const Type *type, Location location);
 // Returns false after an error.
 bool destructor_check(Checker *checker, const Type *type, Location location);
+
+// initializer_list.c
+// Whether it is an instance of the built-in template of this name.
+bool tag_is_library(const Checker *checker, const Tag *tag, const char *name);
+// NULL unless the type is such a list, or a reference to one.
+const Type *initializer_list_element(const Checker *checker, const Type *type);
+Expression *initializer_list_make(Checker *checker, const Type *type, const SyntaxInitializer *syntax);
+Conversion initializer_list_rank(Checker *checker, const Expression *list, const Type *element);
+// The best of those that take such a list, which is the one argument; or NULL.
+Function *list_constructor_choose(Checker *checker, const Symbols *constructors, const CallSite *site);
 
 // cast.c
 Expression *reference_bind(Checker *checker, Expression *expression, const Type *type, const char *role);
@@ -115,8 +144,6 @@ const Type *decltype_of(Checker *checker, const SyntaxExpression *syntax, const 
 // namespace.c
 void namespace_check(Checker *checker, const SyntaxDeclaration *declaration);
 void using_check(Checker *checker, const SyntaxDeclaration *declaration);
-// With the names of the namespaces around it in front.
-const char *scope_qualify(Checker *checker, const Scope *scope, const char *name);
 
 // template.c
 Template *template_new(Checker *checker, const SyntaxTemplate *head, const SyntaxDeclaration *declaration);
@@ -180,6 +207,7 @@ typedef struct Deduction {
     uint32_t given_count;             // of those that were spelt out, but for a pack
     uint32_t given_elements, element; // in a pack: how many were spelt out, and which is being deduced
     const char *failure;
+    bool strays; // from an argument that was spelt out
 } Deduction;
 Deduction deduction_start(Checker *checker, Template *template, const TemplateArguments *given);
 void deduce_from_argument(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
@@ -221,6 +249,7 @@ Template *specialization_choose(Checker *checker, const Template *primary, Templ
 // Each finds what a member of an instance lacks among the definitions outside its class.
 void member_find_definition(Checker *checker, Function *function);
 void member_find_initializer(Checker *checker, Scope *scope, Symbol *variable);
+void member_find_destructor(Checker *checker, Tag *tag);
 
 // function_template.c
 void function_template_declare(Checker *checker, const SyntaxTemplate *head,
@@ -237,7 +266,8 @@ Function *function_instantiate(Checker *checker, Function *template, TemplateArg
                                Location location);
 // Negative if the first is more specialized for so many operands, and positive if the second is.
 int function_templates_order(Checker *checker, const Function *a, const Function *b, uint32_t count);
-bool function_templates_match(Checker *checker, Template *a, Template *b);
+// Outside its class, a member may have to spell its result in another way.
+bool function_templates_match(Checker *checker, Template *a, Template *b, bool spells_result_alike);
 // Its type, with placeholders for its parameters, and the erroneous type where they are not enough.
 const Type *function_template_type(Checker *checker, Template *template);
 const Type *function_type_check(Checker *checker, const SyntaxDeclaration *declaration);

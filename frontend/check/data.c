@@ -109,3 +109,15 @@ void data_store(Checker *checker, Symbol *variable, const Initializer *initializ
             vec_push(checker->arena, &storage->relocations,
                      writer.addresses.items[writer.address_at[offset] - 1]);
 }
+
+void data_repeat(Checker *checker, Symbol *array, const StaticStorage *element) {
+    StaticStorage *storage = array->storage;
+    storage->size = type_size(array->type);
+    uint64_t zeros = 0;
+    while (element->data && zeros < element->size && !element->data[zeros]) zeros++;
+    if (!element->data || zeros == element->size || !data_take(checker, storage->size, array->location))
+        return;
+    storage->data = arena_array(checker->arena, uint8_t, storage->size);
+    for (uint64_t offset = 0; offset < storage->size; offset += element->size)
+        memcpy(storage->data + offset, element->data, element->size);
+}

@@ -39,8 +39,11 @@ static void typedef_declare(Checker *checker, const SyntaxDeclaration *declarati
         type = aligned;
     }
     const Symbol *earlier = scope_find_here(checker, declarator->name->name);
-    if (!earlier || earlier->kind != SYMBOL_TYPE || !type_is_compatible(earlier->type, type))
-        scope_declare(checker, symbol_new(checker, SYMBOL_TYPE, declarator->name, type));
+    if (earlier && earlier->kind == SYMBOL_TYPE && type_is_compatible(earlier->type, type)) return;
+    Symbol *symbol = symbol_new(checker, SYMBOL_TYPE, declarator->name, type);
+    symbol->is_dependent = checker->context.origin && type->kind == TYPE_RECORD &&
+                           specifiers_are_dependent(checker, declaration->specifiers);
+    scope_declare(checker, symbol);
 }
 
 static void storage_check(Checker *checker, const SyntaxSpecifiers *specifiers) {
@@ -119,6 +122,7 @@ void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
     case DECLARE_ASSERTION: assertion_check(checker, declaration); return;
     case DECLARE_BROKEN: broken_check(checker, declaration); return;
     case DECLARE_REQUEST: vec_push(checker->arena, &checker->requests, declaration); return;
+    case DECLARE_LEFT_OUT: omission_apply(checker, NULL, declaration->token); return;
     case DECLARE_NAMESPACE_ALIAS:
     case DECLARE_USING:
     case DECLARE_DIRECTIVE: using_check(checker, declaration); return;
@@ -154,6 +158,8 @@ void declaration_hold(Checker *checker, const SyntaxDeclaration *declaration) {
             declaration->specifiers->tag && declaration->specifiers->tag->open)
             type->tag->problem = checker->last_problem;
     }
-    bool matters = declaration->kind == DECLARE_BROKEN || declaration->templates;
+    bool matters = (declaration->kind == DECLARE_BROKEN || declaration->templates ||
+                    (checker->context.layout && declaration->kind == DECLARE_FUNCTION)) &&
+                   !(declaration->token->flags & TOKEN_MAY_BE_HOSTS);
     if (!declared.count && matters && !problem.is_absence) report_problem(checker, &problem, 0);
 }

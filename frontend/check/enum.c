@@ -45,6 +45,7 @@ void enum_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, const Attr
     int64_t next = 0, least = 0;
     uint64_t most = 0;
     const Type *wide = BASIC(LONG);
+    bool keeps_wide = false; // within the braces of C++, even for a value that fits an int
     Symbols enumerators = {0};
     uint32_t mark = checker->cuda ? scope_open(checker) : 0;
     syntax_each (enumerator, syntax->enumerators) {
@@ -54,6 +55,7 @@ void enum_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, const Attr
             wide = type_size(given->type) == 8 || given->type->kind == TYPE_UNSIGNED
                        ? &basic_types[given->type->kind]
                        : BASIC(LONG);
+            keeps_wide = checker->cuda && wide->kind == given->type->kind;
         }
         bool is_negative = next < 0 && type_is_signed(wide),
              fits = is_negative ? next >= INT32_MIN : (uint64_t)next <= INT32_MAX;
@@ -61,7 +63,7 @@ void enum_define(Checker *checker, Tag *tag, const SyntaxTag *syntax, const Attr
         if (!is_negative && (uint64_t)next > most) most = (uint64_t)next;
         Symbol *symbol = symbol_new(checker, SYMBOL_VARIABLE, enumerator->name,
                                     enum_is_fixed(syntax) ? &basic_types[tag->type->kind]
-                                    : fits                ? BASIC(INT)
+                                    : fits && !keeps_wide ? BASIC(INT)
                                                           : wide);
         symbol->replacement = constant_integer(checker, symbol->type, next, symbol->location);
         scope_declare(checker, symbol);

@@ -15,6 +15,7 @@ static Expression *number_check(Checker *checker, const Token *token) {
         return constant_integer(checker, BASIC(BOOL), token->kind == TOKEN_TRUE, token->location);
     Literal literal;
     if (!literal_decode(checker->diagnostics, token, &literal)) return &checker->error;
+    if (literal.type == LITERAL_LONG_DOUBLE && checker->cuda) literal.type = LITERAL_DOUBLE; // as on a GPU
     if (literal.type == LITERAL_LONG_DOUBLE)
         return report_error(checker, token->location, "long double is not supported; drop the L");
     const Type *type = literal_type(literal.type);

@@ -37,7 +37,9 @@ static bool is_other_overload(Checker *checker, const Symbol *earlier, const Typ
     const Function *function = earlier->function;
     const Problem *trial = checker->context.trial;
     if (earlier->problem || (trial && trial->message) || !function->template != !template) return true;
-    if (template) return !function_templates_match(checker, function->template, template);
+    if (template)
+        return !function_templates_match(checker, function->template, template,
+                                         function->template->scope == template->scope);
     return !signature_matches(earlier->type->signature, type->signature) ||
            (earlier->name == checker->conversion_name && !type_matches(earlier->type->base, type->base));
 }
@@ -167,6 +169,9 @@ Function *function_enter(Checker *checker, const SyntaxDeclaration *declaration,
     if (is_new && declarator->path && declarator->path->qualifier) {
         report_error(checker, symbol->location, "this matches no __device__ declaration of '%s'",
                      path_spell(checker, declarator->path));
+        for (Symbol *other = *scope_linked(checker, symbol->name); other; other = other->next_overload)
+            if (!(declaration->token->flags & TOKEN_MAY_BE_HOSTS))
+                scope_note(checker, other); // lest that be called
         return NULL;
     }
     if (is_new) {

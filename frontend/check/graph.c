@@ -53,7 +53,16 @@ static void function_walk(Checker *checker, Function *function, bool is_needed) 
 }
 
 void graph_check(Checker *checker) {
-    vec_each (kernel, &checker->program.kernels) function_walk(checker, *kernel, true);
+    vec_each (at, &checker->program.kernels) {
+        Function *kernel = *at;
+        if (kernel->definition || kernel->is_template)
+            function_walk(checker, kernel, true);
+        else if (!checker->diagnostics->error_count)
+            report_undefined(
+                checker,
+                checker_word(checker, arena_format(checker->arena, "%s<%s>", kernel->name, kernel->instance)),
+                kernel->symbol->location);
+    }
     vec_each (function, &checker->functions)
         if (!checker->cuda) function_walk(checker, *function, false);
     checker->context.origin = NULL;

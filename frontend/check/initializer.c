@@ -284,6 +284,10 @@ static void object_fill(Filler *filler, const Type *type, uint64_t offset, const
         aggregate_fill(filler, type, offset, syntax);
     } else if (!first) {
         entry_add(filler, offset, type, NULL);
+    } else if (checker->cuda && type_is_scoped(type) && syntax->is_direct && !first->next &&
+               first->expression) {
+        entry_add(filler, offset, type,
+                  cxx_cast(checker, expression_check(checker, first->expression), type, syntax->token));
     } else if (type_is_error(type) || (!first->next && !first->designators)) {
         object_fill(filler, type, offset, first);
     } else {

@@ -179,18 +179,20 @@ Expression *intrinsic_type_traits(Checker *checker, CallSite *site, UNUSED int v
     bool is_record = type->kind == TYPE_RECORD, is_union = is_record && tag->keyword == TOKEN_UNION;
     bool is_real = type_is_float(type) && !type_is_float16(type),
          is_complete = type_complete(checker, type, site->location);
-    const bool traits[] = {
-        type->kind == TYPE_VOID,
-        type_is_integer(type) && !type->tag,
-        is_real,
-        type_is_enum(type),
-        type->kind == TYPE_POINTER && !type->is_null,
-        type->kind == TYPE_ARRAY,
-        (is_record && !is_union) || type_is_float16(type),
-        is_union,
-        is_real || type_is_signed(type),
-        is_record && !is_union && !tag->data_size,
-        is_complete && !(tag && (tag->has_custom_copy || tag->has_custom_assignment || tag->destructor))};
+    const bool traits[] = {type->kind == TYPE_VOID,
+                           type_is_integer(type) && !type->tag,
+                           is_real,
+                           type_is_enum(type),
+                           type->kind == TYPE_POINTER && !type->is_null,
+                           type->kind == TYPE_ARRAY,
+                           (is_record && !is_union) || type_is_float16(type),
+                           is_union,
+                           is_real || type_is_signed(type),
+                           is_record && !is_union && !tag->data_size,
+                           is_complete && !(tag && (tag->has_custom_copy || tag->has_custom_assignment ||
+                                                    tag->has_destructor || tag->has_host_special)),
+                           is_complete && !(tag && (tag->needs_construction || tag->has_destructor ||
+                                                    tag->has_host_constructor))};
     int bits = 0;
     for (size_t i = 0; i < COUNT_OF(traits); i++) bits |= traits[i] << i;
     return constant_integer(checker, BASIC(INT), bits, site->location);

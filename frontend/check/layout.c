@@ -2,6 +2,9 @@
 // the Itanium C++ ABI, which the host's compiler follows too.
 #include "frontend/check/cxx.h"
 
+// Of the host's vectors. double4_32a and the like are plain structs.
+enum { MOST_VECTOR_ALIGNMENT = 16 };
+
 // Binds a name to the member that is being added. All the names within an anonymous member mean that member.
 static void field_bind(Checker *checker, Tag *tag, const Member *member, Location location) {
     if (!member->name) {
@@ -65,7 +68,8 @@ static void traits_inherit(Tag *tag, const Member *member) {
     tag->needs_construction |= part->needs_construction;
     tag->has_custom_copy |= part->has_custom_copy;
     tag->has_custom_assignment |= part->has_custom_assignment;
-    if (!tag->destructor) tag->destructor = part->destructor;
+    tag->has_destructor |= part->has_destructor;
+    tag->has_host_special |= part->has_host_special;
 }
 
 void layout_add(Checker *checker, Layout *layout, Member member, const Attributes *attributes,
@@ -125,7 +129,9 @@ void layout_add_field(Checker *checker, Layout *layout, const SyntaxDeclaration 
 
 void layout_finish(Checker *checker, Tag *tag) {
     const Name *first = tag->members.count ? tag->members.items[0].name : NULL;
-    tag->is_vector = tag->scope->parent == checker->prelude && first && strcmp(first->text, "x") == 0;
+    tag->is_vector = tag->scope->parent == checker->prelude && first && strcmp(first->text, "x") == 0 &&
+                     tag->alignment <= MOST_VECTOR_ALIGNMENT;
+    if (tag->is_vector && !tag->typedef_name) tag->typedef_name = tag->name;
     tag->shares_padding |= tag->is_encapsulated;
 
     tag->size = size_round_up(tag->size || !checker->cuda ? tag->size : 1, tag->alignment);
@@ -165,8 +171,7 @@ void report_no_field(Checker *checker, const Type *record, const Token *name) {
     Suggestion suggestion = {.wanted = text};
     members_suggest(record->tag, &suggestion);
     report_error(checker, name->location, "'%s' has no member '%s'%s", NAME_OF(record->tag->type), text,
-                 name->name->flags & NAME_OF_HOST_MEMBER ? " for the device; declare it __device__"
-                                                         : report_suggestion(checker, &suggestion));
+                 report_suggestion(checker, &suggestion));
 }
 
 const Member *tag_find_member(Checker *checker, const Type *record, const Token *name) {

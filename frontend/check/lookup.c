@@ -29,7 +29,7 @@ static void symbol_add(Search *search, Symbol *symbol, Scope *scope) {
     bool overloads = found->symbol && symbol_is_callable(symbol) && symbol_is_callable(found->symbol);
     if (found->symbol && !overloads) {
         bool is_users = symbol_is_users(symbol);
-        if (is_users == symbol_is_users(found->symbol))
+        if (is_users && symbol_is_users(found->symbol))
             found->is_ambiguous |= !symbols_agree(symbol, found->symbol);
         if (!is_users || symbol_is_users(found->symbol)) return;
         *found = (Lookup){0};
@@ -182,6 +182,9 @@ Lookup lookup_name(Checker *checker, Name *name, Wanted wanted) {
     checker->search_count++;
     if (checker->directive_name->binding) directives_gather(&search, NULL, &used);
     for (Scope *scope = checker->context.scope; !search.found.symbol; scope = scope->parent) {
+        if (scope == checker->prelude && checker->cuda && !name->is_built_in &&
+            checker->context.scope != scope)
+            scope = checker->global; // the source has opened one of the library's namespaces
         if (scope == checker->prelude) {
             library_take(&search);
             break;
@@ -240,7 +243,7 @@ Lookup lookup_member(Checker *checker, Scope *scope, Name *name, Wanted wanted) 
         return search.found;
     }
     namespace_take(&search, scope);
-    bool is_std = scope->parent == checker->prelude && scope->name && strcmp(scope->name->text, "std") == 0;
+    bool is_std = scope->name && scope->name->is_built_in && strcmp(scope->name->text, "std") == 0;
     if (scope == checker->global)
         built_in_take(&search);
     else if (is_std && search_goes_on(&search) &&

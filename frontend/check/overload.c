@@ -9,7 +9,10 @@ typedef struct Candidate {
     Function *function;
     Conversion *conversions; // of the object, and then of each argument
     Problem problem;         // why a template does not fit
+    bool is_like_cudas;      // it is ranked as the plain function that it stands for
 } Candidate;
+
+typedef Vec(Candidate) Candidates;
 
 // A builtin stands for CUDA's overloads for each type of number from int on.
 static Conversion builtin_rank(Checker *checker, const Symbol *symbol, uint32_t index,
@@ -108,23 +111,12 @@ static bool arguments_are_plain(const CallSite *site) {
 static int candidate_standing(const Candidate *candidate, const CallSite *site) {
     enum { OWN, BUILT_IN, OWN_GENERIC, BUILT_IN_GENERIC, BUILTIN, OWN_TEMPLATE, BUILT_IN_TEMPLATE };
     const Function *function = candidate->function;
-    if (!function) return BUILTIN;
+    if (!function || candidate->is_like_cudas) return BUILTIN;
     if (function->template) return function->is_built_in ? BUILT_IN_TEMPLATE : OWN_TEMPLATE;
     if (!function->is_template) return function->is_built_in && !function->owner ? BUILT_IN : OWN;
     return !function->is_built_in      ? OWN_GENERIC
            : arguments_are_plain(site) ? BUILT_IN_GENERIC
                                        : BUILT_IN_TEMPLATE;
-}
-
-// Whether the first is no worse for any argument; then `*is_better` says if it is better for some.
-static bool conversions_match(const Conversion *a, const Conversion *b, uint32_t count, bool *is_better) {
-    *is_better = false;
-    for (uint32_t i = 0; i < count; i++) {
-        int order = conversion_compare(&a[i], &b[i]);
-        if (order > 0) return false;
-        *is_better |= order < 0;
-    }
-    return true;
 }
 
 static bool candidate_is_better(Checker *checker, const Candidate *a, const Candidate *b,
@@ -144,16 +136,25 @@ static bool candidate_is_better(Checker *checker, const Candidate *a, const Cand
     return x->scope == checker->global && y->scope == checker->prelude; // a header's hides the prelude's
 }
 
+static void stand_ins_refine(Checker *checker, Candidates *viable, const CallSite *site) {
+    bool has_rival = false;
+    vec_each (candidate, viable) has_rival |= candidate->function && !candidate->function->is_built_in;
+    vec_each (candidate, viable) {
+        const Function *function = candidate->function;
+        if (has_rival &&
+            (!function || (function->is_built_in && function->is_template && !function->template)))
+            candidate->is_like_cudas =
+                stand_in_rank(checker, candidate->symbol, site, candidate->conversions + 1);
+    }
+}
+
 Choice overload_choose(Checker *checker, const Symbols *functions, const CallSite *site, Allowed allowed,
                        bool is_direct, const Conversion *built_in) {
-    Vec(Candidate) viable = {0};
-    uint32_t best = 0;
+    Candidates viable = {0};
     bool built_in_wins = built_in;
     vec_each (symbol, functions) {
         Candidate candidate = {.symbol = *symbol};
         if (!candidate_fits(checker, &candidate, site, allowed, is_direct)) continue;
-        if (viable.count && candidate_is_better(checker, &candidate, &viable.items[best], site))
-            best = viable.count;
         vec_push(checker->arena, &viable, candidate);
         bool is_better;
         built_in_wins =
@@ -162,7 +163,10 @@ Choice overload_choose(Checker *checker, const Symbols *functions, const CallSit
             is_better;
     }
     if (!viable.count || built_in_wins) return (Choice){0};
-    const Candidate *chosen = &viable.items[best];
+    stand_ins_refine(checker, &viable, site);
+    const Candidate *chosen = viable.items;
+    for (uint32_t i = 1; i < viable.count; i++)
+        if (candidate_is_better(checker, &viable.items[i], chosen, site)) chosen = &viable.items[i];
     vec_each (other, &viable)
         if (other->symbol != chosen->symbol && !candidate_is_better(checker, chosen, other, site))
             return (Choice){.is_ambiguous = true};

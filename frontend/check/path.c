@@ -22,8 +22,7 @@ bool lookup_check(Checker *checker, const Lookup *found, const Token *name) {
                      name->name->text);
         return false;
     }
-    // Only where a template asks whether an expression is valid can access change a program's meaning.
-    if (checker->context.trial && checker->context.is_unevaluated && member_is_inaccessible(checker, found)) {
+    if (member_is_inaccessible(checker, found)) {
         report_error(checker, name->location, "'%s' is not public", name->name->text);
         return false;
     }
@@ -91,8 +90,8 @@ static Scope *qualifier_scope(Checker *checker, const SyntaxPath *path) {
     const Type *type = symbol->kind == SYMBOL_TYPE ? symbol->type : NULL;
     if (!type)
         report_error(checker, location, "'%s' needs its template arguments", token_text(qualifier->name));
-    else if (type_is_enum(type) || (type->kind == TYPE_RECORD &&
-                                    (type_complete(checker, type, location) || type->tag->is_being_defined)))
+    else if (type_is_enum(type) || (type->kind == TYPE_RECORD && (type_instantiate(checker, type, location) ||
+                                                                  type->tag->is_being_defined)))
         return type->tag->scope;
     else if (!type_is_error(type))
         report_error(checker, location, "'%s' has no member '%s', since it is %s", NAME_OF(type),

@@ -8,7 +8,7 @@
 enum { MAX_INSTANCE_NOTES = 6 };
 
 static void instance_note(Checker *checker, const Origin *origin) {
-    if (origin->arguments)
+    if (origin->arguments && *origin->arguments)
         diagnostic_note(checker->diagnostics, origin->location, "in the instance of '%s' for %s",
                         origin->name, origin->arguments);
     else

@@ -1,19 +1,39 @@
 // Which kernels to build, and the instances that are asked for by text, as in `matmul=float,3`.
 #include "frontend/check/cxx.h"
+#include "image/names.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+static bool kernel_is_named(const Function *kernel, const char *name) {
+    return qualified_name_matches(kernel->namespaces, kernel->name, name, strlen(name));
+}
+
+// Whether it is one of several kernels that the source calls so.
+static bool kernel_shares_name(Checker *checker, const Function *kernel, const char *name) {
+    return function_is_built_kernel(kernel) && !kernel_is_named(kernel, name) &&
+           qualified_name_matches(scope_qualify(checker->arena, kernel->scope, ""),
+                                  kernel->symbol->name->text, name, strlen(name));
+}
+
+static bool name_is_shared(Checker *checker, const char *name) {
+    bool is_shared = false;
+    vec_each (function, &checker->functions) {
+        if (function_is_built_kernel(*function) && kernel_is_named(*function, name)) return false;
+        is_shared |= kernel_shares_name(checker, *function, name);
+    }
+    return is_shared;
+}
 
 // A template that the parser could not read has left only its name, with the problem.
 static Function *kernel_find(Checker *checker, const char *name) {
     Suggestion suggestion = {.wanted = name};
     vec_each (at, &checker->functions) {
         Function *function = *at;
-        if (!function->is_kernel || !function->definition || function->instance) continue;
-        if (strcmp(function->name, name) == 0)
+        if (!function_is_built_kernel(function) || function->instance) continue;
+        if (kernel_is_named(function, name))
             return report_problem(checker, function->symbol->problem, 0) ? NULL : function;
         suggestion_offer(&suggestion, function->name);
-        if (strcmp(function->symbol->name->text, name) == 0) suggestion.best = function->name;
     }
     vec_each (binding, &checker->outermost)
         if (strcmp((*binding)->name->text, name) == 0 &&
@@ -121,9 +141,8 @@ static bool overloads_request(Checker *checker, const InstanceRequest *request, 
     bool is_met = false;
     for (uint32_t i = 0; i < checker->functions.count; i++) {
         Function *function = checker->functions.items[i];
-        if (!function->is_kernel || !function->template || !function->definition ||
-            function->symbol->problem || strcmp(function->symbol->name->text, request->kernel) != 0 ||
-            strcmp(function->name, request->kernel) == 0)
+        if (!function->template || function->symbol->problem ||
+            !kernel_shares_name(checker, function, request->kernel))
             continue;
         Problem *outer = trial_begin(checker, &(Problem){0});
         uint32_t count;
@@ -140,6 +159,10 @@ static void instance_request(Checker *checker, size_t index) {
     const SyntaxPath *path =
         index < checker->requests.count ? checker->requests.items[index]->space.target : NULL;
     if (path && overloads_request(checker, request, path)) return;
+    if (name_is_shared(checker, request->kernel)) {
+        report_error(checker, 0, "no kernel '%s' takes <%s>", request->kernel, request->arguments);
+        return;
+    }
     Function *template = kernel_find(checker, request->kernel);
     if (!template || checker->diagnostics->error_count) return;
     if (template->template && path) {
@@ -169,10 +192,13 @@ static void instance_request(Checker *checker, size_t index) {
     vec_push(checker->arena, &checker->program.kernels, instance);
 }
 
-static bool kernel_is_wanted(const Checker *checker, const Function *kernel) {
+static bool kernel_is_wanted(Checker *checker, const Function *kernel) {
     const PreprocessorOptions *options = checker->options;
     for (size_t i = 0; i < options->kernel_count; i++)
-        if (strcmp(options->kernels[i], kernel->name) == 0) return true;
+        if (kernel_is_named(kernel, options->kernels[i]) ||
+            (kernel_shares_name(checker, kernel, options->kernels[i]) &&
+             name_is_shared(checker, options->kernels[i])))
+            return true;
     return !options->kernel_count;
 }
 
@@ -190,10 +216,11 @@ static void kernel_select(Checker *checker, Function *kernel) {
 void kernels_select(Checker *checker) {
     const PreprocessorOptions *options = checker->options;
     if (checker->cuda) kernels_name(checker);
-    for (size_t i = 0; i < options->kernel_count; i++) kernel_find(checker, options->kernels[i]);
+    for (size_t i = 0; i < options->kernel_count; i++)
+        if (!name_is_shared(checker, options->kernels[i])) kernel_find(checker, options->kernels[i]);
     for (uint32_t i = 0; i < checker->functions.count; i++) {
         Function *function = checker->functions.items[i];
-        if (function->is_kernel && function->definition && kernel_is_wanted(checker, function))
+        if (function_is_built_kernel(function) && kernel_is_wanted(checker, function))
             kernel_select(checker, function);
     }
     uint32_t count = checker->program.kernels.count;

@@ -44,7 +44,7 @@ const Type *specifiers_check(Checker *checker, const SyntaxSpecifiers *specifier
     if (has_keyword(specifiers, TOKEN_COMPLEX) || has_keyword(specifiers, TOKEN_IMAGINARY))
         return report_type_error(checker, location, "_Complex is not supported; use float2 or double2");
     if (specifiers->long_count && has_keyword(specifiers, TOKEN_DOUBLE))
-        return report_type_error(checker, location, "long double is not supported; use double");
+        return report_absent_type(checker, location, "long double is not supported; use double");
     if (specifiers->is_special) return BASIC(VOID);
     if (specifiers->path && specifiers_deduce(specifiers)) return NULL;
     if (!specifiers->type_count && !is_modified) {

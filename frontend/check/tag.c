@@ -55,6 +55,11 @@ static Tag *tag_find(Checker *checker, const SyntaxTag *syntax, bool declares) {
         const Binding *binding = scope_binding_here(checker, name->name, SPACE_TAG);
         symbol = binding ? binding->symbol : NULL;
         if (symbol) scope_note(checker, symbol);
+        if (!symbol && checker->cuda && !syntax->open && scope_is_file(checker) &&
+            checker->context.scope == checker->global) {
+            Lookup found = lookup_name(checker, name->name, WANT_TAG);
+            if (found.scope == checker->prelude) symbol = found.symbol; // as in `struct float3;`
+        }
     } else if (name) {
         Lookup found = lookup_name(checker, name->name, WANT_TAG);
         if (found.symbol && !lookup_check(checker, &found, name)) return NULL;
@@ -115,9 +120,16 @@ const Type *tag_check(Checker *checker, const SyntaxTag *syntax, bool stands_alo
     return tag->is_complete ? tag->type : BASIC(ERROR);
 }
 
-bool type_complete(Checker *checker, const Type *type, Location location) {
+bool type_instantiate(Checker *checker, const Type *type, Location location) {
     Tag *tag = type->kind == TYPE_RECORD ? type->tag : NULL;
     if (tag && tag->template && !tag->is_being_defined) class_instantiate(checker, tag, location);
     if (tag) report_problem(checker, tag->problem, location);
     return type_is_complete(type);
+}
+
+bool type_complete(Checker *checker, const Type *type, Location location) {
+    bool is_complete = type_instantiate(checker, type, location);
+    if (is_complete && type->kind == TYPE_RECORD)
+        report_problem(checker, type->tag->layout_problem, location);
+    return is_complete;
 }

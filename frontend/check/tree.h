@@ -25,6 +25,8 @@ typedef struct StaticStorage {
     const Function *owner;    // of a local one
     const Scope *scope;       // of any other
     const char *name;         // for the host, if that is not the variable's own
+    const char *namespaces;   // that the host may put in front of its own; or NULL
+    const char *instances;    // of a local one in C++: the arguments of all templates around it
     uint8_t *data;            // NULL for zeros
     uint64_t size;            // of the data, which a flexible array member may make larger than the type
     Vec(Relocation) relocations;
@@ -58,6 +60,7 @@ struct Symbol {
     bool is_extent, is_unchecked, is_register;
     bool is_alias; // its replacement is part of a local variable
     bool is_template_parameter;
+    bool is_dependent; // a typedef that may differ between the instances of a template
     Location location;
     uint32_t alignment; // from an attribute, or 0
     Name *name;         // NULL in one that the checker made
@@ -123,6 +126,8 @@ struct Scope {
     Scope *parent;
     const Name *name; // of a namespace, if it has one
     Tag *tag;
+    const Name *template; // whose parameters it binds
+    TemplateArguments arguments;
     bool is_inline, has_directives;
     uint32_t visit; // the last search that came here
 };
@@ -406,6 +411,7 @@ struct Function {
     Scope *scope;           // around its text
     Tag *owner;             // of a member
     const char *name;       // for the host and in messages: a member has its class's in front
+    const char *namespaces; // of a kernel, as in "a::b::", if its name lacks them; else NULL
     uint32_t visible_until; // the serial of the last binding that its text can see
     uint32_t block_size[3], max_threads, resident_blocks, max_registers, max_cluster_blocks;
     Vec(Function *) instances; // of a template

@@ -203,11 +203,24 @@ bool type_is_compatible(const Type *a, const Type *b) {
     return a->qualifiers == b->qualifiers && type_matches(a, b);
 }
 
+const char *scope_qualify(Arena *arena, const Scope *scope, const char *name) {
+    for (; scope; scope = scope->parent) {
+        const Tag *tag = scope->tag;
+        const char *outer = tag           ? (tag->typedef_name ? tag->typedef_name : tag->name)
+                            : scope->name ? scope->name->text
+                                          : NULL;
+        if (outer) name = arena_format(arena, "%s::%s", outer, name);
+    }
+    return name;
+}
+
 static const char *specifier_name(Arena *arena, const Type *type) {
     if (type->kind == TYPE_GENERIC) return type->generic.name;
     const Tag *tag = type->tag;
     if (!tag) return basics[type->kind].name;
-    if (tag->typedef_name) return tag->typedef_name;
+    const char *name = tag->typedef_name ? tag->typedef_name : tag->name;
+    const char *qualified = name && tag->is_cxx ? scope_qualify(arena, tag->scope->parent, name) : name;
+    if (tag->typedef_name || qualified != name) return qualified;
     return arena_format(arena, "%s %s", token_kind_text(tag->keyword), tag->name ? tag->name : "<unnamed>");
 }
 

@@ -87,7 +87,7 @@ typedef struct Tag {
     uint64_t data_size;  // without any padding at its end that a derived class may use
     Vec(Member) members; // the bases come first
     // The rest is for C++.
-    bool is_cxx, is_scoped, is_closure, has_friends;
+    bool is_cxx, is_scoped, is_closure;
     bool is_dependent; // an instance for placeholders, which never gets members
     bool has_functions, has_constructors, has_assignments,
         has_conversions;                         // that it declares; it inherits the last
@@ -95,11 +95,16 @@ typedef struct Tag {
     bool shares_padding;                         // it is no POD, as the Itanium ABI means that
     bool needs_construction;                     // even where it has no initializer
     bool has_custom_copy, has_custom_assignment; // its own or a member's, so its bytes cannot just be copied
-    Location destructor;                         // of one that does something, its own or a member's
+    bool has_host_constructor, has_host_special; // as in Omission; the second may be a member's
+    bool has_destructor;                         // that is not defaulted, its own or a member's
+    Location destructor;                         // of its own, once that is known to do something
+    uint32_t visible_until;                      // the serial of the last binding that its text can see
+    Vec(const Name *) friends;                   // NULL stands for any class
     Template *template;                          // of an instance
     Template *source;                            // the definition or specialization that gave its members
     TemplateArguments arguments;
     const Problem *problem;
+    const Problem *layout_problem; // so it has no objects, though its constants and types serve
 } Tag;
 
 typedef struct Extent {
@@ -232,5 +237,8 @@ bool type_matches(const Type *a, const Type *b);
 bool type_is_compatible(const Type *a, const Type *b);
 bool signature_matches(const Signature *a, const Signature *b);
 
-// As C spells it.
+// With the names of the namespaces and classes around it in front.
+const char *scope_qualify(Arena *arena, const Scope *scope, const char *name);
+
+// As C spells it, or C++ in a namespace or a class.
 const char *type_name(Arena *arena, const Type *type);

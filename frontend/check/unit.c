@@ -20,7 +20,7 @@ static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
 static void choice_advise(Checker *checker) {
     if (!checker->cuda || !checker->diagnostics->error_count || checker->options->kernel_count) return;
     uint32_t count = 0;
-    vec_each (function, &checker->functions) count += (*function)->is_kernel && (*function)->definition;
+    vec_each (function, &checker->functions) count += function_is_built_kernel(*function);
     checker->diagnostics->dropping_notes = count < 2;
     diagnostic_note(checker->diagnostics, 0,
                     "to build only some kernels, name them with --kernel or kcc_options.kernels");

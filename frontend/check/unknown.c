@@ -31,13 +31,15 @@ static const char *absence_explain(const Checker *checker, const char *name) {
         {"?(_)exit", "a kernel cannot end the program; return from it, or call abort", true},
         {"__@(u|)int128?(_t)", "128-bit integers are not supported", true},
         {"@(tex[123]D*|surf[123]D*)", "textures and surfaces are not supported", true},
-        {"curand*", "cuRAND's device functions are not supported", true},
+        {"curand*", "it needs #include <curand_kernel.h>, and a CUDA toolkit that has that header", true},
         {"cuda[A-Z]*", "the CUDA runtime is for host code", true},
         {"?(*::)@(cluster_group|this_cluster)", "clusters are not supported", true},
         {"@(cub|thrust)?(::*)", "CUB and Thrust are not supported", true},
+        {"@(@(at|c10|torch)::@([A-Z]*|complex)|@(AT|C10|TORCH|CUDA_KERNEL)_*)",
+         "PyTorch's headers are not read", true},
         {"@(nvcuda|wmma)?(::*)", "wmma is not supported; use <kcc/tile.h> or inline PTX", true},
         {"@(__nv_@(fp|cvt_*fp)[468]*|__NV_@(E[2-5]M[1-3]|NOSAT|SATFINITE))",
-         "floats of 8 bits and fewer are not supported", true},
+         "it needs #include <cuda_fp8.h> or the like, and a CUDA toolkit that has that header", true},
         {"?(cuda::)@(std|cuda)::*", "kcc has only a small part of C++'s library", true},
         {"@(block|warp)_?(scan_?(exclusive_))@(sum|min|max)", "it needs #include <kcc/block.h>", true},
         {"__@(global|device|shared|constant)__",
@@ -52,12 +54,19 @@ static const char *absence_explain(const Checker *checker, const char *name) {
     return NULL;
 }
 
+const Type *report_absent_type(Checker *checker, Location location, const char *message) {
+    if (!report_is_shown(checker)) return BASIC(ERROR);
+    report_error(checker, location, "%s", message);
+    if (checker->context.trial) checker->context.trial->is_absence = true;
+    return BASIC(ERROR);
+}
+
 static void absence_report(Checker *checker, Location location, const char *name, const char *reason) {
     if (!report_is_shown(checker)) return;
-    report_error(checker, location, "'%s' is not available: %s", name, reason);
+    report_absent_type(checker, location,
+                       arena_format(checker->arena, "'%s' is not available: %s", name, reason));
     Problem *trial = checker->context.trial;
     if (!trial) return;
-    trial->is_absence = true;
     // A type that kcc lacks matches no argument, but a trait that it lacks might have.
     trial->is_hard = fnmatch("*std::@(is_*|has_*|*_[tv]|*_traits)", name, FNM_EXTMATCH) == 0;
 }
@@ -79,7 +88,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
         syntax_attribute_kind(name, true) != ATTRIBUTE_UNKNOWN) {
         report_error(checker, name->location,
                      "attributes go in one list before the whole declaration or statement");
-    } else if (name->name->flags & (NAME_OF_HOST | NAME_OF_HOST_MEMBER)) {
+    } else if (name->name->flags & NAME_OF_HOST) {
         report_error(checker, name->location,
                      "'%s' belongs to the host; device code can use it if it is declared __device__", text);
     } else if (set_has(&checker->defined, name->name) && !checker->context.trial) {
@@ -90,6 +99,7 @@ static void undeclared_explain(Checker *checker, const Token *name, const char *
     } else if (name->name->flags & NAME_AFTER_MISSING) {
         report_error(checker, name->location, "unknown %s '%s'; it may be in a header that was not found",
                      what, text);
+        if (checker->context.trial && strcmp(what, "function") != 0) checker->context.trial->is_hard = true;
     } else if (tag && !checker->cuda) {
         report_error(checker, name->location, "unknown %s '%s'; did you mean '%s %s'?", what, text,
                      token_kind_text(tag->type->tag->keyword), text);
@@ -128,8 +138,9 @@ void report_no_member(Checker *checker, const SyntaxPath *path, const Scope *sco
     if (!report_is_shown(checker)) return;
     const Token *name = scope || !path->qualifier ? path->name : path->qualifier->name;
     const char *whole = path_spell(checker, path), *reason = absence_explain(checker, name->name->text);
-    if (!reason)
-        reason = absence_explain(checker, scope ? scope_qualify(checker, scope, name->name->text) : whole);
+    if (!reason && !(scope && scope->tag))
+        reason =
+            absence_explain(checker, scope ? scope_qualify(checker->arena, scope, name->name->text) : whole);
     if (reason)
         absence_report(checker, name->location, whole, reason);
     else if (scope && scope->tag)

@@ -67,7 +67,25 @@ static Initializer initializer_make(Checker *checker, Symbol *symbol, const Synt
     return initializer;
 }
 
+// Every element of an array without an initializer starts alike, so only one is worked out. Returns false if
+// that holds an address, which may be its own.
+static bool elements_initialize(Checker *checker, Symbol *symbol) {
+    const Type *element = type_element(symbol->type);
+    if (element == symbol->type || element->kind != TYPE_RECORD || !element->tag->needs_construction ||
+        !type_is_complete(symbol->type))
+        return false;
+    Symbol *first =
+        checker_new(checker, Symbol, SYMBOL_VARIABLE, .location = symbol->location, .type = element);
+    static_make(checker, first, symbol->storage->space);
+    variable_initialize(checker, first, NULL);
+    if (first->storage->relocations.count) return false;
+    symbol->storage->is_initialized = true;
+    data_repeat(checker, symbol, first->storage);
+    return true;
+}
+
 void variable_initialize(Checker *checker, Symbol *symbol, const SyntaxInitializer *syntax) {
+    if (!syntax && elements_initialize(checker, symbol)) return;
     Body *body = checker->context.body;
     uint32_t use_count = uses_count(checker);
     checker->context.body = NULL; // so that compound literals are static too
@@ -245,6 +263,15 @@ static void local_start(Checker *checker, const Variable *variable) {
     symbol->usage.is_written = true;
 }
 
+// NULL outside templates.
+static const char *instances_spell(Checker *checker) {
+    Text text = {.arena = checker->arena};
+    for (const Scope *scope = checker->context.scope; scope; scope = scope->parent)
+        if (scope->kind == SCOPE_TEMPLATE)
+            text_format(&text, "<%s>", template_arguments_spell(checker, &scope->arguments));
+    return text.data;
+}
+
 static void local_declare(Checker *checker, const Variable *variable) {
     Symbol *symbol = variable->symbol;
     if (symbol->type->is_variable)
@@ -252,7 +279,10 @@ static void local_declare(Checker *checker, const Variable *variable) {
             checker, symbol->location,
             "variable-length arrays are not supported; give '%s' constant extents, or make it [shared]",
             symbol->name->text);
-    if (variable->is_static) static_make(checker, symbol, space_of(checker, symbol->type, symbol->location));
+    if (variable->is_static) {
+        static_make(checker, symbol, space_of(checker, symbol->type, symbol->location));
+        symbol->storage->instances = instances_spell(checker);
+    }
     scope_declare(checker, symbol);
     type_complete(checker, symbol->type, symbol->location);
     const Tag *tag = type_class(symbol->type);
@@ -261,7 +291,9 @@ static void local_declare(Checker *checker, const Variable *variable) {
     if (!variable->initializer) {
         if (symbol->type->is_reference)
             report_error(checker, symbol->location, "a reference needs an initializer");
-        if (completeness_check(checker, symbol) && !variable->is_static) size_check(checker, symbol);
+        if (completeness_check(checker, symbol) && !variable->is_static &&
+            host_constructor_check(checker, symbol->type, symbol->location))
+            size_check(checker, symbol);
     }
     if (variable->is_static)
         variable_initialize(checker, symbol, variable->initializer);

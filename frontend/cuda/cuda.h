@@ -4,10 +4,15 @@
 #include "frontend/preprocessor/outline.h"
 #include "frontend/preprocessor/preprocessor.h"
 
-// select.c. Keeps only what the wanted kernels reach, followed by the requests for instances. Both lists end
-// in TOKEN_END.
-Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const TaintedTokens *tainted,
-                   Names *names, Diagnostics *diagnostics);
+// select.c. Keeps only what the wanted kernels reach, followed by the requests for instances, and TOKEN_END.
+Tokens cuda_select(const PreprocessorOptions *options, const Preprocessed *source, Names *names,
+                   Diagnostics *diagnostics);
 
-// strip.c. Appends a declaration, without the parts that only the host can use.
+// spaces.c. `tokens` are the outline's.
+void cuda_spaces_inherit(Outline *outline, Token *tokens);
+
+// strip.c. Whether a function is the host's unless a macro in front of it, which is not defined, says
+// otherwise.
+bool cuda_may_be_device(const Declaration *declaration);
+// Appends a declaration, without the parts that only the host can use.
 void cuda_strip(const Outline *outline, const Declaration *declaration, Tokens *output);

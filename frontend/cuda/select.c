@@ -2,7 +2,6 @@
 // Nothing else is parsed, so host code may be any C++ at all. Names are matched without their scopes, which
 // keeps too much rather than too little: the checker reports an error in a declaration only once it is used.
 #include "frontend/cuda/cuda.h"
-#include "frontend/lexer/lexer.h"
 
 // What is known of a name. Its Name.mark is the index of this record; 0 is the record of all other names.
 typedef struct Known {
@@ -58,7 +57,8 @@ static bool is_reachable(const Selection *selection, const DeclaredName *declare
     if (declaration->is_instance && tokens[declaration->start + 1].kind != TOKEN_LESS)
         return declaration->is_function && name_known(selection, declared->name)->kernel_count;
     if (declaration->on_device || declaration->is_constexpr || declaration->is_typedef ||
-        declaration->is_using || declaration->is_defaulted || declared->name->is_built_in)
+        declaration->is_using || declaration->is_defaulted || declared->name->is_built_in ||
+        (cuda_may_be_device(declaration) && declared->token == declaration->name))
         return true;
     return !declaration->is_function && (declaration->is_constant || declared->token < declaration->type_end);
 }
@@ -80,6 +80,7 @@ static void names_learn(Selection *selection, Token *tokens) {
     for (uint32_t i = outline->names.count; i--;) {
         const DeclaredName *declared = &outline->names.items[i];
         const Declaration *declaration = name_declaration(selection, declared);
+        declared->name->flags |= NAME_IS_DECLARED;
         if (!is_reachable(selection, declared)) {
             declared->name->flags |= NAME_OF_HOST;
             continue;
@@ -89,27 +90,15 @@ static void names_learn(Selection *selection, Token *tokens) {
         known->is_class |= declared->is_type && declaration->type_end;
         selection->next_declared[i] = known->first_declared;
         known->first_declared = i + 1;
-        if (!declaration->is_kernel || declaration->is_template)
+        if ((!declaration->is_kernel || declaration->is_template) &&
+            !(tokens[declared->token].flags & TOKEN_MAY_BE_HOSTS))
             tokens[declared->token].flags |= TOKEN_IS_DECLARED;
     }
 }
 
 static bool token_ends_type(const Selection *selection, const Token *token) {
-    switch (token->kind) {
-    case TOKEN_VOID:
-    case TOKEN_BOOL:
-    case TOKEN_CHAR:
-    case TOKEN_SHORT:
-    case TOKEN_INT:
-    case TOKEN_LONG:
-    case TOKEN_FLOAT:
-    case TOKEN_DOUBLE:
-    case TOKEN_SIGNED:
-    case TOKEN_UNSIGNED:
-    case TOKEN_AUTO: return true;
-    case TOKEN_IDENTIFIER: return name_known(selection, token->name)->is_type;
-    default: return false;
-    }
+    return token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name)->is_type
+                                           : token_is_type_keyword(token);
 }
 
 // Whether a variable is surely declared here. `first` is the first token that may be looked at.
@@ -146,11 +135,24 @@ static void locals_end(Selection *selection, uint32_t depth) {
         name_known(selection, vec_pop(&selection->locals).name)->hidden--;
 }
 
+static void word_reach(Selection *selection, const char *word, const Token *kernel) {
+    name_reach(selection, name_intern(selection->names, word, strlen(word)), kernel);
+}
+
+// A range-based `for` may call functions that it does not name.
+static void loop_follow(Selection *selection, const Token *token, const Token *end, const Token *kernel) {
+    while (token < end && token->kind != TOKEN_SEMICOLON && token->kind != TOKEN_COLON) token++;
+    if (token == end || token->kind != TOKEN_COLON) return;
+    word_reach(selection, "begin", kernel);
+    word_reach(selection, "end", kernel);
+}
+
 // A parameter or local variable hides an outer name, which may well be some host object's.
 static void mentions_follow(Selection *selection, const Token *first, const Token *end, const Token *kernel) {
     uint32_t braces = 0, parentheses = 0;
     for (const Token *token = first; token < end; token++) {
         if (token->kind == TOKEN_RIGHT_BRACE) locals_end(selection, braces);
+        if (token->kind == TOKEN_FOR) loop_follow(selection, token, end, kernel);
         braces += (token->kind == TOKEN_LEFT_BRACE) - (token->kind == TOKEN_RIGHT_BRACE);
         parentheses += (token->kind == TOKEN_LEFT_PAREN) - (token->kind == TOKEN_RIGHT_PAREN);
         Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
@@ -167,16 +169,19 @@ static void mentions_follow(Selection *selection, const Token *first, const Toke
     locals_end(selection, 0);
 }
 
+// An operator takes some class as it is, and may convert its other operand or only name a class's member.
 static bool parameters_are_reached(const Selection *selection, uint32_t open) {
     const Outline *outline = &selection->outline;
+    bool has_stranger = false;
     for (uint32_t i = open + 1; i < outline->partners[open]; i++) {
         const Token *token = &outline->tokens[i];
         const Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
-        if (known && known->is_class && !known->reached &&
-            !is_variable(selection, &outline->tokens[open], token))
-            return false;
+        if (!known || !known->is_class || is_variable(selection, &outline->tokens[open], token)) continue;
+        if (known->reached) return true;
+        uint32_t after = token[1].kind == TOKEN_LESS ? outline_after_angles(outline, i + 1) : i + 1;
+        has_stranger |= outline->tokens[after].kind != TOKEN_SCOPE;
     }
-    return true;
+    return !has_stranger;
 }
 
 // Only the checker knows which overloaded operators are called, so all those that could be are kept.
@@ -206,8 +211,10 @@ static void pending_follow(Selection *selection) {
 
 // Kernels that share a name are told apart by words before and after it.
 static bool kernel_is_meant(const Selection *selection, const Name *name, const char *wanted) {
-    return name_known(selection, name)->kernel_count > 1 ? strstr(wanted, name->text) != NULL
-                                                         : strcmp(wanted, name->text) == 0;
+    const char *colon = strrchr(wanted, ':');
+    return name_known(selection, name)->kernel_count > 1
+               ? strstr(wanted, name->text) != NULL
+               : strcmp(colon ? colon + 1 : wanted, name->text) == 0;
 }
 
 static bool kernel_is_wanted(const Selection *selection, const DeclaredName *declared) {
@@ -225,26 +232,6 @@ static void kernels_reach(Selection *selection, bool all) {
             (all || kernel_is_wanted(selection, declared)))
             name_reach(selection, declared->name, &selection->outline.tokens[declared->token]);
     pending_follow(selection);
-}
-
-// The arguments of each instance are parsed with the file, so they may be any that C++ allows.
-static Tokens requests_lex(Selection *selection) {
-    Tokens tokens = {0};
-    for (size_t i = 0; i < selection->options->instance_count; i++) {
-        const InstanceRequest *request = &selection->options->instances[i];
-        const char *text = arena_format(selection->arena, "%s<%s>;", request->kernel, request->arguments);
-        const SourceFile *file =
-            source_add_file(selection->diagnostics->sources, "<instance>", text, strlen(text));
-        Lexer lexer = lexer_make(selection->names, selection->diagnostics, text, file->start);
-        lexer.cursor += strlen(request->kernel);
-        vec_push(selection->arena, &tokens,
-                 (Token){TOKEN_REQUEST, TOKEN_STARTS_ITEM, .location = file->start});
-        for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
-            if (token.kind == TOKEN_IDENTIFIER && token.name->keyword) token.kind = token.name->keyword;
-            vec_push(selection->arena, &tokens, token);
-        }
-    }
-    return tokens;
 }
 
 static void taint_report(Selection *selection, const Taint *taint, const Token *token, const Token *kernel) {
@@ -304,24 +291,25 @@ static void declarations_keep(Selection *selection, Tokens *kept) {
     }
 }
 
-Tokens cuda_select(const PreprocessorOptions *options, const Tokens *tokens, const TaintedTokens *tainted,
-                   Names *names, Diagnostics *diagnostics) {
+Tokens cuda_select(const PreprocessorOptions *options, const Preprocessed *source, Names *names,
+                   Diagnostics *diagnostics) {
+    const Tokens *tokens = &source->tokens;
     Arena *arena = names->arena;
     Selection selection = {.options = options, .names = names, .diagnostics = diagnostics, .arena = arena};
     const Outline *outline = &selection.outline;
-    Tokens kept = {0}, requests = requests_lex(&selection);
+    Tokens kept = {0};
     if (outline_make(&selection.outline, arena, tokens, diagnostics)) {
         selection.selected = arena_array(arena, Selected, outline->declarations.count);
         selection.next_declared = arena_array(arena, uint32_t, outline->names.count);
         vec_reserve(arena, &selection.stripped, tokens->count);
+        cuda_spaces_inherit(&selection.outline, tokens->items);
         names_learn(&selection, tokens->items);
-
-        declarations_choose(&selection, &requests, tainted);
+        declarations_choose(&selection, &source->requests, &source->tainted);
         declarations_keep(&selection, &kept);
     }
     vec_each (known, &selection.known)
         if (known->name) known->name->mark = 0;
-    vec_each (token, &requests) vec_push(arena, &kept, *token);
+    vec_each (token, &source->requests) vec_push(arena, &kept, *token);
     vec_push(arena, &kept, vec_last(tokens));
     return kept;
 }

@@ -1,43 +1,70 @@
 // Takes the host's parts out of a declaration that device code needs: the member functions that are not
-// __device__, which may be any C++ at all, and the variable in `struct Point {...} origin;`.
+// __device__, which may be any C++ at all, and the variable in `struct Point {...} origin;`. Each leaves a
+// TOKEN_LEFT_OUT, since it may still hide a name or change its class.
 #include "frontend/cuda/cuda.h"
+
+#include <string.h>
 
 static void range_copy(const Outline *outline, uint32_t start, uint32_t end, Tokens *output) {
     while (start < end) vec_push(outline->arena, output, outline->tokens[start++]);
+}
+
+static void omission_add(const Outline *outline, Omission omission, const Token *token, Tokens *output) {
+    vec_push(outline->arena, output,
+             (Token){TOKEN_LEFT_OUT, .omission = omission, .location = token->location, .name = token->name});
+    vec_push(outline->arena, output, (Token){TOKEN_SEMICOLON, .location = token->location});
 }
 
 static bool is_access(const Token *token) {
     return token->kind == TOKEN_PUBLIC || token->kind == TOKEN_PROTECTED || token->kind == TOKEN_PRIVATE;
 }
 
-// Whether the class has such a member decides its layout as a base, and whether it is an aggregate.
-static unsigned member_drop(const Outline *outline, const Declaration *member, Tokens *output) {
-    const Token *name = &outline->tokens[member->parameters ? member->parameters - 1 : member->start];
-    bool has_type = false;
-    for (uint32_t i = member->start; &outline->tokens[i] < name; i = outline_after(outline, i)) {
-        TokenKind kind = outline->tokens[i].kind;
-        if (kind == TOKEN_VIRTUAL) range_copy(outline, i, i + 1, output); // for the parser to refuse
-        if (kind == TOKEN_VIRTUAL)
-            vec_push(outline->arena, output, (Token){TOKEN_SEMICOLON, .location = name->location});
-        if (kind == TOKEN_TEMPLATE && outline_after_angles(outline, i + 1))
-            i = outline_after_angles(outline, i + 1) - 1;
-        else
-            has_type |= kind != TOKEN_EXPLICIT && kind != TOKEN_INLINE && kind != TOKEN_ATTRIBUTE &&
-                        !outline->partners[i];
+static bool takes_own_class(const Outline *outline, const Declaration *member, const Name *own) {
+    const Token *token = &outline->tokens[member->parameters + 1];
+    token += token->kind == TOKEN_CONST;
+    return token->name == own &&
+           (token[1].kind == TOKEN_AMPERSAND || token[1].kind == TOKEN_AND || token[1].kind == TOKEN_CONST);
+}
+
+// A word too many must be a macro that is not defined. That may say __device__, or declare anything.
+static void member_drop(const Outline *outline, const Declaration *member, const Name *own, Tokens *output) {
+    const Token *name = &outline->tokens[member->name ? member->name : member->start],
+                *after = &outline->tokens[member->overloads];
+    bool is_constructor = member->name && name->name == own && !member->is_destructor,
+         is_conversion =
+             member->overloads && after->name && after->kind != TOKEN_NEW && after->kind != TOKEN_DELETE,
+         is_plain = member->name && !is_constructor && !member->is_destructor;
+    uint32_t words = member->is_destructor ? 0 : is_constructor || is_conversion ? 1 : 2;
+    if (member->is_friend) return;
+    if (member->is_virtual) {
+        omission_add(outline, OMITTED_VIRTUAL, name, output);
+    } else if (member->word_count > words || member->follows_macro) {
+        omission_add(outline, is_plain ? OMITTED_MAYBE_DEVICE : OMITTED_MACRO, name, output);
+    } else if (is_plain) {
+        omission_add(outline, member->word_count < words ? OMITTED_MACRO : OMITTED_FUNCTION, name, output);
+    } else {
+        if (is_constructor) omission_add(outline, OMITTED_CONSTRUCTOR, name, output);
+        if (is_constructor ? takes_own_class(outline, member, own)
+                           : member->is_destructor || after->kind == TOKEN_ASSIGN)
+            omission_add(outline, OMITTED_SPECIAL, name, output);
     }
-    if (name->kind == TOKEN_ASSIGN || name[-1].kind == TOKEN_TILDE) return TOKEN_HOST_SPECIAL;
-    if (name->kind != TOKEN_IDENTIFIER || member->overloads) return 0;
-    if (has_type) name->name->flags |= NAME_OF_HOST_MEMBER;
-    return has_type ? 0 : TOKEN_HOST_CONSTRUCTOR;
+}
+
+// Such a friend, as in `friend T operator+<>(T, T);`, declares nothing new.
+static bool befriends_instance(const Outline *outline, const Declaration *member) {
+    return member->is_friend && member->parameters &&
+           outline->tokens[member->end - 1].kind == TOKEN_SEMICOLON &&
+           member->parameters != member->overloads + 1 &&
+           outline->tokens[member->parameters - 1].kind == TOKEN_GREATER;
 }
 
 static void declaration_strip(const Outline *outline, const Declaration *declaration, uint32_t end,
                               uint32_t depth, Tokens *output);
 
-static void class_strip(const Outline *outline, uint32_t open, uint32_t depth, Tokens *output) {
-    uint32_t brace = output->count;
-    range_copy(outline, open, open + 1, output);
-    for (uint32_t at = open + 1; at < outline->partners[open];) {
+static void class_strip(const Outline *outline, const Declaration *declaration, uint32_t depth,
+                        Tokens *output) {
+    const Name *own = declaration->tag ? outline->tokens[declaration->tag].name : NULL;
+    for (uint32_t at = declaration->body + 1; at < outline->partners[declaration->body];) {
         if (is_access(&outline->tokens[at])) {
             uint32_t end = at + 1 + (outline->tokens[at + 1].kind == TOKEN_COLON);
             range_copy(outline, at, end, output);
@@ -45,35 +72,46 @@ static void class_strip(const Outline *outline, uint32_t open, uint32_t depth, T
             continue;
         }
         Declaration member = outline_member(outline, at);
-        if (member.is_function && !member.on_device && !member.is_constexpr && !member.is_defaulted) {
-            unsigned flags = member_drop(outline, &member, output);
-            output->items[brace].flags |= flags;
-        } else {
+        if (befriends_instance(outline, &member))
+            omission_add(outline, OMITTED_FRIEND, &outline->tokens[at], output);
+        else if (member.is_virtual ||
+                 (member.is_function && !member.on_device && !member.is_constexpr && !member.is_defaulted))
+            member_drop(outline, &member, own, output);
+        else
             declaration_strip(outline, &member, member.end, depth + 1, output);
-        }
         at = member.end;
     }
+}
+
+// Such as the PACKED of `struct Header {...} PACKED;`, if a missing header may define that.
+static bool is_like_macro(const Token *token) {
+    return token->kind == TOKEN_IDENTIFIER && token->name->flags & NAME_AFTER_MISSING &&
+           (!strpbrk(token->name->text, "abcdefghijklmnopqrstuvwxyz") || *token->name->text == '_');
 }
 
 // The classes within a function are for where that function runs, so they stay whole.
 static void declaration_strip(const Outline *outline, const Declaration *declaration, uint32_t end,
                               uint32_t depth, Tokens *output) {
-    uint32_t copied = declaration->start;
-    for (uint32_t i = copied; i < declaration->type_end && depth < LIMIT_TYPE_DEPTH;
-         i = outline_after(outline, i)) {
-        const Token *token = &outline->tokens[i];
-        if (token->kind == TOKEN_ENUM) break;
-        uint32_t open = token_is_class_key(token) ? outline_class_body(outline, i) : 0;
-        if (!open) continue;
-        range_copy(outline, copied, open, output);
-        class_strip(outline, open, depth, output);
-        copied = outline->partners[open];
-        break;
-    }
-    range_copy(outline, copied, end, output);
+    bool is_class = declaration->body && depth < LIMIT_TYPE_DEPTH;
+    range_copy(outline, declaration->start, is_class ? declaration->body + 1 : end, output);
+    if (!is_class) return;
+    class_strip(outline, declaration, depth, output);
+    if (end < declaration->end && is_like_macro(&outline->tokens[end]))
+        omission_add(outline, OMITTED_MACRO, &outline->tokens[end], output);
+    range_copy(outline, outline->partners[declaration->body], end, output);
+}
+
+bool cuda_may_be_device(const Declaration *declaration) {
+    return declaration->is_function && !declaration->on_device && !declaration->is_constexpr &&
+           declaration->name && !declaration->qualifier &&
+           (declaration->word_count > 2 || declaration->follows_macro);
 }
 
 void cuda_strip(const Outline *outline, const Declaration *declaration, Tokens *output) {
+    if (cuda_may_be_device(declaration)) {
+        omission_add(outline, OMITTED_MAYBE_DEVICE, &outline->tokens[declaration->name], output);
+        return;
+    }
     bool type_only = declaration->type_end && !declaration->on_device && !declaration->is_typedef &&
                      !declaration->is_constant && !declaration->is_constexpr;
     uint32_t end = type_only ? declaration->type_end : declaration->end;

@@ -23,12 +23,12 @@ typedef enum TokenKind {
 #include "frontend/lexer/tokens.def"
 
 enum NameFlag {
-    NAME_LOOKED_UP = 1,       // the library was asked for its macro
-    NAME_MENTIONED = 2,       // the library was asked for its declarations
-    NAME_OF_HOST = 4,         // a CUDA file gives it to a function or variable of the host
-    NAME_AFTER_MISSING = 8,   // it is used after the #include of a header that was not found
-    NAME_OF_HOST_MEMBER = 32, // a class of a CUDA file gives it to a member function of the host
-    NAME_TAINTED = 16,        // such a header could have changed what it means
+    NAME_LOOKED_UP = 1,     // the library was asked for its macro
+    NAME_MENTIONED = 2,     // the library was asked for its declarations
+    NAME_OF_HOST = 4,       // a CUDA file gives it to a function or variable of the host
+    NAME_AFTER_MISSING = 8, // it is used after the #include of a header that was not found
+    NAME_IS_DECLARED = 32,  // by an outermost declaration of a CUDA file, even if that is not parsed
+    NAME_TAINTED = 16,      // such a header could have changed what it means
 };
 
 typedef struct Name {
@@ -69,9 +69,20 @@ enum TokenFlag {
     // What choosing a CUDA file's device code has learnt.
     TOKEN_IS_DECLARED = 8,  // a name that an outermost declaration declares, unless that is a wanted kernel
     TOKEN_STARTS_ITEM = 64, // the first of an outermost declaration, or the `}` of a namespace
-    TOKEN_HOST_CONSTRUCTOR = 16, // the `{` of a class that had one, which is gone
-    TOKEN_HOST_SPECIAL = 32,     // the same for a destructor or an assignment operator
+    TOKEN_MAY_BE_HOSTS =
+        16, // in a definition that is the device's only if it matches a __device__ declaration
 };
+
+// What a TOKEN_LEFT_OUT stands for.
+typedef enum Omission {
+    OMITTED_FUNCTION, // a member of the host's, as are the next two
+    OMITTED_CONSTRUCTOR,
+    OMITTED_SPECIAL, // one that copies, assigns or destroys
+    OMITTED_FRIEND,
+    OMITTED_VIRTUAL,
+    OMITTED_MAYBE_DEVICE, // a function with a macro in front that is not defined
+    OMITTED_MACRO,        // any other such macro in a class
+} Omission;
 
 typedef struct Token {
     uint8_t kind; // a TokenKind
@@ -79,6 +90,7 @@ typedef struct Token {
     union {
         uint16_t parameter; // which one, in a macro's body
         uint16_t packing;   // of a class's keyword: the most alignment that #pragma pack allows, or 0
+        uint16_t omission;  // an Omission
     };
     Location location;
     Name *name; // the spelling of an identifier, keyword or literal, with any quotes; else usually NULL

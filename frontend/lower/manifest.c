@@ -76,6 +76,7 @@ static ImageParameter parameter_describe(Lowerer *lowerer, const Parameter *para
 
 ImageKernel manifest_kernel(Lowerer *lowerer, const Function *kernel) {
     ImageKernel described = {.name = kernel->name,
+                             .namespaces = kernel->namespaces,
                              .is_template = kernel->is_template,
                              .instance = kernel->instance ? kernel->instance : "",
                              .symbol = "",
@@ -101,7 +102,8 @@ ImageVariable manifest_variable(Lowerer *lowerer, const Symbol *symbol, const ch
                                storage->space == IR_SPACE_CONSTANT,
                                storage->is_host_visible,
                                element_describe(lowerer, symbol->type),
-                               .size = storage->ir->size};
+                               .size = storage->ir->size,
+                               .namespaces = storage->namespaces};
     for (const Type *type = symbol->type; type->kind == TYPE_ARRAY && described.rank < IMAGE_MAX_RANK;
          type = type->base)
         described.extents[described.rank++] = type->array.extent.length;

@@ -1,5 +1,6 @@
 // The module: its functions and globals, each made when first needed, their names, and source positions.
 #include "frontend/lower/lowerer.h"
+#include "image/names.h"
 
 #include <ctype.h>
 
@@ -39,10 +40,14 @@ IrFunction *function_require_ir(Lowerer *lowerer, Function *function) {
 static const char *static_name(Lowerer *lowerer, const Symbol *symbol) {
     const Function *owner = symbol->storage->owner;
     if (!symbol->name && symbol->storage->space == IR_SPACE_TABLE) return "literal";
-    if (symbol->name && !owner) return symbol->storage->name ? symbol->storage->name : symbol->name->text;
+    if (symbol->name && !owner)
+        return symbol->storage->name ? variable_name_mangle(lowerer->arena, symbol->storage->name)
+                                     : symbol->name->text;
     SourcePosition position = source_position(lowerer->sources, symbol->location);
-    return arena_format(lowerer->arena, "%s_%s_%u_%u", owner ? function_name(lowerer, owner) : "file",
-                        symbol->name ? symbol->name->text : "literal", position.line, position.column);
+    return arena_format(
+        lowerer->arena, "%s_%s_%u_%u%s", owner ? function_name(lowerer, owner) : "file",
+        symbol->name ? symbol->name->text : "literal", position.line, position.column,
+        symbol->storage->instances ? variable_name_mangle(lowerer->arena, symbol->storage->instances) : "");
 }
 
 IrGlobal *static_require(Lowerer *lowerer, Symbol *symbol) {

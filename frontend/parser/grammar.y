@@ -123,7 +123,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token OPERATOR "operator" PRIVATE "private" PROTECTED "protected" PUBLIC "public"
 %token REINTERPRET_CAST "reinterpret_cast" STATIC_CAST "static_cast" TEMPLATE "template" THIS "this"
 %token THROW "throw" TRUE "true" TRY "try" TYPEID "typeid" TYPENAME "typename" USING "using" SCOPE "::"
-%token REQUEST "request"
+%token REQUEST "request" LEFT_OUT "declaration for the host"
 %token HASH PASTE NEWLINE PARAMETER PLACEMARKER OTHER
 
 // Made by feed.c.
@@ -166,7 +166,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %type <declarator> tailed pointers parameter_name member_initializer constructor_initializers
 %type <declarators> member_initializers
 %type <specifiers> type_words cast_type base_name
-%type <declaration> named_enum_base
+%type <declaration> named_enum_base left_out
 %type <initializer> direct_initializer construction_arguments
 %type <attributes> standard_list standard_item tag_attributes
 %type <tag> class_start enum_start
@@ -231,10 +231,13 @@ external:
   templated
 | attributes definition { $$ = $2, $$->attributes = $1; }
 | namespace
+| left_out
 | REQUEST OPEN_ANGLE template_arguments CLOSE_ANGLE ";" {
     $$ = NODE(SyntaxDeclaration, DECLARE_REQUEST, @1, .space.target = NODE(SyntaxPath, @1, .arguments = $3));
   }
 | error { RECOVER($$, @1, NULL); }
+
+left_out: LEFT_OUT ";" { $$ = NODE(SyntaxDeclaration, DECLARE_LEFT_OUT, .token = @1); }
 
 templated:
   declaration
@@ -583,6 +586,7 @@ members:
     list_append($$, $2);
     if (parser->cuda) parser->region = parser_home(parser), RECLASSIFY();
   }
+| members left_out { list_append($$, $2); }
 | members access ":" { list_append($$, NODE(SyntaxDeclaration, DECLARE_ACCESS, .token = @2)); }
 
 member_templated:

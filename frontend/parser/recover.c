@@ -60,6 +60,9 @@ static const char *assembly_refusal(const Parser *parser, const Token *token) {
 static const char *cxx_refusal(const Token *token, const Token *previous) {
     switch (token->kind) {
     case TOKEN_NEW:
+        if (token[1].kind == TOKEN_LEFT_PAREN)
+            return "placement 'new' is not supported; assign to the object";
+        __attribute__((fallthrough));
     case TOKEN_DELETE: return "'new' and 'delete' are not supported: kernels have no heap";
     case TOKEN_TRY:
     case TOKEN_THROW: return "exceptions are not supported";
@@ -82,6 +85,7 @@ static const char *cxx_refusal(const Token *token, const Token *previous) {
     if (token_is_word(token, "requires") || token_is_word(previous, "requires") ||
         token_is_word(previous, "concept"))
         return "concepts are not supported; use std::enable_if";
+    if (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_SCOPE) token++;
     TokenKind before = token->kind == TOKEN_STAR ? previous->kind : token->kind;
     bool points = token->kind == TOKEN_STAR || (token->kind != TOKEN_END && token[1].kind == TOKEN_STAR);
     if (points && (before == TOKEN_SCOPE || before == TOKEN_DOT || before == TOKEN_ARROW))

@@ -127,6 +127,7 @@ void header_open(Preprocessor *pp, Header header, Location location) {
     SourceFile *file =
         source_add_file(pp->diagnostics->sources, header.path, text + mark, header.contents->length - mark);
     file->built_in = header.contents->built_in;
+    file->is_system = header.contents->is_toolkits;
     utf8_check(pp, file);
     Lexer lexer = lexer_for_file(pp->names, pp->diagnostics, file), ahead = lexer;
     vec_push(pp->arena, &pp->files,

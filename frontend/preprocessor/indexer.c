@@ -56,6 +56,9 @@ static void declarations_index(Indexer *indexer, const Outline *outline) {
             entry_add(indexer, outline->tokens[declaration->end - 2].name, indexer->prelude.length, false, 0);
             vec_push(&indexer->arena, &openings, declaration);
         }
+        if (declaration->kind == OUTLINE_DIRECTIVE && openings.count) // it comes with its namespace
+            entry_add(indexer, outline->tokens[vec_last(&openings)->end - 2].name, indexer->prelude.length,
+                      false, 0);
         for (const Name *last = NULL; declared < names_end && declared->declaration == i;
              last = declared++->name)
             if (declared->name != last) entry_add(indexer, declared->name, indexer->prelude.length, false, 0);
@@ -170,8 +173,8 @@ static char *file_text(Indexer *indexer, const char *folder, const char *name) {
 }
 
 static void header_add(Indexer *indexer, const char *name, LibraryHeader header) {
-    text_format(&indexer->output, "{%u, %u, %u, %d},\n", string_add(indexer, name), header.text,
-                header.groups, header.is_third_party);
+    text_format(&indexer->output, "{%u, %u, %u, %d, %d},\n", string_add(indexer, name), header.text,
+                header.groups, header.is_toolkits, header.is_third_party);
     indexer->header_count++;
 }
 
@@ -179,7 +182,8 @@ static void header_add(Indexer *indexer, const char *name, LibraryHeader header)
 static LibraryHeader label_apply(Indexer *indexer, LibraryHeader header, char *label) {
     *strchr(label, ':') = 0;
     header.is_third_party = !strcmp(label, "third-party");
-    if (header.is_third_party) return header;
+    header.is_toolkits = !strcmp(label, "toolkit");
+    if (header.is_third_party || header.is_toolkits) return header;
     if (!group_find(indexer, label)) vec_push(&indexer->arena, &indexer->groups, label);
     assert(indexer->groups.count <= CHAR_BIT * sizeof header.groups);
     header.groups = group_find(indexer, label);

@@ -16,6 +16,7 @@ typedef struct LibraryEntry {
 typedef struct LibraryHeader {
     uint32_t name, text; // offsets in Library.strings; that of a text is never 0
     uint8_t groups;      // the groups of macros that it defines
+    bool is_toolkits;    // the CUDA toolkit's own file is read in its place, if there is one
     bool is_third_party; // of a host library, so no file of this name in a folder is the user's own
 } LibraryHeader;
 

@@ -144,6 +144,7 @@ bool macro_applies(const Preprocessor *pp, const Name *name, const Macro *macro)
 
 bool macro_is_defined(Preprocessor *pp, Name *name) {
     const Macro *macro = macro_find(pp, name);
+    if (macro && macro->kind == MACRO_CUDA_ARCH && target_poses_as_host(pp)) return false;
     return macro && macro_applies(pp, name, macro);
 }
 

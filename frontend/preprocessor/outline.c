@@ -70,12 +70,20 @@ typedef struct Scan {
     const Token *candidate; // the last name of the present declarator
     const Token *qualifier; // the class or namespace in front of that
     bool named;             // the present declarator has given its name
-    bool after_colon;       // in a constructor's initializers
+    bool has_type_keyword;
+    bool follows_name; // of an earlier declarator
+    bool after_colon;  // in a constructor's initializers
 } Scan;
 
 static const Token *here(const Scan *scan) { return &scan->outline->tokens[scan->at]; }
 
 static void step(Scan *scan) { scan->at = outline_after(scan->outline, scan->at); }
+
+static uint32_t index_of(const Scan *scan, const Token *token) {
+    return token ? (uint32_t)(token - scan->outline->tokens) : 0;
+}
+
+static void word_count(Scan *scan) { scan->declaration.word_count += !scan->named; }
 
 static void name_declare(Scan *scan, const Token *token, bool is_type) {
     Outline *outline = scan->record;
@@ -121,9 +129,14 @@ static bool attribute_scan(Scan *scan) {
         step(scan);
         return true;
     }
-    bool kernel = token_is_word(token + 3, "global");
-    bool device = kernel || token_is_word(token + 3, "device") || token_is_word(token + 3, "constant") ||
-                  token_is_word(token + 3, "shared") || token_is_word(token + 3, "managed");
+    bool kernel = false, device = false;
+    for (uint32_t i = scan->at + 3; i < scan->outline->partners[scan->at + 2];
+         i = outline_after(scan->outline, i)) {
+        const Token *word = &scan->outline->tokens[i];
+        kernel |= token_is_word(word, "global");
+        device |= kernel || token_is_word(word, "device") || token_is_word(word, "constant") ||
+                  token_is_word(word, "shared") || token_is_word(word, "managed");
+    }
     if (device && scan->declaration.is_function) return false;
     scan->declaration.is_kernel |= kernel;
     scan->declaration.on_device |= device;
@@ -157,29 +170,49 @@ static const Token *head_scan(Scan *scan) {
     return tag;
 }
 
-uint32_t outline_class_body(const Outline *outline, uint32_t index) {
-    Scan scan = {outline, .at = index};
-    head_scan(&scan);
-    return here(&scan)->kind == TOKEN_LEFT_BRACE ? scan.at : 0;
-}
-
 static void tag_scan(Scan *scan) {
     bool is_plain_enum = here(scan)->kind == TOKEN_ENUM && !token_is_class_key(here(scan) + 1);
+    bool is_enum = here(scan)->kind == TOKEN_ENUM;
     const Token *tag = head_scan(scan);
-    if (here(scan)->kind != TOKEN_LEFT_BRACE && here(scan)->kind != TOKEN_SEMICOLON) return;
+    word_count(scan);
+    if (scan->named || (here(scan)->kind != TOKEN_LEFT_BRACE && here(scan)->kind != TOKEN_SEMICOLON)) return;
     if (tag) name_declare(scan, tag, true);
     if (here(scan)->kind == TOKEN_LEFT_BRACE) {
         if (is_plain_enum) enumerators_declare(scan);
+        if (!is_enum && !scan->declaration.body) {
+            scan->declaration.body = scan->at;
+            scan->declaration.tag = index_of(scan, tag);
+        }
         step(scan);
         attributes_skip(scan);
     }
     scan->declaration.type_end = scan->at;
 }
 
+// Whether the first word and these parentheses are followed by what no function's parameters are.
+static bool is_macro_call(const Scan *scan) {
+    const Token *next = &scan->outline->tokens[outline_after(scan->outline, scan->at)];
+    return scan->declaration.word_count == 1 && scan->candidate && !scan->qualifier && !scan->named &&
+           next->name && (next->kind == TOKEN_IDENTIFIER || next->name->keyword) &&
+           next->kind != TOKEN_NOEXCEPT && next->kind != TOKEN_ATTRIBUTE && next->kind != TOKEN_TRY &&
+           next->kind != TOKEN_THROW;
+}
+
 static void parameters_scan(Scan *scan) {
-    if (!scan->named && !scan->declaration.is_typedef) {
-        scan->declaration.is_function = true;
-        scan->declaration.parameters = scan->at;
+    Declaration *declaration = &scan->declaration;
+    if (is_macro_call(scan)) {
+        declaration->follows_macro = true;
+        declaration->word_count = 0;
+        scan->candidate = NULL;
+        step(scan);
+        return;
+    }
+    if (!scan->named && !declaration->is_typedef) {
+        declaration->is_function = true;
+        declaration->parameters = scan->at;
+        declaration->name = index_of(scan, scan->candidate);
+        declaration->qualifier = index_of(scan, scan->qualifier);
+        declaration->is_destructor = declaration->name && scan->candidate[-1].kind == TOKEN_TILDE;
     }
     declarator_name(scan);
     step(scan);
@@ -228,7 +261,10 @@ static void parenthesis_scan(Scan *scan) {
     }
     while (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_SCOPE)
         token += 2; // a pointer to a member
-    if (scan->named || (token->kind != TOKEN_STAR && token->kind != TOKEN_AMPERSAND)) {
+    bool is_name = scan->has_type_keyword && !scan->candidate && !scan->declaration.overloads &&
+                   token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_RIGHT_PAREN &&
+                   token[2].kind == TOKEN_SEMICOLON; // as in `int (max);`
+    if (scan->named || (token->kind != TOKEN_STAR && token->kind != TOKEN_AMPERSAND && !is_name)) {
         parameters_scan(scan);
         return;
     }
@@ -247,7 +283,10 @@ static void word_scan(Scan *scan) {
         return;
     }
     bool is_qualified = scan->at > 1 && (token[-1].kind == TOKEN_SCOPE || token[-1].kind == TOKEN_TILDE);
-    scan->qualifier = is_qualified ? scan->candidate : NULL;
+    if (!is_qualified || (token[-1].kind == TOKEN_SCOPE && !scan->candidate)) word_count(scan);
+    scan->qualifier = is_qualified && token[-1 - (token[-1].kind == TOKEN_TILDE)].kind == TOKEN_SCOPE
+                          ? scan->candidate
+                          : NULL;
     scan->candidate = token;
     angles_skip(scan);
 }
@@ -255,6 +294,7 @@ static void word_scan(Scan *scan) {
 static void operator_scan(Scan *scan) {
     scan->qualifier = scan->at && here(scan)[-1].kind == TOKEN_SCOPE ? scan->candidate : NULL;
     scan->candidate = NULL;
+    if (!scan->qualifier) word_count(scan);
     step(scan);
     if (!scan->qualifier) scan->declaration.overloads = scan->at;
     if (here(scan)->kind == TOKEN_LEFT_PAREN) step(scan);
@@ -317,17 +357,20 @@ static bool token_scan(Scan *scan) {
     case TOKEN_COMMA:
         declarator_name(scan);
         scan->named = scan->after_colon;
+        scan->follows_name = true;
+        if (!scan->after_colon && !scan->record) declaration->is_function = false; // the next may be data
         scan->candidate = scan->qualifier = NULL;
         break;
     case TOKEN_DECLTYPE:
+    case TOKEN_TYPEOF: word_count(scan); __attribute__((fallthrough));
     case TOKEN_STATIC_ASSERT:
-    case TOKEN_TYPEOF:
     case TOKEN_ALIGNAS: scan->at += here(scan)[1].kind == TOKEN_LEFT_PAREN; break;
     case TOKEN_LEFT_BRACKET: // kcc's own attributes
         declaration->on_device |= scan->at == declaration->start && here(scan)[1].kind == TOKEN_IDENTIFIER;
         declaration->is_kernel |= scan->at == declaration->start && token_is_word(here(scan) + 1, "kernel");
         break;
     case TOKEN_COLON: scan->after_colon |= declaration->is_function; break;
+    case TOKEN_VIRTUAL: declaration->is_virtual = true; break;
     case TOKEN_CONSTEXPR: declaration->is_constexpr = true; break;
     case TOKEN_NAMESPACE:
     case TOKEN_USING:
@@ -337,8 +380,11 @@ static bool token_scan(Scan *scan) {
         break;
     case TOKEN_TYPEDEF: declaration->is_typedef = true; break;
     case TOKEN_CONST: declaration->is_constant = true; break;
-    case TOKEN_STAR: declaration->is_constant = false; break;
-    default: break;
+    case TOKEN_STAR: declaration->is_constant &= scan->follows_name; break;
+    case TOKEN_FRIEND: declaration->is_friend = true; break;
+    default:
+        if (token_is_type_keyword(here(scan)) && !scan->has_type_keyword) word_count(scan);
+        scan->has_type_keyword |= token_is_type_keyword(here(scan));
     }
     step(scan);
     return true;
@@ -369,6 +415,15 @@ static Declaration wrapper_scan(const Outline *outline, uint32_t start) {
                          .end = (uint32_t)(token - outline->tokens) + 1};
 }
 
+// Whether a line holds only the use of some macro that is not defined, as in `REGISTER(Layer)`.
+static bool is_lone_macro(const Outline *outline, uint32_t start) {
+    const Token *token = &outline->tokens[start];
+    if (token->kind != TOKEN_IDENTIFIER || token[1].kind != TOKEN_LEFT_PAREN) return false;
+    const Token *next = &outline->tokens[outline_after(outline, start + 1)];
+    return next->flags & TOKEN_STARTS_LINE && next->name &&
+           (next->name->keyword || (next->kind == TOKEN_IDENTIFIER && next[1].kind == TOKEN_LEFT_PAREN));
+}
+
 // `extern "C"` and its braces leave no trace.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics) {
     *outline = (Outline){arena, tokens->items, .partners = arena_array(arena, uint32_t, tokens->count)};
@@ -378,6 +433,8 @@ bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnost
         const Token *token = &tokens->items[at];
         if (token->kind == TOKEN_EXTERN && token[1].kind == TOKEN_STRING) {
             at += 2 + (token[2].kind == TOKEN_LEFT_BRACE);
+        } else if (is_lone_macro(outline, at)) {
+            at = outline_after(outline, at + 1);
         } else if (token->kind == TOKEN_RIGHT_BRACE) {
             if (closings.count && vec_last(&closings) == at)
                 vec_push(arena, &outline->declarations,

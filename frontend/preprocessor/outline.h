@@ -9,14 +9,18 @@
 typedef struct Declaration {
     // The opening and the closing of a namespace are declarations of their own, with its contents between.
     enum { OUTLINE_PLAIN, OUTLINE_OPENING, OUTLINE_CLOSING, OUTLINE_DIRECTIVE } kind;
-    uint32_t start, end; // of its tokens
-    uint32_t type_end;   // just after the class or enum that it declares; 0 if there is none
-    uint32_t parameters; // the `(` of a function's
-    uint32_t overloads;  // the token after `operator`, in a function that overloads one; else 0
-    bool is_function, is_typedef, is_using, is_constant, is_constexpr;
+    uint32_t start, end;      // of its tokens
+    uint32_t type_end;        // just after the class or enum that it declares; 0 if there is none
+    uint32_t parameters;      // the `(` of a function's
+    uint32_t overloads;       // the token after `operator`, in a function that overloads one; else 0
+    uint32_t name, qualifier; // of a function that has them; else 0
+    uint32_t tag, body;       // the name and the `{` of the class that it defines; else 0
+    uint32_t word_count;      // of types and names up to a function's own, which is two with a result
+    bool follows_macro;       // it starts with what looks like a call
+    bool is_function, is_destructor, is_friend, is_typedef, is_using, is_constant, is_constexpr;
     bool is_template, is_instance; // an explicit instantiation or specialization is an instance
     bool is_defaulted;             // or deleted
-    bool is_kernel, on_device;
+    bool is_kernel, is_virtual, on_device;
 } Declaration;
 
 typedef struct DeclaredName {
@@ -37,9 +41,6 @@ typedef struct Outline {
 // Returns false after reporting brackets that do not match.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics);
 
-// The `{` that opens the members of the class whose keyword is at `index`; 0 if it has none.
-uint32_t outline_class_body(const Outline *outline, uint32_t index);
-
 // Measures the member of a class that starts at `start`.
 Declaration outline_member(const Outline *outline, uint32_t start);
 
@@ -50,6 +51,23 @@ static inline uint32_t outline_after(const Outline *outline, uint32_t index) {
 
 // The token after the template arguments that open at `index`; 0 if they never close.
 uint32_t outline_after_angles(const Outline *outline, uint32_t index);
+
+static inline bool token_is_type_keyword(const Token *token) {
+    switch (token->kind) {
+    case TOKEN_VOID:
+    case TOKEN_BOOL:
+    case TOKEN_CHAR:
+    case TOKEN_SHORT:
+    case TOKEN_INT:
+    case TOKEN_LONG:
+    case TOKEN_FLOAT:
+    case TOKEN_DOUBLE:
+    case TOKEN_SIGNED:
+    case TOKEN_UNSIGNED:
+    case TOKEN_AUTO: return true;
+    default: return false;
+    }
+}
 
 static inline bool token_kind_ends_list(TokenKind kind) {
     return kind == TOKEN_END || kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_BRACE ||

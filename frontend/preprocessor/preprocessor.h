@@ -30,6 +30,7 @@ typedef struct PreprocessorOptions {
     unsigned arch;    // __KCC_ARCH__: 90 for sm_90, 0 for the cpu
     char arch_suffix; // 'a' for sm_90a, 'f' for sm_100f, or zero
     const char *const *include_folders;
+    const char *toolkit_folder; // with the CUDA toolkit's headers, for CUDA source; or NULL
     const char *const *defines; // NAME, NAME=VALUE or NAME(PARAMETERS)=VALUE
     const PreprocessorHeader *headers;
     const PreprocessorInput *snapshot; // of an earlier run, to take in place of the disk
@@ -40,6 +41,7 @@ typedef struct PreprocessorOptions {
 
 typedef struct Preprocessed {
     Tokens tokens;                 // the last is TOKEN_END; keywords have their own kinds
+    Tokens requests;               // in CUDA source, each instance as TOKEN_REQUEST and `<arguments>;`
     Vec(PreprocessorInput) inputs; // each once, in order; the source is first if it was read from disk
     bool used_arch;                // if not, the tokens are the same for every `arch`
     TaintedTokens tainted;         // those that a missing header could have changed

@@ -43,7 +43,7 @@ typedef struct Frame {
 typedef struct Contents {
     const char *text;
     size_t length;
-    bool built_in, once;
+    bool built_in, is_toolkits, once;
     Name *guard; // while this macro is defined, including the file does nothing
 } Contents;
 
@@ -87,7 +87,8 @@ typedef struct Preprocessor {
     Map paths, inodes; // to Contents
     uint64_t source_size;
     uint32_t inclusion_count;
-    uint8_t included_groups; // of macros, by the built-in headers so far
+    uint8_t included_groups;    // of macros, by the built-in headers so far
+    const char *toolkit_folder; // an include folder that is a toolkit's, once a header is found there
     bool in_condition;
 
     Vec(Frame) frames;
@@ -137,6 +138,8 @@ void header_include(Preprocessor *pp, const char *name, bool next, Location loca
 
 // target.c
 uint32_t target_cuda_arch(const Preprocessor *pp);
+// Whether __CUDA_ARCH__ is undefined here.
+bool target_poses_as_host(Preprocessor *pp);
 // The value of a macro that nvcc defines for only some architectures, or 0.
 uint32_t target_macro_value(Preprocessor *pp, const Name *name);
 

@@ -11,6 +11,12 @@ static bool parameter_has_type(const ImageParameter *parameter, const char *gene
     return parameter->type.kind == IMAGE_GENERIC && strcmp(parameter->type.name, generic) == 0;
 }
 
+const ImageParameter *generic_first_tensor(const ImageKernel *image, const char *generic) {
+    vec_each (parameter, &image->parameters)
+        if (parameter->kind != IMAGE_BY_VALUE && parameter_has_type(parameter, generic)) return parameter;
+    return NULL;
+}
+
 // A tensor with one dimension too many, of extent 2 to 4, holds vectors.
 static Choice tensor_choice(const ImageParameter *parameter, const kcc_tensor *tensor) {
     int rank = tensor->shape.rank;
@@ -22,11 +28,10 @@ static Choice tensor_choice(const ImageParameter *parameter, const kcc_tensor *t
 
 static kcc_status type_choose(const ImageKernel *image, const char *generic, const kcc_argument *arguments,
                               Choice *choice) {
-    const ImageParameter *source = NULL, *wanting = NULL;
+    const ImageParameter *source = NULL;
     vec_each (parameter, &image->parameters) {
         const kcc_argument *argument = arguments++;
         if (parameter->kind == IMAGE_BY_VALUE || !parameter_has_type(parameter, generic)) continue;
-        if (!wanting) wanting = parameter;
         if (argument->kind != KCC_ARGUMENT_TENSOR || !argument->as.tensor) continue;
         if (!source) {
             source = parameter;
@@ -38,6 +43,7 @@ static kcc_status type_choose(const ImageKernel *image, const char *generic, con
                         kcc_type_name(type), generic, kcc_type_name(choice->type_or_value), source->name);
     }
     if (source) return KCC_OK;
+    const ImageParameter *wanting = generic_first_tensor(image, generic);
     if (wanting)
         return fail(KCC_ERROR_ARGUMENT, "%s must be a tensor, to give the type %s", wanting->name, generic);
     return fail(KCC_ERROR_ARGUMENT, "no tensor gives the parameter %s; name the instance, as in %s<...>",
@@ -52,9 +58,11 @@ static kcc_type specialized_type(const ImageKernel *image, const ImageParameter 
     return type_scalar_of(&parameter->type);
 }
 
-static kcc_status choices_make(const ImageKernel *image, const kcc_argument *arguments, Choice *choices) {
-    Choice *next = choices;
-    vec_each (generic, &image->generics) TRY(type_choose(image, *generic, arguments, next++));
+static kcc_status choices_make(const kcc_kernel *kernel, const kcc_argument *arguments, Choice *choices) {
+    const ImageKernel *image = kernel->image;
+    for (uint32_t i = kernel->given_count; i < image->generics.count; i++)
+        TRY(type_choose(image, image->generics.items[i], arguments, &choices[i]));
+    Choice *next = choices + image->generics.count;
     vec_each (parameter, &image->parameters) {
         const kcc_argument *argument = arguments++;
         if (!parameter->specialize) continue;
@@ -77,9 +85,11 @@ static void value_format(Text *text, kcc_type type, uint64_t bytes) {
 }
 
 // As --instance spells it: "float,3".
-static const char *choices_format(Arena *arena, const ImageKernel *image, const Choice *choices) {
+static const char *choices_format(Arena *arena, const kcc_kernel *kernel, const Choice *choices) {
+    const ImageKernel *image = kernel->image;
     Text text = {.arena = arena};
-    const Choice *next = choices;
+    if (kernel->given) text_format(&text, ",%s", kernel->given);
+    const Choice *next = choices + kernel->given_count;
     for (; next < choices + image->generics.count; next++) {
         if (next->lanes == 1)
             text_format(&text, ",%s", kcc_type_name(next->type_or_value));
@@ -100,7 +110,7 @@ static Instance *instance_find(kcc_kernel *kernel, const Choice *choices) {
 }
 
 typedef struct Naming {
-    const ImageKernel *image;
+    const kcc_kernel *kernel;
     const Choice *choices;
     Arena arena;
     const char *name;
@@ -108,7 +118,7 @@ typedef struct Naming {
 
 static kcc_status naming_run(void *context) {
     Naming *naming = context;
-    naming->name = choices_format(&naming->arena, naming->image, naming->choices);
+    naming->name = choices_format(&naming->arena, naming->kernel, naming->choices);
     return KCC_OK;
 }
 
@@ -117,7 +127,7 @@ static kcc_status instance_add(kcc_kernel *kernel, const Choice *choices, Instan
     Instance *added = calloc(1, sizeof *added + size);
     if (!added) return fail_memory();
     memcpy(added->choices, choices, size);
-    Naming naming = {.image = kernel->image, .choices = choices};
+    Naming naming = {.kernel = kernel, .choices = choices};
     kcc_status status = error_guard(naming_run, &naming);
     if (status == KCC_OK) status = instance_load(kernel, naming.name, added);
     arena_free(&naming.arena);
@@ -139,7 +149,7 @@ kcc_status kernel_select(kcc_kernel *kernel, const kcc_argument *arguments, size
     Choice choices[KERNEL_MAX_CHOICES];
     if (kernel->image->is_template) {
         memset(choices, 0, sizeof choices);
-        TRY(choices_make(kernel->image, arguments, choices));
+        TRY(choices_make(kernel, arguments, choices));
     }
     if ((*instance = instance_find(kernel, choices))) return KCC_OK;
     pthread_mutex_lock(&kernel->lock);

@@ -1,6 +1,7 @@
 // Finding kernels and their instances' code.
 #include "runtime/module/kernel.h"
 
+#include "image/names.h"
 #include "image/rules.h"
 #include "runtime/tuner/tuner.h"
 
@@ -89,7 +90,7 @@ kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instanc
     if (!image)
         return fail(KCC_ERROR_COMPILE, "'%s' has changed since the module was loaded", kernel->image->name);
     // With a parameter pack, only an instance that is asked for by name can have another count.
-    if (image->parameters.count != kernel->image->parameters.count && !strcmp(kernel->name, image->name))
+    if (image->parameters.count != kernel->image->parameters.count && !kernel->is_instance)
         return fail(KCC_ERROR_COMPILE, "'%s<%s>' has %u parameters, not %u; get it by that name", image->name,
                     name, image->parameters.count, kernel->image->parameters.count);
     if (!image->version32) return instance_start(instance, image);
@@ -162,8 +163,10 @@ static kcc_kernel *kernel_new(const Search *search, const ImageKernel *image) {
     return kernel;
 }
 
-static kcc_status search_add(Search *search, const ImageKernel *image) {
+static kcc_status search_add(Search *search, const ImageKernel *image, const char *given) {
     kcc_kernel *kernel = kernel_new(search, image);
+    kernel->given = given;
+    kernel->given_count = given ? kernel_arguments_count(given) : 0;
     if (kernel->choice_count > KERNEL_MAX_CHOICES)
         return fail(KCC_ERROR_ARGUMENT, "kernel '%s' has more than %d type and [specialize] parameters",
                     image->name, KERNEL_MAX_CHOICES);
@@ -171,13 +174,11 @@ static kcc_status search_add(Search *search, const ImageKernel *image) {
     return KCC_OK;
 }
 
-// The "float, 4" of "scale<float, 4>", or NULL if that does not name an instance of this template.
-static const char *arguments_find(Arena *arena, const char *name, const ImageKernel *template) {
-    size_t length = strlen(template->name);
-    if (!template->is_template || strncmp(name, template->name, length) != 0 || name[length] != '<' ||
-        name[strlen(name) - 1] != '>')
-        return NULL;
-    return arena_string(arena, name + length + 1, strlen(name) - length - 2);
+// Whether a launch's tensors can give the template's parameters from the first on, of which there are some.
+static bool tensors_give_rest(const ImageKernel *template, uint32_t first) {
+    for (uint32_t i = first; i < template->generics.count; i++)
+        if (!generic_first_tensor(template, template->generics.items[i])) return false;
+    return first && first < template->generics.count;
 }
 
 // The kernel has just the one instance, and its signature.
@@ -186,6 +187,7 @@ static kcc_status search_add_instance(Search *search, const ImageKernel *templat
     if (kernel->choice_count != template->generics.count)
         return fail(KCC_ERROR_ARGUMENT,
                     "'%s' has [specialize] parameters, so its launches choose its instances", template->name);
+    kernel->is_instance = true;
     Instance *instance = calloc(1, sizeof *instance);
     if (!instance) return fail_memory();
     kcc_status status = instance_load(kernel, arguments, instance);
@@ -205,17 +207,52 @@ static kcc_status search_add_instance(Search *search, const ImageKernel *templat
     return KCC_OK;
 }
 
+// Such as `ops::scale(T *)`, for `scale` or `ops::scale`.
+static bool is_overload_of(const ImageKernel *image, const char *name, size_t length) {
+    size_t own = strcspn(image->name, "(");
+    const char *start = image->name + own - (own < length ? 0 : length);
+    return image->is_template && image->name[own] && own >= length && memcmp(start, name, length) == 0 &&
+           (start == image->name || start[-1] == ':');
+}
+
+// The arguments choose among templates that share a name, if just one takes them.
+static kcc_status search_overloads(Search *search, size_t length, const char *arguments) {
+    kcc_status status = search_refuse(search);
+    kcc_kernel *found = NULL;
+    vec_each (image, &search->module->declared) {
+        if (!is_overload_of(*image, search->name, length)) continue;
+        status = search_add_instance(search, *image, arguments);
+        if (status == KCC_ERROR_MEMORY && found) found->name = NULL;
+        if (status == KCC_ERROR_MEMORY) return status;
+        if (status != KCC_OK) continue;
+        if (found) {
+            found->name = search->kernel->name = NULL;
+            return fail(KCC_ERROR_ARGUMENT, "more than one kernel takes <%s>; name one, as in '%s<%s>'",
+                        arguments, (*image)->name, arguments);
+        }
+        found = search->kernel;
+    }
+    search->kernel = found;
+    return found ? KCC_OK : status;
+}
+
 static kcc_status search_run(void *context) {
     Search *search = context;
     for (search->kernel = search->module->kernels; search->kernel; search->kernel = search->kernel->next)
         if (search->kernel->name && strcmp(search->kernel->name, search->name) == 0) return KCC_OK;
-    vec_each (image, &search->module->declared)
-        if (strcmp((*image)->name, search->name) == 0) return search_add(search, *image);
-    vec_each (image, &search->module->declared) {
-        const char *arguments = arguments_find(&search->module->arena, search->name, *image);
-        if (arguments) return search_add_instance(search, *image, arguments);
+    const char *arguments =
+        strchr(search->name, '<') ? kernel_name_arguments(&search->module->arena, search->name) : NULL;
+    size_t length = arguments ? kernel_name_length(search->name) : strlen(search->name);
+    vec_each (at, &search->module->declared) {
+        const ImageKernel *image = *at;
+        if (!qualified_name_matches(image->namespaces, image->name, search->name, length) ||
+            (arguments && !image->is_template))
+            continue;
+        return !arguments || tensors_give_rest(image, kernel_arguments_count(arguments))
+                   ? search_add(search, image, arguments)
+                   : search_add_instance(search, image, arguments);
     }
-    return search_refuse(search);
+    return arguments ? search_overloads(search, length, arguments) : search_refuse(search);
 }
 
 kcc_status kcc_module_kernel(kcc_module *module, const char *name, kcc_kernel **kernel) {

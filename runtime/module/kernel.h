@@ -30,6 +30,9 @@ struct kcc_kernel {
     const char *name;         // that it was asked for by
     const ImageKernel *image; // the template, if it is generic and that name has no arguments
     kcc_signature signature;
+    bool is_instance;     // the name has all the template's arguments
+    const char *given;    // or else these first ones, or NULL
+    uint32_t given_count; // their choices are zeros
     uint32_t choice_count;
     pthread_mutex_t lock; // held while an instance is built
     _Atomic(Instance *) instances;
@@ -43,6 +46,9 @@ void kernel_finish(kcc_kernel *kernel);
 // choice may be missing.
 kcc_status kernel_select(kcc_kernel *kernel, const kcc_argument *arguments, size_t count,
                          Instance **instance);
+
+// The first parameter whose tensor would give a type parameter, or NULL.
+const ImageParameter *generic_first_tensor(const ImageKernel *image, const char *generic);
 
 // Finds an instance's function among the module's units, or compiles it.
 kcc_status instance_load(kcc_kernel *kernel, const char *name, Instance *instance);

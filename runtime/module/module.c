@@ -1,6 +1,7 @@
 // Compiling, loading and freeing modules.
 #include "runtime/module/module.h"
 
+#include "image/names.h"
 #include "image/parts.h"
 #include "runtime/module/kernel.h"
 
@@ -96,13 +97,13 @@ static kcc_status request_set_lists(Arena *arena, const kcc_options *options, Co
 
     Vec(CompilerInstance) instances = {0};
     for (const char *const *instance = options->instances; instance && *instance; instance++) {
-        const char *equals = strchr(*instance, '=');
-        if (!equals)
+        const char *arguments = kernel_name_arguments(arena, *instance);
+        if (!arguments)
             return fail(KCC_ERROR_ARGUMENT, "the instance '%s' is not of the form KERNEL=TYPE,...",
                         *instance);
-        vec_push(arena, &instances,
-                 (CompilerInstance){arena_string(arena, *instance, equals - *instance),
-                                    string_copy(arena, equals + 1)});
+        vec_push(
+            arena, &instances,
+            (CompilerInstance){arena_string(arena, *instance, kernel_name_length(*instance)), arguments});
     }
     request->instances = instances.items;
     request->instance_count = instances.count;

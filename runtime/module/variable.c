@@ -1,6 +1,8 @@
 // [global], [constant] and static variables, which all of a module's units share (image/manifest.h).
 #include "runtime/module/module.h"
 
+#include "image/names.h"
+
 #include <string.h>
 
 static Variable *variable_find(const kcc_module *module, const char *name) {
@@ -88,17 +90,39 @@ static kcc_status variable_lay_out(const Variable *variable, kcc_tensor *layout)
 
 static void variable_give_back(void *lender) { object_release(&((Variable *)lender)->module->object); }
 
+typedef struct Search {
+    const kcc_module *module;
+    const char *name;
+    Arena arena;
+    Variable *found;
+} Search;
+
+static kcc_status search_run(void *context) {
+    Search *search = context;
+    const char *mangled = variable_name_mangle(&search->arena, search->name);
+    for (search->found = search->module->variables; search->found; search->found = search->found->next) {
+        const ImageVariable *image = search->found->image;
+        if (image->host_visible &&
+            (strcmp(image->name, mangled) == 0 ||
+             qualified_name_matches(image->namespaces, image->name, search->name, strlen(search->name))))
+            return KCC_OK;
+    }
+    return fail(KCC_ERROR_NOT_FOUND, "the module has no [global] or [constant] variable named '%s'",
+                search->name);
+}
+
 kcc_status kcc_module_variable(kcc_module *module, const char *name, kcc_tensor **tensor) {
     REQUIRE_RESULT(tensor);
     REQUIRE(module);
     REQUIRE(name);
     TRY(device_enter(module->object.device));
     pthread_mutex_lock(&module->lock);
-    Variable *variable = variable_find(module, name);
+    Search search = {module, .name = name};
+    kcc_status status = error_guard(search_run, &search);
     pthread_mutex_unlock(&module->lock);
-    if (!variable || !variable->image->host_visible)
-        return fail(KCC_ERROR_NOT_FOUND, "the module has no [global] or [constant] variable named '%s'",
-                    name);
+    arena_free(&search.arena);
+    TRY(status);
+    Variable *variable = search.found;
     kcc_tensor layout;
     TRY(variable_lay_out(variable, &layout));
     TRY(tensor_borrow(module->object.device, &layout, variable_give_back, variable, tensor));

@@ -43,6 +43,30 @@
 #define __cpp_hex_float 201603L
 #define __cpp_if_constexpr 201606L
 #define __cpp_static_assert 201411L
+#define __cpp_aggregate_bases 201603L
+#define __cpp_aggregate_nsdmi 201304L
+#define __cpp_alias_templates 200704L
+#define __cpp_capture_star_this 201603L
+#define __cpp_constexpr 201603L
+#define __cpp_decltype_auto 201304L
+#define __cpp_delegating_constructors 200604L
+#define __cpp_fold_expressions 201603L
+#define __cpp_generic_lambdas 201304L
+#define __cpp_guaranteed_copy_elision 201606L
+#define __cpp_inheriting_constructors 201511L
+#define __cpp_init_captures 201304L
+#define __cpp_initializer_lists 200806L
+#define __cpp_inline_variables 201606L
+#define __cpp_lambdas 200907L
+#define __cpp_nested_namespace_definitions 201411L
+#define __cpp_nontype_template_parameter_auto 201606L
+#define __cpp_nsdmi 200809L
+#define __cpp_range_based_for 201603L
+#define __cpp_return_type_deduction 201304L
+#define __cpp_rvalue_references 200610L
+#define __cpp_structured_bindings 201606L
+#define __cpp_variable_templates 201304L
+#define __cpp_variadic_templates 200704L
 #define __GNUC__ 12
 #define __GNUC_MINOR__ 2
 #define __GNUC_PATCHLEVEL__ 0
@@ -77,6 +101,7 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((managed))
 #define __grid_constant__
+#define __device_builtin__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __noinline__ __attribute__((noinline))
 #define __inline_hint__
@@ -90,6 +115,8 @@
 #define __builtin_align__(bytes) __attribute__((aligned(bytes)))
 #define CUDART_CB
 #define CUDARTAPI
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
 
 #undef NULL
 #define NULL 0L
@@ -126,8 +153,20 @@ typedef struct cublasContext *cublasHandle_t;
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 
 typedef long time_t;
-typedef double4 double4_16a;
-#define make_double4_16a make_double4
+
+#define ALIGNED_VECTOR(name, T, bytes)                                                                       \
+    struct __align__(bytes) name {                                                                           \
+        T x, y, z, w;                                                                                        \
+    };                                                                                                       \
+    static inline __device__ name make_##name(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define ALIGNED_VECTORS(name, T) ALIGNED_VECTOR(name##4_16a, T, 16) ALIGNED_VECTOR(name##4_32a, T, 32)
+ALIGNED_VECTORS(long, long)
+ALIGNED_VECTORS(ulong, unsigned long)
+ALIGNED_VECTORS(longlong, long long)
+ALIGNED_VECTORS(ulonglong, unsigned long long)
+ALIGNED_VECTORS(double, double)
+#undef ALIGNED_VECTORS
+#undef ALIGNED_VECTOR
 
 #define INLINE static inline __device__
 #include "cuda_intrinsics.h"

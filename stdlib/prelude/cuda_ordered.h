@@ -135,6 +135,10 @@ template <class T, thread_scope Scope = thread_scope_system> struct atomic {
     constexpr atomic(T value) : object(value) {}
     MEMBERS
 };
+namespace std {
+template <class T> using atomic = ::cuda::atomic<T>;
+template <class T> using atomic_ref = ::cuda::atomic_ref<T>;
+}
 #undef MEMBERS
 #undef COMPOUND
 #undef COMPARE

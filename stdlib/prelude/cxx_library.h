@@ -47,6 +47,24 @@ template <class T> constexpr void swap(T &a, T &b) {
     b = static_cast<T &&>(kept);
 }
 
+template <class T, size_t N> constexpr void swap(T (&a)[N], T (&b)[N]) {
+    for (size_t i = 0; i < N; i++) swap(a[i], b[i]);
+}
+
+// Only the compiler makes one that is not empty.
+template <class T> class initializer_list {
+    const T *first;
+    size_t count;
+    constexpr initializer_list(const T *first, size_t count) : first(first), count(count) {}
+
+public:
+    typedef T value_type;
+    constexpr initializer_list() : first(nullptr), count(0) {}
+    constexpr size_t size() const { return count; }
+    constexpr const T *begin() const { return first; }
+    constexpr const T *end() const { return first + count; }
+};
+
 template <class T, T... values> struct integer_sequence {
     typedef T value_type;
     static constexpr size_t size() { return sizeof...(values); }
@@ -68,6 +86,18 @@ template <class... Types> using index_sequence_for = make_index_sequence<sizeof.
 
 template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T, class Less> constexpr const T &min(const T &a, const T &b, Less less) { return less(b, a) ? b : a; }
+template <class T, class Less> constexpr const T &max(const T &a, const T &b, Less less) { return less(a, b) ? b : a; }
+template <class T> constexpr T min(initializer_list<T> values) {
+    T least = *values.begin();
+    for (const T &value : values) least = value < least ? value : least;
+    return least;
+}
+template <class T> constexpr T max(initializer_list<T> values) {
+    T most = *values.begin();
+    for (const T &value : values) most = most < value ? value : most;
+    return most;
+}
 template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high) {
     return value < low ? low : high < value ? high : value;
 }
@@ -109,6 +139,19 @@ template <class T, size_t N> struct array {
 #undef ACCESS
 };
 
+#define GET(qualifier) \
+    template <size_t I, class T, size_t N> constexpr qualifier T &get(qualifier array<T, N> &whole) { return whole[I]; } \
+    template <size_t I, class T, class U> constexpr auto &get(qualifier pair<T, U> &whole) { \
+        if constexpr (I == 0) return whole.first; else return whole.second; \
+    }
+GET() GET(const)
+#undef GET
+
+template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
+template <class T> constexpr auto size(const T &container) -> decltype(container.size()) { return container.size(); }
+template <class T, class U> constexpr T bit_cast(const U &value) { return __builtin_bit_cast(T, value); }
+enum class byte : unsigned char {};
+
 #define FUNCTOR(name, Result, symbol) \
     template <class T = void> struct name { \
         constexpr Result operator()(const T &a, const T &b) const { return a symbol b; } \
@@ -135,3 +178,31 @@ FUNCTOR(bit_or, T, |)
 FUNCTOR(bit_xor, T, ^)
 #undef FUNCTOR
 } // namespace std
+
+namespace cuda {
+template <class T, class U> constexpr ::std::common_type_t<T, U> ceil_div(T a, U b) { return a / b + (a % b != 0); }
+
+namespace std {
+using namespace ::std;
+
+// Unlike the host's, these know CUDA's 16-bit floats.
+template <class T> struct numeric_limits : ::std::numeric_limits<T> {};
+template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
+#define HALF_LIMITS(T, bits, smallest, largest) \
+    template <> struct numeric_limits<T> { \
+        static constexpr bool is_specialized = true, is_integer = false, is_exact = false; \
+        static constexpr bool has_infinity = true, has_quiet_NaN = true, is_signed = true; \
+        static constexpr int radix = 2, digits = bits; \
+        static constexpr T max() { return T(largest); } \
+        static constexpr T min() { return T(smallest); } \
+        static constexpr T lowest() { return T(-largest); } \
+        static constexpr T epsilon() { return T(2.0 / (1 << bits)); } \
+        static constexpr T infinity() { return T(INFINITY); } \
+        static constexpr T quiet_NaN() { return __builtin_bit_cast(T, (unsigned short)(0x7FFF >> (bits - 2) << (bits - 2))); } \
+        static constexpr T denorm_min() { return T(smallest * 2 / (1 << bits)); } \
+    };
+HALF_LIMITS(half, 11, 0x1p-14, 0x1.ffcp15)
+HALF_LIMITS(bfloat16, 8, 0x1p-126, 0x1.fep127)
+#undef HALF_LIMITS
+} // namespace std
+} // namespace cuda

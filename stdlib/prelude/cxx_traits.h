@@ -86,6 +86,7 @@ TEST(is_signed, TRAITS(2 | 4) && TRAITS(256))
 TEST(is_unsigned, TRAITS(2) && !TRAITS(256))
 TEST(is_empty, TRAITS(512))
 TEST(is_trivially_copyable, TRAITS(1024))
+TEST(is_trivial, TRAITS(1024) && TRAITS(2048))
 
 template <size_t size>
 using __kcc_signed =
@@ -127,6 +128,17 @@ template <class T, class U> struct __kcc_converts<T, U, decltype(__kcc_take<U>(d
 TEST2(is_convertible, __kcc_converts<T, U>::value)
 TEST2(is_base_of,
       is_class<T>::value && __kcc_converts<add_pointer_t<U>, const volatile remove_reference_t<T> *>::value)
+template <class, class T, class... A> struct __kcc_casts : false_type {};
+template <class T, class... A> struct __kcc_casts<void_t<decltype(T(declval<A>()...))>, T, A...> : true_type {};
+// Among numbers and pointers a cast does more than an initializer may.
+template <class T, class... A>
+struct is_constructible
+    : bool_constant<__kcc_casts<void, T, A...>::value && !is_void<T>::value &&
+                    ((is_class<T>::value || is_convertible<A, T>::value ||
+                      (!is_reference<T>::value && is_class<remove_reference_t<A>>::value)) && ...)> {};
+template <class T, class... A> constexpr bool is_constructible_v = is_constructible<T, A...>::value;
+TEST(is_default_constructible, is_constructible<T>::value)
+TEST(is_trivially_default_constructible, is_constructible<T>::value && TRAITS(2048))
 template <class, class F, class... A> struct __kcc_result {};
 template <class F, class... A> struct __kcc_result<void_t<decltype(declval<F>()(declval<A>()...))>, F, A...> {
     typedef decltype(declval<F>()(declval<A>()...)) type;
@@ -151,7 +163,3 @@ template <size_t size, size_t alignment = 16> using aligned_storage_t = typename
 #undef CASE
 #undef TRANSFORM
 } // namespace std
-
-namespace cuda {
-namespace std = ::std;
-}

@@ -21,11 +21,9 @@ static const char *line_find(const char *path, const char *output) {
     return test_format("%.*s", (int)strcspn(text, "\n"), text);
 }
 
-static void outputs_compare(const char *path) {
-    const char *program = test_scratch("oracle");
-    TestRun built = oracle_build(path, test_format("-o%s", program));
+static void outputs_compare_built(const char *path, TestRun built) {
     cr_assert_eq(built.status, 0, "%s", built.errors);
-    TestRun oracle = test_run(program);
+    TestRun oracle = test_run(test_scratch("oracle"));
     TestRun own = test_kcc("run", path, "-I", test_data("tests/cxx/programs"), "--grid", "1", "--block", "1");
     cr_assert_eq(oracle.status, 0);
     cr_assert_geq(occurrences(oracle.output, "\n"), 10);
@@ -37,6 +35,10 @@ static void outputs_compare(const char *path) {
         cr_expect_str_eq(other, line, "g++ prints \"%s\", and kcc \"%s\", for\n%s", line, other,
                          line_find(path, line));
     }
+}
+
+static void outputs_compare(const char *path) {
+    outputs_compare_built(path, oracle_build(path, test_format("-o%s", test_scratch("oracle"))));
 }
 
 static void program_compare(const char *name) {
@@ -57,6 +59,17 @@ Test(oracle, members) { program_compare("members"); }
 Test(oracle, packs) { program_compare("packs"); }
 Test(oracle, function_pointers) { program_compare("function_pointers"); }
 Test(oracle, library) { program_compare("library"); }
+
+// The toolkit's headers have code for the host too, which only nvcc takes.
+Test(oracle, toolkit_headers) {
+    test_require_tool("nvcc");
+    const char *path = test_data("tests/cxx/programs/toolkit_headers.cu");
+    const char *errors = test_kcc("-fsyntax-only", path).errors;
+    if (strstr(errors, "a CUDA toolkit that has that header")) cr_skip_test("needs a whole CUDA toolkit");
+    cr_expect_str_empty(errors);
+    outputs_compare_built(path, test_run("nvcc", "-w", "-DON_HOST", path, "-o", test_scratch("oracle")));
+    test_assemble(path, (const char *const[]){NULL});
+}
 
 // Case i is on line i + 2. One that is NULL is left out.
 static const char *cases_write(Arena *arena, const char *const *cases) {

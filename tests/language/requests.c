@@ -21,6 +21,17 @@ Test(requests, instances) {
         assert_contains(test_kcc(path, "-fsyntax-only", "--instance", mistakes[i][0]).errors, mistakes[i][1]);
 }
 
+Test(requests, instances_as_cxx_names_them) {
+    const char *path =
+        test_write("scale.cu", "namespace ops { template <class T, int N> __global__ void scale(T *) {} }");
+    TestRun run = test_kcc(path, "--emit", "ir", "-o", "-", "--instance", "ops::scale<float, 4>",
+                           "--instance", "scale<int,2>");
+    cr_assert_eq(run.status, 0, "%s", run.errors);
+    assert_contains(run.output, "\"scale\" in \"ops::\" \"float,4\"");
+    assert_contains(run.output, "\"int,2\"");
+    assert_contains(test_kcc(path, "--instance", "scale<int").errors, "--instance takes");
+}
+
 Test(requests, syntax_tree) {
     TestRun run = test_kcc(test_write("tree.kc", "int *x = 1 + 2 * y;"), "--emit", "ast", "-o", "-");
     cr_assert_str_eq(run.output, "declaration\n"

@@ -42,6 +42,8 @@ Test(launchers, reach_each_instance_of_a_template) {
     assert_holds(real, float, 1.5F);
     assert_ok(templates_sum_2(single, real));
     assert_holds(real, float, 0);
+    assert_ok(templates_volume(single, whole, make_uint3(2, 3, 4), 100));
+    assert_holds(whole, int, 124);
 }
 
 Test(launchers, pass_every_kind_of_argument) {

@@ -9,3 +9,5 @@ template __global__ void sum(float *, int, double);
 
 namespace fast { __global__ void fill(int *x) { *x = 1; } }
 namespace slow { __global__ void fill(int *x) { *x = 2; } }
+
+__global__ void volume(int *x, dim3 size, int restrict) { *x = size.x * size.y * size.z + restrict; }

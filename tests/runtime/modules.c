@@ -171,3 +171,26 @@ Test(modules, foreign_ptx_gets_size_checks) {
     assert_status(kcc_module_load(test_device(), test_write("bad.ptx", "nonsense"), NULL, &(kcc_module *){0}),
                   KCC_ERROR_FILE, "bad.ptx");
 }
+
+// The instances are compiled apart, and only the names of their variables tell those apart.
+Test(modules, variables_of_cxx_keep_their_identities) {
+    kcc_module *module = load(test_write(
+        "counts.cu",
+        "namespace a { struct Tag {}; __device__ int twin = 1, only = 5; }\n"
+        "namespace b { struct Tag {}; __device__ int twin = 2; }\n"
+        "template <class T> __global__ void count(int *out) {\n"
+        "    *out = [] { static int calls; return ++calls; }() + 0 * (a::twin + b::twin + a::only);\n"
+        "}"));
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1)), *variable = NULL;
+    static const char *const instances[] = {"count<int *>", "count<int &>", "count<a::Tag>", "count<b::Tag>"};
+    for (size_t i = 0; i < 2 * COUNT_OF(instances); i++) {
+        assert_ok(kcc_launch(test_kernel(module, instances[i % COUNT_OF(instances)]), ONE_THREAD, out));
+        assert_holds(out, int, (int)(1 + i / COUNT_OF(instances)));
+    }
+    assert_ok(kcc_module_variable(module, "b::twin", &variable));
+    assert_holds(variable, int, 2);
+    assert_ok(kcc_module_variable(module, "a::only", &variable));
+    assert_holds(variable, int, 5);
+    assert_ok(kcc_module_variable(module, "only", &variable));
+    assert_status(kcc_module_variable(module, "b::only", &variable), KCC_ERROR_NOT_FOUND, "b::only");
+}

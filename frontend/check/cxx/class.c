@@ -13,16 +13,17 @@ Name *member_name(Checker *checker, const SyntaxDeclaration *declaration,
     const SyntaxPath *path = declarator->path;
     Tag *owner = class_here(checker);
     if (!declaration->specifiers->is_special) return declarator->name->name;
-    if (!owner) {
+    if (!owner ||
+        declaration->specifiers->keywords & (KEYWORD_BIT(TOKEN_STATIC) | KEYWORD_BIT(TOKEN_FRIEND))) {
         report_error(checker, declarator->name->location,
-                     "only a class has constructors and conversion functions");
+                     "only the objects of a class have constructors and conversion functions");
         return NULL;
     }
     if (!path || !path->is_destructor)
         return path && path->conversion ? checker->conversion_name : checker->constructor_name;
     owner->shares_padding |= !declarator->stand_in;
-    if (declaration->kind == DECLARE_FUNCTION && declaration->function.body->body)
-        owner->destructor = declarator->name->location;
+    owner->has_destructor |= !declarator->stand_in;
+    if (declaration_has_statements(declaration)) owner->destructor = declarator->name->location;
     return NULL;
 }
 
@@ -36,35 +37,45 @@ void signature_add_object(Checker *checker, Signature *signature, const Tag *own
     signature->has_object = true;
 }
 
-static bool base_is_dependent(Checker *checker, const SyntaxSpecifiers *specifiers) {
+static bool symbol_is_dependent(const Symbol *symbol, const Scope *scope) {
+    if (symbol->is_template_parameter || symbol->is_dependent) return true;
+    const Tag *tag = symbol->kind == SYMBOL_TYPE ? type_class(symbol->type) : NULL;
+    bool is_nested = symbol->kind == SYMBOL_TEMPLATE || (tag && tag->scope->parent == scope);
+    while (is_nested && scope && scope->kind != SCOPE_TEMPLATE) scope = scope->parent;
+    return is_nested && scope;
+}
+
+bool specifiers_are_dependent(Checker *checker, const SyntaxSpecifiers *specifiers) {
+    if (!specifiers->name) return false;
     TokenRange range =
         specifiers->path ? specifiers->path->range : (TokenRange){specifiers->name, specifiers->name + 1};
     for (const Token *token = range.first; token < range.end; token++) {
-        const Symbol *symbol =
-            token->kind == TOKEN_IDENTIFIER ? lookup_name(checker, token->name, WANT_ANY).symbol : NULL;
-        if (symbol && symbol->is_template_parameter) return true;
+        Lookup found =
+            token->kind == TOKEN_IDENTIFIER ? lookup_name(checker, token->name, WANT_ANY) : (Lookup){0};
+        if (found.symbol && symbol_is_dependent(found.symbol, found.scope)) return true;
     }
     return false;
 }
 
-static void base_add(Checker *checker, Layout *layout, const SyntaxDeclaration *syntax) {
+static void base_add(Checker *checker, Layout *layout, const SyntaxDeclaration *syntax,
+                     bool is_private_by_default) {
     const Type *type = type_unqualified(checker->arena, type_name_check(checker, syntax));
     const Token *first = syntax->specifiers->token;
     if (type_is_error(type)) return;
-    if (type->kind != TYPE_RECORD || !type_complete(checker, type, first->location) ||
+    if (type->kind != TYPE_RECORD || !type_instantiate(checker, type, first->location) ||
         type->tag->keyword == TOKEN_UNION) {
         report_error(checker, first->location, "a base must be a class that is defined, not '%s'",
                      NAME_OF(type));
         return;
     }
-    bool was_hidden = layout->is_hidden;
-    layout->is_hidden = first[-1].kind != TOKEN_PUBLIC && (was_hidden || first[-1].name);
+    if (type->tag->layout_problem) layout->tag->layout_problem = type->tag->layout_problem;
+    layout->is_hidden = first[-1].kind != TOKEN_PUBLIC && (is_private_by_default || first[-1].name);
     layout_add(checker, layout,
                (Member){.type = type,
                         .is_base = true,
-                        .is_dependent = base_is_dependent(checker, syntax->specifiers)},
+                        .is_dependent = specifiers_are_dependent(checker, syntax->specifiers)},
                NULL, first->location);
-    layout->is_hidden = was_hidden;
+    layout->is_hidden = false;
 }
 
 // An error in anything but data spoils only that member.
@@ -144,7 +155,7 @@ static void class_finish(Checker *checker, Tag *tag) {
     Name *assignment = name_of_operator(checker->names, TOKEN_ASSIGN);
     Specials assignments = specials_finish(checker, tag, assignment);
     // The implicit copy moves from an rvalue too, so the implicit move is needed only to beat a template.
-    if (!constructors.copies && !assignments.copies && !tag->destructor) {
+    if (!constructors.copies && !assignments.copies && !tag->has_destructor) {
         const Type *source = type_rvalue_reference(checker->arena, tag->type);
         if (constructors.copy_is_custom) implicit_declare(checker, tag, checker->constructor_name, source);
         if (assignments.copy_is_custom) implicit_declare(checker, tag, assignment, source);
@@ -162,27 +173,36 @@ static void class_finish(Checker *checker, Tag *tag) {
         scope_member(checker, tag->scope, checker->conversion_name, SPACE_ORDINARY) != NULL;
 }
 
+// NULL for `friend T;`, which may be another name for any class.
+static const Name *friend_name(const SyntaxDeclaration *declaration) {
+    const SyntaxTag *tag = declaration->specifiers->tag;
+    const Token *name = declaration->last ? declaration->last->name : tag ? tag->name : NULL;
+    return name ? name->name : NULL;
+}
+
 void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax) {
     Tag *tag = layout->tag;
-    layout->is_hidden = syntax->keyword->kind == TOKEN_CLASS;
-    syntax_each (base, syntax->bases) base_add(checker, layout, base);
+    syntax_each (base, syntax->bases) base_add(checker, layout, base, syntax->keyword->kind == TOKEN_CLASS);
     tag->scope->parent = scope_freeze(checker, (TokenRange){syntax->open, syntax->close});
-    tag->is_encapsulated |= (syntax->open->flags & TOKEN_HOST_CONSTRUCTOR) != 0;
-    tag->shares_padding |= (syntax->open->flags & TOKEN_HOST_SPECIAL) != 0;
     Context outer = context_turn(checker, tag->scope, checker->context.visible_until);
     checker->context.layout = layout;
+    tag->visible_until = scope_horizon(checker);
     if (syntax->name)
         scope_bind(checker, syntax->name->name, symbol_new(checker, SYMBOL_TYPE, syntax->name, tag->type),
                    SPACE_TAG);
+    layout->is_hidden = syntax->keyword->kind == TOKEN_CLASS;
     syntax_each (member, syntax->members) {
-        if (member->kind == DECLARE_NAMES || member->kind == DECLARE_FUNCTION)
-            tag->has_friends |= has_keyword(member->specifiers, TOKEN_FRIEND);
+        if ((member->kind == DECLARE_NAMES || member->kind == DECLARE_FUNCTION) &&
+            has_keyword(member->specifiers, TOKEN_FRIEND))
+            vec_push(checker->arena, &tag->friends, friend_name(member));
         if (member->kind == DECLARE_ACCESS)
             layout->is_hidden = member->token->kind != TOKEN_PUBLIC;
-        else if (!checker->diagnostics->is_closed)
+        else if (!checker->diagnostics->is_closed && member->kind != DECLARE_LEFT_OUT)
             (declares_data(member) ? declaration_check : declaration_hold)(checker, member);
     }
     layout->is_hidden = false;
+    syntax_each (member, syntax->members)
+        if (member->kind == DECLARE_LEFT_OUT) omission_apply(checker, tag, member->token);
     class_finish(checker, tag);
     checker->context = outer;
 }

@@ -121,7 +121,7 @@ static Expression *elements_operate(Checker *checker, Operation operation, Expre
 Expression *member_default(Checker *checker, const Tag *owner, const Member *member, Symbol *self,
                            uint64_t offset, bool zeroes, Location location) {
     if (!member->initializer) return object_default(checker, member->type, zeroes, location);
-    Context outer = context_turn(checker, owner->scope, checker->context.visible_until);
+    Context outer = context_turn(checker, owner->scope, owner->visible_until);
     checker->context.uses = outer.uses;
     checker->context.is_unevaluated = outer.is_unevaluated;
     checker->context.in_parameters = true;
@@ -230,12 +230,22 @@ static Expression *implicit_copy(Checker *checker, Expression *source, const Typ
     return node;
 }
 
+Expression *implicit_source(Checker *checker, const Function *function, Expression *source) {
+    const Type *parameter = vec_last(&function->type->signature->parameters).symbol->type;
+    if (!function->prototype || !parameter->is_reference || parameter->is_rvalue ||
+        expression_is_lvalue(source) || !class_derivation(checker, source->type, parameter->base).exists)
+        return source;
+    Expression *object = node_materialize(checker, source);
+    return node_dereference(checker,
+                            node_address(checker, object, type_reference(checker->arena, object->type)));
+}
+
 // An inherited constructor makes its base, and the rest starts as it would by default.
 Expression *constructor_call(Checker *checker, const Type *type, Function *constructor, CallSite *site) {
     if (!destructor_check(checker, type, site->location)) return &checker->error;
     if (constructor->is_implicit && !constructor->is_deleted) {
         if (!site->arguments.count) return implicit_default(checker, type, true, site->location);
-        Expression *source = site->arguments.items[0];
+        Expression *source = implicit_source(checker, constructor, site->arguments.items[0]);
         if (!class_derivation(checker, source->type, type).exists)
             return convert_to_assign(checker, source, type, "the object");
         return implicit_copy(checker, object_to_base(checker, source, type), type);
@@ -326,6 +336,7 @@ static Expression *value_initialize(Checker *checker, const Type *type, Location
     if (type->is_reference) return report_error(checker, location, "a reference needs an initializer");
     if (type_is_scalar(type))
         return constant_integer(checker, type_unqualified(checker->arena, type), 0, location);
+    if (!host_constructor_check(checker, type, location)) return &checker->error;
     const Tag *tag = type_class(type);
     if (tag && type_complete(checker, tag->type, location) && type_is_complete(type) &&
         tag->needs_construction)
@@ -333,6 +344,23 @@ static Expression *value_initialize(Checker *checker, const Type *type, Location
     Expression *value = node_construct(checker, type, location);
     entry_add(checker, value, 0, value->type, NULL);
     return value;
+}
+
+// Braces prefer to make a std::initializer_list of all that they hold. NULL if they cannot.
+static Expression *list_construct(Checker *checker, const Type *type, const Expressions *elements,
+                                  const Token *token) {
+    SyntaxInitializer *list = checker_new(checker, SyntaxInitializer, .token = token),
+                      **end = &list->elements;
+    vec_each (element, elements) end = &(*end = syntax_initializer(checker, *element))->next;
+    if (initializer_list_element(checker, type))
+        return elements->count == 1 && type_matches(elements->items[0]->type, type)
+                   ? NULL
+                   : initializer_list_make(checker, type, list);
+    Symbols constructors = constructors_find(checker, type);
+    CallSite site = {.name = type->tag->name, token->location};
+    vec_push(checker->arena, &site.arguments, list_check(checker, list));
+    Function *constructor = list_constructor_choose(checker, &constructors, &site);
+    return constructor ? constructor_call(checker, type, constructor, &site) : NULL;
 }
 
 Expression *object_initialize(Checker *checker, const Type *type, const SyntaxInitializer *syntax) {
@@ -349,8 +377,11 @@ Expression *object_initialize(Checker *checker, const Type *type, const SyntaxIn
     }
     if (type_is_error(type)) return &checker->error;
     if (!arguments.count) return value_initialize(checker, type, location);
-    if (type->kind == TYPE_RECORD && type->tag->has_constructors)
-        return object_construct(checker, type, arguments, syntax->is_direct, location);
+    if (type->kind == TYPE_RECORD && type->tag->has_constructors) {
+        Expression *made =
+            syntax->in_parentheses ? NULL : list_construct(checker, type, &arguments, syntax->token);
+        return made ? made : object_construct(checker, type, arguments, syntax->is_direct, location);
+    }
     if (arguments.count == 1 && type->kind != TYPE_ARRAY)
         return convert_directly(checker, arguments.items[0], type);
     if (type->kind != TYPE_RECORD)
@@ -409,11 +440,22 @@ void constructor_start(Checker *checker, const Function *constructor) {
                   node_initialize(checker, node_referred(checker, checker->context.self, location), node));
 }
 
+// One that does something. It may be defined long after its class, so it is sought only for an object.
+static Location destructor_find(Checker *checker, const Type *type) {
+    Tag *tag = type_class(type);
+    if (!tag || !tag->has_destructor || !steps_take(checker, 1, tag->location)) return 0;
+    member_find_destructor(checker, tag);
+    Location found = tag->destructor;
+    for (uint32_t i = 0; !found && tag->keyword != TOKEN_UNION && i < tag->members.count; i++)
+        found = destructor_find(checker, tag->members.items[i].type);
+    return found;
+}
+
 bool destructor_check(Checker *checker, const Type *type, Location location) {
-    const Tag *tag = type_class(type);
-    if (!tag || !tag->destructor || checker->context.is_unevaluated) return true;
+    Location destructor = checker->context.is_unevaluated ? 0 : destructor_find(checker, type);
+    if (!destructor) return true;
     report_error(checker, location, "destructors that do something are not supported, and '%s' needs one",
-                 NAME_OF(tag->type));
-    report_previous(checker, tag->destructor);
+                 NAME_OF(type_class(type)->type));
+    report_previous(checker, destructor);
     return false;
 }

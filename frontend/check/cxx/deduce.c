@@ -38,6 +38,8 @@ static bool parameter_deduce(Checker *checker, Deduction *deduction, const Token
     int index = template_parameter_index(deduction->template->head, name);
     TemplateArgument *known =
         index < 0 || deduction->failure ? NULL : slot_find(checker, deduction, (uint32_t)index);
+    if (index >= 0 && (uint32_t)index < deduction->given_count && !template_argument_is_empty(argument))
+        deduction->strays |= !template_argument_equals(checker, deduction->arguments.items[index], argument);
     if (!known) return index >= 0;
     if (template_argument_is_empty(argument))
         deduction->failure =
@@ -151,13 +153,32 @@ static void arguments_deduce(Checker *checker, Deduction *deduction, const Synta
     }
 }
 
-// The class itself, or a base, that is an instance of the template.
-static const Tag *instance_find(Checker *checker, const Type *type, const Template *template) {
+// Whether the instance's arguments agree with all that is known so far.
+static bool instance_agrees(Checker *checker, const Deduction *deduction, const SyntaxPath *path,
+                            const Tag *tag) {
+    Deduction trial = *deduction;
+    trial.strays = false;
+    trial.arguments = (TemplateArguments){0};
+    vec_each (argument, &deduction->arguments) {
+        vec_push(checker->arena, &trial.arguments, *argument);
+        if (!argument->pack) continue;
+        vec_last(&trial.arguments).pack = arena_new(checker->arena, TemplateArguments);
+        *vec_last(&trial.arguments).pack = template_arguments_flatten(checker, argument->pack);
+    }
+    arguments_deduce(checker, &trial, path->arguments, &tag->arguments, false);
+    return !trial.failure && !trial.strays;
+}
+
+// The class itself if it is an instance of the template, or else a base that is one and agrees.
+static const Tag *instance_find(Checker *checker, const Deduction *deduction, const SyntaxPath *path,
+                                const Template *template, const Type *type, bool is_base) {
     if (!type || type->kind != TYPE_RECORD || !steps_take(checker, 1, type->tag->location)) return NULL;
-    if (type->tag->template == template) return type->tag;
+    if (type->tag->template == template && (!is_base || instance_agrees(checker, deduction, path, type->tag)))
+        return type->tag;
     type_complete(checker, type, type->tag->location);
     vec_each (member, &type->tag->members) {
-        const Tag *found = member->is_base ? instance_find(checker, member->type, template) : NULL;
+        const Tag *found =
+            member->is_base ? instance_find(checker, deduction, path, template, member->type, true) : NULL;
         if (found) return found;
     }
     return NULL;
@@ -188,7 +209,9 @@ static void instance_deduce(Checker *checker, Deduction *deduction, const Syntax
                              !inner.failure);
             return;
         }
-        tag = instance_find(checker, type, template);
+        tag = instance_find(checker, deduction, path, template, type, deduction->given_count);
+        if (!tag && deduction->given_count)
+            tag = instance_find(checker, deduction, path, template, type, false);
     }
     arguments_deduce(checker, deduction, path->arguments, tag ? &tag->arguments : NULL, false);
 }
@@ -236,11 +259,40 @@ static bool forwards_lvalue(const SyntaxSpecifiers *specifiers, const SyntaxDeri
            !has_keyword(specifiers, TOKEN_CONST) && expression_is_lvalue(value);
 }
 
+// Only a std::initializer_list or a reference to an array takes anything from a list.
+static void deduce_from_list(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
+                             const SyntaxInitializer *list) {
+    const SyntaxPath *path = parameter->specifiers->path;
+    syntax_each (element, path && path->arguments && token_is_word(path->name, "initializer_list")
+                              ? list->elements
+                              : NULL)
+        if (element->expression && element->expression->kind == SYNTAX_CHECKED)
+            argument_deduce(
+                checker, deduction, path->arguments,
+                (TemplateArgument){.type = type_decayed(checker->arena, element->expression->checked->type)});
+    const SyntaxDerivation *array = parameter->last->derivations;
+    while (array && array->next && array->next != parameter->last->outermost) array = array->next;
+    if (!list->elements || !array || array->kind != DERIVE_ARRAY || !array->next ||
+        array->next->kind != DERIVE_REFERENCE)
+        return;
+    int64_t length = 0;
+    syntax_each (element, list->elements) {
+        const SyntaxExpression *value = element->expression;
+        if (value && value->kind == SYNTAX_CHECKED)
+            deduce_from_type(checker, deduction, parameter, array,
+                             type_decayed(checker->arena, value->checked->type));
+        length++;
+    }
+    extent_deduce(checker, deduction, array->array.length,
+                  type_array(checker->arena, BASIC(CHAR), (Extent){.length = length}, NULL));
+}
+
 void deduce_from_argument(Checker *checker, Deduction *deduction, const SyntaxDeclaration *parameter,
                           const Expression *argument) {
     const SyntaxDerivation *first = parameter->last->derivations;
-    if (argument->kind == EXPRESSION_LIST) return;
-    if (forwards_lvalue(parameter->specifiers, first, NULL, argument))
+    if (argument->kind == EXPRESSION_LIST)
+        deduce_from_list(checker, deduction, parameter, argument->list);
+    else if (forwards_lvalue(parameter->specifiers, first, NULL, argument))
         deduce_from_type(checker, deduction, parameter, first,
                          type_reference(checker->arena, argument->type));
     else

@@ -23,15 +23,17 @@ void kernels_name(Checker *checker) {
     enum { BY_NAMESPACE, BY_PARAMETERS, BY_ORDER };
     Vec(Function *) kernels = {0};
     vec_each (function, &checker->functions)
-        if ((*function)->is_kernel && (*function)->definition) vec_push(checker->arena, &kernels, *function);
+        if (function_is_built_kernel(*function)) vec_push(checker->arena, &kernels, *function);
+    vec_each (kernel, &kernels) (*kernel)->namespaces = scope_qualify(checker->arena, (*kernel)->scope, "");
     for (int step = BY_NAMESPACE; step <= BY_ORDER; step++) {
         Map counts = {0}, seen = {0};
         vec_each (kernel, &kernels) ++*count_find(checker, &counts, (*kernel)->name);
         vec_each (at, &kernels) {
             Function *kernel = *at;
             if (*count_find(checker, &counts, kernel->name) == 1) continue;
+            kernel->namespaces = NULL;
             kernel->name =
-                step == BY_NAMESPACE ? scope_qualify(checker, kernel->scope, kernel->name)
+                step == BY_NAMESPACE ? scope_qualify(checker->arena, kernel->scope, kernel->name)
                 : step == BY_PARAMETERS
                     ? arena_format(checker->arena, "%s(%s)", kernel->name, parameters_spell(checker, kernel))
                     : arena_format(checker->arena, "%s#%u", kernel->name,
@@ -50,7 +52,9 @@ void variables_name(Checker *checker) {
         StaticStorage *storage = (*at)->storage;
         const char *name = (*at)->name->text;
         if (storage->scope->kind != SCOPE_NAMESPACE || *count_find(checker, &counts, name) > 1)
-            storage->name = scope_qualify(checker, storage->scope, name);
+            storage->name = scope_qualify(checker->arena, storage->scope, name);
+        else
+            storage->namespaces = scope_qualify(checker->arena, storage->scope, "");
     }
 }
 
@@ -71,12 +75,25 @@ static const Type *type_describe(Checker *checker, const Type *type, const Synta
     return syntax->last->derivations ? type_pointer(checker->arena, type) : type;
 }
 
-// A launch chooses the parameters up to the last that has no default.
+static bool is_pointed_to(const Template *template, const Token *name) {
+    syntax_each (parameter, name ? template_function_parameters(template) : NULL) {
+        const SyntaxSpecifiers *specifiers = parameter->specifiers;
+        const SyntaxDerivation *derivation = parameter->last->derivations;
+        if (derivation && !derivation->next && !specifiers->path && specifiers->name &&
+            specifiers->name->name == name->name)
+            return true;
+    }
+    return false;
+}
+
+// A launch chooses the parameters up to the last that has no default, and then those that its tensors give.
 static uint32_t required_count(const Template *template) {
     uint32_t count = 0, required = 1;
     syntax_each (parameter, template->head->parameters) {
         count++;
-        if (!parameter->last->initializer) required = count;
+        if (!parameter->last->initializer ||
+            (count == required + 1 && is_pointed_to(template, parameter->last->name)))
+            required = count;
     }
     return required;
 }
@@ -149,9 +166,11 @@ void kernel_instance_add(Checker *checker, Function *instance, const InstanceReq
         if (*kernel == instance) return;
     const Function *template = instance->symbol->function;
     instance->name = template->name;
+    instance->namespaces = template->namespaces;
     instance->generics = template->generics;
-    instance->instance = instance_spell(checker, instance, request,
-                                        given_count ? given_count : needed_count(checker, instance));
+    uint32_t needed = needed_count(checker, instance);
+    instance->instance =
+        instance_spell(checker, instance, request, given_count > needed ? given_count : needed);
     instance->origin = (Origin){.location = instance->origin.location};
     function_require(checker, instance, instance->origin.location);
     Context outer = context_enter(checker, instance);

@@ -6,9 +6,9 @@
 
 static int64_t number_find(Checker *checker, Function *function) {
     if (function->address) return function->address;
-    const char *text =
-        arena_format(checker->arena, "%s<%s> %s", scope_qualify(checker, function->scope, function->name),
-                     function->instance ? function->instance : "", NAME_OF(function->type));
+    const char *text = arena_format(checker->arena, "%s<%s> %s",
+                                    scope_qualify(checker->arena, function->scope, function->name),
+                                    function->instance ? function->instance : "", NAME_OF(function->type));
     int64_t number = 2 * (int64_t)checker_word(checker, text)->hash + 1;
     while (map_find(&checker->addresses, &number, sizeof number)) number += 2;
     map_enter(checker->arena, &checker->addresses, &number, sizeof number)->value = function;

@@ -39,7 +39,9 @@ static bool spellings_match(const Template *a, const SyntaxDeclaration *x, const
         for (const Token *s = p ? p->range.first : NULL, *t = q ? q->range.first : NULL;
              p && s < p->range.end; s++, t++) {
             int index = template_parameter_index(a->head, s);
-            if (s->kind != t->kind || index != template_parameter_index(b->head, t) ||
+            bool both_close = s + 1 == p->range.end && s->kind != TOKEN_IDENTIFIER &&
+                              t->kind != TOKEN_IDENTIFIER; // as `>>` may
+            if ((s->kind != t->kind && !both_close) || index != template_parameter_index(b->head, t) ||
                 (index < 0 && s->name != t->name))
                 return false;
         }
@@ -58,7 +60,7 @@ static bool heads_match(const SyntaxTemplate *a, const SyntaxTemplate *b) {
 }
 
 // Where placeholders are not enough to work out the types, as for `enable_if`, the spelling decides.
-bool function_templates_match(Checker *checker, Template *a, Template *b) {
+bool function_templates_match(Checker *checker, Template *a, Template *b, bool spells_result_alike) {
     if (!heads_match(a->head, b->head) ||
         !type_matches(function_template_type(checker, a), function_template_type(checker, b)))
         return false;
@@ -68,7 +70,7 @@ bool function_templates_match(Checker *checker, Template *a, Template *b) {
     y.next = y.last->result;
     return spellings_match(a, a->head->parameters, b, b->head->parameters) &&
            spellings_match(a, template_function_parameters(a), b, template_function_parameters(b)) &&
-           (a->scope != b->scope || spellings_match(a, &x, b, &y));
+           (!spells_result_alike || spellings_match(a, &x, b, &y));
 }
 
 void function_template_declare(Checker *checker, const SyntaxTemplate *head,
@@ -232,9 +234,9 @@ static int references_order(Compared a, Compared b) {
     for (uint32_t i = 0; !order && i < a.count && i < b.count; i++) {
         const Type *x = a.parameters[i].symbol->type, *y = b.parameters[i].symbol->type;
         if (!x->is_reference || !y->is_reference) continue;
-        order = x->is_rvalue != y->is_rvalue
-                    ? x->is_rvalue - y->is_rvalue
-                    : (y->base->qualifiers & QUALIFIER_CONST) - (x->base->qualifiers & QUALIFIER_CONST);
+        order = x->is_rvalue != y->is_rvalue ? x->is_rvalue - y->is_rvalue
+                                             : !!(y->base->qualifiers & ~x->base->qualifiers) -
+                                                   !!(x->base->qualifiers & ~y->base->qualifiers);
     }
     return order;
 }

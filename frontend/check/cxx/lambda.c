@@ -81,11 +81,40 @@ static bool is_parameter(const SyntaxDeclaration *function, const Name *name) {
     return false;
 }
 
+static bool statement_declares(const SyntaxStatement *statement, const Token *name) {
+    syntax_each (declarator,
+                 statement->kind == SYNTAX_DECLARATION ? statement->declaration->declarators : NULL)
+        if (declarator->name && declarator->name->name == name->name && declarator->name <= name) return true;
+    return false;
+}
+
+// Whether the name, which is among these statements, means a variable that they declare.
+static bool is_own_variable(const SyntaxStatement *first, const Token *name) {
+    while (first) {
+        const SyntaxStatement *around = NULL;
+        for (; first && first->token <= name; first = first->next) {
+            if (statement_declares(first, name)) return true;
+            around = first;
+        }
+        if (!around || (around->kind == SYNTAX_BLOCK && around->close < name)) return false;
+        syntax_each (start, around->start)
+            if (statement_declares(start, name)) return true;
+        bool is_otherwise =
+            around->kind == SYNTAX_IF && around->otherwise && around->otherwise->token <= name;
+        first = is_otherwise ? around->otherwise : around->body;
+    }
+    return false;
+}
+
 // Constants and static variables need no capture.
-static void implicit_capture(Checker *checker, Closure *closure, const Token *name, bool by_reference) {
+static void implicit_capture(Checker *checker, Closure *closure, const SyntaxStatement *body,
+                             const Token *name, bool by_reference) {
     Lookup found = lookup_name(checker, name->name, WANT_ANY);
     const Symbol *symbol = found.symbol;
     if (!symbol) return;
+    // A capture that is not needed shows only if it calls a constructor.
+    const Tag *copied = symbol->type && !by_reference ? type_class(type_referred(symbol->type)) : NULL;
+    if (copied && copied->has_custom_copy && is_own_variable(body, name)) return;
     const Tag *owner = found.scope ? found.scope->tag : symbol->kind == SYMBOL_FIELD ? symbol->owner : NULL;
     if (symbol->kind == SYMBOL_PACK) {
         if (!symbol->is_template_parameter && (owner || !found.scope))
@@ -105,7 +134,7 @@ static void default_capture(Checker *checker, Closure *closure, const SyntaxDecl
             this_capture(checker, closure, token->location, true);
         else if (token->kind == TOKEN_IDENTIFIER && before != TOKEN_DOT && before != TOKEN_ARROW &&
                  !is_captured(checker, closure, token->name) && !is_parameter(function, token->name))
-            implicit_capture(checker, closure, token, by_reference);
+            implicit_capture(checker, closure, body, token, by_reference);
     }
 }
 

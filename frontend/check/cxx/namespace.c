@@ -1,17 +1,6 @@
 // Namespaces, their aliases, and `using` (C++17 [basic.namespace]).
 #include "frontend/check/cxx.h"
 
-const char *scope_qualify(Checker *checker, const Scope *scope, const char *name) {
-    for (; scope; scope = scope->parent) {
-        const Tag *tag = scope->tag;
-        const char *outer = tag           ? (tag->typedef_name ? tag->typedef_name : tag->name)
-                            : scope->name ? scope->name->text
-                                          : NULL;
-        if (outer) name = arena_format(checker->arena, "%s::%s", outer, name);
-    }
-    return name;
-}
-
 // A directive is a binding like any other, of a name that no source can spell.
 static void directive_add(Checker *checker, Scope *used) {
     Symbol *symbol = symbol_new(checker, SYMBOL_NAMESPACE, NULL, NULL);

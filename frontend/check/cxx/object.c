@@ -17,7 +17,8 @@ static Derivation base_find(Checker *checker, const Tag *derived, const Tag *bas
 
 Derivation class_derivation(Checker *checker, const Type *derived, const Type *base) {
     if (derived->kind != TYPE_RECORD || base->kind != TYPE_RECORD) return (Derivation){0};
-    if (derived->tag != base->tag && derived->tag->template && !checker->context.has_placeholders)
+    if (derived->tag != base->tag && (derived->tag->template || derived->tag->layout_problem) &&
+        !checker->context.has_placeholders)
         type_complete(checker, derived, derived->tag->location);
     return base_find(checker, derived->tag, base->tag);
 }
@@ -57,15 +58,28 @@ Expression *object_discard(Checker *checker, Expression *object, Expression *mem
     return place;
 }
 
-// It is not recorded who a class's friends are.
+// A friend is known only by its name, so all that have that name count.
+static bool scope_is_friend(const Checker *checker, const Scope *scope, const Tag *tag) {
+    const Function *function = checker->context.function;
+    vec_each (name, &tag->friends)
+        if (!*name || *name == scope->template || (function && *name == function->symbol->name) ||
+            (scope->tag && scope->tag->name == (*name)->text))
+            return true;
+    return false;
+}
+
+// Only where a template asks whether a type or an expression is valid can access change a program's meaning.
 bool member_is_inaccessible(Checker *checker, const Lookup *found) {
-    if (found->is_public || !found->qualifier || found->qualifier->has_friends ||
-        found->scope->tag->has_friends)
-        return false;
-    for (const Scope *scope = checker->context.scope; scope; scope = scope->parent)
-        if (scope->tag && class_derivation(checker, scope->tag->type, found->scope->tag->type).exists)
+    if (!checker->context.trial || found->is_public || !found->qualifier) return false;
+    const Tag *owner = found->scope->tag;
+    bool is_in_template = false;
+    for (const Scope *scope = checker->context.scope; scope; scope = scope->parent) {
+        if ((scope->tag && class_derivation(checker, scope->tag->type, owner->type).exists) ||
+            scope_is_friend(checker, scope, owner) || scope_is_friend(checker, scope, found->qualifier))
             return false;
-    return true;
+        is_in_template |= scope->kind == SCOPE_TEMPLATE;
+    }
+    return is_in_template;
 }
 
 // A null pointer stays one.

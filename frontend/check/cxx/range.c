@@ -108,7 +108,17 @@ static void alias_declare(Checker *checker, const Token *name, Expression *part)
     scope_declare(checker, symbol);
 }
 
+// What a class's own parts are, where C++ goes by std::tuple_size.
+static Expression *parts_find(Checker *checker, Expression *object, Location location) {
+    const Tag *tag = object->type->tag;
+    if (tag_is_library(checker, tag, "array")) return node_member(checker, object, tag->members.items);
+    if (tag->is_vector || !(checker_word(checker, "tuple_size")->flags & NAME_IS_DECLARED)) return object;
+    return report_error(checker, location,
+                        "structured bindings are not supported in a file that specializes std::tuple_size");
+}
+
 void bindings_declare(Checker *checker, const SyntaxDeclarator *declarator, Expression *whole) {
+    if (whole->type->kind == TYPE_RECORD) whole = parts_find(checker, whole, declarator->name->location);
     const Type *type = whole->type;
     int64_t count = 0, parts = type->kind == TYPE_ARRAY    ? type->array.extent.length
                                : type->kind == TYPE_RECORD ? (int64_t)type->tag->members.count

@@ -89,6 +89,8 @@ static Conversion user_rank(Checker *checker, Expression *from, const Type *to, 
 
 // Whether a list can make an aggregate or an object is found by trying.
 static Conversion list_rank(Checker *checker, const Expression *list, const Type *to, Allowed allowed) {
+    const Type *element = initializer_list_element(checker, to);
+    if (element) return initializer_list_rank(checker, list, element);
     const SyntaxInitializer *first = list->list->elements;
     Expression *only = first && !first->next && first->expression && first->expression->kind == SYNTAX_CHECKED
                            ? first->expression->checked
@@ -162,6 +164,7 @@ static int targets_order(const Type *a, const Type *b) {
 // C++17 [over.ics.rank]
 int conversion_compare(const Conversion *a, const Conversion *b) {
     if (a->is_any || b->is_any) return 0;
+    if (a->makes_list != b->makes_list) return order(b->makes_list, a->makes_list);
     if (a->rank != b->rank) return order(a->rank, b->rank);
     if (a->rank == RANK_USER && (a->user != b->user || !a->user)) return 0;
     if (a->second != b->second) return order(a->second, b->second);
@@ -170,4 +173,14 @@ int conversion_compare(const Conversion *a, const Conversion *b) {
     if (a->referred && b->referred && a->binds_rvalue != b->binds_rvalue) return a->binds_rvalue ? -1 : 1;
     int by_pointees = targets_order(a->pointee, b->pointee);
     return by_pointees ? by_pointees : targets_order(a->referred, b->referred);
+}
+
+bool conversions_match(const Conversion *a, const Conversion *b, uint32_t count, bool *is_better) {
+    *is_better = false;
+    for (uint32_t i = 0; i < count; i++) {
+        int order = conversion_compare(&a[i], &b[i]);
+        if (order > 0) return false;
+        *is_better |= order < 0;
+    }
+    return true;
 }

@@ -21,10 +21,16 @@ static bool arguments_agree(Checker *checker, const TemplateArguments *first, co
                             bool are_whole) {
     TemplateArguments a = template_arguments_flatten(checker, first),
                       b = template_arguments_flatten(checker, second);
-    for (uint32_t i = 0; i < a.count && i < b.count; i++)
+    for (uint32_t i = 0; i < a.count && i < b.count; i++) {
+        const Expression *x = a.items[i].value, *y = b.items[i].value;
         if (!template_argument_is_empty(a.items[i]) && !template_argument_is_empty(b.items[i]) &&
             !template_argument_equals(checker, a.items[i], b.items[i]))
             return false;
+        // They differ in type only for a parameter that is `auto`.
+        if (are_whole && x && y && !((x->flags | y->flags) & IS_PLACEHOLDER) &&
+            !type_matches(x->type, y->type))
+            return false;
+    }
     return a.count == b.count || !are_whole || first->count != second->count;
 }
 
@@ -117,12 +123,26 @@ static bool member_is_named(const Checker *checker, const Template *member, cons
     return name == checker->constructor_name && !declarator->path->is_destructor;
 }
 
+// From another template of its class.
+static bool differs_only_in_result(Checker *checker, const Function *function) {
+    for (const Binding *binding =
+             scope_member(checker, function->owner->scope, function->symbol->name, SPACE_ORDINARY);
+         binding; binding = binding->shadowed) {
+        const Function *other = binding->symbol->kind == SYMBOL_FUNCTION ? binding->symbol->function : NULL;
+        if (other && other != function && other->template &&
+            function_templates_match(checker, function->template, other->template, false))
+            return true;
+    }
+    return false;
+}
+
 static void definition_offer(Checker *checker, Function *function, const Template *member) {
     const SyntaxDeclaration *declaration = member->declaration;
     if (declaration->kind != DECLARE_FUNCTION || !member->head->next != !function->template) return;
     if (function->template) {
         Template *inner = template_new(checker, member->head->next, declaration);
-        if (function_templates_match(checker, function->template, inner))
+        if (function_templates_match(checker, function->template, inner,
+                                     differs_only_in_result(checker, function)))
             function->template->definition = inner;
         return;
     }
@@ -159,6 +179,20 @@ void member_find_initializer(Checker *checker, Scope *scope, Symbol *variable) {
         variable->storage->is_defined = true;
         if (member->declaration->last->initializer)
             variable_initialize(checker, variable, member->declaration->last->initializer);
+        checker->context = outer;
+    }
+}
+
+void member_find_destructor(Checker *checker, Tag *tag) {
+    const Tag *instance = instance_around(tag->scope);
+    for (uint32_t i = 0; instance && !tag->destructor && i < instance->template->members.count; i++) {
+        Template *member = instance->template->members.items[i];
+        const SyntaxDeclarator *declarator = member->declaration->last;
+        Context outer;
+        if (!declarator->path->is_destructor || !declaration_has_statements(member->declaration) ||
+            !member_enter(checker, instance, tag->scope, member, &outer))
+            continue;
+        tag->destructor = declarator->name->location;
         checker->context = outer;
     }
 }

@@ -122,6 +122,8 @@ static void parameter_bind(Checker *checker, Scope *scope, const SyntaxDeclarati
 
 Scope *template_bind(Checker *checker, const Template *template, const TemplateArguments *arguments) {
     Scope *scope = scope_new(checker, SCOPE_TEMPLATE, template->scope);
+    scope->template = template_name(template)->name;
+    scope->arguments = *arguments;
     const SyntaxDeclaration *parameter = template->head->parameters;
     for (uint32_t i = 0; parameter && i < arguments->count; i++, parameter = parameter->next)
         parameter_bind(checker, scope, parameter, arguments->items[i]);
@@ -172,7 +174,7 @@ static bool value_convert(Checker *checker, const SyntaxDeclaration *parameter, 
                   (type_matches(type, given->type) || (!type_is_enum(type) && !type_is_scoped(given->type)))
             : type->kind == TYPE_POINTER && (is_null_constant(given) || type_matches(type, given->type));
     *value = is_related ? constant_convert(checker, given, type) : NULL;
-    if (*value && ((*value)->integer == given->integer || type->kind == TYPE_BOOL)) return true;
+    if (*value && (*value)->integer == given->integer) return true;
     report_error(checker, location, "the argument %s, of type '%s', is no value of '%s'",
                  template_argument_spell(checker, (TemplateArgument){.value = given}), NAME_OF(given->type),
                  NAME_OF(type));
@@ -348,7 +350,7 @@ const char *template_argument_spell(Checker *checker, TemplateArgument argument)
     const Function *function = function_pointed(checker, value);
     if (!function) return constant_spell(checker, value);
     const char *name =
-        function->owner ? function->name : scope_qualify(checker, function->scope, function->name);
+        function->owner ? function->name : scope_qualify(checker->arena, function->scope, function->name);
     return function->instance ? arena_format(checker->arena, "%s<%s>", name, function->instance) : name;
 }
 

@@ -36,6 +36,11 @@
 // CUDA's own headers, if they came first, have defined the same types.
 #ifndef __VECTOR_TYPES_H__
 KCC_EACH_VECTOR_FAMILY(KCC_VECTOR_FAMILY)
+typedef long4 long4_16a;
+typedef ulong4 ulong4_16a;
+typedef longlong4 longlong4_16a;
+typedef ulonglong4 ulonglong4_16a;
+typedef double4 double4_16a;
 #endif
 
 #ifndef __CUDA_FP16_H__

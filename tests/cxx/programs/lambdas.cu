@@ -17,6 +17,12 @@ struct Account {
 };
 template <class T, int N> __device__ T scaled(T x) { return [=]() -> T { T by = N; return x * by; }(); }
 
+struct Tally {
+    int *copies;
+    __device__ Tally(int *copies) : copies(copies) {}
+    __device__ Tally(const Tally &other) : copies(other.copies) { ++*copies; }
+};
+
 __global__ void test() {
     int a = 1, b = 2, values[3] = {1, 2, 3};
     constexpr int limit = 3;
@@ -44,4 +50,8 @@ __global__ void test() {
     auto snapshot = [reference] { return reference; };
     a = 0;
     SHOW(snapshot());
+    int tally_copies = 0;
+    Tally tally(&tally_copies);
+    SHOW([=] { for (int tally = 4;;) return tally; }()); SHOW([=] { int tally = 5; return tally; }()); SHOW(tally_copies);
+    SHOW([=] { { int tally = 0; (void)tally; } return *tally.copies; }());
 }

@@ -34,6 +34,40 @@ template <class T> __device__ void limits() {
 
 #define SAME(...) SHOW(is_same_v<__VA_ARGS__>)
 
+struct OnlyFromInt { __device__ explicit OnlyFromInt(int) {} };
+struct Bare { int x; };
+
+struct Triple {
+    int made_by, total = 0;
+    __device__ Triple(int, int) : made_by(1) {}
+    __device__ Triple(std::initializer_list<float> parts) : made_by(2) { for (float part : parts) total += part; }
+    __device__ Triple(const char *) : made_by(3) {}
+};
+template <class T> __device__ int list_size(std::initializer_list<T> list) { return list.size() * sizeof(T); }
+__device__ int list_or_bare(std::initializer_list<long>) { return 1; }
+__device__ int list_or_bare(Bare) { return 2; }
+__device__ int rows_last(const std::initializer_list<std::initializer_list<int>> &rows) { return rows.end()[-1].begin()[0]; }
+namespace std {
+template <> struct is_floating_point<Bare> : true_type {};
+template <> struct numeric_limits<Bare> { static __device__ Bare max() { return {99}; } };
+}
+
+template <class T, enable_if_t<sizeof(T) == 4, int> = 0> __device__ int declared_first(T);
+template <class T, enable_if_t<sizeof(T) == 4, int>> __device__ int declared_first(T) { return 1; }
+template <class T> struct ByResult {
+    template <class U> __device__ enable_if_t<sizeof(U) == 4, int> which(U);
+    template <class U> __device__ enable_if_t<sizeof(U) != 4, int> which(U);
+};
+template <class T> template <class U> __device__ enable_if_t<sizeof(U) == 4, int> ByResult<T>::which(U) { return 1; }
+template <class T> template <class U> __device__ enable_if_t<sizeof(U) != 4, int> ByResult<T>::which(U) { return 2; }
+struct Traced {
+    int how = 0;
+    Traced() = default;
+    __device__ Traced(const Traced &) : how(1) {}
+    __device__ Traced(Traced &&) : how(2) {}
+};
+struct OnlyCopies { Traced part; OnlyCopies() = default; OnlyCopies(const OnlyCopies &) = default; };
+
 __global__ void test() {
     SHOW(traits<void>()); SHOW(traits<bool>()); SHOW(traits<const char>()); SHOW(traits<volatile unsigned>());
     SHOW(traits<double>()); SHOW(traits<int *const>()); SHOW(traits<const int[2]>()); SHOW(traits<int &>());
@@ -60,4 +94,20 @@ __global__ void test() {
     SHOW(logical_or<int>()(0, 2) + bit_and<int>()(6, 12) * bit_or<int>()(6, 12) * bit_xor<int>()(6, 12));
     SAME(invoke_result_t<plus<>, int, long>, long); SAME(result_of_t<plus<>(float, char)>, float); SHOW(is_fundamental_v<void>);
     SHOW(equal_to<int>()(1, 1) + less<int>()(1, 2) + greater<int>()(1, 2));
+    SHOW(std::is_constructible_v<OnlyFromInt, char>); SHOW(std::is_default_constructible_v<OnlyFromInt>);
+    SHOW(std::is_constructible_v<int *, long>); SHOW(std::is_constructible_v<float, int>); SHOW(std::is_constructible_v<Bare, int>);
+    SHOW(std::is_trivial_v<Bare>); SHOW(std::is_trivial_v<OnlyFromInt>); SHOW(std::is_trivially_default_constructible_v<Bare[2]>);
+    SHOW(std::max({1, 5, 3})); SHOW(std::min({2.5, 1.5})); SHOW(std::size("abc")); SHOW((int)std::byte{7});
+    auto [left_one, right_one] = std::array<int, 2>{8, 9};
+    SHOW(left_one * 10 + right_one); SHOW(std::size(std::array<char, 5>{}));
+    Triple braced{3, 4}, parenthesized(3, 4), assigned = {1, 2, 3}, worded{"a"}, copied{braced};
+    SHOW(braced.made_by * 100 + braced.total); SHOW(parenthesized.made_by); SHOW(assigned.total); SHOW(worded.made_by); SHOW(copied.total);
+    SHOW(list_size({1.0, 2.0, 3.0})); SHOW(list_size<char>({})); SHOW(list_or_bare({1})); SHOW(rows_last({{1, 2}, {3}}));
+    SHOW(std::is_floating_point<Bare>::value); SHOW(std::numeric_limits<Bare>::max().x);
+    int these[2] = {1, 2}, those[2] = {3, 4};
+    std::swap(these, those);
+    SHOW(these[1]); SHOW(std::max(1, 2, std::greater<>())); SHOW(std::get<1>(std::make_pair(1, 2.5)));
+    SHOW(declared_first(1)); SHOW(ByResult<int>().which(1) * 10 + ByResult<int>().which(1.0));
+    OnlyCopies original, moved_to = std::move(original);
+    SHOW(moved_to.part.how);
 }

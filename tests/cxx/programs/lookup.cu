@@ -53,6 +53,25 @@ struct Derived : Base {
     int last = 1000;
 };
 
+namespace bases {
+constexpr int k = 1;
+template <class T> struct Base { static constexpr int k = 2; };
+template <class T> struct Outer {
+    using Chosen = Base<T>;
+    using Fixed = Base<int>;
+    struct Nested { static constexpr int k = 3; };
+    struct A : Chosen { static constexpr int seen = k; };
+    struct B : Fixed { static constexpr int seen = k; };
+    struct C : Nested { static constexpr int seen = k; };
+};
+__device__ int grade(long) { return 1; }
+struct Graded { int value = grade(1); };
+__device__ int grade(int) { return 2; }
+struct Tail { int items[3]; };
+__device__ int *begin(Tail &tail) { return tail.items + 1; }
+__device__ int *end(Tail &tail) { return tail.items + 3; }
+}
+
 __global__ void test() {
     SHOW(outer::inner::get()); SHOW(shortcut::again()); SHOW(shortcut::size());
     SHOW(outer::version()); SHOW(outer::v1::version()); SHOW(outer::later(1)); SHOW(hidden);
@@ -78,4 +97,7 @@ __global__ void test() {
     int left_over = 3;
     while (int n = left_over--) SHOW(n);
     switch (int k = 4; k + 1) { case 5: SHOW(k); }
+    using Outer = bases::Outer<char>;
+    SHOW(Outer::A::seen); SHOW(Outer::B::seen); SHOW(Outer::C::seen); SHOW(bases::Graded().value + 10 * bases::grade(1));
+    for (int item : bases::Tail{{1, 2, 3}}) SHOW(item);
 }

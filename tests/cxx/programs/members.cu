@@ -43,6 +43,42 @@ struct Proxy {
     __device__ Proxy &operator=(int value) { return *at = 2 * value, *this; }
 };
 
+namespace secrets {
+template <class T, class = typename T::Kind> __device__ int has_kind(int) { return 1; }
+template <class T> __device__ int has_kind(long) { return 0; }
+template <class T, class = void> struct Stranger { static constexpr int sees = 0; };
+template <class T> struct Stranger<T, decltype(void(T::key))> { static constexpr int sees = 1; };
+template <class T> struct Ally { static constexpr int sees = sizeof(T::key); };
+struct Open { using Kind = int; int key; };
+class Closed { using Kind = int; struct Inner {}; int key; template <class> friend struct Ally; };
+class Nesting { struct Kind {}; };
+}
+
+// What comes later need not repeat __device__.
+namespace inherited {
+template <class T> __device__ int kind(T) { return 1; }
+template <> int kind<float>(float) { return 2; }
+template <class T> struct Box { __device__ int kind() { return 1; } __device__ int later(); };
+template <> int Box<float>::kind() { return 2; }
+template <class T> int Box<T>::later() { return 3; }
+struct Mixed {
+    int value;
+    __device__ Mixed();
+    Mixed(const char *name);
+    __device__ int operator()() const;
+    int odd(int), (paren), last;
+    int (alone);
+};
+Mixed::Mixed() : value(4) {}
+Mixed::Mixed(const char *name) { value = sizeof(FILE) + *name; }
+int Mixed::operator()() const { return value; }
+template <class T> struct Pal;
+template <class T> __device__ int peek(Pal<T>);
+template <class T> struct Pal { friend __device__ int peek<>(Pal); private: T secret = 5; };
+template <class T> __device__ int peek(Pal<T> pal) { return pal.secret; }
+template <class T> __device__ int destroy(T *object) { object++->~T(); return 1; }
+}
+
 __global__ void test() {
     Twice twice;
     twice.Left::value = 2, twice.Right::value = 3;
@@ -65,4 +101,10 @@ __global__ void test() {
     int cells[2] = {5, 6};
     Proxy{cells} = 4; SHOW(cells[0]);
     SHOW(*(Proxy{cells} = Proxy{cells + 1}).at); SHOW(cells[0]);
+    SHOW(secrets::has_kind<secrets::Open>(0)); SHOW(secrets::has_kind<secrets::Closed>(0)); SHOW(secrets::has_kind<secrets::Nesting>(0));
+    SHOW(secrets::Stranger<secrets::Open>::sees); SHOW(secrets::Stranger<secrets::Closed>::sees); SHOW(secrets::Ally<secrets::Closed>::sees);
+    SHOW(inherited::kind(1.f)); SHOW(inherited::Box<float>().kind()); SHOW(inherited::Box<int>().later());
+    SHOW(inherited::Mixed()()); SHOW(sizeof(inherited::Mixed)); SHOW(peek(inherited::Pal<int>()));
+    int destroyed = 0;
+    SHOW(inherited::destroy(&destroyed));
 }

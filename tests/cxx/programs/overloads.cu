@@ -34,6 +34,19 @@ __device__ int &larger(int &a, int &b) { return a > b ? a : b; }
 __device__ int next(int &counter) { return ++counter; }
 __device__ Plain operator|(Plain, Plain) { return two; }
 
+template <class T> __device__ int by_volatility(T &) { return 1; }
+template <class T> __device__ int by_volatility(volatile T &) { return 2; }
+__device__ int takes_anything(...) { return 3; }
+template <class T, int N> __device__ int list_bytes(const T (&list)[N]) { return N * sizeof(T) + list[1]; }
+
+struct Length { float metres; };
+struct Precision { using real = float; };
+struct Divisor { float value; __device__ Divisor(float value) : value(value) {} };
+__device__ Length operator*(Length a, Precision::real b) { return {a.metres * b}; }
+__device__ Length operator*(Length a, int b) { return {a.metres * b}; }
+__device__ Length operator/(Length a, Divisor b) { return {a.metres / b.value}; }
+enum { first_unsigned = 1u, wraps_within = first_unsigned - 2 > 0 };
+
 __global__ void test() {
     short s = 1; int i = 2, j = 5; const int c = i + 1; float x = 1;
     SHOW(f(true)); SHOW(f('a')); SHOW(f(s)); SHOW(f(1U)); SHOW(f(1L)); SHOW(f(x)); SHOW(f("text")); SHOW(f(&i));
@@ -71,4 +84,9 @@ __global__ void test() {
     SHOW(listed[0] * 100 + listed[1]);
     SHOW(reinterpret_cast<unsigned char &>(x = 1.5f) + reinterpret_cast<unsigned char *>(&x)[3]);
     SHOW(unsigned(-1)); SHOW(int()); SHOW(float{2} / 4); SHOW(1'000 + 0b11);
+    volatile int watched = 0;
+    int evaluated = 0;
+    SHOW(by_volatility(watched)); SHOW(by_volatility(evaluated)); SHOW(takes_anything(evaluated++, 2.5f)); SHOW(evaluated);
+    SHOW(list_bytes({1, 2, 3})); SHOW(list_bytes({1.0, 2.0}));
+    SHOW((Length{2} * 2.5f / 4.f).metres); SHOW(wraps_within);
 }

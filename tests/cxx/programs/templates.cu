@@ -88,6 +88,14 @@ template <class T> __device__ decltype(auto) same(T &x) { return (x); }
 template <class T> __device__ int late(T t) { return found_later(t); }
 __device__ int found_later(Point p) { return p.x; }
 
+template <int I, class T> struct Leaf { T value; };
+struct Leaves : Leaf<0, int>, Leaf<1, float> {};
+template <int I, class T> __device__ T &leaf(Leaf<I, T> &part) { return part.value; }
+template <auto V> struct ByValue;
+template <> struct ByValue<1> { static constexpr int which = 1; };
+template <> struct ByValue<true> { static constexpr int which = 2; };
+enum class Index : unsigned char {};
+
 __global__ void test() {
     int i = 0, array[3] = {}, grid[2][4] = {{}, {7}}; const int c = 1; float f = 0; const float *p = &f;
     SHOW(by_value(i)); SHOW(by_value(c)); SHOW(by_value(array)); SHOW(by_value(p)); SHOW(by_value("a")); SHOW(by_value(grid));
@@ -108,4 +116,6 @@ __global__ void test() {
     SHOW(combine<Mode::add>(1)); SHOW(combine<Mode::multiply>(1.5, 3.0)); SHOW(uses_declared());
     calls<int>(); SHOW(calls<int>() * 10 + calls<char>());
     same(i) = 9; SHOW(i); SHOW(late(Point{3})); SHOW(i < c > (0)); SHOW(count<(8 >> 1)>());
+    Leaves leaves{{1}, {2.5f}};
+    SHOW(leaf<0>(leaves)); SHOW(leaf<1>(leaves)); SHOW(ByValue<1>::which * 10 + ByValue<true>::which); SHOW((int)Index{7});
 }

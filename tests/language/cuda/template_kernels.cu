@@ -46,3 +46,51 @@ template <int N, bool is_small = N < 4, std::enable_if_t<sizeof(Plan) < 64, int>
 }
 // run: planned<3> --grid 1 --block 1
 // expect: 1 24
+
+namespace ops::simple {
+template <int N, class T> __global__ void add(T *x) { *x += N; }
+template <class F> __global__ void with(F f, int *x) { *x = f(*x); }
+}
+// run: ops::simple::add<3,int> --grid 1 --block 1 x=[1]
+// expect: x = [4]
+// run: add<3> --grid 1 --block 1 x=[1.5]
+// expect: x = [4.5]
+// run: ops::simple::add<(2>1)> --grid 1 --block 1 T=uint8_t x=[255]
+// expect: x = [0]
+// run: ops::add<3> --grid 1 --block 1 x=[1]
+// fault: there is no kernel 'ops::add'
+// run: with<Step<Way::up>> --grid 1 --block 1 x=[5]
+// expect: x = [6]
+
+template <bool is_on> __global__ void flag() { printf("%d\n", is_on); }
+// run: flag<1> --grid 1 --block 1
+// expect: 1
+// run: flag<2> --grid 1 --block 1
+// fault: is no value of 'bool'
+
+#define TWICE(n) (2 * (n))
+// run: scale<int,TWICE(4)> --grid 1 --block 1 x=[1]
+// expect: x = [8]
+
+template <class T> __global__ void only(T *x);
+template <> __global__ void only(float *x) { *x = 5; }
+// run: only --grid 1 --block 1 x=[0.5]
+// expect: x = [5]
+// run: only<int> --grid 1 --block 1 x=[0]
+// fault: never defined
+
+template <class T> __global__ std::enable_if_t<sizeof(T) == 4> width(T *x) { *x = 4; }
+template <class T> __global__ std::enable_if_t<sizeof(T) != 4 && sizeof(T) != 1> width(T *x) { *x = -1; }
+template <class T, std::enable_if_t<sizeof(T) == 2, int> = 0> __global__ void width(T *x, int) {}
+// run: width<int> --grid 1 --block 1 x=[0]
+// expect: x = [4]
+// run: width<double> --grid 1 --block 1 x=[0]
+// expect: x = [-1]
+// run: width<short> --grid 1 --block 1 x=[0]
+// fault: more than one kernel takes <short>
+// run: width<char> --grid 1 --block 1 x=[0]
+// fault: has no member 'type'
+
+template <class T, class U = T> __global__ void sizes(const T *x, const U *y) { printf("%d %d\n", (int)sizeof(T), (int)sizeof(U)); }
+// run: sizes --grid 1 --block 1 T=uint8_t U=double x=[0] y=[0]
+// expect: 1 8

@@ -6,6 +6,23 @@ struct Shape { __device__ virtual int area(); }; // error: virtual functions
 template <class T> struct Box { T value; };
 __global__ void child(Shape *shape) {}
 
+// A destructor may be defined long after its class.
+template <class T> struct Guard { T *flag; __device__ ~Guard(); };
+struct Lock { int *flag; __device__ ~Lock(); };
+struct Idle { __device__ ~Idle(); };
+struct Holder { Idle idle; Lock locks[2]; };
+template <class T> __device__ Guard<T>::~Guard() { *flag = 0; }
+__device__ Lock::~Lock() { *flag = 0; }
+__device__ Idle::~Idle() {}
+__global__ void guarded(int *flag) {
+    [[maybe_unused]] Idle idle;
+    Guard<int> guard{flag}; // error: destructors that do something
+    Holder holder{};        // error: destructors that do something
+}
+
+struct Odd { __device__ static Odd() {} }; // error: only the objects of a class have constructors
+__global__ void odd() { Odd(); }
+
 __global__ void kernel(int *out) {
     out = new int;                  // error: 'new' and 'delete'
     throw 1;                        // error: exceptions

@@ -10,5 +10,5 @@ __global__ void kernel(int *out, int n) {
     out[0] = bare(1) + empty() + lost(1) + dot(List<1, 2>(), List<1, 2, 3>());
     out[1] = (n + ...);                   // error: there is no pack for this '...' to expand
     out[2] = sizeof...(n);                // error: 'n' is not a pack
-    (void)std::initializer_list<int>{n};  // error: only a small part of C++'s library
+    (void)std::tuple<int>{n};             // error: only a small part of C++'s library
 }

@@ -1,0 +1,47 @@
+#include "image/names.h"
+
+#include "support/text.h"
+
+#include <string.h>
+
+size_t kernel_name_length(const char *text) {
+    size_t length = 0;
+    for (int depth = 0; text[length] && (depth || !strchr("<=", text[length])); length++)
+        depth += (text[length] == '(') - (text[length] == ')');
+    return length;
+}
+
+const char *kernel_name_arguments(Arena *arena, const char *text) {
+    const char *rest = text + kernel_name_length(text);
+    size_t length = strlen(rest);
+    if (rest == text || length < 2) return NULL;
+    if (*rest == '=') return arena_string(arena, rest + 1, length - 1);
+    return rest[length - 1] == '>' ? arena_string(arena, rest + 1, length - 2) : NULL;
+}
+
+// Within parentheses, `<` and `>` are operators.
+uint32_t kernel_arguments_count(const char *arguments) {
+    uint32_t count = arguments[strspn(arguments, " ")] != 0;
+    for (int parentheses = 0, angles = 0; *arguments; arguments++) {
+        parentheses += (*arguments == '(') - (*arguments == ')');
+        if (!parentheses) angles += (*arguments == '<') - (*arguments == '>');
+        count += *arguments == ',' && !parentheses && angles <= 0;
+    }
+    return count;
+}
+
+bool qualified_name_matches(const char *namespaces, const char *name, const char *text, size_t length) {
+    size_t own = strlen(name), front = length - own;
+    return own <= length && memcmp(text + front, name, own) == 0 &&
+           (!front || (namespaces && strlen(namespaces) == front && memcmp(text, namespaces, front) == 0));
+}
+
+const char *variable_name_mangle(Arena *arena, const char *name) {
+    Text text = {.arena = arena};
+    for (; *name; name++)
+        if (strchr("!#%&()*+,-.:<=>?[]^|~", *name))
+            text_format(&text, "$%02x", (unsigned)*name);
+        else if (*name != ' ')
+            text_append(&text, name, 1);
+    return text_string(&text);
+}

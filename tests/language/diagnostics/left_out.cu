@@ -1,0 +1,28 @@
+// What is not parsed may still matter, and then it is an error.
+#include "absent.h" // warning: cannot find
+
+template <class T> __device__ int grade(T) { return 1; }
+HOST_DEVICE inline int grade(float) { return 2; } // error: 'grade' may be for the device
+struct Made { int a; HOST_DEVICE Made() : a(2) {} }; // error: 'struct Made' is defined with a macro
+struct Grown { char c; MORE_MEMBERS(Grown); }; // error: 'struct Grown' is defined with a macro
+struct Header { char c; int i; } PACKED; // error: 'struct Header' is defined with a macro
+struct Exported { int a; EXPORT void save(const char *path); };
+template <class T> struct Width { static constexpr int value = 1; };
+template <> struct Width<index_t> { static constexpr int value = 2; }; // error: unknown name 'index_t'
+
+__device__ int size() { return 1; }
+struct Hider {
+    int size() { return 2; } // error: 'size' belongs to the host
+    __device__ int twice() { return 2 * size(); }
+};
+struct Forgetful { int a; Forgetful() : a(2) {} };
+
+__global__ void kernel(int *out, Exported exported, Forgetful given) {
+    out[0] = grade(1.f) + exported.a + given.a;
+    out[1] = sizeof(Made);
+    out[2] = sizeof(Grown);
+    out[3] = sizeof(Header);
+    out[4] = Width<int>::value;
+    out[5] = Hider().twice();
+    out[6] = Forgetful{}.a; // error: has no __device__ constructor
+}

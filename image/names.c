@@ -31,9 +31,11 @@ uint32_t kernel_arguments_count(const char *arguments) {
 }
 
 bool qualified_name_matches(const char *namespaces, const char *name, const char *text, size_t length) {
-    size_t own = strlen(name), front = length - own;
-    return own <= length && memcmp(text + front, name, own) == 0 &&
-           (!front || (namespaces && strlen(namespaces) == front && memcmp(text, namespaces, front) == 0));
+    size_t root = length > 2 && memcmp(text, "::", 2) == 0 ? 2 : 0;
+    size_t own = strlen(name), front = length - root - own;
+    if (own + root > length || memcmp(text + length - own, name, own) != 0) return false;
+    if (!namespaces) namespaces = "";
+    return (!front && !root) || (strlen(namespaces) == front && memcmp(text + root, namespaces, front) == 0);
 }
 
 const char *variable_name_mangle(Arena *arena, const char *name) {

@@ -320,6 +320,7 @@ typedef struct Layout {
 // `attributes` may be NULL.
 void layout_add(Checker *checker, Layout *layout, Member member, const Attributes *attributes,
                 Location location);
+bool declarator_is_pointer(const SyntaxDeclarator *declarator);
 void layout_add_field(Checker *checker, Layout *layout, const SyntaxDeclaration *declaration,
                       const SyntaxDeclarator *declarator, const Type *type);
 void layout_finish(Checker *checker, Tag *tag);
@@ -355,7 +356,8 @@ Expression *parameter_default(Checker *checker, const Function *function, Parame
 // declaration.c
 void declaration_check(Checker *checker, const SyntaxDeclaration *declaration);
 // The same for C++ outside functions, where an error is shown only once what is declared is used.
-void declaration_hold(Checker *checker, const SyntaxDeclaration *declaration);
+// Returns that error, or NULL.
+const Problem *declaration_hold(Checker *checker, const SyntaxDeclaration *declaration);
 // Without regard to any template or qualifier.
 void declarators_check(Checker *checker, const SyntaxDeclaration *declaration);
 

@@ -96,6 +96,8 @@ static Expression *pointer_assign(Checker *checker, Expression *value, const Typ
     Conversion conversion = checker->cuda ? conversion_rank(checker, value, type, ALLOW_STANDARD)
                                           : (Conversion){.rank = RANK_NONE};
     Derivation derivation = class_derivation(checker, from, to);
+    if (derivation.hider && hidden_is_inaccessible(checker, derivation.hider))
+        return report_error(checker, value->location, "the base '%s' is not public", NAME_OF(to));
     if (conversion.rank != RANK_NONE) return pointer_shift(checker, value, (int64_t)derivation.offset, type);
     if (to->kind != TYPE_VOID && from->kind != TYPE_VOID && !type_matches(to, from) && !derivation.exists) {
         report_warning(checker, WARNING_POINTER_TYPES, value->location, "%s is '%s', but this is '%s'", role,

@@ -27,8 +27,9 @@ int conversion_compare(const Conversion *a, const Conversion *b);
 // Whether the first are no worse for any argument; then `*is_better` says if they are better for some.
 bool conversions_match(const Conversion *a, const Conversion *b, uint32_t count, bool *is_better);
 
-// stand_in.c. Ranks the arguments anew, and returns whether it knows CUDA's overloads.
-bool stand_in_rank(Checker *checker, const Symbol *symbol, const CallSite *site, Conversion *conversions);
+// stand_in.c. Ranks the arguments anew, and returns what CUDA would call.
+typedef enum StandIn { STANDS_FOR_UNKNOWN, STANDS_FOR_FUNCTION, STANDS_FOR_TEMPLATE } StandIn;
+StandIn stand_in_rank(Checker *checker, const Symbol *symbol, const CallSite *site, Conversion *conversions);
 
 // overload.c
 typedef struct Choice {
@@ -79,6 +80,7 @@ typedef struct Derivation {
     bool exists, is_ambiguous; // if there are several ways, the rest describes the first
     uint32_t distance;
     uint64_t offset;
+    const Tag *hider; // the first class on the way whose base is not public, or NULL
 } Derivation;
 // How a class holds a base, or is that class itself. Any other types have none.
 Derivation class_derivation(Checker *checker, const Type *derived, const Type *base);
@@ -91,6 +93,8 @@ Expression *object_qualify(Checker *checker, Expression *object, const Lookup *f
 Expression *object_discard(Checker *checker, Expression *object, Expression *member);
 // Whether C++ certainly forbids a template that is being tried to name what a lookup has found.
 bool member_is_inaccessible(Checker *checker, const Lookup *found);
+// The same for a base or a constructor that is not public.
+bool hidden_is_inaccessible(Checker *checker, const Tag *owner);
 // The object of this class that a member's name means by itself; any class will do for NULL. NULL if none.
 Expression *object_implied(Checker *checker, const Tag *owner, Location location);
 Expression *this_check(Checker *checker, Location location);

@@ -114,7 +114,8 @@ void declarators_check(Checker *checker, const SyntaxDeclaration *declaration) {
 
 static bool is_qualified(const SyntaxDeclaration *declaration) {
     const SyntaxPath *path = declaration_path(declaration);
-    return path && (path->qualifier || path->is_global || path->has_arguments);
+    return path && (path->qualifier || path->is_global ||
+                    (path->has_arguments && !declaration->specifiers->is_special));
 }
 
 void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
@@ -139,27 +140,28 @@ void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
 }
 
 // An error that spoils no name would go unseen, so it is shown at once if it could change a kernel.
-void declaration_hold(Checker *checker, const SyntaxDeclaration *declaration) {
+const Problem *declaration_hold(Checker *checker, const SyntaxDeclaration *declaration) {
     if (declaration->kind == DECLARE_NAMESPACE) {
         namespace_check(checker, declaration);
-        return;
+        return NULL;
     }
     Problem problem = {0}, *outer = trial_begin(checker, &problem);
     Symbols declared = {0}, *outer_declared = checker->context.declared;
     checker->context.declared = &declared;
     declaration_check(checker, declaration);
     checker->context.declared = outer_declared;
-    if (trial_end(checker, outer) || !problem.message) return;
-    problem_keep(checker, &problem);
+    if (trial_end(checker, outer) || !problem.message) return NULL;
+    const Problem *kept = problem_keep(checker, &problem);
     vec_each (symbol, &declared) {
-        (*symbol)->problem = checker->last_problem;
+        (*symbol)->problem = kept;
         const Type *type = (*symbol)->type;
         if ((*symbol)->kind == SYMBOL_TYPE && type->kind == TYPE_RECORD && declaration->specifiers &&
             declaration->specifiers->tag && declaration->specifiers->tag->open)
-            type->tag->problem = checker->last_problem;
+            type->tag->problem = kept;
     }
     bool matters = (declaration->kind == DECLARE_BROKEN || declaration->templates ||
                     (checker->context.layout && declaration->kind == DECLARE_FUNCTION)) &&
                    !(declaration->token->flags & TOKEN_MAY_BE_HOSTS);
     if (!declared.count && matters && !problem.is_absence) report_problem(checker, &problem, 0);
+    return kept;
 }

@@ -14,10 +14,10 @@ static void field_bind(Checker *checker, Tag *tag, const Member *member, Locatio
     }
     if (scope_member(checker, tag->scope, member->name, SPACE_ORDINARY))
         report_error(checker, location, "there is already a member '%s'", member->name->text);
-    scope_bind_in(checker, tag->scope, member->name,
-                  checker_new(checker, Symbol, SYMBOL_FIELD, .location = location, .name = member->name,
-                              .type = member->type, .index = tag->members.count, .owner = tag),
-                  SPACE_ORDINARY);
+    Symbol *field = checker_new(checker, Symbol, SYMBOL_FIELD, .location = location, .name = member->name,
+                                .type = member->type, .index = tag->members.count, .owner = tag);
+    scope_note(checker, field);
+    scope_bind_in(checker, tag->scope, member->name, field, SPACE_ORDINARY);
 }
 
 static bool is_empty_base(const Member *member) { return member->is_base && !member->type->tag->data_size; }
@@ -101,12 +101,19 @@ void layout_add(Checker *checker, Layout *layout, Member member, const Attribute
     traits_inherit(tag, &member);
 }
 
+bool declarator_is_pointer(const SyntaxDeclarator *declarator) {
+    return declarator->outermost && declarator->outermost->kind == DERIVE_POINTER;
+}
+
+// A pointer has its size whatever is wrong with what it points to.
 static const Type *field_type(Checker *checker, const Type *type, const SyntaxDeclarator *declarator,
                               bool is_last) {
     if (declarator->bit_field)
         return report_type_error(checker, declarator->bit_field->location,
                                  "bit-fields are not supported; use shifts and masks");
     Location location = declarator->name->location;
+    if (type_is_error(type) && checker->cuda && declarator_is_pointer(declarator))
+        return type_pointer(checker->arena, BASIC(VOID));
     if (type->is_variable)
         return report_type_error(checker, location, "a member's extents must be constants");
     if (type_complete(checker, type, location) || (type->kind == TYPE_ARRAY && is_last)) return type;

@@ -9,7 +9,7 @@ typedef struct Candidate {
     Function *function;
     Conversion *conversions; // of the object, and then of each argument
     Problem problem;         // why a template does not fit
-    bool is_like_cudas;      // it is ranked as the plain function that it stands for
+    StandIn stands_for;
 } Candidate;
 
 typedef Vec(Candidate) Candidates;
@@ -111,7 +111,8 @@ static bool arguments_are_plain(const CallSite *site) {
 static int candidate_standing(const Candidate *candidate, const CallSite *site) {
     enum { OWN, BUILT_IN, OWN_GENERIC, BUILT_IN_GENERIC, BUILTIN, OWN_TEMPLATE, BUILT_IN_TEMPLATE };
     const Function *function = candidate->function;
-    if (!function || candidate->is_like_cudas) return BUILTIN;
+    if (candidate->stands_for == STANDS_FOR_TEMPLATE) return BUILT_IN_TEMPLATE;
+    if (!function || candidate->stands_for == STANDS_FOR_FUNCTION) return BUILTIN;
     if (function->template) return function->is_built_in ? BUILT_IN_TEMPLATE : OWN_TEMPLATE;
     if (!function->is_template) return function->is_built_in && !function->owner ? BUILT_IN : OWN;
     return !function->is_built_in      ? OWN_GENERIC
@@ -143,7 +144,7 @@ static void stand_ins_refine(Checker *checker, Candidates *viable, const CallSit
         const Function *function = candidate->function;
         if (has_rival &&
             (!function || (function->is_built_in && function->is_template && !function->template)))
-            candidate->is_like_cudas =
+            candidate->stands_for =
                 stand_in_rank(checker, candidate->symbol, site, candidate->conversions + 1);
     }
 }

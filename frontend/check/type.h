@@ -46,6 +46,7 @@ typedef struct Member {
     const Type *type;
     uint64_t offset;
     bool is_base, is_mutable;
+    bool is_hidden;    // a base that is not public
     bool is_dependent; // a base that a template's arguments choose, in which no plain name is looked up
     const struct SyntaxInitializer *initializer; // its default
 } Member;

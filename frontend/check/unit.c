@@ -4,9 +4,13 @@
 
 static void declarations_check(Checker *checker, Scope *scope, const SyntaxDeclaration *first) {
     checker->context.scope = scope;
-    syntax_each (declaration, first)
-        if (!checker->diagnostics->is_closed)
-            (checker->cuda ? declaration_hold : declaration_check)(checker, declaration);
+    syntax_each (declaration, first) {
+        if (checker->diagnostics->is_closed) return;
+        if (checker->cuda)
+            declaration_hold(checker, declaration);
+        else
+            declaration_check(checker, declaration);
+    }
 }
 
 static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {

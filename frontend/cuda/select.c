@@ -2,6 +2,7 @@
 // Nothing else is parsed, so host code may be any C++ at all. Names are matched without their scopes, which
 // keeps too much rather than too little: the checker reports an error in a declaration only once it is used.
 #include "frontend/cuda/cuda.h"
+#include "frontend/preprocessor/library.h"
 
 // What is known of a name. Its Name.mark is the index of this record; 0 is the record of all other names.
 typedef struct Known {
@@ -259,6 +260,16 @@ static void taints_check(Selection *selection, const TaintedTokens *tainted) {
     }
 }
 
+// The library's own text may name these, as is_arithmetic_v does is_arithmetic.
+static void specializations_reach(Selection *selection) {
+    const Token *tokens = selection->outline.tokens;
+    vec_each (declared, &selection->outline.names)
+        if (selection->done && declared->is_type && tokens[declared->token + 1].kind == TOKEN_LESS &&
+            library_next(library_choose(true), declared->name, NULL))
+            declaration_reach(selection, declared->declaration,
+                              selection->selected[selection->pending.items[0]].kernel);
+}
+
 // A template that has no instance is kept only to be listed, so no missing header can change its code. If no
 // kernel has a wanted name, all go on, so that the checker can say which there are.
 static void declarations_choose(Selection *selection, const Tokens *requests, const TaintedTokens *tainted) {
@@ -266,6 +277,7 @@ static void declarations_choose(Selection *selection, const Tokens *requests, co
     if (selection->done && requests->count)
         mentions_follow(selection, requests->items, requests->items + requests->count,
                         selection->selected[selection->pending.items[0]].kernel);
+    specializations_reach(selection);
     pending_follow(selection);
     taints_check(selection, tainted);
     if (!selection->options->kernel_count || !selection->done) kernels_reach(selection, true);

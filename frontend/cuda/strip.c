@@ -3,7 +3,7 @@
 // TOKEN_LEFT_OUT, since it may still hide a name or change its class.
 #include "frontend/cuda/cuda.h"
 
-#include <string.h>
+#include <fnmatch.h>
 
 static void range_copy(const Outline *outline, uint32_t start, uint32_t end, Tokens *output) {
     while (start < end) vec_push(outline->arena, output, outline->tokens[start++]);
@@ -22,8 +22,7 @@ static bool is_access(const Token *token) {
 static bool takes_own_class(const Outline *outline, const Declaration *member, const Name *own) {
     const Token *token = &outline->tokens[member->parameters + 1];
     token += token->kind == TOKEN_CONST;
-    return token->name == own &&
-           (token[1].kind == TOKEN_AMPERSAND || token[1].kind == TOKEN_AND || token[1].kind == TOKEN_CONST);
+    return token->name == own && token[1].kind != TOKEN_STAR && token[1].kind != TOKEN_SCOPE;
 }
 
 // A word too many must be a macro that is not defined. That may say __device__, or declare anything.
@@ -44,8 +43,8 @@ static void member_drop(const Outline *outline, const Declaration *member, const
         omission_add(outline, member->word_count < words ? OMITTED_MACRO : OMITTED_FUNCTION, name, output);
     } else {
         if (is_constructor) omission_add(outline, OMITTED_CONSTRUCTOR, name, output);
-        if (is_constructor ? takes_own_class(outline, member, own)
-                           : member->is_destructor || after->kind == TOKEN_ASSIGN)
+        if (member->is_destructor ||
+            ((is_constructor || after->kind == TOKEN_ASSIGN) && takes_own_class(outline, member, own)))
             omission_add(outline, OMITTED_SPECIAL, name, output);
     }
 }
@@ -72,6 +71,8 @@ static void class_strip(const Outline *outline, const Declaration *declaration, 
             continue;
         }
         Declaration member = outline_member(outline, at);
+        if (!member.is_function && member.word_count > 2 && outline_may_be_macro(&outline->tokens[at]))
+            omission_add(outline, OMITTED_MACRO, &outline->tokens[member.start++], output);
         if (befriends_instance(outline, &member))
             omission_add(outline, OMITTED_FRIEND, &outline->tokens[at], output);
         else if (member.is_virtual ||
@@ -83,21 +84,24 @@ static void class_strip(const Outline *outline, const Declaration *declaration, 
     }
 }
 
-// Such as the PACKED of `struct Header {...} PACKED;`, if a missing header may define that.
-static bool is_like_macro(const Token *token) {
-    return token->kind == TOKEN_IDENTIFIER && token->name->flags & NAME_AFTER_MISSING &&
-           (!strpbrk(token->name->text, "abcdefghijklmnopqrstuvwxyz") || *token->name->text == '_');
+// Such as the PACKED of `struct Header {...} PACKED;`. Any other name there is a variable's.
+static bool may_set_layout(const Token *token) {
+    return outline_may_be_macro(token) &&
+           fnmatch("*@(pack|align|attr)*", token->name->text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 // The classes within a function are for where that function runs, so they stay whole.
 static void declaration_strip(const Outline *outline, const Declaration *declaration, uint32_t end,
                               uint32_t depth, Tokens *output) {
     bool is_class = declaration->body && depth < LIMIT_TYPE_DEPTH;
-    range_copy(outline, declaration->start, is_class ? declaration->body + 1 : end, output);
+    uint32_t macro = is_class ? declaration->tag_macro : 0;
+    range_copy(outline, declaration->start, macro, output);
+    range_copy(outline, macro ? macro + 1 : declaration->start, is_class ? declaration->body + 1 : end,
+               output);
     if (!is_class) return;
     class_strip(outline, declaration, depth, output);
-    if (end < declaration->end && is_like_macro(&outline->tokens[end]))
-        omission_add(outline, OMITTED_MACRO, &outline->tokens[end], output);
+    if (end < declaration->end && may_set_layout(&outline->tokens[end])) macro = end;
+    if (macro) omission_add(outline, OMITTED_MACRO, &outline->tokens[macro], output);
     range_copy(outline, outline->partners[declaration->body], end, output);
 }
 

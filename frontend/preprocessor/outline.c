@@ -1,5 +1,7 @@
 #include "frontend/preprocessor/outline.h"
 
+#include <string.h>
+
 // Template arguments are short. Looking no further keeps a long run of `a < b` linear.
 enum { LONGEST_TEMPLATE_ARGUMENTS = 512 };
 
@@ -60,6 +62,11 @@ uint32_t outline_after_angles(const Outline *outline, uint32_t index) {
         if (depth <= 0) return index;
     }
     return 0;
+}
+
+bool outline_may_be_macro(const Token *token) {
+    return token->kind == TOKEN_IDENTIFIER && token->name->flags & NAME_AFTER_MISSING &&
+           (!strpbrk(token->name->text, "abcdefghijklmnopqrstuvwxyz") || *token->name->text == '_');
 }
 
 typedef struct Scan {
@@ -158,6 +165,11 @@ static const Token *head_scan(Scan *scan) {
     do step(scan);
     while (token_is_class_key(here(scan)) && here(scan)[-1].kind == TOKEN_ENUM);
     attributes_skip(scan);
+    const Token *first = here(scan);
+    if (outline_may_be_macro(first) && !set_has(&scan->outline->types, first->name) &&
+        first[1].kind == TOKEN_IDENTIFIER && !token_is_word(first + 1, "final") &&
+        (first[2].kind == TOKEN_LEFT_BRACE || first[2].kind == TOKEN_COLON) && !scan->declaration.body)
+        scan->declaration.tag_macro = scan->at++;
     while (here(scan)->kind == TOKEN_IDENTIFIER && (!tag || here(scan)[-1].kind == TOKEN_SCOPE)) {
         tag = here(scan);
         step(scan);
@@ -282,11 +294,12 @@ static void word_scan(Scan *scan) {
         if (here(scan)->kind == TOKEN_LEFT_PAREN) step(scan);
         return;
     }
-    bool is_qualified = scan->at > 1 && (token[-1].kind == TOKEN_SCOPE || token[-1].kind == TOKEN_TILDE);
-    if (!is_qualified || (token[-1].kind == TOKEN_SCOPE && !scan->candidate)) word_count(scan);
-    scan->qualifier = is_qualified && token[-1 - (token[-1].kind == TOKEN_TILDE)].kind == TOKEN_SCOPE
-                          ? scan->candidate
-                          : NULL;
+    const Token *first = scan->outline->tokens, *before = token - (token > first);
+    bool is_destructor = before->kind == TOKEN_TILDE;
+    before -= before > first && (is_destructor || before->kind == TOKEN_TEMPLATE);
+    bool is_qualified = before->kind == TOKEN_SCOPE;
+    if (!is_destructor && (!is_qualified || !scan->candidate)) word_count(scan);
+    scan->qualifier = is_qualified ? scan->candidate : NULL;
     scan->candidate = token;
     angles_skip(scan);
 }

@@ -15,6 +15,7 @@ typedef struct Declaration {
     uint32_t overloads;       // the token after `operator`, in a function that overloads one; else 0
     uint32_t name, qualifier; // of a function that has them; else 0
     uint32_t tag, body;       // the name and the `{` of the class that it defines; else 0
+    uint32_t tag_macro;       // a macro that is not defined, in front of that name; else 0
     uint32_t word_count;      // of types and names up to a function's own, which is two with a result
     bool follows_macro;       // it starts with what looks like a call
     bool is_function, is_destructor, is_friend, is_typedef, is_using, is_constant, is_constexpr;
@@ -37,6 +38,9 @@ typedef struct Outline {
     Vec(DeclaredName) names;
     Map types, variables; // sets of those names; an enumerator counts as a variable
 } Outline;
+
+// Whether it is spelled as macros are, and a missing header may define it.
+bool outline_may_be_macro(const Token *token);
 
 // Returns false after reporting brackets that do not match.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics);

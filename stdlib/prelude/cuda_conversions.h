@@ -28,3 +28,5 @@ CONVERT(float, uint, unsigned)          CONVERT(double, uint, unsigned)
 CONVERT(float, ll, long long)           CONVERT(double, ll, long long)
 CONVERT(float, ull, unsigned long long) CONVERT(double, ull, unsigned long long)
 #undef CONVERT
+
+enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };

@@ -204,5 +204,18 @@ template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
 HALF_LIMITS(half, 11, 0x1p-14, 0x1.ffcp15)
 HALF_LIMITS(bfloat16, 8, 0x1p-126, 0x1.fep127)
 #undef HALF_LIMITS
+
+#define OVERLOAD1(T, name) __device__ inline T name(T x) { return ::name((float)x); }
+#define OVERLOAD2(T, name) __device__ inline T name(T x, T y) { return ::name((float)x, (float)y); }
+#define MATH(count, name) using ::std::name; OVERLOAD##count(half, name) OVERLOAD##count(bfloat16, name)
+MATH(1, abs) MATH(1, fabs) MATH(1, sqrt) MATH(1, cbrt) MATH(1, erf) MATH(1, erfc) MATH(1, lgamma) MATH(1, tgamma)
+MATH(1, exp) MATH(1, exp2) MATH(1, expm1) MATH(1, log) MATH(1, log2) MATH(1, log10) MATH(1, log1p)
+MATH(1, sin) MATH(1, cos) MATH(1, tan) MATH(1, asin) MATH(1, acos) MATH(1, atan)
+MATH(1, sinh) MATH(1, cosh) MATH(1, tanh) MATH(1, asinh) MATH(1, acosh) MATH(1, atanh)
+MATH(1, ceil) MATH(1, floor) MATH(1, trunc) MATH(1, round) MATH(1, rint) MATH(1, nearbyint)
+MATH(2, fmax) MATH(2, fmin) MATH(2, pow) MATH(2, hypot) MATH(2, atan2) MATH(2, fmod) MATH(2, copysign)
+#undef MATH
+#undef OVERLOAD2
+#undef OVERLOAD1
 } // namespace std
 } // namespace cuda

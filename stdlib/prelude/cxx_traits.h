@@ -126,8 +126,13 @@ template <class T, class U, class = void>
 struct __kcc_converts : bool_constant<is_void<T>::value && is_void<U>::value> {};
 template <class T, class U> struct __kcc_converts<T, U, decltype(__kcc_take<U>(declval<T>()))> : true_type {};
 TEST2(is_convertible, __kcc_converts<T, U>::value)
-TEST2(is_base_of,
-      is_class<T>::value && __kcc_converts<add_pointer_t<U>, const volatile remove_reference_t<T> *>::value)
+// A base that is not public wins among the overloads too, and then the call is not valid.
+template <class T> __device__ true_type __kcc_as_base(const volatile T *);
+template <class T> __device__ false_type __kcc_as_base(const volatile void *);
+template <class T, class U, class = void> struct __kcc_derives : bool_constant<is_class<U>::value> {};
+template <class T, class U>
+struct __kcc_derives<T, U, void_t<decltype(__kcc_as_base<T>((U *)0))>> : decltype(__kcc_as_base<T>((U *)0)) {};
+TEST2(is_base_of, is_class<T>::value && __kcc_derives<T, U>::value)
 template <class, class T, class... A> struct __kcc_casts : false_type {};
 template <class T, class... A> struct __kcc_casts<void_t<decltype(T(declval<A>()...))>, T, A...> : true_type {};
 // Among numbers and pointers a cast does more than an initializer may.

@@ -189,7 +189,7 @@ Test(modules, variables_of_cxx_keep_their_identities) {
     }
     assert_ok(kcc_module_variable(module, "b::twin", &variable));
     assert_holds(variable, int, 2);
-    assert_ok(kcc_module_variable(module, "a::only", &variable));
+    assert_ok(kcc_module_variable(module, "::a::only", &variable));
     assert_holds(variable, int, 5);
     assert_ok(kcc_module_variable(module, "only", &variable));
     assert_status(kcc_module_variable(module, "b::only", &variable), KCC_ERROR_NOT_FOUND, "b::only");

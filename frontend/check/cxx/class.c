@@ -73,21 +73,35 @@ static void base_add(Checker *checker, Layout *layout, const SyntaxDeclaration *
     layout_add(checker, layout,
                (Member){.type = type,
                         .is_base = true,
+                        .is_hidden = layout->is_hidden,
                         .is_dependent = specifiers_are_dependent(checker, syntax->specifiers)},
                NULL, first->location);
     layout->is_hidden = false;
 }
 
-// An error in anything but data spoils only that member.
 static bool declares_data(const SyntaxDeclaration *declaration) {
     const uint64_t others =
         KEYWORD_BIT(TOKEN_TYPEDEF) | KEYWORD_BIT(TOKEN_STATIC) | KEYWORD_BIT(TOKEN_FRIEND);
-    if (declaration->kind != DECLARE_NAMES) return declaration->kind == DECLARE_ASSERTION;
-    if (declaration->templates || declaration->specifiers->keywords & others) return false;
+    if (declaration->kind != DECLARE_NAMES || declaration->templates ||
+        declaration->specifiers->keywords & others)
+        return false;
     syntax_each (declarator, declaration->declarators)
         if (!declarator->outermost || declarator->outermost->kind != DERIVE_FUNCTION) return true;
     const SyntaxTag *tag = declaration->specifiers->tag;
     return tag && !tag->name && !declaration->declarators;
+}
+
+// An error spoils only that member, and the class's objects if it leaves their layout unknown.
+static void class_member_check(Checker *checker, Tag *tag, const SyntaxDeclaration *member) {
+    if (member->kind == DECLARE_ASSERTION || (declares_data(member) && checker->context.body)) {
+        declaration_check(checker, member);
+        return;
+    }
+    const Problem *problem = declaration_hold(checker, member);
+    if (!problem || tag->layout_problem || !declares_data(member)) return;
+    bool is_laid_out = member->declarators && problem->is_absence;
+    syntax_each (declarator, member->declarators) is_laid_out &= declarator_is_pointer(declarator);
+    if (!is_laid_out) tag->layout_problem = problem;
 }
 
 // Whether it takes just an object of its own class.
@@ -198,7 +212,7 @@ void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax) {
         if (member->kind == DECLARE_ACCESS)
             layout->is_hidden = member->token->kind != TOKEN_PUBLIC;
         else if (!checker->diagnostics->is_closed && member->kind != DECLARE_LEFT_OUT)
-            (declares_data(member) ? declaration_check : declaration_hold)(checker, member);
+            class_member_check(checker, tag, member);
     }
     layout->is_hidden = false;
     syntax_each (member, syntax->members)

@@ -108,7 +108,7 @@ static void unqualified_check(Checker *checker, const SyntaxDeclaration *declara
         return;
     else if (head && (head->parameters || (path && path->has_arguments)))
         class_template_declare(checker, head, declaration);
-    else if (path && path->has_arguments)
+    else if (path && path->has_arguments && !declaration->specifiers->is_special)
         report_error(checker, path->name->location, "a specialization needs 'template <>' in front");
     else
         declarators_check(checker, declaration);

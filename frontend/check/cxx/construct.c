@@ -189,6 +189,16 @@ static Function *constructor_choose(Checker *checker, const Type *type, const Ca
     return choice.function;
 }
 
+// Whoever names it must have access. What a class does for its own parts is not checked.
+static bool constructor_is_accessible(Checker *checker, const Function *constructor, Location location) {
+    const Binding *binding =
+        scope_member(checker, constructor->owner->scope, checker->constructor_name, SPACE_ORDINARY);
+    while (binding && binding->symbol->function != constructor) binding = binding->shadowed;
+    if (!binding || !binding->is_hidden || !hidden_is_inaccessible(checker, constructor->owner)) return true;
+    report_error(checker, location, "this constructor of '%s' is not public", constructor->owner->name);
+    return false;
+}
+
 Expression *object_default(Checker *checker, const Type *type, bool zeroes, Location location) {
     const Tag *tag = type_class(type);
     if (!tag || !type_complete(checker, tag->type, location) || !type_is_complete(type) ||
@@ -273,7 +283,10 @@ Expression *object_construct(Checker *checker, const Type *type, Expressions arg
         return only;
     CallSite site = {.name = type->tag->name, location, arguments};
     Function *constructor = constructor_choose(checker, type, &site, is_direct);
-    return constructor ? constructor_call(checker, type, constructor, &site) : &checker->error;
+    bool copies = only && class_derivation(checker, only->type, type).exists;
+    return constructor && (copies || constructor_is_accessible(checker, constructor, location))
+               ? constructor_call(checker, type, constructor, &site)
+               : &checker->error;
 }
 
 Expression *object_copy(Checker *checker, Expression *source, const Type *type, bool is_direct) {
@@ -338,9 +351,15 @@ static Expression *value_initialize(Checker *checker, const Type *type, Location
         return constant_integer(checker, type_unqualified(checker->arena, type), 0, location);
     if (!host_constructor_check(checker, type, location)) return &checker->error;
     const Tag *tag = type_class(type);
-    if (tag && type_complete(checker, tag->type, location) && type_is_complete(type) &&
-        tag->needs_construction)
-        return object_default(checker, type, true, location);
+    bool is_constructed = tag && type_complete(checker, tag->type, location) && type_is_complete(type) &&
+                          tag->needs_construction;
+    if (is_constructed && tag->has_constructors && checker->context.trial) {
+        Function *constructor =
+            constructor_choose(checker, tag->type, &(CallSite){.name = tag->name, location}, true);
+        if (!constructor || !constructor_is_accessible(checker, constructor, location))
+            return &checker->error;
+    }
+    if (is_constructed) return object_default(checker, type, true, location);
     Expression *value = node_construct(checker, type, location);
     entry_add(checker, value, 0, value->type, NULL);
     return value;

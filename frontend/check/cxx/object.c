@@ -10,7 +10,8 @@ static Derivation base_find(Checker *checker, const Tag *derived, const Tag *bas
         if (found.exists && first.exists)
             first.is_ambiguous = true;
         else if (found.exists)
-            first = (Derivation){true, found.is_ambiguous, found.distance + 1, found.offset + member->offset};
+            first = (Derivation){true, found.is_ambiguous, found.distance + 1, found.offset + member->offset,
+                                 member->is_hidden ? derived : found.hider};
     }
     return first;
 }
@@ -80,6 +81,10 @@ bool member_is_inaccessible(Checker *checker, const Lookup *found) {
         is_in_template |= scope->kind == SCOPE_TEMPLATE;
     }
     return is_in_template;
+}
+
+bool hidden_is_inaccessible(Checker *checker, const Tag *owner) {
+    return member_is_inaccessible(checker, &(Lookup){.scope = owner->scope, .qualifier = owner});
 }
 
 // A null pointer stays one.

@@ -12,6 +12,7 @@ static const struct {
 } families[] = {
     {"@(min|max)", "ii uu iu ui ll LL lL Ll qq QQ qQ Qq ff dd fd df"},
     {"abs", "i l q f d"},
+    {"@(r@(sqrt|cbrt)|exp10|@(sin|cos)pi|erf@(inv|cinv|cx)|normcdf?(inv))", "f d"},
     {"atomicAdd?(_*)", "*i *u *Q *f *d *h"},
     {"atomicSub?(_*)", "*i *u"},
     {"atomicExch?(_*)", "*i *u *Q *f"},
@@ -75,13 +76,28 @@ static const char *builtin_overload(const Symbol *symbol) {
     return *parameters && !parameters[strspn(parameters, "fiu")] ? parameters : NULL;
 }
 
-bool stand_in_rank(Checker *checker, const Symbol *symbol, const CallSite *site, Conversion *conversions) {
+// <cmath> has a template for integers and for a mix of types, which takes each argument as it is.
+static bool is_math_template(const Symbol *symbol, const CallSite *site) {
+    const char *parameters = symbol->kind == SYMBOL_BUILTIN ? ir_builtins[symbol->index].signature + 1 : "";
+    if (!*parameters || parameters[strspn(parameters, "d")]) return false;
+    bool is_mixed = false;
+    vec_each (argument, &site->arguments) {
+        const Type *type = (*argument)->type;
+        if (!type_is_arithmetic(type) || type_is_float16(type) || type->tag) return false;
+        is_mixed |= type_is_integer(type) || type->kind != site->arguments.items[0]->type->kind;
+    }
+    return is_mixed && *symbol->name->text != '_';
+}
+
+StandIn stand_in_rank(Checker *checker, const Symbol *symbol, const CallSite *site, Conversion *conversions) {
     const char *overloads = builtin_overload(symbol);
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (fnmatch(families[i].pattern, symbol->name->text, FNM_EXTMATCH) == 0)
             overloads = families[i].overloads;
-    if (!overloads || site->arguments.count > MOST_PARAMETERS) return false;
-    if (overloads_rank(checker, overloads, site, conversions)) return true;
-    for (uint32_t i = 0; i < site->arguments.count; i++) conversions[i] = (Conversion){.rank = RANK_ELLIPSIS};
-    return true;
+    if (site->arguments.count > MOST_PARAMETERS || (!overloads && !is_math_template(symbol, site)))
+        return STANDS_FOR_UNKNOWN;
+    if (overloads && overloads_rank(checker, overloads, site, conversions)) return STANDS_FOR_FUNCTION;
+    for (uint32_t i = 0; i < site->arguments.count; i++)
+        conversions[i] = (Conversion){.rank = overloads ? RANK_ELLIPSIS : RANK_EXACT};
+    return overloads ? STANDS_FOR_FUNCTION : STANDS_FOR_TEMPLATE;
 }

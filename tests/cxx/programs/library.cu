@@ -49,6 +49,7 @@ __device__ int list_or_bare(Bare) { return 2; }
 __device__ int rows_last(const std::initializer_list<std::initializer_list<int>> &rows) { return rows.end()[-1].begin()[0]; }
 namespace std {
 template <> struct is_floating_point<Bare> : true_type {};
+template <> struct common_type<Bare, int> { using type = double; };
 template <> struct numeric_limits<Bare> { static __device__ Bare max() { return {99}; } };
 }
 
@@ -67,6 +68,11 @@ struct Traced {
     __device__ Traced(Traced &&) : how(2) {}
 };
 struct OnlyCopies { Traced part; OnlyCopies() = default; OnlyCopies(const OnlyCopies &) = default; };
+
+class Locked { __device__ Locked() {} __device__ Locked(int) {} public: __device__ Locked(int, int) {} };
+class Hiding : Bare {};
+struct Guarded { protected: __device__ Guarded() {} };
+struct Heir : Guarded { __device__ Heir(int) {} Heir() = default; };
 
 __global__ void test() {
     SHOW(traits<void>()); SHOW(traits<bool>()); SHOW(traits<const char>()); SHOW(traits<volatile unsigned>());
@@ -104,6 +110,9 @@ __global__ void test() {
     SHOW(braced.made_by * 100 + braced.total); SHOW(parenthesized.made_by); SHOW(assigned.total); SHOW(worded.made_by); SHOW(copied.total);
     SHOW(list_size({1.0, 2.0, 3.0})); SHOW(list_size<char>({})); SHOW(list_or_bare({1})); SHOW(rows_last({{1, 2}, {3}}));
     SHOW(std::is_floating_point<Bare>::value); SHOW(std::numeric_limits<Bare>::max().x);
+    SHOW(sizeof(std::common_type_t<Bare, int>)); SHOW(std::is_constructible_v<Locked, int>); SHOW(std::is_constructible_v<Locked, int, int>);
+    SHOW(std::is_default_constructible_v<Locked>); SHOW(std::is_default_constructible_v<Heir>);
+    SHOW(std::is_convertible_v<Hiding *, Bare *>); SHOW(std::is_base_of_v<Bare, Hiding>); SHOW(std::is_base_of_v<Bare, int &>);
     int these[2] = {1, 2}, those[2] = {3, 4};
     std::swap(these, those);
     SHOW(these[1]); SHOW(std::max(1, 2, std::greater<>())); SHOW(std::get<1>(std::make_pair(1, 2.5)));

@@ -79,7 +79,12 @@ template <class T> __device__ int peek(Pal<T> pal) { return pal.secret; }
 template <class T> __device__ int destroy(T *object) { object++->~T(); return 1; }
 }
 
+template <class T> struct Spelled { T value; __device__ Spelled<T>(T value) : value(value) {} __device__ ~Spelled<T>() {} };
+struct Assigned { int i; char c; Assigned &operator=(int); };
+struct AfterAssigned : Assigned { char d; };
+
 __global__ void test() {
+    SHOW(Spelled<int>(2).value); SHOW(sizeof(AfterAssigned));
     Twice twice;
     twice.Left::value = 2, twice.Right::value = 3;
     SHOW(twice.both()); SHOW(twice.Right::get()); SHOW(static_cast<Right &>(twice).value);

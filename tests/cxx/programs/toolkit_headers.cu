@@ -1,6 +1,7 @@
 #define QUALIFIERS static inline __host__ __device__
 #include "show.h"
 
+#include <cuda_fp4.h>
 #include <cuda_fp8.h>
 #include <curand_kernel.h>
 
@@ -26,6 +27,8 @@ __host__ __device__ void show_all() {
     draw<curandStateMRG32k3a>();
     narrow<__nv_fp8_e4m3>();
     narrow<__nv_fp8_e5m2>();
+    narrow<__nv_fp6_e3m2>();
+    narrow<__nv_fp4_e2m1>();
     __nv_fp8x4_e4m3 four(make_float4(1, -2.1f, 300, 1e9f));
     SHOW(four.__x >> 16); SHOW(float4(four).y);
     SHOW(__nv_cvt_float_to_fp8(1e9f, __NV_NOSAT, __NV_E5M2));

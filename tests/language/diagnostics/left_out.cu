@@ -6,6 +6,10 @@ HOST_DEVICE inline int grade(float) { return 2; } // error: 'grade' may be for t
 struct Made { int a; HOST_DEVICE Made() : a(2) {} }; // error: 'struct Made' is defined with a macro
 struct Grown { char c; MORE_MEMBERS(Grown); }; // error: 'struct Grown' is defined with a macro
 struct Header { char c; int i; } PACKED; // error: 'struct Header' is defined with a macro
+struct ALIGNED Wide { int i; }; // error: 'struct Wide' is defined with a macro
+struct Marked { OWN_NEW float x; }; // error: 'struct Marked' is defined with a macro
+struct Owner { int size; std::vector<int> items; }; // error: 'std::vector' is not available
+struct Viewer { int size; std::string *text; }; // error: 'std::string' is not available
 struct Exported { int a; EXPORT void save(const char *path); };
 template <class T> struct Width { static constexpr int value = 1; };
 template <> struct Width<index_t> { static constexpr int value = 2; }; // error: unknown name 'index_t'
@@ -23,6 +27,7 @@ __global__ void kernel(int *out, Exported exported, Forgetful given) {
     out[2] = sizeof(Grown);
     out[3] = sizeof(Header);
     out[4] = Width<int>::value;
+    out[4] = Wide{1}.i + Marked{2}.x + ((Owner *)out)->size + !Viewer{}.text;
     out[5] = Hider().twice();
     out[6] = Forgetful{}.a; // error: has no __device__ constructor
 }

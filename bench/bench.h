@@ -57,3 +57,6 @@ double mean_value(Mean mean);
 
 // Prints a table's cell, or a dash for a value that is not finite.
 void bench_cell(int width, int decimals, double value, const char *unit);
+
+// cpu_sums.c
+void cpu_sums_print(kcc_device *cpu);

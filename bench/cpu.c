@@ -154,6 +154,7 @@ void section_cpu(Bench *bench) {
     printf(" us, and on PoCL");
     bench_cell(5, 1, peer_latency, "");
     puts(" us");
+    cpu_sums_print(local.untuned);
 
     if (race.opencl) opencl_close(race.opencl);
     CHECK(kcc_device_close(race.check));

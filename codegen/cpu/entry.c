@@ -10,6 +10,7 @@
 typedef struct Entry {
     IrFunction *kernel;
     uint32_t lanes;
+    bool spans_rows; // so the block counts as one row (gang/rows.c)
     LLVMValueRef body, state, *arguments;
     // For a body that pauses. The last three are variables.
     LLVMValueRef frame_size, is_first_round, frame, any_paused;
@@ -46,11 +47,19 @@ static void body_resume(Codegen *codegen, const Entry *entry) {
                LLVMBuildOr(builder, paused, emit_load(codegen, types[IR_I1], entry->any_paused, 0), ""), 0);
 }
 
-static LLVMValueRef block_extent(Codegen *codegen, const Entry *entry, uint32_t axis) {
+static LLVMValueRef block_size_load(Codegen *codegen, const Entry *entry, uint32_t axis) {
     uint32_t fixed = entry->kernel->block_size[axis];
     if (fixed) return emit_integer(codegen, IR_I32, fixed);
     return emit_load(codegen, codegen->types[IR_I32],
                      cpu_axis_address(codegen, entry->state, offsetof(CpuThread, block_size), axis), 0);
+}
+
+static LLVMValueRef block_extent(Codegen *codegen, const Entry *entry, uint32_t axis) {
+    if (entry->spans_rows && axis) return emit_integer(codegen, IR_I32, 1);
+    LLVMValueRef extent = block_size_load(codegen, entry, axis);
+    while (entry->spans_rows && ++axis < 3)
+        extent = LLVMBuildMul(codegen->builder, extent, block_size_load(codegen, entry, axis), "");
+    return extent;
 }
 
 // Runs the body for the first `axes` axes of the block, x innermost. No extent is zero.
@@ -146,6 +155,7 @@ LLVMValueRef cpu_declare_kernel(Codegen *codegen, IrFunction *kernel) {
     const char *name = name_private(codegen, "body", described->entry);
     Entry entry = {.kernel = kernel,
                    .lanes = schedule ? schedule->lanes : 1,
+                   .spans_rows = schedule && schedule->strides.spans_rows,
                    .body = function_declare(codegen, kernel, name, HIDDEN_COUNT)};
     LLVMSetLinkage(entry.body, LLVMInternalLinkage);
     // A debugger knows only the lines of a function that describes itself, which the entry does not.

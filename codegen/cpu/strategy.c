@@ -28,7 +28,7 @@ static uint32_t operation_push(Codegen *codegen, ImageKernel *kernel, IntegerOp 
     return expression_push(codegen, kernel, (ImageExpression){IMAGE_OPERATION, op, bits, .operands = {a, b}});
 }
 
-// A launch with any other block width has the kernel compiled again, for fibers.
+// A launch with any other block width has the kernel compiled again, for gangs that span rows.
 static void whole_warps_assume(Codegen *codegen, ImageKernel *kernel) {
     uint32_t width = expression_push(codegen, kernel, (ImageExpression){IMAGE_BLOCK_DIM, .bits = 32});
     uint32_t rows = expression_push(codegen, kernel,
@@ -41,12 +41,12 @@ static void whole_warps_assume(Codegen *codegen, ImageKernel *kernel) {
     kernel->assumes_small = true; // only then does a launch test the assumption
 }
 
-// A gang is a warp only if the block's rows are whole warps.
+// A warp lies in one row, which is faster, if the block's rows are whole warps.
 static GangSchedule *warps_schedule(Codegen *codegen, IrFunction *kernel) {
     uint32_t width = kernel->block_size[0];
-    if (width ? width % CPU_WARP_SIZE : !codegen->options.may_assume) return NULL;
-    GangSchedule *schedule = gang_schedule(kernel, CPU_WARP_SIZE);
-    if (schedule && !width) whole_warps_assume(codegen, ir_kernel_of(kernel));
+    bool spans_rows = width ? width % CPU_WARP_SIZE : !codegen->options.may_assume;
+    GangSchedule *schedule = gang_schedule(kernel, CPU_WARP_SIZE, spans_rows);
+    if (schedule && !width && !spans_rows) whole_warps_assume(codegen, ir_kernel_of(kernel));
     return schedule;
 }
 
@@ -69,7 +69,8 @@ GangSchedule *cpu_strategy_choose(Codegen *codegen, IrFunction *kernel) {
     bool in_lockstep = cpu_needs_lockstep(kernel), has_lanes = codegen->options.lanes > 1;
     Waiting waiting = waiting_find(kernel, in_lockstep);
     described->needs_fibers = in_lockstep || (described->needs_fibers && waiting != WAITS_AT_BARRIERS);
-    if (!described->needs_fibers) return has_lanes ? gang_schedule(kernel, codegen->options.lanes) : NULL;
+    if (!described->needs_fibers)
+        return has_lanes ? gang_schedule(kernel, codegen->options.lanes, false) : NULL;
     GangSchedule *schedule = has_lanes && waiting == WAITS_IN_WARPS ? warps_schedule(codegen, kernel) : NULL;
     described->needs_fibers = !schedule;
     if (described->polls) cpu_mark_progress(kernel);

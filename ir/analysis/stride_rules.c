@@ -8,6 +8,8 @@ Stride stride_of(const Strides *strides, const IrValue *value) {
         return loop_contains(strides->loops, strides->loop, value->block) ? strides->values[value->id]
                                                                           : uniform;
     if (value->block) return strides->values[value->id];
+    if (strides->spans_rows)
+        return value->op == IR_LAUNCH && is_thread_index(value, value->as.launch.axis) ? varying : uniform;
     return is_thread_index(value, strides->axis) ? (Stride){STRIDE_EXACT, 1} : uniform;
 }
 
@@ -50,8 +52,8 @@ static Stride element_stride(const Strides *strides, const IrValue *element) {
 
 // A run starts at a multiple of its length, so the low bits of a thread's index are its place in the run.
 static bool is_place_in_run(const Strides *strides, const IrValue *value) {
-    return value->op == IR_AND && !strides->loop && !(strides->run & (strides->run - 1)) &&
-           is_thread_index(value->operands[0], strides->axis) &&
+    return value->op == IR_AND && !strides->loop && !strides->spans_rows &&
+           !(strides->run & (strides->run - 1)) && is_thread_index(value->operands[0], strides->axis) &&
            value->operands[0]->as.launch.kind == IR_THREAD_IDX && ir_is_constant(value->operands[1]) &&
            value->operands[1]->as.bits % strides->run == strides->run - 1;
 }

@@ -95,8 +95,9 @@ static Strides strides_find(Finder *finder, const IrBlocks *blocks) {
 static Strides axis_strides_find(const Ranges *ranges, uint32_t axis, uint32_t run, bool estimates) {
     IrFunction *function = ranges->function;
     Stride *values = arena_array(ranges->arena, Stride, function->value_count);
-    Finder finder = {
-        ranges->arena, {function, axis, NULL, &ranges->loops, run, values, estimates}, .origins = NULL};
+    Finder finder = {ranges->arena,
+                     {function, axis, NULL, &ranges->loops, run, values, .estimates = estimates},
+                     .origins = NULL};
     return strides_find(&finder, &function->blocks);
 }
 
@@ -110,9 +111,13 @@ Strides strides_estimate_along_axis(const Ranges *ranges, uint32_t axis) {
 }
 
 Strides strides_along_loop(const Ranges *ranges, const Origins *origins, const Loop *loop, Strides *earlier) {
-    Strides strides = {
-        ranges->function,  0, loop, &ranges->loops, ranges_expected_trips(ranges, loop) ?: 1, earlier->values,
-        earlier->estimates};
+    Strides strides = {ranges->function,
+                       0,
+                       loop,
+                       &ranges->loops,
+                       ranges_expected_trips(ranges, loop) ?: 1,
+                       earlier->values,
+                       .estimates = earlier->estimates};
     earlier->values = NULL;
     vec_each (block, &loop->blocks)
         ir_each (value, *block) strides.values[value->id] = (Stride){STRIDE_UNSET, 0};

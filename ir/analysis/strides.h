@@ -25,8 +25,9 @@ typedef struct Strides {
     // The length of a run: the neighbours that are compared. A run of threads starts at a multiple of its
     // length.
     uint32_t run;
-    Stride *values; // by id; use stride_of
-    bool estimates; // no code relies on them, so a likely stride need not be one that code can test
+    Stride *values;  // by id; use stride_of
+    bool spans_rows; // the neighbours are threads of consecutive ranks, so no index has a stride
+    bool estimates;  // no code relies on them, so a likely stride need not be one that code can test
 } Strides;
 
 // `run` threads must lie in one block.

@@ -51,7 +51,7 @@ Test(gangs, random_programs) {
             source.data,
             (kcc_options){.no_optimize = true,
                           .defines = (const char *[]){"sync_threads()=sync_threads_count(1)", NULL}});
-        static const int64_t blocks[][2] = {{64, 2}, {37, 3}, {1, 5}};
+        static const int64_t blocks[][2] = {{64, 2}, {37, 3}, {1, 5}, {24, 5}};
         for (size_t i = 0; i < COUNT_OF(blocks); i++) {
             Outputs found = program_run(fast, in, blocks[i][0], blocks[i][1]),
                     expected = program_run(oracle, in, blocks[i][0], blocks[i][1]);
@@ -145,6 +145,55 @@ Test(gangs, a_fault_names_its_own_thread) {
     assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .block = {48}), out));
     assert_fails(kcc_sync(cpu), "index 39 is out of bounds");
     assert_contains(kcc_last_error(), "thread (39, 0, 0)");
+}
+
+// Each thread of two blocks adds two cells, and its warp's first lane's number from a private array.
+static void rows_expect(kcc_kernel *kernel, const int64_t block[3], int shift) {
+    enum { MOST = 2 * 1024 };
+    static int cells[MOST], found[MOST];
+    int width = 2 * (int)block[0], size = (int)(block[0] * block[1] * block[2]);
+    for (int i = 0; i < 2 * size; i++) cells[i] = i * i % 1009;
+    KCC_SCOPED(tensor) in = NULL;
+    KCC_SCOPED(tensor) out = NULL;
+    assert_ok(kcc_tensor_upload(cpu, KCC_I32, KCC_SHAPE(block[2], block[1], width), cells, &in));
+    assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(block[2], block[1], width), &out));
+    assert_ok(
+        kcc_launch(kernel, KCC_CONFIG(.grid = {2}, .block = {block[0], block[1], block[2]}), in, out, shift));
+    assert_ok(kcc_tensor_read(out, found, sizeof(int) * 2 * size));
+    for (int i = 0; i < 2 * size; i++) {
+        int x = i % width, rank = x % (int)block[0] + i / width * (int)block[0];
+        int expected =
+            x % 5 == 0 ? 0 : cells[i] + cells[i - x + (x + shift) % width] + rank / 32 * 32 + rank % 3;
+        cr_assert_eq(found[i], expected, "cell %d, in blocks of %ldx%ldx%ld", i, block[0], block[1],
+                     block[2]);
+    }
+}
+
+Test(gangs, a_warp_may_span_rows) {
+    kcc_kernel *kernel =
+        kernel_compile("[kernel] void k(const int in[D][H][W], int out[D][H][W], int shift) {"
+                       "    int x = globalIdx.x, y = threadIdx.y, z = threadIdx.z, kept[3];"
+                       "    int rank = threadIdx.x + blockDim.x * (y + blockDim.y * z);"
+                       "    for (int i = 0; i < 3; i++) kept[(rank + i) % 3] = (rank + i) % 3 + rank;"
+                       "    sync_threads();"
+                       "    int first = warp_shuffle(~0u, rank, 0) + kept[rank % 3] - rank;"
+                       "    if (x % 5) out[z][y][x] = in[z][y][x] + in[z][y][(x + shift) % W] + first; }",
+                       (kcc_options){0});
+    static const int64_t blocks[][3] = {{8, 8, 4},  {16, 16, 1},  {24, 3, 5},   {10, 10, 1},
+                                        {1, 1, 64}, {1, 1023, 1}, {1023, 1, 1}, {3, 31, 11}};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) rows_expect(kernel, blocks[i], 3 * (int)i);
+}
+
+Test(gangs, a_fault_in_a_warp_of_rows_names_its_own_thread) {
+    KCC_SCOPED(tensor) out = NULL;
+    assert_ok(kcc_tensor_create(cpu, KCC_I32, KCC_SHAPE(37), &out));
+    kcc_kernel *kernel =
+        kernel_compile("[kernel] void k(int out[]) { int y = warp_shuffle_xor(~0u, threadIdx.y, 1);"
+                       "out[threadIdx.x * y * threadIdx.z] = 1; }",
+                       (kcc_options){0});
+    assert_ok(kcc_launch(kernel, KCC_CONFIG(.grid = {1}, .block = {8, 4, 3}), out));
+    assert_fails(kcc_sync(cpu), "index 42 is out of bounds");
+    assert_contains(kcc_last_error(), "thread (7, 3, 2)");
 }
 
 Test(gangs, a_slice_keeps_its_own_stride) {

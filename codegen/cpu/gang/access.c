@@ -25,12 +25,12 @@ LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part) {
     return address;
 }
 
-typedef struct LaneAccess {
-    const IrValue *instruction;
-    IrType type;
-    uint32_t alignment;
-    LLVMValueRef stored; // NULL for a load
-} LaneAccess;
+LLVMValueRef gang_dimension_is_dense(Gang *gang, const IrValue *stride) {
+    Codegen *codegen = gang->codegen;
+    LLVMValueRef expected =
+        emit_integer(codegen, IR_I64, dimension_stride_expected(gang->schedule->kernel, stride));
+    return LLVMBuildICmp(codegen->builder, LLVMIntEQ, gang_part(gang, stride, PART_FIRST), expected, "");
+}
 
 LLVMValueRef masked_lower(Gang *gang, IrType type, uint32_t alignment, LLVMValueRef address,
                           LLVMValueRef mask, LLVMValueRef stored) {
@@ -87,9 +87,12 @@ static LLVMValueRef strided_lower(Gang *gang, const LaneAccess *access, uint32_t
     return stored ? NULL : cells_shuffle(gang, cells, spacing, false);
 }
 
-// No processor gathers bytes.
-static LLVMValueRef scattered_lower(Gang *gang, const LaneAccess *access) {
-    if (ir_type_bits(access->type) < 32) return lanes_each(gang, access->instruction);
+// No processor gathers bytes. Where lanes would store to one address, there is seldom more than one.
+LLVMValueRef scattered_lower(Gang *gang, const LaneAccess *access) {
+    const GangSchedule *schedule = gang->schedule;
+    const Strides *strides = schedule->strides.spans_rows ? &schedule->segments : &schedule->strides;
+    if (ir_type_bits(access->type) < 32 || (access->stored && !access_spacing(strides, access->instruction)))
+        return lanes_each(gang, access->instruction);
     return masked_lower(gang, access->type, access->alignment,
                         gang_part(gang, access->instruction->operands[0], PART_VECTOR), gang->mask,
                         access->stored);
@@ -114,6 +117,8 @@ LLVMValueRef gang_access(Gang *gang, const IrValue *instruction) {
     if (instruction->op == IR_STORE) access.stored = gang_part(gang, instruction->operands[1], PART_VECTOR);
     // A masked access cannot be volatile, so a barrier for the compiler keeps it apart from the one before.
     if (instruction->flags & IR_VOLATILE) cpu_fence(gang->codegen, IR_SEQ_CST, IR_SCOPE_BLOCK);
+    if (gang->schedule->strides.spans_rows && access_spacing(&gang->schedule->segments, instruction) == 1)
+        return rows_access(gang, &access);
     if (access_scatters(gang->schedule, instruction)) return scattered_lower(gang, &access);
 
     int64_t stride = lane_stride(gang->schedule, address).step, size = ir_type_size(access.type);

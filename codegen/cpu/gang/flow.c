@@ -85,6 +85,7 @@ static void block_lower(Gang *gang, const IrBlock *block) {
 // The last gang of a row may reach past the block.
 static LLVMValueRef lanes_present(Gang *gang) {
     Codegen *codegen = gang->codegen;
+    if (gang->schedule->strides.spans_rows) return rows_lanes_present(gang);
     uint32_t fixed = gang->schedule->kernel->block_size[0];
     if (fixed && fixed % gang->schedule->lanes == 0) return LLVMConstAllOnes(gang->vectors[IR_I1]);
     LLVMValueRef left = LLVMBuildSub(codegen->builder, lower_launch(codegen, IR_BLOCK_DIM, 0),

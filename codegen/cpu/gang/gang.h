@@ -64,9 +64,26 @@ LLVMValueRef gang_warp_operation(Gang *gang, const IrValue *call);
 LLVMValueRef gang_probe(Gang *gang, const IrValue *probe);
 
 // access.c
+typedef struct LaneAccess {
+    const IrValue *instruction;
+    IrType type;
+    uint32_t alignment;
+    LLVMValueRef stored; // NULL for a load
+} LaneAccess;
+
+// Whether an operand of IR_ELEMENT that is a stride has the value that is expected.
+LLVMValueRef gang_dimension_is_dense(Gang *gang, const IrValue *stride);
 LLVMValueRef gang_element(Gang *gang, const IrValue *element, Part part);
 // A load, or a store of `stored`. `address` is a vector for a gather or a scatter. Idle lanes load zero.
 LLVMValueRef masked_lower(Gang *gang, IrType type, uint32_t alignment, LLVMValueRef address,
                           LLVMValueRef mask, LLVMValueRef stored);
+LLVMValueRef scattered_lower(Gang *gang, const LaneAccess *access);
 // A load or a store. Returns the vector that was loaded.
 LLVMValueRef gang_access(Gang *gang, const IrValue *instruction);
+
+// rows.c, for a gang that spans rows.
+LLVMValueRef rows_index(Gang *gang, const IrValue *index); // a thread's, in its block or in the grid
+LLVMValueRef rows_lanes_present(Gang *gang);
+void rows_become_lane(Gang *gang, LLVMValueRef lane); // as cpu_become_lane
+// For an address that is likely to rise by one element within each segment.
+LLVMValueRef rows_access(Gang *gang, const LaneAccess *access);

@@ -22,13 +22,14 @@ static bool instruction_suits(const IrValue *value) {
     return is_warp_operation(value) || only_orders(value) || !(ir_effects(value) & IR_WAITS);
 }
 
-bool gang_suits(const IrFunction *kernel) {
+bool gang_suits(const IrFunction *kernel, bool spans_rows) {
     bool lanes_differ = false;
     ir_each_instruction (value, kernel) {
         if (!instruction_suits(value)) return false;
         ir_each_operand (operand, value) lanes_differ |= is_thread_index(*operand, 0);
     }
-    return lanes_differ && kernel->block_size[0] != 1 && ir_instruction_count(kernel) <= MAX_INSTRUCTIONS;
+    return (spans_rows || (lanes_differ && kernel->block_size[0] != 1)) &&
+           ir_instruction_count(kernel) <= MAX_INSTRUCTIONS;
 }
 
 static void run_separate(IrFunction *kernel, IrValue *run) {
@@ -81,9 +82,9 @@ Loops blocks_arrange(IrFunction *function) {
     return loops;
 }
 
-bool gang_prepare(IrFunction *kernel, uint32_t lanes, Loops *found) {
+bool gang_prepare(IrFunction *kernel, uint32_t lanes, bool spans_rows, Loops *found) {
     runs_separate(kernel);
     *found = blocks_arrange(kernel);
     return !found->is_irreducible && kernel->blocks.count <= GANG_MAX_BLOCKS &&
-           locals_interleave(kernel, lanes);
+           locals_interleave(kernel, lanes, spans_rows);
 }

@@ -3,7 +3,7 @@
 
 #include "ir/analysis/loops.h"
 
-bool gang_suits(const IrFunction *kernel);
+bool gang_suits(const IrFunction *kernel, bool spans_rows);
 
 // Gives each loop a last block that always goes round, and orders the blocks so that edges lead forward and
 // no loop is interleaved with what follows it. Lanes that wait for those in earlier blocks then come together
@@ -13,8 +13,8 @@ Loops blocks_arrange(IrFunction *function);
 // Takes runs of values apart, and arranges the blocks. Returns false if control flow is too large or
 // irreducible, or a local cannot be interleaved. The kernel means the same either way. `*found` receives its
 // loops.
-bool gang_prepare(IrFunction *kernel, uint32_t lanes, Loops *found);
+bool gang_prepare(IrFunction *kernel, uint32_t lanes, bool spans_rows, Loops *found);
 
 // private.c
 // Returns false, and changes nothing, if some local is used in a way that does not allow it.
-bool locals_interleave(IrFunction *kernel, uint32_t lanes);
+bool locals_interleave(IrFunction *kernel, uint32_t lanes, bool spans_rows);

@@ -40,9 +40,19 @@ static uint32_t *cells_find(const IrFunction *kernel) {
     return cells;
 }
 
-static void access_interleave(IrFunction *kernel, IrValue *access, uint32_t cell, uint32_t lanes) {
+// Counts the threads along the first `axes` axes.
+static IrValue *rank_build(IrBuilder *builder, IrFunction *kernel, uint32_t axes) {
+    IrValue *rank = ir_launch(kernel, IR_THREAD_IDX, --axes);
+    while (axes--)
+        rank = ir_binary(builder, IR_ADD, ir_launch(kernel, IR_THREAD_IDX, axes),
+                         ir_binary(builder, IR_MUL, rank, ir_launch(kernel, IR_BLOCK_DIM, axes)));
+    return rank;
+}
+
+static void access_interleave(IrFunction *kernel, IrValue *access, uint32_t cell, uint32_t lanes,
+                              bool spans_rows) {
     IrBuilder builder = ir_builder_before(kernel, access);
-    IrValue *lane = ir_binary(&builder, IR_AND, ir_launch(kernel, IR_THREAD_IDX, 0),
+    IrValue *lane = ir_binary(&builder, IR_AND, rank_build(&builder, kernel, spans_rows ? 3 : 1),
                               ir_constant(kernel, IR_I32, lanes - 1));
     IrValue *address = access->operands[0] =
         ir_element(&builder, access->operands[0], ir_resize(&builder, lane, IR_I64, false), cell);
@@ -54,7 +64,7 @@ static void access_interleave(IrFunction *kernel, IrValue *access, uint32_t cell
     ir_remove(access);
 }
 
-bool locals_interleave(IrFunction *kernel, uint32_t lanes) {
+bool locals_interleave(IrFunction *kernel, uint32_t lanes, bool spans_rows) {
     const uint32_t *cells = cells_find(kernel);
     if (!cells) return false;
     ir_each_instruction (value, kernel) {
@@ -67,7 +77,7 @@ bool locals_interleave(IrFunction *kernel, uint32_t lanes) {
         } else if (value->op == IR_ELEMENT) {
             value->as.scale = (int64_t)((uint64_t)value->as.scale * lanes);
         } else {
-            access_interleave(kernel, value, cell, lanes);
+            access_interleave(kernel, value, cell, lanes, spans_rows);
         }
     }
     return true;

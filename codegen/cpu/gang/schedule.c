@@ -63,6 +63,20 @@ static Stride instruction_stride(const GangSchedule *schedule, const IrValue *va
     return runs_for_each_thread(value) ? varying : stride_transfer(&schedule->strides, value);
 }
 
+// What does not run in the idle lanes leaves no stride in a segment.
+static bool segments_sweep(GangSchedule *schedule) {
+    bool changed = false;
+    ir_each_instruction (value, schedule->kernel) {
+        if (value->type == IR_VOID) continue;
+        bool varies = schedule->blended[value->id] || ir_effects(value) || value->op == IR_BUILTIN;
+        changed |= stride_widen(&schedule->segments, value,
+                                is_uniform(schedule, value) ? (Stride){STRIDE_UNIFORM, 0}
+                                : varies                    ? (Stride){STRIDE_VARYING, 0}
+                                                            : stride_transfer(&schedule->segments, value));
+    }
+    return changed;
+}
+
 static bool schedule_sweep(GangSchedule *schedule) {
     bool changed = false;
     ir_each_block (block, schedule->kernel) {
@@ -119,49 +133,26 @@ bool access_scatters(const GangSchedule *schedule, const IrValue *access) {
     return spacing < (access->op == IR_STORE) || spacing > GANG_MAX_SPACING;
 }
 
-// A gather takes as long as this many instructions in each lane, the idle ones too.
-enum { GATHER_COST = 8 };
-
-// Whether lanes leave the loop at different times, and it does little but gather.
-static bool loop_wastes_lanes(const GangSchedule *schedule, const Loop *loop) {
-    BlockSet inside = 0;
-    int64_t gain = 0;
-    bool thins = false;
-    vec_each (block, &loop->blocks) inside |= block_set(*block);
-    vec_each (block, &loop->blocks) {
-        const IrValue *last = (*block)->last;
-        ir_each_successor (successor, *block)
-            thins |= !(inside & block_set(successor)) && !is_uniform(schedule, last->operands[0]);
-        ir_each (value, *block) {
-            bool gathers = value->op == IR_LOAD && access_scatters(schedule, value) &&
-                           !is_uniform(schedule, value->operands[0]);
-            gain += gathers ? -GATHER_COST : value->op != IR_PHI && value->op != IR_ELEMENT;
-        }
-    }
-    return thins && gain < 0;
+static Strides strides_new(IrFunction *kernel, uint32_t run, bool spans_rows) {
+    return (Strides){kernel, .run = run, .spans_rows = spans_rows,
+                     .values = arena_array(kernel->module->arena, Stride, kernel->value_count)};
 }
 
-static bool schedule_pays(const GangSchedule *schedule, const Loops *loops) {
-    if (schedule->kernel->effects & IR_CONVERGENT || schedule->lanes == CPU_WARP_SIZE) return true;
-    vec_each (loop, &loops->all)
-        if (!(*loop)->parent && !loop_wastes_lanes(schedule, *loop)) return true;
-    return !loops->all.count;
-}
-
-GangSchedule *gang_schedule(IrFunction *kernel, uint32_t lanes) {
+GangSchedule *gang_schedule(IrFunction *kernel, uint32_t lanes, bool spans_rows) {
     Loops loops;
-    if (!gang_suits(kernel) || !gang_prepare(kernel, lanes, &loops)) return NULL;
+    if (!gang_suits(kernel, spans_rows) || !gang_prepare(kernel, lanes, spans_rows, &loops)) return NULL;
     Arena *arena = kernel->module->arena;
     GangSchedule *schedule = arena_new(arena, GangSchedule);
-    *schedule = (GangSchedule){
-        .kernel = kernel,
-        .lanes = lanes,
-        .pending = arena_array(arena, BlockSet, kernel->blocks.count),
-        .live = arena_array(arena, BlockSet, kernel->value_count),
-        .strides = {kernel, .run = lanes, .values = arena_array(arena, Stride, kernel->value_count)},
-        .blended = arena_array(arena, bool, kernel->value_count)};
+    *schedule = (GangSchedule){.kernel = kernel,
+                               .lanes = lanes,
+                               .pending = arena_array(arena, BlockSet, kernel->blocks.count),
+                               .live = arena_array(arena, BlockSet, kernel->value_count),
+                               .strides = strides_new(kernel, lanes, spans_rows),
+                               .blended = arena_array(arena, bool, kernel->value_count)};
     lives_find(schedule);
     while (schedule_sweep(schedule)) continue;
+    if (spans_rows) schedule->segments = strides_new(kernel, GANG_SEGMENT_LANES, false);
+    while (spans_rows && segments_sweep(schedule)) continue;
     bool is_sound = barriers_find_all_lanes(schedule) && warp_operations_find_all_lanes(schedule);
     return is_sound && schedule_pays(schedule, &loops) ? schedule : NULL;
 }

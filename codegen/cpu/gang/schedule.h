@@ -9,7 +9,8 @@
 // Bit i is the block whose id is i.
 __extension__ typedef unsigned __int128 BlockSet;
 enum { GANG_MAX_BLOCKS = 128, GANG_MAX_LANES = CPU_WARP_SIZE };
-enum { GANG_MAX_SPACING = 4 }; // in elements, between the lanes of one masked access
+enum { GANG_MAX_SPACING = 4 };   // in elements, between the lanes of one masked access
+enum { GANG_SEGMENT_LANES = 8 }; // of a gang that spans rows
 
 typedef struct GangSchedule {
     IrFunction *kernel;
@@ -17,12 +18,16 @@ typedef struct GangSchedule {
     BlockSet *pending; // by block id: where other lanes may be waiting while it runs
     BlockSet *live;    // by value id: the blocks whose waiting lanes still need it
     Strides strides;   // from lane to lane, whether they run or not
+    Strides segments;  // the same within each segment, if the gang spans rows
     bool *blended;     // by value id: it is set while lanes that need its old value wait elsewhere
 } GangSchedule;
 
 // Returns NULL if the kernel's threads must run one by one. Otherwise its blocks are now in the gang's order.
-// For a kernel with warp operations, each gang must be a warp.
-GangSchedule *gang_schedule(IrFunction *kernel, uint32_t lanes);
+// For a kernel with warp operations, each gang must be a warp, which may span rows of the block (rows.c).
+GangSchedule *gang_schedule(IrFunction *kernel, uint32_t lanes, bool spans_rows);
+
+// cost.c
+bool schedule_pays(const GangSchedule *schedule, const Loops *loops);
 
 // Whether a load or a store whose address is not uniform is always a gather or a scatter.
 bool access_scatters(const GangSchedule *schedule, const IrValue *access);

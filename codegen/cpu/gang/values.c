@@ -32,7 +32,7 @@ LLVMValueRef gang_part(Gang *gang, const IrValue *value, Part part) {
     Codegen *codegen = gang->codegen;
     Stride stride = lane_stride(gang->schedule, value);
     if (stride_has(stride, part)) {
-        if (!value->block) return lower_value(codegen, value);
+        if (!value->block) return part == PART_VECTOR ? rows_index(gang, value) : lower_value(codegen, value);
         if (gang->values[value->id].block == gang->block) return gang->values[value->id].parts[part];
         return emit_load(codegen, part_type(gang, value, part), variable_find(gang, value, part), 0);
     }
@@ -86,15 +86,9 @@ static LLVMValueRef exactness_lower(Gang *gang, const IrValue *value) {
     LLVMValueRef exact = emit_integer(codegen, IR_I1, true);
     ir_each_operand (operand, value)
         exact = LLVMBuildAnd(builder, gang_part(gang, *operand, PART_EXACT), exact, "");
-    for (uint32_t i = 1; value->op == IR_ELEMENT && i < value->operand_count; i += 2) {
-        if (!lane_stride(gang->schedule, value->operands[i]).step) continue;
-        const IrValue *stride = value->operands[i + 1];
-        LLVMValueRef expected =
-            emit_integer(codegen, IR_I64, dimension_stride_expected(gang->schedule->kernel, stride));
-        exact = LLVMBuildAnd(
-            builder, exact,
-            LLVMBuildICmp(builder, LLVMIntEQ, gang_part(gang, stride, PART_FIRST), expected, ""), "");
-    }
+    for (uint32_t i = 1; value->op == IR_ELEMENT && i < value->operand_count; i += 2)
+        if (lane_stride(gang->schedule, value->operands[i]).step)
+            exact = LLVMBuildAnd(builder, exact, gang_dimension_is_dense(gang, value->operands[i + 1]), "");
     if (value->op != IR_SEXT && value->op != IR_ZEXT) return exact;
     int64_t span = lane_stride(gang->schedule, value).step * (gang->schedule->lanes - 1);
     LLVMValueRef first = gang_part(gang, value->operands[0], PART_FIRST);
@@ -132,8 +126,12 @@ static void check_lower(Gang *gang, const IrValue *check) {
     }
     LLVMBasicBlockRef next = emit_rarely(codegen, passes);
     LLVMValueRef lane = lanes_first(gang, lanes_bits(gang, failing));
-    cpu_become_lane(codegen, lane);
-    fault_raise(codegen, check, lane_operands(gang, check, lane));
+    LLVMValueRef *own = lane_operands(gang, check, lane);
+    if (gang->schedule->strides.spans_rows)
+        rows_become_lane(gang, lane);
+    else
+        cpu_become_lane(codegen, lane);
+    fault_raise(codegen, check, own);
     LLVMPositionBuilderAtEnd(builder, next);
 }
 

@@ -224,6 +224,12 @@ Expression *call_make(Checker *checker, const Symbol *symbol, Function *function
         return report_error(checker, site->location, "this call depends on a template");
     if (checker->cuda && (!function || function->is_template) && !arguments_prepare(checker, symbol, site))
         return &checker->error;
+    // A class may make its base's function public, and constructs and assigns its own parts.
+    if (function && function->owner && site->object && site->object->type->tag == function->owner &&
+        symbol->name != checker->constructor_name &&
+        symbol->name != name_of_operator(checker->names, TOKEN_ASSIGN) &&
+        !function_check_access(checker, symbol, site->location))
+        return &checker->error;
     if (function) return function_call(checker, function, site);
     return symbol->kind == SYMBOL_BUILTIN ? builtin_call(checker, symbol->index, site)
                                           : intrinsic_call(checker, symbol, site);

@@ -93,8 +93,10 @@ Expression *object_qualify(Checker *checker, Expression *object, const Lookup *f
 Expression *object_discard(Checker *checker, Expression *object, Expression *member);
 // Whether C++ certainly forbids a template that is being tried to name what a lookup has found.
 bool member_is_inaccessible(Checker *checker, const Lookup *found);
-// The same for a base or a constructor that is not public.
+// The same for a base that is not public.
 bool hidden_is_inaccessible(Checker *checker, const Tag *owner);
+// Reports it of the member function that was chosen, and then returns false.
+bool function_check_access(Checker *checker, const Symbol *symbol, Location location);
 // The object of this class that a member's name means by itself; any class will do for NULL. NULL if none.
 Expression *object_implied(Checker *checker, const Tag *owner, Location location);
 Expression *this_check(Checker *checker, Location location);

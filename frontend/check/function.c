@@ -166,12 +166,16 @@ Function *function_enter(Checker *checker, const SyntaxDeclaration *declaration,
     if (!symbol->name || (!template && repeats_built_in(checker, symbol->name))) return NULL;
     Function *function = function_find(checker, symbol, is_generic, template);
     bool is_new = !function, is_friend = has_keyword(declaration->specifiers, TOKEN_FRIEND);
-    if (is_new && declarator->path && declarator->path->qualifier) {
+    bool is_qualified = declarator->path && declarator->path->qualifier;
+    // One of the host's may stay among the overloads, as it does in nvcc, unless it would spoil them.
+    if (is_new && declaration->token->flags & TOKEN_MAY_BE_HOSTS &&
+        (is_qualified || (checker->context.trial && checker->context.trial->message)))
+        return NULL;
+    if (is_new && is_qualified) {
         report_error(checker, symbol->location, "this matches no __device__ declaration of '%s'",
                      path_spell(checker, declarator->path));
         for (Symbol *other = *scope_linked(checker, symbol->name); other; other = other->next_overload)
-            if (!(declaration->token->flags & TOKEN_MAY_BE_HOSTS))
-                scope_note(checker, other); // lest that be called
+            scope_note(checker, other); // lest that be called
         return NULL;
     }
     if (is_new) {

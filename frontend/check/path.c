@@ -23,12 +23,12 @@ bool lookup_check(Checker *checker, const Lookup *found, const Token *name) {
         return false;
     }
     if (member_is_inaccessible(checker, found)) {
-        report_error(checker, name->location, "'%s' is not public", name->name->text);
+        report_error(checker, name->location, "'%s' is not public", found->symbol->name->text);
         return false;
     }
     if (!found->is_ambiguous) return true;
     report_error(checker, name->location, "'%s' has more than one meaning here; qualify it",
-                 name->name->text);
+                 found->symbol->name->text);
     report_previous(checker, found->symbol->location);
     return false;
 }

@@ -32,6 +32,8 @@ static const char *absence_explain(const Checker *checker, const char *name) {
         {"__@(u|)int128?(_t)", "128-bit integers are not supported", true},
         {"@(tex[123]D*|surf[123]D*)", "textures and surfaces are not supported", true},
         {"curand*", "it needs #include <curand_kernel.h>, and a CUDA toolkit that has that header", true},
+        {"cuda@(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion)",
+         "use griddepcontrol in inline PTX", true},
         {"cuda[A-Z]*", "the CUDA runtime is for host code", true},
         {"?(*::)@(cluster_group|this_cluster)", "clusters are not supported", true},
         {"@(cub|thrust)?(::*)", "CUB and Thrust are not supported", true},

@@ -13,6 +13,6 @@ void cuda_spaces_inherit(Outline *outline, Token *tokens);
 
 // strip.c. Whether a function is the host's unless a macro in front of it, which is not defined, says
 // otherwise.
-bool cuda_may_be_device(const Declaration *declaration);
+bool cuda_may_be_device(const Outline *outline, const Declaration *declaration);
 // Appends a declaration, without the parts that only the host can use.
 void cuda_strip(const Outline *outline, const Declaration *declaration, Tokens *output);

@@ -59,7 +59,7 @@ static bool is_reachable(const Selection *selection, const DeclaredName *declare
         return declaration->is_function && name_known(selection, declared->name)->kernel_count;
     if (declaration->on_device || declaration->is_constexpr || declaration->is_typedef ||
         declaration->is_using || declaration->is_defaulted || declared->name->is_built_in ||
-        (cuda_may_be_device(declaration) && declared->token == declaration->name))
+        (cuda_may_be_device(&selection->outline, declaration) && declared->token == declaration->name))
         return true;
     return !declaration->is_function && (declaration->is_constant || declared->token < declaration->type_end);
 }
@@ -190,7 +190,9 @@ static void operators_reach(Selection *selection) {
     const Outline *outline = &selection->outline;
     for (uint32_t i = 0; selection->done && i < outline->declarations.count; i++) {
         const Declaration *declaration = &outline->declarations.items[i];
-        if (declaration->overloads && (declaration->on_device || declaration->is_constexpr) &&
+        if (declaration->overloads &&
+            (declaration->on_device || declaration->is_constexpr ||
+             cuda_may_be_device(outline, declaration)) &&
             !outline->tokens[declaration->overloads].name &&
             parameters_are_reached(selection, declaration->parameters))
             declaration_reach(selection, i, selection->selected[selection->pending.items[0]].kernel);
@@ -260,12 +262,21 @@ static void taints_check(Selection *selection, const TaintedTokens *tainted) {
     }
 }
 
-// The library's own text may name these, as is_arithmetic_v does is_arithmetic.
+// Whether it specializes what a kernel may reach by another name: a class of the library, as is_arithmetic_v
+// does is_arithmetic, or the member of a class that has an alias.
+static bool specializes_unseen(const Selection *selection, const DeclaredName *declared) {
+    const Declaration *declaration = name_declaration(selection, declared);
+    if (declared->is_type)
+        return selection->outline.tokens[declared->token + 1].kind == TOKEN_LESS &&
+               library_next(library_choose(true), declared->name, NULL);
+    const Known *known = name_known(selection, declared->name);
+    return declaration->is_instance && declaration->on_device && declared->token == declaration->qualifier &&
+           known->is_type && !known->is_class;
+}
+
 static void specializations_reach(Selection *selection) {
-    const Token *tokens = selection->outline.tokens;
     vec_each (declared, &selection->outline.names)
-        if (selection->done && declared->is_type && tokens[declared->token + 1].kind == TOKEN_LESS &&
-            library_next(library_choose(true), declared->name, NULL))
+        if (selection->done && specializes_unseen(selection, declared))
             declaration_reach(selection, declared->declaration,
                               selection->selected[selection->pending.items[0]].kernel);
 }

@@ -1,36 +1,55 @@
-// nvcc takes a function's execution space from its first declaration, so a definition outside its class or
-// namespace and an explicit specialization need not repeat __device__. Only names are matched here; the
-// checker drops what turns out to be another overload.
+// nvcc takes a function's execution space from its first declaration, so its definition and an explicit
+// specialization need not repeat __device__. Only names are matched here; the checker drops what turns out to
+// be another overload.
 #include "frontend/cuda/cuda.h"
 
+// What is known to be __device__ under a name. A class is noted with no function.
+typedef enum Fact { HAS_FUNCTION, HAS_PROTOTYPE, HAS_MEMBER, IS_CLASS } Fact;
+
 typedef struct Key {
-    const Name *owner, *name; // NULL for a namespace, and for any operator
-    uint32_t is_destructor, needs_body;
+    const Name *owner, *name; // NULL for a namespace, and for an operator
+    uint16_t is_destructor, overloads;
+    Fact fact;
 } Key;
 
 static const Name *name_at(const Outline *outline, uint32_t index) {
     return index ? outline->tokens[index].name : NULL;
 }
 
-static Key key_make(const Outline *outline, const Declaration *function, const Name *owner, bool needs_body) {
-    return (Key){owner, name_at(outline, function->name), function->is_destructor, needs_body};
+// Only free operators are told apart.
+static Key key_make(const Outline *outline, const Declaration *function, const Name *owner, Fact fact) {
+    bool is_free = function->overloads && !owner && fact != HAS_MEMBER;
+    return (Key){owner, name_at(outline, function->name), function->is_destructor,
+                 is_free ? outline->tokens[function->overloads].kind : 0, fact};
+}
+
+static void fact_note(const Outline *outline, Map *known, Key key) {
+    map_enter(outline->arena, known, &key, sizeof key)->value = known;
+}
+
+static bool fact_holds(const Map *known, Key key) { return map_find(known, &key, sizeof key); }
+
+static bool has_body(const Outline *outline, const Declaration *function) {
+    return outline->tokens[function->end - 1].kind == TOKEN_RIGHT_BRACE;
 }
 
 static void function_note(const Outline *outline, Map *known, const Declaration *function,
                           const Name *owner) {
     if (!function->is_function || !function->on_device || function->is_kernel) return;
-    bool needs_body = outline->tokens[function->end - 1].kind == TOKEN_SEMICOLON;
-    for (int i = 0; i <= needs_body; i++) {
-        Key key = key_make(outline, function, owner, i);
-        map_enter(outline->arena, known, &key, sizeof key)->value = known;
-    }
+    if (function->is_friend) owner = NULL;
+    fact_note(outline, known, key_make(outline, function, owner, HAS_FUNCTION));
+    if (!has_body(outline, function))
+        fact_note(outline, known, key_make(outline, function, owner, HAS_PROTOTYPE));
+    if (owner) fact_note(outline, known, key_make(outline, function, NULL, HAS_MEMBER));
 }
 
 static void members_note(const Outline *outline, Map *known, const Declaration *declaration, uint32_t depth) {
     uint32_t open = declaration->body;
+    const Name *owner = name_at(outline, declaration->tag);
+    if (open) fact_note(outline, known, (Key){owner, .fact = IS_CLASS});
     for (uint32_t at = open + 1; open && depth < LIMIT_TYPE_DEPTH && at < outline->partners[open];) {
         Declaration member = outline_member(outline, at);
-        function_note(outline, known, &member, name_at(outline, declaration->tag));
+        function_note(outline, known, &member, owner);
         members_note(outline, known, &member, depth + 1);
         at = member.end;
     }
@@ -38,8 +57,20 @@ static void members_note(const Outline *outline, Map *known, const Declaration *
 
 static bool may_inherit(const Outline *outline, const Declaration *declaration) {
     return declaration->is_function && !declaration->on_device && !declaration->is_constexpr &&
-           (declaration->qualifier || declaration->is_instance) &&
-           outline->tokens[declaration->end - 1].kind == TOKEN_RIGHT_BRACE;
+           has_body(outline, declaration);
+}
+
+static bool inherits(const Outline *outline, const Map *known, const Declaration *function) {
+    const Name *owner = name_at(outline, function->qualifier);
+    Fact wanted = function->is_instance ? HAS_FUNCTION : HAS_PROTOTYPE;
+    bool as_free = fact_holds(known, key_make(outline, function, NULL, wanted));
+    if (!owner) return as_free && !cuda_may_be_device(outline, function);
+    if (fact_holds(known, (Key){owner, .fact = IS_CLASS}))
+        return fact_holds(known,
+                          key_make(outline, function, owner, wanted)) || // or a namespace has its name too
+               (as_free && function->name && outline->tokens[function->name + 1].kind == TOKEN_LESS);
+    return set_has(&outline->types, owner) ? fact_holds(known, key_make(outline, function, NULL, HAS_MEMBER))
+                                           : as_free;
 }
 
 void cuda_spaces_inherit(Outline *outline, Token *tokens) {
@@ -53,10 +84,7 @@ void cuda_spaces_inherit(Outline *outline, Token *tokens) {
     }
     vec_each (declaration, &outline->declarations) {
         if (!may_inherit(outline, declaration)) continue;
-        const Name *owner = name_at(outline, declaration->qualifier);
-        Key key = key_make(outline, declaration, owner && set_has(&outline->types, owner) ? owner : NULL,
-                           !declaration->is_instance);
-        declaration->on_device = map_find(&known, &key, sizeof key);
+        declaration->on_device = inherits(outline, &known, declaration);
         for (uint32_t i = declaration->start;
              declaration->on_device && !declaration->is_instance && i < declaration->end; i++)
             tokens[i].flags |= TOKEN_MAY_BE_HOSTS;

@@ -34,11 +34,14 @@ static void member_drop(const Outline *outline, const Declaration *member, const
              member->overloads && after->name && after->kind != TOKEN_NEW && after->kind != TOKEN_DELETE,
          is_plain = member->name && !is_constructor && !member->is_destructor;
     uint32_t words = member->is_destructor ? 0 : is_constructor || is_conversion ? 1 : 2;
-    if (member->is_friend) return;
-    if (member->is_virtual) {
+    if (member->is_friend) {
+        if (cuda_may_be_device(outline, member) && outline->tokens[member->end - 1].kind == TOKEN_RIGHT_BRACE)
+            omission_add(outline, OMITTED_MACRO, name, output);
+    } else if (member->is_virtual) {
         omission_add(outline, OMITTED_VIRTUAL, name, output);
     } else if (member->word_count > words || member->follows_macro) {
-        omission_add(outline, is_plain ? OMITTED_MAYBE_DEVICE : OMITTED_MACRO, name, output);
+        omission_add(outline, is_plain && !outline_may_be_macro(name) ? OMITTED_MAYBE_DEVICE : OMITTED_MACRO,
+                     name, output);
     } else if (is_plain) {
         omission_add(outline, member->word_count < words ? OMITTED_MACRO : OMITTED_FUNCTION, name, output);
     } else {
@@ -96,8 +99,8 @@ static void declaration_strip(const Outline *outline, const Declaration *declara
     bool is_class = declaration->body && depth < LIMIT_TYPE_DEPTH;
     uint32_t macro = is_class ? declaration->tag_macro : 0;
     range_copy(outline, declaration->start, macro, output);
-    range_copy(outline, macro ? macro + 1 : declaration->start, is_class ? declaration->body + 1 : end,
-               output);
+    range_copy(outline, macro ? outline_after_macro(outline, macro) : declaration->start,
+               is_class ? declaration->body + 1 : end, output);
     if (!is_class) return;
     class_strip(outline, declaration, depth, output);
     if (end < declaration->end && may_set_layout(&outline->tokens[end])) macro = end;
@@ -105,15 +108,18 @@ static void declaration_strip(const Outline *outline, const Declaration *declara
     range_copy(outline, outline->partners[declaration->body], end, output);
 }
 
-bool cuda_may_be_device(const Declaration *declaration) {
+// A shift operator with such a macro is for a stream.
+bool cuda_may_be_device(const Outline *outline, const Declaration *declaration) {
+    TokenKind kind = declaration->overloads ? outline->tokens[declaration->overloads].kind : TOKEN_SHIFT_LEFT;
     return declaration->is_function && !declaration->on_device && !declaration->is_constexpr &&
-           declaration->name && !declaration->qualifier &&
-           (declaration->word_count > 2 || declaration->follows_macro);
+           (declaration->name || (kind != TOKEN_SHIFT_LEFT && kind != TOKEN_SHIFT_RIGHT)) &&
+           !declaration->qualifier && (declaration->word_count > 2 || declaration->follows_macro);
 }
 
 void cuda_strip(const Outline *outline, const Declaration *declaration, Tokens *output) {
-    if (cuda_may_be_device(declaration)) {
-        omission_add(outline, OMITTED_MAYBE_DEVICE, &outline->tokens[declaration->name], output);
+    if (cuda_may_be_device(outline, declaration)) {
+        omission_add(outline, declaration->name ? OMITTED_MAYBE_DEVICE : OMITTED_OPERATOR,
+                     &outline->tokens[declaration->name ?: declaration->start], output);
         return;
     }
     bool type_only = declaration->type_end && !declaration->on_device && !declaration->is_typedef &&

@@ -81,6 +81,7 @@ typedef enum Omission {
     OMITTED_FRIEND,
     OMITTED_VIRTUAL,
     OMITTED_MAYBE_DEVICE, // a function with a macro in front that is not defined
+    OMITTED_OPERATOR,     // the same for an operator outside classes
     OMITTED_MACRO,        // any other such macro in a class
 } Omission;
 

@@ -1,5 +1,6 @@
 #include "frontend/preprocessor/outline.h"
 
+#include <limits.h>
 #include <string.h>
 
 // Template arguments are short. Looking no further keeps a long run of `a < b` linear.
@@ -51,17 +52,42 @@ static bool is_comparison(const Token *first, const Token *less) {
     return false;
 }
 
-uint32_t outline_after_angles(const Outline *outline, uint32_t index) {
+// Whether no template's argument holds this, though the rest of a declaration may.
+static bool follows_angles(const Outline *outline, uint32_t index) {
+    const Token *token = &outline->tokens[index];
+    if (token->kind != TOKEN_LEFT_BRACE)
+        return token_kind_ends_list(token->kind) || token->kind == TOKEN_OPERATOR;
+    TokenKind last = outline->tokens[outline->partners[index] - 1].kind;
+    return last == TOKEN_SEMICOLON || token[-1].kind == TOKEN_RIGHT_PAREN || token[-1].kind == TOKEN_CONST;
+}
+
+static bool may_follow_angles(const Token *token) {
+    return token->name || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_LEFT_PAREN ||
+           token->kind == TOKEN_COLON || token->kind == TOKEN_SEMICOLON;
+}
+
+// If they are sure to close and yet seem not to, some `<` was a comparison. They then end at the shallowest
+// `>`.
+static uint32_t angles_end(const Outline *outline, uint32_t index, bool are_sure) {
     const Token *first = &outline->tokens[index];
-    for (int depth = 0, steps = 0;
-         steps < LONGEST_TEMPLATE_ARGUMENTS && !token_kind_ends_list(outline->tokens[index].kind); steps++) {
+    uint32_t likeliest = 0;
+    for (int depth = 0, least = INT_MAX, steps = 0;
+         steps < LONGEST_TEMPLATE_ARGUMENTS && !follows_angles(outline, index); steps++) {
         TokenKind kind = outline->tokens[index].kind;
-        depth += (kind == TOKEN_LESS && !is_comparison(first, &outline->tokens[index])) -
-                 (kind == TOKEN_GREATER) - 2 * (kind == TOKEN_SHIFT_RIGHT);
+        int closed = (kind == TOKEN_GREATER) + 2 * (kind == TOKEN_SHIFT_RIGHT);
+        depth += (kind == TOKEN_LESS && !is_comparison(first, &outline->tokens[index])) - closed;
         index = outline_after(outline, index);
         if (depth <= 0) return index;
+        if (are_sure && closed && depth < least && may_follow_angles(&outline->tokens[index])) {
+            least = depth;
+            likeliest = index;
+        }
     }
-    return 0;
+    return likeliest;
+}
+
+uint32_t outline_after_angles(const Outline *outline, uint32_t index) {
+    return angles_end(outline, index, true);
 }
 
 bool outline_may_be_macro(const Token *token) {
@@ -117,9 +143,29 @@ static void angles_skip(Scan *scan) {
     if (after) scan->at = after;
 }
 
+// Whether an `__attribute__((` is here that holds this word.
+static bool attribute_has(const Scan *scan, const char *word) {
+    const Token *tokens = scan->outline->tokens;
+    if (here(scan)->kind != TOKEN_ATTRIBUTE || here(scan)[1].kind != TOKEN_LEFT_PAREN ||
+        here(scan)[2].kind != TOKEN_LEFT_PAREN)
+        return false;
+    for (uint32_t i = scan->at + 3; i < scan->outline->partners[scan->at + 2];
+         i = outline_after(scan->outline, i))
+        if (token_is_word(&tokens[i], word)) return true;
+    return false;
+}
+
+static bool attribute_is_devices(const Scan *scan) {
+    static const char *const words[] = {"global", "device", "constant", "shared", "managed"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (attribute_has(scan, words[i])) return true;
+    return false;
+}
+
 static void attributes_skip(Scan *scan) {
     for (;; step(scan)) {
         const Token *token = here(scan);
+        scan->declaration.on_device |= scan->declaration.body && attribute_is_devices(scan);
         if ((token->kind == TOKEN_ATTRIBUTE || token->kind == TOKEN_ALIGNAS) &&
             token[1].kind == TOKEN_LEFT_PAREN)
             scan->at++;
@@ -136,14 +182,7 @@ static bool attribute_scan(Scan *scan) {
         step(scan);
         return true;
     }
-    bool kernel = false, device = false;
-    for (uint32_t i = scan->at + 3; i < scan->outline->partners[scan->at + 2];
-         i = outline_after(scan->outline, i)) {
-        const Token *word = &scan->outline->tokens[i];
-        kernel |= token_is_word(word, "global");
-        device |= kernel || token_is_word(word, "device") || token_is_word(word, "constant") ||
-                  token_is_word(word, "shared") || token_is_word(word, "managed");
-    }
+    bool kernel = attribute_has(scan, "global"), device = attribute_is_devices(scan);
     if (device && scan->declaration.is_function) return false;
     scan->declaration.is_kernel |= kernel;
     scan->declaration.on_device |= device;
@@ -159,17 +198,26 @@ static void enumerators_declare(Scan *scan) {
             name_declare(scan, &tokens[i], false);
 }
 
+static void tag_macro_skip(Scan *scan) {
+    if (!outline_may_be_macro(here(scan)) || set_has(&scan->outline->types, here(scan)->name) ||
+        scan->declaration.body)
+        return;
+    uint32_t end = outline_after_macro(scan->outline, scan->at);
+    const Token *name = &scan->outline->tokens[end];
+    if (name->kind != TOKEN_IDENTIFIER || token_is_word(name, "final") ||
+        (name[1].kind != TOKEN_LEFT_BRACE && name[1].kind != TOKEN_COLON && name[1].kind != TOKEN_LESS))
+        return;
+    scan->declaration.tag_macro = scan->at;
+    scan->at = end;
+}
+
 // Goes from the keyword to where the braces would be, and returns the name if there is one.
 static const Token *head_scan(Scan *scan) {
     const Token *tag = NULL;
     do step(scan);
     while (token_is_class_key(here(scan)) && here(scan)[-1].kind == TOKEN_ENUM);
     attributes_skip(scan);
-    const Token *first = here(scan);
-    if (outline_may_be_macro(first) && !set_has(&scan->outline->types, first->name) &&
-        first[1].kind == TOKEN_IDENTIFIER && !token_is_word(first + 1, "final") &&
-        (first[2].kind == TOKEN_LEFT_BRACE || first[2].kind == TOKEN_COLON) && !scan->declaration.body)
-        scan->declaration.tag_macro = scan->at++;
+    tag_macro_skip(scan);
     while (here(scan)->kind == TOKEN_IDENTIFIER && (!tag || here(scan)[-1].kind == TOKEN_SCOPE)) {
         tag = here(scan);
         step(scan);
@@ -177,8 +225,11 @@ static const Token *head_scan(Scan *scan) {
         scan->at += here(scan)->kind == TOKEN_SCOPE;
     }
     scan->at += token_is_word(here(scan), "final");
-    if (here(scan)->kind == TOKEN_COLON)
-        while (here(scan)->kind != TOKEN_LEFT_BRACE && !token_kind_ends_list(here(scan)->kind)) step(scan);
+    if (here(scan)->kind != TOKEN_COLON) return tag;
+    while (here(scan)->kind != TOKEN_LEFT_BRACE && !token_kind_ends_list(here(scan)->kind)) {
+        step(scan);
+        angles_skip(scan);
+    }
     return tag;
 }
 
@@ -266,8 +317,15 @@ static bool is_construction(const Scan *scan) {
 static void parenthesis_scan(Scan *scan) {
     const Token *token = here(scan) + 1;
     if (is_construction(scan)) {
-
         declarator_name(scan);
+        step(scan);
+        return;
+    }
+    if (!scan->named && scan->declaration.word_count == 1 && token->kind == TOKEN_IDENTIFIER &&
+        token[1].kind == TOKEN_RIGHT_PAREN && token[2].kind == TOKEN_LEFT_PAREN) { // as in `T (max)()`
+        word_count(scan);
+        scan->candidate = token;
+        scan->qualifier = NULL;
         step(scan);
         return;
     }
@@ -331,7 +389,8 @@ static void initializer_scan(Scan *scan) {
     while (here(scan)->kind != TOKEN_COMMA && !token_kind_ends_list(here(scan)->kind)) {
         bool is_word = here(scan)->kind == TOKEN_IDENTIFIER;
         step(scan);
-        if (is_word) angles_skip(scan);
+        if (is_word && here(scan)->kind == TOKEN_LESS)
+            scan->at = angles_end(scan->outline, scan->at, false) ?: scan->at;
     }
 }
 
@@ -403,11 +462,31 @@ static bool token_scan(Scan *scan) {
     return true;
 }
 
+// A function that is only declared, for a trait to ask which overload fits, needs no __device__.
 static Declaration declaration_scan(const Outline *outline, Outline *record, uint32_t start) {
     Scan scan = {outline, record, {.start = start}, .at = start};
     while (token_scan(&scan)) continue;
-    scan.declaration.end = scan.at;
-    return scan.declaration;
+    Declaration *declaration = &scan.declaration;
+    declaration->end = scan.at;
+    declaration->on_device |= declaration->name && declaration->word_count == 2 &&
+                              !declaration->follows_macro &&
+                              outline->tokens[scan.at - 1].kind == TOKEN_SEMICOLON &&
+                              set_has(&outline->unevaluated, outline->tokens[declaration->name].name);
+    return *declaration;
+}
+
+static void unevaluated_find(Outline *outline) {
+    for (const Token *token = outline->tokens; token->kind != TOKEN_END; token++) {
+        if ((token->kind != TOKEN_DECLTYPE && token->kind != TOKEN_SIZEOF) ||
+            token[1].kind != TOKEN_LEFT_PAREN)
+            continue;
+        const Token *name = token + 2;
+        while (name->kind == TOKEN_IDENTIFIER && name[1].kind == TOKEN_SCOPE)
+            name += 2 + (name[2].kind == TOKEN_TEMPLATE);
+        if (name->kind == TOKEN_IDENTIFIER &&
+            (name[1].kind == TOKEN_LESS || name[1].kind == TOKEN_LEFT_PAREN))
+            set_add(outline->arena, &outline->unevaluated, name->name);
+    }
 }
 
 Declaration outline_member(const Outline *outline, uint32_t start) {
@@ -441,6 +520,7 @@ static bool is_lone_macro(const Outline *outline, uint32_t start) {
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics) {
     *outline = (Outline){arena, tokens->items, .partners = arena_array(arena, uint32_t, tokens->count)};
     if (!brackets_match(outline, diagnostics)) return false;
+    unevaluated_find(outline);
     Vec(uint32_t) closings = {0};
     for (uint32_t at = 0; tokens->items[at].kind != TOKEN_END;) {
         const Token *token = &tokens->items[at];

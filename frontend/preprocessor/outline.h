@@ -37,6 +37,7 @@ typedef struct Outline {
     Vec(Declaration) declarations;
     Vec(DeclaredName) names;
     Map types, variables; // sets of those names; an enumerator counts as a variable
+    Map unevaluated;      // the set of those that decltype or sizeof may call
 } Outline;
 
 // Whether it is spelled as macros are, and a missing header may define it.
@@ -76,4 +77,10 @@ static inline bool token_is_type_keyword(const Token *token) {
 static inline bool token_kind_ends_list(TokenKind kind) {
     return kind == TOKEN_END || kind == TOKEN_SEMICOLON || kind == TOKEN_RIGHT_BRACE ||
            kind == TOKEN_RIGHT_PAREN || kind == TOKEN_RIGHT_BRACKET;
+}
+
+// The index after a macro's name and any arguments.
+static inline uint32_t outline_after_macro(const Outline *outline, uint32_t index) {
+    return outline->tokens[index + 1].kind == TOKEN_LEFT_PAREN ? outline_after(outline, index + 1)
+                                                               : index + 1;
 }

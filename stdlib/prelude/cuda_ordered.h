@@ -133,6 +133,8 @@ template <class T, thread_scope Scope = thread_scope_system> struct atomic {
     atomic() = default;
     atomic(const atomic &) = delete;
     constexpr atomic(T value) : object(value) {}
+    atomic &operator=(const atomic &) = delete;
+    __device__ T operator=(T value) { return store(value), value; }
     MEMBERS
 };
 namespace std {

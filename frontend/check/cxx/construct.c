@@ -189,16 +189,6 @@ static Function *constructor_choose(Checker *checker, const Type *type, const Ca
     return choice.function;
 }
 
-// Whoever names it must have access. What a class does for its own parts is not checked.
-static bool constructor_is_accessible(Checker *checker, const Function *constructor, Location location) {
-    const Binding *binding =
-        scope_member(checker, constructor->owner->scope, checker->constructor_name, SPACE_ORDINARY);
-    while (binding && binding->symbol->function != constructor) binding = binding->shadowed;
-    if (!binding || !binding->is_hidden || !hidden_is_inaccessible(checker, constructor->owner)) return true;
-    report_error(checker, location, "this constructor of '%s' is not public", constructor->owner->name);
-    return false;
-}
-
 Expression *object_default(Checker *checker, const Type *type, bool zeroes, Location location) {
     const Tag *tag = type_class(type);
     if (!tag || !type_complete(checker, tag->type, location) || !type_is_complete(type) ||
@@ -283,8 +273,9 @@ Expression *object_construct(Checker *checker, const Type *type, Expressions arg
         return only;
     CallSite site = {.name = type->tag->name, location, arguments};
     Function *constructor = constructor_choose(checker, type, &site, is_direct);
+    // A class may copy its own parts, whatever the caller may.
     bool copies = only && class_derivation(checker, only->type, type).exists;
-    return constructor && (copies || constructor_is_accessible(checker, constructor, location))
+    return constructor && (copies || function_check_access(checker, constructor->symbol, location))
                ? constructor_call(checker, type, constructor, &site)
                : &checker->error;
 }
@@ -356,7 +347,7 @@ static Expression *value_initialize(Checker *checker, const Type *type, Location
     if (is_constructed && tag->has_constructors && checker->context.trial) {
         Function *constructor =
             constructor_choose(checker, tag->type, &(CallSite){.name = tag->name, location}, true);
-        if (!constructor || !constructor_is_accessible(checker, constructor, location))
+        if (!constructor || !function_check_access(checker, constructor->symbol, location))
             return &checker->error;
     }
     if (is_constructed) return object_default(checker, type, true, location);

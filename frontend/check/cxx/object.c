@@ -71,8 +71,10 @@ static bool scope_is_friend(const Checker *checker, const Scope *scope, const Ta
 
 // Only where a template asks whether a type or an expression is valid can access change a program's meaning.
 bool member_is_inaccessible(Checker *checker, const Lookup *found) {
-    if (!checker->context.trial || found->is_public || !found->qualifier) return false;
-    const Tag *owner = found->scope->tag;
+    if (!checker->context.trial || !found->qualifier || !found->scope || !found->scope->tag) return false;
+    const Tag *owner =
+        found->is_public ? base_find(checker, found->qualifier, found->scope->tag).hider : found->scope->tag;
+    if (!owner) return false;
     bool is_in_template = false;
     for (const Scope *scope = checker->context.scope; scope; scope = scope->parent) {
         if ((scope->tag && class_derivation(checker, scope->tag->type, owner->type).exists) ||
@@ -85,6 +87,16 @@ bool member_is_inaccessible(Checker *checker, const Lookup *found) {
 
 bool hidden_is_inaccessible(Checker *checker, const Tag *owner) {
     return member_is_inaccessible(checker, &(Lookup){.scope = owner->scope, .qualifier = owner});
+}
+
+bool function_check_access(Checker *checker, const Symbol *symbol, Location location) {
+    const Tag *owner = symbol->function->owner;
+    const Binding *binding =
+        checker->context.trial ? scope_member(checker, owner->scope, symbol->name, SPACE_ORDINARY) : NULL;
+    while (binding && binding->symbol != symbol) binding = binding->shadowed;
+    if (!binding || !binding->is_hidden || !hidden_is_inaccessible(checker, owner)) return true;
+    report_error(checker, location, "this function of '%s' is not public", NAME_OF(owner->type));
+    return false;
 }
 
 // A null pointer stays one.

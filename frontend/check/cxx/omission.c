@@ -36,6 +36,13 @@ void omission_apply(Checker *checker, Tag *tag, const Token *token) {
     case OMITTED_MAYBE_DEVICE:
         name_spoil(checker, token, "may be for the device, since it is declared with " MACRO_ADVICE);
         break;
+    case OMITTED_OPERATOR: {
+        Problem *outer = trial_begin(checker, NULL); // it has no name whose use could report it
+        report_error(checker, token->location,
+                     "this operator may be for the device, since it is declared with " MACRO_ADVICE);
+        checker->context.trial = outer;
+        break;
+    }
     case OMITTED_MACRO:
         tag->layout_problem = problem_new(
             checker, token,

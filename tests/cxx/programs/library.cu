@@ -69,6 +69,17 @@ struct Traced {
 };
 struct OnlyCopies { Traced part; OnlyCopies() = default; OnlyCopies(const OnlyCopies &) = default; };
 
+// A `<` among a template's arguments may compare.
+template <int N, class = void> struct Few { static constexpr int value = 0; };
+template <int N> struct Few<N, std::enable_if_t<N<4>> { static constexpr int value = 1; };
+template <class T, class = std::enable_if_t<T::value<1>> __device__ int is_many(T, int) { return 1; }
+template <class T> __device__ int is_many(T, long) { return 0; }
+template <class T> struct Braced : std::bool_constant<std::is_class<T>{}> {};
+template <class T> struct HasValue {
+    template <class U> static auto ask(int) -> decltype(U::value, std::true_type());
+    template <class> static std::false_type ask(...);
+    static constexpr bool value = decltype(ask<T>(0))::value;
+};
 class Locked { __device__ Locked() {} __device__ Locked(int) {} public: __device__ Locked(int, int) {} };
 class Hiding : Bare {};
 struct Guarded { protected: __device__ Guarded() {} };
@@ -113,6 +124,8 @@ __global__ void test() {
     SHOW(sizeof(std::common_type_t<Bare, int>)); SHOW(std::is_constructible_v<Locked, int>); SHOW(std::is_constructible_v<Locked, int, int>);
     SHOW(std::is_default_constructible_v<Locked>); SHOW(std::is_default_constructible_v<Heir>);
     SHOW(std::is_convertible_v<Hiding *, Bare *>); SHOW(std::is_base_of_v<Bare, Hiding>); SHOW(std::is_base_of_v<Bare, int &>);
+    SHOW(Few<1>::value); SHOW(Few<4>::value); SHOW(is_many(Few<1>(), 0)); SHOW(is_many(Few<4>(), 0));
+    SHOW(Braced<Bare>::value); SHOW(HasValue<Few<1>>::value); SHOW(HasValue<Bare>::value);
     int these[2] = {1, 2}, those[2] = {3, 4};
     std::swap(these, those);
     SHOW(these[1]); SHOW(std::max(1, 2, std::greater<>())); SHOW(std::get<1>(std::make_pair(1, 2.5)));

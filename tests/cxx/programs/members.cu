@@ -51,6 +51,11 @@ template <class T> struct Stranger<T, decltype(void(T::key))> { static constexpr
 template <class T> struct Ally { static constexpr int sees = sizeof(T::key); };
 struct Open { using Kind = int; int key; };
 class Closed { using Kind = int; struct Inner {}; int key; template <class> friend struct Ally; };
+class Mute { __device__ int operator()() { return 1; } };
+class Shy { __device__ int operator()() { return 1; } public: __device__ int operator()(int) { return 2; } };
+template <class T> __device__ auto calls(int) -> decltype(T()()) { return 1; }
+template <class T> __device__ int calls(long) { return 0; }
+class Covering : Open {};
 class Nesting { struct Kind {}; };
 }
 
@@ -72,6 +77,15 @@ struct Mixed {
 Mixed::Mixed() : value(4) {}
 Mixed::Mixed(const char *name) { value = sizeof(FILE) + *name; }
 int Mixed::operator()() const { return value; }
+template <class T> struct Shelf { __device__ int kind() { return 1; } struct Slot { __device__ int depth(); }; };
+using CharShelf = Shelf<char>;
+template <> int CharShelf::kind() { return 2; }
+struct Outer { struct Inner { __device__ int depth(); }; friend __device__ int operator-(Outer); };
+int Outer::Inner::depth() { return 2; }
+int operator-(Outer) { return 3; }
+__device__ int kind(char);
+int kind(char) { return 4; }
+__device__ int(kind)(long) { return 5; }
 template <class T> struct Pal;
 template <class T> __device__ int peek(Pal<T>);
 template <class T> struct Pal { friend __device__ int peek<>(Pal); private: T secret = 5; };
@@ -80,6 +94,7 @@ template <class T> __device__ int destroy(T *object) { object++->~T(); return 1;
 }
 
 template <class T> struct Spelled { T value; __device__ Spelled<T>(T value) : value(value) {} __device__ ~Spelled<T>() {} };
+struct Placed { int value; } __device__ placed{7};
 struct Assigned { int i; char c; Assigned &operator=(int); };
 struct AfterAssigned : Assigned { char d; };
 
@@ -110,6 +125,8 @@ __global__ void test() {
     SHOW(secrets::Stranger<secrets::Open>::sees); SHOW(secrets::Stranger<secrets::Closed>::sees); SHOW(secrets::Ally<secrets::Closed>::sees);
     SHOW(inherited::kind(1.f)); SHOW(inherited::Box<float>().kind()); SHOW(inherited::Box<int>().later());
     SHOW(inherited::Mixed()()); SHOW(sizeof(inherited::Mixed)); SHOW(peek(inherited::Pal<int>()));
+    SHOW(inherited::Shelf<char>().kind()); SHOW(inherited::Outer::Inner().depth()); SHOW(-inherited::Outer());
+    SHOW(inherited::kind('a')); SHOW(inherited::kind(1L)); SHOW(placed.value); SHOW(secrets::has_kind<secrets::Covering>(0)); SHOW(secrets::calls<secrets::Shy>(0)); SHOW(secrets::calls<secrets::Mute>(0));
     int destroyed = 0;
     SHOW(inherited::destroy(&destroyed));
 }

@@ -14,6 +14,9 @@ struct Solver : Task {
     virtual void run() = 0;
 };
 
+__device__ float widen(float);
+float widen(std::string text) { return std::stof(text); }
+float widen(torch::Tensor tensor) { return tensor.item<float>(); }
 __device__ float widen(float x) { return x; }
 __device__ float widen(at::Half x) { return x; }
 

@@ -20,7 +20,7 @@ __device__ cuda::atomic<int, cuda::thread_scope_device> arrived;
 // expect: parts = [1, 2, 3, 4]
 __global__ void last_block_sums(int *parts) {
     parts[blockIdx.x] = blockIdx.x + 1;
-    if (arrived.fetch_add(1, cuda::memory_order_acq_rel) == 3) printf("%d\n", parts[0] + parts[1] + parts[2] + parts[3]);
+    if (arrived.fetch_add(1, cuda::memory_order_acq_rel) == 3) printf("%d\n", (arrived = 0) + parts[0] + parts[1] + parts[2] + parts[3]);
 }
 
 // run: reverses --grid 1 --block 3 values=[1,2,3]

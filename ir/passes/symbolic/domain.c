@@ -77,9 +77,9 @@ static void derived_slot_add(Arena *arena, ImageKernel *kernel, int32_t least, i
 
 IrValue *domain_parameter(Domain *domain, IrFunction *kernel, uint32_t node, Interval limits) {
     ImageKernel *described = ir_kernel_of(kernel);
-    IrValue **derived = kernel->parameters.items + kernel_given_slots(described);
     for (uint32_t i = 0; i < domain->image.derived.count; i++)
-        if (domain->image.derived.items[i] == node) return derived[i];
+        if (domain->image.derived.items[i] == node)
+            return kernel->parameters.items[kernel_given_slots(described) + i];
     if (domain->image.derived.count == IMAGE_MAX_DERIVED) return NULL;
     vec_push(domain->arena, &domain->image.derived, node);
     derived_slot_add(domain->arena, described, (int32_t)limits.low, (int32_t)limits.high);

@@ -120,6 +120,7 @@ static Expression *elements_operate(Checker *checker, Operation operation, Expre
 
 Expression *member_default(Checker *checker, const Tag *owner, const Member *member, Symbol *self,
                            uint64_t offset, bool zeroes, Location location) {
+    if (type_is_error(member->type)) return &checker->error;
     if (!member->initializer) return object_default(checker, member->type, zeroes, location);
     Context outer = context_turn(checker, owner->scope, owner->visible_until);
     checker->context.uses = outer.uses;

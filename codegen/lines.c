@@ -36,6 +36,7 @@ void lines_start_function(Codegen *codegen) {
     if (!lines) return;
     Body *body = &codegen->body;
     IrPosition position = body->ir->position;
+    if (!position.line) position.line = 1; // after `#line 0`, libNVVM would put a .loc inside each call
     LLVMMetadataRef file = codegen->files[position.file];
     LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(lines, file, NULL, 0, LLVMDIFlagZero);
     body->subprogram =

@@ -225,8 +225,8 @@ Expression *call_make(Checker *checker, const Symbol *symbol, Function *function
     if (checker->cuda && (!function || function->is_template) && !arguments_prepare(checker, symbol, site))
         return &checker->error;
     // A class may make its base's function public, and constructs and assigns its own parts.
-    if (function && function->owner && site->object && site->object->type->tag == function->owner &&
-        symbol->name != checker->constructor_name &&
+    if (checker->context.trial && function && function->owner && site->object &&
+        site->object->type->tag == function->owner && symbol->name != checker->constructor_name &&
         symbol->name != name_of_operator(checker->names, TOKEN_ASSIGN) &&
         !function_check_access(checker, symbol, site->location))
         return &checker->error;

@@ -122,6 +122,11 @@ static void declaration_reach(Selection *selection, uint32_t index, const Token 
     vec_push(selection->arena, &selection->pending, index);
 }
 
+// It answers for what is kept on behalf of all kernels.
+static const Token *first_kernel(const Selection *selection) {
+    return selection->selected[selection->pending.items[0]].kernel;
+}
+
 static void name_reach(Selection *selection, const Name *name, const Token *kernel) {
     Known *known = name_known(selection, name);
     if (known->reached) return;
@@ -179,7 +184,7 @@ static bool parameters_are_reached(const Selection *selection, uint32_t open) {
         const Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
         if (!known || !known->is_class || is_variable(selection, &outline->tokens[open], token)) continue;
         if (known->reached) return true;
-        uint32_t after = token[1].kind == TOKEN_LESS ? outline_after_angles(outline, i + 1) : i + 1;
+        uint32_t after = token[1].kind == TOKEN_LESS ? outline_after_angles(outline, i + 1, true) : i + 1;
         has_stranger |= outline->tokens[after].kind != TOKEN_SCOPE;
     }
     return !has_stranger;
@@ -195,7 +200,7 @@ static void operators_reach(Selection *selection) {
              cuda_may_be_device(outline, declaration)) &&
             !outline->tokens[declaration->overloads].name &&
             parameters_are_reached(selection, declaration->parameters))
-            declaration_reach(selection, i, selection->selected[selection->pending.items[0]].kernel);
+            declaration_reach(selection, i, first_kernel(selection));
     }
 }
 
@@ -277,8 +282,7 @@ static bool specializes_unseen(const Selection *selection, const DeclaredName *d
 static void specializations_reach(Selection *selection) {
     vec_each (declared, &selection->outline.names)
         if (selection->done && specializes_unseen(selection, declared))
-            declaration_reach(selection, declared->declaration,
-                              selection->selected[selection->pending.items[0]].kernel);
+            declaration_reach(selection, declared->declaration, first_kernel(selection));
 }
 
 // A template that has no instance is kept only to be listed, so no missing header can change its code. If no
@@ -287,7 +291,7 @@ static void declarations_choose(Selection *selection, const Tokens *requests, co
     kernels_reach(selection, false);
     if (selection->done && requests->count)
         mentions_follow(selection, requests->items, requests->items + requests->count,
-                        selection->selected[selection->pending.items[0]].kernel);
+                        first_kernel(selection));
     specializations_reach(selection);
     pending_follow(selection);
     taints_check(selection, tainted);

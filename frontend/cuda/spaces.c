@@ -29,16 +29,12 @@ static void fact_note(const Outline *outline, Map *known, Key key) {
 
 static bool fact_holds(const Map *known, Key key) { return map_find(known, &key, sizeof key); }
 
-static bool has_body(const Outline *outline, const Declaration *function) {
-    return outline->tokens[function->end - 1].kind == TOKEN_RIGHT_BRACE;
-}
-
 static void function_note(const Outline *outline, Map *known, const Declaration *function,
                           const Name *owner) {
     if (!function->is_function || !function->on_device || function->is_kernel) return;
     if (function->is_friend) owner = NULL;
     fact_note(outline, known, key_make(outline, function, owner, HAS_FUNCTION));
-    if (!has_body(outline, function))
+    if (!outline_has_body(outline, function))
         fact_note(outline, known, key_make(outline, function, owner, HAS_PROTOTYPE));
     if (owner) fact_note(outline, known, key_make(outline, function, NULL, HAS_MEMBER));
 }
@@ -56,8 +52,7 @@ static void members_note(const Outline *outline, Map *known, const Declaration *
 }
 
 static bool may_inherit(const Outline *outline, const Declaration *declaration) {
-    return declaration->is_function && !declaration->on_device && !declaration->is_constexpr &&
-           has_body(outline, declaration);
+    return declaration_is_host_function(declaration) && outline_has_body(outline, declaration);
 }
 
 static bool inherits(const Outline *outline, const Map *known, const Declaration *function) {

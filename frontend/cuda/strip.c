@@ -35,7 +35,7 @@ static void member_drop(const Outline *outline, const Declaration *member, const
          is_plain = member->name && !is_constructor && !member->is_destructor;
     uint32_t words = member->is_destructor ? 0 : is_constructor || is_conversion ? 1 : 2;
     if (member->is_friend) {
-        if (cuda_may_be_device(outline, member) && outline->tokens[member->end - 1].kind == TOKEN_RIGHT_BRACE)
+        if (cuda_may_be_device(outline, member) && outline_has_body(outline, member))
             omission_add(outline, OMITTED_MACRO, name, output);
     } else if (member->is_virtual) {
         omission_add(outline, OMITTED_VIRTUAL, name, output);
@@ -78,8 +78,7 @@ static void class_strip(const Outline *outline, const Declaration *declaration, 
             omission_add(outline, OMITTED_MACRO, &outline->tokens[member.start++], output);
         if (befriends_instance(outline, &member))
             omission_add(outline, OMITTED_FRIEND, &outline->tokens[at], output);
-        else if (member.is_virtual ||
-                 (member.is_function && !member.on_device && !member.is_constexpr && !member.is_defaulted))
+        else if (member.is_virtual || (declaration_is_host_function(&member) && !member.is_defaulted))
             member_drop(outline, &member, own, output);
         else
             declaration_strip(outline, &member, member.end, depth + 1, output);
@@ -111,7 +110,7 @@ static void declaration_strip(const Outline *outline, const Declaration *declara
 // A shift operator with such a macro is for a stream.
 bool cuda_may_be_device(const Outline *outline, const Declaration *declaration) {
     TokenKind kind = declaration->overloads ? outline->tokens[declaration->overloads].kind : TOKEN_SHIFT_LEFT;
-    return declaration->is_function && !declaration->on_device && !declaration->is_constexpr &&
+    return declaration_is_host_function(declaration) &&
            (declaration->name || (kind != TOKEN_SHIFT_LEFT && kind != TOKEN_SHIFT_RIGHT)) &&
            !declaration->qualifier && (declaration->word_count > 2 || declaration->follows_macro);
 }

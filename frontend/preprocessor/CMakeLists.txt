@@ -1,6 +1,6 @@
 # The indexer runs the preprocessor's core on stdlib/prelude to make the tables that complete the library.
-add_library(kcc_preprocessor_core OBJECT condition.c directive.c expand.c include.c library.c macro.c outline.c
-                                         pragma.c run.c search.c substitute.c taint.c target.c)
+add_library(kcc_preprocessor_core OBJECT brackets.c condition.c directive.c expand.c include.c library.c macro.c
+                                         outline.c pragma.c run.c search.c substitute.c taint.c target.c)
 
 add_executable(kcc_indexer indexer.c)
 target_link_libraries(kcc_indexer PRIVATE kcc_preprocessor_core kcc_lexer kcc_image)

@@ -1,94 +1,6 @@
 #include "frontend/preprocessor/outline.h"
 
-#include <limits.h>
 #include <string.h>
-
-// Template arguments are short. Looking no further keeps a long run of `a < b` linear.
-enum { LONGEST_TEMPLATE_ARGUMENTS = 512 };
-
-static bool brackets_match(Outline *outline, Diagnostics *diagnostics) {
-    Vec(uint32_t) open = {0};
-    for (uint32_t i = 0;; i++) {
-        const Token *token = &outline->tokens[i];
-        TokenKind kind = token->kind;
-        if (kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET || kind == TOKEN_LEFT_BRACE)
-            vec_push(outline->arena, &open, i);
-        if (kind != TOKEN_RIGHT_PAREN && kind != TOKEN_RIGHT_BRACKET && kind != TOKEN_RIGHT_BRACE &&
-            kind != TOKEN_END)
-            continue;
-        if (!open.count) {
-            if (kind != TOKEN_END)
-                diagnostic_error(diagnostics, token->location, "this '%s' closes nothing", token_text(token));
-            return kind == TOKEN_END;
-        }
-        const Token *opener = &outline->tokens[vec_last(&open)];
-        _Static_assert(TOKEN_RIGHT_PAREN == TOKEN_LEFT_PAREN + 1 &&
-                           TOKEN_RIGHT_BRACKET == TOKEN_LEFT_BRACKET + 1 &&
-                           TOKEN_RIGHT_BRACE == TOKEN_LEFT_BRACE + 1,
-                       "each closing kind follows its opening one");
-        if (opener->kind + 1U != kind) {
-            diagnostic_error(diagnostics, opener->location, "this '%s' is never closed", token_text(opener));
-            if (kind != TOKEN_END)
-                diagnostic_note(diagnostics, token->location, "'%s' comes first", token_text(token));
-            return false;
-        }
-        outline->partners[vec_pop(&open)] = i;
-    }
-}
-
-// Whether a value stands before this `<`, as in `sizeof(T) < 4`, or as N does in `template <int N, bool = N <
-// 4>`.
-static bool is_comparison(const Token *first, const Token *less) {
-    if (less == first) return false;
-    if (less[-1].kind != TOKEN_IDENTIFIER)
-        return less[-1].kind == TOKEN_RIGHT_PAREN || less[-1].kind == TOKEN_NUMBER;
-    for (const Token *token = first + 1; token < less - 1 && less - first < LONGEST_TEMPLATE_ARGUMENTS;
-         token++) {
-        TokenKind before = token[-1].kind;
-        if (token->name == less[-1].name && (before == TOKEN_INT || before == TOKEN_UNSIGNED ||
-                                             before == TOKEN_LONG || before == TOKEN_IDENTIFIER))
-            return true;
-    }
-    return false;
-}
-
-// Whether no template's argument holds this, though the rest of a declaration may.
-static bool follows_angles(const Outline *outline, uint32_t index) {
-    const Token *token = &outline->tokens[index];
-    if (token->kind != TOKEN_LEFT_BRACE)
-        return token_kind_ends_list(token->kind) || token->kind == TOKEN_OPERATOR;
-    TokenKind last = outline->tokens[outline->partners[index] - 1].kind;
-    return last == TOKEN_SEMICOLON || token[-1].kind == TOKEN_RIGHT_PAREN || token[-1].kind == TOKEN_CONST;
-}
-
-static bool may_follow_angles(const Token *token) {
-    return token->name || token->kind == TOKEN_LEFT_BRACE || token->kind == TOKEN_LEFT_PAREN ||
-           token->kind == TOKEN_COLON || token->kind == TOKEN_SEMICOLON;
-}
-
-// If they are sure to close and yet seem not to, some `<` was a comparison. They then end at the shallowest
-// `>`.
-static uint32_t angles_end(const Outline *outline, uint32_t index, bool are_sure) {
-    const Token *first = &outline->tokens[index];
-    uint32_t likeliest = 0;
-    for (int depth = 0, least = INT_MAX, steps = 0;
-         steps < LONGEST_TEMPLATE_ARGUMENTS && !follows_angles(outline, index); steps++) {
-        TokenKind kind = outline->tokens[index].kind;
-        int closed = (kind == TOKEN_GREATER) + 2 * (kind == TOKEN_SHIFT_RIGHT);
-        depth += (kind == TOKEN_LESS && !is_comparison(first, &outline->tokens[index])) - closed;
-        index = outline_after(outline, index);
-        if (depth <= 0) return index;
-        if (are_sure && closed && depth < least && may_follow_angles(&outline->tokens[index])) {
-            least = depth;
-            likeliest = index;
-        }
-    }
-    return likeliest;
-}
-
-uint32_t outline_after_angles(const Outline *outline, uint32_t index) {
-    return angles_end(outline, index, true);
-}
 
 bool outline_may_be_macro(const Token *token) {
     return token->kind == TOKEN_IDENTIFIER && token->name->flags & NAME_AFTER_MISSING &&
@@ -139,7 +51,7 @@ static void declarator_name(Scan *scan) {
 }
 
 static void angles_skip(Scan *scan) {
-    uint32_t after = here(scan)->kind == TOKEN_LESS ? outline_after_angles(scan->outline, scan->at) : 0;
+    uint32_t after = here(scan)->kind == TOKEN_LESS ? outline_after_angles(scan->outline, scan->at, true) : 0;
     if (after) scan->at = after;
 }
 
@@ -390,7 +302,7 @@ static void initializer_scan(Scan *scan) {
         bool is_word = here(scan)->kind == TOKEN_IDENTIFIER;
         step(scan);
         if (is_word && here(scan)->kind == TOKEN_LESS)
-            scan->at = angles_end(scan->outline, scan->at, false) ?: scan->at;
+            scan->at = outline_after_angles(scan->outline, scan->at, false) ?: scan->at;
     }
 }
 
@@ -519,7 +431,7 @@ static bool is_lone_macro(const Outline *outline, uint32_t start) {
 // `extern "C"` and its braces leave no trace.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics) {
     *outline = (Outline){arena, tokens->items, .partners = arena_array(arena, uint32_t, tokens->count)};
-    if (!brackets_match(outline, diagnostics)) return false;
+    if (!outline_match_brackets(outline, diagnostics)) return false;
     unevaluated_find(outline);
     Vec(uint32_t) closings = {0};
     for (uint32_t at = 0; tokens->items[at].kind != TOKEN_END;) {

@@ -46,6 +46,18 @@ bool outline_may_be_macro(const Token *token);
 // Returns false after reporting brackets that do not match.
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics);
 
+// Its first step, which fills in the partners.
+bool outline_match_brackets(Outline *outline, Diagnostics *diagnostics);
+
+// Whether it declares a function that nothing in its own text gives to the device.
+static inline bool declaration_is_host_function(const Declaration *declaration) {
+    return declaration->is_function && !declaration->on_device && !declaration->is_constexpr;
+}
+
+static inline bool outline_has_body(const Outline *outline, const Declaration *function) {
+    return outline->tokens[function->end - 1].kind == TOKEN_RIGHT_BRACE;
+}
+
 // Measures the member of a class that starts at `start`.
 Declaration outline_member(const Outline *outline, uint32_t start);
 
@@ -54,8 +66,9 @@ static inline uint32_t outline_after(const Outline *outline, uint32_t index) {
     return (outline->partners[index] ? outline->partners[index] : index) + 1;
 }
 
-// The token after the template arguments that open at `index`; 0 if they never close.
-uint32_t outline_after_angles(const Outline *outline, uint32_t index);
+// The token after the template arguments that open at `index`; 0 if they never close. Unless `are_sure`, the
+// `<` itself may compare.
+uint32_t outline_after_angles(const Outline *outline, uint32_t index, bool are_sure);
 
 static inline bool token_is_type_keyword(const Token *token) {
     switch (token->kind) {

@@ -231,14 +231,18 @@ static Expression *implicit_copy(Checker *checker, Expression *source, const Typ
     return node;
 }
 
+static Expression *temporary_as_lvalue(Checker *checker, Expression *temporary) {
+    Expression *object = node_materialize(checker, temporary);
+    return node_dereference(checker,
+                            node_address(checker, object, type_reference(checker->arena, temporary->type)));
+}
+
 Expression *implicit_source(Checker *checker, const Function *function, Expression *source) {
     const Type *parameter = vec_last(&function->type->signature->parameters).symbol->type;
     if (!function->prototype || !parameter->is_reference || parameter->is_rvalue ||
         expression_is_lvalue(source) || !class_derivation(checker, source->type, parameter->base).exists)
         return source;
-    Expression *object = node_materialize(checker, source);
-    return node_dereference(checker,
-                            node_address(checker, object, type_reference(checker->arena, object->type)));
+    return temporary_as_lvalue(checker, source);
 }
 
 // An inherited constructor makes its base, and the rest starts as it would by default.
@@ -307,8 +311,7 @@ Expression *object_assign(Checker *checker, Expression *place, Expression *sourc
     const Type *type = place->type->tag->type;
     place = expression_as_place(checker, place);
     if (!(place->flags & IS_LVALUE)) // a temporary object may be assigned to
-        place = node_dereference(checker, node_address(checker, node_materialize(checker, place),
-                                                       type_reference(checker->arena, place->type)));
+        place = temporary_as_lvalue(checker, place);
     if (!place_check_writable(checker, place, place->location)) return &checker->error;
     if (!class_derivation(checker, source->type, type).exists)
         source = convert_to_assign(checker, source, type, "the left side");

@@ -70,16 +70,15 @@ static bool overloads_rank(Checker *checker, const char *overloads, const CallSi
     return chosen;
 }
 
-// Such as sqrtf or __fmul_rd. One that takes a double has overloads for float and for the integers too.
-static const char *builtin_overload(const Symbol *symbol) {
+// The letters of a builtin's parameters, if all are among these; else NULL.
+static const char *builtin_parameters(const Symbol *symbol, const char *letters) {
     const char *parameters = symbol->kind == SYMBOL_BUILTIN ? ir_builtins[symbol->index].signature + 1 : "";
-    return *parameters && !parameters[strspn(parameters, "fiu")] ? parameters : NULL;
+    return *parameters && !parameters[strspn(parameters, letters)] ? parameters : NULL;
 }
 
 // <cmath> has a template for integers and for a mix of types, which takes each argument as it is.
 static bool is_math_template(const Symbol *symbol, const CallSite *site) {
-    const char *parameters = symbol->kind == SYMBOL_BUILTIN ? ir_builtins[symbol->index].signature + 1 : "";
-    if (!*parameters || parameters[strspn(parameters, "d")]) return false;
+    if (!builtin_parameters(symbol, "d")) return false;
     bool is_mixed = false;
     vec_each (argument, &site->arguments) {
         const Type *type = (*argument)->type;
@@ -90,7 +89,8 @@ static bool is_math_template(const Symbol *symbol, const CallSite *site) {
 }
 
 StandIn stand_in_rank(Checker *checker, const Symbol *symbol, const CallSite *site, Conversion *conversions) {
-    const char *overloads = builtin_overload(symbol);
+    // Such as sqrtf or __fmul_rd. One that takes a double has overloads for float and for the integers too.
+    const char *overloads = builtin_parameters(symbol, "fiu");
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (fnmatch(families[i].pattern, symbol->name->text, FNM_EXTMATCH) == 0)
             overloads = families[i].overloads;

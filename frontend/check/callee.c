@@ -33,7 +33,7 @@ static Expression *object_call(Checker *checker, Expression *object, CallSite *s
     Lookup found = object->type->kind == TYPE_RECORD && type_complete(checker, object->type, site->location)
                        ? lookup_member(checker, object->type->tag->scope, name, WANT_ANY)
                        : (Lookup){0};
-    if (!found.functions.count && !expression_is_error(object))
+    if (!found.symbol && !expression_is_error(object))
         return report_error(checker, site->location, "this is '%s', not a function", NAME_OF(object->type));
     if (!is_valid || !lookup_check(checker, &found, site->syntax->token)) return &checker->error;
     site->name = name->text;

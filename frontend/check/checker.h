@@ -47,6 +47,7 @@ typedef struct Context {
     const Expressions *values; // for the [specialize] parameters
     Expression *extents;       // assignments that the variable arrays just declared need
     bool checks_names_only;    // only unknown names are reported
+    bool sees_host; // in an operand that the source does not evaluate, which may call its functions
     bool in_parameters, in_default_argument, is_unchecked, is_unevaluated, used_extent;
 } Context;
 

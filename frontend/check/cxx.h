@@ -41,6 +41,8 @@ typedef struct Choice {
 // conversion for each operand of the built-in operator.
 Choice overload_choose(Checker *checker, const Symbols *functions, const CallSite *site, Allowed allowed,
                        bool is_direct, const Conversion *built_in);
+// Where none fits: reports the error of one that might have, and returns whether there is such a one.
+bool overload_report_hard(Checker *checker, const Symbols *functions, Location use);
 void overload_report(Checker *checker, const Symbols *functions, const CallSite *site, bool is_ambiguous);
 
 // user_conversion.c
@@ -72,6 +74,18 @@ void signature_add_object(Checker *checker, Signature *signature, const Tag *own
 
 // omission.c. `tag` is the class that is being defined, or NULL.
 void omission_apply(Checker *checker, Tag *tag, const Token *token);
+// Makes each use of the name in the present class or namespace an error.
+void name_spoil(Checker *checker, const Token *token, const char *reason);
+
+// host.c
+void host_function_declare(Checker *checker, const SyntaxDeclaration *declaration);
+// Once its class has all its members: lets it hide the names outside, from code that runs too.
+void host_member_hide(Checker *checker, const Tag *tag, const SyntaxDeclaration *declaration);
+// Whether the class itself has such a member, and the present text can call it.
+bool host_member_is_seen(const Checker *checker, const Tag *tag, const Name *name);
+static inline bool class_has_constructors(const Checker *checker, const Tag *tag) {
+    return tag->has_constructors || host_member_is_seen(checker, tag, checker->constructor_name);
+}
 // For an object that is made without arguments. Returns false after an error.
 bool host_constructor_check(Checker *checker, const Type *type, Location location);
 

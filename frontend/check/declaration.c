@@ -123,6 +123,7 @@ void declaration_check(Checker *checker, const SyntaxDeclaration *declaration) {
     case DECLARE_ASSERTION: assertion_check(checker, declaration); return;
     case DECLARE_BROKEN: broken_check(checker, declaration); return;
     case DECLARE_REQUEST: vec_push(checker->arena, &checker->requests, declaration); return;
+    case DECLARE_HOST: host_function_declare(checker, declaration); return;
     case DECLARE_LEFT_OUT: omission_apply(checker, NULL, declaration->token); return;
     case DECLARE_NAMESPACE_ALIAS:
     case DECLARE_USING:

@@ -32,10 +32,11 @@ bool string_check(Checker *checker, const SyntaxExpression *syntax, StringLitera
 }
 
 Expression *unevaluated_check(Checker *checker, const SyntaxExpression *syntax) {
-    bool was_unevaluated = checker->context.is_unevaluated;
-    checker->context.is_unevaluated = true;
+    bool was_unevaluated = checker->context.is_unevaluated, saw_host = checker->context.sees_host;
+    checker->context.is_unevaluated = checker->context.sees_host = true;
     Expression *expression = expression_check(checker, syntax);
     checker->context.is_unevaluated = was_unevaluated;
+    checker->context.sees_host = saw_host;
     return expression;
 }
 

@@ -17,6 +17,9 @@ static bool repeats_built_in(Checker *checker, Name *name) {
 
 Function *function_new(Checker *checker, Symbol *symbol) {
     Tag *owner = class_here(checker);
+    const Sources *sources = checker->diagnostics->sources;
+    const SourceFile *file =
+        symbol->location ? source_file(sources, source_spelling(sources, symbol->location)) : NULL;
     const char *name = symbol->name == checker->constructor_name ? owner->name : symbol->name->text;
     symbol->function =
         checker_new(checker, Function, symbol, symbol->type, .scope = checker->context.scope, .owner = owner,
@@ -24,8 +27,7 @@ Function *function_new(Checker *checker, Symbol *symbol) {
                                 ? arena_format(checker->arena, "%s::%s",
                                                owner->typedef_name ? owner->typedef_name : owner->name, name)
                                 : symbol->name->text,
-                    .is_built_in = source_is_built_in(checker->diagnostics->sources, symbol->location));
-    if (owner) owner->has_functions = true;
+                    .is_built_in = file && file->built_in, .is_toolkits = file && file->is_system);
     symbol->function->origin.is_instance = checker->context.origin && checker->context.origin->is_instance;
     vec_push(checker->arena, &checker->functions, symbol->function);
     return symbol->function;
@@ -70,7 +72,7 @@ static void function_bind(Checker *checker, Symbol *symbol, bool is_new, NameSpa
     for (const Binding *binding = first; !is_new && binding && binding->depth == first->depth;
          binding = binding->shadowed)
         if (binding->symbol == symbol) return;
-    if (space == SPACE_FRIEND ||
+    if (space != SPACE_ORDINARY ||
         (first && (first->symbol->problem || symbol_is_callable(first->symbol) || symbol->next_overload)))
         scope_bind(checker, symbol->name, symbol, space);
     else
@@ -189,8 +191,12 @@ Function *function_enter(Checker *checker, const SyntaxDeclaration *declaration,
     } else if (declaration->templates && !template && function->state == BODY_UNCHECKED) {
         function->definition = NULL; // a member of one instance is specialized
     }
+    bool is_hosts = declaration->token->flags & TOKEN_OF_HOST;
+    function->is_hosts = is_hosts && (is_new || function->is_hosts);
+    if (!is_hosts && class_here(checker)) class_here(checker)->has_functions = true;
     function_bind(checker, function->symbol, is_new,
-                  is_friend && function->scope->tag ? SPACE_FRIEND : SPACE_ORDINARY);
+                  is_friend && function->scope->tag ? (is_hosts ? SPACE_HOST_FRIEND : SPACE_FRIEND)
+                                                    : (is_hosts ? SPACE_HOST : SPACE_ORDINARY));
     scope_note(checker, function->symbol);
     function_redeclare(checker, function, declaration, declarator, type);
     return function;

@@ -262,9 +262,13 @@ static void aggregate_fill(Filler *filler, const Type *type, uint64_t offset, co
                   &(SyntaxInitializer){list->token, .elements = syntax_initializer(checker, value)});
 }
 
-// CUDA's pairs of 16-bit floats have a constructor that takes both.
+// CUDA's pairs of 16-bit floats have a constructor that takes both. Its `_raw` forms of them are aggregates,
+// so the prelude's take designators, though they have constructors.
 static bool is_constructed(const Checker *checker, const Type *type, const SyntaxInitializer *syntax) {
     if (syntax->in_parentheses) return !type_is_pair(type) || !syntax->elements || !syntax->elements->next;
+    if (syntax->elements && syntax->elements->designators && type->kind == TYPE_RECORD &&
+        type->tag->scope->parent == checker->prelude)
+        return false;
     return checker->cuda &&
            (type->kind == TYPE_RECORD ? !takes_parts(type) : type_is_scalar(type) && !syntax->elements);
 }

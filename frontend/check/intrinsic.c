@@ -187,12 +187,10 @@ Expression *intrinsic_type_traits(Checker *checker, CallSite *site, UNUSED int v
                            type->kind == TYPE_ARRAY,
                            (is_record && !is_union) || type_is_float16(type),
                            is_union,
-                           is_real || type_is_signed(type),
                            is_record && !is_union && !tag->data_size,
                            is_complete && !(tag && (tag->has_custom_copy || tag->has_custom_assignment ||
                                                     tag->has_destructor || tag->has_host_special)),
-                           is_complete && !(tag && (tag->needs_construction || tag->has_destructor ||
-                                                    tag->has_host_constructor))};
+                           is_complete && !(tag && (tag->has_custom_default || tag->has_destructor))};
     int bits = 0;
     for (size_t i = 0; i < COUNT_OF(traits); i++) bits |= traits[i] << i;
     return constant_integer(checker, BASIC(INT), bits, site->location);

@@ -58,9 +58,11 @@ static void traits_inherit(Tag *tag, const Member *member) {
     const Tag *part = type_class(member->type);
     tag->has_const_member |= member->type->qualifiers & QUALIFIER_CONST || member->type->is_reference ||
                              (part && part->has_const_member);
+    tag->has_float16 |= type_is_float16(type_element(member->type)) || (part && part->has_float16);
     tag->shares_padding |= member->is_base || member->initializer || member->type->is_reference;
     tag->has_mutable_member |= member->is_mutable || (part && part->has_mutable_member);
     tag->needs_construction |= member->initializer != NULL;
+    tag->has_custom_default |= member->initializer || (part && part->has_custom_default);
     if (!part) return;
     tag->shares_padding |= part->shares_padding;
     tag->has_conversions |= member->is_base && part->has_conversions;
@@ -140,9 +142,12 @@ void layout_finish(Checker *checker, Tag *tag) {
                      tag->alignment <= MOST_VECTOR_ALIGNMENT;
     if (tag->is_vector && !tag->typedef_name) tag->typedef_name = tag->name;
     tag->shares_padding |= tag->is_encapsulated;
+    // CUDA's 16-bit floats are classes with constructors, and its pairs copy by one too.
+    bool is_pod = !tag->shares_padding && !(checker->cuda && tag->has_float16);
+    tag->has_host_special |= type_is_pair(tag->type);
 
     tag->size = size_round_up(tag->size || !checker->cuda ? tag->size : 1, tag->alignment);
-    if (tag->data_size && !tag->shares_padding) tag->data_size = tag->size;
+    if (tag->data_size && is_pod) tag->data_size = tag->size;
 }
 
 const Type *tag_make_vector(Checker *checker, const char *name, const Type *element) {

@@ -60,12 +60,21 @@ static bool bindings_take(Search *search, const Binding *binding, Scope *scope) 
     return is_taken;
 }
 
+static bool hosts_take(Search *search, Scope *scope, const Name *name, NameSpace space) {
+    return search->checker->context.sees_host && search->wanted != WANT_TAG && search->wanted != WANT_TYPE &&
+           bindings_take(search, scope_member(search->checker, scope, name, space), scope);
+}
+
 // In C++ the name of a class needs no `struct`, unless something else has that name too.
 static bool scope_take(Search *search, Scope *scope, const Name *name) {
     const Checker *checker = search->checker;
-    if (search->wanted != WANT_TAG &&
-        bindings_take(search, scope_member(checker, scope, name, SPACE_ORDINARY), scope))
+    const Binding *first =
+        search->wanted == WANT_TAG ? NULL : scope_member(checker, scope, name, SPACE_ORDINARY);
+    if (hosts_take(search, scope, name, SPACE_HOST)) {
+        if (first && symbol_is_callable(first->symbol)) bindings_take(search, first, scope);
         return true;
+    }
+    if (bindings_take(search, first, scope)) return true;
     return (search->wanted == WANT_TAG || checker->cuda) &&
            bindings_take(search, scope_member(checker, scope, name, SPACE_TAG), scope);
 }
@@ -260,9 +269,11 @@ static void associated_take(Search *search, const Type *type, uint32_t depth) {
     Scope *scope = tag ? tag->scope : checker->prelude;
     if (tag && scope->visit == checker->search_count) return;
     if (tag) scope->visit = checker->search_count;
-    for (; scope->kind != SCOPE_NAMESPACE; scope = scope->parent)
-        if (scope->kind == SCOPE_CLASS)
-            bindings_take(search, scope_member(checker, scope, search->name, SPACE_FRIEND), scope);
+    for (; scope->kind != SCOPE_NAMESPACE; scope = scope->parent) {
+        if (scope->kind != SCOPE_CLASS) continue;
+        bindings_take(search, scope_member(checker, scope, search->name, SPACE_FRIEND), scope);
+        hosts_take(search, scope, search->name, SPACE_HOST_FRIEND);
+    }
     while (scope->is_inline) scope = scope->parent;
     inline_set_take(search, scope == checker->prelude ? checker->global : scope, NULL, 0);
     if (!tag) return;

@@ -96,6 +96,19 @@ static bool candidate_fits(Checker *checker, Candidate *candidate, const CallSit
     return function_fits(checker, candidate, site, &arguments, allowed);
 }
 
+// One of the host's may name anything, so what kcc refuses in it matters only if no other fits.
+static bool candidate_try(Checker *checker, Candidate *candidate, const CallSite *site, Allowed allowed,
+                          bool is_direct, Problem *refusal) {
+    const Symbol *symbol = candidate->symbol;
+    if (symbol->kind != SYMBOL_FUNCTION || !symbol->function->is_hosts)
+        return candidate_fits(checker, candidate, site, allowed, is_direct);
+    Problem *outer = trial_begin(checker, &(Problem){0});
+    bool fits = candidate_fits(checker, candidate, site, allowed, is_direct);
+    trial_end(checker, outer);
+    if (candidate->problem.is_hard) *refusal = candidate->problem;
+    return fits;
+}
+
 // Whether CUDA's own overloads, for which a built-in generic stands, would be for such arguments.
 static bool arguments_are_plain(const CallSite *site) {
     vec_each (argument, &site->arguments) {
@@ -133,6 +146,8 @@ static bool candidate_is_better(Checker *checker, const Candidate *a, const Cand
                     ? function_templates_order(checker, x, y, site->arguments.count + site->object_is_operand)
                     : 0;
     if (order) return order < 0;
+    if (x->is_implicit != y->is_implicit && x->owner == y->owner)
+        return y->is_implicit; // the host's own copy
     if (x->owner && y->owner) return class_derivation(checker, x->owner->type, y->owner->type).distance;
     return x->scope == checker->global && y->scope == checker->prelude; // a header's hides the prelude's
 }
@@ -153,9 +168,10 @@ Choice overload_choose(Checker *checker, const Symbols *functions, const CallSit
                        bool is_direct, const Conversion *built_in) {
     Candidates viable = {0};
     bool built_in_wins = built_in;
+    Problem refusal = {0};
     vec_each (symbol, functions) {
         Candidate candidate = {.symbol = *symbol};
-        if (!candidate_fits(checker, &candidate, site, allowed, is_direct)) continue;
+        if (!candidate_try(checker, &candidate, site, allowed, is_direct, &refusal)) continue;
         vec_push(checker->arena, &viable, candidate);
         bool is_better;
         built_in_wins =
@@ -163,6 +179,7 @@ Choice overload_choose(Checker *checker, const Symbols *functions, const CallSit
             conversions_match(built_in, candidate.conversions, site->arguments.count + 1, &is_better) &&
             is_better;
     }
+    if (!viable.count && !built_in && refusal.message) report_problem(checker, &refusal, 0);
     if (!viable.count || built_in_wins) return (Choice){0};
     stand_ins_refine(checker, &viable, site);
     const Candidate *chosen = viable.items;
@@ -190,8 +207,17 @@ static void candidate_note(Checker *checker, const Symbol *symbol, const CallSit
                         symbol->function->is_explicit ? ", which is explicit" : "");
 }
 
+bool overload_report_hard(Checker *checker, const Symbols *functions, Location use) {
+    vec_each (symbol, functions)
+        if ((*symbol)->problem && (*symbol)->problem->is_hard)
+            return report_problem(checker, (*symbol)->problem, use);
+    return false;
+}
+
 void overload_report(Checker *checker, const Symbols *functions, const CallSite *site, bool is_ambiguous) {
-    if (!report_is_shown(checker)) return;
+    if (!report_is_shown(checker) ||
+        (!is_ambiguous && overload_report_hard(checker, functions, site->location)))
+        return;
     vec_each (symbol, functions)
         if (!is_ambiguous && report_problem(checker, (*symbol)->problem, site->location)) return;
     Text types = {.arena = checker->arena};

@@ -47,12 +47,16 @@ static void error_show(Checker *checker, Location location, const char *message,
     diagnostic_error(checker->diagnostics, location, "%s", message);
 }
 
+// What kcc refuses may be valid C++, so it does not show that a template does not fit.
+static bool is_refusal(const char *message) { return strstr(message, " not supported"); }
+
 static void error_add(Checker *checker, Location location, const char *format, va_list arguments) {
     if (!report_is_shown(checker)) return;
     const Origin *origin = checker->context.origin;
     const char *message = arena_vformat(checker->arena, format, arguments);
     if (checker->context.trial) {
-        *checker->context.trial = (Problem){location, message, .origin = origin};
+        *checker->context.trial =
+            (Problem){location, message, .is_hard = is_refusal(message), .origin = origin};
         return;
     }
     error_show(checker, location, message, origin);

@@ -48,7 +48,7 @@ void scope_bind_in(Checker *checker, const Scope *scope, Name *name, Symbol *sym
     const Layout *layout = checker->context.layout;
     entry->value = checker_new(
         checker, Binding, name, symbol, entry->value, ++checker->serial, .space = space,
-        .is_hidden = layout && layout->tag == scope->tag && layout->is_hidden && space != SPACE_FRIEND);
+        .is_hidden = layout && layout->tag == scope->tag && layout->is_hidden && space < SPACE_FRIEND);
     if (scope->kind == SCOPE_NAMESPACE && space == SPACE_ORDINARY)
         vec_push(checker->arena, &checker->outermost, entry->value);
 }

@@ -152,7 +152,8 @@ static void parameter_declare(Checker *checker, Parameter *parameter, const Pend
     }
     parameter->default_syntax = default_argument;
     parameter->default_scope = checker->context.scope;
-    if (checker->context.scope->kind == SCOPE_NAMESPACE) default_argument_check(checker, parameter);
+    if (checker->context.scope->kind == SCOPE_NAMESPACE && !(default_argument->token->flags & TOKEN_OF_HOST))
+        default_argument_check(checker, parameter);
 }
 
 static Symbol *extent_new(Checker *checker, const Token *name) {

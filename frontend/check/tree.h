@@ -101,8 +101,9 @@ static inline uint64_t variable_size(const Symbol *symbol) {
     return symbol->storage->size ? symbol->storage->size : type_size(symbol->type);
 }
 
-// Each has names of its own. A friend that is defined in a class is found only through its arguments.
-typedef enum NameSpace { SPACE_ORDINARY, SPACE_TAG, SPACE_FRIEND } NameSpace;
+// Each has names of its own. A friend that is defined in a class is found only through its arguments, and
+// the host's functions only from an operand that is not evaluated.
+typedef enum NameSpace { SPACE_ORDINARY, SPACE_TAG, SPACE_HOST, SPACE_FRIEND, SPACE_HOST_FRIEND } NameSpace;
 
 // A name in a scope.
 typedef struct Binding {
@@ -398,6 +399,8 @@ struct Function {
     const Type *type;
     bool is_kernel, is_template, is_built_in, is_unchecked, never_returns, is_queued;
     bool is_explicit, is_deleted, is_constexpr, is_specialization;
+    bool is_toolkits;    // its text is in a header of the CUDA toolkit
+    bool is_hosts;       // only its prototype is known
     bool is_implicit;    // a constructor or an assignment that goes member by member, and has no body
     bool deduces_result; // and has not done so yet
     enum { BODY_UNCHECKED, BODY_CHECKING, BODY_CHECKED } state;

@@ -82,7 +82,7 @@ typedef struct Tag {
     Location location;
     const Type *type;
     Scope *scope; // of its members
-    bool is_complete, is_being_defined, has_const_member, has_mutable_member, is_vector;
+    bool is_complete, is_being_defined, has_const_member, has_mutable_member, has_float16, is_vector;
     uint32_t alignment, depth, leaf_count, enumerator_count;
     uint64_t size;
     uint64_t data_size;  // without any padding at its end that a derived class may use
@@ -96,13 +96,14 @@ typedef struct Tag {
     bool shares_padding;                         // it is no POD, as the Itanium ABI means that
     bool needs_construction;                     // even where it has no initializer
     bool has_custom_copy, has_custom_assignment; // its own or a member's, so its bytes cannot just be copied
-    bool has_host_constructor, has_host_special; // as in Omission; the second may be a member's
-    bool has_destructor;                         // that is not defaulted, its own or a member's
-    Location destructor;                         // of its own, once that is known to do something
-    uint32_t visible_until;                      // the serial of the last binding that its text can see
-    Vec(const Name *) friends;                   // NULL stands for any class
-    Template *template;                          // of an instance
-    Template *source;                            // the definition or specialization that gave its members
+    bool has_custom_default;                     // the same for making it without arguments, on the host too
+    bool has_host_special;     // the host copies, assigns or destroys it or a member by a function
+    bool has_destructor;       // that is not defaulted, its own or a member's
+    Location destructor;       // of its own, once that is known to do something
+    uint32_t visible_until;    // the serial of the last binding that its text can see
+    Vec(const Name *) friends; // NULL stands for any class
+    Template *template;        // of an instance
+    Template *source;          // the definition or specialization that gave its members
     TemplateArguments arguments;
     const Problem *problem;
     const Problem *layout_problem; // so it has no objects, though its constants and types serve

@@ -32,16 +32,19 @@ static const char *absence_explain(const Checker *checker, const char *name) {
         {"__@(u|)int128?(_t)", "128-bit integers are not supported", true},
         {"@(tex[123]D*|surf[123]D*)", "textures and surfaces are not supported", true},
         {"curand*", "it needs #include <curand_kernel.h>, and a CUDA toolkit that has that header", true},
-        {"cuda@(GridDependencySynchronize|TriggerProgrammaticLaunchCompletion)",
-         "use griddepcontrol in inline PTX", true},
         {"cuda[A-Z]*", "the CUDA runtime is for host code", true},
         {"?(*::)@(cluster_group|this_cluster)", "clusters are not supported", true},
+        {"cooperative_groups::*", "kcc has only part of cooperative groups", true},
         {"@(cub|thrust)?(::*)", "CUB and Thrust are not supported", true},
         {"@(@(at|c10|torch)::@([A-Z]*|complex)|@(AT|C10|TORCH|CUDA_KERNEL)_*)",
          "PyTorch's headers are not read", true},
+        {"@(cu@(blas|fft|dnn|solver|sparse)|nccl)[A-Z]*", "the headers of CUDA's host libraries are not read",
+         true},
         {"@(nvcuda|wmma)?(::*)", "wmma is not supported; use <kcc/tile.h> or inline PTX", true},
         {"@(__nv_@(fp|cvt_*fp)[468]*|__NV_@(E[2-5]M[1-3]|NOSAT|SATFINITE))",
          "it needs #include <cuda_fp8.h> or the like, and a CUDA toolkit that has that header", true},
+        {"cuda::@(ceil_div|round_up|round_down)", "it needs #include <cuda/cmath>", true},
+        {"cuda", "it needs its header of libcu++, such as <cuda/std/limits> or <cuda/atomic>", true},
         {"?(cuda::)@(std|cuda)::*", "kcc has only a small part of C++'s library", true},
         {"@(block|warp)_?(scan_?(exclusive_))@(sum|min|max)", "it needs #include <kcc/block.h>", true},
         {"__@(global|device|shared|constant)__",
@@ -59,7 +62,9 @@ static const char *absence_explain(const Checker *checker, const char *name) {
 const Type *report_absent_type(Checker *checker, Location location, const char *message) {
     if (!report_is_shown(checker)) return BASIC(ERROR);
     report_error(checker, location, "%s", message);
-    if (checker->context.trial) checker->context.trial->is_absence = true;
+    if (!checker->context.trial) return BASIC(ERROR);
+    checker->context.trial->is_absence = true;
+    checker->context.trial->is_hard = false;
     return BASIC(ERROR);
 }
 

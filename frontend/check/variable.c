@@ -308,6 +308,11 @@ static const Type *type_infer(Checker *checker, const SyntaxDeclaration *declara
     const SyntaxInitializer *initializer = declarator->initializer;
     if (initializer && initializer->is_direct && initializer->elements && !initializer->elements->next)
         initializer = initializer->elements;
+    if (checker->cuda && initializer && !initializer->expression && !initializer->is_direct &&
+        initializer->elements)
+        return report_type_error(
+            checker, declarator->name->location,
+            "deducing the type of a list is not supported; write std::initializer_list<T> or an array");
     if (!initializer || !initializer->expression)
         return report_type_error(checker, declarator->name->location,
                                  "'auto' needs an initializer to take its type from");

@@ -11,6 +11,14 @@ Tokens cuda_select(const PreprocessorOptions *options, const Preprocessed *sourc
 // spaces.c. `tokens` are the outline's.
 void cuda_spaces_inherit(Outline *outline, Token *tokens);
 
+// asked.c. Sets Declaration.is_asked.
+void cuda_asked_find(Outline *outline);
+
+// macro_lines.c. Sets Declaration.layout_macro and Declaration.macro_line.
+void cuda_macro_lines_find(Outline *outline);
+// Whether an undefined macro here seems to stand for an attribute or a pragma.
+bool cuda_may_set_layout(const Outline *outline, uint32_t macro);
+
 // strip.c. Whether a function is the host's unless a macro in front of it, which is not defined, says
 // otherwise.
 bool cuda_may_be_device(const Outline *outline, const Declaration *declaration);

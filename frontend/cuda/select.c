@@ -1,51 +1,8 @@
 // Finds the declarations of a CUDA file that its kernels may need, by following the names that each mentions.
 // Nothing else is parsed, so host code may be any C++ at all. Names are matched without their scopes, which
 // keeps too much rather than too little: the checker reports an error in a declaration only once it is used.
-#include "frontend/cuda/cuda.h"
+#include "frontend/cuda/selection.h"
 #include "frontend/preprocessor/library.h"
-
-// What is known of a name. Its Name.mark is the index of this record; 0 is the record of all other names.
-typedef struct Known {
-    Name *name;
-    uint32_t first_declared; // an index in Outline.names plus one, or 0
-    uint32_t hidden;         // by this many local declarations
-    uint32_t kernel_count;   // of the definitions that have it
-    bool is_type, is_class, reached;
-} Known;
-
-typedef struct Selected {
-    uint32_t start, end; // in Selection.stripped
-    const Token *kernel; // the name of the first kernel that reached it; NULL if none has
-} Selected;
-
-typedef struct Local {
-    const Name *name;
-    uint32_t depth; // of the braces whose end ends it
-} Local;
-
-typedef struct Selection {
-    Outline outline;
-    const PreprocessorOptions *options;
-    Names *names;
-    Diagnostics *diagnostics;
-    Arena *arena;
-    Vec(Known) known;
-    Selected *selected;      // one for each declaration
-    uint32_t *next_declared; // chains the entries of Outline.names that share a name
-    Tokens stripped;
-    Vec(uint32_t) pending;
-    uint32_t done; // of `pending`
-    Vec(Local) locals;
-} Selection;
-
-static Known *name_known(const Selection *selection, const Name *name) {
-    const Name *built_in = name->mark ? NULL : name_fallback(name);
-    return &selection->known.items[(built_in ? built_in : name)->mark];
-}
-
-static const Declaration *name_declaration(const Selection *selection, const DeclaredName *declared) {
-    return &selection->outline.declarations.items[declared->declaration];
-}
 
 // Host functions and variables are out of a kernel's reach, whatever they are called. A kernel's explicit
 // instantiation need not say __global__.
@@ -82,10 +39,9 @@ static void names_learn(Selection *selection, Token *tokens) {
         const DeclaredName *declared = &outline->names.items[i];
         const Declaration *declaration = name_declaration(selection, declared);
         declared->name->flags |= NAME_IS_DECLARED;
-        if (!is_reachable(selection, declared)) {
-            declared->name->flags |= NAME_OF_HOST;
-            continue;
-        }
+        bool is_hosts = !is_reachable(selection, declared);
+        if (is_hosts) declared->name->flags |= NAME_OF_HOST;
+        if (is_hosts && !declaration->is_asked) continue;
         Known *known = name_learn(selection, declared->name);
         known->is_type |= declared->is_type;
         known->is_class |= declared->is_type && declaration->type_end;
@@ -102,8 +58,7 @@ static bool token_ends_type(const Selection *selection, const Token *token) {
                                            : token_is_type_keyword(token);
 }
 
-// Whether a variable is surely declared here. `first` is the first token that may be looked at.
-static bool is_variable(const Selection *selection, const Token *first, const Token *token) {
+bool token_is_variable(const Selection *selection, const Token *first, const Token *token) {
     if (token[1].kind == TOKEN_LEFT_PAREN || token[1].kind == TOKEN_SCOPE || token[1].kind == TOKEN_LESS)
         return false;
     if (token > first && token[-1].kind == TOKEN_IDENTIFIER) return true;
@@ -115,16 +70,11 @@ static bool is_variable(const Selection *selection, const Token *first, const To
     return false;
 }
 
-static void declaration_reach(Selection *selection, uint32_t index, const Token *kernel) {
+void declaration_reach(Selection *selection, uint32_t index, const Token *kernel) {
     Selected *selected = &selection->selected[index];
     if (selected->kernel) return;
     selected->kernel = kernel;
     vec_push(selection->arena, &selection->pending, index);
-}
-
-// It answers for what is kept on behalf of all kernels.
-static const Token *first_kernel(const Selection *selection) {
-    return selection->selected[selection->pending.items[0]].kernel;
 }
 
 static void name_reach(Selection *selection, const Name *name, const Token *kernel) {
@@ -163,8 +113,10 @@ static void mentions_follow(Selection *selection, const Token *first, const Toke
         parentheses += (token->kind == TOKEN_LEFT_PAREN) - (token->kind == TOKEN_RIGHT_PAREN);
         Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
         TokenKind before = token > first ? token[-1].kind : TOKEN_END;
-        if (!known || !known->name || before == TOKEN_DOT || before == TOKEN_ARROW) continue;
-        if ((!braces && !parentheses) || token + 1 == end || !is_variable(selection, first, token)) {
+        if (!known || !known->name || before == TOKEN_DOT || before == TOKEN_ARROW ||
+            token->flags & TOKEN_OF_HOST)
+            continue;
+        if ((!braces && !parentheses) || token + 1 == end || !token_is_variable(selection, first, token)) {
             if (!known->hidden || known->is_type || before == TOKEN_SCOPE)
                 name_reach(selection, token->name, kernel);
         } else if (!braces || !parentheses) { // the end of a `for` is not known, so its names hide nothing
@@ -173,35 +125,6 @@ static void mentions_follow(Selection *selection, const Token *first, const Toke
         }
     }
     locals_end(selection, 0);
-}
-
-// An operator takes some class as it is, and may convert its other operand or only name a class's member.
-static bool parameters_are_reached(const Selection *selection, uint32_t open) {
-    const Outline *outline = &selection->outline;
-    bool has_stranger = false;
-    for (uint32_t i = open + 1; i < outline->partners[open]; i++) {
-        const Token *token = &outline->tokens[i];
-        const Known *known = token->kind == TOKEN_IDENTIFIER ? name_known(selection, token->name) : NULL;
-        if (!known || !known->is_class || is_variable(selection, &outline->tokens[open], token)) continue;
-        if (known->reached) return true;
-        uint32_t after = token[1].kind == TOKEN_LESS ? outline_after_angles(outline, i + 1, true) : i + 1;
-        has_stranger |= outline->tokens[after].kind != TOKEN_SCOPE;
-    }
-    return !has_stranger;
-}
-
-// Only the checker knows which overloaded operators are called, so all those that could be are kept.
-static void operators_reach(Selection *selection) {
-    const Outline *outline = &selection->outline;
-    for (uint32_t i = 0; selection->done && i < outline->declarations.count; i++) {
-        const Declaration *declaration = &outline->declarations.items[i];
-        if (declaration->overloads &&
-            (declaration->on_device || declaration->is_constexpr ||
-             cuda_may_be_device(outline, declaration)) &&
-            !outline->tokens[declaration->overloads].name &&
-            parameters_are_reached(selection, declaration->parameters))
-            declaration_reach(selection, i, first_kernel(selection));
-    }
 }
 
 static void pending_follow(Selection *selection) {
@@ -214,6 +137,18 @@ static void pending_follow(Selection *selection) {
         mentions_follow(selection, selection->stripped.items + selected->start,
                         selection->stripped.items + selected->end, selected->kernel);
         if (selection->done == selection->pending.count) operators_reach(selection);
+    }
+}
+
+// What only the host's prototypes mention changes no kernel's code, so it comes after the check for taint.
+static void prototypes_follow(Selection *selection) {
+    const Tokens *stripped = &selection->stripped;
+    for (uint32_t i = 0; i < stripped->count; i++) {
+        const Token *token = &stripped->items[i];
+        if (token->flags & TOKEN_OF_HOST && token->kind == TOKEN_IDENTIFIER &&
+            !token_is_variable(selection, stripped->items, token))
+            name_reach(selection, token->name, first_kernel(selection));
+        if (i + 1 == stripped->count) pending_follow(selection);
     }
 }
 
@@ -240,31 +175,6 @@ static void kernels_reach(Selection *selection, bool all) {
             (all || kernel_is_wanted(selection, declared)))
             name_reach(selection, declared->name, &selection->outline.tokens[declared->token]);
     pending_follow(selection);
-}
-
-static void taint_report(Selection *selection, const Taint *taint, const Token *token, const Token *kernel) {
-    Diagnostics *diagnostics = selection->diagnostics;
-    diagnostic_error(diagnostics, taint->inclusion,
-                     "kernel '%s' depends on %s, which was not found; name its folder with -I",
-                     kernel->name->text, taint->header);
-    if (!taint->name) return;
-    diagnostic_note(diagnostics, taint->test,
-                    "it could define '%s'; if it does not, #undef that before this test", taint->name->text);
-    diagnostic_note(diagnostics, token->location, "that would change the code here");
-}
-
-// Reports the first taint that concerns a declaration that is kept.
-static void taints_check(Selection *selection, const TaintedTokens *tainted) {
-    const Outline *outline = &selection->outline;
-    uint32_t i = 0;
-    vec_each (token, tainted) {
-        while (i < outline->declarations.count && outline->declarations.items[i].end <= token->index) i++;
-        if (i == outline->declarations.count) return;
-        const Token *kernel = selection->selected[i].kernel;
-        if (!kernel || token->index < outline->declarations.items[i].start + token->follows_whole) continue;
-        taint_report(selection, token->taint, &outline->tokens[token->index], kernel);
-        return;
-    }
 }
 
 // Whether it specializes what a kernel may reach by another name: a class of the library, as is_arithmetic_v
@@ -295,12 +205,14 @@ static void declarations_choose(Selection *selection, const Tokens *requests, co
     specializations_reach(selection);
     pending_follow(selection);
     taints_check(selection, tainted);
+    macro_lines_check(selection);
     if (!selection->options->kernel_count || !selection->done) kernels_reach(selection, true);
     const Token *tokens = selection->outline.tokens;
     vec_each (declaration, &selection->outline.declarations) // which may name an alias
         if (declaration->kind == OUTLINE_DIRECTIVE)
             mentions_follow(selection, tokens + declaration->start, tokens + declaration->end, tokens);
     pending_follow(selection);
+    prototypes_follow(selection);
 }
 
 // A namespace from which nothing is kept stays, since a using-directive may name it.
@@ -330,6 +242,8 @@ Tokens cuda_select(const PreprocessorOptions *options, const Preprocessed *sourc
         selection.next_declared = arena_array(arena, uint32_t, outline->names.count);
         vec_reserve(arena, &selection.stripped, tokens->count);
         cuda_spaces_inherit(&selection.outline, tokens->items);
+        cuda_asked_find(&selection.outline);
+        cuda_macro_lines_find(&selection.outline);
         names_learn(&selection, tokens->items);
         declarations_choose(&selection, &source->requests, &source->tainted);
         declarations_keep(&selection, &kept);

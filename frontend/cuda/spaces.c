@@ -1,10 +1,10 @@
-// nvcc takes a function's execution space from its first declaration, so its definition and an explicit
-// specialization need not repeat __device__. Only names are matched here; the checker drops what turns out to
-// be another overload.
+// nvcc takes a function's execution space from any of its declarations, so its definition and an explicit
+// specialization need not repeat __device__, and a member's definition alone may say it. Only names are
+// matched here; the checker drops what turns out to be another overload.
 #include "frontend/cuda/cuda.h"
 
 // What is known to be __device__ under a name. A class is noted with no function.
-typedef enum Fact { HAS_FUNCTION, HAS_PROTOTYPE, HAS_MEMBER, IS_CLASS } Fact;
+typedef enum Fact { HAS_FUNCTION, HAS_PROTOTYPE, HAS_MEMBER, HAS_DEFINITION_ONLY, IS_CLASS } Fact;
 
 typedef struct Key {
     const Name *owner, *name; // NULL for a namespace, and for an operator
@@ -68,20 +68,54 @@ static bool inherits(const Outline *outline, const Map *known, const Declaration
                                            : as_free;
 }
 
+static void tokens_mark(Token *tokens, const Declaration *function) {
+    for (uint32_t i = function->start; i < function->end; i++) tokens[i].flags |= TOKEN_MAY_BE_HOSTS;
+}
+
+static bool may_bequeath(const Declaration *declaration) {
+    return declaration->is_function && declaration->qualifier && declaration->on_device &&
+           !declaration->is_instance;
+}
+
+static void members_inherit(const Outline *outline, const Map *known, const Declaration *declaration,
+                            Token *tokens, uint32_t depth) {
+    uint32_t open = declaration->body;
+    for (uint32_t at = open + 1; open && depth < LIMIT_TYPE_DEPTH && at < outline->partners[open];) {
+        Declaration member = outline_member(outline, at);
+        if (declaration_is_host_function(&member) && !outline_has_body(outline, &member) &&
+            fact_holds(known,
+                       key_make(outline, &member, name_at(outline, declaration->tag), HAS_DEFINITION_ONLY)))
+            tokens_mark(tokens, &member);
+        members_inherit(outline, known, &member, tokens, depth + 1);
+        at = member.end;
+    }
+}
+
+static void definitions_bequeath(const Outline *outline, Map *known, Token *tokens) {
+    uint32_t count = known->count;
+    vec_each (function, &outline->declarations) {
+        const Name *owner = name_at(outline, function->qualifier);
+        if (may_bequeath(function) && !fact_holds(known, key_make(outline, function, owner, HAS_PROTOTYPE)))
+            fact_note(outline, known, key_make(outline, function, owner, HAS_DEFINITION_ONLY));
+    }
+    vec_each (declaration, &outline->declarations)
+        if (known->count > count) members_inherit(outline, known, declaration, tokens, 0);
+}
+
 void cuda_spaces_inherit(Outline *outline, Token *tokens) {
     bool is_needed = false;
-    vec_each (declaration, &outline->declarations) is_needed |= may_inherit(outline, declaration);
+    vec_each (declaration, &outline->declarations)
+        is_needed |= may_inherit(outline, declaration) || may_bequeath(declaration);
     if (!is_needed) return;
     Map known = {0};
     vec_each (declaration, &outline->declarations) {
         if (!declaration->qualifier) function_note(outline, &known, declaration, NULL);
         members_note(outline, &known, declaration, 0);
     }
+    definitions_bequeath(outline, &known, tokens);
     vec_each (declaration, &outline->declarations) {
         if (!may_inherit(outline, declaration)) continue;
         declaration->on_device = inherits(outline, &known, declaration);
-        for (uint32_t i = declaration->start;
-             declaration->on_device && !declaration->is_instance && i < declaration->end; i++)
-            tokens[i].flags |= TOKEN_MAY_BE_HOSTS;
+        if (declaration->on_device && !declaration->is_instance) tokens_mark(tokens, declaration);
     }
 }

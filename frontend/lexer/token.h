@@ -67,17 +67,15 @@ enum TokenFlag {
     TOKEN_NO_EXPAND = 4, // named a macro during that macro's own expansion (C11 6.10.3.4)
 
     // What choosing a CUDA file's device code has learnt.
-    TOKEN_IS_DECLARED = 8,  // a name that an outermost declaration declares, unless that is a wanted kernel
-    TOKEN_STARTS_ITEM = 64, // the first of an outermost declaration, or the `}` of a namespace
-    TOKEN_MAY_BE_HOSTS =
-        16, // in a definition that is the device's only if it matches a __device__ declaration
+    TOKEN_IS_DECLARED = 8,   // a name that an outermost declaration declares, unless that is a wanted kernel
+    TOKEN_STARTS_ITEM = 64,  // the first of an outermost declaration, or the `}` of a namespace
+    TOKEN_MAY_BE_HOSTS = 16, // in a function that is the device's only if it matches a __device__ declaration
+    TOKEN_OF_HOST = 32,      // in the prototype that follows a TOKEN_HOST
 };
 
 // What a TOKEN_LEFT_OUT stands for.
 typedef enum Omission {
-    OMITTED_FUNCTION, // a member of the host's, as are the next two
-    OMITTED_CONSTRUCTOR,
-    OMITTED_SPECIAL, // one that copies, assigns or destroys
+    OMITTED_DESTRUCTOR, // of the host
     OMITTED_FRIEND,
     OMITTED_VIRTUAL,
     OMITTED_MAYBE_DEVICE, // a function with a macro in front that is not defined
@@ -92,6 +90,7 @@ typedef struct Token {
         uint16_t parameter; // which one, in a macro's body
         uint16_t packing;   // of a class's keyword: the most alignment that #pragma pack allows, or 0
         uint16_t omission;  // an Omission
+        uint16_t overloads; // of a TOKEN_HOST: its operator's kind, TOKEN_OPERATOR for a conversion, or 0
     };
     Location location;
     Name *name; // the spelling of an identifier, keyword or literal, with any quotes; else usually NULL

@@ -77,7 +77,7 @@ static uint16_t file_find(Lowerer *lowerer, const char *path) {
 
 void position_set(Lowerer *lowerer, Location location) {
     lowerer->location = location;
-    if (!location || lowerer->function->is_built_in) return;
+    if (!location || lowerer->function->is_built_in || lowerer->function->is_toolkits) return;
     SourcePosition position = source_position(lowerer->sources, location);
     if (position.path != lowerer->recent_path) {
         lowerer->recent_path = position.path;

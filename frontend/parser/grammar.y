@@ -123,7 +123,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %token OPERATOR "operator" PRIVATE "private" PROTECTED "protected" PUBLIC "public"
 %token REINTERPRET_CAST "reinterpret_cast" STATIC_CAST "static_cast" TEMPLATE "template" THIS "this"
 %token THROW "throw" TRUE "true" TRY "try" TYPEID "typeid" TYPENAME "typename" USING "using" SCOPE "::"
-%token REQUEST "request" LEFT_OUT "declaration for the host"
+%token REQUEST "request" LEFT_OUT "declaration for the host" HOST "function of the host"
 %token HASH PASTE NEWLINE PARAMETER PLACEMARKER OTHER
 
 // Made by feed.c.
@@ -191,6 +191,7 @@ static void grammar_error(const Token **token, Parser *parser, const char *messa
 %type <initializer> initializer braced element
 %type <initializers> elements
 %type <designator> designator
+%type <mark> host_start
 %type <designators> designators member_path
 %type <assembly> assembly
 %type <operand> asm_operand optional_operands
@@ -237,7 +238,12 @@ external:
   }
 | error { RECOVER($$, @1, NULL); }
 
-left_out: LEFT_OUT ";" { $$ = NODE(SyntaxDeclaration, DECLARE_LEFT_OUT, .token = @1); }
+left_out:
+  LEFT_OUT ";" { $$ = NODE(SyntaxDeclaration, DECLARE_LEFT_OUT, .token = @1); }
+| host_start member_templated { $$ = NODE(SyntaxDeclaration, DECLARE_HOST, @1, .space.members = $2), CLOSE_SCOPE($1); }
+| host_start error { $$ = parser_skip_prototype(parser, @1, $1); yyclearin; yyerrok; }
+
+host_start: HOST ";" { $$ = parser_mark(parser); }
 
 templated:
   declaration
@@ -877,6 +883,7 @@ measure: "sizeof" | "_Alignof"
 // C's primary expressions are among these: a level of their own would cost each operand a reduction.
 postfix:
   postfix "[" expression "]" { $$ = OPERATOR(INDEX, @1, @2, $1, $3); }
+| postfix "[" list "]" { $$ = OPERATOR(INDEX, @1, @2, $1, $3); }
 | postfix "(" optional_arguments ")" {
     $$ = NODE(SyntaxExpression, SYNTAX_CALL, 0, @1, @2, .callee = $1, .arguments = $3, .close = @4);
   }

@@ -198,6 +198,8 @@ void parser_report(Parser *parser, const Token *token, const Expected *expected)
 // Skips the item of a block, or else the outermost declaration, that began at `start`. Returns NULL if
 // parsing should stop.
 SyntaxDeclaration *parser_recover(Parser *parser, const Token *start, const Mark *block);
+// After an error in the prototype that follows a TOKEN_HOST.
+SyntaxDeclaration *parser_skip_prototype(Parser *parser, const Token *host, Mark outside);
 
 // The error that was just found, as a declaration that ends at `end`.
 SyntaxDeclaration *parser_broken(Parser *parser, const Token *start, const Token *end);

@@ -30,6 +30,17 @@ static bool takes_angles(const Token *token) {
 
 static Path parts_scan(Parser *parser, const Token *first, bool is_member, uint32_t depth);
 
+// The end of a template's parameters is sought before they are declared. `T::n < 4` among them is a
+// comparison.
+static bool is_own_parameter(const Token *open, const Token *name) {
+    if (open[-1].kind != TOKEN_TEMPLATE || name->kind != TOKEN_IDENTIFIER || name[1].kind != TOKEN_SCOPE)
+        return false;
+    for (const Token *token = open + 1; token < name && token - open < LONGEST_GUESS; token++)
+        if ((token->kind == TOKEN_CLASS || token->kind == TOKEN_TYPENAME) && token[1].name == name->name)
+            return true;
+    return false;
+}
+
 // A guess gives up at what is more likely between two comparisons.
 static Angles angles_scan(Parser *parser, const Token *open, bool is_guess, uint32_t depth) {
     for (const Token *token = open + 1;
@@ -52,6 +63,8 @@ static Angles angles_scan(Parser *parser, const Token *open, bool is_guess, uint
             Angles inner = angles_scan(parser, token + 1, false, depth + 1);
             if (!inner.close || inner.overshoots) return (Angles){.close = inner.close};
             token = inner.close + 1;
+        } else if (is_own_parameter(open, token) && token[2].kind == TOKEN_IDENTIFIER) {
+            token += 3;
         } else if (path_starts(token)) {
             Path inner = parts_scan(parser, token,
                                     token[-1].kind == TOKEN_DOT || token[-1].kind == TOKEN_ARROW, depth + 1);

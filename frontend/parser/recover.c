@@ -243,3 +243,13 @@ SyntaxDeclaration *parser_recover(Parser *parser, const Token *start, const Mark
     parser->next_kind = 0;
     return parser_broken(parser, start, end);
 }
+
+SyntaxDeclaration *parser_skip_prototype(Parser *parser, const Token *host, Mark outside) {
+    const Token *last = host + 2;
+    while (last->flags & TOKEN_OF_HOST) last++;
+    parser_close_scope(parser, outside);
+    parser->feed = (Feed){last + 1, .current = last};
+    parser->next_kind = 0;
+    parser->in_member = false;
+    return parser_node(parser, SyntaxDeclaration, DECLARE_HOST, .token = host);
+}

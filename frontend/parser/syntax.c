@@ -193,9 +193,9 @@ static void print_specifiers(Text *text, int depth, const SyntaxSpecifiers *spec
 }
 
 static void print_declarations(Text *text, int depth, const SyntaxDeclaration *first) {
-    static const char *const kinds[] = {"declaration", "definition",      "static_assert", "error",
-                                        "namespace",   "namespace alias", "using",         "using namespace",
-                                        "access",      "type parameter",  "request",       "left out"};
+    static const char *const kinds[] = {
+        "declaration",     "definition", "static_assert",  "error",   "namespace", "namespace alias", "using",
+        "using namespace", "access",     "type parameter", "request", "host",      "left out"};
     _Static_assert(COUNT_OF(kinds) == DECLARE_LEFT_OUT + 1, "each kind has a name");
     syntax_each (declaration, first) {
         if (!print_line(text, depth, kinds[declaration->kind], NULL)) continue;

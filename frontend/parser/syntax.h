@@ -142,6 +142,7 @@ struct SyntaxDeclaration {
         DECLARE_ACCESS,
         DECLARE_TYPE_PARAMETER, // with `templates`, it stands for a template
         DECLARE_REQUEST,
+        DECLARE_HOST, // its one member is its prototype, unless that could not be parsed
         DECLARE_LEFT_OUT,
     } kind;
     const Token *token;

@@ -189,6 +189,7 @@ void header_include(Preprocessor *pp, const char *name, bool next, Location loca
         taint_header_missing(pp, name, location);
         return;
     }
+    if (header.macros && pp->options->cuda) taint_header_unread(pp, name, header.macros, location);
     if (!header.contents)
         preprocessor_stop(pp, location, "cannot find %s; name its folder with -I", name);
     else if (header.contents->once || (header.contents->guard && header.contents->guard->macro))

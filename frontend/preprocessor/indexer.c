@@ -5,6 +5,7 @@
 // Each prelude is preprocessed and split into declarations here, once, so that users' macros cannot touch it
 // and no compilation pays for it. The macros still defined at its end are built in too. Those of a file that
 // stubs.txt ties to headers form a group, and are also declared as constants, for use without those headers.
+// All that is in the outermost namespaces that such a file opens is in its group too.
 #include "frontend/preprocessor/outline.h"
 #include "frontend/preprocessor/state.h"
 #include "support/file.h"
@@ -42,37 +43,42 @@ static void tokens_write(Text *text, const Outline *outline, const Declaration *
                     token_text(&outline->tokens[i]));
 }
 
+static uint8_t group_find(const Indexer *indexer, const char *path) {
+    for (uint32_t i = 0; i < indexer->groups.count; i++)
+        if (!strcmp(basename(path), indexer->groups.items[i])) return (uint8_t)(1 << i);
+    return 0;
+}
+
 // Each line opens and closes the namespaces around its declaration. A namespace has an empty line of its own.
-static void declarations_index(Indexer *indexer, const Outline *outline) {
+static void declarations_index(Indexer *indexer, const Outline *outline, Sources *sources) {
     const DeclaredName *declared = outline->names.items, *names_end = declared + outline->names.count;
     Vec(const Declaration *) openings = {0};
+    uint8_t group = 0;
     for (uint32_t i = 0; i < outline->declarations.count; i++) {
         const Declaration *declaration = &outline->declarations.items[i];
         if (declaration->kind == OUTLINE_CLOSING) {
             openings.count -= openings.count != 0;
             continue;
         }
+        if (!openings.count)
+            group = declaration->kind == OUTLINE_OPENING
+                        ? group_find(indexer,
+                                     source_file(sources, outline->tokens[declaration->start].location)->path)
+                        : 0;
         if (declaration->kind == OUTLINE_OPENING) {
-            entry_add(indexer, outline->tokens[declaration->end - 2].name, indexer->prelude.length, false, 0);
+            entry_add(indexer, outline->tokens[declaration->end - 2].name, indexer->prelude.length, false,
+                      group);
             vec_push(&indexer->arena, &openings, declaration);
         }
-        if (declaration->kind == OUTLINE_DIRECTIVE && openings.count) // it comes with its namespace
-            entry_add(indexer, outline->tokens[vec_last(&openings)->end - 2].name, indexer->prelude.length,
-                      false, 0);
         for (const Name *last = NULL; declared < names_end && declared->declaration == i;
              last = declared++->name)
-            if (declared->name != last) entry_add(indexer, declared->name, indexer->prelude.length, false, 0);
+            if (declared->name != last)
+                entry_add(indexer, declared->name, indexer->prelude.length, false, group);
         vec_each (opening, &openings) tokens_write(&indexer->prelude, outline, *opening);
         if (declaration->kind != OUTLINE_OPENING) tokens_write(&indexer->prelude, outline, declaration);
         for (uint32_t depth = openings.count; depth; depth--) text_add(&indexer->prelude, " }");
         text_add(&indexer->prelude, "\n");
     }
-}
-
-static uint8_t group_find(const Indexer *indexer, const char *path) {
-    for (uint32_t i = 0; i < indexer->groups.count; i++)
-        if (!strcmp(basename(path), indexer->groups.items[i])) return (uint8_t)(1 << i);
-    return 0;
 }
 
 static void constant_index(Indexer *indexer, Preprocessor *pp, const Macro *macro) {
@@ -157,7 +163,7 @@ static bool prelude_index(Indexer *indexer, const char *dialect) {
         fputs(text_string(&diagnostics.text), stderr);
         return false;
     }
-    declarations_index(indexer, &outline);
+    declarations_index(indexer, &outline, &sources);
     macros_index(indexer, &pp);
     library_write(indexer, dialect);
     return true;
@@ -173,8 +179,8 @@ static char *file_text(Indexer *indexer, const char *folder, const char *name) {
 }
 
 static void header_add(Indexer *indexer, const char *name, LibraryHeader header) {
-    text_format(&indexer->output, "{%u, %u, %u, %d, %d},\n", string_add(indexer, name), header.text,
-                header.groups, header.is_toolkits, header.is_third_party);
+    text_format(&indexer->output, "{%u, %u, %u, %u, %d, %d},\n", string_add(indexer, name), header.text,
+                header.macros, header.groups, header.is_toolkits, header.is_third_party);
     indexer->header_count++;
 }
 
@@ -183,7 +189,8 @@ static LibraryHeader label_apply(Indexer *indexer, LibraryHeader header, char *l
     *strchr(label, ':') = 0;
     header.is_third_party = !strcmp(label, "third-party");
     header.is_toolkits = !strcmp(label, "toolkit");
-    if (header.is_third_party || header.is_toolkits) return header;
+    if (strchr(label, '=')) header.macros = string_add(indexer, strchr(label, '=') + 1);
+    if (header.is_third_party || header.is_toolkits || header.macros) return header;
     if (!group_find(indexer, label)) vec_push(&indexer->arena, &indexer->groups, label);
     assert(indexer->groups.count <= CHAR_BIT * sizeof header.groups);
     header.groups = group_find(indexer, label);

@@ -31,6 +31,7 @@ LibraryHeader library_header(const Library *library, const char *name) {
         if (*pattern != *name || fnmatch(pattern, name, FNM_EXTMATCH)) continue;
         if (!found.text) found = *header;
         found.groups |= header->groups;
+        if (header->macros) found.macros = header->macros;
     }
     return found;
 }

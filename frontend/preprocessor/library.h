@@ -10,12 +10,13 @@ typedef struct LibraryEntry {
     uint32_t hash, name; // Name.hash, and an offset in Library.strings
     uint32_t line;       // an offset in Library.prelude: a declaration, or what follows a macro's name
     bool is_macro;
-    uint8_t group; // of a macro that belongs to certain headers: one bit of LibraryHeader.groups; else 0
+    uint8_t group; // of what belongs to certain headers: one bit of LibraryHeader.groups; else 0
 } LibraryEntry;
 
 typedef struct LibraryHeader {
     uint32_t name, text; // offsets in Library.strings; that of a text is never 0
-    uint8_t groups;      // the groups of macros that it defines
+    uint32_t macros;     // the same for a shell pattern of those that the real header defines; or 0
+    uint8_t groups;      // the groups of entries that it brings
     bool is_toolkits;    // the CUDA toolkit's own file is read in its place, if there is one
     bool is_third_party; // of a host library, so no file of this name in a folder is the user's own
 } LibraryHeader;

@@ -314,6 +314,10 @@ static bool braces_scan(Scan *scan) {
     bool stray = scan->at == scan->declaration.start;
     declarator_name(scan);
     step(scan);
+    if (token_is_word(here(scan), "catch")) { // the handler's braces come next
+        scan->at++;
+        return false;
+    }
     return stray || (scan->declaration.is_function && !initializer);
 }
 
@@ -374,31 +378,11 @@ static bool token_scan(Scan *scan) {
     return true;
 }
 
-// A function that is only declared, for a trait to ask which overload fits, needs no __device__.
 static Declaration declaration_scan(const Outline *outline, Outline *record, uint32_t start) {
     Scan scan = {outline, record, {.start = start}, .at = start};
     while (token_scan(&scan)) continue;
-    Declaration *declaration = &scan.declaration;
-    declaration->end = scan.at;
-    declaration->on_device |= declaration->name && declaration->word_count == 2 &&
-                              !declaration->follows_macro &&
-                              outline->tokens[scan.at - 1].kind == TOKEN_SEMICOLON &&
-                              set_has(&outline->unevaluated, outline->tokens[declaration->name].name);
-    return *declaration;
-}
-
-static void unevaluated_find(Outline *outline) {
-    for (const Token *token = outline->tokens; token->kind != TOKEN_END; token++) {
-        if ((token->kind != TOKEN_DECLTYPE && token->kind != TOKEN_SIZEOF) ||
-            token[1].kind != TOKEN_LEFT_PAREN)
-            continue;
-        const Token *name = token + 2;
-        while (name->kind == TOKEN_IDENTIFIER && name[1].kind == TOKEN_SCOPE)
-            name += 2 + (name[2].kind == TOKEN_TEMPLATE);
-        if (name->kind == TOKEN_IDENTIFIER &&
-            (name[1].kind == TOKEN_LESS || name[1].kind == TOKEN_LEFT_PAREN))
-            set_add(outline->arena, &outline->unevaluated, name->name);
-    }
+    scan.declaration.end = scan.at;
+    return scan.declaration;
 }
 
 Declaration outline_member(const Outline *outline, uint32_t start) {
@@ -432,7 +416,6 @@ static bool is_lone_macro(const Outline *outline, uint32_t start) {
 bool outline_make(Outline *outline, Arena *arena, const Tokens *tokens, Diagnostics *diagnostics) {
     *outline = (Outline){arena, tokens->items, .partners = arena_array(arena, uint32_t, tokens->count)};
     if (!outline_match_brackets(outline, diagnostics)) return false;
-    unevaluated_find(outline);
     Vec(uint32_t) closings = {0};
     for (uint32_t at = 0; tokens->items[at].kind != TOKEN_END;) {
         const Token *token = &tokens->items[at];

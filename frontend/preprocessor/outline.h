@@ -17,11 +17,14 @@ typedef struct Declaration {
     uint32_t tag, body;       // the name and the `{` of the class that it defines; else 0
     uint32_t tag_macro;       // a macro that is not defined, in front of that name; else 0
     uint32_t word_count;      // of types and names up to a function's own, which is two with a result
-    bool follows_macro;       // it starts with what looks like a call
+    const Token *layout_macro,
+        *macro_line;    // undefined macros in front that seem to set its layout, and that do not
+    bool follows_macro; // it starts with what looks like a call
     bool is_function, is_destructor, is_friend, is_typedef, is_using, is_constant, is_constexpr;
     bool is_template, is_instance; // an explicit instantiation or specialization is an instance
     bool is_defaulted;             // or deleted
     bool is_kernel, is_virtual, on_device;
+    bool is_asked; // a function of the host that decltype or sizeof may call; see cuda_asked_find
 } Declaration;
 
 typedef struct DeclaredName {
@@ -37,7 +40,6 @@ typedef struct Outline {
     Vec(Declaration) declarations;
     Vec(DeclaredName) names;
     Map types, variables; // sets of those names; an enumerator counts as a variable
-    Map unevaluated;      // the set of those that decltype or sizeof may call
 } Outline;
 
 // Whether it is spelled as macros are, and a missing header may define it.

@@ -8,6 +8,7 @@
 typedef struct Loader {
     const Library *library;
     Lexer lexer; // at the start of the library's text
+    uint8_t groups;
     Tokens loaded;
 } Loader;
 
@@ -15,7 +16,7 @@ static void name_mention(Loader *loader, Name *name) {
     name->flags |= NAME_MENTIONED;
     if (name->counterpart) name->counterpart->flags |= NAME_MENTIONED;
     for (const LibraryEntry *entry = NULL; (entry = library_next(loader->library, name, entry));) {
-        if (entry->is_macro) continue;
+        if (entry->is_macro || entry->group & ~loader->groups) continue;
         Lexer lexer = library_lexer(loader->lexer, entry);
         for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_NEWLINE;) {
             if (token.kind == TOKEN_IDENTIFIER && token.name->keyword) token.kind = token.name->keyword;
@@ -49,6 +50,7 @@ static void stray_report(Diagnostics *diagnostics, const Token *token) {
 static void source_scan(Loader *loader, const Tokens *tokens) {
     vec_each (token, tokens) {
         token_mention(loader, *token);
+        if (token->flags & TOKEN_OF_HOST) continue;
         if (token->kind == TOKEN_OTHER || token->kind == TOKEN_HASH || token->kind == TOKEN_PASTE)
             stray_report(loader->lexer.diagnostics, token);
     }
@@ -91,7 +93,8 @@ void prelude_prepend(Preprocessed *source, const PreprocessorOptions *options, N
                      Diagnostics *diagnostics) {
     const Library *library = library_choose(options->cuda);
     Loader loader = {library,
-                     .lexer = lexer_make(names, diagnostics, library->prelude, source->library_start)};
+                     .lexer = lexer_make(names, diagnostics, library->prelude, source->library_start),
+                     source->library_groups};
     Tokens prelude = declarations_load(&loader, &source->tokens, options);
     tokens_prepend(names->arena, &source->tokens, &prelude);
 }

@@ -25,5 +25,6 @@ Preprocessed preprocess(const PreprocessorOptions *options, Names *names, Diagno
     for (size_t i = 0; options->cuda && !pp.stopped && i < options->instance_count; i++)
         request_expand(&pp, &options->instances[i]);
     pp.result.tainted = pp.taints.tokens;
+    pp.result.library_groups = pp.taints.missing ? UINT8_MAX : pp.included_groups; // it may include any
     return pp.result;
 }

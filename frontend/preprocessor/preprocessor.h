@@ -45,6 +45,7 @@ typedef struct Preprocessed {
     Vec(PreprocessorInput) inputs; // each once, in order; the source is first if it was read from disk
     bool used_arch;                // if not, the tokens are the same for every `arch`
     TaintedTokens tainted;         // those that a missing header could have changed
+    uint8_t library_groups;        // whose declarations it can see
     Location library_start;        // of the built-in library's text
 } Preprocessed;
 

@@ -120,7 +120,7 @@ Tokens preprocessor_run(Preprocessor *pp) {
             if (token_is_class_key(&token)) token.packing = pp->packing;
         }
         token_measure(pp, &token, tokens.count);
-        if (pp->taints.missing) taint_token_output(pp, &token);
+        if (taint_is_tracked(&pp->taints)) taint_token_output(pp, &token);
         vec_push(pp->arena, &tokens, token);
         pp->taints.token_count = tokens.count;
         if (token.kind == TOKEN_END) return tokens;

@@ -28,6 +28,7 @@ Header header_built_in(Preprocessor *pp, const char *name) {
     Header header =
         header_in_memory(pp, arena_format(pp->arena, "<%s>", name), pp->library->strings + found.text, true);
     header.groups = found.groups;
+    header.macros = found.macros ? pp->library->strings + found.macros : NULL;
     return header;
 }
 

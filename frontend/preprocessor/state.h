@@ -87,7 +87,7 @@ typedef struct Preprocessor {
     Map paths, inodes; // to Contents
     uint64_t source_size;
     uint32_t inclusion_count;
-    uint8_t included_groups;    // of macros, by the built-in headers so far
+    uint8_t included_groups;    // of the library, by the built-in headers so far
     const char *toolkit_folder; // an include folder that is a toolkit's, once a header is found there
     bool in_condition;
 
@@ -119,7 +119,8 @@ typedef struct Header {
     Contents *contents; // NULL if it was not found
     const char *path;
     size_t next_folder;
-    uint8_t groups; // as in LibraryHeader
+    uint8_t groups;     // as in LibraryHeader
+    const char *macros; // as in LibraryHeader, or NULL
 } Header;
 Header header_built_in(Preprocessor *pp, const char *name);
 // Takes the name with its delimiters. `next` is for #include_next.

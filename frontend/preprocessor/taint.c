@@ -30,6 +30,12 @@ void taint_header_missing(Preprocessor *pp, const char *header, Location locatio
     token_taint(pp, pp->taints.missing, true);
 }
 
+void taint_header_unread(Preprocessor *pp, const char *header, const char *macros, Location location) {
+    vec_each (earlier, &pp->taints.unread)
+        if (strcmp(earlier->macros, macros) == 0) return;
+    vec_push(pp->arena, &pp->taints.unread, (Taint){header, location, .macros = macros});
+}
+
 static bool is_predefined_by_compilers(const Name *name) {
     static const char pattern[] =
         "@(?(_)WIN@(32|64)|_MSC_*|_M_@(X64|IX86|ARM64)|_OPENMP|_OPENACC|_AIX|__has_*|__cpp_*|"
@@ -39,16 +45,28 @@ static bool is_predefined_by_compilers(const Name *name) {
     return fnmatch(pattern, name->text, FNM_EXTMATCH) == 0;
 }
 
+// The header that could have defined the name, or NULL.
+static const Taint *definer_find(const TaintState *taints, const Name *name) {
+    vec_each (library, &taints->unread)
+        if (fnmatch(library->macros, name->text, FNM_EXTMATCH) == 0) return library;
+    return taints->missing && !is_predefined_by_compilers(name) ? taints->missing : NULL;
+}
+
 void taint_name_tested(Preprocessor *pp, const Token *name, bool is_defined) {
     TaintState *taints = &pp->taints;
-    if (!taints->missing || taints->test) return;
-    if (name->name->flags & NAME_TAINTED)
+    if (!taint_is_tracked(taints) || taints->test) return;
+    if (name->name->flags & NAME_TAINTED) {
         taint_name_used(pp, name->name);
-    else if (!is_defined && !vec_last(&pp->files).contents->built_in &&
-             !map_find_pointer(&taints->assigned, name->name) && !is_predefined_by_compilers(name->name))
+        return;
+    }
+    if (is_defined || vec_last(&pp->files).contents->built_in ||
+        map_find_pointer(&taints->assigned, name->name))
+        return;
+    const Taint *definer = definer_find(taints, name->name);
+    if (definer)
         taints->test = arena_copy(
             pp->arena,
-            &(Taint){taints->missing->header, taints->missing->inclusion, name->name, name->location},
+            &(Taint){definer->header, definer->inclusion, name->name, name->location, definer->macros},
             sizeof(Taint));
 }
 
@@ -57,7 +75,7 @@ void taint_name_used(Preprocessor *pp, const Name *name) {
 }
 
 void taint_name_set(Preprocessor *pp, Name *name) {
-    if (!pp->taints.missing) return;
+    if (!taint_is_tracked(&pp->taints)) return;
     name->flags &= ~NAME_TAINTED;
     set_add(pp->arena, &pp->taints.assigned, name);
     if (group_taint(pp)) name_taint(pp, name, group_taint(pp));
@@ -145,7 +163,7 @@ void taint_token_output(Preprocessor *pp, const Token *token) {
     TaintState *taints = &pp->taints;
     const Taint *taint = taints->pending ? taints->pending : group_taint(pp);
     if (taint) token_taint(pp, taint, false);
-    if (token->kind == TOKEN_IDENTIFIER && !token->name->is_built_in)
+    if (taints->missing && token->kind == TOKEN_IDENTIFIER && !token->name->is_built_in)
         token->name->flags |= NAME_AFTER_MISSING;
     if (taints->pending && !frames_hold_tokens(pp)) taints->pending = NULL;
 }

@@ -1,6 +1,6 @@
-// Taint tracking for headers that a CUDA file includes but that are not found. Most are for host code, so
-// preprocessing goes on without them. Each token that such a header could have changed is tainted, and it is
-// an error if a kernel needs one.
+// Taint tracking for headers that a CUDA file includes but that are not found, or not read. Most are for host
+// code, so preprocessing goes on without them. Each token that such a header could have changed is tainted,
+// and it is an error if a kernel needs one.
 #pragma once
 
 #include "frontend/lexer/token.h"
@@ -11,6 +11,8 @@ typedef struct Taint {
     Location inclusion;
     const Name *name; // that a condition found undefined; NULL for the header's own missing text
     Location test;
+    const char
+        *macros; // of a library's header, which is never read: a shell pattern of those that it defines
 } Taint;
 
 // A token that may be wrong, or before which tokens may be missing.
@@ -30,7 +32,8 @@ typedef struct SkippedText {
 } SkippedText;
 
 typedef struct TaintState {
-    const Taint *missing; // the latest header that was not found; nothing is tracked before the first
+    const Taint *missing; // the latest header that was not found
+    Vec(Taint) unread;    // the first header of each library
     const Taint *test;    // of the condition being evaluated
     const Taint *pending; // of the macro being replaced
     Map names;            // those with NAME_TAINTED, to their taints
@@ -40,9 +43,14 @@ typedef struct TaintState {
     SkippedText skipped;
 } TaintState;
 
+static inline bool taint_is_tracked(const TaintState *taints) {
+    return taints->missing || taints->unread.count;
+}
+
 struct Preprocessor;
 
 void taint_header_missing(struct Preprocessor *pp, const char *header, Location location);
+void taint_header_unread(struct Preprocessor *pp, const char *header, const char *macros, Location location);
 
 // The value of a condition depends on whether this name is a macro.
 void taint_name_tested(struct Preprocessor *pp, const Token *name, bool is_defined);
@@ -57,5 +65,5 @@ void taint_line_skipped(struct Preprocessor *pp, const Taint *taint, const Token
 // After #pragma pack.
 void taint_packing_set(struct Preprocessor *pp);
 
-// Called for each token of the output, once a header is missing.
+// Called for each token of the output, while taint is tracked.
 void taint_token_output(struct Preprocessor *pp, const Token *token);

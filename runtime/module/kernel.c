@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_NAMED = 12 }; // in a message
+
 const char *kcc_module_kernel_name(const kcc_module *module, size_t index) {
     return module && index < module->declared.count ? module->declared.items[index]->name : NULL;
 }
@@ -38,12 +40,26 @@ static kcc_status unit_compile(kcc_module *module, const CompilerRequest *reques
     return status;
 }
 
+// Without its source, a module knows an instance only by the text that the compiler gave it.
+static kcc_status instance_refuse(const kcc_kernel *kernel, const char *name) {
+    const char *template = kernel->image->name;
+    size_t count = 0;
+    error_set("the module has no instance '%s<%s>'", template, name);
+    vec_each (part, &kernel->module->parts)
+        vec_each (image, &(*part)->build.manifest.kernels)
+            if (!image->is_template && !strcmp(image->name, template) && count++ <= MOST_NAMED)
+                error_set("%s%s <%s>", kcc_last_error(), count == 1 ? "; it has" : ",",
+                          count <= MOST_NAMED ? image->instance : "...");
+    error_set("%s. %sTo build another, add --instance %s=%s", kcc_last_error(),
+              count ? "Name one just so, with values in place of macros and expressions. " : "", template,
+              name);
+    return KCC_ERROR_NOT_FOUND;
+}
+
 static kcc_status instance_compile(const kcc_kernel *kernel, const char *name, Unit **unit) {
     kcc_module *module = kernel->module;
     CompilerRequest request = module->request;
-    if (!request.text)
-        return fail(KCC_ERROR_NOT_FOUND, "the module was built without this instance: add --instance %s=%s",
-                    kernel->image->name, name);
+    if (!request.text) return instance_refuse(kernel, name);
     request.instances = &(CompilerInstance){kernel->image->name, name};
     request.instance_count = 1;
     request.snapshot = module->build.dependencies.items;
@@ -140,7 +156,6 @@ typedef struct Search {
 } Search;
 
 static kcc_status search_refuse(const Search *search) {
-    enum { MOST_NAMED = 12 };
     error_set("the module has no kernel named '%s'", search->name);
     const char *name = NULL;
     for (size_t i = 0; i <= MOST_NAMED && (name = kcc_module_kernel_name(search->module, i)); i++)

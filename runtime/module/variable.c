@@ -107,8 +107,11 @@ static kcc_status search_run(void *context) {
              qualified_name_matches(image->namespaces, image->name, search->name, strlen(search->name))))
             return KCC_OK;
     }
-    return fail(KCC_ERROR_NOT_FOUND, "the module has no [global] or [constant] variable named '%s'",
-                search->name);
+    return fail(
+        KCC_ERROR_NOT_FOUND, "the module has no [global] or [constant] variable named '%s'%s", search->name,
+        strchr(search->name, '<') ? "; a template's instance exists once a kernel that uses it does, so "
+                                    "first give kcc_module_kernel that kernel's name with all its <arguments>"
+                                  : "");
 }
 
 kcc_status kcc_module_variable(kcc_module *module, const char *name, kcc_tensor **tensor) {

@@ -169,12 +169,14 @@ ALIGNED_VECTORS(double, double)
 #undef ALIGNED_VECTOR
 
 #define INLINE static inline __device__
+#include "cxx_std.h"
+
 #include "cuda_intrinsics.h"
 
-#include "cxx_traits.h"
-
-#include "cxx_library.h"
-
 #include "cuda_ordered.h"
+
+#include "cuda_library.h"
+
+#include "cuda_cmath.h"
 
 #undef INLINE

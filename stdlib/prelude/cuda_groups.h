@@ -2,7 +2,10 @@
 namespace cooperative_groups {
 
 struct thread_block {
+    struct arrival_token {};
     static __device__ void sync() { sync_threads(); }
+    static __device__ arrival_token barrier_arrive() { return {}; }
+    static __device__ void barrier_wait(arrival_token &&) { sync(); }
     static __device__ unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
     static __device__ unsigned num_threads() { return size(); }
     static __device__ unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
@@ -25,13 +28,16 @@ struct grid_group {
     static __device__ dim3 block_index() { return thread_block::group_index(); }
     static __device__ dim3 group_dim() { return {gridDim.x, gridDim.y, gridDim.z}; }
     static __device__ dim3 dim_blocks() { return group_dim(); }
+    static __device__ dim3 dim_threads() { return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z}; }
+    static __device__ dim3 thread_index() {
+        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z};
+    }
 };
 
 INLINE grid_group this_grid() { return {}; }
 
 // What the groups within a warp share. Each says which `lanes` it has, and turns a mask of lanes into one of ranks.
 #define WARP_GROUP \
-    __device__ unsigned num_threads() const { return size(); } \
     __device__ void sync() const { sync_warp(lanes()); } \
     __device__ int any(int predicate) const { return warp_any(lanes(), predicate); } \
     __device__ int all(int predicate) const { return warp_all(lanes(), predicate); } \
@@ -47,6 +53,7 @@ template <unsigned Size, class Parent = void> struct thread_block_tile {
     unsigned parent_size;
     template <class Other> __device__ operator thread_block_tile<Size, Other>() const { return {parent_size}; }
     static constexpr unsigned size() { return Size; }
+    static constexpr unsigned num_threads() { return Size; }
     static __device__ unsigned thread_rank() { return thread_block::thread_rank() & (Size - 1); }
     __device__ unsigned meta_group_rank() const { return thread_block::thread_rank() % parent_size / Size; }
     __device__ unsigned meta_group_size() const { return (parent_size + Size - 1) / Size; }
@@ -70,6 +77,7 @@ INLINE thread_block_tile<1> this_thread() { return {thread_block::size()}; }
 struct coalesced_group {
     unsigned mask, meta_rank, meta_size;
     __device__ unsigned size() const { return __builtin_popcount(mask); }
+    __device__ unsigned num_threads() const { return size(); }
     __device__ unsigned thread_rank() const { return __builtin_popcount(mask & ((1U << thread_block::thread_rank() % 32) - 1)); }
     __device__ unsigned meta_group_rank() const { return meta_rank; }
     __device__ unsigned meta_group_size() const { return meta_size; }
@@ -129,6 +137,15 @@ INLINE coalesced_group tiled_partition(thread_group parent, unsigned size) {
 template <class Group> INLINE void sync(const Group &group) { group.sync(); }
 template <class Group> INLINE auto thread_rank(const Group &group) { return group.thread_rank(); }
 template <class Group> INLINE auto group_size(const Group &group) { return group.size(); }
+
+template <class Group, class F, class... A> INLINE void invoke_one(const Group &group, F &&function, A &&...arguments) {
+    if (!group.thread_rank()) static_cast<F &&>(function)(static_cast<A &&>(arguments)...);
+}
+template <class Group, class F, class... A> INLINE auto invoke_one_broadcast(const Group &group, F &&function, A &&...arguments) {
+    std::decay_t<std::invoke_result_t<F, A...>> result{};
+    if (!group.thread_rank()) result = static_cast<F &&>(function)(static_cast<A &&>(arguments)...);
+    return group.shfl(result, 0);
+}
 
 #define OPERATION(name, combined) \
     template <class T> struct name { __device__ T operator()(T a, T b) const { return combined; } };

@@ -10,5 +10,7 @@ INLINE void __threadfence(void) { atomic_fence(memory_order_seq_cst, memory_scop
 INLINE void __threadfence_system(void) { atomic_fence(memory_order_seq_cst, memory_scope_system); }
 INLINE long long clock64(void) { return clock(); }
 INLINE void __nanosleep(unsigned nanoseconds) { sleep_ns(nanoseconds); }
+INLINE void cudaGridDependencySynchronize(void) { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+INLINE void cudaTriggerProgrammaticLaunchCompletion(void) { asm volatile("griddepcontrol.launch_dependents;"); }
 #define __trap __builtin_trap
 #define __brkpt __builtin_trap

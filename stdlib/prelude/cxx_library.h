@@ -1,5 +1,5 @@
-// What kernels use of <limits>, <utility>, <algorithm>, <functional> and <array>.
-namespace std {
+// What kernels use of <limits>, <utility>, <algorithm>, <functional> and <array>. It is included in both std and
+// cuda::std.
 
 template <class T> struct numeric_limits {
     static_assert(is_integral<T>::value, "numeric_limits is for integers, float and double");
@@ -47,23 +47,15 @@ template <class T> constexpr void swap(T &a, T &b) {
     b = static_cast<T &&>(kept);
 }
 
+template <class T, class U = T> constexpr T exchange(T &object, U &&value) {
+    T old = static_cast<T &&>(object);
+    object = static_cast<U &&>(value);
+    return old;
+}
+
 template <class T, size_t N> constexpr void swap(T (&a)[N], T (&b)[N]) {
     for (size_t i = 0; i < N; i++) swap(a[i], b[i]);
 }
-
-// Only the compiler makes one that is not empty.
-template <class T> class initializer_list {
-    const T *first;
-    size_t count;
-    constexpr initializer_list(const T *first, size_t count) : first(first), count(count) {}
-
-public:
-    typedef T value_type;
-    constexpr initializer_list() : first(nullptr), count(0) {}
-    constexpr size_t size() const { return count; }
-    constexpr const T *begin() const { return first; }
-    constexpr const T *end() const { return first + count; }
-};
 
 template <class T, T... values> struct integer_sequence {
     typedef T value_type;
@@ -88,16 +80,14 @@ template <class T> constexpr const T &min(const T &a, const T &b) { return b < a
 template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
 template <class T, class Less> constexpr const T &min(const T &a, const T &b, Less less) { return less(b, a) ? b : a; }
 template <class T, class Less> constexpr const T &max(const T &a, const T &b, Less less) { return less(a, b) ? b : a; }
-template <class T> constexpr T min(initializer_list<T> values) {
-    T least = *values.begin();
-    for (const T &value : values) least = value < least ? value : least;
-    return least;
-}
-template <class T> constexpr T max(initializer_list<T> values) {
-    T most = *values.begin();
-    for (const T &value : values) most = most < value ? value : most;
-    return most;
-}
+#define EXTREME(name) \
+    template <class T, class... Less> constexpr T name(initializer_list<T> values, Less... less) { \
+        T best = *values.begin(); \
+        for (const T &value : values) best = std::name(best, value, less...); \
+        return best; \
+    }
+EXTREME(min) EXTREME(max)
+#undef EXTREME
 template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high) {
     return value < low ? low : high < value ? high : value;
 }
@@ -137,6 +127,17 @@ template <class T, size_t N> struct array {
     constexpr qualifier T *end() qualifier { return elements + N; }
     ACCESS() ACCESS(const)
 #undef ACCESS
+    constexpr bool operator==(const array &other) const {
+        for (size_t i = 0; i < N; i++)
+            if (!(elements[i] == other[i])) return false;
+        return true;
+    }
+    constexpr bool operator!=(const array &other) const { return !(*this == other); }
+    constexpr bool operator<(const array &other) const {
+        for (size_t i = 0; i < N; i++)
+            if (elements[i] < other[i] || other[i] < elements[i]) return elements[i] < other[i];
+        return false;
+    }
 };
 
 #define GET(qualifier) \
@@ -149,8 +150,14 @@ GET() GET(const)
 
 template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
 template <class T> constexpr auto size(const T &container) -> decltype(container.size()) { return container.size(); }
+template <class T, size_t N> constexpr T *begin(T (&elements)[N]) { return elements; }
+template <class T, size_t N> constexpr T *end(T (&elements)[N]) { return elements + N; }
+template <class T> constexpr auto begin(T &container) -> decltype(container.begin()) { return container.begin(); }
+template <class T> constexpr auto end(T &container) -> decltype(container.end()) { return container.end(); }
 template <class T, class U> constexpr T bit_cast(const U &value) { return __builtin_bit_cast(T, value); }
+
 enum class byte : unsigned char {};
+template <class T> constexpr T to_integer(byte value) { return T(value); }
 
 #define FUNCTOR(name, Result, symbol) \
     template <class T = void> struct name { \
@@ -177,45 +184,3 @@ FUNCTOR(bit_and, T, &)
 FUNCTOR(bit_or, T, |)
 FUNCTOR(bit_xor, T, ^)
 #undef FUNCTOR
-} // namespace std
-
-namespace cuda {
-template <class T, class U> constexpr ::std::common_type_t<T, U> ceil_div(T a, U b) { return a / b + (a % b != 0); }
-
-namespace std {
-using namespace ::std;
-
-// Unlike the host's, these know CUDA's 16-bit floats.
-template <class T> struct numeric_limits : ::std::numeric_limits<T> {};
-template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
-#define HALF_LIMITS(T, bits, smallest, largest) \
-    template <> struct numeric_limits<T> { \
-        static constexpr bool is_specialized = true, is_integer = false, is_exact = false; \
-        static constexpr bool has_infinity = true, has_quiet_NaN = true, is_signed = true; \
-        static constexpr int radix = 2, digits = bits; \
-        static constexpr T max() { return T(largest); } \
-        static constexpr T min() { return T(smallest); } \
-        static constexpr T lowest() { return T(-largest); } \
-        static constexpr T epsilon() { return T(2.0 / (1 << bits)); } \
-        static constexpr T infinity() { return T(INFINITY); } \
-        static constexpr T quiet_NaN() { return __builtin_bit_cast(T, (unsigned short)(0x7FFF >> (bits - 2) << (bits - 2))); } \
-        static constexpr T denorm_min() { return T(smallest * 2 / (1 << bits)); } \
-    };
-HALF_LIMITS(half, 11, 0x1p-14, 0x1.ffcp15)
-HALF_LIMITS(bfloat16, 8, 0x1p-126, 0x1.fep127)
-#undef HALF_LIMITS
-
-#define OVERLOAD1(T, name) __device__ inline T name(T x) { return ::name((float)x); }
-#define OVERLOAD2(T, name) __device__ inline T name(T x, T y) { return ::name((float)x, (float)y); }
-#define MATH(count, name) using ::std::name; OVERLOAD##count(half, name) OVERLOAD##count(bfloat16, name)
-MATH(1, abs) MATH(1, fabs) MATH(1, sqrt) MATH(1, cbrt) MATH(1, erf) MATH(1, erfc) MATH(1, lgamma) MATH(1, tgamma)
-MATH(1, exp) MATH(1, exp2) MATH(1, expm1) MATH(1, log) MATH(1, log2) MATH(1, log10) MATH(1, log1p)
-MATH(1, sin) MATH(1, cos) MATH(1, tan) MATH(1, asin) MATH(1, acos) MATH(1, atan)
-MATH(1, sinh) MATH(1, cosh) MATH(1, tanh) MATH(1, asinh) MATH(1, acosh) MATH(1, atanh)
-MATH(1, ceil) MATH(1, floor) MATH(1, trunc) MATH(1, round) MATH(1, rint) MATH(1, nearbyint)
-MATH(2, fmax) MATH(2, fmin) MATH(2, pow) MATH(2, hypot) MATH(2, atan2) MATH(2, fmod) MATH(2, copysign)
-#undef MATH
-#undef OVERLOAD2
-#undef OVERLOAD1
-} // namespace std
-} // namespace cuda

@@ -1,5 +1,4 @@
-// <type_traits>.
-namespace std {
+// <type_traits>. It is included in both std and cuda::std.
 
 typedef decltype(nullptr) nullptr_t;
 
@@ -74,19 +73,22 @@ TEST(is_reference, is_lvalue_reference<T>::value || is_rvalue_reference<T>::valu
 TEST(is_void, TRAITS(1))
 TEST(is_integral, TRAITS(2))
 TEST(is_floating_point, TRAITS(4))
-TEST(is_arithmetic, TRAITS(2 | 4))
+// These follow the specializations that users give their own numbers.
+TEST(is_arithmetic, is_integral<T>::value || is_floating_point<T>::value)
 TEST(is_enum, TRAITS(8))
 TEST(is_pointer, TRAITS(16))
-TEST(is_scalar, TRAITS(2 | 4 | 8 | 16) || is_same<remove_cv_t<T>, nullptr_t>::value)
-TEST(is_fundamental, TRAITS(1 | 2 | 4) || is_same<remove_cv_t<T>, nullptr_t>::value)
+TEST(is_scalar, is_arithmetic<T>::value || TRAITS(8 | 16) || is_same<remove_cv_t<T>, nullptr_t>::value)
+TEST(is_fundamental, is_arithmetic<T>::value || TRAITS(1) || is_same<remove_cv_t<T>, nullptr_t>::value)
 TEST(is_array, TRAITS(32))
 TEST(is_class, TRAITS(64))
 TEST(is_union, TRAITS(128))
-TEST(is_signed, TRAITS(2 | 4) && TRAITS(256))
-TEST(is_unsigned, TRAITS(2) && !TRAITS(256))
-TEST(is_empty, TRAITS(512))
-TEST(is_trivially_copyable, TRAITS(1024))
-TEST(is_trivial, TRAITS(1024) && TRAITS(2048))
+template <class T, bool = is_arithmetic<T>::value> struct __kcc_has_sign : false_type {};
+template <class T> struct __kcc_has_sign<T, true> : bool_constant<(T(-1) < T(0))> {};
+TEST(is_signed, __kcc_has_sign<T>::value)
+TEST(is_unsigned, is_arithmetic<T>::value && !is_signed<T>::value)
+TEST(is_empty, TRAITS(256))
+TEST(is_trivially_copyable, TRAITS(512))
+TEST(is_trivial, TRAITS(512) && TRAITS(1024))
 
 template <size_t size>
 using __kcc_signed =
@@ -106,8 +108,16 @@ TRANSFORM(decay, conditional_t<is_array<remove_reference_t<T>>::value,
                                remove_extent_t<remove_reference_t<T>> *, remove_cv_t<remove_reference_t<T>>>)
 
 template <class T, class... Rest> struct common_type { typedef decay_t<T> type; };
-template <class T, class U, class... Rest>
-struct common_type<T, U, Rest...> : common_type<decltype(false ? declval<decay_t<T>>() : declval<decay_t<U>>()), Rest...> {};
+template <class T, class U, class = void> struct __kcc_chosen {};
+template <class T, class U> struct __kcc_chosen<T, U, void_t<decltype(false ? declval<T>() : declval<U>())>> {
+    typedef decay_t<decltype(false ? declval<T>() : declval<U>())> type;
+};
+// A specialization is for two decayed types, so every other question leads to those.
+template <class T, class U>
+struct common_type<T, U> : conditional_t<is_same<T, decay_t<T>>::value && is_same<U, decay_t<U>>::value,
+                                         __kcc_chosen<T, U>, common_type<decay_t<T>, decay_t<U>>> {};
+template <class T, class U, class V, class... Rest>
+struct common_type<T, U, V, Rest...> : common_type<typename common_type<T, U>::type, V, Rest...> {};
 template <class... Types> using common_type_t = typename common_type<Types...>::type;
 
 // Each stops at the first test that settles it.
@@ -143,13 +153,19 @@ struct is_constructible
                       (!is_reference<T>::value && is_class<remove_reference_t<A>>::value)) && ...)> {};
 template <class T, class... A> constexpr bool is_constructible_v = is_constructible<T, A...>::value;
 TEST(is_default_constructible, is_constructible<T>::value)
-TEST(is_trivially_default_constructible, is_constructible<T>::value && TRAITS(2048))
+TEST(is_copy_constructible, is_constructible<T, const T &>::value)
+TEST(is_move_constructible, is_constructible<T, T &&>::value)
+TEST(is_trivially_default_constructible, is_constructible<T>::value && TRAITS(1024))
 template <class, class F, class... A> struct __kcc_result {};
 template <class F, class... A> struct __kcc_result<void_t<decltype(declval<F>()(declval<A>()...))>, F, A...> {
     typedef decltype(declval<F>()(declval<A>()...)) type;
 };
 template <class F, class... A> struct invoke_result : __kcc_result<void, F, A...> {};
 template <class F, class... A> using invoke_result_t = typename invoke_result<F, A...>::type;
+template <class Call, class = void> struct __kcc_has_type : false_type {};
+template <class Call> struct __kcc_has_type<Call, void_t<typename Call::type>> : true_type {};
+template <class F, class... A> struct is_invocable : __kcc_has_type<invoke_result<F, A...>> {};
+template <class F, class... A> constexpr bool is_invocable_v = is_invocable<F, A...>::value;
 template <class Call> struct result_of;
 template <class F, class... A> struct result_of<F(A...)> : invoke_result<F, A...> {};
 template <class Call> using result_of_t = typename result_of<Call>::type;
@@ -167,4 +183,3 @@ template <size_t size, size_t alignment = 16> using aligned_storage_t = typename
 #undef TEST
 #undef CASE
 #undef TRANSFORM
-} // namespace std

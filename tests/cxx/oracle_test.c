@@ -56,19 +56,29 @@ Test(oracle, lambdas) { program_compare("lambdas"); }
 Test(oracle, constants) { program_compare("constants"); }
 Test(oracle, objects) { program_compare("objects"); }
 Test(oracle, members) { program_compare("members"); }
+Test(oracle, host_members) { program_compare("host_members"); }
 Test(oracle, packs) { program_compare("packs"); }
 Test(oracle, function_pointers) { program_compare("function_pointers"); }
 Test(oracle, library) { program_compare("library"); }
 
 // The toolkit's headers have code for the host too, which only nvcc takes.
-Test(oracle, toolkit_headers) {
+static void toolkit_program_compare(const char *name) {
     test_require_tool("nvcc");
-    const char *path = test_data("tests/cxx/programs/toolkit_headers.cu");
+    const char *path = test_data(test_format("tests/cxx/programs/%s.cu", name));
     const char *errors = test_kcc("-fsyntax-only", path).errors;
     if (strstr(errors, "a CUDA toolkit that has that header")) cr_skip_test("needs a whole CUDA toolkit");
     cr_expect_str_empty(errors);
     outputs_compare_built(path, test_run("nvcc", "-w", "-DON_HOST", path, "-o", test_scratch("oracle")));
     test_assemble(path, (const char *const[]){NULL});
+}
+
+Test(oracle, toolkit_headers) { toolkit_program_compare("toolkit_headers"); }
+
+// The answers are those of CUDA 13, whose macros kcc defines.
+Test(oracle, libcudacxx) {
+    test_require_tool("nvcc");
+    if (!strstr(test_run("nvcc", "--version").output, "release 13.")) cr_skip_test("needs CUDA 13");
+    toolkit_program_compare("libcudacxx");
 }
 
 // Case i is on line i + 2. One that is NULL is left out.

@@ -46,6 +46,13 @@ Test(launchers, reach_each_instance_of_a_template) {
     assert_holds(whole, int, 124);
 }
 
+Test(launchers, a_missing_instance_lists_those_that_were_built) {
+    kcc_kernel *kernel = NULL;
+    assert_fails(kcc_bundle_kernel(&kcc_kernels_templates, test_device(), "scale<int, THREE>", &kernel),
+                 "<int,3>, <int,-3>. Name one just so");
+    assert_ok(kcc_bundle_kernel(&kcc_kernels_templates, test_device(), "scale<int, 3>", &kernel));
+}
+
 Test(launchers, pass_every_kind_of_argument) {
     kcc_device *device = test_device();
     add_check(device);

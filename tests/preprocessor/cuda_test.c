@@ -26,7 +26,7 @@ Test(cuda, host_code_is_skipped) {
                       GLOBAL "void k ( int * p , int n ) { * p = n ; }");
 }
 
-// The host's members leave only their names.
+// The host's members leave only their prototypes, each after a mark.
 Test(cuda, what_a_kernel_needs_gets_through_in_order) {
     assert_tokens(
         preprocess_cuda(
@@ -34,7 +34,8 @@ Test(cuda, what_a_kernel_needs_gets_through_in_order) {
             "struct P { real x; P() {} void print() const; } host; __device__ int g(); int g(float);"
             "__device__ int idle() {} extern \"C\" __global__ void k(P p) { B + g(); }"),
         "typedef float real , other ; const int N = 2 , M = 3 ; enum { A , B = N } ; struct P { real x ; "
-        "P ; print ; } ; " DEVICE "int g ( ) ; " GLOBAL "void k ( P p ) { B + g ( ) ; }");
+        "function of the host ; P ( ) ; print ; void print ( ) const ; } ; " DEVICE "int g ( ) ; " GLOBAL
+        "void k ( P p ) { B + g ( ) ; }");
     assert_tokens(preprocess_cuda("const int N = 1; __global__ void k() { { int N; } N; }"),
                   "const int N = 1 ; " GLOBAL "void k ( ) { { int N ; } N ; }");
 }
@@ -44,7 +45,9 @@ Test(cuda, only_operators_that_could_be_called_get_through) {
         preprocess_cuda("struct A {}; struct B {}; __device__ B operator+(A, int);"
                         "__device__ B operator+(const B &, int); B operator+(B, B);"
                         "__device__ void *operator new(size_t n) {} __global__ void k(B b) { b + 1; }"),
-        "struct B { } ; " DEVICE "B operator + ( const B & , int ) ; " GLOBAL "void k ( B b ) { b + 1 ; }");
+        "struct B { } ; " DEVICE
+        "B operator + ( const B & , int ) ; function of the host ; B operator + ( B , B ) ; " GLOBAL
+        "void k ( B b ) { b + 1 ; }");
 }
 
 Test(cuda, unmatched_brackets) {

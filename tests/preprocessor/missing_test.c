@@ -68,3 +68,19 @@ Test(missing, headers_that_only_the_host_needs) {
         assert_message(outcome, "warning: cannot find \"absent.h\"");
     }
 }
+
+static Outcome with_libraries(const char *test) {
+    return preprocess_text(test_format("#include <torch/extension.h>\n#include <cub/cub.cuh>\n#if "
+                                       "%s\n#define N 1\n#else\n#define N 2\n#endif" KERNEL("*x = N;"),
+                                       test),
+                           .path = test_scratch("a.cu"), .cuda = true);
+}
+
+Test(missing, a_library_that_is_not_read_could_define_only_its_own_macros) {
+    assert_message(with_libraries("TORCH_VERSION_MAJOR >= 2"),
+                   "kernel 'k' depends on <torch/extension.h>, which kcc does not read");
+    assert_message(with_libraries("defined(CUB_VERSION)"), "kernel 'k' depends on <cub/cub.cuh>");
+    cr_expect_str_empty(with_libraries("defined(USE_ROCM) || NCCL_MAJOR").messages);
+    cr_expect_str_empty(
+        with_libraries("0\n#endif\n#define TORCH_VERSION_MAJOR 2\n#if TORCH_VERSION_MAJOR").messages);
+}

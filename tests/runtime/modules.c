@@ -194,3 +194,17 @@ Test(modules, variables_of_cxx_keep_their_identities) {
     assert_ok(kcc_module_variable(module, "only", &variable));
     assert_status(kcc_module_variable(module, "b::only", &variable), KCC_ERROR_NOT_FOUND, "b::only");
 }
+
+Test(modules, a_variable_template_is_set_once_its_kernel_is_named) {
+    kcc_module *module =
+        load(test_write("gains.cu", "template <class T> __constant__ T gain = 1;\n"
+                                    "template <class T> __global__ void get(T *out) { *out = gain<T>; }"));
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1)), *gain = NULL;
+    assert_status(kcc_module_variable(module, "gain<int>", &gain), KCC_ERROR_NOT_FOUND,
+                  "first give kcc_module_kernel");
+    test_kernel(module, "get<int>");
+    assert_ok(kcc_module_variable(module, "gain<int>", &gain));
+    assert_ok(kcc_tensor_fill(gain, 7));
+    assert_ok(kcc_launch(test_kernel(module, "get"), ONE_THREAD, out));
+    assert_holds(out, int, 7);
+}

@@ -124,7 +124,7 @@ static bool template_may_copy(const Function *function) {
 }
 
 // `source` is the parameter's type, or NULL for none.
-static void implicit_declare(Checker *checker, Tag *tag, Name *name, const Type *source) {
+static void implicit_declare(Checker *checker, Tag *tag, Name *name, const Type *source, NameSpace space) {
     Signature *signature = checker_new(checker, Signature, .has_prototype = true);
     if (source)
         vec_push(checker->arena, &signature->parameters,
@@ -135,18 +135,19 @@ static void implicit_declare(Checker *checker, Tag *tag, Name *name, const Type 
                    checker_new(checker, Type, TYPE_FUNCTION, .base = BASIC(VOID), .signature = signature));
     symbol->name = name;
     function_new(checker, symbol)->is_implicit = true;
-    scope_bind(checker, name, symbol, SPACE_ORDINARY);
+    scope_bind(checker, name, symbol, space);
 }
 
+// The constructors or the assignments that a class has for the device, or for the host.
 typedef struct Specials {
     bool exist, any_is_own, any_is_provided; // the last is neither defaulted nor deleted
     bool copies, copy_is_custom;
+    bool defaults; // one without parameters is `= default`
 } Specials;
 
-// Where a class has constructors or assignments, the implicit one that copies must compete with them.
-static Specials specials_finish(Checker *checker, Tag *tag, Name *name) {
+static Specials specials_find(Checker *checker, const Tag *tag, const Name *name, NameSpace space) {
     Specials specials = {0};
-    for (const Binding *binding = scope_member(checker, tag->scope, name, SPACE_ORDINARY); binding;
+    for (const Binding *binding = scope_member(checker, tag->scope, name, space); binding;
          binding = binding->shadowed) {
         const Function *function =
             binding->symbol->kind == SYMBOL_FUNCTION ? binding->symbol->function : NULL;
@@ -157,11 +158,30 @@ static Specials specials_finish(Checker *checker, Tag *tag, Name *name) {
         specials.copies |= function_copies(function);
         specials.copy_is_custom |=
             (function_copies(function) && !function->is_implicit) || template_may_copy(function);
+        specials.defaults |=
+            function->is_implicit && function->type && function->type->signature->parameters.count == 1;
     }
-    const Type *source = type_qualified(checker->arena, tag->type, QUALIFIER_CONST);
-    if (specials.exist && !specials.copies)
-        implicit_declare(checker, tag, name, type_reference(checker->arena, source));
     return specials;
+}
+
+// Where a class has constructors or assignments, the implicit ones must compete with them. On the device, the
+// implicit copy stands for the host's. Returns the device's.
+static Specials specials_finish(Checker *checker, Tag *tag, Name *name) {
+    Specials device = specials_find(checker, tag, name, SPACE_ORDINARY),
+             host = specials_find(checker, tag, name, SPACE_HOST);
+    NameSpace space = device.exist ? SPACE_ORDINARY : SPACE_HOST;
+    if (!device.exist && !host.exist) return device;
+    const Type *source = type_qualified(checker->arena, tag->type, QUALIFIER_CONST);
+    if (!device.copies) implicit_declare(checker, tag, name, type_reference(checker->arena, source), space);
+    tag->has_host_special |= host.copies;
+    tag->shares_padding |= host.copies;
+    if (name != checker->constructor_name) return device;
+    if (!device.any_is_own && !host.any_is_own)
+        implicit_declare(checker, tag, name, NULL, space);
+    else
+        tag->has_custom_default |= !device.defaults;
+    tag->is_encapsulated |= host.any_is_own;
+    return device;
 }
 
 static void class_finish(Checker *checker, Tag *tag) {
@@ -171,11 +191,10 @@ static void class_finish(Checker *checker, Tag *tag) {
     // The implicit copy moves from an rvalue too, so the implicit move is needed only to beat a template.
     if (!constructors.copies && !assignments.copies && !tag->has_destructor) {
         const Type *source = type_rvalue_reference(checker->arena, tag->type);
-        if (constructors.copy_is_custom) implicit_declare(checker, tag, checker->constructor_name, source);
-        if (assignments.copy_is_custom) implicit_declare(checker, tag, assignment, source);
+        if (constructors.copy_is_custom)
+            implicit_declare(checker, tag, checker->constructor_name, source, SPACE_ORDINARY);
+        if (assignments.copy_is_custom) implicit_declare(checker, tag, assignment, source, SPACE_ORDINARY);
     }
-    if (constructors.exist && !constructors.any_is_own)
-        implicit_declare(checker, tag, checker->constructor_name, NULL);
     tag->has_constructors = constructors.exist;
     tag->needs_construction |= constructors.any_is_provided;
     tag->is_encapsulated |= constructors.any_is_provided;
@@ -183,8 +202,8 @@ static void class_finish(Checker *checker, Tag *tag) {
     tag->has_assignments = assignments.exist;
     tag->has_custom_assignment |= assignments.copy_is_custom;
     tag->shares_padding |= assignments.copy_is_custom;
-    tag->has_conversions |=
-        scope_member(checker, tag->scope, checker->conversion_name, SPACE_ORDINARY) != NULL;
+    tag->has_conversions |= scope_member(checker, tag->scope, checker->conversion_name, SPACE_ORDINARY) ||
+                            scope_member(checker, tag->scope, checker->conversion_name, SPACE_HOST);
 }
 
 // NULL for `friend T;`, which may be another name for any class.
@@ -217,6 +236,8 @@ void class_define(Checker *checker, Layout *layout, const SyntaxTag *syntax) {
     layout->is_hidden = false;
     syntax_each (member, syntax->members)
         if (member->kind == DECLARE_LEFT_OUT) omission_apply(checker, tag, member->token);
+    syntax_each (member, syntax->members)
+        if (member->kind == DECLARE_HOST) host_member_hide(checker, tag, member);
     class_finish(checker, tag);
     checker->context = outer;
 }

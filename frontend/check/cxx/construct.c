@@ -125,6 +125,7 @@ Expression *member_default(Checker *checker, const Tag *owner, const Member *mem
     Context outer = context_turn(checker, owner->scope, owner->visible_until);
     checker->context.uses = outer.uses;
     checker->context.is_unevaluated = outer.is_unevaluated;
+    checker->context.sees_host = outer.sees_host;
     checker->context.in_parameters = true;
     Expression *node = node_construct(checker, member->type, location), *binding = NULL;
     Expression *object = node_member(checker, node_referred(checker, self, location),
@@ -190,17 +191,21 @@ static Function *constructor_choose(Checker *checker, const Type *type, const Ca
     return choice.function;
 }
 
+// A trait asks for the host's constructors too.
+static bool needs_construction(Checker *checker, const Type *type, Location location) {
+    const Tag *tag = type_class(type);
+    return tag && type_complete(checker, tag->type, location) && type_is_complete(type) &&
+           (tag->needs_construction || (checker->context.sees_host && tag->has_custom_default));
+}
+
 Expression *object_default(Checker *checker, const Type *type, bool zeroes, Location location) {
     const Tag *tag = type_class(type);
-    if (!tag || !type_complete(checker, tag->type, location) || !type_is_complete(type) ||
-        !tag->needs_construction)
-        return NULL;
+    if (!needs_construction(checker, type, location)) return NULL;
     if (!nesting_enter(checker, location)) return &checker->error;
     CallSite site = {.name = tag->name, location};
-    Function *constructor = type->kind == TYPE_RECORD && tag->has_constructors
-                                ? constructor_choose(checker, type, &site, true)
-                                : NULL;
-    Expression *value = type->kind == TYPE_RECORD && tag->has_constructors && !constructor ? &checker->error
+    bool has_constructors = type->kind == TYPE_RECORD && class_has_constructors(checker, tag);
+    Function *constructor = has_constructors ? constructor_choose(checker, type, &site, true) : NULL;
+    Expression *value = has_constructors && !constructor ? &checker->error
                         : constructor && !constructor->is_implicit
                             ? constructor_call(checker, type, constructor, &site)
                             : implicit_default(checker, type, zeroes, location);
@@ -346,9 +351,8 @@ static Expression *value_initialize(Checker *checker, const Type *type, Location
         return constant_integer(checker, type_unqualified(checker->arena, type), 0, location);
     if (!host_constructor_check(checker, type, location)) return &checker->error;
     const Tag *tag = type_class(type);
-    bool is_constructed = tag && type_complete(checker, tag->type, location) && type_is_complete(type) &&
-                          tag->needs_construction;
-    if (is_constructed && tag->has_constructors && checker->context.trial) {
+    bool is_constructed = needs_construction(checker, type, location);
+    if (is_constructed && class_has_constructors(checker, tag) && checker->context.trial) {
         Function *constructor =
             constructor_choose(checker, tag->type, &(CallSite){.name = tag->name, location}, true);
         if (!constructor || !function_check_access(checker, constructor->symbol, location))
@@ -358,6 +362,13 @@ static Expression *value_initialize(Checker *checker, const Type *type, Location
     Expression *value = node_construct(checker, type, location);
     entry_add(checker, value, 0, value->type, NULL);
     return value;
+}
+
+static bool has_default_constructor(Checker *checker, const Type *type, Location location) {
+    Symbols constructors = constructors_find(checker, type);
+    Choice choice = overload_choose(checker, &constructors, &(CallSite){.name = type->tag->name, location},
+                                    ALLOW_IMPLICIT, true, NULL);
+    return choice.symbol || choice.is_ambiguous;
 }
 
 // Braces prefer to make a std::initializer_list of all that they hold. NULL if they cannot.
@@ -390,12 +401,14 @@ Expression *object_initialize(Checker *checker, const Type *type, const SyntaxIn
         if (expression_is_error(vec_last(&arguments))) return &checker->error;
     }
     if (type_is_error(type)) return &checker->error;
+    bool has_constructors = type->kind == TYPE_RECORD && class_has_constructors(checker, type->tag);
+    Expression *made = has_constructors && !syntax->in_parentheses &&
+                               (arguments.count || !has_default_constructor(checker, type, location))
+                           ? list_construct(checker, type, &arguments, syntax->token)
+                           : NULL;
+    if (made) return made;
     if (!arguments.count) return value_initialize(checker, type, location);
-    if (type->kind == TYPE_RECORD && type->tag->has_constructors) {
-        Expression *made =
-            syntax->in_parentheses ? NULL : list_construct(checker, type, &arguments, syntax->token);
-        return made ? made : object_construct(checker, type, arguments, syntax->is_direct, location);
-    }
+    if (has_constructors) return object_construct(checker, type, arguments, syntax->is_direct, location);
     if (arguments.count == 1 && type->kind != TYPE_ARRAY)
         return convert_directly(checker, arguments.items[0], type);
     if (type->kind != TYPE_RECORD)

@@ -80,7 +80,7 @@ static void symbols_import(Checker *checker, Name *name, const Lookup *found) {
     checker->context.declared = declared;
 }
 
-// What only the host has is left out, since the name may have a meaning on the device too.
+// What only the host has stays the host's, since the name may have a meaning on the device too.
 static void declaration_import(Checker *checker, const SyntaxPath *path) {
     Name *name = path->name->name;
     Scope *scope = path_scope(checker, path);
@@ -93,7 +93,15 @@ static void declaration_import(Checker *checker, const SyntaxPath *path) {
         checker->context.layout->tag->is_encapsulated = true;
     }
     Lookup found = lookup_member(checker, scope, name, WANT_ANY);
-    if (found.symbol) symbols_import(checker, name, &found);
+    const Binding *hosts =
+        scope_is_file(checker)
+            ? scope_member(checker, found.scope && name != checker->constructor_name ? found.scope : scope,
+                           name, SPACE_HOST)
+            : NULL;
+    if (found.symbol && (found.functions.count || !hosts)) symbols_import(checker, name, &found);
+    for (; hosts; hosts = hosts->shadowed)
+        if (!hosts->symbol->function->is_implicit)
+            scope_bind_in(checker, checker->context.scope, name, hosts->symbol, SPACE_HOST);
 }
 
 void using_check(Checker *checker, const SyntaxDeclaration *declaration) {

@@ -43,7 +43,9 @@ static Conversion pointer_rank(Checker *checker, const Expression *from, const T
 // CUDA's 16-bit floats are classes, which convert to float best.
 static Conversion number_rank(const Checker *checker, const Type *from, const Type *to) {
     if (type_matches(from, to)) return (Conversion){.rank = RANK_EXACT};
-    if (type_is_scoped(from) || (checker->cuda && type_is_enum(to))) return none;
+    if (type_is_scoped(from) ||
+        (checker->cuda && (type_is_enum(to) || (type_is_float16(from) && type_is_float16(to)))))
+        return none;
     if (type_is_float16(from) || type_is_float16(to)) {
         Rank second = to->kind == TYPE_FLOAT    ? RANK_EXACT
                       : to->kind == TYPE_DOUBLE ? RANK_PROMOTION

@@ -21,6 +21,15 @@ static Function *conversion_instance(Checker *checker, const Symbol *symbol, con
     return substitution_end(checker, outer) ? instance : NULL;
 }
 
+// One of the host's may give a class that kcc cannot lay out.
+static Conversion result_rank(Checker *checker, Function *function, const Type *to) {
+    Problem ignored = {0},
+            *outer = trial_begin(checker, function->is_hosts ? &ignored : checker->context.trial);
+    Conversion result = conversion_rank(checker, node_result(checker, function), to, ALLOW_STANDARD);
+    checker->context.trial = outer;
+    return result;
+}
+
 // The best for the object, and then for what its result must become.
 static Choice conversion_choose(Checker *checker, Expression *from, const Type *to, Allowed allowed) {
     Symbols functions = conversions_find(checker, from);
@@ -33,7 +42,7 @@ static Choice conversion_choose(Checker *checker, Expression *from, const Type *
                            !type_matches(type_referred(function->type->base), type_referred(to)))))
             continue;
         Conversion object = object_rank(checker, from, function);
-        Conversion result = conversion_rank(checker, node_result(checker, function), to, ALLOW_STANDARD);
+        Conversion result = result_rank(checker, function, to);
         if (object.rank == RANK_NONE || result.rank == RANK_NONE) continue;
         int order = best.function ? conversion_compare(&object, &best_object) : -1;
         if (!order) order = conversion_compare(&result, &best_result);
@@ -54,7 +63,8 @@ static CallSite site_of(Checker *checker, Expression *from, const Type *to) {
 
 Choice user_conversion_choose(Checker *checker, Expression *from, const Type *to, Allowed allowed) {
     Choice by_function = conversion_choose(checker, from, to, allowed);
-    if (to->kind != TYPE_RECORD || !type_complete(checker, to, from->location) || !to->tag->has_constructors)
+    if (to->kind != TYPE_RECORD || !type_complete(checker, to, from->location) ||
+        !class_has_constructors(checker, to->tag))
         return by_function;
     CallSite site = site_of(checker, from, to);
     Symbols constructors =

@@ -19,7 +19,8 @@ static Lookup operators_find(Checker *checker, TokenKind kind, const CallSite *s
         lookup_by_arguments(checker, &found, name, site);
     }
     if (type->kind != TYPE_RECORD || !type_complete(checker, type, site->location)) return found;
-    if (kind == TOKEN_ASSIGN && !type->tag->has_assignments) return found; // the implicit one hides a base's
+    if (kind == TOKEN_ASSIGN && !type->tag->has_assignments && !host_member_is_seen(checker, type->tag, name))
+        return found; // the implicit one hides a base's
     Symbols members = lookup_member(checker, type->tag->scope, name, WANT_ANY).functions;
     vec_each (member, &members) vec_push(checker->arena, &found.functions, found.symbol = *member);
     return found;
@@ -118,6 +119,9 @@ Expression *call_operator(Checker *checker, const Token *token, Expression **lef
     bool has_object = (*left)->type->kind == TYPE_RECORD || (*right && (*right)->type->kind == TYPE_RECORD);
     if (has_object && !lookup_check(checker, &found, token)) return &checker->error;
     if (choice.symbol) return chosen_call(checker, kind, choice, &site);
+    if (has_object && !has_built_in && kind != TOKEN_COMMA && kind != TOKEN_AMPERSAND &&
+        overload_report_hard(checker, &found.functions, token->location))
+        return &checker->error;
     if (!choice.is_ambiguous && (has_built_in || (kind != TOKEN_ASSIGN && kind != TOKEN_LEFT_BRACKET)))
         return built_in_prepare(checker, kind, left, right);
     overload_report(checker, &found.functions, &site, choice.is_ambiguous);

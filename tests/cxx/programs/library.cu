@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <functional>
 #include <limits>
 #include <type_traits>
@@ -34,6 +35,8 @@ template <class T> __device__ void limits() {
 
 #define SAME(...) SHOW(is_same_v<__VA_ARGS__>)
 
+struct Listed { int count; __device__ Listed(std::initializer_list<int> items) : count(10 + items.size()) {} };
+struct Grid { __device__ int operator[](std::pair<int, int> at) const { return at.first * 10 + at.second; } };
 struct OnlyFromInt { __device__ explicit OnlyFromInt(int) {} };
 struct Bare { int x; };
 
@@ -132,4 +135,10 @@ __global__ void test() {
     SHOW(declared_first(1)); SHOW(ByResult<int>().which(1) * 10 + ByResult<int>().which(1.0));
     OnlyCopies original, moved_to = std::move(original);
     SHOW(moved_to.part.how);
+    SHOW(std::is_arithmetic_v<Bare>); SHOW(std::is_scalar_v<Bare>); SHOW(std::is_fundamental_v<Bare>);
+    Listed none{};
+    SHOW(none.count); SHOW(Grid()[{3, 4}]); SHOW(sizeof(std::common_type_t<const Bare &, int>));
+    SHOW(std::exchange(*std::begin(these), 9)); SHOW(std::end(these) - std::begin(these)); SHOW(std::end(values) - std::begin(values));
+    SHOW(std::min({1, 5, 3}, std::greater<>())); SHOW(std::to_integer<int>(std::byte{7}));
+    SHOW(values == values); SHOW(values != std::array<int, 3>{}); SHOW(values < std::array<int, 3>{2, 1, 4});
 }

@@ -47,7 +47,13 @@ __device__ Length operator*(Length a, int b) { return {a.metres * b}; }
 __device__ Length operator/(Length a, Divisor b) { return {a.metres / b.value}; }
 enum { first_unsigned = 1u, wraps_within = first_unsigned - 2 > 0 };
 
+// Nothing but the operator names the class that its operands convert to.
+struct Inches { int count; };
+struct Metric { int tenths; __device__ Metric(Inches inches) : tenths(254 * inches.count) {} };
+__device__ int operator%(Metric a, Metric b) { return a.tenths % b.tenths; }
+
 __global__ void test() {
+    SHOW(Inches{5} % Inches{3});
     short s = 1; int i = 2, j = 5; const int c = i + 1; float x = 1;
     SHOW(f(true)); SHOW(f('a')); SHOW(f(s)); SHOW(f(1U)); SHOW(f(1L)); SHOW(f(x)); SHOW(f("text")); SHOW(f(&i));
     SHOW(f(1LL)); SHOW(f(i < j)); SHOW(f(!i)); SHOW(f(i && j)); SHOW(f('a' + 1)); SHOW(f(+'a')); SHOW(f(i ? 'a' : 'b'));

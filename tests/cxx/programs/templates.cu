@@ -96,7 +96,11 @@ template <> struct ByValue<1> { static constexpr int which = 1; };
 template <> struct ByValue<true> { static constexpr int which = 2; };
 enum class Index : unsigned char {};
 
+template <class T, bool is_short = T::length < 4> struct Shortness { static constexpr bool value = is_short; };
+struct OfThree { static constexpr int length = 3; };
+
 __global__ void test() {
+    SHOW(Shortness<OfThree>::value);
     int i = 0, array[3] = {}, grid[2][4] = {{}, {7}}; const int c = 1; float f = 0; const float *p = &f;
     SHOW(by_value(i)); SHOW(by_value(c)); SHOW(by_value(array)); SHOW(by_value(p)); SHOW(by_value("a")); SHOW(by_value(grid));
     SHOW(by_reference(c)); SHOW(by_reference(p)); SHOW(by_const(c)); SHOW(by_const(&f)); SHOW(by_pointer(&f)); SHOW(by_pointer(array));

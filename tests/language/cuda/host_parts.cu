@@ -1,5 +1,6 @@
 // What only the host can use stops no kernel that takes something from beside it.
 #include <ATen/ATen.h>
+#include <cuda/cmath>
 
 TORCH_PUSH_WARNINGS("-Wshadow")
 constexpr int count = 3;

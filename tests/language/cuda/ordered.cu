@@ -31,3 +31,22 @@ __global__ void reverses(int *values) {
     cg::wait(cg::this_thread_block());
     values[threadIdx.x] = copy[2 - threadIdx.x];
 }
+
+// run: leads --grid 2 --block 8
+// expect: 40 15 16 8
+// expect: 7
+__global__ void leads() {
+    __shared__ cuda::atomic<int, cuda::thread_scope_block> flag;
+    cg::thread_block block = cg::this_thread_block();
+    auto tile = cg::tiled_partition<8>(block);
+    cg::invoke_one(block, [](auto &zeroed) { zeroed = 0; }, flag);
+    block.barrier_wait(block.barrier_arrive());
+    int shared = cg::invoke_one_broadcast(tile, [](int scale) { return scale * (blockIdx.x + 1) + threadIdx.x; }, 20);
+    cg::grid_group grid = cg::this_grid();
+    if (grid.thread_index().x != 15) return;
+    printf("%d %u %u %u\n", shared, grid.thread_index().x, grid.dim_threads().x, decltype(tile)::num_threads());
+    flag = 7;
+    flag.notify_all();
+    flag.wait(0);
+    printf("%d\n", flag.load());
+}

@@ -65,3 +65,12 @@ __global__ void symbols(int n) { printf("%d\n", n + symbols_param_0); } // expec
 #if !defined(__CUDA_FP16_H__) || defined(__CUDA_BF16_H__) || !__has_attribute(aligned) || __has_attribute(absent)
 #error
 #endif
+
+// No header of libcu++ is included, so its namespace is the file's own.
+namespace cuda { struct atomic { int value; }; }
+template <class T> __device__ long ceil_div(T, long) { return 77; }
+// run: own_cuda --grid 1 --block 1
+__global__ void own_cuda() {
+    using namespace cuda;
+    printf("%ld %d\n", ceil_div(1, 2), atomic{3}.value); // expect: 77 3
+}

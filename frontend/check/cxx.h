@@ -41,6 +41,9 @@ typedef struct Choice {
 // conversion for each operand of the built-in operator.
 Choice overload_choose(Checker *checker, const Symbols *functions, const CallSite *site, Allowed allowed,
                        bool is_direct, const Conversion *built_in);
+// Whether its problem is a type that kcc lacks. Such a function still competes, and is an error if it may
+// win.
+bool function_lacks_type(const Function *function, const Problem *problem);
 // Where none fits: reports the error of one that might have, and returns whether there is such a one.
 bool overload_report_hard(Checker *checker, const Symbols *functions, Location use);
 void overload_report(Checker *checker, const Symbols *functions, const CallSite *site, bool is_ambiguous);
@@ -79,6 +82,7 @@ void name_spoil(Checker *checker, const Token *token, const char *reason);
 
 // host.c
 void host_function_declare(Checker *checker, const SyntaxDeclaration *declaration);
+Conversion host_parameter_rank(Checker *checker, Expression *from, const Parameter *to, Allowed allowed);
 // Once its class has all its members: lets it hide the names outside, from code that runs too.
 void host_member_hide(Checker *checker, const Tag *tag, const SyntaxDeclaration *declaration);
 // Whether the class itself has such a member, and the present text can call it.

@@ -33,10 +33,13 @@ bool string_check(Checker *checker, const SyntaxExpression *syntax, StringLitera
 
 Expression *unevaluated_check(Checker *checker, const SyntaxExpression *syntax) {
     bool was_unevaluated = checker->context.is_unevaluated, saw_host = checker->context.sees_host;
+    bool had_problem = checker->context.trial && checker->context.trial->message;
     checker->context.is_unevaluated = checker->context.sees_host = true;
     Expression *expression = expression_check(checker, syntax);
     checker->context.is_unevaluated = was_unevaluated;
     checker->context.sees_host = saw_host;
+    Problem *trial = checker->context.trial;
+    if (trial) trial->is_hard |= trial->is_absence && !had_problem; // it may be valid with what kcc lacks
     return expression;
 }
 

@@ -8,7 +8,7 @@ typedef struct Candidate {
     const Symbol *symbol;
     Function *function;
     Conversion *conversions; // of the object, and then of each argument
-    Problem problem;         // why a template does not fit
+    Problem problem;         // why a template does not fit, or the type that kcc lacks
     StandIn stands_for;
 } Candidate;
 
@@ -54,6 +54,8 @@ static bool function_fits(Checker *checker, Candidate *candidate, const CallSite
         *conversion = i >= signature->parameters.count ? (Conversion){.rank = RANK_ELLIPSIS}
                       : parameters[i].dimensions
                           ? tensor_rank(argument->type, parameters[i].symbol->type->base)
+                      : candidate->function->is_hosts
+                          ? host_parameter_rank(checker, argument, &parameters[i], allowed)
                           : conversion_rank(checker, argument, parameters[i].symbol->type, allowed);
         if (conversion->rank == RANK_NONE) return false;
     }
@@ -76,10 +78,22 @@ static bool takes_own_class(const Function *constructor) {
            type_matches(signature->parameters.items[1].symbol->type, constructor->owner->type);
 }
 
+bool function_lacks_type(const Function *function, const Problem *problem) {
+    return problem->is_absence && !problem->is_hard && function->type &&
+           function->type->kind == TYPE_FUNCTION;
+}
+
+static bool symbol_lacks_type(const Symbol *symbol) {
+    return symbol->problem && symbol->kind == SYMBOL_FUNCTION &&
+           function_lacks_type(symbol->function, symbol->problem);
+}
+
 static bool candidate_fits(Checker *checker, Candidate *candidate, const CallSite *site, Allowed allowed,
                            bool is_direct) {
     const Symbol *symbol = candidate->symbol;
-    if (symbol->problem || !steps_take(checker, 1 + site->arguments.count, site->location)) return false;
+    if (symbol->problem && !symbol_lacks_type(symbol)) return false;
+    if (symbol->problem) candidate->problem = *symbol->problem;
+    if (!steps_take(checker, 1 + site->arguments.count, site->location)) return false;
     candidate->conversions = arena_array(checker->arena, Conversion, site->arguments.count + 1);
     candidate->conversions[0].is_any = true;
     if (symbol->kind != SYMBOL_FUNCTION) return builtin_fits(checker, candidate, site);
@@ -89,7 +103,11 @@ static bool candidate_fits(Checker *checker, Candidate *candidate, const CallSit
     if (function->template) {
         Problem *outer = trial_begin(checker, &candidate->problem);
         function = function_deduce(checker, function, site, &arguments);
-        if (!substitution_end(checker, outer) || !function) return false;
+        // A default argument of the template that kcc lacks leaves nothing to rank.
+        candidate->problem.is_hard |=
+            !function && candidate->problem.is_absence && checker->context.sees_host;
+        bool is_clean = substitution_end(checker, outer);
+        if (!function || (!is_clean && !function_lacks_type(function, &candidate->problem))) return false;
         if (symbol->name == checker->constructor_name && takes_own_class(function)) return false;
     }
     candidate->function = function;
@@ -185,9 +203,16 @@ Choice overload_choose(Checker *checker, const Symbols *functions, const CallSit
     const Candidate *chosen = viable.items;
     for (uint32_t i = 1; i < viable.count; i++)
         if (candidate_is_better(checker, &viable.items[i], chosen, site)) chosen = &viable.items[i];
-    vec_each (other, &viable)
-        if (other->symbol != chosen->symbol && !candidate_is_better(checker, chosen, other, site))
-            return (Choice){.is_ambiguous = true};
+    bool is_ambiguous = false;
+    vec_each (other, &viable) {
+        if (other->symbol != chosen->symbol && candidate_is_better(checker, chosen, other, site)) continue;
+        is_ambiguous |= other->symbol != chosen->symbol;
+        if (!other->problem.message) continue;
+        other->problem.is_hard = true;
+        report_problem(checker, &other->problem, site->location);
+        return (Choice){0};
+    }
+    if (is_ambiguous) return (Choice){.is_ambiguous = true};
     return (Choice){chosen->symbol, .function = chosen->function};
 }
 
@@ -219,7 +244,9 @@ void overload_report(Checker *checker, const Symbols *functions, const CallSite 
         (!is_ambiguous && overload_report_hard(checker, functions, site->location)))
         return;
     vec_each (symbol, functions)
-        if (!is_ambiguous && report_problem(checker, (*symbol)->problem, site->location)) return;
+        if (!is_ambiguous && !(checker->context.sees_host && symbol_lacks_type(*symbol)) &&
+            report_problem(checker, (*symbol)->problem, site->location))
+            return;
     Text types = {.arena = checker->arena};
     if (site->object_is_operand) text_add(&types, NAME_OF(site->object->type));
     vec_each (argument, &site->arguments)

@@ -259,7 +259,7 @@ static void parameters_check(Checker *checker, Signature *signature, Pendings li
         if (list.count == 1 && pending->element->kind == TYPE_VOID && !pending->declarator->name &&
             !pending->pack && !has_brackets(pending))
             return;
-        vec_push(checker->arena, &signature->parameters, (Parameter){0});
+        vec_push(checker->arena, &signature->parameters, (Parameter){.syntax = pending->declaration});
         Parameter *parameter = &vec_last(&signature->parameters);
         const SyntaxAttribute *specialized = pending->attributes.found[ATTRIBUTE_SPECIALIZE];
         if (!has_brackets(pending)) parameter_declare(checker, parameter, pending, pending->element);

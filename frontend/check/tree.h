@@ -157,6 +157,7 @@ typedef struct Dimension {
 
 typedef struct Parameter {
     Symbol *symbol;                          // a tensor's is a reference to its array
+    const SyntaxDeclaration *syntax;         // NULL if it is implicit
     Dimension *dimensions;                   // of a tensor; else NULL
     const SyntaxInitializer *default_syntax; // or NULL
     Scope *default_scope;

@@ -13,6 +13,18 @@ static void omission_add(const Outline *outline, Omission omission, const Token 
     vec_push(outline->arena, output, (Token){TOKEN_SEMICOLON, .location = token->location});
 }
 
+// The classes within a function are for where that function runs, so they stay whole. But a macro that packs
+// the classes after it packs these too.
+static void whole_copy(const Outline *outline, const Declaration *declaration, uint32_t end, Tokens *output) {
+    for (uint32_t i = declaration->start, body = 0; i < end; i++) {
+        const Token *token = &outline->tokens[i];
+        vec_push(outline->arena, output, *token);
+        if (body && i == body) omission_add(outline, OMITTED_MACRO, declaration->layout_macro, output);
+        if (declaration->layout_macro && token_is_class_key(token) && token[-1].kind != TOKEN_ENUM)
+            body = outline_member(outline, i).body;
+    }
+}
+
 static bool is_access(const Token *token) {
     return token->kind == TOKEN_PUBLIC || token->kind == TOKEN_PROTECTED || token->kind == TOKEN_PRIVATE;
 }
@@ -109,15 +121,16 @@ static void class_strip(const Outline *outline, const Declaration *declaration, 
     }
 }
 
-// The classes within a function are for where that function runs, so they stay whole.
 static void declaration_strip(const Outline *outline, const Declaration *declaration, uint32_t end,
                               uint32_t depth, Tokens *output) {
-    bool is_class = declaration->body && depth < LIMIT_TYPE_DEPTH;
-    uint32_t macro = is_class ? declaration->tag_macro : 0;
+    if (!declaration->body || depth >= LIMIT_TYPE_DEPTH) {
+        whole_copy(outline, declaration, end, output);
+        return;
+    }
+    uint32_t macro = declaration->tag_macro;
     range_copy(outline, declaration->start, macro, output);
     range_copy(outline, macro ? outline_after_macro(outline, macro) : declaration->start,
-               is_class ? declaration->body + 1 : end, output);
-    if (!is_class) return;
+               declaration->body + 1, output);
     class_strip(outline, declaration, depth, output);
     // Such as the PACKED of `struct Header {...} PACKED;`. Any other name there is a variable's.
     if (end < declaration->end && cuda_may_set_layout(outline, end)) macro = end;

@@ -148,6 +148,13 @@ static bool is_special_member(Parser *parser, const Token *first, const Path *pa
     return path->is_special;
 }
 
+// The types in the host's `template <class T> std::ostream &log(T, std::string);`.
+static bool starts_host_type(const Token *first, const Path *path) {
+    return path->is_foreign && first->flags & TOKEN_OF_HOST && path->end->kind != TOKEN_LEFT_PAREN &&
+           (first[-1].kind == TOKEN_LEFT_PAREN || first[-1].kind == TOKEN_COMMA ||
+            first[-1].kind == TOKEN_GREATER);
+}
+
 static int name_feed(Parser *parser, const Token *first) {
     const Token *previous = parser->feed.current;
     bool is_member = previous && (previous->kind == TOKEN_DOT || previous->kind == TOKEN_ARROW) &&
@@ -163,7 +170,7 @@ static int name_feed(Parser *parser, const Token *first) {
     bool is_type =
         !is_member && parser->feed.marked != first &&
         (class == NAME_TYPE || first == parser->type_start ||
-         (!class ? parser_is_misspelt_type(parser, first, path.end) ||
+         (!class ? parser_is_misspelt_type(parser, first, path.end) || starts_host_type(first, &path) ||
                        (path.is_foreign && parser->in_body && path.end->kind == TOKEN_LEFT_BRACE) ||
                        (path.is_foreign && !parser->in_body && follows_specifier(parser) &&
                         !parser->feed.follows_type)

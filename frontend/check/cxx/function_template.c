@@ -98,8 +98,10 @@ static Function *instance_make(Checker *checker, Function *template, TemplateArg
     instance->type = function_type_check(checker, template->template->declaration);
     checker->context = outer;
     if (problem.message) report_problem(checker, &problem, 0);
+    if (outer.trial && function_lacks_type(instance, &problem)) return instance; // only to be ranked
     if (problem.message || type_is_error(instance->type)) return NULL;
     instance->deduces_result = type_is_undeduced(instance->type->base);
+    *template_instance(checker, template->template, &arguments) = instance;
     return instance;
 }
 
@@ -108,9 +110,7 @@ Function *function_instantiate(Checker *checker, Function *template, TemplateArg
     if (!template_arguments_complete(checker, template->template, &arguments, location)) return NULL;
     Function *instance = *template_instance(checker, template->template, &arguments);
     if (instance || !instance_take(checker, location)) return instance;
-    instance = instance_make(checker, template, arguments, location);
-    *template_instance(checker, template->template, &arguments) = instance;
-    return instance;
+    return instance_make(checker, template, arguments, location);
 }
 
 static Function *deduction_finish(Checker *checker, Function *template, const Deduction *deduction,

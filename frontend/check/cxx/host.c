@@ -43,18 +43,19 @@ static Symbol *unread_declare(Checker *checker, const Token *mark) {
     return symbol;
 }
 
-static bool takes_unknown(const Symbol *symbol) {
-    if (!symbol->type) return false;
-    vec_each (parameter, &symbol->type->signature->parameters) {
-        const Type *type = parameter->symbol->type;
-        while (type->base) type = type->base;
-        if (type_is_error(type)) return true;
-    }
-    return false;
+// Anything may convert to a type that kcc lacks, but nothing that kcc has is one.
+Conversion host_parameter_rank(Checker *checker, Expression *from, const Parameter *to, Allowed allowed) {
+    if (!type_is_error(to->symbol->type)) return conversion_rank(checker, from, to->symbol->type, allowed);
+    const SyntaxDerivation *outermost = to->syntax->last->outermost;
+    if (outermost && outermost->kind != DERIVE_REFERENCE)
+        return (Conversion){.rank = is_null_constant(from) ? RANK_CONVERSION : RANK_NONE};
+    bool takes_value =
+        !outermost || outermost->token->kind == TOKEN_AND || has_keyword(to->syntax->specifiers, TOKEN_CONST);
+    return (Conversion){.rank = takes_value && allowed != ALLOW_STANDARD ? RANK_USER : RANK_NONE};
 }
 
-// One that has an error matters only if no other overload fits, and not even then if it takes a type that kcc
-// lacks.
+// One that names a type that kcc lacks matters if a call could choose it. One that has another error matters
+// only if no other overload fits.
 void host_function_declare(Checker *checker, const SyntaxDeclaration *declaration) {
     const SyntaxDeclaration *prototype = prototype_find(declaration);
     Context outer = checker->context;
@@ -67,7 +68,7 @@ void host_function_declare(Checker *checker, const SyntaxDeclaration *declaratio
                                : unread_declare(checker, declaration->token);
     checker->context = outer;
     if (!problem.message || !symbol || symbol->kind != SYMBOL_FUNCTION || !symbol->function->is_hosts) return;
-    problem.is_hard = !problem.is_absence || !takes_unknown(symbol);
+    problem.is_hard = !function_lacks_type(symbol->function, &problem);
     problem.is_absence = true;
     symbol->problem = arena_copy(checker->arena, &problem, sizeof problem);
 }

@@ -28,7 +28,7 @@ struct Hosted {
     Hosted() = default;
     Hosted(float x) : x(int(x)) {}
     explicit Hosted(const char *) {}
-    Hosted(const std::vector<int> &items, int i = 0) try : x(items.at(i)) {} catch (...) {}
+    Hosted(std::vector<int> &items, int i = 0) try : x(items.at(i)) {} catch (...) {}
     Hosted &operator=(const char *) { return *this; }
     operator double() const { return x; }
     Count size() const { return std::to_string(x).size(); }

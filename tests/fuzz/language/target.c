@@ -56,6 +56,7 @@ static IrModule *source_lower(Arena *arena, const CompilerRequest *request) {
     vec_each (input, &result.preprocessed.inputs) fuzz_require(!input->found, "%s was read", input->path);
     fuzz_require(result.module || diagnostics.error_count || options.syntax_tree,
                  "refused without a message");
+    if (result.module) stages_check_manifest(arena, &result.module->manifest);
     return result.module;
 }
 

@@ -30,10 +30,21 @@ uint32_t kernel_arguments_count(const char *arguments) {
     return count;
 }
 
+// How much of the end of the text spells the name, whatever the spaces in either; or zero.
+static size_t suffix_length(const char *text, size_t length, const char *name) {
+    size_t left = length;
+    for (size_t i = strlen(name); i--;) {
+        if (name[i] == ' ') continue;
+        while (left && text[left - 1] == ' ') left--;
+        if (!left || text[--left] != name[i]) return 0;
+    }
+    return length - left;
+}
+
 bool qualified_name_matches(const char *namespaces, const char *name, const char *text, size_t length) {
     size_t root = length > 2 && memcmp(text, "::", 2) == 0 ? 2 : 0;
-    size_t own = strlen(name), front = length - root - own;
-    if (own + root > length || memcmp(text + length - own, name, own) != 0) return false;
+    size_t own = suffix_length(text + root, length - root, name), front = length - root - own;
+    if (!own) return false;
     if (!namespaces) namespaces = "";
     return (!front && !root) || (strlen(namespaces) == front && memcmp(text + root, namespaces, front) == 0);
 }

@@ -172,6 +172,31 @@ Test(modules, foreign_ptx_gets_size_checks) {
                   KCC_ERROR_FILE, "bad.ptx");
 }
 
+Test(modules, a_template_kernel_takes_an_instance_of_a_class_template) {
+    kcc_module *module = load(test_write("pair.cu", "template <class T> struct Pair { T first, second; };\n"
+                                                    "template <class T> __global__ void sum(T *out, "
+                                                    "Pair<int> pair) { *out = pair.first + pair.second; }"));
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1));
+    static const char *const names[] = {"sum", "sum<int>"};
+    for (int i = 0; i < 2; i++) {
+        struct {
+            int first, second;
+        } pair = {40, i};
+        assert_ok(kcc_launch(test_kernel(module, names[i]), ONE_THREAD, out, KCC_VALUE(pair)));
+        assert_holds(out, int, 40 + i);
+    }
+}
+
+Test(modules, spaces_do_not_matter_in_an_overloaded_name) {
+    kcc_module *module = load(test_write("put.cu", "__global__ void put(int *out, int) { *out = 1; }\n"
+                                                   "__global__ void put(int *out, float) { *out = 2; }"));
+    kcc_tensor *out = zeros(KCC_I32, KCC_SHAPE(1));
+    assert_ok(kcc_launch(test_kernel(module, "put(int*,float)"), ONE_THREAD, out, 0));
+    assert_holds(out, int, 2);
+    assert_ok(kcc_launch(test_kernel(module, "put( int * , int )"), ONE_THREAD, out, 0));
+    assert_holds(out, int, 1);
+}
+
 // The instances are compiled apart, and only the names of their variables tell those apart.
 Test(modules, variables_of_cxx_keep_their_identities) {
     kcc_module *module = load(test_write(

@@ -58,11 +58,13 @@ void variables_name(Checker *checker) {
     }
 }
 
-// Any type that depends on the parameters is a generic one, named as the source spells it.
+// Any type that depends on the parameters is a generic one, named as the source spells it. So is a class that
+// only an instance of the kernel would instantiate.
 static const Type *type_describe(Checker *checker, const Type *type, const SyntaxDeclaration *syntax) {
     const Type *element = type;
     while (element->base) element = element->base;
     if (!type_is_error(element) && !type_is_variably_modified(type) &&
+        (type->kind != TYPE_RECORD || type_is_complete(type)) &&
         (element->kind == TYPE_GENERIC || !type_is_dependent(type)))
         return type;
     const SyntaxSpecifiers *specifiers = syntax->specifiers;

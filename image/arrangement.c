@@ -76,9 +76,10 @@ static bool tiles_lay(const ImageVariant *variant, const ImageFacts *launch, con
     if (!variant->plan.tile[0]) return true;
     TilingLayout layout = variant->domain->layout;
     if (!tiling_plan(tiling, layout, &variant->plan, interior, launch->processors)) return false;
-    int64_t cells =
-        layout == TILING_OF_THREADS ? (int64_t)tiling->block[0] * tiling->block[1] : 1; // of a block
-    return tiling->grid[0] * cells <= small_interval.high;
+    int64_t cells = layout == TILING_OF_THREADS
+                        ? tiling_thread_blocks(tiling) * tiling->block[0] * tiling->block[1]
+                        : tiling->grid[0];
+    return cells <= small_interval.high;
 }
 
 // A node that had one value in the example has none in a launch where its arithmetic wraps.

@@ -19,6 +19,7 @@ static const Clause clauses[] = {
     {"block #x#", offsetof(ImagePlan, block)},
     {"# blocks in turn", offsetof(ImagePlan, blocks_in_turn)},
     {"unroll #", offsetof(ImagePlan, unroll)},
+    {"privatize #", offsetof(ImagePlan, privatize)},
 };
 
 static const char plain_form[] = "specialized", tile_form[] = "tile #x#", spread_form[] = "tile #x# spread";
@@ -32,11 +33,12 @@ static uint32_t *clause_numbers(const Clause *clause, const ImagePlan *plan) {
 bool plan_equals(const ImagePlan *a, const ImagePlan *b) {
     return a->tile[0] == b->tile[0] && a->tile[1] == b->tile[1] && a->spreads == b->spreads &&
            a->block[0] == b->block[0] && a->block[1] == b->block[1] &&
-           a->blocks_in_turn == b->blocks_in_turn && a->unroll == b->unroll && a->any_size == b->any_size;
+           a->blocks_in_turn == b->blocks_in_turn && a->unroll == b->unroll && a->privatize == b->privatize &&
+           a->any_size == b->any_size;
 }
 
 ImagePlan plan_untiled(ImagePlan plan) {
-    plan.tile[0] = plan.tile[1] = plan.block[0] = plan.block[1] = plan.blocks_in_turn = 0;
+    plan.tile[0] = plan.tile[1] = plan.block[0] = plan.block[1] = plan.blocks_in_turn = plan.privatize = 0;
     plan.spreads = false;
     return plan;
 }
@@ -108,7 +110,7 @@ static void clause_read(Reader *reader, const char *part, ImagePlan *plan) {
         *plan = extended;
         return;
     }
-    part_refuse(reader, part, "'block XxY', 'N blocks in turn', 'unroll N' or 'any size'");
+    part_refuse(reader, part, "'block XxY', 'N blocks in turn', 'unroll N', 'privatize N' or 'any size'");
 }
 
 static const char *part_take(char **rest) {

@@ -13,8 +13,13 @@ typedef struct ImagePlan {
     uint32_t block[2];       // the hardware block that is wanted; zeros for the launch's
     uint32_t blocks_in_turn; // the logical blocks that a hardware one runs; zero for one
     uint32_t unroll;         // zero leaves loops to LLVM
-    bool any_size;           // the variant assumes as little as it can, rather than all that is known
+    // The most elements of each reduction that a block gathers in shared memory. The grid then only fills the
+    // device, and each hardware block runs many blocks' tiles in turn.
+    uint32_t privatize;
+    bool any_size; // the variant assumes as little as it can, rather than all that is known
 } ImagePlan;
+
+enum { PLAN_PRIVATE_BYTES = 48 * 1024 }; // that a block may take for that, on any device
 
 enum { QUICK_RANK = 3 }; // its plan compiles quickly, if none before it does
 
@@ -24,7 +29,7 @@ static inline uint32_t candidate_rank(uint32_t candidate) { return candidate / 2
 static inline bool candidate_is_any_size(uint32_t candidate) { return candidate % 2 == 0; }
 
 bool plan_equals(const ImagePlan *a, const ImagePlan *b);
-// The plan without its tile, block and blocks in turn.
+// The plan without its tile, and the clauses that need one.
 ImagePlan plan_untiled(ImagePlan plan);
 
 // The one text form, for tuning records, manifests, cache keys and people:

@@ -1,6 +1,6 @@
 #include "image/tiling.h"
 
-enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4 };
+enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4, THREADS_PER_PROCESSOR = 2048 };
 
 static int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
 
@@ -65,8 +65,12 @@ static bool threads_plan(Tiling *tiling, const ImagePlan *plan, const Box *inter
     for (int axis = 0; axis < 3; axis++)
         blocks *= tiling->numbers[axis][TILING_BLOCKS] =
             divide_up(tiling->numbers[axis][TILING_END], tiling->block[axis]);
-    return grid_flatten(tiling, wide_ceiling(all - covered, (Wide)tiling->block[0] * tiling->block[1]),
-                        blocks);
+    uint32_t threads = tiling->block[0] * tiling->block[1];
+    if (!grid_flatten(tiling, wide_ceiling(all - covered, threads), blocks)) return false;
+    if (plan->privatize)
+        tiling->grid[0] =
+            (uint32_t)wide_min(tiling->grid[0], (Wide)processors * (THREADS_PER_PROCESSOR / threads));
+    return true;
 }
 
 static bool blocks_plan(Tiling *tiling, const ImagePlan *plan, const Box *interior, bool has_borders_first) {

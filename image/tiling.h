@@ -47,6 +47,14 @@ static inline int64_t tiling_scale(const ImagePlan *plan, int axis) {
     return axis == 2 || (axis == 0 && plan->spreads) ? 1 : plan->tile[axis];
 }
 
+// The hardware blocks that it takes to give each tile, and each thread of the borders, a hardware thread of
+// its own. A plan that privatizes may have fewer, which run these in turn.
+static inline int64_t tiling_thread_blocks(const Tiling *tiling) {
+    int64_t blocks = 1;
+    for (int axis = 0; axis < 3; axis++) blocks *= tiling->numbers[axis][TILING_BLOCKS];
+    return tiling->numbers[0][TILING_BORDER_BLOCKS] + blocks;
+}
+
 // The launch as it is, which suits a plan with no tile.
 Tiling tiling_start(const uint32_t grid[3], const uint32_t block[3]);
 

@@ -196,3 +196,25 @@ void ir_branch(IrBuilder *builder, IrValue *condition, IrBlock *if_true, IrBlock
 void ir_return(IrBuilder *builder, IrValue *value) {
     ir_emit(builder, IR_RETURN, IR_VOID, value != NULL, &value);
 }
+
+IrLoop ir_loop_begin(IrBuilder *builder, IrValue *first, IrValue *end) {
+    IrFunction *function = builder->function;
+    IrBlock *header = ir_block_new(function), *body = ir_block_new(function);
+    header->unroll = IR_UNROLL_NEVER;
+    ir_jump(builder, header);
+    builder->block = header;
+    IrLoop loop = {IR_EMIT(builder, IR_PHI, first->type, first, NULL), ir_block_new(function)};
+    ir_branch(builder, ir_binary(builder, IR_SLT, loop.counter, end), body, loop.exit);
+    builder->block = body;
+    return loop;
+}
+
+void ir_loop_end(IrBuilder *builder, IrLoop loop, IrValue *step) {
+    loop.counter->operands[1] = ir_binary(builder, IR_ADD, loop.counter, step);
+    ir_jump(builder, loop.counter->block);
+    builder->block = loop.exit;
+}
+
+void ir_barrier(IrBuilder *builder) {
+    ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL)->as.builtin = BUILTIN_SYNC_THREADS;
+}

@@ -63,6 +63,17 @@ void ir_branch(IrBuilder *builder, IrValue *condition, IrBlock *if_true, IrBlock
 // `value` is NULL in a function without a result.
 void ir_return(IrBuilder *builder, IrValue *value);
 
+// `for (counter = first; counter < end; counter += step)`, signed, which is never unrolled. What is emitted
+// between the two calls is its body.
+typedef struct IrLoop {
+    IrValue *counter;
+    IrBlock *exit;
+} IrLoop;
+IrLoop ir_loop_begin(IrBuilder *builder, IrValue *first, IrValue *end);
+void ir_loop_end(IrBuilder *builder, IrLoop loop, IrValue *step);
+
+void ir_barrier(IrBuilder *builder);
+
 static inline bool ir_block_is_ended(const IrBlock *block) {
     return block->last && ir_ops[block->last->op].effects & IR_TERMINATES;
 }

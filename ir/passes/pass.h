@@ -20,6 +20,7 @@ typedef struct Pass {
     const Box *box;          // if set, the function only runs for these threads
     uint32_t lanes;          // how many logical threads will share the code, for the budget of unrolling
     uint32_t unroll;         // the factor for loops that are too long to unroll fully
+    uint32_t privatize;      // as in ImagePlan
     // Merge only the vectors that the source copies whole; the general variant leaves the rest to libNVVM.
     bool merges_only_vectors;
     uint32_t size, growth; // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
@@ -89,6 +90,7 @@ bool pass_version_loops(Pass *pass);
 bool pass_aliasing(Pass *pass);
 bool pass_merge_loads(Pass *pass);
 bool pass_merge_stores(Pass *pass);
+bool pass_privatize_atomics(Pass *pass);
 bool pass_promote_scalars(Pass *pass);
 bool pass_realign_loads(Pass *pass);
 bool pass_reassociate_addresses(Pass *pass);

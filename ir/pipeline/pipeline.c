@@ -82,6 +82,8 @@ static bool pipeline_finish(Pass *pass, const Variant *variant) {
     if (RUN(pass, realign_loads)) passes_clean(pass);
     if (RUN(pass, merge_loads)) passes_clean(pass);
     RUN(pass, merge_stores);
+    pass->privatize = variant->plan.privatize;
+    if (RUN(pass, privatize_atomics)) RUN(pass, fold_geometry);
     RUN(pass, reassociate_addresses);
     passes_simplify_ranges(pass);
     if (RUN(pass, reciprocals)) passes_clean(pass);

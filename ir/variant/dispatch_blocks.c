@@ -132,19 +132,11 @@ static bool blocks_emit_in_turn(Dispatcher *dispatch, IrValue *block[3]) {
     IrValue *count = ir_resize(builder, dispatch_number(dispatch, 0, TILING_GRID), IR_I32, true);
     IrValue *first = dispatch_index(dispatch, IR_MUL, block[0], ir_constant(kernel, IR_I32, turns));
     IrValue *end = ir_binary(builder, IR_UMIN, ir_binary_with(builder, IR_ADD, first, turns), count);
-    IrBlock *header = ir_block_new(kernel), *body = ir_block_new(kernel), *exit = ir_block_new(kernel);
-    header->unroll = IR_UNROLL_NEVER;
-    ir_jump(builder, header);
-    builder->block = header;
-    block[0] = IR_EMIT(builder, IR_PHI, IR_I32, first);
-    ir_branch(builder, ir_binary(builder, IR_SLT, block[0], end), body, exit);
-    builder->block = body;
+    IrLoop loop = ir_loop_begin(builder, first, end);
+    block[0] = loop.counter;
     if (!block_emit(dispatch, block)) return false;
-    // The next block reuses the shared memory.
-    ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL)->as.builtin = BUILTIN_SYNC_THREADS;
-    ir_operand_add(kernel, block[0], ir_binary_with(builder, IR_ADD, block[0], 1));
-    ir_jump(builder, header);
-    builder->block = exit;
+    ir_barrier(builder); // the next block reuses the shared memory
+    ir_loop_end(builder, loop, ir_constant(kernel, IR_I32, 1));
     return true;
 }
 

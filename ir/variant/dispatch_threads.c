@@ -54,17 +54,11 @@ static bool lane_emit(Dispatcher *dispatch, Lane lane) {
 // The scalar fallback runs the lanes of a tile one after another, in a loop.
 static bool fallback_emit(Dispatcher *dispatch, IrValue *const corner[3], IrBlock *end) {
     IrBuilder *builder = &dispatch->builder;
-    IrBlock *header = ir_block_new(builder->function);
-    header->unroll = IR_UNROLL_NEVER;
-    ir_jump(builder, header);
-    builder->block = header;
-    IrValue *index = IR_EMIT(builder, IR_PHI, IR_I64, constant(dispatch, 0));
-    dispatch_continue_if(
-        dispatch, ir_binary_with(builder, IR_SLT, index, dispatch->plan->tile[0] * dispatch->plan->tile[1]),
-        end);
-    if (!lane_emit(dispatch, lane_of_tile(dispatch, corner, index))) return false;
-    ir_operand_add(builder->function, index, ir_binary_with(builder, IR_ADD, index, 1));
-    ir_jump(builder, header);
+    IrLoop loop = ir_loop_begin(builder, constant(dispatch, 0),
+                                constant(dispatch, dispatch->plan->tile[0] * dispatch->plan->tile[1]));
+    if (!lane_emit(dispatch, lane_of_tile(dispatch, corner, loop.counter))) return false;
+    ir_loop_end(builder, loop, constant(dispatch, 1));
+    ir_jump(builder, end);
     return true;
 }
 
@@ -141,9 +135,8 @@ static bool may_have_borders(const Dispatcher *dispatch) {
     return may;
 }
 
-bool dispatch_threads(Dispatcher *dispatch) {
+static bool block_emit(Dispatcher *dispatch, IrValue *block) {
     IrBuilder *builder = &dispatch->builder;
-    IrValue *block = hardware_value(dispatch, IR_BLOCK_IDX, 0);
     IrBlock *end = ir_block_new(builder->function);
     if (may_have_borders(dispatch)) {
         IrValue *border_blocks = dispatch_number(dispatch, 0, TILING_BORDER_BLOCKS);
@@ -157,5 +150,24 @@ bool dispatch_threads(Dispatcher *dispatch) {
     if (!interior_emit(dispatch, block, end)) return false;
     ir_jump(builder, end);
     builder->block = end;
+    return true;
+}
+
+// As in tiling_thread_blocks.
+static IrValue *blocks_count(Dispatcher *dispatch) {
+    IrValue *blocks = constant(dispatch, 1);
+    for (int axis = 0; axis < 3; axis++)
+        blocks = dispatch_index(dispatch, IR_MUL, blocks, dispatch_number(dispatch, axis, TILING_BLOCKS));
+    return dispatch_index(dispatch, IR_ADD, dispatch_number(dispatch, 0, TILING_BORDER_BLOCKS), blocks);
+}
+
+bool dispatch_threads(Dispatcher *dispatch) {
+    IrValue *block = hardware_value(dispatch, IR_BLOCK_IDX, 0);
+    if (!dispatch->plan->privatize) return block_emit(dispatch, block);
+    IrBuilder *builder = &dispatch->builder;
+    IrValue *step = hardware_value(dispatch, IR_GRID_DIM, 0);
+    IrLoop loop = ir_loop_begin(builder, block, blocks_count(dispatch));
+    if (!block_emit(dispatch, loop.counter)) return false;
+    ir_loop_end(builder, loop, step);
     return true;
 }

@@ -32,6 +32,17 @@ static void launch_footprint_add(Arena *scratch, Map *counted, const AccessGroup
     features->launch_footprint += added;
 }
 
+static void reductions_measure(const Accesses *accesses, Features *features) {
+    const IrFunction *body = accesses->ranges.function;
+    Reductions reductions = reductions_find(accesses);
+    double atomics = 0;
+    ir_each_instruction (value, body) atomics += value->op == IR_ATOMIC;
+    vec_each (reduction, &reductions)
+        vec_push(body->module->arena, &features->reductions,
+                 (ReductionFeatures){ir_type_size(reduction->type), reduction->count,
+                                     reduction->updates.count / atomics});
+}
+
 static void memory_measure(Arena *scratch, const Interior *interior, Features *features) {
     Accesses accesses = accesses_find(scratch, interior->body, &interior->box);
     AccessGroups groups = access_groups_find(&accesses);
@@ -39,6 +50,7 @@ static void memory_measure(Arena *scratch, const Interior *interior, Features *f
     double blocks = (double)grid[0] * grid[1] * grid[2];
     Map counted = {0};
     features->has_loops = accesses.ranges.loops.all.count;
+    reductions_measure(&accesses, features);
     vec_each (group, &groups) {
         const IrValue *origin = (*group)->members.items->origin;
         if (origin && ir_is_shared(origin)) continue;

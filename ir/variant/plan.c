@@ -15,6 +15,10 @@ static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
 static const char *threads_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
     uint32_t most_threads = ir_kernel_of(analysis->kernel)->max_threads ?: IMAGE_MAX_BLOCK_THREADS;
     if (plan->blocks_in_turn) return "only a kernel with barriers or shared memory runs blocks in turn";
+    if (plan->privatize && !analysis->features.reductions.count)
+        return "it has no integer atomics that could be gathered";
+    if (features_private_bytes(&analysis->features, plan->privatize) > PLAN_PRIVATE_BYTES)
+        return arena_format(arena, "a block may gather at most %d bytes", PLAN_PRIVATE_BYTES);
     if (plan->block[0] * plan->block[1] > most_threads)
         return arena_format(arena, "its blocks may have at most %u threads", most_threads);
     for (int axis = 0; axis < 2; axis++)
@@ -27,6 +31,7 @@ static const char *threads_obstacle(Arena *arena, const KernelAnalysis *analysis
 static const char *blocks_obstacle(Arena *arena, const IrFunction *kernel, const ImagePlan *plan) {
     const uint32_t *block = kernel->block_size;
     if (plan->block[0]) return "a kernel with barriers or shared memory takes its block from the launch";
+    if (plan->privatize) return "a kernel with barriers or shared memory keeps its atomics";
     if (block[0] % plan->tile[0] || block[1] % plan->tile[1])
         return arena_format(arena, "the tile does not divide its block of %ux%u", block[0], block[1]);
     // The loop over the blocks counts in an int.
@@ -38,7 +43,9 @@ static const char *blocks_obstacle(Arena *arena, const IrFunction *kernel, const
 const char *plan_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
     uint32_t lanes = plan->tile[0] * plan->tile[1];
     if (!lanes)
-        return plan->block[0] || plan->blocks_in_turn ? "only a plan with a tile changes blocks" : NULL;
+        return plan->block[0] || plan->blocks_in_turn || plan->privatize
+                   ? "only a plan with a tile changes blocks"
+                   : NULL;
     if (analysis->legality.obstacle) return analysis->legality.obstacle;
     if (lanes > LANE_LIMIT) return arena_format(arena, "a tile may have at most %d threads", LANE_LIMIT);
     if ((uint64_t)analysis->features.size * lanes > LANE_INSTRUCTION_LIMIT)

@@ -1,6 +1,7 @@
 // The space is the product of tiles, blocks and unrollings, less what cannot help this kernel.
 #include "ir/variant/plan_space.h"
 
+#include "image/rules.h"
 #include "ir/passes/memory/chunks.h"
 #include "ir/variant/cost/cost.h"
 
@@ -14,6 +15,7 @@ enum {
         CHUNK_MAX_SIZE / WORD_BYTES, // with fewer iterations, loads of words cannot merge to full width
     LEAST_BLOCKS_PER_PROCESSOR = 8,  // that blocks in turn must leave
     MOST_CHOICES = 20,
+    USUAL_PRIVATE_BYTES = 32 * 1024, // which leaves room for a full multiprocessor of large blocks
 };
 
 typedef struct TileChoice {
@@ -114,8 +116,32 @@ static bool block_suits(const Enumerator *enumerator, const BlockChoice *block, 
     }
 }
 
+// The largest window that fits, as a power of two, or the least that holds every reduction whole.
+static uint32_t window_choose(const Features *features) {
+    uint32_t window = USUAL_PRIVATE_BYTES / WORD_BYTES;
+    while (window > 1 &&
+           (features_private_bytes(features, window) > USUAL_PRIVATE_BYTES ||
+            features_private_bytes(features, window) == features_private_bytes(features, window / 2)))
+        window /= 2;
+    return window;
+}
+
+// Each block clears and flushes its windows, so blocks are large and few.
+static void private_plans_offer(Enumerator *enumerator, const TileChoice *tile, ImagePlan plan) {
+    const Features *features = &enumerator->analysis->features;
+    if (!features->reductions.count || tile_lanes(tile) >= MANY_LANES) return;
+    plan.privatize = window_choose(features);
+    plan.unroll = unroll_for(tile, LIGHT_UNROLL, LEAST_UNROLL);
+    for (uint32_t threads = IMAGE_MAX_BLOCK_THREADS; threads >= IMAGE_MAX_BLOCK_THREADS / 4; threads /= 2) {
+        plan.block[0] = enumerator->has_rows ? 2 * HALF_WARP : threads;
+        plan.block[1] = threads / plan.block[0];
+        plan_offer(enumerator, plan);
+    }
+}
+
 static void thread_plans_offer(Enumerator *enumerator, const TileChoice *tile, ImagePlan plan) {
     if (!tile_suits(enumerator, tile)) return;
+    private_plans_offer(enumerator, tile, plan);
     const BlockChoice *first = enumerator->choices->blocks;
     for (const BlockChoice *block = first; block->x; block++) {
         if (!block_suits(enumerator, block, tile)) continue;

@@ -56,7 +56,8 @@ static double doublings(uint32_t a, uint32_t b) { return fabs(log2((double)(a ?:
 
 // A plan with no tile is one step from a tile of a single lane in the launch's block.
 static double plan_distance(const uint32_t launched[3], const ImagePlan *a, const ImagePlan *b) {
-    double tiles = (!a->tile[0] != !b->tile[0]) + (a->spreads != b->spreads);
+    double tiles =
+        (!a->tile[0] != !b->tile[0]) + (a->spreads != b->spreads) + (!a->privatize != !b->privatize);
     double blocks = doublings(a->blocks_in_turn, b->blocks_in_turn);
     for (int axis = 0; axis < 2; axis++) {
         tiles += doublings(a->tile[axis], b->tile[axis]);
@@ -77,6 +78,7 @@ static double choice_price(const KernelAnalysis *analysis, const Choice *choice,
 }
 
 static bool choice_is_quick(const Choice *choice) { return choice->cost.code <= QUICK_CODE; }
+static bool choice_keeps_atomics(const Choice *choice) { return !choice->plan.privatize; }
 static bool choice_only_specializes(const Choice *choice) {
     return !choice->plan.tile[0] && !choice->plan.unroll;
 }
@@ -84,10 +86,13 @@ static bool choice_only_unrolls(const Choice *choice) {
     return choice->plan.tile[0] * choice->plan.tile[1] == 1 && choice->plan.unroll;
 }
 
-// One place is kept for a plan that can serve while the best are still being compiled. The last are for plans
-// that do not coarsen, in case the model overrates every tile.
-static ChoiceTest *const reserved[MOST_PLANS] = {
-    [QUICK_RANK] = choice_is_quick, [MOST_PLANS - 2] = choice_only_unrolls, choice_only_specializes};
+// One place is kept for a plan that leaves atomics alone, since they may seldom run, and one for a plan that
+// can serve while the best are still being compiled. The last are for plans that do not coarsen, in case the
+// model overrates every tile.
+static ChoiceTest *const reserved[MOST_PLANS] = {[QUICK_RANK - 1] = choice_keeps_atomics,
+                                                 choice_is_quick,
+                                                 [MOST_PLANS - 2] = choice_only_unrolls,
+                                                 choice_only_specializes};
 
 // The test that the next plan should pass, or NULL.
 static ChoiceTest *next_test(const Choices *earlier) {

@@ -60,6 +60,7 @@ static const struct {
              STEP(fold_geometry),
              STEP(aliasing),
              STEP(global_index),
+             STEP(privatize_atomics),
              STEP(promote_scalars),
              STEP(split_loops),
              STEP(unroll_fully),
@@ -122,7 +123,8 @@ static void steps_run(Case *test, char *names, const char *text) {
                  .options = &options,
                  .error = &error,
                  .lanes = 1,
-                 .unroll = 4};
+                 .unroll = 4,
+                 .privatize = 4};
     while (names) step_run(&pass, strsep(&names, " "), &test->said);
     cr_assert_null(error, "%s: %s", test->title, error);
     test->after = pass.function;

@@ -46,6 +46,7 @@ static int64_t launch_value(const Machine *machine, IrLaunchKind kind, uint32_t 
 static int64_t global_address(const IrModule *module, const IrGlobal *global) {
     int64_t index = 0;
     while (module->globals.items[index] != global) index++;
+    if (global->space == IR_SPACE_SHARED) return MACHINE_MEMORY - (index + 1) * OBJECT_SPACING;
     return MACHINE_GLOBALS + index * OBJECT_SPACING;
 }
 

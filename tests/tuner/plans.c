@@ -67,6 +67,7 @@ Test(plans, odd_ones_for_a_kernel_that_is_free_of_its_blocks) {
         {"tile 2x2, block 33x32", false},
         {"tile 2x2, block 65535x65535", false},
         {"tile 2x2, 4 blocks in turn", false},
+        {"tile 2x2, privatize 4", false},
         {"specialized, block 32x1", false},
     };
     cases_try(stencil, of_tensors, cases, COUNT_OF(cases));
@@ -80,6 +81,7 @@ Test(plans, odd_ones_for_a_kernel_with_a_barrier) {
         {"tile 1x1, 65535 blocks in turn", true},
         {"tile 2x2, 1 blocks in turn", true},
         {"tile 5x1", false},
+        {"tile 2x2, privatize 4", false},
         {"tile 24x1", false},
         {"tile 2x2, block 6x5", false},
         {"specialized, 2 blocks in turn", false},
@@ -95,6 +97,47 @@ Test(plans, odd_ones_for_a_kernel_with_a_barrier) {
               of_tensors, cases, COUNT_OF(cases));
 }
 
+static const char *binning(const char *updates) {
+    return test_format(
+        "extern \"C\" __global__ void bin(const int *in, int *out) {\n"
+        "    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
+        "    if (x >= 190 || y >= 45) return;\n"
+        "    int key = in[y * 190 + x];\n"
+        "    %s;\n"
+        "}\n",
+        updates);
+}
+
+static const char of_pointers[] = GEOMETRY " slots 2 *16,1 *16,2";
+
+Test(plans, gather_atomics_in_windows_of_any_size) {
+    static const Case cases[] = {
+        {"tile 1x1, privatize 1", true},
+        {"tile 3x2, block 5x3, privatize 500", true},
+        {"tile 4x1 spread, block 1024x1, privatize 12288, any size", true},
+        {"tile 1x1, privatize 12289", false},
+        {"specialized, privatize 16", false},
+    };
+    cases_try(binning("atomicAdd(&out[key], x), atomicSub(out + 7, y)"), of_pointers, cases, COUNT_OF(cases));
+}
+
+Test(plans, gather_each_operation_that_commutes) {
+    static const char *const updates[] = {
+        "atomicMin(&out[key], y - x)",
+        "atomicMax(&out[key], x - y)",
+        "atomicMin((unsigned *)out + key, x % 50)",
+        "atomicMax((unsigned *)out + key, y - x)",
+        "atomicAnd(&out[key], ~(x % 20 == 0))",
+        "atomicOr(&out[key % 16u + 100], x)",
+        "atomicXor(&out[key], x)",
+        "atomicAdd((unsigned long long *)out + key, x * 0x40000000ull)",
+    };
+    for (size_t i = 0; i < COUNT_OF(updates); i++) {
+        cases_try(binning(updates[i]), of_pointers, &(Case){"tile 2x1, block 32x2, privatize 700", true}, 1);
+        spy_close();
+    }
+}
+
 Test(plans, keep_within_the_launch_bounds) {
     static const Case cases[] = {
         {"tile 2x2, block 40x3", true}, {"tile 2x2", true}, {"tile 2x2, block 11x11", false}};
@@ -103,7 +146,7 @@ Test(plans, keep_within_the_launch_bounds) {
         "    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
         "    if (x < 190 && y < 45) out[y * 190 + x] += in[x];\n"
         "}\n",
-        GEOMETRY " slots 2 *16,1 *16,2", cases, COUNT_OF(cases));
+        of_pointers, cases, COUNT_OF(cases));
 }
 
 Test(plans, run_a_single_column_of_threads_once) {

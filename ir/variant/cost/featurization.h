@@ -2,7 +2,7 @@
 // any device. The cost model (cost.h) is a function of them, so they decide only speed.
 #pragma once
 
-#include "ir/analysis/accesses.h"
+#include "ir/analysis/reductions.h"
 #include "ir/analysis/uniformity.h"
 
 // A cache keeps lines, and fetches them a sector at a time.
@@ -54,6 +54,13 @@ typedef struct BodyFeatures {
     ByAxes live; // the most words that are live at once, without indices
 } BodyFeatures;
 
+// Of a Reduction (ir/analysis/reductions.h).
+typedef struct ReductionFeatures {
+    uint32_t size;
+    int64_t count;
+    double share; // of the kernel's atomics on device memory, as they stand in its code
+} ReductionFeatures;
+
 typedef struct Features {
     uint32_t grid[3], block[3]; // the launch's
     Box inside;                 // the threads of the interior
@@ -63,6 +70,7 @@ typedef struct Features {
     uint32_t size;              // of the interior's body as it is, in instructions
     uint32_t narrowest;         // the size of the smallest element that it loads or stores
     bool has_loops;
+    Vec(ReductionFeatures) reductions;
     double shared_bytes;
     double launch_footprint; // the distinct bytes of device memory that all threads touch
     double first_touches;    // the share of a block's footprint that no other block has brought to the cache
@@ -70,3 +78,11 @@ typedef struct Features {
     // bytes among them, and the traffic that is not coalesced.
     double traffic, footprint, uncoalesced;
 } Features;
+
+// The shared memory that a plan takes to privatize `most` elements of each reduction.
+static inline int64_t features_private_bytes(const Features *features, int64_t most) {
+    int64_t bytes = 0;
+    vec_each (reduction, &features->reductions)
+        bytes += reduction->size * reduction_window(reduction->count, most);
+    return bytes;
+}

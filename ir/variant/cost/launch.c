@@ -17,6 +17,12 @@ static const double second_level_rate = 82;     // in bytes a cycle, for each mu
 static const double dispatch_instructions = 18; // by which a thread finds its tile
 static const double general_overhead = 1.1;     // the general variant's instructions over a specialized one's
 
+// For plans that privatize. These are estimates, and not fitted.
+static const double shared_atomic_cycles = 4; // of the first-level cache, for one warp's
+static const double window_instructions = 16; // that clear and flush an element
+static const double usual_hit_share = 0.95;
+static const double flush_share = 0.25; // of the time of a scattered atomic
+
 // Shares that are lost.
 static const double tail_share = 0.17;    // of a wave, while the last blocks run alone
 static const double stream_cost = 0.051;  // of bandwidth, for each further lane of a spread tile
@@ -147,7 +153,8 @@ static double resident_blocks(const Model *model) {
     const Machine *machine = model->machine;
     double registers = ceil(fmin(model->total.registers, machine->registers) / REGISTER_UNIT) * REGISTER_UNIT;
     double warps = fmin(machine->threads, REGISTER_FILE / registers) / machine->warp;
-    double by_memory = machine->shared_bytes / fmax(1, model->features->shared_bytes);
+    double private_bytes = (double)features_private_bytes(model->features, model->plan->privatize);
+    double by_memory = machine->shared_bytes / fmax(1, model->features->shared_bytes + private_bytes);
     return fmax(1, floor(fmin(fmin(machine->blocks, by_memory), warps / block_warps(&model->mapping))));
 }
 
@@ -188,6 +195,21 @@ static double launch_cycles(const Model *model) {
     return cycles * crowding;
 }
 
+// Where nothing bounds a reduction's indices, most are taken to fall in its window. A block's last updates
+// are of neighbouring elements, which the second level does a line at a time.
+static void atomics_privatize(Model *model) {
+    double missed = 1, elements = 0;
+    vec_each (reduction, &model->features->reductions) {
+        double window = (double)reduction_window(reduction->count, model->plan->privatize);
+        missed -= reduction->share * (reduction->count ? window / (double)reduction->count : usual_hit_share);
+        elements += window;
+    }
+    double passes = model->blocks * ceil(elements / model->machine->warp);
+    model->total.cache += model->total.atomics * (1 - missed) * shared_atomic_cycles;
+    model->total.atomics = model->total.atomics * missed + passes * flush_share;
+    model->total.issue += passes * window_instructions / model->machine->issue_rate;
+}
+
 static Cost model_cost(Model model) {
     const Features *features = model.features;
     if (!tiling_find(&model)) return (Cost){INFINITY, 0};
@@ -196,6 +218,7 @@ static Cost model_cost(Model model) {
     double inside = interior_threads(&model), all = launch_threads(features);
     threads_add(&model, model.mapping, &features->interior, inside);
     threads_add(&model, border_mapping(&model), &features->whole, all - inside);
+    if (model.plan->privatize) atomics_privatize(&model);
     return (Cost){EMPTY_LAUNCH_CYCLES + launch_cycles(&model), model.total.code};
 }
 

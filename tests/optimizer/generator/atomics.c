@@ -8,6 +8,8 @@ typedef struct Operation {
 
 enum { ADD, SUBTRACT, MIN, MAX, AND, OR, XOR, INCREMENT, DECREMENT, EXCHANGE, COMPARE };
 
+enum { MANY_BINS = 12007 }; // more than a block gathers in shared memory
+
 static const Operation operations[] = {{"add", "Add"}, {"sub", "Sub"},       {"min", "Min"}, {"max", "Max"},
                                        {"and", "And"}, {"or", "Or"},         {"xor", "Xor"}, {"inc", "Inc"},
                                        {"dec", "Dec"}, {"exchange", "Exch"}, {"cas", "CAS"}};
@@ -52,12 +54,16 @@ static void retry_make(Generator *generator, Place bin) {
 }
 
 void contention_make(Generator *generator) {
-    Index count = size_make(generator, number_of(generator, 1, 7, 16));
+    Index count = size_make(generator, number_of(generator, 1, 7, 16, MANY_BINS));
     const Element *element = bin_choose(generator);
     Tensor *bins = tensor_new(generator, ROLE_HIDDEN, element, 1, &count);
     bins->is_pointer = generator->is_cuda;
     tensor_allocate_apart(generator, bins, CONTENT_BINS);
-    Place bin = place_at(generator, bins, (Index[]){index_make(generator, 1)});
+    Index index = index_make(generator, 1);
+    if (count.low == MANY_BINS && index.low >= 0)
+        index = index_multiply(generator, index_remainder(generator, index, index_constant(generator, 13)),
+                               index_constant(generator, MANY_BINS / 13));
+    Place bin = place_at(generator, bins, &index);
     // Retries grow with the square of the contenders.
     if (!element->real_count && !generator->is_large && generator->scope.trips <= 4 &&
         chance(generator, 40)) {

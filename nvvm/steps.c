@@ -21,6 +21,7 @@ typedef struct Run {
     NvvmJob *job;
     const Text *input;
     Text *output;
+    bool is_lto;      // the compiler's output, or the linker's input, is LTO IR and not PTX
     uint32_t threads; // that the assembler may start
     NvvmStatus status;
     nvvmProgram program;
@@ -68,10 +69,16 @@ static nvvmResult program_build(Run *run) {
     return result ? result : loaded->nvvmCompileProgram(run->program, count, options);
 }
 
+static nvvmResult program_build_lto(const Run *run) {
+    const char *options[] = {arch_name(run->job, "-arch=compute"), "-gen-lto"};
+    return run->loaded->nvvmAddModuleToProgram(run->program, run->input->data, run->input->length, "kcc")
+               ?: run->loaded->nvvmCompileProgram(run->program, COUNT_OF(options), options);
+}
+
 static void program_run(void *context) {
     Run *run = context;
     const Libraries *loaded = run->loaded;
-    nvvmResult result = program_build(run);
+    nvvmResult result = run->is_lto ? program_build_lto(run) : program_build(run);
     if (result == NVVM_ERROR_OUT_OF_MEMORY) arena_exhausted();
     size_t size = 0;
     (result ? loaded->nvvmGetProgramLogSize : loaded->nvvmGetCompiledResultSize)(run->program, &size);
@@ -82,33 +89,38 @@ static void program_run(void *context) {
     else if (result)
         run_fail(run, loaded->nvvmGetErrorString(result), text);
     else
-        text_add(run->output, text);
+        text_append(run->output, text, run->is_lto ? size : strlen(text));
 }
 
-NvvmStatus nvvm_compile(NvvmJob *job, const Text *text, Text *ptx) {
-    const Libraries *loaded = libraries_require_nvvm(job);
-    if (!loaded) return NVVM_MISSING;
-    Run run = {.loaded = loaded, .job = job, .input = text, .output = ptx};
-    if (loaded->nvvmCreateProgram(&run.program)) arena_exhausted();
+static NvvmStatus program_try(Run run) {
+    if (run.loaded->nvvmCreateProgram(&run.program)) arena_exhausted();
     bool finished = arena_try(program_run, &run);
-    loaded->nvvmDestroyProgram(&run.program);
+    run.loaded->nvvmDestroyProgram(&run.program);
     if (!finished) arena_exhausted();
     return run.status;
 }
 
+NvvmStatus nvvm_compile(NvvmJob *job, const Text *text, Text *ptx) {
+    const Libraries *loaded = libraries_require_nvvm(job);
+    return loaded ? program_try((Run){loaded, job, text, .output = ptx}) : NVVM_MISSING;
+}
+
+// kcc has its own cache. Older libraries have neither one nor the option, and must refuse it before they see
+// -lto, or they crash as the handle is destroyed.
 static nvJitLinkResult linker_create(Run *run) {
     const Libraries *loaded = run->loaded;
     NvvmJob *job = run->job;
-    const char *options[5] = {arch_name(job, "-arch=sm")};
-    uint32_t count = 1;
+    const char *options[7] = {"-no-cache", arch_name(job, "-arch=sm")};
+    uint32_t count = 2;
+    if (run->is_lto) options[count++] = "-lto";
+    if (run->is_lto && job->optimize) options[count++] = "-Xnvvm=-opt=0"; // it has nothing to work on
     if (!job->optimize) options[count++] = "-O0";
     if (job->line_tables) options[count++] = "-lineinfo";
     if (run->threads) options[count++] = arena_format(job->arena, "-Xptxas=-split-compile=%u", run->threads);
-    options[count++] = "-no-cache"; // kcc has its own; older libraries have neither a cache nor the option
     nvJitLinkResult result = loaded->nvJitLinkCreate(&run->linker, count, options);
     if (result != NVJITLINK_ERROR_UNRECOGNIZED_OPTION) return result;
     if (run->linker) loaded->nvJitLinkDestroy(&run->linker);
-    return loaded->nvJitLinkCreate(&run->linker, count - 1, options);
+    return loaded->nvJitLinkCreate(&run->linker, count - 1, options + 1);
 }
 
 static void linker_run(void *context) {
@@ -119,8 +131,8 @@ static void linker_run(void *context) {
         return;
     }
     size_t size = 0;
-    if (loaded->nvJitLinkAddData(run->linker, NVJITLINK_INPUT_PTX, run->input->data, run->input->length + 1,
-                                 "kcc") ||
+    if (loaded->nvJitLinkAddData(run->linker, run->is_lto ? NVJITLINK_INPUT_LTOIR : NVJITLINK_INPUT_PTX,
+                                 run->input->data, run->input->length + !run->is_lto, "kcc") ||
         loaded->nvJitLinkComplete(run->linker) || loaded->nvJitLinkGetLinkedCubinSize(run->linker, &size)) {
         loaded->nvJitLinkGetErrorLogSize(run->linker, &size);
         char *log = arena_array(run->job->arena, char, size + 1);
@@ -142,13 +154,32 @@ static NvvmStatus linker_try(Run run) {
 
 // The cubin records the count of threads, so that is the same on every machine. The assembler hangs if one of
 // them cannot start, and that of CUDA 12.4 refuses to start any.
-NvvmStatus nvvm_assemble(NvvmJob *job, const Text *ptx, Text *cubin) {
+static NvvmStatus linker_assemble(Run alone) {
     enum { THREADS = 16 };
-    const Libraries *loaded = libraries_require_linker(job);
-    if (!loaded) return NVVM_MISSING;
-    Run alone = {.loaded = loaded, .job = job, .input = ptx, .output = cubin}, split = alone;
+    Run split = alone;
     split.threads = THREADS;
-    if (job->uses_all_cores && parallel_has_room(2UL * THREADS) && linker_try(split) == NVVM_DONE)
+    if (alone.job->uses_all_cores && parallel_has_room(2UL * THREADS) && linker_try(split) == NVVM_DONE)
         return NVVM_DONE;
     return linker_try(alone);
+}
+
+// nvJitLink assembles PTX as relocatable code, in which the slow path of each division is a call by the ABI
+// and no shared array has a known address. Only LTO IR becomes a whole program, as under nvcc. So the PTX
+// travels as the inline assembly of an empty module, without the header that LTO writes again.
+static NvvmStatus whole_program_assemble(Run run) {
+    static const char header_end[] = ".address_size 64";
+    const char *header = strstr(run.input->data, header_end);
+    Text module = {.arena = run.job->arena}, lto = module;
+    if (!header) return NVVM_REFUSED;
+    writer_write_assembly(&module, header + strlen(header_end), run.loaded->version);
+    NvvmStatus status = program_try((Run){run.loaded, run.job, &module, &lto, .is_lto = true});
+    return status ?: linker_assemble((Run){run.loaded, run.job, &lto, run.output, .is_lto = true});
+}
+
+// PTX that is refused is assembled again as it stands, so that the errors have its own line numbers.
+NvvmStatus nvvm_assemble(NvvmJob *job, const Text *ptx, Text *cubin) {
+    const Libraries *loaded = libraries_require_nvvm(job) ? libraries_require_linker(job) : NULL;
+    if (!loaded) return NVVM_MISSING;
+    Run run = {loaded, job, ptx, .output = cubin};
+    return whole_program_assemble(run) == NVVM_DONE ? NVVM_DONE : linker_assemble(run);
 }

@@ -1,6 +1,8 @@
 // The module's outline in LLVM 7's spelling: variables, functions and their attributes.
 #include "nvvm/writer.h"
 
+#include "support/nvptx.h"
+
 #include <string.h>
 
 static unsigned attribute_kind(const char *name) {
@@ -127,4 +129,16 @@ const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRI
     writer_named_metadata(&writer, module, version);
     text_add(text, text_string(&writer.nodes));
     return writer.error;
+}
+
+void writer_write_assembly(Text *text, const char *ptx, const int version[WRITER_VERSION_PARTS]) {
+    text_add(text, "target datalayout = \"" NVPTX_LAYOUT "\"\ntarget triple = \"" NVPTX_TRIPLE
+                   "\"\n\nmodule asm \"");
+    while (*ptx) {
+        size_t plain = strcspn(ptx, "\"\\");
+        text_append(text, ptx, plain);
+        if (*(ptx += plain)) text_format(text, "\\%02X", *ptx++);
+    }
+    text_add(text, "\"\n\n");
+    writer_version(&(Writer){.text = text}, version);
 }

@@ -14,6 +14,9 @@ enum { WRITER_VERSION_PARTS = 4 };
 const char *writer_write(Text *text, LLVMModuleRef module, const int version[WRITER_VERSION_PARTS],
                          unsigned arch);
 
+// A module that holds nothing but `ptx`, as inline assembly.
+void writer_write_assembly(Text *text, const char *ptx, const int version[WRITER_VERSION_PARTS]);
+
 // The rest is shared by the writer's own files.
 
 typedef struct Writer {

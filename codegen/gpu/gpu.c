@@ -2,6 +2,7 @@
 #include "codegen/gpu/gpu.h"
 
 #include "ir/analysis/slices.h"
+#include "support/nvptx.h"
 
 #include <string.h>
 
@@ -161,10 +162,8 @@ static LLVMValueRef gpu_probe(Codegen *codegen, const IrValue *value, LLVMValueR
 }
 
 const Target gpu_target = {
-    .triple = "nvptx64-nvidia-cuda",
-    .layout =
-        "e-p:64:64:64-i1:8:8-i8:8:8-i16:16:16-i32:32:32-i64:64:64-i128:128:128-f32:32:32-f64:64:64-v16:16:16-"
-        "v32:32:32-v64:64:64-v128:128:128-n16:32:64",
+    .triple = NVPTX_TRIPLE,
+    .layout = NVPTX_LAYOUT,
     .export_prefix = "",
     .hidden_count = HIDDEN_THREAD,
     .has_address_spaces = true,

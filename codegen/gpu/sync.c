@@ -71,7 +71,7 @@ LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, cons
 }
 
 // An atomic whose result is not used need not wait for it, unless a fence is to acquire through it. The
-// assembler sees that in a whole program, but nvJitLink gives it relocatable code.
+// assembler takes the fence of a fault's report for such a one.
 static bool atomic_is_reduction(Codegen *codegen, const IrValue *value) {
     const IrFunction *function = codegen->body.ir;
     const IrValue *root = ir_address_root(value->operands[0]);

@@ -116,13 +116,11 @@ static bool block_suits(const Enumerator *enumerator, const BlockChoice *block, 
     }
 }
 
-// The largest window that fits, as a power of two, or the least that holds every reduction whole.
+// The largest power of two that fits. Only a single counter is sure to stay small in other launches.
 static uint32_t window_choose(const Features *features) {
-    uint32_t window = USUAL_PRIVATE_BYTES / WORD_BYTES;
-    while (window > 1 &&
-           (features_private_bytes(features, window) > USUAL_PRIVATE_BYTES ||
-            features_private_bytes(features, window) == features_private_bytes(features, window / 2)))
-        window /= 2;
+    uint32_t bytes = 0, window = 1;
+    vec_each (reduction, &features->reductions) bytes += reduction->count == 1 ? 0 : reduction->size;
+    while (bytes && 2 * window * bytes <= USUAL_PRIVATE_BYTES) window *= 2;
     return window;
 }
 

@@ -113,6 +113,9 @@ static void jump_lower(Codegen *codegen, const IrBlock *block, LLVMValueRef cond
 LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     const Target *target = codegen->target;
     codegen->body.position = value->position;
+    if ((value->flags & IR_ASYNC || value->op == IR_AWAIT_COPIES) && target->async &&
+        target->async(codegen, value, operands))
+        return NULL;
     if (ir_is(value, OP_ADDRESS | OP_MEMORY)) return lower_memory(codegen, value, operands);
     switch (value->op) {
     case IR_EXTRACT: return codegen->body.tuples[value->operands[0]->id][value->as.index];
@@ -123,6 +126,7 @@ LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValue
     case IR_PRINTF: return target->print(codegen, value, operands);
     case IR_ASM: return target->assembly(codegen, value, operands);
     case IR_FENCE: target->fence(codegen, value->as.atomic.order, value->as.atomic.scope); return NULL;
+    case IR_AWAIT_COPIES: return NULL;
     case IR_POLL: target->poll(codegen, value); return NULL;
     case IR_PROBE:
     case IR_READ_ONLY_BYTES: return target->probe(codegen, value, operands);

@@ -65,7 +65,10 @@ static bool module_finish(Pipeline *pipeline) {
     const CompilerVariant *variant = pipeline->request->variant;
     IrPassOptions options = pass_options(pipeline);
     const char *error = variant ? variant_finish(pipeline, &options) : ir_finish(pipeline->module, &options);
-    if (error == ir_no_such_variant) return pipeline_fail(pipeline, COMPILER_BAD_SOURCE, error);
+    const char *refusal = pipeline->result->refusal;
+    if (error == ir_no_such_variant)
+        return pipeline_fail(pipeline, COMPILER_BAD_SOURCE,
+                             refusal ? arena_format(pipeline->arena, "%s: %s", error, refusal) : error);
     if (!pipeline_check(pipeline, error)) return false;
     if (pipeline->request->emit == COMPILER_EMIT_FINISHED_IR) ir_print(&pipeline->output, pipeline->module);
     return pipeline->request->emit > COMPILER_EMIT_FINISHED_IR;

@@ -16,10 +16,9 @@ typedef struct Clause {
 } Clause;
 
 static const Clause clauses[] = {
-    {"block #x#", offsetof(ImagePlan, block)},
-    {"# blocks in turn", offsetof(ImagePlan, blocks_in_turn)},
-    {"unroll #", offsetof(ImagePlan, unroll)},
-    {"privatize #", offsetof(ImagePlan, privatize)},
+    {"block #x#", offsetof(ImagePlan, block)}, {"# blocks in turn", offsetof(ImagePlan, blocks_in_turn)},
+    {"unroll #", offsetof(ImagePlan, unroll)}, {"privatize #", offsetof(ImagePlan, privatize)},
+    {"stage #", offsetof(ImagePlan, stage)},
 };
 
 static const char plain_form[] = "specialized", tile_form[] = "tile #x#", spread_form[] = "tile #x# spread";
@@ -34,11 +33,12 @@ bool plan_equals(const ImagePlan *a, const ImagePlan *b) {
     return a->tile[0] == b->tile[0] && a->tile[1] == b->tile[1] && a->spreads == b->spreads &&
            a->block[0] == b->block[0] && a->block[1] == b->block[1] &&
            a->blocks_in_turn == b->blocks_in_turn && a->unroll == b->unroll && a->privatize == b->privatize &&
-           a->any_size == b->any_size;
+           a->stage == b->stage && a->any_size == b->any_size;
 }
 
 ImagePlan plan_untiled(ImagePlan plan) {
-    plan.tile[0] = plan.tile[1] = plan.block[0] = plan.block[1] = plan.blocks_in_turn = plan.privatize = 0;
+    plan.tile[0] = plan.tile[1] = plan.block[0] = plan.block[1] = plan.blocks_in_turn = plan.privatize =
+        plan.stage = 0;
     plan.spreads = false;
     return plan;
 }
@@ -110,7 +110,8 @@ static void clause_read(Reader *reader, const char *part, ImagePlan *plan) {
         *plan = extended;
         return;
     }
-    part_refuse(reader, part, "'block XxY', 'N blocks in turn', 'unroll N', 'privatize N' or 'any size'");
+    part_refuse(reader, part,
+                "'block XxY', 'N blocks in turn', 'unroll N', 'privatize N', 'stage N' or 'any size'");
 }
 
 static const char *part_take(char **rest) {
@@ -118,12 +119,16 @@ static const char *part_take(char **rest) {
     return part + strspn(part, blanks);
 }
 
-ImagePlan plan_read(Reader *reader) {
-    Text text = reader_string(reader);
-    char *rest = arena_string(reader->arena, text_string(&text), text.length);
+ImagePlan plan_parse(Reader *reader, const char *text) {
+    char *rest = arena_string(reader->arena, text, strlen(text));
     ImagePlan plan = {0};
-    if (strlen(rest) != text.length) reader_fail(reader, "the plan holds a NUL byte");
     shape_read(reader, part_take(&rest), &plan);
     while (rest) clause_read(reader, part_take(&rest), &plan);
     return plan;
+}
+
+ImagePlan plan_read(Reader *reader) {
+    Text text = reader_string(reader);
+    if (strlen(text_string(&text)) != text.length) reader_fail(reader, "the plan holds a NUL byte");
+    return plan_parse(reader, text_string(&text));
 }

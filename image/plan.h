@@ -16,10 +16,14 @@ typedef struct ImagePlan {
     // The most elements of each reduction that a block gathers in shared memory. The grid then only fills the
     // device, and each hardware block runs many blocks' tiles in turn.
     uint32_t privatize;
+    // The iterations of a long loop that are fetched at once, by threads that do nothing else. A hardware
+    // block then has STAGING_LANES logical threads along x, and STAGING_PRODUCERS more along z.
+    uint32_t stage;
     bool any_size; // the variant assumes as little as it can, rather than all that is known
 } ImagePlan;
 
-enum { PLAN_PRIVATE_BYTES = 48 * 1024 }; // that a block may take for that, on any device
+enum { PLAN_PRIVATE_BYTES = 48 * 1024 }; // that a block may take to privatize, on any device
+enum { STAGING_LANES = 32, STAGING_PRODUCERS = 128 };
 
 enum { QUICK_RANK = 3 }; // its plan compiles quickly, if none before it does
 
@@ -37,6 +41,8 @@ ImagePlan plan_untiled(ImagePlan plan);
 //   tile 4x1 spread, 8 blocks in turn, unroll 4
 //   tile 4x8, block 32x4, any size
 const char *plan_print(Arena *arena, const ImagePlan *plan);
+// Reads all of `text`, and leaves any error with the reader.
+ImagePlan plan_parse(Reader *reader, const char *text);
 
 // In a stored format a plan is in quotes, so that a plan that is cut short cannot pass for another.
 void plan_write(Text *text, const ImagePlan *plan);

@@ -1,5 +1,7 @@
 #include "image/tiling.h"
 
+#include <string.h>
+
 enum { WARP = 32, BLOCKS_PER_PROCESSOR = 4, THREADS_PER_PROCESSOR = 2048 };
 
 static int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
@@ -60,13 +62,17 @@ static bool threads_plan(Tiling *tiling, const ImagePlan *plan, const Box *inter
         covered *= (Wide)tiling_positions(tiling, axis) * lanes;
         all *= along[TILING_THREADS];
     }
-    block_shape(tiling, plan->block, processors);
+    if (plan->stage)
+        memcpy(tiling->block, (uint32_t[]){STAGING_LANES, 1, 1}, sizeof tiling->block);
+    else
+        block_shape(tiling, plan->block, processors);
     // Blocks count from position zero, which keeps their rows aligned.
     for (int axis = 0; axis < 3; axis++)
         blocks *= tiling->numbers[axis][TILING_BLOCKS] =
             divide_up(tiling->numbers[axis][TILING_END], tiling->block[axis]);
     uint32_t threads = tiling->block[0] * tiling->block[1];
     if (!grid_flatten(tiling, wide_ceiling(all - covered, threads), blocks)) return false;
+    if (plan->stage) tiling->block[2] += STAGING_PRODUCERS / STAGING_LANES;
     if (plan->privatize)
         tiling->grid[0] =
             (uint32_t)wide_min(tiling->grid[0], (Wide)processors * (THREADS_PER_PROCESSOR / threads));

@@ -18,6 +18,11 @@ IrGlobal *ir_global_new(IrModule *module, const char *name, IrSpace space, uint6
     return global;
 }
 
+IrGlobal *ir_shared_new(IrModule *module, const char *purpose, uint64_t size) {
+    const char *name = arena_format(module->arena, "kcc_%s_%u", purpose, module->globals.count);
+    return ir_global_new(module, name, IR_SPACE_SHARED, size, IMAGE_MOST_ALIGNMENT);
+}
+
 IrFunction *ir_function_new(IrModule *module, const char *name, IrType result) {
     IrFunction *function = arena_new(module->arena, IrFunction);
     *function = (IrFunction){.module = module, .name = name, .result = result, .kernel = -1};
@@ -197,16 +202,23 @@ void ir_return(IrBuilder *builder, IrValue *value) {
     ir_emit(builder, IR_RETURN, IR_VOID, value != NULL, &value);
 }
 
+IrBlock *ir_if_begin(IrBuilder *builder, IrValue *condition) {
+    IrBlock *taken = ir_block_new(builder->function), *otherwise = ir_block_new(builder->function);
+    ir_branch(builder, condition, taken, otherwise);
+    builder->block = taken;
+    return otherwise;
+}
+
+void ir_continue_in(IrBuilder *builder, IrBlock *block) {
+    ir_jump(builder, block);
+    builder->block = block;
+}
+
 IrLoop ir_loop_begin(IrBuilder *builder, IrValue *first, IrValue *end) {
-    IrFunction *function = builder->function;
-    IrBlock *header = ir_block_new(function), *body = ir_block_new(function);
-    header->unroll = IR_UNROLL_NEVER;
-    ir_jump(builder, header);
-    builder->block = header;
-    IrLoop loop = {IR_EMIT(builder, IR_PHI, first->type, first, NULL), ir_block_new(function)};
-    ir_branch(builder, ir_binary(builder, IR_SLT, loop.counter, end), body, loop.exit);
-    builder->block = body;
-    return loop;
+    ir_continue_in(builder, ir_block_new(builder->function));
+    builder->block->unroll = IR_UNROLL_NEVER;
+    IrValue *counter = IR_EMIT(builder, IR_PHI, first->type, first, NULL);
+    return (IrLoop){counter, ir_if_begin(builder, ir_binary(builder, IR_SLT, counter, end))};
 }
 
 void ir_loop_end(IrBuilder *builder, IrLoop loop, IrValue *step) {

@@ -14,6 +14,8 @@ typedef struct IrBuilder {
 
 IrModule *ir_module_new(Arena *arena);
 IrGlobal *ir_global_new(IrModule *module, const char *name, IrSpace space, uint64_t size, uint32_t alignment);
+// A shared array for a pass's own use, aligned for any access.
+IrGlobal *ir_shared_new(IrModule *module, const char *purpose, uint64_t size);
 // A helper with an empty entry block.
 IrFunction *ir_function_new(IrModule *module, const char *name, IrType result);
 IrValue *ir_parameter_new(IrFunction *function, IrType type);
@@ -62,6 +64,11 @@ void ir_jump(IrBuilder *builder, IrBlock *target);
 void ir_branch(IrBuilder *builder, IrValue *condition, IrBlock *if_true, IrBlock *if_false);
 // `value` is NULL in a function without a result.
 void ir_return(IrBuilder *builder, IrValue *value);
+
+// What is emitted next runs only if the condition holds. Returns the block for when it does not.
+IrBlock *ir_if_begin(IrBuilder *builder, IrValue *condition);
+// Jumps to the block, and goes on there.
+void ir_continue_in(IrBuilder *builder, IrBlock *block);
 
 // `for (counter = first; counter < end; counter += step)`, signed, which is never unrolled. What is emitted
 // between the two calls is its body.

@@ -146,6 +146,17 @@ void ir_block_move_tail(IrValue *first, IrBlock *to) {
     memset(from->successors, 0, sizeof from->successors);
 }
 
+IrBlock *ir_entry_split(IrFunction *function) {
+    IrBlock *entry = function->blocks.items[0], *body = ir_block_new(function);
+    ir_block_move_tail(entry->first, body);
+    ir_each (value, body) {
+        if (value->op != IR_LOCAL) continue;
+        ir_remove(value);
+        ir_insert(entry, NULL, value);
+    }
+    return body;
+}
+
 IrBlock *ir_begin_if(IrBuilder *builder, IrValue *condition) {
     IrBlock *body = ir_block_new(builder->function), *join = ir_block_new(builder->function);
     ir_block_move_tail(builder->before, join);

@@ -39,6 +39,8 @@ IrBlock *ir_edges_gather(IrFunction *function, IrBlock *const *sources, uint32_t
 void ir_branch_decide(IrBlock *block, bool condition);
 // Moves `first` and all after it to the end of the block `to`, which takes over the successors.
 void ir_block_move_tail(IrValue *first, IrBlock *to);
+// Moves all but the locals from the entry, which is left without a terminator, to a new block.
+IrBlock *ir_entry_split(IrFunction *function);
 // Makes what the builder emits next conditional, and returns the block where both paths meet.
 IrBlock *ir_begin_if(IrBuilder *builder, IrValue *condition);
 

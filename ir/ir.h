@@ -36,7 +36,11 @@ typedef enum IrFlag {
     // add, sub, mul, shl, trunc in a symbolic variant: it does not wrap, and its result is small
     // (image/domain.h).
     IR_SMALL = 1 << 10,
+    // A copy of 4, 8 or 16 aligned bytes from device memory to shared, which may end as late as await_copies.
+    IR_ASYNC = 1 << 11,
 } IrFlag;
+
+enum { IR_FIRST_ASYNC_ARCH = 80 }; // earlier GPUs, and the cpu, make such copies at once
 
 enum {
     PROBE_OPERAND_SITE,

@@ -181,6 +181,7 @@ const Target gpu_target = {
     .float16 = gpu_float16,
     .has_float16_atomic = gpu_has_float16_atomic,
     .cached = gpu_cached,
+    .async = gpu_async,
     .print = gpu_print,
     .assembly = gpu_assembly,
     .fence = gpu_fence,

@@ -46,6 +46,7 @@ LLVMValueRef gpu_atomic_instruction(Codegen *codegen, const IrValue *value, cons
                                     LLVMValueRef *operands);
 LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 void gpu_fence(Codegen *codegen, IrOrder order, IrScope scope);
+bool gpu_async(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
 void gpu_sync_grid(Codegen *codegen);
 
 // fault.c

@@ -1,5 +1,5 @@
-// Synchronization on the GPU: atomics, fences and the grid barrier. Most is inline PTX, since libNVVM drops
-// orderings and has no fences.
+// Synchronization on the GPU: atomics, fences, asynchronous copies and the grid barrier. Most is inline PTX,
+// since libNVVM drops orderings and has no fences.
 #include "codegen/gpu/gpu.h"
 
 static const char *const scopes[] = {
@@ -126,6 +126,26 @@ LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *op
     emit_otherwise(codegen, &fork, atomic_lower(codegen, value, operands));
     LLVMValueRef old = lower_atomic_plainly(codegen, value, operands);
     return emit_join(codegen, &fork, has_result ? old : NULL);
+}
+
+// Only the widest copy can pass by the first-level cache.
+bool gpu_async(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
+    enum { WIDEST_COPY = 16 };
+    if (codegen->options.arch < IR_FIRST_ASYNC_ARCH) return false;
+    if (value->op == IR_AWAIT_COPIES) {
+        const char *text = arena_format(codegen->arena, "cp.async.commit_group; cp.async.wait_group %ld;",
+                                        value->operands[0]->as.bits);
+        gpu_ptx(codegen, text, MEMORY_ANY, IR_VOID, 0, NULL);
+        return true;
+    }
+    uint32_t size = value->as.memory.size;
+    const char *text = arena_format(codegen->arena, "cp.async.%s.shared.global [$0], [$1], %u;",
+                                    size == WIDEST_COPY ? "cg" : "ca", size);
+    LLVMValueRef to = emit_resize(codegen, gpu_builtin(codegen, BUILTIN_SHARED_OFFSET, operands), IR_I32);
+    LLVMValueRef from = LLVMBuildAddrSpaceCast(codegen->builder, operands[1],
+                                               LLVMPointerTypeInContext(codegen->context, SPACE_GLOBAL), "");
+    gpu_ptx(codegen, text, MEMORY_ANY, IR_VOID, VALUES(to, from));
+    return true;
 }
 
 // A cooperative launch gets a workspace from the driver, whose second word counts the blocks that have

@@ -37,6 +37,7 @@ void passes_transform_loops(Pass *pass) {
     REPEAT(pass, hoist_checks, 4) passes_simplify_ranges(pass);
     REPEAT(pass, promote_scalars, 3) passes_after_promotion(pass);
     REPEAT(pass, unroll_fully, 4) passes_after_unrolling(pass);
+    if (RUN(pass, stage_loops)) passes_simplify_ranges(pass);
     bool has_searches = RUN(pass, unroll_searches);
     if (!RUN(pass, unroll_partly) && !has_searches) return;
     passes_simplify_ranges(pass);

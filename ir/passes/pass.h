@@ -9,6 +9,7 @@
 #include "support/limits.h"
 
 typedef struct Domain Domain;
+typedef struct Staging Staging;
 
 typedef struct Pass {
     Arena *scratch; // emptied after each pass
@@ -21,6 +22,7 @@ typedef struct Pass {
     uint32_t lanes;          // how many logical threads will share the code, for the budget of unrolling
     uint32_t unroll;         // the factor for loops that are too long to unroll fully
     uint32_t privatize;      // as in ImagePlan
+    Staging *staging;        // of a plan that stages (ir/passes/loops/staging.h), or NULL
     // Merge only the vectors that the source copies whole; the general variant leaves the rest to libNVVM.
     bool merges_only_vectors;
     uint32_t size, growth; // of the functions so far, against LIMIT_MODULE and LIMIT_MODULE_GROWTH
@@ -71,10 +73,12 @@ bool pass_sroa(Pass *pass);
 bool pass_widen(Pass *pass);
 
 // loops/
+bool pass_add_producers(Pass *pass);
 bool pass_header_licm(Pass *pass);
 bool pass_insert_polls(Pass *pass);
 bool pass_split_loops(Pass *pass);
 bool pass_split_ragged(Pass *pass);
+bool pass_stage_loops(Pass *pass);
 bool pass_strip_mine(Pass *pass);
 bool pass_unroll_fully(Pass *pass);
 bool pass_unroll_partly(Pass *pass);

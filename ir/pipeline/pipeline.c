@@ -70,6 +70,7 @@ static void pipeline_specialize(Pass *pass) {
 static bool pipeline_tile(Pass *pass, Variant *variant) {
     passes_transform_loops(&variant->interior);
     if (!variant_tile(variant, pass)) return false;
+    RUN(pass, add_producers);
     RUN(pass, fold_geometry);
     return true;
 }

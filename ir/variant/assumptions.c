@@ -109,7 +109,7 @@ static void geometry_assume(const IrFunction *kernel, ImageFacts *assumed, const
             is_read[(*operand)->as.launch.axis] = true;
             is_visible[(*operand)->as.launch.axis] |= kind != IR_GLOBAL_IDX && kind != IR_GLOBAL_DIM;
         }
-    bool regroups = plan->tile[0] && plan->block[0] && !keeps_blocks;
+    bool regroups = plan->tile[0] && (plan->block[0] || plan->stage) && !keeps_blocks;
     for (int axis = 0; axis < 3; axis++) {
         bool is_unused = !is_read[axis] && assumed->grid[axis] == 1 && assumed->block[axis] == 1;
         if (is_unused || (!plan->any_size && !assumed->grid_varies)) continue;

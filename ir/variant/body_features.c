@@ -223,6 +223,20 @@ static void group_measure(Measurer *measurer, const AccessGroup *group) {
     }
 }
 
+// A copy of each loop's streams, by the block that loads them. Finding them moves instructions out of the
+// loops, so this comes last.
+static void streams_measure(Measurer *measurer) {
+    const Pass *pass = measurer->pass;
+    ir_each_block (block, pass->function) block->last->flags &= ~IR_ASSUMED_UNIFORM;
+    Uniformity uniformity = uniformity_find(pass->scratch, pass->function, stream_query);
+    vec_each (loop, &measurer->accesses.ranges.loops.all) {
+        Streams streams = streams_find(&measurer->accesses, &uniformity, *loop);
+        vec_each (stream, &streams)
+            vec_push(pass->function->module->arena,
+                     &measurer->body.blocks.items[stream->load->block->id].streams, *stream);
+    }
+}
+
 static double pressure_along(const Measurer *measurer, Axes axes) {
     const Ranges *ranges = &measurer->accesses.ranges;
     double *words = arena_array(ranges->arena, double, ranges->function->value_count);
@@ -257,5 +271,6 @@ BodyFeatures body_features_find(const Pass *pass, const Legality *legality) {
     vec_each (group, &groups) group_measure(&measurer, *group);
     for (int axes = 0; axes <= BOTH_AXES; axes++)
         measurer.body.live.along[axes] = pressure_along(&measurer, (Axes)axes);
+    if (!legality->needs_blocks && !legality->obstacle) streams_measure(&measurer);
     return measurer.body;
 }

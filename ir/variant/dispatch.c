@@ -75,7 +75,7 @@ static void logical_block_set(Dispatcher *dispatch, const ImageFacts *assumed) {
 static void geometry_set(const Dispatcher *dispatch) {
     IrFunction *kernel = dispatch->builder.function;
     const uint32_t *wanted = dispatch->plan->block, *launched = kernel->logical_block_size;
-    bool shapes_block = dispatch->domain && dispatch->layout == TILING_OF_THREADS;
+    bool shapes_block = dispatch->domain && dispatch->layout == TILING_OF_THREADS && !dispatch->plan->stage;
     if (shapes_block)
         ir_kernel_of(kernel)->max_threads =
             wanted[0] ? wanted[0] * wanted[1] : launched[0] * launched[1] * launched[2];

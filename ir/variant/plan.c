@@ -3,12 +3,23 @@
 #include "image/rules.h"
 
 // These bound the time that a compile takes.
-enum { LANE_LIMIT = 256, LANE_INSTRUCTION_LIMIT = 40000 };
+enum { LEAST_STAGE = 4, MOST_STAGE = 256, LANE_LIMIT = 256, LANE_INSTRUCTION_LIMIT = 40000 };
 
 // Tiles whose lanes are neighbours start at multiples of their size.
 static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
     Wide first = spreads ? span.low : wide_ceiling(span.low, lanes) * lanes;
     return first + lanes - 1 <= span.high;
+}
+
+static const char *staging_obstacle(const KernelAnalysis *analysis, const ImagePlan *plan,
+                                    uint32_t most_threads) {
+    if (plan->tile[0] * plan->tile[1] > 1 || plan->spreads || plan->block[0] || plan->privatize)
+        return "a plan that stages has a tile of 1x1, and neither a block nor privatizing";
+    if (plan->stage < LEAST_STAGE || plan->stage > MOST_STAGE || plan->stage & (plan->stage - 1))
+        return "a stage is a power of two from 4 to 256";
+    if (most_threads < STAGING_LANES + STAGING_PRODUCERS)
+        return "its launch bounds leave no room for threads that fetch";
+    return analysis->features.has_streams ? NULL : "it has no long loop whose loads could be fetched ahead";
 }
 
 // For dispatch_threads.
@@ -24,7 +35,7 @@ static const char *threads_obstacle(Arena *arena, const KernelAnalysis *analysis
     for (int axis = 0; axis < 2; axis++)
         if (!span_holds_tile(analysis->interior.box.axes[axis], plan->tile[axis], plan->spreads && !axis))
             return "the launch's interior has no room for the tile";
-    return NULL;
+    return plan->stage ? staging_obstacle(analysis, plan, most_threads) : NULL;
 }
 
 // For dispatch_blocks.
@@ -32,6 +43,7 @@ static const char *blocks_obstacle(Arena *arena, const IrFunction *kernel, const
     const uint32_t *block = kernel->block_size;
     if (plan->block[0]) return "a kernel with barriers or shared memory takes its block from the launch";
     if (plan->privatize) return "a kernel with barriers or shared memory keeps its atomics";
+    if (plan->stage) return "a kernel with barriers or shared memory fetches for itself";
     if (block[0] % plan->tile[0] || block[1] % plan->tile[1])
         return arena_format(arena, "the tile does not divide its block of %ux%u", block[0], block[1]);
     // The loop over the blocks counts in an int.
@@ -43,7 +55,7 @@ static const char *blocks_obstacle(Arena *arena, const IrFunction *kernel, const
 const char *plan_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan) {
     uint32_t lanes = plan->tile[0] * plan->tile[1];
     if (!lanes)
-        return plan->block[0] || plan->blocks_in_turn || plan->privatize
+        return plan->block[0] || plan->blocks_in_turn || plan->privatize || plan->stage
                    ? "only a plan with a tile changes blocks"
                    : NULL;
     if (analysis->legality.obstacle) return analysis->legality.obstacle;

@@ -56,8 +56,8 @@ static double doublings(uint32_t a, uint32_t b) { return fabs(log2((double)(a ?:
 
 // A plan with no tile is one step from a tile of a single lane in the launch's block.
 static double plan_distance(const uint32_t launched[3], const ImagePlan *a, const ImagePlan *b) {
-    double tiles =
-        (!a->tile[0] != !b->tile[0]) + (a->spreads != b->spreads) + (!a->privatize != !b->privatize);
+    double tiles = (!a->tile[0] != !b->tile[0]) + (a->spreads != b->spreads) +
+                   (!a->privatize != !b->privatize) + (!a->stage != !b->stage);
     double blocks = doublings(a->blocks_in_turn, b->blocks_in_turn);
     for (int axis = 0; axis < 2; axis++) {
         tiles += doublings(a->tile[axis], b->tile[axis]);

@@ -3,6 +3,7 @@
 #include "image/arrangement.h"
 #include "image/rules.h"
 #include "ir/passes/describe.h"
+#include "ir/passes/loops/staging.h"
 #include "ir/passes/symbolic/domain.h"
 #include "ir/variant/assumptions.h"
 #include "ir/variant/dispatch.h"
@@ -26,6 +27,9 @@ static void interior_adopt(Variant *variant, Pass *pass) {
     pass->unroll = variant->plan.unroll;
     variant->interior = interior_pass(pass, &variant->analysis.interior);
     variant->interior.lanes = variant->plan.tile[0] * variant->plan.tile[1];
+    if (variant->plan.stage)
+        variant->interior.staging = arena_copy(pass->function->module->arena,
+                                               &(Staging){.chunk = variant->plan.stage}, sizeof(Staging));
 }
 
 bool variant_plan(Variant *variant, Pass *pass) {
@@ -83,6 +87,7 @@ bool variant_tile(Variant *variant, Pass *pass) {
     IrFunction *tiled = kernel_dispatch(pass, &variant->analysis, &variant->plan);
     if (!tiled) return false;
     pass->function = tiled;
+    pass->staging = variant->interior.staging;
     if (pass->domain) pass->domain->is_closed = true;
     return true;
 }

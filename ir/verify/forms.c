@@ -191,6 +191,7 @@ static bool is_well_typed(const IrFunction *function, const IrValue *value) {
     case IR_BUILTIN: return builtin_is_well_typed(value);
     case IR_PRINTF: return print_is_well_typed(value);
     case IR_ASM: return assembly_is_well_typed(value);
+    case IR_AWAIT_COPIES: return a == IR_I32 && ir_is_constant(value->operands[0]);
     case IR_BRANCH: return a == IR_I1;
     case IR_RETURN: return a == function->result && value->operand_count == (a != IR_VOID);
     default: return ir_is(value, OP_VOID);
@@ -204,8 +205,8 @@ static unsigned flags_allowed(const IrValue *value) {
     case IR_FTOU: return IR_DEFINED;
     case IR_LOAD: return IR_VOLATILE | IR_UNCHECKED;
     case IR_CALL: return IR_UNCHECKED;
+    case IR_COPY: return IR_VOLATILE | IR_ASYNC;
     case IR_STORE:
-    case IR_COPY:
     case IR_ZERO: return IR_VOLATILE;
     case IR_PARAMETER: return value->type == IR_PTR ? IR_RESTRICT | IR_NO_ALIAS | IR_READ_ONLY : 0;
     case IR_ELEMENT: return IR_NOT_INBOUNDS;

@@ -438,6 +438,9 @@ KCC_API kcc_status kcc_tuning_code(kcc_kernel *kernel, kcc_code code, char **tex
 // exists.
 KCC_API kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate);
 
+// The same for any legal plan, given as text such as "tile 4x2, unroll 8".
+KCC_API kcc_status kcc_tuning_pin_plan(kcc_kernel *kernel, const char *plan);
+
 // ---- Streams and events
 //
 // Work on one stream runs in order. Streams, the default one too, run independently unless events join them.

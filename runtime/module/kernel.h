@@ -38,6 +38,8 @@ struct kcc_kernel {
     _Atomic(Instance *) instances;
     _Atomic(Instance *) latest; // of the last launch
     atomic_int pin;
+    bool pins_plan; // in place of that candidate; the lock guards both
+    ImagePlan plan;
 };
 
 void kernel_finish(kcc_kernel *kernel);

@@ -185,12 +185,43 @@ kcc_status kcc_tuning_code(kcc_kernel *kernel, kcc_code code, char **text) {
     return view_write(kernel, code_write, code, text);
 }
 
-kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate) {
-    REQUIRE(kernel);
+static kcc_status kernel_pin(kcc_kernel *kernel, int candidate, const ImagePlan *plan) {
     TRY(device_enter(kernel->module->object.device));
-    if (candidate < KCC_UNPINNED) return fail(KCC_ERROR_ARGUMENT, "there is no candidate %d", candidate);
     if (candidate >= 0 && kernel->module->object.device->is_instrumented)
         return fail(KCC_ERROR_UNAVAILABLE, "the check device runs kernels only as they are written");
+    pthread_mutex_lock(&kernel->lock);
+    kernel->pins_plan = plan;
+    if (plan) kernel->plan = *plan;
     kernel->pin = candidate;
+    pthread_mutex_unlock(&kernel->lock);
     return KCC_OK;
+}
+
+kcc_status kcc_tuning_pin(kcc_kernel *kernel, int candidate) {
+    REQUIRE(kernel);
+    if (candidate < KCC_UNPINNED) return fail(KCC_ERROR_ARGUMENT, "there is no candidate %d", candidate);
+    return kernel_pin(kernel, candidate, NULL);
+}
+
+typedef struct PlanText {
+    Arena arena;
+    const char *text;
+    ImagePlan plan;
+} PlanText;
+
+static kcc_status plan_text_parse(void *context) {
+    PlanText *own = context;
+    Reader reader = {&own->arena, own->text, .cursor = own->text};
+    own->plan = plan_parse(&reader, own->text);
+    if (!reader.error) return KCC_OK;
+    return fail(KCC_ERROR_ARGUMENT, "%s", strstr(reader.error, ": ") + 2); // past the number of its line
+}
+
+kcc_status kcc_tuning_pin_plan(kcc_kernel *kernel, const char *plan) {
+    REQUIRE(kernel);
+    REQUIRE(plan);
+    PlanText parsed = {.text = plan};
+    kcc_status status = error_guard(plan_text_parse, &parsed);
+    arena_free(&parsed.arena);
+    return status == KCC_OK ? kernel_pin(kernel, 0, &parsed.plan) : status;
 }

@@ -288,13 +288,19 @@ static const ImagePlan *pinned_plan(const Tuner *tuner, const LaunchSignature *l
     return leader && leader->number == candidate ? &leader->plan : NULL;
 }
 
-static kcc_status launch_pinned(Tuner *tuner, const LaunchSignature *launched, uint32_t candidate,
+static kcc_status launch_pinned(kcc_kernel *kernel, const LaunchSignature *launched, uint32_t candidate,
                                 Launch *launch) {
+    Tuner *tuner = launch->instance->tuner;
+    pthread_mutex_lock(&kernel->lock);
+    ImagePlan plan = kernel->plan;
+    if (kernel->pins_plan) candidate = PINNED_PLAN;
+    pthread_mutex_unlock(&kernel->lock);
     pthread_mutex_lock(&tuner->lock);
     kcc_status status = KCC_OK;
-    if (!pin_serves(&tuner->pin, tuner->instance, launched, candidate))
-        status = pin_update(&tuner->pin, tuner->instance, launched, pinned_plan(tuner, launched, candidate),
-                            candidate);
+    if (!pin_serves(&tuner->pin, tuner->instance, launched, &plan, candidate))
+        status =
+            pin_update(&tuner->pin, tuner->instance, launched,
+                       candidate == PINNED_PLAN ? &plan : pinned_plan(tuner, launched, candidate), candidate);
     Contender pinned;
     if (status == KCC_OK) status = fit_apply(&tuner->pin.fit, launch, &pinned);
     if (status == KCC_OK) status = contender_submit(&pinned, launch);
@@ -311,7 +317,7 @@ kcc_status tuner_launch(kcc_kernel *kernel, Launch *launch, Hold *hold) {
     LaunchSignature launched = {.count = launch->image->slots.count, .roles = tuner->roles, .words = words};
     signature_take(&launched, launch);
     return pin == KCC_UNPINNED ? launch_tuned(tuner, &launched, NULL, launch, hold, &(bool){true})
-                               : launch_pinned(tuner, &launched, (uint32_t)pin, launch);
+                               : launch_pinned(kernel, &launched, (uint32_t)pin, launch);
 }
 
 const RecordedLaunch *recorded_launch_copy(Arena *arena, const RecordedLaunch *recorded) {

@@ -43,6 +43,7 @@ Given given_create(kcc_device *device) {
                    .kernel_name = "copy",
                    .variable_name = "variable",
                    .expression = "1",
+                   .plan = "specialized",
                    .identity = "0",
                    .bundle = &kcc_kernels_given,
                    .kind = &kind,
@@ -139,6 +140,7 @@ static void kernels_call(Given given, Round *round) {
     CALL(kcc_device_tune(given.device, KCC_TUNE_OFF));
     CALL(kcc_tuning_start(given.kernel));
     CALL(kcc_tuning_wait(given.kernel, NULL));
+    CALL(kcc_tuning_pin_plan(given.kernel, given.plan));
     CALL(kcc_tuning_pin(given.kernel, KCC_UNPINNED));
 }
 

@@ -4,6 +4,7 @@
 #include "ir/pipeline/optimize.h"
 #include "ir/text/text.h"
 #include "support/file.h"
+#include "tests/optimizer/plans.h"
 
 #include <stdlib.h>
 
@@ -80,6 +81,17 @@ static const char *candidates_build(Arena *arena, const Program *program, const 
             return arena_format(arena, "candidate %u: %s", candidate, error);
         variant_note(options->trace, kernel);
         count = kernel->variant->candidate_count;
+    }
+    for (uint32_t i = 0; i < ODD_PLANS; i++) {
+        IrModule *module = ir_parse(arena, ir, &error);
+        const ImageKernel *kernel = module->manifest.kernels.items;
+        ImageFacts facts = facts_make(arena, program, kernel);
+        ImagePlan plan = plan_odd(program->seed, i);
+        const char *title = plan_print(arena, &plan), *refusal = NULL;
+        module_trace(options->trace, module, title);
+        error = ir_finish_variant(module, options, kernel->symbol, &facts, &plan, &refusal);
+        if (error && !refusal) return arena_format(arena, "%s: %s", title, error);
+        if (!error) variant_note(options->trace, kernel);
     }
     return NULL;
 }

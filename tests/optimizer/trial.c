@@ -1,7 +1,7 @@
 #include "tests/optimizer/trial.h"
 
-#include "image/plan.h"
 #include "tests/harness/random.h"
+#include "tests/optimizer/plans.h"
 #include "tests/optimizer/verdict.h"
 
 #include <stdlib.h>
@@ -145,15 +145,13 @@ static void decoy_record(Runner *runner, int candidate) {
     kcc_stream_free(config.stream);
 }
 
-static void variant_compare(Runner *runner, int candidate, const char *title) {
-    if (runner->error || !succeeds(runner, kcc_tuning_pin(runner->kernel, candidate))) return;
-    if (candidate >= 0 && candidate_is_any_size((uint32_t)candidate) &&
-        (runner->program->seed + candidate_rank((uint32_t)candidate)) % 2)
-        decoy_record(runner, candidate);
+// Runs what the kernel is pinned to. `is_odd` says that this is a plan that may be illegal.
+static void pinned_compare(Runner *runner, bool is_candidate, bool is_odd, const char *title) {
     const char *report = launches_run(runner);
-    if (runner->status == KCC_ERROR_UNAVAILABLE && candidate >= 0 &&
-        kcc_device_describe(runner->trial->device)->is_gpu) {
-        runner->trial->refused++;
+    bool is_refused = runner->status == KCC_ERROR_UNAVAILABLE && is_candidate &&
+                      kcc_device_describe(runner->trial->device)->is_gpu;
+    if (is_refused || (is_odd && runner->error && strstr(runner->error, "has no such variant: "))) {
+        runner->trial->refused += is_refused;
         runner->status = KCC_OK;
         runner->error = NULL;
         return;
@@ -164,10 +162,26 @@ static void variant_compare(Runner *runner, int candidate, const char *title) {
             verdict_give(runner->arena, runner->program, runner->expectation, runner->found, report);
     char *explanation = NULL;
     kcc_tuning_explain(runner->kernel, &explanation);
-    runner->trial->tiled += candidate >= 0 && explanation && strstr(explanation, "interior:");
+    runner->trial->tiled += is_candidate && explanation && strstr(explanation, "interior:");
     if (runner->error)
         runner->error = arena_format(runner->arena, "%s: %s\n%s", title, runner->error, explanation ?: "");
     free(explanation);
+}
+
+static void variant_compare(Runner *runner, int candidate, const char *title) {
+    if (runner->error || !succeeds(runner, kcc_tuning_pin(runner->kernel, candidate))) return;
+    if (candidate >= 0 && candidate_is_any_size((uint32_t)candidate) &&
+        (runner->program->seed + candidate_rank((uint32_t)candidate)) % 2)
+        decoy_record(runner, candidate);
+    pinned_compare(runner, candidate >= 0, false, title);
+}
+
+static void plan_compare(Runner *runner, uint32_t index) {
+    ImagePlan plan = plan_odd(runner->program->seed, index);
+    const char *text = plan_print(runner->arena, &plan);
+    if (runner->error || !succeeds(runner, kcc_tuning_pin_plan(runner->kernel, text))) return;
+    if (plan.any_size && runner->program->seed / 2 % 2) decoy_record(runner, (int)index);
+    pinned_compare(runner, true, true, text);
 }
 
 static void variants_compare(Runner *runner) {
@@ -177,6 +191,7 @@ static void variants_compare(Runner *runner) {
         variant_compare(runner, candidate, arena_format(runner->arena, "candidate %d", candidate));
         succeeds(runner, kcc_tuning_describe(runner->kernel, &tuning));
     }
+    for (uint32_t i = 0; i < ODD_PLANS; i++) plan_compare(runner, i);
     for (int round = 0; round < TUNED_ROUNDS && runner->program->is_tuned && !runner->error; round++) {
         variant_compare(runner, KCC_UNPINNED, "the tuner's choice");
         succeeds(runner, kcc_tuning_wait(runner->kernel, NULL));

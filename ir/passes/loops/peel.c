@@ -13,6 +13,7 @@ typedef struct Peeler {
     Cloner cloner;
     IrBuilder builder;
     Vec(Carried) carried;
+    PeelOptions options;
 } Peeler;
 
 // The value of an induction variable after some iterations. As a product, it shows its alignment to later
@@ -42,21 +43,25 @@ static void inductions_set(Peeler *peeler, IrValue *iterations) {
             cloner_set(&peeler->cloner, carried->phi, value_after(&peeler->builder, carried, iterations));
 }
 
-static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *first, uint32_t copies) {
+static void copies_emit(Peeler *peeler, const Loop *loop, IrValue *round, uint32_t copies) {
     Region iteration = {ir_first_non_phi(loop->header),
                         {.items = loop->blocks.items + 1, .count = loop->blocks.count - 1},
                         loop->header};
+    const PeelOptions *options = &peeler->options;
+    if (options->round_begins) options->round_begins(options->context, &peeler->builder, round);
+    IrValue *first = ir_binary_with(&peeler->builder, IR_MUL, round, copies);
     for (uint32_t i = 0; i < copies; i++) {
         inductions_set(peeler, ir_binary_with(&peeler->builder, IR_ADD, first, i));
         clone_region(&peeler->cloner, &peeler->builder, &iteration);
+        if (options->copy_ends) options->copy_ends(options->context, &peeler->cloner, i);
     }
 }
 
-static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint32_t copies, uint32_t unroll) {
+static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint32_t copies) {
     IrBuilder *builder = &peeler->builder;
     IrFunction *function = builder->function;
     IrBlock *header = ir_block_new(function), *body = ir_block_new(function), *exit = ir_block_new(function);
-    header->unroll = unroll;
+    header->unroll = peeler->options.unroll;
     ir_jump(builder, header);
     builder->block = header;
     IrValue *round = IR_EMIT(builder, IR_PHI, IR_I64, ir_constant(function, IR_I64, 0));
@@ -66,7 +71,7 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint3
                                         IR_EMIT(builder, IR_PHI, carried->phi->type, carried->start));
     ir_branch(builder, ir_binary(builder, IR_SLT, round, rounds), body, exit);
     builder->block = body;
-    copies_emit(peeler, loop, ir_binary_with(builder, IR_MUL, round, copies), copies);
+    copies_emit(peeler, loop, round, copies);
     ir_operand_add(function, round, ir_binary_with(builder, IR_ADD, round, 1));
     vec_each (carried, &peeler->carried) {
         if (carried->step) continue;
@@ -77,15 +82,15 @@ static void rounds_emit(Peeler *peeler, const Loop *loop, IrValue *rounds, uint3
     builder->block = exit;
 }
 
-Cloner loop_peel_with_hint(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies,
-                           uint32_t unroll) {
+Cloner loop_peel_with(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies,
+                      PeelOptions options) {
     Arena *scratch = ranges->arena;
     IrFunction *function = ranges->function;
     assert(loop->leaves_at_header && rounds->type == IR_I64 && copies > 0);
     IrBlock *preheader = loop->preheader, *after = ir_block_new(function);
     Peeler peeler = {{scratch, .into = function},
                      {.function = function, .block = preheader, .position = loop->header->last->position},
-                     {0}};
+                     .options = options};
     ir_each_phi (phi, loop->header) {
         IrValue *start = cloner_set(&peeler.cloner, phi, *ir_incoming(phi, preheader));
         vec_push(
@@ -97,7 +102,7 @@ Cloner loop_peel_with_hint(const Ranges *ranges, Loop *loop, IrValue *rounds, ui
     if (ir_is_integer(rounds, 1))
         copies_emit(&peeler, loop, ir_constant(function, IR_I64, 0), copies);
     else
-        rounds_emit(&peeler, loop, rounds, copies, unroll);
+        rounds_emit(&peeler, loop, rounds, copies);
     inductions_set(&peeler, ir_binary_with(&peeler.builder, IR_MUL, rounds, copies));
     ir_jump(&peeler.builder, after);
     ir_each_phi (phi, loop->header) *ir_incoming(phi, after) = cloner_find(&peeler.cloner, phi);
@@ -106,7 +111,8 @@ Cloner loop_peel_with_hint(const Ranges *ranges, Loop *loop, IrValue *rounds, ui
 }
 
 Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies) {
-    return loop_peel_with_hint(ranges, loop, rounds, copies, copies == 1 ? loop->header->unroll : 0);
+    return loop_peel_with(ranges, loop, rounds, copies,
+                          (PeelOptions){.unroll = copies == 1 ? loop->header->unroll : 0});
 }
 
 bool loops_split(Pass *pass, bool (*split)(Pass *pass, const Ranges *ranges, Loop *loop)) {

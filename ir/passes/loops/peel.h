@@ -10,9 +10,16 @@
 // preheader. The result maps the instructions to their last copies.
 Cloner loop_peel(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies);
 
-// The same, with an IrBlock.unroll for the new loop. By default it has the old one's if `copies` is one.
-Cloner loop_peel_with_hint(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies,
-                           uint32_t unroll);
+typedef struct PeelOptions {
+    uint32_t unroll; // as in IrBlock, for the new loop; loop_peel gives it the old one's if `copies` is one
+    void *context;
+    // Each may be NULL. The first emits what precedes a round, and the second follows each copy in it.
+    void (*round_begins)(void *context, IrBuilder *builder, IrValue *round);
+    void (*copy_ends)(void *context, const Cloner *cloner, uint32_t copy);
+} PeelOptions;
+
+Cloner loop_peel_with(const Ranges *ranges, Loop *loop, IrValue *rounds, uint32_t copies,
+                      PeelOptions options);
 
 // Offers each loop to `split`, outer ones first, and none inside one that it has changed. Returns whether it
 // changed any.

@@ -44,5 +44,5 @@ void row_align(const RowAlignment *row, const Unroller *unroller, Loop *loop) {
                        __builtin_ctzll((uint64_t)row->elements));
     IrValue *peeled =
         ir_binary(&builder, IR_SUB, ir_binary_with(&builder, IR_MUL, chunk, row->elements), first);
-    loop_peel_with_hint(ranges, loop, peeled, 1, IR_UNROLL_NEVER);
+    loop_peel_with(ranges, loop, peeled, 1, (PeelOptions){.unroll = IR_UNROLL_NEVER});
 }

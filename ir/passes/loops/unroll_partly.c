@@ -50,8 +50,8 @@ static bool runtime_loop_unroll(Unroller *unroller, Loop *loop) {
         row_align(&row, unroller, loop);
     IrBuilder builder = ir_builder_before(ranges->function, loop->preheader->last);
     IrValue *rounds = ir_binary_with(&builder, IR_UDIV, runtime_trips_emit(&trips, &builder), copies);
-    loop_peel_with_hint(ranges, loop, rounds, (uint32_t)copies,
-                        trips.example < LONG_LOOP ? IR_UNROLL_NEVER : 0);
+    loop_peel_with(ranges, loop, rounds, (uint32_t)copies,
+                   (PeelOptions){.unroll = trips.example < LONG_LOOP ? IR_UNROLL_NEVER : 0});
     if (copies <= SHORT_REMAINDER) loop->header->unroll = IR_UNROLL_NEVER;
     return true;
 }

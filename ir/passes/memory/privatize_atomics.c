@@ -54,12 +54,10 @@ static void update_redirect(IrFunction *function, const Window *window, IrValue 
     IrValue *offset = ir_binary_with(&builder, IR_SUB, offset_emit(&builder, update->operands[0]),
                                      window->reduction->first * window->size);
     IrValue *is_inside = ir_binary_with(&builder, IR_ULT, offset, window->count * window->size);
-    IrBlock *inside = ir_block_new(function), *outside = ir_block_new(function),
-            *join = ir_block_new(function);
+    IrBlock *join = ir_block_new(function);
     ir_block_move_tail(update, join);
     builder.before = NULL;
-    ir_branch(&builder, is_inside, inside, outside);
-    builder.block = inside;
+    IrBlock *outside = ir_if_begin(&builder, is_inside);
     update_emit(&builder, window->reduction, IR_SCOPE_BLOCK, ir_element(&builder, window->copy, offset, 1),
                 update->operands[1]);
     ir_jump(&builder, join);
@@ -77,15 +75,12 @@ static void element_flush(IrBuilder *builder, const Window *window, IrValue *ind
     const Reduction *reduction = window->reduction;
     IrValue *value = ir_load(builder, reduction->type, ir_element(builder, window->copy, index, window->size),
                              (uint32_t)window->size);
-    IrBlock *changed = ir_block_new(builder->function), *next = ir_block_new(builder->function);
-    ir_branch(builder, ir_binary(builder, IR_NE, value, identity_of(builder->function, reduction)), changed,
-              next);
-    builder->block = changed;
+    IrBlock *next =
+        ir_if_begin(builder, ir_binary(builder, IR_NE, value, identity_of(builder->function, reduction)));
     index = ir_binary_with(builder, IR_ADD, index, reduction->first);
     update_emit(builder, reduction, IR_SCOPE_DEVICE,
                 ir_element(builder, reduction->array, index, window->size), value);
-    ir_jump(builder, next);
-    builder->block = next;
+    ir_continue_in(builder, next);
 }
 
 // The block's threads share out the window's elements.
@@ -104,13 +99,7 @@ static void elements_visit(IrBuilder *builder, const Window *window, ElementWork
 
 static void prologue_emit(IrFunction *function, const Windows *windows) {
     IrBuilder builder = {function, function->blocks.items[0], .position = function->position};
-    IrBlock *body = ir_block_new(function);
-    ir_block_move_tail(builder.block->first, body);
-    ir_each (value, body) {
-        if (value->op != IR_LOCAL) continue;
-        ir_remove(value);
-        ir_insert(builder.block, NULL, value);
-    }
+    IrBlock *body = ir_entry_split(function);
     vec_each (window, windows) elements_visit(&builder, window, element_clear);
     ir_barrier(&builder);
     ir_jump(&builder, body);
@@ -132,7 +121,6 @@ static void epilogue_emit(IrFunction *function, const Windows *windows) {
 }
 
 static Windows windows_open(const Pass *pass, const Reductions *reductions) {
-    IrModule *module = pass->function->module;
     Windows windows = {0};
     int64_t room = PLAN_PRIVATE_BYTES;
     vec_each (reduction, reductions) {
@@ -140,9 +128,8 @@ static Windows windows_open(const Pass *pass, const Reductions *reductions) {
                          .size = ir_type_size(reduction->type)};
         if (window.count * window.size > room) continue;
         room -= window.count * window.size;
-        const char *name = arena_format(module->arena, "kcc_window_%u", module->globals.count);
-        window.copy = ir_global(pass->function, ir_global_new(module, name, IR_SPACE_SHARED,
-                                                              window.count * window.size, window.size));
+        window.copy = ir_global(pass->function,
+                                ir_shared_new(pass->function->module, "window", window.count * window.size));
         vec_push(pass->scratch, &windows, window);
     }
     return windows;

@@ -1,5 +1,6 @@
 // Sums a warp's demand over the basic blocks of a body.
 #include "ir/variant/cost/demand.h"
+#include "ir/passes/loops/staging.h"
 #include "ir/passes/loops/unrolling.h"
 #include "ir/variant/cost/cost.h"
 
@@ -23,6 +24,12 @@ static const double live_registers = 1.2;   // for each live word
 static const double flight_registers = 1.5; // for each word that is being loaded
 static const double words_in_flight = 50;   // the most that a thread loads at once
 static const double spill_cost = 1.1;       // the growth in time, over the share of registers that spills
+
+// For plans that stage. These are estimates, and not fitted.
+static const double copy_instructions = 6; // that a producer spends on each
+static const double request_latency = 400; // until the first copy of a loop is under way
+static const double chunk_latency = 70;    // of its barrier, and its first load from the ring
+static const double iteration_latency = 4; // of one sum's chain
 
 // NVIDIA's tools take as long for a branch or a store as for this many plain instructions.
 enum { BRANCH_CODE = 12, STORE_CODE = 8 };
@@ -82,18 +89,52 @@ static double block_waits(const Summer *summer, const BlockFeatures *block, cons
            block->barriers * barrier_latency;
 }
 
+static uint32_t loads_count(const BlockFeatures *block) {
+    uint32_t count = 0;
+    vec_each (access, &block->accesses) count += access->is_store ? 0 : access->offsets.count;
+    return count;
+}
+
+// Has the traffic of the block's streams go through the ring, and adds the producers' work. Returns how long
+// an iteration then waits for them. Without asynchronous copies, only one chunk is under way at a time.
+static double streams_stage(Summer *summer, const BlockFeatures *block, const StagedLoop *staged,
+                            Traffic *traffic) {
+    const Mapping *mapping = summer->mapping;
+    double unstaged = fmax(0, 1 - (double)staged->count / loads_count(block)), copies = 0, words = 0;
+    for (const StagedStream *own = staged->streams; own < staged->streams + staged->count; own++) {
+        double lanes = own->stream.is_common ? 1.0 / STAGING_LANES : 1;
+        copies += lanes * own->stream.size / own->stream.unit;
+        words += lanes * own->stream.size / WORD_BYTES;
+    }
+    traffic->words *= unstaged;
+    traffic->cache_cycles = traffic->cache_cycles * unstaged + 2 * words + copies;
+    summer->demand.issue += block->frequency * copies * copy_instructions / mapping->machine->issue_rate;
+    summer->demand.ring_bytes =
+        fmax(summer->demand.ring_bytes, (double)(staged->chunks * staged->chunk_bytes));
+    summer->demand.code += copies * mapping->stage * copy_instructions;
+    double ahead = mapping->machine->arch >= IR_FIRST_ASYNC_ARCH ? (double)staged->chunks - 1 : 1;
+    return fmax(summer->latency / (ahead * mapping->stage), iteration_latency) +
+           (request_latency + summer->latency) / block->trips;
+}
+
 static void block_add(Summer *summer, const BlockFeatures *block) {
     Mapping mapping = *summer->mapping;
     const Machine *machine = mapping.machine;
     const double *lanes = mapping.lanes;
     double warps = mapping_narrow(&mapping, block->width, summer->row);
-    mapping.unroll = unroll_factor(&mapping, block);
+    StagedLoop staged = mapping.stage
+                            ? staged_loop_plan(&block->streams, block->trips, block->loop_size, mapping.stage)
+                            : (StagedLoop){0};
+    mapping.unroll = staged.count ? mapping.stage : unroll_factor(&mapping, block);
     Axes tiled = (Axes)((lanes[0] > 1) | (lanes[1] > 1) << 1);
     double in_turn = block->divergent & tiled ? volume_of(lanes) : 1,
            together = block->overlaps ? mapping.unroll : 1;
     double runs = block->frequency * (1 + divergence_cost * log2(in_turn));
     Traffic traffic = traffic_find(&mapping, block);
+    double fetching = staged.count ? streams_stage(summer, block, &staged, &traffic) : 0;
     double instructions = instructions_count(&mapping, block) + traffic.instructions;
+    double waits =
+        staged.count && !traffic.words ? 0 : block_waits(summer, block, &traffic, in_turn / together);
     double doubles = tile_total(&block->doubles, lanes[0], lanes[1]);
     double in_flight = fmin(traffic.words * together / in_turn, words_in_flight);
     double copies =
@@ -105,8 +146,8 @@ static void block_add(Summer *summer, const BlockFeatures *block) {
     demand->cache += runs * warps * traffic.cache_cycles;
     demand->sectors += block->frequency * warps * (traffic.misses + traffic.store_sectors);
     demand->atomics += block->frequency * warps * block->atomics * volume_of(lanes);
-    demand->latency +=
-        runs * (block_waits(summer, block, &traffic, in_turn / together) + instructions * issue_latency);
+    if (staged.count) waits += chunk_latency / mapping.stage;
+    demand->latency += runs * fmax(fetching, waits + instructions * issue_latency);
     demand->registers = fmax(demand->registers, traffic.held_words + flight_registers * in_flight);
     demand->code += copies * (instructions + STORE_CODE * traffic.stores +
                               BRANCH_CODE * block->branches * volume_of(lanes));

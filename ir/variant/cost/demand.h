@@ -12,6 +12,7 @@ typedef struct Mapping {
     double warp[3], block[3];      // in hardware threads
     double neighbours;             // the blocks that share a cache
     double unroll;                 // the iterations that become one
+    uint32_t stage;                // as in ImagePlan
     bool merges;                   // neighbouring accesses become wider ones
 } Mapping;
 
@@ -24,6 +25,7 @@ typedef struct Demand {
     double atomics;      // its instructions that the second level must carry out
     double latency;      // how long it lives if it has the multiprocessor to itself
     double registers;    // of each thread, before any spill
+    double ring_bytes;   // of shared memory, for staging
     double code;         // as in Cost
 } Demand;
 

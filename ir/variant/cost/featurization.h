@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ir/analysis/reductions.h"
-#include "ir/analysis/uniformity.h"
+#include "ir/analysis/streams.h"
 
 // A cache keeps lines, and fetches them a sector at a time.
 enum { WORD_BYTES = 4, SECTOR_BYTES = 32, LINE_BYTES = 128 };
@@ -47,6 +47,7 @@ typedef struct BlockFeatures {
     // The longest chains of dependences: of loads from device memory, of other loads, and of instructions.
     double far_loads, near_loads, chain;
     Vec(AccessFeatures) accesses;
+    Streams streams; // among its loads, without the instructions
 } BlockFeatures;
 
 typedef struct BodyFeatures {
@@ -64,12 +65,13 @@ typedef struct ReductionFeatures {
 typedef struct Features {
     uint32_t grid[3], block[3]; // the launch's
     Box inside;                 // the threads of the interior
+    Box busy;                   // those, and the borders, but for any at the far ends that skip all loops
     bool needs_blocks;          // as in Legality
     BodyFeatures whole;         // the kernel as it is, which the borders run
     BodyFeatures interior;      // the interior's body, with its short loops unrolled
     uint32_t size;              // of the interior's body as it is, in instructions
     uint32_t narrowest;         // the size of the smallest element that it loads or stores
-    bool has_loops;
+    bool has_loops, has_streams;
     Vec(ReductionFeatures) reductions;
     double shared_bytes;
     double launch_footprint; // the distinct bytes of device memory that all threads touch

@@ -79,13 +79,14 @@ static Mapping interior_mapping(const Model *model) {
     const Features *features = model->features;
     const ImagePlan *plan = model->plan;
     const Machine *machine = model->machine;
-    Mapping mapping = {machine, .unroll = plan->unroll, .merges = plan_merges(model)};
+    Mapping mapping = {machine, .unroll = plan->unroll, .stage = plan->stage, .merges = plan_merges(model)};
     for (int axis = 0; axis < 3; axis++) {
         mapping.block[axis] = model->tiling.block[axis];
         mapping.lanes[axis] = axis < 2 && plan->tile[0] ? plan->tile[axis] : 1;
         mapping.thread_step[axis] = plan->tile[0] ? (double)tiling_scale(plan, axis) : 1;
         mapping.lane_step[axis] = 1;
     }
+    if (plan->stage) mapping.block[2] = 1; // the rest are producers
     if (plan->spreads)
         mapping.lane_step[0] =
             features->needs_blocks ? mapping.block[0] : (double)model->tiling.numbers[0][TILING_STEP];
@@ -100,7 +101,7 @@ static Mapping interior_mapping(const Model *model) {
 static Mapping border_mapping(const Model *model) {
     Mapping mapping = model->mapping;
     if (!model->plan->tile[0]) return mapping;
-    mapping.unroll = 0;
+    mapping.unroll = mapping.stage = 0;
     if (model->features->needs_blocks) return mapping;
     double threads = volume_of(mapping.block);
     double ends = (double)model->tiling.numbers[0][TILING_THREADS] - threads_covered(model, 0);
@@ -144,6 +145,7 @@ static void threads_add(Model *model, Mapping mapping, const BodyFeatures *body,
     total->atomics += warps * one.atomics;
     total->latency += warps * one.latency * overhead;
     total->registers = fmax(total->registers, one.registers);
+    total->ring_bytes = fmax(total->ring_bytes, one.ring_bytes);
     total->code += one.code;
     model->longest = fmax(model->longest, one.latency * overhead * turns);
 }
@@ -154,7 +156,9 @@ static double resident_blocks(const Model *model) {
     double registers = ceil(fmin(model->total.registers, machine->registers) / REGISTER_UNIT) * REGISTER_UNIT;
     double warps = fmin(machine->threads, REGISTER_FILE / registers) / machine->warp;
     double private_bytes = (double)features_private_bytes(model->features, model->plan->privatize);
-    double by_memory = machine->shared_bytes / fmax(1, model->features->shared_bytes + private_bytes);
+    double by_memory = machine->shared_bytes /
+                       fmax(1, model->features->shared_bytes + private_bytes + model->total.ring_bytes);
+    if (model->plan->stage) warps /= model->tiling.block[2];
     return fmax(1, floor(fmin(fmin(machine->blocks, by_memory), warps / block_warps(&model->mapping))));
 }
 
@@ -215,9 +219,11 @@ static Cost model_cost(Model model) {
     if (!tiling_find(&model)) return (Cost){INFINITY, 0};
     model.blocks = (double)model.tiling.grid[0] * model.tiling.grid[1] * model.tiling.grid[2];
     model.mapping = interior_mapping(&model);
-    double inside = interior_threads(&model), all = launch_threads(features);
+    double inside = interior_threads(&model);
+    double all = model.plan->stage ? (double)box_volume(&features->busy) : launch_threads(features);
     threads_add(&model, model.mapping, &features->interior, inside);
     threads_add(&model, border_mapping(&model), &features->whole, all - inside);
+    if (model.plan->stage && !model.total.ring_bytes) return (Cost){INFINITY, 0};
     if (model.plan->privatize) atomics_privatize(&model);
     return (Cost){EMPTY_LAUNCH_CYCLES + launch_cycles(&model), model.total.code};
 }

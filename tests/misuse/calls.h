@@ -14,7 +14,8 @@
     X(kcc_tensor, matrix) X(kcc_tensor, second_matrix)
 #define GIVEN_POINTERS(X)                                                                                    \
     X(const char, source) X(const char, source_path) X(const char, array_path) X(const char, kernel_name)    \
-    X(const char, variable_name) X(const char, expression) X(const char, identity) X(const kcc_bundle, bundle) \
+    X(const char, variable_name) X(const char, expression) X(const char, identity) X(const char, plan) \
+    X(const kcc_bundle, bundle) \
     X(const kcc_argument, arguments) X(const kcc_attachment, kind) X(kcc_stream_function, function)          \
     X(void, host) X(void, result)
 // clang-format on

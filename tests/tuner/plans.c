@@ -68,6 +68,11 @@ Test(plans, odd_ones_for_a_kernel_that_is_free_of_its_blocks) {
         {"tile 2x2, block 65535x65535", false},
         {"tile 2x2, 4 blocks in turn", false},
         {"tile 2x2, privatize 4", false},
+        {"tile 1x1, stage 4", true},
+        {"tile 1x1, stage 256", true},
+        {"tile 1x1, stage 12", false},
+        {"tile 2x1, stage 16", false},
+        {"specialized, stage 16", false},
         {"specialized, block 32x1", false},
     };
     cases_try(stencil, of_tensors, cases, COUNT_OF(cases));
@@ -190,4 +195,23 @@ Test(plans, one_that_is_not_ranked_has_a_number_that_can_be_pinned) {
         cr_assert_arr_eq(found, expected, sizeof found);
     }
     assert_variant(kernel, "tile 3x5");
+}
+
+Test(plans, can_be_pinned_by_their_text) {
+    static int expected[CELLS], found[CELLS];
+    spy_open("off");
+    kcc_kernel *kernel = spy_kernel(stencil);
+    result_read(kernel, expected);
+    static const char *const plans[] = {"tile 3x5", "tile 3x5, unroll 2, any size"};
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        assert_ok(kcc_tuning_pin_plan(kernel, plans[i]));
+        result_read(kernel, found);
+        assert_variant(kernel, plans[i]);
+        cr_assert_arr_eq(found, expected, sizeof found, "%s", plans[i]);
+    }
+    assert_fails(kcc_tuning_pin_plan(kernel, "tile 2x2, unrol 2"), "the plan has 'unrol 2'");
+    assert_variant(kernel, plans[1]);
+    assert_ok(kcc_tuning_pin(kernel, 0));
+    result_read(kernel, found);
+    cr_assert_eq(tuning_of(kernel).chosen, 0);
 }

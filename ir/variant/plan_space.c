@@ -183,10 +183,12 @@ PlanSpace plan_space(Arena *arena, const KernelAnalysis *analysis) {
     plan_offer(&enumerator, (ImagePlan){.unroll = 0});
     plan_offer(&enumerator, (ImagePlan){.unroll = LIGHT_UNROLL / 2});
     if (enumerator.has_long_loops) plan_offer(&enumerator, (ImagePlan){.unroll = DEEP_UNROLL / 2});
-    // A core has no spare threads.
-    for (uint32_t stage = DEEP_UNROLL; !machine_is_cpu(&analysis->machine) && stage >= LIGHT_UNROLL;
-         stage /= 2)
-        plan_offer(&enumerator, (ImagePlan){.tile = {1, 1}, .unroll = LIGHT_UNROLL / 2, .stage = stage});
+    if (!machine_is_cpu(&analysis->machine)) { // a core has no threads to spare
+        plan_offer(&enumerator,
+                   (ImagePlan){.tile = {1, 1}, .unroll = LIGHT_UNROLL / 2, .stage = DEEP_UNROLL});
+        plan_offer(&enumerator,
+                   (ImagePlan){.tile = {1, 1}, .unroll = LIGHT_UNROLL / 2, .stage = LIGHT_UNROLL});
+    }
     for (const TileChoice *tile = enumerator.choices->tiles; tile->x; tile++) {
         ImagePlan plan = {.tile = {tile->x, tile->y}, .spreads = tile->spreads};
         (needs_blocks ? block_plans_offer : thread_plans_offer)(&enumerator, tile, plan);

@@ -20,6 +20,15 @@ static Field search_field(const Search *search) {
     return field;
 }
 
+// Staging spends threads that a small launch has to spare. Its prediction says nothing of a far larger one.
+static bool variant_is_for_fewer(const Variant *variant, const ImageFacts *launch) {
+    enum { FAR_LARGER = 8 };
+    Box own = box_of_grid(variant->example.grid, variant->example.block),
+        other = box_of_grid(launch->grid, launch->block);
+    return variant->plan.stage && variant->example.grid[0] &&
+           box_volume(&other) >= FAR_LARGER * box_volume(&own);
+}
+
 // Offers the class the embedded variants and those of other classes, once it is worth reading them.
 static void pool_offer(Search *search) {
     Tuner *tuner = search->tuner;
@@ -28,7 +37,7 @@ static void pool_offer(Search *search) {
     for (; entry->enrolled < tuner->pool.variants.count; entry->enrolled++) {
         Variant *variant = tuner->pool.variants.items[entry->enrolled];
         if (variant->classes & size_class->bit || variant_is_out(variant) ||
-            !variant_may_admit(variant, &entry->facts))
+            !variant_may_admit(variant, &entry->facts) || variant_is_for_fewer(variant, &entry->facts))
             continue;
         if (!variant->image && !size_class->statistics.is_hurried) {
             Field field = {0};

@@ -22,6 +22,16 @@ static void kernel_annotate(Codegen *codegen, LLVMValueRef kernel, const char *k
         LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, members, COUNT_OF(members))));
 }
 
+// Left to itself the assembler saves registers, to keep many blocks resident, and then has few loads in
+// flight. Tiles and unrolled loops need those more, and so do kernels that are written for one size of block.
+// Plans that stage or privatize count on several resident blocks.
+static bool kernel_wants_registers(const IrFunction *kernel) {
+    const ImageKernel *described = ir_kernel_of(kernel);
+    if (!described->variant) return kernel->block_size[0];
+    const ImagePlan *plan = &described->variant->plan;
+    return (kernel->block_size[0] || described->max_threads) && !plan->stage && !plan->privatize;
+}
+
 static LLVMValueRef entry_declare(Codegen *codegen, IrFunction *kernel, const char *name, bool takes_ticket) {
     const ImageKernel *described = ir_kernel_of(kernel);
     LLVMValueRef function = function_declare(codegen, kernel, name, takes_ticket ? HIDDEN_KERNEL : 0);
@@ -40,8 +50,8 @@ static LLVMValueRef entry_declare(Codegen *codegen, IrFunction *kernel, const ch
         kernel_annotate(codegen, function, required[axis], kernel->block_size[axis]);
     if (!kernel->block_size[0] && described->max_threads)
         kernel_annotate(codegen, function, "maxntidx", described->max_threads);
-    if (described->resident_blocks)
-        kernel_annotate(codegen, function, "minctasm", described->resident_blocks);
+    uint32_t resident = described->resident_blocks ?: kernel_wants_registers(kernel);
+    if (resident) kernel_annotate(codegen, function, "minctasm", resident);
     if (described->max_registers) kernel_annotate(codegen, function, "maxnreg", described->max_registers);
     if (described->max_cluster_blocks && codegen->options.arch >= FIRST_WITH_CLUSTERS)
         kernel_annotate(codegen, function, "cluster_max_blocks", described->max_cluster_blocks);

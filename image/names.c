@@ -36,7 +36,8 @@ static size_t suffix_length(const char *text, size_t length, const char *name) {
     for (size_t i = strlen(name); i--;) {
         if (name[i] == ' ') continue;
         while (left && text[left - 1] == ' ') left--;
-        if (!left || text[--left] != name[i]) return 0;
+        if (!left || text[left - 1] != name[i]) return 0;
+        left--;
     }
     return length - left;
 }

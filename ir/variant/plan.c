@@ -2,8 +2,10 @@
 
 #include "image/rules.h"
 
+enum { LEAST_STAGE = 4, MOST_STAGE = 256 };
+
 // These bound the time that a compile takes.
-enum { LEAST_STAGE = 4, MOST_STAGE = 256, LANE_LIMIT = 256, LANE_INSTRUCTION_LIMIT = 40000 };
+enum { LANE_LIMIT = 256, LANE_INSTRUCTION_LIMIT = 40000 };
 
 // Tiles whose lanes are neighbours start at multiples of their size.
 static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
@@ -11,12 +13,12 @@ static bool span_holds_tile(Interval span, Wide lanes, bool spreads) {
     return first + lanes - 1 <= span.high;
 }
 
-static const char *staging_obstacle(const KernelAnalysis *analysis, const ImagePlan *plan,
+static const char *staging_obstacle(Arena *arena, const KernelAnalysis *analysis, const ImagePlan *plan,
                                     uint32_t most_threads) {
     if (plan->tile[0] * plan->tile[1] > 1 || plan->spreads || plan->block[0] || plan->privatize)
         return "a plan that stages has a tile of 1x1, and neither a block nor privatizing";
     if (plan->stage < LEAST_STAGE || plan->stage > MOST_STAGE || plan->stage & (plan->stage - 1))
-        return "a stage is a power of two from 4 to 256";
+        return arena_format(arena, "a stage is a power of two from %d to %d", LEAST_STAGE, MOST_STAGE);
     if (most_threads < STAGING_LANES + STAGING_PRODUCERS)
         return "its launch bounds leave no room for threads that fetch";
     return analysis->features.has_streams ? NULL : "it has no long loop whose loads could be fetched ahead";
@@ -35,7 +37,7 @@ static const char *threads_obstacle(Arena *arena, const KernelAnalysis *analysis
     for (int axis = 0; axis < 2; axis++)
         if (!span_holds_tile(analysis->interior.box.axes[axis], plan->tile[axis], plan->spreads && !axis))
             return "the launch's interior has no room for the tile";
-    return plan->stage ? staging_obstacle(analysis, plan, most_threads) : NULL;
+    return plan->stage ? staging_obstacle(arena, analysis, plan, most_threads) : NULL;
 }
 
 // For dispatch_blocks.

@@ -99,9 +99,32 @@ Test(ranking, keeps_the_threads_of_a_launch_that_is_small_for_the_device) {
     plan_expect(plan, plan_lanes(plan) >= 8);
 }
 
-Test(ranking, hides_latency_by_unrolling_where_threads_are_few) {
-    ImagePlan plan = first_plan(line(row_sums, 2048));
+Test(ranking, hides_latency_by_staging_where_threads_are_few) {
+    Example example = line(row_sums, 2048);
+    ImagePlan plan = first_plan(example);
+    plan_expect(plan, plan.stage);
+    example.arch = 0;
+    plan = first_plan(example);
+    plan_expect(plan, !plan.stage);
+}
+
+// The loop reads what the kernel writes.
+Test(ranking, hides_latency_by_unrolling_where_it_cannot_stage) {
+    ImagePlan plan = first_plan(line("float sum = 0;\n"
+                                     "for (int k = 0; k < 4096; k++) sum += out[k * 2048 + x];\n"
+                                     "out[x] = sum;",
+                                     2048));
     plan_expect(plan, plan_lanes(plan) == 1 && plan.unroll >= 32);
+}
+
+Test(ranking, gathers_the_atomics_of_a_small_table_only) {
+    Example example = line("atomic_add((int *)out + (int)a[x], 1);", 1 << 24);
+    ImagePlan plan = first_plan(example);
+    plan_expect(plan, plan.privatize >= 4096);
+    plan = candidate_build(&example, 2)->variant->plan;
+    plan_expect(plan, !plan.privatize);
+    plan = first_plan(line("atomic_add((int *)out + x, (int)a[x]);", 1 << 24));
+    plan_expect(plan, !plan.privatize);
 }
 
 Test(ranking, fills_the_sectors_that_a_transpose_writes) {

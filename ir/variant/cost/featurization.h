@@ -47,7 +47,7 @@ typedef struct BlockFeatures {
     // The longest chains of dependences: of loads from device memory, of other loads, and of instructions.
     double far_loads, near_loads, chain;
     Vec(AccessFeatures) accesses;
-    Streams streams; // among its loads, without the instructions
+    Streams streams; // among its loads; the instructions are a copy's
 } BlockFeatures;
 
 typedef struct BodyFeatures {
@@ -65,7 +65,7 @@ typedef struct ReductionFeatures {
 typedef struct Features {
     uint32_t grid[3], block[3]; // the launch's
     Box inside;                 // the threads of the interior
-    Box busy;                   // those, and the borders, but for any at the far ends that skip all loops
+    Box busy;                   // all threads but the surplus at the far ends, where that skips all loops
     bool needs_blocks;          // as in Legality
     BodyFeatures whole;         // the kernel as it is, which the borders run
     BodyFeatures interior;      // the interior's body, with its short loops unrolled

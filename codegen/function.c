@@ -113,7 +113,7 @@ static void jump_lower(Codegen *codegen, const IrBlock *block, LLVMValueRef cond
 LLVMValueRef lower_instruction(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     const Target *target = codegen->target;
     codegen->body.position = value->position;
-    if ((value->flags & IR_ASYNC || value->op == IR_AWAIT_COPIES) && target->async &&
+    if ((value->flags & (IR_ASYNC | IR_UNALIGNED) || value->op == IR_AWAIT_COPIES) && target->async &&
         target->async(codegen, value, operands))
         return NULL;
     if (ir_is(value, OP_ADDRESS | OP_MEMORY)) return lower_memory(codegen, value, operands);

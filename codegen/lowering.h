@@ -63,7 +63,8 @@ typedef struct Target {
     // Loads a `type`, or stores `stored`, in global memory. NULL if the target has no cache operators.
     LLVMValueRef (*cached)(Codegen *codegen, IrCache cache, LLVMTypeRef type, LLVMValueRef address,
                            LLVMValueRef stored);
-    // A copy with IR_ASYNC, or IR_AWAIT_COPIES. False or NULL if the target makes all copies at once.
+    // A copy with IR_ASYNC, IR_AWAIT_COPIES, or a barrier with IR_UNALIGNED. False or NULL if the plain
+    // instruction will do.
     bool (*async)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     LLVMValueRef (*print)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);
     LLVMValueRef (*assembly)(Codegen *codegen, const IrValue *value, LLVMValueRef *operands);

@@ -227,6 +227,8 @@ void ir_loop_end(IrBuilder *builder, IrLoop loop, IrValue *step) {
     builder->block = loop.exit;
 }
 
-void ir_barrier(IrBuilder *builder) {
-    ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL)->as.builtin = BUILTIN_SYNC_THREADS;
+IrValue *ir_barrier(IrBuilder *builder) {
+    IrValue *barrier = ir_emit(builder, IR_BUILTIN, IR_VOID, 0, NULL);
+    barrier->as.builtin = BUILTIN_SYNC_THREADS;
+    return barrier;
 }

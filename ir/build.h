@@ -79,7 +79,7 @@ typedef struct IrLoop {
 IrLoop ir_loop_begin(IrBuilder *builder, IrValue *first, IrValue *end);
 void ir_loop_end(IrBuilder *builder, IrLoop loop, IrValue *step);
 
-void ir_barrier(IrBuilder *builder);
+IrValue *ir_barrier(IrBuilder *builder);
 
 static inline bool ir_block_is_ended(const IrBlock *block) {
     return block->last && ir_ops[block->last->op].effects & IR_TERMINATES;

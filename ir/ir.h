@@ -38,6 +38,8 @@ typedef enum IrFlag {
     IR_SMALL = 1 << 10,
     // A copy of 4, 8 or 16 aligned bytes from device memory to shared, which may end as late as await_copies.
     IR_ASYNC = 1 << 11,
+    // A barrier that the block's other warps meet at another such instruction.
+    IR_UNALIGNED = 1 << 12,
 } IrFlag;
 
 enum { IR_FIRST_ASYNC_ARCH = 80 }; // earlier GPUs, and the cpu, make such copies at once

@@ -131,6 +131,10 @@ LLVMValueRef gpu_atomic(Codegen *codegen, const IrValue *value, LLVMValueRef *op
 // Only the widest copy can pass by the first-level cache.
 bool gpu_async(Codegen *codegen, const IrValue *value, LLVMValueRef *operands) {
     enum { WIDEST_COPY = 16 };
+    if (value->flags & IR_UNALIGNED) {
+        gpu_ptx_convergent(codegen, "barrier.sync 0;", MEMORY_ANY, IR_VOID, 0, NULL);
+        return true;
+    }
     if (codegen->options.arch < IR_FIRST_ASYNC_ARCH) return false;
     if (value->op == IR_AWAIT_COPIES) {
         const char *text = arena_format(codegen->arena, "cp.async.commit_group; cp.async.wait_group %ld;",

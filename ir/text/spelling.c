@@ -3,9 +3,9 @@
 const char *const ir_type_names[] = {"void", "i1",  "i8",  "i16",   "i32", "i64",
                                      "f32",  "f64", "ptr", "tuple", NULL};
 // By bit. Stored IR fixes the words: "strays" is IR_NOT_INBOUNDS, and "agreed" IR_ASSUMED_UNIFORM.
-const char *const ir_flag_names[] = {"nsw",      "defined", "volatile", "restrict", "noalias",
-                                     "readonly", "uniform", "strays",   "agreed",   "unchecked",
-                                     "small",    "async",   NULL};
+const char *const ir_flag_names[] = {"nsw",      "defined", "volatile",  "restrict", "noalias",
+                                     "readonly", "uniform", "strays",    "agreed",   "unchecked",
+                                     "small",    "async",   "unaligned", NULL};
 const char *const ir_launch_names[] = {"threadIdx", "blockIdx",  "blockDim", "gridDim",
                                        "globalIdx", "globalDim", NULL};
 const char *const ir_space_names[] = {"table", "global", "constant", "shared", NULL};

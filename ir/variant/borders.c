@@ -140,14 +140,16 @@ static void launch_checks_decide(Pass *pass) {
 }
 
 // Conditions wait until the borders have made the interior as small as it will be.
-Interior interior_decide(Pass *pass, const Legality *legality, bool takes_borders) {
+Interior interior_decide(Pass *pass, const Legality *legality, const Box *busy, bool takes_borders) {
     launch_checks_decide(pass);
-    Interior interior = {pass->domain->whole, .body = takes_borders
-                                                          ? clone_function(pass->scratch, pass->function)
-                                                          : pass->function};
+    Interior interior = {pass->domain->whole, *busy,
+                         .body =
+                             takes_borders ? clone_function(pass->scratch, pass->function) : pass->function};
     Pass inner = interior_pass(pass, &interior);
-    Decider decider = {
-        .box = interior.whole, .takes_borders = takes_borders, .keeps_blocks = legality->needs_blocks};
+    Decider decider = {.busy = *busy,
+                       .box = interior.whole,
+                       .takes_borders = takes_borders,
+                       .keeps_blocks = legality->needs_blocks};
     for (int round = 0; round < ROUNDS && !*pass->error; round++) {
         bool changed = round_decide(&decider, &inner);
         ir_tidy(interior.body);

@@ -64,11 +64,12 @@ static void form_split(Decider *decider, const Linear *form, IrValue *index, con
     border->rest = domain_operation(domain, INTEGER_ADD, border->rest, mirror_form(mirror, &rest, block));
 }
 
-// The interior keeps at least half of each axis.
+// The interior keeps at least half of the busy threads along each axis.
 static bool span_is_enough(const Decider *decider, int axis, Interval span) {
     Wide unit = decider->keeps_blocks ? decider->ranges.function->block_size[axis] : 1;
+    span = interval_meet(span, decider->busy.axes[axis]);
     Wide length = (wide_floor(span.high + 1, unit) - wide_ceiling(span.low, unit)) * unit;
-    return 2 * length >= box_length(&decider->mirror.domain->whole, axis);
+    return 2 * length >= box_length(&decider->busy, axis);
 }
 
 static bool border_add(Decider *decider, Claim *claim, const Linear *form) {

@@ -8,7 +8,7 @@
 typedef struct Decider {
     Ranges ranges; // of the interior's body
     Mirror mirror;
-    Box box; // the example's interior so far
+    Box busy, box; // the example's, as in Interior; the second is narrowed so far
     bool takes_borders, takes_conditions, keeps_blocks;
 } Decider;
 

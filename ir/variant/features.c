@@ -75,28 +75,9 @@ static BodyFeatures copy_measure(Pass trial, const Legality *legality, bool tran
     return body;
 }
 
-static bool box_runs_loops(Pass trial, const Box *box) {
-    trial.function = clone_function(trial.scratch, trial.function);
-    trial.box = box;
-    passes_simplify_ranges(&trial);
-    bool has_loops = loops_find(trial.scratch, trial.function).all.count;
-    arena_free(trial.scratch);
-    return has_loops;
-}
-
-// A grid is rounded up to whole blocks, and a guard mostly sends the surplus threads home.
-static void idle_borders_drop(const Pass *pass, const Interior *interior, Box *busy) {
-    for (int axis = 0; axis < 3; axis++) {
-        Box surplus = *busy;
-        surplus.axes[axis].low = interior->box.axes[axis].high + 1;
-        if (box_length(&surplus, axis) > 0 && !box_runs_loops(*pass, &surplus))
-            busy->axes[axis].high = interior->box.axes[axis].high;
-    }
-}
-
 Features features_find(const Pass *pass, const Legality *legality, const Interior *interior) {
     Features features = {.inside = interior->box,
-                         .busy = interior->whole,
+                         .busy = interior->busy,
                          .needs_blocks = legality->needs_blocks,
                          .narrowest = WIDEST_ELEMENT};
     memcpy(features.grid, pass->function->grid_size, sizeof features.grid);
@@ -106,7 +87,6 @@ Features features_find(const Pass *pass, const Legality *legality, const Interio
     arena_free(pass->scratch);
     features.interior = copy_measure(interior_pass(pass, interior), legality, features.has_loops);
     vec_each (block, &features.interior.blocks) features.has_streams |= block->streams.count;
-    if (features.has_streams) idle_borders_drop(pass, interior, &features.busy);
     bool is_same = !features.has_loops && box_volume(&interior->box) == box_volume(&interior->whole);
     features.whole = is_same ? features.interior : copy_measure(*pass, legality, false);
     return features;

@@ -6,8 +6,8 @@
 #include "ir/variant/legality.h"
 
 typedef struct Interior {
-    Box whole, box;   // all threads, and those of the interior
-    IrFunction *body; // a copy of the kernel that is right for those threads alone
+    Box whole, busy, box; // all threads, those that are no surplus, and those of the interior
+    IrFunction *body;     // a copy of the kernel that is right for those threads alone
 } Interior;
 
 // Where no tile is legal, the interior is the whole launch.
@@ -15,7 +15,7 @@ Interior interior_find(const Pass *pass, const Legality *legality);
 
 // The same for a symbolic variant, from borders.c. The boxes are the example launch's. Without borders the
 // interior is the whole of every launch, and its body is the kernel itself.
-Interior interior_decide(Pass *pass, const Legality *legality, bool takes_borders);
+Interior interior_decide(Pass *pass, const Legality *legality, const Box *busy, bool takes_borders);
 
 // For running passes on the body.
 static inline Pass interior_pass(const Pass *pass, const Interior *interior) {

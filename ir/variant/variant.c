@@ -78,7 +78,7 @@ bool variant_decide_interior(Variant *variant, Pass *pass) {
     if (*pass->error || (has_tile && (legality.obstacle || legality.needs_blocks != needs_blocks)))
         return false;
     analysis->kernel = pass->function;
-    analysis->interior = interior_decide(pass, &legality, has_tile);
+    analysis->interior = interior_decide(pass, &legality, &analysis->interior.busy, has_tile);
     interior_adopt(variant, pass);
     return true;
 }

@@ -205,6 +205,7 @@ static unsigned flags_allowed(const IrValue *value) {
     case IR_FTOU: return IR_DEFINED;
     case IR_LOAD: return IR_VOLATILE | IR_UNCHECKED;
     case IR_CALL: return IR_UNCHECKED;
+    case IR_BUILTIN: return value->as.builtin == BUILTIN_SYNC_THREADS ? IR_UNALIGNED : 0;
     case IR_COPY: return IR_VOLATILE | IR_ASYNC;
     case IR_STORE:
     case IR_ZERO: return IR_VOLATILE;

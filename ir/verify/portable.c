@@ -35,7 +35,7 @@ static bool kernel_fits(const IrFunction *function) {
 static bool value_is_finished(const IrValue *value) {
     if (value->op == IR_CHECK || value->op == IR_ASSERT) return value->operand_count > 2;
     return value->op == IR_SHARED_AT || value->op == IR_AWAIT_COPIES ||
-           value->flags & (IR_UNIFORM | IR_ASSUMED_UNIFORM | IR_SMALL | IR_ASYNC);
+           value->flags & (IR_UNIFORM | IR_ASSUMED_UNIFORM | IR_SMALL | IR_ASYNC | IR_UNALIGNED);
 }
 
 static bool function_is_finished(const IrFunction *function) {

@@ -155,7 +155,20 @@ typedef struct Search {
     kcc_kernel *kernel;
 } Search;
 
-static kcc_status search_refuse(const Search *search) {
+// Such as `ops::scale(T *)`, for `scale` or `ops::scale`.
+static bool is_overload_of(const ImageKernel *image, const char *name, size_t length) {
+    size_t own = strcspn(image->name, "(");
+    const char *start = image->name + own - (own < length ? 0 : length);
+    return own >= length && memcmp(start, name, length) == 0 && (start == image->name || start[-1] == ':');
+}
+
+static kcc_status search_refuse(const Search *search, size_t length) {
+    uint32_t overloads = 0;
+    error_set("more than one kernel is named '%.*s'", (int)length, search->name);
+    vec_each (image, &search->module->declared)
+        if (is_overload_of(*image, search->name, length))
+            error_set("%s%s%s", kcc_last_error(), overloads++ ? ", " : "; name one of ", (*image)->name);
+    if (overloads > 1) return KCC_ERROR_NOT_FOUND;
     error_set("the module has no kernel named '%s'", search->name);
     const char *name = NULL;
     for (size_t i = 0; i <= MOST_NAMED && (name = kcc_module_kernel_name(search->module, i)); i++)
@@ -222,20 +235,12 @@ static kcc_status search_add_instance(Search *search, const ImageKernel *templat
     return KCC_OK;
 }
 
-// Such as `ops::scale(T *)`, for `scale` or `ops::scale`.
-static bool is_overload_of(const ImageKernel *image, const char *name, size_t length) {
-    size_t own = strcspn(image->name, "(");
-    const char *start = image->name + own - (own < length ? 0 : length);
-    return image->is_template && image->name[own] && own >= length && memcmp(start, name, length) == 0 &&
-           (start == image->name || start[-1] == ':');
-}
-
 // The arguments choose among templates that share a name, if just one takes them.
 static kcc_status search_overloads(Search *search, size_t length, const char *arguments) {
-    kcc_status status = search_refuse(search);
+    kcc_status status = search_refuse(search, length);
     kcc_kernel *found = NULL;
     vec_each (image, &search->module->declared) {
-        if (!is_overload_of(*image, search->name, length)) continue;
+        if (!(*image)->is_template || !is_overload_of(*image, search->name, length)) continue;
         status = search_add_instance(search, *image, arguments);
         if (status == KCC_ERROR_MEMORY && found) found->name = NULL;
         if (status == KCC_ERROR_MEMORY) return status;
@@ -267,7 +272,7 @@ static kcc_status search_run(void *context) {
                    ? search_add(search, image, arguments)
                    : search_add_instance(search, image, arguments);
     }
-    return arguments ? search_overloads(search, length, arguments) : search_refuse(search);
+    return arguments ? search_overloads(search, length, arguments) : search_refuse(search, length);
 }
 
 kcc_status kcc_module_kernel(kcc_module *module, const char *name, kcc_kernel **kernel) {

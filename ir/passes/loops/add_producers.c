@@ -95,7 +95,7 @@ static void loop_serve(Producer *producer, const StagedLoop *staged) {
     ir_continue_in(builder, fetched);
     IR_EMIT(builder, IR_AWAIT_COPIES, IR_VOID, constant(producer, ahead));
     IrBlock *met = ir_if_begin(builder, ir_binary(builder, IR_SLE, constant(producer, ahead), loop.counter));
-    ir_barrier(builder);
+    staging_barrier(builder);
     ir_continue_in(builder, met);
     ir_loop_end(builder, loop, constant(producer, 1));
 }
@@ -106,7 +106,7 @@ static void requests_serve(Producer *producer) {
     IrBlock *header = ir_block_new(builder->function);
     header->unroll = IR_UNROLL_NEVER;
     ir_continue_in(builder, header);
-    ir_barrier(builder);
+    staging_barrier(builder);
     producer->witness = ir_binary_with(
         builder, IR_AND, word_load(builder, REQUEST_FIELD(builder, staging, witness)), STAGING_LANES - 1);
     producer->trips = word_load(builder, REQUEST_FIELD(builder, staging, trips));

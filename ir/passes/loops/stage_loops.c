@@ -46,12 +46,12 @@ static void request_make(const Stager *stager, IrBuilder *builder, const Counted
             ir_store(builder, REQUEST_FIELD(builder, staging, streams[i].step),
                      stream_step(loops, counted->loop, builder, stream), sizeof(int64_t));
     }
-    ir_barrier(builder);
+    staging_barrier(builder);
 }
 
 static void chunk_await(void *context, IrBuilder *builder, IrValue *number) {
     Stager *stager = context;
-    ir_barrier(builder);
+    staging_barrier(builder);
     stager->chunk =
         ring_chunk(builder, stager->staging, stager->staged, ir_resize(builder, number, IR_I32, false));
 }

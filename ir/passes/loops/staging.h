@@ -52,6 +52,8 @@ struct Staging {
     Vec(StagedLoop) loops;
 };
 
+static inline void staging_barrier(IrBuilder *builder) { ir_barrier(builder)->flags = IR_UNALIGNED; }
+
 // Where the request has a field. `index` is NULL, or chooses among its elements of `size` bytes.
 IrValue *request_field(IrBuilder *builder, const Staging *staging, size_t offset, IrValue *index,
                        size_t size);

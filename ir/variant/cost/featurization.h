@@ -65,7 +65,7 @@ typedef struct ReductionFeatures {
 typedef struct Features {
     uint32_t grid[3], block[3]; // the launch's
     Box inside;                 // the threads of the interior
-    Box busy;                   // all threads but the surplus at the far ends, where that skips all loops
+    Box busy;                   // all threads but the surplus of the last blocks
     bool needs_blocks;          // as in Legality
     BodyFeatures whole;         // the kernel as it is, which the borders run
     BodyFeatures interior;      // the interior's body, with its short loops unrolled

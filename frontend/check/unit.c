@@ -22,7 +22,9 @@ static void definitions_note(Checker *checker, const SyntaxDeclaration *first) {
 
 // An error in C++ concerns only the kernels that reach it.
 static void choice_advise(Checker *checker) {
-    if (!checker->cuda || !checker->diagnostics->error_count || checker->options->kernel_count) return;
+    if (!checker->cuda || !checker->diagnostics->error_count || checker->options->kernel_count ||
+        checker->options->instance_count)
+        return;
     uint32_t count = 0;
     vec_each (function, &checker->functions) count += function_is_built_kernel(*function);
     checker->diagnostics->dropping_notes = count < 2;

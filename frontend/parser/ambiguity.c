@@ -288,6 +288,7 @@ int cxx_next_token(Parser *parser) {
         return parser_feed(parser, GRAMMAR_OBJECT_QUALIFIER);
     case TOKEN_AUTO: return parser_feed(parser, GRAMMAR_AUTO_TYPE);
     case TOKEN_ELLIPSIS: return parser_feed(parser, GRAMMAR_DOTS);
+    case TOKEN_SHIFT_RIGHT: return token == previous ? parser_feed(parser, GRAMMAR_OTHER) : 0;
     case TOKEN_COLON: return colon_feed(parser, token);
     case TOKEN_LEFT_BRACKET: return bracket_feed(parser, token);
     case TOKEN_LEFT_BRACE: return brace_feed(parser, token);

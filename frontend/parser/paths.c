@@ -201,15 +201,14 @@ int angles_open(Parser *parser, int frame_kind) {
     return parser_feed(parser, GRAMMAR_OPEN_ANGLE);
 }
 
-// A `>>` that closes two frames is fed twice.
+// A `>>` is fed twice. Unless it closes two frames, the grammar refuses the second.
 static int frame_close(Parser *parser, Frame *frame) {
     Feed *feed = &parser->feed;
     const Token *close = frame->close;
     frame->close = NULL;
     if (close->kind == TOKEN_RIGHT_PAREN) return parser_feed(parser, GRAMMAR_RIGHT_PAREN);
     parser_feed(parser, GRAMMAR_CLOSE_ANGLE);
-    if (close->kind == TOKEN_SHIFT_RIGHT && feed->frame_count > 1 && frame[-1].close == close)
-        frame->end = feed->cursor = close;
+    if (close->kind == TOKEN_SHIFT_RIGHT && feed->previous != close) frame->end = feed->cursor = close;
     feed->frame_count -= frame->kind != FRAME_PATH;
     return GRAMMAR_CLOSE_ANGLE;
 }

@@ -206,7 +206,7 @@ static kcc_status search_add(Search *search, const ImageKernel *image, const cha
 static bool tensors_give_rest(const ImageKernel *template, uint32_t first) {
     for (uint32_t i = first; i < template->generics.count; i++)
         if (!generic_first_tensor(template, template->generics.items[i])) return false;
-    return first && first < template->generics.count;
+    return first < template->generics.count;
 }
 
 // The kernel has just the one instance, and its signature.

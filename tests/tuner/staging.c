@@ -115,6 +115,20 @@ Test(staging, every_short_length_and_none) {
     scene_free(&scene);
 }
 
+Test(staging, few_threads_in_a_block_that_is_mostly_surplus) {
+    static const char *const plans[] = {"tile 1x1, stage 16", "tile 1x1, stage 16, any size"};
+    float expected[MOST_THREADS], found[MOST_THREADS];
+    Scene scene = scene_make("float", KCC_F32, "for (int k = 0; k < n; k++) sum += in[x * n + k];");
+    assert_ok(scene_run(&scene, EXAMPLE_LENGTH, 9, expected));
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        assert_ok(kcc_tuning_pin_plan(scene.kernel, plans[i]));
+        assert_ok(scene_run(&scene, EXAMPLE_LENGTH, 9, found));
+        cr_assert_arr_eq(found, expected, sizeof found, "%s", plans[i]);
+        cr_assert(code_stages(scene.kernel), "%s", plans[i]);
+    }
+    scene_free(&scene);
+}
+
 Test(staging, producers_end_when_consumers_fault) {
     Scene scene = scene_make("float", KCC_F32,
                              "for (int k = 0; k < n; k++) sum += in[x * n + k];\n"

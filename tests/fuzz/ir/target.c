@@ -4,7 +4,7 @@
 #include "image/rules.h"
 #include "image/tuning_record.h"
 #include "ir/text/text.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/manifest.h"
 
 typedef struct Run {
     Arena arena;
@@ -36,13 +36,6 @@ static void text_reads_back(Arena *arena, const char *text) {
     fuzz_require(module, "%s, in what was printed:\n%s", error, text);
     const char *again = module_print(module);
     fuzz_require(texts_are_alike(again, text), "printed\n%s\nand then\n%s", text, again);
-}
-
-static void manifest_reads_back(Arena *arena, const ImageManifest *manifest) {
-    Text text = {.arena = arena};
-    manifest_write(&text, manifest);
-    const char *error = manifest_read(arena, &(const char *){text.data}, &(ImageManifest){0});
-    fuzz_require(!error, "%s, in what was printed:\n%s", error, text.data);
 }
 
 // So that one choice suits many inputs, its first slot's facts go to the first slot that can take them, and
@@ -104,7 +97,7 @@ static void request_check(Arena *arena, const CompilerRequest *request) {
     fuzz_require(!pipeline.status || *messages, "a failure has no message");
     if (pipeline.status) return;
     if (!request->is_prepared) text_reads_back(arena, result.ir);
-    manifest_reads_back(arena, &result.manifest);
+    fuzz_check_manifest(arena, &result.manifest);
 }
 
 static void run_work(void *context) {

@@ -4,6 +4,7 @@
 
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/language/novelty.h"
+#include "tests/fuzz/manifest.h"
 
 extern const Compiler kcc_compiler;
 
@@ -11,13 +12,6 @@ static struct {
     Novelty gpu, cpu;
     unsigned long programs, variants, assembled, compiled_for_cpu;
 } history;
-
-void stages_check_manifest(Arena *arena, const ImageManifest *manifest) {
-    Text text = {.arena = arena};
-    manifest_write(&text, manifest);
-    const char *error = manifest_read(arena, &(const char *){text.data}, &(ImageManifest){0});
-    fuzz_require(!error, "%s, in the manifest:\n%s", error, text.data);
-}
 
 static bool request_compile(const CompilerRequest *request, CompilerResult *result, bool blames_assembly) {
     CompilerStatus status = kcc_compiler.compile(request, result);
@@ -27,7 +21,7 @@ static bool request_compile(const CompilerRequest *request, CompilerResult *resu
                  "target %u%s%s, emit %d:\n%s", request->target,
                  request->options.instrument ? ", instrumented" : "", request->variant ? ", a variant" : "",
                  request->emit, result->diagnostics);
-    if (!status) stages_check_manifest(&result->arena, &result->manifest);
+    if (!status) fuzz_check_manifest(&result->arena, &result->manifest);
     return !status;
 }
 

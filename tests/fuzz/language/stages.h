@@ -6,9 +6,6 @@
 // Loads NVIDIA's libraries, which must be done before files are hidden.
 void stages_start(void);
 
-// The runtime refuses a build whose manifest does not read back. Aborts on a finding.
-void stages_check_manifest(Arena *arena, const ImageManifest *manifest);
-
 // Takes the request's source through the passes, the variants of its first kernel, and the code generators
 // for its GPU, for cpu and for check. Aborts on a finding.
 void stages_run(CompilerRequest request, bool has_assembly);

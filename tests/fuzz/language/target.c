@@ -8,6 +8,7 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/language/novelty.h"
 #include "tests/fuzz/language/stages.h"
+#include "tests/fuzz/manifest.h"
 #include "tests/fuzz/no_files.h"
 
 typedef struct Run {
@@ -56,7 +57,7 @@ static IrModule *source_lower(Arena *arena, const CompilerRequest *request) {
     vec_each (input, &result.preprocessed.inputs) fuzz_require(!input->found, "%s was read", input->path);
     fuzz_require(result.module || diagnostics.error_count || options.syntax_tree,
                  "refused without a message");
-    if (result.module) stages_check_manifest(arena, &result.module->manifest);
+    if (result.module) fuzz_check_manifest(arena, &result.module->manifest);
     return result.module;
 }
 

@@ -88,9 +88,15 @@ template <class T, std::enable_if_t<sizeof(T) == 2, int> = 0> __global__ void wi
 // expect: x = [-1]
 // run: width<short> --grid 1 --block 1 x=[0]
 // fault: more than one kernel takes <short>
+// run: width --grid 1 --block 1 x=[0]
+// fault: more than one kernel is named 'width'; name one of width(T *)
 // run: width<char> --grid 1 --block 1 x=[0]
 // fault: has no member 'type'
 
 template <class T, class U = T> __global__ void sizes(const T *x, const U *y) { printf("%d %d\n", (int)sizeof(T), (int)sizeof(U)); }
 // run: sizes --grid 1 --block 1 T=uint8_t U=double x=[0] y=[0]
 // expect: 1 8
+// run: sizes<> --grid 1 --block 1 T=double U=uint8_t x=[0] y=[0]
+// expect: 8 1
+// run: sizes<int,float>> --grid 1 --block 1 x=[0] y=[0]
+// fault: expected

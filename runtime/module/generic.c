@@ -88,7 +88,7 @@ static void value_format(Text *text, kcc_type type, uint64_t bytes) {
 static const char *choices_format(Arena *arena, const kcc_kernel *kernel, const Choice *choices) {
     const ImageKernel *image = kernel->image;
     Text text = {.arena = arena};
-    if (kernel->given) text_format(&text, ",%s", kernel->given);
+    if (kernel->given_count) text_format(&text, ",%s", kernel->given);
     const Choice *next = choices + kernel->given_count;
     for (; next < choices + image->generics.count; next++) {
         if (next->lanes == 1)

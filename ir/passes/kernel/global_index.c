@@ -25,10 +25,30 @@ static bool form_rebase(IrFunction *function, Linear *form) {
     return found;
 }
 
+// Where the grid has one block, folding has left only threadIdx of the sum. Threads that cooperate keep that,
+// since their interior is made of whole blocks.
+static bool lone_blocks_rebase(IrFunction *function) {
+    if (function->effects & IR_CONVERGENT) return false;
+    IrBuilder builder = ir_builder_before(function, function->blocks.items[0]->first);
+    IrValue *indices[3] = {0};
+    ir_each_instruction (value, function)
+        ir_each_operand (operand, value) {
+            if ((*operand)->op != IR_LAUNCH || (*operand)->as.launch.kind != IR_THREAD_IDX) continue;
+            uint32_t axis = (*operand)->as.launch.axis;
+            if (function->grid_size[axis] != 1) continue;
+            if (!indices[axis])
+                indices[axis] =
+                    ir_resize(&builder, ir_launch(function, IR_GLOBAL_IDX, axis), (*operand)->type, false);
+            *operand = indices[axis];
+        }
+    return indices[0] || indices[1] || indices[2];
+}
+
 bool pass_global_index(Pass *pass) {
     IrFunction *function = pass->function;
+    bool changed = lone_blocks_rebase(function);
+    if (changed) ir_tidy(function);
     Ranges ranges = ranges_find(pass->scratch, function, pass->box);
-    bool changed = false;
     ir_each_instruction (value, function) {
         if (value->op != IR_ADD && value->op != IR_SUB && value->op != IR_OR) continue;
         Linear form = range_of(&ranges, value)->form;

@@ -12,6 +12,9 @@ void kernel_check_prototype(Checker *checker, const Function *kernel) {
         const Symbol *symbol = parameter->symbol;
         if (symbol->type->is_reference && !parameter->dimensions)
             report_error(checker, symbol->location, "a kernel cannot take a reference; use a pointer");
+        if (kernel->is_template && !checker->cuda && symbol->type->tag && !type_is_complete(symbol->type))
+            report_error(checker, symbol->location, "this parameter has the incomplete type '%s'",
+                         NAME_OF(symbol->type));
         if (type_is_function_pointer(symbol->type))
             report_error(
                 checker, symbol->location,

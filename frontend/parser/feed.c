@@ -126,6 +126,10 @@ bool parser_is_misspelt_type(Parser *parser, const Token *name, const Token *end
            (parser->cuda && next->kind == TOKEN_AMPERSAND))
         next++;
     if (previous && previous > parser->first && is_in_cast(previous, next)) return true;
+    bool in_list = previous && (previous->kind == TOKEN_LEFT_PAREN || previous->kind == TOKEN_COMMA);
+    if (name->flags & TOKEN_OF_HOST && in_list &&
+        (next->kind == TOKEN_RIGHT_PAREN || next->kind == TOKEN_COMMA))
+        return true; // a prototype's unnamed parameter
     if (next->kind != TOKEN_IDENTIFIER && next->kind != TOKEN_OPERATOR &&
         (next != end || next->kind != TOKEN_ATTRIBUTE || !parser->cuda || parser->feed.follows_type ||
          !at_item_start(parser)))
@@ -134,7 +138,6 @@ bool parser_is_misspelt_type(Parser *parser, const Token *name, const Token *end
         return next == end || !previous || previous->kind != TOKEN_LEFT_BRACE ||
                next[1].kind == TOKEN_ASSIGN || next[1].kind == TOKEN_SEMICOLON;
     if (is_among(previous, modifiers)) return true;
-    bool in_list = previous->kind == TOKEN_LEFT_PAREN || previous->kind == TOKEN_COMMA;
     if (next == end) return in_list || previous->kind == TOKEN_RIGHT_PAREN || parser->cuda;
     return (in_list || (parser->cuda && previous->kind == TOKEN_RIGHT_PAREN)) && !parser->in_body &&
            !parser_lookup(parser, next->name).class && !in_brackets(parser, name);

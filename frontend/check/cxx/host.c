@@ -43,7 +43,8 @@ static Symbol *unread_declare(Checker *checker, const Token *mark) {
     return symbol;
 }
 
-// Anything may convert to a type that kcc lacks, but nothing that kcc has is one.
+// Anything may convert to a type that kcc lacks, and it may be another name for a number's type. Then only an
+// exact match surely beats it. Device code cannot call the host's, so that matters only where nothing is run.
 Conversion host_parameter_rank(Checker *checker, Expression *from, const Parameter *to, Allowed allowed) {
     if (!type_is_error(to->symbol->type)) return conversion_rank(checker, from, to->symbol->type, allowed);
     const SyntaxDerivation *outermost = to->syntax->last->outermost;
@@ -51,7 +52,17 @@ Conversion host_parameter_rank(Checker *checker, Expression *from, const Paramet
         return (Conversion){.rank = is_null_constant(from) ? RANK_CONVERSION : RANK_NONE};
     bool takes_value =
         !outermost || outermost->token->kind == TOKEN_AND || has_keyword(to->syntax->specifiers, TOKEN_CONST);
+    if (takes_value && checker->context.is_unevaluated && type_is_arithmetic(from->type))
+        return (Conversion){.rank = RANK_PROMOTION};
     return (Conversion){.rank = takes_value && allowed != ALLOW_STANDARD ? RANK_USER : RANK_NONE};
+}
+
+// Such as `pid_t`: the system's headers are not read.
+static bool takes_unknown_type(const Function *function) {
+    if (!function->type || function->type->kind != TYPE_FUNCTION) return false;
+    vec_each (parameter, &function->type->signature->parameters)
+        if (type_is_error(parameter->symbol->type)) return true;
+    return false;
 }
 
 // One that names a type that kcc lacks matters if a call could choose it. One that has another error matters
@@ -68,7 +79,8 @@ void host_function_declare(Checker *checker, const SyntaxDeclaration *declaratio
                                : unread_declare(checker, declaration->token);
     checker->context = outer;
     if (!problem.message || !symbol || symbol->kind != SYMBOL_FUNCTION || !symbol->function->is_hosts) return;
-    problem.is_hard = !function_lacks_type(symbol->function, &problem);
+    problem.is_hard =
+        !function_lacks_type(symbol->function, &problem) && !takes_unknown_type(symbol->function);
     problem.is_absence = true;
     symbol->problem = arena_copy(checker->arena, &problem, sizeof problem);
 }

@@ -15,6 +15,8 @@ template <class T> void logged(T, std::string); // error: 'std::string' is not a
 void named(A, const std::string & = ""); // error: 'std::string' is not available
 template <class T> void filled(T, std::vector<T> *); // error: 'std::vector' is not available
 template <class T> __device__ std::vector<T> made(T); // error: 'std::vector' is not available
+char widened(pid_t); // error: unknown type 'pid_t'
+long widened(long);
 
 template <class T> std::vector<T> beaten(T);
 int beaten(A);
@@ -33,6 +35,7 @@ DETECTOR(logs, logged(T(), "text"))
 DETECTOR(names, named(T()))
 DETECTOR(fills, filled(T(), nullptr))
 DETECTOR(makes, made(T()))
+DETECTOR(widens, T(), widened(1))
 DETECTOR(beats, beaten(T()))
 DETECTOR(points, pointed(T()))
 DETECTOR(sums, summed(T()))
@@ -41,5 +44,5 @@ DETECTOR(names_with_three, named(T(), 1, 2))
 
 __global__ void kernel(int *out) {
     static_assert(beats<A> && !points<A> && !sums<A> && !shifts<A> && !names_with_three<A>);
-    *out = gets<A> + spells<A> + lists<A> + chooses<A> + logs<A> + names<A> + fills<A> + makes<A>;
+    *out = gets<A> + spells<A> + lists<A> + chooses<A> + logs<A> + names<A> + fills<A> + makes<A> + widens<A>;
 }

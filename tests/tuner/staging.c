@@ -5,7 +5,7 @@
 #include <kcc/algorithms.h>
 #include <stdlib.h>
 
-TestSuite(staging, .fini = spy_close, .timeout = 300);
+TestSuite(staging, .fini = spy_close, .timeout = 120);
 
 enum { EXAMPLE_LENGTH = 200, MOST_THREADS = 70, INPUT_COUNT = 1 << 16 };
 

@@ -202,10 +202,15 @@ void ir_return(IrBuilder *builder, IrValue *value) {
     ir_emit(builder, IR_RETURN, IR_VOID, value != NULL, &value);
 }
 
-IrBlock *ir_if_begin(IrBuilder *builder, IrValue *condition) {
-    IrBlock *taken = ir_block_new(builder->function), *otherwise = ir_block_new(builder->function);
-    ir_branch(builder, condition, taken, otherwise);
-    builder->block = taken;
+void ir_continue_if(IrBuilder *builder, IrValue *condition, IrBlock *otherwise) {
+    IrBlock *next = ir_block_new(builder->function);
+    ir_branch(builder, condition, next, otherwise);
+    builder->block = next;
+}
+
+IrBlock *ir_fork(IrBuilder *builder, IrValue *condition) {
+    IrBlock *otherwise = ir_block_new(builder->function);
+    ir_continue_if(builder, condition, otherwise);
     return otherwise;
 }
 
@@ -218,7 +223,7 @@ IrLoop ir_loop_begin(IrBuilder *builder, IrValue *first, IrValue *end) {
     ir_continue_in(builder, ir_block_new(builder->function));
     builder->block->unroll = IR_UNROLL_NEVER;
     IrValue *counter = IR_EMIT(builder, IR_PHI, first->type, first, NULL);
-    return (IrLoop){counter, ir_if_begin(builder, ir_binary(builder, IR_SLT, counter, end))};
+    return (IrLoop){counter, ir_fork(builder, ir_binary(builder, IR_SLT, counter, end))};
 }
 
 void ir_loop_end(IrBuilder *builder, IrLoop loop, IrValue *step) {

@@ -65,8 +65,10 @@ void ir_branch(IrBuilder *builder, IrValue *condition, IrBlock *if_true, IrBlock
 // `value` is NULL in a function without a result.
 void ir_return(IrBuilder *builder, IrValue *value);
 
-// What is emitted next runs only if the condition holds. Returns the block for when it does not.
-IrBlock *ir_if_begin(IrBuilder *builder, IrValue *condition);
+// What is emitted next runs only if the condition holds.
+void ir_continue_if(IrBuilder *builder, IrValue *condition, IrBlock *otherwise);
+// The same, and returns a new block for when it does not.
+IrBlock *ir_fork(IrBuilder *builder, IrValue *condition);
 // Jumps to the block, and goes on there.
 void ir_continue_in(IrBuilder *builder, IrBlock *block);
 

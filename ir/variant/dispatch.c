@@ -44,12 +44,6 @@ IrValue *dispatch_index(Dispatcher *dispatch, IrOp op, IrValue *a, IrValue *b) {
     return index;
 }
 
-void dispatch_continue_if(Dispatcher *dispatch, IrValue *condition, IrBlock *otherwise) {
-    IrBlock *next = ir_block_new(dispatch->builder.function);
-    ir_branch(&dispatch->builder, condition, next, otherwise);
-    dispatch->builder.block = next;
-}
-
 Tile dispatch_tile(Dispatcher *dispatch, uint32_t width, uint32_t height) {
     Tile tile = {.size = {width, height}, .lanes = arena_array(dispatch->scratch, Lane, width * height)};
     for (int axis = 0; axis < 3; axis++) {

@@ -37,9 +37,6 @@ static inline bool dispatch_is_single(const Dispatcher *dispatch, int axis) {
 IrValue *dispatch_number(Dispatcher *dispatch, int axis, TilingNumber number);
 IrValue *dispatch_index(Dispatcher *dispatch, IrOp op, IrValue *a, IrValue *b);
 
-// What is emitted next runs only if the condition holds.
-void dispatch_continue_if(Dispatcher *dispatch, IrValue *condition, IrBlock *otherwise);
-
 // A tile of this size, whose lanes are still to be filled in.
 Tile dispatch_tile(Dispatcher *dispatch, uint32_t width, uint32_t height);
 

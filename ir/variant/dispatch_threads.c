@@ -72,10 +72,10 @@ static IrValue *corner_find(Dispatcher *dispatch, int axis, IrValue *block, IrBl
             dispatch, IR_ADD,
             dispatch_index(dispatch, IR_MUL, block, hardware_value(dispatch, IR_BLOCK_DIM, axis)),
             hardware_value(dispatch, IR_THREAD_IDX, axis));
-    dispatch_continue_if(
-        dispatch, ir_binary(builder, IR_SLE, dispatch_number(dispatch, axis, TILING_FIRST), position), end);
-    dispatch_continue_if(
-        dispatch, ir_binary(builder, IR_SLT, position, dispatch_number(dispatch, axis, TILING_END)), end);
+    ir_continue_if(&dispatch->builder,
+                   ir_binary(builder, IR_SLE, dispatch_number(dispatch, axis, TILING_FIRST), position), end);
+    ir_continue_if(&dispatch->builder,
+                   ir_binary(builder, IR_SLT, position, dispatch_number(dispatch, axis, TILING_END)), end);
     return dispatch_index(dispatch, IR_MUL, position, constant(dispatch, tiling_scale(dispatch->plan, axis)));
 }
 
@@ -141,7 +141,7 @@ static bool block_emit(Dispatcher *dispatch, IrValue *block) {
     if (may_have_borders(dispatch)) {
         IrValue *border_blocks = dispatch_number(dispatch, 0, TILING_BORDER_BLOCKS);
         IrBlock *interior = ir_block_new(builder->function);
-        dispatch_continue_if(dispatch, ir_binary(builder, IR_SLT, block, border_blocks), interior);
+        ir_continue_if(&dispatch->builder, ir_binary(builder, IR_SLT, block, border_blocks), interior);
         if (!borders_emit(dispatch, block, end)) return false;
         ir_jump(builder, end);
         builder->block = interior;

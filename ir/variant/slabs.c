@@ -68,7 +68,8 @@ void border_cell_find(Dispatcher *dispatch, const Cells *cells, IrValue *number,
                       ir_select(builder, is_beyond, cells->covered[axis], zero));
         cell[axis] = ir_binary(builder, IR_ADD, cell[axis], start);
     }
-    if (end) dispatch_continue_if(dispatch, ir_binary(builder, IR_SLT, cell[last], cells->whole[last]), end);
+    if (end)
+        ir_continue_if(&dispatch->builder, ir_binary(builder, IR_SLT, cell[last], cells->whole[last]), end);
     for (int axis = 0; axis <= last; axis++)
         cell[axis] =
             ir_binary(builder, IR_UMIN, cell[axis], ir_binary_with(builder, IR_ADD, cells->whole[axis], -1));

@@ -89,12 +89,12 @@ static void loop_serve(Producer *producer, const StagedLoop *staged) {
     IrLoop loop =
         ir_loop_begin(builder, constant(producer, 0), ir_binary_with(builder, IR_ADD, whole, 1 + ahead));
     IrValue *start = ir_binary_with(builder, IR_MUL, loop.counter, chunk);
-    IrBlock *fetched = ir_if_begin(builder, ir_binary(builder, IR_ULT, start, producer->trips));
+    IrBlock *fetched = ir_fork(builder, ir_binary(builder, IR_ULT, start, producer->trips));
     IrValue *place = ring_chunk(builder, producer->staging, staged, loop.counter);
     vec_each (copy, &producer->copies) copy_emit(producer, copy, place, start);
     ir_continue_in(builder, fetched);
     IR_EMIT(builder, IR_AWAIT_COPIES, IR_VOID, constant(producer, ahead));
-    IrBlock *met = ir_if_begin(builder, ir_binary(builder, IR_SLE, constant(producer, ahead), loop.counter));
+    IrBlock *met = ir_fork(builder, ir_binary(builder, IR_SLE, constant(producer, ahead), loop.counter));
     staging_barrier(builder);
     ir_continue_in(builder, met);
     ir_loop_end(builder, loop, constant(producer, 1));
@@ -112,7 +112,7 @@ static void requests_serve(Producer *producer) {
     producer->trips = word_load(builder, REQUEST_FIELD(builder, staging, trips));
     IrValue *wanted = lane_loop(producer, producer->witness);
     for (uint32_t i = 0; i < staging->loops.count; i++) {
-        IrBlock *other = ir_if_begin(builder, ir_binary_with(builder, IR_EQ, wanted, i + 1));
+        IrBlock *other = ir_fork(builder, ir_binary_with(builder, IR_EQ, wanted, i + 1));
         loop_serve(producer, &staging->loops.items[i]);
         ir_jump(builder, header);
         builder->block = other;
@@ -127,7 +127,7 @@ bool pass_add_producers(Pass *pass) {
     IrBuilder *builder = &producer.builder;
     IrBlock *body = ir_entry_split(kernel);
     IrValue *lane = ir_launch(kernel, IR_THREAD_IDX, 0), *warp = ir_launch(kernel, IR_THREAD_IDX, 2);
-    IrBlock *consuming = ir_if_begin(builder, ir_binary_with(builder, IR_NE, warp, 0));
+    IrBlock *consuming = ir_fork(builder, ir_binary_with(builder, IR_NE, warp, 0));
     IrValue *before =
         ir_binary_with(builder, IR_MUL, ir_binary_with(builder, IR_SUB, warp, 1), STAGING_LANES);
     producer.rank = ir_binary(builder, IR_ADD, before, lane);

@@ -57,7 +57,7 @@ static void update_redirect(IrFunction *function, const Window *window, IrValue 
     IrBlock *join = ir_block_new(function);
     ir_block_move_tail(update, join);
     builder.before = NULL;
-    IrBlock *outside = ir_if_begin(&builder, is_inside);
+    IrBlock *outside = ir_fork(&builder, is_inside);
     update_emit(&builder, window->reduction, IR_SCOPE_BLOCK, ir_element(&builder, window->copy, offset, 1),
                 update->operands[1]);
     ir_jump(&builder, join);
@@ -76,7 +76,7 @@ static void element_flush(IrBuilder *builder, const Window *window, IrValue *ind
     IrValue *value = ir_load(builder, reduction->type, ir_element(builder, window->copy, index, window->size),
                              (uint32_t)window->size);
     IrBlock *next =
-        ir_if_begin(builder, ir_binary(builder, IR_NE, value, identity_of(builder->function, reduction)));
+        ir_fork(builder, ir_binary(builder, IR_NE, value, identity_of(builder->function, reduction)));
     index = ir_binary_with(builder, IR_ADD, index, reduction->first);
     update_emit(builder, reduction, IR_SCOPE_DEVICE,
                 ir_element(builder, reduction->array, index, window->size), value);
